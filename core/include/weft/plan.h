@@ -1,0 +1,87 @@
+/* Planning a graph: order, channels, barriers and memory. Nothing here touches a GPU. */
+#ifndef WEFT_PLAN_H
+#define WEFT_PLAN_H
+
+#include "graph.h"
+
+typedef struct weft_plan weft_plan;
+
+/* A pass's measured time on the GPU. */
+typedef struct weft_pass_time {
+  const char *name;
+  weft_channel channel; /* where it ran; planning ignores this */
+  double gpu_ms;
+} weft_pass_time;
+
+typedef struct weft_plan_desc {
+  bool serial;                 /* one channel, written order, full barriers, no aliasing */
+  const weft_pass_time *times; /* replace the cost model's guesses */
+  uint32_t time_count;
+} weft_plan_desc;
+
+/* Orders the passes, drops those that nothing needs, and places memory from estimated sizes.
+ * On success the caller owns *plan, which may outlive the graph. */
+WEFT_API weft_status weft_plan_create(weft_graph *graph, const weft_plan_desc *desc, weft_plan **plan,
+                                      weft_error *error);
+WEFT_API void weft_plan_destroy(weft_plan *plan);
+
+typedef struct weft_names {
+  const char *const *items;
+  uint32_t count;
+} weft_names;
+
+typedef struct weft_indices {
+  const uint32_t *items;
+  uint32_t count;
+} weft_indices;
+
+/* Besides the declared passes a plan has the fills that Weft adds, of kind "clear" or "carry". */
+typedef struct weft_plan_pass {
+  const char *name, *kind;
+  weft_origin origin;
+  weft_channel channel;
+  const char *reason; /* why it is on that channel, or why it was culled */
+  bool culled, once;
+  weft_names reads, writes; /* resources; last frame's contents of "x" are "x.previous" */
+  weft_indices after;       /* the passes of this frame that it depends on */
+  uint32_t batch;
+  uint32_t group;           /* passes of one group follow one barrier, and may overlap */
+  uint32_t barriers;        /* how many memory dependencies that barrier carries for this pass */
+  double start_ms, cost_ms; /* predicted */
+  bool critical;            /* on the longest chain of dependencies */
+} weft_plan_pass;
+
+typedef struct weft_plan_batch {
+  weft_channel channel;
+  weft_indices passes;
+  weft_indices waits, waits_previous; /* batches of this frame, and of the frame before */
+} weft_plan_batch;
+
+typedef struct weft_plan_resource {
+  const char *name;
+  weft_origin origin;
+  uint64_t bytes;
+  bool transient;     /* lives within a frame, in a shared heap; the others have memory of their own */
+  const char *reason; /* why it is not transient */
+  uint32_t heap;
+  uint64_t offset;
+  uint32_t first, last; /* the passes that use it first and last */
+} weft_plan_resource;
+
+typedef struct weft_plan_summary {
+  uint64_t transient_bytes;     /* the shared heaps */
+  uint64_t unaliased_bytes;     /* what their resources would take side by side */
+  uint64_t peak_live_bytes;     /* the most of them in use at once */
+  uint64_t dedicated_bytes;     /* the resources that are not transient */
+  double frame_ms, critical_ms; /* predicted */
+  bool stateful;                /* a frame depends on the frames before it */
+} weft_plan_summary;
+
+/* The plan owns what these return. Each list runs from index 0 and ends with NULL, as it does early if
+ * memory runs out. Passes come in execution order, and then the culled ones. */
+WEFT_API const weft_plan_summary *weft_plan_summarize(const weft_plan *plan);
+WEFT_API const weft_plan_pass *weft_plan_pass_at(weft_plan *plan, uint32_t index);
+WEFT_API const weft_plan_batch *weft_plan_batch_at(weft_plan *plan, uint32_t index);
+WEFT_API const weft_plan_resource *weft_plan_resource_at(weft_plan *plan, uint32_t index);
+
+#endif

@@ -1,0 +1,148 @@
+/* Running graphs on a GPU. Weft never calls back: the host submits frames while weft_run_ready is true,
+ * and takes what has finished from weft_run_next. */
+#ifndef WEFT_RUN_H
+#define WEFT_RUN_H
+
+#include "plan.h"
+
+typedef struct weft_device weft_device;
+typedef struct weft_run weft_run;
+
+/* ---- Devices ---- */
+
+typedef struct weft_device_info {
+  char name[256];
+  char driver[256];
+  const char *type;    /* "discrete", "integrated", "virtual", "cpu" or "other" */
+  const char *missing; /* what it lacks to run Weft; NULL if nothing */
+  uint64_t memory_bytes;
+  uint32_t queues; /* the hardware queues that the four channels get: 1 to 4 */
+  uint32_t max_image_size;
+  bool best; /* the one chosen by default */
+} weft_device_info;
+
+/* Describes device `index` of those present, and sets *count to how many there are. */
+WEFT_API weft_status weft_device_describe(uint32_t index, weft_device_info *info, uint32_t *count,
+                                          weft_error *error);
+
+typedef struct weft_device_desc {
+  bool has_index; /* else the best device present */
+  uint32_t index;
+  bool validate; /* Vulkan validation with synchronization checks; an error from it fails the run */
+} weft_device_desc;
+
+/* Runs on any threads may share a device, and each keeps it alive. */
+WEFT_API weft_status weft_device_create(const weft_device_desc *desc, weft_device **device,
+                                        weft_error *error);
+WEFT_API void weft_device_destroy(weft_device *device);
+
+/* True once it has hung or been lost. Its runs then fail; make a new device. */
+WEFT_API bool weft_device_lost(const weft_device *device);
+
+/* ---- Runs ---- */
+
+typedef struct weft_run_desc {
+  weft_plan_desc plan;       /* `serial` also means one frame in flight */
+  uint32_t frames_in_flight; /* default 3, at most 16 */
+  double fps;                /* weft_time is the frame's index over this; default 60 */
+  double timeout;            /* seconds without progress after which the run fails; default 30 */
+  bool shuffle;              /* interleave the channels in a random order that the plan allows */
+  uint64_t seed;
+  bool timing; /* measure every pass on the GPU, not only those that notify */
+} weft_run_desc;
+
+WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
+                                     weft_error *error);
+
+/* Drops frames that have not started, and waits for the rest; a hung device is abandoned instead. */
+WEFT_API void weft_run_destroy(weft_run *run);
+
+/* Makes `graph` the one that the next frames run. Pipelines are found again by content, and kept resources
+ * and events by name; if only bound numbers differ, nothing is compiled, allocated or recorded. On failure
+ * the run goes on with the graph that it had. Handles given to a run are those of its latest graph. */
+WEFT_API weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error *error);
+
+/* The plan of the latest graph, with the driver's sizes. Valid until the next load. */
+WEFT_API weft_plan *weft_run_plan(weft_run *run);
+
+/* Whether another frame may be prepared and submitted. If not, take completions until it may. */
+WEFT_API bool weft_run_ready(const weft_run *run);
+
+/* How many submitted frames weft_run_next has yet to report. */
+WEFT_API uint32_t weft_run_pending(const weft_run *run);
+
+/* Sets the next frame's index, which otherwise counts from 0. */
+WEFT_API void weft_run_seek(weft_run *run, int64_t index);
+
+/* Sets a variable from the next frame on. It must have as many numbers as each uniform it is bound to. */
+WEFT_API weft_status weft_run_set(weft_run *run, weft_variable variable, const double *numbers,
+                                  uint32_t count, weft_error *error);
+
+/* The mapped staging memory that `upload` reads in the next frame: write all of it, and read none.
+ * The run must be ready. An upload that runs `once` runs again in each frame for which this is called. */
+WEFT_API weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, weft_error *error);
+
+/* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does. The frame
+ * is finished when the file is. The run must be ready. */
+WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_error *error);
+
+typedef struct weft_frame_desc {
+  bool skip_outputs; /* leave out the downloads that neither notify nor are saved */
+} weft_frame_desc;
+
+/* Starts a frame without waiting for it. The run must be ready. `desc` may be NULL. */
+WEFT_API weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_error *error);
+
+typedef enum weft_completion_kind {
+  WEFT_COMPLETION_NONE,  /* the time ran out, or no frame is pending */
+  WEFT_COMPLETION_PASS,  /* a pass with `notify` has run */
+  WEFT_COMPLETION_EVENT, /* a pass has signalled some event */
+  WEFT_COMPLETION_FRAME, /* a frame is finished, and all its passes have been reported */
+} weft_completion_kind;
+
+typedef struct weft_completion {
+  weft_completion_kind kind;
+  int64_t frame;       /* the index */
+  weft_pass pass;      /* in the graph that this frame was submitted with */
+  double gpu_ms;       /* of the pass */
+  weft_plane contents; /* of a download, in place; valid until the next call */
+} weft_completion;
+
+/* Takes the next completion, in frame order, waiting at most `seconds` for one (negative: no limit but the
+ * run's timeout). Submitted frames go on however long the host takes between calls. A failure here ends
+ * the run: every later frame call returns it again. */
+WEFT_API weft_status weft_run_next(weft_run *run, double seconds, weft_completion *completion,
+                                   weft_error *error);
+
+/* Takes completions, and drops them, until no frame is pending. */
+WEFT_API weft_status weft_run_finish(weft_run *run, weft_error *error);
+
+/* The contents of `download`, in place, as of the last finished frame; the handle is of that frame's graph.
+ * Valid until the next weft_run_submit, weft_run_next or weft_run_finish. */
+WEFT_API weft_status weft_run_output(weft_run *run, weft_pass download, weft_plane *plane, weft_error *error);
+
+/* Raises an external event to `value`; lowering it is an error. Any thread may call these two. */
+WEFT_API weft_status weft_run_signal(weft_run *run, const char *event, uint64_t value, weft_error *error);
+WEFT_API weft_status weft_run_event_value(weft_run *run, const char *event, uint64_t *value,
+                                          weft_error *error);
+
+typedef struct weft_spread {
+  double median, p99;
+} weft_spread;
+
+/* The spreads cover the last 4,096 frames. */
+typedef struct weft_stats {
+  const char *device;
+  uint64_t frames;
+  weft_spread frame_ms; /* from a frame's submission, or the end of the one before if later, to its end */
+  weft_spread cpu_ms;   /* preparing and submitting a frame, on the host's thread and Weft's */
+  uint64_t pipelines;   /* created so far */
+  uint64_t allocations; /* of GPU memory, so far */
+} weft_stats;
+
+/* The run owns what these return, until its next call. The passes are those of the latest graph, in
+ * execution order from index 0, then NULL; gpu_ms is a mean, or negative if never measured. */
+WEFT_API const weft_stats *weft_run_stats(weft_run *run);
+WEFT_API const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index);
+
+#endif

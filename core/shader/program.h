@@ -1,0 +1,85 @@
+/* A compiled shader: its SPIR-V and what reflection found in it. Programs are immutable and counted, and
+ * may outlive their compiler. */
+#ifndef WEFT_SHADER_PROGRAM_H
+#define WEFT_SHADER_PROGRAM_H
+
+#include "weft/graph.h"
+
+typedef enum program_stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT, STAGE_COUNT } program_stage;
+
+/* A boolean uniform is SCALAR_UINT, as SPIR-V stores it. */
+typedef enum scalar_type { SCALAR_FLOAT, SCALAR_INT, SCALAR_UINT } scalar_type;
+
+typedef enum slot_kind {
+  SLOT_SAMPLER, /* sampler2D and its kin */
+  SLOT_IMAGE,   /* image2D and its kin */
+  SLOT_STORAGE_BLOCK,
+  SLOT_UNIFORM_BLOCK, /* a named block, or the one that gathers the loose uniforms */
+  SLOT_ATTRIBUTE,     /* a vertex input */
+} slot_kind;
+
+typedef enum slot_shape { SHAPE_2D, SHAPE_3D, SHAPE_CUBE } slot_shape;
+
+/* One leaf of a uniform block. Structs and arrays of them are flattened to names like "lights[0].color";
+ * an array of scalars, vectors or matrices is one leaf. */
+typedef struct program_uniform {
+  const char *name;
+  scalar_type scalar;
+  uint32_t rows, columns, elements;                           /* each at least 1; a vec3 has 3 rows */
+  uint32_t offset, row_stride, column_stride, element_stride; /* bytes; row_stride is 4 unless row-major */
+  bool active;                                                /* some stage uses it */
+} program_uniform;
+
+/* Something that a pass binds. Every declared slot is listed, used or not, and each element of a sampler
+ * or image array ("maps[1]") is a slot of its own. All descriptors are in set 0. */
+typedef struct program_slot {
+  const char *name; /* a block's instance name, or its block name if it has none; "" for loose uniforms */
+  const char *block_name; /* else NULL */
+  slot_kind kind;
+  uint32_t binding;    /* the location, for an attribute */
+  uint32_t element;    /* within a descriptor array */
+  uint32_t stages;     /* bits 1 << program_stage: the stages that use it; 0 if none does */
+  bool reads, writes;  /* from readonly and writeonly, over all the stages that declare it */
+  scalar_type scalar;  /* of samplers, images and attributes */
+  uint32_t components; /* of an attribute */
+  slot_shape shape;
+  bool arrayed, multisampled, shadow;
+  bool has_format; /* an image with a format qualifier */
+  weft_format format;
+  uint32_t bytes; /* of a block, up to any unsized array */
+  const program_uniform *uniforms;
+  uint32_t uniform_count;
+} program_slot;
+
+enum { PROGRAM_MAX_OUTPUTS = 8 };
+
+typedef struct program {
+  uint64_t hash; /* of the SPIR-V: equal programs have equal hashes */
+  struct {
+    const uint32_t *words; /* NULL if the stage is absent */
+    size_t count;
+  } stages[STAGE_COUNT];
+  const program_slot *slots;
+  uint32_t slot_count;
+  bool uses_pass_block; /* the WeftPass push constants: ivec2 at offset 0, uvec3 at 16 */
+  uint32_t local_size[3];
+  bool free_shape;       /* the workgroup size is three specialization constants ... */
+  uint32_t shape_ids[3]; /* ... with these ids */
+  uint32_t output_count; /* fragment outputs, at locations from 0 */
+  scalar_type outputs[PROGRAM_MAX_OUTPUTS];
+} program;
+
+const program *program_retain(const program *program);
+void program_release(const program *program); /* takes NULL */
+
+typedef struct program_request {
+  const char *sources[STAGE_COUNT]; /* NULL for an absent stage */
+  weft_origin origin;               /* for errors that no #line "file" places */
+  const program *program;           /* the result, which the caller releases; or NULL, and ... */
+  weft_error error;                 /* ... why */
+} program_request;
+
+/* Fills in every request, from the caches or by compiling side by side, and returns when all are done. */
+void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t count);
+
+#endif
