@@ -1,0 +1,1 @@
+weft_room(graph weft_shader)

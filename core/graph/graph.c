@@ -1,0 +1,141 @@
+/* A graph's life, its problems and its names. */
+#include "graph/declare.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *channel_name(int channel) {
+#define NAME(id, name) name,
+  static const char *const names[] = {WEFT_CHANNELS(NAME)};
+  return names[channel];
+}
+
+weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph **graph, weft_error *error) {
+  *graph = calloc(1, sizeof **graph);
+  if (!*graph)
+    return fail_memory(error);
+  atomic_init(&(*graph)->references, 1);
+  if (desc) {
+    (*graph)->compiler = desc->compiler;
+    (*graph)->origin = graph_copy_origin(*graph, desc->origin);
+  }
+  return WEFT_OK;
+}
+
+weft_graph *graph_retain(weft_graph *graph) {
+  atomic_fetch_add(&graph->references, 1);
+  return graph;
+}
+
+void weft_graph_destroy(weft_graph *graph) {
+  if (!graph || atomic_fetch_sub(&graph->references, 1) > 1)
+    return;
+  for (uint32_t i = 0; i < graph->shaders.count; i++)
+    program_release(graph->shaders.items[i].program);
+  arena_free(&graph->arena);
+  free(graph);
+}
+
+const weft_error *weft_graph_problem(const weft_graph *graph, uint32_t index) {
+  return index < graph->problems.count ? graph->problems.items[index] : NULL;
+}
+
+void graph_note(weft_graph *graph, const weft_error *problem) {
+  if (graph->problems.count >= GRAPH_MAX_PROBLEMS)
+    return;
+  for (uint32_t i = 0; i < graph->problems.count; i++) {
+    const weft_error *noted = graph->problems.items[i];
+    if (noted->line == problem->line && !strcmp(noted->file, problem->file) &&
+        !strcmp(noted->message, problem->message))
+      return;
+  }
+  weft_error *copy = arena_copy(&graph->arena, problem, 1, sizeof *problem);
+  weft_error **entry = copy ? LIST_ADD(&graph->arena, graph->problems) : NULL;
+  if (entry)
+    *entry = copy;
+}
+
+void graph_report(weft_graph *graph, weft_status code, weft_origin origin, const char *format, ...) {
+  weft_error problem;
+  va_list args;
+  va_start(args, format);
+  error_format(&problem, code, origin, format, args);
+  va_end(args);
+  graph_note(graph, &problem);
+}
+
+void pass_report(weft_graph *graph, graph_pass *pass, weft_status code, const char *format, ...) {
+  char text[1536];
+  va_list args;
+  va_start(args, format);
+  vsnprintf(text, sizeof text, format, args);
+  va_end(args);
+  graph_report(graph, code, pass->desc.origin, "pass \"%s\" %s", pass->desc.name, text);
+  pass->broken = true;
+}
+
+weft_origin graph_copy_origin(weft_graph *graph, weft_origin origin) {
+  if (!origin.file)
+    return origin;
+  if (!graph->last_file || strcmp(graph->last_file, origin.file) != 0)
+    graph->last_file = arena_text(&graph->arena, origin.file);
+  return (weft_origin){graph->last_file, origin.line};
+}
+
+const char *graph_claim_name(weft_graph *graph, name_map *names, const char *name, uint32_t id,
+                             weft_origin origin, uint32_t *taken) {
+  if (graph->finished || !name || !*name) {
+    graph_report(graph, WEFT_BAD_VALUE, origin, "%s",
+                 graph->finished ? "the graph is finished, and takes no more declarations"
+                                 : "every pass, resource and event needs a name");
+    return NULL;
+  }
+  const char *copy = arena_text(&graph->arena, name);
+  uint32_t holder = copy ? names_add(names, &graph->arena, copy, id) : 0;
+  *taken = holder == id ? 0 : holder;
+  return graph->arena.failed ? NULL : copy;
+}
+
+weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc) {
+  if (graph->finished || !graph->compiler || !desc->compute == !desc->vertex ||
+      (desc->compute && desc->fragment)) {
+    graph_report(graph, WEFT_BAD_VALUE, desc->origin,
+                 "a shader needs an unfinished graph with a compiler, and either `compute` or `vertex`");
+    return (weft_shader){0};
+  }
+  arena *arena = &graph->arena;
+  weft_declaration *declarations = ARENA_NEW(arena, weft_declaration, desc->declaration_count);
+  graph_shader *shader = LIST_ADD(arena, graph->shaders);
+  if (!declarations || !shader)
+    return (weft_shader){0};
+  for (uint32_t i = 0; i < desc->declaration_count; i++)
+    declarations[i] = (weft_declaration){arena_text(arena, desc->declarations[i].name),
+                                         graph_copy_origin(graph, desc->declarations[i].origin)};
+  shader->desc = (weft_shader_desc){.compute = arena_text(arena, desc->compute),
+                                    .vertex = arena_text(arena, desc->vertex),
+                                    .fragment = arena_text(arena, desc->fragment),
+                                    .declarations = declarations,
+                                    .declaration_count = desc->declaration_count,
+                                    .origin = graph_copy_origin(graph, desc->origin)};
+  return (weft_shader){graph->shaders.count};
+}
+
+weft_variable weft_graph_variable(weft_graph *graph) {
+  return (weft_variable){graph->finished ? 0 : ++graph->variable_count};
+}
+
+weft_event weft_graph_event(weft_graph *graph, const weft_event_desc *desc) {
+  uint32_t taken;
+  const char *name =
+      graph_claim_name(graph, &graph->event_names, desc->name, graph->events.count + 1, desc->origin, &taken);
+  graph_event *event = name ? LIST_ADD(&graph->arena, graph->events) : NULL;
+  if (!event)
+    return (weft_event){0};
+  event->desc = (weft_event_desc){name, desc->external, graph_copy_origin(graph, desc->origin)};
+  if (taken)
+    graph_report(graph, WEFT_DUPLICATE_NAME, desc->origin,
+                 "an event called \"%s\" was declared at line %d; give this one another name", name,
+                 graph->events.items[taken - 1].desc.origin.line);
+  return (weft_event){graph->events.count};
+}
