@@ -1,0 +1,128 @@
+/* Opening a picture, telling its type and handing it to a codec. */
+#include "media/codec.h"
+#include "media/sequence.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+static const struct decoder {
+  const char *type, *signature;
+  weft_status (*decode)(decoding *job);
+} decoders[] = {
+    {"PNG", "\x89PNG", decode_png},
+    {"JPEG", "\xff\xd8\xff", decode_jpeg},
+    {"OpenEXR", "\x76\x2f\x31\x01", decode_exr},
+    {"Radiance HDR", "#?R", decode_hdr},
+    {"TGA", NULL, decode_tga},
+};
+
+weft_status decoding_damaged(const decoding *job, const char *reason) {
+  return fail(job->error, WEFT_BAD_FILE, NOWHERE,
+              "cannot decode the %s file \"%s\" (%s); copy or export it again", job->type, job->path, reason);
+}
+
+static weft_status check_target(const decoding *job) {
+  const weft_plane *into = job->into;
+  const weft_picture_info *info = &job->info;
+  const weft_format_info *found = weft_format_describe(info->format);
+  if (into->width != info->width || into->height != info->height || into->format != info->format)
+    return fail(job->error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" is %ux%u %s, but %ux%u %s was expected; every file of an input must have one size "
+                "and depth",
+                job->path, info->width, info->height, found->name, into->width, into->height,
+                weft_format_describe(into->format)->name);
+  size_t needed = (size_t)info->width * info->height * found->bytes;
+  if (!into->data || into->bytes < needed)
+    return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" needs a plane of %zu bytes", job->path, needed);
+  return WEFT_OK;
+}
+
+weft_status decoding_header(decoding *job, int64_t width, int64_t height, weft_format format,
+                            bool has_alpha) {
+  if (width < 1 || height < 1)
+    return decoding_damaged(job, "it has no pixels");
+  if (width > PICTURE_MAX_SIZE || height > PICTURE_MAX_SIZE)
+    return fail(job->error, WEFT_LIMIT, NOWHERE,
+                "\"%s\" is %" PRId64 "x%" PRId64 ", past the limit of %d pixels a side; scale it down",
+                job->path, width, height, PICTURE_MAX_SIZE);
+  job->info.width = (uint32_t)width;
+  job->info.height = (uint32_t)height;
+  job->info.format = format;
+  job->info.has_alpha = has_alpha;
+  return job->into ? check_target(job) : WEFT_OK;
+}
+
+static weft_status fail_open(const decoding *job) {
+  if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)
+    return fail(job->error, WEFT_MISSING_FILE, NOWHERE, "there is no file \"%s\"; check the path", job->path);
+  return fail(job->error, WEFT_IO, NOWHERE, "cannot read \"%s\": %s", job->path, strerror(errno));
+}
+
+static weft_status open_picture(decoding *job) {
+  /* Looking first means that a pipe or a device is never opened, which could block. */
+  struct stat status;
+  if (stat(job->path, &status) != 0)
+    return fail_open(job);
+  if (S_ISDIR(status.st_mode))
+    return fail(job->error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" is a folder; name a picture in it, or a sequence such as name.####.png", job->path);
+  if (!S_ISREG(status.st_mode))
+    return fail(job->error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is not a regular file", job->path);
+  if (status.st_size == 0)
+    return fail(job->error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is empty; copy or export it again", job->path);
+  job->info.stamp = file_stamp(&status);
+  job->stream = fopen(job->path, "rbe");
+  return job->stream ? WEFT_OK : fail_open(job);
+}
+
+static weft_status decode_stream(decoding *job) {
+  uint8_t head[18] = {0};
+  if (pread(fileno(job->stream), head, sizeof head, 0) < 0)
+    return fail_open(job);
+  for (size_t i = 0; i < COUNT_OF(decoders); i++) {
+    const char *signature = decoders[i].signature;
+    if (signature ? memcmp(head, signature, strlen(signature)) == 0 : is_tga_header(head)) {
+      job->type = decoders[i].type;
+      return decoders[i].decode(job);
+    }
+  }
+  return fail(job->error, WEFT_BAD_FILE, NOWHERE,
+              "\"%s\" is not a PNG, JPEG, OpenEXR, Radiance HDR or TGA picture; convert it to one of those",
+              job->path);
+}
+
+static weft_status decode_file(decoding *job) {
+  TRY(open_picture(job));
+  weft_status status = decode_stream(job);
+  fclose(job->stream);
+  return status;
+}
+
+weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error) {
+  *info = (weft_picture_info){0};
+  char first[PATH_MAX];
+  sequence_range range = {0};
+  bool sequence = access(path, F_OK) != 0 && weft_sequence_path(path, 0, first, sizeof first);
+  if (sequence) {
+    TRY(sequence_scan(path, &range, error));
+    weft_sequence_path(path, range.first, first, sizeof first);
+  }
+  decoding job = {.path = sequence ? first : path, .error = error};
+  TRY(decode_file(&job));
+  *info = job.info;
+  info->sequence = sequence;
+  info->first = range.first;
+  info->last = range.last;
+  info->stamp = sequence ? range.stamp : job.info.stamp;
+  return WEFT_OK;
+}
+
+weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error) {
+  if (!into || !weft_format_describe(into->format))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "reading \"%s\" needs a plane with a known format", path);
+  return decode_file(&(decoding){.path = path, .into = into, .error = error});
+}
