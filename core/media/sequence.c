@@ -65,6 +65,8 @@ uint64_t file_stamp(const struct stat *status) {
 /* The number for which `pattern` gives exactly `name`, or -1. */
 static int64_t number_of(const char *pattern, const char *name) {
   placeholder slot = find_placeholder(pattern);
+  if (!slot.start)
+    return -1;
   size_t before = (size_t)(slot.start - pattern), around = before + strlen(slot.end), length = strlen(name);
   if (length <= around)
     return -1;

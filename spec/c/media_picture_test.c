@@ -16,7 +16,7 @@ enum { WIDTH = 37, HEIGHT = 41 };
 
 static weft_error error;
 static weft_picture_info info;
-static float written[WIDTH * HEIGHT * 4], loaded[WIDTH * HEIGHT * 4];
+static uint32_t written[WIDTH * HEIGHT * 4], loaded[WIDTH * HEIGHT * 4];
 
 static weft_plane gradient(weft_format format) {
   weft_plane plane = {written, sizeof written, WIDTH, HEIGHT, 1, format};
