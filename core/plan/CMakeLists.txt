@@ -1,0 +1,1 @@
+weft_room(plan weft_graph)

@@ -1,0 +1,216 @@
+/* Heaps and offsets. Two resources share memory only if the frame's own dependencies already order every
+ * use of one before every use of the other, so aliasing never adds a wait within a frame. */
+#include "plan/pack.h"
+#include "plan/planner.h"
+
+#include <string.h>
+
+#define ESTIMATED_ALIGNMENT 256
+#define UNLIMITED (UINT64_C(1) << 62)
+
+/* Planning stays near linear by tracking at most about this many pairs of live resources. Past that, a
+ * resource gets memory that it shares with nothing. */
+#define PAIR_BUDGET 4000000
+#define LEAST_TRACKED 64
+
+typedef struct placer {
+  planner *planner;
+  uint32_t *members; /* the resources of one memory class, by first use */
+  pack_block *blocks;
+  bool *alone;
+  uint32_t count;
+  uint64_t segment;
+} placer;
+
+static weft_status measure(planner *planner, uint32_t index, weft_error *error) {
+  const plan_profile *profile = planner->profile;
+  const graph_resource *declared = &planner->graph->resources.items[index];
+  plan_resource *resource = &planner->plan->resources[index];
+  resource->alignment = ESTIMATED_ALIGNMENT;
+  resource->bytes = round_up(declared->bytes, ESTIMATED_ALIGNMENT);
+  resource->heap = PLAN_NONE;
+  if (!storage_in_heap(resource->storage))
+    return WEFT_OK;
+  if (profile->measure)
+    TRY(profile->measure(profile->context, index, resource, error));
+  if (profile->max_heap_bytes && resource->bytes > profile->max_heap_bytes)
+    return fail(error, WEFT_LIMIT, declared->origin,
+                "\"%s\" takes %.0f MiB, but this device allocates at most %.0f MiB at once; make it smaller",
+                declared->name, mebibytes(resource->bytes), mebibytes(profile->max_heap_bytes));
+  return WEFT_OK;
+}
+
+/* For each member, what has finished before it and every later member start. */
+static moment *find_horizons(const placer *placer) {
+  moment *horizons = SCRATCH(placer->planner, moment, placer->count);
+  for (uint32_t i = placer->count; horizons && i-- > 0;) {
+    horizons[i] = placer->planner->entries[placer->members[i]];
+    for (int c = 0; i + 1 < placer->count && c < CHANNEL_COUNT; c++)
+      horizons[i].at[c] = MIN(horizons[i].at[c], horizons[i + 1].at[c]);
+  }
+  return horizons;
+}
+
+/* Gives each block the earlier ones that it must avoid, and counts in `later` the later ones. */
+static bool find_earlier_rivals(placer *placer, uint32_t *later) {
+  planner *planner = placer->planner;
+  uint32_t most = MAX(PAIR_BUDGET / placer->count, LEAST_TRACKED), tracked = 0;
+  uint32_t *live = SCRATCH(planner, uint32_t, placer->count),
+           *found = SCRATCH(planner, uint32_t, placer->count);
+  const moment *horizons = find_horizons(placer);
+  for (uint32_t i = 0; i < placer->count && !planner->scratch.failed; i++) {
+    const moment *entry = &planner->entries[placer->members[i]];
+    uint32_t kept = 0, count = 0;
+    for (uint32_t j = 0; j < tracked; j++) {
+      const moment *until = &planner->own[placer->members[live[j]]].until;
+      live[kept] = found[count] = live[j];
+      kept += !moment_reaches(&horizons[i], until);
+      count += !moment_reaches(entry, until);
+    }
+    tracked = kept;
+    if (tracked == most) {
+      /* The oldest is likely the longest lived, and so has the least to lose. */
+      placer->alone[live[0]] = true;
+      memmove(live, live + 1, --tracked * sizeof *live);
+    }
+    live[tracked++] = i;
+    for (uint32_t j = 0; j < count; j++)
+      later[found[j]]++;
+    placer->blocks[i].rivals = arena_copy(&planner->scratch, found, count, sizeof *found);
+    placer->blocks[i].rival_count = count;
+  }
+  return !planner->scratch.failed;
+}
+
+static bool find_rivals(placer *placer) {
+  uint32_t *later = SCRATCH(placer->planner, uint32_t, placer->count);
+  if (!later || !find_earlier_rivals(placer, later))
+    return false;
+  for (uint32_t i = 0; i < placer->count; i++) {
+    pack_block *block = &placer->blocks[i];
+    uint32_t *rivals = SCRATCH(placer->planner, uint32_t, block->rival_count + later[i]), count = 0;
+    if (!rivals)
+      return false;
+    for (uint32_t j = 0; !placer->alone[i] && j < block->rival_count; j++) {
+      pack_block *rival = &placer->blocks[block->rivals[j]];
+      if (placer->alone[block->rivals[j]])
+        continue;
+      rivals[count++] = block->rivals[j];
+      rival->rivals[rival->rival_count++] = i;
+    }
+    block->rivals = rivals;
+    block->rival_count = count;
+  }
+  return true;
+}
+
+/* The most bytes in use during any one group. */
+static uint64_t peak_bytes(planner *planner, const uint32_t *members, uint32_t count) {
+  const weft_plan *plan = planner->plan;
+  uint64_t *change = SCRATCH(planner, uint64_t, plan->groups.count + 1), live = 0, peak = 0;
+  for (uint32_t i = 0; change && i < count; i++) {
+    const plan_resource *resource = &plan->resources[members[i]];
+    if (resource->storage != STORAGE_SHARED)
+      continue;
+    change[plan->steps.items[resource->first_step].group] += resource->bytes;
+    change[plan->steps.items[resource->last_step].group + 1] -= resource->bytes;
+  }
+  for (uint32_t i = 0; change && i < plan->groups.count; i++) {
+    live += change[i];
+    peak = MAX(peak, live);
+  }
+  return peak;
+}
+
+static void stack_the_lone(const placer *placer) {
+  uint64_t top = 0;
+  for (uint32_t i = 0; i < placer->count; i++)
+    if (!placer->alone[i])
+      top = MAX(top, placer->blocks[i].offset + placer->blocks[i].bytes);
+  for (uint32_t i = 0; i < placer->count; i++)
+    if (placer->alone[i]) {
+      placer->blocks[i].offset = pack_align(&placer->blocks[i], top, placer->segment);
+      top = placer->blocks[i].offset + placer->blocks[i].bytes;
+    }
+}
+
+static bool put_in_heap(weft_plan *plan, plan_resource *resource, uint32_t heap, uint64_t offset) {
+  while (plan->heaps.count <= heap)
+    if (!LIST_ADD(&plan->arena, plan->heaps))
+      return false;
+  resource->heap = heap;
+  resource->offset = offset;
+  plan->heaps.items[heap].memory_class = resource->memory_class;
+  plan->heaps.items[heap].bytes = MAX(plan->heaps.items[heap].bytes, offset + resource->bytes);
+  return true;
+}
+
+static bool place_members(placer *placer) {
+  planner *planner = placer->planner;
+  weft_plan *plan = planner->plan;
+  placer->blocks = SCRATCH(planner, pack_block, placer->count);
+  placer->alone = SCRATCH(planner, bool, placer->count);
+  if (!placer->blocks || !placer->alone)
+    return false;
+  for (uint32_t i = 0; i < placer->count; i++) {
+    const plan_resource *resource = &plan->resources[placer->members[i]];
+    placer->blocks[i] = (pack_block){.bytes = resource->bytes, .alignment = resource->alignment};
+    placer->alone[i] = plan->serial;
+  }
+  pack_problem problem = {placer->blocks, placer->count, peak_bytes(planner, placer->members, placer->count),
+                          placer->segment};
+  if (!plan->serial && (!find_rivals(placer) || !pack_blocks(&problem, &planner->scratch)))
+    return false;
+  stack_the_lone(placer);
+  uint32_t first_heap = plan->heaps.count;
+  for (uint32_t i = 0; i < placer->count; i++) {
+    uint64_t offset = placer->blocks[i].offset;
+    if (!put_in_heap(plan, &plan->resources[placer->members[i]],
+                     first_heap + (uint32_t)(offset / placer->segment), offset % placer->segment))
+      return false;
+  }
+  return true;
+}
+
+static bool place_shared(planner *planner) {
+  const plan_resource *resources = planner->plan->resources;
+  placer placer = {.planner = planner,
+                   .members = SCRATCH(planner, uint32_t, planner->tenant_count),
+                   .segment =
+                       planner->profile->max_heap_bytes ? planner->profile->max_heap_bytes : UNLIMITED};
+  for (uint32_t i = 0; placer.members && i < planner->tenant_count; i++) {
+    const plan_resource *first = &resources[planner->tenants[i]];
+    if (first->storage != STORAGE_SHARED || first->heap != PLAN_NONE)
+      continue;
+    placer.count = 0;
+    for (uint32_t j = i; j < planner->tenant_count; j++) {
+      const plan_resource *resource = &resources[planner->tenants[j]];
+      if (resource->storage == STORAGE_SHARED && resource->memory_class == first->memory_class)
+        placer.members[placer.count++] = planner->tenants[j];
+    }
+    if (!place_members(&placer))
+      return false;
+  }
+  return placer.members;
+}
+
+weft_status plan_place(planner *planner, weft_error *error) {
+  weft_plan *plan = planner->plan;
+  for (uint32_t i = 0; i < planner->graph->resources.count; i++)
+    TRY(measure(planner, i, error));
+  if (!place_shared(planner))
+    return fail_memory(error);
+  for (uint32_t i = 0; i < plan->heaps.count; i++)
+    plan->summary.transient_bytes += plan->heaps.items[i].bytes;
+  plan->summary.peak_live_bytes = peak_bytes(planner, planner->tenants, planner->tenant_count);
+  for (uint32_t i = 0; i < planner->graph->resources.count; i++) {
+    plan_resource *resource = &plan->resources[i];
+    if (resource->storage == STORAGE_SHARED)
+      plan->summary.unaliased_bytes += resource->bytes;
+    else if (resource->storage != STORAGE_UNUSED)
+      plan->summary.dedicated_bytes += resource->bytes * (resource->storage == STORAGE_HISTORY ? 2 : 1);
+    if (resource->storage == STORAGE_STREAMED && !put_in_heap(plan, resource, plan->heaps.count, 0))
+      return fail_memory(error);
+  }
+  return planner->scratch.failed ? fail_memory(error) : WEFT_OK;
+}

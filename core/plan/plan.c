@@ -1,0 +1,66 @@
+/* Planning, from first step to last. */
+#include "plan/planner.h"
+
+#include <stdlib.h>
+
+static bool pass_carries_state(const weft_plan *plan, const graph_pass *pass) {
+  FOR_EACH_USE(use, pass)
+    if (use->writes && storage_persists(plan->resources[use->resource].storage) &&
+        !(pass->desc.once && use->covers))
+      return true;
+  for (const graph_call *call = pass->calls; call && call < pass->calls + pass->call_count; call++)
+    for (uint32_t i = 0; i < call->value_count; i++) {
+      value_source source = call->values[i].source;
+      if (source == VALUE_FRESH || (pass->desc.once && (source == VALUE_FRAME || source == VALUE_TIME)))
+        return true;
+    }
+  return false;
+}
+
+static weft_status run_steps(planner *planner, weft_error *error) {
+  if (!plan_cull(planner) || !plan_add_steps(planner) || !plan_link(planner) || !plan_estimate(planner) ||
+      !plan_schedule(planner) || !plan_trace_lives(planner))
+    return fail_memory(error);
+  TRY(plan_place(planner, error));
+  if (!plan_trace_tenants(planner) || !plan_derive_barriers(planner) || !plan_cut_batches(planner))
+    return fail_memory(error);
+  weft_plan *plan = planner->plan;
+  for (uint32_t i = 0; i < plan->steps.count && !plan->summary.stateful; i++)
+    plan->summary.stateful = pass_carries_state(plan, plan->steps.items[i].pass);
+  return WEFT_OK;
+}
+
+weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const plan_profile *profile,
+                        weft_plan **plan, weft_error *error) {
+  *plan = NULL;
+  TRY(weft_graph_finish(graph, error));
+  planner planner = {.plan = calloc(1, sizeof **plan), .graph = graph, .desc = desc, .profile = profile};
+  if (!planner.plan)
+    return fail_memory(error);
+  planner.plan->graph = graph_retain(graph);
+  planner.plan->serial = desc->serial;
+  weft_status status = run_steps(&planner, error);
+  arena_free(&planner.scratch);
+  if (status == WEFT_OK)
+    *plan = planner.plan;
+  else
+    weft_plan_destroy(planner.plan);
+  return status;
+}
+
+weft_status weft_plan_create(weft_graph *graph, const weft_plan_desc *desc, weft_plan **plan,
+                             weft_error *error) {
+  return plan_create(graph, desc ? desc : &(weft_plan_desc){0}, &(plan_profile){0}, plan, error);
+}
+
+void weft_plan_destroy(weft_plan *plan) {
+  if (!plan)
+    return;
+  weft_graph_destroy(plan->graph);
+  arena_free(&plan->arena);
+  free(plan);
+}
+
+const weft_plan_summary *weft_plan_summarize(const weft_plan *plan) {
+  return &plan->summary;
+}

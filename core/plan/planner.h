@@ -1,0 +1,105 @@
+/* The planner's working state, and its steps in the order in which they run. Each step returns false if
+ * memory ran out. */
+#ifndef WEFT_PLAN_PLANNER_H
+#define WEFT_PLAN_PLANNER_H
+
+#include "plan/plan.h"
+
+/* A moment in each channel. Within a frame, n means that its groups below n are done. Across two frames,
+ * the earlier counts from 1 as before and the later goes on from the number of groups. */
+typedef struct moment {
+  uint32_t at[CHANNEL_COUNT];
+} moment;
+
+/* Hazards are tracked for each mip and layer of a resource that any pass uses in part, and else for the
+ * whole. The parts of all resources are numbered in one run. */
+typedef struct part_map {
+  uint32_t base;
+  uint16_t mips, layers;
+} part_map;
+
+/* Who uses a resource's memory, on each channel: until when, and how. */
+typedef struct tenancy {
+  moment until;
+  sync_scope scopes[CHANNEL_COUNT];
+} tenancy;
+
+typedef struct planner {
+  weft_plan *plan;
+  const weft_graph *graph;
+  const weft_plan_desc *desc;
+  const plan_profile *profile;
+  arena scratch;
+  part_map *maps;
+  uint32_t part_count;
+  bool *live;        /* for each pass */
+  moment *known;     /* for each group: what this frame's dependencies have finished when it starts */
+  moment *needs;     /* for each group: what it must wait for, across two frames */
+  moment *entries;   /* for each resource: what has finished before any of its uses starts */
+  tenancy *own;      /* for each resource: its uses */
+  tenancy *inherits; /* for each resource: the uses of its memory just before, across two frames */
+  uint32_t *tenants; /* the resources in heaps, by first use */
+  uint32_t tenant_count;
+} planner;
+
+bool plan_cull(planner *planner);
+bool plan_add_steps(planner *planner);
+bool plan_link(planner *planner);
+bool plan_estimate(planner *planner);
+bool plan_schedule(planner *planner);
+bool plan_trace_lives(planner *planner);
+weft_status plan_place(planner *planner, weft_error *error);
+bool plan_trace_tenants(planner *planner);
+bool plan_derive_barriers(planner *planner);
+bool plan_cut_batches(planner *planner);
+
+/* The cost model's fixed prices, in milliseconds. */
+#define BARRIER_MS 0.005f
+#define CROSSING_MS 0.03f /* from a signal on one channel to the start of a batch on another */
+
+/* Puts each step, still in written order, on a channel. With `overlap`, compute work that raster work can
+ * hide goes to the compute channel; returns how many steps did so, or -1 if memory ran out. */
+int plan_assign_channels(planner *planner, bool overlap);
+
+/* Sets each step's group, leaving the steps in written order, and fills in the groups' channels and times.
+ * Returns the predicted time of a frame, or -1 if memory ran out. */
+float plan_form_groups(planner *planner);
+
+#define SCRATCH(planner, type, count) ARENA_NEW(&(planner)->scratch, type, count)
+
+/* Runs its statement with `part` the number of each part that a use touches, at `mip` and `layer`. */
+#define FOR_EACH_PART(map, range)                                                                            \
+  for (uint32_t mip = (range).mip, mip_end = MIN((map).mips, mip + (range).mips); mip < mip_end; mip++)      \
+    for (uint32_t layer = (range).layer, layer_end = MIN((map).layers, layer + (range).layers),              \
+                  part = (map).base + mip * (map).layers + layer;                                            \
+         layer < layer_end; layer++, part++)
+
+#define FOR_EACH_USE(use, pass)                                                                              \
+  for (const graph_use *use = (pass)->uses; use < (pass)->uses + (pass)->use_count; use++)
+
+static inline part_range whole_of(const graph_resource *resource) {
+  return (part_range){0, resource->mips, 0, resource->layers};
+}
+
+/* A pass that runs once replaces nothing in the frames that skip it. */
+static inline bool always_covers(const graph_pass *pass, const graph_use *use) {
+  return use->covers && !pass->desc.once;
+}
+
+static inline bool is_transfer_channel(int channel) {
+  return channel == CHANNEL_BLIT || channel == CHANNEL_DOWNLOAD;
+}
+
+static inline void moment_join(moment *into, const moment *other) {
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    into->at[c] = MAX(into->at[c], other->at[c]);
+}
+
+static inline bool moment_reaches(const moment *later, const moment *earlier) {
+  bool reaches = true;
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    reaches &= later->at[c] >= earlier->at[c];
+  return reaches;
+}
+
+#endif

@@ -1,0 +1,179 @@
+/* Turns the live passes into steps, in written order, and adds the fills that make each resource start its
+ * frame as promised: a clear, or for a kept resource with two copies a carry from the other. */
+#include "plan/planner.h"
+
+static sync_scope scope_of(const graph_use *use) {
+  static const struct {
+    uint16_t stages, read, write;
+  } kinds[] = {
+      [USE_SAMPLED] = {0, ACCESS_SAMPLED_READ, 0},
+      [USE_STORAGE] = {0, ACCESS_STORAGE_READ, ACCESS_STORAGE_WRITE},
+      [USE_UNIFORM] = {0, ACCESS_UNIFORM_READ, 0},
+      [USE_ATTRIBUTE] = {SYNC_ATTRIBUTE, ACCESS_ATTRIBUTE_READ, 0},
+      [USE_INDIRECT] = {SYNC_INDIRECT, ACCESS_INDIRECT_READ, 0},
+      [USE_COLOR] = {SYNC_COLOR, ACCESS_COLOR_READ, ACCESS_COLOR_WRITE},
+      [USE_DEPTH] = {SYNC_DEPTH, ACCESS_DEPTH_READ, ACCESS_DEPTH_WRITE},
+      [USE_COPY] = {SYNC_COPY, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
+      [USE_SCALE] = {SYNC_SCALE, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
+      [USE_RESOLVE] = {SYNC_RESOLVE, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
+      [USE_CLEAR] = {SYNC_CLEAR, 0, ACCESS_TRANSFER_WRITE},
+  };
+  sync_scope scope = {kinds[use->kind].stages, (uint16_t)((use->reads ? kinds[use->kind].read : 0) |
+                                                          (use->writes ? kinds[use->kind].write : 0))};
+  if (!scope.stages)
+    scope.stages = (use->stages & 1 << STAGE_COMPUTE ? SYNC_COMPUTE : 0) |
+                   (use->stages & 1 << STAGE_VERTEX ? SYNC_VERTEX : 0) |
+                   (use->stages & 1 << STAGE_FRAGMENT ? SYNC_FRAGMENT : 0);
+  return scope;
+}
+
+/* Returns how many uses the live passes have. */
+static size_t choose_storage(planner *planner) {
+  const weft_graph *graph = planner->graph;
+  size_t use_count = 0;
+  for (uint32_t i = 0; i < graph->passes.count; i++) {
+    if (!planner->live[i])
+      continue;
+    use_count += graph->passes.items[i].use_count;
+    FOR_EACH_USE(use, &graph->passes.items[i]) {
+      const graph_resource *resource = &graph->resources.items[use->resource];
+      uint8_t *storage = &planner->plan->resources[use->resource].storage;
+      if (use->previous)
+        *storage = STORAGE_HISTORY;
+      else if (*storage == STORAGE_UNUSED)
+        *storage = resource->keep || resource->baked ? STORAGE_KEPT : STORAGE_SHARED;
+    }
+  }
+  return use_count;
+}
+
+typedef struct fill_search {
+  bool *touched;     /* for each part */
+  part_range *fills; /* for each resource: a box around the parts that need one; empty if none does */
+  uint32_t count;
+} fill_search;
+
+static void want_fill(const planner *planner, fill_search *search, uint32_t index, uint32_t mip,
+                      uint32_t layer) {
+  const graph_resource *resource = &planner->graph->resources.items[index];
+  part_map map = planner->maps[index];
+  part_range one = {(uint16_t)mip, resource->mips / map.mips, (uint16_t)layer, resource->layers / map.layers};
+  part_range *box = &search->fills[index];
+  if (!box->mips) {
+    *box = one;
+    search->count++;
+  }
+  int mip_end = MAX(box->mip + box->mips, one.mip + one.mips);
+  int layer_end = MAX(box->layer + box->layers, one.layer + one.layers);
+  box->mip = MIN(box->mip, one.mip);
+  box->layer = MIN(box->layer, one.layer);
+  box->mips = (uint16_t)(mip_end - box->mip);
+  box->layers = (uint16_t)(layer_end - box->layer);
+}
+
+static void note_touch(const planner *planner, fill_search *search, const graph_pass *pass,
+                       const graph_use *use, plan_use *planned) {
+  const graph_resource *resource = &planner->graph->resources.items[use->resource];
+  bool attachment = use->writes && (use->kind == USE_COLOR || use->kind == USE_DEPTH);
+  if (attachment && use->covers)
+    planned->load = LOAD_DISCARD;
+  if (use->previous || planner->plan->resources[use->resource].storage == STORAGE_KEPT)
+    return;
+  FOR_EACH_PART(planner->maps[use->resource], use->parts) {
+    if (search->touched[part])
+      continue;
+    search->touched[part] = true;
+    if (always_covers(pass, use))
+      continue;
+    if (attachment && !resource->keep && !resource->baked)
+      planned->load = LOAD_CLEAR;
+    else
+      want_fill(planner, search, use->resource, mip, layer);
+  }
+}
+
+static void find_fills(const planner *planner, fill_search *search, plan_use *planned) {
+  const weft_graph *graph = planner->graph;
+  for (uint32_t i = 0; i < graph->passes.count; i++) {
+    const graph_pass *pass = &graph->passes.items[i];
+    if (!planner->live[i])
+      continue;
+    /* A covering write hides nothing from the other uses of its own pass. */
+    for (int covering = 0; covering < 2; covering++)
+      FOR_EACH_USE(use, pass)
+        if (use->covers == covering)
+          note_touch(planner, search, pass, use, &planned[use - pass->uses]);
+    planned += pass->use_count;
+  }
+  for (uint32_t i = 0; i < graph->resources.count; i++)
+    if (planner->plan->resources[i].storage == STORAGE_HISTORY)
+      FOR_EACH_PART(planner->maps[i], whole_of(&graph->resources.items[i]))
+        if (!search->touched[part])
+          want_fill(planner, search, i, mip, layer);
+}
+
+static void add_step(planner *planner, const graph_pass *pass, uint32_t index, plan_use *uses) {
+  weft_plan *plan = planner->plan;
+  plan_step *step = &plan->steps.items[plan->steps.count++];
+  *step = (plan_step){.pass = pass, .index = index, .uses = uses};
+  for (uint32_t i = 0; i < pass->use_count; i++)
+    uses[i].scope = scope_of(&pass->uses[i]);
+  for (uint32_t i = 0; i < pass->desc.wait_count; i++)
+    step->gated |= wait_is_gate(planner->graph, pass->desc.waits[i]);
+}
+
+static void add_fill(planner *planner, uint32_t index, part_range *parts) {
+  arena *arena = &planner->plan->arena;
+  const graph_resource *resource = &planner->graph->resources.items[index];
+  bool carry = resource->keep || resource->baked;
+  const char *kind = carry ? "carry" : "clear";
+  graph_pass *pass = ARENA_NEW(arena, graph_pass, 1);
+  graph_use *uses = ARENA_NEW(arena, graph_use, 2);
+  plan_use *planned = ARENA_NEW(arena, plan_use, 2);
+  const char *name = arena_printf(arena, "%s (%s)", resource->name, kind);
+  if (!pass || !uses || !planned || !name)
+    return;
+  weft_view view = {{index + 1}, parts->mip, parts->mips, parts->layer, parts->layers, false};
+  uses[0] = (graph_use){index, *parts, carry ? USE_COPY : USE_CLEAR, .writes = true, .covers = true};
+  uses[1] = (graph_use){index, *parts, USE_COPY, .reads = true, .previous = true};
+  bool graphics = resource_is_depth(resource) || resource->samples > 1;
+  *pass = (graph_pass){.desc = {.name = name, .kind = kind, .origin = resource->origin},
+                       .type = carry ? PASS_CARRY : PASS_CLEAR,
+                       .fits = 1 << CHANNEL_RENDER | (graphics ? 0 : 1 << CHANNEL_COMPUTE),
+                       .uses = uses,
+                       .use_count = carry ? 2 : 1,
+                       .to = view};
+  add_step(planner, pass, PLAN_NONE, planned);
+  parts->mips = 0;
+}
+
+bool plan_add_steps(planner *planner) {
+  const weft_graph *graph = planner->graph;
+  weft_plan *plan = planner->plan;
+  plan->resources = ARENA_NEW(&plan->arena, plan_resource, graph->resources.count);
+  if (!plan->resources)
+    return false;
+  plan_use *planned = ARENA_NEW(&plan->arena, plan_use, choose_storage(planner));
+  fill_search search = {SCRATCH(planner, bool, planner->part_count),
+                        SCRATCH(planner, part_range, graph->resources.count), 0};
+  if (!planned || !search.touched || !search.fills)
+    return false;
+  find_fills(planner, &search, planned);
+  plan->steps.items = ARENA_NEW(&plan->arena, plan_step, graph->passes.count + search.count);
+  if (!plan->steps.items)
+    return false;
+  for (uint32_t i = 0; i < graph->passes.count; i++) {
+    const graph_pass *pass = &graph->passes.items[i];
+    if (!planner->live[i])
+      continue;
+    FOR_EACH_USE(use, pass)
+      if (!use->previous && search.fills[use->resource].mips)
+        add_fill(planner, use->resource, &search.fills[use->resource]);
+    add_step(planner, pass, i, planned);
+    planned += pass->use_count;
+  }
+  for (uint32_t i = 0; i < graph->resources.count; i++)
+    if (search.fills[i].mips)
+      add_fill(planner, i, &search.fills[i]);
+  return !plan->arena.failed;
+}
