@@ -72,6 +72,7 @@ typedef struct program {
 const program *program_retain(const program *program);
 void program_release(const program *program); /* takes NULL */
 
+/* In a source's #line N "file", %XX stands for that byte, since GLSL has no way to escape a quote. */
 typedef struct program_request {
   const char *sources[STAGE_COUNT]; /* NULL for an absent stage */
   weft_origin origin;               /* for errors that no #line "file" places */
@@ -79,7 +80,8 @@ typedef struct program_request {
   weft_error error;                 /* ... why */
 } program_request;
 
-/* Fills in every request, from the caches or by compiling side by side, and returns when all are done. */
+/* Fills in every request, from the caches or by compiling side by side, and returns when all are done.
+ * Any thread may call it; calls on one compiler take turns. */
 void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t count);
 
 #endif

@@ -1,0 +1,23 @@
+pkg_check_modules(SPIRV REQUIRED IMPORTED_TARGET spirv-cross-c-shared)
+find_package(Threads REQUIRED)
+
+# glslang is a set of static libraries that need each other, and later releases fold some of them together.
+set(glslang)
+foreach(name glslang glslang-default-resource-limits SPIRV SPIRV-Tools-opt SPIRV-Tools)
+  find_library(WEFT_LIBRARY_${name} ${name} REQUIRED)
+  list(APPEND glslang ${WEFT_LIBRARY_${name}})
+endforeach()
+foreach(name MachineIndependent OSDependent HLSL OGLCompiler GenericCodeGen)
+  find_library(WEFT_LIBRARY_${name} ${name})
+  if(WEFT_LIBRARY_${name})
+    list(APPEND glslang ${WEFT_LIBRARY_${name}})
+  endif()
+endforeach()
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(weft-compile ${sources})
+target_link_libraries(weft-compile PRIVATE
+  weft_base PkgConfig::SPIRV -Wl,--start-group ${glslang} -Wl,--end-group Threads::Threads)
+set_target_properties(weft-compile PROPERTIES
+  LINKER_LANGUAGE CXX RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
+install(TARGETS weft-compile RUNTIME DESTINATION lib/weft)

@@ -1,0 +1,85 @@
+#include "shader/worker/build.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+
+#include <stdio.h>
+
+/* Things are written before whatever points to them, which then holds their offset. */
+static void *add(FILE *stream, const void *data, size_t bytes) {
+  static const char padding[sizeof(void *)];
+  if (!data)
+    return NULL;
+  uintptr_t offset = (uintptr_t)ftell(stream);
+  fwrite(data, 1, bytes, stream);
+  fwrite(padding, 1, round_up(bytes, sizeof padding) - bytes, stream);
+  return (void *)offset; /* NOLINT(performance-no-int-to-ptr): the packed form keeps offsets in pointers */
+}
+
+static void *add_text(FILE *stream, const char *text) {
+  return add(stream, text, text ? strlen(text) + 1 : 0);
+}
+
+/* These two copy field by field into zeroed memory, so that no stray padding reaches the hash. */
+
+static void pack_uniform(FILE *stream, program_uniform *to, const program_uniform *from) {
+  to->name = add_text(stream, from->name);
+  to->scalar = from->scalar;
+  to->rows = from->rows;
+  to->columns = from->columns;
+  to->elements = from->elements;
+  to->offset = from->offset;
+  to->row_stride = from->row_stride;
+  to->column_stride = from->column_stride;
+  to->element_stride = from->element_stride;
+  to->active = from->active;
+}
+
+static void pack_slot(build *build, FILE *stream, program_slot *to, const program_slot *from) {
+  program_uniform *uniforms = NEW(build, program_uniform, from->uniform_count);
+  for (uint32_t i = 0; i < from->uniform_count; i++)
+    pack_uniform(stream, &uniforms[i], &from->uniforms[i]);
+  to->uniforms = add(stream, uniforms, from->uniform_count * sizeof *uniforms);
+  to->uniform_count = from->uniform_count;
+  to->name = add_text(stream, from->name);
+  to->block_name = add_text(stream, from->block_name);
+  to->kind = from->kind;
+  to->binding = from->binding;
+  to->element = from->element;
+  to->stages = from->stages;
+  to->reads = from->reads;
+  to->writes = from->writes;
+  to->scalar = from->scalar;
+  to->components = from->components;
+  to->shape = from->shape;
+  to->arrayed = from->arrayed;
+  to->multisampled = from->multisampled;
+  to->shadow = from->shadow;
+  to->has_format = from->has_format;
+  to->format = from->format;
+  to->bytes = from->bytes;
+}
+
+void *pack(build *build, size_t *bytes) {
+  char *written = NULL;
+  FILE *stream = need(open_memstream(&written, bytes));
+  program *head = &build->program;
+  add(stream, head, sizeof *head);
+  for (int i = 0; i < STAGE_COUNT; i++) {
+    head->stages[i].count = build->stages[i].word_count;
+    head->stages[i].words = add(stream, build->stages[i].words, head->stages[i].count * sizeof(uint32_t));
+  }
+  head->slot_count = build->slots.count;
+  program_slot *slots = NEW(build, program_slot, head->slot_count);
+  for (uint32_t i = 0; i < head->slot_count; i++)
+    pack_slot(build, stream, &slots[i], &build->slots.items[i]);
+  head->slots = add(stream, slots, head->slot_count * sizeof *slots);
+  if (ferror(stream) || fclose(stream) != 0)
+    abort();
+
+  program *packed = need(arena_copy(&build->memory, written, *bytes, 1));
+  free(written);
+  memcpy(packed, head, sizeof *head);
+  packed->hash = hash_bytes(0, (const char *)packed + sizeof packed->hash, *bytes - sizeof packed->hash);
+  return packed;
+}

@@ -1,0 +1,157 @@
+#include "shader/worker/build.h"
+
+#include <string.h>
+
+enum { PASS_BLOCK_THREADS_OFFSET = 16, PASS_BLOCK_BYTES = 28 };
+
+/* The kinds of variable that a shader can declare, with the remedy for those that Weft cannot bind. */
+static const struct {
+  spvc_resource_type resource;
+  const char *refusal;
+} kinds[] = {
+    {SPVC_RESOURCE_TYPE_UNIFORM_BUFFER, NULL},
+    {SPVC_RESOURCE_TYPE_STORAGE_BUFFER, NULL},
+    {SPVC_RESOURCE_TYPE_STAGE_INPUT, NULL},
+    {SPVC_RESOURCE_TYPE_STAGE_OUTPUT, NULL},
+    {SPVC_RESOURCE_TYPE_STORAGE_IMAGE, NULL},
+    {SPVC_RESOURCE_TYPE_SAMPLED_IMAGE, NULL},
+    {SPVC_RESOURCE_TYPE_PUSH_CONSTANT, NULL},
+    {SPVC_RESOURCE_TYPE_SEPARATE_IMAGE,
+     "a separate texture or a texel buffer; use a sampler2D or a buffer block"},
+    {SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS, "a separate sampler; use a sampler2D"},
+    {SPVC_RESOURCE_TYPE_SUBPASS_INPUT, "a subpass input; use a sampler2D"},
+    {SPVC_RESOURCE_TYPE_ACCELERATION_STRUCTURE, "an acceleration structure"},
+};
+
+bool scalar_of(spvc_type type, scalar_type *scalar) {
+  spvc_basetype base = spvc_type_get_basetype(type);
+  *scalar = base == SPVC_BASETYPE_FP32    ? SCALAR_FLOAT
+            : base == SPVC_BASETYPE_INT32 ? SCALAR_INT
+                                          : SCALAR_UINT;
+  return base == SPVC_BASETYPE_FP32 || base == SPVC_BASETYPE_INT32 || base == SPVC_BASETYPE_UINT32;
+}
+
+static bool is_listed(spvc_resources resources, spvc_resource_type resource, uint32_t id) {
+  const spvc_reflected_resource *list;
+  size_t count = 0;
+  spvc_resources_get_resource_list_for_type(resources, resource, &list, &count);
+  for (size_t i = 0; i < count; i++)
+    if (list[i].id == id)
+      return true;
+  return false;
+}
+
+static variable describe(const stage *stage, const spvc_reflected_resource *found) {
+  spvc_compiler reflection = stage->reflection;
+  variable made = {.id = found->id,
+                   .type = spvc_compiler_get_type_handle(reflection, found->type_id),
+                   .name = spvc_compiler_get_name(reflection, found->id)};
+  made.label = made.name;
+  if (spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBlock)) {
+    const char *block_name = spvc_compiler_get_name(reflection, found->base_type_id);
+    bool gathered = strncmp(block_name, "gl_", 3) == 0; /* by glslang, from loose declarations */
+    made.label = gathered ? spvc_compiler_get_member_name(reflection, found->base_type_id, 0) : block_name;
+    made.block_name = gathered ? NULL : block_name;
+    if (!gathered && !made.name[0])
+      made.name = block_name;
+  }
+  made.position = source_position(stage, made.label);
+  return made;
+}
+
+static int by_position(const void *a, const void *b) {
+  size_t left = ((const variable *)a)->position, right = ((const variable *)b)->position;
+  return (left > right) - (left < right);
+}
+
+static bool open_reflection(build *build, stage *stage, spvc_resources *all, spvc_resources *used) {
+  spvc_parsed_ir parsed;
+  spvc_set active;
+  return !spvc_context_parse_spirv(build->context, stage->words, stage->word_count, &parsed) &&
+         !spvc_context_create_compiler(build->context, SPVC_BACKEND_NONE, parsed,
+                                       SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &stage->reflection) &&
+         !spvc_compiler_create_shader_resources(stage->reflection, all) &&
+         !spvc_compiler_get_active_interface_variables(stage->reflection, &active) &&
+         !spvc_compiler_create_shader_resources_for_active_variables(stage->reflection, used, active);
+}
+
+weft_status reflect_variables(build *build, stage *stage) {
+  spvc_resources all, used;
+  if (!open_reflection(build, stage, &all, &used))
+    return fail(&build->error, WEFT_SHADER, NOWHERE,
+                "the %s shader compiled to SPIR-V that cannot be read: %s", stage_name(stage),
+                spvc_context_get_last_error_string(build->context));
+  for (size_t k = 0; k < COUNT_OF(kinds); k++) {
+    const spvc_reflected_resource *list;
+    size_t count = 0;
+    spvc_resources_get_resource_list_for_type(all, kinds[k].resource, &list, &count);
+    for (size_t i = 0; i < count; i++) {
+      variable *added = APPEND(build, stage->variables);
+      *added = describe(stage, &list[i]);
+      if (kinds[k].refusal)
+        return fail_at(build, stage, added->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
+                       added->label, kinds[k].refusal);
+      added->resource = kinds[k].resource;
+      added->used = is_listed(used, added->resource, added->id);
+      added->dropped = !added->used && added->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT;
+    }
+  }
+  if (stage->variables.count)
+    qsort(stage->variables.items, stage->variables.count, sizeof(variable), by_position);
+  return WEFT_OK;
+}
+
+static weft_status read_pass_block(build *build, const stage *stage, const variable *block) {
+  if (strcmp(block->label, "WeftPass") != 0)
+    return fail_at(build, stage, block->label, WEFT_UNSUPPORTED,
+                   "Weft cannot bind the push-constant block \"%s\"; remove layout(push_constant)",
+                   block->label);
+  size_t bytes = 0;
+  unsigned second = PASS_BLOCK_THREADS_OFFSET;
+  spvc_compiler_get_declared_struct_size(stage->reflection, block->type, &bytes);
+  if (spvc_type_get_num_member_types(block->type) > 1)
+    spvc_compiler_type_struct_member_offset(stage->reflection, block->type, 1, &second);
+  if (bytes > PASS_BLOCK_BYTES || second != PASS_BLOCK_THREADS_OFFSET)
+    return fail_at(build, stage, block->label, WEFT_SHADER,
+                   "the block \"WeftPass\" must be { ivec2 weft_size; uvec3 weft_threads; }");
+  build->program.uses_pass_block |= block->used;
+  return WEFT_OK;
+}
+
+static void read_workgroup(program *program, spvc_compiler reflection) {
+  spvc_specialization_constant axes[3];
+  spvc_compiler_get_work_group_size_specialization_constants(reflection, &axes[0], &axes[1], &axes[2]);
+  program->free_shape = axes[0].id && axes[1].id && axes[2].id;
+  for (unsigned i = 0; i < 3; i++) {
+    program->local_size[i] =
+        spvc_compiler_get_execution_mode_argument_by_index(reflection, SpvExecutionModeLocalSize, i);
+    program->shape_ids[i] = program->free_shape ? axes[i].constant_id : 0;
+  }
+}
+
+static weft_status refuse_doubles(build *build, const stage *stage) {
+  static const char *const types[] = {"double", "dvec2", "dvec3", "dvec4", "dmat2", "dmat3", "dmat4"};
+  const SpvCapability *capabilities;
+  size_t count = 0;
+  spvc_compiler_get_declared_capabilities(stage->reflection, &capabilities, &count);
+  for (size_t i = 0; i < count; i++) {
+    if (capabilities[i] != SpvCapabilityFloat64)
+      continue;
+    const char *first = types[0];
+    for (size_t t = 1; t < COUNT_OF(types); t++)
+      if (source_position(stage, types[t]) < source_position(stage, first))
+        first = types[t];
+    return fail_at(build, stage, first, WEFT_UNSUPPORTED,
+                   "Weft does not support double precision (\"%s\"); use floats", first);
+  }
+  return WEFT_OK;
+}
+
+weft_status reflect_execution(build *build, const stage *stage) {
+  for (variable *each = stage->variables.items; each != END(stage->variables); each++)
+    if (each->resource == SPVC_RESOURCE_TYPE_PUSH_CONSTANT)
+      TRY(read_pass_block(build, stage, each));
+  if (stage->which == STAGE_COMPUTE)
+    read_workgroup(&build->program, stage->reflection);
+  return refuse_doubles(build, stage);
+}

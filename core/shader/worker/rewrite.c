@@ -1,0 +1,121 @@
+/* Unused variables are removed, because Vulkan counts whatever an entry point lists as used. */
+#include "shader/worker/build.h"
+
+#include <spirv-tools/libspirv.h>
+#include <string.h>
+
+enum { HEADER_WORDS = 5, BOUND_WORD = 3, DECORATION_WORDS = 4 };
+
+typedef struct rewriter {
+  const stage *stage;
+  bool *dropped;      /* by id */
+  uint32_t **offsets; /* by the id of a struct type */
+  uint32_t *next;
+} rewriter;
+
+static SpvOp opcode(const uint32_t *instruction) {
+  return (SpvOp)(instruction[0] & SpvOpCodeMask);
+}
+
+static uint32_t length(const uint32_t *instruction) {
+  return instruction[0] >> SpvWordCountShift;
+}
+
+static bool is_numbering(uint32_t decoration) {
+  return decoration == SpvDecorationBinding || decoration == SpvDecorationDescriptorSet ||
+         decoration == SpvDecorationLocation || decoration == SpvDecorationComponent;
+}
+
+static bool survives(const rewriter *r, const uint32_t *instruction) {
+  switch (opcode(instruction)) {
+  case SpvOpName:
+    return !r->dropped[instruction[1]];
+  case SpvOpVariable:
+    return !r->dropped[instruction[2]];
+  case SpvOpDecorate:
+    return !r->dropped[instruction[1]] && !is_numbering(instruction[2]);
+  case SpvOpMemberDecorate:
+    return !is_numbering(instruction[3]);
+  default:
+    return true;
+  }
+}
+
+static void decorate(rewriter *r, uint32_t id, SpvDecoration decoration, uint32_t value) {
+  const uint32_t words[] = {DECORATION_WORDS << SpvWordCountShift | SpvOpDecorate, id, decoration, value};
+  r->next = mempcpy(r->next, words, sizeof words);
+}
+
+static void add_numbering(rewriter *r) {
+  for (variable *each = r->stage->variables.items; each != END(r->stage->variables); each++) {
+    if (each->dropped || each->resource == SPVC_RESOURCE_TYPE_PUSH_CONSTANT)
+      continue;
+    if (each->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT ||
+        each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT) {
+      decorate(r, each->id, SpvDecorationLocation, each->number);
+    } else {
+      decorate(r, each->id, SpvDecorationDescriptorSet, 0);
+      decorate(r, each->id, SpvDecorationBinding, each->number);
+    }
+  }
+}
+
+/* The interface follows the model, the function and the name. */
+static void trim_interface(rewriter *r, uint32_t *entry_point) {
+  uint32_t *kept = entry_point + 3 + strlen((const char *)(entry_point + 3)) / sizeof(uint32_t) + 1;
+  for (const uint32_t *id = kept; id < r->next; id++)
+    if (!r->dropped[*id])
+      *kept++ = *id;
+  r->next = kept;
+  entry_point[0] = (uint32_t)(kept - entry_point) << SpvWordCountShift | SpvOpEntryPoint;
+}
+
+static void copy_instruction(rewriter *r, const uint32_t *instruction) {
+  uint32_t *copy = r->next;
+  r->next = mempcpy(copy, instruction, length(instruction) * sizeof(uint32_t));
+  if (opcode(copy) == SpvOpEntryPoint)
+    trim_interface(r, copy);
+  if (opcode(copy) == SpvOpMemberDecorate && copy[3] == SpvDecorationOffset && r->offsets[copy[1]])
+    copy[4] = r->offsets[copy[1]][copy[2]];
+}
+
+static weft_status validate(build *build, const stage *stage) {
+  spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
+  spv_diagnostic problem = NULL;
+  weft_status status = WEFT_OK;
+  if (spvValidateBinary(context, stage->words, stage->word_count, &problem) != SPV_SUCCESS) {
+    const char *why = problem ? problem->error : "";
+    status = fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader is not valid for Vulkan: %.*s",
+                  stage_name(stage), (int)strcspn(why, "\n"), why);
+  }
+  spvDiagnosticDestroy(problem);
+  spvContextDestroy(context);
+  return status;
+}
+
+weft_status rewrite(build *build, stage *stage) {
+  uint32_t bound = stage->words[BOUND_WORD];
+  uint32_t *words =
+      NEW(build, uint32_t, stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
+  rewriter r = {stage, NEW(build, bool, bound), NEW(build, uint32_t *, bound),
+                mempcpy(words, stage->words, HEADER_WORDS * sizeof(uint32_t))};
+  for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
+    r.dropped[each->id] = each->dropped;
+    if (each->offsets)
+      r.offsets[spvc_type_get_base_type_id(each->type)] = each->offsets;
+  }
+  bool numbered = false;
+  for (const uint32_t *at = stage->words + HEADER_WORDS; at < stage->words + stage->word_count;
+       at += length(at)) {
+    /* The decorations end where the types begin. */
+    if (!numbered && opcode(at) >= SpvOpTypeVoid && opcode(at) <= SpvOpTypeForwardPointer) {
+      add_numbering(&r);
+      numbered = true;
+    }
+    if (survives(&r, at))
+      copy_instruction(&r, at);
+  }
+  stage->words = words;
+  stage->word_count = (size_t)(r.next - words);
+  return validate(build, stage);
+}

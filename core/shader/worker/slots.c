@@ -1,0 +1,202 @@
+#include "shader/worker/build.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+enum { MAX_ELEMENTS = 1024 };
+
+static const struct {
+  SpvImageFormat spirv;
+  weft_format format;
+} formats[] = {
+    {SpvImageFormatRgba16f, WEFT_FORMAT_RGBA16F},   {SpvImageFormatR8, WEFT_FORMAT_R8},
+    {SpvImageFormatRg8, WEFT_FORMAT_RG8},           {SpvImageFormatRgba8, WEFT_FORMAT_RGBA8},
+    {SpvImageFormatR16, WEFT_FORMAT_R16},           {SpvImageFormatRg16, WEFT_FORMAT_RG16},
+    {SpvImageFormatRgba16, WEFT_FORMAT_RGBA16},     {SpvImageFormatR16f, WEFT_FORMAT_R16F},
+    {SpvImageFormatRg16f, WEFT_FORMAT_RG16F},       {SpvImageFormatR32f, WEFT_FORMAT_R32F},
+    {SpvImageFormatRg32f, WEFT_FORMAT_RG32F},       {SpvImageFormatRgba32f, WEFT_FORMAT_RGBA32F},
+    {SpvImageFormatR8ui, WEFT_FORMAT_R8UI},         {SpvImageFormatRgba8ui, WEFT_FORMAT_RGBA8UI},
+    {SpvImageFormatR16ui, WEFT_FORMAT_R16UI},       {SpvImageFormatRgba16ui, WEFT_FORMAT_RGBA16UI},
+    {SpvImageFormatR32ui, WEFT_FORMAT_R32UI},       {SpvImageFormatRg32ui, WEFT_FORMAT_RG32UI},
+    {SpvImageFormatRgba32ui, WEFT_FORMAT_RGBA32UI}, {SpvImageFormatR32i, WEFT_FORMAT_R32I},
+    {SpvImageFormatRg32i, WEFT_FORMAT_RG32I},       {SpvImageFormatRgba32i, WEFT_FORMAT_RGBA32I},
+    {SpvImageFormatRgb10A2, WEFT_FORMAT_RGB10A2},   {SpvImageFormatR11fG11fB10f, WEFT_FORMAT_R11G11B10F},
+};
+
+/* Each describe_ function fills in a slot and returns NULL, or says why Weft cannot bind the variable. */
+
+static const char *describe_format(spvc_type type, program_slot *slot) {
+  SpvImageFormat format = spvc_type_get_image_storage_format(type);
+  for (size_t i = 0; i < COUNT_OF(formats); i++) {
+    if (formats[i].spirv == format) {
+      slot->has_format = true;
+      slot->format = formats[i].format;
+    }
+  }
+  bool known = slot->has_format || format == SpvImageFormatUnknown;
+  return known ? NULL : "qualified with a format that no Weft image has; remove the qualifier";
+}
+
+static const char *describe_image(spvc_compiler reflection, const variable *image, program_slot *slot) {
+  spvc_type type = image->type;
+  SpvDim dimension = spvc_type_get_image_dimension(type);
+  if (dimension == SpvDimBuffer)
+    return "a texel buffer; use a buffer block";
+  if (dimension != SpvDim2D && dimension != SpvDim3D && dimension != SpvDimCube)
+    return "not 2D, 3D or a cube; use its 2D kind";
+  if (!scalar_of(spvc_compiler_get_type_handle(reflection, spvc_type_get_image_sampled_type(type)),
+                 &slot->scalar))
+    return "not of 32-bit floats or integers";
+  slot->shape = dimension == SpvDim2D ? SHAPE_2D : dimension == SpvDim3D ? SHAPE_3D : SHAPE_CUBE;
+  slot->arrayed = spvc_type_get_image_arrayed(type);
+  slot->multisampled = spvc_type_get_image_multisampled(type);
+  slot->shadow = spvc_type_get_image_is_depth(type);
+  if (image->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE)
+    return NULL;
+  slot->kind = SLOT_IMAGE;
+  slot->reads = !spvc_compiler_has_decoration(reflection, image->id, SpvDecorationNonReadable);
+  slot->writes = !spvc_compiler_has_decoration(reflection, image->id, SpvDecorationNonWritable);
+  return describe_format(type, slot);
+}
+
+static const char *describe_block(spvc_compiler reflection, const variable *block, program_slot *slot) {
+  if (spvc_type_get_num_array_dimensions(block->type))
+    return "an array of blocks; declare each block by itself";
+  slot->kind = SLOT_UNIFORM_BLOCK;
+  if (block->resource == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER)
+    return NULL;
+  if (!block->block_name)
+    return "an atomic counter; use atomicAdd on a member of a buffer block";
+  slot->kind = SLOT_STORAGE_BLOCK;
+  slot->writes = true;
+  const SpvDecoration *decorations;
+  size_t count = 0, bytes = 0;
+  spvc_compiler_get_buffer_block_decorations(reflection, block->id, &decorations, &count);
+  for (size_t i = 0; i < count; i++) {
+    slot->reads &= decorations[i] != SpvDecorationNonReadable;
+    slot->writes &= decorations[i] != SpvDecorationNonWritable;
+  }
+  spvc_compiler_get_declared_struct_size(reflection, block->type, &bytes);
+  slot->bytes = (uint32_t)bytes;
+  return bytes > UINT32_MAX ? "4 GiB or larger; leave its last array unsized" : NULL;
+}
+
+static const char *describe_attribute(const variable *input, program_slot *slot) {
+  slot->kind = SLOT_ATTRIBUTE;
+  slot->components = spvc_type_get_vector_size(input->type);
+  bool plain = scalar_of(input->type, &slot->scalar) && spvc_type_get_columns(input->type) == 1 &&
+               spvc_type_get_num_array_dimensions(input->type) == 0;
+  return plain ? NULL : "a vertex input other than a 32-bit scalar or vector; read it from a buffer block";
+}
+
+static const char *describe_slot(const stage *stage, const variable *from, program_slot *slot) {
+  *slot = (program_slot){.name = from->name, .block_name = from->block_name, .reads = true};
+  slot->stages = from->used ? 1u << stage->which : 0;
+  if (from->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT)
+    return describe_attribute(from, slot);
+  if (spvc_type_get_basetype(from->type) == SPVC_BASETYPE_STRUCT)
+    return describe_block(stage->reflection, from, slot);
+  unsigned dimensions = spvc_type_get_num_array_dimensions(from->type);
+  if (dimensions > 1 || (dimensions && (!spvc_type_array_dimension_is_literal(from->type, 0) ||
+                                        !spvc_type_get_array_dimension(from->type, 0))))
+    return "an array without one fixed size; give it one";
+  return describe_image(stage->reflection, from, slot);
+}
+
+static bool has_slot(const stage *stage, const variable *candidate) {
+  if (candidate->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT)
+    return stage->which == STAGE_VERTEX;
+  return candidate->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT &&
+         candidate->resource != SPVC_RESOURCE_TYPE_PUSH_CONSTANT;
+}
+
+static bool same_name(const variable *a, const variable *b) {
+  return strcmp(a->name, b->name) == 0 ||
+         (a->block_name && b->block_name && strcmp(a->block_name, b->block_name) == 0);
+}
+
+/* The vertex stage's declaration of a fragment stage's descriptor. */
+static const variable *find_twin(const build *build, const stage *stage, const variable *wanted) {
+  const struct stage *vertex = &build->stages[STAGE_VERTEX];
+  if (stage->which != STAGE_FRAGMENT)
+    return NULL;
+  for (variable *each = vertex->variables.items; each != END(vertex->variables); each++)
+    if (has_slot(vertex, each) && each->resource != SPVC_RESOURCE_TYPE_STAGE_INPUT && same_name(each, wanted))
+      return each;
+  return NULL;
+}
+
+/* 0 if it is no array. */
+static uint32_t element_count(const variable *array) {
+  return spvc_type_get_num_array_dimensions(array->type) ? spvc_type_get_array_dimension(array->type, 0) : 0;
+}
+
+static bool merge(program_slot *slot, const program_slot *other) {
+  if (slot->kind != other->kind || slot->scalar != other->scalar || slot->shape != other->shape ||
+      slot->arrayed != other->arrayed || slot->multisampled != other->multisampled ||
+      slot->shadow != other->shadow ||
+      (slot->has_format && other->has_format && slot->format != other->format))
+    return false;
+  if (slot->block_name && strcmp(slot->name, slot->block_name) == 0)
+    slot->name = other->name;
+  if (other->has_format)
+    slot->format = other->format;
+  slot->has_format |= other->has_format;
+  slot->stages |= other->stages;
+  slot->reads |= other->reads;
+  slot->writes |= other->writes;
+  slot->bytes = MAX(slot->bytes, other->bytes);
+  return true;
+}
+
+static weft_status share_slots(build *build, const stage *stage, variable *from, const variable *twin,
+                               const program_slot *described) {
+  from->number = twin->number;
+  for (program_slot *slot = build->slots.items; slot != END(build->slots); slot++) {
+    if (slot->kind == SLOT_ATTRIBUTE || slot->binding != twin->number)
+      continue;
+    if (element_count(from) != element_count(twin) || !merge(slot, described))
+      return fail_at(build, stage, from->label, WEFT_SHADER,
+                     "\"%s\" has another type in the vertex shader; make them agree, or rename one",
+                     from->label);
+    if (slot->kind == SLOT_UNIFORM_BLOCK)
+      TRY(add_uniforms(build, stage, from, slot));
+  }
+  return WEFT_OK;
+}
+
+static weft_status append_slots(build *build, const stage *stage, variable *from, program_slot described) {
+  uint32_t count = element_count(from);
+  if (count > MAX_ELEMENTS)
+    return fail_at(build, stage, from->label, WEFT_LIMIT, "\"%s\" has %u elements, and the limit is %d",
+                   from->label, count, MAX_ELEMENTS);
+  described.binding = from->number;
+  if (described.kind == SLOT_UNIFORM_BLOCK)
+    TRY(add_uniforms(build, stage, from, &described));
+  for (; described.element < MAX(count, 1); described.element++) {
+    if (count)
+      described.name = TEXT(build, "%s[%u]", from->name, described.element);
+    *APPEND(build, build->slots) = described;
+  }
+  return WEFT_OK;
+}
+
+weft_status add_slots(build *build, stage *stage) {
+  uint32_t attribute_count = 0;
+  for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
+    if (!has_slot(stage, each))
+      continue;
+    program_slot described;
+    const char *refusal = describe_slot(stage, each, &described);
+    if (refusal)
+      return fail_at(build, stage, each->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
+                     each->label, refusal);
+    const variable *twin = find_twin(build, stage, each);
+    if (!twin)
+      each->number = described.kind == SLOT_ATTRIBUTE ? attribute_count++ : build->binding_count++;
+    TRY(twin ? share_slots(build, stage, each, twin, &described)
+             : append_slots(build, stage, each, described));
+  }
+  return WEFT_OK;
+}

@@ -1,0 +1,174 @@
+#include "shader/worker/build.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+enum { MAX_LEAVES = 16384, MAX_BLOCK_BYTES = 1 << 20, BLOCK_ALIGNMENT = 16 };
+
+/* The flattening of one top-level member of a block. */
+typedef struct flattening {
+  build *build;
+  const stage *stage;
+  const char *member;
+  bool active;
+  uniform_list *leaves;
+} flattening;
+
+static weft_status flatten_member(const flattening *f, spvc_type parent, unsigned index, const char *name,
+                                  uint32_t base);
+
+static const char *member_name(const stage *stage, spvc_type parent, unsigned index) {
+  return spvc_compiler_get_member_name(stage->reflection, spvc_type_get_base_type_id(parent), index);
+}
+
+static uint32_t member_decoration(const stage *stage, spvc_type parent, unsigned index, SpvDecoration which) {
+  return spvc_compiler_get_member_decoration(stage->reflection, spvc_type_get_base_type_id(parent), index,
+                                             which);
+}
+
+static weft_status add_leaf(const flattening *f, spvc_type type, program_uniform leaf) {
+  if (!scalar_of(type, &leaf.scalar))
+    return fail_at(f->build, f->stage, f->member, WEFT_UNSUPPORTED,
+                   "Weft cannot bind \"%s\", which is not made of 32-bit floats, integers or booleans",
+                   leaf.name);
+  if (f->leaves->count >= MAX_LEAVES)
+    return fail_at(f->build, f->stage, f->member, WEFT_LIMIT,
+                   "\"%s\" makes more than %d uniforms; put it in a buffer block", f->member, MAX_LEAVES);
+  *APPEND(f->build, *f->leaves) = leaf;
+  return WEFT_OK;
+}
+
+static weft_status flatten_struct(const flattening *f, spvc_type type, program_uniform at) {
+  for (unsigned i = 0; i < spvc_type_get_num_member_types(type); i++)
+    TRY(flatten_member(f, type, i, TEXT(f->build, "%s.%s", at.name, member_name(f->stage, type, i)),
+                       at.offset));
+  return WEFT_OK;
+}
+
+/* Peels `dimensions` array dimensions, the outermost of which has a stride of at.element_stride. */
+static weft_status flatten_array(const flattening *f, spvc_type type, unsigned dimensions,
+                                 program_uniform at) {
+  bool is_struct = spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT;
+  if (dimensions == 0)
+    return is_struct ? flatten_struct(f, type, at) : add_leaf(f, type, at);
+  uint32_t count = spvc_type_get_array_dimension(type, dimensions - 1);
+  if (dimensions == 1 && !is_struct) {
+    at.elements = count;
+    return add_leaf(f, type, at);
+  }
+  program_uniform element = at;
+  element.element_stride /= dimensions > 1 ? spvc_type_get_array_dimension(type, dimensions - 2) : 1;
+  for (uint32_t i = 0; i < count; i++, element.offset += at.element_stride) {
+    element.name = TEXT(f->build, "%s[%u]", at.name, i);
+    TRY(flatten_array(f, type, dimensions - 1, element));
+  }
+  return WEFT_OK;
+}
+
+static weft_status flatten_member(const flattening *f, spvc_type parent, unsigned index, const char *name,
+                                  uint32_t base) {
+  spvc_compiler reflection = f->stage->reflection;
+  spvc_type_id type_id = spvc_type_get_member_type(parent, index);
+  spvc_type type = spvc_compiler_get_type_handle(reflection, type_id);
+  unsigned dimensions = spvc_type_get_num_array_dimensions(type);
+  for (unsigned i = 0; i < dimensions; i++)
+    if (!spvc_type_array_dimension_is_literal(type, i) || !spvc_type_get_array_dimension(type, i))
+      return fail_at(f->build, f->stage, f->member, WEFT_UNSUPPORTED,
+                     "Weft cannot bind \"%s\", which is an array without a fixed size; give it one", name);
+  uint32_t matrix_stride = member_decoration(f->stage, parent, index, SpvDecorationMatrixStride);
+  bool row_major = matrix_stride && member_decoration(f->stage, parent, index, SpvDecorationRowMajor);
+  program_uniform leaf = {
+      .name = name,
+      .rows = spvc_type_get_vector_size(type),
+      .columns = spvc_type_get_columns(type),
+      .elements = 1,
+      .offset = base + member_decoration(f->stage, parent, index, SpvDecorationOffset),
+      .row_stride = row_major ? matrix_stride : 4,
+      .column_stride = row_major ? 4 : matrix_stride,
+      .element_stride = spvc_compiler_get_decoration(reflection, type_id, SpvDecorationArrayStride),
+      .active = f->active,
+  };
+  return flatten_array(f, type, dimensions, leaf);
+}
+
+static bool is_active(const stage *stage, const variable *block, unsigned index) {
+  const spvc_buffer_range *ranges;
+  size_t count = 0;
+  spvc_compiler_get_active_buffer_ranges(stage->reflection, block->id, &ranges, &count);
+  for (size_t i = 0; i < count; i++)
+    if (ranges[i].index == index)
+      return true;
+  return false;
+}
+
+static bool belongs_to(const program_uniform *leaf, const char *member) {
+  size_t length = strlen(member);
+  return strncmp(leaf->name, member, length) == 0 && strchr(".[", leaf->name[length]);
+}
+
+static bool same_leaf(const program_uniform *a, const program_uniform *b, uint32_t shift) {
+  return strcmp(a->name, b->name) == 0 && a->scalar == b->scalar && a->rows == b->rows &&
+         a->columns == b->columns && a->elements == b->elements && a->offset == b->offset + shift &&
+         a->row_stride == b->row_stride && a->column_stride == b->column_stride &&
+         a->element_stride == b->element_stride;
+}
+
+/* The leaves from `first` on are one member's, and `known` is where another stage listed the same member.
+ * Folds them into those, if they agree once moved by `shift`. */
+static bool fold(uniform_list *leaves, uint32_t known, uint32_t first, uint32_t shift) {
+  for (uint32_t i = first; i < leaves->count; i++, known++) {
+    if (known == first || !same_leaf(&leaves->items[known], &leaves->items[i], shift))
+      return false;
+    leaves->items[known].active |= leaves->items[i].active;
+  }
+  leaves->count = first;
+  return true;
+}
+
+/* A later stage's loose uniform moves to where the earlier stage has it, or else to the block's end. */
+static weft_status add_member(const flattening *f, variable *block, unsigned index, program_slot *slot) {
+  uniform_list *leaves = f->leaves;
+  uint32_t first = leaves->count, known = 0;
+  TRY(flatten_member(f, block->type, index, f->member, 0));
+  while (known < slot->uniform_count && !belongs_to(&leaves->items[known], f->member))
+    known++;
+  uint32_t offset = member_decoration(f->stage, block->type, index, SpvDecorationOffset), shift = 0;
+  if (block->offsets) {
+    bool shared = known < slot->uniform_count;
+    shift =
+        (shared ? leaves->items[known].offset : (uint32_t)round_up(slot->bytes, BLOCK_ALIGNMENT)) - offset;
+    block->offsets[index] = offset + shift;
+  }
+  if (known < slot->uniform_count && !fold(leaves, known, first, shift))
+    return fail_at(f->build, f->stage, f->member, WEFT_SHADER,
+                   "\"%s\" has another type or place in the vertex shader; make them agree, or rename one",
+                   f->member);
+  for (uint32_t i = first; i < leaves->count; i++)
+    leaves->items[i].offset += shift;
+
+  size_t bytes = 0;
+  spvc_compiler_get_declared_struct_member_size(f->stage->reflection, block->type, index, &bytes);
+  bytes += offset + shift;
+  if (bytes > MAX_BLOCK_BYTES)
+    return fail_at(f->build, f->stage, f->member, WEFT_LIMIT,
+                   "\"%s\" is too large for a uniform; put it in a buffer block", f->member);
+  slot->bytes = MAX(slot->bytes, (uint32_t)bytes);
+  return WEFT_OK;
+}
+
+weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot) {
+  uniform_list leaves = {0};
+  for (uint32_t i = 0; i < slot->uniform_count; i++)
+    *APPEND(build, leaves) = slot->uniforms[i];
+  unsigned count = spvc_type_get_num_member_types(block->type);
+  if (!block->block_name && slot->uniform_count)
+    block->offsets = NEW(build, uint32_t, count);
+  for (unsigned i = 0; i < count; i++) {
+    flattening f = {build, stage, member_name(stage, block->type, i), is_active(stage, block, i), &leaves};
+    TRY(add_member(&f, block, i, slot));
+  }
+  slot->uniforms = leaves.items;
+  slot->uniform_count = leaves.count;
+  return WEFT_OK;
+}

@@ -1,0 +1,236 @@
+-- Joins a shader and what it includes into one unit, leaving out what `#if` surely disables.
+
+local Conditions = require "weft.glsl.conditions"
+local files = require "weft.glsl.files"
+local place = require "weft.glsl.place"
+
+---@class weft.glsl.Unit
+---@field files string[] every path read
+---@field has_local_size boolean
+---@field declarations weft.glsl.Declaration[] in source order
+---@field origin weft.glsl.Place its first line
+---@field source weft.glsl.Source
+---@field context weft.glsl.Context
+---@field pieces string[] its text
+---@field uniforms { node: weft.glsl.Node, piece: integer, sure: boolean }[] its loose uniforms
+---@field extensions string[]
+---@field version integer?
+---@field shade weft.glsl.Node?
+---@field conditions weft.glsl.Conditions as they stand at its end
+---@field tested table<string, boolean> the macros on which all this depends
+---@field incomplete boolean? an include is missing, which `defines` may yet switch off
+
+---@class weft.glsl.Walk
+---@field unit weft.glsl.Unit
+---@field cache table
+---@field final boolean whether `defines` are known
+---@field numbers table<weft.glsl.File, integer> each file's place in unit.files
+---@field open table<weft.glsl.File, boolean>
+---@field depth integer
+---@field inclusions integer
+
+local MAX_DEPTH, MAX_INCLUSIONS = 64, 4096
+
+---@type fun(walk: weft.glsl.Walk, file: weft.glsl.File)
+local walk_file
+
+---@param walk weft.glsl.Walk
+---@param text string
+local function emit(walk, text)
+  local pieces = walk.unit.pieces
+  pieces[#pieces + 1] = text
+end
+
+---@param walk weft.glsl.Walk
+---@param file weft.glsl.File
+local function enter(walk, file)
+  local unit = walk.unit
+  if not walk.numbers[file] then
+    unit.files[#unit.files + 1] = file.path
+    walk.numbers[file] = #unit.files
+  end
+  if not file.once then
+    return walk_file(walk, file)
+  end
+  -- A real guard, since only the compiler may know whether an earlier inclusion counts.
+  local guard = "weft_once_" .. walk.numbers[file]
+  if unit.conditions:lookup(guard) ~= "" then
+    unit.conditions:define(guard, "")
+    emit(walk, ("\n#ifndef %s\n#define %s"):format(guard, guard))
+    walk_file(walk, file)
+    emit(walk, "\n#endif")
+  end
+end
+
+---@param walk weft.glsl.Walk
+---@param node weft.glsl.Node
+---@param name string
+---@param reason string?
+local function report_missing(walk, node, name, reason)
+  local branch = walk.unit.conditions.branch
+  if branch.outer and not walk.final then
+    walk.unit.incomplete = true
+  elseif branch.doubt then
+    emit(walk, ("#error cannot read the include %s"):format((name:gsub("[^%w_./-]", "_"))))
+  else
+    place.fail(node, "missing-file", 'cannot read the include "%s" (%s); check its path', name, reason)
+  end
+end
+
+---@type table<string, fun(walk: weft.glsl.Walk, node: weft.glsl.Node)>
+local DIRECTIVES = {}
+
+function DIRECTIVES.include(walk, node)
+  local name = node.rest:match '^%s*"(.+)"%s*$' or node.rest:match "^%s*<(.+)>%s*$"
+  if not name then
+    place.fail(node, "shader", 'write this as #include "file.glsl"')
+  end
+  local file, reason = files.find(name, node.file, walk.unit.context.search or {}, walk.cache)
+  if not file then
+    return report_missing(walk, node, name, reason)
+  end
+  walk.inclusions = walk.inclusions + 1
+  if walk.depth >= MAX_DEPTH and walk.open[file] then
+    place.fail(node, "shader", '"%s" ends up including itself; start it with #pragma once', name)
+  elseif walk.depth >= MAX_DEPTH then
+    place.fail(node, "shader", 'at "%s" includes nest more than %d deep; flatten them', name, MAX_DEPTH)
+  elseif walk.inclusions > MAX_INCLUSIONS then
+    place.fail(node, "shader", 'with "%s" there are over %d includes; use #pragma once', name, MAX_INCLUSIONS)
+  end
+  enter(walk, file)
+end
+
+function DIRECTIVES.version(walk, node)
+  walk.unit.version = walk.unit.version or tonumber(node.rest:match "^%s*(%d%d%d)%f[%D]")
+  if not walk.unit.version then
+    place.fail(node, "shader", "write this as #version 460, or leave it out")
+  end
+end
+
+function DIRECTIVES.extension(walk, node)
+  if walk.unit.conditions.branch.doubt then
+    emit(walk, node.text)
+  else
+    table.insert(walk.unit.extensions, place.directive(node.file, node.line) .. node.text)
+  end
+end
+
+function DIRECTIVES.pragma(walk, node)
+  emit(walk, node.rest:find "^%s*once%s*$" and "" or node.text)
+end
+
+-- Diagnostics name the lines that an editor shows.
+function DIRECTIVES.line() end
+
+---@param walk weft.glsl.Walk
+---@param node weft.glsl.Node
+---@param floor weft.glsl.Branch
+local function walk_directive(walk, node, floor)
+  local unit = walk.unit
+  local was_live = unit.conditions.branch.live
+  if unit.conditions:follow(node, floor) then
+    -- Skipped lines are left out, and the compiler may skip a #line, so the count starts afresh.
+    emit(walk, (was_live and "" or "\n") .. node.text .. place.directive(node.file, node.last_line))
+  elseif was_live and DIRECTIVES[node.name] then
+    DIRECTIVES[node.name](walk, node)
+    emit(walk, place.directive(node.file, node.last_line))
+  elseif was_live then
+    unit.has_local_size = unit.has_local_size or node.rest:find "local_size_[xyz]" ~= nil
+    emit(walk, node.text)
+  end
+end
+
+---@param node weft.glsl.Node
+---@return string
+local function kind_of(node)
+  if node.tag == "block" and (node.storage == "uniform" or node.storage == "buffer") then
+    return "block"
+  elseif node.storage ~= "uniform" then
+    return "input"
+  end
+  return node.type:match "^[iu]?(sampler)[123CB]" or node.type:match "^[iu]?(image)[123CB]" or "value"
+end
+
+---@param unit weft.glsl.Unit
+---@param node weft.glsl.Node
+local function declare(unit, node)
+  local kind = kind_of(node)
+  for _, each in ipairs(node.declarators) do
+    unit.declarations[#unit.declarations + 1] =
+      { name = each.name, file = each.file, line = each.line, kind = kind, default = each.value ~= nil }
+  end
+  if kind ~= "block" and kind ~= "input" then
+    table.insert(unit.uniforms, { node = node, piece = #unit.pieces, sure = not unit.conditions.branch.doubt })
+  end
+end
+
+function walk_file(walk, file)
+  local unit = walk.unit
+  local conditions, floor = unit.conditions, unit.conditions.branch
+  walk.depth, walk.open[file] = walk.depth + 1, true
+  emit(walk, place.directive(file.path, file.line))
+  for _, node in ipairs(file.nodes) do
+    if node.tag == "directive" then
+      walk_directive(walk, node, floor)
+    elseif conditions.branch.live then
+      emit(walk, node.text)
+      if node.declarators then
+        declare(unit, node)
+      end
+      unit.has_local_size = unit.has_local_size or node.tag == "local_size"
+      unit.shade = unit.shade or node.tag == "function" and node or nil
+    end
+  end
+  if conditions.branch ~= floor then
+    place.fail(conditions.branch.opener, "shader", "this #%s has no #endif", conditions.branch.opener.name)
+  end
+  walk.depth, walk.open[file] = walk.depth - 1, nil
+end
+
+---@param source weft.glsl.Source
+---@param cache table
+---@return weft.glsl.File
+local function open(source, cache)
+  if source.text then
+    return files.inline(source, cache)
+  end
+  local file, reason = files.open(source.path, cache)
+  if not file then
+    local origin = source.origin or {}
+    local at = { file = origin.file or origin[1], line = origin.line or origin[2] }
+    place.fail(at, "missing-file", 'cannot read the shader "%s" (%s); check its path', source.path, reason)
+  end
+  return file --[[@as weft.glsl.File]]
+end
+
+---@param source weft.glsl.Source
+---@param context weft.glsl.Context
+---@param defines? table<string, string> nil while they are not yet known
+---@return weft.glsl.Unit
+local function expand(source, context, defines)
+  local cache = context.includes or {}
+  local file, conditions = open(source, cache), Conditions.new(defines or {})
+  local unit = {
+    files = {},
+    has_local_size = false,
+    declarations = {},
+    origin = { file = file.path, line = file.line },
+    source = source,
+    context = context,
+    pieces = {},
+    uniforms = {},
+    extensions = {},
+    conditions = conditions,
+    tested = conditions.tested,
+  }
+  local walk =
+    { unit = unit, cache = cache, final = defines ~= nil, numbers = {}, open = {}, depth = 0, inclusions = 0 }
+  if source.text then
+    walk_file(walk, file)
+  else
+    enter(walk, file)
+  end
+  return unit
+end
+
+return expand
