@@ -32,12 +32,14 @@ void arena_free(arena *arena);
     uint32_t count, capacity;                                                                                \
   }
 
-/* Appends a zeroed item and gives its address, or NULL. */
-#define LIST_ADD(arena, list)                                                                                \
-  ((list).count < (list).capacity ||                                                                         \
-           arena_grow((arena), (void *)&(list).items, &(list).capacity, sizeof(__typeof__(*(list).items)))   \
-       ? &(list).items[(list).count++]                                                                       \
-       : NULL)
+/* Counts one more item, which is zero unless the list has held it before; false if memory ran out. */
+#define LIST_EXTEND(arena, list)                                                                             \
+  (((list).count < (list).capacity ||                                                                        \
+    arena_grow((arena), (void *)&(list).items, &(list).capacity, sizeof(__typeof__(*(list).items)))) &&      \
+   ++(list).count)
+
+/* The same, giving the item's address or NULL. */
+#define LIST_ADD(arena, list) (LIST_EXTEND(arena, list) ? &(list).items[(list).count - 1] : NULL)
 
 bool arena_grow(arena *arena, void *items_address, uint32_t *capacity, size_t size);
 

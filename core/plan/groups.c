@@ -51,7 +51,7 @@ static bool precedes(entry a, entry b) {
 }
 
 static void push(grouper *grouper, queue *queue, entry added) {
-  if (!LIST_ADD(&grouper->planner->scratch, *queue))
+  if (!LIST_EXTEND(&grouper->planner->scratch, *queue))
     return;
   uint32_t at = queue->count - 1;
   for (; at && precedes(added, queue->items[(at - 1) / 2]); at = (at - 1) / 2)

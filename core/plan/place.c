@@ -136,7 +136,7 @@ static void stack_the_lone(const placer *placer) {
 
 static bool put_in_heap(weft_plan *plan, plan_resource *resource, uint32_t heap, uint64_t offset) {
   while (plan->heaps.count <= heap)
-    if (!LIST_ADD(&plan->arena, plan->heaps))
+    if (!LIST_EXTEND(&plan->arena, plan->heaps))
       return false;
   resource->heap = heap;
   resource->offset = offset;

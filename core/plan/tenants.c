@@ -43,7 +43,7 @@ static bool paint(planner *planner, heap_map *map, uint32_t index, uint32_t earl
   stretch rest = {to, map->items[last - 1].tenant, map->items[last - 1].earlier};
   uint32_t split = last == count || map->items[last].from > to;
   first += map->items[first].from < from;
-  if (!LIST_ADD(&planner->scratch, *map) || !LIST_ADD(&planner->scratch, *map))
+  if (!LIST_EXTEND(&planner->scratch, *map) || !LIST_EXTEND(&planner->scratch, *map))
     return false;
   if (first + 1 + split != last)
     memmove(&map->items[first + 1 + split], &map->items[last], (count - last) * sizeof(stretch));
