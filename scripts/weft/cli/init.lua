@@ -1,0 +1,85 @@
+-- Picks the command, parses its arguments, and turns what it raises into a message and an exit status.
+
+local argparse = require "argparse"
+local failure = require "weft.cli.shared.failure"
+
+---Where this copy of Weft keeps its modules, as entries for `package.path` and `package.cpath`.
+---@class weft.cli.Home
+---@field path string
+---@field cpath string
+
+---@class weft.cli.Command
+---@field configure? fun(parser: table) declares its arguments on an argparse parser
+---@field main fun(args: table, home: weft.cli.Home): integer? returns the exit status; default 0
+
+local cli = {}
+
+local VERSION = "0.1.0"
+
+-- Each is the module `weft.cli.NAME`, loaded only when it is asked for.
+local COMMANDS = {
+  { "run", "Render a graph." },
+  { "plan", "Show a graph's schedule and memory, with no GPU." },
+  { "devices", "List the GPUs." },
+  { "env", "Print LUA_PATH and LUA_CPATH as shell exports." },
+}
+
+---@param parser table
+---@param message string
+local function refuse(parser, message)
+  failure.usage("%s\n\n%s", message, parser:get_usage())
+end
+
+---@param argv string[]
+---@return table parser
+local function parser_for(argv)
+  local parser = argparse("weft", "Weft runs frame graphs, written in Lua, on the GPU.")
+    :epilog("`weft COMMAND --help` lists a command's flags.")
+    :command_target("command")
+    :usage_max_width(100)
+    :help_max_width(100)
+    :help_description_margin(28)
+  parser:flag("--version", "Print the version and exit."):action(function()
+    print("weft " .. VERSION)
+    os.exit(0)
+  end)
+  rawset(parser, "error", refuse)
+  for _, entry in ipairs(COMMANDS) do
+    local command = parser:command(entry[1], entry[2])
+    rawset(command, "error", refuse)
+    local configure = entry[1] == argv[1] and require("weft.cli." .. entry[1]).configure
+    if configure then
+      configure(command)
+    end
+  end
+  return parser
+end
+
+---@param argv string[]
+---@param home weft.cli.Home
+---@return integer
+local function dispatch(argv, home)
+  local parser = parser_for(argv)
+  if #argv == 0 then
+    io.stderr:write(parser:get_help(), "\n")
+    return failure.USAGE
+  end
+  local args = parser:parse(argv)
+  local status = require("weft.cli." .. args.command).main(args, home)
+  local flushed, reason = io.stdout:flush()
+  if not flushed then
+    failure.raise("io", "cannot write to standard output: %s", reason)
+  end
+  return status or 0
+end
+
+---Runs one command line.
+---@param argv string[] what follows the program's name
+---@param home weft.cli.Home
+---@return integer status
+function cli.main(argv, home)
+  local ok, result = pcall(dispatch, argv, home)
+  return ok and result or failure.report(result)
+end
+
+return cli
