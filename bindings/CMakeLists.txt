@@ -1,0 +1,18 @@
+# A Lua module takes Lua's headers and never its library: the interpreter supplies the symbols.
+pkg_search_module(LUA REQUIRED lua5.4 lua-5.4 lua54 lua>=5.4)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(weft_lua MODULE ${sources})
+target_include_directories(weft_lua SYSTEM PRIVATE ${LUA_INCLUDE_DIRS})
+target_link_libraries(weft_lua PRIVATE weft)
+# An abandoned device may leave threads behind, so closing a Lua state must not unmap their code.
+target_link_options(weft_lua PRIVATE -Wl,-z,nodelete)
+set_target_properties(weft_lua PROPERTIES
+  PREFIX "" OUTPUT_NAME core INSTALL_RPATH "$ORIGIN/../../.."
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lua/5.4/weft)
+
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/lua/5.4)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/weft ${PROJECT_BINARY_DIR}/share/lua/5.4/weft SYMBOLIC)
+
+install(TARGETS weft_lua LIBRARY DESTINATION lib/lua/5.4/weft)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/weft DESTINATION share/lua/5.4)

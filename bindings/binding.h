@@ -1,0 +1,94 @@
+/* weft.core, the Lua module under the Lua library. It is private to that library, which checks what users
+ * give it. A failure of libweft returns nil and { code, message, file, line }; only misuse raises.
+ * Everything here belongs to the thread that runs the Lua state. */
+#ifndef WEFT_BINDING_H
+#define WEFT_BINDING_H
+
+#include "weft/weft.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+#define COMPILER_CLASS "weft.core.compiler"
+#define GRAPH_CLASS "weft.core.graph"
+#define PLANE_CLASS "weft.core.plane"
+
+/* ---- object.c: userdata that own one libweft object ---- */
+
+typedef struct object {
+  void *pointer; /* NULL until acquired, and once closed */
+  void (*destroy)(void *pointer);
+} object;
+
+/* Registers a class whose __gc, __close and :close() are one idempotent function. */
+void object_class(lua_State *L, const char *name, const luaL_Reg *methods);
+
+/* Pushes a closed object of `bytes` zeroed bytes, which begin with an `object`, for the caller to fill. */
+void *object_new(lua_State *L, const char *name, size_t bytes, void (*destroy)(void *));
+
+/* The pointer of the open object at `index`; raises for anything else. */
+void *object_check(lua_State *L, int index, const char *name);
+
+/* Pushes nil and the error's table, and returns 2. */
+int push_failure(lua_State *L, const weft_error *error);
+
+/* Pushes true, or fails as above, and returns the number of results. */
+int push_status(lua_State *L, weft_status status, const weft_error *error);
+void push_error(lua_State *L, const weft_error *error);
+
+/* ---- fields.c: tables to descriptors and back ----
+ * `table` is an absolute index. A missing field reads as zero. Strings belong to the table. */
+
+lua_Integer get_integer(lua_State *L, int table, const char *key);
+double get_number(lua_State *L, int table, const char *key);
+bool get_boolean(lua_State *L, int table, const char *key);
+const char *get_string(lua_State *L, int table, const char *key);
+int get_choice(lua_State *L, int table, const char *key, const char *const *names);
+weft_origin get_origin(lua_State *L, int table);
+
+/* Zeroed memory that lives until the running C function returns: it is left on the stack. */
+void *scratch(lua_State *L, size_t bytes);
+
+/* Reads the element at `index` into `item`. It may leave scratch memory on the stack. */
+typedef void item_reader(lua_State *L, int index, void *item);
+
+/* Reads the list at `index`, or in a field, into scratch memory. Nil is an empty list. */
+void *to_list(lua_State *L, int index, size_t item_bytes, item_reader *read, uint32_t *count);
+void *get_list(lua_State *L, int table, const char *key, size_t item_bytes, item_reader *read,
+               uint32_t *count);
+item_reader read_double;
+
+/* These set a field of the table on top of the stack. A NULL string is nil. */
+void set_integer(lua_State *L, const char *key, lua_Integer value);
+void set_number(lua_State *L, const char *key, double value);
+void set_boolean(lua_State *L, const char *key, bool value);
+void set_string(lua_State *L, const char *key, const char *value);
+
+/* ---- names.c: the names of enumerators, in order and ending with NULL ---- */
+
+extern const char *const format_names[],
+    *const channel_names[], *const filter_names[], *const wrap_names[], *const compare_names[],
+                                                                            *const topology_names[],
+                                                                                *const cull_names[],
+                                                                                    *const blend_names[],
+                                                                                        *const space_names[];
+
+/* ---- Shared between the classes ---- */
+
+/* Pushes a copy: a plane userdata, or a string for a buffer's bytes. */
+void push_contents(lua_State *L, const weft_plane *contents);
+
+/* Reads { serial, times } into `desc`, using scratch memory. */
+void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc);
+
+/* The graph's methods that declare passes. */
+extern const luaL_Reg pass_methods[];
+
+/* Each adds its functions to the module table on top of the stack. */
+void open_names(lua_State *L);
+void open_graph(lua_State *L);
+void open_plan(lua_State *L);
+void open_plane(lua_State *L);
+void open_run(lua_State *L);
+
+#endif

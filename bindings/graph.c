@@ -1,0 +1,148 @@
+/* The compiler, and a graph's resources, shaders and events. Handles are plain integers. */
+#include "binding.h"
+
+static void destroy_compiler(void *compiler) {
+  weft_compiler_destroy(compiler);
+}
+
+static int compiler_new(lua_State *L) {
+  object *self = object_new(L, COMPILER_CLASS, sizeof *self, destroy_compiler);
+  weft_compiler *compiler;
+  weft_error error;
+  if (weft_compiler_create(&(weft_compiler_desc){0}, &compiler, &error))
+    return push_failure(L, &error);
+  self->pointer = compiler;
+  return 1;
+}
+
+static int compiler_count(lua_State *L) {
+  lua_pushinteger(L, (lua_Integer)weft_compiler_count(object_check(L, 1, COMPILER_CLASS)));
+  return 1;
+}
+
+static void destroy_graph(void *graph) {
+  weft_graph_destroy(graph);
+}
+
+/* graph(compiler, { origin }) */
+static int graph_new(lua_State *L) {
+  weft_graph_desc desc = {.compiler = object_check(L, 1, COMPILER_CLASS), .origin = get_origin(L, 2)};
+  object *self = object_new(L, GRAPH_CLASS, sizeof *self, destroy_graph);
+  lua_pushvalue(L, 1);
+  lua_setiuservalue(L, -2, 1);
+  weft_graph *graph;
+  weft_error error;
+  if (weft_graph_create(&desc, &graph, &error))
+    return push_failure(L, &error);
+  self->pointer = graph;
+  return 1;
+}
+
+/* :finish() returns the list of problems, which is empty for a valid graph. */
+static int graph_finish(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_error first;
+  weft_status status = weft_graph_finish(graph, &first);
+  lua_newtable(L);
+  const weft_error *problem = status ? &first : NULL;
+  for (uint32_t count = 1; problem; problem = weft_graph_problem(graph, count++)) {
+    push_error(L, problem);
+    lua_rawseti(L, -2, count);
+  }
+  return 1;
+}
+
+/* The `data` field: a string or a plane. */
+static const void *get_data(lua_State *L, int table, size_t *bytes) {
+  lua_getfield(L, table, "data");
+  const weft_plane *plane = luaL_testudata(L, -1, PLANE_CLASS);
+  const void *data = plane ? plane->data : luaL_optlstring(L, lua_gettop(L), NULL, bytes);
+  if (plane)
+    *bytes = plane->bytes;
+  lua_pop(L, 1);
+  return data;
+}
+
+static int graph_image(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_image_desc desc = {.name = get_string(L, 2, "name"),
+                          .width = get_integer(L, 2, "width"),
+                          .height = get_integer(L, 2, "height"),
+                          .format = get_choice(L, 2, "format", format_names),
+                          .mips = get_integer(L, 2, "mips"),
+                          .layers = get_integer(L, 2, "layers"),
+                          .samples = get_integer(L, 2, "samples"),
+                          .slices = get_integer(L, 2, "slices"),
+                          .cube = get_boolean(L, 2, "cube"),
+                          .keep = get_boolean(L, 2, "keep"),
+                          .origin = get_origin(L, 2)};
+  desc.data = get_data(L, 2, &desc.data_bytes);
+  uint32_t count;
+  const double *clear = get_list(L, 2, "clear", sizeof *clear, read_double, &count);
+  desc.has_clear = count > 0;
+  for (uint32_t i = 0; i < count && i < 4; i++)
+    desc.clear[i] = clear[i];
+  lua_pushinteger(L, weft_graph_image(graph, &desc).id);
+  return 1;
+}
+
+static int graph_buffer(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_buffer_desc desc = {.name = get_string(L, 2, "name"),
+                           .bytes = get_integer(L, 2, "bytes"),
+                           .keep = get_boolean(L, 2, "keep"),
+                           .has_clear = get_boolean(L, 2, "clear"),
+                           .clear = get_integer(L, 2, "clear"),
+                           .origin = get_origin(L, 2)};
+  desc.data = get_data(L, 2, &desc.data_bytes);
+  lua_pushinteger(L, weft_graph_buffer(graph, &desc).id);
+  return 1;
+}
+
+static void read_declaration(lua_State *L, int index, void *item) {
+  *(weft_declaration *)item = (weft_declaration){
+      get_string(L, index, "name"), {get_string(L, index, "file"), (int)get_integer(L, index, "line")}};
+}
+
+/* :shader(program, { origin }) */
+static int graph_shader(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_shader_desc desc = {.compute = get_string(L, 2, "compute"),
+                           .vertex = get_string(L, 2, "vertex"),
+                           .fragment = get_string(L, 2, "fragment"),
+                           .origin = get_origin(L, 3)};
+  desc.declarations =
+      get_list(L, 2, "declarations", sizeof(weft_declaration), read_declaration, &desc.declaration_count);
+  lua_pushinteger(L, weft_graph_shader(graph, &desc).id);
+  return 1;
+}
+
+static int graph_variable(lua_State *L) {
+  lua_pushinteger(L, weft_graph_variable(object_check(L, 1, GRAPH_CLASS)).id);
+  return 1;
+}
+
+static int graph_event(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_event_desc desc = {.name = get_string(L, 2, "name"),
+                          .external = get_boolean(L, 2, "external"),
+                          .origin = get_origin(L, 2)};
+  lua_pushinteger(L, weft_graph_event(graph, &desc).id);
+  return 1;
+}
+
+void open_graph(lua_State *L) {
+  static const luaL_Reg compiler_methods[] = {{"count", compiler_count}, {NULL, NULL}};
+  static const luaL_Reg graph_methods[] = {{"finish", graph_finish},
+                                           {"image", graph_image},
+                                           {"buffer", graph_buffer},
+                                           {"shader", graph_shader},
+                                           {"variable", graph_variable},
+                                           {"event", graph_event},
+                                           {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"compiler", compiler_new}, {"graph", graph_new}, {NULL, NULL}};
+  object_class(L, COMPILER_CLASS, compiler_methods);
+  object_class(L, GRAPH_CLASS, graph_methods);
+  object_class(L, GRAPH_CLASS, pass_methods);
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,45 @@
+/* The entry point of weft.core, and the two things that Lua cannot do for itself. */
+#include "binding.h"
+
+#include <time.h>
+
+static int return_all(lua_State *L, int status, lua_KContext context) {
+  (void)status;
+  (void)context;
+  return lua_gettop(L);
+}
+
+static int call_anchored(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, return_all);
+  return lua_gettop(L);
+}
+
+/* anchor(fn) is fn behind a C function. A tail call to a Lua function erases its caller from the stack, and
+ * one to a C function does not, so `return g:filter(...)` still has a line to report. */
+static int anchor(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_settop(L, 1);
+  lua_pushcclosure(L, call_anchored, 1);
+  return 1;
+}
+
+/* clock() is monotonic seconds. */
+static int monotonic_clock(lua_State *L) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec * 1e-9);
+  return 1;
+}
+
+WEFT_API int luaopen_weft_core(lua_State *L) {
+  static const luaL_Reg functions[] = {{"anchor", anchor}, {"clock", monotonic_clock}, {NULL, NULL}};
+  luaL_newlib(L, functions);
+  open_names(L);
+  open_graph(L);
+  open_plan(L);
+  open_plane(L);
+  open_run(L);
+  return 1;
+}

@@ -1,0 +1,51 @@
+/* The words that scripts use for libweft's enumerators. The Lua library checks against these same lists. */
+#include "binding.h"
+
+#define NAME(id, name, ...) name,
+const char *const format_names[] = {WEFT_FORMATS(NAME) NULL};
+const char *const channel_names[] = {"auto", WEFT_CHANNELS(NAME) NULL};
+const char *const filter_names[] = {"linear", "nearest", NULL};
+const char *const wrap_names[] = {"clamp", "repeat", "mirror", "border", NULL};
+const char *const compare_names[] = {"less_equal", "less",   "greater_equal", "greater", "equal",
+                                     "not_equal",  "always", "never",         NULL};
+const char *const topology_names[] = {"triangles", "lines", "points", NULL};
+const char *const cull_names[] = {"none", "back", "front", NULL};
+const char *const blend_names[] = {"none", "over", "add", "multiply", "min", "max", NULL};
+const char *const space_names[] = {"linear", "srgb", NULL};
+static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
+
+static void set_names(lua_State *L, const char *key, const char *const *names) {
+  lua_newtable(L);
+  for (int i = 0; names[i]; i++) {
+    lua_pushstring(L, names[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, key);
+}
+
+static void set_format(lua_State *L, const weft_format_info *info) {
+  lua_newtable(L);
+  set_integer(L, "channels", info->channels);
+  set_integer(L, "bytes", info->bytes);
+  set_string(L, "numeric", numeric_names[info->numeric]);
+  set_string(L, "qualifier", info->qualifier);
+  lua_setfield(L, -2, info->name);
+}
+
+void open_names(lua_State *L) {
+  lua_newtable(L);
+  set_names(L, "format", format_names);
+  set_names(L, "channel", channel_names + 1);
+  set_names(L, "filter", filter_names);
+  set_names(L, "wrap", wrap_names);
+  set_names(L, "compare", compare_names);
+  set_names(L, "topology", topology_names);
+  set_names(L, "cull", cull_names);
+  set_names(L, "blend", blend_names);
+  lua_setfield(L, -2, "names");
+
+  lua_newtable(L);
+  for (weft_format format = 0; weft_format_describe(format); format++)
+    set_format(L, weft_format_describe(format));
+  lua_setfield(L, -2, "formats");
+}

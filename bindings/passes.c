@@ -1,0 +1,143 @@
+/* A graph's methods that declare passes. Each takes one table, and returns the pass's id. */
+#include "binding.h"
+
+/* A view is a handle of the Lua library: { resource = { id }, first_mip, mips, first_layer, ... }. */
+static void read_view(lua_State *L, int index, void *item) {
+  lua_getfield(L, index, "resource");
+  *(weft_view *)item = (weft_view){.resource = {get_integer(L, lua_gettop(L), "id")},
+                                   .mip = get_integer(L, index, "first_mip"),
+                                   .mips = get_integer(L, index, "mips"),
+                                   .layer = get_integer(L, index, "first_layer"),
+                                   .layers = get_integer(L, index, "layers"),
+                                   .previous = get_boolean(L, index, "is_previous")};
+  lua_pop(L, 1);
+}
+
+static weft_view get_view(lua_State *L, int table, const char *key) {
+  weft_view view = {0};
+  if (lua_getfield(L, table, key) == LUA_TTABLE)
+    read_view(L, lua_gettop(L), &view);
+  lua_pop(L, 1);
+  return view;
+}
+
+static void get_sampler(lua_State *L, int table, weft_bind *bind) {
+  if (lua_getfield(L, table, "sampler") == LUA_TTABLE) {
+    int sampler = lua_gettop(L);
+    bind->filter = get_choice(L, sampler, "filter", filter_names);
+    bind->wrap = get_choice(L, sampler, "wrap", wrap_names);
+    bind->compare = get_choice(L, sampler, "compare", compare_names);
+  }
+  lua_pop(L, 1);
+}
+
+static void read_bind(lua_State *L, int index, void *item) {
+  weft_bind *bind = item;
+  bind->name = get_string(L, index, "name");
+  bind->view = get_view(L, index, "view");
+  get_sampler(L, index, bind);
+  bind->covers = get_boolean(L, index, "covers");
+  bind->variable.id = get_integer(L, index, "variable");
+  bind->fresh.id = get_integer(L, index, "fresh");
+  bind->numbers = get_list(L, index, "numbers", sizeof(double), read_double, &bind->count);
+}
+
+static const weft_bind *get_binds(lua_State *L, int table, uint32_t *count) {
+  return get_list(L, table, "binds", sizeof(weft_bind), read_bind, count);
+}
+
+static void read_wait(lua_State *L, int index, void *item) {
+  *(weft_wait *)item = (weft_wait){{get_integer(L, index, "id")}, get_integer(L, index, "frames_behind")};
+}
+
+static void read_signal(lua_State *L, int index, void *item) {
+  *(weft_event *)item = (weft_event){get_integer(L, index, "id")};
+}
+
+static weft_pass_desc to_pass(lua_State *L, int table) {
+  weft_pass_desc pass = {.name = get_string(L, table, "name"),
+                         .kind = get_string(L, table, "kind"),
+                         .channel = get_choice(L, table, "channel", channel_names),
+                         .once = get_boolean(L, table, "once"),
+                         .always = get_boolean(L, table, "always"),
+                         .notify = get_boolean(L, table, "notify"),
+                         .origin = get_origin(L, table)};
+  pass.waits = get_list(L, table, "wait", sizeof(weft_wait), read_wait, &pass.wait_count);
+  pass.signals = get_list(L, table, "signal", sizeof(weft_event), read_signal, &pass.signal_count);
+  return pass;
+}
+
+static int push_pass(lua_State *L, weft_pass pass) {
+  lua_pushinteger(L, pass.id);
+  return 1;
+}
+
+static int graph_compute(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_compute_desc desc = {.pass = to_pass(L, 2),
+                            .shader = {get_integer(L, 2, "program")},
+                            .indirect = get_view(L, 2, "indirect"),
+                            .offset = get_integer(L, 2, "offset")};
+  desc.binds = get_binds(L, 2, &desc.bind_count);
+  uint32_t count;
+  const double *threads = get_list(L, 2, "threads", sizeof *threads, read_double, &count);
+  for (uint32_t i = 0; count > 0 && i < 3; i++)
+    desc.threads[i] = i < count ? (uint32_t)threads[i] : 1;
+  return push_pass(L, weft_graph_compute(graph, &desc));
+}
+
+static void read_draw(lua_State *L, int index, void *item) {
+  weft_draw *draw = item;
+  draw->vertices = get_integer(L, index, "vertices");
+  draw->instances = get_integer(L, index, "instances");
+  draw->indirect = get_view(L, index, "indirect");
+  draw->offset = get_integer(L, index, "offset");
+  draw->count = get_integer(L, index, "count");
+  draw->binds = get_binds(L, index, &draw->bind_count);
+}
+
+static int graph_render(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_render_desc desc = {.pass = to_pass(L, 2),
+                           .shader = {get_integer(L, 2, "program")},
+                           .depth = get_view(L, 2, "depth"),
+                           .topology = get_choice(L, 2, "topology", topology_names),
+                           .cull = get_choice(L, 2, "cull", cull_names),
+                           .blend = get_choice(L, 2, "blend", blend_names),
+                           .depth_test = get_choice(L, 2, "depth_test", compare_names),
+                           .depth_read_only = get_boolean(L, 2, "depth_read_only"),
+                           .depth_bias = (float)get_number(L, 2, "depth_bias"),
+                           .depth_bias_slope = (float)get_number(L, 2, "depth_bias_slope"),
+                           .covers = get_boolean(L, 2, "covers")};
+  desc.binds = get_binds(L, 2, &desc.bind_count);
+  desc.colors = get_list(L, 2, "color", sizeof(weft_view), read_view, &desc.color_count);
+  desc.draws = get_list(L, 2, "draws", sizeof(weft_draw), read_draw, &desc.draw_count);
+  return push_pass(L, weft_graph_render(graph, &desc));
+}
+
+static int graph_blit(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_blit_desc desc = {.pass = to_pass(L, 2),
+                         .from = get_view(L, 2, "from"),
+                         .to = get_view(L, 2, "to"),
+                         .filter = get_choice(L, 2, "filter", filter_names),
+                         .mips = get_boolean(L, 2, "mips")};
+  return push_pass(L, weft_graph_blit(graph, &desc));
+}
+
+static int graph_upload(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_upload_desc desc = {
+      .pass = to_pass(L, 2), .to = get_view(L, 2, "to"), .file = get_string(L, 2, "file")};
+  return push_pass(L, weft_graph_upload(graph, &desc));
+}
+
+static int graph_download(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_download_desc desc = {.pass = to_pass(L, 2), .from = get_view(L, 2, "from")};
+  return push_pass(L, weft_graph_download(graph, &desc));
+}
+
+const luaL_Reg pass_methods[] = {{"compute", graph_compute},   {"render", graph_render},
+                                 {"blit", graph_blit},         {"upload", graph_upload},
+                                 {"download", graph_download}, {NULL, NULL}};

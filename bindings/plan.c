@@ -1,0 +1,147 @@
+/* A plan, copied into plain tables. Indices stay as libweft has them, from 0. */
+#include "binding.h"
+
+#define PLAN_CLASS "weft.core.plan"
+
+static void read_time(lua_State *L, int index, void *item) {
+  *(weft_pass_time *)item =
+      (weft_pass_time){.name = get_string(L, index, "name"), .gpu_ms = get_number(L, index, "gpu_ms")};
+}
+
+void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc) {
+  desc->serial = get_boolean(L, table, "serial");
+  desc->times = get_list(L, table, "times", sizeof(weft_pass_time), read_time, &desc->time_count);
+}
+
+static void set_names(lua_State *L, const char *key, weft_names names) {
+  lua_createtable(L, (int)names.count, 0);
+  for (uint32_t i = 0; i < names.count; i++) {
+    lua_pushstring(L, names.items[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, key);
+}
+
+static void set_indices(lua_State *L, const char *key, weft_indices indices) {
+  lua_createtable(L, (int)indices.count, 0);
+  for (uint32_t i = 0; i < indices.count; i++) {
+    lua_pushinteger(L, indices.items[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, key);
+}
+
+static void set_origin(lua_State *L, weft_origin origin) {
+  if (!origin.file || !origin.file[0])
+    return;
+  set_string(L, "file", origin.file);
+  set_integer(L, "line", origin.line);
+}
+
+static bool push_pass(lua_State *L, weft_plan *plan, uint32_t index) {
+  const weft_plan_pass *pass = weft_plan_pass_at(plan, index);
+  if (!pass)
+    return false;
+  lua_createtable(L, 0, 20);
+  set_string(L, "name", pass->name);
+  set_string(L, "kind", pass->kind);
+  set_origin(L, pass->origin);
+  set_string(L, "reason", pass->reason);
+  if (pass->culled) {
+    set_boolean(L, "culled", true);
+    return true;
+  }
+  set_string(L, "channel", channel_names[pass->channel]);
+  set_boolean(L, "once", pass->once);
+  set_names(L, "reads", pass->reads);
+  set_names(L, "writes", pass->writes);
+  set_indices(L, "after", pass->after);
+  set_integer(L, "batch", pass->batch);
+  set_integer(L, "group", pass->group);
+  set_integer(L, "barriers", pass->barriers);
+  set_number(L, "start_ms", pass->start_ms);
+  set_number(L, "cost_ms", pass->cost_ms);
+  set_boolean(L, "critical", pass->critical);
+  return true;
+}
+
+static bool push_batch(lua_State *L, weft_plan *plan, uint32_t index) {
+  const weft_plan_batch *batch = weft_plan_batch_at(plan, index);
+  if (!batch)
+    return false;
+  lua_createtable(L, 0, 4);
+  set_string(L, "channel", channel_names[batch->channel]);
+  set_indices(L, "passes", batch->passes);
+  set_indices(L, "waits", batch->waits);
+  set_indices(L, "waits_previous", batch->waits_previous);
+  return true;
+}
+
+static bool push_resource(lua_State *L, weft_plan *plan, uint32_t index) {
+  const weft_plan_resource *resource = weft_plan_resource_at(plan, index);
+  if (!resource)
+    return false;
+  lua_createtable(L, 0, 10);
+  set_string(L, "name", resource->name);
+  set_origin(L, resource->origin);
+  set_integer(L, "bytes", (lua_Integer)resource->bytes);
+  set_boolean(L, "transient", resource->transient);
+  set_string(L, "reason", resource->reason);
+  set_integer(L, "heap", resource->heap);
+  set_integer(L, "offset", (lua_Integer)resource->offset);
+  set_integer(L, "first", resource->first);
+  set_integer(L, "last", resource->last);
+  return true;
+}
+
+static void set_list(lua_State *L, const char *key, weft_plan *plan,
+                     bool (*push)(lua_State *, weft_plan *, uint32_t)) {
+  lua_newtable(L);
+  for (uint32_t i = 0; push(L, plan, i); i++)
+    lua_rawseti(L, -2, i + 1);
+  lua_setfield(L, -2, key);
+}
+
+static void set_summary(lua_State *L, const weft_plan_summary *summary) {
+  lua_newtable(L);
+  set_integer(L, "transient_bytes", (lua_Integer)summary->transient_bytes);
+  set_integer(L, "unaliased_bytes", (lua_Integer)summary->unaliased_bytes);
+  set_integer(L, "peak_live_bytes", (lua_Integer)summary->peak_live_bytes);
+  set_integer(L, "dedicated_bytes", (lua_Integer)summary->dedicated_bytes);
+  lua_setfield(L, -2, "memory");
+  lua_newtable(L);
+  set_number(L, "frame_ms", summary->frame_ms);
+  set_number(L, "critical_ms", summary->critical_ms);
+  lua_setfield(L, -2, "predicted");
+  set_boolean(L, "stateful", summary->stateful);
+}
+
+static void destroy_plan(void *plan) {
+  weft_plan_destroy(plan);
+}
+
+/* plan(graph, { serial, times }) */
+static int plan_graph(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_plan_desc desc = {0};
+  to_plan_desc(L, 2, &desc);
+  object *owner = object_new(L, PLAN_CLASS, sizeof *owner, destroy_plan);
+  lua_toclose(L, -1);
+  weft_plan *plan;
+  weft_error error;
+  if (weft_plan_create(graph, &desc, &plan, &error))
+    return push_failure(L, &error);
+  owner->pointer = plan;
+  lua_newtable(L);
+  set_list(L, "passes", plan, push_pass);
+  set_list(L, "batches", plan, push_batch);
+  set_list(L, "resources", plan, push_resource);
+  set_summary(L, weft_plan_summarize(plan));
+  return 1;
+}
+
+void open_plan(lua_State *L) {
+  static const luaL_Reg functions[] = {{"plan", plan_graph}, {NULL, NULL}};
+  object_class(L, PLAN_CLASS, (const luaL_Reg[]){{NULL, NULL}});
+  luaL_setfuncs(L, functions, 0);
+}

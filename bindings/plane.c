@@ -1,0 +1,147 @@
+/* Pixels on the host, and picture files. A plane's data follows it in its userdata, where the collector
+ * can see how large it is. */
+#include "binding.h"
+
+#include <limits.h>
+#include <string.h>
+
+static weft_plane *plane_push(lua_State *L, weft_plane shape) {
+  shape.layers = shape.layers ? shape.layers : 1;
+  shape.bytes = (size_t)shape.width * shape.height * shape.layers * weft_format_describe(shape.format)->bytes;
+  weft_plane *plane = lua_newuserdatauv(L, sizeof *plane + shape.bytes, 0);
+  *plane = shape;
+  plane->data = plane + 1;
+  luaL_setmetatable(L, PLANE_CLASS);
+  return plane;
+}
+
+void push_contents(lua_State *L, const weft_plane *contents) {
+  if (contents->width == 0) {
+    lua_pushlstring(L, contents->data, contents->bytes);
+    return;
+  }
+  weft_plane *copy = plane_push(L, *contents);
+  memcpy(copy->data, contents->data, copy->bytes);
+}
+
+/* plane { width, height, format }, whose pixels are undefined until it is filled or read into */
+static int plane_new(lua_State *L) {
+  plane_push(L, (weft_plane){.width = get_integer(L, 1, "width"),
+                             .height = get_integer(L, 1, "height"),
+                             .format = get_choice(L, 1, "format", format_names)});
+  return 1;
+}
+
+/* :shape() returns width, height, layers, format. */
+static int plane_shape(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  lua_pushinteger(L, plane->width);
+  lua_pushinteger(L, plane->height);
+  lua_pushinteger(L, plane->layers);
+  lua_pushstring(L, format_names[plane->format]);
+  return 4;
+}
+
+static bool to_coordinate(lua_State *L, int index, uint32_t extent, uint32_t *coordinate) {
+  int whole;
+  lua_Integer value = lua_tointegerx(L, index, &whole);
+  *coordinate = (uint32_t)value;
+  return whole && value >= 0 && value < extent;
+}
+
+/* :get(x, y, layer) returns r, g, b, a, or nothing where there is no such pixel. */
+static int plane_get(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  uint32_t x, y, layer;
+  if (!to_coordinate(L, 2, plane->width, &x) || !to_coordinate(L, 3, plane->height, &y) ||
+      !to_coordinate(L, 4, plane->layers, &layer))
+    return 0;
+  double rgba[4];
+  weft_plane_get(plane, x, y, layer, rgba);
+  weft_numeric numeric = weft_format_describe(plane->format)->numeric;
+  for (int i = 0; i < 4; i++) {
+    if (numeric == WEFT_NUMERIC_UINT || numeric == WEFT_NUMERIC_SINT)
+      lua_pushinteger(L, (lua_Integer)rgba[i]);
+    else
+      lua_pushnumber(L, rgba[i]);
+  }
+  return 4;
+}
+
+/* :fill(fn) stores the four numbers of fn(x, y) in each pixel of the first layer. */
+static int plane_fill(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  for (uint32_t y = 0; y < plane->height; y++) {
+    for (uint32_t x = 0; x < plane->width; x++) {
+      lua_settop(L, 2);
+      lua_pushvalue(L, 2);
+      lua_pushinteger(L, x);
+      lua_pushinteger(L, y);
+      lua_call(L, 2, 4);
+      double rgba[4] = {lua_tonumber(L, 3), lua_tonumber(L, 4), lua_tonumber(L, 5), lua_tonumber(L, 6)};
+      weft_plane_set(plane, x, y, 0, rgba);
+    }
+  }
+  return 0;
+}
+
+/* :convert(from_space, format, to_space) returns a new plane. */
+static int plane_convert(lua_State *L) {
+  const weft_plane *from = luaL_checkudata(L, 1, PLANE_CLASS);
+  weft_space from_space = luaL_checkoption(L, 2, NULL, space_names);
+  weft_space to_space = luaL_checkoption(L, 4, NULL, space_names);
+  weft_plane shape = *from;
+  shape.format = luaL_checkoption(L, 3, NULL, format_names);
+  weft_plane_convert(from, from_space, plane_push(L, shape), to_space);
+  return 1;
+}
+
+static int plane_read(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  weft_error error;
+  return push_status(L, weft_picture_read(luaL_checkstring(L, 2), plane, &error), &error);
+}
+
+static int plane_write(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  weft_error error;
+  return push_status(L, weft_picture_write(luaL_checkstring(L, 2), plane, &error), &error);
+}
+
+static int probe(lua_State *L) {
+  weft_picture_info info;
+  weft_error error;
+  if (weft_picture_probe(luaL_checkstring(L, 1), &info, &error))
+    return push_failure(L, &error);
+  lua_newtable(L);
+  set_integer(L, "width", info.width);
+  set_integer(L, "height", info.height);
+  set_string(L, "format", format_names[info.format]);
+  set_boolean(L, "has_alpha", info.has_alpha);
+  set_boolean(L, "sequence", info.sequence);
+  set_integer(L, "first", info.first);
+  set_integer(L, "last", info.last);
+  return 1;
+}
+
+/* sequence_path(pattern, number) returns that frame's path, or nothing if the pattern takes no number. */
+static int sequence_path(lua_State *L) {
+  char path[PATH_MAX];
+  if (!weft_sequence_path(luaL_checkstring(L, 1), luaL_checkinteger(L, 2), path, sizeof path))
+    return 0;
+  lua_pushstring(L, path);
+  return 1;
+}
+
+void open_plane(lua_State *L) {
+  static const luaL_Reg methods[] = {
+      {"shape", plane_shape}, {"get", plane_get},     {"fill", plane_fill}, {"convert", plane_convert},
+      {"read", plane_read},   {"write", plane_write}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"plane", plane_new}, {"probe", probe}, {"sequence_path", sequence_path}, {NULL, NULL}};
+  luaL_newmetatable(L, PLANE_CLASS);
+  luaL_newlib(L, methods);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,250 @@
+/* Devices and runs. No Lua function is called from here: completions are returned, for Lua to act on. */
+#include "binding.h"
+
+#define DEVICE_CLASS "weft.core.device"
+#define RUN_CLASS "weft.core.run"
+
+static void push_device_info(lua_State *L, uint32_t index, const weft_device_info *info) {
+  lua_newtable(L);
+  set_integer(L, "index", index);
+  set_string(L, "name", info->name);
+  set_string(L, "driver", info->driver);
+  set_string(L, "type", info->type);
+  set_string(L, "missing", info->missing);
+  set_integer(L, "memory_bytes", (lua_Integer)info->memory_bytes);
+  set_integer(L, "queues", info->queues);
+  set_integer(L, "max_image_size", info->max_image_size);
+  set_boolean(L, "best", info->best);
+}
+
+static int devices(lua_State *L) {
+  lua_newtable(L);
+  for (uint32_t index = 0, count = 1; index < count; index++) {
+    weft_device_info info;
+    weft_error error;
+    if (weft_device_describe(index, &info, &count, &error))
+      return push_failure(L, &error);
+    push_device_info(L, index, &info);
+    lua_rawseti(L, -2, index + 1);
+  }
+  return 1;
+}
+
+static void destroy_device(void *device) {
+  weft_device_destroy(device);
+}
+
+/* device(index or nil, validate) */
+static int device_new(lua_State *L) {
+  weft_device_desc desc = {.has_index = !lua_isnoneornil(L, 1),
+                           .index = luaL_optinteger(L, 1, 0),
+                           .validate = lua_toboolean(L, 2)};
+  object *self = object_new(L, DEVICE_CLASS, sizeof *self, destroy_device);
+  weft_device *device;
+  weft_error error;
+  if (weft_device_create(&desc, &device, &error))
+    return push_failure(L, &error);
+  self->pointer = device;
+  return 1;
+}
+
+static int device_lost(lua_State *L) {
+  lua_pushboolean(L, weft_device_lost(object_check(L, 1, DEVICE_CLASS)));
+  return 1;
+}
+
+static void destroy_run(void *run) {
+  weft_run_destroy(run);
+}
+
+static weft_run *check_run(lua_State *L) {
+  return object_check(L, 1, RUN_CLASS);
+}
+
+static weft_pass check_pass(lua_State *L, int index) {
+  return (weft_pass){luaL_checkinteger(L, index)};
+}
+
+/* run(device, { serial, times, frames_in_flight, fps, timeout, shuffle, timing }) */
+static int run_new(lua_State *L) {
+  weft_device *device = object_check(L, 1, DEVICE_CLASS);
+  weft_run_desc desc = {.frames_in_flight = get_integer(L, 2, "frames_in_flight"),
+                        .fps = get_number(L, 2, "fps"),
+                        .timeout = get_number(L, 2, "timeout"),
+                        .shuffle = get_boolean(L, 2, "shuffle"),
+                        .seed = get_integer(L, 2, "shuffle"),
+                        .timing = get_boolean(L, 2, "timing")};
+  to_plan_desc(L, 2, &desc.plan);
+  object *self = object_new(L, RUN_CLASS, sizeof *self, destroy_run);
+  weft_run *run;
+  weft_error error;
+  if (weft_run_create(device, &desc, &run, &error))
+    return push_failure(L, &error);
+  self->pointer = run;
+  return 1;
+}
+
+static int run_load(lua_State *L) {
+  weft_error error;
+  return push_status(L, weft_run_load(check_run(L), object_check(L, 2, GRAPH_CLASS), &error), &error);
+}
+
+static int run_stateful(lua_State *L) {
+  lua_pushboolean(L, weft_plan_summarize(weft_run_plan(check_run(L)))->stateful);
+  return 1;
+}
+
+/* Whether the next frame has to wait for a completion. A failed run does not: its next call says why. */
+static bool is_full(const weft_run *run) {
+  return !weft_run_ready(run) && weft_run_pending(run) > 0;
+}
+
+static int run_full(lua_State *L) {
+  lua_pushboolean(L, is_full(check_run(L)));
+  return 1;
+}
+
+static int run_pending(lua_State *L) {
+  lua_pushinteger(L, weft_run_pending(check_run(L)));
+  return 1;
+}
+
+static int run_seek(lua_State *L) {
+  weft_run_seek(check_run(L), luaL_checkinteger(L, 2));
+  return 0;
+}
+
+/* :set(variable, numbers) */
+static int run_set(lua_State *L) {
+  weft_run *run = check_run(L);
+  weft_variable variable = {luaL_checkinteger(L, 2)};
+  uint32_t count;
+  const double *numbers = to_list(L, 3, sizeof *numbers, read_double, &count);
+  weft_error error;
+  return push_status(L, weft_run_set(run, variable, numbers, count, &error), &error);
+}
+
+static int run_save(lua_State *L) {
+  weft_error error;
+  return push_status(L, weft_run_save(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3), &error),
+                     &error);
+}
+
+/* :submit(skip_outputs) */
+static int run_submit(lua_State *L) {
+  weft_frame_desc desc = {.skip_outputs = lua_toboolean(L, 2)};
+  weft_error error;
+  return push_status(L, weft_run_submit(check_run(L), &desc, &error), &error);
+}
+
+/* :spin(count) submits frames without their outputs, dropping completions, and returns how many. It stops
+ * early if a hook appears, which is how the interpreter takes Ctrl-C. */
+static int run_spin(lua_State *L) {
+  weft_run *run = check_run(L);
+  lua_Integer count = luaL_checkinteger(L, 2), done = 0;
+  lua_Hook hook = lua_gethook(L);
+  weft_completion completion;
+  weft_error error;
+  while (done < count && lua_gethook(L) == hook) {
+    bool full = is_full(run);
+    if (full ? weft_run_next(run, -1, &completion, &error)
+             : weft_run_submit(run, &(weft_frame_desc){.skip_outputs = true}, &error))
+      return push_failure(L, &error);
+    done += !full;
+  }
+  lua_pushinteger(L, done);
+  return 1;
+}
+
+/* :next(seconds) returns the kind, and for a pass its id, frame, GPU time and a copy of any contents. */
+static int run_next(lua_State *L) {
+  static const char *const kinds[] = {"none", "pass", "event", "frame"};
+  weft_completion completion = {0};
+  weft_error error;
+  if (weft_run_next(check_run(L), luaL_optnumber(L, 2, -1), &completion, &error))
+    return push_failure(L, &error);
+  lua_pushstring(L, kinds[completion.kind]);
+  if (completion.kind != WEFT_COMPLETION_PASS)
+    return 1;
+  lua_pushinteger(L, completion.pass.id);
+  lua_pushinteger(L, completion.frame);
+  lua_pushnumber(L, completion.gpu_ms);
+  if (!completion.contents.data)
+    return 4;
+  push_contents(L, &completion.contents);
+  return 5;
+}
+
+static int run_output(lua_State *L) {
+  weft_plane plane;
+  weft_error error;
+  if (weft_run_output(check_run(L), check_pass(L, 2), &plane, &error))
+    return push_failure(L, &error);
+  push_contents(L, &plane);
+  return 1;
+}
+
+static int run_signal(lua_State *L) {
+  weft_error error;
+  weft_status status = weft_run_signal(check_run(L), luaL_checkstring(L, 2), luaL_checkinteger(L, 3), &error);
+  return push_status(L, status, &error);
+}
+
+static int run_event_value(lua_State *L) {
+  uint64_t value;
+  weft_error error;
+  if (weft_run_event_value(check_run(L), luaL_checkstring(L, 2), &value, &error))
+    return push_failure(L, &error);
+  lua_pushinteger(L, (lua_Integer)value);
+  return 1;
+}
+
+static void set_spread(lua_State *L, const char *key, weft_spread spread) {
+  lua_newtable(L);
+  set_number(L, "median", spread.median);
+  set_number(L, "p99", spread.p99);
+  lua_setfield(L, -2, key);
+}
+
+static void set_pass_times(lua_State *L, weft_run *run) {
+  lua_newtable(L);
+  const weft_pass_time *time;
+  for (uint32_t i = 0; (time = weft_run_pass_time(run, i)); i++) {
+    lua_newtable(L);
+    set_string(L, "name", time->name);
+    set_string(L, "channel", channel_names[time->channel]);
+    if (time->gpu_ms >= 0)
+      set_number(L, "gpu_ms", time->gpu_ms);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "passes");
+}
+
+static int run_stats(lua_State *L) {
+  weft_run *run = check_run(L);
+  const weft_stats *stats = weft_run_stats(run);
+  lua_newtable(L);
+  set_string(L, "device", stats->device);
+  set_integer(L, "frames", (lua_Integer)stats->frames);
+  set_spread(L, "frame_ms", stats->frame_ms);
+  set_spread(L, "cpu_ms", stats->cpu_ms);
+  set_integer(L, "pipelines", (lua_Integer)stats->pipelines);
+  set_integer(L, "allocations", (lua_Integer)stats->allocations);
+  set_pass_times(L, run);
+  return 1;
+}
+
+void open_run(lua_State *L) {
+  static const luaL_Reg device_methods[] = {{"lost", device_lost}, {NULL, NULL}};
+  static const luaL_Reg run_methods[] = {
+      {"load", run_load},       {"stateful", run_stateful}, {"full", run_full},
+      {"pending", run_pending}, {"seek", run_seek},         {"set", run_set},
+      {"save", run_save},       {"submit", run_submit},     {"spin", run_spin},
+      {"next", run_next},       {"output", run_output},     {"event_value", run_event_value},
+      {"signal", run_signal},   {"stats", run_stats},       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"devices", devices}, {"device", device_new}, {"run", run_new}, {NULL, NULL}};
+  object_class(L, DEVICE_CLASS, device_methods);
+  object_class(L, RUN_CLASS, run_methods);
+  luaL_setfuncs(L, functions, 0);
+}

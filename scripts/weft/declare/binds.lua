@@ -1,0 +1,164 @@
+-- A pass's `bind` table, as the flat list of names that libweft matches to a shader.
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local size = require "weft.size"
+
+local binds = {}
+
+---@class weft.Frame
+---@field index integer from 0
+---@field number integer the index plus the lowest file number of the first sequence input
+---@field time number seconds
+---@field delta number seconds
+
+---A resource, a number, a boolean, a list, a table of a struct's members, or a function of the frame.
+---@alias weft.Value weft.Resource|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any
+
+---@class weft.Bind
+---@field name string as in GLSL: "lights[0].color"
+---@field root string the declared name: "lights"
+---@field view? weft.Resource
+---@field sampler? weft.Sampler
+---@field covers? boolean
+---@field numbers? number[]
+---@field variable? integer
+---@field fresh? integer
+
+---@class weft.Variable
+---@field id integer
+---@field fn fun(frame: weft.Frame): any
+---@field label string
+---@field origin weft.Origin
+
+-- Deeper than any GLSL type, and what stops a table that holds itself.
+local DEEPEST = 12
+
+---Appends the numbers in a number, a boolean, a size or nested lists of them.
+---@param value any
+---@param numbers number[]
+---@param depth? integer
+---@return number[]? numbers nil if the value holds anything else
+function binds.flatten(value, numbers, depth)
+  local kind = type(value)
+  if kind == "number" or kind == "boolean" then
+    numbers[#numbers + 1] = value == true and 1 or value or 0
+  elseif size.is(value) then
+    table.move({ value.width, value.height }, 1, 2, #numbers + 1, numbers)
+  elseif depth == DEEPEST or not expect.is_list(value) or #value == 0 then
+    return nil
+  else
+    for index = 1, #value do
+      if not binds.flatten(value[index], numbers, (depth or 0) + 1) then
+        return nil
+      end
+    end
+  end
+  return numbers
+end
+
+---A function that is bound in several places is still called once a frame.
+---@param build weft.Build
+---@param fn function
+---@param label string
+---@return integer
+local function variable_for(build, fn, label)
+  if not build.variable_of[fn] then
+    local id = build.native:variable()
+    build.variable_of[fn] = id
+    table.insert(build.variables, { id = id, fn = fn, label = label, origin = build.origin })
+  end
+  return build.variable_of[fn]
+end
+
+---@param members table
+---@param owner string
+---@param where string
+---@return string[]
+local function sorted_names(members, owner, where)
+  local names = {}
+  for name in next, members do
+    if type(name) ~= "string" then
+      local message = "%s: %s must be a list with no gaps, or have names for keys; it has the key %s"
+      diagnostic.raise("bad-value", message, owner, where, expect.show(name))
+    end
+    names[#names + 1] = name
+  end
+  table.sort(names)
+  return names
+end
+
+---@param build weft.Build
+---@param name string
+---@param value any
+---@param owner string
+---@return weft.Bind? bind nil if the value is not one that binds whole
+local function single(build, name, value, owner)
+  local kind = handle.kind(value)
+  if kind == "fresh" then
+    handle.own(build, value.of)
+    return { name = name, fresh = value.of.resource.id }
+  elseif kind then
+    handle.own(build, value)
+    return { name = name, view = value, sampler = rawget(value, "sampler") }
+  elseif type(value) == "function" then
+    return { name = name, variable = variable_for(build, value, ('%s: "%s"'):format(owner, name)) }
+  end
+  local numbers = binds.flatten(value, {})
+  return numbers and { name = name, numbers = numbers }
+end
+
+---@param build weft.Build
+---@param list weft.Bind[]
+---@param name string
+---@param value any
+---@param owner string
+---@param depth integer
+local function add(build, list, name, value, owner, depth)
+  local bind = single(build, name, value, owner)
+  if bind then
+    bind.root = name:match "^[%w_]*"
+    list[#list + 1] = bind
+  elseif
+    type(value) ~= "table"
+    or next(value) == nil
+    or (getmetatable(value) or {}).__name
+    or depth == DEEPEST
+  then
+    local wanted = "a resource, a number, a boolean, a function or a table of those"
+    expect.fail(value, ('the value bound to "%s"'):format(name), owner, wanted)
+  elseif expect.is_list(value) then
+    for index, element in ipairs(value) do
+      add(build, list, ("%s[%d]"):format(name, index - 1), element, owner, depth + 1)
+    end
+  else
+    for _, member in ipairs(sorted_names(value, owner, ('"%s"'):format(name))) do
+      add(build, list, name .. "." .. member, value[member], owner, depth + 1)
+    end
+  end
+end
+
+---The binds of a `bind` table, in order of name.
+---@param build weft.Build
+---@param given? table<string, weft.Value>
+---@param owner string
+---@return weft.Bind[]
+function binds.list(build, given, owner)
+  local list = {}
+  if given then
+    for _, name in ipairs(sorted_names(given, owner, "bind")) do
+      add(build, list, name, given[name], owner, 0)
+    end
+  end
+  return list
+end
+
+---@type weft.Check
+function binds.check(given, key, owner)
+  if type(given) ~= "table" or handle.kind(given) or given[1] ~= nil then
+    expect.fail(given, key, owner, "a table from the shader's names to values, such as { source = image }")
+  end
+  return given
+end
+
+return binds

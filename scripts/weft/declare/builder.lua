@@ -1,0 +1,142 @@
+-- The `g` of a build function. Every declaration comes through `declaration`, and checks all that it was
+-- given before it changes the build.
+local blit = require "weft.declare.blit"
+local caller = require "weft.caller"
+local compute = require "weft.declare.compute"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local events = require "weft.declare.events"
+local expect = require "weft.expect"
+local filter = require "weft.declare.filter"
+local input = require "weft.declare.input"
+local output = require "weft.declare.output"
+local render = require "weft.declare.render"
+local resources = require "weft.declare.resources"
+local suggest = require "weft.suggest"
+
+local builder = {}
+
+---@class weft.Builder
+---@field size weft.Size the output size times the thermal scale: the default for images and filters
+---@field output_size weft.Size
+---@field image fun(g: weft.Builder, name: string, options?: weft.ImageOptions): weft.Image
+---@field buffer fun(g: weft.Builder, name: string, options: weft.BufferOptions): weft.Buffer
+---@field input fun(g: weft.Builder, name: string, options?: weft.InputOptions): weft.Image
+---@field output fun(g: weft.Builder, name: string, resource: weft.Resource, options?: weft.OutputOptions)
+---@field event fun(g: weft.Builder, name: string, options?: { external?: boolean }): weft.Event
+---@field filter fun(g: weft.Builder, name: string, options: weft.FilterOptions): weft.Image
+---@field compute fun(g: weft.Builder, name: string, options: weft.ComputeOptions)
+---@field render fun(g: weft.Builder, name: string, options: weft.RenderOptions)
+---@field blit fun(g: weft.Builder, name: string, options: weft.BlitOptions): weft.Resource
+---@field readback fun(g: weft.Builder, name: string, from: weft.Resource, fn: function, options?: weft.Pass)
+---@field group fun(g: weft.Builder, name: string, fn: fun(g: weft.Builder): ...): ...
+local methods = {}
+
+local Builder = { __name = "weft.Builder" }
+
+---Builds by their `g`, for as long as the build function runs.
+---@type table<weft.Builder, weft.Build>
+local builds = setmetatable({}, { __mode = "k" })
+
+---@param g any
+---@param method string
+---@return weft.Build
+local function build_of(g, method)
+  if not builds[g] then
+    expect.receiver(g, Builder, "g:" .. method)
+    diagnostic.raise("bad-value", "this g belongs to a build that has ended; use g only while build runs")
+  end
+  return builds[g]
+end
+
+-- What Weft adds to a graph is named "@role:name", which no name of the user's can equal.
+local check_name = expect.that('a string that is not empty and does not begin with "@"', function(name)
+  return type(name) == "string" and name:find "^[^@\0][^\0]*$"
+end)
+
+---@param method string
+---@param declare fun(build: weft.Build, name: string, owner: string, ...): any
+---@param unprefixed? boolean
+local function declaration(method, declare, unprefixed)
+  local call = "g:" .. method
+  methods[method] = core.anchor(function(g, name, ...)
+    local build = build_of(g, method)
+    check_name(name, "the name", call)
+    name = unprefixed and name or build.prefix .. name
+    build.origin = caller.user(3)
+    return (declare(build, name, method .. ' "' .. name .. '"', ...))
+  end)
+end
+
+---@param _ weft.Build
+---@param name string
+---@param owner string
+local function unsupported(_, name, owner)
+  expect.unsupported(name, "g:" .. owner:match "%a+", owner)
+end
+
+declaration("image", resources.image)
+declaration("buffer", resources.buffer)
+declaration("input", input.declare, true)
+declaration("output", output.declare)
+declaration("readback", output.readback)
+declaration("event", events.declare)
+declaration("filter", filter.declare)
+declaration("compute", compute.declare)
+declaration("render", render.declare)
+declaration("blit", blit.declare)
+declaration("mesh", unsupported)
+declaration("load", unsupported)
+
+methods.group = core.anchor(function(g, name, fn)
+  local build = build_of(g, "group")
+  local outer = build.prefix
+  name = outer .. check_name(name, "the name", "g:group")
+  expect.callback(fn, "the second argument", ('group "%s"'):format(name))
+  local count = (build.groups[name] or 0) + 1
+  build.groups[name] = count
+  build.prefix = name .. (count > 1 and "#" .. count or "") .. "/"
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      build.prefix = outer
+    end,
+  })
+  return fn(g)
+end)
+
+function Builder.__index(g, key)
+  if methods[key] then
+    return methods[key]
+  elseif key == "size" then
+    return resources.default_size(build_of(g, key))
+  elseif key == "output_size" then
+    return resources.output_size(build_of(g, key))
+  elseif type(key) == "string" then
+    local known = { "size", "output_size", table.unpack(suggest.keys(methods)) }
+    diagnostic.raise("script", 'g has no "%s"; %s', key, suggest.remedy(key, known))
+  end
+end
+
+function Builder.__newindex(_, key)
+  diagnostic.raise("script", "g.%s cannot be set; a graph's size belongs in its header", tostring(key))
+end
+
+---@return string
+function Builder.__tostring()
+  return "g"
+end
+
+---@param build weft.Build
+---@return weft.Builder
+function builder.open(build)
+  local g = setmetatable({}, Builder)
+  builds[g] = build
+  return g
+end
+
+---@param g weft.Builder
+function builder.close(g)
+  builds[g] = nil
+end
+
+return builder

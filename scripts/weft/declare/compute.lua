@@ -1,0 +1,69 @@
+-- g:compute.
+local binds = require "weft.declare.binds"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local pass = require "weft.declare.pass"
+local shaders = require "weft.declare.shaders"
+local size = require "weft.size"
+
+local compute = {}
+
+---@class weft.ComputeOptions: weft.ShaderPass
+---@field shader string|weft.Source
+---@field threads? integer|weft.Size|integer[] default the size of the first image that the shader writes
+---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
+---@field offset? integer of those counts, in bytes
+
+local counts = expect.list_of(expect.integer(1))
+
+---@type weft.Check
+local function check_threads(value, key, owner)
+  local threads = counts(size.is(value) and { value.width, value.height } or value, key, owner)
+  if #threads < 1 or #threads > 3 then
+    expect.fail(value, key, owner, "a number, a size or { x, y, z }")
+  end
+  return threads
+end
+
+local compute_options = expect.options(pass.keys, shaders.keys, {
+  shader = shaders.check,
+  threads = check_threads,
+  indirect = handle.check_buffer,
+  offset = expect.integer(0, math.maxinteger),
+})
+
+---@param desc table
+---@param main weft.Expanded
+---@param owner string
+local function check_indirect(desc, main, owner)
+  if desc.indirect and desc.threads then
+    diagnostic.raise("bad-value", "%s takes threads or indirect, not both", owner)
+  elseif desc.indirect and not main.unit.has_local_size then
+    local message = "%s: indirect counts workgroups, so its shader needs `layout(local_size_x = ...) in;`"
+    diagnostic.raise("bad-value", message, owner)
+  elseif desc.offset and not desc.indirect then
+    diagnostic.raise("bad-value", "%s: offset is a place in the indirect buffer, and there is none", owner)
+  end
+end
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options weft.ComputeOptions
+function compute.declare(build, name, owner, options)
+  local desc = compute_options(options, owner)
+  expect.present(desc, owner, "shader")
+  handle.own(build, desc.indirect)
+  local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]
+  check_indirect(desc, main, owner)
+  desc.name, desc.binds = name, binds.list(build, desc.bind, owner)
+  shaders.attach(
+    build,
+    desc,
+    { kind = "compute", main = main, stages = { compute = main }, lists = { desc.binds } }
+  )
+  pass.add(build, "compute", desc)
+end
+
+return compute

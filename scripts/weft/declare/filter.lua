@@ -1,0 +1,120 @@
+-- g:filter: one shader call for each pixel, as compute unless the target or blending needs raster.
+local binds = require "weft.declare.binds"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local pass = require "weft.declare.pass"
+local resources = require "weft.declare.resources"
+local shaders = require "weft.declare.shaders"
+local size = require "weft.size"
+
+local filter = {}
+
+---@class weft.FilterOptions: weft.ShaderPass
+---@field shader string|weft.Source defines `vec4 shade(vec2 uv)`
+---@field to? weft.Image default a new image with the filter's name
+---@field size? weft.SizeLike of the new image
+---@field format? string of the new image
+---@field blend? "none"|"over"|"add"|"multiply"|"min"|"max"
+
+---@param target weft.Image
+---@param blend? string
+---@return boolean
+function filter.needs_raster(target, blend)
+  return blend ~= nil and blend ~= "none" or target.samples > 1 or not core.formats[target.format].qualifier
+end
+
+---@param build weft.Build
+---@param desc table
+---@param owner string
+local function add_raster(build, desc, owner)
+  local target = desc.to
+  if target.slices then
+    diagnostic.raise("unsupported", "%s cannot blend into a 3D image, or write one of this format", owner)
+  elseif handle.is_depth(target) then
+    desc.depth, desc.depth_test = target, "always"
+  else
+    desc.color = { target }
+  end
+  desc.covers, desc.draws = (desc.blend or "none") == "none", { { vertices = 3 } }
+  pass.add(build, "render", desc)
+end
+
+---@param build weft.Build
+---@param desc table
+local function add_compute(build, desc)
+  local target = desc.to
+  table.insert(desc.binds, { name = "weft_target", view = target, covers = true })
+  desc.threads = { target.size.width, target.size.height, target.slices }
+  pass.add(build, "compute", desc)
+end
+
+---Adds a filter from checked options.
+---@param build weft.Build
+---@param desc table
+---@param owner string
+---@return weft.Image
+function filter.add(build, desc, owner)
+  desc.kind, desc.binds = desc.kind or "filter", binds.list(build, desc.bind, owner)
+  local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]
+  desc.to = desc.to
+    or resources.add_image(build, { name = desc.name, size = desc.size, format = desc.format })
+  resources.will_write(build, desc.to, desc.once)
+  local raster = filter.needs_raster(desc.to, desc.blend)
+  shaders.attach(build, desc, {
+    kind = raster and "raster_filter" or "filter",
+    main = main,
+    stages = { filter = main },
+    lists = { desc.binds },
+    target = desc.to,
+  })
+  if raster then
+    add_raster(build, desc, owner)
+  else
+    add_compute(build, desc)
+  end
+  return desc.to
+end
+
+local filter_options = expect.options(pass.keys, shaders.keys, {
+  shader = shaders.check,
+  to = handle.check_image,
+  size = size.check,
+  format = resources.check_format,
+  blend = expect.one_of(core.names.blend),
+})
+
+---@param desc table
+---@param owner string
+local function check_target(desc, owner)
+  local target = desc.to
+  if target.is_previous then
+    diagnostic.raise("bad-value", "%s cannot write %s, which is read-only", owner, target)
+  elseif target.layers > 1 then
+    diagnostic.raise("bad-value", "%s writes one layer, and %s has several; use :layer(n)", owner, target)
+  end
+  for _, key in ipairs { "size", "format" } do
+    if desc[key] and desc[key] ~= target[key] then
+      local message = "%s: %s is for a new image, but it writes %s, which is %s; leave %s out"
+      diagnostic.raise("bad-value", message, owner, key, target, target[key], key)
+    end
+  end
+end
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options weft.FilterOptions
+---@return weft.Image
+function filter.declare(build, name, owner, options)
+  local desc = filter_options(options, owner)
+  expect.present(desc, owner, "shader")
+  if desc.to then
+    check_target(desc, owner)
+  end
+  desc.name = name
+  return filter.add(build, desc, owner)
+end
+
+return filter

@@ -1,0 +1,228 @@
+-- Handles to images and buffers. A handle is a view: a resource, a part of it, and how it is sampled.
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local params = require "weft.params"
+local size = require "weft.size"
+
+local handle = {}
+
+---What all the handles to one resource share.
+---@class weft.Declared
+---@field id integer in libweft
+---@field token table of its build
+---@field desc table as it was declared
+---@field constant? boolean filled once, with a still: a pass that writes it gets a copy
+---@field file_format? string the format of the file that it was read from
+---@field stored? weft.Stored that file's own values, until a pass writes the image
+
+---@class weft.Buffer
+---@field name string
+---@field bytes integer
+---@field previous weft.Buffer what it held at the end of the last frame
+---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
+---@field resource weft.Declared for the library alone
+---@field is_previous? boolean
+
+---@class weft.Sampler
+---@field filter? "linear"|"nearest"
+---@field wrap? "clamp"|"repeat"|"mirror"|"border"
+---@field compare? string for shadow samplers: "less_equal" and its kin
+
+---@class weft.Image
+---@field name string
+---@field size weft.Size
+---@field format string
+---@field mips integer
+---@field layers integer
+---@field samples integer
+---@field slices? integer
+---@field cube boolean
+---@field previous weft.Image what it held at the end of the last frame
+---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
+---@field mip fun(self: weft.Image, n: integer): weft.Image one mip, from 0
+---@field layer fun(self: weft.Image, n: integer): weft.Image one layer or cube face, from 0
+---@field sampled fun(self: weft.Image, sampler: weft.Sampler): weft.Image
+---@field resource weft.Declared for the library alone, as are the fields below
+---@field first_mip integer
+---@field first_layer integer
+---@field is_previous? boolean
+---@field sampler? weft.Sampler
+
+---@alias weft.Resource weft.Image|weft.Buffer
+
+---@class weft.Fresh
+---@field of weft.Resource
+
+local Image, Buffer, Fresh = { __name = "weft.Image" }, { __name = "weft.Buffer" }, { __name = "weft.Fresh" }
+local image_methods = {}
+
+---@generic T: table
+---@param view T
+---@param changes table
+---@return T
+local function derive(view, changes)
+  return setmetatable(params.merge(view, changes), getmetatable(view))
+end
+
+---@param view weft.Resource
+---@param key any
+---@return any
+local function shared_field(view, key)
+  if key == "previous" then
+    if view.is_previous then
+      diagnostic.raise("bad-value", "%s goes back one frame only; copy it to keep an older one", view)
+    end
+    return derive(view, { is_previous = true })
+  elseif key == "fresh" then
+    return setmetatable({ of = view }, Fresh)
+  end
+end
+
+Buffer.__index = shared_field
+
+function Image.__index(view, key)
+  return image_methods[key] or shared_field(view, key)
+end
+
+function Image.__tostring(view)
+  return ('image "%s"%s'):format(view.name, view.is_previous and ".previous" or "")
+end
+
+function Buffer.__tostring(view)
+  return ('buffer "%s"%s'):format(view.name, view.is_previous and ".previous" or "")
+end
+
+function Fresh.__tostring(fresh)
+  return tostring(fresh.of) .. ".fresh"
+end
+
+---@param view weft.Image
+---@param part string
+---@param index any
+---@param count integer
+---@return integer
+local function check_part(view, part, index, count)
+  if type(index) ~= "number" or index % 1 ~= 0 or index < 0 or index >= count then
+    expect.fail(index, "the " .. part, tostring(view), ("a whole number from 0 to %d"):format(count - 1))
+  end
+  return math.floor(index)
+end
+
+image_methods.mip = core.anchor(function(view, index)
+  expect.receiver(view, Image, "image:mip")
+  index = check_part(view, "mip", index, view.mips)
+  return derive(view, {
+    first_mip = view.first_mip + index,
+    mips = 1,
+    size = size.new(view.size.width >> index, view.size.height >> index),
+    slices = view.slices and math.max(1, view.slices >> index),
+  })
+end)
+
+image_methods.layer = core.anchor(function(view, index)
+  expect.receiver(view, Image, "image:layer")
+  index = check_part(view, "layer", index, view.layers)
+  return derive(view, { first_layer = view.first_layer + index, layers = 1, cube = false })
+end)
+
+local sampler_options = expect.options {
+  filter = expect.one_of(core.names.filter),
+  wrap = expect.one_of(core.names.wrap),
+  compare = expect.one_of(core.names.compare),
+}
+
+image_methods.sampled = core.anchor(function(view, sampler)
+  expect.receiver(view, Image, "image:sampled")
+  return derive(
+    view,
+    { sampler = params.merge(view.sampler or {}, sampler_options(sampler, "image:sampled")) }
+  )
+end)
+
+---@param resource weft.Declared
+---@return weft.Image
+function handle.image(resource)
+  local desc = resource.desc
+  return setmetatable({
+    resource = resource,
+    name = desc.name,
+    size = desc.size,
+    format = desc.format,
+    mips = desc.mips,
+    layers = desc.layers,
+    samples = desc.samples,
+    slices = desc.slices,
+    cube = desc.cube or false,
+    first_mip = 0,
+    first_layer = 0,
+    is_previous = false,
+  }, Image)
+end
+
+---@param resource weft.Declared
+---@return weft.Buffer
+function handle.buffer(resource)
+  return setmetatable({ resource = resource, name = resource.desc.name, bytes = resource.desc.bytes }, Buffer)
+end
+
+local KINDS = { [Image] = "image", [Buffer] = "buffer", [Fresh] = "fresh" }
+
+---@param value any
+---@return ("image"|"buffer"|"fresh")?
+function handle.kind(value)
+  return KINDS[getmetatable(value)]
+end
+
+---@param wanted string
+---@param accepted table<string, boolean>
+---@return weft.Check
+local function handle_check(wanted, accepted)
+  return function(value, key, owner)
+    local kind = handle.kind(value)
+    if not accepted[kind] then
+      expect.fail(value, key, owner, wanted, kind and "type-mismatch")
+    end
+    return value
+  end
+end
+
+handle.check_image = handle_check("an image", { image = true })
+handle.check_buffer = handle_check("a buffer", { buffer = true })
+handle.check_resource = handle_check("an image or a buffer", { image = true, buffer = true })
+
+---Refuses what another build declared: its id would mean something else here.
+---@param build weft.Build
+---@param token table
+---@param what any
+function handle.check_token(build, token, what)
+  if token ~= build.token then
+    local message = "%s belongs to another graph or an earlier build; declare it each time that build runs"
+    diagnostic.raise("bad-value", message, what)
+  end
+end
+
+---@param build weft.Build
+---@param view? weft.Resource
+function handle.own(build, view)
+  if view then
+    handle.check_token(build, view.resource.token, view)
+  end
+end
+
+local SCALARS = { uint = "uint", sint = "int" }
+
+---The GLSL scalar type of an image's channels.
+---@param image weft.Image
+---@return "float"|"uint"|"int"
+function handle.scalar(image)
+  return SCALARS[core.formats[image.format].numeric] or "float"
+end
+
+---@param image weft.Image
+---@return boolean
+function handle.is_depth(image)
+  return core.formats[image.format].numeric == "depth"
+end
+
+return handle

@@ -1,0 +1,135 @@
+-- One build: a graph's build function, run with one set of parameters into a graph of libweft.
+local builder = require "weft.declare.builder"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local params = require "weft.params"
+local policy = require "weft.policy"
+
+local declare = {}
+
+---@class weft.Build
+---@field graph weft.Graph
+---@field settings weft.Settings
+---@field native any the graph in weft.core
+---@field token table what this build's handles carry, to be told from another's
+---@field scale number
+---@field output_size? weft.Size
+---@field full_sizes? table<string, weft.Size> the outputs' sizes at scale 1, when the scale is another
+---@field origin weft.Origin of the declaration under way
+---@field prefix string of the groups that are open
+---@field groups table<string, integer> how often each name has been used
+---@field shaders weft.ShaderCache
+---@field inputs table<string, weft.Image>
+---@field outputs table<string, { pass: integer, size?: weft.Size }>
+---@field events table<string, weft.Event>
+---@field saves { pass: integer, path: string, numbered: boolean }[]
+---@field handlers table<integer, weft.Handlers> by pass
+---@field variables weft.Variable[]
+---@field variable_of table<function, integer>
+---@field sequence? { first: integer, last: integer } the file numbers of the first sequence input
+local Build = {}
+Build.__index = Build
+
+local compiler
+
+---The outputs' sizes in the nominal state, by the `params` of the settings that they were built with.
+---@type table<table, table<string, weft.Size>>
+local nominal_sizes = setmetatable({}, { __mode = "k" })
+
+---How many shaders this Lua state has had compiled.
+---@return integer
+function declare.compiles()
+  return compiler and compiler:count() or 0
+end
+
+---Frees the graph in libweft. Plans and runs keep what they need of it.
+function Build:__close()
+  self.native:close()
+end
+
+---Compiles the shaders and checks the whole graph.
+---@return weft.Diagnostic[]
+function Build:problems()
+  local problems = self.native:finish()
+  for index, problem in ipairs(problems) do
+    problems[index] = diagnostic.new(problem, self.graph.origin)
+  end
+  return problems
+end
+
+---Raises the first problem.
+function Build:finish()
+  local first = self:problems()[1]
+  if first then
+    error(first)
+  end
+end
+
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return weft.Build
+local function new_build(graph, settings)
+  compiler = compiler or diagnostic.check(core.compiler())
+  return setmetatable({
+    graph = graph,
+    settings = settings,
+    native = diagnostic.check(core.graph(compiler, graph)),
+    token = {},
+    output_size = settings.size or graph.size,
+    prefix = "",
+    groups = {},
+    shaders = { includes = {}, units = {}, ids = {} },
+    inputs = {},
+    outputs = {},
+    events = {},
+    saves = {},
+    handlers = {},
+    variables = {},
+    variable_of = {},
+  }, Build)
+end
+
+---Only the build function knows how large an output is at scale 1. So if it has not yet run in the nominal
+---state with these parameters, it does now, and the rest of that build is dropped.
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return table<string, weft.Size>
+local function full_sizes(graph, settings)
+  if not nominal_sizes[settings.params] then
+    local _ <close> = declare.build(graph, params.merge(settings, { thermal = "nominal" }))
+  end
+  return nominal_sizes[settings.params]
+end
+
+---@param build weft.Build
+local function remember_sizes(build)
+  local sizes = {}
+  for name, output in pairs(build.outputs) do
+    sizes[name] = output.size
+  end
+  nominal_sizes[build.settings.params] = sizes
+end
+
+---Runs the build function. The caller closes the result.
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return weft.Build
+function declare.build(graph, settings)
+  local state = policy.in_state(graph, settings.thermal)
+  local sizes = state.scale ~= 1 and full_sizes(graph, settings) or nil
+  local build = new_build(graph, settings)
+  build.scale, build.full_sizes = state.scale, sizes
+  local p = params.for_build(graph.params, params.merge(settings.params, state.params))
+  local g = builder.open(build)
+  local ok, problem = pcall(diagnostic.call, graph.build, g, p)
+  builder.close(g)
+  if not ok then
+    build.native:close()
+    error(problem)
+  elseif settings.thermal == "nominal" then
+    remember_sizes(build)
+  end
+  return build
+end
+
+return declare

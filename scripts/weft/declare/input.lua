@@ -1,0 +1,122 @@
+-- g:input, as ordinary passes: an upload, then a decoding filter and mips where they are needed.
+local blit = require "weft.declare.blit"
+local color = require "weft.color"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local filter = require "weft.declare.filter"
+local inline = require "weft.inline"
+local pass = require "weft.declare.pass"
+local paths = require "weft.paths"
+local resources = require "weft.declare.resources"
+local size = require "weft.size"
+
+local input = {}
+
+---@class weft.InputOptions
+---@field file? string a still, or a sequence with #### or %04d
+---@field space? "srgb"|"linear"|"raw" the file's encoding
+---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
+---@field mips? integer|"all"
+
+---A file's own values on the GPU, which an output that would undo their decoding writes instead.
+---@class weft.Stored
+---@field image weft.Image
+---@field space weft.Space
+---@field alpha? string the convention that decoding changed to
+
+local DECODE = [[
+uniform sampler2D source;
+vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s return c; }
+]]
+
+---@param build weft.Build
+---@param path string
+---@param owner string
+---@return table info
+local function probe(build, path, owner)
+  local info, problem = core.probe(path)
+  if not info then
+    diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
+  end
+  build.sequence = build.sequence or info.sequence and info or nil
+  return info
+end
+
+---@param build weft.Build
+---@param desc table
+---@param path string
+---@param owner string
+---@return weft.Image
+local function from_file(build, desc, path, owner)
+  local name, info = desc.name, probe(build, path, owner)
+  local storage, extent, once =
+    color.storage[info.format], size.new(info.width, info.height), not info.sequence
+  local space = desc.space or storage.space
+  local alpha = info.has_alpha and desc.alpha ~= storage.alpha and desc.alpha or nil
+  local decoder = color.decoder(space, alpha)
+  local format = decoder == "" and info.format or storage.decoded
+  local image = resources.add_image(build, { name = name, size = extent, format = format, mips = desc.mips })
+  local stored = decoder == "" and image:mip(0)
+    or resources.add_image(build, { name = "@file:" .. name, size = extent, format = info.format })
+  pass.add(build, "upload", { name = "@upload:" .. name, to = stored, file = path, once = once })
+  if decoder ~= "" then
+    local shader, bind = inline.generated(DECODE:format(decoder)), { source = stored }
+    filter.add(
+      build,
+      { name = "@decode:" .. name, shader = shader, bind = bind, to = image, once = once },
+      owner
+    )
+  end
+  image.resource.file_format, image.resource.constant = info.format, once
+  image.resource.stored = { image = stored, space = space, alpha = alpha }
+  return image
+end
+
+---Pixels hold the graph's values already, so they are not decoded.
+---@param build weft.Build
+---@param desc table
+---@param contents weft.Pixels
+---@param owner string
+---@return weft.Image
+local function from_pixels(build, desc, contents, owner)
+  resources.fill_with(desc, contents, owner)
+  local image = resources.add_image(build, desc)
+  image.resource.file_format, image.resource.constant = contents.file_format, true
+  return image
+end
+
+local input_options = expect.options {
+  file = expect.path,
+  space = color.check_space,
+  alpha = color.check_alpha,
+  mips = resources.check_mips,
+}
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options? weft.InputOptions
+---@return weft.Image
+function input.declare(build, name, owner, options)
+  local desc = input_options(options, owner)
+  local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.origin.file)
+  if not from then
+    diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
+  elseif build.inputs[name] then
+    diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share the image", owner)
+  end
+  desc.name = name
+  local image = (type(from) == "string" and from_file or from_pixels)(build, desc, from, owner)
+  if image.mips > 1 then
+    blit.add(
+      build,
+      { name = "@mips:" .. name, to = image, mips = true, once = image.resource.constant },
+      owner
+    )
+  end
+  build.inputs[name], build.output_size = image, build.output_size or image.size
+  return image
+end
+
+return input

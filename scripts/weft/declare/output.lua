@@ -1,0 +1,165 @@
+-- g:output and g:readback, as downloads; and for an output that goes to a file, its encoding.
+local blit = require "weft.declare.blit"
+local color = require "weft.color"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local filter = require "weft.declare.filter"
+local handle = require "weft.declare.handle"
+local inline = require "weft.inline"
+local pass = require "weft.declare.pass"
+local resources = require "weft.declare.resources"
+
+local output = {}
+
+---How an output is written to a file. What run:read returns is not affected.
+---@class weft.OutputOptions
+---@field space? "srgb"|"linear"|"raw" the file's encoding
+---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
+---@field bits? 8|16|32
+
+local ENCODE = [[
+uniform %ssampler%s source;
+vec4 shade(vec2 uv) { vec4 c = vec4(texelFetch(source, %s, 0)); %s return c; }
+]]
+
+-- A store of NaN to a normalized format differs between devices.
+local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
+
+---The image with one sample a pixel and the given size: itself, or a blit of it.
+---@param build weft.Build
+---@param image weft.Image
+---@param extent weft.Size
+---@param name string
+---@param owner string
+---@return weft.Image
+local function plain_image(build, image, extent, name, owner)
+  if image.samples == 1 and image.size == extent then
+    return image
+  elseif image.samples > 1 and image.size ~= extent then
+    image = plain_image(build, image, image.size, "@resolve:" .. name, owner)
+  end
+  local desc =
+    { name = name, size = extent, format = image.format, layers = image.layers, slices = image.slices }
+  return blit.add(build, { name = name, from = image, to = resources.add_image(build, desc) }, owner) --[[@as any]]
+end
+
+---The file's own values, if `image` is an untouched input and encoding it would give them back.
+---@param image weft.Image
+---@param format string
+---@param space weft.Space
+---@param alpha? string
+---@return weft.Image?
+local function passed_through(image, format, space, alpha)
+  local stored = image.resource.stored
+  if stored and image.first_mip == 0 and not image.is_previous and stored.image.format == format then
+    return stored.space.curve == space.curve and stored.alpha == alpha and stored.image or nil
+  end
+end
+
+---@param image weft.Image
+---@param statements string
+---@return weft.Source
+local function encode_shader(image, statements)
+  local prefix = handle.scalar(image):match "^[ui]" or ""
+  local shape, at = image.slices and "3D" or "2D", image.slices and "ivec3(weft_pixel, 0)" or "weft_pixel"
+  return inline.generated(ENCODE:format(prefix, shape, at, statements))
+end
+
+---The image as the file at `path` stores it.
+---@param build weft.Build
+---@param image weft.Image
+---@param desc table the output's options
+---@param path string
+---@param label string
+---@return weft.Image
+local function encoded(build, image, desc, path, label)
+  local format, has_alpha = color.file_format(path, image.resource.file_format or image.format, desc.bits)
+  local storage = color.storage[format]
+  local space = desc.space or storage.space
+  local alpha = desc.alpha ~= storage.alpha and desc.alpha or nil
+  local encoder = color.encoder(space, has_alpha and alpha and storage.alpha or nil)
+  local as_is = passed_through(image, format, space, alpha)
+    or encoder == "" and image.format == format and image
+  return as_is
+    or filter.add(build, {
+      name = "@encode:" .. label,
+      shader = encode_shader(image, encoder .. (core.formats[format].numeric == "unorm" and NO_NAN or "")),
+      bind = { source = image:mip(0):layer(0):sampled { filter = "nearest" } },
+      size = image.size,
+      format = format,
+    }, "output")
+end
+
+---@param build weft.Build
+---@param desc table the output, with its `from` and `pass`
+---@param path? string
+---@param label string
+local function add_save(build, desc, path, label)
+  if not path then
+    return
+  end
+  local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
+  local id = from == desc.from and desc.pass
+  if not id or build.saves[#build.saves] and build.saves[#build.saves].pass == id then
+    id = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
+  end
+  table.insert(build.saves, { pass = id, path = path, numbered = core.sequence_path(path, 0) ~= nil })
+end
+
+local output_options = expect.options {
+  space = color.check_space,
+  alpha = color.check_alpha,
+  bits = color.check_bits,
+  codec = expect.unsupported,
+}
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param from weft.Resource
+---@param options? weft.OutputOptions
+function output.declare(build, name, owner, from, options)
+  handle.own(build, handle.check_resource(from, "the second argument", owner))
+  local desc, first = output_options(options, owner), next(build.outputs) == nil
+  if build.outputs[name] then
+    diagnostic.raise("duplicate-name", "%s is declared twice; give one of them another name", owner)
+  elseif handle.kind(from) == "image" then
+    ---@cast from weft.Image
+    from = plain_image(
+      build,
+      from,
+      build.full_sizes and build.full_sizes[name] or from.size,
+      "@resize:" .. name,
+      owner
+    )
+  end
+  desc.from = from
+  desc.pass = pass.add(build, "download", { name = "@output:" .. name, kind = "output", from = from })
+  build.outputs[name] = { pass = desc.pass, size = rawget(from, "size") }
+  local named = build.settings.outputs[name]
+  add_save(build, desc, named, name)
+  add_save(build, desc, first and build.settings.outputs[true] or nil, named and "@" .. name or name)
+end
+
+local readback_options = expect.options(pass.keys)
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param from weft.Resource
+---@param fn fun(contents: weft.Pixels|string, info: weft.PassInfo)
+---@param options? weft.Pass
+function output.readback(build, name, owner, from, fn, options)
+  handle.own(build, handle.check_resource(from, "the second argument", owner))
+  expect.callback(fn, "the third argument", owner)
+  local desc = readback_options(options, owner)
+  if handle.kind(from) == "image" then
+    ---@cast from weft.Image
+    from = plain_image(build, from, from.size, "@resolve:" .. name, owner)
+  end
+  desc.name, desc.kind, desc.from, desc.on_contents = name, "readback", from, fn
+  pass.add(build, "download", desc)
+end
+
+return output

@@ -1,0 +1,66 @@
+-- What every pass takes, and the step that hands a pass to libweft.
+local core = require "weft.core"
+local events = require "weft.declare.events"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+
+local pass = {}
+
+---@class weft.PassInfo
+---@field pass string
+---@field frame integer the index
+---@field gpu_ms number
+
+---@class weft.Pass
+---@field channel? "render"|"compute"|"blit"|"download"
+---@field device? integer
+---@field once? boolean runs on its first frame, and again only when its shader, values or inputs change
+---@field always? boolean never culled
+---@field wait? weft.Event|weft.Event[]
+---@field signal? weft.Event|weft.Event[]
+---@field on_complete? fun(info: weft.PassInfo)
+
+---@class weft.Handlers
+---@field name string the pass's
+---@field on_contents? fun(contents: weft.Pixels|string, info: weft.PassInfo)
+---@field on_complete? fun(info: weft.PassInfo)
+
+local device_number = expect.integer(1)
+
+---@type table<string, weft.Check>
+pass.keys = {
+  channel = expect.one_of(core.names.channel),
+  device = function(value, key, owner)
+    return device_number(value, key, owner) == 1 or expect.unsupported(value, "a second device", owner)
+  end,
+  once = expect.boolean,
+  always = expect.boolean,
+  wait = events.check_waits,
+  signal = events.check_signals,
+  on_complete = expect.callback,
+}
+
+---@param build weft.Build
+---@param list? weft.Event[]
+local function own_events(build, list)
+  for index = 1, list and #list or 0 do
+    handle.check_token(build, list[index].token, list[index])
+  end
+end
+
+---@param build weft.Build
+---@param method "compute"|"render"|"blit"|"upload"|"download"
+---@param desc table checked options and a name, as weft.core reads them
+---@return integer id
+function pass.add(build, method, desc)
+  own_events(build, desc.wait)
+  own_events(build, desc.signal)
+  desc.origin, desc.notify = build.origin, (desc.on_complete or desc.on_contents) ~= nil
+  local id = build.native[method](build.native, desc)
+  if desc.notify then
+    build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
+  end
+  return id
+end
+
+return pass

@@ -1,0 +1,144 @@
+-- g:render.
+local binds = require "weft.declare.binds"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local pass = require "weft.declare.pass"
+local resources = require "weft.declare.resources"
+local shaders = require "weft.declare.shaders"
+local suggest = require "weft.suggest"
+
+local render = {}
+
+---@class weft.Draw
+---@field vertices? integer
+---@field instances? integer default 1
+---@field indirect? weft.Buffer instead: records of vertices, instances, first vertex and first instance
+---@field offset? integer of the first record, in bytes
+---@field count? integer of records; default 1
+---@field bind? table<string, weft.Value> goes before the pass's own
+
+---@class weft.RenderOptions: weft.ShaderPass
+---@field vertex? string|weft.Source default one full-screen triangle, which supplies `in vec2 uv`
+---@field fragment? string|weft.Source
+---@field color? weft.Image|weft.Image[] matched to the fragment outputs in order of declaration
+---@field depth? weft.Image
+---@field draws? weft.Draw|weft.Draw[]
+---@field topology? "triangles"|"lines"|"points"
+---@field cull? "none"|"back"|"front"
+---@field blend? "none"|"over"|"add"|"multiply"|"min"|"max"
+---@field depth_test? string "less_equal" and its kin
+---@field depth_write? boolean
+---@field depth_bias? number|number[] a constant, or { constant, slope }
+
+local draw_options = expect.record {
+  vertices = expect.integer(0),
+  instances = expect.integer(0),
+  indirect = handle.check_buffer,
+  offset = expect.integer(0, math.maxinteger),
+  count = expect.integer(1),
+  bind = binds.check,
+  mesh = expect.unsupported,
+  alpha = expect.unsupported,
+}
+
+---@type weft.Check
+local function check_draw(value, key, owner)
+  if type(value) ~= "table" or value[1] ~= nil then
+    expect.fail(value, key, owner, "a draw with named keys, such as { vertices = 3 }")
+  end
+  local draw = draw_options(value, key, owner)
+  local direct = draw.vertices and not (draw.indirect or draw.offset or draw.count)
+  if not direct and not (draw.indirect and not (draw.vertices or draw.instances)) then
+    local message = "%s: %s takes either vertices and instances, or indirect, offset and count"
+    diagnostic.raise("bad-value", message, owner, key)
+  end
+  -- To libweft, 0 instances means the default.
+  draw.vertices = draw.instances == 0 and 0 or draw.vertices
+  return draw
+end
+
+local numbers = expect.list_of(expect.number)
+
+---@type weft.Check
+local function check_bias(value, key, owner)
+  local bias = numbers(value, key, owner)
+  if #bias < 1 or #bias > 2 then
+    expect.fail(value, key, owner, "a number or { constant, slope }")
+  end
+  return bias
+end
+
+local render_options = expect.options(pass.keys, shaders.keys, {
+  vertex = shaders.check,
+  fragment = shaders.check,
+  color = expect.list_of(handle.check_image),
+  depth = handle.check_image,
+  draws = expect.list_of(check_draw),
+  topology = expect.one_of(core.names.topology),
+  cull = expect.one_of(core.names.cull),
+  blend = expect.one_of(core.names.blend),
+  depth_test = expect.one_of(core.names.compare),
+  depth_write = expect.boolean,
+  depth_bias = check_bias,
+})
+
+---Gives a draw the shader's default for each name that only other draws bind.
+---@param list weft.Bind[]
+---@param defaults table<string, number[]>
+local function add_defaults(list, defaults)
+  local bound = {}
+  for _, bind in ipairs(list) do
+    bound[bind.root] = true
+  end
+  for _, name in ipairs(suggest.keys(defaults)) do
+    if not bound[name] then
+      list[#list + 1] = { name = name, root = name, numbers = defaults[name] }
+    end
+  end
+end
+
+---@param build weft.Build
+---@param desc table
+---@param owner string
+local function attach_shader(build, desc, owner)
+  desc.binds = binds.list(build, desc.bind, owner)
+  local lists = { desc.binds }
+  for index, draw in ipairs(desc.draws) do
+    handle.own(build, draw.indirect)
+    draw.binds = binds.list(build, draw.bind, owner)
+    lists[index + 1] = draw.binds
+  end
+  local vertex, fragment = shaders.expanded(build, desc.vertex), shaders.expanded(build, desc.fragment)
+  local defaults = shaders.attach(build, desc, {
+    kind = "render",
+    main = vertex or fragment --[[@as weft.Expanded]],
+    second = vertex and fragment,
+    stages = { vertex = vertex, fragment = fragment },
+    lists = lists,
+  })
+  for _, draw in ipairs(desc.draws) do
+    add_defaults(draw.binds, defaults or {})
+  end
+end
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options weft.RenderOptions
+function render.declare(build, name, owner, options)
+  local desc = render_options(options, owner)
+  expect.present(desc, owner, desc.vertex and "draws" or "fragment")
+  desc.name, desc.draws = name, desc.draws or { { vertices = 3 } }
+  desc.depth_read_only = desc.depth_write == false
+  desc.depth_bias, desc.depth_bias_slope = table.unpack(desc.depth_bias or {})
+  handle.own(build, desc.depth)
+  for _, target in ipairs(desc.color or {}) do
+    resources.will_write(build, target, desc.once)
+  end
+  attach_shader(build, desc, owner)
+  pass.add(build, "render", desc)
+end
+
+return render

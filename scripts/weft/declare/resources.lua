@@ -1,0 +1,180 @@
+-- g:image, g:buffer, and the size that images have by default.
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local params = require "weft.params"
+local pixels = require "weft.pixels"
+local size = require "weft.size"
+
+local resources = {}
+
+---@class weft.ImageOptions
+---@field size? weft.SizeLike default g.size
+---@field format? string default "rgba16f"
+---@field mips? integer|"all"
+---@field layers? integer
+---@field cube? boolean
+---@field slices? integer makes it 3D
+---@field samples? integer
+---@field data? string|weft.Pixels its first contents
+---@field clear? number|number[]
+---@field keep? boolean
+
+---@class weft.BufferOptions
+---@field bytes? integer default the length of `data`
+---@field data? string its first contents, as from string.pack
+---@field clear? integer a repeated uint32
+---@field keep? boolean
+
+local FALLBACK_SIZE = size.new(1280, 720)
+
+---Asking fixes it: an input declared later no longer gives the size.
+---@param build weft.Build
+---@return weft.Size
+function resources.output_size(build)
+  build.output_size = build.output_size or FALLBACK_SIZE
+  return build.output_size
+end
+
+---@param build weft.Build
+---@return weft.Size
+function resources.default_size(build)
+  local full = resources.output_size(build)
+  return build.scale == 1 and full or full * build.scale
+end
+
+local count = expect.integer(1, 0xffff)
+
+resources.check_format = expect.one_of(core.names.format)
+
+---@type weft.Check
+function resources.check_mips(value, key, owner)
+  if type(value) ~= "number" and value ~= "all" then
+    expect.fail(value, key, owner, 'a whole number or "all"')
+  end
+  return value == "all" and value or count(value, key, owner)
+end
+
+---@param desc table
+---@return integer
+local function mip_count(desc)
+  local longest, most = math.max(desc.size.width, desc.size.height, desc.slices or 1), 1
+  while longest >> most > 0 do
+    most = most + 1
+  end
+  if desc.mips ~= "all" and desc.mips > most then
+    local wanted = ('at most %d for a size of %s, or "all"'):format(most, desc.size)
+    expect.fail(desc.mips, "mips", ('image "%s"'):format(desc.name), wanted)
+  end
+  return desc.mips == "all" and most or desc.mips
+end
+
+---Adds an image from checked options, which it completes and keeps.
+---@param build weft.Build
+---@param desc table
+---@return weft.Image
+function resources.add_image(build, desc)
+  desc.size = desc.size or resources.default_size(build)
+  desc.width, desc.height, desc.origin = desc.size.width, desc.size.height, build.origin
+  desc.format = desc.format or "rgba16f"
+  desc.mips = desc.mips and mip_count(desc) or 1
+  desc.layers = desc.layers or desc.cube and 6 or 1
+  desc.samples = desc.samples or 1
+  return handle.image { id = build.native:image(desc), token = build.token, desc = desc }
+end
+
+local image_options = expect.options {
+  size = size.check,
+  format = resources.check_format,
+  mips = resources.check_mips,
+  layers = count,
+  cube = expect.boolean,
+  slices = count,
+  samples = expect.one_of { 1, 2, 4, 8, 16, 32, 64 },
+  data = expect.that("a string of bytes, or pixels", function(value)
+    return type(value) == "string" or pixels.is(value)
+  end),
+  clear = expect.color,
+  keep = expect.boolean,
+}
+
+---Makes pixels the first contents of an image, which has their size and by default their format.
+---@param desc table
+---@param contents weft.Pixels
+---@param owner string
+function resources.fill_with(desc, contents, owner)
+  local own_size = size.check(contents, "data", owner)
+  if desc.size and desc.size ~= own_size then
+    diagnostic.raise("bad-value", "%s is %s, but its data is %s", owner, desc.size, contents)
+  end
+  local plane = contents.plane --[[@as any]]
+  desc.size, desc.format = own_size, desc.format or contents.format
+  desc.layers = desc.layers or not desc.slices and contents.layers or nil
+  desc.data = desc.format == contents.format and plane or plane:convert("linear", desc.format, "linear")
+end
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options? weft.ImageOptions
+---@return weft.Image
+function resources.image(build, name, owner, options)
+  local desc = image_options(options, owner)
+  desc.name = name
+  if pixels.is(desc.data) then
+    resources.fill_with(desc, desc.data, owner)
+  end
+  return resources.add_image(build, desc)
+end
+
+local buffer_options = expect.options {
+  bytes = expect.integer(1, 1 << 48),
+  data = expect.string,
+  clear = expect.integer(0),
+  keep = expect.boolean,
+}
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options weft.BufferOptions
+---@return weft.Buffer
+function resources.buffer(build, name, owner, options)
+  local desc = buffer_options(options, owner)
+  desc.name, desc.origin, desc.bytes = name, build.origin, desc.bytes or desc.data and #desc.data
+  expect.present(desc, owner, "bytes")
+  return handle.buffer { id = build.native:buffer(desc), token = build.token, desc = desc }
+end
+
+---Readies a resource for a pass that may write it. A still is uploaded once, yet each frame must start
+---from the file's pixels, so from its first write onward the handles to it name a copy made every frame.
+---@param build weft.Build
+---@param view? weft.Resource
+---@param once? boolean whether that pass runs once
+function resources.will_write(build, view, once)
+  handle.own(build, view)
+  if not view or view.is_previous then
+    return
+  end
+  local resource = view.resource
+  resource.stored = nil
+  if resource.constant then
+    local desc = params.merge(resource.desc, { name = "@copy:" .. view.name })
+    desc.data = nil
+    local still, copy = handle.image(resource), resources.add_image(build, desc)
+    for mip = 0, still.mips - 1 do
+      local name = ("@copy%d:%s"):format(mip, view.name)
+      build.native:blit {
+        name = name,
+        from = still:mip(mip),
+        to = copy:mip(mip),
+        once = once,
+        origin = build.origin,
+      }
+    end
+    resource.id, resource.constant = copy.resource.id, false
+  end
+end
+
+return resources

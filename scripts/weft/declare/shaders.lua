@@ -1,0 +1,207 @@
+-- From a pass's shader keys to a shader of libweft. Each source is expanded once, and each distinct use of it
+-- is turned into a program once.
+local binds = require "weft.declare.binds"
+local caller = require "weft.caller"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local glsl = require "weft.glsl"
+local handle = require "weft.declare.handle"
+local inline = require "weft.inline"
+local paths = require "weft.paths"
+local resources = require "weft.declare.resources"
+local suggest = require "weft.suggest"
+
+local shaders = {}
+
+---@class weft.ShaderPass: weft.Pass
+---@field bind? table<string, weft.Value>
+---@field defines? table<string, string|number|boolean>
+---@field reach? integer how many pixels away it reads
+
+---@class weft.Expanded
+---@field unit table from weft.glsl
+---@field serial integer
+---@field storage table<string, boolean> the names that it declares as storage images
+---@field programs table<string, table> by use
+
+---Files are read again for each build.
+---@class weft.ShaderCache
+---@field includes table
+---@field units table<string, weft.Expanded> by path
+---@field ids table<table, integer> by program
+
+---Inline shaders that include nothing depend on no file, so they last from one build to the next.
+---@type table<weft.Source, weft.Expanded>
+local lasting = setmetatable({}, { __mode = "k" })
+local expansions = 0
+
+---A shader is inline, or a path from the file that holds the call.
+---@type weft.Check
+function shaders.check(value, key, owner)
+  if inline.is(value) then
+    return value
+  elseif type(value) ~= "string" then
+    expect.fail(value, key, owner, "a path or weft.glsl [[ ... ]]")
+  elseif value:find "[\n;]" and value:find "[{(]" then
+    diagnostic.raise("bad-value", "%s: a plain string is a path; write %s = weft.glsl [[ ... ]]", owner, key)
+  end
+  return paths.beside(expect.path(value, key, owner), caller.direct().file)
+end
+
+---@type weft.Check
+local function check_defines(defines, key, owner)
+  for name, value in pairs(expect.table(defines, key, owner)) do
+    if type(name) ~= "string" or not name:find "^[%a_][%w_]*$" then
+      expect.fail(name, "each key of defines", owner, "a GLSL name")
+    elseif type(value) == "number" then
+      expect.number(value, "defines." .. name, owner)
+    elseif type(value) ~= "boolean" and (type(value) ~= "string" or value:find "[\0\r\n]") then
+      expect.fail(value, "defines." .. name, owner, "a number, a boolean or one line of GLSL")
+    end
+  end
+  return defines
+end
+
+---@type table<string, weft.Check>
+shaders.keys = {
+  bind = binds.check,
+  defines = check_defines,
+  reach = expect.integer(0),
+  constants = expect.unsupported,
+  specialize = expect.unsupported,
+  functions = expect.unsupported,
+}
+
+---@param build weft.Build
+---@param source weft.Source|string
+---@return weft.Expanded
+local function expand(build, source)
+  local folder = paths.folder(build.graph.origin.file)
+  local context =
+    { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2) } }
+  local unit =
+    glsl.expand(type(source) == "string" and { path = source, origin = build.origin } or source, context)
+  local storage = {}
+  for _, declaration in ipairs(unit.declarations) do
+    storage[declaration.name] = declaration.kind == "image" or nil
+  end
+  expansions = expansions + 1
+  return { unit = unit, serial = expansions, storage = storage, programs = {} }
+end
+
+---@param build weft.Build
+---@param source? weft.Source|string
+---@return weft.Expanded?
+function shaders.expanded(build, source)
+  if not source then
+    return nil
+  end
+  local expanded = build.shaders.units[source] or lasting[source] or expand(build, source)
+  if not build.shaders.units[source] and type(source) == "table" and not source.text:find "include" then
+    lasting[source] = expanded
+  end
+  build.shaders.units[source] = expanded
+  return expanded
+end
+
+---@class weft.ShaderUse
+---@field kind "compute"|"filter"|"raster_filter"|"render"
+---@field main weft.Expanded the compute shader, the filter, or the first stage
+---@field second? weft.Expanded the fragment stage, after a vertex stage
+---@field stages table<string, weft.Expanded> the same, by the names that weft.glsl has for them
+---@field lists weft.Bind[][] the pass's binds, then each draw's
+---@field target? weft.Image of a filter
+
+---Which names the pass or all of its draws bind, which only some draws do, and the formats of storage images.
+---@param use weft.ShaderUse
+---@return table request
+local function survey(use)
+  local request = { kind = use.kind, bound = {}, partly_bound = {}, images = {} }
+  local draws, counts = #use.lists - 1, {}
+  for index, list in ipairs(use.lists) do
+    local last
+    for _, bind in ipairs(list) do
+      local root = bind.root
+      counts[root] = (counts[root] or 0) + (root == last and 0 or 1)
+      last = root
+      request.bound[root] = request.bound[root] or index == 1 or counts[root] == draws or nil
+      request.partly_bound[root] = not request.bound[root] or nil
+      if handle.kind(bind.view) == "image" then
+        request.images[root] = core.formats[bind.view.format].qualifier
+      end
+    end
+  end
+  return request
+end
+
+---@param build weft.Build
+---@param use weft.ShaderUse
+---@param desc table
+---@return table program
+local function make_program(build, use, desc)
+  local request, target = survey(use), use.target
+  for stage, expanded in pairs(use.stages) do
+    request[stage] = expanded.unit
+  end
+  request.defines, request.topology, request.origin = desc.defines, desc.topology, build.origin
+  request.target = target
+    and {
+      qualifier = core.formats[target.format].qualifier,
+      scalar = handle.scalar(target),
+      depth = handle.is_depth(target),
+      shape = target.slices and "3d" or "2d",
+    }
+  return glsl.program(request)
+end
+
+---Everything that `make_program` depends on, besides the main source.
+---@param use weft.ShaderUse
+---@param desc table
+---@return string
+local function describe(use, desc)
+  local target = use.target
+  local words = { use.kind, use.second and use.second.serial or "", use.stages.vertex and "v" or "" }
+  words[4] = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
+  for _, list in ipairs(use.lists) do
+    for _, bind in ipairs(list) do
+      words[#words + 1] = bind.root
+      words[#words + 1] = bind.view and rawget(bind.view, "format")
+    end
+    words[#words + 1] = ";"
+  end
+  for _, name in ipairs(desc.defines and suggest.keys(desc.defines) or {}) do
+    words[#words + 1] = ("%s=%q"):format(name, desc.defines[name])
+  end
+  return table.concat(words, " ")
+end
+
+---@param build weft.Build
+---@param use weft.ShaderUse
+---@param once? boolean
+local function ready_storage(build, use, once)
+  for _, list in ipairs(use.lists) do
+    for _, bind in ipairs(list) do
+      if use.main.storage[bind.root] or use.second and use.second.storage[bind.root] then
+        resources.will_write(build, bind.view, once)
+      end
+    end
+  end
+end
+
+---Sets `desc.program`.
+---@param build weft.Build
+---@param desc table the pass
+---@param use weft.ShaderUse
+---@return table<string, number[]>? defaults for draws that leave out a name which other draws bind
+function shaders.attach(build, desc, use)
+  local key, ids = describe(use, desc), build.shaders.ids
+  local program = use.main.programs[key] or make_program(build, use, desc)
+  use.main.programs[key] = program
+  ids[program] = ids[program] or build.native:shader(program, build)
+  desc.program = ids[program]
+  ready_storage(build, use, desc.once)
+  return program.defaults
+end
+
+return shaders

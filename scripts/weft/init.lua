@@ -1,0 +1,34 @@
+-- Weft, a frame-graph runtime. This is the whole public Lua API, besides weft.fx.
+local anchor = require("weft.core").anchor
+
+local weft = {}
+
+---Declares a graph.
+---@type fun(header: weft.Header): weft.Graph
+weft.graph = anchor(require("weft.graph").new)
+
+---A shader written in the script. Its errors are reported at the script's own lines.
+---@type fun(text: string): weft.Source
+weft.glsl = anchor(require("weft.inline").new)
+
+---Runs a script that returns a graph: a file, or a folder with graph.lua.
+---@type fun(path: string): weft.Graph
+weft.load = anchor(require("weft.loader").load)
+
+---A graph's schedule and memory. It needs no GPU.
+---@type fun(graph: weft.Graph|string, options?: weft.Options): weft.Plan
+weft.plan = anchor(require("weft.plan").new)
+
+---Builds a graph on a GPU, ready for its first frame.
+---@type fun(graph: weft.Graph|string, options?: weft.Options): weft.Run
+weft.run = anchor(require("weft.run").new)
+
+---Reads a picture as linear light, or makes one: `fill` is a colour or a `function(x, y)` that returns one.
+---@type fun(from: string|{ size: weft.SizeLike, fill?: any }, options?: { space?: string }): weft.Pixels
+weft.pixels = anchor(require("weft.pixels").new)
+
+---The devices present.
+---@type fun(): weft.DeviceInfo[]
+weft.devices = anchor(require("weft.run.devices").list)
+
+return weft

@@ -1,0 +1,136 @@
+-- The options of weft.plan and weft.run. Both take them all, so that one table serves either.
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local params = require "weft.params"
+local paths = require "weft.paths"
+local pixels = require "weft.pixels"
+local policy = require "weft.policy"
+local size = require "weft.size"
+
+local options = {}
+
+---@class weft.Options
+---@field size? weft.SizeLike the output size
+---@field params? table<string, weft.ParamValue>
+---@field inputs? table<string, string|weft.Pixels>
+---@field outputs? table<string|true, string> files to write, by output; `true` is the first output
+---@field thermal? weft.ThermalState
+---@field device? integer as weft.devices numbers them; default WEFT_DEVICE, else the best
+---@field serial? boolean
+---@field shuffle? integer a seed
+---@field validate? boolean default true if WEFT_VALIDATE is 1
+---@field timeout? number seconds without progress
+---@field frames_in_flight? integer
+---@field timing? boolean false turns off the timing of each pass
+---@field stats? weft.Stats measured times, for the planner's cost model
+
+---Options once checked. A change makes a new table of `params`, so its identity stands for its contents.
+---@class weft.Settings: weft.Options
+---@field size? weft.Size
+---@field params table<string, weft.ParamValue>
+---@field inputs table<string, string|weft.Pixels>
+---@field outputs table<string|true, string>
+---@field thermal weft.ThermalState
+---@field times? { name: string, gpu_ms: number }[]
+
+---@type weft.Check
+local function check_inputs(given, key, owner)
+  local inputs = {}
+  for name, input in pairs(expect.table(given, key, owner)) do
+    if not pixels.is(input) and type(input) ~= "string" then
+      expect.fail(input, "the input " .. expect.show(name), owner, "a path or pixels")
+    end
+    inputs[name] = pixels.is(input) and input or paths.find(expect.path(input, "an input", owner), core.probe)
+  end
+  return inputs
+end
+
+---@type weft.Check
+local function check_outputs(given, key, owner)
+  local outputs, taken = {}, {}
+  for name, path in pairs(expect.table(given, key, owner)) do
+    if taken[expect.path(path, "an output", owner)] then
+      diagnostic.raise("bad-value", 'two outputs would be written to "%s"; give each its own file', path)
+    end
+    outputs[name], taken[path] = path, true
+  end
+  return outputs
+end
+
+local device_list = expect.list_of(expect.integer(0))
+
+---@type weft.Check
+local function check_device(given, key, owner)
+  local indices = device_list(given, key, owner)
+  return indices[2] and expect.unsupported(given, "several devices", owner) or indices[1]
+end
+
+local any_integer = expect.that("a whole number", function(value)
+  return type(value) == "number" and math.tointeger(value)
+end)
+
+---@type weft.Check
+local function check_stats(stats, key, owner)
+  if type(stats) ~= "table" or not expect.is_list(stats.passes) then
+    expect.fail(stats, key, owner, "a table from run:stats(), with its list of passes")
+  end
+  local times = {}
+  for _, pass in ipairs(stats.passes) do
+    local name =
+      expect.string(expect.table(pass, "a pass of stats", owner).name, "a pass's name in stats", owner)
+    if pass.gpu_ms ~= nil and expect.number(pass.gpu_ms, "gpu_ms in stats", owner) >= 0 then
+      times[#times + 1] = { name = name, gpu_ms = pass.gpu_ms }
+    end
+  end
+  return times
+end
+
+local check_options = expect.options {
+  size = size.check,
+  params = expect.table,
+  inputs = check_inputs,
+  outputs = check_outputs,
+  thermal = policy.check_state,
+  device = check_device,
+  serial = expect.boolean,
+  shuffle = function(seed, key, owner)
+    return seed and any_integer(seed, key, owner)
+  end,
+  validate = expect.boolean,
+  timeout = expect.positive,
+  frames_in_flight = policy.check_frames_in_flight,
+  timing = expect.boolean,
+  stats = check_stats,
+}
+
+---@param graph weft.Graph
+---@param given? weft.Options
+---@param owner string
+---@return weft.Settings
+function options.check(graph, given, owner)
+  local settings = check_options(given, owner)
+  settings.times, settings.stats = settings.stats, nil
+  settings.params = params.check(graph.params, settings.params or {})
+  settings.inputs = settings.inputs or {}
+  settings.outputs = settings.outputs or {}
+  settings.thermal = settings.thermal or "nominal"
+  return settings
+end
+
+---Refuses inputs and outputs that the graph does not have. Only a first build is held to this, since a
+---parameter may switch one off later.
+---@param settings weft.Settings
+---@param build weft.Build
+function options.check_names(settings, build)
+  expect.known_keys(settings.inputs, build.inputs, "the graph", "input")
+  local named = params.merge(settings.outputs)
+  named[true] = nil
+  expect.known_keys(named, build.outputs, "the graph", "output")
+  if settings.outputs[true] and not next(build.outputs) then
+    local message = 'there is no output to write to "%s"; declare one with g:output'
+    diagnostic.raise_at(build.graph.origin, "no-output", message, settings.outputs[true])
+  end
+end
+
+return options

@@ -1,0 +1,51 @@
+-- The devices present, and the open ones that this Lua state's runs share.
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local plan = require "weft.plan"
+
+local devices = {}
+
+---@class weft.DeviceInfo
+---@field index integer from 0
+---@field name string
+---@field driver string
+---@field type "discrete"|"integrated"|"virtual"|"cpu"|"other"
+---@field missing? string what it lacks to run Weft
+---@field memory_bytes integer
+---@field queues integer the hardware queues that the four channels get
+---@field max_image_size integer
+---@field best boolean the one chosen by default
+
+local opened = {}
+
+---@return weft.DeviceInfo[]
+function devices.list()
+  return plan.list((diagnostic.check(core.devices())))
+end
+
+---@return integer?
+local function default_index()
+  local text = os.getenv "WEFT_DEVICE" or ""
+  if text ~= "" and (#text > 9 or not text:find "^%d+$") then
+    diagnostic.raise("bad-value", 'WEFT_DEVICE must be a number from `weft devices`, not "%s"', text)
+  end
+  return math.tointeger(tonumber(text))
+end
+
+---Making a device is slow, so it stays open until it is lost.
+---@param index? integer
+---@param validate? boolean
+---@return userdata
+function devices.open(index, validate)
+  index = index or default_index()
+  if validate == nil then
+    validate = os.getenv "WEFT_VALIDATE" == "1"
+  end
+  local key = ("%s %s"):format(index, validate)
+  if not opened[key] or opened[key]:lost() then
+    opened[key] = diagnostic.check(core.device(index, validate))
+  end
+  return opened[key]
+end
+
+return devices

@@ -1,0 +1,278 @@
+-- What a run does, behind its public methods: rebuilds, submits frames and delivers their completions.
+local binds = require "weft.declare.binds"
+local core = require "weft.core"
+local declare = require "weft.declare"
+local devices = require "weft.run.devices"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local options = require "weft.options"
+local pixels = require "weft.pixels"
+local policy = require "weft.policy"
+
+local check = diagnostic.check
+
+---@class weft.Driver
+---@field graph weft.Graph
+---@field native any the run in weft.core; nil once closed
+---@field fps number
+---@field build weft.Build the one that the next frame runs
+---@field wanted weft.Settings the build's, or those to rebuild with before the next frame
+---@field shown? weft.Build the one that the last frame ran
+---@field flight table<integer, weft.Build> by the count of each pending frame, from 1
+---@field submitted integer
+---@field index integer of the next frame
+---@field listeners { event: string, value: integer, fn: function }[] in order of value
+---@field calling? boolean whether one of the script's functions is running
+---@field on_frame? function called when a frame has finished
+---@field compiles integer
+---@field rebuilds integer
+local Driver = {}
+Driver.__index = Driver
+
+---@param settings weft.Settings
+---@return weft.Build build finished and valid; the caller closes it
+function Driver:declare(settings)
+  local compiles, build = declare.compiles(), declare.build(self.graph, settings)
+  if not self.build then
+    options.check_names(settings, build)
+  end
+  build:finish()
+  self.compiles = self.compiles + declare.compiles() - compiles
+  return build
+end
+
+---@param build weft.Build
+function Driver:load(build)
+  local loaded, problem = self:open():load(build.native)
+  if not loaded then
+    error(diagnostic.new(problem, self.graph.origin))
+  end
+  self.build, self.wanted = build, build.settings
+end
+
+---The graph is checked before a device is asked for, so that its mistakes show on any machine.
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return weft.Driver
+function Driver.new(graph, settings)
+  local self = setmetatable({ graph = graph, flight = {}, listeners = {} }, Driver)
+  self.fps = policy.in_state(graph, settings.thermal).fps
+  self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
+  local build <close> = self:declare(settings)
+  self.native = check(core.run(devices.open(settings.device, settings.validate), {
+    serial = settings.serial,
+    times = settings.times,
+    frames_in_flight = settings.frames_in_flight or graph.pacing.frames_in_flight,
+    fps = self.fps,
+    timeout = settings.timeout,
+    shuffle = settings.shuffle,
+    timing = settings.timing ~= false,
+  }))
+  local ok, problem = pcall(self.load, self, build)
+  if not ok then
+    self:close()
+    error(problem)
+  end
+  return self
+end
+
+function Driver:close()
+  if self.native then
+    self.native:close()
+  end
+  self.native, self.flight, self.listeners = nil, {}, {}
+end
+
+---The run in weft.core. Any of the script's functions may close it, so it is asked for at each use.
+---@return any
+function Driver:open()
+  return self.native or diagnostic.raise("bad-value", "the run is closed")
+end
+
+---Rebuilds if the settings have changed. On failure they change back.
+function Driver:refresh()
+  local settings = self.wanted
+  if settings ~= self.build.settings then
+    self.wanted = self.build.settings
+    local build <close> = self:declare(settings)
+    self:load(build)
+    self.rebuilds = self.rebuilds + 1
+  end
+end
+
+---Calls one of the script's functions.
+---@param fn function
+---@param ... any
+---@return any
+function Driver:call(fn, ...)
+  local outer = self.calling
+  self.calling = true
+  local ok, result = pcall(diagnostic.call, fn, ...)
+  self.calling = outer
+  if not ok then
+    error(result)
+  end
+  return result
+end
+
+---Refuses to run frames from inside the handling of one.
+---@param method string
+function Driver:enter(method)
+  self:open()
+  if self.calling then
+    diagnostic.raise(
+      "script",
+      "%s cannot be called from a handler or a bound function of its own run",
+      method
+    )
+  end
+end
+
+---@param name string
+---@return integer
+function Driver:event_value(name)
+  return (check(self:open():event_value(name)))
+end
+
+---Calls the listeners whose events have come. Each may add others, so the search starts again after it.
+function Driver:notify()
+  local index = 1
+  while self.listeners[index] do
+    local listener = self.listeners[index]
+    index = index + 1
+    if self:event_value(listener.event) >= listener.value then
+      table.remove(self.listeners, index - 1)
+      index = 1
+      self:call(listener.fn, listener.value)
+    end
+  end
+end
+
+---How many frames have finished.
+---@return integer
+function Driver:finished()
+  return self.submitted - self:open():pending()
+end
+
+---@param pass integer
+---@param frame integer
+---@param gpu_ms number
+---@param contents any
+function Driver:deliver(pass, frame, gpu_ms, contents)
+  local handlers = self.flight[self:finished() + 1].handlers[pass]
+  local info = { pass = handlers.name, frame = frame, gpu_ms = gpu_ms }
+  if handlers.on_contents then
+    self:call(handlers.on_contents, pixels.wrap(contents), info)
+  end
+  if handlers.on_complete then
+    self:call(handlers.on_complete, info)
+  end
+end
+
+---Takes one completion and acts on it.
+---@param seconds? number
+---@return boolean whether there was one
+function Driver:take(seconds)
+  local kind, pass, frame, gpu_ms, contents = check(self:open():next(seconds))
+  if kind == "pass" then
+    self:deliver(pass, frame, gpu_ms, contents)
+  elseif kind == "frame" then
+    self.flight[self:finished()] = nil
+    if self.on_frame then
+      self.on_frame()
+    end
+  end
+  self:notify()
+  return kind ~= "none"
+end
+
+function Driver:finish()
+  repeat
+    self:take()
+  until self:open():pending() == 0
+end
+
+---The next frame's `frame.number`.
+---@return integer
+function Driver:number()
+  return self.index + (self.build.sequence and self.build.sequence.first or 0)
+end
+
+---@param index integer
+function Driver:seek(index)
+  self:open():seek(index)
+  self.index = index
+end
+
+function Driver:set_variables()
+  local frame =
+    { index = self.index, number = self:number(), time = self.index / self.fps, delta = 1 / self.fps }
+  for _, variable in ipairs(self.build.variables) do
+    local value = self:call(variable.fn, frame)
+    local numbers = binds.flatten(value, {})
+    if not numbers then
+      local message = "%s is bound to a function, which must return a number, a boolean or a list, not %s"
+      diagnostic.raise_at(variable.origin, "bad-value", message, variable.label, expect.show(value))
+    end
+    local ok, problem = self:open():set(variable.id, numbers)
+    if not ok then
+      error(diagnostic.new(problem, variable.origin))
+    end
+  end
+end
+
+---@class weft.Wants
+---@field outputs? boolean downloads the outputs, for run:read
+---@field numbered? boolean writes the files whose names take a number
+---@field single? boolean writes the other files
+
+---@param wants weft.Wants
+function Driver:submit(wants)
+  while self:open():full() do
+    self:take()
+  end
+  self:refresh()
+  if self.build.variables[1] then
+    self:set_variables()
+  end
+  for _, save in ipairs(self.build.saves) do
+    if wants[save.numbered and "numbered" or "single"] then
+      check(self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path))
+    end
+  end
+  check(self:open():submit(not wants.outputs))
+  self.submitted, self.index, self.shown = self.submitted + 1, self.index + 1, self.build
+  self.flight[self.submitted] = next(self.build.handlers) and self.build
+end
+
+---Whether neither the next frames nor the pending ones need Lua.
+---@param wants weft.Wants
+---@return boolean
+function Driver:steady(wants)
+  local build = self.build
+  for _, save in ipairs(build.saves) do
+    if save.numbered and wants.numbered then
+      return false
+    end
+  end
+  local scripted = build.variables[1] or next(build.handlers) or next(self.flight) or self.listeners[1]
+  return self.wanted == build.settings and not (scripted or self.on_frame)
+end
+
+---Submits frames whose outputs nobody will read.
+---@param count integer
+---@param wants weft.Wants
+function Driver:advance(count, wants)
+  while count > 0 do
+    local done = 1
+    if self:steady(wants) then
+      done = check(self:open():spin(count))
+      self.submitted, self.index, self.shown = self.submitted + done, self.index + done, self.build
+    else
+      self:submit(wants)
+    end
+    count = count - done
+  end
+end
+
+return Driver

@@ -1,0 +1,158 @@
+-- weft.run: a graph on a GPU.
+local Driver = require "weft.run.driver"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local event = require "weft.run.event"
+local expect = require "weft.expect"
+local loader = require "weft.loader"
+local options = require "weft.options"
+local params = require "weft.params"
+local pixels = require "weft.pixels"
+local plan = require "weft.plan"
+local policy = require "weft.policy"
+local range = require "weft.run.range"
+local suggest = require "weft.suggest"
+
+local run = {}
+
+---@class weft.Stats
+---@field device string
+---@field frames integer
+---@field frame_ms { median: number, p99: number }
+---@field cpu_ms { median: number, p99: number }
+---@field compiles integer shaders compiled, not counting those found in a cache
+---@field pipelines integer
+---@field allocations integer
+---@field rebuilds integer
+---@field state weft.ThermalState
+---@field priorities { role: string, asked: string, granted: string }[]
+---@field passes { name: string, channel: string, gpu_ms?: number }[]
+
+---@class weft.Run
+---@field driver weft.Driver for the library alone
+local Run = { __name = "weft.Run" }
+Run.__index = Run
+
+---@param name string
+---@param drains boolean whether it may run frames and call handlers
+---@param body fun(driver: weft.Driver, ...): any
+---@return function
+local function method(name, drains, body)
+  local call = "run:" .. name
+  return core.anchor(function(self, ...)
+    expect.receiver(self, Run, call)
+    self.driver:open()
+    if drains then
+      self.driver:enter(call)
+    end
+    return body(self.driver, ...)
+  end)
+end
+
+---@param known table<string, any>
+---@param name any
+---@param noun string
+---@return any
+local function find(known, name, noun)
+  if not known[name] then
+    local remedy = suggest.remedy(name, suggest.keys(known))
+    diagnostic.raise("bad-value", "the graph has no %s %s; %s", noun, expect.show(name), remedy)
+  end
+  return known[name]
+end
+
+local WHOLE_FRAME, UNREAD_FRAME = { outputs = true, numbered = true }, { numbered = true }
+local check_count = expect.integer(0, math.maxinteger)
+
+---Runs frames, one by default, and returns when they and their handlers are done.
+---@type fun(self: weft.Run, count?: integer)
+Run.step = method("step", true, function(driver, count)
+  count = count == nil and 1 or check_count(count, "the count", "run:step")
+  if count > 0 then
+    driver:advance(count - 1, UNREAD_FRAME)
+    driver:submit(WHOLE_FRAME)
+  end
+  driver:finish()
+end)
+
+---Starts a frame. It waits only if as many are in flight as may be.
+---@type fun(self: weft.Run)
+Run.submit = method("submit", true, function(driver)
+  driver:submit(WHOLE_FRAME)
+end)
+
+---Waits for the frames in flight and their handlers.
+---@type fun(self: weft.Run)
+Run.finish = method("finish", true, Driver.finish)
+
+---Renders a range of frames to the files in `options.outputs`, and returns how many it held.
+---@type fun(self: weft.Run, range?: weft.Range): integer
+Run.render = method("render", true, range.render)
+
+---A copy of an output as the last frame left it: pixels, or a buffer's bytes.
+---@type fun(self: weft.Run, name: string): any
+Run.read = method("read", true, function(driver, name)
+  driver:finish()
+  local output = find((driver.shown or driver.build).outputs, name, "output")
+  if not driver.shown then
+    diagnostic.raise("bad-value", 'no frame has run, so output "%s" is empty; call run:step() first', name)
+  end
+  return pixels.wrap((diagnostic.check(driver:open():output(output.pass))))
+end)
+
+---Changes a parameter from the next frame on.
+---@type fun(self: weft.Run, name: string, value: weft.ParamValue)
+Run.set = method("set", false, function(driver, name, value)
+  expect.string(name, "the parameter's name", "run:set")
+  if value == nil then
+    diagnostic.raise("bad-value", 'run:set needs a value for "%s"', name)
+  end
+  local changed, wanted = params.check(driver.graph.params, { [name] = value }), driver.wanted
+  local old = wanted.params[name]
+  if changed[name] ~= (old == nil and driver.graph.params[name].default or old or false) then
+    driver.wanted = params.merge(wanted, { params = params.merge(wanted.params, changed) })
+  end
+end)
+
+---Changes the thermal state from the next frame on.
+---@type fun(self: weft.Run, state: weft.ThermalState)
+Run.thermal = method("thermal", false, function(driver, state)
+  if policy.check_state(state, "the state", "run:thermal") ~= driver.wanted.thermal then
+    driver.wanted = params.merge(driver.wanted, { thermal = state })
+  end
+end)
+
+---@type fun(self: weft.Run, name: string): weft.RunEvent
+Run.event = method("event", false, function(driver, name)
+  if not driver.build.events[name] and not driver.calling then
+    driver:refresh()
+  end
+  return event.new(driver, find(driver.build.events, name, "event").name)
+end)
+
+---@type fun(self: weft.Run): weft.Stats
+Run.stats = method("stats", false, function(driver)
+  local stats = driver:open():stats()
+  stats.compiles, stats.rebuilds, stats.state =
+    driver.compiles, driver.rebuilds, driver.build.settings.thermal
+  stats.passes, stats.priorities = plan.list(stats.passes), plan.list {}
+  return stats
+end)
+
+---Drops the frames that have not started, waits for the rest, and calls no more handlers.
+function Run:close()
+  expect.receiver(self, Run, "run:close")
+  self.driver:close()
+end
+
+Run.__close = Run.close
+
+---@param graph weft.Graph|string
+---@param given? weft.Options
+---@return weft.Run
+function run.new(graph, given)
+  graph = loader.graph_of(graph, "weft.run")
+  return setmetatable({ driver = Driver.new(graph, options.check(graph, given, "weft.run")) }, Run)
+end
+
+return run

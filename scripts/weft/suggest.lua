@@ -1,0 +1,64 @@
+-- "Did you mean" for names that are not known.
+local suggest = {}
+
+local MOST_LISTED = 30
+local LONGEST_COMPARED = 64
+
+---Edits between two words, counting a swap of neighbours as one.
+---@param a string
+---@param b string
+---@return integer
+local function distance(a, b)
+  local rows = {}
+  for i = 0, #a do
+    local row = { [0] = i }
+    rows[i] = row
+    for j = 1, #b do
+      local kept = i == 0 and j or rows[i - 1][j - 1] + (a:byte(i) == b:byte(j) and 0 or 1)
+      row[j] = i == 0 and j or math.min(kept, rows[i - 1][j] + 1, row[j - 1] + 1)
+      if i > 1 and j > 1 and a:byte(i) == b:byte(j - 1) and a:byte(i - 1) == b:byte(j) then
+        row[j] = math.min(row[j], rows[i - 2][j - 2] + 1)
+      end
+    end
+  end
+  return rows[#a][#b]
+end
+
+---A table's keys, in an order that does not change from run to run.
+---@param map table
+---@return any[]
+function suggest.keys(map)
+  local keys = {}
+  for key in next, map do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys, function(a, b)
+    return tostring(a) < tostring(b)
+  end)
+  return keys
+end
+
+---The remedy for an unknown word: its nearest neighbour, or else all the known ones.
+---@param word any
+---@param known any[]
+---@return string
+function suggest.remedy(word, known)
+  word = tostring(word):lower():sub(1, LONGEST_COMPARED)
+  local best, least, listed = nil, (#word + 1) // 3 + 1, {}
+  for index, candidate in ipairs(known) do
+    local edits = distance(word, tostring(candidate):lower():sub(1, LONGEST_COMPARED))
+    if edits < least and type(candidate) == "string" then
+      best, least = candidate, edits
+    end
+    listed[index] = tostring(candidate)
+  end
+  if best then
+    return ('did you mean "%s"?'):format(best)
+  elseif #known == 0 then
+    return "there are none"
+  end
+  local rest = #known > MOST_LISTED and ", ..." or ""
+  return "choose from " .. table.concat(listed, ", ", 1, math.min(#known, MOST_LISTED)) .. rest
+end
+
+return suggest
