@@ -48,7 +48,7 @@ end
 ---@return weft.Origin
 function caller.direct()
   local beyond = false
-  for depth = 2, DEEPEST do
+  for depth = 3, DEEPEST do
     local frame = getinfo(depth, "Sl")
     if not frame then
       break

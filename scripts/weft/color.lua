@@ -16,8 +16,8 @@ color.spaces = {
   linear = { curve = "linear" },
   srgb = {
     curve = "srgb",
-    decode = "mix(pow((max(v, 0.0) + 0.055) / 1.055, vec3(2.4)), v / 12.92, lessThanEqual(v, vec3(0.04045)))",
-    encode = "mix(1.055 * pow(max(v, 0.0), vec3(1.0 / 2.4)) - 0.055, 12.92 * v, lessThan(v, vec3(0.0031308)))",
+    decode = "mix(pow((abs(v) + 0.055) / 1.055, vec3(2.4)), v / 12.92, lessThanEqual(v, vec3(0.04045)))",
+    encode = "mix(1.055 * pow(abs(v), vec3(1.0 / 2.4)) - 0.055, 12.92 * v, lessThan(v, vec3(0.0031308)))",
   },
 }
 
@@ -78,7 +78,7 @@ function color.file_format(path, source, bits)
     local endings = "." .. table.concat(suggest.keys(FILE_TYPES), ", .")
     diagnostic.raise("unsupported", 'cannot write an image to "%s"; end the name in one of %s', path, endings)
   end
-  local deep = file_type.deep and source:find(file_type.needs)
+  local deep = file_type.deep and source:find(file_type.needs) ~= nil
   if bits then
     deep = bits > color.storage[file_type.usual].bits
   end

@@ -4,7 +4,7 @@ local expect = require "weft.expect"
 
 local inline = {}
 
----@class weft.Source
+---@class weft.Source: weft.glsl.Source
 ---@field text string
 ---@field file string
 ---@field line integer of the text's first line

@@ -45,7 +45,7 @@ local function require_installed(name, folder)
     local file = folder .. name:gsub("%.", "/") .. ".lua"
     diagnostic.raise("script", 'module "%s" is not beside the graph (%s) or on the Lua path', name, file)
   end
-  return require(name)
+  return (require(name))
 end
 
 ---@param folder string

@@ -161,9 +161,10 @@ function blit.declare(build, name, owner, options)
   elseif desc.from or desc.to then
     diagnostic.raise("bad-value", "%s takes mips, or from and to, not both", owner)
   end
-  desc.name, desc.to, desc.mips = name, desc.to or desc.mips, desc.mips ~= nil
+  local to = desc.to or desc.mips
   handle.own(build, desc.from)
-  resources.will_write(build, desc.to, desc.once)
+  resources.will_write(build, to, desc.once)
+  desc.name, desc.to, desc.mips = name, to, desc.mips ~= nil
   return blit.add(build, desc, owner)
 end
 

@@ -1,5 +1,5 @@
--- The `g` of a build function. Every declaration comes through `declaration`, and checks all that it was
--- given before it changes the build.
+-- The `g` of a build function. Every declaration comes through `declaration`, the one place where its
+-- mistake can be caught without ending the build.
 local blit = require "weft.declare.blit"
 local caller = require "weft.caller"
 local compute = require "weft.declare.compute"

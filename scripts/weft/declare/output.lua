@@ -41,7 +41,9 @@ local function plain_image(build, image, extent, name, owner)
   end
   local desc =
     { name = name, size = extent, format = image.format, layers = image.layers, slices = image.slices }
-  return blit.add(build, { name = name, from = image, to = resources.add_image(build, desc) }, owner) --[[@as any]]
+  local plain = resources.add_image(build, desc)
+  blit.add(build, { name = name, from = image, to = plain }, owner)
+  return plain
 end
 
 ---The file's own values, if `image` is an untouched input and encoding it would give them back.
@@ -100,8 +102,9 @@ local function add_save(build, desc, path, label)
     return
   end
   local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
-  local id = from == desc.from and desc.pass
-  if not id or build.saves[#build.saves] and build.saves[#build.saves].pass == id then
+  local id, latest = desc.pass, build.saves[#build.saves]
+  -- A download is saved to one file a frame.
+  if from ~= desc.from or latest and latest.pass == id then
     id = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
   end
   table.insert(build.saves, { pass = id, path = path, numbered = core.sequence_path(path, 0) ~= nil })

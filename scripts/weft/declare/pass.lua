@@ -43,8 +43,10 @@ pass.keys = {
 ---@param build weft.Build
 ---@param list? weft.Event[]
 local function own_events(build, list)
-  for index = 1, list and #list or 0 do
-    handle.check_token(build, list[index].token, list[index])
+  if list then
+    for _, event in ipairs(list) do
+      handle.check_token(build, event.token, event)
+    end
   end
 end
 

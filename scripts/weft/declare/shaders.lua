@@ -74,14 +74,13 @@ shaders.keys = {
 }
 
 ---@param build weft.Build
----@param source weft.Source|string
+---@param source any an inline shader or a path
 ---@return weft.Expanded
 local function expand(build, source)
   local folder = paths.folder(build.graph.origin.file)
   local context =
     { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2) } }
-  local unit =
-    glsl.expand(type(source) == "string" and { path = source, origin = build.origin } or source, context)
+  local unit = glsl.expand(inline.is(source) and source or { path = source, origin = build.origin }, context)
   local storage = {}
   for _, declaration in ipairs(unit.declarations) do
     storage[declaration.name] = declaration.kind == "image" or nil
@@ -144,7 +143,7 @@ local function make_program(build, use, desc)
   for stage, expanded in pairs(use.stages) do
     request[stage] = expanded.unit
   end
-  request.defines, request.topology, request.origin = desc.defines, desc.topology, build.origin
+  request.defines, request.topology = desc.defines, desc.topology
   request.target = target
     and {
       qualifier = core.formats[target.format].qualifier,

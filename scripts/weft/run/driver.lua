@@ -226,12 +226,19 @@ end
 ---@field numbered? boolean writes the files whose names take a number
 ---@field single? boolean writes the other files
 
+---Waits for room for a frame and rebuilds for it. A handler that runs meanwhile may change the settings.
+function Driver:make_ready()
+  repeat
+    while self:open():full() do
+      self:take()
+    end
+    self:refresh()
+  until not self:open():full()
+end
+
 ---@param wants weft.Wants
 function Driver:submit(wants)
-  while self:open():full() do
-    self:take()
-  end
-  self:refresh()
+  self:make_ready()
   if self.build.variables[1] then
     self:set_variables()
   end
