@@ -161,7 +161,7 @@ function blit.declare(build, name, owner, options)
   elseif desc.from or desc.to then
     diagnostic.raise("bad-value", "%s takes mips, or from and to, not both", owner)
   end
-  local to = desc.to or desc.mips
+  local to = desc.to or options.mips --[[@as weft.Resource]]
   handle.own(build, desc.from)
   resources.will_write(build, to, desc.once)
   desc.name, desc.to, desc.mips = name, to, desc.mips ~= nil

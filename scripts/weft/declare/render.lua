@@ -113,7 +113,7 @@ local function attach_shader(build, desc, owner)
   local vertex, fragment = shaders.expanded(build, desc.vertex), shaders.expanded(build, desc.fragment)
   local defaults = shaders.attach(build, desc, {
     kind = "render",
-    main = assert(vertex or fragment),
+    main = (vertex or fragment) --[[@as weft.Expanded]],
     second = vertex and fragment,
     stages = { vertex = vertex, fragment = fragment },
     lists = lists,

@@ -134,11 +134,10 @@ local function survey(use)
   return request
 end
 
----@param build weft.Build
 ---@param use weft.ShaderUse
 ---@param desc table
 ---@return table program
-local function make_program(build, use, desc)
+local function make_program(use, desc)
   local request, target = survey(use), use.target
   for stage, expanded in pairs(use.stages) do
     request[stage] = expanded.unit
@@ -195,7 +194,7 @@ end
 ---@return table<string, number[]>? defaults for draws that leave out a name which other draws bind
 function shaders.attach(build, desc, use)
   local key, ids = describe(use, desc), build.shaders.ids
-  local program = use.main.programs[key] or make_program(build, use, desc)
+  local program = use.main.programs[key] or make_program(use, desc)
   use.main.programs[key] = program
   ids[program] = ids[program] or build.native:shader(program, build)
   desc.program = ids[program]
