@@ -76,7 +76,9 @@ static weft_status flatten_member(const flattening *f, spvc_type parent, unsigne
     if (!spvc_type_array_dimension_is_literal(type, i) || !spvc_type_get_array_dimension(type, i))
       return fail_at(f->build, f->stage, f->member, WEFT_UNSUPPORTED,
                      "Weft cannot bind \"%s\", which is an array without a fixed size; give it one", name);
-  uint32_t matrix_stride = member_decoration(f->stage, parent, index, SpvDecorationMatrixStride);
+  unsigned matrix_stride = 0;
+  if (spvc_type_get_columns(type) > 1)
+    spvc_compiler_type_struct_member_matrix_stride(reflection, parent, index, &matrix_stride);
   bool row_major = matrix_stride && member_decoration(f->stage, parent, index, SpvDecorationRowMajor);
   program_uniform leaf = {
       .name = name,
