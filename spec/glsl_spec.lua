@@ -47,7 +47,8 @@ local function compile(request)
   local result = { slots = {}, uniforms = {}, program = program }
   result.code, result.file, result.line, result.message = listing:match "^error\t(.-)\t(.-)\t(.-)\t(.-)\n"
   result.line = tonumber(result.line)
-  result.free_shape, result.outputs = listing:find "^program\t1" ~= nil, tonumber(listing:match "^program\t.\t(.)")
+  result.free_shape, result.outputs =
+    listing:find "^program\t1" ~= nil, tonumber(listing:match "^program\t.\t(.)")
   assert(result.code or result.outputs, "the compiler gave no answer")
   for name, stages, format in listing:gmatch "slot\t(.-)\t(%d)\t(.-)\n" do
     result.slots[name] = { used = stages ~= "0", format = format }
@@ -93,7 +94,10 @@ describe("the shader dialect", function()
       ]]
       assert.equal("a b Points points out_image shift plain id", names(unit))
       local file = folder .. "/graph.lua"
-      assert.same({ name = "b", file = file, line = 11, kind = "sampler", default = false }, unit.declarations[2])
+      assert.same(
+        { name = "b", file = file, line = 11, kind = "sampler", default = false },
+        unit.declarations[2]
+      )
       local kinds = {}
       for i, each in ipairs(unit.declarations) do
         kinds[i] = each.kind .. (each.default and "=" or "")
@@ -183,7 +187,11 @@ describe("the shader dialect", function()
         assert.same(expected, { problem.code, problem.line })
       end
       assert.equal("shader", failure(inline, '#include "1.glsl"').code)
-      local problem = failure(glsl.expand, { path = folder .. "/no", origin = { file = "g.lua", line = 3 } }, {})
+      local problem = failure(
+        glsl.expand,
+        { path = folder .. "/no", origin = { file = "g.lua", line = 3 } },
+        {}
+      )
       assert.same({ "missing-file", "g.lua", 3 }, { problem.code, problem.file, problem.line })
     end)
 
@@ -197,6 +205,26 @@ describe("the shader dialect", function()
       write(name, lines)
       result = compile(compute(('\n#include "%s"\n#line 1\nvoid main() { oops; }'):format(name)))
       assert.same({ folder .. "/graph.lua", 13 }, { result.file, result.line })
+    end)
+  end)
+
+  describe("mistakes", function()
+    it("points at an unclosed brace, a pasted character and a function with no body", function()
+      for text, culprit in pairs {
+        ["\nvoid main() {\nint x;"] = "end of file",
+        ["\n\nvoid main()\u{a0}{}"] = "character",
+        ["\n\nfloat absent();\nvoid main() { absent(); }"] = '"absent"',
+      } do
+        local result = compile(compute(text))
+        assert.matches(culprit, result.message)
+        assert.same({ "shader", 12 }, { result.code, result.line })
+      end
+    end)
+
+    it("refuses push constants by name", function()
+      local problem = failure(inline, "\nlayout(push_constant) uniform Mine { float x; };")
+      assert.same({ "unsupported", 11 }, { problem.code, problem.line })
+      assert.matches('"Mine"', problem.message)
     end)
   end)
 
@@ -241,7 +269,8 @@ describe("the shader dialect", function()
       local result = compiled(compute [[
         uniform float weft_time; uniform ivec2 weft_size;
         buffer Out { vec4 result; };
-        void main() { result = weft_mouse * weft_time * weft_delta * weft_headroom * weft_frame * weft_size.x; }
+        ivec2 size = weft_size;
+        void main() { result = weft_mouse * weft_time * weft_delta * weft_headroom * weft_frame; }
       ]])
       assert.is_true(result.slots[""].used)
       for _, text in ipairs { "\nuniform float weft_frame;", "uniform int a;\nuniform vec2 a;" } do
@@ -278,14 +307,19 @@ describe("the shader dialect", function()
         uniform sampler2D source; uniform sampler2DArrayShadow shadows;
         vec4 shade(vec2 uv) { return texture(source, uv) * texture(shadows, vec4(uv, weft_pixel)); }
       ]]
-      local result = compiled { kind = "filter", filter = unit, target = { qualifier = "r32ui", scalar = "uint" } }
+      local result =
+        compiled { kind = "filter", filter = unit, target = { qualifier = "r32ui", scalar = "uint" } }
       assert.same({ used = true, format = "r32ui" }, result.slots.weft_target)
       assert.equal("weft_target source shadows", names(result.program))
       assert.is_true(result.free_shape)
-      assert.equal(1, compiled({ kind = "raster_filter", filter = unit, target = { scalar = "int" } }).outputs)
+      assert.equal(
+        1,
+        compiled({ kind = "raster_filter", filter = unit, target = { scalar = "int" } }).outputs
+      )
       assert.equal(0, compiled({ kind = "raster_filter", filter = unit, target = { depth = true } }).outputs)
       unit = inline "ivec4 shade(vec2 uv) { return ivec4(weft_slice); }"
-      compiled { kind = "filter", filter = unit, target = { qualifier = "r32i", scalar = "int", shape = "3d" } }
+      target = { qualifier = "r32i", scalar = "int", shape = "3d" }
+      compiled { kind = "filter", filter = unit, target = target }
     end)
 
     it("says what a filter lacks", function()

@@ -129,7 +129,7 @@ static int by_key(const void *a, const void *b) {
 static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses, uint32_t count,
                            weft_error *error) {
   compile_job *jobs = ARENA_NEW(scratch, compile_job, count);
-  if (scratch->failed)
+  if (scratch->failed || !misses)
     return fail_memory(error);
   if (!compiler->pool)
     TRY(compile_pool_create(compiler->executable, compiler->timeout, &compiler->pool, error));

@@ -80,7 +80,7 @@ static void trim(DIR *folder) {
     if (file)
       *file = (cached_file){arena_text(&memory, entry->d_name), status.st_mtime, (size_t)status.st_size};
   }
-  if (files.count && !memory.failed) {
+  if (files.items && !memory.failed) {
     qsort(files.items, files.count, sizeof(cached_file), newest_first);
     size_t total = 0;
     for (uint32_t i = 0; i < files.count; i++) {

@@ -29,7 +29,8 @@ static uint64_t build_numbered(weft_compiler *compiler, int number) {
   snprintf(source, sizeof source, "#version 460\nbuffer B { int x; };\nvoid main() { x = %d; }", number);
   program_request request = {.sources = {source}};
   compiler_build(compiler, &request, 1);
-  uint64_t hash = request.program && strcmp(request.program->slots[0].name, "B") == 0 ? request.program->hash : 0;
+  uint64_t hash =
+      request.program && strcmp(request.program->slots[0].name, "B") == 0 ? request.program->hash : 0;
   program_release(request.program);
   return hash;
 }
@@ -92,10 +93,8 @@ static void test_one_call(void) {
   char *endless = endless_source();
   char *deep = repeat("#version 460\nbuffer B { int x; };\nvoid main() { x = x", "+x", 400000, "; }");
   program_request requests[] = {
-      {.sources = {deep}, .origin = {"deep.c", 1}},
-      {.sources = {good}},
-      {.sources = {bad}, .origin = {"first.c", 2}},
-      {.sources = {good}},
+      {.sources = {deep}, .origin = {"deep.c", 1}},  {.sources = {good}},
+      {.sources = {bad}, .origin = {"first.c", 2}},  {.sources = {good}},
       {.sources = {bad}, .origin = {"second.c", 3}},
   };
   weft_compiler *compiler = create(120);

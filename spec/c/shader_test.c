@@ -40,7 +40,7 @@ static program_slot slot(const char *name) {
     if (strcmp(last.program->slots[i].name, name) == 0)
       return last.program->slots[i];
   check_that(false, name, __FILE__, __LINE__);
-  return (program_slot){0};
+  return (program_slot){.name = "", .block_name = ""};
 }
 
 static program_uniform uniform(const char *block, const char *name) {
@@ -93,7 +93,8 @@ static void test_descriptors(void) {
   CHECK(slot("volume").writes && !slot("volume").reads && slot("volume").format == WEFT_FORMAT_RG16F);
   CHECK(slot("counts").writes && slot("counts").reads && slot("counts").scalar == SCALAR_INT);
   CHECK(slot("points").reads && !slot("points").writes && slot("points").bytes == 16);
-  CHECK(strcmp(slot("points").block_name, "Points") == 0);
+  const char *block_name = slot("points").block_name;
+  CHECK(block_name && strcmp(block_name, "Points") == 0);
   CHECK(slot("Sums").kind == SLOT_STORAGE_BLOCK && slot("Sums").writes && slot("Sums").bytes == 12);
   for (uint32_t i = 2; i < p->slot_count; i++)
     CHECK(p->slots[i].binding > p->slots[i - 1].binding);
@@ -192,15 +193,19 @@ static void test_unsupported(void) {
       "buffer culprit { float x; } blocks[2];",
       "layout(binding = 0) uniform atomic_uint culprit;",
       "in mat4 culprit;",
+      "struct S { sampler2D map; }; uniform S culprit;",
   };
   for (size_t i = 0; i < sizeof declarations / sizeof *declarations; i++) {
     char source[256];
-    snprintf(source, sizeof source, "#version 460\n#line 20 \"a.glsl\"\n\n%s\nvoid main() {}", declarations[i]);
+    snprintf(source, sizeof source, "#version 460\n#line 20 \"a.glsl\"\n\n%s\nvoid main() {}",
+             declarations[i]);
     build(NULL, source, NULL);
     check_that(refused(WEFT_UNSUPPORTED, "\"culprit\"") && last.error.line == 21, declarations[i], __FILE__,
                __LINE__);
   }
-  build(GLSL(buffer B { float x; }; void main() { x = float(double(x) / 3); }), NULL, NULL);
+  build(GLSL(
+            buffer B { float x; }; void main() { x = float(double(x) / 3); }),
+        NULL, NULL);
   CHECK(refused(WEFT_UNSUPPORTED, "double"));
 }
 

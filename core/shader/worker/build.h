@@ -13,6 +13,8 @@
 #include <spirv_cross_c.h>
 #include <stdlib.h>
 
+enum { SPIRV_HEADER_WORDS = 5 };
+
 /* A global that a stage declares, and what becomes of it. */
 typedef struct variable {
   spvc_resource_type resource;
@@ -62,7 +64,8 @@ static inline void *need(void *memory) {
 
 /* Fails at the line that declares `word`. */
 #define fail_at(build, stage, word, code, ...)                                                               \
-  fail(&(build)->error, (code), source_origin((build), (stage), (word)), __VA_ARGS__)
+  fail(&(build)->error, (code), source_origin((build), (stage), source_position((stage), (word))),           \
+       __VA_ARGS__)
 
 static inline const char *stage_name(const stage *stage) {
   return (const char *[]){"compute", "vertex", "fragment"}[stage->which];
@@ -73,7 +76,7 @@ weft_status translate(build *build, stage *stage, const char *source);
 
 /* source.c: the user's lines. A word's position is its first at global scope, else its first of all. */
 size_t source_position(const stage *stage, const char *word);
-weft_origin source_origin(build *build, const stage *stage, const char *word);
+weft_origin source_origin(build *build, const stage *stage, size_t position);
 weft_status source_blame(build *build, const stage *stage, const char *compiler_log);
 
 /* reflect.c: lists the stage's variables, and reads what belongs to the stage as a whole. */

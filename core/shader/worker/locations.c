@@ -101,10 +101,11 @@ static weft_status place_output(build *build, const stage *fragment, variable *o
                    output->label);
   uint32_t count = location_count(fragment, output->type);
   uint32_t mask = (1u << MIN(count, PROGRAM_MAX_OUTPUTS)) - 1;
-  uint32_t first = (uint32_t)MAX(written_location(fragment, output), 0);
+  int written = written_location(fragment, output);
+  uint32_t first = written > 0 ? (uint32_t)written : 0;
   while (first < PROGRAM_MAX_OUTPUTS && (*taken & mask << first))
     first++;
-  if (first + count > PROGRAM_MAX_OUTPUTS)
+  if (first >= PROGRAM_MAX_OUTPUTS || first + count > PROGRAM_MAX_OUTPUTS)
     return fail_at(build, fragment, output->label, WEFT_LIMIT,
                    "the output \"%s\" lies past the %d colour targets that a pass can have", output->label,
                    PROGRAM_MAX_OUTPUTS);

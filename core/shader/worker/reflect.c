@@ -75,6 +75,24 @@ static bool open_reflection(build *build, stage *stage, spvc_resources *all, spv
          !spvc_compiler_create_shader_resources_for_active_variables(stage->reflection, used, active);
 }
 
+/* Reflection passes over a struct that holds samplers or images, so this looks for what it left out. */
+static weft_status refuse_unlisted(build *build, const stage *stage) {
+  const uint32_t *end = stage->words + stage->word_count;
+  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < end; at += at[0] >> SpvWordCountShift) {
+    if ((at[0] & SpvOpCodeMask) != SpvOpVariable || at[3] != SpvStorageClassUniformConstant)
+      continue;
+    bool listed = false;
+    for (uint32_t i = 0; i < stage->variables.count; i++)
+      listed |= stage->variables.items[i].id == at[2];
+    const char *name = spvc_compiler_get_name(stage->reflection, at[2]);
+    if (!listed)
+      return fail_at(build, stage, name, WEFT_UNSUPPORTED,
+                     "Weft cannot bind \"%s\", which holds a sampler or an image; declare that by itself",
+                     name);
+  }
+  return WEFT_OK;
+}
+
 weft_status reflect_variables(build *build, stage *stage) {
   spvc_resources all, used;
   if (!open_reflection(build, stage, &all, &used))
@@ -98,7 +116,7 @@ weft_status reflect_variables(build *build, stage *stage) {
   }
   if (stage->variables.count)
     qsort(stage->variables.items, stage->variables.count, sizeof(variable), by_position);
-  return WEFT_OK;
+  return refuse_unlisted(build, stage);
 }
 
 static weft_status read_pass_block(build *build, const stage *stage, const variable *block) {

@@ -4,7 +4,7 @@
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
-enum { HEADER_WORDS = 5, BOUND_WORD = 3, DECORATION_WORDS = 4 };
+enum { BOUND_WORD = 3, DECORATION_WORDS = 4 };
 
 typedef struct rewriter {
   const stage *stage;
@@ -98,14 +98,14 @@ weft_status rewrite(build *build, stage *stage) {
   uint32_t *words =
       NEW(build, uint32_t, stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
   rewriter r = {stage, NEW(build, bool, bound), NEW(build, uint32_t *, bound),
-                mempcpy(words, stage->words, HEADER_WORDS * sizeof(uint32_t))};
+                mempcpy(words, stage->words, SPIRV_HEADER_WORDS * sizeof(uint32_t))};
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
     r.dropped[each->id] = each->dropped;
     if (each->offsets)
       r.offsets[spvc_type_get_base_type_id(each->type)] = each->offsets;
   }
   bool numbered = false;
-  for (const uint32_t *at = stage->words + HEADER_WORDS; at < stage->words + stage->word_count;
+  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < stage->words + stage->word_count;
        at += length(at)) {
     /* The decorations end where the types begin. */
     if (!numbered && opcode(at) >= SpvOpTypeVoid && opcode(at) <= SpvOpTypeForwardPointer) {

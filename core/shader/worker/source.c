@@ -35,8 +35,7 @@ size_t source_position(const stage *stage, const char *word) {
   return nested;
 }
 
-weft_origin source_origin(build *build, const stage *stage, const char *word) {
-  size_t position = source_position(stage, word);
+weft_origin source_origin(build *build, const stage *stage, size_t position) {
   if (position == SIZE_MAX)
     return NOWHERE;
   weft_origin origin = {.line = 1};
@@ -78,6 +77,7 @@ weft_status source_blame(build *build, const stage *stage, const char *compiler_
     if (!isdigit((unsigned char)colon[1]) || strncmp(rest, ": ", 2) != 0)
       continue;
     const char *message = tidy(build, rest + 2);
+    line -= strstr(message, "unexpected end of file") != NULL; /* the preprocessor adds a newline */
     size_t length = (size_t)(colon - first);
     if (strspn(first, "-0123456789") == length)
       return fail(&build->error, WEFT_SHADER, NOWHERE, "%s (line %d of the %s shader)", message, line,
@@ -85,5 +85,11 @@ weft_status source_blame(build *build, const stage *stage, const char *compiler_
     return fail(&build->error, WEFT_SHADER, ((weft_origin){file_name(build, first, length), line}), "%s",
                 message);
   }
+  /* A linker's error names its culprit on an indented line of its own. */
+  const char *next = start + strlen(first);
+  next += strncmp(next, "\n ", 2) == 0 ? strspn(next, "\n ") : 0;
+  const char *culprit = TEXT(build, "%.*s", (int)strspn(next, WORD), next);
+  if (culprit[0] && stage->text)
+    return fail_at(build, stage, culprit, WEFT_SHADER, "%s: \"%s\"", tidy(build, first), culprit);
   return fail(&build->error, WEFT_SHADER, NOWHERE, "%s", tidy(build, first));
 }

@@ -37,6 +37,10 @@ static weft_status parse(build *build, stage *stage, glslang_shader_t *shader, c
   if (!glslang_shader_preprocess(shader, input))
     return source_blame(build, stage, glslang_shader_get_info_log(shader));
   stage->text = TEXT(build, "%s", glslang_shader_get_preprocessed_code(shader));
+  const char *stray = strstr(stage->text, "<bad token>");
+  if (stray)
+    return fail(&build->error, WEFT_SHADER, source_origin(build, stage, (size_t)(stray - stage->text)),
+                "a character here is not GLSL, perhaps an accent or a pasted space or dash; retype it");
   if (!glslang_shader_parse(shader, input))
     return source_blame(build, stage, glslang_shader_get_info_log(shader));
   return WEFT_OK;

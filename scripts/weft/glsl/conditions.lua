@@ -76,7 +76,8 @@ local TESTS = { ifdef = "defined %s", ifndef = "!defined %s", ["if"] = "%s", eli
 ---@param opener weft.glsl.Node
 function Conditions:enter(node, outer, earlier, opener)
   local holds = outer.live and not earlier and self:decide(TESTS[node.name]:format(node.rest))
-  local branch = { live = holds ~= false, doubt = outer.doubt, taken = earlier, outer = outer, opener = opener }
+  local branch =
+    { live = holds ~= false, doubt = outer.doubt, taken = earlier, outer = outer, opener = opener }
   if branch.live then
     branch.taken = holds
     branch.doubt = (holds == nil or earlier == nil) and branch or outer.doubt

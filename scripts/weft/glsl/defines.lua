@@ -27,7 +27,12 @@ local function defines(values, at)
     end
     if value ~= false then
       macros[name] = spell(value)
-        or place.fail(at, "bad-value", 'the define "%s" must be a number, a boolean or one line of text', name)
+        or place.fail(
+          at,
+          "bad-value",
+          'the define "%s" must be a number, a boolean or one line of text',
+          name
+        )
       lines[#lines + 1] = ("#define %s %s\n"):format(name, macros[name])
     end
   end

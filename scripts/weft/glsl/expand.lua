@@ -18,6 +18,7 @@ local place = require "weft.glsl.place"
 ---@field shade weft.glsl.Node?
 ---@field conditions weft.glsl.Conditions as they stand at its end
 ---@field tested table<string, boolean> the macros on which all this depends
+---@field hidden_braces boolean? macros or undecided conditions keep its braces from being counted
 ---@field incomplete boolean? an include is missing, which `defines` may yet switch off
 
 ---@class weft.glsl.Walk
@@ -138,6 +139,9 @@ local function walk_directive(walk, node, floor)
     unit.has_local_size = unit.has_local_size or node.rest:find "local_size_[xyz]" ~= nil
     emit(walk, node.text)
   end
+  unit.hidden_braces = unit.hidden_braces
+    or unit.conditions.branch.doubt ~= nil
+    or node.rest:find "[{}]" ~= nil
 end
 
 ---@param node weft.glsl.Node
@@ -155,12 +159,19 @@ end
 ---@param node weft.glsl.Node
 local function declare(unit, node)
   local kind = kind_of(node)
+  if kind == "block" and node.before:find "push_constant" and not unit.conditions.branch.doubt then
+    local name = node.declarators[1].name
+    place.fail(node, "unsupported", 'Weft cannot bind the push constants "%s"; remove push_constant', name)
+  end
   for _, each in ipairs(node.declarators) do
     unit.declarations[#unit.declarations + 1] =
       { name = each.name, file = each.file, line = each.line, kind = kind, default = each.value ~= nil }
   end
   if kind ~= "block" and kind ~= "input" then
-    table.insert(unit.uniforms, { node = node, piece = #unit.pieces, sure = not unit.conditions.branch.doubt })
+    table.insert(
+      unit.uniforms,
+      { node = node, piece = #unit.pieces, sure = not unit.conditions.branch.doubt }
+    )
   end
 end
 

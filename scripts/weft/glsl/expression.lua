@@ -113,7 +113,8 @@ local function construct(name, arguments)
   end
   local convert = CONVERSIONS[name:sub(1, 1)] or CONVERSIONS.f
   local value = { rows = rows }
-  for i = 1, columns and columns * rows or SCALARS[name] or assert(tonumber(name:match "^[iub]?vec([234])$")) do
+  local count = columns and columns * rows or SCALARS[name] or tonumber(name:match "^[iub]?vec([234])$")
+  for i = 1, assert(count) do
     value[i] = convert(assert(flat[#flat == 1 and 1 or i]))
   end
   return value
@@ -128,7 +129,8 @@ end
 local gap = S " \t\n\\" ^ 0
 local digit = R "09"
 local name = R("az", "AZ", "__") * R("az", "AZ", "__", "09") ^ 0
-local decimal = (digit ^ 1 * ("." * digit ^ 0) ^ -1 + "." * digit ^ 1) * (S "eE" * S "+-" ^ -1 * digit ^ 1) ^ -1
+local decimal = (digit ^ 1 * ("." * digit ^ 0) ^ -1 + "." * digit ^ 1)
+  * (S "eE" * S "+-" ^ -1 * digit ^ 1) ^ -1
 local number = ("0" * S "xX" * R("09", "af", "AF") ^ 1 + decimal) / literal * S "uUfF" ^ -1
 local boolean = Ct(P "true" * lpeg.Cc(1) + P "false" * lpeg.Cc(0))
 local list = Ct(gap * V(1) * ("," * gap * V(1)) ^ 0 * ("," * gap) ^ -1)

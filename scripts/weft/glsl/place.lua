@@ -29,7 +29,7 @@ function place.directive(file, line)
   if not file then
     return ("\n#line %d 0\n"):format(line or 1)
   end
-  return ('\n#line %d "%s"\n'):format(line or 1, (file:gsub('[%c"%%:\\]', escape)))
+  return ('\n#line %d "%s"\n'):format(line or 1, (file:gsub('[%c"%%:\\{}]', escape)))
 end
 
 return place

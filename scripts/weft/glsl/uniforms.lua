@@ -141,7 +141,13 @@ local function survey(unit, values)
       local name, type = declarator.name, type_of(uniform.node, declarator)
       local earlier = BUILT_IN_TYPES[name] or types[name] or type
       if earlier ~= type then
-        place.fail(declarator, "shader", '"%s" is already declared, as %s; remove this or rename it', name, earlier)
+        place.fail(
+          declarator,
+          "shader",
+          '"%s" is already declared, as %s; remove this or rename it',
+          name,
+          earlier
+        )
       end
       types[name], values[name] = type, values[name] or declarator.value
     end

@@ -104,9 +104,20 @@ function wrappers.filter(units, request)
       .. image
       .. "ivec2 weft_pixel = ivec2(gl_GlobalInvocationID);\n"
       .. (solid and "int weft_slice = int(gl_GlobalInvocationID.z);\n" or ""),
-    after = ("void main() { %s imageStore(weft_target, %s, %svec4(%s)); }"):format(IN_BOUNDS, texel, prefix, SHADE),
+    after = ("void main() { %s imageStore(weft_target, %s, %svec4(%s)); }"):format(
+      IN_BOUNDS,
+      texel,
+      prefix,
+      SHADE
+    ),
     declarations = {
-      { name = "weft_target", file = unit.origin.file, line = unit.origin.line, kind = "image", default = false },
+      {
+        name = "weft_target",
+        file = unit.origin.file,
+        line = unit.origin.line,
+        kind = "image",
+        default = false,
+      },
     },
   }
   return { compute = wrapper }
@@ -119,7 +130,11 @@ function wrappers.raster_filter(units, request)
   local unit, target = units.filter, request.target or {}
   check_filter(unit)
   if target.shape == "3d" then
-    place.fail(unit.origin, "unsupported", "a filter cannot draw into a 3D image; drop `blend` or change format")
+    place.fail(
+      unit.origin,
+      "unsupported",
+      "a filter cannot draw into a 3D image; drop `blend` or change format"
+    )
   end
   local vector = PREFIXES[target.scalar or "float"] .. "vec4"
   local wrapper = {
@@ -161,8 +176,12 @@ function wrappers.render(units, request)
   end
   if units.fragment then
     local needs_uv = not units.vertex and not declares(units.fragment, "uv")
-    stages.fragment =
-      { stage = "fragment", unit = units.fragment, entry = "main", before = needs_uv and "in vec2 uv;\n" or nil }
+    stages.fragment = {
+      stage = "fragment",
+      unit = units.fragment,
+      entry = "main",
+      before = needs_uv and "in vec2 uv;\n" or nil,
+    }
   end
   return stages
 end
@@ -194,10 +213,18 @@ function wrappers.assemble(wrapper, macros, text_of)
   local text = text_of(unit)
   -- With an #error in it, the compiler has the better message.
   if not mentions(text, wrapper.entry) and not text:find("#error", 1, true) then
-    place.fail(unit.origin, "shader", "this shader has no %s; add %s", wrapper.entry, SIGNATURES[wrapper.entry])
+    place.fail(
+      unit.origin,
+      "shader",
+      "this shader has no %s; add %s",
+      wrapper.entry,
+      SIGNATURES[wrapper.entry]
+    )
   end
   local start = place.directive(unit.origin.file, unit.origin.line)
   local caller = unit.shade and place.directive(unit.shade.file, unit.shade.line) or start
+  -- After an unclosed brace, the compiler would blame Weft's text and not the early end of the user's.
+  local unclosed = wrapper.after and not unit.hidden_braces and text:gsub("%b{}", ""):find("{", 1, true)
   return table.concat {
     "#version 460\n",
     table.concat(unit.extensions),
@@ -208,8 +235,7 @@ function wrappers.assemble(wrapper, macros, text_of)
     start,
     macros,
     text,
-    wrapper.after and "\n#undef main" .. caller .. wrapper.after or "",
-    "\n",
+    wrapper.after and not unclosed and "\n#undef main" .. caller .. wrapper.after or "",
   }
 end
 
