@@ -318,7 +318,7 @@ describe("the shader dialect", function()
       )
       assert.equal(0, compiled({ kind = "raster_filter", filter = unit, target = { depth = true } }).outputs)
       unit = inline "ivec4 shade(vec2 uv) { return ivec4(weft_slice); }"
-      target = { qualifier = "r32i", scalar = "int", shape = "3d" }
+      local target = { qualifier = "r32i", scalar = "int", shape = "3d" }
       compiled { kind = "filter", filter = unit, target = target }
     end)
 
