@@ -42,7 +42,7 @@ static plan_layout choose_layout(const plan_resource *resource, const graph_use 
       !(resource->access & ATTACHMENT_ACCESS) || resource->access & STORAGE_ACCESS || reads & ACCESS_ALL)
     return LAYOUT_GENERAL;
   if (use->writes)
-    return use->kind == USE_COLOR || use->kind == USE_DEPTH ? LAYOUT_ATTACHMENT : LAYOUT_TRANSFER_TO;
+    return writes_attachment(use) ? LAYOUT_ATTACHMENT : LAYOUT_TRANSFER_TO;
   if (reads == ACCESS_TRANSFER_READ)
     return LAYOUT_TRANSFER_FROM;
   return reads & ACCESS_TRANSFER_READ ? LAYOUT_GENERAL : LAYOUT_READ_ONLY;
@@ -68,10 +68,8 @@ bool plan_trace_lives(planner *planner) {
       const plan_resource *resource = &plan->resources[use->resource];
       plan_use *planned = &step->uses[use - step->pass->uses];
       planned->layout = (uint8_t)choose_layout(resource, use, reads[use->resource]);
-      planned->discard = use->writes && storage_in_heap(resource->storage) && resource->last_step == i;
-      /* An attachment that is loaded is read. */
-      if (use->kind == USE_COLOR && planned->load == LOAD_KEEP)
-        planned->scope.access |= ACCESS_COLOR_READ;
+      planned->discard =
+          writes_attachment(use) && storage_in_heap(resource->storage) && resource->last_step == i;
     }
   }
   return true;

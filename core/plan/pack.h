@@ -21,12 +21,11 @@ typedef struct pack_problem {
 /* Sets every offset. Returns false if memory ran out. */
 bool pack_blocks(const pack_problem *problem, arena *scratch);
 
-/* The lowest offset from `from` at which a block may stand. */
+/* The lowest offset from `from` at which a block may stand. Alignment counts from the start of a segment. */
 static inline uint64_t pack_align(const pack_block *block, uint64_t from, uint64_t segment) {
-  uint64_t offset = (from + block->alignment - 1) & ~(block->alignment - 1);
-  if (offset + block->bytes <= segment || offset / segment == (offset + block->bytes - 1) / segment)
-    return offset;
-  return (offset / segment + 1) * segment;
+  uint64_t start = from < segment ? 0 : from - from % segment;
+  uint64_t within = (from - start + block->alignment - 1) & ~(block->alignment - 1);
+  return start + (within + block->bytes <= segment ? within : segment);
 }
 
 #endif

@@ -86,6 +86,10 @@ static inline bool always_covers(const graph_pass *pass, const graph_use *use) {
   return use->covers && !pass->desc.once;
 }
 
+static inline bool writes_attachment(const graph_use *use) {
+  return use->writes && (use->kind == USE_COLOR || use->kind == USE_DEPTH);
+}
+
 static inline bool is_transfer_channel(int channel) {
   return channel == CHANNEL_BLIT || channel == CHANNEL_DOWNLOAD;
 }

@@ -2,7 +2,7 @@
  * frame as promised: a clear, or for a kept resource with two copies a carry from the other. */
 #include "plan/planner.h"
 
-static sync_scope scope_of(const graph_use *use) {
+static sync_scope scope_of(const graph_use *use, plan_load load) {
   static const struct {
     uint16_t stages, read, write;
   } kinds[] = {
@@ -18,7 +18,9 @@ static sync_scope scope_of(const graph_use *use) {
       [USE_RESOLVE] = {SYNC_RESOLVE, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
       [USE_CLEAR] = {SYNC_CLEAR, 0, ACCESS_TRANSFER_WRITE},
   };
-  sync_scope scope = {kinds[use->kind].stages, (uint16_t)((use->reads ? kinds[use->kind].read : 0) |
+  /* An attachment that is loaded is read. */
+  bool reads = use->reads || (use->kind == USE_COLOR && load == LOAD_KEEP);
+  sync_scope scope = {kinds[use->kind].stages, (uint16_t)((reads ? kinds[use->kind].read : 0) |
                                                           (use->writes ? kinds[use->kind].write : 0))};
   if (!scope.stages)
     scope.stages = (use->stages & 1 << STAGE_COMPUTE ? SYNC_COMPUTE : 0) |
@@ -74,7 +76,7 @@ static void want_fill(const planner *planner, fill_search *search, uint32_t inde
 static void note_touch(const planner *planner, fill_search *search, const graph_pass *pass,
                        const graph_use *use, plan_use *planned) {
   const graph_resource *resource = &planner->graph->resources.items[use->resource];
-  bool attachment = use->writes && (use->kind == USE_COLOR || use->kind == USE_DEPTH);
+  bool attachment = writes_attachment(use);
   if (attachment && use->covers)
     planned->load = LOAD_DISCARD;
   if (use->previous || planner->plan->resources[use->resource].storage == STORAGE_KEPT)
@@ -117,7 +119,7 @@ static void add_step(planner *planner, const graph_pass *pass, uint32_t index, p
   plan_step *step = &plan->steps.items[plan->steps.count++];
   *step = (plan_step){.pass = pass, .index = index, .uses = uses};
   for (uint32_t i = 0; i < pass->use_count; i++)
-    uses[i].scope = scope_of(&pass->uses[i]);
+    uses[i].scope = scope_of(&pass->uses[i], uses[i].load);
   for (uint32_t i = 0; i < pass->desc.wait_count; i++)
     step->gated |= wait_is_gate(planner->graph, pass->desc.waits[i]);
 }

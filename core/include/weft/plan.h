@@ -25,6 +25,10 @@ WEFT_API weft_status weft_plan_create(weft_graph *graph, const weft_plan_desc *d
                                       weft_error *error);
 WEFT_API void weft_plan_destroy(weft_plan *plan);
 
+/* Proves, with none of the planner's logic, that three frames of the plan come out as the written order does.
+ * A `device` error is a fault in Weft, and names the passes and the resource. Only reads the plan. */
+WEFT_API weft_status weft_plan_check(const weft_plan *plan, weft_error *error);
+
 typedef struct weft_names {
   const char *const *items;
   uint32_t count;
