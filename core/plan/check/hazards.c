@@ -122,7 +122,7 @@ static bool barrier_flushes(const plan_barrier *barrier, const horizon *source, 
 static void show_write(mark *write, const plan_barrier *barrier, uint32_t now) {
   write->visible |= actions_of(barrier->to);
   FOR_EACH_BIT(point, points_from(barrier->to.stages))
-  write->flushed[point] = write->flushed[point] ? write->flushed[point] : now;
+    write->flushed[point] = write->flushed[point] ? write->flushed[point] : now;
 }
 
 static weft_status change_layout(proof *proof, visit visit, const plan_barrier *barrier,
@@ -184,8 +184,8 @@ static weft_status check_visit(proof *proof, visit visit, const plan_use *how, u
   TRY(expect_layout(proof, visit, how->layout));
   for (const mark *earlier = visit.state->marks; earlier; earlier = earlier->next)
     FOR_EACH_BIT(action, actions)
-  if (!is_safe(proof, earlier, action, visit.resource))
-    return report_hazard(proof, visit, earlier, action < WRITE_COUNT ? "writes" : "reads");
+      if (!is_safe(proof, earlier, action, visit.resource))
+        return report_hazard(proof, visit, earlier, action < WRITE_COUNT ? "writes" : "reads");
   return WEFT_OK;
 }
 
@@ -202,13 +202,13 @@ static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, 
 static weft_status mark_visit(proof *proof, visit visit, const plan_use *how, uint32_t actions) {
   (void)how;
   FOR_EACH_BIT(action, actions & WRITE_ACTIONS ? actions & WRITE_ACTIONS : actions)
-  TRY(add_mark(proof, &visit.state->marks,
-               (mark){.time = proof->lines[proof->channel].now,
-                      .resource = visit.resource,
-                      .step = visit.step,
-                      .channel = (uint8_t)proof->channel,
-                      .action = (uint8_t)action,
-                      .writes = action < WRITE_COUNT}));
+    TRY(add_mark(proof, &visit.state->marks,
+                 (mark){.time = proof->lines[proof->channel].now,
+                        .resource = visit.resource,
+                        .step = visit.step,
+                        .channel = (uint8_t)proof->channel,
+                        .action = (uint8_t)action,
+                        .writes = action < WRITE_COUNT}));
   return WEFT_OK;
 }
 

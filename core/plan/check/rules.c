@@ -40,21 +40,21 @@ uint32_t points_of(uint32_t stages) {
                                     EVERY_POINT};
   uint32_t set = 0;
   FOR_EACH_BIT(stage, stages & GRAPHICS_QUEUE)
-  set |= points[stage];
+    set |= points[stage];
   return set;
 }
 
 uint32_t points_up_to(uint32_t stages) {
   uint32_t set = points_of(stages);
   FOR_EACH_BIT(point, set & GRAPHICS_POINTS)
-  set |= (1u << point) - 1;
+    set |= (1u << point) - 1;
   return set & 1 << AT_COMPUTE ? set | 1 << AT_INDIRECT : set;
 }
 
 uint32_t points_from(uint32_t stages) {
   uint32_t set = points_of(stages) | 1 << AT_END;
   FOR_EACH_BIT(point, set & GRAPHICS_POINTS)
-  set |= GRAPHICS_POINTS & ~((1u << point) - 1);
+    set |= GRAPHICS_POINTS & ~((1u << point) - 1);
   return set & 1 << AT_INDIRECT ? set | 1 << AT_COMPUTE : set;
 }
 

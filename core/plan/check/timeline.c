@@ -18,27 +18,27 @@ horizon timeline_source(const timeline *line, const plan_barrier *barrier) {
     source.done[point] = line->now;
   }
   FOR_EACH_BIT(action, is_global(barrier) ? actions_of(barrier->from) & WRITE_ACTIONS : 0)
-  source.flushed[action] = line->now;
+    source.flushed[action] = line->now;
   return source;
 }
 
 void timeline_extend(timeline *line, const plan_barrier *barrier, const horizon *source) {
   FOR_EACH_BIT(point, points_from(barrier->to.stages))
-  horizon_join(&line->before[point], source);
+    horizon_join(&line->before[point], source);
   FOR_EACH_BIT(action, is_global(barrier) ? actions_of(barrier->to) : 0)
-  horizon_join(&line->shown[action], source);
+    horizon_join(&line->shown[action], source);
 }
 
 bool horizon_passed(const horizon *horizon, uint32_t points, uint32_t time) {
   FOR_EACH_BIT(point, points)
-  if (horizon->done[point] <= time)
-    return false;
+    if (horizon->done[point] <= time)
+      return false;
   return true;
 }
 
 bool timeline_orders(const timeline *line, uint32_t points, uint32_t time, uint32_t next) {
   FOR_EACH_BIT(point, next)
-  if (!horizon_passed(&line->before[point], points, time))
-    return false;
+    if (!horizon_passed(&line->before[point], points, time))
+      return false;
   return true;
 }
