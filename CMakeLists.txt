@@ -23,11 +23,8 @@ set(CMAKE_INSTALL_RPATH "$ORIGIN/../lib")
 
 find_package(PkgConfig REQUIRED)
 
-add_subdirectory(core)
-foreach(part bindings tools graphs)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+foreach(part core bindings tools graphs)
+  add_subdirectory(${part})
 endforeach()
 if(WEFT_TESTS)
   enable_testing()

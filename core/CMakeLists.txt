@@ -2,7 +2,8 @@ add_library(weft SHARED)
 set_target_properties(weft PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 target_include_directories(weft PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_options(weft PRIVATE -Wl,--no-undefined)
+# It stays loaded, since the threads of an abandoned device outlive their host's use of it.
+target_link_options(weft PRIVATE -Wl,--no-undefined -Wl,-z,nodelete)
 
 # weft_room(NAME [LIBRARY...]) makes weft_NAME from the C files of the current folder. A room is a static
 # library so that a C test can link one room and reach inside it; libweft takes every room whole.
@@ -16,9 +17,7 @@ function(weft_room name)
 endfunction()
 
 foreach(room base shader graph plan media gpu store feed run)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${room}/CMakeLists.txt)
-    add_subdirectory(${room})
-  endif()
+  add_subdirectory(${room})
 endforeach()
 
 install(TARGETS weft LIBRARY DESTINATION lib)

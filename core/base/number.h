@@ -1,11 +1,9 @@
-/* Small arithmetic that C lacks. The macros evaluate their arguments twice. */
+/* Small arithmetic that C lacks. */
 #ifndef WEFT_BASE_NUMBER_H
 #define WEFT_BASE_NUMBER_H
 
 #include <stdint.h>
-
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#include <sys/param.h> /* MIN and MAX */
 
 static inline uint64_t round_up(uint64_t value, uint64_t step) {
   return (value + step - 1) / step * step;

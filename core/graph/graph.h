@@ -172,6 +172,9 @@ struct weft_graph {
   const char *last_file; /* the latest copy of an origin's file, which the next origin mostly shares */
 };
 
+#define FOR_EACH_USE(use, pass)                                                                              \
+  for (const graph_use *use = (pass)->uses; use < (pass)->uses + (pass)->use_count; use++)
+
 /* weft_graph_destroy drops the reference. */
 weft_graph *graph_retain(weft_graph *graph);
 

@@ -3,6 +3,7 @@
 #include "plan/pack.h"
 #include "plan/planner.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #define ESTIMATED_ALIGNMENT 256
@@ -29,11 +30,11 @@ static weft_status measure(planner *planner, uint32_t index, weft_error *error) 
   resource->alignment = ESTIMATED_ALIGNMENT;
   resource->bytes = round_up(declared->bytes, ESTIMATED_ALIGNMENT);
   resource->heap = PLAN_NONE;
-  if (!storage_in_heap(resource->storage))
+  if (resource->storage == STORAGE_UNUSED)
     return WEFT_OK;
   if (profile->measure)
     TRY(profile->measure(profile->context, index, resource, error));
-  if (profile->max_heap_bytes && resource->bytes > profile->max_heap_bytes)
+  if (storage_in_heap(resource->storage) && profile->max_heap_bytes && resource->bytes > profile->max_heap_bytes)
     return fail(error, WEFT_LIMIT, declared->origin,
                 "\"%s\" takes %.0f MiB, but this device allocates at most %.0f MiB at once; make it smaller",
                 declared->name, mebibytes(resource->bytes), mebibytes(profile->max_heap_bytes));
@@ -194,6 +195,32 @@ static bool place_shared(planner *planner) {
   return placer.members;
 }
 
+static weft_status check_total(const planner *planner, weft_error *error) {
+  const weft_plan *plan = planner->plan;
+  uint64_t total = plan->summary.transient_bytes + plan->summary.dedicated_bytes;
+  if (!planner->profile->max_bytes || total <= planner->profile->max_bytes)
+    return WEFT_OK;
+  uint32_t largest[3], count = 0;
+  for (uint32_t i = 0; i < planner->graph->resources.count; i++) {
+    if (plan->resources[i].storage == STORAGE_UNUSED)
+      continue;
+    uint32_t at = count;
+    count = MIN(count + 1, COUNT_OF(largest));
+    for (; at && plan->resources[largest[at - 1]].bytes < plan->resources[i].bytes; at--)
+      if (at < count)
+        largest[at] = largest[at - 1];
+    if (at < count)
+      largest[at] = i;
+  }
+  char names[900] = "";
+  for (uint32_t i = 0; i < count; i++)
+    snprintf(strchr(names, '\0'), sizeof names / COUNT_OF(largest), "%s\"%.200s\" (%.0f MiB)", i ? ", " : "",
+             planner->graph->resources.items[largest[i]].name, mebibytes(plan->resources[largest[i]].bytes));
+  return fail(error, WEFT_LIMIT, count ? planner->graph->resources.items[*largest].origin : NOWHERE,
+              "the graph needs %.0f MiB, but this device has %.0f MiB; its largest resources are %s",
+              mebibytes(total), mebibytes(planner->profile->max_bytes), names);
+}
+
 weft_status plan_place(planner *planner, weft_error *error) {
   weft_plan *plan = planner->plan;
   for (uint32_t i = 0; i < planner->graph->resources.count; i++)
@@ -212,5 +239,5 @@ weft_status plan_place(planner *planner, weft_error *error) {
     if (resource->storage == STORAGE_STREAMED && !put_in_heap(plan, resource, plan->heaps.count, 0))
       return fail_memory(error);
   }
-  return planner->scratch.failed ? fail_memory(error) : WEFT_OK;
+  return planner->scratch.failed ? fail_memory(error) : check_total(planner, error);
 }

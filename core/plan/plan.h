@@ -158,11 +158,11 @@ struct weft_plan {
 
 /* What planning needs to know of a device. */
 typedef struct plan_profile {
-  /* Sets the bytes, alignment and memory_class of a resource that lives in a heap. Resources of different
-   * classes never share one. NULL: estimate. */
+  /* Sets the bytes, alignment and memory_class of a used resource, if it lives in a heap. Resources of
+   * different classes never share one. NULL: estimate. */
   weft_status (*measure)(void *context, uint32_t index, plan_resource *resource, weft_error *error);
   void *context;
-  uint64_t max_heap_bytes; /* 0: no limit */
+  uint64_t max_heap_bytes, max_bytes; /* of one heap, and of all resources; 0: no limit */
 } plan_profile;
 
 /* As weft_plan_create, for a given device. */

@@ -74,9 +74,6 @@ float plan_form_groups(planner *planner);
                   part = (map).base + mip * (map).layers + layer;                                            \
          layer < layer_end; layer++, part++)
 
-#define FOR_EACH_USE(use, pass)                                                                              \
-  for (const graph_use *use = (pass)->uses; use < (pass)->uses + (pass)->use_count; use++)
-
 static inline part_range whole_of(const graph_resource *resource) {
   return (part_range){0, resource->mips, 0, resource->layers};
 }

@@ -1,0 +1,81 @@
+#include "base/workers.h"
+
+#include "base/number.h"
+
+#include <stdlib.h>
+#include <uv.h>
+
+enum { MOST_THREADS = 32 };
+
+struct workers {
+  uv_mutex_t lock;
+  uv_cond_t posted;
+  worker_job *first, **last;
+  unsigned unfinished, thread_count, most_threads;
+  bool closing;
+  uv_thread_t threads[MOST_THREADS];
+};
+
+static void take_jobs(void *argument) {
+  workers *pool = argument;
+  uv_mutex_lock(&pool->lock);
+  while (pool->first || !pool->closing) {
+    worker_job *job = pool->first;
+    if (!job) {
+      uv_cond_wait(&pool->posted, &pool->lock);
+      continue;
+    }
+    pool->first = job->next;
+    if (!pool->first)
+      pool->last = &pool->first;
+    uv_mutex_unlock(&pool->lock);
+    job->work(job);
+    uv_mutex_lock(&pool->lock);
+    pool->unfinished--;
+  }
+  uv_mutex_unlock(&pool->lock);
+}
+
+static void add_thread(workers *pool) {
+  pool->thread_count += uv_thread_create(&pool->threads[pool->thread_count], take_jobs, pool) == 0;
+}
+
+workers *workers_create(void) {
+  workers *pool = calloc(1, sizeof *pool);
+  if (!pool || uv_mutex_init(&pool->lock) || uv_cond_init(&pool->posted)) {
+    free(pool);
+    return NULL;
+  }
+  pool->last = &pool->first;
+  pool->most_threads = MIN(uv_available_parallelism(), MOST_THREADS);
+  add_thread(pool);
+  if (pool->thread_count)
+    return pool;
+  workers_destroy(pool);
+  return NULL;
+}
+
+void workers_post(workers *pool, worker_job *job) {
+  uv_mutex_lock(&pool->lock);
+  job->next = NULL;
+  *pool->last = job;
+  pool->last = &job->next;
+  if (++pool->unfinished > pool->thread_count && pool->thread_count < pool->most_threads)
+    add_thread(pool);
+  uv_cond_signal(&pool->posted);
+  uv_mutex_unlock(&pool->lock);
+}
+
+void workers_destroy(workers *pool) {
+  if (!pool)
+    return;
+  uv_mutex_lock(&pool->lock);
+  pool->closing = true;
+  uv_cond_broadcast(&pool->posted);
+  uv_mutex_unlock(&pool->lock);
+  for (unsigned i = 0; i < pool->thread_count; i++)
+    uv_thread_join(&pool->threads[i]);
+  uv_cond_destroy(&pool->posted);
+  uv_mutex_destroy(&pool->lock);
+  free(pool);
+}

@@ -1,0 +1,24 @@
+/* A pool of threads that take jobs in the order posted. Threads start as work calls for them. */
+#ifndef WEFT_BASE_WORKERS_H
+#define WEFT_BASE_WORKERS_H
+
+#include <stdbool.h>
+
+typedef struct workers workers;
+
+/* The poster owns a job, and may reuse it once `work` has been called. */
+typedef struct worker_job {
+  void (*work)(struct worker_job *job);
+  struct worker_job *next;
+} worker_job;
+
+/* NULL if the system is out of memory or threads. */
+workers *workers_create(void);
+
+/* Any thread may post. */
+void workers_post(workers *pool, worker_job *job);
+
+/* Finishes every posted job first. Takes NULL. */
+void workers_destroy(workers *pool);
+
+#endif

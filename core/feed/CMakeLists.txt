@@ -1,0 +1,1 @@
+weft_room(feed weft_gpu weft_media)

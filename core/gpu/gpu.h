@@ -1,0 +1,144 @@
+/* The GPU, with no Vulkan type showing. An object does not keep its device alive, and is destroyed only
+ * when no submitted work uses it. A constructor that fails may leave a half-built object for the caller
+ * to destroy, and destructors take NULL. One thread at a time may use an object, but for the lanes. */
+#ifndef WEFT_GPU_GPU_H
+#define WEFT_GPU_GPU_H
+
+#include "plan/plan.h"
+#include "weft/run.h"
+
+/* ---- Devices ---- */
+
+/* weft_device_destroy drops the reference. */
+weft_device *gpu_device_retain(weft_device *device);
+const char *gpu_device_name(const weft_device *device);
+bool gpu_device_validates(const weft_device *device);
+
+/* Marks a hung device as lost. The caller then leaks whatever it may be using. */
+void gpu_device_abandon(weft_device *device);
+
+/* Fails if the device is lost, or once for the first validation error since the last call. */
+weft_status gpu_device_check(weft_device *device, weft_error *error);
+
+/* ---- Resources: counted images and buffers ---- */
+
+typedef struct gpu_resource gpu_resource;
+
+/* One with memory of its own, which any channel may use in any way that its format allows. */
+weft_status gpu_resource_create(weft_device *device, const graph_resource *declared, gpu_resource **resource,
+                                weft_error *error);
+
+typedef enum staging_kind { STAGING_UPLOAD, STAGING_DOWNLOAD, STAGING_UNIFORMS } staging_kind;
+
+/* A zeroed buffer that stays mapped. Only a download's is quick to read. */
+weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t bytes, gpu_resource **staging,
+                               weft_error *error);
+void *gpu_staging_data(const gpu_resource *staging);
+
+gpu_resource *gpu_resource_retain(gpu_resource *resource);
+void gpu_resource_release(gpu_resource *resource);
+
+/* How many times the calling thread has allocated device memory. */
+uint64_t gpu_allocations(void);
+
+/* ---- Heaps: a plan, and the resources that live within its frames ---- */
+
+typedef struct gpu_heaps gpu_heaps;
+
+/* Plans `graph` with the driver's sizes, checks that the device can run it, and allocates. */
+weft_status gpu_heaps_create(weft_device *device, weft_graph *graph, const weft_plan_desc *desc,
+                             weft_plan **plan, gpu_heaps **heaps, weft_error *error);
+gpu_resource *gpu_heaps_resource(const gpu_heaps *heaps, uint32_t index);
+void gpu_heaps_destroy(gpu_heaps *heaps);
+
+/* ---- Pipelines ---- */
+
+typedef struct gpu_pipeline gpu_pipeline;
+
+/* Passes with equal keys can share a pipeline. */
+uint64_t gpu_pipeline_key(const weft_device *device, const weft_graph *graph, const graph_pass *pass);
+weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, const graph_pass *pass,
+                                gpu_pipeline **pipeline, weft_error *error);
+void gpu_pipeline_destroy(gpu_pipeline *pipeline);
+
+/* The room that one call's values for a slot take in the uniform buffer; 0 if it has none. A step's blocks
+ * lie end to end, by call and then by slot. */
+uint64_t gpu_block_bytes(const weft_device *device, const graph_pass *pass, const graph_call *call,
+                         uint32_t slot);
+
+/* ---- Timers: when each step of one frame started and ended ---- */
+
+typedef struct gpu_timer gpu_timer;
+
+weft_status gpu_timer_create(weft_device *device, uint32_t step_count, gpu_timer **timer, weft_error *error);
+void gpu_timer_destroy(gpu_timer *timer);
+
+/* Comes before each frame. */
+void gpu_timer_reset(gpu_timer *timer);
+
+/* Fetches the times of `count` finished steps, for gpu_timer_ms; that is negative if one was not timed. */
+void gpu_timer_fetch(gpu_timer *timer, uint32_t first, uint32_t count);
+double gpu_timer_ms(const gpu_timer *timer, uint32_t step);
+
+/* ---- Lanes: a timeline for each channel, and the queue that it runs on ---- */
+
+typedef struct gpu_lanes gpu_lanes;
+
+weft_status gpu_lanes_create(weft_device *device, bool one_queue, gpu_lanes **lanes, weft_error *error);
+void gpu_lanes_destroy(gpu_lanes *lanes);
+
+/* Waits at most `seconds` for a timeline to reach `value`. Any thread may call it. */
+weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, double seconds,
+                           bool *reached, weft_error *error);
+
+/* ---- Commands: batches, recorded once and submitted again and again ---- */
+
+typedef struct gpu_commands gpu_commands;
+
+/* What one frame slot of a plan works on. */
+typedef struct gpu_frame {
+  const weft_plan *plan;
+  gpu_resource *const *current, *const *previous; /* for each resource */
+  const gpu_pipeline *const *pipelines;           /* for each step, as are the next two */
+  gpu_resource *const *staging;
+  const uint64_t *uniform_offsets;
+  gpu_resource *uniforms;
+  gpu_timer *timer;
+  bool time_all; /* else only the steps that notify */
+} gpu_frame;
+
+/* Whether a frame may leave a step out. Its barriers run all the same. */
+static inline bool step_is_optional(const plan_step *step) {
+  return step->pass->desc.once || (step->pass->type == PASS_DOWNLOAD && !step->pass->desc.notify);
+}
+
+/* Records each batch of the plan. */
+weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, gpu_commands **commands,
+                                weft_error *error);
+
+/* Gives a new kept resource its first contents: those of `from`, resampled, or else as declared. */
+typedef struct gpu_fill {
+  gpu_resource *to, *from;
+  const graph_resource *declared;
+} gpu_fill;
+
+bool gpu_can_resample(const gpu_resource *image);
+
+/* Records the fills as batch 0, for the render channel. The commands keep what they read alive. */
+weft_status gpu_commands_fill(const gpu_lanes *lanes, const gpu_fill *fills, uint32_t count,
+                              gpu_commands **commands, weft_error *error);
+
+void gpu_commands_destroy(gpu_commands *commands);
+
+typedef struct gpu_submission {
+  gpu_commands *commands;
+  uint32_t batch;
+  const bool *skipped; /* for each step */
+  int channel;
+  uint64_t waits[CHANNEL_COUNT]; /* timeline values, all submitted already; 0 for none */
+  uint64_t signal;
+} gpu_submission;
+
+weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submission, weft_error *error);
+
+#endif

@@ -1,0 +1,47 @@
+/* Device memory. */
+#include "gpu/native.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static _Thread_local uint64_t allocations_made;
+
+uint32_t memory_pick_type(const weft_device *device, uint32_t types, VkMemoryPropertyFlags needed,
+                          VkMemoryPropertyFlags preferred) {
+  const VkPhysicalDeviceMemoryProperties *memory = &device->adapter.memory;
+  uint32_t adequate = 0;
+  for (uint32_t i = 0; i < memory->memoryTypeCount; i++) {
+    VkMemoryPropertyFlags flags = memory->memoryTypes[i].propertyFlags;
+    if (!(types >> i & 1) || (flags & needed) != needed)
+      continue;
+    if ((flags & preferred) == preferred)
+      return i;
+    adequate |= 1u << i;
+  }
+  return (uint32_t)__builtin_ctz(adequate ? adequate : types);
+}
+
+/* What the host can see is touched at once, so that no frame pays for its page faults. */
+weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, gpu_memory *memory,
+                            weft_error *error) {
+  if (bytes > device->adapter.max_allocation)
+    return fail(error, WEFT_LIMIT, NOWHERE,
+                "%.0f MiB are needed at once, but this device allocates at most %.0f MiB; use a smaller size",
+                mebibytes(bytes), mebibytes(device->adapter.max_allocation));
+  char doing[64];
+  snprintf(doing, sizeof doing, "allocating %.0f MiB", mebibytes(bytes));
+  VkMemoryAllocateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = bytes, .memoryTypeIndex = type};
+  TRY(gpu_result(device, vkAllocateMemory(device->handle, &info, NULL, &memory->handle), doing, error));
+  allocations_made++;
+  if (!(device->adapter.memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
+    return WEFT_OK;
+  TRY(gpu_result(device, vkMapMemory(device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &memory->mapped),
+                 doing, error));
+  memset(memory->mapped, 0, bytes);
+  return WEFT_OK;
+}
+
+uint64_t gpu_allocations(void) {
+  return allocations_made;
+}

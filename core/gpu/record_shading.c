@@ -1,0 +1,175 @@
+/* Recording dispatches and draws. */
+#include "gpu/record.h"
+
+typedef struct shading {
+  recorder *recorder;
+  const plan_step *step;
+  const gpu_pipeline *pipeline;
+  VkPipelineBindPoint point;
+  uint64_t uniform_offset; /* of the next block */
+} shading;
+
+typedef union descriptor {
+  VkDescriptorImageInfo image;
+  VkDescriptorBufferInfo buffer;
+} descriptor;
+
+static VkBuffer buffer_of(const shading *shading, weft_view view) {
+  return region_of(shading->recorder, view, NULL).resource->buffer;
+}
+
+static VkImageViewType view_type(const program_slot *slot) {
+  if (slot->shape == SHAPE_3D)
+    return VK_IMAGE_VIEW_TYPE_3D;
+  if (slot->shape == SHAPE_CUBE)
+    return slot->arrayed ? VK_IMAGE_VIEW_TYPE_CUBE_ARRAY : VK_IMAGE_VIEW_TYPE_CUBE;
+  return slot->arrayed ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D;
+}
+
+static weft_status describe_image(const shading *shading, const program_slot *slot, const weft_bind *bind,
+                                  VkDescriptorImageInfo *info, weft_error *error) {
+  bool sampled = slot->kind == SLOT_SAMPLER;
+  region image = region_of(shading->recorder, bind->view,
+                           sampled ? planned_use(shading->step, bind->view, USE_SAMPLED, false) : NULL);
+  *info = (VkDescriptorImageInfo){.imageLayout = image.layout};
+  if (sampled)
+    TRY(sampler_find(image.resource, bind, slot->shadow, &info->sampler, error));
+  return resource_view(image.resource, image.parts, view_type(slot), &info->imageView, error);
+}
+
+static weft_status describe(shading *shading, const graph_call *call, uint32_t index, descriptor *described,
+                            weft_error *error) {
+  const graph_pass *pass = shading->step->pass;
+  const program_slot *slot = &pass->program->slots[index];
+  const weft_bind *bind = call->bound[index];
+  if (slot->kind == SLOT_SAMPLER || slot->kind == SLOT_IMAGE)
+    return describe_image(shading, slot, bind, &described->image, error);
+  if (bind) {
+    described->buffer = (VkDescriptorBufferInfo){buffer_of(shading, bind->view), 0,
+                                                 slot->kind == SLOT_UNIFORM_BLOCK ? slot->bytes : VK_WHOLE_SIZE};
+    return WEFT_OK;
+  }
+  uint64_t bytes = gpu_block_bytes(shading->pipeline->device, pass, call, index);
+  described->buffer =
+      (VkDescriptorBufferInfo){shading->recorder->frame->uniforms->buffer, shading->uniform_offset, bytes};
+  shading->uniform_offset += bytes;
+  return WEFT_OK;
+}
+
+static weft_status bind_call(shading *shading, const graph_call *call, weft_error *error) {
+  const program *program = shading->step->pass->program;
+  VkCommandBuffer buffer = shading->recorder->buffer;
+  descriptor descriptors[MOST_DESCRIPTORS];
+  VkWriteDescriptorSet writes[MOST_DESCRIPTORS];
+  uint32_t count = 0, attribute_count = 0;
+  for (uint32_t i = 0; i < program->slot_count; i++) {
+    const program_slot *slot = &program->slots[i];
+    if (slot_has_descriptor(slot)) {
+      TRY(describe(shading, call, i, &descriptors[count], error));
+      writes[count] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                             .dstBinding = slot->binding,
+                                             .dstArrayElement = slot->element,
+                                             .descriptorCount = 1,
+                                             .descriptorType = native_descriptor(slot->kind),
+                                             .pImageInfo = &descriptors[count].image,
+                                             .pBufferInfo = &descriptors[count].buffer};
+      count++;
+    } else if (slot->stages) {
+      VkBuffer values = buffer_of(shading, call->bound[i]->view);
+      vkCmdBindVertexBuffers(buffer, attribute_count++, 1, &values, &(VkDeviceSize){0});
+    }
+  }
+  if (count)
+    shading->pipeline->device->push_descriptors(buffer, shading->point, shading->pipeline->layout, 0, count,
+                                                writes);
+  return WEFT_OK;
+}
+
+static weft_status record_dispatch(shading *shading, weft_error *error) {
+  const graph_pass *pass = shading->step->pass;
+  const weft_draw *dispatch = &pass->calls->draw;
+  VkCommandBuffer buffer = shading->recorder->buffer;
+  uint32_t shape[3];
+  workgroup_shape(shading->pipeline->device, pass, shape);
+  TRY(bind_call(shading, pass->calls, error));
+  if (dispatch->indirect.resource.id)
+    vkCmdDispatchIndirect(buffer, buffer_of(shading, dispatch->indirect), dispatch->offset);
+  else
+    vkCmdDispatch(buffer, workgroup_count(pass->size[0], shape[0]), workgroup_count(pass->size[1], shape[1]),
+                  workgroup_count(pass->size[2], shape[2]));
+  return WEFT_OK;
+}
+
+static weft_status describe_target(const shading *shading, weft_view view, use_kind kind, bool writes,
+                                   VkRenderingAttachmentInfo *info, weft_error *error) {
+  static const VkAttachmentLoadOp loads[] = {[LOAD_KEEP] = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                             [LOAD_CLEAR] = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                             [LOAD_DISCARD] = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
+  const plan_use *planned = planned_use(shading->step, view, kind, writes);
+  region target = region_of(shading->recorder, view, planned);
+  VkAttachmentStoreOp store = planned->discard ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
+  *info = (VkRenderingAttachmentInfo){.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                      .imageLayout = target.layout,
+                                      .loadOp = loads[planned->load],
+                                      .storeOp = writes ? store : VK_ATTACHMENT_STORE_OP_NONE,
+                                      .clearValue = native_clear(&target.resource->shape)};
+  return resource_view(target.resource, target.parts, VK_IMAGE_VIEW_TYPE_2D, &info->imageView, error);
+}
+
+static weft_status begin_rendering(const shading *shading, weft_error *error) {
+  const graph_pass *pass = shading->step->pass;
+  const graph_raster *raster = pass->raster;
+  VkCommandBuffer buffer = shading->recorder->buffer;
+  VkRenderingAttachmentInfo colors[PROGRAM_MAX_OUTPUTS], depth;
+  for (uint32_t i = 0; i < raster->color_count; i++)
+    TRY(describe_target(shading, raster->colors[i], USE_COLOR, true, &colors[i], error));
+  if (raster->depth.resource.id)
+    TRY(describe_target(shading, raster->depth, USE_DEPTH, !raster->depth_read_only, &depth, error));
+  VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                          .renderArea.extent = {pass->size[0], pass->size[1]},
+                          .layerCount = 1,
+                          .colorAttachmentCount = raster->color_count,
+                          .pColorAttachments = colors,
+                          .pDepthAttachment = raster->depth.resource.id ? &depth : NULL};
+  vkCmdBeginRendering(buffer, &info);
+  /* The negative height turns clip y up. */
+  float width = (float)pass->size[0], height = (float)pass->size[1];
+  vkCmdSetViewport(buffer, 0, 1, &(VkViewport){0, height, width, -height, 0, 1});
+  vkCmdSetScissor(buffer, 0, 1, &info.renderArea);
+  return WEFT_OK;
+}
+
+static weft_status record_draws(shading *shading, weft_error *error) {
+  const graph_pass *pass = shading->step->pass;
+  VkCommandBuffer buffer = shading->recorder->buffer;
+  TRY(begin_rendering(shading, error));
+  for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
+    const weft_draw *draw = &call->draw;
+    TRY(bind_call(shading, call, error));
+    if (draw->indirect.resource.id)
+      vkCmdDrawIndirect(buffer, buffer_of(shading, draw->indirect), draw->offset, draw->count,
+                        sizeof(VkDrawIndirectCommand));
+    else
+      vkCmdDraw(buffer, draw->vertices, draw->instances, 0, 0);
+  }
+  vkCmdEndRendering(buffer);
+  return WEFT_OK;
+}
+
+weft_status record_shading(recorder *recorder, uint32_t index, weft_error *error) {
+  const gpu_frame *frame = recorder->frame;
+  const graph_pass *pass = frame->plan->steps.items[index].pass;
+  bool compute = pass->type == PASS_COMPUTE;
+  shading shading = {recorder, &frame->plan->steps.items[index], frame->pipelines[index],
+                     compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
+                     frame->uniform_offsets[index]};
+  if (recorder->bound != shading.pipeline)
+    vkCmdBindPipeline(recorder->buffer, shading.point, shading.pipeline->handle);
+  recorder->bound = shading.pipeline;
+  const uint32_t *size = pass->size;
+  uint32_t block[PUSH_BYTES / 4] = {size[0], size[1], 0, 0, size[0], size[1], size[2]};
+  if (pass->program->uses_pass_block)
+    vkCmdPushConstants(recorder->buffer, shading.pipeline->layout, shading.pipeline->stages, 0, sizeof block,
+                       block);
+  return compute ? record_dispatch(&shading, error) : record_draws(&shading, error);
+}

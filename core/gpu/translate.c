@@ -1,0 +1,103 @@
+/* Weft's enumerations, in Vulkan's terms. */
+#include "gpu/native.h"
+
+#include <math.h>
+
+VkFormat native_format(weft_format format) {
+#define NATIVE(id, name, channels, bytes, numeric, qualifier, native) VK_FORMAT_##native,
+  static const VkFormat formats[] = {WEFT_FORMATS(NATIVE)};
+  return formats[format];
+}
+
+VkCompareOp native_compare(weft_compare compare) {
+  static const VkCompareOp operations[] = {[WEFT_COMPARE_LESS_EQUAL] = VK_COMPARE_OP_LESS_OR_EQUAL,
+                                           [WEFT_COMPARE_LESS] = VK_COMPARE_OP_LESS,
+                                           [WEFT_COMPARE_GREATER_EQUAL] = VK_COMPARE_OP_GREATER_OR_EQUAL,
+                                           [WEFT_COMPARE_GREATER] = VK_COMPARE_OP_GREATER,
+                                           [WEFT_COMPARE_EQUAL] = VK_COMPARE_OP_EQUAL,
+                                           [WEFT_COMPARE_NOT_EQUAL] = VK_COMPARE_OP_NOT_EQUAL,
+                                           [WEFT_COMPARE_ALWAYS] = VK_COMPARE_OP_ALWAYS,
+                                           [WEFT_COMPARE_NEVER] = VK_COMPARE_OP_NEVER};
+  return operations[compare];
+}
+
+VkImageLayout native_layout(plan_layout layout) {
+  static const VkImageLayout layouts[] = {[LAYOUT_GENERAL] = VK_IMAGE_LAYOUT_GENERAL,
+                                          [LAYOUT_UNDEFINED] = VK_IMAGE_LAYOUT_UNDEFINED,
+                                          [LAYOUT_ATTACHMENT] = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,
+                                          [LAYOUT_READ_ONLY] = VK_IMAGE_LAYOUT_READ_ONLY_OPTIMAL,
+                                          [LAYOUT_TRANSFER_FROM] = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+                                          [LAYOUT_TRANSFER_TO] = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL};
+  return layouts[layout];
+}
+
+VkDescriptorType native_descriptor(slot_kind kind) {
+  static const VkDescriptorType types[] = {[SLOT_SAMPLER] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+                                           [SLOT_IMAGE] = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
+                                           [SLOT_STORAGE_BLOCK] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                                           [SLOT_UNIFORM_BLOCK] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
+  return types[kind];
+}
+
+static VkFlags64 translate_bits(uint32_t bits, const VkFlags64 *table) {
+  VkFlags64 flags = 0;
+  for (; bits; bits &= bits - 1)
+    flags |= table[__builtin_ctz(bits)];
+  return flags;
+}
+
+VkPipelineStageFlags2 native_stages(uint32_t stages) {
+  const VkFlags64 table[] = {VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
+                             VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT,
+                             VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT,
+                             VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
+                             VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT |
+                                 VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
+                             VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
+                             VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+                             VK_PIPELINE_STAGE_2_COPY_BIT,
+                             VK_PIPELINE_STAGE_2_BLIT_BIT,
+                             VK_PIPELINE_STAGE_2_RESOLVE_BIT,
+                             VK_PIPELINE_STAGE_2_CLEAR_BIT,
+                             VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  _Static_assert(1 << (COUNT_OF(table) - 1) == SYNC_ALL, "one entry for each sync_stage");
+  return translate_bits(stages, table);
+}
+
+VkAccessFlags2 native_access(uint32_t access) {
+  const VkFlags64 table[] = {VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT,
+                             VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT,
+                             VK_ACCESS_2_UNIFORM_READ_BIT,
+                             VK_ACCESS_2_SHADER_SAMPLED_READ_BIT,
+                             VK_ACCESS_2_SHADER_STORAGE_READ_BIT,
+                             VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT,
+                             VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT,
+                             VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT,
+                             VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
+                             VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+                             VK_ACCESS_2_TRANSFER_READ_BIT,
+                             VK_ACCESS_2_TRANSFER_WRITE_BIT,
+                             VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
+  _Static_assert(1 << (COUNT_OF(table) - 1) == ACCESS_ALL, "one entry for each sync_access");
+  return translate_bits(access, table);
+}
+
+VkClearValue native_clear(const graph_resource *image) {
+  VkClearValue value = {0};
+  if (resource_is_depth(image)) {
+    value.depthStencil.depth = (float)fmin(fmax(image->clear[0], 0), 1);
+    return value;
+  }
+  for (int i = 0; i < 4; i++)
+    if (format_scalar(image->format) == SCALAR_FLOAT)
+      value.color.float32[i] = (float)image->clear[i];
+    else
+      value.color.uint32[i] = (uint32_t)(int64_t)image->clear[i];
+  return value;
+}
+
+VkImageSubresourceRange native_range(const graph_resource *image, part_range parts) {
+  return (VkImageSubresourceRange){
+      resource_is_depth(image) ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT, parts.mip, parts.mips,
+      parts.layer, parts.layers};
+}

@@ -1,0 +1,64 @@
+/* Image views and samplers, each made when first needed. */
+#include "gpu/native.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, VkImageView *view,
+                          weft_error *error) {
+  for (const image_view *known = image->views; known; known = known->next)
+    if (known->type == type && !memcmp(&known->parts, &parts, sizeof parts)) {
+      *view = known->handle;
+      return WEFT_OK;
+    }
+  VkImageViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+                                .image = image->image,
+                                .viewType = type,
+                                .format = native_format(image->shape.format),
+                                .subresourceRange = native_range(&image->shape, parts)};
+  image_view *added = malloc(sizeof *added);
+  if (!added)
+    return fail_memory(error);
+  VkResult result = vkCreateImageView(image->device->handle, &info, NULL, view);
+  if (result == VK_SUCCESS) {
+    *added = (image_view){*view, parts, type, image->views};
+    image->views = added;
+  } else {
+    free(added);
+  }
+  return gpu_result(image->device, result, "creating an image view", error);
+}
+
+VkFilter resource_filter(const gpu_resource *image, weft_filter filter) {
+  bool can = image->device->formats[image->shape.format] & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
+  return can && filter == WEFT_FILTER_LINEAR ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
+}
+
+weft_status sampler_find(const gpu_resource *image, const weft_bind *bind, bool shadow, VkSampler *sampler,
+                         weft_error *error) {
+  static const VkSamplerAddressMode wraps[] = {[WEFT_WRAP_CLAMP] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+                                               [WEFT_WRAP_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
+                                               [WEFT_WRAP_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
+                                               [WEFT_WRAP_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
+  weft_device *device = image->device;
+  /* Comparisons filter on every depth format. */
+  VkFilter filter = shadow && bind->filter == WEFT_FILTER_LINEAR ? VK_FILTER_LINEAR
+                                                                 : resource_filter(image, bind->filter);
+  VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+                              .magFilter = filter,
+                              .minFilter = filter,
+                              .mipmapMode = filter == VK_FILTER_LINEAR ? VK_SAMPLER_MIPMAP_MODE_LINEAR
+                                                                       : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+                              .addressModeU = wraps[bind->wrap],
+                              .addressModeV = wraps[bind->wrap],
+                              .addressModeW = wraps[bind->wrap],
+                              .compareEnable = shadow,
+                              .compareOp = native_compare(bind->compare),
+                              .maxLod = VK_LOD_CLAMP_NONE};
+  uv_mutex_lock(&device->sampler_lock);
+  VkSampler *known = &device->samplers[filter][bind->wrap][shadow ? bind->compare + 1 : 0];
+  VkResult result = *known ? VK_SUCCESS : vkCreateSampler(device->handle, &info, NULL, known);
+  *sampler = *known;
+  uv_mutex_unlock(&device->sampler_lock);
+  return gpu_result(device, result, "creating a sampler", error);
+}

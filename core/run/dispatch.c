@@ -1,0 +1,136 @@
+/* The submit thread. A batch stays on the host until its gates are open and the batches that it waits for
+ * are submitted, so the GPU never holds work that may not finish. */
+#include "run/run.h"
+
+#include "base/hash.h"
+
+/* A shuffled run gives the host this long to submit another frame, so that frames interleave too. */
+#define LINGER_NS 1000000
+
+batch_place batch_at(weft_run *run, int channel, uint64_t value) {
+  for (uint64_t serial = run->retired + 1; serial <= run->submitted; serial++) {
+    frame *frame = frame_at(run, serial);
+    if (value <= frame->base[channel])
+      return (batch_place){frame, PLAN_NONE};
+    if (value <= frame_end(frame, channel))
+      return (batch_place){frame, frame->edition->batches_of[channel][value - frame->base[channel] - 1]};
+  }
+  return (batch_place){0};
+}
+
+void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]) {
+  const frame *frame = place.frame;
+  const weft_plan *plan = frame->edition->plan;
+  const plan_batch *batch = place.batch == PLAN_NONE ? NULL : &plan->batches.items[place.batch];
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    waits[c] = 0;
+    if (!batch)
+      waits[c] = c == CHANNEL_RENDER ? 0 : frame->base[c];
+    else if (batch->waits[c] != PLAN_NONE)
+      waits[c] = frame->base[c] + plan->batches.items[batch->waits[c]].ordinal + 1;
+    else if (frame->first && c == CHANNEL_RENDER && batch->channel != c && !batch->ordinal)
+      waits[c] = frame->base[c];
+    else if (!frame->first && batch->waits_previous[c] != PLAN_NONE)
+      waits[c] = frame->base[c] - plan->batch_counts[c] + plan->batches.items[batch->waits_previous[c]].ordinal + 1;
+  }
+}
+
+gate batch_gate(const weft_run *run, batch_place place) {
+  const edition *edition = place.frame->edition;
+  uint64_t serial = place.frame->serial;
+  for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++) {
+    uint32_t index = edition->watched[place.batch].items[i];
+    const plan_step *step = &edition->plan->steps.items[index];
+    for (uint32_t j = 0; j < step->pass->desc.wait_count; j++) {
+      const weft_wait *wait = &step->pass->desc.waits[j];
+      if (wait_is_gate(edition->plan->graph, *wait) && serial > wait->lag &&
+          edition->events[wait->event.id - 1]->value < serial - wait->lag)
+        return (gate){step, wait};
+    }
+    if (step->pass->type == PASS_UPLOAD && feed_buffer_of(edition->feed, index, slot_number(run, serial))->busy)
+      return (gate){step, NULL};
+  }
+  return (gate){0};
+}
+
+typedef struct candidate {
+  batch_place place;
+  gpu_submission submission;
+  uint64_t rank; /* the lowest goes first */
+} candidate;
+
+static bool find_candidate(weft_run *run, int channel, candidate *found) {
+  uint64_t value = run->channels[channel].sent + 1;
+  batch_place place = batch_at(run, channel, value);
+  const frame *frame = place.frame;
+  if (!frame || (run->closing && frame->serial > run->started) ||
+      (run->fault.code && frame->serial >= run->fault_serial) || batch_gate(run, place).step)
+    return false;
+  bool fills = place.batch == PLAN_NONE;
+  *found = (candidate){place,
+                       {.commands = fills ? frame->edition->fills : frame->commands,
+                        .batch = fills ? 0 : place.batch,
+                        .skipped = frame->slot->skipped,
+                        .channel = channel,
+                        .signal = value},
+                       frame->serial << 32 | (uint32_t)(place.batch + 1)};
+  batch_waits(place, found->submission.waits);
+  bool ready = true;
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    ready &= found->submission.waits[c] <= run->channels[c].sent;
+    if (run->desc.shuffle)
+      found->rank = HASH(run->desc.seed, found->rank, run->channels[c].sent);
+  }
+  return ready;
+}
+
+static bool choose(weft_run *run, candidate *chosen) {
+  bool any = false;
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    candidate other;
+    if (find_candidate(run, c, &other) && (!any || other.rank < chosen->rank)) {
+      *chosen = other;
+      any = true;
+    }
+  }
+  return any;
+}
+
+static void send_batch(weft_run *run, const candidate *chosen) {
+  frame *frame = chosen->place.frame;
+  channel *channel = &run->channels[chosen->submission.channel];
+  weft_error error;
+  run->started = MAX(run->started, frame->serial);
+  uv_mutex_unlock(&run->lock);
+  double start = clock_seconds();
+  weft_status status = gpu_lanes_submit(run->lanes, &chosen->submission, &error);
+  double spent = clock_seconds() - start;
+  uv_mutex_lock(&run->lock);
+  if (status != WEFT_OK) {
+    note_fault(run, 0, &error);
+    return;
+  }
+  frame->cpu_seconds += spent;
+  channel->sent++;
+  uv_cond_signal(&channel->has_sent);
+}
+
+void dispatch_batches(void *argument) {
+  weft_run *run = argument;
+  uint64_t lingered = 0;
+  uv_mutex_lock(&run->lock);
+  for (;;) {
+    candidate chosen;
+    if (run->desc.shuffle && lingered != run->submitted) {
+      lingered = run->submitted;
+      uv_cond_timedwait(&run->has_work, &run->lock, LINGER_NS);
+    } else if (choose(run, &chosen)) {
+      send_batch(run, &chosen);
+    } else if (run->closing) {
+      break;
+    } else {
+      uv_cond_wait(&run->has_work, &run->lock);
+    }
+  }
+  uv_mutex_unlock(&run->lock);
+}

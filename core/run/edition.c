@@ -1,0 +1,162 @@
+/* Making a graph ready to run: its plan, memory, pipelines and commands. */
+#include "run/run.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+static void add_index(edition *edition, index_list *list, uint32_t index) {
+  uint32_t *added = LIST_ADD(&edition->arena, *list);
+  if (added)
+    *added = index;
+}
+
+static bool index_plan(edition *edition) {
+  const weft_plan *plan = edition->plan;
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    edition->batches_of[c] = ARENA_NEW(&edition->arena, uint32_t, plan->batch_counts[c]);
+  edition->watched = ARENA_NEW(&edition->arena, index_list, plan->batches.count);
+  edition->clocks = ARENA_NEW(&edition->arena, pass_clock, plan->steps.count);
+  edition->pipelines = ARENA_NEW(&edition->arena, const gpu_pipeline *, plan->steps.count);
+  if (edition->arena.failed)
+    return false;
+  for (uint32_t i = 0; i < plan->batches.count; i++)
+    edition->batches_of[plan->batches.items[i].channel][plan->batches.items[i].ordinal] = i;
+  for (uint32_t i = 0; i < plan->steps.count; i++) {
+    const plan_step *step = &plan->steps.items[i];
+    bool transfer = step->pass->type == PASS_UPLOAD || step->pass->type == PASS_DOWNLOAD;
+    if (transfer)
+      add_index(edition, &edition->transfers, i);
+    if (transfer || step->gated || step->pass->desc.notify || step->pass->desc.signal_count)
+      add_index(edition, &edition->watched[plan->groups.items[step->group].batch], i);
+  }
+  for (uint32_t i = 0; i < plan->graph->passes.count; i++)
+    if (plan->graph->passes.items[i].desc.notify)
+      add_index(edition, &edition->notifying, plan->step_of[i]);
+  return !edition->arena.failed;
+}
+
+static gpu_resource **list_resources(edition *edition, uint64_t parity, bool previous) {
+  const weft_plan *plan = edition->plan;
+  gpu_resource **list = ARENA_NEW(&edition->arena, gpu_resource *, plan->graph->resources.count);
+  for (uint32_t i = 0; list && i < plan->graph->resources.count; i++)
+    list[i] = storage_persists(plan->resources[i].storage)
+                  ? kept_copy(&edition->kept, plan->graph->resources.items[i].name, parity, previous)
+                  : gpu_heaps_resource(edition->heaps, i);
+  return list;
+}
+
+static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number, weft_error *error) {
+  frame_slot *slot = &edition->slots[number];
+  uint32_t step_count = edition->plan->steps.count;
+  gpu_resource **staging = ARENA_NEW(&edition->arena, gpu_resource *, step_count);
+  slot->given = ARENA_NEW(&edition->arena, bool, step_count);
+  slot->skipped = ARENA_NEW(&edition->arena, bool, step_count);
+  slot->reported = ARENA_NEW(&edition->arena, bool, step_count);
+  if (edition->arena.failed)
+    return fail_memory(error);
+  for (uint32_t i = 0; i < edition->transfers.count; i++)
+    staging[edition->transfers.items[i]] =
+        feed_buffer_of(edition->feed, edition->transfers.items[i], number)->staging;
+  if (edition->values.bytes)
+    TRY(gpu_staging_create(run->device, STAGING_UNIFORMS, edition->values.bytes, &slot->uniforms, error));
+  if (run->desc.timing || edition->notifying.count)
+    TRY(gpu_timer_create(run->device, step_count, &slot->timer, error));
+  for (uint64_t parity = 0; parity <= edition->kept.swaps; parity++) {
+    gpu_frame frame = {edition->plan, list_resources(edition, parity, false), list_resources(edition, parity, true),
+                       edition->pipelines, staging, edition->values.step_offsets, slot->uniforms, slot->timer,
+                       run->desc.timing};
+    if (edition->arena.failed)
+      return fail_memory(error);
+    TRY(gpu_commands_record(run->lanes, &frame, &slot->commands[parity], error));
+  }
+  return WEFT_OK;
+}
+
+/* The plan takes up where the last one to run leaves off. */
+static weft_status inherit(weft_run *run, edition *edition, weft_error *error) {
+  const struct edition *earlier = run->running;
+  TRY(kept_derive(&edition->kept, run->device, edition->plan, earlier ? &earlier->kept : &(kept_set){0},
+                  earlier ? earlier->frames : 0, error));
+  if (!once_start(&edition->once, &edition->arena, edition->plan, earlier ? &earlier->once : NULL) ||
+      !events_find(run, edition))
+    return fail_memory(error);
+  return gpu_commands_fill(run->lanes, edition->kept.fills.items, edition->kept.fills.count, &edition->fills,
+                           error);
+}
+
+static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
+  TRY(gpu_heaps_create(run->device, edition->graph, &run->desc.plan, &edition->plan, &edition->heaps, error));
+  if (gpu_device_validates(run->device))
+    TRY(weft_plan_check(edition->plan, error));
+  if (!index_plan(edition) || !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
+    return fail_memory(error);
+  TRY(pipelines_borrow(&run->pipelines, run->device, edition->plan, edition->pipelines, error));
+  feed_desc feeding = {run->device, edition->plan, run->desc.frames_in_flight,
+                       run->latest ? run->latest->feed : NULL, run->workers, note_file, run};
+  TRY(feed_create(&feeding, &edition->feed, error));
+  TRY(inherit(run, edition, error));
+  for (uint32_t i = 0; i < run->desc.frames_in_flight; i++)
+    TRY(prepare_slot(run, edition, i, error));
+  return gpu_device_check(run->device, error);
+}
+
+static weft_status replace_edition(weft_run *run, weft_graph *graph, uint64_t key, weft_error *error) {
+  edition *made = calloc(1, sizeof *made);
+  if (!made)
+    return fail_memory(error);
+  *made = (edition){.references = 1, .key = key, .graph = graph_retain(graph), .loads = 1};
+  uint64_t allocations = gpu_allocations();
+  weft_status status = prepare(run, made, error);
+  run->stats.summary.allocations += gpu_allocations() - allocations;
+  edition_release(run, status == WEFT_OK ? run->latest : made);
+  if (status == WEFT_OK) {
+    run->latest = made;
+    events_adopt(run, made);
+  }
+  return status;
+}
+
+weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error *error) {
+  if (run->failure.code)
+    return error_copy(error, &run->failure);
+  TRY(weft_graph_finish(graph, error));
+  uint64_t key = HASH(graph_hash_structure(graph), feed_stamp(graph));
+  if (!run->latest || run->latest->key != key)
+    return replace_edition(run, graph, key, error);
+  graph_retain(graph);
+  weft_graph_destroy(run->latest->graph);
+  run->latest->graph = graph;
+  run->latest->loads++;
+  return WEFT_OK;
+}
+
+weft_plan *weft_run_plan(weft_run *run) {
+  return run->latest ? run->latest->plan : NULL;
+}
+
+edition *edition_retain(edition *edition) {
+  edition->references++;
+  return edition;
+}
+
+void edition_release(weft_run *run, edition *edition) {
+  if (!edition || --edition->references)
+    return;
+  for (frame_slot *slot = edition->slots; slot < edition->slots + MOST_FRAMES_IN_FLIGHT; slot++) {
+    gpu_commands_destroy(slot->commands[0]);
+    gpu_commands_destroy(slot->commands[1]);
+    gpu_timer_destroy(slot->timer);
+    gpu_resource_release(slot->uniforms);
+  }
+  gpu_commands_destroy(edition->fills);
+  if (edition->pipelines)
+    pipelines_return(&run->pipelines, edition->pipelines, edition->plan->steps.count);
+  feed_destroy(edition->feed);
+  kept_free(&edition->kept);
+  gpu_heaps_destroy(edition->heaps);
+  weft_plan_destroy(edition->plan);
+  weft_graph_destroy(edition->graph);
+  arena_free(&edition->arena);
+  free(edition);
+}

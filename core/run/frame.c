@@ -1,0 +1,158 @@
+/* Preparing a frame, on the host's thread. */
+#include "run/run.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+uint32_t weft_run_pending(const weft_run *run) {
+  return (uint32_t)(run->submitted - run->retired);
+}
+
+bool weft_run_ready(const weft_run *run) {
+  return run->latest && !run->failure.code && weft_run_pending(run) < run->desc.frames_in_flight;
+}
+
+void weft_run_seek(weft_run *run, int64_t index) {
+  run->index = index;
+}
+
+static weft_status expect_graph(const weft_run *run, weft_error *error) {
+  if (run->failure.code)
+    return error_copy(error, &run->failure);
+  return run->latest ? WEFT_OK : fail(error, WEFT_BAD_VALUE, NOWHERE, "the run has no graph; load one first");
+}
+
+static weft_status expect_ready(const weft_run *run, weft_error *error) {
+  TRY(expect_graph(run, error));
+  if (!weft_run_ready(run))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "%u frames are in flight already; take completions until the run is ready", weft_run_pending(run));
+  return WEFT_OK;
+}
+
+weft_status weft_run_set(weft_run *run, weft_variable variable, const double *numbers, uint32_t count,
+                         weft_error *error) {
+  TRY(expect_graph(run, error));
+  return values_set(&run->latest->values, run->latest->graph, variable, numbers, count, error);
+}
+
+static weft_status find_step(const edition *edition, weft_pass pass, pass_type type, uint32_t *step,
+                             weft_error *error) {
+  const weft_graph *graph = edition->graph;
+  const graph_pass *found = pass.id - 1 < graph->passes.count ? &graph->passes.items[pass.id - 1] : NULL;
+  if (!found || found->type != type || found->file)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "that pass is not %s of the run's graph",
+                type == PASS_UPLOAD ? "an upload from the host" : "a download");
+  *step = edition->plan->step_of[pass.id - 1];
+  if (*step == PLAN_NONE)
+    return fail(error, WEFT_BAD_VALUE, found->desc.origin,
+                "pass \"%s\" is culled, since no output needs it; use what it uploads, or give it `always`",
+                found->desc.name);
+  return WEFT_OK;
+}
+
+weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, weft_error *error) {
+  uint32_t step, slot = slot_number(run, run->submitted + 1);
+  TRY(expect_ready(run, error));
+  TRY(find_step(run->latest, upload, PASS_UPLOAD, &step, error));
+  run->latest->slots[slot].given[step] = true;
+  *plane = feed_buffer_of(run->latest->feed, step, slot)->plane;
+  return WEFT_OK;
+}
+
+weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_error *error) {
+  uint32_t step;
+  TRY(expect_ready(run, error));
+  TRY(find_step(run->latest, download, PASS_DOWNLOAD, &step, error));
+  feed_buffer *buffer = feed_buffer_of(run->latest->feed, step, slot_number(run, run->submitted + 1));
+  free(buffer->path);
+  buffer->path = strdup(path);
+  return buffer->path ? WEFT_OK : fail_memory(error);
+}
+
+weft_status weft_run_output(weft_run *run, weft_pass download, weft_plane *plane, weft_error *error) {
+  const frame *shown = &run->shown;
+  uint32_t step;
+  if (run->failure.code)
+    return error_copy(error, &run->failure);
+  if (!shown->edition || run->submitted >= shown->serial + run->desc.frames_in_flight)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "no finished frame is at hand; wait for one first");
+  TRY(find_step(shown->edition, download, PASS_DOWNLOAD, &step, error));
+  if (shown->slot->skipped[step])
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the last finished frame skipped its outputs; run one that has them");
+  *plane = feed_buffer_of(shown->edition->feed, step, slot_number(run, shown->serial))->plane;
+  return WEFT_OK;
+}
+
+static void set_values(weft_run *run, const frame *frame) {
+  edition *edition = frame->edition;
+  frame_slot *slot = frame->slot;
+  frame_values values = {edition->graph, edition->values.variables, frame->first ? edition->kept.fresh : NULL,
+                         frame->index, run->desc.fps};
+  if (slot->uniforms)
+    values_write(&edition->values, &values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
+  slot->loads = edition->loads;
+  once_decide(&edition->once, &(once_frame){&values, edition->feed, frame->serial, slot->given, slot->skipped});
+}
+
+/* Under the lock, since a worker may end at once. */
+static void start_transfer(weft_run *run, frame *frame, uint32_t step, bool skip_outputs) {
+  feed_buffer *buffer = feed_buffer_of(frame->edition->feed, step, slot_number(run, frame->serial));
+  buffer->frame = frame->serial;
+  frame->slot->given[step] = false;
+  if (buffer->pass->type == PASS_DOWNLOAD) {
+    if (buffer->path || !buffer->pass->desc.notify)
+      frame->slot->skipped[step] = skip_outputs && !buffer->path;
+    buffer->busy = buffer->path;
+    frame->saves += buffer->busy;
+    return;
+  }
+  int64_t number = feed_number(buffer, frame->index);
+  buffer->busy = buffer->file.sequence && buffer->number != number && !frame->slot->skipped[step];
+  if (buffer->busy)
+    feed_read(buffer, number);
+}
+
+static void hand_over(weft_run *run, const frame *prepared, bool skip_outputs) {
+  const edition *edition = prepared->edition;
+  uv_mutex_lock(&run->lock);
+  frame *frame = frame_at(run, ++run->submitted);
+  *frame = *prepared;
+  run->channels[CHANNEL_RENDER].planned += frame->first;
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    frame->base[c] = run->channels[c].planned;
+    run->channels[c].planned = frame_end(frame, c);
+  }
+  for (uint32_t i = 0; i < edition->transfers.count; i++)
+    start_transfer(run, frame, edition->transfers.items[i], skip_outputs);
+  settle_frames(run);
+  note_progress(run);
+  frame->cpu_seconds = run->progress_at - frame->submitted_at;
+  uv_mutex_unlock(&run->lock);
+  uv_cond_signal(&run->has_work);
+}
+
+weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_error *error) {
+  TRY(expect_ready(run, error));
+  edition *edition = run->latest;
+  frame_slot *slot = &edition->slots[slot_number(run, run->submitted + 1)];
+  frame frame = {.edition = edition_retain(edition),
+                 .slot = slot,
+                 .commands = slot->commands[edition->kept.swaps ? edition->frames % 2 : 0],
+                 .serial = run->submitted + 1,
+                 .index = run->index++,
+                 .first = !edition->frames,
+                 .submitted_at = clock_seconds()};
+  edition->frames++;
+  if (frame.first) {
+    edition_release(run, run->running);
+    run->running = edition_retain(edition);
+  }
+  for (uint32_t i = 0; i < edition->notifying.count; i++)
+    slot->reported[edition->notifying.items[i]] = false;
+  if (slot->timer)
+    gpu_timer_reset(slot->timer);
+  set_values(run, &frame);
+  hand_over(run, &frame, desc && desc->skip_outputs);
+  return WEFT_OK;
+}

@@ -1,0 +1,185 @@
+/* A run's parts. The host's thread loads graphs, prepares frames and takes completions. One thread submits
+ * each batch when it may go, one for each channel watches it finish, and workers read and write files.
+ * They meet under the run's lock, which is never held across a driver call, a file or the host's code. */
+#ifndef WEFT_RUN_RUN_H
+#define WEFT_RUN_RUN_H
+
+#include "base/clock.h"
+#include "run/once.h"
+#include "store/kept.h"
+#include "store/pipelines.h"
+
+enum { MOST_FRAMES_IN_FLIGHT = 16, STATS_WINDOW = 4096 };
+
+typedef struct run_event {
+  const char *name;
+  uint64_t value;
+  bool external;
+  bool had_signaller;
+} run_event;
+
+/* What one frame in flight has to itself. */
+typedef struct frame_slot {
+  gpu_resource *uniforms;
+  gpu_timer *timer;
+  gpu_commands *commands[2]; /* by history parity */
+  uint64_t loads;            /* of the graph whose fixed values it holds */
+  bool *given, *skipped, *reported; /* for each step */
+} frame_slot;
+
+typedef LIST(uint32_t) index_list;
+
+typedef struct pass_clock {
+  double total_ms;
+  uint64_t count;
+} pass_clock;
+
+/* A graph made ready to run. It serves every later graph that differs only in bound numbers. */
+typedef struct edition {
+  arena arena;
+  uint32_t references;
+  uint64_t key;
+  weft_graph *graph; /* the latest; the plan has the first */
+  uint64_t loads, frames;
+  weft_plan *plan;
+  gpu_heaps *heaps;
+  kept_set kept;
+  gpu_commands *fills; /* until its first frame ends */
+  const gpu_pipeline **pipelines;
+  feed *feed;
+  value_layout values;
+  once_tracker once;
+  frame_slot slots[MOST_FRAMES_IN_FLIGHT];
+  pass_clock *clocks;                  /* for each step */
+  uint32_t *batches_of[CHANNEL_COUNT]; /* by ordinal */
+  index_list *watched;                 /* for each batch: its steps that have to do with the host */
+  index_list transfers, notifying;     /* steps, the latter in written order */
+  run_event **events;                  /* for each of the graph's */
+  LIST(run_event *) unsignalled;       /* the run's events that advance with the frame */
+} edition;
+
+typedef struct frame {
+  edition *edition;
+  frame_slot *slot;
+  gpu_commands *commands;
+  uint64_t serial; /* from 1 */
+  int64_t index;
+  bool first;                   /* of its edition: the fills go before it, as render's `base` */
+  uint64_t base[CHANNEL_COUNT]; /* where each timeline stands before its first batch */
+  uint32_t saves;               /* not yet written */
+  uint32_t reported;            /* how many of `notifying`, from its start, need no more looking at */
+  double submitted_at, ended_at, cpu_seconds;
+} frame;
+
+typedef struct channel {
+  weft_run *run;
+  uint64_t planned, sent, done; /* timeline values */
+  uv_cond_t has_sent;
+  uv_thread_t watcher;
+} channel;
+
+typedef struct run_stats {
+  float frame_ms[STATS_WINDOW], cpu_ms[STATS_WINDOW];
+  double last_end;
+  weft_stats summary;
+  weft_pass_time pass;
+} run_stats;
+
+struct weft_run {
+  /* The host's. */
+  arena arena;
+  weft_device *device;
+  weft_run_desc desc;
+  gpu_lanes *lanes;
+  workers *workers;
+  pipeline_store pipelines;
+  edition *latest, *running; /* of the next frame, and of the last submitted */
+  frame shown;               /* the last finished */
+  int64_t index;
+  weft_error failure; /* that ended the run */
+  run_stats stats;
+  uv_loop_t loop;
+  uv_timer_t alarm;
+  uv_async_t news;
+  bool has_loop;
+  uv_thread_t submitter;
+  uint32_t thread_count; /* the submitter, then the watchers */
+
+  /* Under the lock. Only the host changes `submitted` and `retired`, so it may read them without. */
+  uv_mutex_t lock;
+  uv_cond_t has_work;
+  frame frames[MOST_FRAMES_IN_FLIGHT];
+  uint64_t submitted, started, settled, retired; /* serials: by the host, begun and ended on the GPU, reported */
+  channel channels[CHANNEL_COUNT];
+  LIST(run_event *) events;
+  name_map event_names;
+  bool events_moved;
+  double progress_at;
+  weft_error fault; /* the earliest frame's */
+  uint64_t fault_serial;
+  bool closing, stopping;
+};
+
+static inline uint32_t slot_number(const weft_run *run, uint64_t serial) {
+  return (uint32_t)(serial % run->desc.frames_in_flight);
+}
+
+static inline frame *frame_at(weft_run *run, uint64_t serial) {
+  return &run->frames[slot_number(run, serial)];
+}
+
+/* Where a channel's timeline stands when the frame is through with it. */
+static inline uint64_t frame_end(const frame *frame, int channel) {
+  return frame->base[channel] + frame->edition->plan->batch_counts[channel];
+}
+
+/* ---- edition.c ---- */
+
+edition *edition_retain(edition *edition);
+void edition_release(weft_run *run, edition *edition);
+
+/* ---- events.c ---- */
+
+/* Finds the graph's events in the run, and then, once nothing can fail, makes them as it declares. */
+bool events_find(weft_run *run, edition *edition);
+void events_adopt(weft_run *run, const edition *edition);
+void event_raise(weft_run *run, run_event *event, uint64_t value); /* under the lock */
+
+/* ---- dispatch.c: all under the lock ---- */
+
+/* A channel's batch of some frame, or the fills before it. */
+typedef struct batch_place {
+  frame *frame;   /* NULL if no pending frame has that timeline value */
+  uint32_t batch; /* PLAN_NONE for the fills */
+} batch_place;
+
+batch_place batch_at(weft_run *run, int channel, uint64_t value);
+void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]);
+
+/* What keeps a batch on the host: a step's wait for an event or, with no `wait`, for its file. */
+typedef struct gate {
+  const plan_step *step; /* NULL if nothing does */
+  const weft_wait *wait;
+} gate;
+
+gate batch_gate(const weft_run *run, batch_place place);
+void dispatch_batches(void *run); /* the submit thread; takes the lock itself */
+
+/* ---- watch.c ---- */
+
+void watch_channel(void *channel); /* a watcher thread */
+feed_listener note_file;
+
+/* These are called under the lock. A fault waits for the frames before `serial`. */
+void note_progress(weft_run *run);
+void note_fault(weft_run *run, uint64_t serial, const weft_error *error);
+void settle_frames(weft_run *run);
+
+/* ---- complete.c, stall.c and stats.c ---- */
+
+/* Lets go of the lock until there is news or `deadline` comes. */
+void await_news(weft_run *run, double deadline);
+weft_status explain_stall(weft_run *run, weft_error *error); /* under the lock */
+void stats_count_frame(weft_run *run, const frame *frame);
+
+#endif

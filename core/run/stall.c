@@ -1,0 +1,71 @@
+/* Saying why a run has stopped making progress. */
+#include "run/run.h"
+
+#include <stdio.h>
+
+/* A submitted batch that waits for nothing more and still has not finished. */
+static batch_place find_hung(weft_run *run) {
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    if (run->channels[c].done == run->channels[c].sent)
+      continue;
+    batch_place place = batch_at(run, c, run->channels[c].done + 1);
+    uint64_t waits[CHANNEL_COUNT];
+    batch_waits(place, waits);
+    bool free = true;
+    for (int other = 0; other < CHANNEL_COUNT; other++)
+      free &= waits[other] <= run->channels[other].done;
+    if (free && place.batch != PLAN_NONE)
+      return place;
+  }
+  return (batch_place){0};
+}
+
+/* The GPU tells only of whole batches, so the blame goes to the dearest shader among those of this one. */
+static weft_status explain_hang(const weft_run *run, batch_place place, weft_error *error) {
+  const weft_plan *plan = place.frame->edition->plan;
+  const plan_group *first = &plan->groups.items[plan->batches.items[place.batch].first_group];
+  const plan_step *blamed = &plan->steps.items[first->first_step];
+  uint32_t count = 0;
+  for (const plan_step *step = blamed; step < plan->steps.items + plan->steps.count; step++) {
+    if (plan->groups.items[step->group].batch != place.batch)
+      continue;
+    count++;
+    if (step->pass->program && (!blamed->pass->program || step->cost_ms > blamed->cost_ms))
+      blamed = step;
+  }
+  char others[64] = "";
+  if (count > 1)
+    snprintf(others, sizeof others, ", or one of the %u submitted with it,", count - 1);
+  return fail(error, WEFT_TIMEOUT, blamed->pass->desc.origin,
+              "pass \"%s\"%s has not finished on the GPU after %g s; look for an endless loop, or raise the timeout",
+              blamed->pass->desc.name, others, run->desc.timeout);
+}
+
+static weft_status explain_gate(const weft_run *run, const frame *frame, gate gate, weft_error *error) {
+  const graph_pass *pass = gate.step->pass;
+  if (!gate.wait)
+    return fail(error, WEFT_TIMEOUT, pass->desc.origin, "pass \"%s\" has waited %g s for a file of \"%s\"",
+                pass->desc.name, run->desc.timeout, pass->file);
+  const run_event *event = frame->edition->events[gate.wait->event.id - 1];
+  return fail(error, WEFT_TIMEOUT, pass->desc.origin,
+              "pass \"%s\" has waited %g s for the event \"%s\" to reach %llu, and it is at %llu; signal it, or "
+              "raise the timeout",
+              pass->desc.name, run->desc.timeout, event->name, (unsigned long long)(frame->serial - gate.wait->lag),
+              (unsigned long long)event->value);
+}
+
+weft_status explain_stall(weft_run *run, weft_error *error) {
+  batch_place hung = find_hung(run);
+  if (hung.frame)
+    return explain_hang(run, hung, error);
+  const frame *oldest = frame_at(run, run->retired + 1);
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    batch_place place = batch_at(run, c, run->channels[c].sent + 1);
+    gate gate = place.frame == oldest ? batch_gate(run, place) : (struct gate){0};
+    if (gate.step)
+      return explain_gate(run, oldest, gate, error);
+  }
+  return fail(error, WEFT_TIMEOUT, oldest->edition->graph->origin, "frame %lld has waited %g s for %s",
+              (long long)oldest->index, run->desc.timeout,
+              run->settled >= oldest->serial ? "its files to be written" : "the device");
+}

@@ -1,0 +1,56 @@
+/* How long frames and passes take. */
+#include "run/run.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+void stats_count_frame(weft_run *run, const frame *frame) {
+  run_stats *stats = &run->stats;
+  size_t at = stats->summary.frames++ % STATS_WINDOW;
+  double end = fmax(frame->ended_at, stats->last_end);
+  stats->frame_ms[at] = (float)((end - fmax(frame->submitted_at, stats->last_end)) * 1e3);
+  stats->cpu_ms[at] = (float)(frame->cpu_seconds * 1e3);
+  stats->last_end = end;
+  if (!frame->slot->timer)
+    return;
+  uint32_t count = frame->edition->plan->steps.count;
+  gpu_timer_fetch(frame->slot->timer, 0, count);
+  for (uint32_t i = 0; i < count; i++) {
+    double ms = gpu_timer_ms(frame->slot->timer, i);
+    frame->edition->clocks[i].total_ms += fmax(ms, 0);
+    frame->edition->clocks[i].count += ms >= 0;
+  }
+}
+
+static int ascending(const void *a, const void *b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static weft_spread spread_of(const float *window, uint64_t frames) {
+  float sorted[STATS_WINDOW];
+  size_t count = MIN(frames, STATS_WINDOW);
+  if (!count)
+    return (weft_spread){0};
+  qsort(memcpy(sorted, window, count * sizeof *sorted), count, sizeof *sorted, ascending);
+  return (weft_spread){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[(count * 99 + 99) / 100 - 1]};
+}
+
+const weft_stats *weft_run_stats(weft_run *run) {
+  weft_stats *summary = &run->stats.summary;
+  summary->device = gpu_device_name(run->device);
+  summary->frame_ms = spread_of(run->stats.frame_ms, summary->frames);
+  summary->cpu_ms = spread_of(run->stats.cpu_ms, summary->frames);
+  summary->pipelines = run->pipelines.created;
+  return summary;
+}
+
+const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index) {
+  if (!run->latest || index >= run->latest->plan->steps.count)
+    return NULL;
+  const plan_step *step = &run->latest->plan->steps.items[index];
+  pass_clock clock = run->latest->clocks[index];
+  run->stats.pass = (weft_pass_time){step->pass->desc.name, (weft_channel)(step->channel + 1),
+                                     clock.count ? clock.total_ms / (double)clock.count : -1};
+  return &run->stats.pass;
+}

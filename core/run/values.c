@@ -1,0 +1,126 @@
+#include "run/values.h"
+
+#include <string.h>
+
+static const graph_value *value_at(const weft_graph *graph, const placed_value *placed) {
+  return &graph->passes.items[placed->pass].calls[placed->call].values[placed->value];
+}
+
+static bool place(value_layout *layout, arena *arena, const graph_value *value, placed_value placed) {
+  placed_value *added =
+      value->source == VALUE_NUMBERS ? LIST_ADD(arena, layout->fixed) : LIST_ADD(arena, layout->changing);
+  if (!added)
+    return false;
+  *added = placed;
+  if (value->source != VALUE_VARIABLE)
+    return true;
+  /* Until it is set a variable is zero, at the length of its longest uniform. */
+  variable *taken = &layout->variables[value->index];
+  if (uniform_numbers(value->uniform) > taken->count) {
+    taken->count = uniform_numbers(value->uniform);
+    taken->numbers = ARENA_NEW(arena, double, taken->count);
+  }
+  added->next = taken->first;
+  taken->first = layout->changing.count;
+  return taken->numbers;
+}
+
+static bool place_call(value_layout *layout, arena *arena, const weft_device *device, const plan_step *step,
+                       uint32_t index) {
+  const graph_call *call = &step->pass->calls[index];
+  for (uint32_t slot = 0, value = 0; slot < step->pass->program->slot_count; slot++) {
+    uint64_t bytes = gpu_block_bytes(device, step->pass, call, slot);
+    for (; value < call->value_count && call->values[value].slot == slot; value++)
+      if (bytes && !place(layout, arena, &call->values[value],
+                          (placed_value){step->index, index, value, layout->bytes, 0}))
+        return false;
+    layout->bytes += bytes;
+  }
+  return true;
+}
+
+bool values_lay_out(value_layout *layout, arena *arena, const weft_device *device, const weft_plan *plan) {
+  layout->variables = ARENA_NEW(arena, variable, plan->graph->variable_count);
+  layout->step_offsets = ARENA_NEW(arena, uint64_t, plan->steps.count);
+  if (!layout->variables || !layout->step_offsets)
+    return false;
+  for (uint32_t i = 0; i < plan->steps.count; i++) {
+    layout->step_offsets[i] = layout->bytes;
+    for (uint32_t call = 0; call < plan->steps.items[i].pass->call_count; call++)
+      if (!place_call(layout, arena, device, &plan->steps.items[i], call))
+        return false;
+  }
+  return true;
+}
+
+weft_status values_set(const value_layout *layout, const weft_graph *graph, weft_variable variable,
+                       const double *numbers, uint32_t count, weft_error *error) {
+  if (variable.id - 1 >= graph->variable_count)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the run's graph has no such variable");
+  const struct variable *set = &layout->variables[variable.id - 1];
+  for (uint32_t at = set->first; at; at = layout->changing.items[at - 1].next) {
+    const placed_value *placed = &layout->changing.items[at - 1];
+    TRY(graph_check_numbers(&graph->passes.items[placed->pass], value_at(graph, placed)->uniform, numbers,
+                            count, error));
+  }
+  if (set->first)
+    memcpy(set->numbers, numbers, count * sizeof *numbers);
+  return WEFT_OK;
+}
+
+const double *values_resolve(const frame_values *frame, const graph_value *value, double room[4]) {
+  memset(room, 0, 4 * sizeof *room);
+  switch (value->source) {
+  case VALUE_NUMBERS:
+    return value->numbers;
+  case VALUE_VARIABLE:
+    return frame->variables[value->index].numbers;
+  case VALUE_FRESH:
+    *room = frame->fresh && frame->fresh[value->index];
+    break;
+  case VALUE_FRAME:
+    *room = (double)frame->index;
+    break;
+  case VALUE_TIME:
+    *room = (double)frame->index / frame->fps;
+    break;
+  case VALUE_DELTA:
+    *room = 1 / frame->fps;
+    break;
+  case VALUE_HEADROOM:
+    *room = 1;
+    break;
+  case VALUE_MOUSE:
+    break;
+  }
+  return room;
+}
+
+static void write_number(char *to, scalar_type scalar, double number) {
+  if (scalar == SCALAR_FLOAT)
+    memcpy(to, &(float){(float)number}, 4);
+  else
+    memcpy(to, &(uint32_t){(uint32_t)(int64_t)number}, 4);
+}
+
+static void write_values(const placed_value *list, uint32_t count, const frame_values *frame, char *uniforms) {
+  for (uint32_t i = 0; i < count; i++) {
+    const graph_value *value = value_at(frame->graph, &list[i]);
+    const program_uniform *uniform = value->uniform;
+    double room[4];
+    const double *numbers = values_resolve(frame, value, room);
+    char *start = uniforms + list[i].block + uniform->offset;
+    for (size_t element = 0; element < uniform->elements; element++)
+      for (size_t column = 0; column < uniform->columns; column++)
+        for (size_t row = 0; row < uniform->rows; row++)
+          write_number(start + element * uniform->element_stride + column * uniform->column_stride +
+                           row * uniform->row_stride,
+                       uniform->scalar, *numbers++);
+  }
+}
+
+void values_write(const value_layout *layout, const frame_values *frame, bool fixed_too, void *uniforms) {
+  if (fixed_too)
+    write_values(layout->fixed.items, layout->fixed.count, frame, uniforms);
+  write_values(layout->changing.items, layout->changing.count, frame, uniforms);
+}

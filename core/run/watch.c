@@ -1,0 +1,96 @@
+/* What follows when a batch or a file is done: events rise, saves start and the host hears of it. */
+#include "run/run.h"
+
+/* How soon a watcher of a hung channel notices that the run is over. */
+#define GLANCE_SECONDS 0.1
+
+void note_progress(weft_run *run) {
+  run->progress_at = clock_seconds();
+}
+
+void note_fault(weft_run *run, uint64_t serial, const weft_error *error) {
+  if (!run->fault.code || serial < run->fault_serial) {
+    run->fault = *error;
+    run->fault_serial = serial;
+  }
+  uv_async_send(&run->news);
+}
+
+void settle_frames(weft_run *run) {
+  while (run->settled < run->submitted) {
+    const frame *frame = frame_at(run, run->settled + 1);
+    for (uint32_t i = 0; i < frame->edition->unsignalled.count; i++)
+      event_raise(run, frame->edition->unsignalled.items[i], frame->serial);
+    for (int c = 0; c < CHANNEL_COUNT; c++)
+      if (run->channels[c].done < frame_end(frame, c))
+        return;
+    run->settled++;
+    uv_async_send(&run->news);
+  }
+}
+
+static void finish_step(weft_run *run, frame *frame, uint32_t index) {
+  const edition *edition = frame->edition;
+  const graph_pass *pass = edition->plan->steps.items[index].pass;
+  for (uint32_t i = 0; i < pass->desc.signal_count; i++)
+    event_raise(run, edition->events[pass->desc.signals[i].id - 1], frame->serial);
+  if (pass->desc.notify)
+    uv_async_send(&run->news);
+  feed_buffer *buffer = feed_buffer_of(edition->feed, index, slot_number(run, frame->serial));
+  if (pass->type == PASS_DOWNLOAD && buffer->busy)
+    feed_write(buffer);
+}
+
+static void finish_batch(weft_run *run, channel *channel) {
+  batch_place place = batch_at(run, (int)(channel - run->channels), ++channel->done);
+  const edition *edition = place.frame->edition;
+  note_progress(run);
+  place.frame->ended_at = run->progress_at;
+  for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++)
+    finish_step(run, place.frame, edition->watched[place.batch].items[i]);
+  settle_frames(run);
+  if (run->closing)
+    uv_async_send(&run->news);
+}
+
+void watch_channel(void *argument) {
+  channel *channel = argument;
+  weft_run *run = channel->run;
+  weft_status status = WEFT_OK;
+  weft_error error;
+  uv_mutex_lock(&run->lock);
+  while (!run->stopping && status == WEFT_OK) {
+    if (channel->done == channel->sent) {
+      uv_cond_wait(&channel->has_sent, &run->lock);
+      continue;
+    }
+    uint64_t next = channel->done + 1;
+    bool reached;
+    uv_mutex_unlock(&run->lock);
+    status = gpu_lanes_wait(run->lanes, (int)(channel - run->channels), next, GLANCE_SECONDS, &reached, &error);
+    uv_mutex_lock(&run->lock);
+    if (reached)
+      finish_batch(run, channel);
+  }
+  if (status != WEFT_OK)
+    note_fault(run, 0, &error);
+  uv_mutex_unlock(&run->lock);
+}
+
+void note_file(void *context, feed_buffer *buffer, const weft_error *error) {
+  weft_run *run = context;
+  uv_mutex_lock(&run->lock);
+  frame *frame = frame_at(run, buffer->frame);
+  note_progress(run);
+  buffer->busy = false;
+  if (error)
+    note_fault(run, buffer->frame, error);
+  if (buffer->pass->type == PASS_DOWNLOAD) {
+    frame->saves--;
+    frame->ended_at = run->progress_at;
+    uv_async_send(&run->news);
+  } else {
+    uv_cond_signal(&run->has_work);
+  }
+  uv_mutex_unlock(&run->lock);
+}

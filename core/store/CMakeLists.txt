@@ -1,0 +1,1 @@
+weft_room(store weft_gpu)
