@@ -1,0 +1,19 @@
+pkg_check_modules(BENCH REQUIRED IMPORTED_TARGET libplacebo vulkan)
+find_program(GLSLANG_VALIDATOR glslangValidator REQUIRED)
+
+add_executable(weft-bench main.c race.c pixels.c device.c by_hand.c by_placebo.c by_weft.c)
+target_include_directories(weft-bench PRIVATE .)
+target_link_libraries(weft-bench PRIVATE weft PkgConfig::BENCH m)
+set_target_properties(weft-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Every contender runs the same shader: Weft and libplacebo from its text, the rest from its SPIR-V.
+foreach(name stream overhead)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/${name}.comp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${source})
+  file(READ ${source} glsl)
+  string(REPLACE "\n" "\\n" glsl "${glsl}")
+  configure_file(shader.c.in ${name}_shader.c @ONLY)
+  add_custom_command(OUTPUT ${name}.spv.inc DEPENDS ${source}
+    COMMAND ${GLSLANG_VALIDATOR} --quiet -V -x -o ${name}.spv.inc ${source})
+  target_sources(weft-bench PRIVATE ${name}_shader.c ${name}.spv.inc)
+endforeach()

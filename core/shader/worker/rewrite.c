@@ -10,7 +10,8 @@ typedef struct rewriter {
   const stage *stage;
   bool *dropped;      /* by id */
   uint32_t **offsets; /* by the id of a struct type */
-  uint32_t *next;
+  uint32_t *types;    /* by id: of what was loaded, or of what a pointer points at */
+  uint32_t *bound, *next;
 } rewriter;
 
 static SpvOp opcode(const uint32_t *instruction) {
@@ -70,7 +71,31 @@ static void trim_interface(rewriter *r, uint32_t *entry_point) {
   entry_point[0] = (uint32_t)(kept - entry_point) << SpvWordCountShift | SpvOpEntryPoint;
 }
 
-static void copy_instruction(rewriter *r, const uint32_t *instruction) {
+/* glslang 12 lets a struct or array from a block into `?:` with its block layout still in its type. */
+static uint32_t convert(rewriter *r, uint32_t id, uint32_t type) {
+  if (!type || !r->types[id] || r->types[id] == type)
+    return id;
+  const uint32_t words[] = {4 << SpvWordCountShift | SpvOpCopyLogical, type, (*r->bound)++, id};
+  r->next = mempcpy(r->next, words, sizeof words);
+  return words[2];
+}
+
+static void mend_types(rewriter *r, uint32_t *instruction) {
+  SpvOp op = opcode(instruction);
+  if (op == SpvOpTypePointer)
+    r->types[instruction[1]] = instruction[3];
+  else if (op == SpvOpVariable)
+    r->types[instruction[2]] = r->types[instruction[1]];
+  else if (op == SpvOpLoad)
+    r->types[instruction[2]] = instruction[1];
+  else if (op == SpvOpStore)
+    instruction[2] = convert(r, instruction[2], r->types[instruction[1]]);
+  for (int operand = 4; op == SpvOpSelect && operand < 6; operand++)
+    instruction[operand] = convert(r, instruction[operand], instruction[1]);
+}
+
+static void copy_instruction(rewriter *r, uint32_t *instruction) {
+  mend_types(r, instruction);
   uint32_t *copy = r->next;
   r->next = mempcpy(copy, instruction, length(instruction) * sizeof(uint32_t));
   if (opcode(copy) == SpvOpEntryPoint)
@@ -95,9 +120,10 @@ static weft_status validate(build *build, const stage *stage) {
 
 weft_status rewrite(build *build, stage *stage) {
   uint32_t bound = stage->words[BOUND_WORD];
+  /* Conversions can at most treble an instruction. */
   uint32_t *words =
-      NEW(build, uint32_t, stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
-  rewriter r = {stage, NEW(build, bool, bound), NEW(build, uint32_t *, bound),
+      NEW(build, uint32_t, 3 * stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
+  rewriter r = {stage, NEW(build, bool, bound), NEW(build, uint32_t *, bound), NEW(build, uint32_t, bound), &words[BOUND_WORD],
                 mempcpy(words, stage->words, SPIRV_HEADER_WORDS * sizeof(uint32_t))};
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
     r.dropped[each->id] = each->dropped;
@@ -105,7 +131,7 @@ weft_status rewrite(build *build, stage *stage) {
       r.offsets[spvc_type_get_base_type_id(each->type)] = each->offsets;
   }
   bool numbered = false;
-  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < stage->words + stage->word_count;
+  for (uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < stage->words + stage->word_count;
        at += length(at)) {
     /* The decorations end where the types begin. */
     if (!numbered && opcode(at) >= SpvOpTypeVoid && opcode(at) <= SpvOpTypeForwardPointer) {

@@ -18,6 +18,7 @@ local input = {}
 ---@field space? "srgb"|"linear"|"raw" the file's encoding
 ---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
 ---@field mips? integer|"all"
+---@field optional? boolean with no file, `g:input` returns nil
 
 ---A file's own values on the GPU, which an output that would undo their decoding writes instead.
 ---@class weft.Stored
@@ -91,22 +92,26 @@ local input_options = expect.options {
   space = color.check_space,
   alpha = color.check_alpha,
   mips = resources.check_mips,
+  optional = expect.boolean,
 }
 
 ---@param build weft.Build
 ---@param name string
 ---@param owner string
 ---@param options? weft.InputOptions
----@return weft.Image
+---@return weft.Image?
 function input.declare(build, name, owner, options)
   local desc = input_options(options, owner)
   local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.origin.file)
-  if not from then
+  if not from and desc.optional then
+    build.inputs[name] = build.inputs[name] or false
+    return nil
+  elseif not from then
     diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
   elseif build.inputs[name] then
     diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share the image", owner)
   end
-  desc.name = name
+  desc.name, desc.optional = name, nil
   local image = (type(from) == "string" and from_file or from_pixels)(build, desc, from, owner)
   if image.mips > 1 then
     blit.add(

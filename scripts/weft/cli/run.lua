@@ -1,0 +1,156 @@
+-- `weft run`: renders frames to files.
+
+local core = require "weft.core"
+local failure = require "weft.cli.shared.failure"
+local flags = require "weft.cli.shared.flags"
+local progress = require "weft.cli.shared.progress"
+local text = require "weft.cli.shared.text"
+local weft = require "weft"
+
+local run = {}
+
+local USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 3, 16
+
+-- What the staging buffers of the frames in flight may hold between them.
+local IN_FLIGHT_BYTES = 2 << 30
+
+local to_range = flags.converter("--frames", "a count from 1, or FIRST-LAST with the lower first", function(given)
+  local count, first, last = flags.whole(given), given:match "^(%d+)%-(%d+)$"
+  first, last = flags.whole(first), flags.whole(last)
+  return count and count > 0 and { count = count }
+    or first and last and first <= last and { first = first, last = last }
+end)
+
+local to_output = flags.converter("--out", "FILE or NAME=FILE", function(given)
+  return given:find "^[^=]" and given:find "[^=]$" and given
+end)
+
+---@param parser table
+function run.configure(parser)
+  parser:usage "Usage: weft run GRAPH [--frames N|A-B] [--out [NAME=]FILE]... [--stats FILE] [shared flags]"
+  parser
+    :option("--frames", "How many, or an inclusive range; default the input's length, else 1.")
+    :argname("N|A-B")
+    :convert(to_range)
+  parser
+    :option(
+      "--out -o",
+      "Write an output, by default the first, as .png, .jpg, .exr or .hdr. "
+        .. "A name with #### or %04d takes every frame, and any other the last."
+    )
+    :argname("[NAME=]FILE")
+    :count("*")
+    :convert(to_output)
+  parser
+    :option("--stats", "Write frame and pass times as JSON; - is standard output.")
+    :argname("FILE")
+    :convert(flags.converter("--stats", "a file", flags.path))
+  flags.configure(parser)
+end
+
+---What stands before the "=" of "out/decay=0.5.png" is part of the path, unless an output in a group is
+---called so.
+---@param name string
+---@param graph weft.Graph
+---@param options weft.Options
+---@return boolean
+local function names_output(name, graph, options)
+  if not name:find "/" then
+    return true
+  end
+  for _, pass in ipairs(weft.plan(graph, options).passes) do
+    if pass.name == "@output:" .. name then
+      return true
+    end
+  end
+  return false
+end
+
+---@param given string[] the values of --out
+---@param graph weft.Graph
+---@param options weft.Options
+---@return table<string|true, string> outputs
+---@return string[] paths in the order given
+local function outputs_of(given, graph, options)
+  local outputs, paths = {}, {}
+  for index, value in ipairs(given) do
+    local name, path = value:match "^([^=]+)=(.*)$"
+    if not (name and names_output(name, graph, options)) then
+      name, path = true, value
+    end
+    if outputs[name] then
+      failure.usage('"%s" and "%s" are for the same output; give each as --out NAME=FILE', outputs[name], path)
+    end
+    outputs[name], paths[index] = path, path
+  end
+  return outputs, paths
+end
+
+---@param path string
+---@return boolean
+local function is_sequence(path)
+  return core.sequence_path(path, 0) ~= nil
+end
+
+---A frame stays in flight until its file is written, so this is how many files are encoded side by side.
+---@param plan weft.Plan
+---@return integer
+local function frames_for_encoding(plan)
+  local frame_bytes = 1
+  for _, resource in ipairs(plan.resources) do
+    frame_bytes = frame_bytes + (resource.transient and 0 or resource.bytes)
+  end
+  local nproc <close> = assert(io.popen "nproc")
+  local affordable = IN_FLIGHT_BYTES // frame_bytes
+  return math.max(USUAL_IN_FLIGHT, math.min((nproc:read "n" or 1) + 1, affordable, MOST_IN_FLIGHT))
+end
+
+---@param count integer
+---@param seconds number
+---@param device string
+---@param paths string[]
+---@return string
+local function summary(count, seconds, device, paths)
+  local written = {}
+  for index, path in ipairs(paths) do
+    written[index] = is_sequence(path) and ("%s (%s)"):format(path, text.count(count, "file")) or path
+  end
+  return ("Rendered %s in %s on %s; %s\n"):format(
+    text.count(count, "frame"),
+    text.duration(seconds),
+    device,
+    paths[1] and "wrote " .. table.concat(written, ", ") or "add --out picture.png to get a picture"
+  )
+end
+
+---@param options weft.Options
+---@param graph weft.Graph
+---@param range weft.Range
+---@return integer count
+---@return weft.Stats
+local function render(graph, options, range)
+  local running <close> = weft.run(graph, options)
+  local meter <close> = progress.start()
+  range.progress = meter.update
+  return running:render(range), running:stats()
+end
+
+---@param args table
+function run.main(args)
+  local started, graph = core.clock(), weft.load(args.graph)
+  local options = flags.options(args, graph)
+  local outputs, paths = outputs_of(args.out, graph, options)
+  options.outputs, options.timing = outputs, args.stats ~= nil
+  for _, path in ipairs(paths) do
+    if is_sequence(path) and not (graph.pacing.frames_in_flight or options.frames_in_flight) then
+      options.frames_in_flight = frames_for_encoding(weft.plan(graph, options))
+    end
+  end
+  local count, stats = render(graph, options, args.frames or {})
+  if args.stats then
+    require("weft.cli.shared.json").save(args.stats, stats)
+  end
+  io.stderr:write(summary(count, core.clock() - started, stats.device, paths))
+end
+
+return run

@@ -1,0 +1,142 @@
+-- The flags that commands share, and the options of weft.run and weft.plan that they stand for.
+-- A converter only checks a flag's form: whether the graph takes the value is the library's to say.
+
+local flags = {}
+
+local STATES = { "nominal", "fair", "serious", "critical", "low_power" }
+local BOOLEANS = { ["true"] = true, on = true, yes = true, ["1"] = true }
+for _, word in ipairs { "false", "off", "no", "0" } do
+  BOOLEANS[word] = false
+end
+
+---Makes an argparse converter that names the flag and the form that it wants.
+---@param flag string
+---@param form string
+---@param parse fun(text: string): any returns nil or false to refuse
+---@return function
+function flags.converter(flag, form, parse)
+  return function(text)
+    local value = parse(text)
+    if not value then
+      return nil, ('%s takes %s, not "%s"'):format(flag, form, text)
+    end
+    return value
+  end
+end
+
+---@param text? string
+---@return integer?
+function flags.whole(text)
+  return text and text:find "^%d+$" and math.tointeger(tonumber(text)) or nil
+end
+
+---@param text string
+---@return string?
+function flags.path(text)
+  return text ~= "" and text or nil
+end
+
+local to_size = flags.converter("--size", "WIDTHxHEIGHT, such as 1920x1080", function(text)
+  local width, height = text:match "^(%d+)[xX](%d+)$"
+  width, height = tonumber(width), tonumber(height)
+  return width and width > 0 and height > 0 and { width, height }
+end)
+
+local to_setting = flags.converter("--set", "NAME=VALUE", function(text)
+  return text:find "^[^=]+=" and { text:match "^([^=]+)=(.*)$" }
+end)
+
+local to_input = flags.converter("--in", "NAME=FILE", function(text)
+  return text:find "^[^=]+=." and { text:match "^([^=]+)=(.*)$" }
+end)
+
+local to_devices = flags.converter("--device", "a number from `weft devices`", function(text)
+  local indices = {}
+  for item in (text .. ","):gmatch "([^,]*)," do
+    if not flags.whole(item) then
+      return nil
+    end
+    indices[#indices + 1] = flags.whole(item)
+  end
+  return indices
+end)
+
+local to_seconds = flags.converter("--timeout", "a number of seconds above 0", function(text)
+  local seconds = tonumber(text)
+  return seconds and seconds > 0 and seconds < math.huge and seconds
+end)
+
+local to_seed = flags.converter("--shuffle", "a whole number", flags.whole)
+
+---Declares GRAPH and the shared flags.
+---@param parser table
+function flags.configure(parser)
+  parser:argument("graph", "A Lua script that returns a graph, or a folder with graph.lua."):argname "GRAPH"
+  parser:group(
+    "Shared flags",
+    parser:option("--size", "The output size."):argname("WxH"):convert(to_size),
+    parser
+      :option("--set", "Set a parameter. A list is written 1,2,3.")
+      :argname("NAME=VALUE")
+      :count("*")
+      :convert(to_setting),
+    parser:option("--in", "Give an input its file."):argname("NAME=FILE"):count("*"):convert(to_input),
+    parser:option("--thermal", "One of " .. table.concat(STATES, ", ") .. "."):argname("STATE"):choices(STATES),
+    parser:option("--device", "As `weft devices` numbers them; default the best."):argname("N"):convert(to_devices),
+    parser:option("--timeout", "Fail after this long without progress; default 30."):argname("S"):convert(to_seconds),
+    parser:flag("--serial", "One queue, written order, full barriers and no aliasing."),
+    parser:option("--shuffle", "Interleave the channels in a random legal order."):argname("SEED"):convert(to_seed),
+    parser:flag("--validate", "Turn on Vulkan validation; an error from it fails the run.")
+  )
+end
+
+---Text that does not read as the type of `example` stays text, for the library to refuse.
+---@param text string
+---@param example weft.ParamValue
+---@return any
+local function as_type_of(text, example)
+  if type(example) == "number" then
+    return tonumber(text) or text
+  elseif type(example) == "boolean" and BOOLEANS[text:lower()] ~= nil then
+    return BOOLEANS[text:lower()]
+  elseif type(example) == "table" then
+    local list = {}
+    for item in (text .. ","):gmatch "([^,]*)," do
+      list[#list + 1] = tonumber(item) or item
+    end
+    return list
+  end
+  return text
+end
+
+---@param text string
+---@param param? weft.Param
+---@return any
+local function value_of(text, param)
+  for _, choice in ipairs(param and param.choices or {}) do
+    if as_type_of(text, choice) == choice then
+      return choice
+    end
+  end
+  return as_type_of(text, param == nil and text or param.default)
+end
+
+---Of two flags that give one name, the later wins.
+---@param args table
+---@param graph weft.Graph
+---@return weft.Options
+function flags.options(args, graph)
+  local options = { params = {}, inputs = {} }
+  for _, key in ipairs { "size", "thermal", "device", "timeout", "serial", "shuffle", "validate" } do
+    options[key] = args[key]
+  end
+  for _, pair in ipairs(args.set) do
+    options.params[pair[1]] = value_of(pair[2], graph.params[pair[1]])
+  end
+  for _, pair in ipairs(args["in"]) do
+    options.inputs[pair[1]] = pair[2]
+  end
+  return options
+end
+
+return flags

@@ -1,0 +1,135 @@
+-- A plan as tables for people to read.
+
+local text = require "weft.cli.shared.text"
+
+local WRAP = 100
+
+---@param ms number
+---@return string
+local function time(ms)
+  return ("%.3f"):format(ms)
+end
+
+---@param index integer from 0
+---@param batch weft.PlanBatch
+---@return string
+local function batch_heading(index, batch)
+  local waits = {}
+  if batch.waits[1] then
+    waits[#waits + 1] = table.concat(batch.waits, ", ")
+  end
+  if batch.waits_previous[1] then
+    waits[#waits + 1] = table.concat(batch.waits_previous, ", ") .. " of the frame before"
+  end
+  local clause = waits[1] and ", waits for batch " .. table.concat(waits, " and for ") or ""
+  return ("Batch %d on %s%s"):format(index, batch.channel, clause)
+end
+
+---@param plan weft.Plan
+---@return string
+local function schedule(plan)
+  local members = {}
+  for _, pass in ipairs(plan.passes) do
+    members[pass.batch] = members[pass.batch] or {}
+    table.insert(members[pass.batch], pass)
+  end
+  local rows = { { "  pass", "kind", "start ms", "cost ms", "why this channel" } }
+  for index, batch in ipairs(plan.batches) do
+    rows[#rows + 1] = batch_heading(index - 1, batch)
+    local reason
+    for _, pass in ipairs(members[index - 1] or {}) do
+      local why = pass.reason == reason and '"' or pass.reason or ""
+      local kind = pass.kind .. (pass.once and ", once" or "")
+      rows[#rows + 1] = { "  " .. pass.name, kind, time(pass.start_ms), time(pass.cost_ms), why }
+      reason = pass.reason
+    end
+  end
+  return text.columns("llrrl", rows)
+end
+
+---@param plan weft.Plan
+---@return string
+local function culled(plan)
+  local rows = { "Culled" }
+  for _, pass in ipairs(plan.culled) do
+    rows[#rows + 1] = { "  " .. pass.name, pass.file and pass.file .. ":" .. pass.line or "", pass.reason }
+  end
+  return text.columns("lll", rows)
+end
+
+---A pass that runs once costs a steady frame nothing.
+---@param plan weft.Plan
+---@return string
+local function channel_loads(plan)
+  local order, busy, frame_ms = {}, {}, plan.predicted.frame_ms
+  for _, pass in ipairs(plan.passes) do
+    if not busy[pass.channel] then
+      order[#order + 1] = pass.channel
+    end
+    busy[pass.channel] = (busy[pass.channel] or 0) + (pass.once and 0 or pass.cost_ms)
+  end
+  local rows = { ("Predicted frame: %s ms"):format(time(frame_ms)) }
+  for _, channel in ipairs(order) do
+    local share = frame_ms > 0 and 100 * busy[channel] / frame_ms or 0
+    rows[#rows + 1] = { "  " .. channel, time(busy[channel]) .. " ms", ("%.0f%% busy"):format(share) }
+  end
+  return text.columns("lrr", rows)
+end
+
+---@param plan weft.Plan
+---@return string
+local function critical_path(plan)
+  local rows, separator = { ("Critical path: %s ms"):format(time(plan.predicted.critical_ms)), " " }, " "
+  for _, pass in ipairs(plan.passes) do
+    if pass.critical then
+      if separator ~= " " and #rows[#rows] + #pass.name > WRAP then
+        rows[#rows + 1] = " "
+      end
+      rows[#rows], separator = rows[#rows] .. separator .. pass.name, " > "
+    end
+  end
+  return text.columns("", rows)
+end
+
+---@param plan weft.Plan
+---@return string
+local function memory(plan)
+  local sums = plan.memory
+  local rows = {
+    ("Memory: %s shared (%s unaliased, %s live at the peak), and %s dedicated"):format(
+      text.bytes(sums.transient_bytes),
+      text.bytes(sums.unaliased_bytes),
+      text.bytes(sums.peak_live_bytes),
+      text.bytes(sums.dedicated_bytes)
+    ),
+  }
+  for _, resource in ipairs(plan.resources) do
+    local place = resource.transient and ("heap %d at %s"):format(resource.heap, text.bytes(resource.offset))
+      or "dedicated: " .. (resource.reason or "")
+    rows[#rows + 1] = { "  " .. resource.name, text.bytes(resource.bytes), place }
+  end
+  return text.columns("lrl", rows)
+end
+
+---@param plan weft.Plan
+---@param measured boolean whether the costs come from a run
+---@return string
+return function(plan, measured)
+  local sections = {
+    ("%s: %s in %s\n%s\n"):format(
+      text.plain(plan.name),
+      text.count(#plan.passes, "pass", "passes"),
+      text.count(#plan.batches, "batch", "batches"),
+      measured and "Costs are measured where the stats have the pass, and estimated elsewhere."
+        or "Costs are estimates. For measured ones, pass --stats a file from `weft run --stats`."
+    ),
+    schedule(plan),
+    channel_loads(plan),
+    critical_path(plan),
+    memory(plan),
+  }
+  if plan.culled[1] then
+    table.insert(sections, 3, culled(plan))
+  end
+  return table.concat(sections, "\n")
+end

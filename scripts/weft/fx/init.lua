@@ -1,0 +1,7 @@
+-- Ready-made effects. Each is `fx.name(g, image, options)`: a group that returns a new image of the same size.
+
+return {
+  bloom = require "weft.fx.bloom",
+  blur = require "weft.fx.blur",
+  tonemap = require "weft.fx.tonemap",
+}
