@@ -96,6 +96,13 @@ static int plane_convert(lua_State *L) {
   return 1;
 }
 
+/* :bytes() returns the stored values as a string. */
+static int plane_bytes(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  lua_pushlstring(L, plane->data, plane->bytes);
+  return 1;
+}
+
 static int plane_read(lua_State *L) {
   const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
   weft_error error;
@@ -106,6 +113,14 @@ static int plane_write(lua_State *L) {
   const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
   weft_error error;
   return push_status(L, weft_picture_write(luaL_checkstring(L, 2), plane, &error), &error);
+}
+
+/* write(path, bytes): the file appears whole or not at all. */
+static int write_bytes(lua_State *L) {
+  weft_plane plane = {0};
+  plane.data = (void *)luaL_checklstring(L, 2, &plane.bytes);
+  weft_error error;
+  return push_status(L, weft_picture_write(luaL_checkstring(L, 1), &plane, &error), &error);
 }
 
 static int probe(lua_State *L) {
@@ -136,9 +151,9 @@ static int sequence_path(lua_State *L) {
 void open_plane(lua_State *L) {
   static const luaL_Reg methods[] = {
       {"shape", plane_shape}, {"get", plane_get},     {"fill", plane_fill}, {"convert", plane_convert},
-      {"read", plane_read},   {"write", plane_write}, {NULL, NULL}};
+      {"read", plane_read},   {"write", plane_write}, {"bytes", plane_bytes}, {NULL, NULL}};
   static const luaL_Reg functions[] = {
-      {"plane", plane_new}, {"probe", probe}, {"sequence_path", sequence_path}, {NULL, NULL}};
+      {"plane", plane_new}, {"probe", probe}, {"write", write_bytes}, {"sequence_path", sequence_path}, {NULL, NULL}};
   luaL_newmetatable(L, PLANE_CLASS);
   luaL_newlib(L, methods);
   lua_setfield(L, -2, "__index");

@@ -14,6 +14,8 @@ typedef union descriptor {
   VkDescriptorBufferInfo buffer;
 } descriptor;
 
+_Static_assert(sizeof(VkDescriptorImageInfo) == sizeof(VkDescriptorBufferInfo), "an array of either");
+
 static VkBuffer buffer_of(const shading *shading, weft_view view) {
   return region_of(shading->recorder, view, NULL).resource->buffer;
 }
@@ -61,18 +63,19 @@ static weft_status bind_call(shading *shading, const graph_call *call, weft_erro
   VkCommandBuffer buffer = shading->recorder->buffer;
   descriptor descriptors[MOST_DESCRIPTORS];
   VkWriteDescriptorSet writes[MOST_DESCRIPTORS];
-  uint32_t count = 0, attribute_count = 0;
+  uint32_t count = 0, write_count = 0, attribute_count = 0;
   for (uint32_t i = 0; i < program->slot_count; i++) {
     const program_slot *slot = &program->slots[i];
     if (slot_has_descriptor(slot)) {
       TRY(describe(shading, call, i, &descriptors[count], error));
-      writes[count] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+      /* An array goes in one write, since lavapipe 22 ignores where a write starts in one. */
+      if (!slot->element)
+        writes[write_count++] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                              .dstBinding = slot->binding,
-                                             .dstArrayElement = slot->element,
-                                             .descriptorCount = 1,
                                              .descriptorType = native_descriptor(slot->kind),
                                              .pImageInfo = &descriptors[count].image,
                                              .pBufferInfo = &descriptors[count].buffer};
+      writes[write_count - 1].descriptorCount++;
       count++;
     } else if (slot->stages) {
       VkBuffer values = buffer_of(shading, call->bound[i]->view);
@@ -80,7 +83,7 @@ static weft_status bind_call(shading *shading, const graph_call *call, weft_erro
     }
   }
   if (count)
-    shading->pipeline->device->push_descriptors(buffer, shading->point, shading->pipeline->layout, 0, count,
+    shading->pipeline->device->push_descriptors(buffer, shading->point, shading->pipeline->layout, 0, write_count,
                                                 writes);
   return WEFT_OK;
 }

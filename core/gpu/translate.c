@@ -58,7 +58,8 @@ VkPipelineStageFlags2 native_stages(uint32_t stages) {
                              VK_PIPELINE_STAGE_2_COPY_BIT,
                              VK_PIPELINE_STAGE_2_BLIT_BIT,
                              VK_PIPELINE_STAGE_2_RESOLVE_BIT,
-                             VK_PIPELINE_STAGE_2_CLEAR_BIT,
+/* Revisions of Vulkan differ on which of these fills a buffer. */
+ VK_PIPELINE_STAGE_2_CLEAR_BIT | VK_PIPELINE_STAGE_2_COPY_BIT,
                              VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
   _Static_assert(1 << (COUNT_OF(table) - 1) == SYNC_ALL, "one entry for each sync_stage");
   return translate_bits(stages, table);

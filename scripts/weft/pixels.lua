@@ -57,6 +57,13 @@ Pixels.at = core.anchor(function(self, x, y, layer)
   return r, g, b, a
 end)
 
+---The stored values, row by row from the top left and layer by layer, as `data` takes them.
+---@type fun(self: weft.Pixels): string
+Pixels.bytes = core.anchor(function(self)
+  expect.receiver(self, Pixels, "pixels:bytes")
+  return self.plane:bytes()
+end)
+
 local save_options = expect.options { space = color.check_space, bits = color.check_bits }
 
 ---Writes the first layer, in the type that the extension names.

@@ -1,0 +1,141 @@
+-- What the specs share.
+local assert = require "luassert"
+local lfs = require "lfs"
+local weft = require "weft"
+
+local kit = {}
+
+kit.solid = weft.glsl "uniform vec4 value = vec4(1.0); vec4 shade(vec2 uv) { return value; }"
+kit.copy = weft.glsl "uniform sampler2D source; vec4 shade(vec2 uv) { return texture(source, uv); }"
+kit.add = weft.glsl [[
+  uniform sampler2D source;
+  uniform float amount = 1.0;
+  vec4 shade(vec2 uv) { return texelFetch(source, weft_pixel, 0) + amount; }
+]]
+
+-- The ways to run a graph, which must all give the same pixels.
+kit.modes = { {}, { serial = true }, { shuffle = 1 }, { shuffle = 2 } }
+
+kit.thorough = os.getenv "WEFT_THOROUGH" == "1"
+
+-- The folder of public sample files, if there is one.
+local samples = os.getenv "WEFT_SAMPLES" or "../shared/samples"
+kit.samples = lfs.attributes(samples .. "/expected.json") and samples or nil
+
+function kit.here()
+  return debug.getinfo(2, "l").currentline
+end
+
+function kit.graph(build, header)
+  header = header or {}
+  header.size, header.build = header.size or { 8, 4 }, build
+  return weft.graph(header)
+end
+
+function kit.problem(fn, ...)
+  local ok, problem = pcall(fn, ...)
+  assert.is_false(ok, "expected a diagnostic")
+  assert.is_table(problem, tostring(problem))
+  return problem
+end
+
+function kit.named(list, name)
+  for index, item in ipairs(list) do
+    if item.name == name then
+      return item, index
+    end
+  end
+end
+
+local function bytes_of(contents)
+  return type(contents) == "string" and contents or contents:bytes()
+end
+
+-- The output "out" after some frames. It must be the same, bit for bit, in every mode.
+function kit.result(build, frames, header)
+  local graph, first = kit.graph(build, header), nil
+  for index, mode in ipairs(kit.modes) do
+    local run <close> = weft.run(graph, mode)
+    run:step(frames)
+    local contents = run:read "out"
+    first = first or contents
+    assert.is_true(bytes_of(first) == bytes_of(contents), "mode " .. index .. " differs from the default")
+  end
+  return first
+end
+
+function kit.assert_pixel(expected, pixels, x, y, tolerance)
+  local actual = { pixels:at(x, y) }
+  for channel, value in ipairs(expected) do
+    assert.near(value, actual[channel], tolerance or 0, ("channel %d at (%d, %d)"):format(channel, x, y))
+  end
+end
+
+function kit.words(bytes)
+  local words = { string.unpack(("I4"):rep(#bytes // 4), bytes) }
+  words[#words] = nil
+  return words
+end
+
+function kit.read(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read "a"
+end
+
+function kit.quote(text)
+  return "'" .. text:gsub("'", [['\'']]) .. "'"
+end
+
+-- Runs a shell command, and returns its status, output and error output.
+function kit.shell(command)
+  local errors = os.tmpname()
+  local pipe = assert(io.popen(("{ %s\n} 2>%s"):format(command, errors)))
+  local output = pipe:read "a"
+  local _, _, status = pipe:close()
+  local error_output = kit.read(errors)
+  os.remove(errors)
+  return status, output, error_output
+end
+
+local Folder = {}
+Folder.__index = Folder
+
+function Folder:write(name, text)
+  local path = self.path .. "/" .. name
+  lfs.mkdir(path:match "^(.*)/")
+  local file <close> = assert(io.open(path, "wb"))
+  file:write(text)
+  return path
+end
+
+function Folder:file(name)
+  return self.path .. "/" .. name
+end
+
+function Folder:list(name)
+  local names = {}
+  for entry in lfs.dir(self:file(name or "")) do
+    names[#names + 1] = entry:find "[^.]" and entry or nil
+  end
+  table.sort(names)
+  return names
+end
+
+function Folder:shell(command)
+  return kit.shell(("cd %s && %s"):format(kit.quote(self.path), command))
+end
+
+function Folder:__close()
+  os.execute("rm -rf " .. kit.quote(self.path))
+end
+
+-- A temporary folder, with a space and an accent in its name.
+function kit.folder()
+  local path = os.tmpname()
+  os.remove(path)
+  path = path .. " é"
+  assert(lfs.mkdir(path))
+  return setmetatable({ path = path }, Folder)
+end
+
+return kit
