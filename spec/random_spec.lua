@@ -1,0 +1,35 @@
+-- WEFT_THOROUGH=1 runs 100 times as many graphs, and WEFT_GRAPHS=N exactly N of each kind.
+local execute = require "spec.random.execute"
+local generate = require "spec.random.generate"
+local interpret = require "spec.random.interpret"
+local kit = require "spec.kit"
+
+local function count(usual)
+  return tonumber(os.getenv "WEFT_GRAPHS") or kit.thorough and 100 * usual or usual
+end
+
+local function assert_results(expected, program, options, label)
+  local ok, actual = pcall(execute, program, options)
+  assert.is_true(ok, label .. ": " .. tostring(actual))
+  for name, bytes in pairs(expected) do
+    assert.is_true(bytes == actual[name], ("%s: %s differs"):format(label, name))
+  end
+end
+
+describe("random graphs", function()
+  it("come out as a Lua interpreter of the written order says", function()
+    for seed = 1, count(120) do
+      local program = generate(seed, 4)
+      local expected = interpret(program)
+      assert_results(expected, program, { timing = seed % 2 == 0 }, "seed " .. seed)
+      assert_results(expected, program, { shuffle = seed }, "shuffled seed " .. seed)
+    end
+  end)
+
+  it("large enough to overlap on a GPU equal the serial run, bit for bit", function()
+    for seed = 1, count(12) do
+      local program = generate(-seed, 256)
+      assert_results(execute(program, { serial = true }), program, { timing = false }, "seed -" .. seed)
+    end
+  end)
+end)
