@@ -120,7 +120,7 @@ static void destroy_plan(void *plan) {
   weft_plan_destroy(plan);
 }
 
-/* plan(graph, { serial, times }) */
+/* plan(graph, { serial, times, validate }) */
 static int plan_graph(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_plan_desc desc = {0};
@@ -132,6 +132,8 @@ static int plan_graph(lua_State *L) {
   if (weft_plan_create(graph, &desc, &plan, &error))
     return push_failure(L, &error);
   owner->pointer = plan;
+  if (get_boolean(L, 2, "validate") && weft_plan_check(plan, &error))
+    return push_failure(L, &error);
   lua_newtable(L);
   set_list(L, "passes", plan, push_pass);
   set_list(L, "batches", plan, push_batch);

@@ -1,23 +1,67 @@
 #include "base/arena.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_BYTES = 32 * 1024, ALIGNMENT = 8 };
+enum { BLOCK_BYTES = 32 * 1024, SIZE_CLASSES = 10, ALIGNMENT = 8 };
 
 typedef struct arena_block {
   struct arena_block *next;
+  size_t size_class; /* it holds BLOCK_BYTES << this; SIZE_CLASSES for one that is larger still */
 } arena_block;
 
+/* Freed blocks wait here, up to a limit. The C library would hand them back to the system, and faulting them
+ * in again takes longer than planning does. A sanitizer has to see each one freed. */
+#ifdef __SANITIZE_ADDRESS__
+#define MOST_SPARE_BYTES 0
+#else
+#define MOST_SPARE_BYTES (32 << 20)
+#endif
+
+static struct {
+  pthread_mutex_t lock;
+  arena_block *blocks[SIZE_CLASSES];
+  size_t bytes;
+} spare = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static arena_block *take_spare(size_t size_class) {
+  pthread_mutex_lock(&spare.lock);
+  arena_block *block = spare.blocks[size_class];
+  if (block) {
+    spare.blocks[size_class] = block->next;
+    spare.bytes -= (size_t)BLOCK_BYTES << size_class;
+  }
+  pthread_mutex_unlock(&spare.lock);
+  return block ? block : malloc(sizeof *block + ((size_t)BLOCK_BYTES << size_class));
+}
+
+static void give_back(arena_block *block) {
+  size_t bytes = (size_t)BLOCK_BYTES << block->size_class;
+  pthread_mutex_lock(&spare.lock);
+  bool kept = block->size_class < SIZE_CLASSES && spare.bytes + bytes <= MOST_SPARE_BYTES;
+  if (kept) {
+    block->next = spare.blocks[block->size_class];
+    spare.blocks[block->size_class] = block;
+    spare.bytes += bytes;
+  }
+  pthread_mutex_unlock(&spare.lock);
+  if (!kept)
+    free(block);
+}
+
 static void *add_block(arena *arena, size_t bytes) {
-  arena_block *block = malloc(sizeof *block + bytes);
+  size_t size_class = 0;
+  while (size_class < SIZE_CLASSES && (size_t)BLOCK_BYTES << size_class < bytes)
+    size_class++;
+  arena_block *block = size_class < SIZE_CLASSES ? take_spare(size_class) : malloc(sizeof *block + bytes);
   if (!block) {
     arena->failed = true;
     return NULL;
   }
-  block->next = arena->blocks;
+  *block = (arena_block){arena->blocks, size_class};
   arena->blocks = block;
   return block + 1;
 }
@@ -89,7 +133,7 @@ bool arena_grow(arena *arena, void *items_address, uint32_t *capacity, size_t si
 void arena_free(arena *arena) {
   for (arena_block *block = arena->blocks, *next; block; block = next) {
     next = block->next;
-    free(block);
+    give_back(block);
   }
   *arena = (struct arena){0};
 }

@@ -202,8 +202,9 @@ static void delay(grouper *grouper, uint32_t index) {
   step->group = target;
 }
 
-/* Frames overlap, so transfers cost a frame nothing unless their channel is the busiest. */
-static float predict_frame_ms(const weft_plan *plan) {
+/* Frames overlap, so transfers cost a frame nothing unless their channel is the busiest. Returns the time
+ * without them. */
+static float predict_frame_ms(weft_plan *plan) {
   float first_ms = INFINITY, last_ms = 0, loads[CHANNEL_COUNT] = {0}, frame_ms = 0;
   for (const plan_group *group = plan->groups.items; group < plan->groups.items + plan->groups.count;
        group++) {
@@ -214,7 +215,8 @@ static float predict_frame_ms(const weft_plan *plan) {
       last_ms = MAX(last_ms, group->end_ms);
     }
   }
-  return MAX(frame_ms, last_ms - first_ms);
+  plan->summary.frame_ms = MAX(frame_ms, last_ms - first_ms);
+  return MAX(last_ms - first_ms, 0);
 }
 
 float plan_form_groups(planner *planner) {

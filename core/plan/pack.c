@@ -1,41 +1,177 @@
-/* Largest first, each at the lowest offset that its rivals leave free. */
+/* Largest first, each at the lowest offset that its rivals leave free. Then, wherever that rises above the
+ * goal, the blocks around the spot are laid again, with whichever one sticks out moved up the order. */
 #include "plan/pack.h"
 
+#include "base/number.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 #define UNPLACED UINT64_MAX
+
+enum {
+  FEW_RIVALS = 12,
+  CROWDED = 64,
+  REACH = 24,         /* blocks on each side of a spot that are laid again */
+  TRIES = 100,        /* orders for one spot */
+  EFFORT = 60000,     /* rivals that all repairs together may look at, ... */
+  EFFORT_A_BLOCK = 40 /* ... and this many more for each block */
+};
 
 typedef struct span {
   uint64_t from, to;
 } span;
+
+typedef struct packer {
+  const pack_problem *problem;
+  span *gathered, *dealt;
+  uint32_t *buckets;
+  int64_t effort;
+  uint32_t dice;
+} packer;
 
 static int by_start(const void *a, const void *b) {
   const span *x = a, *y = b;
   return x->from != y->from ? (x->from < y->from ? -1 : 1) : (x->to > y->to) - (x->to < y->to);
 }
 
+/* Deals the spans into about as many buckets, which leaves them nearly in order. Returns false if one bucket
+ * is too full for that. */
+static bool deal(const packer *packer, uint32_t count, uint64_t highest) {
+  uint32_t *starts = memset(packer->buckets, 0, (count + 1) * sizeof *starts), fullest = 0;
+  int shift = 0;
+  while (highest >> shift >= count)
+    shift++;
+  for (uint32_t i = 0; i < count; i++)
+    starts[(packer->gathered[i].from >> shift) + 1]++;
+  for (uint32_t i = 1; i <= count; i++) {
+    fullest = MAX(fullest, starts[i]);
+    starts[i] += starts[i - 1];
+  }
+  for (uint32_t i = 0; i < count; i++)
+    packer->dealt[starts[packer->gathered[i].from >> shift]++] = packer->gathered[i];
+  return fullest <= CROWDED;
+}
+
+/* The sort is most of the planner's time on a wide graph, so it is not left to qsort. */
+static const span *sort_gathered(const packer *packer, uint32_t count, uint64_t highest) {
+  span *spans = count <= FEW_RIVALS ? packer->gathered : packer->dealt;
+  if (count > FEW_RIVALS && !deal(packer, count, highest))
+    qsort(spans, count, sizeof *spans, by_start);
+  for (uint32_t i = 1; i < count; i++) {
+    span moving = spans[i];
+    uint32_t at = i;
+    for (; at && spans[at - 1].from > moving.from; at--)
+      spans[at] = spans[at - 1];
+    spans[at] = moving;
+  }
+  return spans;
+}
+
+/* Returns where the block ends. */
+static uint64_t lay(packer *packer, pack_block *block) {
+  uint32_t count = 0;
+  uint64_t highest = 0;
+  for (uint32_t i = 0; i < block->rival_count; i++) {
+    const pack_block *rival = &packer->problem->blocks[block->rivals[i]];
+    packer->gathered[count] = (span){rival->offset, rival->offset + rival->bytes};
+    count += rival->offset != UNPLACED;
+    highest = MAX(highest, rival->offset + 1);
+  }
+  const span *taken = sort_gathered(packer, count, highest);
+  uint64_t offset = 0;
+  for (uint32_t i = 0; i < count && offset + block->bytes > taken[i].from; i++)
+    if (taken[i].to > offset)
+      offset = pack_align(block, taken[i].to, packer->problem->segment);
+  packer->effort -= block->rival_count + 1;
+  block->offset = offset;
+  return offset + block->bytes;
+}
+
+/* Each entry's `to` is a block's index. */
+static void order_by_size(const pack_block *blocks, uint32_t first, uint32_t count, span *order) {
+  bool sorted = true;
+  for (uint32_t i = 0; i < count; i++) {
+    order[i] = (span){~blocks[first + i].bytes, first + i};
+    sorted &= !i || order[i - 1].from <= order[i].from;
+  }
+  if (!sorted)
+    qsort(order, count, sizeof *order, by_start);
+}
+
+static uint32_t roll(packer *packer, uint32_t sides) {
+  packer->dice = packer->dice * 1664525 + 1013904223;
+  return (packer->dice >> 16) % sides;
+}
+
+typedef struct spot {
+  pack_block *blocks; /* all of them */
+  uint32_t count;
+  span order[2 * REACH + 1];
+  uint64_t best[2 * REACH + 1], top; /* offsets from the first block of the spot, and where they reach */
+} spot;
+
+/* Lays the order from `from` on, until a block ends as high as the best so far. Returns the place in the
+ * order of the highest, and sets *top to its end. */
+static uint32_t try_order(packer *packer, spot *spot, uint32_t from, uint64_t *top) {
+  uint32_t highest = 0;
+  for (uint32_t i = from; i < spot->count; i++)
+    spot->blocks[spot->order[i].to].offset = UNPLACED;
+  *top = 0;
+  for (uint32_t i = 0; i < spot->count && *top < spot->top; i++) {
+    pack_block *block = &spot->blocks[spot->order[i].to];
+    uint64_t end = i < from ? block->offset + block->bytes : lay(packer, block);
+    highest = end > *top ? i : highest;
+    *top = MAX(*top, end);
+  }
+  return highest;
+}
+
+/* Returns where the blocks around `middle` reach once they are as near `goal` as they will go. */
+static uint64_t repair(packer *packer, uint32_t middle, uint64_t goal) {
+  uint32_t first = middle - MIN(middle, REACH);
+  spot spot = {packer->problem->blocks, .count = MIN(middle + REACH + 1, packer->problem->count) - first};
+  pack_block *around = spot.blocks + first;
+  order_by_size(spot.blocks, first, spot.count, spot.order);
+  for (uint32_t i = 0; i < spot.count; i++) {
+    spot.best[i] = around[i].offset;
+    spot.top = MAX(spot.top, around[i].offset + around[i].bytes);
+  }
+  for (uint32_t try = 0, from = 0; try < TRIES && spot.top > goal && packer->effort > 0; try++) {
+    uint64_t top;
+    uint32_t highest = try_order(packer, &spot, from, &top);
+    for (uint32_t i = 0; top < spot.top && i < spot.count; i++)
+      spot.best[i] = around[i].offset;
+    spot.top = MIN(spot.top, top);
+    span moved = spot.order[highest];
+    from = roll(packer, MAX(highest, 1));
+    memmove(&spot.order[from + 1], &spot.order[from], (highest - from) * sizeof moved);
+    spot.order[from] = moved;
+  }
+  for (uint32_t i = 0; i < spot.count; i++)
+    around[i].offset = spot.best[i];
+  return spot.top;
+}
+
 bool pack_blocks(const pack_problem *problem, arena *scratch) {
-  span *order = ARENA_NEW(scratch, span, problem->count), *taken = ARENA_NEW(scratch, span, problem->count);
-  if (!order || !taken)
-    return false;
+  uint32_t most = 0;
   for (uint32_t i = 0; i < problem->count; i++) {
-    order[i] = (span){~problem->blocks[i].bytes, i};
     problem->blocks[i].offset = UNPLACED;
+    most = MAX(most, problem->blocks[i].rival_count);
   }
-  qsort(order, problem->count, sizeof *order, by_start);
-  for (uint32_t i = 0; i < problem->count; i++) {
-    pack_block *block = &problem->blocks[order[i].to];
-    uint32_t count = 0;
-    for (uint32_t j = 0; j < block->rival_count; j++) {
-      const pack_block *rival = &problem->blocks[block->rivals[j]];
-      if (rival->offset != UNPLACED)
-        taken[count++] = (span){rival->offset, rival->offset + rival->bytes};
+  span *order = ARENA_NEW(scratch, span, problem->count);
+  packer packer = {problem, ARENA_NEW(scratch, span, most + 1), ARENA_NEW(scratch, span, most), ARENA_NEW(scratch, uint32_t, most + 1), 0, 1};
+  if (scratch->failed)
+    return false;
+  order_by_size(problem->blocks, 0, problem->count, order);
+  for (uint32_t i = 0; i < problem->count; i++)
+    lay(&packer, &problem->blocks[order[i].to]);
+  packer.effort = EFFORT + (int64_t)EFFORT_A_BLOCK * problem->count;
+  uint64_t goal = problem->goal;
+  for (uint32_t i = 0; i < problem->count && packer.effort > 0; i++)
+    if (problem->blocks[i].offset + problem->blocks[i].bytes > goal) {
+      uint64_t reached = repair(&packer, i, goal);
+      goal = MAX(goal, reached);
     }
-    qsort(taken, count, sizeof *taken, by_start);
-    block->offset = 0;
-    for (uint32_t j = 0; j < count && block->offset + block->bytes > taken[j].from; j++)
-      if (taken[j].to > block->offset)
-        block->offset = pack_align(block, taken[j].to, problem->segment);
-  }
   return true;
 }

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #define ESTIMATED_ALIGNMENT 256
+#define TOLERANCE 256 /* a heap within one part in this many of the peak is tight enough */
 #define UNLIMITED (UINT64_C(1) << 62)
 
 /* Planning stays near linear by tracking at most about this many pairs of live resources. Past that, a
@@ -19,6 +20,7 @@ typedef struct placer {
   uint32_t *members; /* the resources of one memory class, by first use */
   pack_block *blocks;
   bool *alone;
+  moment *horizons; /* for each member: what has finished before it and every later member start */
   uint32_t count;
   uint64_t segment;
 } placer;
@@ -41,7 +43,6 @@ static weft_status measure(planner *planner, uint32_t index, weft_error *error) 
   return WEFT_OK;
 }
 
-/* For each member, what has finished before it and every later member start. */
 static moment *find_horizons(const placer *placer) {
   moment *horizons = SCRATCH(placer->planner, moment, placer->count);
   for (uint32_t i = placer->count; horizons && i-- > 0;) {
@@ -52,20 +53,55 @@ static moment *find_horizons(const placer *placer) {
   return horizons;
 }
 
+static uint32_t most_tracked(const placer *placer) {
+  return MAX(PAIR_BUDGET / placer->count, LEAST_TRACKED);
+}
+
+typedef struct holding {
+  moment until;
+  uint64_t from, to;
+} holding;
+
+/* Takes the members in order of time, each at the lowest offset then free. That is quick, and often as good
+ * as can be; returns false as soon as it is not. */
+static bool sweep(const placer *placer, uint64_t goal) {
+  planner *planner = placer->planner;
+  uint32_t most = MIN(most_tracked(placer), placer->count), count = 0;
+  holding *held = SCRATCH(planner, holding, most); /* by offset */
+  for (uint32_t i = 0; held && i < placer->count; i++) {
+    pack_block *block = &placer->blocks[i];
+    const moment *entry = &planner->entries[placer->members[i]];
+    uint64_t offset = 0;
+    uint32_t kept = 0;
+    for (uint32_t j = 0; j < count; j++) {
+      holding other = held[kept] = held[j];
+      kept += !moment_reaches(&placer->horizons[i], &other.until);
+      if (other.to > offset && other.from < offset + block->bytes && !moment_reaches(entry, &other.until))
+        offset = pack_align(block, other.to, placer->segment);
+    }
+    if (kept == most || offset + block->bytes > goal)
+      return false;
+    for (count = kept + 1; kept && held[kept - 1].from > offset; kept--)
+      held[kept] = held[kept - 1];
+    held[kept] = (holding){planner->own[placer->members[i]].until, offset, offset + block->bytes};
+    block->offset = offset;
+  }
+  return held;
+}
+
 /* Gives each block the earlier ones that it must avoid, and counts in `later` the later ones. */
 static bool find_earlier_rivals(placer *placer, uint32_t *later) {
   planner *planner = placer->planner;
-  uint32_t most = MAX(PAIR_BUDGET / placer->count, LEAST_TRACKED), tracked = 0;
+  uint32_t most = most_tracked(placer), tracked = 0;
   uint32_t *live = SCRATCH(planner, uint32_t, placer->count),
            *found = SCRATCH(planner, uint32_t, placer->count);
-  const moment *horizons = find_horizons(placer);
   for (uint32_t i = 0; i < placer->count && !planner->scratch.failed; i++) {
     const moment *entry = &planner->entries[placer->members[i]];
     uint32_t kept = 0, count = 0;
     for (uint32_t j = 0; j < tracked; j++) {
       const moment *until = &planner->own[placer->members[live[j]]].until;
       live[kept] = found[count] = live[j];
-      kept += !moment_reaches(&horizons[i], until);
+      kept += !moment_reaches(&placer->horizons[i], until);
       count += !moment_reaches(entry, until);
     }
     tracked = kept;
@@ -151,16 +187,17 @@ static bool place_members(placer *placer) {
   weft_plan *plan = planner->plan;
   placer->blocks = SCRATCH(planner, pack_block, placer->count);
   placer->alone = SCRATCH(planner, bool, placer->count);
-  if (!placer->blocks || !placer->alone)
+  placer->horizons = find_horizons(placer);
+  if (planner->scratch.failed)
     return false;
   for (uint32_t i = 0; i < placer->count; i++) {
     const plan_resource *resource = &plan->resources[placer->members[i]];
     placer->blocks[i] = (pack_block){.bytes = resource->bytes, .alignment = resource->alignment};
     placer->alone[i] = plan->serial;
   }
-  pack_problem problem = {placer->blocks, placer->count, peak_bytes(planner, placer->members, placer->count),
-                          placer->segment};
-  if (!plan->serial && (!find_rivals(placer) || !pack_blocks(&problem, &planner->scratch)))
+  uint64_t peak = peak_bytes(planner, placer->members, placer->count);
+  pack_problem problem = {placer->blocks, placer->count, peak + peak / TOLERANCE, placer->segment};
+  if (!plan->serial && !sweep(placer, problem.goal) && (!find_rivals(placer) || !pack_blocks(&problem, &planner->scratch)))
     return false;
   stack_the_lone(placer);
   uint32_t first_heap = plan->heaps.count;

@@ -62,7 +62,7 @@ bool plan_cut_batches(planner *planner);
 int plan_assign_channels(planner *planner, bool overlap);
 
 /* Sets each step's group, leaving the steps in written order, and fills in the groups' channels and times.
- * Returns the predicted time of a frame, or -1 if memory ran out. */
+ * Predicts the time of a frame, and returns that of its shader channels, or -1 if memory ran out. */
 float plan_form_groups(planner *planner);
 
 #define SCRATCH(planner, type, count) ARENA_NEW(&(planner)->scratch, type, count)
@@ -97,10 +97,11 @@ static inline void moment_join(moment *into, const moment *other) {
 }
 
 static inline bool moment_reaches(const moment *later, const moment *earlier) {
-  bool reaches = true;
+  /* Moments are below 2^31, so a difference that wraps sets the top bit; this form needs no branch. */
+  uint32_t differences = 0;
   for (int c = 0; c < CHANNEL_COUNT; c++)
-    reaches &= later->at[c] >= earlier->at[c];
-  return reaches;
+    differences |= later->at[c] - earlier->at[c];
+  return !(differences >> 31);
 }
 
 #endif

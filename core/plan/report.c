@@ -167,6 +167,7 @@ static void describe_batches(weft_plan *plan, plan_report *report) {
 }
 
 static void describe_resources(weft_plan *plan, plan_report *report) {
+  uint32_t next_heap = plan->heaps.count;
   for (uint32_t i = 0; i < plan->graph->resources.count; i++) {
     const plan_resource *resource = &plan->resources[i];
     weft_plan_resource *described = resource->storage ? LIST_ADD(&plan->arena, report->resources) : NULL;
@@ -177,7 +178,7 @@ static void describe_resources(weft_plan *plan, plan_report *report) {
                                         .bytes = resource->bytes,
                                         .transient = shared,
                                         .reason = STORAGE_REASONS[resource->storage],
-                                        .heap = shared ? resource->heap : plan->heaps.count + i,
+                                        .heap = storage_in_heap(resource->storage) ? resource->heap : next_heap++,
                                         .offset = resource->offset,
                                         .first = resource->first_step,
                                         .last = resource->last_step};

@@ -76,8 +76,7 @@ static void follow(planner *planner, uint32_t index, moment *known, float *free_
 
 bool plan_schedule(planner *planner) {
   weft_plan *plan = planner->plan;
-  plan->summary.frame_ms = choose_groups(planner);
-  if (plan->summary.frame_ms < 0 || !reorder(planner))
+  if (choose_groups(planner) < 0 || !reorder(planner))
     return false;
   planner->known = SCRATCH(planner, moment, plan->groups.count);
   planner->needs = SCRATCH(planner, moment, plan->groups.count);

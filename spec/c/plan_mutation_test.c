@@ -33,7 +33,22 @@ static void drop_waits(tally *tally, weft_plan *plan) {
         MUTATE(tally, plan, i, plan->batches.items[i].waits[c], PLAN_NONE);
 }
 
+/* Two kinds of wait on the frame before may be stricter than they need be. A copy with history is reused
+ * after two frames, not one; and memory is handed on by whole resources, though channels use parts. */
+static bool waits_exactly(const weft_plan *plan) {
+  for (uint32_t i = 0; i < plan->graph->resources.count; i++) {
+    const plan_resource *resource = &plan->resources[i];
+    bool in_parts = plan->graph->resources.items[i].mips * plan->graph->resources.items[i].layers > 1;
+    if (resource->storage == STORAGE_HISTORY ||
+        (storage_in_heap(resource->storage) && in_parts && resource->channels & (resource->channels - 1)))
+      return false;
+  }
+  return true;
+}
+
 static void drop_previous_waits(tally *tally, weft_plan *plan) {
+  if (!waits_exactly(plan))
+    return;
   for (uint32_t i = 0; i < plan->batches.count; i++)
     for (int c = 0; c < CHANNEL_COUNT; c++)
       if (plan->batches.items[i].waits_previous[c] != PLAN_NONE)
@@ -126,7 +141,7 @@ static void break_random_plans(void) {
               {overlap_resources, {.what = "the overlap of resource"}},
               {close_cycles, {.what = "a cycle through batch"}},
               {name_foreign_stages, {.what = "a foreign stage in barrier"}}};
-  for (seed = 1; seed <= rounds(400); seed++) {
+  for (seed = 1; seed <= rounds(3000); seed++) {
     weft_plan *plan = random_plan(seed, &(uint64_t){0});
     for (size_t i = 0; i < COUNT_OF(ways); i++)
       ways[i].mutate(&ways[i].tally, plan);

@@ -17,3 +17,7 @@ foreach(name stream overhead)
     COMMAND ${GLSLANG_VALIDATOR} --quiet -V -x -o ${name}.spv.inc ${source})
   target_sources(weft-bench PRIVATE ${name}_shader.c ${name}.spv.inc)
 endforeach()
+
+add_executable(weft-bench-planning planning.c)
+target_link_libraries(weft-bench-planning PRIVATE weft)
+set_target_properties(weft-bench-planning PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

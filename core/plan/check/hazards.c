@@ -191,6 +191,7 @@ static weft_status check_visit(proof *proof, visit visit, const plan_use *how, u
 
 static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, uint32_t actions) {
   (void)how;
+  TRY(enter_part(proof, visit)); /* again, since a later use of this step may have taken its memory */
   if (actions & WRITE_ACTIONS)
     drop_marks(proof, visit.state);
   for (mark *earlier = visit.state->marks; earlier; earlier = earlier->next)
