@@ -81,6 +81,10 @@ void push_contents(lua_State *L, const weft_plane *contents);
 /* Reads { serial, times } into `desc`, using scratch memory. */
 void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc);
 
+int call_limited(lua_State *L);
+int plane_find_nonfinite(lua_State *L);
+int plane_compare(lua_State *L);
+
 /* The graph's methods that declare passes. */
 extern const luaL_Reg pass_methods[];
 

@@ -52,6 +52,12 @@ static int graph_finish(lua_State *L) {
   return 1;
 }
 
+/* :refuse() notes a mistake that the Lua library has reported itself, as a problem with no message. */
+static int graph_refuse(lua_State *L) {
+  weft_graph_note(object_check(L, 1, GRAPH_CLASS), &(weft_error){.code = WEFT_SCRIPT});
+  return 0;
+}
+
 /* The `data` field: a string or a plane. */
 static const void *get_data(lua_State *L, int table, size_t *bytes) {
   lua_getfield(L, table, "data");
@@ -134,7 +140,7 @@ static int graph_event(lua_State *L) {
 void open_graph(lua_State *L) {
   static const luaL_Reg compiler_methods[] = {{"count", compiler_count}, {NULL, NULL}};
   static const luaL_Reg graph_methods[] = {{"finish", graph_finish},
-                                           {"image", graph_image},
+                                           {"refuse", graph_refuse}, {"image", graph_image},
                                            {"buffer", graph_buffer},
                                            {"shader", graph_shader},
                                            {"variable", graph_variable},

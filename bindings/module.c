@@ -1,7 +1,8 @@
-/* The entry point of weft.core, and the two things that Lua cannot do for itself. */
+/* The entry point of weft.core, and the few things that Lua cannot do for itself. */
 #include "binding.h"
 
 #include <time.h>
+#include <unistd.h>
 
 static int return_all(lua_State *L, int status, lua_KContext context) {
   (void)status;
@@ -33,8 +34,14 @@ static int monotonic_clock(lua_State *L) {
   return 1;
 }
 
+static int is_terminal(lua_State *L) {
+  luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
+  lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
+  return 1;
+}
+
 WEFT_API int luaopen_weft_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"anchor", anchor}, {"clock", monotonic_clock}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"anchor", anchor}, {"clock", monotonic_clock}, {"limited", call_limited}, {"is_terminal", is_terminal}, {NULL, NULL}};
   luaL_newlib(L, functions);
   open_names(L);
   open_graph(L);

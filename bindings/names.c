@@ -12,6 +12,7 @@ const char *const topology_names[] = {"triangles", "lines", "points", NULL};
 const char *const cull_names[] = {"none", "back", "front", NULL};
 const char *const blend_names[] = {"none", "over", "add", "multiply", "min", "max", NULL};
 const char *const space_names[] = {"linear", "srgb", NULL};
+static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
 static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
 
 static void set_names(lua_State *L, const char *key, const char *const *names) {
@@ -34,6 +35,7 @@ static void set_format(lua_State *L, const weft_format_info *info) {
 
 void open_names(lua_State *L) {
   lua_newtable(L);
+  set_names(L, "code", code_names + 1);
   set_names(L, "format", format_names);
   set_names(L, "channel", channel_names + 1);
   set_names(L, "filter", filter_names);

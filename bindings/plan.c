@@ -120,19 +120,37 @@ static void destroy_plan(void *plan) {
   weft_plan_destroy(plan);
 }
 
-/* plan(graph, { serial, times, validate }) */
-static int plan_graph(lua_State *L) {
+/* Takes (graph, { serial, times, validate }). The plan lives until the running C function returns. */
+static weft_plan *make_plan(lua_State *L, weft_error *error) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_plan_desc desc = {0};
   to_plan_desc(L, 2, &desc);
   object *owner = object_new(L, PLAN_CLASS, sizeof *owner, destroy_plan);
   lua_toclose(L, -1);
   weft_plan *plan;
-  weft_error error;
-  if (weft_plan_create(graph, &desc, &plan, &error))
-    return push_failure(L, &error);
+  if (weft_plan_create(graph, &desc, &plan, error))
+    return NULL;
   owner->pointer = plan;
-  if (get_boolean(L, 2, "validate") && weft_plan_check(plan, &error))
+  return get_boolean(L, 2, "validate") && weft_plan_check(plan, error) ? NULL : plan;
+}
+
+static int list_warnings(lua_State *L) {
+  weft_error error;
+  weft_plan *plan = make_plan(L, &error);
+  if (!plan)
+    return push_failure(L, &error);
+  lua_newtable(L);
+  for (uint32_t i = 0; weft_plan_warning_at(plan, i); i++) {
+    push_error(L, weft_plan_warning_at(plan, i));
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+static int plan_graph(lua_State *L) {
+  weft_error error;
+  weft_plan *plan = make_plan(L, &error);
+  if (!plan)
     return push_failure(L, &error);
   lua_newtable(L);
   set_list(L, "passes", plan, push_pass);
@@ -143,7 +161,7 @@ static int plan_graph(lua_State *L) {
 }
 
 void open_plan(lua_State *L) {
-  static const luaL_Reg functions[] = {{"plan", plan_graph}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"plan", plan_graph}, {"warnings", list_warnings}, {NULL, NULL}};
   object_class(L, PLAN_CLASS, (const luaL_Reg[]){{NULL, NULL}});
   luaL_setfuncs(L, functions, 0);
 }

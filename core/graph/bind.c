@@ -51,16 +51,18 @@ static bool program_declares(const program *program, const char *name, name_gues
 }
 
 /* The declared name that a stray bind was probably meant for, or NULL. */
-static const char *meant_name(const program *program, const weft_bind *bind) {
+static const char *meant_name(const graph_shader *shader, const weft_bind *bind) {
   name_guess guess = {.wanted = bind->name};
-  return program_declares(program, bind->name, &guess) ? NULL : guess.best;
+  for (uint32_t i = 0; i < shader->desc.declaration_count; i++)
+    guess_consider(&guess, shader->desc.declarations[i].name);
+  return program_declares(shader->program, bind->name, &guess) ? NULL : guess.best;
 }
 
 static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *binds, uint32_t count) {
   for (const weft_bind *bind = binds; bind < binds + count; bind++) {
     if (program_declares(pass->program, bind->name, NULL))
       continue;
-    const char *meant = meant_name(pass->program, bind);
+    const char *meant = meant_name(&graph->shaders.items[pass->shader], bind);
     pass_report(graph, pass, WEFT_UNKNOWN_BINDING, "binds \"%s\", which its shader does not declare; %s%s%s",
                 bind->name, meant ? "did you mean \"" : "declare it or remove it from bind",
                 meant ? meant : "", meant ? "\"?" : "");
@@ -195,7 +197,7 @@ static bool value_from_bind(const binder *binder, const weft_bind *bind, graph_v
   }
   if (graph_check_numbers(binder->pass, value->uniform, fresh ? &(double){1} : bind->numbers,
                           fresh ? 1 : bind->count, &problem)) {
-    graph_note(graph, &problem);
+    weft_graph_note(graph, &problem);
     binder->pass->broken = true;
     return false;
   }

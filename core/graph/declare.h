@@ -5,7 +5,6 @@
 #include "graph/graph.h"
 
 /* Notes a problem, unless the same one has been noted. */
-void graph_note(weft_graph *graph, const weft_error *problem);
 void graph_report(weft_graph *graph, weft_status code, weft_origin origin, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 

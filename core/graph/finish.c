@@ -71,7 +71,7 @@ static void compile_shaders(weft_graph *graph) {
   for (uint32_t i = 0; i < count; i++) {
     graph->shaders.items[i].program = requests[i].program;
     if (!requests[i].program)
-      graph_note(graph, &requests[i].error);
+      weft_graph_note(graph, &requests[i].error);
   }
   free(requests);
 }

@@ -41,7 +41,7 @@ const weft_error *weft_graph_problem(const weft_graph *graph, uint32_t index) {
   return index < graph->problems.count ? graph->problems.items[index] : NULL;
 }
 
-void graph_note(weft_graph *graph, const weft_error *problem) {
+void weft_graph_note(weft_graph *graph, const weft_error *problem) {
   if (graph->problems.count >= GRAPH_MAX_PROBLEMS)
     return;
   for (uint32_t i = 0; i < graph->problems.count; i++) {
@@ -62,7 +62,7 @@ void graph_report(weft_graph *graph, weft_status code, weft_origin origin, const
   va_start(args, format);
   error_format(&problem, code, origin, format, args);
   va_end(args);
-  graph_note(graph, &problem);
+  weft_graph_note(graph, &problem);
 }
 
 void pass_report(weft_graph *graph, graph_pass *pass, weft_status code, const char *format, ...) {

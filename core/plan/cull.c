@@ -87,3 +87,30 @@ bool plan_cull(planner *planner) {
   }
   return true;
 }
+
+void note_users(const weft_graph *graph, const graph_pass *pass, next_users *next) {
+  FOR_EACH_USE(use, pass) {
+    const graph_resource *resource = &graph->resources.items[use->resource];
+    if (always_covers(pass, use) && use->parts.mips == resource->mips && use->parts.layers == resource->layers)
+      next[use->resource].coverer = pass;
+    else if (use->reads && !use->previous)
+      next[use->resource].reader = pass;
+  }
+}
+
+const char *explain_culling(weft_plan *plan, const graph_pass *pass, const next_users *next) {
+  FOR_EACH_USE(use, pass) {
+    if (!use->writes)
+      continue;
+    const char *name = plan->graph->resources.items[use->resource].name;
+    const next_users *users = &next[use->resource];
+    if (overwriter(users))
+      return arena_printf(&plan->arena, "\"%s\" overwrites \"%s\" before anything reads it",
+                          users->coverer->desc.name, name);
+    if (users->reader && plan->step_of[users->reader - plan->graph->passes.items] == PLAN_NONE)
+      return arena_printf(&plan->arena, "\"%s\" is read by \"%s\", which is culled too", name,
+                          users->reader->desc.name);
+    return arena_printf(&plan->arena, "no output needs what it writes to \"%s\"", name);
+  }
+  return "it writes nothing";
+}

@@ -153,7 +153,8 @@ struct weft_plan {
   uint32_t *step_of;        /* for each pass of the graph; PLAN_NONE if it is culled */
   uint32_t batch_counts[CHANNEL_COUNT];
   weft_plan_summary summary;
-  struct plan_report *report; /* the public description, made when first asked for */
+  struct plan_report *report; /* these two are made when first asked for */
+  struct plan_warnings *warnings;
 };
 
 /* What planning needs to know of a device. */

@@ -65,6 +65,20 @@ int plan_assign_channels(planner *planner, bool overlap);
  * Predicts the time of a frame, and returns that of its shader channels, or -1 if memory ran out. */
 float plan_form_groups(planner *planner);
 
+/* ---- Why a pass was culled ---- */
+
+/* The next passes to use a resource, as a walk goes backwards through the written order. */
+typedef struct next_users {
+  const graph_pass *reader, *coverer;
+} next_users;
+
+void note_users(const weft_graph *graph, const graph_pass *pass, next_users *next);
+const char *explain_culling(weft_plan *plan, const graph_pass *pass, const next_users *next);
+
+static inline const graph_pass *overwriter(const next_users *users) {
+  return users->coverer && (!users->reader || users->coverer < users->reader) ? users->coverer : NULL;
+}
+
 #define SCRATCH(planner, type, count) ARENA_NEW(&(planner)->scratch, type, count)
 
 /* Runs its statement with `part` the number of each part that a use touches, at `mip` and `layer`. */

@@ -84,28 +84,6 @@ static void mark_critical(weft_plan *plan, weft_plan_pass *passes) {
     passes[last].critical = true;
 }
 
-/* The next passes to use each resource, as the walk goes backwards. */
-typedef struct next_users {
-  const graph_pass *reader, *coverer;
-} next_users;
-
-static const char *explain_culling(weft_plan *plan, const graph_pass *pass, const next_users *next) {
-  FOR_EACH_USE(use, pass) {
-    if (!use->writes)
-      continue;
-    const char *name = plan->graph->resources.items[use->resource].name;
-    const next_users *users = &next[use->resource];
-    if (users->coverer && (!users->reader || users->coverer < users->reader))
-      return arena_printf(&plan->arena, "\"%s\" overwrites \"%s\" before anything reads it",
-                          users->coverer->desc.name, name);
-    if (users->reader && plan->step_of[users->reader - plan->graph->passes.items] == PLAN_NONE)
-      return arena_printf(&plan->arena, "\"%s\" is read by \"%s\", which is culled too", name,
-                          users->reader->desc.name);
-    return arena_printf(&plan->arena, "no output needs what it writes to \"%s\"", name);
-  }
-  return "it writes nothing";
-}
-
 static void describe_culled(weft_plan *plan, weft_plan_pass *end) {
   next_users *next = ARENA_NEW(&plan->arena, next_users, plan->graph->resources.count);
   for (uint32_t i = plan->graph->passes.count; next && i-- > 0;) {
@@ -115,14 +93,7 @@ static void describe_culled(weft_plan *plan, weft_plan_pass *end) {
       end->culled = true;
       end->reason = explain_culling(plan, pass, next);
     }
-    FOR_EACH_USE(use, pass) {
-      const graph_resource *resource = &plan->graph->resources.items[use->resource];
-      if (always_covers(pass, use) && use->parts.mips == resource->mips &&
-          use->parts.layers == resource->layers)
-        next[use->resource].coverer = pass;
-      else if (use->reads && !use->previous)
-        next[use->resource].reader = pass;
-    }
+    note_users(plan->graph, pass, next);
   }
 }
 

@@ -174,6 +174,7 @@ feed_listener note_file;
 void note_progress(weft_run *run);
 void note_fault(weft_run *run, uint64_t serial, const weft_error *error);
 void settle_frames(weft_run *run);
+bool batch_may_run(weft_run *run, int channel); /* its next is submitted, and waits for nothing more */
 
 /* ---- complete.c, stall.c and stats.c ---- */
 

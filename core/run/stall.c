@@ -6,15 +6,8 @@
 /* A submitted batch that waits for nothing more and still has not finished. */
 static batch_place find_hung(weft_run *run) {
   for (int c = 0; c < CHANNEL_COUNT; c++) {
-    if (run->channels[c].done == run->channels[c].sent)
-      continue;
     batch_place place = batch_at(run, c, run->channels[c].done + 1);
-    uint64_t waits[CHANNEL_COUNT];
-    batch_waits(place, waits);
-    bool free = true;
-    for (int other = 0; other < CHANNEL_COUNT; other++)
-      free &= waits[other] <= run->channels[other].done;
-    if (free && place.batch != PLAN_NONE)
+    if (batch_may_run(run, c) && place.batch != PLAN_NONE)
       return place;
   }
   return (batch_place){0};

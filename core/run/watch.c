@@ -49,10 +49,26 @@ static void finish_batch(weft_run *run, channel *channel) {
   for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++)
     finish_step(run, place.frame, edition->watched[place.batch].items[i]);
   settle_frames(run);
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    if (run->channels[c].done < run->channels[c].sent)
+      uv_cond_signal(&run->channels[c].has_sent);
   if (run->closing)
     uv_async_send(&run->news);
 }
 
+bool batch_may_run(weft_run *run, int channel) {
+  if (run->channels[channel].done == run->channels[channel].sent)
+    return false;
+  uint64_t waits[CHANNEL_COUNT];
+  batch_waits(batch_at(run, channel, run->channels[channel].done + 1), waits);
+  bool free = true;
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    free &= waits[c] <= run->channels[c].done;
+  return free;
+}
+
+/* A batch is watched only after those that it waits for, so that the host learns of work in an order in which
+ * it can have happened. The validation layer relies on that too. */
 void watch_channel(void *argument) {
   channel *channel = argument;
   weft_run *run = channel->run;
@@ -60,7 +76,7 @@ void watch_channel(void *argument) {
   weft_error error;
   uv_mutex_lock(&run->lock);
   while (!run->stopping && status == WEFT_OK) {
-    if (channel->done == channel->sent) {
+    if (!batch_may_run(run, (int)(channel - run->channels))) {
       uv_cond_wait(&channel->has_sent, &run->lock);
       continue;
     }

@@ -15,6 +15,7 @@ local DEEPEST = 200
 local owners = setmetatable({ ["=[C]"] = "c" }, {
   __index = function(known, source)
     local command, library = source:sub(1, #COMMANDS) == COMMANDS, source:sub(1, #LIBRARY) == LIBRARY
+    library = library or source:find "/luassert/[%a/]+%.lua$"
     known[source] = command and "command" or library and "library" or "user"
     return known[source]
   end,
@@ -43,17 +44,29 @@ function caller.user(level)
   return {}
 end
 
+---@param level integer counted as the caller would for `debug.getinfo`
+---@return boolean
+function caller.is_user(level)
+  for depth = level + 1, level + 2 do
+    local frame = getinfo(depth, "S")
+    if frame and owners[frame.source] ~= "c" then
+      return owners[frame.source] == "user"
+    end
+  end
+  return false
+end
+
 ---The line that made the current call into the library, even if it is the library's own, as an effect's is.
 ---Public functions run behind a C function, so it is the first Lua frame beyond one.
 ---@return weft.Origin
 function caller.direct()
   local beyond = false
   for depth = 3, DEEPEST do
-    local frame = getinfo(depth, "Sl")
+    local frame = getinfo(depth, "Slf")
     if not frame then
       break
     elseif owners[frame.source] == "c" then
-      beyond = true
+      beyond = beyond or frame.func ~= pcall and frame.func ~= xpcall
     elseif beyond then
       return place(frame)
     end

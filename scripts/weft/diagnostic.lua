@@ -9,6 +9,8 @@ local diagnostic = {}
 ---@field message string
 ---@field file? string
 ---@field line? integer
+---@field state? weft.ThermalState from weft.check: the state that sets it off
+---@field params? table<string, weft.ParamValue> and the parameter
 local Diagnostic = {}
 
 ---@return string

@@ -1,4 +1,5 @@
 -- Checks for keys and values. Each returns the value in its normal form, or raises at the user's line.
+local collector = require "weft.collector"
 local diagnostic = require "weft.diagnostic"
 local suggest = require "weft.suggest"
 
@@ -177,6 +178,24 @@ function expect.known_keys(given, known, owner, noun)
   end
 end
 
+---Notes every mistake in a table of options. A misspelt key is then taken for the one that was meant.
+---@param options table
+---@param checks table<string, weft.Check>
+---@param owner string
+---@return table
+local function collect_options(options, checks, owner)
+  local result, usable = {}, true
+  for _, key in ipairs(suggest.keys(options)) do
+    local known = collector.attempt(expect.known_keys, { [key] = true }, checks, owner, "key")
+    local meant = known and key or suggest.nearest(key, suggest.keys(checks))
+    if known or meant and options[meant] == nil then
+      local ok, value = (known and collector.attempt or pcall)(checks[meant], options[key], meant, owner)
+      result[meant or key], usable = value, usable and ok
+    end
+  end
+  return usable and result or collector.abandon()
+end
+
 ---Makes a check for a table of options from the checks of its keys. Its result is a new table.
 ---@param ... table<string, weft.Check>
 ---@return fun(options: any, owner: string): table
@@ -194,6 +213,8 @@ function expect.options(...)
       return result
     elseif type(options) ~= "table" or getmetatable(options) and getmetatable(options).__name then
       expect.fail(options, "the options", owner, "a table of keys and values")
+    elseif collector.active() then
+      return collect_options(options, checks, owner)
     end
     for key in next, options do
       if not checks[key] then

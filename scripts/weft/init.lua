@@ -1,4 +1,4 @@
--- Weft, a frame-graph runtime. This is the whole public Lua API, besides weft.fx.
+-- Weft, a frame-graph runtime. This is the whole public Lua API, besides weft.fx and weft.spec.
 local anchor = require("weft.core").anchor
 
 local weft = {}
@@ -12,8 +12,12 @@ weft.graph = anchor(require("weft.graph").new)
 weft.glsl = anchor(require("weft.inline").new)
 
 ---Runs a script that returns a graph: a file, or a folder with graph.lua.
----@type fun(path: string): weft.Graph
+---@type fun(path: string, options?: { timeout?: number }): weft.Graph
 weft.load = anchor(require("weft.loader").load)
+
+---Every problem that can be found with no GPU, in every thermal state: errors first.
+---@type fun(graph: weft.Graph|string, options?: weft.CheckOptions): weft.Diagnostic[]
+weft.check = anchor(require("weft.check").run)
 
 ---A graph's schedule and memory. It needs no GPU.
 ---@type fun(graph: weft.Graph|string, options?: weft.Options): weft.Plan

@@ -1,5 +1,6 @@
 -- weft.load: runs a graph's script, with globals and neighbouring modules of its own.
 local core = require "weft.core"
+local deadline = require "weft.deadline"
 local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
 local graph = require "weft.graph"
@@ -51,7 +52,7 @@ end
 ---@param folder string
 ---@return table
 local function new_environment(folder)
-  local environment, loaded, loading = setmetatable({}, { __index = _G }), {}, {}
+  local environment, loaded, loading = setmetatable({ coroutine = deadline.coroutine }, { __index = _G }), {}, {}
 
   local function run_module(name, file)
     if loading[name] then
@@ -87,9 +88,13 @@ local function script_of(path)
   return is_folder and path:gsub("/*$", "", 1) .. "/graph.lua" or path
 end
 
+local load_options = expect.options { timeout = expect.positive }
+
 ---@param path string
+---@param options? { timeout?: number }
 ---@return weft.Graph
-function loader.load(path)
+function loader.load(path, options)
+  local timeout = load_options(options, "weft.load").timeout
   local file = script_of(paths.find(expect.path(path, "its argument", "weft.load"), function(candidate)
     return paths.readable(script_of(candidate))
   end))
@@ -98,7 +103,7 @@ function loader.load(path)
     diagnostic.raise("missing-file", 'cannot read the graph "%s": %s', file, reason)
   end
   inline.forget()
-  local result = diagnostic.call(compile(file, new_environment(paths.folder(file))))
+  local result = deadline.call(timeout, compile(file, new_environment(paths.folder(file))))
   if not graph.is(result) then
     local message = "the script must end with `return weft.graph { ... }`, but it returned %s"
     diagnostic.raise_at({ file = file, line = 1 }, "script", message, expect.show(result))

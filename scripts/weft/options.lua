@@ -15,6 +15,8 @@ local options = {}
 ---@field params? table<string, weft.ParamValue>
 ---@field inputs? table<string, string|weft.Pixels>
 ---@field outputs? table<string|true, string> files to write, by output; `true` is the first output
+---@field captures? table<string, string|true> resources for run:capture, each with a file to write or `true`
+---@field find_nan? boolean fails with `non-finite` at the first pass that leaves a NaN or an infinity
 ---@field thermal? weft.ThermalState
 ---@field device? integer as weft.devices numbers them; default WEFT_DEVICE, else the best
 ---@field serial? boolean
@@ -31,7 +33,9 @@ local options = {}
 ---@field params table<string, weft.ParamValue>
 ---@field inputs table<string, string|weft.Pixels>
 ---@field outputs table<string|true, string>
+---@field captures table<string, string|true>
 ---@field thermal weft.ThermalState
+---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]
 
 ---@type weft.Check
@@ -56,6 +60,17 @@ local function check_outputs(given, key, owner)
     outputs[name], taken[path] = path, true
   end
   return outputs
+end
+
+---@type weft.Check
+local function check_captures(given, key, owner)
+  for name, path in pairs(expect.table(given, key, owner)) do
+    expect.string(name, "each key of captures", owner)
+    if path ~= true then
+      expect.path(path, "a capture that is not `true`", owner)
+    end
+  end
+  return params.merge(given)
 end
 
 local device_list = expect.list_of(expect.integer(0))
@@ -91,6 +106,8 @@ local check_options = expect.options {
   params = expect.table,
   inputs = check_inputs,
   outputs = check_outputs,
+  captures = check_captures,
+  find_nan = expect.boolean,
   thermal = policy.check_state,
   device = check_device,
   serial = expect.boolean,
@@ -114,6 +131,7 @@ function options.check(graph, given, owner)
   settings.params = params.check(graph.params, settings.params or {})
   settings.inputs = settings.inputs or {}
   settings.outputs = settings.outputs or {}
+  settings.captures = settings.captures or {}
   settings.thermal = settings.thermal or "nominal"
   return settings
 end
@@ -124,6 +142,7 @@ end
 ---@param build weft.Build
 function options.check_names(settings, build)
   expect.known_keys(settings.inputs, build.inputs, "the graph", "input")
+  expect.known_keys(settings.captures, build.resources, "the graph", "resource")
   local named = params.merge(settings.outputs)
   named[true] = nil
   expect.known_keys(named, build.outputs, "the graph", "output")

@@ -1,5 +1,5 @@
 -- A graph's parameters: their declarations, and the values that they may take.
-local diagnostic = require "weft.diagnostic"
+local collector = require "weft.collector"
 local expect = require "weft.expect"
 local suggest = require "weft.suggest"
 
@@ -97,11 +97,12 @@ end
 ---Checks the header's `params`.
 ---@type weft.Check
 function params.declare(given, key, owner)
-  local declared = {}
+  local declared, usable = {}, true
   for _, name in ipairs(suggest.keys(expect.table(given, key, owner))) do
-    declared[name] = declare(expect.string(name, "the name of a parameter", owner), given[name])
+    local ok, param = collector.attempt(declare, expect.string(name, "the name of a parameter", owner), given[name])
+    declared[name], usable = param, usable and ok
   end
-  return declared
+  return usable and declared or collector.abandon()
 end
 
 ---Checks values for some of the parameters.
@@ -131,11 +132,31 @@ function params.merge(under, over)
   return merged
 end
 
+---@param p table<string, any>
+---@param reads table<string, true>
+---@return table<string, any>
+local function watched(p, reads)
+  return setmetatable({}, {
+    __newindex = p,
+    __index = function(_, name)
+      reads[name] = true
+      return p[name]
+    end,
+    __pairs = function()
+      for name in pairs(p) do
+        reads[name] = true
+      end
+      return pairs(p)
+    end,
+  })
+end
+
 ---The `p` of a build function. It is the script's to change, and reading a misspelt name is an error.
 ---@param declared table<string, weft.Param>
 ---@param values table<string, weft.ParamValue>
+---@param reads? table<string, true> gathers the names that are read
 ---@return table<string, any>
-function params.for_build(declared, values)
+function params.for_build(declared, values, reads)
   local p = {}
   for name, param in pairs(declared) do
     local value = values[name]
@@ -144,14 +165,16 @@ function params.for_build(declared, values)
     end
     p[name] = type(value) == "table" and params.merge(value) or value
   end
-  return setmetatable(p, {
+  setmetatable(p, {
     __index = function(_, name)
       if type(name) == "string" then
-        local remedy = suggest.remedy(name, suggest.keys(declared))
-        diagnostic.raise("unknown-key", 'the graph has no parameter "%s"; %s', name, remedy)
+        collector.attempt(expect.known_keys, { [name] = true }, declared, "the graph", "parameter")
+        local meant = suggest.nearest(name, suggest.keys(declared))
+        return rawget(p, meant or collector.abandon())
       end
     end,
   })
+  return reads and watched(p, reads) or p
 end
 
 return params

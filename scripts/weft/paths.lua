@@ -30,6 +30,18 @@ function paths.readable(path)
   return problem == nil, problem and problem:match "[^: ][^:]*$"
 end
 
+---A text file's lines, whatever ends them, without a byte order mark. None if it cannot be read.
+---@param path? string
+---@return string[]
+function paths.lines(path)
+  local file <close> = path and io.open(path, "rb")
+  local text, lines = (file and file:read "a" or ""):gsub("^\239\187\191", ""):gsub("\r\n?", "\n"), {}
+  for line in text:gsub("[^\n]$", "%0\n"):gmatch "([^\n]*)\n" do
+    lines[#lines + 1] = line
+  end
+  return lines
+end
+
 ---A path that a driving script wants read: beside that script if it is there, else in the working folder.
 ---@param path string
 ---@param exists fun(path: string): any

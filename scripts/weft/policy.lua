@@ -27,7 +27,8 @@ local LAYERS = {
   low_power = { "low_power" },
 }
 
-policy.check_state = expect.one_of { "nominal", "fair", "serious", "critical", "low_power" }
+policy.STATES = { "nominal", "fair", "serious", "critical", "low_power" }
+policy.check_state = expect.one_of(policy.STATES)
 policy.check_frames_in_flight = expect.integer(1, 16)
 
 local level = expect.one_of { "realtime", "high", "normal", "low", "background" }

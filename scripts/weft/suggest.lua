@@ -38,18 +38,29 @@ function suggest.keys(map)
   return keys
 end
 
+---The known word that an unknown one was probably meant for.
+---@param word any
+---@param known any[]
+---@return string?
+function suggest.nearest(word, known)
+  word = tostring(word):lower():sub(1, LONGEST_COMPARED)
+  local best, least = nil, (#word + 1) // 3 + 1
+  for _, candidate in ipairs(known) do
+    local edits = distance(word, tostring(candidate):lower():sub(1, LONGEST_COMPARED))
+    if edits < least and type(candidate) == "string" then
+      best, least = candidate, edits
+    end
+  end
+  return best
+end
+
 ---The remedy for an unknown word: its nearest neighbour, or else all the known ones.
 ---@param word any
 ---@param known any[]
 ---@return string
 function suggest.remedy(word, known)
-  word = tostring(word):lower():sub(1, LONGEST_COMPARED)
-  local best, least, listed = nil, (#word + 1) // 3 + 1, {}
+  local best, listed = suggest.nearest(word, known), {}
   for index, candidate in ipairs(known) do
-    local edits = distance(word, tostring(candidate):lower():sub(1, LONGEST_COMPARED))
-    if edits < least and type(candidate) == "string" then
-      best, least = candidate, edits
-    end
     listed[index] = tostring(candidate)
   end
   if best then

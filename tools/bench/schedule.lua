@@ -31,7 +31,7 @@ local branches = weft.graph {
       g:render("raster" .. index, { fragment = as_raster, bind = bind, color = drawn, always = true })
     end
     for index = 1, p.compute and 8 or 0 do
-      local bind = { source = computed, turns = 32 }
+      local bind = { source = computed, turns = 96 }
       computed = g:filter("compute" .. index, { shader = as_filter, bind = bind, always = true })
     end
   end,

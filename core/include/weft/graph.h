@@ -62,6 +62,9 @@ WEFT_API void weft_graph_destroy(weft_graph *graph);
  * Returns the first problem. Calling it again returns the same; planning or loading a graph calls it. */
 WEFT_API weft_status weft_graph_finish(weft_graph *graph, weft_error *error);
 
+/* Notes a problem that the host has found, so that the zero handles which it leaves draw no complaint. */
+WEFT_API void weft_graph_note(weft_graph *graph, const weft_error *problem);
+
 /* The problems found so far, from index 0; NULL past the last. The graph owns them. */
 WEFT_API const weft_error *weft_graph_problem(const weft_graph *graph, uint32_t index);
 

@@ -88,4 +88,7 @@ WEFT_API const weft_plan_pass *weft_plan_pass_at(weft_plan *plan, uint32_t index
 WEFT_API const weft_plan_batch *weft_plan_batch_at(weft_plan *plan, uint32_t index);
 WEFT_API const weft_plan_resource *weft_plan_resource_at(weft_plan *plan, uint32_t index);
 
+/* Work that the graph wastes: `culled`, `overwritten`, `unused` and `ping-pong`. At most 200. */
+WEFT_API const weft_error *weft_plan_warning_at(weft_plan *plan, uint32_t index);
+
 #endif

@@ -10,6 +10,7 @@ local failure = require "weft.cli.shared.failure"
 
 ---@class weft.cli.Command
 ---@field configure? fun(parser: table) declares its arguments on an argparse parser
+---@field takes_all? boolean gets its arguments unparsed, as `args.all`, unless the first asks for help
 ---@field main fun(args: table, home: weft.cli.Home): integer? returns the exit status; default 0
 
 local cli = {}
@@ -19,7 +20,10 @@ local VERSION = "0.1.0"
 -- Each is the module `weft.cli.NAME`, loaded only when it is asked for.
 local COMMANDS = {
   { "run", "Render a graph." },
+  { "check", "Find every problem in a graph, with no GPU." },
   { "plan", "Show a graph's schedule and memory, with no GPU." },
+  { "test", "Run Busted specs." },
+  { "new", "Start a graph in a new folder." },
   { "devices", "List the GPUs." },
   { "env", "Print LUA_PATH and LUA_CPATH as shell exports." },
 }
@@ -64,7 +68,9 @@ local function dispatch(argv, home)
     io.stderr:write(parser:get_help(), "\n")
     return failure.USAGE
   end
-  local args = parser:parse(argv)
+  local known = package.loaded["weft.cli." .. argv[1]]
+  local unparsed = known and known.takes_all and argv[2] ~= "--help" and argv[2] ~= "-h"
+  local args = unparsed and { command = argv[1], all = { table.unpack(argv, 2) } } or parser:parse(argv)
   local status = require("weft.cli." .. args.command).main(args, home)
   local flushed, reason = io.stdout:flush()
   if not flushed then

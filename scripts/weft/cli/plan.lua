@@ -32,7 +32,7 @@ end
 
 ---@param args table
 function plan.main(args)
-  local graph = weft.load(args.graph)
+  local graph = weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
   options.stats = args.stats and read_stats(args.stats)
   local render = args.json and json.encode or args.dot and plan_dot or plan_text

@@ -45,6 +45,12 @@ function run.configure(parser)
     :option("--stats", "Write frame and pass times as JSON; - is standard output.")
     :argname("FILE")
     :convert(flags.converter("--stats", "a file", flags.path))
+  parser
+    :option("--capture", "Write any image or buffer of the graph, as the frame leaves it.")
+    :argname("NAME=FILE")
+    :count("*")
+    :convert(flags.named_file "--capture")
+  parser:flag("--find-nan", "Stop at the first pass that leaves a NaN or an infinity.")
   flags.configure(parser)
 end
 
@@ -137,10 +143,14 @@ end
 
 ---@param args table
 function run.main(args)
-  local started, graph = core.clock(), weft.load(args.graph)
+  local started, graph = core.clock(), weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
   local outputs, paths = outputs_of(args.out, graph, options)
   options.outputs, options.timing = outputs, args.stats ~= nil
+  options.captures, options.find_nan = {}, args.find_nan
+  for _, pair in ipairs(args.capture) do
+    options.captures[pair[1]], paths[#paths + 1] = pair[2], pair[2]
+  end
   for _, path in ipairs(paths) do
     if is_sequence(path) and not (graph.pacing.frames_in_flight or options.frames_in_flight) then
       options.frames_in_flight = frames_for_encoding(weft.plan(graph, options))

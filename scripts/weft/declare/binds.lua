@@ -77,7 +77,7 @@ end
 ---@return string[]
 local function sorted_names(members, owner, where)
   local names = {}
-  for name in next, members do
+  for name in pairs(members) do
     if type(name) ~= "string" then
       local message = "%s: %s must be a list with no gaps, or have names for keys; it has the key %s"
       diagnostic.raise("bad-value", message, owner, where, expect.show(name))

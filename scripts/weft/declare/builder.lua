@@ -2,6 +2,7 @@
 -- mistake can be caught without ending the build.
 local blit = require "weft.declare.blit"
 local caller = require "weft.caller"
+local collector = require "weft.collector"
 local compute = require "weft.declare.compute"
 local core = require "weft.core"
 local diagnostic = require "weft.diagnostic"
@@ -12,6 +13,7 @@ local input = require "weft.declare.input"
 local output = require "weft.declare.output"
 local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
+local standin = require "weft.declare.standin"
 local suggest = require "weft.suggest"
 
 local builder = {}
@@ -64,7 +66,11 @@ local function declaration(method, declare, unprefixed)
     check_name(name, "the name", call)
     name = unprefixed and name or build.prefix .. name
     build.origin = caller.user(3)
-    return (declare(build, name, method .. ' "' .. name .. '"', ...))
+    local ok, result = collector.attempt(declare, build, name, method .. ' "' .. name .. '"', ...)
+    if not ok then
+      return standin.declare(build, method, name, ...)
+    end
+    return result
   end)
 end
 

@@ -45,9 +45,13 @@ function events.declare(build, name, owner, options)
   return event
 end
 
-local check_event = expect.that("an event from g:event", function(value)
+---@param value any
+---@return boolean
+function events.is(value)
   return getmetatable(value) == Event
-end)
+end
+
+local check_event = expect.that("an event from g:event", events.is)
 
 events.check_waits = expect.list_of(check_event)
 

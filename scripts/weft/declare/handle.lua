@@ -9,7 +9,7 @@ local handle = {}
 
 ---What all the handles to one resource share.
 ---@class weft.Declared
----@field id integer in libweft
+---@field id integer in libweft; 0 if it was refused
 ---@field token table of its build
 ---@field desc table as it was declared
 ---@field constant? boolean filled once, with a still: a pass that writes it gets a copy
@@ -103,7 +103,9 @@ end
 ---@param count integer
 ---@return integer
 local function check_part(view, part, index, count)
-  if type(index) ~= "number" or index % 1 ~= 0 or index < 0 or index >= count then
+  if view.resource.id == 0 then
+    return 0
+  elseif type(index) ~= "number" or index % 1 ~= 0 or index < 0 or index >= count then
     expect.fail(index, "the " .. part, tostring(view), ("a whole number from 0 to %d"):format(count - 1))
   end
   return math.floor(index)

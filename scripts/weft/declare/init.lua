@@ -1,9 +1,17 @@
 -- One build: a graph's build function, run with one set of parameters into a graph of libweft.
 local builder = require "weft.declare.builder"
+local collector = require "weft.collector"
+local compute = require "weft.declare.compute"
 local core = require "weft.core"
+local deadline = require "weft.deadline"
 local diagnostic = require "weft.diagnostic"
+local nan_scan = require "weft.declare.nan_scan"
+local output = require "weft.declare.output"
 local params = require "weft.params"
 local policy = require "weft.policy"
+local resources = require "weft.declare.resources"
+local standin = require "weft.declare.standin"
+local suggest = require "weft.suggest"
 
 local declare = {}
 
@@ -19,7 +27,11 @@ local declare = {}
 ---@field prefix string of the groups that are open
 ---@field groups table<string, integer> how often each name has been used
 ---@field shaders weft.ShaderCache
----@field inputs table<string, weft.Image>
+---@field resources table<string, weft.Resource> those that the script named
+---@field inputs table<string, weft.Image|false>
+---@field captures table<string, integer> their passes
+---@field nan_scan? weft.NanScan
+---@field refusals? integer declarations that failed, while a check collects mistakes
 ---@field outputs table<string, { pass: integer, size?: weft.Size }>
 ---@field events table<string, weft.Event>
 ---@field saves { pass: integer, path: string, numbered: boolean }[]
@@ -50,9 +62,9 @@ end
 ---Compiles the shaders and checks the whole graph.
 ---@return weft.Diagnostic[]
 function Build:problems()
-  local problems = self.native:finish()
-  for index, problem in ipairs(problems) do
-    problems[index] = diagnostic.new(problem, self.graph.origin)
+  local problems = {}
+  for _, problem in ipairs(self.native:finish()) do
+    problems[#problems + 1] = problem.message ~= "" and diagnostic.new(problem, self.graph.origin) or nil
   end
   return problems
 end
@@ -79,7 +91,9 @@ local function new_build(graph, settings)
     prefix = "",
     groups = {},
     shaders = { includes = {}, units = {}, ids = {} },
+    resources = {},
     inputs = {},
+    captures = {},
     outputs = {},
     events = {},
     saves = {},
@@ -110,6 +124,39 @@ local function remember_sizes(build)
   nominal_sizes[build.settings.params] = sizes
 end
 
+---Scans must not bring a culled pass to life, so the graph is first planned without them.
+---@param build weft.Build
+local function start_scan(build)
+  local plain <close> = declare.build(build.graph, params.merge(build.settings, { find_nan = false }))
+  plain:finish()
+  local writes = nan_scan.survey(diagnostic.check(core.plan(plain.native, {})))
+  build.origin = build.graph.origin
+  local finds = resources.buffer(build, "@finds", "find_nan", nan_scan.BUFFER)
+  build.nan_scan = { writes = writes, slots = {}, finds = finds, declare = compute.declare }
+end
+
+---The build function, and what the settings add around it.
+---@param build weft.Build
+---@param g weft.Builder
+---@param p table<string, any>
+local function fill(build, g, p)
+  local settings = build.settings
+  if settings.find_nan then
+    start_scan(build)
+  end
+  if not collector.attempt(deadline.call, settings.timeout, build.graph.build, g, p) then
+    standin.pass(build)
+  end
+  if build.nan_scan then
+    output.readback(build, "@finds", "find_nan", build.nan_scan.finds, nan_scan.reader(build.nan_scan))
+  end
+  for _, name in ipairs(suggest.keys(settings.captures)) do
+    if build.resources[name] then
+      output.capture(build, name, settings.captures[name])
+    end
+  end
+end
+
 ---Runs the build function. The caller closes the result.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
@@ -119,9 +166,9 @@ function declare.build(graph, settings)
   local sizes = state.scale ~= 1 and full_sizes(graph, settings) or nil
   local build = new_build(graph, settings)
   build.scale, build.full_sizes = state.scale, sizes
-  local p = params.for_build(graph.params, params.merge(settings.params, state.params))
+  local p = params.for_build(graph.params, params.merge(settings.params, state.params), settings.reads)
   local g = builder.open(build)
-  local ok, problem = pcall(diagnostic.call, graph.build, g, p)
+  local ok, problem = pcall(fill, build, g, p)
   builder.close(g)
   if not ok then
     build.native:close()

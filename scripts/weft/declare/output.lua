@@ -145,6 +145,21 @@ function output.declare(build, name, owner, from, options)
   add_save(build, desc, first and build.settings.outputs[true] or nil, named and "@" .. name or name)
 end
 
+---Makes a resource readable as the frame leaves it, and writes it to `path` if there is one.
+---@param build weft.Build
+---@param name string
+---@param path string|true
+function output.capture(build, name, path)
+  local from, label = build.resources[name], "@capture:" .. name
+  build.origin = from.resource.desc.origin
+  if handle.kind(from) == "image" then
+    ---@cast from weft.Image
+    from = plain_image(build, from, from.size, label, "capture")
+  end
+  build.captures[name] = pass.add(build, "download", { name = label, kind = "output", from = from })
+  add_save(build, { from = from, pass = build.captures[name] }, path ~= true and path or nil, label)
+end
+
 local readback_options = expect.options(pass.keys)
 
 ---@param build weft.Build

@@ -3,6 +3,7 @@ local core = require "weft.core"
 local events = require "weft.declare.events"
 local expect = require "weft.expect"
 local handle = require "weft.declare.handle"
+local nan_scan = require "weft.declare.nan_scan"
 
 local pass = {}
 
@@ -61,6 +62,9 @@ function pass.add(build, method, desc)
   local id = build.native[method](build.native, desc)
   if desc.notify then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
+  end
+  if build.nan_scan then
+    nan_scan.follow(build, desc)
   end
   return id
 end

@@ -70,6 +70,16 @@ local function mip_count(desc)
   return desc.mips == "all" and most or desc.mips
 end
 
+---@generic T: weft.Resource
+---@param build weft.Build
+---@param resource T
+---@return T
+local function listed(build, resource)
+  local name = (resource --[[@as weft.Resource]]).name
+  build.resources[name] = name:sub(1, 1) ~= "@" and resource or nil
+  return resource
+end
+
 ---Adds an image from checked options, which it completes and keeps.
 ---@param build weft.Build
 ---@param desc table
@@ -81,7 +91,7 @@ function resources.add_image(build, desc)
   desc.mips = desc.mips and mip_count(desc) or 1
   desc.layers = desc.layers or desc.cube and 6 or 1
   desc.samples = desc.samples or 1
-  return handle.image { id = build.native:image(desc), token = build.token, desc = desc }
+  return listed(build, handle.image { id = build.native:image(desc), token = build.token, desc = desc })
 end
 
 local image_options = expect.options {
@@ -144,7 +154,7 @@ function resources.buffer(build, name, owner, options)
   local desc = buffer_options(options, owner)
   desc.name, desc.origin, desc.bytes = name, build.origin, desc.bytes or desc.data and #desc.data
   expect.present(desc, owner, "bytes")
-  return handle.buffer { id = build.native:buffer(desc), token = build.token, desc = desc }
+  return listed(build, handle.buffer { id = build.native:buffer(desc), token = build.token, desc = desc })
 end
 
 ---Readies a resource for a pass that may write it. A still is uploaded once, yet each frame must start

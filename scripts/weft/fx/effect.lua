@@ -1,5 +1,6 @@
 -- What all effects share: checked arguments, defaults and a group.
 
+local collector = require "weft.collector"
 local core = require "weft.core"
 local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
@@ -57,7 +58,8 @@ return function(name, settings, body)
     if (getmetatable(g) or {}).__name ~= "weft.Builder" then
       expect.fail(g, "the first argument", owner, "the build function's g")
     end
-    local source, options = check_source(image, owner), check_options(given, owner)
+    local source, ok, options = check_source(image, owner), collector.attempt(check_options, given, owner)
+    options = ok and options or {}
     for key, setting in pairs(settings) do
       options[key] = options[key] or setting.default
     end

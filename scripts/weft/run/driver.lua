@@ -1,5 +1,6 @@
 -- What a run does, behind its public methods: rebuilds, submits frames and delivers their completions.
 local binds = require "weft.declare.binds"
+local capture = require "weft.run.capture"
 local core = require "weft.core"
 local declare = require "weft.declare"
 local devices = require "weft.run.devices"
@@ -24,6 +25,9 @@ local check = diagnostic.check
 ---@field listeners { event: string, value: integer, fn: function }[] in order of value
 ---@field calling? boolean whether one of the script's functions is running
 ---@field on_frame? function called when a frame has finished
+---@field past weft.Stretch[] what a replay has to run
+---@field stateful? boolean whether any build so far has carried state between frames
+---@field muted? boolean calls no handlers
 ---@field compiles integer
 ---@field rebuilds integer
 local Driver = {}
@@ -48,14 +52,16 @@ function Driver:load(build)
     error(diagnostic.new(problem, self.graph.origin))
   end
   self.build, self.wanted = build, build.settings
+  self.stateful = self.stateful or self:open():stateful()
 end
 
 ---The graph is checked before a device is asked for, so that its mistakes show on any machine.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
+---@param muted? boolean
 ---@return weft.Driver
-function Driver.new(graph, settings)
-  local self = setmetatable({ graph = graph, flight = {}, listeners = {} }, Driver)
+function Driver.new(graph, settings, muted)
+  local self = setmetatable({ graph = graph, flight = {}, listeners = {}, past = {}, muted = muted }, Driver)
   self.fps = policy.in_state(graph, settings.thermal).fps
   self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
   local build <close> = self:declare(settings)
@@ -82,6 +88,8 @@ function Driver:close()
   end
   self.native, self.flight, self.listeners = nil, {}, {}
 end
+
+Driver.__close = Driver.close
 
 ---The run in weft.core. Any of the script's functions may close it, so it is asked for at each use.
 ---@return any
@@ -174,7 +182,7 @@ end
 ---@return boolean whether there was one
 function Driver:take(seconds)
   local kind, pass, frame, gpu_ms, contents = check(self:open():next(seconds))
-  if kind == "pass" then
+  if kind == "pass" and not self.muted then
     self:deliver(pass, frame, gpu_ms, contents)
   elseif kind == "frame" then
     self.flight[self:finished()] = nil
@@ -221,6 +229,12 @@ function Driver:set_variables()
   end
 end
 
+---@param frames integer just submitted
+function Driver:count(frames)
+  self.submitted, self.index, self.shown = self.submitted + frames, self.index + frames, self.build
+  capture.note(self, frames)
+end
+
 ---@class weft.Wants
 ---@field outputs? boolean downloads the outputs, for run:read
 ---@field numbered? boolean writes the files whose names take a number
@@ -248,7 +262,7 @@ function Driver:submit(wants)
     end
   end
   check(self:open():submit(not wants.outputs))
-  self.submitted, self.index, self.shown = self.submitted + 1, self.index + 1, self.build
+  self:count(1)
   self.flight[self.submitted] = next(self.build.handlers) and self.build
 end
 
@@ -274,7 +288,7 @@ function Driver:advance(count, wants)
     local done = 1
     if self:steady(wants) then
       done = check(self:open():spin(count))
-      self.submitted, self.index, self.shown = self.submitted + done, self.index + done, self.build
+      self:count(done)
     else
       self:submit(wants)
     end

@@ -1,5 +1,6 @@
 -- weft.run: a graph on a GPU.
 local Driver = require "weft.run.driver"
+local capture = require "weft.run.capture"
 local core = require "weft.core"
 local diagnostic = require "weft.diagnostic"
 local event = require "weft.run.event"
@@ -99,6 +100,11 @@ Run.read = method("read", true, function(driver, name)
   end
   return pixels.wrap((diagnostic.check(driver:open():output(output.pass))))
 end)
+
+---Any resource as the last frame left it. Unless the option `captures` lists it, the frames that lead up to
+---it are run again on the side, which calls bound functions again but no handler.
+---@type fun(self: weft.Run, name: string): any
+Run.capture = method("capture", true, capture.read)
 
 ---Changes a parameter from the next frame on.
 ---@type fun(self: weft.Run, name: string, value: weft.ParamValue)

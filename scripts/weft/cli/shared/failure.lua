@@ -29,10 +29,9 @@ function failure.report(problem)
     return failure.INTERRUPTED
   elseif problem.code == "usage" then
     io.stderr:write("weft: ", problem.message, "\n")
-  elseif getmetatable(problem) then
-    io.stderr:write(problem.file and "" or "weft: ", tostring(problem), "\n")
   else
-    io.stderr:write(("weft: error[%s]: %s\n"):format(problem.code, problem.message))
+    problem.severity = "error"
+    require "weft.cli.shared.excerpt"(io.stderr, problem)
   end
   return STATUSES[problem.code] or failure.WRONG
 end

@@ -3,7 +3,7 @@
 
 local flags = {}
 
-local STATES = { "nominal", "fair", "serious", "critical", "low_power" }
+local STATES = require("weft.policy").STATES
 local BOOLEANS = { ["true"] = true, on = true, yes = true, ["1"] = true }
 for _, word in ipairs { "false", "off", "no", "0" } do
   BOOLEANS[word] = false
@@ -46,9 +46,13 @@ local to_setting = flags.converter("--set", "NAME=VALUE", function(text)
   return text:find "^[^=]+=" and { text:match "^([^=]+)=(.*)$" }
 end)
 
-local to_input = flags.converter("--in", "NAME=FILE", function(text)
-  return text:find "^[^=]+=." and { text:match "^([^=]+)=(.*)$" }
-end)
+---@param flag string
+---@return function
+function flags.named_file(flag)
+  return flags.converter(flag, "NAME=FILE", function(text)
+    return text:find "^[^=]+=." and { text:match "^([^=]+)=(.*)$" }
+  end)
+end
 
 local to_devices = flags.converter("--device", "a number from `weft devices`", function(text)
   local indices = {}
@@ -70,8 +74,9 @@ local to_seed = flags.converter("--shuffle", "a whole number", flags.whole)
 
 ---Declares GRAPH and the shared flags.
 ---@param parser table
-function flags.configure(parser)
-  parser:argument("graph", "A Lua script that returns a graph, or a folder with graph.lua."):argname "GRAPH"
+---@param count? string how many graphs, as argparse writes it; default one
+function flags.configure(parser, count)
+  parser:argument("graph", "A Lua script that returns a graph, or a folder with graph.lua."):argname("GRAPH"):args(count or 1)
   parser:group(
     "Shared flags",
     parser:option("--size", "The output size."):argname("WxH"):convert(to_size),
@@ -80,7 +85,7 @@ function flags.configure(parser)
       :argname("NAME=VALUE")
       :count("*")
       :convert(to_setting),
-    parser:option("--in", "Give an input its file."):argname("NAME=FILE"):count("*"):convert(to_input),
+    parser:option("--in", "Give an input its file."):argname("NAME=FILE"):count("*"):convert(flags.named_file "--in"),
     parser:option("--thermal", "One of " .. table.concat(STATES, ", ") .. "."):argname("STATE"):choices(STATES),
     parser:option("--device", "As `weft devices` numbers them; default the best."):argname("N"):convert(to_devices),
     parser:option("--timeout", "Fail after this long without progress; default 30."):argname("S"):convert(to_seconds),
@@ -123,7 +128,7 @@ end
 
 ---Of two flags that give one name, the later wins.
 ---@param args table
----@param graph weft.Graph
+---@param graph { params: table<string, weft.Param> }
 ---@return weft.Options
 function flags.options(args, graph)
   local options = { params = {}, inputs = {} }

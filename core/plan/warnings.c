@@ -1,0 +1,101 @@
+/* Work that a plan shows to be wasted. */
+#include "plan/planner.h"
+
+/* A chain is reported once this many of its passes in a row have each waited, idle, for the other channel. */
+enum { MOST_TURNS = 3 };
+
+typedef LIST(weft_error) warning_list;
+
+typedef struct plan_warnings {
+  warning_list list;
+} plan_warnings;
+
+#define WARN(plan, code, origin, ...)                                                                        \
+  error_set((plan)->warnings->list.count < GRAPH_MAX_PROBLEMS ? LIST_ADD(&(plan)->arena, (plan)->warnings->list) \
+                                                              : NULL,                                        \
+            (code), (origin), __VA_ARGS__)
+
+static void find_lost_writes(weft_plan *plan) {
+  const weft_graph *graph = plan->graph;
+  next_users *next = ARENA_NEW(&plan->arena, next_users, graph->resources.count);
+  for (uint32_t i = graph->passes.count; next && i-- > 0;) {
+    const graph_pass *pass = &graph->passes.items[i];
+    bool overwritten = false;
+    FOR_EACH_USE(use, pass) {
+      const graph_pass *coverer = use->writes ? overwriter(&next[use->resource]) : NULL;
+      /* A depth buffer or a scratch buffer has done its work within the pass. */
+      if (!coverer || (use->reads && plan->step_of[i] != PLAN_NONE))
+        continue;
+      overwritten = true;
+      WARN(plan, WEFT_OVERWRITTEN, pass->desc.origin,
+           "pass \"%s\" writes \"%s\", which \"%s\" (line %d) overwrites before anything reads it; remove one of "
+           "them, or blend",
+           pass->desc.name, graph->resources.items[use->resource].name, coverer->desc.name,
+           coverer->desc.origin.line);
+    }
+    if (plan->step_of[i] == PLAN_NONE && !overwritten)
+      WARN(plan, WEFT_CULLED, pass->desc.origin, "pass \"%s\" never runs: %s; use its result, or remove it",
+           pass->desc.name, explain_culling(plan, pass, next));
+    note_users(graph, pass, next);
+  }
+}
+
+static void find_unused(weft_plan *plan) {
+  const weft_graph *graph = plan->graph;
+  bool *used = ARENA_NEW(&plan->arena, bool, graph->resources.count);
+  bool *awaited = ARENA_NEW(&plan->arena, bool, graph->events.count);
+  if (!used || !awaited)
+    return;
+  for (const graph_pass *pass = graph->passes.items; pass < graph->passes.items + graph->passes.count; pass++) {
+    FOR_EACH_USE(use, pass)
+      used[use->resource] = true;
+    for (uint32_t i = 0; i < pass->desc.wait_count; i++)
+      awaited[pass->desc.waits[i].event.id - 1] = true;
+  }
+  for (uint32_t i = 0; i < graph->resources.count; i++) {
+    const graph_resource *resource = &graph->resources.items[i];
+    if (!used[i] && !resource->fresh_bound)
+      WARN(plan, WEFT_UNUSED, resource->origin, "no pass uses the %s \"%s\"; remove it",
+           resource->is_buffer ? "buffer" : "image", resource->name);
+  }
+  for (uint32_t i = 0; i < graph->events.count; i++)
+    if (!awaited[i] && !graph->events.items[i].signallers.count)
+      WARN(plan, WEFT_UNUSED, graph->events.items[i].desc.origin,
+           "no pass waits for or signals the event \"%s\"; remove it", graph->events.items[i].desc.name);
+}
+
+static bool is_with_host(const plan_step *step) {
+  return step->pass->type == PASS_UPLOAD || step->pass->type == PASS_DOWNLOAD;
+}
+
+static void find_turns(weft_plan *plan) {
+  uint32_t *turns = ARENA_NEW(&plan->arena, uint32_t, plan->steps.count);
+  float free_ms[CHANNEL_COUNT] = {0}; /* when each channel's last group ended */
+  for (uint32_t i = 0; turns && i < plan->steps.count; i++) {
+    const plan_step *step = &plan->steps.items[i];
+    const plan_group *group = &plan->groups.items[step->group];
+    for (const uint32_t *at = step->after; at < step->after + step->after_count && !is_with_host(step); at++) {
+      const plan_step *before = &plan->steps.items[*at];
+      bool turn = before->channel != step->channel;
+      if (is_with_host(before) || (turn && free_ms[step->channel] > plan->groups.items[before->group].start_ms))
+        continue;
+      if (turn && turns[*at] + 1 == MOST_TURNS && turns[i] < MOST_TURNS)
+        WARN(plan, WEFT_PING_PONG, step->pass->desc.origin,
+             "pass \"%s\" is in a chain that makes the \"%s\" and \"%s\" channels take turns, each idle while the "
+             "other works; put the chain on one channel",
+             step->pass->desc.name, channel_name(before->channel), channel_name(step->channel));
+      turns[i] = MAX(turns[i], turns[*at] + turn);
+    }
+    if (i + 1 == group->first_step + group->step_count)
+      free_ms[step->channel] = group->end_ms;
+  }
+}
+
+const weft_error *weft_plan_warning_at(weft_plan *plan, uint32_t index) {
+  if (!plan->warnings && (plan->warnings = ARENA_NEW(&plan->arena, plan_warnings, 1))) {
+    find_unused(plan);
+    find_turns(plan);
+    find_lost_writes(plan);
+  }
+  return plan->warnings && index < plan->warnings->list.count ? &plan->warnings->list.items[index] : NULL;
+}

@@ -1,0 +1,59 @@
+-- `weft check`: every problem in some graphs, with no GPU.
+
+local excerpt = require "weft.cli.shared.excerpt"
+local failure = require "weft.cli.shared.failure"
+local flags = require "weft.cli.shared.flags"
+local plan = require "weft.plan"
+local text = require "weft.cli.shared.text"
+local weft = require "weft"
+
+local check = {}
+
+---@param parser table
+function check.configure(parser)
+  parser:usage "Usage: weft check GRAPH... [--all] [--strict] [--json] [shared flags]"
+  parser:flag("--all", "Also try each boolean and choice parameter in turn.")
+  parser:flag("--strict", "Fail on warnings too.")
+  parser:flag("--json", "Print the diagnostics as JSON.")
+  flags.configure(parser, "+")
+end
+
+---The type of a --set value is the parameter's, which only a graph that loads can tell.
+---@param path string
+---@param args table
+---@return weft.Diagnostic[]
+local function problems_of(path, args)
+  local loaded, graph = false, nil
+  if args.set[1] then
+    loaded, graph = pcall(weft.load, path, { timeout = args.timeout })
+  end
+  local options = flags.options(args, loaded and graph or { params = {} }) --[[@as weft.CheckOptions]]
+  options.all, options.params = args.all, loaded and options.params or nil
+  return weft.check(loaded and graph or path, options)
+end
+
+---@param args table
+---@return integer
+function check.main(args)
+  local problems, counts, seen = plan.list {}, { error = 0, warning = 0 }, {}
+  for _, path in ipairs(args.graph) do
+    for _, problem in ipairs(problems_of(path, args)) do
+      if not seen[tostring(problem)] then
+        seen[tostring(problem)], problems[#problems + 1] = true, problem
+        counts[problem.severity] = counts[problem.severity] + 1
+      end
+    end
+  end
+  if args.json then
+    io.stdout:write(require("weft.cli.shared.json").encode { diagnostics = problems })
+  else
+    for _, problem in ipairs(problems) do
+      excerpt(io.stdout, problem)
+    end
+    local found = text.count(counts.error, "error") .. ", " .. text.count(counts.warning, "warning")
+    print(("Checked %s: %s"):format(text.count(#args.graph, "graph"), problems[1] and found or "no problems"))
+  end
+  return (counts.error > 0 or args.strict and counts.warning > 0) and failure.WRONG or 0
+end
+
+return check

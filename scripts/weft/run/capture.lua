@@ -1,0 +1,93 @@
+-- run:capture. By the end of a frame a transient's memory belongs to others, so unless the run was asked to
+-- keep it, a second run replays the frames that lead up to it.
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local params = require "weft.params"
+local pixels = require "weft.pixels"
+local suggest = require "weft.suggest"
+
+local capture = {}
+
+local MOST_STRETCHES = 10000
+
+---Frames in a row with the same settings.
+---@class weft.Stretch
+---@field settings weft.Settings
+---@field index integer of the first
+---@field count integer
+
+---Notes the frames just submitted. Until some frame carries state, only the last matters.
+---@param driver weft.Driver
+---@param count integer
+function capture.note(driver, count)
+  local past, settings, index = driver.past, driver.build.settings, driver.index - count
+  local last = past[#past]
+  if not driver.stateful then
+    past[1] = { settings = settings, index = driver.index - 1, count = 1 }
+  elseif last and last.settings == settings and last.index + last.count == index then
+    last.count = last.count + count
+  elseif #past <= MOST_STRETCHES then
+    past[#past + 1] = { settings = settings, index = index, count = count }
+  end
+end
+
+---@param settings weft.Settings
+---@param name string
+---@return weft.Settings
+local function with_capture(settings, name)
+  return params.merge(settings, { captures = params.merge({ [name] = true }, settings.captures) })
+end
+
+---@param driver weft.Driver
+---@param name string
+---@return any
+local function read(driver, name)
+  return pixels.wrap((diagnostic.check(driver:open():output(driver.shown.captures[name]))))
+end
+
+---@param driver weft.Driver
+---@param name string
+---@return any
+local function replay(driver, name)
+  local past = driver.past
+  if #past > MOST_STRETCHES then
+    local message = "the run has changed over %d times, too many to replay; list it in the option `captures`"
+    diagnostic.raise("limit", message, MOST_STRETCHES)
+  end
+  local twin <close> = driver.new(driver.graph, past[1].settings, true)
+  for number, stretch in ipairs(past) do
+    twin.wanted = number == #past and with_capture(stretch.settings, name) or stretch.settings
+    twin:refresh()
+    for _, event in pairs(twin.build.events) do
+      if event.external then
+        twin:open():signal(event.name, math.maxinteger)
+      end
+    end
+    twin:seek(stretch.index)
+    twin:advance(stretch.count - 1, {})
+    twin:submit { outputs = true }
+  end
+  twin:finish()
+  return read(twin, name)
+end
+
+---@param driver weft.Driver
+---@param name string
+---@return any
+function capture.read(driver, name)
+  driver:finish()
+  local shown = driver.shown
+  if not shown then
+    return diagnostic.raise("bad-value", "no frame has run, so there is nothing to capture; call run:step() first")
+  elseif not shown.resources[name] then
+    local remedy = suggest.remedy(name, suggest.keys(shown.resources))
+    diagnostic.raise("bad-value", "the graph has no resource %s; %s", expect.show(name), remedy)
+  elseif shown.captures[name] then
+    return read(driver, name)
+  end
+  -- A resource that was wanted once may be wanted again, and then it needs no replay.
+  driver.wanted = with_capture(driver.wanted, name)
+  return replay(driver, name)
+end
+
+return capture

@@ -1,0 +1,23 @@
+-- Adds Weft's assertions to luassert. Each has a negation: `assert.is_not.culled(plan, "blur")`.
+local luassert = require "luassert"
+local say = require "say"
+
+---Returns whether it holds, and what to say of that.
+---@alias weft.Assertion fun(negated: boolean, ...): boolean, string
+
+say:set("assertion.weft", "%s")
+
+for _, module in ipairs { "graphs", "plans", "images" } do
+  for name, assertion in pairs(require("weft.spec." .. module)) do
+    luassert:register("assertion", name, function(state, arguments)
+      local ok, holds, message = pcall(assertion, not state.mod, table.unpack(arguments, 1, arguments.n))
+      if not ok then
+        error(tostring(holds), 0)
+      end
+      arguments[1], arguments.n, arguments.nofmt = message, 1, { true }
+      return holds
+    end, "assertion.weft", "assertion.weft")
+  end
+end
+
+return luassert
