@@ -36,15 +36,18 @@ static double difference_at(const weft_plane *actual, const weft_plane *expected
 /* :compare(expected, tolerance, map) takes planes of one size, and returns how many pixels differ by more
  * than the tolerance, then the worst difference and its x and y. In `map` those pixels are red. */
 int plane_compare(lua_State *L) {
-  const weft_plane *actual = luaL_checkudata(L, 1, PLANE_CLASS), *expected = luaL_checkudata(L, 2, PLANE_CLASS);
+  const weft_plane *actual = luaL_checkudata(L, 1, PLANE_CLASS),
+                   *expected = luaL_checkudata(L, 2, PLANE_CLASS);
   const weft_plane *map = luaL_checkudata(L, 4, PLANE_CLASS);
   double tolerance = luaL_checknumber(L, 3), worst = 0;
   lua_Integer outliers = 0, worst_x = 0, worst_y = 0;
   for (uint32_t y = 0; y < actual->height; y++)
     for (uint32_t x = 0; x < actual->width; x++) {
-      double difference = difference_at(actual, expected, x, y), grey = 0.25 * difference / fmax(tolerance, 1e-30);
+      double difference = difference_at(actual, expected, x, y),
+             grey = 0.25 * difference / fmax(tolerance, 1e-30);
       bool outlier = difference > tolerance;
-      weft_plane_set(map, x, y, 0, outlier ? (double[]){0.5 + difference, 0, 0, 1} : (double[]){grey, grey, grey, 1});
+      weft_plane_set(map, x, y, 0,
+                     outlier ? (double[]){0.5 + difference, 0, 0, 1} : (double[]){grey, grey, grey, 1});
       outliers += outlier;
       if (difference > worst) {
         worst = difference;

@@ -139,13 +139,10 @@ static int graph_event(lua_State *L) {
 
 void open_graph(lua_State *L) {
   static const luaL_Reg compiler_methods[] = {{"count", compiler_count}, {NULL, NULL}};
-  static const luaL_Reg graph_methods[] = {{"finish", graph_finish},
-                                           {"refuse", graph_refuse}, {"image", graph_image},
-                                           {"buffer", graph_buffer},
-                                           {"shader", graph_shader},
-                                           {"variable", graph_variable},
-                                           {"event", graph_event},
-                                           {NULL, NULL}};
+  static const luaL_Reg graph_methods[] = {{"finish", graph_finish}, {"refuse", graph_refuse},
+                                           {"image", graph_image},   {"buffer", graph_buffer},
+                                           {"shader", graph_shader}, {"variable", graph_variable},
+                                           {"event", graph_event},   {NULL, NULL}};
   static const luaL_Reg functions[] = {{"compiler", compiler_new}, {"graph", graph_new}, {NULL, NULL}};
   object_class(L, COMPILER_CLASS, compiler_methods);
   object_class(L, GRAPH_CLASS, graph_methods);

@@ -149,11 +149,21 @@ static int sequence_path(lua_State *L) {
 }
 
 void open_plane(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"shape", plane_shape}, {"get", plane_get},     {"fill", plane_fill}, {"convert", plane_convert},
-      {"read", plane_read},   {"write", plane_write}, {"bytes", plane_bytes}, {"compare", plane_compare}, {"find_nonfinite", plane_find_nonfinite}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {
-      {"plane", plane_new}, {"probe", probe}, {"write", write_bytes}, {"sequence_path", sequence_path}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"shape", plane_shape},
+                                     {"get", plane_get},
+                                     {"fill", plane_fill},
+                                     {"convert", plane_convert},
+                                     {"read", plane_read},
+                                     {"write", plane_write},
+                                     {"bytes", plane_bytes},
+                                     {"compare", plane_compare},
+                                     {"find_nonfinite", plane_find_nonfinite},
+                                     {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"plane", plane_new},
+                                       {"probe", probe},
+                                       {"write", write_bytes},
+                                       {"sequence_path", sequence_path},
+                                       {NULL, NULL}};
   luaL_newmetatable(L, PLANE_CLASS);
   luaL_newlib(L, methods);
   lua_setfield(L, -2, "__index");

@@ -116,7 +116,13 @@ describe("the assertions on stored files", function()
   it("never pass or store a NaN", function()
     local folder <close> = kit.folder()
     picture():save(folder:file "golden.exr")
-    fails("pixel %(3, 4%) is %(%-?nan", "looks_like", picture(0 / 0), folder:file "golden.exr", { outliers = 50 })
+    fails(
+      "pixel %(3, 4%) is %(%-?nan",
+      "looks_like",
+      picture(0 / 0),
+      folder:file "golden.exr",
+      { outliers = 50 }
+    )
     assert.is_false((updating("looks_like", picture(0 / 0), folder:file "golden.exr")))
     holds("but they do", "looks_like", picture(), folder:file "golden.exr", { tolerance = 0 })
     holds("every pixel is finite", "all_finite", picture())

@@ -18,7 +18,8 @@ local function add(g, name, source, options)
 end
 
 local function sum(g, name, a, b)
-  local shader = weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return texture(a, uv) + texture(b, uv); }"
+  local shader =
+    weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return texture(a, uv) + texture(b, uv); }"
   return g:filter(name, { shader = shader, bind = { a = a, b = b } })
 end
 
@@ -54,18 +55,26 @@ local flat = weft.glsl "uniform float value; out vec4 color; void main() { color
 
 describe("order and barriers:", function()
   it("an image is written, then sampled in the same layout", function()
-    assert_barrier(expect(3, function(g)
-      g:output("out", add(g, "read", solid(g, "write", 2)))
-    end), "write", "read")
+    assert_barrier(
+      expect(3, function(g)
+        g:output("out", add(g, "read", solid(g, "write", 2)))
+      end),
+      "write",
+      "read"
+    )
   end)
 
   it("all mips are read, then one is written", function()
-    assert_barrier(expect(5 + 7, function(g)
-      local image = g:image("image", { mips = 3, clear = 5 })
-      local deep = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return textureLod(s, uv, 1.0); }"
-      local before = g:filter("read", { shader = deep, bind = { s = image } })
-      g:output("out", sum(g, "sum", before, solid(g, "write", 7, { to = image:mip(1) })))
-    end), "read", "write")
+    assert_barrier(
+      expect(5 + 7, function(g)
+        local image = g:image("image", { mips = 3, clear = 5 })
+        local deep = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return textureLod(s, uv, 1.0); }"
+        local before = g:filter("read", { shader = deep, bind = { s = image } })
+        g:output("out", sum(g, "sum", before, solid(g, "write", 7, { to = image:mip(1) })))
+      end),
+      "read",
+      "write"
+    )
   end)
 
   it("one pass reads a mip and writes the next", function()
@@ -78,40 +87,54 @@ describe("order and barriers:", function()
   end)
 
   it("two compute passes in a row update one transient buffer", function()
-    assert_barrier(expect(3, function(g)
-      local buffer = g:buffer("buffer", { bytes = 4 })
-      g:compute("first", { shader = increment, threads = 1, bind = { b = buffer } })
-      g:compute("second", { shader = increment, threads = 1, bind = { b = buffer } })
-      g:output("out", buffer)
-    end), "first", "second")
+    assert_barrier(
+      expect(3, function(g)
+        local buffer = g:buffer("buffer", { bytes = 4 })
+        g:compute("first", { shader = increment, threads = 1, bind = { b = buffer } })
+        g:compute("second", { shader = increment, threads = 1, bind = { b = buffer } })
+        g:output("out", buffer)
+      end),
+      "first",
+      "second"
+    )
   end)
 
   it("compute writes what a draw reads as vertices and as arguments", function()
-    assert_barrier(expect(2 * 4, function(g)
-      local corners, arguments = g:buffer("corners", { bytes = 24 }), g:buffer("arguments", { bytes = 16 })
-      local shader = weft.glsl [[
+    assert_barrier(
+      expect(2 * 4, function(g)
+        local corners, arguments = g:buffer("corners", { bytes = 24 }), g:buffer("arguments", { bytes = 16 })
+        local shader = weft.glsl [[
         writeonly buffer C { vec2 at[3]; } corners; writeonly buffer A { uvec4 draw; } arguments;
         void main() { corners.at = vec2[](vec2(-1), vec2(3, -1), vec2(-1, 3)); arguments.draw = uvec4(3, weft_frame, 0, 0); }
       ]]
-      g:compute("make", { shader = shader, threads = 1, bind = { corners = corners, arguments = arguments } })
-      local target = g:image "target"
-      g:render("draw", {
-        vertex = weft.glsl "in vec2 corner; void main() { gl_Position = vec4(corner, 0, 1); }",
-        fragment = flat,
-        bind = { corner = corners, value = 4 },
-        color = target,
-        blend = "add",
-        draws = { indirect = arguments },
-      })
-      g:output("out", target)
-    end), "make", "draw")
+        g:compute(
+          "make",
+          { shader = shader, threads = 1, bind = { corners = corners, arguments = arguments } }
+        )
+        local target = g:image "target"
+        g:render("draw", {
+          vertex = weft.glsl "in vec2 corner; void main() { gl_Position = vec4(corner, 0, 1); }",
+          fragment = flat,
+          bind = { corner = corners, value = 4 },
+          color = target,
+          blend = "add",
+          draws = { indirect = arguments },
+        })
+        g:output("out", target)
+      end),
+      "make",
+      "draw"
+    )
   end)
 
   it("data is uploaded on one channel and first used on another", function()
     local folder <close> = kit.folder()
     weft.pixels({ size = { 8, 4 }, fill = 6 }):save(folder:file "plate.exr")
     local plan = expect(7, function(g)
-      g:output("out", add(g, "use", g:input("plate", { file = folder:file "plate.exr" }), { channel = "compute" }))
+      g:output(
+        "out",
+        add(g, "use", g:input("plate", { file = folder:file "plate.exr" }), { channel = "compute" })
+      )
     end)
     local upload, index = batch_of(plan, "@upload:plate")
     assert.same({ "blit", { index } }, { upload.channel, batch_of(plan, "use").waits })
@@ -122,7 +145,12 @@ describe("order and barriers:", function()
     expect(5, function(g)
       local drawn = g:image "drawn"
       g:render("draw", { fragment = flat, bind = { value = 4 }, color = drawn })
-      add(g, "add", g:blit("copy", { from = drawn, to = g:image "copy", channel = "blit" }), { to = drawn, channel = "compute" })
+      add(
+        g,
+        "add",
+        g:blit("copy", { from = drawn, to = g:image "copy", channel = "blit" }),
+        { to = drawn, channel = "compute" }
+      )
       g:output("out", drawn)
     end)
   end)
@@ -289,7 +317,13 @@ describe("history and rebuilds:", function()
       local function amount()
         return failing and error "no value" or 1
       end
-      g:output("out", g:filter("count", { shader = kit.add, to = count, bind = { source = count.previous, amount = amount } }))
+      g:output(
+        "out",
+        g:filter(
+          "count",
+          { shader = kit.add, to = count, bind = { source = count.previous, amount = amount } }
+        )
+      )
       if p.broken then
         -- The picture is decoded only after these 32 MiB are allocated.
         solid(g, "large", 1, { size = { 2048, 2048 }, always = true })
@@ -320,10 +354,15 @@ describe("working with it:", function()
     do
       local run <close> = weft.run(kit.graph(function(g)
         local state = g:image("state", { format = "r32ui", size = { 1, 1 } })
-        local shader = weft.glsl "uniform usampler2D s; uvec4 shade(vec2 uv) { return 31u * texture(s, uv) + uint(weft_frame); }"
-        g:readback("look", g:filter("mix", { shader = shader, to = state, bind = { s = state.previous } }), function(pixels, info)
-          seen[info.frame] = pixels:at(0, 0)
-        end)
+        local shader =
+          weft.glsl "uniform usampler2D s; uvec4 shade(vec2 uv) { return 31u * texture(s, uv) + uint(weft_frame); }"
+        g:readback(
+          "look",
+          g:filter("mix", { shader = shader, to = state, bind = { s = state.previous } }),
+          function(pixels, info)
+            seen[info.frame] = pixels:at(0, 0)
+          end
+        )
       end))
       run:render { first = 300, last = 600 }
     end
@@ -336,9 +375,13 @@ describe("working with it:", function()
 
   it("an unsupported format fails loudly", function()
     local function code(options, path)
-      return kit.problem(weft.run, kit.graph(function(g)
-        g:output("out", g:image("image", options))
-      end), { outputs = { out = path } }).code
+      return kit.problem(
+        weft.run,
+        kit.graph(function(g)
+          g:output("out", g:image("image", options))
+        end),
+        { outputs = { out = path } }
+      ).code
     end
     assert.equal("bad-value", code { format = "rgb8", clear = 1 })
     assert.equal("unsupported", code { samples = 64, clear = 1 })
@@ -347,35 +390,53 @@ describe("working with it:", function()
 
   it("a screenshot shows the frame that was asked for", function()
     local folder <close> = kit.folder()
-    local run <close> = weft.run(kit.graph(function(g)
-      g:output("out", g:filter("index", { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(weft_frame); }" }))
-    end), { outputs = { out = folder:file "shot.exr" } })
+    local run <close> = weft.run(
+      kit.graph(function(g)
+        g:output(
+          "out",
+          g:filter("index", { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(weft_frame); }" })
+        )
+      end),
+      { outputs = { out = folder:file "shot.exr" } }
+    )
     for _, frame in ipairs { 17, 3 } do
       run:render { first = frame }
       assert.equal(frame, (weft.pixels(folder:file "shot.exr"):at(0, 0)))
     end
   end)
 
-  it("an error in an included file names that file and line, and an edit is seen by the next build", function()
-    local folder <close> = kit.folder()
-    local main = folder:write("main.glsl", '#include "lib/part.glsl"\nvec4 shade(vec2 uv) { return part(); }')
-    local graph = kit.graph(function(g)
-      g:output("out", g:filter("f", { shader = main }))
-    end)
-    local part = folder:write("lib/part.glsl", "vec4 part() {\n  return oops;\n}")
-    local problem = kit.problem(weft.run, graph)
-    assert.same({ "shader", part, 2 }, { problem.code, problem.file, problem.line })
-    folder:write("lib/part.glsl", "vec4 part() { return vec4(8); }")
-    local run <close> = weft.run(graph)
-    assert.equal(8, red_after(run))
-  end)
+  it(
+    "an error in an included file names that file and line, and an edit is seen by the next build",
+    function()
+      local folder <close> = kit.folder()
+      local main =
+        folder:write("main.glsl", '#include "lib/part.glsl"\nvec4 shade(vec2 uv) { return part(); }')
+      local graph = kit.graph(function(g)
+        g:output("out", g:filter("f", { shader = main }))
+      end)
+      local part = folder:write("lib/part.glsl", "vec4 part() {\n  return oops;\n}")
+      local problem = kit.problem(weft.run, graph)
+      assert.same({ "shader", part, 2 }, { problem.code, problem.file, problem.line })
+      folder:write("lib/part.glsl", "vec4 part() { return vec4(8); }")
+      local run <close> = weft.run(graph)
+      assert.equal(8, red_after(run))
+    end
+  )
 
   it("two passes read one image with different samplers", function()
     expect(100 + 0, function(g)
       local image = g:image("image", { clear = 100 })
       local outside = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv + 5.0); }"
       local clamped = g:filter("clamped", { shader = outside, bind = { s = image } })
-      g:output("out", sum(g, "sum", clamped, g:filter("bordered", { shader = outside, bind = { s = image:sampled { wrap = "border" } } })))
+      g:output(
+        "out",
+        sum(
+          g,
+          "sum",
+          clamped,
+          g:filter("bordered", { shader = outside, bind = { s = image:sampled { wrap = "border" } } })
+        )
+      )
     end)
   end)
 
@@ -405,11 +466,14 @@ describe("working with it:", function()
 
   it("a storage buffer can be dumped to a file", function()
     local folder <close> = kit.folder()
-    local run <close> = weft.run(kit.graph(function(g)
-      local buffer = g:buffer("buffer", { bytes = 8, clear = 3 })
-      g:compute("change", { shader = increment, threads = 1, bind = { b = buffer } })
-      g:output("out", buffer)
-    end), { outputs = { out = folder:file "dump.bin" } })
+    local run <close> = weft.run(
+      kit.graph(function(g)
+        local buffer = g:buffer("buffer", { bytes = 8, clear = 3 })
+        g:compute("change", { shader = increment, threads = 1, bind = { b = buffer } })
+        g:output("out", buffer)
+      end),
+      { outputs = { out = folder:file "dump.bin" } }
+    )
     run:render()
     assert.same({ 7, 3 }, kit.words(kit.read(folder:file "dump.bin")))
   end)
@@ -448,7 +512,8 @@ describe("the schedule", function()
 
   it("moves compute beside raster work only when that promises a gain", function()
     local function channel(size, times)
-      local stats = times and { passes = { { name = "raster", gpu_ms = times }, { name = "first", gpu_ms = times } } }
+      local stats = times
+        and { passes = { { name = "raster", gpu_ms = times }, { name = "first", gpu_ms = times } } }
       return named(weft.plan(kit.graph(branches), { size = size, stats = stats }).passes, "first").channel
     end
     assert.same({ "render", "compute" }, { channel { 8, 8 }, channel { 3840, 2160 } })
@@ -458,7 +523,10 @@ describe("the schedule", function()
   it("drops a wait that another implies", function()
     local plan = weft.plan(kit.graph(function(g)
       local first = solid(g, "first", 1, { channel = "compute" })
-      g:output("out", sum(g, "last", first, g:blit("copy", { from = first, to = g:image "copy", channel = "blit" })))
+      g:output(
+        "out",
+        sum(g, "last", first, g:blit("copy", { from = first, to = g:image "copy", channel = "blit" }))
+      )
     end))
     assert.same({ select(2, batch_of(plan, "copy")) }, batch_of(plan, "last").waits)
   end)

@@ -34,7 +34,8 @@ end
 
 describe("weft.check", function()
   it("reports every independent mistake at its line, and nothing that follows from one", function()
-    assert_marked(built([==[
+    assert_marked(built(
+      [==[
       local a = g:image("a", { fromat = "rgba8", mps = 2 }) --> unknown-key, unknown-key
       local b = g:image("b", { layers = -1, format = "rgb9" }) --> bad-value, bad-value
       local plate = g:input("plate", { file = "absent.png" }) --> missing-file
@@ -55,7 +56,9 @@ describe("weft.check", function()
       g:output("out", fx.blur(g, plate, { sigma = "wide" })) --> bad-value
       g:output("other", junk, { bits = 7 }) --> bad-value
       local oops = nil + 1 --> script
-    ]==], "params = { level = 1 },"))
+    ]==],
+      "params = { level = 1 },"
+    ))
   end)
 
   it("goes on past a misspelt key in the header", function()
@@ -135,7 +138,10 @@ describe("weft.check", function()
   it("stops a script that never ends, however it hides", function()
     for _, script in ipairs {
       "while true do end --> script",
-      built("while true do pcall(function() while true do end end) end --> script", "thermal = { fair = {} },"),
+      built(
+        "while true do pcall(function() while true do end end) end --> script",
+        "thermal = { fair = {} },"
+      ),
       built "coroutine.wrap(function() while true do end end)() --> script",
     } do
       assert_marked(script, { timeout = 1 })
@@ -177,7 +183,8 @@ describe("weft check", function()
   it("quotes the line, marks the culprit and names the trigger, with no colour in a pipe", function()
     local _, output = check "graph.lua --all"
     assert.matches('^graph.lua:6: error%[unknown%-binding%]: [^\n]*did you mean "value"%?\n', output)
-    local excerpt = "    8 |  bind = p.hot and { valeu = 1 } or nil,\n      |                     ^~~~~\n      = with --set hot=true\n"
+    local excerpt =
+      "    8 |  bind = p.hot and { valeu = 1 } or nil,\n      |                     ^~~~~\n      = with --set hot=true\n"
     assert.matches(excerpt, output, 1, true)
     assert.is_nil(output:find "\27")
   end)
@@ -188,7 +195,10 @@ describe("weft check", function()
 
   it("prints JSON for tools", function()
     local first = json.decode((select(2, check "graph.lua --json --set hot=on"))).diagnostics[1]
-    assert.same({ "error", "unknown-binding", "graph.lua", 6 }, { first.severity, first.code, first.file, first.line })
+    assert.same(
+      { "error", "unknown-binding", "graph.lua", 6 },
+      { first.severity, first.code, first.file, first.line }
+    )
     local _, clean = check(". --json", PRELUDE .. built 'g:output("out", g:filter("f", { shader = solid }))')
     assert.matches('"diagnostics":%s*%[%s*%]', clean)
   end)

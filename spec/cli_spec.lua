@@ -110,7 +110,8 @@ describe("the weft command", function()
   it("lists devices, and sets up a stock Lua", function()
     assert.matches(weft.devices()[1].name, succeed "weft devices", 1, true)
     local script = [[print(#require "weft".plan(".").culled)]]
-    local command = "unset LUA_PATH LUA_CPATH; eval \"$(weft env)\"; export LUA_PATH=\"$LUA_PATH%s\"; lua5.4 -e '%s'"
+    local command =
+      'unset LUA_PATH LUA_CPATH; eval "$(weft env)"; export LUA_PATH="$LUA_PATH%s"; lua5.4 -e \'%s\''
     assert.equal("1\n", succeed(command:format(os.getenv "LUA_PATH":gsub("^[^;]*;[^;]*;", ""), script)))
   end)
 
@@ -155,7 +156,7 @@ describe("the weft command", function()
     local install = "cmake --install %s --prefix %s"
     assert.equal(0, (kit.shell(install:format(kit.quote(build), kit.quote(folder:file "first")))))
     succeed "mv first second && ln -s second/bin/weft link"
-    succeed "env -u LUA_PATH -u LUA_CPATH XDG_CACHE_HOME=\"$PWD/cache\" ./link run . --frames 2 --out two.exr"
+    succeed 'env -u LUA_PATH -u LUA_CPATH XDG_CACHE_HOME="$PWD/cache" ./link run . --frames 2 --out two.exr'
     assert.equal(2, red "two.exr")
   end)
 end)

@@ -14,12 +14,15 @@ describe("find_nan", function()
   it("names the first pass, resource, pixel and frame, and ignores culled passes", function()
     for bad, word in pairs { [math.huge] = "an infinity", nan = "a NaN" } do
       local line = kit.here() + 4
-      local run <close> = weft.run(kit.graph(function(g)
-        local value, stack = bad == "nan" and 0 / 0 or bad, g:image("stack", { layers = 3 })
-        g:filter("culled", { shader = spoil, bind = { bad = value, when = 0 } })
-        g:filter("guilty", { shader = spoil, to = stack:layer(2), bind = { bad = value, when = 3 } })
-        g:output("out", add(g, "victim", stack:layer(2)))
-      end), { find_nan = true })
+      local run <close> = weft.run(
+        kit.graph(function(g)
+          local value, stack = bad == "nan" and 0 / 0 or bad, g:image("stack", { layers = 3 })
+          g:filter("culled", { shader = spoil, bind = { bad = value, when = 0 } })
+          g:filter("guilty", { shader = spoil, to = stack:layer(2), bind = { bad = value, when = 3 } })
+          g:output("out", add(g, "victim", stack:layer(2)))
+        end),
+        { find_nan = true }
+      )
       run:step(3)
       local problem = kit.problem(run.step, run)
       assert.same({ "non-finite", line }, { problem.code, problem.line })
@@ -29,12 +32,14 @@ describe("find_nan", function()
 
   it("blames an input that has one, from the command line", function()
     local folder <close> = kit.folder()
-    weft.pixels({
-      size = { 4, 4 },
-      fill = function(x, y)
-        return 1 / (x + 4 * y - 9)
-      end,
-    }):save(folder:file "plate.exr")
+    weft
+      .pixels({
+        size = { 4, 4 },
+        fill = function(x, y)
+          return 1 / (x + 4 * y - 9)
+        end,
+      })
+      :save(folder:file "plate.exr")
     local command = "weft run graphs/glow --find-nan --in plate=" .. kit.quote(folder:file "plate.exr")
     local status, _, errors = kit.shell(command)
     assert.equal(1, status)

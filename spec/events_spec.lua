@@ -34,10 +34,13 @@ describe("an event", function()
   it("holds back only the pass that waits for the host, and what follows it", function()
     for _, mode in ipairs(kit.modes) do
       local log = {}
-      local run <close> = weft.run(kit.graph(function(g)
-        pass(g, "early", { signal = g:event "begun", on_complete = logger(log) })
-        pass(g, "late", { wait = g:event("go", { external = true }), on_complete = logger(log) })
-      end), mode)
+      local run <close> = weft.run(
+        kit.graph(function(g)
+          pass(g, "early", { signal = g:event "begun", on_complete = logger(log) })
+          pass(g, "late", { wait = g:event("go", { external = true }), on_complete = logger(log) })
+        end),
+        mode
+      )
       run:submit()
       assert.is_true(run:event("begun"):wait(1))
       assert.is_false(run:event("begun"):wait(2, 0.05))
@@ -77,11 +80,14 @@ describe("an event", function()
   end)
 
   it("advances with the frame once a rebuild has removed its signaller", function()
-    local run <close> = weft.run(kit.graph(function(g, p)
-      local tick = g:event "tick"
-      pass(g, "waiter", { wait = tick:lag(2) })
-      pass(g, "other", { signal = p.signal and tick or nil })
-    end, { params = { signal = true } }), { timeout = 5 })
+    local run <close> = weft.run(
+      kit.graph(function(g, p)
+        local tick = g:event "tick"
+        pass(g, "waiter", { wait = tick:lag(2) })
+        pass(g, "other", { signal = p.signal and tick or nil })
+      end, { params = { signal = true } }),
+      { timeout = 5 }
+    )
     run:step(2)
     run:set("signal", false)
     run:step(6)
@@ -125,10 +131,13 @@ describe("a handler", function()
         table.insert(frames[info.pass], info.frame)
         assert.is_true(info.gpu_ms > 0 and info.gpu_ms < 10000)
       end
-      local run <close> = weft.run(kit.graph(function(g)
-        pass(g, "a", { channel = "compute", on_complete = note })
-        pass(g, "b", { on_complete = note })
-      end), mode)
+      local run <close> = weft.run(
+        kit.graph(function(g)
+          pass(g, "a", { channel = "compute", on_complete = note })
+          pass(g, "b", { on_complete = note })
+        end),
+        mode
+      )
       run:step(7)
       assert.same({ a = { 0, 1, 2, 3, 4, 5, 6 }, b = { 0, 1, 2, 3, 4, 5, 6 } }, frames)
     end

@@ -58,7 +58,15 @@ describe("the sample images", function()
         for place, values in pairs(expected.pixels) do
           local x, y = place:match "(%d+),(%d+)"
           if x - left >= 0 and y - top >= 0 then
-            check_pixel(name, expected, pixels, x - left, y - top, values, space == "srgb" and decode_srgb or tonumber)
+            check_pixel(
+              name,
+              expected,
+              pixels,
+              x - left,
+              y - top,
+              values,
+              space == "srgb" and decode_srgb or tonumber
+            )
           end
         end
       end
@@ -78,11 +86,19 @@ describe("the sample images", function()
 
   it("keep every bit when passed to a file of their own type", function()
     local folder <close> = kit.folder()
-    for _, name in ipairs { "exr/AllHalfValues.exr", "exr/WideFloatRange.exr", "png/basn6a16.png", "png/basn6a08.png" } do
+    for _, name in ipairs {
+      "exr/AllHalfValues.exr",
+      "exr/WideFloatRange.exr",
+      "png/basn6a16.png",
+      "png/basn6a08.png",
+    } do
       local from, to = kit.samples .. "/" .. name, folder:file(name)
       local run <close> = weft.run(through(), { inputs = { plate = from }, outputs = { out = to } })
       run:render()
-      assert.is_true(weft.pixels(from, { space = "raw" }):bytes() == weft.pixels(to, { space = "raw" }):bytes(), name)
+      assert.is_true(
+        weft.pixels(from, { space = "raw" }):bytes() == weft.pixels(to, { space = "raw" }):bytes(),
+        name
+      )
     end
   end)
 end)
@@ -102,13 +118,20 @@ describe("an output file", function()
       local options = { inputs = { plate = grey(0.18) }, outputs = { out = path } }
       local run <close> = weft.run(through(nil, { bits = case.bits }), options)
       run:render()
-      kit.assert_pixel({ case[3] }, weft.pixels(path, { space = "raw" }), 1, 1, case.bits and 3e-5 or case[2] / 255)
+      kit.assert_pixel(
+        { case[3] },
+        weft.pixels(path, { space = "raw" }),
+        1,
+        1,
+        case.bits and 3e-5 or case[2] / 255
+      )
     end
   end)
 
   it("that cannot be written fails with `io`", function()
     local folder <close> = kit.folder()
-    local options = { inputs = { plate = grey(1) }, outputs = { out = folder:write("file", "") .. "/under.png" } }
+    local options =
+      { inputs = { plate = grey(1) }, outputs = { out = folder:write("file", "") .. "/under.png" } }
     local run <close> = weft.run(through(), options)
     assert.equal("io", kit.problem(run.render, run).code)
   end)
@@ -151,7 +174,10 @@ describe("an input", function()
     grey(1):save(folder:file "still.exr")
     local run <close> = weft.run(kit.graph(function(g, p)
       local plate = g:input("plate", { file = folder:file "still.exr" })
-      g:output("out", g:filter("add", { shader = kit.add, size = plate.size, bind = { source = plate, amount = p.amount } }))
+      g:output(
+        "out",
+        g:filter("add", { shader = kit.add, size = plate.size, bind = { source = plate, amount = p.amount } })
+      )
     end, { params = { amount = 1 } }))
     run:step()
     grey(5):save(folder:file "still.exr")
@@ -176,7 +202,10 @@ describe("a sequence", function()
     run:render { count = 4 }
     assert.equal(11, #folder:list "out")
     for number = 101, 111 do
-      assert.equal(math.min(number, 107), (weft.pixels(folder:file(("out/%04d.exr"):format(number))):at(0, 0)))
+      assert.equal(
+        math.min(number, 107),
+        (weft.pixels(folder:file(("out/%04d.exr"):format(number))):at(0, 0))
+      )
     end
   end)
 

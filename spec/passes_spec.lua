@@ -33,7 +33,8 @@ describe("a filter", function()
 
   it("sees the frame's index, time and interval", function()
     local pixels = result(function(g)
-      local shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(weft_frame, weft_time, weft_delta, weft_size.x); }"
+      local shader =
+        weft.glsl "vec4 shade(vec2 uv) { return vec4(weft_frame, weft_time, weft_delta, weft_size.x); }"
       g:output("out", g:filter("f", { shader = shader, format = "rgba32f" }))
     end, 6, { pacing = { fps = 25 } })
     assert_pixel({ 5, 5 / 25, 1 / 25, 8 }, pixels, 0, 0, 1e-6)
@@ -61,7 +62,10 @@ describe("a filter", function()
     it("blends by " .. mode, function()
       local pixels = result(function(g)
         local target = g:image("target", { clear = { 2, 2, 2, 1 } })
-        g:filter("f", { shader = kit.solid, to = target, blend = mode, bind = { value = { 0.5, 0, 0, 0.25 } } })
+        g:filter(
+          "f",
+          { shader = kit.solid, to = target, blend = mode, bind = { value = { 0.5, 0, 0, 0.25 } } }
+        )
         g:output("out", target)
       end, 2)
       local red, _, _, alpha = pixels:at(3, 2)
@@ -105,7 +109,8 @@ describe("a compute pass", function()
   it("takes its workgroups from a buffer that an earlier pass wrote", function()
     local words = kit.words(result(function(g)
       local groups, counts = g:buffer("groups", { bytes = 16 }), g:buffer("counts", { bytes = 4 })
-      local plan = weft.glsl "buffer G { uvec4 n; } groups; void main() { groups.n = uvec4(0, weft_frame, 2, 1); }"
+      local plan =
+        weft.glsl "buffer G { uvec4 n; } groups; void main() { groups.n = uvec4(0, weft_frame, 2, 1); }"
       g:compute("plan", { shader = plan, threads = 1, bind = { groups = groups } })
       local shader = weft.glsl("layout(local_size_x = 8) in;" .. count.text)
       g:compute("count", { shader = shader, indirect = groups, offset = 4, bind = { counts = counts } })
@@ -193,10 +198,23 @@ describe("a render pass", function()
   end)
 
   it("draws instances, points and lines", function()
-    assert.equal(5, (draw({ blend = "add", bind = { value = { 1, 0, 0, 0 } }, draws = { vertices = 6, instances = 5 } }):at(0, 0)))
+    assert.equal(
+      5,
+      (
+        draw({ blend = "add", bind = { value = { 1, 0, 0, 0 } }, draws = { vertices = 6, instances = 5 } }):at(
+          0,
+          0
+        )
+      )
+    )
     local ends = weft.glsl "void main() { gl_Position = vec4(1.75 * gl_VertexIndex - 0.875, 0.25, 0, 1); }"
     for topology, middle in pairs { points = 0, lines = 4 } do
-      local pixels = draw { vertex = ends, topology = topology, bind = { value = { 4, 0, 0, 0 } }, draws = { vertices = 2 } }
+      local pixels = draw {
+        vertex = ends,
+        topology = topology,
+        bind = { value = { 4, 0, 0, 0 } },
+        draws = { vertices = 2 },
+      }
       assert.equal(middle, (pixels:at(4, 1)), topology)
       assert.equal(0, (pixels:at(4, 2)), topology)
       assert.is_true(middle > 0 or pixels:at(0, 1) == 4 and pixels:at(7, 1) == 4)
@@ -220,7 +238,10 @@ describe("a render pass", function()
   it("resolves a multisampled target to its coverage", function()
     local pixels = result(function(g)
       local target = g:image("target", { samples = 4 })
-      g:render("draw", { vertex = quad, fragment = flat, color = target, draws = { rectangle(1, { -1, -1, 0.125, 1 }) } })
+      g:render(
+        "draw",
+        { vertex = quad, fragment = flat, color = target, draws = { rectangle(1, { -1, -1, 0.125, 1 }) } }
+      )
       g:output("out", target)
     end)
     assert.same({ 1, 0.5, 0 }, { pixels:at(3, 1), pixels:at(4, 1), (pixels:at(5, 1)) })
@@ -241,8 +262,12 @@ describe("a blit", function()
   it("scales with either filter", function()
     for filter, expected in pairs { nearest = 0, linear = 1 } do
       local pixels = result(function(g)
-        local from = g:image("from", { size = { 2, 1 }, format = "r16f", data = string.pack("I2I2", 0, 0x4400) })
-        g:output("out", g:blit("grow", { from = from, to = g:image("to", { size = { 4, 1 } }), filter = filter }))
+        local from =
+          g:image("from", { size = { 2, 1 }, format = "r16f", data = string.pack("I2I2", 0, 0x4400) })
+        g:output(
+          "out",
+          g:blit("grow", { from = from, to = g:image("to", { size = { 4, 1 } }), filter = filter })
+        )
       end)
       assert_pixel({ expected }, pixels, 1, 0, 0.02)
     end
@@ -251,11 +276,17 @@ describe("a blit", function()
   it("copies between buffers and images on every channel", function()
     for _, channel in ipairs { "render", "compute", "blit", "download" } do
       local data = string.pack("I4I4I4I4", 1, 2, 3, 4)
-      assert.equal(data .. string.pack("I4", 9), result(function(g)
-        local image = g:image("image", { size = { 2, 2 }, format = "r32ui" })
-        g:blit("in", { from = g:buffer("from", { data = data }), to = image, channel = channel })
-        g:output("out", g:blit("out", { from = image, to = g:buffer("to", { bytes = 20, clear = 9 }), channel = channel }))
-      end, 3))
+      assert.equal(
+        data .. string.pack("I4", 9),
+        result(function(g)
+          local image = g:image("image", { size = { 2, 2 }, format = "r32ui" })
+          g:blit("in", { from = g:buffer("from", { data = data }), to = image, channel = channel })
+          g:output(
+            "out",
+            g:blit("out", { from = image, to = g:buffer("to", { bytes = 20, clear = 9 }), channel = channel })
+          )
+        end, 3)
+      )
     end
   end)
 end)
@@ -264,8 +295,10 @@ describe("a sampler", function()
   it("wraps as its read says", function()
     for wrap, expected in pairs { clamp = 4, ["repeat"] = 2, mirror = 3, border = 0 } do
       local pixels = result(function(g)
-        local ramp = g:image("ramp", { size = { 4, 1 }, format = "r32f", data = string.pack("ffff", 1, 2, 3, 4) })
-        local shader = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, vec2(1.375, 0.5)); }"
+        local ramp =
+          g:image("ramp", { size = { 4, 1 }, format = "r32f", data = string.pack("ffff", 1, 2, 3, 4) })
+        local shader =
+          weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, vec2(1.375, 0.5)); }"
         g:output("out", g:filter("f", { shader = shader, bind = { s = ramp:sampled { wrap = wrap } } }))
       end)
       assert.equal(expected, (pixels:at(0, 0)), wrap)
@@ -276,7 +309,10 @@ describe("a sampler", function()
     local pixels = result(function(g)
       local cube = g:image("cube", { size = { 2, 2 }, cube = true })
       for face = 0, 5 do
-        g:filter("face" .. face, { shader = kit.solid, to = cube:layer(face), bind = { value = { face, 0, 0, 0 } } })
+        g:filter(
+          "face" .. face,
+          { shader = kit.solid, to = cube:layer(face), bind = { value = { face, 0, 0, 0 } } }
+        )
       end
       local shader = weft.glsl [[
         uniform samplerCube cube;
@@ -332,9 +368,12 @@ describe("the device's limits", function()
   end)
 
   it("refuse a workgroup that is too large", function()
-    assert.equal("limit", refusal(function(g)
-      local shader = weft.glsl "layout(local_size_x = 1024, local_size_y = 2) in; void main() {}"
-      g:compute("huge", { shader = shader, threads = 1, always = true })
-    end).code)
+    assert.equal(
+      "limit",
+      refusal(function(g)
+        local shader = weft.glsl "layout(local_size_x = 1024, local_size_y = 2) in; void main() {}"
+        g:compute("huge", { shader = shader, threads = 1, always = true })
+      end).code
+    )
   end)
 end)

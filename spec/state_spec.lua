@@ -50,7 +50,8 @@ describe("a resource", function()
   it("is fresh for one frame, and again when its description changes", function()
     local run <close> = weft.run(kit.graph(function(g, p)
       local count = count_up(g, "count", { format = p.format })
-      local shader = weft.glsl "uniform sampler2D n; uniform bool new; vec4 shade(vec2 uv) { return texture(n, uv) + (new ? 100 : 0); }"
+      local shader =
+        weft.glsl "uniform sampler2D n; uniform bool new; vec4 shade(vec2 uv) { return texture(n, uv) + (new ? 100 : 0); }"
       g:output("out", g:filter("show", { shader = shader, bind = { n = count, new = count.fresh } }))
     end, { params = { format = "r16f" } }))
     assert.same({ 101, 2, 3 }, { after(run), after(run), after(run) })
@@ -84,10 +85,16 @@ describe("a rebuild", function()
 
   it("keeps history through any number of frames between changes of structure", function()
     for _, mode in ipairs(kit.modes) do
-      local run <close> = weft.run(kit.graph(function(g, p)
-        local count = count_up(g, "count")
-        g:output("out", p.copy and g:filter("copy", { shader = kit.copy, bind = { source = count } }) or count)
-      end, { params = { copy = false } }), mode)
+      local run <close> = weft.run(
+        kit.graph(function(g, p)
+          local count = count_up(g, "count")
+          g:output(
+            "out",
+            p.copy and g:filter("copy", { shader = kit.copy, bind = { source = count } }) or count
+          )
+        end, { params = { copy = false } }),
+        mode
+      )
       for round = 1, 5 do
         run:set("copy", round % 2 == 0)
         for _ = 1, round do
@@ -103,7 +110,10 @@ describe("a rebuild", function()
     local run <close> = weft.run(kit.graph(function(g, p)
       local ramp = g:image("ramp", { size = { p.width, 1 }, format = "r16f", keep = true })
       if p.width == 2 then
-        g:filter("fill", { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(8 * weft_pixel.x); }", to = ramp })
+        g:filter(
+          "fill",
+          { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(8 * weft_pixel.x); }", to = ramp }
+        )
       end
       g:output("out", ramp)
     end, { params = { width = 2 } }))
@@ -156,7 +166,10 @@ describe("a pass that runs once", function()
       local between = g:filter("between", { shader = kit.add, bind = { source = base } })
       local other = g:filter("other", once { shader = kit.solid })
       g:output("out", g:filter("last", once { shader = kit.add, bind = { source = between } }))
-      g:output("other", p.copy and g:filter("copy", { shader = kit.copy, bind = { source = other } }) or other)
+      g:output(
+        "other",
+        p.copy and g:filter("copy", { shader = kit.copy, bind = { source = other } }) or other
+      )
     end, { level = 1, copy = false })
     assert.equal(3, after(run, 3))
     run:set("level", 5)
@@ -169,7 +182,10 @@ describe("a pass that runs once", function()
   it("seeds a simulation without resetting it, whatever the time", function()
     local run <close>, frames = start(function(g, _, once)
       local state = g:image "state"
-      g:filter("seed", once { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(10.0 + weft_time); }", to = state })
+      g:filter(
+        "seed",
+        once { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(10.0 + weft_time); }", to = state }
+      )
       g:output("out", blend_one(g, "step", state))
     end)
     assert.equal(15, after(run, 5))
@@ -178,7 +194,10 @@ describe("a pass that runs once", function()
 
   it("follows an input that changes, and a function of the frame", function()
     local run <close>, frames = start(function(g, _, once)
-      g:output("out", g:filter("follow", once { shader = kit.copy, bind = { source = count_up(g, "count") } }))
+      g:output(
+        "out",
+        g:filter("follow", once { shader = kit.copy, bind = { source = count_up(g, "count") } })
+      )
       local function value(frame)
         return { frame.index // 2, 0, 0, 0 }
       end
@@ -201,7 +220,10 @@ describe("a pass that runs once", function()
   it("bakes again after another pass has had its target", function()
     local run <close> = start(function(g, p, once)
       local value = { p.name == "a" and 1 or 2, 0, 0, 0 }
-      g:output("out", g:filter(p.name, once { shader = kit.solid, to = g:image "table", bind = { value = value } }))
+      g:output(
+        "out",
+        g:filter(p.name, once { shader = kit.solid, to = g:image "table", bind = { value = value } })
+      )
     end, { name = "a" })
     for _, name in ipairs { "a", "b", "a" } do
       run:set("name", name)

@@ -17,7 +17,8 @@ struct feed {
 
 static weft_status read_file(const feed_buffer *upload, weft_error *error) {
   char path[PATH_MAX];
-  bool numbered = upload->file.sequence && weft_sequence_path(upload->pass->file, upload->number, path, sizeof path);
+  bool numbered =
+      upload->file.sequence && weft_sequence_path(upload->pass->file, upload->number, path, sizeof path);
   return weft_picture_read(numbered ? path : upload->pass->file, &upload->plane, error);
 }
 
@@ -64,7 +65,8 @@ feed_buffer *feed_buffer_of(const feed *feed, uint32_t step, uint32_t slot) {
 
 uint64_t feed_stamp(const weft_graph *graph) {
   uint64_t stamp = 0;
-  for (const graph_pass *pass = graph->passes.items; pass < graph->passes.items + graph->passes.count; pass++) {
+  for (const graph_pass *pass = graph->passes.items; pass < graph->passes.items + graph->passes.count;
+       pass++) {
     weft_picture_info file;
     if (pass->type == PASS_UPLOAD && pass->file)
       stamp = HASH(stamp, weft_picture_probe(pass->file, &file, NULL) == WEFT_OK ? file.stamp : 0);
@@ -78,17 +80,17 @@ static weft_status probe(feed_buffer *upload, weft_error *error) {
   TRY(weft_picture_probe(upload->pass->file, &upload->file, error));
   if (file->width != plane->width || file->height != plane->height || file->format != plane->format ||
       plane->layers != 1)
-    return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is %ux%u in %s; pass \"%s\" must upload it to such an image",
-                upload->pass->file, file->width, file->height, weft_format_describe(file->format)->name,
-                upload->pass->desc.name);
+    return fail(error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" is %ux%u in %s; pass \"%s\" must upload it to such an image", upload->pass->file,
+                file->width, file->height, weft_format_describe(file->format)->name, upload->pass->desc.name);
   return WEFT_OK;
 }
 
 static gpu_resource *find_still(const feed *feed, const feed_buffer *wanted) {
   for (uint32_t i = 0; feed && i < feed->desc.plan->steps.count; i++) {
     const feed_buffer *buffer = feed->buffers[i];
-    if (buffer && buffer->file.stamp == wanted->file.stamp && !buffer->file.sequence &&
-        buffer->pass->file && !strcmp(buffer->pass->file, wanted->pass->file))
+    if (buffer && buffer->file.stamp == wanted->file.stamp && !buffer->file.sequence && buffer->pass->file &&
+        !strcmp(buffer->pass->file, wanted->pass->file))
       return buffer->staging;
   }
   return NULL;

@@ -40,8 +40,9 @@ static size_t type_rank(const gpu_adapter *adapter) {
 static bool take_queue(gpu_adapter *adapter, families *families, int channel, VkQueueFlags shading) {
   for (uint32_t i = 0; i < families->count; i++) {
     const VkQueueFamilyProperties *family = &families->of[i];
-    bool fits = shading ? true : family->queueFlags & VK_QUEUE_TRANSFER_BIT && family->timestampValidBits &&
-                                     !(family->queueFlags & ~ORDINARY_QUEUE);
+    bool fits = shading ? true
+                        : family->queueFlags & VK_QUEUE_TRANSFER_BIT && family->timestampValidBits &&
+                              !(family->queueFlags & ~ORDINARY_QUEUE);
     if (!fits || (family->queueFlags & SHADING) != shading || families->taken[i] == family->queueCount)
       continue;
     adapter->queue_of[channel] = adapter->info.queues;
@@ -86,7 +87,8 @@ static void inspect_modern(gpu_adapter *adapter) {
                                             .pNext = &v11};
   vkGetPhysicalDeviceProperties2(adapter->handle, &properties);
   adapter->max_allocation = v11.maxMemoryAllocationSize;
-  snprintf(adapter->info.driver, sizeof adapter->info.driver, "%.100s %.150s", v12.driverName, v12.driverInfo);
+  snprintf(adapter->info.driver, sizeof adapter->info.driver, "%.100s %.150s", v12.driverName,
+           v12.driverInfo);
   adapter->features12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
   VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
                                         .pNext = &adapter->features12};
@@ -131,8 +133,9 @@ weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_
   if (count)
     *count = found;
   if (!found)
-    return fail(error, WEFT_DEVICE, NOWHERE,
-                "Vulkan finds no device; install your GPU's driver, or mesa-vulkan-drivers to run on the CPU");
+    return fail(
+        error, WEFT_DEVICE, NOWHERE,
+        "Vulkan finds no device; install your GPU's driver, or mesa-vulkan-drivers to run on the CPU");
   if (desc->has_index && desc->index >= found)
     return fail(error, WEFT_DEVICE, NOWHERE, "there is no device %u; `weft devices` lists the %u present",
                 desc->index, found);

@@ -88,8 +88,8 @@ weft_status gpu_lanes_create(weft_device *device, bool one_queue, gpu_lanes **la
 void gpu_lanes_destroy(gpu_lanes *lanes);
 
 /* Waits at most `seconds` for a timeline to reach `value`. Any thread may call it. */
-weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, double seconds,
-                           bool *reached, weft_error *error);
+weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, double seconds, bool *reached,
+                           weft_error *error);
 
 /* ---- Commands: batches, recorded once and submitted again and again ---- */
 

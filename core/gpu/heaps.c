@@ -71,7 +71,8 @@ weft_status gpu_heaps_create(weft_device *device, weft_graph *graph, const weft_
                           .max_heap_bytes = MIN(device->adapter.max_allocation, capacity(device)),
                           .max_bytes = capacity(device)};
   TRY(plan_create(graph, desc, &profile, plan, error));
-  for (const plan_step *step = (*plan)->steps.items; step < (*plan)->steps.items + (*plan)->steps.count; step++)
+  for (const plan_step *step = (*plan)->steps.items; step < (*plan)->steps.items + (*plan)->steps.count;
+       step++)
     TRY(gpu_check_pass(device, graph, step->pass, error));
   return allocate(made, *plan, error);
 }

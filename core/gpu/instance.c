@@ -68,12 +68,11 @@ static uint32_t layer_version(void) {
 }
 
 static weft_status start_messenger(gpu_instance *instance, weft_error *error) {
-  VkDebugUtilsMessengerCreateInfoEXT info = {
-      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
-      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
-      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
-      .pfnUserCallback = note_complaint,
-      .pUserData = instance};
+  VkDebugUtilsMessengerCreateInfoEXT info = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+                                             .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+                                             .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_VALIDATION_BIT_EXT,
+                                             .pfnUserCallback = note_complaint,
+                                             .pUserData = instance};
   PFN_vkCreateDebugUtilsMessengerEXT create = (PFN_vkCreateDebugUtilsMessengerEXT)vkGetInstanceProcAddr(
       instance->handle, "vkCreateDebugUtilsMessengerEXT");
   return gpu_result(NULL, create(instance->handle, &info, NULL, &instance->messenger), "starting validation",
@@ -85,12 +84,11 @@ static weft_status start(gpu_instance *instance, bool validate, weft_error *erro
   if (validate && !version)
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "validation needs the layer " LAYER "; install the package vulkan-validationlayers");
-  VkValidationFeaturesEXT features = {
-      .sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
-      .pNext = version >= SETTINGS_SINCE ? &SETTINGS : NULL,
-      .enabledValidationFeatureCount = 1,
-      .pEnabledValidationFeatures =
-          &(VkValidationFeatureEnableEXT){VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
+  VkValidationFeaturesEXT features = {.sType = VK_STRUCTURE_TYPE_VALIDATION_FEATURES_EXT,
+                                      .pNext = version >= SETTINGS_SINCE ? &SETTINGS : NULL,
+                                      .enabledValidationFeatureCount = 1,
+                                      .pEnabledValidationFeatures = &(VkValidationFeatureEnableEXT){
+                                          VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
   const char *layer = LAYER;
   const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
   VkApplicationInfo application = {

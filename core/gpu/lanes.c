@@ -25,8 +25,8 @@ void gpu_lanes_destroy(gpu_lanes *lanes) {
   free(lanes);
 }
 
-weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, double seconds,
-                           bool *reached, weft_error *error) {
+weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, double seconds, bool *reached,
+                           weft_error *error) {
   VkSemaphoreWaitInfo info = {.sType = VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
                               .semaphoreCount = 1,
                               .pSemaphores = &lanes->timelines[channel],
@@ -55,8 +55,8 @@ weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submi
   for (int c = 0; c < CHANNEL_COUNT; c++)
     if (submission->waits[c])
       waits[info.waitSemaphoreInfoCount++] = point_on(lanes, c, submission->waits[c]);
-  for (uint32_t i = commands->batch_starts[submission->batch]; i < commands->batch_starts[submission->batch + 1];
-       i++) {
+  for (uint32_t i = commands->batch_starts[submission->batch];
+       i < commands->batch_starts[submission->batch + 1]; i++) {
     segment part = commands->segments.items[i];
     if (part.step == PLAN_NONE || !submission->skipped[part.step])
       commands->submitted[info.commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){

@@ -52,7 +52,8 @@ static weft_status check_image_use(const weft_device *device, const graph_pass *
       [USE_CLEAR] = {0, 0, "clear"}};
   VkFormatFeatureFlags needed =
       (use->reads ? needs[use->kind].read : 0) | (use->writes ? needs[use->kind].write : 0);
-  if ((device->formats[image->format] & needed) == needed && !(use->kind == USE_STORAGE && image->samples > 1))
+  if ((device->formats[image->format] & needed) == needed &&
+      !(use->kind == USE_STORAGE && image->samples > 1))
     return WEFT_OK;
   return fail(error, WEFT_UNSUPPORTED, pass->desc.origin,
               "pass \"%s\" uses \"%s\", but this device cannot %s %s%s images; try another format",
@@ -115,8 +116,8 @@ static weft_status check_dispatch(const weft_device *device, const graph_pass *p
   uint32_t shape[3];
   workgroup_shape(device, pass, shape);
   for (int i = 0; i < 3; i++) {
-    TRY(check_count(pass, shape[i], limits->maxComputeWorkGroupSize[i], "threads along one side of a workgroup",
-                    error));
+    TRY(check_count(pass, shape[i], limits->maxComputeWorkGroupSize[i],
+                    "threads along one side of a workgroup", error));
     TRY(check_count(pass, pass->size[i], (uint64_t)limits->maxComputeWorkGroupCount[i] * shape[i],
                     "threads along one axis", error));
   }

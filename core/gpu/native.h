@@ -52,8 +52,6 @@ typedef struct gpu_queue {
   queue_place place;
 } gpu_queue;
 
-
-
 struct weft_device {
   atomic_uint references;
   atomic_bool lost;
@@ -136,7 +134,7 @@ struct gpu_pipeline {
 };
 
 VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
- const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count);
+                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count);
 
 /* The workgroup size of a compute pass. */
 void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]);
@@ -168,7 +166,7 @@ struct gpu_commands {
   weft_device *device;
   VkCommandPool pools[CHANNEL_COUNT];
   LIST(segment) segments;
-  uint32_t *batch_starts;              /* for each batch, and one past the last */
+  uint32_t *batch_starts;               /* for each batch, and one past the last */
   VkCommandBufferSubmitInfo *submitted; /* room for every segment */
   LIST(gpu_resource *) held;
 };

@@ -34,7 +34,8 @@ uint64_t gpu_block_bytes(const weft_device *device, const graph_pass *pass, cons
   const program_slot *block = &pass->program->slots[slot];
   if (block->kind != SLOT_UNIFORM_BLOCK || !block->stages || call->bound[slot])
     return 0;
-  return round_up(round_up(block->bytes, 16), device->adapter.properties.limits.minUniformBufferOffsetAlignment);
+  return round_up(round_up(block->bytes, 16),
+                  device->adapter.properties.limits.minUniformBufferOffsetAlignment);
 }
 
 static VkResult create_layout(gpu_pipeline *pipeline, const program *program) {
@@ -79,8 +80,9 @@ static VkResult create_stages(gpu_pipeline *pipeline, const program *program, st
     if (!program->stages[stage].words)
       continue;
     VkPipelineShaderStageCreateInfo *added = &stages->items[stages->count++];
-    *added = (VkPipelineShaderStageCreateInfo){
-        .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO, .stage = STAGE_BITS[stage], .pName = "main"};
+    *added = (VkPipelineShaderStageCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                                               .stage = STAGE_BITS[stage],
+                                               .pName = "main"};
     VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = program->stages[stage].count * sizeof(uint32_t),
                                        .pCode = program->stages[stage].words};
@@ -101,7 +103,8 @@ static VkResult create_compute(gpu_pipeline *pipeline, const graph_pass *pass, c
                                       .stage = stages->items[0],
                                       .layout = pipeline->layout};
   info.stage.pSpecializationInfo = pass->program->free_shape ? &constants : NULL;
-  return vkCreateComputePipelines(pipeline->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
+  return vkCreateComputePipelines(pipeline->device->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                  &pipeline->handle);
 }
 
 static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
@@ -122,7 +125,8 @@ weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, co
     return fail_memory(error);
   (*pipeline)->device = device;
   stage_list stages = {0};
-  weft_status status = gpu_result(device, create(*pipeline, graph, pass, &stages), "compiling a shader", error);
+  weft_status status =
+      gpu_result(device, create(*pipeline, graph, pass, &stages), "compiling a shader", error);
   for (uint32_t i = 0; i < stages.count; i++)
     vkDestroyShaderModule(device->handle, stages.items[i].module, NULL);
   if (status != WEFT_OK)

@@ -35,33 +35,34 @@ static void describe_input(const program *program, vertex_input *input) {
         slot->binding, count, formats[slot->scalar][slot->components - 1], 0};
     count++;
   }
-  input->state =
-      (VkPipelineVertexInputStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
-                                             .vertexBindingDescriptionCount = count,
-                                             .pVertexBindingDescriptions = input->bindings,
-                                             .vertexAttributeDescriptionCount = count,
-                                             .pVertexAttributeDescriptions = input->attributes};
+  input->state = (VkPipelineVertexInputStateCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+      .vertexBindingDescriptionCount = count,
+      .pVertexBindingDescriptions = input->bindings,
+      .vertexAttributeDescriptionCount = count,
+      .pVertexAttributeDescriptions = input->attributes};
 }
 
 static VkPipelineColorBlendAttachmentState describe_blend(weft_blend blend) {
   static const struct {
     VkBlendFactor source, target;
     VkBlendOp operation;
-  } modes[] = {[WEFT_BLEND_OVER] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_OP_ADD},
-               [WEFT_BLEND_ADD] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_ADD},
-               [WEFT_BLEND_MULTIPLY] = {VK_BLEND_FACTOR_DST_COLOR, VK_BLEND_FACTOR_ZERO, VK_BLEND_OP_ADD},
-               [WEFT_BLEND_MIN] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_MIN},
-               [WEFT_BLEND_MAX] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_MAX}};
-  return (VkPipelineColorBlendAttachmentState){
-      .blendEnable = blend != WEFT_BLEND_NONE,
-      .srcColorBlendFactor = modes[blend].source,
-      .dstColorBlendFactor = modes[blend].target,
-      .colorBlendOp = modes[blend].operation,
-      .srcAlphaBlendFactor = modes[blend].source,
-      .dstAlphaBlendFactor = modes[blend].target,
-      .alphaBlendOp = modes[blend].operation,
-      .colorWriteMask = VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT |
-                        VK_COLOR_COMPONENT_A_BIT};
+  } modes[] = {
+      [WEFT_BLEND_OVER] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA, VK_BLEND_OP_ADD},
+      [WEFT_BLEND_ADD] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_ADD},
+      [WEFT_BLEND_MULTIPLY] = {VK_BLEND_FACTOR_DST_COLOR, VK_BLEND_FACTOR_ZERO, VK_BLEND_OP_ADD},
+      [WEFT_BLEND_MIN] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_MIN},
+      [WEFT_BLEND_MAX] = {VK_BLEND_FACTOR_ONE, VK_BLEND_FACTOR_ONE, VK_BLEND_OP_MAX}};
+  return (VkPipelineColorBlendAttachmentState){.blendEnable = blend != WEFT_BLEND_NONE,
+                                               .srcColorBlendFactor = modes[blend].source,
+                                               .dstColorBlendFactor = modes[blend].target,
+                                               .colorBlendOp = modes[blend].operation,
+                                               .srcAlphaBlendFactor = modes[blend].source,
+                                               .dstAlphaBlendFactor = modes[blend].target,
+                                               .alphaBlendOp = modes[blend].operation,
+                                               .colorWriteMask =
+                                                   VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT |
+                                                   VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT};
 }
 
 static void describe_targets(const weft_graph *graph, const graph_raster *raster, targets *targets) {
@@ -80,9 +81,9 @@ static void describe_targets(const weft_graph *graph, const graph_raster *raster
       (VkPipelineColorBlendStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                             .attachmentCount = raster->color_count,
                                             .pAttachments = targets->blends};
-  targets->multisample =
-      (VkPipelineMultisampleStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-                                             .rasterizationSamples = (VkSampleCountFlagBits)any->samples};
+  targets->multisample = (VkPipelineMultisampleStateCreateInfo){
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+      .rasterizationSamples = (VkSampleCountFlagBits)any->samples};
   targets->depth = (VkPipelineDepthStencilStateCreateInfo){
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = depth,
@@ -106,10 +107,10 @@ static VkPipelineRasterizationStateCreateInfo describe_rasterization(const graph
 
 VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
                        const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count) {
-  static const VkPrimitiveTopology topologies[] = {
-      [WEFT_TOPOLOGY_TRIANGLES] = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
-      [WEFT_TOPOLOGY_LINES] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
-      [WEFT_TOPOLOGY_POINTS] = VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
+  static const VkPrimitiveTopology topologies[] = {[WEFT_TOPOLOGY_TRIANGLES] =
+                                                       VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
+                                                   [WEFT_TOPOLOGY_LINES] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
+                                                   [WEFT_TOPOLOGY_POINTS] = VK_PRIMITIVE_TOPOLOGY_POINT_LIST};
   static const VkDynamicState sized[] = {VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR};
   static const VkPipelineDynamicStateCreateInfo dynamic = {
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
@@ -138,5 +139,6 @@ VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
                                        .pColorBlendState = &targets.blend,
                                        .pDynamicState = &dynamic,
                                        .layout = pipeline->layout};
-  return vkCreateGraphicsPipelines(pipeline->device->handle, VK_NULL_HANDLE, 1, &info, NULL, &pipeline->handle);
+  return vkCreateGraphicsPipelines(pipeline->device->handle, VK_NULL_HANDLE, 1, &info, NULL,
+                                   &pipeline->handle);
 }

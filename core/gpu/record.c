@@ -11,14 +11,17 @@ const plan_use *planned_use(const plan_step *step, weft_view view, use_kind kind
 }
 
 region region_of(const recorder *recorder, weft_view view, const plan_use *planned) {
-  return (region){(view.previous ? recorder->frame->previous : recorder->frame->current)[view.resource.id - 1],
-                  {view.mip, view.mips, view.layer, view.layers},
-                  planned ? native_layout(planned->layout) : VK_IMAGE_LAYOUT_GENERAL};
+  return (region){
+      (view.previous ? recorder->frame->previous : recorder->frame->current)[view.resource.id - 1],
+      {view.mip, view.mips, view.layer, view.layers},
+      planned ? native_layout(planned->layout) : VK_IMAGE_LAYOUT_GENERAL};
 }
 
-void record_memory_barrier(VkCommandBuffer buffer, VkPipelineStageFlags2 from_stages, VkAccessFlags2 from_access,
-                           VkPipelineStageFlags2 to_stages, VkAccessFlags2 to_access) {
-  VkMemoryBarrier2 barrier = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL, from_stages, from_access, to_stages, to_access};
+void record_memory_barrier(VkCommandBuffer buffer, VkPipelineStageFlags2 from_stages,
+                           VkAccessFlags2 from_access, VkPipelineStageFlags2 to_stages,
+                           VkAccessFlags2 to_access) {
+  VkMemoryBarrier2 barrier = {
+      VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL, from_stages, from_access, to_stages, to_access};
   vkCmdPipelineBarrier2(buffer, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
                                                     .memoryBarrierCount = 1,
                                                     .pMemoryBarriers = &barrier});
@@ -47,8 +50,9 @@ static VkMemoryBarrier2 merge_barriers(const plan_barrier *barriers, uint32_t co
     from = (sync_scope){from.stages | barrier->from.stages, from.access | barrier->from.access};
     to = (sync_scope){to.stages | barrier->to.stages, to.access | barrier->to.access};
   }
-  return (VkMemoryBarrier2){VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL, native_stages(from.stages),
-                            native_access(from.access), native_stages(to.stages), native_access(to.access)};
+  return (VkMemoryBarrier2){VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL,
+                            native_stages(from.stages),         native_access(from.access),
+                            native_stages(to.stages),           native_access(to.access)};
 }
 
 static void record_barriers(const recorder *recorder, const plan_barrier *barriers, uint32_t count) {

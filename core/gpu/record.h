@@ -36,8 +36,9 @@ static inline region region_whole(gpu_resource *resource) {
   return (region){resource, {0, resource->shape.mips, 0, resource->shape.layers}, VK_IMAGE_LAYOUT_GENERAL};
 }
 
-void record_memory_barrier(VkCommandBuffer buffer, VkPipelineStageFlags2 from_stages, VkAccessFlags2 from_access,
-                           VkPipelineStageFlags2 to_stages, VkAccessFlags2 to_access);
+void record_memory_barrier(VkCommandBuffer buffer, VkPipelineStageFlags2 from_stages,
+                           VkAccessFlags2 from_access, VkPipelineStageFlags2 to_stages,
+                           VkAccessFlags2 to_access);
 VkImageMemoryBarrier2 image_transition(const gpu_resource *image, const plan_barrier *barrier);
 void record_clear(VkCommandBuffer buffer, region to);
 

@@ -47,8 +47,8 @@ static weft_status describe(shading *shading, const graph_call *call, uint32_t i
   if (slot->kind == SLOT_SAMPLER || slot->kind == SLOT_IMAGE)
     return describe_image(shading, slot, bind, &described->image, error);
   if (bind) {
-    described->buffer = (VkDescriptorBufferInfo){buffer_of(shading, bind->view), 0,
-                                                 slot->kind == SLOT_UNIFORM_BLOCK ? slot->bytes : VK_WHOLE_SIZE};
+    described->buffer = (VkDescriptorBufferInfo){
+        buffer_of(shading, bind->view), 0, slot->kind == SLOT_UNIFORM_BLOCK ? slot->bytes : VK_WHOLE_SIZE};
     return WEFT_OK;
   }
   uint64_t bytes = gpu_block_bytes(shading->pipeline->device, pass, call, index);
@@ -71,10 +71,10 @@ static weft_status bind_call(shading *shading, const graph_call *call, weft_erro
       /* An array goes in one write, since lavapipe 22 ignores where a write starts in one. */
       if (!slot->element)
         writes[write_count++] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                             .dstBinding = slot->binding,
-                                             .descriptorType = native_descriptor(slot->kind),
-                                             .pImageInfo = &descriptors[count].image,
-                                             .pBufferInfo = &descriptors[count].buffer};
+                                                       .dstBinding = slot->binding,
+                                                       .descriptorType = native_descriptor(slot->kind),
+                                                       .pImageInfo = &descriptors[count].image,
+                                                       .pBufferInfo = &descriptors[count].buffer};
       writes[write_count - 1].descriptorCount++;
       count++;
     } else if (slot->stages) {
@@ -83,8 +83,8 @@ static weft_status bind_call(shading *shading, const graph_call *call, weft_erro
     }
   }
   if (count)
-    shading->pipeline->device->push_descriptors(buffer, shading->point, shading->pipeline->layout, 0, write_count,
-                                                writes);
+    shading->pipeline->device->push_descriptors(buffer, shading->point, shading->pipeline->layout, 0,
+                                                write_count, writes);
   return WEFT_OK;
 }
 
@@ -110,7 +110,8 @@ static weft_status describe_target(const shading *shading, weft_view view, use_k
                                              [LOAD_DISCARD] = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
   const plan_use *planned = planned_use(shading->step, view, kind, writes);
   region target = region_of(shading->recorder, view, planned);
-  VkAttachmentStoreOp store = planned->discard ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
+  VkAttachmentStoreOp store =
+      planned->discard ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
   *info = (VkRenderingAttachmentInfo){.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
                                       .imageLayout = target.layout,
                                       .loadOp = loads[planned->load],

@@ -10,7 +10,8 @@ static VkImageSubresourceLayers layers_of(region image, uint32_t level) {
 static VkExtent3D extent_of(region image, uint32_t level) {
   const graph_resource *shape = &image.resource->shape;
   uint32_t mip = image.parts.mip + level;
-  return (VkExtent3D){mip_size(shape->width, mip), mip_size(shape->height, mip), mip_size(shape->slices, mip)};
+  return (VkExtent3D){mip_size(shape->width, mip), mip_size(shape->height, mip),
+                      mip_size(shape->slices, mip)};
 }
 
 static VkOffset3D corner_of(region image) {
@@ -89,14 +90,16 @@ void record_transfer(const recorder *recorder, uint32_t index) {
   }
   weft_view source = pass->type == PASS_CARRY ? pass->to : pass->from;
   source.previous |= pass->type == PASS_CARRY;
-  region to = pass->type == PASS_DOWNLOAD ? region_whole(recorder->frame->staging[index])
-                                          : region_of(recorder, pass->to, planned_use(step, pass->to, kind, true));
+  region to = pass->type == PASS_DOWNLOAD
+                  ? region_whole(recorder->frame->staging[index])
+                  : region_of(recorder, pass->to, planned_use(step, pass->to, kind, true));
   if (pass->type == PASS_CLEAR) {
     record_clear(buffer, to);
     return;
   }
-  region from = pass->type == PASS_UPLOAD ? region_whole(recorder->frame->staging[index])
-                                          : region_of(recorder, source, planned_use(step, source, kind, false));
+  region from = pass->type == PASS_UPLOAD
+                    ? region_whole(recorder->frame->staging[index])
+                    : region_of(recorder, source, planned_use(step, source, kind, false));
   if (pass->type == PASS_SCALE)
     record_scale(buffer, from, to, pass->filter);
   else if (pass->type == PASS_RESOLVE)

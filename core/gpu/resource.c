@@ -75,7 +75,8 @@ weft_status resource_create_unbound(weft_device *device, const graph_resource *d
   made->shape.name = made->shape.origin.file = made->shape.data = NULL;
   bool shared = channels & (channels - 1) && device->family_count > 1;
   VkResult result = (declared->is_buffer ? create_buffer : create_image)(
-      made, usage_of(device, declared, access), shared ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE);
+      made, usage_of(device, declared, access),
+      shared ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE);
   TRY(gpu_result(device, result, "creating a resource", error));
   if (made->image)
     vkGetImageMemoryRequirements(device->handle, made->image, needs);
@@ -102,8 +103,9 @@ static weft_status create_dedicated(weft_device *device, const graph_resource *d
   weft_status status =
       resource_create_unbound(device, declared, how.access, ANY_CHANNEL, resource, &needs, error);
   if (status == WEFT_OK)
-    status = memory_allocate(device, memory_pick_type(device, needs.memoryTypeBits, how.needed, how.preferred),
-                             needs.size, &(*resource)->memory, error);
+    status =
+        memory_allocate(device, memory_pick_type(device, needs.memoryTypeBits, how.needed, how.preferred),
+                        needs.size, &(*resource)->memory, error);
   if (status == WEFT_OK)
     status = resource_bind(*resource, (*resource)->memory.handle, 0, error);
   if (status != WEFT_OK) {
@@ -116,8 +118,9 @@ static weft_status create_dedicated(weft_device *device, const graph_resource *d
 
 weft_status gpu_resource_create(weft_device *device, const graph_resource *declared, gpu_resource **resource,
                                 weft_error *error) {
-  return create_dedicated(device, declared, (dedication){ACCESS_ALL - 1, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
-                          resource, error);
+  return create_dedicated(device, declared,
+                          (dedication){ACCESS_ALL - 1, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}, resource,
+                          error);
 }
 
 weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t bytes, gpu_resource **staging,

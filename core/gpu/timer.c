@@ -24,8 +24,8 @@ weft_status gpu_timer_create(weft_device *device, uint32_t step_count, gpu_timer
   VkQueryPoolCreateInfo info = {.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
                                 .queryType = VK_QUERY_TYPE_TIMESTAMP,
                                 .queryCount = count};
-  return gpu_result(device, vkCreateQueryPool(device->handle, &info, NULL, &(*timer)->pool), "creating timers",
-                    error);
+  return gpu_result(device, vkCreateQueryPool(device->handle, &info, NULL, &(*timer)->pool),
+                    "creating timers", error);
 }
 
 void gpu_timer_destroy(gpu_timer *timer) {

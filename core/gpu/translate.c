@@ -47,20 +47,14 @@ static VkFlags64 translate_bits(uint32_t bits, const VkFlags64 *table) {
 }
 
 VkPipelineStageFlags2 native_stages(uint32_t stages) {
-  const VkFlags64 table[] = {VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
-                             VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT,
-                             VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT,
-                             VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
-                             VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT |
-                                 VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
-                             VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
-                             VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
-                             VK_PIPELINE_STAGE_2_COPY_BIT,
-                             VK_PIPELINE_STAGE_2_BLIT_BIT,
-                             VK_PIPELINE_STAGE_2_RESOLVE_BIT,
-/* Revisions of Vulkan differ on which of these fills a buffer. */
- VK_PIPELINE_STAGE_2_CLEAR_BIT | VK_PIPELINE_STAGE_2_COPY_BIT,
-                             VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
+  const VkFlags64 table[] = {
+      VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT,
+      VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT, VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
+      VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
+      VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+      VK_PIPELINE_STAGE_2_COPY_BIT, VK_PIPELINE_STAGE_2_BLIT_BIT, VK_PIPELINE_STAGE_2_RESOLVE_BIT,
+      /* Revisions of Vulkan differ on which of these fills a buffer. */
+      VK_PIPELINE_STAGE_2_CLEAR_BIT | VK_PIPELINE_STAGE_2_COPY_BIT, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
   _Static_assert(1 << (COUNT_OF(table) - 1) == SYNC_ALL, "one entry for each sync_stage");
   return translate_bits(stages, table);
 }
@@ -98,7 +92,7 @@ VkClearValue native_clear(const graph_resource *image) {
 }
 
 VkImageSubresourceRange native_range(const graph_resource *image, part_range parts) {
-  return (VkImageSubresourceRange){
-      resource_is_depth(image) ? VK_IMAGE_ASPECT_DEPTH_BIT : VK_IMAGE_ASPECT_COLOR_BIT, parts.mip, parts.mips,
-      parts.layer, parts.layers};
+  return (VkImageSubresourceRange){resource_is_depth(image) ? VK_IMAGE_ASPECT_DEPTH_BIT
+                                                            : VK_IMAGE_ASPECT_COLOR_BIT,
+                                   parts.mip, parts.mips, parts.layer, parts.layers};
 }

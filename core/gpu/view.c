@@ -42,8 +42,8 @@ weft_status sampler_find(const gpu_resource *image, const weft_bind *bind, bool 
                                                [WEFT_WRAP_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
   weft_device *device = image->device;
   /* Comparisons filter on every depth format. */
-  VkFilter filter = shadow && bind->filter == WEFT_FILTER_LINEAR ? VK_FILTER_LINEAR
-                                                                 : resource_filter(image, bind->filter);
+  VkFilter filter =
+      shadow && bind->filter == WEFT_FILTER_LINEAR ? VK_FILTER_LINEAR : resource_filter(image, bind->filter);
   VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
                               .magFilter = filter,
                               .minFilter = filter,

@@ -91,7 +91,8 @@ bool plan_cull(planner *planner) {
 void note_users(const weft_graph *graph, const graph_pass *pass, next_users *next) {
   FOR_EACH_USE(use, pass) {
     const graph_resource *resource = &graph->resources.items[use->resource];
-    if (always_covers(pass, use) && use->parts.mips == resource->mips && use->parts.layers == resource->layers)
+    if (always_covers(pass, use) && use->parts.mips == resource->mips &&
+        use->parts.layers == resource->layers)
       next[use->resource].coverer = pass;
     else if (use->reads && !use->previous)
       next[use->resource].reader = pass;

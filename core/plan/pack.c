@@ -160,7 +160,12 @@ bool pack_blocks(const pack_problem *problem, arena *scratch) {
     most = MAX(most, problem->blocks[i].rival_count);
   }
   span *order = ARENA_NEW(scratch, span, problem->count);
-  packer packer = {problem, ARENA_NEW(scratch, span, most + 1), ARENA_NEW(scratch, span, most), ARENA_NEW(scratch, uint32_t, most + 1), 0, 1};
+  packer packer = {problem,
+                   ARENA_NEW(scratch, span, most + 1),
+                   ARENA_NEW(scratch, span, most),
+                   ARENA_NEW(scratch, uint32_t, most + 1),
+                   0,
+                   1};
   if (scratch->failed)
     return false;
   order_by_size(problem->blocks, 0, problem->count, order);

@@ -14,7 +14,7 @@ typedef struct pack_block {
 typedef struct pack_problem {
   pack_block *blocks; /* roughly in order of time, so that rivals lie near each other */
   uint32_t count;
-  uint64_t goal; /* the search ends with a packing this low */
+  uint64_t goal;    /* the search ends with a packing this low */
   uint64_t segment; /* no block may straddle a multiple of this, nor be larger */
 } pack_problem;
 

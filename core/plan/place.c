@@ -36,7 +36,8 @@ static weft_status measure(planner *planner, uint32_t index, weft_error *error) 
     return WEFT_OK;
   if (profile->measure)
     TRY(profile->measure(profile->context, index, resource, error));
-  if (storage_in_heap(resource->storage) && profile->max_heap_bytes && resource->bytes > profile->max_heap_bytes)
+  if (storage_in_heap(resource->storage) && profile->max_heap_bytes &&
+      resource->bytes > profile->max_heap_bytes)
     return fail(error, WEFT_LIMIT, declared->origin,
                 "\"%s\" takes %.0f MiB, but this device allocates at most %.0f MiB at once; make it smaller",
                 declared->name, mebibytes(resource->bytes), mebibytes(profile->max_heap_bytes));
@@ -197,7 +198,8 @@ static bool place_members(placer *placer) {
   }
   uint64_t peak = peak_bytes(planner, placer->members, placer->count);
   pack_problem problem = {placer->blocks, placer->count, peak + peak / TOLERANCE, placer->segment};
-  if (!plan->serial && !sweep(placer, problem.goal) && (!find_rivals(placer) || !pack_blocks(&problem, &planner->scratch)))
+  if (!plan->serial && !sweep(placer, problem.goal) &&
+      (!find_rivals(placer) || !pack_blocks(&problem, &planner->scratch)))
     return false;
   stack_the_lone(placer);
   uint32_t first_heap = plan->heaps.count;

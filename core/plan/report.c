@@ -144,15 +144,16 @@ static void describe_resources(weft_plan *plan, plan_report *report) {
     weft_plan_resource *described = resource->storage ? LIST_ADD(&plan->arena, report->resources) : NULL;
     bool shared = resource->storage == STORAGE_SHARED;
     if (described)
-      *described = (weft_plan_resource){.name = plan->graph->resources.items[i].name,
-                                        .origin = plan->graph->resources.items[i].origin,
-                                        .bytes = resource->bytes,
-                                        .transient = shared,
-                                        .reason = STORAGE_REASONS[resource->storage],
-                                        .heap = storage_in_heap(resource->storage) ? resource->heap : next_heap++,
-                                        .offset = resource->offset,
-                                        .first = resource->first_step,
-                                        .last = resource->last_step};
+      *described =
+          (weft_plan_resource){.name = plan->graph->resources.items[i].name,
+                               .origin = plan->graph->resources.items[i].origin,
+                               .bytes = resource->bytes,
+                               .transient = shared,
+                               .reason = STORAGE_REASONS[resource->storage],
+                               .heap = storage_in_heap(resource->storage) ? resource->heap : next_heap++,
+                               .offset = resource->offset,
+                               .first = resource->first_step,
+                               .last = resource->last_step};
   }
 }
 

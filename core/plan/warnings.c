@@ -11,8 +11,9 @@ typedef struct plan_warnings {
 } plan_warnings;
 
 #define WARN(plan, code, origin, ...)                                                                        \
-  error_set((plan)->warnings->list.count < GRAPH_MAX_PROBLEMS ? LIST_ADD(&(plan)->arena, (plan)->warnings->list) \
-                                                              : NULL,                                        \
+  error_set((plan)->warnings->list.count < GRAPH_MAX_PROBLEMS                                                \
+                ? LIST_ADD(&(plan)->arena, (plan)->warnings->list)                                           \
+                : NULL,                                                                                      \
             (code), (origin), __VA_ARGS__)
 
 static void find_lost_writes(weft_plan *plan) {
@@ -28,7 +29,8 @@ static void find_lost_writes(weft_plan *plan) {
         continue;
       overwritten = true;
       WARN(plan, WEFT_OVERWRITTEN, pass->desc.origin,
-           "pass \"%s\" writes \"%s\", which \"%s\" (line %d) overwrites before anything reads it; remove one of "
+           "pass \"%s\" writes \"%s\", which \"%s\" (line %d) overwrites before anything reads it; remove "
+           "one of "
            "them, or blend",
            pass->desc.name, graph->resources.items[use->resource].name, coverer->desc.name,
            coverer->desc.origin.line);
@@ -46,7 +48,8 @@ static void find_unused(weft_plan *plan) {
   bool *awaited = ARENA_NEW(&plan->arena, bool, graph->events.count);
   if (!used || !awaited)
     return;
-  for (const graph_pass *pass = graph->passes.items; pass < graph->passes.items + graph->passes.count; pass++) {
+  for (const graph_pass *pass = graph->passes.items; pass < graph->passes.items + graph->passes.count;
+       pass++) {
     FOR_EACH_USE(use, pass)
       used[use->resource] = true;
     for (uint32_t i = 0; i < pass->desc.wait_count; i++)
@@ -74,14 +77,17 @@ static void find_turns(weft_plan *plan) {
   for (uint32_t i = 0; turns && i < plan->steps.count; i++) {
     const plan_step *step = &plan->steps.items[i];
     const plan_group *group = &plan->groups.items[step->group];
-    for (const uint32_t *at = step->after; at < step->after + step->after_count && !is_with_host(step); at++) {
+    for (const uint32_t *at = step->after; at < step->after + step->after_count && !is_with_host(step);
+         at++) {
       const plan_step *before = &plan->steps.items[*at];
       bool turn = before->channel != step->channel;
-      if (is_with_host(before) || (turn && free_ms[step->channel] > plan->groups.items[before->group].start_ms))
+      if (is_with_host(before) ||
+          (turn && free_ms[step->channel] > plan->groups.items[before->group].start_ms))
         continue;
       if (turn && turns[*at] + 1 == MOST_TURNS && turns[i] < MOST_TURNS)
         WARN(plan, WEFT_PING_PONG, step->pass->desc.origin,
-             "pass \"%s\" is in a chain that makes the \"%s\" and \"%s\" channels take turns, each idle while the "
+             "pass \"%s\" is in a chain that makes the \"%s\" and \"%s\" channels take turns, each idle "
+             "while the "
              "other works; put the chain on one channel",
              step->pass->desc.name, channel_name(before->channel), channel_name(step->channel));
       turns[i] = MAX(turns[i], turns[*at] + turn);

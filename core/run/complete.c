@@ -69,7 +69,8 @@ static weft_completion_kind wait_for_news(weft_run *run, frame *oldest, double d
   }
 }
 
-static void describe_pass(const weft_run *run, const frame *frame, uint32_t step, weft_completion *completion) {
+static void describe_pass(const weft_run *run, const frame *frame, uint32_t step,
+                          weft_completion *completion) {
   const plan_step *planned = &frame->edition->plan->steps.items[step];
   gpu_timer_fetch(frame->slot->timer, step, 1);
   completion->pass.id = planned->index + 1;

@@ -31,7 +31,8 @@ void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]) {
     else if (frame->first && c == CHANNEL_RENDER && batch->channel != c && !batch->ordinal)
       waits[c] = frame->base[c];
     else if (!frame->first && batch->waits_previous[c] != PLAN_NONE)
-      waits[c] = frame->base[c] - plan->batch_counts[c] + plan->batches.items[batch->waits_previous[c]].ordinal + 1;
+      waits[c] =
+          frame->base[c] - plan->batch_counts[c] + plan->batches.items[batch->waits_previous[c]].ordinal + 1;
   }
 }
 
@@ -47,7 +48,8 @@ gate batch_gate(const weft_run *run, batch_place place) {
           edition->events[wait->event.id - 1]->value < serial - wait->lag)
         return (gate){step, wait};
     }
-    if (step->pass->type == PASS_UPLOAD && feed_buffer_of(edition->feed, index, slot_number(run, serial))->busy)
+    if (step->pass->type == PASS_UPLOAD &&
+        feed_buffer_of(edition->feed, index, slot_number(run, serial))->busy)
       return (gate){step, NULL};
   }
   return (gate){0};

@@ -63,8 +63,14 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
   if (run->desc.timing || edition->notifying.count)
     TRY(gpu_timer_create(run->device, step_count, &slot->timer, error));
   for (uint64_t parity = 0; parity <= edition->kept.swaps; parity++) {
-    gpu_frame frame = {edition->plan, list_resources(edition, parity, false), list_resources(edition, parity, true),
-                       edition->pipelines, staging, edition->values.step_offsets, slot->uniforms, slot->timer,
+    gpu_frame frame = {edition->plan,
+                       list_resources(edition, parity, false),
+                       list_resources(edition, parity, true),
+                       edition->pipelines,
+                       staging,
+                       edition->values.step_offsets,
+                       slot->uniforms,
+                       slot->timer,
                        run->desc.timing};
     if (edition->arena.failed)
       return fail_memory(error);
@@ -92,8 +98,13 @@ static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
   if (!index_plan(edition) || !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
     return fail_memory(error);
   TRY(pipelines_borrow(&run->pipelines, run->device, edition->plan, edition->pipelines, error));
-  feed_desc feeding = {run->device, edition->plan, run->desc.frames_in_flight,
-                       run->latest ? run->latest->feed : NULL, run->workers, note_file, run};
+  feed_desc feeding = {run->device,
+                       edition->plan,
+                       run->desc.frames_in_flight,
+                       run->latest ? run->latest->feed : NULL,
+                       run->workers,
+                       note_file,
+                       run};
   TRY(feed_create(&feeding, &edition->feed, error));
   TRY(inherit(run, edition, error));
   for (uint32_t i = 0; i < run->desc.frames_in_flight; i++)

@@ -77,8 +77,8 @@ static weft_status signal_event(weft_run *run, const char *name, uint64_t value,
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
                 "only passes may signal the event \"%s\"; declare it `external` for the host", name);
   if (value < event->value)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the event \"%s\" is at %llu, and cannot go down to %llu", name,
-                (unsigned long long)event->value, (unsigned long long)value);
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the event \"%s\" is at %llu, and cannot go down to %llu",
+                name, (unsigned long long)event->value, (unsigned long long)value);
   event_raise(run, event, value);
   return WEFT_OK;
 }

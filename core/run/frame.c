@@ -26,7 +26,8 @@ static weft_status expect_ready(const weft_run *run, weft_error *error) {
   TRY(expect_graph(run, error));
   if (!weft_run_ready(run))
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
-                "%u frames are in flight already; take completions until the run is ready", weft_run_pending(run));
+                "%u frames are in flight already; take completions until the run is ready",
+                weft_run_pending(run));
   return WEFT_OK;
 }
 
@@ -79,7 +80,8 @@ weft_status weft_run_output(weft_run *run, weft_pass download, weft_plane *plane
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "no finished frame is at hand; wait for one first");
   TRY(find_step(shown->edition, download, PASS_DOWNLOAD, &step, error));
   if (shown->slot->skipped[step])
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the last finished frame skipped its outputs; run one that has them");
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "the last finished frame skipped its outputs; run one that has them");
   *plane = feed_buffer_of(shown->edition->feed, step, slot_number(run, shown->serial))->plane;
   return WEFT_OK;
 }
@@ -92,7 +94,8 @@ static void set_values(weft_run *run, const frame *frame) {
   if (slot->uniforms)
     values_write(&edition->values, &values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
   slot->loads = edition->loads;
-  once_decide(&edition->once, &(once_frame){&values, edition->feed, frame->serial, slot->given, slot->skipped});
+  once_decide(&edition->once,
+              &(once_frame){&values, edition->feed, frame->serial, slot->given, slot->skipped});
 }
 
 /* Under the lock, since a worker may end at once. */

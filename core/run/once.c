@@ -46,7 +46,8 @@ static uint64_t last_ran_with(const once_tracker *earlier, const char *name) {
   return 0;
 }
 
-static bool follow_resource(once_tracker *tracker, arena *arena, uint32_t index, const once_tracker *earlier) {
+static bool follow_resource(once_tracker *tracker, arena *arena, uint32_t index,
+                            const once_tracker *earlier) {
   const char *name = tracker->plan->graph->resources.items[index].name;
   uint32_t id = earlier && earlier->contents ? names_find(&earlier->plan->graph->resource_names, name) : 0;
   uint32_t *added = LIST_ADD(arena, tracker->followed);

@@ -2,7 +2,8 @@
  * `once` pass, and it runs when the hash of its shader, values and inputs is not the one it last ran with.
  *
  * Its own clock values do not count, nor does what it writes: a seed runs once though a simulation goes on
- * from it. But it runs again when what it writes is fresh, or an earlier `once` pass has just rewritten it. */
+ * from it. But it runs again when what it writes is fresh, or an earlier `once` pass has just rewritten it.
+ */
 #ifndef WEFT_RUN_ONCE_H
 #define WEFT_RUN_ONCE_H
 

@@ -55,7 +55,8 @@ static weft_status start(weft_run *run, const weft_run_desc *desc, weft_error *e
   return start_threads(run, error);
 }
 
-weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run, weft_error *error) {
+weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
+                            weft_error *error) {
   weft_run *made = calloc(1, sizeof *made);
   *run = NULL;
   if (!made)

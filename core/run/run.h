@@ -22,8 +22,8 @@ typedef struct run_event {
 typedef struct frame_slot {
   gpu_resource *uniforms;
   gpu_timer *timer;
-  gpu_commands *commands[2]; /* by history parity */
-  uint64_t loads;            /* of the graph whose fixed values it holds */
+  gpu_commands *commands[2];        /* by history parity */
+  uint64_t loads;                   /* of the graph whose fixed values it holds */
   bool *given, *skipped, *reported; /* for each step */
 } frame_slot;
 
@@ -109,7 +109,8 @@ struct weft_run {
   uv_mutex_t lock;
   uv_cond_t has_work;
   frame frames[MOST_FRAMES_IN_FLIGHT];
-  uint64_t submitted, started, settled, retired; /* serials: by the host, begun and ended on the GPU, reported */
+  uint64_t submitted, started, settled,
+      retired; /* serials: by the host, begun and ended on the GPU, reported */
   channel channels[CHANNEL_COUNT];
   LIST(run_event *) events;
   name_map event_names;

@@ -29,9 +29,10 @@ static weft_status explain_hang(const weft_run *run, batch_place place, weft_err
   char others[64] = "";
   if (count > 1)
     snprintf(others, sizeof others, ", or one of the %u submitted with it,", count - 1);
-  return fail(error, WEFT_TIMEOUT, blamed->pass->desc.origin,
-              "pass \"%s\"%s has not finished on the GPU after %g s; look for an endless loop, or raise the timeout",
-              blamed->pass->desc.name, others, run->desc.timeout);
+  return fail(
+      error, WEFT_TIMEOUT, blamed->pass->desc.origin,
+      "pass \"%s\"%s has not finished on the GPU after %g s; look for an endless loop, or raise the timeout",
+      blamed->pass->desc.name, others, run->desc.timeout);
 }
 
 static weft_status explain_gate(const weft_run *run, const frame *frame, gate gate, weft_error *error) {
@@ -40,11 +41,12 @@ static weft_status explain_gate(const weft_run *run, const frame *frame, gate ga
     return fail(error, WEFT_TIMEOUT, pass->desc.origin, "pass \"%s\" has waited %g s for a file of \"%s\"",
                 pass->desc.name, run->desc.timeout, pass->file);
   const run_event *event = frame->edition->events[gate.wait->event.id - 1];
-  return fail(error, WEFT_TIMEOUT, pass->desc.origin,
-              "pass \"%s\" has waited %g s for the event \"%s\" to reach %llu, and it is at %llu; signal it, or "
-              "raise the timeout",
-              pass->desc.name, run->desc.timeout, event->name, (unsigned long long)(frame->serial - gate.wait->lag),
-              (unsigned long long)event->value);
+  return fail(
+      error, WEFT_TIMEOUT, pass->desc.origin,
+      "pass \"%s\" has waited %g s for the event \"%s\" to reach %llu, and it is at %llu; signal it, or "
+      "raise the timeout",
+      pass->desc.name, run->desc.timeout, event->name, (unsigned long long)(frame->serial - gate.wait->lag),
+      (unsigned long long)event->value);
 }
 
 weft_status explain_stall(weft_run *run, weft_error *error) {

@@ -33,7 +33,8 @@ static weft_spread spread_of(const float *window, uint64_t frames) {
   if (!count)
     return (weft_spread){0};
   qsort(memcpy(sorted, window, count * sizeof *sorted), count, sizeof *sorted, ascending);
-  return (weft_spread){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2, sorted[(count * 99 + 99) / 100 - 1]};
+  return (weft_spread){(sorted[(count - 1) / 2] + sorted[count / 2]) / 2,
+                       sorted[(count * 99 + 99) / 100 - 1]};
 }
 
 const weft_stats *weft_run_stats(weft_run *run) {

@@ -103,7 +103,8 @@ static void write_number(char *to, scalar_type scalar, double number) {
     memcpy(to, &(uint32_t){(uint32_t)(int64_t)number}, 4);
 }
 
-static void write_values(const placed_value *list, uint32_t count, const frame_values *frame, char *uniforms) {
+static void write_values(const placed_value *list, uint32_t count, const frame_values *frame,
+                         char *uniforms) {
   for (uint32_t i = 0; i < count; i++) {
     const graph_value *value = value_at(frame->graph, &list[i]);
     const program_uniform *uniform = value->uniform;

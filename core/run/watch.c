@@ -83,7 +83,8 @@ void watch_channel(void *argument) {
     uint64_t next = channel->done + 1;
     bool reached;
     uv_mutex_unlock(&run->lock);
-    status = gpu_lanes_wait(run->lanes, (int)(channel - run->channels), next, GLANCE_SECONDS, &reached, &error);
+    status =
+        gpu_lanes_wait(run->lanes, (int)(channel - run->channels), next, GLANCE_SECONDS, &reached, &error);
     uv_mutex_lock(&run->lock);
     if (reached)
       finish_batch(run, channel);

@@ -43,13 +43,14 @@ static weft_status add_copy(const deriver *deriver, const graph_resource *declar
 
 static weft_status add_declared(const deriver *deriver, const graph_resource *declared, plan_storage storage,
                                 bool *fresh, weft_error *error) {
-  kept_resource *entry = add_entry(deriver->set, (kept_resource){.name = declared->name,
-                                                                 .description = graph_hash_description(declared),
-                                                                 .width = declared->width,
-                                                                 .height = declared->height,
-                                                                 .slices = declared->slices,
-                                                                 .mips = declared->mips,
-                                                                 .swaps = storage == STORAGE_HISTORY});
+  kept_resource *entry =
+      add_entry(deriver->set, (kept_resource){.name = declared->name,
+                                              .description = graph_hash_description(declared),
+                                              .width = declared->width,
+                                              .height = declared->height,
+                                              .slices = declared->slices,
+                                              .mips = declared->mips,
+                                              .swaps = storage == STORAGE_HISTORY});
   if (!entry)
     return fail_memory(error);
   const kept_resource *old = find(deriver->earlier, declared->name);

@@ -37,14 +37,16 @@ static weft_view declare_image(weft_graph *graph, const char *name) {
 static weft_pass declare(weft_graph *graph) {
   weft_view plate = declare_image(graph, "plate"), negative = declare_image(graph, "negative");
   weft_pass upload = weft_graph_upload(graph, &(weft_upload_desc){.pass.name = "in", .to = plate});
-  weft_bind binds[] = {{.name = "source", .view = plate}, {.name = "target", .view = negative, .covers = true}};
+  weft_bind binds[] = {{.name = "source", .view = plate},
+                       {.name = "target", .view = negative, .covers = true}};
   weft_shader shader = weft_graph_shader(graph, &(weft_shader_desc){.compute = INVERT, .origin = WEFT_HERE});
   weft_graph_compute(graph, &(weft_compute_desc){.pass = {.name = "invert", .origin = WEFT_HERE},
                                                  .shader = shader,
                                                  .binds = binds,
                                                  .bind_count = 2,
                                                  .threads = {WIDTH, HEIGHT, 1}});
-  weft_graph_download(graph, &(weft_download_desc){.pass = {.name = "out", .notify = true}, .from = negative});
+  weft_graph_download(graph,
+                      &(weft_download_desc){.pass = {.name = "out", .notify = true}, .from = negative});
   return upload;
 }
 

@@ -14,7 +14,10 @@ describe("trails", function()
   end)
 
   it("keeps the brighter of the plate and the faded trail", function()
-    local run <close> = weft.run(trails, { size = { 64, 36 }, params = { decay = 0.5 }, captures = { sparks = true, trail = true } })
+    local run <close> = weft.run(
+      trails,
+      { size = { 64, 36 }, params = { decay = 0.5 }, captures = { sparks = true, trail = true } }
+    )
     run:step(5)
     local before = run:capture "trail"
     run:step()

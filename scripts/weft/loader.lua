@@ -52,7 +52,8 @@ end
 ---@param folder string
 ---@return table
 local function new_environment(folder)
-  local environment, loaded, loading = setmetatable({ coroutine = deadline.coroutine }, { __index = _G }), {}, {}
+  local environment, loaded, loading =
+    setmetatable({ coroutine = deadline.coroutine }, { __index = _G }), {}, {}
 
   local function run_module(name, file)
     if loading[name] then

@@ -99,7 +99,8 @@ end
 function params.declare(given, key, owner)
   local declared, usable = {}, true
   for _, name in ipairs(suggest.keys(expect.table(given, key, owner))) do
-    local ok, param = collector.attempt(declare, expect.string(name, "the name of a parameter", owner), given[name])
+    local ok, param =
+      collector.attempt(declare, expect.string(name, "the name of a parameter", owner), given[name])
     declared[name], usable = param, usable and ok
   end
   return usable and declared or collector.abandon()

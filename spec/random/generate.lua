@@ -36,7 +36,8 @@ return function(seed, side)
   -- A pass cannot read the part that it writes, so such a read goes to the frame before.
   local function source(list, target, mip)
     local from = part(list, true, mip)
-    from[4] = from[4] or target ~= nil and from[1] == target[1] and from[2] == target[2] and from[3] == target[3]
+    from[4] = from[4]
+      or target ~= nil and from[1] == target[1] and from[2] == target[2] and from[3] == target[3]
     return from
   end
 
@@ -59,7 +60,8 @@ return function(seed, side)
     if kind == "filter" or kind == "gather" or kind == "draw" then
       step.a = source(images, step.to)
     end
-    step.b = kind == "filter" and source(images, step.to) or (kind == "scatter" or kind == "draw") and source(buffers)
+    step.b = kind == "filter" and source(images, step.to)
+      or (kind == "scatter" or kind == "draw") and source(buffers)
     if kind == "draw" then
       channels, step.indirect = { "render" }, roll(3) == 0
       step.z = step.to[2] == 0 and roll(2) == 0 and roll(8) / 8

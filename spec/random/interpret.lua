@@ -92,7 +92,8 @@ return function(program)
       if step.to then
         local words, side = words_of(step.to)
         for index = 0, side * side - 1 do
-          words[index] = MASK & (RULES[step.kind](step, at, index % side, index // side, frame, side, depth) or words[index])
+          words[index] = MASK
+            & (RULES[step.kind](step, at, index % side, index // side, frame, side, depth) or words[index])
         end
       else
         results[step.name .. "@" .. frame] = bytes_of(step.a)

@@ -125,7 +125,8 @@ static void report_packing(uint32_t passes) {
     worst = ratio > worst ? ratio : worst;
     weft_plan_destroy(plan);
   }
-  printf("%d mixed graphs of %u passes: heap over peak of live bytes %.4f on average, %.4f at worst; %.3f ms each\n",
+  printf("%d mixed graphs of %u passes: heap over peak of live bytes %.4f on average, %.4f at worst; %.3f ms "
+         "each\n",
          MIXED_GRAPHS, passes, total / MIXED_GRAPHS, worst, (now_ms() - start) / MIXED_GRAPHS);
 }
 

@@ -3,7 +3,8 @@ local weft = require "weft"
 
 local clock = require("weft.core").clock
 local first = weft.glsl "vec4 shade(vec2 uv) { return vec4(1); }"
-local sum = weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return texture(a, uv) + texture(b, uv); }"
+local sum =
+  weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return texture(a, uv) + texture(b, uv); }"
 
 ---@param passes integer
 ---@return number declaring the milliseconds spent in the build function
@@ -38,5 +39,7 @@ for _, passes in ipairs { 1000, 10000 } do
   end
   table.sort(declaring)
   table.sort(whole)
-  print(("%d passes: %.1f ms to declare, %.1f ms for all of weft.plan"):format(passes, declaring[6], whole[6]))
+  print(
+    ("%d passes: %.1f ms to declare, %.1f ms for all of weft.plan"):format(passes, declaring[6], whole[6])
+  )
 end

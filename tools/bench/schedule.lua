@@ -65,11 +65,19 @@ end
 
 local raster, compute, both, serial =
   race(branches, { { params = { compute = false } }, { params = { raster = false } }, {}, { serial = true } })
-print(("branches: raster %.3f ms, compute %.3f ms, both %.3f ms, serial %.3f ms"):format(raster, compute, both, serial))
+print(
+  ("branches: raster %.3f ms, compute %.3f ms, both %.3f ms, serial %.3f ms"):format(
+    raster,
+    compute,
+    both,
+    serial
+  )
+)
 print(("both / longer branch: %.3f"):format(both / math.max(raster, compute)))
 
 for _, name in ipairs { "glow", "trails", "particles" } do
   local inputs = name == "glow" and { plate = assert(arg[1], "name a picture") } or nil
-  local default, in_order = race("graphs/" .. name, { { inputs = inputs }, { inputs = inputs, serial = true } })
+  local default, in_order =
+    race("graphs/" .. name, { { inputs = inputs }, { inputs = inputs, serial = true } })
   print(("%s: %.3f ms by default, %.3f ms serial"):format(name, default, in_order))
 end

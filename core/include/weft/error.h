@@ -34,8 +34,8 @@
   X(CULLED, "culled", 1)                                                                                     \
   X(UNUSED, "unused", 1)                                                                                     \
   X(OVERWRITTEN, "overwritten", 1)                                                                           \
-  X(PRIORITY, "priority", 1) \
-  X(PING_PONG, "ping-pong", 1) \
+  X(PRIORITY, "priority", 1)                                                                                 \
+  X(PING_PONG, "ping-pong", 1)                                                                               \
   X(NON_FINITE, "non-finite", 0)
 
 typedef enum weft_status {

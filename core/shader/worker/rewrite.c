@@ -123,7 +123,11 @@ weft_status rewrite(build *build, stage *stage) {
   /* Conversions can at most treble an instruction. */
   uint32_t *words =
       NEW(build, uint32_t, 3 * stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
-  rewriter r = {stage, NEW(build, bool, bound), NEW(build, uint32_t *, bound), NEW(build, uint32_t, bound), &words[BOUND_WORD],
+  rewriter r = {stage,
+                NEW(build, bool, bound),
+                NEW(build, uint32_t *, bound),
+                NEW(build, uint32_t, bound),
+                &words[BOUND_WORD],
                 mempcpy(words, stage->words, SPIRV_HEADER_WORDS * sizeof(uint32_t))};
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
     r.dropped[each->id] = each->dropped;

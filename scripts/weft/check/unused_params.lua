@@ -19,7 +19,8 @@ return function(graph, reads)
       end
       local message = ('the graph never reads the parameter "%s"; use it, or remove it'):format(name)
       local origin = { file = graph.origin.file, line = lines[line] and line or graph.origin.line }
-      warnings[#warnings + 1] = diagnostic.new({ severity = "warning", code = "unused", message = message }, origin)
+      warnings[#warnings + 1] =
+        diagnostic.new({ severity = "warning", code = "unused", message = message }, origin)
     end
   end
   return warnings

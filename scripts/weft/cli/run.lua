@@ -14,12 +14,16 @@ local USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 3, 16
 -- What the staging buffers of the frames in flight may hold between them.
 local IN_FLIGHT_BYTES = 2 << 30
 
-local to_range = flags.converter("--frames", "a count from 1, or FIRST-LAST with the lower first", function(given)
-  local count, first, last = flags.whole(given), given:match "^(%d+)%-(%d+)$"
-  first, last = flags.whole(first), flags.whole(last)
-  return count and count > 0 and { count = count }
-    or first and last and first <= last and { first = first, last = last }
-end)
+local to_range = flags.converter(
+  "--frames",
+  "a count from 1, or FIRST-LAST with the lower first",
+  function(given)
+    local count, first, last = flags.whole(given), given:match "^(%d+)%-(%d+)$"
+    first, last = flags.whole(first), flags.whole(last)
+    return count and count > 0 and { count = count }
+      or first and last and first <= last and { first = first, last = last }
+  end
+)
 
 local to_output = flags.converter("--out", "FILE or NAME=FILE", function(given)
   return given:find "^[^=]" and given:find "[^=]$" and given
@@ -85,7 +89,11 @@ local function outputs_of(given, graph, options)
       name, path = true, value
     end
     if outputs[name] then
-      failure.usage('"%s" and "%s" are for the same output; give each as --out NAME=FILE', outputs[name], path)
+      failure.usage(
+        '"%s" and "%s" are for the same output; give each as --out NAME=FILE',
+        outputs[name],
+        path
+      )
     end
     outputs[name], paths[index] = path, path
   end

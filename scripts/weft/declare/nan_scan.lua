@@ -67,7 +67,11 @@ function nan_scan.follow(build, desc)
       scan.declare(build, "@scan" .. #scan.slots, "find_nan", {
         shader = shader_for(view),
         threads = { view.size.width, view.size.height, view.slices or view.layers },
-        bind = { image = view:mip(0):sampled { filter = "nearest" }, finds = scan.finds, slot = #scan.slots - 1 },
+        bind = {
+          image = view:mip(0):sampled { filter = "nearest" },
+          finds = scan.finds,
+          slot = #scan.slots - 1,
+        },
       })
     end
   end
@@ -85,7 +89,15 @@ local function report(slot, find, frame)
     .. (image.first_mip > 0 and " in mip " .. image.first_mip or "")
   local what = find % 2 == 0 and "a NaN" or "an infinity"
   if input then
-    diagnostic.raise_at(slot.origin, "non-finite", 'input "%s" has %s at pixel %s in frame %d', input, what, place, frame)
+    diagnostic.raise_at(
+      slot.origin,
+      "non-finite",
+      'input "%s" has %s at pixel %s in frame %d',
+      input,
+      what,
+      place,
+      frame
+    )
   end
   local message = 'pass "%s" is the first to leave %s, in "%s" at pixel %s in frame %d'
   diagnostic.raise_at(slot.origin, "non-finite", message, slot.pass, what, image.name, place, frame)

@@ -27,8 +27,10 @@ local function glow_of(g, level, depth, spread)
   if math.max(level.size.width, level.size.height) <= COARSEST then
     return level
   end
-  local half =
-    g:filter("down" .. depth, { shader = "bloom_down.glsl", bind = { source = level }, size = level.size // 2 })
+  local half = g:filter(
+    "down" .. depth,
+    { shader = "bloom_down.glsl", bind = { source = level }, size = level.size // 2 }
+  )
   local bind = { fine = level, coarse = glow_of(g, half, depth + 1, spread), spread = spread }
   return g:filter("up" .. depth, { shader = "bloom_up.glsl", bind = bind, size = level.size })
 end

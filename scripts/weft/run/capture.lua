@@ -78,7 +78,10 @@ function capture.read(driver, name)
   driver:finish()
   local shown = driver.shown
   if not shown then
-    return diagnostic.raise("bad-value", "no frame has run, so there is nothing to capture; call run:step() first")
+    return diagnostic.raise(
+      "bad-value",
+      "no frame has run, so there is nothing to capture; call run:step() first"
+    )
   elseif not shown.resources[name] then
     local remedy = suggest.remedy(name, suggest.keys(shown.resources))
     diagnostic.raise("bad-value", "the graph has no resource %s; %s", expect.show(name), remedy)

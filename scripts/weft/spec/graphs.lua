@@ -38,7 +38,8 @@ function assertions.fails_with(_, graph, code, options)
   local others = listed(problems, function()
     return true
   end)
-  return false, ('Expected "%s", but the graph has%s'):format(code, others == "" and " no problem" or ":" .. others)
+  return false,
+    ('Expected "%s", but the graph has%s'):format(code, others == "" and " no problem" or ":" .. others)
 end
 
 return assertions

@@ -23,7 +23,12 @@ local likeness_options = expect.options { tolerance = not_negative, outliers = n
 local function find_nonfinite(actual)
   local x, y, layer = (actual.plane --[[@as any]]):find_nonfinite()
   return x
-    and ("pixel (%d, %d)%s is (%g, %g, %g, %g)"):format(x, y, layer > 0 and " of layer " .. layer or "", actual:at(x, y, layer))
+    and ("pixel (%d, %d)%s is (%g, %g, %g, %g)"):format(
+      x,
+      y,
+      layer > 0 and " of layer " .. layer or "",
+      actual:at(x, y, layer)
+    )
 end
 
 function assertions.all_finite(_, actual)
@@ -44,8 +49,14 @@ local function compare(actual, path, options)
   if stored.width ~= actual.width or stored.height ~= actual.height then
     return ("they are %dx%d and it is %dx%d"):format(actual.width, actual.height, stored.width, stored.height)
   end
-  local plane = (actual.plane --[[@as any]]):convert("linear", stored.format, color.storage[stored.format].space.curve)
-  local map, count = core.plane { width = actual.width, height = actual.height, format = "rgba8" }, actual.width * actual.height
+  local plane = (actual.plane --[[@as any]]):convert(
+    "linear",
+    stored.format,
+    color.storage[stored.format].space.curve
+  )
+  local map, count =
+    core.plane { width = actual.width, height = actual.height, format = "rgba8" },
+    actual.width * actual.height
   local tolerance, allowed = options.tolerance or 0.01, options.outliers or 0
   local outliers, worst, x, y = plane:compare(stored.plane, tolerance, map)
   allowed = math.floor(allowed < 1 and allowed * count or math.min(allowed, count))
@@ -67,9 +78,14 @@ function assertions.looks_like(negated, actual, path, options)
     actual:save(to)
   end
   if file:settle(not complaint, write) or negated then
-    return not complaint or not negated, ('Expected the pixels not to look like "%s", but they do'):format(file.path)
+    return not complaint or not negated,
+      ('Expected the pixels not to look like "%s", but they do'):format(file.path)
   end
-  local message = ('Expected the pixels to look like "%s", but %s.\n%s'):format(file.path, complaint, file:advice())
+  local message = ('Expected the pixels to look like "%s", but %s.\n%s'):format(
+    file.path,
+    complaint,
+    file:advice()
+  )
   if map then
     diagnostic.check(map:write(file:beside("diff", ".png")))
     message = ('%s\nThe differences are red in "%s".'):format(message, file:beside("diff", ".png"))

@@ -102,7 +102,8 @@ local check_channel = expect.one_of(require("weft.core").names.channel)
 function assertions.on_channel(negated, plan, name, channel)
   local pass = running(plan_of(plan), name)
   local claim = ('"%s" \0 be on %s'):format(name, check_channel(channel, "the channel", "assert.on_channel"))
-  return pass.channel == channel, expected(negated, claim, ("it is on %s: %s"):format(pass.channel, pass.reason))
+  return pass.channel == channel,
+    expected(negated, claim, ("it is on %s: %s"):format(pass.channel, pass.reason))
 end
 
 function assertions.culled(negated, plan, name)
@@ -137,7 +138,9 @@ function assertions.fits_memory(negated, plan, bytes)
   for _, resource in ipairs(plan.resources) do
     largest = resource.bytes > largest.bytes and resource or largest
   end
-  local claim = ("the plan \0 fit in %.0f bytes"):format(expect.number(bytes, "the budget", "assert.fits_memory"))
+  local claim = ("the plan \0 fit in %.0f bytes"):format(
+    expect.number(bytes, "the budget", "assert.fits_memory")
+  )
   local fact = ('it takes %d (%.1f MiB); the largest resource is "%s", at %d'):format(
     total,
     total / (1 << 20),
@@ -159,15 +162,28 @@ local function snapshot_of(plan)
     if pass.batch ~= batch then
       batch = pass.batch
       local waits, before = plan.batches[batch + 1].waits, plan.batches[batch + 1].waits_previous
-      add("batch %d on %s, waits [%s], waits_previous [%s]", batch, pass.channel, table.concat(waits, " "), table.concat(before, " "))
+      add(
+        "batch %d on %s, waits [%s], waits_previous [%s]",
+        batch,
+        pass.channel,
+        table.concat(waits, " "),
+        table.concat(before, " ")
+      )
     end
-    add("  %s %s: [%s] -> [%s]", pass.kind, pass.name, table.concat(pass.reads, ", "), table.concat(pass.writes, ", "))
+    add(
+      "  %s %s: [%s] -> [%s]",
+      pass.kind,
+      pass.name,
+      table.concat(pass.reads, ", "),
+      table.concat(pass.writes, ", ")
+    )
   end
   for _, pass in ipairs(plan.culled) do
     add("culled %s", pass.name)
   end
   for _, resource in ipairs(plan.resources) do
-    local place = resource.transient and ("heap %d at %d"):format(resource.heap, resource.offset) or "dedicated"
+    local place = resource.transient and ("heap %d at %d"):format(resource.heap, resource.offset)
+      or "dedicated"
     add("resource %s: %d bytes, %s", resource.name, resource.bytes, place)
   end
   return lines
@@ -187,7 +203,8 @@ function assertions.matches_snapshot(negated, plan, given)
     return true, ('Expected the plan not to match "%s", but it does'):format(file.path)
   end
   local message = 'Expected the plan to match "%s", but line %d differs:\n  stored: %s\n  actual: %s\n%s'
-  return false, message:format(file.path, line, stored[line] or "(nothing)", lines[line] or "(nothing)", file:advice())
+  return false,
+    message:format(file.path, line, stored[line] or "(nothing)", lines[line] or "(nothing)", file:advice())
 end
 
 return assertions

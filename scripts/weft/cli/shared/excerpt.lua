@@ -11,7 +11,9 @@ local STYLES = { error = "1;31", warning = "1;33", place = "1", margin = "34" }
 ---@param stream file*
 ---@return fun(style: string, words: string): string
 local function painter(stream)
-  local coloured = core.is_terminal(stream) and (os.getenv "NO_COLOR" or "") == "" and os.getenv "TERM" ~= "dumb"
+  local coloured = core.is_terminal(stream)
+    and (os.getenv "NO_COLOR" or "") == ""
+    and os.getenv "TERM" ~= "dumb"
   return function(style, words)
     return coloured and ("\27[%sm%s\27[0m"):format(STYLES[style], words) or words
   end
@@ -57,7 +59,8 @@ local function locate(lines, problem)
   for _, word in ipairs(culprits(problem.message)) do
     local escaped = word:gsub("%p", "%%%0")
     for number = first, last do
-      local from, to = lines[number]:find(word:find "^[%w_]+$" and "%f[%w_]" .. escaped .. "%f[^%w_]" or escaped)
+      local from, to =
+        lines[number]:find(word:find "^[%w_]+$" and "%f[%w_]" .. escaped .. "%f[^%w_]" or escaped)
       if from and to and to >= from then
         return number, from, to
       end

@@ -2,7 +2,8 @@
 
 local failure = { WRONG = 1, USAGE = 2, SYSTEM = 3, INTERRUPTED = 130 }
 
-local STATUSES = { usage = failure.USAGE, timeout = failure.SYSTEM, device = failure.SYSTEM, io = failure.SYSTEM }
+local STATUSES =
+  { usage = failure.USAGE, timeout = failure.SYSTEM, device = failure.SYSTEM, io = failure.SYSTEM }
 
 ---Raises a diagnostic that belongs to no line of the user's.
 ---@param code string

@@ -76,7 +76,10 @@ local to_seed = flags.converter("--shuffle", "a whole number", flags.whole)
 ---@param parser table
 ---@param count? string how many graphs, as argparse writes it; default one
 function flags.configure(parser, count)
-  parser:argument("graph", "A Lua script that returns a graph, or a folder with graph.lua."):argname("GRAPH"):args(count or 1)
+  parser
+    :argument("graph", "A Lua script that returns a graph, or a folder with graph.lua.")
+    :argname("GRAPH")
+    :args(count or 1)
   parser:group(
     "Shared flags",
     parser:option("--size", "The output size."):argname("WxH"):convert(to_size),
@@ -85,12 +88,28 @@ function flags.configure(parser, count)
       :argname("NAME=VALUE")
       :count("*")
       :convert(to_setting),
-    parser:option("--in", "Give an input its file."):argname("NAME=FILE"):count("*"):convert(flags.named_file "--in"),
-    parser:option("--thermal", "One of " .. table.concat(STATES, ", ") .. "."):argname("STATE"):choices(STATES),
-    parser:option("--device", "As `weft devices` numbers them; default the best."):argname("N"):convert(to_devices),
-    parser:option("--timeout", "Fail after this long without progress; default 30."):argname("S"):convert(to_seconds),
+    parser
+      :option("--in", "Give an input its file.")
+      :argname("NAME=FILE")
+      :count("*")
+      :convert(flags.named_file "--in"),
+    parser
+      :option("--thermal", "One of " .. table.concat(STATES, ", ") .. ".")
+      :argname("STATE")
+      :choices(STATES),
+    parser
+      :option("--device", "As `weft devices` numbers them; default the best.")
+      :argname("N")
+      :convert(to_devices),
+    parser
+      :option("--timeout", "Fail after this long without progress; default 30.")
+      :argname("S")
+      :convert(to_seconds),
     parser:flag("--serial", "One queue, written order, full barriers and no aliasing."),
-    parser:option("--shuffle", "Interleave the channels in a random legal order."):argname("SEED"):convert(to_seed),
+    parser
+      :option("--shuffle", "Interleave the channels in a random legal order.")
+      :argname("SEED")
+      :convert(to_seed),
     parser:flag("--validate", "Turn on Vulkan validation; an error from it fails the run.")
   )
 end

@@ -56,7 +56,10 @@ return function(plan)
   end
   for index, pass in ipairs(plan.culled) do
     local caption = label(pass.name, "culled: " .. pass.reason)
-    lines[#lines + 1] = ("  c%d [shape=box, style=dashed, fontcolor=gray40, label=%s];"):format(index, caption)
+    lines[#lines + 1] = ("  c%d [shape=box, style=dashed, fontcolor=gray40, label=%s];"):format(
+      index,
+      caption
+    )
   end
   return table.concat(lines, "\n") .. "\n}\n"
 end
