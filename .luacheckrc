@@ -1,6 +1,7 @@
+-- Specs hold one-line shaders and scripts, so their lines may be longer.
 std = "lua54"
 max_line_length = 110
 self = false
 
-files["spec"] = { std = "+busted" }
-files["**/*_spec.lua"] = { std = "+busted" }
+files["spec"] = { std = "+busted", max_line_length = 140 }
+files["**/*_spec.lua"] = { std = "+busted", max_line_length = 140 }

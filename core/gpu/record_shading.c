@@ -69,7 +69,7 @@ static weft_status bind_call(shading *shading, const graph_call *call, weft_erro
     if (slot_has_descriptor(slot)) {
       TRY(describe(shading, call, i, &descriptors[count], error));
       /* An array goes in one write, since lavapipe 22 ignores where a write starts in one. */
-      if (!slot->element)
+      if (!slot->element || !write_count)
         writes[write_count++] = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
                                                        .dstBinding = slot->binding,
                                                        .descriptorType = native_descriptor(slot->kind),

@@ -30,7 +30,8 @@ static void depend(linker *linker, uint32_t step, uint32_t on) {
 static void link_part(linker *linker, uint32_t step, bool writes, part_history *history) {
   depend(linker, step, history->writer);
   if (writes) {
-    for (uint32_t node = history->readers; node; node = linker->readers.items[node - 1].next)
+    for (uint32_t node = history->readers; node && linker->readers.items;
+         node = linker->readers.items[node - 1].next)
       depend(linker, step, linker->readers.items[node - 1].step);
     *history = (part_history){.writer = step};
     return;

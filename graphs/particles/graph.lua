@@ -28,7 +28,11 @@ return weft.graph {
       vertex = "stars.vert",
       fragment = "stars.frag",
       -- The galaxies are as bright at any size and count.
-      bind = { before = stars.previous, fresh = stars.fresh, brightness = 0.04 * g.size.height ^ 2 / p.count },
+      bind = {
+        before = stars.previous,
+        fresh = stars.fresh,
+        brightness = 0.04 * g.size.height ^ 2 / p.count,
+      },
       color = sky,
       topology = "points",
       blend = "add",

@@ -47,6 +47,7 @@ end
 ---@param given weft.CheckOptions
 ---@return weft.Trigger[]
 local function triggers_of(graph, settings, given)
+  ---@type (string|false)[], weft.Trigger[]
   local states, triggers = { false }, {}
   for _, state in ipairs(given.thermal and {} or policy.STATES) do
     states[#states + 1] = graph.thermal[state] and state or nil

@@ -35,6 +35,7 @@ function plan.main(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
   options.stats = args.stats and read_stats(args.stats)
+  ---@type fun(plan: weft.Plan, measured: boolean): string
   local render = args.json and json.encode or args.dot and plan_dot or plan_text
   io.stdout:write(render(weft.plan(graph, options), args.stats ~= nil))
 end

@@ -18,8 +18,8 @@ local to_range = flags.converter(
   "--frames",
   "a count from 1, or FIRST-LAST with the lower first",
   function(given)
-    local count, first, last = flags.whole(given), given:match "^(%d+)%-(%d+)$"
-    first, last = flags.whole(first), flags.whole(last)
+    local count, from, to = flags.whole(given), given:match "^(%d+)%-(%d+)$"
+    local first, last = flags.whole(from), flags.whole(to)
     return count and count > 0 and { count = count }
       or first and last and first <= last and { first = first, last = last }
   end

@@ -31,7 +31,7 @@ function test.main(args)
   for _, word in ipairs(args.all) do
     golden.update = golden.update or word == "--update"
     passed[#passed + 1] = word ~= "--update" and word or nil
-    has_path = has_path or word:find "^[^-]" and (word:find "%.lua$" or exists(word))
+    has_path = has_path or word:sub(1, 1) ~= "-" and (word:sub(-4) == ".lua" or exists(word))
   end
   passed[#passed + 1] = not has_path and "." or nil
   require "weft.spec"

@@ -118,8 +118,8 @@ end
 ---@param build weft.Build
 local function remember_sizes(build)
   local sizes = {}
-  for name, output in pairs(build.outputs) do
-    sizes[name] = output.size
+  for name, declared in pairs(build.outputs) do
+    sizes[name] = declared.size
   end
   nominal_sizes[build.settings.params] = sizes
 end

@@ -20,7 +20,8 @@ void main() {
   uvec3 at = gl_GlobalInvocationID;
   vec4 value = texelFetch(image, ivec3(at).%s, 0);
   uint pixel = (at.z * uint(weft_size.y) + at.y) * uint(weft_size.x) + at.x;
-  if (any(isnan(value)) || any(isinf(value))) atomicMin(finds.first[slot], 2u * pixel + (any(isnan(value)) ? 0u : 1u));
+  if (any(isnan(value)) || any(isinf(value)))
+    atomicMin(finds.first[slot], 2u * pixel + (any(isnan(value)) ? 0u : 1u));
 }
 ]]
 

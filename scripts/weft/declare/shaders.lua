@@ -108,7 +108,7 @@ end
 ---@field kind "compute"|"filter"|"raster_filter"|"render"
 ---@field main weft.Expanded the compute shader, the filter, or the first stage
 ---@field second? weft.Expanded the fragment stage, after a vertex stage
----@field stages table<string, weft.Expanded> the same, by the names that weft.glsl has for them
+---@field stages table<string, weft.Expanded?> the same, by the names that weft.glsl has for them
 ---@field lists weft.Bind[][] the pass's binds, then each draw's
 ---@field target? weft.Image of a filter
 

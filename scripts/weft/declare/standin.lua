@@ -43,7 +43,7 @@ end
 function standin.pass(build, name, mentioned)
   build.refusals = (build.refusals or 0) + 1
   build.native:refuse()
-  local pass = { name = name or "@refused" .. build.refusals, binds = {}, signal = {}, always = true }
+  local pass = { name = name or ("@refused" .. build.refusals), binds = {}, signal = {}, always = true }
   pass.origin = build.origin
   gather(build, mentioned, pass, 0)
   build.native:compute(pass)

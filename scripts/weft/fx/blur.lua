@@ -1,7 +1,11 @@
 local effect = require "weft.fx.effect"
 
+---@class weft.fx.BlurOptions
+---@field sigma? weft.fx.Number
+---@field name? string
+
 ---Blurs all four channels with a Gaussian of `sigma` pixels. Past its edges the image repeats its last pixel.
----@type fun(g: weft.Builder, image: weft.Image, options?: { sigma?: weft.fx.Number, name?: string }): weft.Image
+---@type fun(g: weft.Builder, image: weft.Image, options?: weft.fx.BlurOptions): weft.Image
 local blur = effect(
   "blur",
   { sigma = { default = 4, min = 0, max = 256 } },

@@ -1,4 +1,4 @@
--- Ready-made effects. Each is `fx.name(g, image, options)`: a group that returns a new image of the same size.
+-- Ready-made effects. Each is `fx.name(g, image, options)`: a group that returns a new image of its size.
 
 return {
   bloom = require "weft.fx.bloom",

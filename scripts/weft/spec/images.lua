@@ -68,6 +68,7 @@ function assertions.looks_like(negated, actual, path, options)
   check_pixels(actual, "the first argument", "assert.looks_like")
   options = likeness_options(options, "assert.looks_like")
   local file, nonfinite = golden.new(path, negated, "golden image"), find_nonfinite(actual)
+  ---@type string?, any
   local complaint, map = "there is no such file", nil
   if paths.readable(file.path) then
     complaint, map = compare(actual, file.path, options)

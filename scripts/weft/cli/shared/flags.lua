@@ -142,7 +142,10 @@ local function value_of(text, param)
       return choice
     end
   end
-  return as_type_of(text, param == nil and text or param.default)
+  if not param then
+    return text
+  end
+  return as_type_of(text, param.default)
 end
 
 ---Of two flags that give one name, the later wins.

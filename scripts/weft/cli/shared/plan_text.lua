@@ -33,6 +33,7 @@ local function schedule(plan)
     members[pass.batch] = members[pass.batch] or {}
     table.insert(members[pass.batch], pass)
   end
+  ---@type (string|string[])[]
   local rows = { { "  pass", "kind", "start ms", "cost ms", "why this channel" } }
   for index, batch in ipairs(plan.batches) do
     rows[#rows + 1] = batch_heading(index - 1, batch)
@@ -50,6 +51,7 @@ end
 ---@param plan weft.Plan
 ---@return string
 local function culled(plan)
+  ---@type (string|string[])[]
   local rows = { "Culled" }
   for _, pass in ipairs(plan.culled) do
     rows[#rows + 1] = { "  " .. pass.name, pass.file and pass.file .. ":" .. pass.line or "", pass.reason }
@@ -68,6 +70,7 @@ local function channel_loads(plan)
     end
     busy[pass.channel] = (busy[pass.channel] or 0) + (pass.once and 0 or pass.cost_ms)
   end
+  ---@type (string|string[])[]
   local rows = { ("Predicted frame: %s ms"):format(time(frame_ms)) }
   for _, channel in ipairs(order) do
     local share = frame_ms > 0 and 100 * busy[channel] / frame_ms or 0
@@ -95,6 +98,7 @@ end
 ---@return string
 local function memory(plan)
   local sums = plan.memory
+  ---@type (string|string[])[]
   local rows = {
     ("Memory: %s shared (%s unaliased, %s live at the peak), and %s dedicated"):format(
       text.bytes(sums.transient_bytes),
