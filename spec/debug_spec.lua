@@ -13,7 +13,7 @@ describe("find_nan", function()
 
   it("names the first pass, resource, pixel and frame, and ignores culled passes", function()
     for bad, word in pairs { [math.huge] = "an infinity", nan = "a NaN" } do
-      local line = kit.here() + 4
+      local line = kit.here() + 5
       local run <close> = weft.run(
         kit.graph(function(g)
           local value, stack = bad == "nan" and 0 / 0 or bad, g:image("stack", { layers = 3 })

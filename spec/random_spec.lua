@@ -26,6 +26,15 @@ describe("random graphs", function()
     end
   end)
 
+  -- Its draw reads memory that the next batch clears, behind a barrier at the start of a command buffer.
+  it("hold under many interleavings", function()
+    local program = generate(1, 4)
+    local expected = interpret(program)
+    for seed = 1, 30 do
+      assert_results(expected, program, { shuffle = seed }, "shuffle " .. seed)
+    end
+  end)
+
   it("large enough to overlap on a GPU equal the serial run, bit for bit", function()
     for seed = 1, count(12) do
       local program = generate(-seed, 256)

@@ -15,7 +15,16 @@ weft_status recorder_start(recorder *recorder, uint32_t batch_count, gpu_command
   return made->batch_starts ? WEFT_OK : fail_memory(error);
 }
 
+/* lavapipe 22 skips a barrier that is the first or last command of its buffer, and may then overwrite aliased
+ * memory while a draw still reads it. So on the CPU each buffer starts and ends with a harmless command. */
+static void pad(const recorder *recorder) {
+  if (recorder->buffer && 
+      recorder->lanes->device->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+    vkCmdSetLineWidth(recorder->buffer, 1);
+}
+
 static weft_status close_segment(recorder *recorder, weft_error *error) {
+  pad(recorder);
   VkResult result = recorder->buffer ? vkEndCommandBuffer(recorder->buffer) : VK_SUCCESS;
   recorder->buffer = VK_NULL_HANDLE;
   recorder->bound = NULL;
@@ -42,7 +51,9 @@ weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) 
     return fail_memory(error);
   *added = (segment){recorder->buffer, step};
   VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
-  return gpu_result(device, vkBeginCommandBuffer(recorder->buffer, &begin), DOING, error);
+  TRY(gpu_result(device, vkBeginCommandBuffer(recorder->buffer, &begin), DOING, error));
+  pad(recorder);
+  return WEFT_OK;
 }
 
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error) {

@@ -193,7 +193,10 @@ local function collect_options(options, checks, owner)
       result[meant or key], usable = value, usable and ok
     end
   end
-  return usable and result or collector.abandon()
+  if not usable then
+    collector.abandon()
+  end
+  return result
 end
 
 ---Makes a check for a table of options from the checks of its keys. Its result is a new table.
