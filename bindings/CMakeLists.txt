@@ -16,3 +16,5 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/weft ${PROJECT_BINARY_DIR}/share/
 
 install(TARGETS weft_lua LIBRARY DESTINATION lib/lua/5.4/weft)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/weft DESTINATION share/lua/5.4)
+
+add_subdirectory(window)

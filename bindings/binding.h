@@ -10,6 +10,7 @@
 #include <lua.h>
 
 #define COMPILER_CLASS "weft.core.compiler"
+#define DEVICE_CLASS "weft.core.device"
 #define GRAPH_CLASS "weft.core.graph"
 #define PLANE_CLASS "weft.core.plane"
 
@@ -66,12 +67,16 @@ void set_string(lua_State *L, const char *key, const char *value);
 
 /* ---- names.c: the names of enumerators, in order and ending with NULL ---- */
 
-extern const char *const format_names[],
-    *const channel_names[], *const filter_names[], *const wrap_names[], *const compare_names[],
-                                                                            *const topology_names[],
-                                                                                *const cull_names[],
-                                                                                    *const blend_names[],
-                                                                                        *const space_names[];
+extern const char *const format_names[];
+extern const char *const channel_names[];
+extern const char *const filter_names[];
+extern const char *const wrap_names[];
+extern const char *const compare_names[];
+extern const char *const topology_names[];
+extern const char *const cull_names[];
+extern const char *const blend_names[];
+extern const char *const space_names[];
+extern const char *const level_names[];
 
 /* ---- Shared between the classes ---- */
 
@@ -81,6 +86,8 @@ void push_contents(lua_State *L, const weft_plane *contents);
 /* Reads { serial, times } into `desc`, using scratch memory. */
 void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc);
 
+weft_rate to_rate(lua_State *L, int table);
+void push_showing(lua_State *L, weft_showing showing);
 int call_limited(lua_State *L);
 int plane_find_nonfinite(lua_State *L);
 int plane_compare(lua_State *L);
@@ -91,6 +98,8 @@ extern const luaL_Reg pass_methods[];
 /* Each adds its functions to the module table on top of the stack. */
 void open_names(lua_State *L);
 void open_graph(lua_State *L);
+void open_device(lua_State *L);
+void open_pace(lua_State *L);
 void open_plan(lua_State *L);
 void open_plane(lua_State *L);
 void open_run(lua_State *L);

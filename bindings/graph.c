@@ -5,11 +5,13 @@ static void destroy_compiler(void *compiler) {
   weft_compiler_destroy(compiler);
 }
 
+/* compiler(level) */
 static int compiler_new(lua_State *L) {
+  weft_compiler_desc desc = {.level = luaL_checkoption(L, 1, NULL, level_names)};
   object *self = object_new(L, COMPILER_CLASS, sizeof *self, destroy_compiler);
   weft_compiler *compiler;
   weft_error error;
-  if (weft_compiler_create(&(weft_compiler_desc){0}, &compiler, &error))
+  if (weft_compiler_create(&desc, &compiler, &error))
     return push_failure(L, &error);
   self->pointer = compiler;
   return 1;
@@ -17,6 +19,11 @@ static int compiler_new(lua_State *L) {
 
 static int compiler_count(lua_State *L) {
   lua_pushinteger(L, (lua_Integer)weft_compiler_count(object_check(L, 1, COMPILER_CLASS)));
+  return 1;
+}
+
+static int compiler_level(lua_State *L) {
+  lua_pushstring(L, level_names[weft_compiler_level(object_check(L, 1, COMPILER_CLASS))]);
   return 1;
 }
 
@@ -138,7 +145,7 @@ static int graph_event(lua_State *L) {
 }
 
 void open_graph(lua_State *L) {
-  static const luaL_Reg compiler_methods[] = {{"count", compiler_count}, {NULL, NULL}};
+  static const luaL_Reg compiler_methods[] = {{"count", compiler_count}, {"level", compiler_level}, {NULL, NULL}};
   static const luaL_Reg graph_methods[] = {{"finish", graph_finish}, {"refuse", graph_refuse},
                                            {"image", graph_image},   {"buffer", graph_buffer},
                                            {"shader", graph_shader}, {"variable", graph_variable},

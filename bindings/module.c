@@ -1,6 +1,7 @@
 /* The entry point of weft.core, and the few things that Lua cannot do for itself. */
 #include "binding.h"
 
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -34,6 +35,15 @@ static int monotonic_clock(lua_State *L) {
   return 1;
 }
 
+/* stamp(path) changes when the file is saved, replaced, made or removed. */
+static int stamp(lua_State *L) {
+  struct stat file = {0};
+  stat(luaL_checkstring(L, 1), &file);
+  lua_Unsigned changed = (lua_Unsigned)file.st_ctim.tv_sec * 1000000000 + (lua_Unsigned)file.st_ctim.tv_nsec;
+  lua_pushinteger(L, (lua_Integer)((changed * 31 + file.st_ino) * 31 + (lua_Unsigned)file.st_size));
+  return 1;
+}
+
 static int is_terminal(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
@@ -43,12 +53,14 @@ static int is_terminal(lua_State *L) {
 WEFT_API int luaopen_weft_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"anchor", anchor},
                                        {"clock", monotonic_clock},
-                                       {"limited", call_limited},
+                                       {"stamp", stamp}, {"limited", call_limited},
                                        {"is_terminal", is_terminal},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);
   open_names(L);
   open_graph(L);
+  open_device(L);
+  open_pace(L);
   open_plan(L);
   open_plane(L);
   open_run(L);

@@ -11,6 +11,7 @@ const char *const compare_names[] = {"less_equal", "less",   "greater_equal", "g
 const char *const topology_names[] = {"triangles", "lines", "points", NULL};
 const char *const cull_names[] = {"none", "back", "front", NULL};
 const char *const blend_names[] = {"none", "over", "add", "multiply", "min", "max", NULL};
+const char *const level_names[] = {"normal", "realtime", "high", "low", "background", NULL};
 const char *const space_names[] = {"linear", "srgb", NULL};
 static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
 static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};

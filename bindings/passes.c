@@ -60,7 +60,8 @@ static weft_pass_desc to_pass(lua_State *L, int table) {
                          .channel = get_choice(L, table, "channel", channel_names),
                          .once = get_boolean(L, table, "once"),
                          .always = get_boolean(L, table, "always"),
-                         .notify = get_boolean(L, table, "notify"),
+                         .overlay = get_boolean(L, table, "overlay"),
+.notify = get_boolean(L, table, "notify"),
                          .origin = get_origin(L, table)};
   pass.waits = get_list(L, table, "wait", sizeof(weft_wait), read_wait, &pass.wait_count);
   pass.signals = get_list(L, table, "signal", sizeof(weft_event), read_signal, &pass.signal_count);

@@ -1,57 +1,9 @@
-/* Devices and runs. No Lua function is called from here: completions are returned, for Lua to act on. */
+/* Runs. No Lua function is called from here: completions are returned, for Lua to act on. */
 #include "binding.h"
 
-#define DEVICE_CLASS "weft.core.device"
+#include <string.h>
+
 #define RUN_CLASS "weft.core.run"
-
-static void push_device_info(lua_State *L, uint32_t index, const weft_device_info *info) {
-  lua_newtable(L);
-  set_integer(L, "index", index);
-  set_string(L, "name", info->name);
-  set_string(L, "driver", info->driver);
-  set_string(L, "type", info->type);
-  set_string(L, "missing", info->missing);
-  set_integer(L, "memory_bytes", (lua_Integer)info->memory_bytes);
-  set_integer(L, "queues", info->queues);
-  set_integer(L, "max_image_size", info->max_image_size);
-  set_boolean(L, "best", info->best);
-}
-
-static int devices(lua_State *L) {
-  lua_newtable(L);
-  for (uint32_t index = 0, count = 1; index < count; index++) {
-    weft_device_info info;
-    weft_error error;
-    if (weft_device_describe(index, &info, &count, &error))
-      return push_failure(L, &error);
-    push_device_info(L, index, &info);
-    lua_rawseti(L, -2, index + 1);
-  }
-  return 1;
-}
-
-static void destroy_device(void *device) {
-  weft_device_destroy(device);
-}
-
-/* device(index or nil, validate) */
-static int device_new(lua_State *L) {
-  weft_device_desc desc = {.has_index = !lua_isnoneornil(L, 1),
-                           .index = luaL_optinteger(L, 1, 0),
-                           .validate = lua_toboolean(L, 2)};
-  object *self = object_new(L, DEVICE_CLASS, sizeof *self, destroy_device);
-  weft_device *device;
-  weft_error error;
-  if (weft_device_create(&desc, &device, &error))
-    return push_failure(L, &error);
-  self->pointer = device;
-  return 1;
-}
-
-static int device_lost(lua_State *L) {
-  lua_pushboolean(L, weft_device_lost(object_check(L, 1, DEVICE_CLASS)));
-  return 1;
-}
 
 static void destroy_run(void *run) {
   weft_run_destroy(run);
@@ -65,7 +17,8 @@ static weft_pass check_pass(lua_State *L, int index) {
   return (weft_pass){luaL_checkinteger(L, index)};
 }
 
-/* run(device, { serial, times, frames_in_flight, fps, timeout, shuffle, timing }) */
+/* run(device, { serial, times, frames_in_flight, fps, timeout, shuffle, timing, refresh }, priorities,
+ * window) */
 static int run_new(lua_State *L) {
   weft_device *device = object_check(L, 1, DEVICE_CLASS);
   weft_run_desc desc = {.frames_in_flight = get_integer(L, 2, "frames_in_flight"),
@@ -73,7 +26,11 @@ static int run_new(lua_State *L) {
                         .timeout = get_number(L, 2, "timeout"),
                         .shuffle = get_boolean(L, 2, "shuffle"),
                         .seed = get_integer(L, 2, "shuffle"),
-                        .timing = get_boolean(L, 2, "timing")};
+                        .timing = get_boolean(L, 2, "timing"),
+.levels = {get_choice(L, 3, "submit", level_names), get_choice(L, 3, "record", level_names), get_choice(L, 3, "io", level_names)},
+.refresh = get_number(L, 2, "refresh")};
+  if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
+    desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
   object *self = object_new(L, RUN_CLASS, sizeof *self, destroy_run);
   weft_run *run;
@@ -87,6 +44,47 @@ static int run_new(lua_State *L) {
 static int run_load(lua_State *L) {
   weft_error error;
   return push_status(L, weft_run_load(check_run(L), object_check(L, 2, GRAPH_CLASS), &error), &error);
+}
+
+static void read_graph(lua_State *L, int index, void *item) {
+  *(weft_graph **)item = object_check(L, index, GRAPH_CLASS);
+}
+
+static int run_prepare(lua_State *L) {
+  uint32_t count;
+  weft_graph *const *graphs = (weft_graph *const *)to_list(L, 2, sizeof(weft_graph *), read_graph, &count);
+  weft_error error;
+  return push_status(L, weft_run_prepare(check_run(L), graphs, count, &error), &error);
+}
+
+static int run_set_rate(lua_State *L) {
+  weft_run_set_rate(check_run(L), to_rate(L, 2));
+  return 0;
+}
+
+/* :clock() returns the next frame's time and delta. */
+static int run_clock(lua_State *L) {
+  weft_clock clock = weft_run_clock(check_run(L));
+  lua_pushnumber(L, clock.time);
+  lua_pushnumber(L, clock.delta);
+  return 2;
+}
+
+/* :write(upload, bytes) fills the start of the next frame's staging memory. */
+static int run_write(lua_State *L) {
+  size_t count;
+  const char *bytes = luaL_checklstring(L, 3, &count);
+  weft_plane plane;
+  weft_error error;
+  weft_status status = weft_run_input(check_run(L), check_pass(L, 2), &plane, &error);
+  if (status == WEFT_OK)
+    memcpy(plane.data, bytes, count < plane.bytes ? count : plane.bytes);
+  return push_status(L, status, &error);
+}
+
+static int run_failed(lua_State *L) {
+  lua_pushboolean(L, weft_run_failure(check_run(L)) != NULL);
+  return 1;
 }
 
 static int run_stateful(lua_State *L) {
@@ -130,9 +128,14 @@ static int run_save(lua_State *L) {
                      &error);
 }
 
-/* :submit(skip_outputs) */
+/* :submit { outputs, hold, at, screen, mouse } */
 static int run_submit(lua_State *L) {
-  weft_frame_desc desc = {.skip_outputs = lua_toboolean(L, 2)};
+  weft_frame_desc desc = {.skip_outputs = !get_boolean(L, 2, "outputs"), .hold = get_boolean(L, 2, "hold"),
+.present_at = get_number(L, 2, "at"), .screen = {get_integer(L, 2, "screen")}};
+  uint32_t count;
+  const double *mouse = get_list(L, 2, "mouse", sizeof *mouse, read_double, &count);
+  for (uint32_t i = 0; i < count && i < 4; i++)
+    desc.mouse[i] = (float)mouse[i];
   weft_error error;
   return push_status(L, weft_run_submit(check_run(L), &desc, &error), &error);
 }
@@ -156,7 +159,8 @@ static int run_spin(lua_State *L) {
   return 1;
 }
 
-/* :next(seconds) returns the kind, and for a pass its id, frame, GPU time and a copy of any contents. */
+/* :next(seconds) returns the kind, and for a pass its id, frame, GPU time and a copy of any contents;
+ * for a paced frame, how it was shown. */
 static int run_next(lua_State *L) {
   static const char *const kinds[] = {"none", "pass", "event", "frame"};
   weft_completion completion = {0};
@@ -164,6 +168,12 @@ static int run_next(lua_State *L) {
   if (weft_run_next(check_run(L), luaL_optnumber(L, 2, -1), &completion, &error))
     return push_failure(L, &error);
   lua_pushstring(L, kinds[completion.kind]);
+  if (completion.showing.interval > 0) {
+    push_showing(L, completion.showing);
+    set_integer(L, "frame", completion.frame);
+    set_number(L, "gpu_ms", completion.gpu_ms);
+    return 2;
+  }
   if (completion.kind != WEFT_COMPLETION_PASS)
     return 1;
   lua_pushinteger(L, completion.pass.id);
@@ -230,21 +240,26 @@ static int run_stats(lua_State *L) {
   set_spread(L, "cpu_ms", stats->cpu_ms);
   set_integer(L, "pipelines", (lua_Integer)stats->pipelines);
   set_integer(L, "allocations", (lua_Integer)stats->allocations);
+  set_integer(L, "missed", (lua_Integer)stats->missed);
+  set_integer(L, "uneven", (lua_Integer)stats->uneven);
+  lua_newtable(L);
+  set_string(L, "submit", level_names[stats->levels.submit]);
+  set_string(L, "record", level_names[stats->levels.record]);
+  set_string(L, "io", level_names[stats->levels.io]);
+  lua_setfield(L, -2, "levels");
   set_pass_times(L, run);
   return 1;
 }
 
 void open_run(lua_State *L) {
-  static const luaL_Reg device_methods[] = {{"lost", device_lost}, {NULL, NULL}};
   static const luaL_Reg run_methods[] = {
-      {"load", run_load},       {"stateful", run_stateful}, {"full", run_full},
+      {"load", run_load}, {"prepare", run_prepare}, {"set_rate", run_set_rate}, {"clock", run_clock}, {"write", run_write}, {"failed", run_failed},       {"stateful", run_stateful}, {"full", run_full},
       {"pending", run_pending}, {"seek", run_seek},         {"set", run_set},
       {"save", run_save},       {"submit", run_submit},     {"spin", run_spin},
       {"next", run_next},       {"output", run_output},     {"event_value", run_event_value},
       {"signal", run_signal},   {"stats", run_stats},       {NULL, NULL}};
   static const luaL_Reg functions[] = {
-      {"devices", devices}, {"device", device_new}, {"run", run_new}, {NULL, NULL}};
-  object_class(L, DEVICE_CLASS, device_methods);
+      {"run", run_new}, {NULL, NULL}};
   object_class(L, RUN_CLASS, run_methods);
   luaL_setfuncs(L, functions, 0);
 }

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <uv.h>
 
@@ -13,6 +14,8 @@ struct workers {
   worker_job *first, **last;
   unsigned unfinished, thread_count, most_threads;
   bool closing;
+  weft_level level, granted;
+  uv_sem_t started;
   uv_thread_t threads[MOST_THREADS];
 };
 
@@ -36,21 +39,40 @@ static void take_jobs(void *argument) {
   uv_mutex_unlock(&pool->lock);
 }
 
-static void add_thread(workers *pool) {
-  pool->thread_count += uv_thread_create(&pool->threads[pool->thread_count], take_jobs, pool) == 0;
+static void start_first(void *argument) {
+  workers *pool = argument;
+  pool->granted = priority_take(0, pool->level);
+  uv_sem_post(&pool->started);
+  take_jobs(pool);
 }
 
-workers *workers_create(void) {
+static void start_another(void *argument) {
+  priority_take(0, ((workers *)argument)->level);
+  take_jobs(argument);
+}
+
+weft_level workers_level(const workers *pool) {
+  return pool->granted;
+}
+
+static void add_thread(workers *pool) {
+  pool->thread_count += uv_thread_create(&pool->threads[pool->thread_count], pool->thread_count ? start_another : start_first, pool) == 0;
+}
+
+workers *workers_create(weft_level level) {
   workers *pool = calloc(1, sizeof *pool);
-  if (!pool || uv_mutex_init(&pool->lock) || uv_cond_init(&pool->posted)) {
+  if (!pool || uv_mutex_init(&pool->lock) || uv_cond_init(&pool->posted) || uv_sem_init(&pool->started, 0)) {
     free(pool);
     return NULL;
   }
   pool->last = &pool->first;
   pool->most_threads = MIN(uv_available_parallelism(), MOST_THREADS);
+  pool->level = level;
   add_thread(pool);
-  if (pool->thread_count)
+  if (pool->thread_count) {
+    uv_sem_wait(&pool->started);
     return pool;
+  }
   workers_destroy(pool);
   return NULL;
 }
@@ -75,6 +97,7 @@ void workers_destroy(workers *pool) {
   uv_mutex_unlock(&pool->lock);
   for (unsigned i = 0; i < pool->thread_count; i++)
     uv_thread_join(&pool->threads[i]);
+  uv_sem_destroy(&pool->started);
   uv_cond_destroy(&pool->posted);
   uv_mutex_destroy(&pool->lock);
   free(pool);

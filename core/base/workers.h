@@ -2,7 +2,7 @@
 #ifndef WEFT_BASE_WORKERS_H
 #define WEFT_BASE_WORKERS_H
 
-#include <stdbool.h>
+#include "base/priority.h"
 
 typedef struct workers workers;
 
@@ -13,7 +13,10 @@ typedef struct worker_job {
 } worker_job;
 
 /* NULL if the system is out of memory or threads. */
-workers *workers_create(void);
+workers *workers_create(weft_level level);
+
+/* What the system has granted its threads. */
+weft_level workers_level(const workers *pool);
 
 /* Any thread may post. */
 void workers_post(workers *pool, worker_job *job);

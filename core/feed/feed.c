@@ -114,7 +114,7 @@ static weft_status add_buffers(feed *feed, uint32_t step, uint32_t *reading, wef
   if (!buffers)
     return fail_memory(error);
   for (feed_buffer *buffer = buffers; buffer < buffers + desc->slot_count; buffer++) {
-    *buffer = model;
+    memcpy(buffer, &model, sizeof model);
     buffer->staging = gpu_resource_retain(shared);
     if (!shared)
       TRY(gpu_staging_create(desc->device, up ? STAGING_UPLOAD : STAGING_DOWNLOAD, model.plane.bytes,

@@ -23,7 +23,7 @@ struct feed_buffer {
   int64_t number; /* of the sequence's file that it holds; -1 for none */
   char *path;     /* where this frame's download goes, or NULL */
   uint64_t frame; /* these two are the user's */
-  bool busy;
+  atomic_bool busy;
 };
 
 typedef struct feed_desc {

@@ -67,7 +67,8 @@ static bool assign_queues(gpu_adapter *adapter) {
   return true;
 }
 
-static bool has_extension(VkPhysicalDevice handle, const char *name) {
+bool adapter_has_extension(const gpu_adapter *adapter, const char *name) {
+  VkPhysicalDevice handle = adapter->handle;
   uint32_t count = 0;
   vkEnumerateDeviceExtensionProperties(handle, NULL, &count, NULL);
   VkExtensionProperties *extensions = calloc(count + 1, sizeof *extensions);
@@ -111,7 +112,7 @@ static void inspect(VkPhysicalDevice handle, gpu_adapter *adapter) {
     info->missing = "a graphics queue";
   else if (adapter->properties.apiVersion < VK_API_VERSION_1_3)
     info->missing = "Vulkan 1.3";
-  else if (!has_extension(handle, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME))
+  else if (!adapter_has_extension(adapter, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME))
     info->missing = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
   else
     inspect_modern(adapter);
@@ -158,7 +159,7 @@ weft_status weft_device_describe(uint32_t index, weft_device_info *info, uint32_
   gpu_instance *instance;
   gpu_adapter adapter;
   *count = 0;
-  weft_status status = instance_create(false, &instance, error);
+  weft_status status = instance_create(&(weft_device_desc){0}, &instance, error);
   if (status == WEFT_OK)
     status = adapter_find(instance->handle, &(weft_device_desc){.has_index = true, .index = index}, &adapter,
                           count, error);

@@ -22,28 +22,73 @@ weft_status gpu_result(weft_device *device, VkResult result, const char *doing, 
   return fail_lost(device, error);
 }
 
-static uint32_t describe_queues(weft_device *device, VkDeviceQueueCreateInfo *infos) {
-  static const float priorities[CHANNEL_COUNT] = {1, 1, 1, 1};
-  for (uint32_t i = 0; i < device->adapter.info.queues; i++) {
-    queue_place place = device->adapter.queues[i];
+typedef struct queue_request {
+  VkDeviceQueueCreateInfo families[CHANNEL_COUNT];
+  VkDeviceQueueGlobalPriorityCreateInfoEXT priorities[CHANNEL_COUNT];
+  bool ranked; /* some family asks for a priority */
+} queue_request;
+
+static const VkQueueGlobalPriorityEXT QUEUE_PRIORITIES[] = {
+    [WEFT_LEVEL_NORMAL] = VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_EXT, [WEFT_LEVEL_REALTIME] = VK_QUEUE_GLOBAL_PRIORITY_REALTIME_EXT,
+    [WEFT_LEVEL_HIGH] = VK_QUEUE_GLOBAL_PRIORITY_HIGH_EXT, [WEFT_LEVEL_LOW] = VK_QUEUE_GLOBAL_PRIORITY_LOW_EXT,
+    [WEFT_LEVEL_BACKGROUND] = VK_QUEUE_GLOBAL_PRIORITY_LOW_EXT};
+
+static uint32_t family_of(const weft_device *device, int channel) {
+  return device->adapter.queues[device->adapter.queue_of[channel]].family;
+}
+
+/* A priority belongs to a whole family, which takes the highest that its channels ask for, up to `most`. */
+static weft_level family_level(const weft_device *device, const weft_device_desc *desc, uint32_t family,
+                               VkQueueGlobalPriorityEXT most) {
+  weft_level level = WEFT_LEVEL_NORMAL;
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    weft_level asked = desc->queue_levels[c];
+    if (family_of(device, c) == family && asked && QUEUE_PRIORITIES[asked] <= most &&
+        (!level || QUEUE_PRIORITIES[asked] > QUEUE_PRIORITIES[level]))
+      level = asked;
+  }
+  return level;
+}
+
+static void describe_queues(weft_device *device, const weft_device_desc *desc, VkQueueGlobalPriorityEXT most,
+                            queue_request *request) {
+  static const float equal[CHANNEL_COUNT] = {1, 1, 1, 1};
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    queue_place place = device->adapter.queues[device->adapter.queue_of[c]];
     uint32_t at = 0;
     while (at < device->family_count && device->families[at] != place.family)
       at++;
     device->family_count = MAX(device->family_count, at + 1);
     device->families[at] = place.family;
-    infos[at] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+    weft_level level = device->queue_levels[c] = family_level(device, desc, place.family, most);
+    request->ranked |= level != WEFT_LEVEL_NORMAL;
+    request->priorities[at] = (VkDeviceQueueGlobalPriorityCreateInfoEXT){
+        VK_STRUCTURE_TYPE_DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO_EXT, NULL, QUEUE_PRIORITIES[level]};
+    request->families[at] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                          .pNext = level ? &request->priorities[at] : NULL,
                                           .queueFamilyIndex = place.family,
-                                          .queueCount = place.index + 1,
-                                          .pQueuePriorities = priorities};
+                                          .queueCount = MAX(request->families[at].queueCount, place.index + 1),
+                                          .pQueuePriorities = equal};
   }
-  return device->family_count;
+}
+
+static bool has_feedback(const gpu_adapter *adapter) {
+  VkPhysicalDevicePresentWaitFeaturesKHR wait = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR};
+  VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &wait};
+  if (adapter_has_extension(adapter, VK_KHR_PRESENT_WAIT_EXTENSION_NAME))
+    vkGetPhysicalDeviceFeatures2(adapter->handle, &features);
+  return wait.presentWait;
 }
 
 /* Shaders get every Vulkan 1.0 feature that the device has. The rest is what Vulkan 1.3 guarantees. */
-static weft_status create_handle(weft_device *device, weft_error *error) {
+static VkResult create_handle(weft_device *device, const weft_device_desc *desc, VkQueueGlobalPriorityEXT most) {
   const gpu_adapter *adapter = &device->adapter;
+  bool feedback = desc->presents && has_feedback(adapter);
+  VkPhysicalDevicePresentIdFeaturesKHR id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, NULL, true};
+  VkPhysicalDevicePresentWaitFeaturesKHR wait = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR, &id, true};
   VkPhysicalDeviceVulkan13Features v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                          .robustImageAccess = true,
+.pNext = feedback ? &wait : NULL,
+.robustImageAccess = true,
                                           .shaderDemoteToHelperInvocation = true,
                                           .shaderTerminateInvocation = true,
                                           .synchronization2 = true,
@@ -57,28 +102,43 @@ static weft_status create_handle(weft_device *device, weft_error *error) {
                                           .uniformBufferStandardLayout = true,
                                           .hostQueryReset = true,
                                           .timelineSemaphore = true};
-  VkDeviceQueueCreateInfo queues[CHANNEL_COUNT];
-  const char *extension = VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME;
+  queue_request queues = {0};
+  describe_queues(device, desc, most, &queues);
+  const char *extensions[] = {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
+                              VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_PRESENT_ID_EXTENSION_NAME, VK_KHR_PRESENT_WAIT_EXTENSION_NAME};
   VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                              .pNext = &v12,
-                             .queueCreateInfoCount = describe_queues(device, queues),
-                             .pQueueCreateInfos = queues,
-                             .enabledExtensionCount = 1,
-                             .ppEnabledExtensionNames = &extension,
+                             .queueCreateInfoCount = device->family_count,
+                             .pQueueCreateInfos = queues.families,
+                             .enabledExtensionCount = queues.ranked + 1 + desc->presents + 2 * feedback,
+                             .ppEnabledExtensionNames = extensions + !queues.ranked,
                              .pEnabledFeatures = &adapter->features};
-  return gpu_result(NULL, vkCreateDevice(adapter->handle, &info, NULL, &device->handle), "opening the device",
-                    error);
+  VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
+  device->presents = desc->presents;
+  if (feedback && !result)
+    device->wait_for_present = (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device->handle, "vkWaitForPresentKHR");
+  return result;
+}
+
+/* If the queues' priorities are refused it goes without the raised ones, and then without any. */
+static weft_status create_with_priorities(weft_device *device, const weft_device_desc *desc, weft_error *error) {
+  static const VkQueueGlobalPriorityEXT limits[] = {VK_QUEUE_GLOBAL_PRIORITY_REALTIME_EXT, VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_EXT, 0};
+  VkResult result = VK_ERROR_NOT_PERMITTED_EXT;
+  size_t i = adapter_has_extension(&device->adapter, VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME) ? 0 : COUNT_OF(limits) - 1;
+  for (; i < COUNT_OF(limits) && result != VK_SUCCESS; i++)
+    result = create_handle(device, desc, limits[i]);
+  return gpu_result(NULL, result, "opening the device", error);
 }
 
 static weft_status open_device(weft_device *device, const weft_device_desc *desc, weft_error *error) {
   const gpu_adapter *adapter = &device->adapter;
-  TRY(instance_create(desc->validate, &device->instance, error));
+  TRY(instance_create(desc, &device->instance, error));
   TRY(adapter_find(device->instance->handle, desc, &device->adapter, NULL, error));
   if (adapter->info.missing)
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "the device %s lacks %s; update its driver, or pick another from `weft devices`",
                 adapter->info.name, adapter->info.missing);
-  TRY(create_handle(device, error));
+  TRY(create_with_priorities(device, desc, error));
   for (uint32_t i = 0; i < adapter->info.queues; i++) {
     gpu_queue *queue = &device->queues[i];
     queue->place = adapter->queues[i];
@@ -131,6 +191,10 @@ void weft_device_destroy(weft_device *device) {
   for (int i = 0; i < CHANNEL_COUNT; i++)
     uv_mutex_destroy(&device->queues[i].lock);
   free(device);
+}
+
+weft_level weft_device_queue_level(const weft_device *device, weft_channel channel) {
+  return channel && channel <= WEFT_CHANNEL_DOWNLOAD ? device->queue_levels[channel - 1] : WEFT_LEVEL_NORMAL;
 }
 
 bool weft_device_lost(const weft_device *device) {

@@ -91,6 +91,18 @@ void gpu_lanes_destroy(gpu_lanes *lanes);
 weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, double seconds, bool *reached,
                            weft_error *error);
 
+/* ---- Screens ---- */
+
+typedef struct gpu_screen gpu_screen;
+
+weft_status gpu_screen_create(weft_device *device, const weft_window *window, gpu_screen **screen, weft_error *error);
+void gpu_screen_destroy(gpu_screen *screen);
+bool gpu_screen_has_feedback(const gpu_screen *screen);
+
+/* Shows a kept image that no submitted work is writing. With feedback it returns as the image appears, and
+ * sets *seen. A window that is hidden or being resized misses the frame, which is no failure. */
+weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, bool *seen, weft_error *error);
+
 /* ---- Commands: batches, recorded once and submitted again and again ---- */
 
 typedef struct gpu_commands gpu_commands;
@@ -105,6 +117,7 @@ typedef struct gpu_frame {
   gpu_resource *uniforms;
   gpu_timer *timer;
   bool time_all; /* else only the steps that notify */
+  bool held;     /* only the overlays, and every barrier */
 } gpu_frame;
 
 /* Whether a frame may leave a step out. Its barriers run all the same. */

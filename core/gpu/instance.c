@@ -79,7 +79,8 @@ static weft_status start_messenger(gpu_instance *instance, weft_error *error) {
                     error);
 }
 
-static weft_status start(gpu_instance *instance, bool validate, weft_error *error) {
+static weft_status start(gpu_instance *instance, const weft_device_desc *desc, weft_error *error) {
+  bool validate = desc->validate;
   uint32_t version = validate ? layer_version() : 0;
   if (validate && !version)
     return fail(error, WEFT_DEVICE, NOWHERE,
@@ -90,7 +91,7 @@ static weft_status start(gpu_instance *instance, bool validate, weft_error *erro
                                       .pEnabledValidationFeatures = &(VkValidationFeatureEnableEXT){
                                           VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
   const char *layer = LAYER;
-  const char *extensions[] = {VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+  const char *extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME, "VK_KHR_xlib_surface", VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
   VkApplicationInfo application = {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Weft", .apiVersion = VK_API_VERSION_1_3};
   VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -98,8 +99,8 @@ static weft_status start(gpu_instance *instance, bool validate, weft_error *erro
                                .pApplicationInfo = &application,
                                .enabledLayerCount = validate,
                                .ppEnabledLayerNames = &layer,
-                               .enabledExtensionCount = validate ? COUNT_OF(extensions) : 0,
-                               .ppEnabledExtensionNames = extensions};
+                               .enabledExtensionCount = 2 * desc->presents + 2 * validate,
+                               .ppEnabledExtensionNames = extensions + (desc->presents ? 0 : 2)};
   VkResult result = vkCreateInstance(&info, NULL, &instance->handle);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
     return fail(error, WEFT_DEVICE, NOWHERE,
@@ -108,11 +109,11 @@ static weft_status start(gpu_instance *instance, bool validate, weft_error *erro
   return validate ? start_messenger(instance, error) : WEFT_OK;
 }
 
-weft_status instance_create(bool validate, gpu_instance **instance, weft_error *error) {
+weft_status instance_create(const weft_device_desc *desc, gpu_instance **instance, weft_error *error) {
   *instance = calloc(1, sizeof **instance);
   if (!*instance || uv_mutex_init(&(*instance)->lock))
     return fail_memory(error);
-  return start(*instance, validate, error);
+  return start(*instance, desc, error);
 }
 
 void instance_destroy(gpu_instance *instance) {

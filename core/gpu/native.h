@@ -21,7 +21,7 @@ typedef struct gpu_instance {
   char complaint[1800]; /* the first validation error not yet reported */
 } gpu_instance;
 
-weft_status instance_create(bool validate, gpu_instance **instance, weft_error *error);
+weft_status instance_create(const weft_device_desc *desc, gpu_instance **instance, weft_error *error);
 void instance_destroy(gpu_instance *instance);
 weft_status instance_take_complaint(gpu_instance *instance, weft_error *error);
 
@@ -46,6 +46,8 @@ typedef struct gpu_adapter {
 weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_adapter *adapter,
                          uint32_t *count, weft_error *error);
 
+bool adapter_has_extension(const gpu_adapter *adapter, const char *name);
+
 typedef struct gpu_queue {
   VkQueue handle;
   uv_mutex_t lock;
@@ -65,6 +67,9 @@ struct weft_device {
   /* By filter, wrap, and comparison from 1. */
   VkSampler samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;
+  PFN_vkWaitForPresentKHR wait_for_present; /* if the driver has it */
+  bool presents;
+  weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
 };
 
 /* Turns a result into a status. `doing` ends the sentence "... while". `device` may be NULL. */

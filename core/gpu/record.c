@@ -81,6 +81,8 @@ static weft_status record_step(recorder *recorder, uint32_t index, weft_error *e
   const plan_step *step = &frame->plan->steps.items[index];
   const gpu_queue *queue = recorder->lanes->queues[recorder->channel];
   bool timed = frame->time_all || step->pass->desc.notify;
+  if (frame->held && !step->pass->desc.overlay)
+    return WEFT_OK;
   TRY(recorder_open(recorder, step_is_optional(step) ? index : PLAN_NONE, error));
   if (timed)
     timer_stamp(frame->timer, recorder->buffer, queue, index, false);

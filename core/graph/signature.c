@@ -63,7 +63,7 @@ uint64_t graph_hash_pass(const weft_graph *graph, const graph_pass *pass) {
 static uint64_t hash_scheduling(uint64_t hash, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
   hash = hash_text(hash_text(hash, desc->name), desc->kind);
-  hash = HASH(hash, desc->channel, desc->once, desc->always, desc->notify, desc->wait_count,
+  hash = HASH(hash, desc->channel, desc->once, desc->always, desc->notify, desc->overlay, desc->wait_count,
               desc->signal_count, pass->size[0], pass->size[1], pass->size[2]);
   for (uint32_t i = 0; i < desc->wait_count; i++)
     hash = HASH(hash, desc->waits[i].event.id, desc->waits[i].lag);

@@ -1,1 +1,1 @@
-weft_room(run weft_store weft_feed)
+weft_room(run weft_store weft_feed weft_pace)

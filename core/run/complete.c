@@ -11,7 +11,9 @@ void await_news(weft_run *run, double deadline) {
   uv_mutex_unlock(&run->lock);
   uv_update_time(&run->loop);
   uv_timer_start(&run->alarm, ring, (uint64_t)ceil(fmin(fmax(deadline - clock_seconds(), 0), 3600) * 1e3), 0);
+  double start = clock_seconds();
   uv_run(&run->loop, UV_RUN_ONCE);
+  run->clock.busy_since += clock_seconds() - start;
   uv_mutex_lock(&run->lock);
 }
 
@@ -44,7 +46,7 @@ static weft_completion_kind take_news(weft_run *run, frame *oldest, uint32_t *st
     run->events_moved = false;
     return WEFT_COMPLETION_EVENT;
   }
-  if (!oldest || run->settled < oldest->serial || oldest->saves)
+  if (!oldest || run->settled < oldest->serial || oldest->saves || (run->pacing.pacer && run->pacing.shown < oldest->serial))
     return WEFT_COMPLETION_NONE;
   run->retired++;
   return WEFT_COMPLETION_FRAME;
@@ -53,14 +55,14 @@ static weft_completion_kind take_news(weft_run *run, frame *oldest, uint32_t *st
 /* Under the lock. Any failure goes to run->failure. */
 static weft_completion_kind wait_for_news(weft_run *run, frame *oldest, double deadline, uint32_t *step) {
   for (;;) {
-    if (run->fault.code && run->fault_serial <= run->retired + 1) {
+    if (run->fault_serial <= run->retired + 1) {
       run->failure = run->fault;
       return WEFT_COMPLETION_NONE;
     }
     weft_completion_kind kind = take_news(run, oldest, step);
     if (kind != WEFT_COMPLETION_NONE || !oldest)
       return kind;
-    double now = clock_seconds(), patience = run->progress_at + run->desc.timeout;
+    double now = clock_seconds(), patience = fmax(run->progress_at, run->pacing.idle_until) + run->desc.timeout;
     if (now >= patience)
       explain_stall(run, &run->failure);
     if (now >= fmin(deadline, patience))
@@ -77,6 +79,16 @@ static void describe_pass(const weft_run *run, const frame *frame, uint32_t step
   completion->gpu_ms = fmax(gpu_timer_ms(frame->slot->timer, step), 0);
   if (planned->pass->type == PASS_DOWNLOAD)
     completion->contents = feed_buffer_of(frame->edition->feed, step, slot_number(run, frame->serial))->plane;
+}
+
+static void describe_showing(weft_run *run, const frame *frame, weft_completion *completion) {
+  weft_showing showing = completion->showing = frame->showing;
+  completion->gpu_ms = frame->gpu_seconds * 1e3;
+  run->stats.summary.missed += showing.missed;
+  run->stats.summary.uneven += showing.uneven;
+  if (showing.refreshes && (showing.missed || frame->desc.present_at > 0))
+    run->clock.slip = fmax(run->clock.slip + showing.refreshes / run->desc.refresh - run->clock.interval, -showing.interval);
+  run->clock.interval = showing.interval;
 }
 
 /* The frame's reference to its edition passes to `shown`. */
@@ -103,7 +115,9 @@ weft_status weft_run_next(weft_run *run, double seconds, weft_completion *comple
     completion->frame = oldest->index;
     if (completion->kind == WEFT_COMPLETION_PASS)
       describe_pass(run, oldest, step, completion);
-    else if (completion->kind == WEFT_COMPLETION_FRAME)
+    if (completion->kind == WEFT_COMPLETION_FRAME && run->pacing.pacer)
+      describe_showing(run, oldest, completion);
+    if (completion->kind == WEFT_COMPLETION_FRAME)
       retire(run, oldest);
   }
   if (!run->failure.code)
@@ -117,4 +131,8 @@ weft_status weft_run_finish(weft_run *run, weft_error *error) {
     TRY(weft_run_next(run, -1, &completion, error));
   while (weft_run_pending(run));
   return WEFT_OK;
+}
+
+const weft_error *weft_run_failure(const weft_run *run) {
+  return run->failure.code ? &run->failure : NULL;
 }

@@ -4,11 +4,14 @@
 
 #include "base/hash.h"
 
-/* A shuffled run gives the host this long to submit another frame, so that frames interleave too. */
-#define LINGER_NS 1000000
+#include <math.h>
+#include <semaphore.h>
 
-batch_place batch_at(weft_run *run, int channel, uint64_t value) {
-  for (uint64_t serial = run->retired + 1; serial <= run->submitted; serial++) {
+/* A shuffled run gives the host this long to submit another frame, so that frames interleave too. */
+#define LINGER_SECONDS 0.001
+
+static batch_place batch_after(weft_run *run, uint64_t passed, int channel, uint64_t value) {
+  for (uint64_t serial = passed + 1; serial <= run->submitted; serial++) {
     frame *frame = frame_at(run, serial);
     if (value <= frame->base[channel])
       return (batch_place){frame, PLAN_NONE};
@@ -16,6 +19,10 @@ batch_place batch_at(weft_run *run, int channel, uint64_t value) {
       return (batch_place){frame, frame->edition->batches_of[channel][value - frame->base[channel] - 1]};
   }
   return (batch_place){0};
+}
+
+batch_place batch_at(weft_run *run, int channel, uint64_t value) {
+  return batch_after(run, run->retired, channel, value);
 }
 
 void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]) {
@@ -63,10 +70,11 @@ typedef struct candidate {
 
 static bool find_candidate(weft_run *run, int channel, candidate *found) {
   uint64_t value = run->channels[channel].sent + 1;
-  batch_place place = batch_at(run, channel, value);
+  batch_place place = batch_after(run, run->dispatched, channel, value);
   const frame *frame = place.frame;
-  if (!frame || (run->closing && frame->serial > run->started) ||
-      (run->fault.code && frame->serial >= run->fault_serial) || batch_gate(run, place).step)
+  /* A file's fault is noted before its gate opens, so the gate is looked at first. */
+  if (!frame || batch_gate(run, place).step || (run->closing && frame->serial > run->started) ||
+      frame->serial >= run->fault_serial || frame->serial > run->pacing.released )
     return false;
   bool fills = place.batch == PLAN_NONE;
   *found = (candidate){place,
@@ -98,41 +106,65 @@ static bool choose(weft_run *run, candidate *chosen) {
   return any;
 }
 
+void dispatch_fail(weft_run *run, const weft_error *error) {
+  uv_mutex_lock(&run->lock);
+  note_fault(run, 0, error);
+  uv_mutex_unlock(&run->lock);
+}
+
+static bool would_be_sent(const weft_run *run, const frame *frame, int channel) {
+  bool sent = true;
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    sent &= run->channels[c].sent + (c == channel) >= frame_end(frame, c);
+  return sent;
+}
+
+/* The host may reuse a frame as soon as all its batches count as sent, so that comes last. */
 static void send_batch(weft_run *run, const candidate *chosen) {
   frame *frame = chosen->place.frame;
-  channel *channel = &run->channels[chosen->submission.channel];
+  int channel = chosen->submission.channel;
   weft_error error;
   run->started = MAX(run->started, frame->serial);
-  uv_mutex_unlock(&run->lock);
   double start = clock_seconds();
-  weft_status status = gpu_lanes_submit(run->lanes, &chosen->submission, &error);
-  double spent = clock_seconds() - start;
-  uv_mutex_lock(&run->lock);
-  if (status != WEFT_OK) {
-    note_fault(run, 0, &error);
+  if (gpu_lanes_submit(run->lanes, &chosen->submission, &error) != WEFT_OK) {
+    dispatch_fail(run, &error);
     return;
   }
-  frame->cpu_seconds += spent;
-  channel->sent++;
-  uv_cond_signal(&channel->has_sent);
+  frame->cpu_seconds += clock_seconds() - start;
+  while (run->dispatched < run->submitted && would_be_sent(run, frame_at(run, run->dispatched + 1), channel))
+    run->dispatched++;
+  run->channels[channel].sent++;
+  uv_sem_post(&run->channels[channel].has_sent);
+}
+
+static void await_work(weft_run *run, double seconds) {
+  struct timespec until;
+  clock_gettime(CLOCK_MONOTONIC, &until);
+  long long nanoseconds = until.tv_nsec + (long long)(fmin(seconds, 3600) * 1e9);
+  until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
+  sem_clockwait(&run->has_work, CLOCK_MONOTONIC, &until);
 }
 
 void dispatch_batches(void *argument) {
   weft_run *run = argument;
-  uint64_t lingered = 0;
-  uv_mutex_lock(&run->lock);
-  for (;;) {
+  run->stats.summary.levels.submit = priority_take(0, run->desc.levels.submit);
+  uv_sem_post(&run->has_level);
+  for (uint64_t lingered = 0;;) {
     candidate chosen;
+    while (uv_sem_trywait(&run->has_work) == 0)
+      continue;
+    bool closing = run->closing;
     if (run->desc.shuffle && lingered != run->submitted) {
       lingered = run->submitted;
-      uv_cond_timedwait(&run->has_work, &run->lock, LINGER_NS);
+      await_work(run, LINGER_SECONDS);
     } else if (choose(run, &chosen)) {
       send_batch(run, &chosen);
-    } else if (run->closing) {
-      break;
+    } else if (closing) {
+      return;
     } else {
-      uv_cond_wait(&run->has_work, &run->lock);
+      double seconds = paced_advance(run);
+      if (seconds > 0)
+        await_work(run, seconds);
     }
   }
-  uv_mutex_unlock(&run->lock);
 }

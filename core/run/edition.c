@@ -1,7 +1,5 @@
-/* Making a graph ready to run: its plan, memory, pipelines and commands. */
+/* Making a graph ready to run: its kept resources, uniforms and commands. */
 #include "run/run.h"
-
-#include "base/hash.h"
 
 #include <stdlib.h>
 
@@ -17,7 +15,6 @@ static bool index_plan(edition *edition) {
     edition->batches_of[c] = ARENA_NEW(&edition->arena, uint32_t, plan->batch_counts[c]);
   edition->watched = ARENA_NEW(&edition->arena, index_list, plan->batches.count);
   edition->clocks = ARENA_NEW(&edition->arena, pass_clock, plan->steps.count);
-  edition->pipelines = ARENA_NEW(&edition->arena, const gpu_pipeline *, plan->steps.count);
   if (edition->arena.failed)
     return false;
   for (uint32_t i = 0; i < plan->batches.count; i++)
@@ -25,6 +22,7 @@ static bool index_plan(edition *edition) {
   for (uint32_t i = 0; i < plan->steps.count; i++) {
     const plan_step *step = &plan->steps.items[i];
     bool transfer = step->pass->type == PASS_UPLOAD || step->pass->type == PASS_DOWNLOAD;
+    edition->has_overlays |= step->pass->desc.overlay;
     if (transfer)
       add_index(edition, &edition->transfers, i);
     if (transfer || step->gated || step->pass->desc.notify || step->pass->desc.signal_count)
@@ -42,8 +40,34 @@ static gpu_resource **list_resources(edition *edition, uint64_t parity, bool pre
   for (uint32_t i = 0; list && i < plan->graph->resources.count; i++)
     list[i] = storage_persists(plan->resources[i].storage)
                   ? kept_copy(&edition->kept, plan->graph->resources.items[i].name, parity, previous)
-                  : gpu_heaps_resource(edition->heaps, i);
+                  : gpu_heaps_resource(edition->groundwork->heaps, i);
   return list;
+}
+
+typedef struct recording {
+  worker_job job;
+  const gpu_lanes *lanes;
+  const gpu_frame *frame;
+  gpu_commands **commands;
+  weft_error *error;
+  weft_status status;
+  uv_sem_t done;
+} recording;
+
+static void record_job(worker_job *job) {
+  recording *self = (recording *)job;
+  self->status = gpu_commands_record(self->lanes, self->frame, self->commands, self->error);
+  uv_sem_post(&self->done);
+}
+
+/* On a thread of the `record` role, for its priority. */
+static weft_status record(weft_run *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
+  recording self = {.job.work = record_job, .lanes = run->lanes, .frame = frame, .commands = commands, .error = error};
+  uv_sem_init(&self.done, 0);
+  workers_post(run->recorders, &self.job);
+  uv_sem_wait(&self.done);
+  uv_sem_destroy(&self.done);
+  return self.status;
 }
 
 static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number, weft_error *error) {
@@ -66,15 +90,17 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
     gpu_frame frame = {edition->plan,
                        list_resources(edition, parity, false),
                        list_resources(edition, parity, true),
-                       edition->pipelines,
-                       staging,
+                       edition->groundwork->pipelines, staging,
                        edition->values.step_offsets,
                        slot->uniforms,
                        slot->timer,
-                       run->desc.timing};
+                       run->desc.timing, false};
     if (edition->arena.failed)
       return fail_memory(error);
-    TRY(gpu_commands_record(run->lanes, &frame, &slot->commands[parity], error));
+    TRY(record(run, &frame, &slot->commands[parity], error));
+    frame.held = true;
+    if (edition->has_overlays && !parity)
+      TRY(record(run, &frame, &slot->held, error));
   }
   return WEFT_OK;
 }
@@ -92,20 +118,10 @@ static weft_status inherit(weft_run *run, edition *edition, weft_error *error) {
 }
 
 static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
-  TRY(gpu_heaps_create(run->device, edition->graph, &run->desc.plan, &edition->plan, &edition->heaps, error));
-  if (gpu_device_validates(run->device))
-    TRY(weft_plan_check(edition->plan, error));
+  edition->plan = edition->groundwork->plan;
+  edition->feed = edition->groundwork->feed;
   if (!index_plan(edition) || !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
     return fail_memory(error);
-  TRY(pipelines_borrow(&run->pipelines, run->device, edition->plan, edition->pipelines, error));
-  feed_desc feeding = {run->device,
-                       edition->plan,
-                       run->desc.frames_in_flight,
-                       run->latest ? run->latest->feed : NULL,
-                       run->workers,
-                       note_file,
-                       run};
-  TRY(feed_create(&feeding, &edition->feed, error));
   TRY(inherit(run, edition, error));
   for (uint32_t i = 0; i < run->desc.frames_in_flight; i++)
     TRY(prepare_slot(run, edition, i, error));
@@ -116,9 +132,11 @@ static weft_status replace_edition(weft_run *run, weft_graph *graph, uint64_t ke
   edition *made = calloc(1, sizeof *made);
   if (!made)
     return fail_memory(error);
-  *made = (edition){.references = 1, .key = key, .graph = graph_retain(graph), .loads = 1};
+  *made = (edition){.references = 1, .graph = graph_retain(graph), .loads = 1};
+  weft_status status = groundwork_take(run, graph, key, &made->groundwork, error);
   uint64_t allocations = gpu_allocations();
-  weft_status status = prepare(run, made, error);
+  if (status == WEFT_OK)
+    status = prepare(run, made, error);
   run->stats.summary.allocations += gpu_allocations() - allocations;
   edition_release(run, status == WEFT_OK ? run->latest : made);
   if (status == WEFT_OK) {
@@ -132,8 +150,8 @@ weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error *error) {
   if (run->failure.code)
     return error_copy(error, &run->failure);
   TRY(weft_graph_finish(graph, error));
-  uint64_t key = HASH(graph_hash_structure(graph), feed_stamp(graph));
-  if (!run->latest || run->latest->key != key)
+  uint64_t key = groundwork_key(graph);
+  if (!run->latest || run->latest->groundwork->key != key)
     return replace_edition(run, graph, key, error);
   graph_retain(graph);
   weft_graph_destroy(run->latest->graph);
@@ -157,16 +175,13 @@ void edition_release(weft_run *run, edition *edition) {
   for (frame_slot *slot = edition->slots; slot < edition->slots + MOST_FRAMES_IN_FLIGHT; slot++) {
     gpu_commands_destroy(slot->commands[0]);
     gpu_commands_destroy(slot->commands[1]);
+    gpu_commands_destroy(slot->held);
     gpu_timer_destroy(slot->timer);
     gpu_resource_release(slot->uniforms);
   }
   gpu_commands_destroy(edition->fills);
-  if (edition->pipelines)
-    pipelines_return(&run->pipelines, edition->pipelines, edition->plan->steps.count);
-  feed_destroy(edition->feed);
   kept_free(&edition->kept);
-  gpu_heaps_destroy(edition->heaps);
-  weft_plan_destroy(edition->plan);
+  groundwork_release(run, edition->groundwork);
   weft_graph_destroy(edition->graph);
   arena_free(&edition->arena);
   free(edition);

@@ -65,7 +65,7 @@ void event_raise(weft_run *run, run_event *event, uint64_t value) {
   event->value = value;
   run->events_moved = true;
   note_progress(run);
-  uv_cond_signal(&run->has_work);
+  uv_sem_post(&run->has_work);
   uv_async_send(&run->news);
 }
 

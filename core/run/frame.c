@@ -14,6 +14,30 @@ bool weft_run_ready(const weft_run *run) {
 
 void weft_run_seek(weft_run *run, int64_t index) {
   run->index = index;
+  run->clock.next.time = (double)index / run->desc.fps;
+}
+
+void weft_run_set_rate(weft_run *run, weft_rate rate) {
+  run->clock.rate = rate;
+  if (!run->submitted)
+    run->clock.next.delta = run->clock.interval = 1 / (run->desc.refresh > 0 && rate.fps > 0 ? rate.fps : run->desc.fps);
+}
+
+weft_clock weft_run_clock(const weft_run *run) {
+  return run->clock.next;
+}
+
+/* Paced, the time goes on by the pacer's interval, and by whatever late frames have lost. */
+static void advance_clock(weft_run *run) {
+  host_clock *clock = &run->clock;
+  if (!run->pacing.pacer) {
+    weft_run_seek(run, run->index + 1);
+    return;
+  }
+  run->index++;
+  clock->next.delta = clock->interval + clock->slip;
+  clock->next.time += clock->next.delta;
+  clock->slip = 0;
 }
 
 static weft_status expect_graph(const weft_run *run, weft_error *error) {
@@ -90,22 +114,27 @@ static void set_values(weft_run *run, const frame *frame) {
   edition *edition = frame->edition;
   frame_slot *slot = frame->slot;
   frame_values values = {edition->graph, edition->values.variables, frame->first ? edition->kept.fresh : NULL,
-                         frame->index, run->desc.fps};
+                         frame->index, run->clock.next, frame->desc.mouse};
   if (slot->uniforms)
     values_write(&edition->values, &values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
   slot->loads = edition->loads;
-  once_decide(&edition->once,
+  for (uint32_t i = 0; edition->has_overlays && i < edition->plan->steps.count; i++)
+    slot->skipped[i] = frame->desc.hold && !edition->plan->steps.items[i].pass->desc.overlay;
+  if (!frame->desc.hold)
+    once_decide(&edition->once,
               &(once_frame){&values, edition->feed, frame->serial, slot->given, slot->skipped});
 }
 
 /* Under the lock, since a worker may end at once. */
-static void start_transfer(weft_run *run, frame *frame, uint32_t step, bool skip_outputs) {
+static void start_transfer(weft_run *run, frame *frame, uint32_t step) {
   feed_buffer *buffer = feed_buffer_of(frame->edition->feed, step, slot_number(run, frame->serial));
   buffer->frame = frame->serial;
   frame->slot->given[step] = false;
+  if (frame->desc.hold && !buffer->pass->desc.overlay)
+    return;
   if (buffer->pass->type == PASS_DOWNLOAD) {
     if (buffer->path || !buffer->pass->desc.notify)
-      frame->slot->skipped[step] = skip_outputs && !buffer->path;
+      frame->slot->skipped[step] = frame->desc.skip_outputs && !buffer->path;
     buffer->busy = buffer->path;
     frame->saves += buffer->busy;
     return;
@@ -116,10 +145,10 @@ static void start_transfer(weft_run *run, frame *frame, uint32_t step, bool skip
     feed_read(buffer, number);
 }
 
-static void hand_over(weft_run *run, const frame *prepared, bool skip_outputs) {
+static void hand_over(weft_run *run, const frame *prepared) {
   const edition *edition = prepared->edition;
   uv_mutex_lock(&run->lock);
-  frame *frame = frame_at(run, ++run->submitted);
+  frame *frame = frame_at(run, prepared->serial);
   *frame = *prepared;
   run->channels[CHANNEL_RENDER].planned += frame->first;
   for (int c = 0; c < CHANNEL_COUNT; c++) {
@@ -127,26 +156,47 @@ static void hand_over(weft_run *run, const frame *prepared, bool skip_outputs) {
     run->channels[c].planned = frame_end(frame, c);
   }
   for (uint32_t i = 0; i < edition->transfers.count; i++)
-    start_transfer(run, frame, edition->transfers.items[i], skip_outputs);
-  settle_frames(run);
+    start_transfer(run, frame, edition->transfers.items[i]);
   note_progress(run);
   frame->cpu_seconds = run->progress_at - frame->submitted_at;
+  frame->host_seconds = run->submitted ? run->progress_at - run->clock.busy_since : 0;
+  run->clock.busy_since = run->progress_at;
+  run->submitted++;
+  settle_frames(run);
   uv_mutex_unlock(&run->lock);
-  uv_cond_signal(&run->has_work);
+  uv_sem_post(&run->has_work);
+}
+
+static weft_status find_screen(const weft_run *run, frame *frame, weft_error *error) {
+  const edition *edition = frame->edition;
+  uint32_t index = frame->desc.screen.id - 1;
+  if (!run->pacing.screen || !frame->desc.screen.id)
+    return WEFT_OK;
+  if (index >= edition->graph->resources.count || edition->plan->resources[index].storage != STORAGE_KEPT ||
+      edition->graph->resources.items[index].format != WEFT_FORMAT_RGBA8 || edition->graph->resources.items[index].samples > 1)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a frame's screen must be a kept rgba8 image that its graph writes");
+  frame->screen = kept_copy(&edition->kept, edition->graph->resources.items[index].name, 0, false);
+  return WEFT_OK;
 }
 
 weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_error *error) {
   TRY(expect_ready(run, error));
   edition *edition = run->latest;
   frame_slot *slot = &edition->slots[slot_number(run, run->submitted + 1)];
-  frame frame = {.edition = edition_retain(edition),
-                 .slot = slot,
+  frame frame = {.edition = edition,
+ .slot = slot,
                  .commands = slot->commands[edition->kept.swaps ? edition->frames % 2 : 0],
                  .serial = run->submitted + 1,
-                 .index = run->index++,
+                 .index = run->index,
+.desc = desc ? *desc : (weft_frame_desc){0},
+.rate = run->clock.rate,
                  .first = !edition->frames,
                  .submitted_at = clock_seconds()};
-  edition->frames++;
+  TRY(find_screen(run, &frame, error));
+  edition_retain(edition);
+  frame.desc.hold &= slot->held && !frame.first;
+  frame.commands = frame.desc.hold ? slot->held : frame.commands;
+  edition->frames += !frame.desc.hold;
   if (frame.first) {
     edition_release(run, run->running);
     run->running = edition_retain(edition);
@@ -156,6 +206,10 @@ weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_err
   if (slot->timer)
     gpu_timer_reset(slot->timer);
   set_values(run, &frame);
-  hand_over(run, &frame, desc && desc->skip_outputs);
+  hand_over(run, &frame);
+  if (desc && desc->hold)
+    run->clock.slip = 0;
+  else
+    advance_clock(run);
   return WEFT_OK;
 }

@@ -21,6 +21,7 @@ static weft_status take_desc(weft_run *run, const weft_run_desc *desc, weft_erro
   run->desc.frames_in_flight = desc->plan.serial ? 1 : desc->frames_in_flight ? desc->frames_in_flight : 3;
   run->desc.fps = desc->fps > 0 ? desc->fps : 60;
   run->desc.timeout = desc->timeout > 0 ? desc->timeout : 30;
+  weft_run_set_rate(run, (weft_rate){.fps = run->desc.fps});
   return run->arena.failed ? fail_memory(error) : WEFT_OK;
 }
 
@@ -36,9 +37,15 @@ static weft_status start_loop(weft_run *run, weft_error *error) {
 }
 
 static weft_status start_threads(weft_run *run, weft_error *error) {
-  run->workers = workers_create();
-  bool started = run->workers && uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
+  run->workers = workers_create(run->desc.levels.io);
+  run->recorders = workers_create(run->desc.levels.record);
+  bool started = run->workers && run->recorders && uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
   run->thread_count = started;
+  if (started) {
+    uv_sem_wait(&run->has_level);
+    run->stats.summary.levels.io = workers_level(run->workers);
+    run->stats.summary.levels.record = workers_level(run->recorders);
+  }
   for (channel *channel = run->channels; started && channel < run->channels + CHANNEL_COUNT; channel++) {
     started = uv_thread_create(&channel->watcher, watch_channel, channel) == 0;
     run->thread_count += started;
@@ -51,6 +58,7 @@ static weft_status start(weft_run *run, const weft_run_desc *desc, weft_error *e
   TRY(take_desc(run, desc, error));
   /* On one queue, a shuffled order of submission is the order of execution. */
   TRY(gpu_lanes_create(run->device, desc->shuffle, &run->lanes, error));
+  TRY(paced_start(run, error));
   TRY(start_loop(run, error));
   return start_threads(run, error);
 }
@@ -62,11 +70,13 @@ weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft
   if (!made)
     return fail_memory(error);
   made->device = gpu_device_retain(device);
+  made->fault_serial = UINT64_MAX;
   uv_mutex_init(&made->lock);
-  uv_cond_init(&made->has_work);
+  uv_sem_init(&made->has_level, 0);
+  uv_sem_init(&made->has_work, 0);
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     made->channels[c].run = made;
-    uv_cond_init(&made->channels[c].has_sent);
+    uv_sem_init(&made->channels[c].has_sent, 0);
   }
   weft_status status = start(made, desc ? desc : &(weft_run_desc){0}, error);
   if (status == WEFT_OK)
@@ -94,10 +104,8 @@ static void wait_until_idle(weft_run *run) {
 }
 
 static void stop_threads(weft_run *run) {
-  uv_mutex_lock(&run->lock);
   run->closing = true;
-  uv_cond_signal(&run->has_work);
-  uv_mutex_unlock(&run->lock);
+  uv_sem_post(&run->has_work);
   if (run->thread_count)
     uv_thread_join(&run->submitter);
   uv_mutex_lock(&run->lock);
@@ -105,10 +113,11 @@ static void stop_threads(weft_run *run) {
   run->stopping = true;
   uv_mutex_unlock(&run->lock);
   for (uint32_t c = 0; c + 1 < run->thread_count; c++) {
-    uv_cond_signal(&run->channels[c].has_sent);
+    uv_sem_post(&run->channels[c].has_sent);
     uv_thread_join(&run->channels[c].watcher);
   }
   workers_destroy(run->workers);
+  workers_destroy(run->recorders);
 }
 
 static void release_gpu(weft_run *run) {
@@ -117,6 +126,8 @@ static void release_gpu(weft_run *run) {
   edition_release(run, run->shown.edition);
   edition_release(run, run->running);
   edition_release(run, run->latest);
+  weft_run_prepare(run, NULL, 0, NULL);
+  gpu_screen_destroy(run->pacing.screen);
   pipelines_free(&run->pipelines);
   gpu_lanes_destroy(run->lanes);
   weft_device_destroy(run->device);
@@ -137,9 +148,11 @@ void weft_run_destroy(weft_run *run) {
     uv_loop_close(&run->loop);
   }
   for (int c = 0; c < CHANNEL_COUNT; c++)
-    uv_cond_destroy(&run->channels[c].has_sent);
-  uv_cond_destroy(&run->has_work);
+    uv_sem_destroy(&run->channels[c].has_sent);
+  uv_sem_destroy(&run->has_work);
+  uv_sem_destroy(&run->has_level);
   uv_mutex_destroy(&run->lock);
+  weft_pacer_destroy(run->pacing.pacer);
   arena_free(&run->arena);
   free(run);
 }

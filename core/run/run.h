@@ -1,6 +1,7 @@
 /* A run's parts. The host's thread loads graphs, prepares frames and takes completions. One thread submits
  * each batch when it may go, one for each channel watches it finish, and workers read and write files.
- * They meet under the run's lock, which is never held across a driver call, a file or the host's code. */
+ * They meet under the run's lock, which is never held across a driver call, a file or the host's code.
+ * The submit thread does without it, by atomics, so that no thread of a lower priority can hold it up. */
 #ifndef WEFT_RUN_RUN_H
 #define WEFT_RUN_RUN_H
 
@@ -13,7 +14,7 @@ enum { MOST_FRAMES_IN_FLIGHT = 16, STATS_WINDOW = 4096 };
 
 typedef struct run_event {
   const char *name;
-  uint64_t value;
+  _Atomic uint64_t value;
   bool external;
   bool had_signaller;
 } run_event;
@@ -22,7 +23,7 @@ typedef struct run_event {
 typedef struct frame_slot {
   gpu_resource *uniforms;
   gpu_timer *timer;
-  gpu_commands *commands[2];        /* by history parity */
+  gpu_commands *commands[2], *held; /* by history parity; and of the overlays, if there are any */
   uint64_t loads;                   /* of the graph whose fixed values it holds */
   bool *given, *skipped, *reported; /* for each step */
 } frame_slot;
@@ -34,19 +35,28 @@ typedef struct pass_clock {
   uint64_t count;
 } pass_clock;
 
+/* What a graph needs whatever ran before it. Editions may share it, since each starts after the last ends. */
+typedef struct groundwork {
+  uint32_t references;
+  uint64_t key;
+  weft_plan *plan;
+  gpu_heaps *heaps;
+  const gpu_pipeline **pipelines;
+  feed *feed;
+} groundwork;
+
 /* A graph made ready to run. It serves every later graph that differs only in bound numbers. */
 typedef struct edition {
   arena arena;
   uint32_t references;
-  uint64_t key;
+  groundwork *groundwork;
   weft_graph *graph; /* the latest; the plan has the first */
   uint64_t loads, frames;
-  weft_plan *plan;
-  gpu_heaps *heaps;
+  weft_plan *plan; /* these two are the groundwork's */
+  feed *feed;
   kept_set kept;
   gpu_commands *fills; /* until its first frame ends */
-  const gpu_pipeline **pipelines;
-  feed *feed;
+  bool has_overlays;
   value_layout values;
   once_tracker once;
   frame_slot slots[MOST_FRAMES_IN_FLIGHT];
@@ -69,14 +79,40 @@ typedef struct frame {
   uint32_t saves;               /* not yet written */
   uint32_t reported;            /* how many of `notifying`, from its start, need no more looking at */
   double submitted_at, ended_at, cpu_seconds;
+  weft_frame_desc desc;
+  weft_rate rate; /* the rest is for pacing */
+  gpu_resource *screen;
+  double host_seconds, gpu_seconds; /* spent on it by the host, waiting aside, and from its release to its end */
+  weft_showing showing;
 } frame;
 
 typedef struct channel {
   weft_run *run;
-  uint64_t planned, sent, done; /* timeline values */
-  uv_cond_t has_sent;
+  uint64_t planned, done; /* timeline values */
+  _Atomic uint64_t sent;
+  uv_sem_t has_sent;
   uv_thread_t watcher;
 } channel;
+
+/* The submit thread's. A frame is released, ends on the GPU, is finished with by the pacer, and is shown. */
+typedef struct pacing {
+  weft_pacer *pacer; /* NULL if the run is not paced */
+  gpu_screen *screen;
+  double epoch, lead;
+  uint64_t released, ended, finished; /* serials */
+  _Atomic uint64_t shown;
+  double released_at, ended_at, show_at, showing_seconds;
+  _Atomic double idle_until; /* on the monotonic clock: no progress is due before this */
+} pacing;
+
+/* The host's side of a paced run. */
+typedef struct host_clock {
+  weft_rate rate;
+  weft_clock next;
+  double interval;
+  double slip;                  /* by which the display has run ahead of `next` */
+  double busy_since; /* the last submission, moved on by the time spent waiting */
+} host_clock;
 
 typedef struct run_stats {
   float frame_ms[STATS_WINDOW], cpu_ms[STATS_WINDOW];
@@ -91,7 +127,11 @@ struct weft_run {
   weft_device *device;
   weft_run_desc desc;
   gpu_lanes *lanes;
-  workers *workers;
+  workers *workers, *recorders;
+  LIST(groundwork *) prepared;
+  host_clock clock;
+  pacing pacing;
+  uv_sem_t has_work, has_level;
   pipeline_store pipelines;
   edition *latest, *running; /* of the next frame, and of the last submitted */
   frame shown;               /* the last finished */
@@ -107,18 +147,21 @@ struct weft_run {
 
   /* Under the lock. Only the host changes `submitted` and `retired`, so it may read them without. */
   uv_mutex_t lock;
-  uv_cond_t has_work;
   frame frames[MOST_FRAMES_IN_FLIGHT];
-  uint64_t submitted, started, settled,
-      retired; /* serials: by the host, begun and ended on the GPU, reported */
+  _Atomic uint64_t submitted; /* serials, as are these: ended on the GPU, and reported */
+  uint64_t settled, retired;
   channel channels[CHANNEL_COUNT];
   LIST(run_event *) events;
   name_map event_names;
   bool events_moved;
   double progress_at;
   weft_error fault; /* the earliest frame's */
-  uint64_t fault_serial;
-  bool closing, stopping;
+  _Atomic uint64_t fault_serial; /* UINT64_MAX if there is none */
+  atomic_bool closing;
+  bool stopping;
+
+  /* The submit thread's: the last frame with a batch submitted, and the last with all of them. */
+  uint64_t started, dispatched;
 };
 
 static inline uint32_t slot_number(const weft_run *run, uint64_t serial) {
@@ -134,7 +177,13 @@ static inline uint64_t frame_end(const frame *frame, int channel) {
   return frame->base[channel] + frame->edition->plan->batch_counts[channel];
 }
 
-/* ---- edition.c ---- */
+/* ---- groundwork.c and edition.c ---- */
+
+uint64_t groundwork_key(const weft_graph *graph);
+
+/* Finds it among those prepared or in use, or else makes it. Release it even on failure. */
+weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken, weft_error *error);
+void groundwork_release(weft_run *run, groundwork *groundwork);
 
 edition *edition_retain(edition *edition);
 void edition_release(weft_run *run, edition *edition);
@@ -146,7 +195,7 @@ bool events_find(weft_run *run, edition *edition);
 void events_adopt(weft_run *run, const edition *edition);
 void event_raise(weft_run *run, run_event *event, uint64_t value); /* under the lock */
 
-/* ---- dispatch.c: all under the lock ---- */
+/* ---- dispatch.c and paced.c ---- */
 
 /* A channel's batch of some frame, or the fills before it. */
 typedef struct batch_place {
@@ -154,7 +203,7 @@ typedef struct batch_place {
   uint32_t batch; /* PLAN_NONE for the fills */
 } batch_place;
 
-batch_place batch_at(weft_run *run, int channel, uint64_t value);
+batch_place batch_at(weft_run *run, int channel, uint64_t value); /* under the lock */
 void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]);
 
 /* What keeps a batch on the host: a step's wait for an event or, with no `wait`, for its file. */
@@ -164,7 +213,13 @@ typedef struct gate {
 } gate;
 
 gate batch_gate(const weft_run *run, batch_place place);
-void dispatch_batches(void *run); /* the submit thread; takes the lock itself */
+void dispatch_batches(void *run); /* the submit thread */
+void dispatch_fail(weft_run *run, const weft_error *error);
+
+weft_status paced_start(weft_run *run, weft_error *error);
+
+/* Does what is due, and returns the seconds until more is. */
+double paced_advance(weft_run *run);
 
 /* ---- watch.c ---- */
 

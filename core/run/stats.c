@@ -10,6 +10,8 @@ void stats_count_frame(weft_run *run, const frame *frame) {
   size_t at = stats->summary.frames++ % STATS_WINDOW;
   double end = fmax(frame->ended_at, stats->last_end);
   stats->frame_ms[at] = (float)((end - fmax(frame->submitted_at, stats->last_end)) * 1e3);
+  if (run->pacing.pacer)
+    stats->frame_ms[at] = (float)(frame->gpu_seconds * 1e3);
   stats->cpu_ms[at] = (float)(frame->cpu_seconds * 1e3);
   stats->last_end = end;
   if (!frame->slot->timer)

@@ -82,15 +82,17 @@ const double *values_resolve(const frame_values *frame, const graph_value *value
     *room = (double)frame->index;
     break;
   case VALUE_TIME:
-    *room = (double)frame->index / frame->fps;
+    *room = frame->clock.time;
     break;
   case VALUE_DELTA:
-    *room = 1 / frame->fps;
+    *room = frame->clock.delta;
     break;
   case VALUE_HEADROOM:
     *room = 1;
     break;
   case VALUE_MOUSE:
+    for (int i = 0; i < 4; i++)
+      room[i] = frame->mouse[i];
     break;
   }
   return room;

@@ -30,7 +30,8 @@ typedef struct frame_values {
   const variable *variables;
   const bool *fresh; /* for each resource; NULL if none is */
   int64_t index;
-  double fps;
+  weft_clock clock;
+  const float *mouse;
 } frame_values;
 
 bool values_lay_out(value_layout *layout, arena *arena, const weft_device *device, const weft_plan *plan);

@@ -9,7 +9,7 @@ void note_progress(weft_run *run) {
 }
 
 void note_fault(weft_run *run, uint64_t serial, const weft_error *error) {
-  if (!run->fault.code || serial < run->fault_serial) {
+  if (serial < run->fault_serial) {
     run->fault = *error;
     run->fault_serial = serial;
   }
@@ -51,7 +51,7 @@ static void finish_batch(weft_run *run, channel *channel) {
   settle_frames(run);
   for (int c = 0; c < CHANNEL_COUNT; c++)
     if (run->channels[c].done < run->channels[c].sent)
-      uv_cond_signal(&run->channels[c].has_sent);
+      uv_sem_post(&run->channels[c].has_sent);
   if (run->closing)
     uv_async_send(&run->news);
 }
@@ -74,10 +74,13 @@ void watch_channel(void *argument) {
   weft_run *run = channel->run;
   weft_status status = WEFT_OK;
   weft_error error;
+  priority_take(0, run->desc.levels.submit);
   uv_mutex_lock(&run->lock);
   while (!run->stopping && status == WEFT_OK) {
     if (!batch_may_run(run, (int)(channel - run->channels))) {
-      uv_cond_wait(&channel->has_sent, &run->lock);
+      uv_mutex_unlock(&run->lock);
+      uv_sem_wait(&channel->has_sent);
+      uv_mutex_lock(&run->lock);
       continue;
     }
     uint64_t next = channel->done + 1;
@@ -99,15 +102,15 @@ void note_file(void *context, feed_buffer *buffer, const weft_error *error) {
   uv_mutex_lock(&run->lock);
   frame *frame = frame_at(run, buffer->frame);
   note_progress(run);
-  buffer->busy = false;
   if (error)
     note_fault(run, buffer->frame, error);
+  buffer->busy = false;
   if (buffer->pass->type == PASS_DOWNLOAD) {
     frame->saves--;
     frame->ended_at = run->progress_at;
     uv_async_send(&run->news);
   } else {
-    uv_cond_signal(&run->has_work);
+    uv_sem_post(&run->has_work);
   }
   uv_mutex_unlock(&run->lock);
 }

@@ -22,6 +22,7 @@ enum { DEFAULT_TIMEOUT = 10 };
 struct weft_compiler {
   uv_mutex_t lock;
   double timeout;
+  weft_level level;
   char executable[PATH_MAX + 32];
   uint64_t identity; /* of the executable: it seeds every key */
   atomic_uint_fast64_t compiled;
@@ -64,6 +65,7 @@ weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler *
     free(made);
     return fail_memory(error);
   }
+  made->level = desc ? desc->level : WEFT_LEVEL_NORMAL;
   made->timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT;
   find_executable(made);
   disk_cache_init(&made->disk);
@@ -132,7 +134,7 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
   if (scratch->failed || !misses)
     return fail_memory(error);
   if (!compiler->pool)
-    TRY(compile_pool_create(compiler->executable, compiler->timeout, &compiler->pool, error));
+    TRY(compile_pool_create(compiler->executable, compiler->timeout, &compiler->level, &compiler->pool, error));
 
   qsort(misses, count, sizeof *misses, by_key);
   uint32_t job_count = 0;
@@ -176,4 +178,8 @@ void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t
     if (!request->program && !request->error.file[0])
       error_locate(&request->error, request->origin);
   }
+}
+
+weft_level weft_compiler_level(const weft_compiler *compiler) {
+  return compiler->level;
 }

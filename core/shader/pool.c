@@ -1,6 +1,7 @@
 #include "shader/pool.h"
 
 #include "base/error.h"
+#include "base/priority.h"
 #include "base/number.h"
 #include "shader/wire.h"
 
@@ -35,6 +36,7 @@ struct compile_pool {
   uv_loop_t loop;
   const char *executable;
   double timeout;
+  weft_level level, *granted;
   worker *workers[MAX_WORKERS];
   uint32_t worker_count;
   uint32_t limit;          /* of workers in this run; each that cannot start lowers it */
@@ -185,7 +187,10 @@ static int spawn(worker *self, int their_socket) {
   char *args[] = {(char *)self->pool->executable, NULL};
   uv_process_options_t options = {
       .exit_cb = on_exited, .file = args[0], .args = args, .stdio_count = 1, .stdio = &stdio};
-  return uv_spawn(&self->pool->loop, &self->process, &options);
+  int status = uv_spawn(&self->pool->loop, &self->process, &options);
+  if (status == 0)
+    *self->pool->granted = priority_take(self->process.pid, self->pool->level);
+  return status;
 }
 
 static int start_worker(compile_pool *pool) {
@@ -284,7 +289,7 @@ void compile_pool_run(compile_pool *pool, compile_job *jobs, uint32_t count) {
     uv_run(&pool->loop, UV_RUN_ONCE);
 }
 
-weft_status compile_pool_create(const char *executable, double timeout, compile_pool **pool,
+weft_status compile_pool_create(const char *executable, double timeout, weft_level *level, compile_pool **pool,
                                 weft_error *error) {
   compile_pool *made = calloc(1, sizeof *made);
   int status = made ? uv_loop_init(&made->loop) : UV_ENOMEM;
@@ -294,6 +299,8 @@ weft_status compile_pool_create(const char *executable, double timeout, compile_
   }
   made->executable = executable;
   made->timeout = timeout;
+  made->level = *level;
+  made->granted = level;
   *pool = made;
   return WEFT_OK;
 }

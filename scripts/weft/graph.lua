@@ -16,6 +16,8 @@ local graph = {}
 ---@field priorities? table<string, string>
 ---@field thermal? table<string, weft.ThermalTable>
 ---@field devices? { split: string }
+---@field on_present? fun(shown: weft.Presented) paced: called as each frame appears
+---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
 ---@field build fun(g: weft.Builder, p: table<string, any>)
 
 ---@class weft.Graph
@@ -27,6 +29,8 @@ local graph = {}
 ---@field priorities table<string, string>
 ---@field thermal table<string, weft.ThermalTable>
 ---@field devices { split?: string }
+---@field on_present? fun(shown: weft.Presented) paced: called as each frame appears
+---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
 ---@field build fun(g: weft.Builder, p: table<string, any>)
 local Graph = { __name = "weft.Graph" }
 

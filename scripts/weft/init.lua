@@ -27,6 +27,10 @@ weft.plan = anchor(require("weft.plan").new)
 ---@type fun(graph: weft.Graph|string, options?: weft.Options): weft.Run
 weft.run = anchor(require("weft.run").new)
 
+---Runs the real pacer and governor on a virtual clock, with no GPU.
+---@type fun(graph: weft.Graph|string, options?: weft.Simulation): weft.SimulatedFrame[]
+weft.simulate = anchor((require "weft.simulate"))
+
 ---Reads a picture as linear light, or makes one: `fill` is a colour or a `function(x, y)` that returns one.
 ---@type fun(from: string|{ size: weft.SizeLike, fill?: any }, options?: { space?: string }): weft.Pixels
 weft.pixels = anchor(require("weft.pixels").new)

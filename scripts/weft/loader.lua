@@ -6,6 +6,7 @@ local expect = require "weft.expect"
 local graph = require "weft.graph"
 local inline = require "weft.inline"
 local paths = require "weft.paths"
+local sources = require "weft.sources"
 
 local loader = {}
 
@@ -30,6 +31,7 @@ local function find_module(name, folder)
   end
   local stem = folder .. name:gsub("%.", "/")
   for _, file in ipairs { stem .. ".lua", stem .. "/init.lua" } do
+    sources.note(file)
     if paths.readable(file) then
       return file
     end
@@ -99,6 +101,7 @@ function loader.load(path, options)
   local file = script_of(paths.find(expect.path(path, "its argument", "weft.load"), function(candidate)
     return paths.readable(script_of(candidate))
   end))
+  sources.note(file)
   local readable, reason = paths.readable(file)
   if not readable then
     diagnostic.raise("missing-file", 'cannot read the graph "%s": %s', file, reason)

@@ -19,6 +19,9 @@ local options = {}
 ---@field find_nan? boolean fails with `non-finite` at the first pass that leaves a NaN or an infinity
 ---@field thermal? weft.ThermalState
 ---@field device? integer as weft.devices numbers them; default WEFT_DEVICE, else the best
+---@field refresh? number paces the run, on a virtual display with this many refreshes a second
+---@field on_present? fun(shown: weft.Presented) called after the header's
+---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
 ---@field serial? boolean
 ---@field shuffle? integer a seed
 ---@field validate? boolean default true if WEFT_VALIDATE is 1
@@ -35,6 +38,12 @@ local options = {}
 ---@field outputs table<string|true, string>
 ---@field captures table<string, string|true>
 ---@field thermal weft.ThermalState
+---@field pinned? boolean the thermal state was given, so the sensors do not set it
+---@field scale? number paced: on top of the thermal state's
+---@field decorate? fun(build: weft.Build) adds passes at the end; this and the next three are the viewer's
+---@field window? table
+---@field window_size? weft.Size
+---@field show? string
 ---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]
 
@@ -110,6 +119,9 @@ local check_options = expect.options {
   find_nan = expect.boolean,
   thermal = policy.check_state,
   device = check_device,
+  refresh = expect.positive,
+  on_present = expect.callback,
+  on_thermal = expect.callback,
   serial = expect.boolean,
   shuffle = function(seed, key, owner)
     return seed and any_integer(seed, key, owner)
@@ -132,6 +144,7 @@ function options.check(graph, given, owner)
   settings.inputs = settings.inputs or {}
   settings.outputs = settings.outputs or {}
   settings.captures = settings.captures or {}
+  settings.pinned = settings.thermal ~= nil
   settings.thermal = settings.thermal or "nominal"
   return settings
 end

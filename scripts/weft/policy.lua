@@ -1,4 +1,5 @@
 -- The header's policy keys, and what a thermal state makes of them.
+local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
 local params = require "weft.params"
 
@@ -15,6 +16,8 @@ local policy = {}
 ---@field fps? number|"auto"
 ---@field frames_in_flight? integer
 ---@field lookahead? integer
+---@field scale? { min: number, max?: number } paced: bounds for a scale that follows the frames' cost
+---@field present_at? fun(frame: weft.Frame): number? paced: when to show a frame, in seconds
 
 local DEFAULT_FPS = 60
 
@@ -33,10 +36,24 @@ policy.check_frames_in_flight = expect.integer(1, 16)
 
 local level = expect.one_of { "realtime", "high", "normal", "low", "background" }
 
-local thermal_table = expect.record {
-  scale = expect.that("a number above 0, up to 1", function(value)
+local check_scale = expect.that("a number above 0, up to 1", function(value)
     return type(value) == "number" and value > 0 and value <= 1
-  end),
+  end)
+
+local scale_bounds = expect.record { min = check_scale, max = check_scale }
+
+---@type weft.Check
+local function check_bounds(given, key, owner)
+  local bounds = scale_bounds(given, key, owner)
+  expect.present(bounds, key .. " of " .. owner, "min")
+  if bounds.min > (bounds.max or 1) then
+    expect.fail(bounds.min, "the scale's min", owner, "no more than its max")
+  end
+  return bounds
+end
+
+local thermal_table = expect.record {
+  scale = check_scale,
   fps = expect.positive,
   params = expect.table,
 }
@@ -49,8 +66,12 @@ policy.keys = {
     end),
     frames_in_flight = policy.check_frames_in_flight,
     lookahead = expect.integer(0),
+    scale = check_bounds,
+    present_at = expect.callback,
   },
-  priorities = expect.record { submit = level, record = level, compile = level, io = level },
+  priorities = expect.record { submit = level, record = level, compile = level, io = level, render_queue = level, compute_queue = level, blit_queue = level, download_queue = level },
+  on_present = expect.callback,
+  on_thermal = expect.callback,
   thermal = expect.record {
     fair = thermal_table,
     serious = thermal_table,
@@ -60,19 +81,52 @@ policy.keys = {
   devices = expect.record { split = expect.one_of { "frames", "tiles", "queue" } },
 }
 
+---@class weft.Rules
+---@field scale number
+---@field fps number
+---@field rate { fps?: number, automatic: boolean } for the pacer
+---@field params table<string, weft.ParamValue>
+
 ---The scale, rate and parameters that hold in a state.
 ---@param graph weft.Graph
 ---@param state weft.ThermalState
----@return { scale: number, fps: number, params: table<string, weft.ParamValue> }
+---@return weft.Rules
 function policy.in_state(graph, state)
   local merged = { scale = 1, fps = tonumber(graph.pacing.fps) or DEFAULT_FPS, params = {} }
+  merged.rate = { automatic = graph.pacing.fps == "auto", fps = graph.pacing.fps ~= "auto" and merged.fps or nil }
   for _, name in ipairs(LAYERS[state]) do
     local layer = graph.thermal[name] or {}
     merged.scale = layer.scale or merged.scale
-    merged.fps = layer.fps or merged.fps
+    merged.fps, merged.rate.fps = layer.fps or merged.fps, layer.fps or merged.rate.fps
     merged.params = params.merge(merged.params, layer.params)
   end
   return merged
+end
+
+---The seconds that a frame may take, at the rate that is aimed for.
+---@param rules weft.Rules
+---@param refresh number
+---@return number
+function policy.budget(rules, refresh)
+  return 1 / math.min(rules.rate.fps or refresh, refresh)
+end
+
+---What a paced run's scale starts as, before any thermal state's.
+---@param graph weft.Graph
+---@return number
+function policy.first_scale(graph)
+  return graph.pacing.scale and graph.pacing.scale.max or 1
+end
+
+---@param graph weft.Graph
+---@param frame weft.Frame
+---@return number?
+function policy.present_at(graph, frame)
+  local at = graph.pacing.present_at and diagnostic.call(graph.pacing.present_at, frame)
+  if at ~= nil and (type(at) ~= "number" or math.abs(at) == math.huge or at ~= at) then
+    diagnostic.raise_at(graph.origin, "bad-value", "present_at must return seconds or nil, not %s", expect.show(at))
+  end
+  return at
 end
 
 return policy

@@ -8,6 +8,7 @@
 #define WEFT_GRAPH_H
 
 #include "format.h"
+#include "priority.h"
 
 #include <stdbool.h>
 
@@ -35,6 +36,7 @@ typedef struct weft_pass {
 
 typedef struct weft_compiler_desc {
   double timeout; /* seconds that one shader may take; default 10 */
+  weft_level level; /* of its processes */
 } weft_compiler_desc;
 
 /* Compiles GLSL in worker processes and remembers the results, in memory and in the user's cache folder.
@@ -45,6 +47,9 @@ WEFT_API void weft_compiler_destroy(weft_compiler *compiler);
 
 /* How many shaders it has compiled, not counting those found in a cache. */
 WEFT_API uint64_t weft_compiler_count(const weft_compiler *compiler);
+
+/* What the system has granted its processes; before the first starts, what was asked. */
+WEFT_API weft_level weft_compiler_level(const weft_compiler *compiler);
 
 /* ---- The graph ---- */
 
@@ -212,6 +217,7 @@ typedef struct weft_pass_desc {
   const weft_event *signals;
   uint32_t signal_count;
   weft_origin origin;
+  bool overlay; /* runs even in a held frame, so it may read only what is kept or other overlays write */
 } weft_pass_desc;
 
 typedef struct weft_compute_desc {

@@ -3,6 +3,7 @@
 #ifndef WEFT_RUN_H
 #define WEFT_RUN_H
 
+#include "pace.h"
 #include "plan.h"
 
 typedef struct weft_device weft_device;
@@ -29,6 +30,8 @@ typedef struct weft_device_desc {
   bool has_index; /* else the best device present */
   uint32_t index;
   bool validate; /* Vulkan validation with synchronization checks; an error from it fails the run */
+  bool presents; /* its runs may have windows */
+  weft_level queue_levels[WEFT_CHANNEL_DOWNLOAD]; /* for each channel, from render */
 } weft_device_desc;
 
 /* Runs on any threads may share a device, and each keeps it alive. */
@@ -36,10 +39,24 @@ WEFT_API weft_status weft_device_create(const weft_device_desc *desc, weft_devic
                                         weft_error *error);
 WEFT_API void weft_device_destroy(weft_device *device);
 
+/* The priority that the driver has granted a channel's queue. */
+WEFT_API weft_level weft_device_queue_level(const weft_device *device, weft_channel channel);
+
 /* True once it has hung or been lost. Its runs then fail; make a new device. */
 WEFT_API bool weft_device_lost(const weft_device *device);
 
 /* ---- Runs ---- */
+
+/* The threads that submit and watch batches, record commands, and read and write files. */
+typedef struct weft_levels {
+  weft_level submit, record, io;
+} weft_levels;
+
+/* It must outlive the run, and Xlib must be set up for threads. */
+typedef struct weft_window {
+  void *x11_display;
+  unsigned long x11_window;
+} weft_window;
 
 typedef struct weft_run_desc {
   weft_plan_desc plan;       /* `serial` also means one frame in flight */
@@ -49,6 +66,9 @@ typedef struct weft_run_desc {
   bool shuffle;              /* interleave the channels in a random order that the plan allows */
   uint64_t seed;
   bool timing; /* measure every pass on the GPU, not only those that notify */
+  weft_levels levels;
+  double refresh;     /* above 0, frames are paced to a display with this many refreshes a second */
+  weft_window window; /* that display; with none it is virtual */
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
@@ -62,6 +82,10 @@ WEFT_API void weft_run_destroy(weft_run *run);
  * the run goes on with the graph that it had. Handles given to a run are those of its latest graph. */
 WEFT_API weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error *error);
 
+/* Makes ready the plans, memory and pipelines of graphs that may be loaded later, in place of any from an
+ * earlier call. Loading one of them then only records commands and resizes what is kept. */
+WEFT_API weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, uint32_t count, weft_error *error);
+
 /* The plan of the latest graph, with the driver's sizes. Valid until the next load. */
 WEFT_API weft_plan *weft_run_plan(weft_run *run);
 
@@ -71,7 +95,17 @@ WEFT_API bool weft_run_ready(const weft_run *run);
 /* How many submitted frames weft_run_next has yet to report. */
 WEFT_API uint32_t weft_run_pending(const weft_run *run);
 
-/* Sets the next frame's index, which otherwise counts from 0. */
+/* Sets a paced run's rate from the next frame on; at first it is the descriptor's `fps`. */
+WEFT_API void weft_run_set_rate(weft_run *run, weft_rate rate);
+
+typedef struct weft_clock {
+  double time, delta;
+} weft_clock;
+
+/* The next frame's weft_time and weft_delta. Paced, the time keeps up with the display. */
+WEFT_API weft_clock weft_run_clock(const weft_run *run);
+
+/* Sets the next frame's index, which otherwise counts from 0, and its time to go with that. */
 WEFT_API void weft_run_seek(weft_run *run, int64_t index);
 
 /* Sets a variable from the next frame on. It must have as many numbers as each uniform it is bound to. */
@@ -88,6 +122,10 @@ WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char
 
 typedef struct weft_frame_desc {
   bool skip_outputs; /* leave out the downloads that neither notify nor are saved */
+  bool hold;         /* run only the overlays, and leave the index and time; a plan's first frame runs whole */
+  double present_at; /* paced: when to show it, in seconds since the run was made; 0 follows the rate */
+  weft_resource screen; /* with a window: the kept rgba8 image to show, written on the render channel */
+  float mouse[4];    /* weft_mouse */
 } weft_frame_desc;
 
 /* Starts a frame without waiting for it. The run must be ready. `desc` may be NULL. */
@@ -97,7 +135,7 @@ typedef enum weft_completion_kind {
   WEFT_COMPLETION_NONE,  /* the time ran out, or no frame is pending */
   WEFT_COMPLETION_PASS,  /* a pass with `notify` has run */
   WEFT_COMPLETION_EVENT, /* a pass has signalled some event */
-  WEFT_COMPLETION_FRAME, /* a frame is finished, and all its passes have been reported */
+  WEFT_COMPLETION_FRAME, /* a frame is finished and, if paced, shown; all its passes have been reported */
 } weft_completion_kind;
 
 typedef struct weft_completion {
@@ -106,6 +144,7 @@ typedef struct weft_completion {
   weft_pass pass;      /* in the graph that this frame was submitted with */
   double gpu_ms;       /* of the pass */
   weft_plane contents; /* of a download, in place; valid until the next call */
+  weft_showing showing; /* of a paced frame, whose gpu_ms runs from its start to its end */
 } weft_completion;
 
 /* Takes the next completion, in frame order, waiting at most `seconds` for one (negative: no limit but the
@@ -113,6 +152,9 @@ typedef struct weft_completion {
  * the run: every later frame call returns it again. */
 WEFT_API weft_status weft_run_next(weft_run *run, double seconds, weft_completion *completion,
                                    weft_error *error);
+
+/* The failure that has ended the run, or NULL. */
+WEFT_API const weft_error *weft_run_failure(const weft_run *run);
 
 /* Takes completions, and drops them, until no frame is pending. */
 WEFT_API weft_status weft_run_finish(weft_run *run, weft_error *error);
@@ -138,6 +180,8 @@ typedef struct weft_stats {
   weft_spread cpu_ms;   /* preparing and submitting a frame, on the host's thread and Weft's */
   uint64_t pipelines;   /* created so far */
   uint64_t allocations; /* of GPU memory, so far */
+  uint64_t missed, uneven; /* paced frames */
+  weft_levels levels; /* as the system reports them */
 } weft_stats;
 
 /* The run owns what these return, until its next call. The passes are those of the latest graph, in

@@ -9,6 +9,7 @@
 #include "error.h"
 #include "format.h"
 #include "graph.h"
+#include "pace.h"
 #include "picture.h"
 #include "plan.h"
 #include "run.h"

@@ -20,6 +20,7 @@ local VERSION = "0.1.0"
 -- Each is the module `weft.cli.NAME`, loaded only when it is asked for.
 local COMMANDS = {
   { "run", "Render a graph." },
+  { "view", "Show a graph in a window, and reload it on save." },
   { "check", "Find every problem in a graph, with no GPU." },
   { "plan", "Show a graph's schedule and memory, with no GPU." },
   { "test", "Run Busted specs." },

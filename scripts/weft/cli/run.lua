@@ -54,6 +54,8 @@ function run.configure(parser)
     :argname("NAME=FILE")
     :count("*")
     :convert(flags.named_file "--capture")
+  parser:flag("--paced", "Run in real time on a virtual display, following the thermal sensors.")
+  flags.configure_refresh(parser, "That display's rate; default 60. It implies --paced.")
   parser:flag("--find-nan", "Stop at the first pass that leaves a NaN or an infinity.")
   flags.configure(parser)
 end
@@ -144,6 +146,9 @@ end
 ---@return weft.Stats
 local function render(graph, options, range)
   local running <close> = weft.run(graph, options)
+  for _, warning in ipairs(running:warnings()) do
+    require "weft.cli.shared.excerpt"(io.stderr, warning)
+  end
   local meter <close> = progress.start()
   range.progress = meter.update
   return running:render(range), running:stats()
@@ -155,6 +160,7 @@ function run.main(args)
   local options = flags.options(args, graph)
   local outputs, paths = outputs_of(args.out, graph, options)
   options.outputs, options.timing = outputs, args.stats ~= nil
+  options.refresh = args.refresh or args.paced and 60 or nil
   options.captures, options.find_nan = {}, args.find_nan
   for _, pair in ipairs(args.capture) do
     options.captures[pair[1]], paths[#paths + 1] = pair[2], pair[2]

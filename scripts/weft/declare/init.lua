@@ -30,6 +30,9 @@ local declare = {}
 ---@field resources table<string, weft.Resource> those that the script named
 ---@field inputs table<string, weft.Image|false>
 ---@field captures table<string, integer> their passes
+---@field first_image? weft.Resource the first output that is one
+---@field overlay? boolean whether the passes now declared run in held frames
+---@field view? weft.ViewPasses
 ---@field nan_scan? weft.NanScan
 ---@field refusals? integer declarations that failed, while a check collects mistakes
 ---@field outputs table<string, { pass: integer, size?: weft.Size }>
@@ -42,7 +45,9 @@ local declare = {}
 local Build = {}
 Build.__index = Build
 
-local compiler
+---By priority.
+---@type table<string, any>
+local compilers = {}
 
 ---The outputs' sizes in the nominal state, by the `params` of the settings that they were built with.
 ---@type table<table, table<string, weft.Size>>
@@ -51,7 +56,19 @@ local nominal_sizes = setmetatable({}, { __mode = "k" })
 ---How many shaders this Lua state has had compiled.
 ---@return integer
 function declare.compiles()
-  return compiler and compiler:count() or 0
+  local count = 0
+  for _, compiler in pairs(compilers) do
+    count = count + compiler:count()
+  end
+  return count
+end
+
+---@param level? string
+---@return any
+function declare.compiler(level)
+  level = level or "normal"
+  compilers[level] = compilers[level] or diagnostic.check(core.compiler(level))
+  return compilers[level]
 end
 
 ---Frees the graph in libweft. Plans and runs keep what they need of it.
@@ -81,11 +98,10 @@ end
 ---@param settings weft.Settings
 ---@return weft.Build
 local function new_build(graph, settings)
-  compiler = compiler or diagnostic.check(core.compiler())
   return setmetatable({
     graph = graph,
     settings = settings,
-    native = diagnostic.check(core.graph(compiler, graph)),
+    native = diagnostic.check(core.graph(declare.compiler(graph.priorities.compile), graph)),
     token = {},
     output_size = settings.size or graph.size,
     prefix = "",
@@ -110,7 +126,7 @@ end
 ---@return table<string, weft.Size>
 local function full_sizes(graph, settings)
   if not nominal_sizes[settings.params] then
-    local _ <close> = declare.build(graph, params.merge(settings, { thermal = "nominal" }))
+    local _ <close> = declare.build(graph, params.merge(settings, { thermal = "nominal", scale = 1 }))
   end
   return nominal_sizes[settings.params]
 end
@@ -155,6 +171,9 @@ local function fill(build, g, p)
       output.capture(build, name, settings.captures[name])
     end
   end
+  if settings.decorate then
+    settings.decorate(build)
+  end
 end
 
 ---Runs the build function. The caller closes the result.
@@ -163,6 +182,7 @@ end
 ---@return weft.Build
 function declare.build(graph, settings)
   local state = policy.in_state(graph, settings.thermal)
+  state.scale = state.scale * (settings.scale or 1)
   local sizes = state.scale ~= 1 and full_sizes(graph, settings) or nil
   local build = new_build(graph, settings)
   build.scale, build.full_sizes = state.scale, sizes
@@ -173,7 +193,7 @@ function declare.build(graph, settings)
   if not ok then
     build.native:close()
     error(problem)
-  elseif settings.thermal == "nominal" then
+  elseif settings.thermal == "nominal" and state.scale == 1 then
     remember_sizes(build)
   end
   return build

@@ -10,6 +10,7 @@ local pass = require "weft.declare.pass"
 local paths = require "weft.paths"
 local resources = require "weft.declare.resources"
 local size = require "weft.size"
+local sources = require "weft.sources"
 
 local input = {}
 
@@ -36,6 +37,7 @@ vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s return c; }
 ---@param owner string
 ---@return table info
 local function probe(build, path, owner)
+  sources.note(core.sequence_path(path, 0) and paths.folder(path) .. "." or path)
   local info, problem = core.probe(path)
   if not info then
     diagnostic.raise(problem.code, "%s: %s", owner, problem.message)

@@ -137,7 +137,7 @@ function output.declare(build, name, owner, from, options)
       owner
     )
   end
-  desc.from = from
+  desc.from, build.first_image = from, build.first_image or handle.kind(from) == "image" and from or nil
   desc.pass = pass.add(build, "download", { name = "@output:" .. name, kind = "output", from = from })
   build.outputs[name] = { pass = desc.pass, size = rawget(from, "size") }
   local named = build.settings.outputs[name]

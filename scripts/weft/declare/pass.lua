@@ -59,6 +59,7 @@ function pass.add(build, method, desc)
   own_events(build, desc.wait)
   own_events(build, desc.signal)
   desc.origin, desc.notify = build.origin, (desc.on_complete or desc.on_contents) ~= nil
+  desc.overlay = build.overlay
   local id = build.native[method](build.native, desc)
   if desc.notify then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }

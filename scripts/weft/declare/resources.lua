@@ -33,7 +33,7 @@ local FALLBACK_SIZE = size.new(1280, 720)
 ---@param build weft.Build
 ---@return weft.Size
 function resources.output_size(build)
-  build.output_size = build.output_size or FALLBACK_SIZE
+  build.output_size = build.output_size or build.settings.window_size or FALLBACK_SIZE
   return build.output_size
 end
 

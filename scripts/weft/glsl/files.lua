@@ -1,6 +1,7 @@
 -- Finds, reads and scans shader sources, each once for as long as its cache table lives.
 
 local scan = require "weft.glsl.scan"
+local sources = require "weft.sources"
 
 ---@class weft.glsl.File
 ---@field path string?
@@ -28,6 +29,7 @@ end
 ---@return string? text
 ---@return string? reason
 local function read(path)
+  sources.note(path)
   local handle <close>, refusal = io.open(path, "rb")
   if not handle then
     return nil, tostring(refusal):match "[^:]*$":sub(2)

@@ -22,7 +22,9 @@ local MOST_STRETCHES = 10000
 function capture.note(driver, count)
   local past, settings, index = driver.past, driver.build.settings, driver.index - count
   local last = past[#past]
-  if not driver.stateful then
+  if driver.live then
+    return
+  elseif not driver.stateful then
     past[1] = { settings = settings, index = driver.index - 1, count = 1 }
   elseif last and last.settings == settings and last.index + last.count == index then
     last.count = last.count + count
@@ -87,6 +89,8 @@ function capture.read(driver, name)
     diagnostic.raise("bad-value", "the graph has no resource %s; %s", expect.show(name), remedy)
   elseif shown.captures[name] then
     return read(driver, name)
+  elseif driver.live then
+    diagnostic.raise("bad-value", 'a paced run cannot be replayed; list "%s" in the option `captures`', name)
   end
   -- A resource that was wanted once may be wanted again, and then it needs no replay.
   driver.wanted = with_capture(driver.wanted, name)

@@ -33,19 +33,28 @@ local function default_index()
 end
 
 ---Making a device is slow, so it stays open until it is lost.
----@param index? integer
----@param validate? boolean
+---@param settings weft.Settings
+---@param priorities table<string, string>
 ---@return userdata
-function devices.open(index, validate)
-  index = index or default_index()
+function devices.open(settings, priorities)
+  local index, validate, presents = settings.device or default_index(), settings.validate, settings.window ~= nil
   if validate == nil then
     validate = os.getenv "WEFT_VALIDATE" == "1"
   end
-  local key = ("%s %s"):format(index, validate)
+  local key = ("%s %s %s"):format(index, validate, presents)
+  for _, channel in ipairs(core.names.channel) do
+    key = key .. " " .. (priorities[channel .. "_queue"] or "normal")
+  end
   if not opened[key] or opened[key]:lost() then
-    opened[key] = diagnostic.check(core.device(index, validate))
+    opened[key] = diagnostic.check(core.device(index, validate, presents, priorities))
   end
   return opened[key]
+end
+
+---The machine's thermal sensors; or, if WEFT_SYSFS names a folder to stand for /sys, only those in it.
+---@return any
+function devices.sensors()
+  return (diagnostic.check(core.sensors(os.getenv "WEFT_SYSFS")))
 end
 
 return devices

@@ -6,7 +6,9 @@ local declare = require "weft.declare"
 local devices = require "weft.run.devices"
 local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
+local live = require "weft.run.live"
 local options = require "weft.options"
+local params = require "weft.params"
 local pixels = require "weft.pixels"
 local policy = require "weft.policy"
 
@@ -15,7 +17,9 @@ local check = diagnostic.check
 ---@class weft.Driver
 ---@field graph weft.Graph
 ---@field native any the run in weft.core; nil once closed
----@field fps number
+---@field device any
+---@field priorities table<string, string> as they were asked for when it began
+---@field live weft.Live nil unless it is paced
 ---@field build weft.Build the one that the next frame runs
 ---@field wanted weft.Settings the build's, or those to rebuild with before the next frame
 ---@field shown? weft.Build the one that the last frame ran
@@ -52,6 +56,7 @@ function Driver:load(build)
     error(diagnostic.new(problem, self.graph.origin))
   end
   self.build, self.wanted = build, build.settings
+  self:open():set_rate(policy.in_state(self.graph, build.settings.thermal).rate)
   self.stateful = self.stateful or self:open():stateful()
 end
 
@@ -62,19 +67,24 @@ end
 ---@return weft.Driver
 function Driver.new(graph, settings, muted)
   local self = setmetatable({ graph = graph, flight = {}, listeners = {}, past = {}, muted = muted }, Driver)
-  self.fps = policy.in_state(graph, settings.thermal).fps
   self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
+  settings.scale = settings.refresh and policy.first_scale(graph)
   local build <close> = self:declare(settings)
-  self.native = check(core.run(devices.open(settings.device, settings.validate), {
+  self.device, self.priorities = devices.open(settings, graph.priorities), graph.priorities
+  self.native = check(core.run(self.device, {
+    refresh = settings.refresh,
     serial = settings.serial,
     times = settings.times,
     frames_in_flight = settings.frames_in_flight or graph.pacing.frames_in_flight,
-    fps = self.fps,
+    fps = policy.in_state(graph, settings.thermal).fps,
     timeout = settings.timeout,
     shuffle = settings.shuffle,
     timing = settings.timing ~= false,
-  }))
-  local ok, problem = pcall(self.load, self, build)
+  }, graph.priorities, settings.window))
+  local ok, problem = pcall(function()
+    self:load(build)
+    self.live = settings.refresh and live.new(self) --[[@as weft.Live]]
+  end)
   if not ok then
     self:close()
     error(problem)
@@ -101,10 +111,38 @@ end
 function Driver:refresh()
   local settings = self.wanted
   if settings ~= self.build.settings then
+    local before = self.build.settings.thermal
     self.wanted = self.build.settings
     local build <close> = self:declare(settings)
     self:load(build)
     self.rebuilds = self.rebuilds + 1
+    if settings.thermal ~= before then
+      self:tell("on_thermal", settings.thermal, before)
+    end
+  end
+end
+
+---Goes on with another script's graph. On failure it keeps the one that it had.
+---@param graph weft.Graph
+---@param settings weft.Settings
+function Driver:replace(graph, settings)
+  self.graph, self.wanted = graph, settings
+  self.live.quiet_since = self.submitted
+  local ok, problem = pcall(self.refresh, self)
+  self.graph = self.build.graph
+  if not ok then
+    error(problem)
+  end
+end
+
+---Calls the header's handler of this name, and then the options'.
+---@param name string
+---@param ... any
+function Driver:tell(name, ...)
+  for _, owner in ipairs(self.muted and {} or { self.graph, self.build.settings }) do
+    if owner[name] then
+      self:call(owner[name], ...)
+    end
   end
 end
 
@@ -185,7 +223,11 @@ function Driver:take(seconds)
   if kind == "pass" and not self.muted then
     self:deliver(pass, frame, gpu_ms, contents)
   elseif kind == "frame" then
+    local build = self.flight[self:finished()]
     self.flight[self:finished()] = nil
+    if self.live then
+      self.live:presented(pass, build)
+    end
     if self.on_frame then
       self.on_frame()
     end
@@ -212,9 +254,14 @@ function Driver:seek(index)
   self.index = index
 end
 
+---@return weft.Frame next
+function Driver:frame()
+  local time, delta = self:open():clock()
+  return { index = self.index, number = self:number(), time = time, delta = delta }
+end
+
 function Driver:set_variables()
-  local frame =
-    { index = self.index, number = self:number(), time = self.index / self.fps, delta = 1 / self.fps }
+  local frame = self:frame()
   for _, variable in ipairs(self.build.variables) do
     local value = self:call(variable.fn, frame)
     local numbers = binds.flatten(value, {})
@@ -239,12 +286,19 @@ end
 ---@field outputs? boolean downloads the outputs, for run:read
 ---@field numbered? boolean writes the files whose names take a number
 ---@field single? boolean writes the other files
+---@field at? number when to show it
+---@field hold? boolean runs only the overlays; this and the next two are the viewer's
+---@field screen? integer
+---@field mouse? number[]
 
 ---Waits for room for a frame and rebuilds for it. A handler that runs meanwhile may change the settings.
 function Driver:make_ready()
   repeat
     while self:open():full() do
       self:take()
+    end
+    if self.live then
+      self.live:before_frame()
     end
     self:refresh()
   until not self:open():full()
@@ -253,17 +307,27 @@ end
 ---@param wants weft.Wants
 function Driver:submit(wants)
   self:make_ready()
-  if self.build.variables[1] then
+  self:start(wants)
+end
+
+---Submits a frame to a run that is ready.
+---@param wants weft.Wants
+function Driver:start(wants)
+  if self.build.variables[1] and not wants.hold then
     self:set_variables()
+  end
+  if self.live and self.graph.pacing.present_at and not wants.at and not wants.hold then
+    wants = params.merge(wants, { at = self:call(policy.present_at, self.graph, self:frame()) })
   end
   for _, save in ipairs(self.build.saves) do
     if wants[save.numbered and "numbered" or "single"] then
       check(self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path))
     end
   end
-  check(self:open():submit(not wants.outputs))
+  check(self:open():submit(wants))
   self:count(1)
-  self.flight[self.submitted] = next(self.build.handlers) and self.build
+  self.index = self.index - (wants.hold and 1 or 0)
+  self.flight[self.submitted] = (self.live or next(self.build.handlers)) and self.build
 end
 
 ---Whether neither the next frames nor the pending ones need Lua.
@@ -277,7 +341,7 @@ function Driver:steady(wants)
     end
   end
   local scripted = build.variables[1] or next(build.handlers) or next(self.flight) or self.listeners[1]
-  return self.wanted == build.settings and not (scripted or self.on_frame)
+  return self.wanted == build.settings and not (scripted or self.on_frame or self.live)
 end
 
 ---Submits frames whose outputs nobody will read.

@@ -11,6 +11,7 @@ local params = require "weft.params"
 local pixels = require "weft.pixels"
 local plan = require "weft.plan"
 local policy = require "weft.policy"
+local priorities = require "weft.run.priorities"
 local range = require "weft.run.range"
 local suggest = require "weft.suggest"
 
@@ -25,6 +26,8 @@ local run = {}
 ---@field pipelines integer
 ---@field allocations integer
 ---@field rebuilds integer
+---@field missed integer paced frames that came after their refresh
+---@field uneven integer
 ---@field state weft.ThermalState
 ---@field priorities { role: string, asked: string, granted: string }[]
 ---@field passes { name: string, channel: string, gpu_ms?: number }[]
@@ -76,10 +79,15 @@ Run.step = method("step", true, function(driver, count)
   driver:finish()
 end)
 
----Starts a frame. It waits only if as many are in flight as may be.
----@type fun(self: weft.Run)
-Run.submit = method("submit", true, function(driver)
-  driver:submit(WHOLE_FRAME)
+local submit_options = expect.options { at = expect.positive }
+
+---Starts a frame. It waits only if as many are in flight as may be. `at` is when a paced run shows it.
+---@type fun(self: weft.Run, options?: { at?: number })
+Run.submit = method("submit", true, function(driver, given)
+  if given and not driver.live then
+    diagnostic.raise("bad-value", "only a paced run shows a frame at a time; give weft.run the option `refresh`")
+  end
+  driver:submit(given and params.merge(WHOLE_FRAME, submit_options(given, "run:submit")) or WHOLE_FRAME)
 end)
 
 ---Waits for the frames in flight and their handlers.
@@ -120,9 +128,13 @@ Run.set = method("set", false, function(driver, name, value)
   end
 end)
 
----Changes the thermal state from the next frame on.
----@type fun(self: weft.Run, state: weft.ThermalState)
+---Changes the thermal state from the next frame on. With none, a paced run follows its sensors again.
+---@type fun(self: weft.Run, state?: weft.ThermalState)
 Run.thermal = method("thermal", false, function(driver, state)
+  if driver.live then
+    driver.live.pinned = state ~= nil
+    state = state or driver.wanted.thermal
+  end
   if policy.check_state(state, "the state", "run:thermal") ~= driver.wanted.thermal then
     driver.wanted = params.merge(driver.wanted, { thermal = state })
   end
@@ -141,9 +153,13 @@ Run.stats = method("stats", false, function(driver)
   local stats = driver:open():stats()
   stats.compiles, stats.rebuilds, stats.state =
     driver.compiles, driver.rebuilds, driver.build.settings.thermal
-  stats.passes, stats.priorities = plan.list(stats.passes), plan.list {}
+  stats.passes, stats.priorities, stats.levels = plan.list(stats.passes), priorities.list(driver), nil
   return stats
 end)
+
+---What the run could not get, and goes on without.
+---@type fun(self: weft.Run): weft.Diagnostic[]
+Run.warnings = method("warnings", false, priorities.warnings)
 
 ---Drops the frames that have not started, waits for the rest, and calls no more handlers.
 function Run:close()
@@ -153,12 +169,19 @@ end
 
 Run.__close = Run.close
 
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return weft.Run
+function run.start(graph, settings)
+  return setmetatable({ driver = Driver.new(graph, settings) }, Run)
+end
+
 ---@param graph weft.Graph|string
 ---@param given? weft.Options
 ---@return weft.Run
 function run.new(graph, given)
   graph = loader.graph_of(graph, "weft.run")
-  return setmetatable({ driver = Driver.new(graph, options.check(graph, given, "weft.run")) }, Run)
+  return run.start(graph, options.check(graph, given, "weft.run"))
 end
 
 return run

@@ -49,7 +49,9 @@ end
 ---@param driver weft.Driver
 ---@param index integer
 local function go_to(driver, index)
-  if not driver:open():stateful() then
+  if index == driver.index then
+    return
+  elseif not driver:open():stateful() then
     driver:seek(index)
   elseif index >= driver.index then
     driver:advance(index - driver.index, {})

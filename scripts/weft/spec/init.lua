@@ -7,7 +7,7 @@ local say = require "say"
 
 say:set("assertion.weft", "%s")
 
-for _, module in ipairs { "graphs", "plans", "images" } do
+for _, module in ipairs { "graphs", "plans", "images", "pace" } do
   for name, assertion in pairs(require("weft.spec." .. module)) do
     luassert:register("assertion", name, function(state, arguments)
       local ok, holds, message = pcall(assertion, not state.mod, table.unpack(arguments, 1, arguments.n))

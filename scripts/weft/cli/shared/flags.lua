@@ -72,6 +72,17 @@ end)
 
 local to_seed = flags.converter("--shuffle", "a whole number", flags.whole)
 
+local to_refresh = flags.converter("--refresh", "refreshes a second, from 1 to 10000", function(text)
+  local rate = tonumber(text)
+  return rate and rate >= 1 and rate <= 10000 and rate
+end)
+
+---@param parser table
+---@param help string
+function flags.configure_refresh(parser, help)
+  parser:option("--refresh", help):argname("HZ"):convert(to_refresh)
+end
+
 ---Declares GRAPH and the shared flags.
 ---@param parser table
 ---@param count? string how many graphs, as argparse writes it; default one

@@ -1,0 +1,1 @@
+weft_room(pace weft_base ${CMAKE_DL_LIBS})

@@ -1,0 +1,48 @@
+-- `weft view`: a graph in a window.
+
+local excerpt = require "weft.cli.shared.excerpt"
+local failure = require "weft.cli.shared.failure"
+local flags = require "weft.cli.shared.flags"
+
+local view = {}
+
+---@param parser table
+function view.configure(parser)
+  parser:usage "Usage: weft view GRAPH [--refresh HZ] [--stats FILE] [shared flags]"
+  flags.configure_refresh(parser, "The display's rate, if the system reports it wrongly.")
+  parser:option("--stats", "On closing, write frame and pass times as JSON."):argname "FILE"
+  parser:epilog "Keys: space pauses, right steps, r resets the time, s saves a picture, tab hides the panel."
+  flags.configure(parser)
+end
+
+---@param news string|weft.Diagnostic
+local function report(news)
+  if type(news) == "string" then
+    io.stderr:write(news, "\n")
+  else
+    excerpt(io.stderr, news)
+  end
+end
+
+---@param args table
+function view.main(args)
+  if not package.searchpath("weft.window", package.cpath) then
+    failure.raise("unsupported", "this Weft was built without GLFW or Dear ImGui; `weft run` renders to files")
+  end
+  local viewer <close> = require("weft.view").open(args.graph, function(graph)
+    local options = flags.options(args, graph)
+    options.refresh, options.timing = args.refresh, args.stats ~= nil
+    return options
+  end, report)
+  for _, warning in ipairs(viewer.run:warnings()) do
+    report(warning)
+  end
+  repeat
+    viewer:frame()
+  until viewer.closed
+  if args.stats then
+    require("weft.cli.shared.json").save(args.stats, viewer.run:stats())
+  end
+end
+
+return view

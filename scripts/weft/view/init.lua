@@ -1,0 +1,217 @@
+-- A graph in a window, paced, and reloaded when any of its files is saved.
+local core = require "weft.core"
+local declare = require "weft.declare"
+local diagnostic = require "weft.diagnostic"
+local loader = require "weft.loader"
+local options = require "weft.options"
+local panel = require "weft.view.panel"
+local params = require "weft.params"
+local passes = require "weft.view.passes"
+local paths = require "weft.paths"
+local pixels = require "weft.pixels"
+local policy = require "weft.policy"
+local run = require "weft.run"
+local size = require "weft.size"
+local sources = require "weft.sources"
+local window = require "weft.window"
+
+local view = {}
+
+local PLOTTED = 120
+
+---@class weft.Viewer
+---@field path string
+---@field run weft.Run
+---@field driver weft.Driver
+---@field report fun(news: string|weft.Diagnostic)
+---@field size weft.Size of the window
+---@field times number[] the latest frames', in milliseconds
+---@field presented? weft.Presented
+---@field mouse number[]
+---@field problem? string
+---@field paused? boolean
+---@field stepping? boolean
+---@field shooting? boolean
+---@field hidden? boolean the panel
+---@field closed? boolean
+local Viewer = {}
+Viewer.__index = Viewer
+
+function Viewer:__close()
+  if self.run then
+    self.run:close()
+  end
+  window.close()
+  sources.stamps = nil
+end
+
+---A compiler's first shader takes a tenth of a second, and with a full cache that would be the first edit.
+---@param graph weft.Graph
+local function warm_compiler(graph)
+  local native <close> = diagnostic.check(core.graph(declare.compiler(graph.priorities.compile), graph))
+  native:shader({ compute = ("#version 460\nvoid main() {} // %.9f"):format(core.clock()) }, graph)
+  native:finish()
+end
+
+---@param self weft.Viewer
+---@param graph weft.Graph
+---@param settings weft.Settings
+local function start(self, graph, settings)
+  local first <close> = declare.build(graph, settings)
+  options.check_names(settings, first)
+  local extent = first.output_size or size.new(1280, 720)
+  local handles, reason = window.open(graph.name .. " - Weft", math.max(extent.width, 320), math.max(extent.height, 240))
+  if not handles then
+    diagnostic.raise_at({}, "device", "cannot open a window (%s); `weft run` renders to files without one", reason)
+  end
+  local input = window.poll()
+  self.size = size.new(math.floor(input.width), math.floor(input.height))
+  settings.window, settings.window_size, settings.decorate = handles, self.size, passes.add
+  settings.refresh = settings.refresh or handles.refresh
+  settings.frames_in_flight = graph.pacing.frames_in_flight or 2
+  function settings.on_present(shown)
+    self.presented, self.times[#self.times + 1] = shown, shown.gpu_ms
+    table.remove(self.times, #self.times > PLOTTED and 1 or #self.times + 1)
+  end
+  self.run = run.start(graph, settings)
+  self.driver = self.run.driver
+  warm_compiler(graph)
+end
+
+---@param path string
+---@param options_for fun(graph: weft.Graph): weft.Options
+---@param report fun(news: string|weft.Diagnostic)
+---@return weft.Viewer
+function view.open(path, options_for, report)
+  sources.stamps = {}
+  local graph = loader.load(path)
+  local self = setmetatable({ path = path, report = report, times = {}, mouse = { 0, 0, 0, 0 } }, Viewer)
+  local ok, problem = pcall(start, self, graph, options.check(graph, options_for(graph), "weft view"))
+  if not ok then
+    self:__close()
+    error(problem)
+  end
+  return self
+end
+
+---The parameters that the new script still takes keep their values.
+function Viewer:reload()
+  local driver = self.driver
+  local graph, kept = loader.load(self.path, { timeout = driver.wanted.timeout }), {}
+  for name, value in pairs(driver.wanted.params) do
+    local valid, checked = pcall(params.check, graph.params, { [name] = value })
+    kept = params.merge(kept, valid and checked or nil)
+  end
+  driver:replace(graph, params.merge(driver.wanted, { params = kept, scale = policy.first_scale(graph) }))
+  self.problem, self.stepping = nil, true
+  self.report "Reloaded"
+end
+
+function Viewer:screenshot()
+  local number, name = 0, self.driver.graph.name:gsub("[/#%%]", "_")
+  repeat
+    number = number + 1
+  until not paths.readable(("%s-%03d.png"):format(name, number))
+  local path = ("%s-%03d.png"):format(name, number)
+  self.driver:finish()
+  pixels.wrap((diagnostic.check(self.driver:open():output(self.driver.shown.view.picture)))):save(path)
+  self.report("Wrote " .. path)
+end
+
+---@type table<string, fun(self: weft.Viewer)>
+local KEYS = {
+  space = function(self)
+    self.paused = not self.paused
+  end,
+  right = function(self)
+    self.paused, self.stepping = true, true
+  end,
+  r = function(self)
+    self.driver:seek(0)
+    self.stepping = true
+  end,
+  s = function(self)
+    self.shooting = true
+  end,
+  tab = function(self)
+    self.hidden = not self.hidden
+  end,
+  escape = function(self)
+    self.closed = true
+  end,
+}
+
+---The script's mistakes are shown, and only a run that cannot go on ends the viewer.
+---@param fn function
+---@param ... any
+---@return boolean ok
+function Viewer:attempt(fn, ...)
+  local ok, problem = pcall(diagnostic.call, fn, ...)
+  if ok then
+    return true
+  elseif problem.message:find "interrupted!$" or self.driver:open():failed() then
+    error(problem)
+  elseif self.problem ~= tostring(problem) then
+    self.problem = tostring(problem)
+    self.report(problem)
+  end
+  return false
+end
+
+---@param input table from weft.window
+function Viewer:take_input(input)
+  for _, key in ipairs(input) do
+    if KEYS[key] then
+      KEYS[key](self)
+    end
+  end
+  self.closed = self.closed or input.closed
+  local extent = size.new(math.floor(input.width), math.floor(input.height))
+  if extent ~= self.size and input.width * input.height > 0 then
+    self.size = extent
+    -- What is remembered of the outputs' sizes goes with the table of parameters.
+    local wanted = self.driver.wanted
+    self.driver.wanted = params.merge(wanted, { window_size = extent, params = params.merge(wanted.params) })
+  end
+end
+
+---@param input table
+---@return number[] mouse in the pixels of the image on show
+function Viewer:mouse_in_picture(input)
+  local shown = self.driver.build.view --[[@as weft.ViewPasses]]
+  local x = (input.x - shown.window.width / 2) / shown.fit + shown.size.width / 2
+  local y = (input.y - shown.window.height / 2) / shown.fit + shown.size.height / 2
+  return { x, y, input.left, input.right }
+end
+
+---@param triangles string
+function Viewer:submit(triangles)
+  local driver, shooting, holding = self.driver, self.shooting, self.paused and not self.stepping
+  self.shooting, self.stepping = false, false
+  diagnostic.check(driver:open():write(driver.build.view.panel, triangles))
+  driver:start { outputs = shooting, hold = holding, mouse = self.mouse, screen = driver.build.view.screen }
+  if shooting then
+    self:screenshot()
+  end
+end
+
+---Shows one frame.
+function Viewer:frame()
+  local driver = self.driver
+  while driver:open():full() do
+    self:attempt(driver.take, driver)
+  end
+  local input, rebuilds = window.poll(), driver.rebuilds
+  self:take_input(input)
+  local triangles, captured = panel(self, input)
+  self.mouse = captured and self.mouse or self:mouse_in_picture(input)
+  if sources.changed() then
+    self:attempt(self.reload, self)
+  end
+  self:attempt(driver.make_ready, driver)
+  self.stepping = self.stepping or driver.rebuilds > rebuilds
+  -- A bound function that fails would fail again in every frame.
+  self.paused = not self:attempt(self.submit, self, triangles) or self.paused
+end
+
+return view
