@@ -39,7 +39,7 @@ static int device_new(lua_State *L) {
   weft_device_desc desc = {.has_index = !lua_isnoneornil(L, 1),
                            .index = luaL_optinteger(L, 1, 0),
                            .validate = lua_toboolean(L, 2),
-.presents = lua_toboolean(L, 3)};
+                           .presents = lua_toboolean(L, 3)};
   for (int c = 0; queue_roles[c]; c++)
     desc.queue_levels[c] = get_choice(L, 4, queue_roles[c], level_names);
   object *self = object_new(L, DEVICE_CLASS, sizeof *self, destroy_device);
@@ -64,7 +64,8 @@ static int device_queue_level(lua_State *L) {
 }
 
 void open_device(lua_State *L) {
-  static const luaL_Reg methods[] = {{"lost", device_lost}, {"queue_level", device_queue_level}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"lost", device_lost}, {"queue_level", device_queue_level}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"devices", devices}, {"device", device_new}, {NULL, NULL}};
   object_class(L, DEVICE_CLASS, methods);
   luaL_setfuncs(L, functions, 0);

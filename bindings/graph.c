@@ -145,7 +145,8 @@ static int graph_event(lua_State *L) {
 }
 
 void open_graph(lua_State *L) {
-  static const luaL_Reg compiler_methods[] = {{"count", compiler_count}, {"level", compiler_level}, {NULL, NULL}};
+  static const luaL_Reg compiler_methods[] = {
+      {"count", compiler_count}, {"level", compiler_level}, {NULL, NULL}};
   static const luaL_Reg graph_methods[] = {{"finish", graph_finish}, {"refuse", graph_refuse},
                                            {"image", graph_image},   {"buffer", graph_buffer},
                                            {"shader", graph_shader}, {"variable", graph_variable},

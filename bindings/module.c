@@ -51,11 +51,9 @@ static int is_terminal(lua_State *L) {
 }
 
 WEFT_API int luaopen_weft_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"anchor", anchor},
-                                       {"clock", monotonic_clock},
-                                       {"stamp", stamp}, {"limited", call_limited},
-                                       {"is_terminal", is_terminal},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"anchor", anchor},        {"clock", monotonic_clock},   {"stamp", stamp},
+      {"limited", call_limited}, {"is_terminal", is_terminal}, {NULL, NULL}};
   luaL_newlib(L, functions);
   open_names(L);
   open_graph(L);

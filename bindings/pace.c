@@ -42,7 +42,8 @@ static int pacer_start(lua_State *L) {
 /* :show(at, done, cost) finishes a frame, and shows it when it is due. */
 static int pacer_show(lua_State *L) {
   weft_pacer *pacer = object_check(L, 1, PACER_CLASS);
-  double due = weft_pacer_finish(pacer, luaL_checknumber(L, 2), luaL_checknumber(L, 3), luaL_checknumber(L, 4));
+  double due =
+      weft_pacer_finish(pacer, luaL_checknumber(L, 2), luaL_checknumber(L, 3), luaL_checknumber(L, 4));
   push_showing(L, weft_pacer_show(pacer, due));
   return 1;
 }
@@ -69,8 +70,9 @@ static int governor_state(lua_State *L) {
 
 /* :scale(now, scale, cost, budget) */
 static int governor_scale(lua_State *L) {
-  lua_pushnumber(L, weft_governor_scale(object_check(L, 1, GOVERNOR_CLASS), luaL_checknumber(L, 2),
-                                        luaL_checknumber(L, 3), luaL_checknumber(L, 4), luaL_checknumber(L, 5)));
+  lua_pushnumber(L,
+                 weft_governor_scale(object_check(L, 1, GOVERNOR_CLASS), luaL_checknumber(L, 2),
+                                     luaL_checknumber(L, 3), luaL_checknumber(L, 4), luaL_checknumber(L, 5)));
   return 1;
 }
 
@@ -112,9 +114,11 @@ static int sensors_read(lua_State *L) {
 
 void open_pace(lua_State *L) {
   static const luaL_Reg pacer_methods[] = {{"start", pacer_start}, {"show", pacer_show}, {NULL, NULL}};
-  static const luaL_Reg governor_methods[] = {{"state", governor_state}, {"scale", governor_scale}, {NULL, NULL}};
+  static const luaL_Reg governor_methods[] = {
+      {"state", governor_state}, {"scale", governor_scale}, {NULL, NULL}};
   static const luaL_Reg sensors_methods[] = {{"read", sensors_read}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"pacer", pacer_new}, {"governor", governor_new}, {"sensors", sensors_new}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"pacer", pacer_new}, {"governor", governor_new}, {"sensors", sensors_new}, {NULL, NULL}};
   object_class(L, PACER_CLASS, pacer_methods);
   object_class(L, GOVERNOR_CLASS, governor_methods);
   object_class(L, SENSORS_CLASS, sensors_methods);

@@ -61,7 +61,7 @@ static weft_pass_desc to_pass(lua_State *L, int table) {
                          .once = get_boolean(L, table, "once"),
                          .always = get_boolean(L, table, "always"),
                          .overlay = get_boolean(L, table, "overlay"),
-.notify = get_boolean(L, table, "notify"),
+                         .notify = get_boolean(L, table, "notify"),
                          .origin = get_origin(L, table)};
   pass.waits = get_list(L, table, "wait", sizeof(weft_wait), read_wait, &pass.wait_count);
   pass.signals = get_list(L, table, "signal", sizeof(weft_event), read_signal, &pass.signal_count);

@@ -27,8 +27,10 @@ static int run_new(lua_State *L) {
                         .shuffle = get_boolean(L, 2, "shuffle"),
                         .seed = get_integer(L, 2, "shuffle"),
                         .timing = get_boolean(L, 2, "timing"),
-.levels = {get_choice(L, 3, "submit", level_names), get_choice(L, 3, "record", level_names), get_choice(L, 3, "io", level_names)},
-.refresh = get_number(L, 2, "refresh")};
+                        .levels = {get_choice(L, 3, "submit", level_names),
+                                   get_choice(L, 3, "record", level_names),
+                                   get_choice(L, 3, "io", level_names)},
+                        .refresh = get_number(L, 2, "refresh")};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
@@ -130,8 +132,10 @@ static int run_save(lua_State *L) {
 
 /* :submit { outputs, hold, at, screen, mouse } */
 static int run_submit(lua_State *L) {
-  weft_frame_desc desc = {.skip_outputs = !get_boolean(L, 2, "outputs"), .hold = get_boolean(L, 2, "hold"),
-.present_at = get_number(L, 2, "at"), .screen = {get_integer(L, 2, "screen")}};
+  weft_frame_desc desc = {.skip_outputs = !get_boolean(L, 2, "outputs"),
+                          .hold = get_boolean(L, 2, "hold"),
+                          .present_at = get_number(L, 2, "at"),
+                          .screen = {get_integer(L, 2, "screen")}};
   uint32_t count;
   const double *mouse = get_list(L, 2, "mouse", sizeof *mouse, read_double, &count);
   for (uint32_t i = 0; i < count && i < 4; i++)
@@ -252,14 +256,27 @@ static int run_stats(lua_State *L) {
 }
 
 void open_run(lua_State *L) {
-  static const luaL_Reg run_methods[] = {
-      {"load", run_load}, {"prepare", run_prepare}, {"set_rate", run_set_rate}, {"clock", run_clock}, {"write", run_write}, {"failed", run_failed},       {"stateful", run_stateful}, {"full", run_full},
-      {"pending", run_pending}, {"seek", run_seek},         {"set", run_set},
-      {"save", run_save},       {"submit", run_submit},     {"spin", run_spin},
-      {"next", run_next},       {"output", run_output},     {"event_value", run_event_value},
-      {"signal", run_signal},   {"stats", run_stats},       {NULL, NULL}};
-  static const luaL_Reg functions[] = {
-      {"run", run_new}, {NULL, NULL}};
+  static const luaL_Reg run_methods[] = {{"load", run_load},
+                                         {"prepare", run_prepare},
+                                         {"set_rate", run_set_rate},
+                                         {"clock", run_clock},
+                                         {"write", run_write},
+                                         {"failed", run_failed},
+                                         {"stateful", run_stateful},
+                                         {"full", run_full},
+                                         {"pending", run_pending},
+                                         {"seek", run_seek},
+                                         {"set", run_set},
+                                         {"save", run_save},
+                                         {"submit", run_submit},
+                                         {"spin", run_spin},
+                                         {"next", run_next},
+                                         {"output", run_output},
+                                         {"event_value", run_event_value},
+                                         {"signal", run_signal},
+                                         {"stats", run_stats},
+                                         {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"run", run_new}, {NULL, NULL}};
   object_class(L, RUN_CLASS, run_methods);
   luaL_setfuncs(L, functions, 0);
 }

@@ -45,20 +45,28 @@ describe("a paced run", function()
 
   it("gives shaders and functions one clock, which keeps up with a late frame", function()
     local times, shown = {}, {}
-    local run <close> = weft.run(kit.graph(function(g)
-      local shader = weft.glsl "uniform float time; vec4 shade(vec2 uv) { return vec4(weft_time, time, 0, 0); }"
-      local function time(frame)
-        return frame.time
-      end
-      g:readback("look", g:filter("f", { shader = shader, bind = { time = time }, format = "rg32f" }), function(pixels)
-        times[#times + 1] = { pixels:at(0, 0) }
-      end)
-    end), {
-      refresh = 60,
-      on_present = function(info)
-        shown[#shown + 1] = info.time
-      end,
-    })
+    local run <close> = weft.run(
+      kit.graph(function(g)
+        local shader =
+          weft.glsl "uniform float time; vec4 shade(vec2 uv) { return vec4(weft_time, time, 0, 0); }"
+        local function time(frame)
+          return frame.time
+        end
+        g:readback(
+          "look",
+          g:filter("f", { shader = shader, bind = { time = time }, format = "rg32f" }),
+          function(pixels)
+            times[#times + 1] = { pixels:at(0, 0) }
+          end
+        )
+      end),
+      {
+        refresh = 60,
+        on_present = function(info)
+          shown[#shown + 1] = info.time
+        end,
+      }
+    )
     run:step(5)
     os.execute "sleep 0.5"
     for _ = 1, 3 do
@@ -70,21 +78,27 @@ describe("a paced run", function()
   end)
 
   it("still times out on an event that never comes, and closes", function()
-    local run <close> = weft.run(kit.graph(function(g)
-      g:filter("f", { shader = kit.solid, always = true, wait = g:event("never", { external = true }) })
-    end), { refresh = 60, timeout = 0.2 })
+    local run <close> = weft.run(
+      kit.graph(function(g)
+        g:filter("f", { shader = kit.solid, always = true, wait = g:event("never", { external = true }) })
+      end),
+      { refresh = 60, timeout = 0.2 }
+    )
     assert.equal("timeout", kit.problem(run.step, run, 3).code)
   end)
 
   it("has every state ready: a switch compiles nothing, and keeps history", function()
     local changes = {}
-    local run <close> = weft.run(kit.graph(counter, {
-      params = { plain = false },
-      thermal = { fair = { scale = 0.5 }, serious = { params = { plain = true } } },
-      on_thermal = function(state, before)
-        changes[#changes + 1] = before .. ">" .. state
-      end,
-    }), { refresh = 500, thermal = "nominal" })
+    local run <close> = weft.run(
+      kit.graph(counter, {
+        params = { plain = false },
+        thermal = { fair = { scale = 0.5 }, serious = { params = { plain = true } } },
+        on_thermal = function(state, before)
+          changes[#changes + 1] = before .. ">" .. state
+        end,
+      }),
+      { refresh = 500, thermal = "nominal" }
+    )
     local before = run:stats()
     for _, state in ipairs { "serious", "fair", "nominal", "critical" } do
       run:submit()
@@ -98,10 +112,13 @@ describe("a paced run", function()
 
   it("lowers its scale when frames take too long, and keeps the output's size", function()
     local widths = {}
-    local run <close> = weft.run(kit.graph(function(g)
-      widths[g.size.width] = true
-      g:output("out", g:filter("f", { shader = kit.solid }))
-    end, { size = { 4096, 2048 }, pacing = { fps = 10000, scale = { min = 0.25 } } }), { refresh = 10000 })
+    local run <close> = weft.run(
+      kit.graph(function(g)
+        widths[g.size.width] = true
+        g:output("out", g:filter("f", { shader = kit.solid }))
+      end, { size = { 4096, 2048 }, pacing = { fps = 10000, scale = { min = 0.25 } } }),
+      { refresh = 10000 }
+    )
     run:step(12)
     assert.is_true(widths[4096] and next(widths, next(widths)) ~= nil)
     assert.equal(4096, run:read("out").width)
@@ -126,11 +143,12 @@ describe("the sensors", function()
       folder:write("sys [1]/" .. name, value .. "\n")
     end
     folder:write("graph.lua", SCRIPT)
-    return folder, function(command)
-      local status, output, errors = folder:shell("WEFT_SYSFS='sys [1]' weft " .. command)
-      assert.equal(0, status, errors)
-      return output
-    end
+    return folder,
+      function(command)
+        local status, output, errors = folder:shell("WEFT_SYSFS='sys [1]' weft " .. command)
+        assert.equal(0, status, errors)
+        return output
+      end
   end
 
   local function zone(degrees)
@@ -163,7 +181,10 @@ describe("the sensors", function()
     end
     for chip, state in pairs { amdgpu = "serious", nvme = "nominal" } do
       local at = "class/hwmon/hwmon3/"
-      assert.equal(state, state_of { [at .. "name"] = chip, [at .. "temp2_input"] = 91000, [at .. "temp2_max"] = 90000 })
+      assert.equal(
+        state,
+        state_of { [at .. "name"] = chip, [at .. "temp2_input"] = 91000, [at .. "temp2_max"] = 90000 }
+      )
     end
     assert.equal("low_power", state_of { ["firmware/acpi/platform_profile"] = "low-power" })
   end)
@@ -185,7 +206,9 @@ describe("priorities", function()
   -- Returns the stats and the warnings, and the nice value and policy of each thread as the kernel lists them.
   local function run_with(priorities, prefix)
     local folder <close> = kit.folder()
-    folder:write("graph.lua", ([[
+    folder:write(
+      "graph.lua",
+      ([[
       local weft = require "weft"
       return weft.graph {
         size = { 4, 4 },
@@ -193,10 +216,15 @@ describe("priorities", function()
         on_present = function() os.execute "cut -d' ' -f19,41 /proc/$PPID/task/*/stat > threads" end,
         build = function(g) g:output("out", g:filter("f", { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(1); }" })) end,
       }
-    ]]):format(priorities))
-    local status, output, errors = folder:shell(('XDG_CACHE_HOME="$PWD/cache" %s weft run . --paced --stats -'):format(prefix or ""))
+    ]]):format(priorities)
+    )
+    local status, output, errors =
+      folder:shell(('XDG_CACHE_HOME="$PWD/cache" %s weft run . --paced --stats -'):format(prefix or ""))
     assert.equal(0, status, errors)
-    return json.decode(output).priorities, select(2, errors:gsub("warning%[priority%]", "")), kit.read(folder:file "threads"), errors
+    return json.decode(output).priorities,
+      select(2, errors:gsub("warning%[priority%]", "")),
+      kit.read(folder:file "threads"),
+      errors
   end
 
   it("that are lower are granted to each role's own threads", function()
@@ -211,8 +239,11 @@ describe("priorities", function()
   end)
 
   it("that are refused give one warning with a remedy, and the run goes on", function()
-    local drop = select(2, kit.shell "id -u") == "0\n" and "setpriv --bounding-set -sys_nice --inh-caps -sys_nice" or ""
-    local granted, warnings, threads, errors = run_with('submit = "realtime", io = "high"', "prlimit --nice=0 --rtprio=0 " .. drop)
+    local drop = select(2, kit.shell "id -u") == "0\n"
+        and "setpriv --bounding-set -sys_nice --inh-caps -sys_nice"
+      or ""
+    local granted, warnings, threads, errors =
+      run_with('submit = "realtime", io = "high"', "prlimit --nice=0 --rtprio=0 " .. drop)
     assert.same({ "normal", "normal", 1 }, { granted[1].granted, granted[2].granted, warnings })
     assert.matches("ulimit %-e.*ulimit %-r", errors)
     assert.is_nil(threads:find "%-")

@@ -38,7 +38,13 @@ describe("the pacer", function()
   it("gives 24 on 60 Hz a strict 3:2 cadence", function()
     local frames = weft.simulate(graph { fps = 24 }, { frames = 5000, cost = 30 })
     for index = 2, #frames do
-      assert.same({ 5, 6 }, { frames[index].refreshes + frames[index - 1].refreshes, frames[index].refreshes * frames[index - 1].refreshes })
+      assert.same(
+        { 5, 6 },
+        {
+          frames[index].refreshes + frames[index - 1].refreshes,
+          frames[index].refreshes * frames[index - 1].refreshes,
+        }
+      )
     end
     assert.same({ false }, (changes(frames, "uneven")))
   end)
@@ -73,11 +79,14 @@ describe("the pacer", function()
 
   it("shows a frame at the refresh nearest the time asked", function()
     local times = { [0] = 0.5, 0.6, 2.004 }
-    local frames = weft.simulate(graph {
-      present_at = function(frame)
-        return times[frame.index]
-      end,
-    }, { frames = 4, cost = 1 })
+    local frames = weft.simulate(
+      graph {
+        present_at = function(frame)
+          return times[frame.index]
+        end,
+      },
+      { frames = 4, cost = 1 }
+    )
     for index, expected in ipairs { 0.5, 0.6, 2, 2 + 1 / 60 } do
       assert.near(expected, frames[index].time, 1e-9)
     end
@@ -129,7 +138,9 @@ describe("the governor", function()
     local frames = weft.simulate(hot, {
       frames = 900,
       heat = function(seconds)
-        return seconds >= 1 and seconds < 3 and "critical" or seconds >= 3 and seconds < 5 and "fair" or "nominal"
+        return seconds >= 1 and seconds < 3 and "critical"
+          or seconds >= 3 and seconds < 5 and "fair"
+          or "nominal"
       end,
     })
     local states, times = changes(frames, "state")
@@ -137,7 +148,10 @@ describe("the governor", function()
     for index, expected in ipairs { 0, 1, 8, 10 } do
       assert.near(expected, times[index], 0.08)
     end
-    assert.same({ { 1, 0.5, 0.75, 1 }, { 60, 30, 60 } }, { changes(frames, "scale"), (changes(frames, "fps")) })
+    assert.same(
+      { { 1, 0.5, 0.75, 1 }, { 60, 30, 60 } },
+      { changes(frames, "scale"), (changes(frames, "fps")) }
+    )
   end)
 
   it("does not flicker when a sensor flaps each second", function()
@@ -167,7 +181,10 @@ describe("assert.holds_pace", function()
   it("judges the frames after the first second", function()
     assert.holds_pace(graph { fps = "auto" }, { cost = 25 })
     assert.is_not.holds_pace(graph { fps = 60 }, { cost = 25 })
-    assert.matches("%d+ of %d+ frames were missed", select(2, pcall(assert.holds_pace, graph(), { cost = 25 })))
+    assert.matches(
+      "%d+ of %d+ frames were missed",
+      select(2, pcall(assert.holds_pace, graph(), { cost = 25 }))
+    )
     assert.matches("first second", select(2, pcall(assert.holds_pace, graph(), { cost = 1, frames = 10 })))
   end)
 

@@ -55,7 +55,7 @@ describe("weft view", function()
   end
 
   local function text(name)
-    return select(2, folder:shell("cat " .. name))
+    return (select(2, folder:shell("cat " .. name)))
   end
 
   local function xdotool(words)
@@ -99,7 +99,12 @@ describe("weft view", function()
 
   before_each(function()
     folder = kit.folder()
-    for name, contents in pairs { ["graph.lua"] = GRAPH, ["paint.glsl"] = SHADER, ["green.glsl"] = "#define GREEN 1.0", ["blue.lua"] = "return 0" } do
+    for name, contents in pairs {
+      ["graph.lua"] = GRAPH,
+      ["paint.glsl"] = SHADER,
+      ["green.glsl"] = "#define GREEN 1.0",
+      ["blue.lua"] = "return 0",
+    } do
       folder:write(name, contents)
     end
     weft.pixels({ size = { 1, 1 }, fill = 0 }):save(folder:file "plate.exr")
@@ -108,7 +113,11 @@ describe("weft view", function()
       display = tonumber(text "display")
       return display
     end)
-    folder:shell(("{ { DISPLAY=:%d timeout 200 weft view . --stats stats.json; echo $? >status; } >frames 2>errors & }"):format(display))
+    folder:shell(
+      ("{ { DISPLAY=:%d timeout 200 weft view . --stats stats.json; echo $? >status; } >frames 2>errors & }"):format(
+        display
+      )
+    )
     shows "00ff00"
     xdotool "mousemove 400 200"
   end)

@@ -42,8 +42,8 @@ int start(lua_State *L) {
   return 1;
 }
 
-// box(name, y, width, fn) calls fn inside a box at the left, whose top or, if y is negative, bottom is |y| from
-// the window's.
+// box(name, y, width, fn) calls fn inside a box at the left, whose top or, if y is negative, bottom is |y|
+// from the window's.
 int box(lua_State *L) {
   float y = number(L, 2), width = number(L, 3), height = ImGui::GetIO().DisplaySize.y;
   ImGui::SetNextWindowPos(ImVec2(8, y < 0 ? height + y : y), ImGuiCond_Always, ImVec2(0, y < 0 ? 1 : 0));
@@ -60,7 +60,8 @@ int box(lua_State *L) {
 // text(words, alarming)
 int text(lua_State *L) {
   const char *words = luaL_checkstring(L, 1);
-  ImGui::PushStyleColor(ImGuiCol_Text, lua_toboolean(L, 2) ? ImVec4(1, 0.45F, 0.4F, 1) : ImVec4(0.8F, 0.8F, 0.8F, 1));
+  ImGui::PushStyleColor(ImGuiCol_Text,
+                        lua_toboolean(L, 2) ? ImVec4(1, 0.45F, 0.4F, 1) : ImVec4(0.8F, 0.8F, 0.8F, 1));
   ImGui::TextWrapped("%s", words);
   ImGui::PopStyleColor();
   return 0;
@@ -73,10 +74,13 @@ int slider(lua_State *L) {
   const char *label = luaL_checkstring(L, 1), *format = luaL_checkstring(L, 5);
   double value = luaL_checknumber(L, 2), least = lua_tonumber(L, 3), most = lua_tonumber(L, 4);
   bool bounded = lua_isnumber(L, 3) && lua_isnumber(L, 4);
-  ImGuiSliderFlags flags = ImGuiSliderFlags_NoInput | (least >= 0 && most >= 1000 ? ImGuiSliderFlags_Logarithmic : 0);
-  bool changed = bounded ? ImGui::SliderScalar(label, ImGuiDataType_Double, &value, &least, &most, format, flags)
-                         : ImGui::DragScalar(label, ImGuiDataType_Double, &value, 0.01F * static_cast<float>(1 + (value < 0 ? -value : value)),
-                                             nullptr, nullptr, format, ImGuiSliderFlags_NoInput);
+  ImGuiSliderFlags flags =
+      ImGuiSliderFlags_NoInput | (least >= 0 && most >= 1000 ? ImGuiSliderFlags_Logarithmic : 0);
+  bool changed = bounded
+                     ? ImGui::SliderScalar(label, ImGuiDataType_Double, &value, &least, &most, format, flags)
+                     : ImGui::DragScalar(label, ImGuiDataType_Double, &value,
+                                         0.01F * static_cast<float>(1 + (value < 0 ? -value : value)),
+                                         nullptr, nullptr, format, ImGuiSliderFlags_NoInput);
   lua_pushnumber(L, value);
   return changed;
 }
@@ -115,8 +119,8 @@ float plotted(void *state, int index) {
 
 // plot(caption, values, most)
 int plot(lua_State *L) {
-  ImGui::PlotLines("##plot", plotted, L, static_cast<int>(luaL_len(L, 2)), 0, luaL_checkstring(L, 1), 0, number(L, 3),
-                   ImVec2(ImGui::GetContentRegionAvail().x, 48));
+  ImGui::PlotLines("##plot", plotted, L, static_cast<int>(luaL_len(L, 2)), 0, luaL_checkstring(L, 1), 0,
+                   number(L, 3), ImVec2(ImGui::GetContentRegionAvail().x, 48));
   return 0;
 }
 
@@ -146,7 +150,8 @@ int finish(lua_State *L) {
 } // namespace
 
 extern "C" void open_panel(lua_State *L) {
-  static const luaL_Reg functions[] = {{"font", font},     {"start", start},   {"box", box},   {"text", text},     {"slider", slider},
-                                       {"toggle", toggle}, {"choice", choice}, {"plot", plot}, {"finish", finish}, {nullptr, nullptr}};
+  static const luaL_Reg functions[] = {
+      {"font", font},     {"start", start},   {"box", box},   {"text", text},     {"slider", slider},
+      {"toggle", toggle}, {"choice", choice}, {"plot", plot}, {"finish", finish}, {nullptr, nullptr}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -27,7 +27,8 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
                      : key == GLFW_KEY_ESCAPE ? "escape"
                      : key == GLFW_KEY_RIGHT  ? "right"
                                               : glfwGetKeyName(key, scancode);
-  if (name && state.key_count < MOST_KEYS && (action == GLFW_PRESS || (action == GLFW_REPEAT && key == GLFW_KEY_RIGHT)))
+  if (name && state.key_count < MOST_KEYS &&
+      (action == GLFW_PRESS || (action == GLFW_REPEAT && key == GLFW_KEY_RIGHT)))
     state.keys[state.key_count++] = name;
 }
 
@@ -59,7 +60,8 @@ static int window_open(lua_State *L) {
     double across = width / mode->width, down = height / mode->height, most = across > down ? across : down;
     double shrink = most > 1 ? most / 0.9 : 1;
     glfwWindowHint(GLFW_CLIENT_API, GLFW_NO_API);
-    state.window = glfwCreateWindow((int)(width / shrink + 0.999), (int)(height / shrink + 0.999), title, NULL, NULL);
+    state.window =
+        glfwCreateWindow((int)(width / shrink + 0.999), (int)(height / shrink + 0.999), title, NULL, NULL);
   }
   if (!mode || !state.window || !glfwGetX11Display()) {
     glfwGetError(&why);
@@ -107,7 +109,8 @@ static int window_poll(lua_State *L) {
 }
 
 __attribute__((visibility("default"))) int luaopen_weft_window(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open", window_open}, {"poll", window_poll}, {"close", window_close}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"open", window_open}, {"poll", window_poll}, {"close", window_close}, {NULL, NULL}};
   luaL_newlib(L, functions);
   open_panel(L);
   return 1;

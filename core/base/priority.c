@@ -21,7 +21,8 @@ static bool set_policy(pid_t id, int policy, int rank) {
 
 weft_level priority_take(pid_t id, weft_level level) {
   /* Refused the first, it tries for the second. */
-  if ((level == WEFT_LEVEL_REALTIME && !set_policy(id, SCHED_FIFO, REALTIME_RANK)) || level == WEFT_LEVEL_HIGH) {
+  if ((level == WEFT_LEVEL_REALTIME && !set_policy(id, SCHED_FIFO, REALTIME_RANK)) ||
+      level == WEFT_LEVEL_HIGH) {
     set_policy(id, SCHED_OTHER, 0);
     setpriority(PRIO_PROCESS, (id_t)id, -NICE_STEP);
   } else if (level == WEFT_LEVEL_LOW) {

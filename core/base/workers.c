@@ -56,7 +56,8 @@ weft_level workers_level(const workers *pool) {
 }
 
 static void add_thread(workers *pool) {
-  pool->thread_count += uv_thread_create(&pool->threads[pool->thread_count], pool->thread_count ? start_another : start_first, pool) == 0;
+  pool->thread_count += uv_thread_create(&pool->threads[pool->thread_count],
+                                         pool->thread_count ? start_another : start_first, pool) == 0;
 }
 
 workers *workers_create(weft_level level) {

@@ -18,7 +18,7 @@ weft_status recorder_start(recorder *recorder, uint32_t batch_count, gpu_command
 /* lavapipe 22 skips a barrier that is the first or last command of its buffer, and may then overwrite aliased
  * memory while a draw still reads it. So on the CPU each buffer starts and ends with a harmless command. */
 static void pad(const recorder *recorder) {
-  if (recorder->buffer && 
+  if (recorder->buffer &&
       recorder->lanes->device->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
     vkCmdSetLineWidth(recorder->buffer, 1);
 }

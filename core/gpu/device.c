@@ -29,8 +29,10 @@ typedef struct queue_request {
 } queue_request;
 
 static const VkQueueGlobalPriorityEXT QUEUE_PRIORITIES[] = {
-    [WEFT_LEVEL_NORMAL] = VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_EXT, [WEFT_LEVEL_REALTIME] = VK_QUEUE_GLOBAL_PRIORITY_REALTIME_EXT,
-    [WEFT_LEVEL_HIGH] = VK_QUEUE_GLOBAL_PRIORITY_HIGH_EXT, [WEFT_LEVEL_LOW] = VK_QUEUE_GLOBAL_PRIORITY_LOW_EXT,
+    [WEFT_LEVEL_NORMAL] = VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_EXT,
+    [WEFT_LEVEL_REALTIME] = VK_QUEUE_GLOBAL_PRIORITY_REALTIME_EXT,
+    [WEFT_LEVEL_HIGH] = VK_QUEUE_GLOBAL_PRIORITY_HIGH_EXT,
+    [WEFT_LEVEL_LOW] = VK_QUEUE_GLOBAL_PRIORITY_LOW_EXT,
     [WEFT_LEVEL_BACKGROUND] = VK_QUEUE_GLOBAL_PRIORITY_LOW_EXT};
 
 static uint32_t family_of(const weft_device *device, int channel) {
@@ -64,31 +66,37 @@ static void describe_queues(weft_device *device, const weft_device_desc *desc, V
     request->ranked |= level != WEFT_LEVEL_NORMAL;
     request->priorities[at] = (VkDeviceQueueGlobalPriorityCreateInfoEXT){
         VK_STRUCTURE_TYPE_DEVICE_QUEUE_GLOBAL_PRIORITY_CREATE_INFO_EXT, NULL, QUEUE_PRIORITIES[level]};
-    request->families[at] = (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
-                                          .pNext = level ? &request->priorities[at] : NULL,
-                                          .queueFamilyIndex = place.family,
-                                          .queueCount = MAX(request->families[at].queueCount, place.index + 1),
-                                          .pQueuePriorities = equal};
+    request->families[at] =
+        (VkDeviceQueueCreateInfo){.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+                                  .pNext = level ? &request->priorities[at] : NULL,
+                                  .queueFamilyIndex = place.family,
+                                  .queueCount = MAX(request->families[at].queueCount, place.index + 1),
+                                  .pQueuePriorities = equal};
   }
 }
 
 static bool has_feedback(const gpu_adapter *adapter) {
-  VkPhysicalDevicePresentWaitFeaturesKHR wait = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR};
-  VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &wait};
+  VkPhysicalDevicePresentWaitFeaturesKHR wait = {
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR};
+  VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+                                        .pNext = &wait};
   if (adapter_has_extension(adapter, VK_KHR_PRESENT_WAIT_EXTENSION_NAME))
     vkGetPhysicalDeviceFeatures2(adapter->handle, &features);
   return wait.presentWait;
 }
 
 /* Shaders get every Vulkan 1.0 feature that the device has. The rest is what Vulkan 1.3 guarantees. */
-static VkResult create_handle(weft_device *device, const weft_device_desc *desc, VkQueueGlobalPriorityEXT most) {
+static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
+                              VkQueueGlobalPriorityEXT most) {
   const gpu_adapter *adapter = &device->adapter;
   bool feedback = desc->presents && has_feedback(adapter);
-  VkPhysicalDevicePresentIdFeaturesKHR id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, NULL, true};
-  VkPhysicalDevicePresentWaitFeaturesKHR wait = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR, &id, true};
+  VkPhysicalDevicePresentIdFeaturesKHR id = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, NULL,
+                                             true};
+  VkPhysicalDevicePresentWaitFeaturesKHR wait = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
+                                                 &id, true};
   VkPhysicalDeviceVulkan13Features v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-.pNext = feedback ? &wait : NULL,
-.robustImageAccess = true,
+                                          .pNext = feedback ? &wait : NULL,
+                                          .robustImageAccess = true,
                                           .shaderDemoteToHelperInvocation = true,
                                           .shaderTerminateInvocation = true,
                                           .synchronization2 = true,
@@ -105,7 +113,8 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   queue_request queues = {0};
   describe_queues(device, desc, most, &queues);
   const char *extensions[] = {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
-                              VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_PRESENT_ID_EXTENSION_NAME, VK_KHR_PRESENT_WAIT_EXTENSION_NAME};
+                              VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_PRESENT_ID_EXTENSION_NAME,
+                              VK_KHR_PRESENT_WAIT_EXTENSION_NAME};
   VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                              .pNext = &v12,
                              .queueCreateInfoCount = device->family_count,
@@ -116,15 +125,20 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
   device->presents = desc->presents;
   if (feedback && !result)
-    device->wait_for_present = (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device->handle, "vkWaitForPresentKHR");
+    device->wait_for_present =
+        (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device->handle, "vkWaitForPresentKHR");
   return result;
 }
 
 /* If the queues' priorities are refused it goes without the raised ones, and then without any. */
-static weft_status create_with_priorities(weft_device *device, const weft_device_desc *desc, weft_error *error) {
-  static const VkQueueGlobalPriorityEXT limits[] = {VK_QUEUE_GLOBAL_PRIORITY_REALTIME_EXT, VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_EXT, 0};
+static weft_status create_with_priorities(weft_device *device, const weft_device_desc *desc,
+                                          weft_error *error) {
+  static const VkQueueGlobalPriorityEXT limits[] = {VK_QUEUE_GLOBAL_PRIORITY_REALTIME_EXT,
+                                                    VK_QUEUE_GLOBAL_PRIORITY_MEDIUM_EXT, 0};
   VkResult result = VK_ERROR_NOT_PERMITTED_EXT;
-  size_t i = adapter_has_extension(&device->adapter, VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME) ? 0 : COUNT_OF(limits) - 1;
+  size_t i = adapter_has_extension(&device->adapter, VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME)
+                 ? 0
+                 : COUNT_OF(limits) - 1;
   for (; i < COUNT_OF(limits) && result != VK_SUCCESS; i++)
     result = create_handle(device, desc, limits[i]);
   return gpu_result(NULL, result, "opening the device", error);

@@ -95,7 +95,8 @@ weft_status gpu_lanes_wait(const gpu_lanes *lanes, int channel, uint64_t value, 
 
 typedef struct gpu_screen gpu_screen;
 
-weft_status gpu_screen_create(weft_device *device, const weft_window *window, gpu_screen **screen, weft_error *error);
+weft_status gpu_screen_create(weft_device *device, const weft_window *window, gpu_screen **screen,
+                              weft_error *error);
 void gpu_screen_destroy(gpu_screen *screen);
 bool gpu_screen_has_feedback(const gpu_screen *screen);
 

@@ -91,7 +91,8 @@ static weft_status start(gpu_instance *instance, const weft_device_desc *desc, w
                                       .pEnabledValidationFeatures = &(VkValidationFeatureEnableEXT){
                                           VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
   const char *layer = LAYER;
-  const char *extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME, "VK_KHR_xlib_surface", VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+  const char *extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME, "VK_KHR_xlib_surface",
+                              VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
   VkApplicationInfo application = {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Weft", .apiVersion = VK_API_VERSION_1_3};
   VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,

@@ -45,8 +45,9 @@ static VkResult create_objects(gpu_screen *screen) {
     result = vkCreateSemaphore(device, &semaphore, NULL, &screen->copied[i]);
   result = result ? result : vkCreateFence(device, &fence, NULL, &screen->idle);
   result = result ? result : vkCreateCommandPool(device, &pool, NULL, &screen->pool);
-  VkCommandBufferAllocateInfo buffer = {
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = screen->pool, .commandBufferCount = 1};
+  VkCommandBufferAllocateInfo buffer = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                        .commandPool = screen->pool,
+                                        .commandBufferCount = 1};
   return result ? result : vkAllocateCommandBuffers(device, &buffer, &screen->buffer);
 }
 
@@ -60,12 +61,15 @@ weft_status gpu_screen_create(weft_device *device, const weft_window *window, gp
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "a run with a window needs a device made with `presents`");
   create_xlib_surface *create =
       (create_xlib_surface *)vkGetInstanceProcAddr(device->instance->handle, "vkCreateXlibSurfaceKHR");
-  xlib_surface_info info = {VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR, NULL, 0, window->x11_display, window->x11_window};
+  xlib_surface_info info = {VK_STRUCTURE_TYPE_XLIB_SURFACE_CREATE_INFO_KHR, NULL, 0, window->x11_display,
+                            window->x11_window};
   TRY(gpu_result(device, create(device->instance->handle, &info, NULL, &made->surface), DOING, error));
   VkBool32 can = false;
-  vkGetPhysicalDeviceSurfaceSupportKHR(device->adapter.handle, made->queue->place.family, made->surface, &can);
+  vkGetPhysicalDeviceSurfaceSupportKHR(device->adapter.handle, made->queue->place.family, made->surface,
+                                       &can);
   if (!can)
-    return fail(error, WEFT_DEVICE, NOWHERE, "the device %s cannot draw on this display; pick another with --device",
+    return fail(error, WEFT_DEVICE, NOWHERE,
+                "the device %s cannot draw on this display; pick another with --device",
                 device->adapter.info.name);
   return gpu_result(device, create_objects(made), DOING, error);
 }
@@ -110,22 +114,25 @@ static VkSurfaceFormatKHR choose_format(const gpu_screen *screen) {
 static VkResult renew_swapchain(gpu_screen *screen) {
   VkSurfaceCapabilitiesKHR can;
   drop_swapchain(screen);
-  VkResult result = vkGetPhysicalDeviceSurfaceCapabilitiesKHR(screen->device->adapter.handle, screen->surface, &can);
+  VkResult result =
+      vkGetPhysicalDeviceSurfaceCapabilitiesKHR(screen->device->adapter.handle, screen->surface, &can);
   if (result || !can.currentExtent.width || !can.currentExtent.height)
     return result;
   VkSurfaceFormatKHR format = choose_format(screen);
-  VkSwapchainCreateInfoKHR info = {.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
-                                   .surface = screen->surface,
-                                   .minImageCount = can.minImageCount,
-                                   .imageFormat = format.format,
-                                   .imageColorSpace = format.colorSpace,
-                                   .imageExtent = can.currentExtent,
-                                   .imageArrayLayers = 1,
-                                   .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
-                                   .preTransform = can.currentTransform,
-                                   .compositeAlpha = (VkCompositeAlphaFlagBitsKHR)(can.supportedCompositeAlpha & -can.supportedCompositeAlpha),
-                                   .presentMode = VK_PRESENT_MODE_FIFO_KHR,
-                                   .clipped = true};
+  VkSwapchainCreateInfoKHR info = {
+      .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
+      .surface = screen->surface,
+      .minImageCount = can.minImageCount,
+      .imageFormat = format.format,
+      .imageColorSpace = format.colorSpace,
+      .imageExtent = can.currentExtent,
+      .imageArrayLayers = 1,
+      .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+      .preTransform = can.currentTransform,
+      .compositeAlpha =
+          (VkCompositeAlphaFlagBitsKHR)(can.supportedCompositeAlpha & -can.supportedCompositeAlpha),
+      .presentMode = VK_PRESENT_MODE_FIFO_KHR,
+      .clipped = true};
   screen->extent = can.currentExtent;
   screen->stale = false;
   uint32_t count = 0;
@@ -139,13 +146,27 @@ static VkResult renew_swapchain(gpu_screen *screen) {
 static void record_present(const gpu_screen *screen, gpu_resource *from, VkImage image) {
   gpu_resource target = {.device = screen->device,
                          .image = image,
-                         .shape = {.width = screen->extent.width, .height = screen->extent.height, .slices = 1, .mips = 1, .layers = 1}};
-  VkImageMemoryBarrier2 transition = image_transition(
-      &target, &(plan_barrier){.parts = {0, 1, 0, 1}, .from = {SYNC_ALL, ACCESS_ALL}, .to = {SYNC_ALL, ACCESS_ALL}, .from_layout = LAYOUT_UNDEFINED});
-  VkMemoryBarrier2 everything = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2, NULL, transition.srcStageMask, transition.srcAccessMask,
-                                 transition.dstStageMask, transition.dstAccessMask};
-  VkDependencyInfo dependency = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO, .memoryBarrierCount = 1, .pMemoryBarriers = &everything,
-                                 .imageMemoryBarrierCount = 1, .pImageMemoryBarriers = &transition};
+                         .shape = {.width = screen->extent.width,
+                                   .height = screen->extent.height,
+                                   .slices = 1,
+                                   .mips = 1,
+                                   .layers = 1}};
+  VkImageMemoryBarrier2 transition =
+      image_transition(&target, &(plan_barrier){.parts = {0, 1, 0, 1},
+                                                .from = {SYNC_ALL, ACCESS_ALL},
+                                                .to = {SYNC_ALL, ACCESS_ALL},
+                                                .from_layout = LAYOUT_UNDEFINED});
+  VkMemoryBarrier2 everything = {VK_STRUCTURE_TYPE_MEMORY_BARRIER_2,
+                                 NULL,
+                                 transition.srcStageMask,
+                                 transition.srcAccessMask,
+                                 transition.dstStageMask,
+                                 transition.dstAccessMask};
+  VkDependencyInfo dependency = {.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                 .memoryBarrierCount = 1,
+                                 .pMemoryBarriers = &everything,
+                                 .imageMemoryBarrierCount = 1,
+                                 .pImageMemoryBarriers = &transition};
   vkCmdPipelineBarrier2(screen->buffer, &dependency);
   record_scale(screen->buffer, region_whole(from), region_whole(&target), WEFT_FILTER_NEAREST);
   transition.oldLayout = VK_IMAGE_LAYOUT_GENERAL;
@@ -158,14 +179,28 @@ static VkResult copy_and_present(gpu_screen *screen, gpu_resource *from, uint32_
   VkDevice device = screen->device->handle;
   vkResetCommandPool(device, screen->pool, 0);
   vkResetFences(device, 1, &screen->idle);
-  vkBeginCommandBuffer(screen->buffer, &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
+  vkBeginCommandBuffer(screen->buffer,
+                       &(VkCommandBufferBeginInfo){.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
   record_present(screen, from, screen->images[index]);
   VkResult result = vkEndCommandBuffer(screen->buffer);
-  VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO, NULL, 1, &screen->acquired,
-                         &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT}, 1, &screen->buffer, 1, &screen->copied[index]};
+  VkSubmitInfo submit = {VK_STRUCTURE_TYPE_SUBMIT_INFO,
+                         NULL,
+                         1,
+                         &screen->acquired,
+                         &(VkPipelineStageFlags){VK_PIPELINE_STAGE_ALL_COMMANDS_BIT},
+                         1,
+                         &screen->buffer,
+                         1,
+                         &screen->copied[index]};
   VkPresentIdKHR id = {VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, 1, &(uint64_t){++screen->presents}};
-  VkPresentInfoKHR present = {VK_STRUCTURE_TYPE_PRESENT_INFO_KHR, gpu_screen_has_feedback(screen) ? &id : NULL, 1,
-                              &screen->copied[index], 1, &screen->swapchain, &index, NULL};
+  VkPresentInfoKHR present = {VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+                              gpu_screen_has_feedback(screen) ? &id : NULL,
+                              1,
+                              &screen->copied[index],
+                              1,
+                              &screen->swapchain,
+                              &index,
+                              NULL};
   uv_mutex_lock(&screen->queue->lock);
   result = result ? result : vkQueueSubmit(screen->queue->handle, 1, &submit, screen->idle);
   VkResult shown = result ? result : vkQueuePresentKHR(screen->queue->handle, &present);
@@ -186,12 +221,14 @@ weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, bool *se
     TRY(gpu_result(device, renew_swapchain(screen), DOING, error));
   if (!screen->swapchain)
     return WEFT_OK;
-  VkResult result = vkAcquireNextImageKHR(device->handle, screen->swapchain, PATIENCE_NS, screen->acquired, VK_NULL_HANDLE, &index);
+  VkResult result = vkAcquireNextImageKHR(device->handle, screen->swapchain, PATIENCE_NS, screen->acquired,
+                                          VK_NULL_HANDLE, &index);
   screen->stale = result == VK_SUBOPTIMAL_KHR;
   if (result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR)
     result = copy_and_present(screen, image, index);
   if (result == VK_SUCCESS && device->wait_for_present)
-    *seen = device->wait_for_present(device->handle, screen->swapchain, screen->presents, PATIENCE_NS) == VK_SUCCESS;
+    *seen = device->wait_for_present(device->handle, screen->swapchain, screen->presents, PATIENCE_NS) ==
+            VK_SUCCESS;
   screen->stale |= result == VK_SUBOPTIMAL_KHR || result == VK_ERROR_OUT_OF_DATE_KHR;
   return result == VK_ERROR_OUT_OF_DATE_KHR ? WEFT_OK : gpu_result(device, result, DOING, error);
 }

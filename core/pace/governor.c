@@ -20,7 +20,8 @@ struct weft_governor {
   double calm_since, extreme; /* the cheapest of the dear frames, or the dearest of the calm ones */
 };
 
-weft_status weft_governor_create(const weft_governor_desc *desc, weft_governor **governor, weft_error *error) {
+weft_status weft_governor_create(const weft_governor_desc *desc, weft_governor **governor,
+                                 weft_error *error) {
   weft_governor_desc full = desc ? *desc : (weft_governor_desc){0};
   full.hold = full.hold > 0 ? full.hold : 5;
   full.max_scale = full.max_scale > 0 ? full.max_scale : 1;
@@ -53,8 +54,8 @@ weft_thermal weft_governor_state(weft_governor *governor, double now, weft_therm
 /* A frame's cost goes with its area. */
 static void rescale(weft_governor *governor, double now, double budget) {
   double fitting = governor->scale * sqrt(AIM * budget / governor->extreme);
-  governor->scale =
-      fmin(fmax(floor(fitting / SCALE_STEP) * SCALE_STEP, governor->desc.min_scale), governor->desc.max_scale);
+  governor->scale = fmin(fmax(floor(fitting / SCALE_STEP) * SCALE_STEP, governor->desc.min_scale),
+                         governor->desc.max_scale);
   governor->dear_frames = 0;
   governor->calm_since = now;
   governor->extreme = 0;

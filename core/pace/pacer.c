@@ -9,10 +9,10 @@
 #include <stdlib.h>
 
 #define ROUNDING 1e-6
-#define SAFETY 1.25           /* times the dearest recent frame, ... */
-#define SAFETY_SECONDS 0.002  /* ... and this much more, is how early a frame starts */
+#define SAFETY 1.25            /* times the dearest recent frame, ... */
+#define SAFETY_SECONDS 0.002   /* ... and this much more, is how early a frame starts */
 #define HEADROOM_SECONDS 0.001 /* that frames must leave at a higher rate, for it to be tried */
-#define LEAST_PATIENCE 2.0    /* seconds of such frames before that; it doubles when a climb fails */
+#define LEAST_PATIENCE 2.0     /* seconds of such frames before that; it doubles when a climb fails */
 #define MOST_PATIENCE 64.0
 #define FAILED_CLIMB 5.0 /* a drop this soon after a climb */
 #define FOLLOWING 0.25   /* of each error in the display's phase */
@@ -41,7 +41,8 @@ struct weft_pacer {
 weft_status weft_pacer_create(double refresh, weft_pacer **pacer, weft_error *error) {
   *pacer = NULL;
   if (!(refresh >= 1 && refresh <= 10000))
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a display refreshes 1 to 10000 times a second, not %g", refresh);
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a display refreshes 1 to 10000 times a second, not %g",
+                refresh);
   *pacer = malloc(sizeof **pacer);
   if (!*pacer)
     return fail_memory(error);
@@ -87,8 +88,9 @@ double weft_pacer_start(const weft_pacer *pacer, double at) {
 static void note_overrun(chooser *chooser, double now, double refreshes) {
   chooser->overrun_at[chooser->overruns % OVERRUNS] = now;
   chooser->overrun_cost[chooser->overruns++ % OVERRUNS] = refreshes;
-  bool lasting = ++chooser->in_a_row >= OVERRUNS ||
-                 (chooser->overruns >= OVERRUNS && now - chooser->overrun_at[chooser->overruns % OVERRUNS] <= 1);
+  bool lasting =
+      ++chooser->in_a_row >= OVERRUNS ||
+      (chooser->overruns >= OVERRUNS && now - chooser->overrun_at[chooser->overruns % OVERRUNS] <= 1);
   if (!lasting)
     return;
   for (int i = 0; i < OVERRUNS; i++)

@@ -51,23 +51,30 @@ static double read_celsius(const char *stem, const char *rest) {
   return celsius > 0 && celsius < 200 ? celsius : NAN;
 }
 
-static void add_source(weft_sensors *sensors, source found, const char *name, double throttles, double protects) {
+static void add_source(weft_sensors *sensors, source found, const char *name, double throttles,
+                       double protects) {
   weft_sensor *sensor = &found.sensor;
   snprintf(sensor->name, sizeof sensor->name, "%s", name ? name : "");
   sensor->critical_at = isnan(protects) ? throttles + USUAL_GAP : protects - CRITICAL_BELOW;
-  sensor->serious_at = isnan(throttles) ? sensor->critical_at - USUAL_GAP : fmin(throttles, sensor->critical_at);
-  source *added = !sensor->has_temperature || !isnan(sensor->critical_at) ? LIST_ADD(&sensors->arena, sensors->sources) : NULL;
+  sensor->serious_at =
+      isnan(throttles) ? sensor->critical_at - USUAL_GAP : fmin(throttles, sensor->critical_at);
+  source *added = !sensor->has_temperature || !isnan(sensor->critical_at)
+                      ? LIST_ADD(&sensors->arena, sensors->sources)
+                      : NULL;
   if (added)
     *added = found;
 }
 
 static void add_zone(weft_sensors *sensors, const char *path) {
-  char *folder = arena_printf(&sensors->arena, "%.*s", (int)(strlen(path) - strlen("temp")), path), line[64], file[64];
+  char *folder = arena_printf(&sensors->arena, "%.*s", (int)(strlen(path) - strlen("temp")), path), line[64],
+       file[64];
   double throttles = NAN, protects = NAN;
   for (int i = 0; folder && i < MOST_TRIPS; i++) {
     snprintf(file, sizeof file, "trip_point_%d_type", i);
     const char *type = read_line(folder, file, line);
-    double *limit = !strcmp(type, "passive") ? &throttles : !strcmp(type, "hot") || !strcmp(type, "critical") ? &protects : NULL;
+    double *limit = !strcmp(type, "passive")                            ? &throttles
+                    : !strcmp(type, "hot") || !strcmp(type, "critical") ? &protects
+                                                                        : NULL;
     snprintf(file, sizeof file, "trip_point_%d_temp", i);
     if (limit)
       *limit = fmin(*limit, read_celsius(folder, file));
@@ -167,17 +174,19 @@ const weft_sensor *weft_sensors_read(weft_sensors *sensors, uint32_t index) {
   char line[64];
   unsigned degrees;
   if (!sensor->has_temperature) {
-    bool saving = !strcmp(read_line(from->path, "", line), "low-power") || !strcmp(line, "quiet") || !strcmp(line, "cool");
+    bool saving = !strcmp(read_line(from->path, "", line), "low-power") || !strcmp(line, "quiet") ||
+                  !strcmp(line, "cool");
     sensor->state = saving ? WEFT_THERMAL_LOW_POWER : WEFT_THERMAL_NOMINAL;
     return sensor;
   }
   if (from->gpu)
-    sensor->celsius = sensors->gpu_temperature(from->gpu, NVML_GPU_TEMPERATURE, &degrees) == 0 ? (double)degrees : NAN;
+    sensor->celsius =
+        sensors->gpu_temperature(from->gpu, NVML_GPU_TEMPERATURE, &degrees) == 0 ? (double)degrees : NAN;
   else
     sensor->celsius = read_celsius(from->path, "");
-  sensor->state = sensor->celsius >= sensor->critical_at                ? WEFT_THERMAL_CRITICAL
-                  : sensor->celsius >= sensor->serious_at               ? WEFT_THERMAL_SERIOUS
+  sensor->state = sensor->celsius >= sensor->critical_at               ? WEFT_THERMAL_CRITICAL
+                  : sensor->celsius >= sensor->serious_at              ? WEFT_THERMAL_SERIOUS
                   : sensor->celsius >= sensor->serious_at - FAIR_BELOW ? WEFT_THERMAL_FAIR
-                                                                        : WEFT_THERMAL_NOMINAL;
+                                                                       : WEFT_THERMAL_NOMINAL;
   return sensor;
 }

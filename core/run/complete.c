@@ -46,7 +46,8 @@ static weft_completion_kind take_news(weft_run *run, frame *oldest, uint32_t *st
     run->events_moved = false;
     return WEFT_COMPLETION_EVENT;
   }
-  if (!oldest || run->settled < oldest->serial || oldest->saves || (run->pacing.pacer && run->pacing.shown < oldest->serial))
+  if (!oldest || run->settled < oldest->serial || oldest->saves ||
+      (run->pacing.pacer && run->pacing.shown < oldest->serial))
     return WEFT_COMPLETION_NONE;
   run->retired++;
   return WEFT_COMPLETION_FRAME;
@@ -62,7 +63,8 @@ static weft_completion_kind wait_for_news(weft_run *run, frame *oldest, double d
     weft_completion_kind kind = take_news(run, oldest, step);
     if (kind != WEFT_COMPLETION_NONE || !oldest)
       return kind;
-    double now = clock_seconds(), patience = fmax(run->progress_at, run->pacing.idle_until) + run->desc.timeout;
+    double now = clock_seconds(),
+           patience = fmax(run->progress_at, run->pacing.idle_until) + run->desc.timeout;
     if (now >= patience)
       explain_stall(run, &run->failure);
     if (now >= fmin(deadline, patience))
@@ -87,7 +89,8 @@ static void describe_showing(weft_run *run, const frame *frame, weft_completion 
   run->stats.summary.missed += showing.missed;
   run->stats.summary.uneven += showing.uneven;
   if (showing.refreshes && (showing.missed || frame->desc.present_at > 0))
-    run->clock.slip = fmax(run->clock.slip + showing.refreshes / run->desc.refresh - run->clock.interval, -showing.interval);
+    run->clock.slip = fmax(run->clock.slip + showing.refreshes / run->desc.refresh - run->clock.interval,
+                           -showing.interval);
   run->clock.interval = showing.interval;
 }
 

@@ -74,7 +74,7 @@ static bool find_candidate(weft_run *run, int channel, candidate *found) {
   const frame *frame = place.frame;
   /* A file's fault is noted before its gate opens, so the gate is looked at first. */
   if (!frame || batch_gate(run, place).step || (run->closing && frame->serial > run->started) ||
-      frame->serial >= run->fault_serial || frame->serial > run->pacing.released )
+      frame->serial >= run->fault_serial || frame->serial > run->pacing.released)
     return false;
   bool fills = place.batch == PLAN_NONE;
   *found = (candidate){place,

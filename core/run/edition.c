@@ -62,7 +62,8 @@ static void record_job(worker_job *job) {
 
 /* On a thread of the `record` role, for its priority. */
 static weft_status record(weft_run *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
-  recording self = {.job.work = record_job, .lanes = run->lanes, .frame = frame, .commands = commands, .error = error};
+  recording self = {
+      .job.work = record_job, .lanes = run->lanes, .frame = frame, .commands = commands, .error = error};
   uv_sem_init(&self.done, 0);
   workers_post(run->recorders, &self.job);
   uv_sem_wait(&self.done);
@@ -90,11 +91,13 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
     gpu_frame frame = {edition->plan,
                        list_resources(edition, parity, false),
                        list_resources(edition, parity, true),
-                       edition->groundwork->pipelines, staging,
+                       edition->groundwork->pipelines,
+                       staging,
                        edition->values.step_offsets,
                        slot->uniforms,
                        slot->timer,
-                       run->desc.timing, false};
+                       run->desc.timing,
+                       false};
     if (edition->arena.failed)
       return fail_memory(error);
     TRY(record(run, &frame, &slot->commands[parity], error));

@@ -20,7 +20,8 @@ void weft_run_seek(weft_run *run, int64_t index) {
 void weft_run_set_rate(weft_run *run, weft_rate rate) {
   run->clock.rate = rate;
   if (!run->submitted)
-    run->clock.next.delta = run->clock.interval = 1 / (run->desc.refresh > 0 && rate.fps > 0 ? rate.fps : run->desc.fps);
+    run->clock.next.delta = run->clock.interval =
+        1 / (run->desc.refresh > 0 && rate.fps > 0 ? rate.fps : run->desc.fps);
 }
 
 weft_clock weft_run_clock(const weft_run *run) {
@@ -114,7 +115,7 @@ static void set_values(weft_run *run, const frame *frame) {
   edition *edition = frame->edition;
   frame_slot *slot = frame->slot;
   frame_values values = {edition->graph, edition->values.variables, frame->first ? edition->kept.fresh : NULL,
-                         frame->index, run->clock.next, frame->desc.mouse};
+                         frame->index,   run->clock.next,           frame->desc.mouse};
   if (slot->uniforms)
     values_write(&edition->values, &values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
   slot->loads = edition->loads;
@@ -122,7 +123,7 @@ static void set_values(weft_run *run, const frame *frame) {
     slot->skipped[i] = frame->desc.hold && !edition->plan->steps.items[i].pass->desc.overlay;
   if (!frame->desc.hold)
     once_decide(&edition->once,
-              &(once_frame){&values, edition->feed, frame->serial, slot->given, slot->skipped});
+                &(once_frame){&values, edition->feed, frame->serial, slot->given, slot->skipped});
 }
 
 /* Under the lock, since a worker may end at once. */
@@ -173,8 +174,10 @@ static weft_status find_screen(const weft_run *run, frame *frame, weft_error *er
   if (!run->pacing.screen || !frame->desc.screen.id)
     return WEFT_OK;
   if (index >= edition->graph->resources.count || edition->plan->resources[index].storage != STORAGE_KEPT ||
-      edition->graph->resources.items[index].format != WEFT_FORMAT_RGBA8 || edition->graph->resources.items[index].samples > 1)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a frame's screen must be a kept rgba8 image that its graph writes");
+      edition->graph->resources.items[index].format != WEFT_FORMAT_RGBA8 ||
+      edition->graph->resources.items[index].samples > 1)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "a frame's screen must be a kept rgba8 image that its graph writes");
   frame->screen = kept_copy(&edition->kept, edition->graph->resources.items[index].name, 0, false);
   return WEFT_OK;
 }
@@ -184,12 +187,12 @@ weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_err
   edition *edition = run->latest;
   frame_slot *slot = &edition->slots[slot_number(run, run->submitted + 1)];
   frame frame = {.edition = edition,
- .slot = slot,
+                 .slot = slot,
                  .commands = slot->commands[edition->kept.swaps ? edition->frames % 2 : 0],
                  .serial = run->submitted + 1,
                  .index = run->index,
-.desc = desc ? *desc : (weft_frame_desc){0},
-.rate = run->clock.rate,
+                 .desc = desc ? *desc : (weft_frame_desc){0},
+                 .rate = run->clock.rate,
                  .first = !edition->frames,
                  .submitted_at = clock_seconds()};
   TRY(find_screen(run, &frame, error));

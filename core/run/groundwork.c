@@ -17,12 +17,18 @@ static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_
   if (!made->pipelines)
     return fail_memory(error);
   TRY(pipelines_borrow(&run->pipelines, run->device, made->plan, made->pipelines, error));
-  feed_desc feeding = {run->device, made->plan, run->desc.frames_in_flight,
-                       run->latest ? run->latest->feed : NULL, run->workers, note_file, run};
+  feed_desc feeding = {run->device,
+                       made->plan,
+                       run->desc.frames_in_flight,
+                       run->latest ? run->latest->feed : NULL,
+                       run->workers,
+                       note_file,
+                       run};
   return feed_create(&feeding, &made->feed, error);
 }
 
-weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken, weft_error *error) {
+weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken,
+                            weft_error *error) {
   for (uint32_t i = 0; i <= run->prepared.count; i++) {
     *taken = i < run->prepared.count ? run->prepared.items[i] : run->latest ? run->latest->groundwork : NULL;
     if (*taken && (*taken)->key == key) {

@@ -68,7 +68,8 @@ static double try_to_show(weft_run *run) {
     return INFINITY;
   const frame *frame = frame_at(run, ++pacing->finished);
   double cost = fmax(frame->gpu_seconds + pacing->showing_seconds + pacing->lead, frame->host_seconds);
-  pacing->show_at = weft_pacer_finish(pacing->pacer, frame->desc.present_at, pacing->ended_at + pacing->lead, cost);
+  pacing->show_at =
+      weft_pacer_finish(pacing->pacer, frame->desc.present_at, pacing->ended_at + pacing->lead, cost);
   pacing->idle_until = pacing->epoch + pacing->show_at;
   return 0;
 }
@@ -76,7 +77,8 @@ static double try_to_show(weft_run *run) {
 /* A window shows the frame's own image, so the next frame has to wait for that. */
 static double try_to_release(weft_run *run) {
   pacing *pacing = &run->pacing;
-  if (pacing->released == run->submitted || pacing->released > (pacing->screen ? pacing->shown : pacing->finished))
+  if (pacing->released == run->submitted ||
+      pacing->released > (pacing->screen ? pacing->shown : pacing->finished))
     return INFINITY;
   const frame *frame = frame_at(run, pacing->released + 1);
   weft_pacer_set_rate(pacing->pacer, frame->rate);

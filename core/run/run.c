@@ -39,7 +39,8 @@ static weft_status start_loop(weft_run *run, weft_error *error) {
 static weft_status start_threads(weft_run *run, weft_error *error) {
   run->workers = workers_create(run->desc.levels.io);
   run->recorders = workers_create(run->desc.levels.record);
-  bool started = run->workers && run->recorders && uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
+  bool started =
+      run->workers && run->recorders && uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
   run->thread_count = started;
   if (started) {
     uv_sem_wait(&run->has_level);

@@ -82,7 +82,8 @@ typedef struct frame {
   weft_frame_desc desc;
   weft_rate rate; /* the rest is for pacing */
   gpu_resource *screen;
-  double host_seconds, gpu_seconds; /* spent on it by the host, waiting aside, and from its release to its end */
+  double host_seconds,
+      gpu_seconds; /* spent on it by the host, waiting aside, and from its release to its end */
   weft_showing showing;
 } frame;
 
@@ -110,7 +111,7 @@ typedef struct host_clock {
   weft_rate rate;
   weft_clock next;
   double interval;
-  double slip;                  /* by which the display has run ahead of `next` */
+  double slip;       /* by which the display has run ahead of `next` */
   double busy_since; /* the last submission, moved on by the time spent waiting */
 } host_clock;
 
@@ -155,7 +156,7 @@ struct weft_run {
   name_map event_names;
   bool events_moved;
   double progress_at;
-  weft_error fault; /* the earliest frame's */
+  weft_error fault;              /* the earliest frame's */
   _Atomic uint64_t fault_serial; /* UINT64_MAX if there is none */
   atomic_bool closing;
   bool stopping;
@@ -182,7 +183,8 @@ static inline uint64_t frame_end(const frame *frame, int channel) {
 uint64_t groundwork_key(const weft_graph *graph);
 
 /* Finds it among those prepared or in use, or else makes it. Release it even on failure. */
-weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken, weft_error *error);
+weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken,
+                            weft_error *error);
 void groundwork_release(weft_run *run, groundwork *groundwork);
 
 edition *edition_retain(edition *edition);

@@ -134,7 +134,8 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
   if (scratch->failed || !misses)
     return fail_memory(error);
   if (!compiler->pool)
-    TRY(compile_pool_create(compiler->executable, compiler->timeout, &compiler->level, &compiler->pool, error));
+    TRY(compile_pool_create(compiler->executable, compiler->timeout, &compiler->level, &compiler->pool,
+                            error));
 
   qsort(misses, count, sizeof *misses, by_key);
   uint32_t job_count = 0;

@@ -1,8 +1,8 @@
 #include "shader/pool.h"
 
 #include "base/error.h"
-#include "base/priority.h"
 #include "base/number.h"
+#include "base/priority.h"
 #include "shader/wire.h"
 
 #include <errno.h>
@@ -289,8 +289,8 @@ void compile_pool_run(compile_pool *pool, compile_job *jobs, uint32_t count) {
     uv_run(&pool->loop, UV_RUN_ONCE);
 }
 
-weft_status compile_pool_create(const char *executable, double timeout, weft_level *level, compile_pool **pool,
-                                weft_error *error) {
+weft_status compile_pool_create(const char *executable, double timeout, weft_level *level,
+                                compile_pool **pool, weft_error *error) {
   compile_pool *made = calloc(1, sizeof *made);
   int status = made ? uv_loop_init(&made->loop) : UV_ENOMEM;
   if (status < 0) {

@@ -16,8 +16,8 @@ typedef struct compile_job {
 
 /* `executable` must outlive the pool. `timeout` is the seconds that one job may take. Each process
  * asks for what *level was at first, and sets it to what it was granted. */
-weft_status compile_pool_create(const char *executable, double timeout, weft_level *level, compile_pool **pool,
-                                weft_error *error);
+weft_status compile_pool_create(const char *executable, double timeout, weft_level *level,
+                                compile_pool **pool, weft_error *error);
 
 /* Ends the processes and waits for them. Takes NULL. */
 void compile_pool_destroy(compile_pool *pool);

@@ -37,8 +37,8 @@ policy.check_frames_in_flight = expect.integer(1, 16)
 local level = expect.one_of { "realtime", "high", "normal", "low", "background" }
 
 local check_scale = expect.that("a number above 0, up to 1", function(value)
-    return type(value) == "number" and value > 0 and value <= 1
-  end)
+  return type(value) == "number" and value > 0 and value <= 1
+end)
 
 local scale_bounds = expect.record { min = check_scale, max = check_scale }
 
@@ -69,7 +69,16 @@ policy.keys = {
     scale = check_bounds,
     present_at = expect.callback,
   },
-  priorities = expect.record { submit = level, record = level, compile = level, io = level, render_queue = level, compute_queue = level, blit_queue = level, download_queue = level },
+  priorities = expect.record {
+    submit = level,
+    record = level,
+    compile = level,
+    io = level,
+    render_queue = level,
+    compute_queue = level,
+    blit_queue = level,
+    download_queue = level,
+  },
   on_present = expect.callback,
   on_thermal = expect.callback,
   thermal = expect.record {
@@ -93,7 +102,8 @@ policy.keys = {
 ---@return weft.Rules
 function policy.in_state(graph, state)
   local merged = { scale = 1, fps = tonumber(graph.pacing.fps) or DEFAULT_FPS, params = {} }
-  merged.rate = { automatic = graph.pacing.fps == "auto", fps = graph.pacing.fps ~= "auto" and merged.fps or nil }
+  merged.rate =
+    { automatic = graph.pacing.fps == "auto", fps = graph.pacing.fps ~= "auto" and merged.fps or nil }
   for _, name in ipairs(LAYERS[state]) do
     local layer = graph.thermal[name] or {}
     merged.scale = layer.scale or merged.scale
@@ -124,7 +134,12 @@ end
 function policy.present_at(graph, frame)
   local at = graph.pacing.present_at and diagnostic.call(graph.pacing.present_at, frame)
   if at ~= nil and (type(at) ~= "number" or math.abs(at) == math.huge or at ~= at) then
-    diagnostic.raise_at(graph.origin, "bad-value", "present_at must return seconds or nil, not %s", expect.show(at))
+    diagnostic.raise_at(
+      graph.origin,
+      "bad-value",
+      "present_at must return seconds or nil, not %s",
+      expect.show(at)
+    )
   end
   return at
 end

@@ -47,16 +47,25 @@ return function(graph, given)
     local sensed = options.heat and diagnostic.call(options.heat, done) or "nominal"
     local state = governor:state(done, policy.check_state(sensed, "what heat returns", "weft.simulate"))
     local rules, asked = policy.in_state(graph, state), math.min(index, count - 1)
-    local cost = type(options.cost) == "function" and diagnostic.call(options.cost, asked, state, rules.scale * scale)
+    local cost = type(options.cost) == "function"
+      and diagnostic.call(options.cost, asked, state, rules.scale * scale)
     cost = milliseconds(cost or options.cost or 0, "the cost", "weft.simulate") / 1000
     local at = policy.present_at(graph, { index = index, number = index, time = time, delta = 1 / rules.fps })
     done = math.max(done, earlier, pacer:start(rules.rate, at or 0)) + cost
     local shown = pacer:show(at or 0, done, cost)
     if index > 0 then
-      earlier, frames[index].refreshes, frames[index].uneven = frames[index].time, shown.refreshes, shown.uneven
+      earlier, frames[index].refreshes, frames[index].uneven =
+        frames[index].time, shown.refreshes, shown.uneven
     end
-    frames[index + 1] = { time = shown.time, state = state, fps = 1 / shown.interval, scale = rules.scale * scale, missed = shown.missed }
-    scale, time = governor:scale(done, scale, cost, policy.budget(rules, options.refresh or 60)), time + shown.interval
+    frames[index + 1] = {
+      time = shown.time,
+      state = state,
+      fps = 1 / shown.interval,
+      scale = rules.scale * scale,
+      missed = shown.missed,
+    }
+    scale, time =
+      governor:scale(done, scale, cost, policy.budget(rules, options.refresh or 60)), time + shown.interval
   end
   frames[count + 1] = nil
   return frames

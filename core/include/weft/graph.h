@@ -35,7 +35,7 @@ typedef struct weft_pass {
 /* ---- The compiler ---- */
 
 typedef struct weft_compiler_desc {
-  double timeout; /* seconds that one shader may take; default 10 */
+  double timeout;   /* seconds that one shader may take; default 10 */
   weft_level level; /* of its processes */
 } weft_compiler_desc;
 

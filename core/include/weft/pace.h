@@ -22,7 +22,7 @@ typedef struct weft_showing {
   double interval;    /* that frames are now meant to have */
   uint32_t refreshes; /* for which the frame before stayed */
   bool missed;        /* it came after its refresh */
-  bool uneven;        /* the frame before stayed for a time that neither the rate nor its neighbour explains */
+  bool uneven; /* the frame before stayed for a time that neither the rate nor its neighbour explains */
 } weft_showing;
 
 /* The display refreshes at time 0 and then `refresh` times a second. */

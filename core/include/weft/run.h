@@ -84,7 +84,8 @@ WEFT_API weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error 
 
 /* Makes ready the plans, memory and pipelines of graphs that may be loaded later, in place of any from an
  * earlier call. Loading one of them then only records commands and resizes what is kept. */
-WEFT_API weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, uint32_t count, weft_error *error);
+WEFT_API weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, uint32_t count,
+                                      weft_error *error);
 
 /* The plan of the latest graph, with the driver's sizes. Valid until the next load. */
 WEFT_API weft_plan *weft_run_plan(weft_run *run);
@@ -122,10 +123,10 @@ WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char
 
 typedef struct weft_frame_desc {
   bool skip_outputs; /* leave out the downloads that neither notify nor are saved */
-  bool hold;         /* run only the overlays, and leave the index and time; a plan's first frame runs whole */
-  double present_at; /* paced: when to show it, in seconds since the run was made; 0 follows the rate */
+  bool hold; /* run only the overlays, and leave the index and time; a plan's first frame runs whole */
+  double present_at;    /* paced: when to show it, in seconds since the run was made; 0 follows the rate */
   weft_resource screen; /* with a window: the kept rgba8 image to show, written on the render channel */
-  float mouse[4];    /* weft_mouse */
+  float mouse[4];       /* weft_mouse */
 } weft_frame_desc;
 
 /* Starts a frame without waiting for it. The run must be ready. `desc` may be NULL. */
@@ -140,10 +141,10 @@ typedef enum weft_completion_kind {
 
 typedef struct weft_completion {
   weft_completion_kind kind;
-  int64_t frame;       /* the index */
-  weft_pass pass;      /* in the graph that this frame was submitted with */
-  double gpu_ms;       /* of the pass */
-  weft_plane contents; /* of a download, in place; valid until the next call */
+  int64_t frame;        /* the index */
+  weft_pass pass;       /* in the graph that this frame was submitted with */
+  double gpu_ms;        /* of the pass */
+  weft_plane contents;  /* of a download, in place; valid until the next call */
   weft_showing showing; /* of a paced frame, whose gpu_ms runs from its start to its end */
 } weft_completion;
 
@@ -176,12 +177,12 @@ typedef struct weft_spread {
 typedef struct weft_stats {
   const char *device;
   uint64_t frames;
-  weft_spread frame_ms; /* from a frame's submission, or the end of the one before if later, to its end */
-  weft_spread cpu_ms;   /* preparing and submitting a frame, on the host's thread and Weft's */
-  uint64_t pipelines;   /* created so far */
-  uint64_t allocations; /* of GPU memory, so far */
+  weft_spread frame_ms;    /* from a frame's submission, or the end of the one before if later, to its end */
+  weft_spread cpu_ms;      /* preparing and submitting a frame, on the host's thread and Weft's */
+  uint64_t pipelines;      /* created so far */
+  uint64_t allocations;    /* of GPU memory, so far */
   uint64_t missed, uneven; /* paced frames */
-  weft_levels levels; /* as the system reports them */
+  weft_levels levels;      /* as the system reports them */
 } weft_stats;
 
 /* The run owns what these return, until its next call. The passes are those of the latest graph, in

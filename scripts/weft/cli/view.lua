@@ -27,7 +27,10 @@ end
 ---@param args table
 function view.main(args)
   if not package.searchpath("weft.window", package.cpath) then
-    failure.raise("unsupported", "this Weft was built without GLFW or Dear ImGui; `weft run` renders to files")
+    failure.raise(
+      "unsupported",
+      "this Weft was built without GLFW or Dear ImGui; `weft run` renders to files"
+    )
   end
   local viewer <close> = require("weft.view").open(args.graph, function(graph)
     local options = flags.options(args, graph)

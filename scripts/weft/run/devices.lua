@@ -37,7 +37,8 @@ end
 ---@param priorities table<string, string>
 ---@return userdata
 function devices.open(settings, priorities)
-  local index, validate, presents = settings.device or default_index(), settings.validate, settings.window ~= nil
+  local index, validate, presents =
+    settings.device or default_index(), settings.validate, settings.window ~= nil
   if validate == nil then
     validate = os.getenv "WEFT_VALIDATE" == "1"
   end

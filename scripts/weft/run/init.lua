@@ -85,7 +85,10 @@ local submit_options = expect.options { at = expect.positive }
 ---@type fun(self: weft.Run, options?: { at?: number })
 Run.submit = method("submit", true, function(driver, given)
   if given and not driver.live then
-    diagnostic.raise("bad-value", "only a paced run shows a frame at a time; give weft.run the option `refresh`")
+    diagnostic.raise(
+      "bad-value",
+      "only a paced run shows a frame at a time; give weft.run the option `refresh`"
+    )
   end
   driver:submit(given and params.merge(WHOLE_FRAME, submit_options(given, "run:submit")) or WHOLE_FRAME)
 end)

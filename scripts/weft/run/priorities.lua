@@ -8,7 +8,7 @@ local priorities = {}
 
 local REMEDIES = {
   high = "allow negative nice, with `ulimit -e 30` or a `nice -10` line in /etc/security/limits.conf",
-  realtime = "allow real-time threads, with `ulimit -r 10` or an `rtprio 10` line in /etc/security/limits.conf",
+  realtime = "allow real time, with `ulimit -r 10` or an `rtprio 10` line in /etc/security/limits.conf",
   queue = "a GPU queue needs a driver with VK_EXT_global_priority, and above normal CAP_SYS_NICE",
   other = "start Weft at a normal priority, or give it CAP_SYS_NICE",
 }
@@ -19,7 +19,8 @@ function priorities.list(driver)
   local asked, granted, list = driver.priorities, driver:open():stats().levels, plan.list {}
   granted.compile = declare.compiler(asked.compile):level()
   for index, role in ipairs(suggest.keys(asked)) do
-    list[index] = { role = role, asked = asked[role], granted = granted[role] or driver.device:queue_level(role) }
+    list[index] =
+      { role = role, asked = asked[role], granted = granted[role] or driver.device:queue_level(role) }
   end
   return list
 end
@@ -37,7 +38,10 @@ function priorities.warnings(driver)
     end
   end
   local message = table.concat(refused, ", and ") .. "; " .. table.concat(suggest.keys(remedies), "; ")
-  return { refused[1] and diagnostic.new({ severity = "warning", code = "priority", message = message }, driver.graph.origin) }
+  return {
+    refused[1]
+      and diagnostic.new({ severity = "warning", code = "priority", message = message }, driver.graph.origin),
+  }
 end
 
 return priorities

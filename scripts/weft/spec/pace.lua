@@ -23,7 +23,8 @@ local function measure(graph, options)
 end
 
 function assertions.holds_pace(negated, graph, given)
-  local options = params.merge({ frames = USUAL_FRAMES }, expect.table(given or {}, "the options", "assert.holds_pace"))
+  local options =
+    params.merge({ frames = USUAL_FRAMES }, expect.table(given or {}, "the options", "assert.holds_pace"))
   local allowed = expect.integer(0)(options.misses or 0, "misses", "assert.holds_pace")
   options.misses = nil
   local frames, judged, faulty, first = (options.cost and weft.simulate or measure)(graph, options), 0, 0, nil
@@ -34,9 +35,15 @@ function assertions.holds_pace(negated, graph, given)
     end
   end
   if judged == 0 then
-    expect.fail(#frames, "frames", "assert.holds_pace", "enough to last past the first second, which is not judged")
+    expect.fail(
+      #frames,
+      "frames",
+      "assert.holds_pace",
+      "enough to last past the first second, which is not judged"
+    )
   end
-  local message = "Expected the graph %s hold its pace, but %d of %d frames were missed or uneven (%d may be)%s"
+  local message =
+    "Expected the graph %s hold its pace, but %d of %d frames were missed or uneven (%d may be)%s"
   return faulty <= allowed, message:format(negated and "not to" or "to", faulty, judged, allowed, first or "")
 end
 

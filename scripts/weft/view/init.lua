@@ -60,9 +60,15 @@ local function start(self, graph, settings)
   local first <close> = declare.build(graph, settings)
   options.check_names(settings, first)
   local extent = first.output_size or size.new(1280, 720)
-  local handles, reason = window.open(graph.name .. " - Weft", math.max(extent.width, 320), math.max(extent.height, 240))
+  local handles, reason =
+    window.open(graph.name .. " - Weft", math.max(extent.width, 320), math.max(extent.height, 240))
   if not handles then
-    diagnostic.raise_at({}, "device", "cannot open a window (%s); `weft run` renders to files without one", reason)
+    diagnostic.raise_at(
+      {},
+      "device",
+      "cannot open a window (%s); `weft run` renders to files without one",
+      reason
+    )
   end
   local input = window.poll()
   self.size = size.new(math.floor(input.width), math.floor(input.height))

@@ -55,9 +55,13 @@ local function pickers(viewer)
     driver.live:want("show", image)
   end
   local states = { SENSED, table.unpack(policy.STATES) }
-  local state = states[ui.choice("thermal", driver.build.settings.thermal .. (driver.live.pinned and "" or " (sensed)"), states) or 0]
+  local state = states[ui.choice(
+    "thermal",
+    driver.build.settings.thermal .. (driver.live.pinned and "" or " (sensed)"),
+    states
+  ) or 0]
   if state then
-    viewer.run:thermal(state ~= SENSED and state or nil)
+    viewer.run:thermal(state ~= SENSED and state --[[@as weft.ThermalState]] or nil)
   end
 end
 
@@ -73,7 +77,11 @@ local function controls(viewer)
   end
   pickers(viewer)
   if last then
-    ui.plot(("%.1f ms at %.3g fps"):format(last.gpu_ms, 1 / last.interval), viewer.times, 1.25 * math.max(1000 * last.interval, table.unpack(viewer.times)))
+    ui.plot(
+      ("%.1f ms at %.3g fps"):format(last.gpu_ms, 1 / last.interval),
+      viewer.times,
+      1.25 * math.max(1000 * last.interval, table.unpack(viewer.times))
+    )
   end
   local size = driver.build.view.size
   ui.text(("frame %d, %s%s"):format(driver.index, size, viewer.paused and ", paused" or ""))

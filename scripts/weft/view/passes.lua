@@ -72,9 +72,16 @@ end
 ---@return weft.Image
 local function keep_picture(build, source)
   local format = source and source.format:find "32" and "rgba32f" or nil
-  local picture = resources.add_image(build, { name = "@picture", size = source and source.size, format = format, keep = true })
+  local picture = resources.add_image(
+    build,
+    { name = "@picture", size = source and source.size, format = format, keep = true }
+  )
   if source then
-    blit.add(build, { name = "@picture", from = source:mip(0):layer(0), to = picture, channel = "render" }, "view")
+    blit.add(
+      build,
+      { name = "@picture", from = source:mip(0):layer(0), to = picture, channel = "render" },
+      "view"
+    )
   end
   return picture
 end
@@ -84,7 +91,10 @@ end
 ---@return integer upload
 local function add_panel(build, screen)
   local width, height, atlas = require("weft.window").font()
-  local font = resources.add_image(build, { name = "@font", size = size.new(width, height), format = "r8", data = atlas })
+  local font = resources.add_image(
+    build,
+    { name = "@font", size = size.new(width, height), format = "r8", data = atlas }
+  )
   local triangles = resources.buffer(build, "@panel", "view", { bytes = passes.PANEL_BYTES })
   local upload = pass.add(build, "upload", { name = "@triangles", to = triangles })
   render.declare(build, "@panel", "view", {
@@ -100,12 +110,18 @@ end
 
 ---@param build weft.Build
 function passes.add(build)
-  local window, picked = build.settings.window_size --[[@as weft.Size]], build.resources[build.settings.show]
-  local source = (passes.can_show(picked) and picked or passes.can_show(build.first_image) and build.first_image or nil) --[[@as weft.Image?]]
+  local window = build.settings.window_size --[[@as weft.Size]]
+  local picked = build.resources[build.settings.show]
+  local source = (
+    passes.can_show(picked) and picked
+    or passes.can_show(build.first_image) and build.first_image
+    or nil
+  ) --[[@as weft.Image?]]
   build.origin = build.graph.origin
   local picture = keep_picture(build, source)
   local fit = math.min(window.width / picture.size.width, window.height / picture.size.height)
-  local screen = resources.add_image(build, { name = "@screen", size = window, format = "rgba8", keep = true })
+  local screen =
+    resources.add_image(build, { name = "@screen", size = window, format = "rgba8", keep = true })
   build.overlay = true
   filter.add(build, {
     name = "@screen",
