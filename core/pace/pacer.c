@@ -11,6 +11,7 @@
 #define ROUNDING 1e-6
 #define SAFETY 1.25            /* times the dearest recent frame, ... */
 #define SAFETY_SECONDS 0.002   /* ... and this much more, is how early a frame starts */
+#define CAUTION_KEPT 0.9995 /* a miss makes frames start a refresh earlier; each then keeps this share of that */
 #define HEADROOM_SECONDS 0.001 /* that frames must leave at a higher rate, for it to be tried */
 #define LEAST_PATIENCE 2.0     /* seconds of such frames before that; it doubles when a climb fails */
 #define MOST_PATIENCE 64.0
@@ -30,7 +31,7 @@ struct weft_pacer {
   double refresh, origin;
   weft_rate rate;
   chooser chooser;
-  double costs[RECENT];
+  double costs[RECENT], caution;
   uint64_t frames;
   double ideal, target; /* of the last frame to finish */
   double step;          /* that led to it; 0 if it was asked for at a time */
@@ -82,7 +83,7 @@ double weft_pacer_start(const weft_pacer *pacer, double at) {
   double dearest = pacer->frames ? 0 : INFINITY;
   for (int i = 0; i < RECENT; i++)
     dearest = fmax(dearest, pacer->costs[i]);
-  return time_of(pacer, floor(next_ideal(pacer, at) + ROUNDING)) - dearest * SAFETY - SAFETY_SECONDS;
+  return time_of(pacer, floor(next_ideal(pacer, at) + ROUNDING)) - dearest * SAFETY - SAFETY_SECONDS - pacer->caution;
 }
 
 static void note_overrun(chooser *chooser, double now, double refreshes) {
@@ -126,6 +127,7 @@ double weft_pacer_finish(weft_pacer *pacer, double at, double done, double cost)
   pacer->target = fmax(due, ceil(refresh_at(pacer, done) - ROUNDING));
   pacer->missed = pacer->target > due && (pacer->frames || at > 0);
   pacer->ideal = pacer->target > due ? pacer->target : ideal;
+  pacer->caution = pacer->missed ? 1 / pacer->refresh : pacer->caution * CAUTION_KEPT;
   pacer->costs[pacer->frames++ % RECENT] = cost;
   choose_divisor(pacer, done, cost);
   return time_of(pacer, pacer->target);

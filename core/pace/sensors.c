@@ -14,6 +14,7 @@
  * the one at which it protects itself. */
 #define FAIR_BELOW 10
 #define CRITICAL_BELOW 5
+#define LEAST_GAP 3
 #define USUAL_GAP 10 /* between serious and critical, when only one is known */
 
 enum { NVML_GPU_TEMPERATURE = 0, NVML_SLOWDOWN = 1, NVML_GPU_MAX = 3, MOST_TRIPS = 32 };
@@ -57,7 +58,7 @@ static void add_source(weft_sensors *sensors, source found, const char *name, do
   snprintf(sensor->name, sizeof sensor->name, "%s", name ? name : "");
   sensor->critical_at = isnan(protects) ? throttles + USUAL_GAP : protects - CRITICAL_BELOW;
   sensor->serious_at =
-      isnan(throttles) ? sensor->critical_at - USUAL_GAP : fmin(throttles, sensor->critical_at);
+      isnan(throttles) ? sensor->critical_at - USUAL_GAP : fmin(throttles, sensor->critical_at - LEAST_GAP);
   source *added = !sensor->has_temperature || !isnan(sensor->critical_at)
                       ? LIST_ADD(&sensors->arena, sensors->sources)
                       : NULL;
