@@ -12,7 +12,7 @@ enum { NICE_STEP = 10, REALTIME_RANK = 10, SHORT_SLICE_NS = 100000, RESET_ON_FOR
 static weft_level level_of(pid_t id) {
   int policy = sched_getscheduler(id) & ~SCHED_RESET_ON_FORK, nice = getpriority(PRIO_PROCESS, (id_t)id);
   if (policy == SCHED_FIFO || policy == SCHED_RR)
-    return WEFT_LEVEL_REALTIME;
+    return policy == SCHED_FIFO ? WEFT_LEVEL_REALTIME : WEFT_LEVEL_HIGH;
   if (policy == SCHED_IDLE)
     return WEFT_LEVEL_BACKGROUND;
   return nice < 0 ? WEFT_LEVEL_HIGH : nice > 0 ? WEFT_LEVEL_LOW : WEFT_LEVEL_NORMAL;
@@ -47,4 +47,10 @@ weft_level priority_take(pid_t id, weft_level level) {
     set_policy(id, SCHED_IDLE, 0);
   }
   return level_of(id);
+}
+
+weft_level priority_take_punctual(weft_level level) {
+  if (priority_take(0, level) == WEFT_LEVEL_HIGH && level == WEFT_LEVEL_HIGH)
+    set_policy(0, SCHED_RR, 1);
+  return level_of(0);
 }

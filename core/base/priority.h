@@ -11,4 +11,8 @@
  * the host has it, and what it starts inherits no raised level. */
 weft_level priority_take(pid_t id, weft_level level);
 
+/* The same for the calling thread, which does little but must wake on time. No nice value ensures that, so at
+ * `high` it also takes the lowest real-time rank, if it may. */
+weft_level priority_take_punctual(weft_level level);
+
 #endif

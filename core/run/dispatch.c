@@ -147,7 +147,7 @@ static void await_work(weft_run *run, double seconds) {
 
 void dispatch_batches(void *argument) {
   weft_run *run = argument;
-  run->stats.summary.levels.submit = priority_take(0, run->desc.levels.submit);
+  run->stats.summary.levels.submit = priority_take_punctual(run->desc.levels.submit);
   uv_sem_post(&run->has_level);
   for (uint64_t lingered = 0;;) {
     candidate chosen;
