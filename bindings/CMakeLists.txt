@@ -18,3 +18,12 @@ install(TARGETS weft_lua LIBRARY DESTINATION lib/lua/5.4/weft)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/weft DESTINATION share/lua/5.4)
 
 add_subdirectory(window)
+
+# The layout library that `weft inspect` puts in its pages.
+find_file(WEFT_DAGRE dagre.min.js PATHS ${PROJECT_BINARY_DIR}/downloads /usr/share/nodejs/dagre/dist NO_DEFAULT_PATH)
+if(WEFT_DAGRE)
+  configure_file(${WEFT_DAGRE} ${PROJECT_BINARY_DIR}/share/weft/dagre.min.js COPYONLY)
+  install(FILES ${WEFT_DAGRE} DESTINATION share/weft RENAME dagre.min.js)
+else()
+  message(WARNING "dagre.min.js was not found, so `weft inspect` will not work; set WEFT_DAGRE to its path")
+endif()

@@ -86,6 +86,11 @@ void push_contents(lua_State *L, const weft_plane *contents);
 /* Reads { serial, times } into `desc`, using scratch memory. */
 void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc);
 
+int push_plan(lua_State *L, weft_plan *plan);
+
+/* The `trace` field, or NULL. A trace lasts until it is collected, so whatever uses it keeps it reachable. */
+weft_trace *get_trace(lua_State *L, int table);
+
 weft_rate to_rate(lua_State *L, int table);
 void push_showing(lua_State *L, weft_showing showing);
 int call_limited(lua_State *L);
@@ -103,5 +108,6 @@ void open_pace(lua_State *L);
 void open_plan(lua_State *L);
 void open_plane(lua_State *L);
 void open_run(lua_State *L);
+void open_trace(lua_State *L);
 
 #endif

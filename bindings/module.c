@@ -62,5 +62,6 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_plan(L);
   open_plane(L);
   open_run(L);
+  open_trace(L);
   return 1;
 }

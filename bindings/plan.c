@@ -47,14 +47,16 @@ static bool push_pass(lua_State *L, weft_plan *plan, uint32_t index) {
   set_string(L, "kind", pass->kind);
   set_origin(L, pass->origin);
   set_string(L, "reason", pass->reason);
+  set_names(L, "reads", pass->reads);
+  set_names(L, "writes", pass->writes);
   if (pass->culled) {
     set_boolean(L, "culled", true);
     return true;
   }
   set_string(L, "channel", channel_names[pass->channel]);
   set_boolean(L, "once", pass->once);
-  set_names(L, "reads", pass->reads);
-  set_names(L, "writes", pass->writes);
+  if (pass->size[0])
+    set_indices(L, "size", (weft_indices){pass->size, 3});
   set_indices(L, "after", pass->after);
   set_integer(L, "batch", pass->batch);
   set_integer(L, "group", pass->group);
@@ -147,17 +149,19 @@ static int list_warnings(lua_State *L) {
   return 1;
 }
 
-static int plan_graph(lua_State *L) {
-  weft_error error;
-  weft_plan *plan = make_plan(L, &error);
-  if (!plan)
-    return push_failure(L, &error);
+int push_plan(lua_State *L, weft_plan *plan) {
   lua_newtable(L);
   set_list(L, "passes", plan, push_pass);
   set_list(L, "batches", plan, push_batch);
   set_list(L, "resources", plan, push_resource);
   set_summary(L, weft_plan_summarize(plan));
   return 1;
+}
+
+static int plan_graph(lua_State *L) {
+  weft_error error;
+  weft_plan *plan = make_plan(L, &error);
+  return plan ? push_plan(L, plan) : push_failure(L, &error);
 }
 
 void open_plan(lua_State *L) {

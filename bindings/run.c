@@ -17,7 +17,7 @@ static weft_pass check_pass(lua_State *L, int index) {
   return (weft_pass){luaL_checkinteger(L, index)};
 }
 
-/* run(device, { serial, times, frames_in_flight, fps, timeout, shuffle, timing, refresh }, priorities,
+/* run(device, { serial, times, frames_in_flight, fps, timeout, shuffle, timing, refresh, trace }, priorities,
  * window) */
 static int run_new(lua_State *L) {
   weft_device *device = object_check(L, 1, DEVICE_CLASS);
@@ -30,11 +30,13 @@ static int run_new(lua_State *L) {
                         .levels = {get_choice(L, 3, "submit", level_names),
                                    get_choice(L, 3, "record", level_names),
                                    get_choice(L, 3, "io", level_names)},
-                        .refresh = get_number(L, 2, "refresh")};
+                        .refresh = get_number(L, 2, "refresh"), .trace = get_trace(L, 2)};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
   object *self = object_new(L, RUN_CLASS, sizeof *self, destroy_run);
+  lua_getfield(L, 2, "trace");
+  lua_setiuservalue(L, -2, 1);
   weft_run *run;
   weft_error error;
   if (weft_run_create(device, &desc, &run, &error))
@@ -87,6 +89,10 @@ static int run_write(lua_State *L) {
 static int run_failed(lua_State *L) {
   lua_pushboolean(L, weft_run_failure(check_run(L)) != NULL);
   return 1;
+}
+
+static int run_plan(lua_State *L) {
+  return push_plan(L, weft_run_plan(check_run(L)));
 }
 
 static int run_stateful(lua_State *L) {
@@ -256,7 +262,7 @@ static int run_stats(lua_State *L) {
 }
 
 void open_run(lua_State *L) {
-  static const luaL_Reg run_methods[] = {{"load", run_load},
+  static const luaL_Reg run_methods[] = {{"load", run_load}, {"plan", run_plan},
                                          {"prepare", run_prepare},
                                          {"set_rate", run_set_rate},
                                          {"clock", run_clock},

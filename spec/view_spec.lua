@@ -195,6 +195,11 @@ describe("weft view", function()
       return text("errors"):find "Wrote demo%-001.png"
     end)
     kit.assert_pixel({ 0, 1, 0 }, weft.pixels(folder:file "demo-001.png"), 479, 269)
+    xdotool "key t"
+    eventually("the trace", function()
+      return text("errors"):find "Wrote demo%-001.trace.json"
+    end)
+    assert.is_table(kit.named(json.decode(text "demo-001.trace.json").traceEvents, "paint"))
     assert.equal(0, quit().rebuilds)
   end)
 end)

@@ -1,6 +1,8 @@
 #include "feed/feed.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
+#include "base/trace.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -15,11 +17,24 @@ struct feed {
   weft_error failure; /* of the first still to fail */
 };
 
+static weft_status traced(const feed_buffer *buffer, const char *category, double start, weft_status status) {
+  weft_trace *trace = buffer->feed->desc.trace;
+  trace_thread(trace, "io");
+  weft_trace_span(trace, category, buffer->pass->desc.name, start);
+  return status;
+}
+
+static weft_status write_file(const feed_buffer *download, weft_error *error) {
+  double start = clock_seconds();
+  return traced(download, "save", start, weft_picture_write(download->path, &download->plane, error));
+}
+
 static weft_status read_file(const feed_buffer *upload, weft_error *error) {
   char path[PATH_MAX];
+  double start = clock_seconds();
   bool numbered =
       upload->file.sequence && weft_sequence_path(upload->pass->file, upload->number, path, sizeof path);
-  return weft_picture_read(numbered ? path : upload->pass->file, &upload->plane, error);
+  return traced(upload, "load", start, weft_picture_read(numbered ? path : upload->pass->file, &upload->plane, error));
 }
 
 static void read_still(worker_job *job) {
@@ -36,7 +51,7 @@ static void transfer(worker_job *job) {
   feed_buffer *buffer = (feed_buffer *)job;
   weft_error error;
   weft_status status =
-      buffer->path ? weft_picture_write(buffer->path, &buffer->plane, &error) : read_file(buffer, &error);
+      buffer->path ? write_file(buffer, &error) : read_file(buffer, &error);
   free(buffer->path);
   buffer->path = NULL;
   if (status != WEFT_OK)

@@ -34,6 +34,7 @@ typedef struct feed_desc {
   workers *workers;
   feed_listener *listener;
   void *context;
+  weft_trace *trace;
 } feed_desc;
 
 /* A hash that changes when any file that the graph reads does. */

@@ -24,6 +24,7 @@ static void pad(const recorder *recorder) {
 }
 
 static weft_status close_segment(recorder *recorder, weft_error *error) {
+  recorder_label(recorder, "");
   pad(recorder);
   VkResult result = recorder->buffer ? vkEndCommandBuffer(recorder->buffer) : VK_SUCCESS;
   recorder->buffer = VK_NULL_HANDLE;

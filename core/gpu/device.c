@@ -85,6 +85,17 @@ static bool has_feedback(const gpu_adapter *adapter) {
   return wait.presentWait;
 }
 
+static bool has_monotonic_clock(const weft_device *device) {
+  VkTimeDomainEXT domains[16];
+  uint32_t count = COUNT_OF(domains);
+  PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list = (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)vkGetInstanceProcAddr(device->instance->handle, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
+  bool found = false;
+  if (adapter_has_extension(&device->adapter, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) && list(device->adapter.handle, &count, domains) >= 0)
+    for (uint32_t i = 0; i < count; i++)
+      found |= domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+  return found;
+}
+
 /* Shaders get every Vulkan 1.0 feature that the device has. The rest is what Vulkan 1.3 guarantees. */
 static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                               VkQueueGlobalPriorityEXT most) {
@@ -112,18 +123,29 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                                           .timelineSemaphore = true};
   queue_request queues = {0};
   describe_queues(device, desc, most, &queues);
-  const char *extensions[] = {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME,
-                              VK_KHR_SWAPCHAIN_EXTENSION_NAME, VK_KHR_PRESENT_ID_EXTENSION_NAME,
-                              VK_KHR_PRESENT_WAIT_EXTENSION_NAME};
+  bool calibrated = has_monotonic_clock(device);
+  const struct {
+    const char *name;
+    bool wanted;
+  } known[] = {{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, true}, {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, queues.ranked},
+               {VK_KHR_SWAPCHAIN_EXTENSION_NAME, desc->presents}, {VK_KHR_PRESENT_ID_EXTENSION_NAME, feedback},
+               {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, feedback}, {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, calibrated}};
+  const char *extensions[COUNT_OF(known)];
+  uint32_t extension_count = 0;
+  for (size_t i = 0; i < COUNT_OF(known); i++)
+    if (known[i].wanted)
+      extensions[extension_count++] = known[i].name;
   VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
                              .pNext = &v12,
                              .queueCreateInfoCount = device->family_count,
                              .pQueueCreateInfos = queues.families,
-                             .enabledExtensionCount = queues.ranked + 1 + desc->presents + 2 * feedback,
-                             .ppEnabledExtensionNames = extensions + !queues.ranked,
+                             .enabledExtensionCount = extension_count,
+                             .ppEnabledExtensionNames = extensions,
                              .pEnabledFeatures = &adapter->features};
   VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
   device->presents = desc->presents;
+  if (calibrated && !result)
+    device->read_clocks = (PFN_vkGetCalibratedTimestampsEXT)vkGetDeviceProcAddr(device->handle, "vkGetCalibratedTimestampsEXT");
   if (feedback && !result)
     device->wait_for_present =
         (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device->handle, "vkWaitForPresentKHR");

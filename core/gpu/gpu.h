@@ -41,6 +41,9 @@ void gpu_resource_release(gpu_resource *resource);
 /* How many times the calling thread has allocated device memory. */
 uint64_t gpu_allocations(void);
 
+/* How much of it the device holds now, for all its runs. */
+uint64_t gpu_allocated_bytes(const weft_device *device);
+
 /* ---- Heaps: a plan, and the resources that live within its frames ---- */
 
 typedef struct gpu_heaps gpu_heaps;
@@ -66,19 +69,24 @@ void gpu_pipeline_destroy(gpu_pipeline *pipeline);
 uint64_t gpu_block_bytes(const weft_device *device, const graph_pass *pass, const graph_call *call,
                          uint32_t slot);
 
-/* ---- Timers: when each step of one frame started and ended ---- */
+/* ---- Timers: when each part of one frame started and ended. Its steps come first, then its batches. ---- */
 
 typedef struct gpu_timer gpu_timer;
 
-weft_status gpu_timer_create(weft_device *device, uint32_t step_count, gpu_timer **timer, weft_error *error);
+weft_status gpu_timer_create(weft_device *device, uint32_t part_count, gpu_timer **timer, weft_error *error);
 void gpu_timer_destroy(gpu_timer *timer);
 
 /* Comes before each frame. */
 void gpu_timer_reset(gpu_timer *timer);
 
-/* Fetches the times of `count` finished steps, for gpu_timer_ms; that is negative if one was not timed. */
+/* Fetches the times of `count` finished parts, for gpu_timer_ms; that is negative if one was not timed. */
 void gpu_timer_fetch(gpu_timer *timer, uint32_t first, uint32_t count);
-double gpu_timer_ms(const gpu_timer *timer, uint32_t step);
+double gpu_timer_ms(const gpu_timer *timer, uint32_t part);
+
+/* Ties the fetched times to the monotonic clock, for gpu_timer_start. If the driver cannot, the last of them is
+ * taken to be `ended_at`. */
+void gpu_timer_calibrate(gpu_timer *timer, double ended_at);
+double gpu_timer_start(const gpu_timer *timer, uint32_t part);
 
 /* ---- Lanes: a timeline for each channel, and the queue that it runs on ---- */
 
@@ -119,6 +127,7 @@ typedef struct gpu_frame {
   gpu_timer *timer;
   bool time_all; /* else only the steps that notify */
   bool held;     /* only the overlays, and every barrier */
+  bool time_batches;
 } gpu_frame;
 
 /* Whether a frame may leave a step out. Its barriers run all the same. */

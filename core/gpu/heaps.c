@@ -87,7 +87,7 @@ void gpu_heaps_destroy(gpu_heaps *heaps) {
   for (uint32_t i = 0; i < heaps->resource_count; i++)
     gpu_resource_release(heaps->resources[i]);
   for (uint32_t i = 0; i < heaps->memory_count; i++)
-    vkFreeMemory(heaps->device->handle, heaps->memories[i].handle, NULL);
+    memory_free(heaps->device, &heaps->memories[i]);
   arena_free(&heaps->arena);
   free(heaps);
 }

@@ -100,13 +100,16 @@ static weft_status start(gpu_instance *instance, const weft_device_desc *desc, w
                                .pApplicationInfo = &application,
                                .enabledLayerCount = validate,
                                .ppEnabledLayerNames = &layer,
-                               .enabledExtensionCount = 2 * desc->presents + 2 * validate,
+                               .enabledExtensionCount = 2 * desc->presents + 1 + validate,
                                .ppEnabledExtensionNames = extensions + (desc->presents ? 0 : 2)};
   VkResult result = vkCreateInstance(&info, NULL, &instance->handle);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "there is no Vulkan driver; install your GPU's, or mesa-vulkan-drivers to run on the CPU");
   TRY(gpu_result(NULL, result, "starting Vulkan", error));
+  instance->set_name = (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(instance->handle, "vkSetDebugUtilsObjectNameEXT");
+  instance->begin_label = (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance->handle, "vkCmdBeginDebugUtilsLabelEXT");
+  instance->end_label = (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance->handle, "vkCmdEndDebugUtilsLabelEXT");
   return validate ? start_messenger(instance, error) : WEFT_OK;
 }
 

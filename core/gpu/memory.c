@@ -34,6 +34,7 @@ weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, 
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = bytes, .memoryTypeIndex = type};
   TRY(gpu_result(device, vkAllocateMemory(device->handle, &info, NULL, &memory->handle), doing, error));
   allocations_made++;
+  device->allocated_bytes += memory->bytes = bytes;
   if (!(device->adapter.memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
     return WEFT_OK;
   TRY(gpu_result(device, vkMapMemory(device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &memory->mapped),
@@ -44,4 +45,13 @@ weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, 
 
 uint64_t gpu_allocations(void) {
   return allocations_made;
+}
+
+void memory_free(weft_device *device, const gpu_memory *memory) {
+  vkFreeMemory(device->handle, memory->handle, NULL);
+  device->allocated_bytes -= memory->bytes;
+}
+
+uint64_t gpu_allocated_bytes(const weft_device *device) {
+  return device->allocated_bytes;
 }

@@ -17,6 +17,9 @@ enum {
 typedef struct gpu_instance {
   VkInstance handle;
   VkDebugUtilsMessengerEXT messenger;
+  PFN_vkSetDebugUtilsObjectNameEXT set_name;
+  PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
+  PFN_vkCmdEndDebugUtilsLabelEXT end_label;
   uv_mutex_t lock;
   char complaint[1800]; /* the first validation error not yet reported */
 } gpu_instance;
@@ -68,6 +71,8 @@ struct weft_device {
   VkSampler samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;
   PFN_vkWaitForPresentKHR wait_for_present; /* if the driver has it */
+  PFN_vkGetCalibratedTimestampsEXT read_clocks; /* likewise */
+  _Atomic uint64_t allocated_bytes;
   bool presents;
   weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
 };
@@ -83,6 +88,7 @@ weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, c
 typedef struct gpu_memory {
   VkDeviceMemory handle;
   void *mapped; /* if the host can see it */
+  uint64_t bytes;
 } gpu_memory;
 
 /* The first of `types` with all of `needed`, and with all of `preferred` too if there is one. */
@@ -90,6 +96,11 @@ uint32_t memory_pick_type(const weft_device *device, uint32_t types, VkMemoryPro
                           VkMemoryPropertyFlags preferred);
 weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, gpu_memory *memory,
                             weft_error *error);
+
+void memory_free(weft_device *device, const gpu_memory *memory);
+
+/* For debuggers. `name` may be NULL. */
+void name_object(const weft_device *device, VkObjectType type, uint64_t handle, const char *name);
 
 typedef struct image_view {
   VkImageView handle;
@@ -152,7 +163,7 @@ static inline bool slot_has_descriptor(const program_slot *slot) {
   return slot->stages && slot->kind != SLOT_ATTRIBUTE;
 }
 
-void timer_stamp(gpu_timer *timer, VkCommandBuffer buffer, const gpu_queue *queue, uint32_t step, bool end);
+void timer_stamp(gpu_timer *timer, VkCommandBuffer buffer, const gpu_queue *queue, uint32_t part, bool end);
 
 struct gpu_lanes {
   weft_device *device;

@@ -84,6 +84,7 @@ static weft_status record_step(recorder *recorder, uint32_t index, weft_error *e
   if (frame->held && !step->pass->desc.overlay)
     return WEFT_OK;
   TRY(recorder_open(recorder, step_is_optional(step) ? index : PLAN_NONE, error));
+  recorder_label(recorder, step->pass->desc.name);
   if (timed)
     timer_stamp(frame->timer, recorder->buffer, queue, index, false);
   if (step->pass->program)
@@ -106,6 +107,15 @@ static weft_status record_group(recorder *recorder, const plan_group *group, wef
   return WEFT_OK;
 }
 
+static weft_status time_batch(recorder *recorder, uint32_t batch, bool end, weft_error *error) {
+  const gpu_frame *frame = recorder->frame;
+  if (!frame->time_batches)
+    return WEFT_OK;
+  TRY(recorder_open(recorder, PLAN_NONE, error));
+  timer_stamp(frame->timer, recorder->buffer, recorder->lanes->queues[recorder->channel], frame->plan->steps.count + batch, end);
+  return WEFT_OK;
+}
+
 weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, gpu_commands **commands,
                                 weft_error *error) {
   const weft_plan *plan = frame->plan;
@@ -113,9 +123,11 @@ weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, 
   TRY(recorder_start(&recorder, plan->batches.count, commands, error));
   for (uint32_t i = 0; i < plan->batches.count; i++) {
     recorder.channel = plan->batches.items[i].channel;
+    TRY(time_batch(&recorder, i, false, error));
     for (uint32_t group = plan->batches.items[i].first_group; group != PLAN_NONE;
          group = plan->groups.items[group].next)
       TRY(record_group(&recorder, &plan->groups.items[group], error));
+    TRY(time_batch(&recorder, i, true, error));
     TRY(recorder_end_batch(&recorder, i, error));
   }
   return recorder_finish(&recorder, error);

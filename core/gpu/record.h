@@ -11,6 +11,7 @@ typedef struct recorder {
   int channel;
   VkCommandBuffer buffer;    /* the open segment's, if there is one */
   const gpu_pipeline *bound; /* in that buffer */
+  const char *label; /* the pass whose labels are open in it */
 } recorder;
 
 weft_status recorder_start(recorder *recorder, uint32_t batch_count, gpu_commands **commands,
@@ -18,6 +19,9 @@ weft_status recorder_start(recorder *recorder, uint32_t batch_count, gpu_command
 
 /* Makes sure that a segment for `step` (or PLAN_NONE) is open. */
 weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error);
+
+/* Closes the labels that this pass does not share, and opens its own; "" closes them all. */
+void recorder_label(recorder *recorder, const char *name);
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error);
 weft_status recorder_finish(recorder *recorder, weft_error *error);
 

@@ -1,6 +1,8 @@
 /* Ending a declaration: compile, turn each pass into its uses, and check the whole. */
 #include "graph/declare.h"
 
+#include "base/trace.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,6 +53,13 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
     *added = use;
 }
 
+static void trace_compile(weft_graph *graph, const program_request *request) {
+  weft_origin at = request->origin;
+  const char *place = arena_printf(&graph->arena, "%s:%d", at.file ? at.file : "shader", at.line);
+  trace_note(graph->trace, &(weft_mark){.track = trace_track(graph->trace, WEFT_TRACK_COMPILER, request->time.process, "compile"),
+    .category = "compile", .name = trace_intern(graph->trace, place ? place : ""), .start = request->time.start, .end = request->time.end, .frame = -1});
+}
+
 static void compile_shaders(weft_graph *graph) {
   uint32_t count = graph->shaders.count;
   if (count == 0)
@@ -70,6 +79,8 @@ static void compile_shaders(weft_graph *graph) {
   compiler_build(graph->compiler, requests, count);
   for (uint32_t i = 0; i < count; i++) {
     graph->shaders.items[i].program = requests[i].program;
+    if (graph->trace && requests[i].time.process)
+      trace_compile(graph, &requests[i]);
     if (!requests[i].program)
       weft_graph_note(graph, &requests[i].error);
   }

@@ -18,6 +18,7 @@ weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph **graph, w
   atomic_init(&(*graph)->references, 1);
   if (desc) {
     (*graph)->compiler = desc->compiler;
+    (*graph)->trace = desc->trace;
     (*graph)->origin = graph_copy_origin(*graph, desc->origin);
   }
   return WEFT_OK;

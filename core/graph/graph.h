@@ -160,6 +160,7 @@ struct weft_graph {
   arena arena;
   atomic_uint references;
   weft_compiler *compiler;
+  weft_trace *trace;
   weft_origin origin;
   bool finished;
   LIST(graph_resource) resources;

@@ -97,6 +97,7 @@ static void describe_showing(weft_run *run, const frame *frame, weft_completion 
 /* The frame's reference to its edition passes to `shown`. */
 static void retire(weft_run *run, const frame *frame) {
   stats_count_frame(run, frame);
+  traced_frame(run, frame);
   if (frame->first) {
     gpu_commands_destroy(frame->edition->fills);
     frame->edition->fills = NULL;

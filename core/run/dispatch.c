@@ -131,6 +131,7 @@ static void send_batch(weft_run *run, const candidate *chosen) {
     return;
   }
   frame->cpu_seconds += clock_seconds() - start;
+  trace_work(run->desc.trace, "submit", channel_name(channel), start, frame->index);
   while (run->dispatched < run->submitted && would_be_sent(run, frame_at(run, run->dispatched + 1), channel))
     run->dispatched++;
   run->channels[channel].sent++;
@@ -148,6 +149,7 @@ static void await_work(weft_run *run, double seconds) {
 void dispatch_batches(void *argument) {
   weft_run *run = argument;
   run->stats.summary.levels.submit = priority_take_punctual(run->desc.levels.submit);
+  trace_thread(run->desc.trace, "submit");
   uv_sem_post(&run->has_level);
   for (uint64_t lingered = 0;;) {
     candidate chosen;

@@ -46,7 +46,7 @@ static gpu_resource **list_resources(edition *edition, uint64_t parity, bool pre
 
 typedef struct recording {
   worker_job job;
-  const gpu_lanes *lanes;
+  const weft_run *run;
   const gpu_frame *frame;
   gpu_commands **commands;
   weft_error *error;
@@ -56,14 +56,17 @@ typedef struct recording {
 
 static void record_job(worker_job *job) {
   recording *self = (recording *)job;
-  self->status = gpu_commands_record(self->lanes, self->frame, self->commands, self->error);
+  double start = clock_seconds();
+  trace_thread(self->run->desc.trace, "record");
+  self->status = gpu_commands_record(self->run->lanes, self->frame, self->commands, self->error);
+  trace_work(self->run->desc.trace, "rebuild", "record", start, -1);
   uv_sem_post(&self->done);
 }
 
 /* On a thread of the `record` role, for its priority. */
 static weft_status record(weft_run *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
   recording self = {
-      .job.work = record_job, .lanes = run->lanes, .frame = frame, .commands = commands, .error = error};
+      .job.work = record_job, .run = run, .frame = frame, .commands = commands, .error = error};
   uv_sem_init(&self.done, 0);
   workers_post(run->recorders, &self.job);
   uv_sem_wait(&self.done);
@@ -85,8 +88,8 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
         feed_buffer_of(edition->feed, edition->transfers.items[i], number)->staging;
   if (edition->values.bytes)
     TRY(gpu_staging_create(run->device, STAGING_UNIFORMS, edition->values.bytes, &slot->uniforms, error));
-  if (run->desc.timing || edition->notifying.count)
-    TRY(gpu_timer_create(run->device, step_count, &slot->timer, error));
+  if (run->desc.timing || run->desc.trace || edition->notifying.count)
+    TRY(gpu_timer_create(run->device, step_count + edition->plan->batches.count, &slot->timer, error));
   for (uint64_t parity = 0; parity <= edition->kept.swaps; parity++) {
     gpu_frame frame = {edition->plan,
                        list_resources(edition, parity, false),
@@ -96,8 +99,7 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
                        edition->values.step_offsets,
                        slot->uniforms,
                        slot->timer,
-                       run->desc.timing,
-                       false};
+                       run->desc.timing, false, run->desc.trace};
     if (edition->arena.failed)
       return fail_memory(error);
     TRY(record(run, &frame, &slot->commands[parity], error));
@@ -123,7 +125,7 @@ static weft_status inherit(weft_run *run, edition *edition, weft_error *error) {
 static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
   edition->plan = edition->groundwork->plan;
   edition->feed = edition->groundwork->feed;
-  if (!index_plan(edition) || !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
+  if (!index_plan(edition) || !traced_prepare(run, edition) || !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
     return fail_memory(error);
   TRY(inherit(run, edition, error));
   for (uint32_t i = 0; i < run->desc.frames_in_flight; i++)

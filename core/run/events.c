@@ -79,6 +79,7 @@ static weft_status signal_event(weft_run *run, const char *name, uint64_t value,
   if (value < event->value)
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "the event \"%s\" is at %llu, and cannot go down to %llu",
                 name, (unsigned long long)event->value, (unsigned long long)value);
+  traced_host_signal(run, event, value);
   event_raise(run, event, value);
   return WEFT_OK;
 }

@@ -209,7 +209,9 @@ weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_err
   if (slot->timer)
     gpu_timer_reset(slot->timer);
   set_values(run, &frame);
+  frame.released_at = frame.submitted_at;
   hand_over(run, &frame);
+  trace_work(run->desc.trace, "frame", "prepare", frame.submitted_at, frame.index);
   if (desc && desc->hold)
     run->clock.slip = 0;
   else

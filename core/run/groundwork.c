@@ -10,20 +10,23 @@ uint64_t groundwork_key(const weft_graph *graph) {
 }
 
 static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_error *error) {
+  double start = clock_seconds();
   TRY(gpu_heaps_create(run->device, graph, &run->desc.plan, &made->plan, &made->heaps, error));
+  trace_work(run->desc.trace, "rebuild", "plan and allocate", start, -1);
   if (gpu_device_validates(run->device))
     TRY(weft_plan_check(made->plan, error));
   made->pipelines = ARENA_NEW(&made->plan->arena, const gpu_pipeline *, made->plan->steps.count);
   if (!made->pipelines)
     return fail_memory(error);
+  start = clock_seconds();
   TRY(pipelines_borrow(&run->pipelines, run->device, made->plan, made->pipelines, error));
+  trace_work(run->desc.trace, "rebuild", "create pipelines", start, -1);
   feed_desc feeding = {run->device,
                        made->plan,
                        run->desc.frames_in_flight,
                        run->latest ? run->latest->feed : NULL,
                        run->workers,
-                       note_file,
-                       run};
+                       note_file, run, run->desc.trace};
   return feed_create(&feeding, &made->feed, error);
 }
 

@@ -31,6 +31,7 @@ static void show(weft_run *run, frame *frame) {
   weft_error error;
   if (frame->screen && gpu_screen_present(pacing->screen, frame->screen, &seen, &error) != WEFT_OK)
     dispatch_fail(run, &error);
+  trace_work(run->desc.trace, "frame", "present", pacing->epoch + time, frame->index);
   pacing->showing_seconds = seen ? 0 : pacing_clock(pacing) - time;
   if (seen) {
     time = pacing_clock(pacing);
@@ -80,13 +81,13 @@ static double try_to_release(weft_run *run) {
   if (pacing->released == run->submitted ||
       pacing->released > (pacing->screen ? pacing->shown : pacing->finished))
     return INFINITY;
-  const frame *frame = frame_at(run, pacing->released + 1);
+  frame *frame = frame_at(run, pacing->released + 1);
   weft_pacer_set_rate(pacing->pacer, frame->rate);
   double start = weft_pacer_start(pacing->pacer, frame->desc.present_at), now = pacing_clock(pacing);
   pacing->idle_until = fmax(pacing->idle_until, pacing->epoch + start);
   if (start > now)
     return start - now;
-  pacing->released_at = now;
+  frame->released_at = pacing->epoch + now;
   pacing->released++;
   return 0;
 }
@@ -103,7 +104,7 @@ double paced_advance(weft_run *run) {
   bool watched;
   if (has_ended(run, frame, fmin(wait, GLANCE_SECONDS), &watched)) {
     pacing->ended_at = pacing_clock(pacing);
-    frame->gpu_seconds = pacing->ended_at - pacing->released_at;
+    frame->gpu_seconds = pacing->epoch + pacing->ended_at - frame->released_at;
     pacing->ended++;
   }
   return watched ? 0 : wait;

@@ -57,6 +57,7 @@ static weft_status start_threads(weft_run *run, weft_error *error) {
 static weft_status start(weft_run *run, const weft_run_desc *desc, weft_error *error) {
   TRY(gpu_device_check(run->device, error));
   TRY(take_desc(run, desc, error));
+  trace_thread(desc->trace, "host");
   /* On one queue, a shuffled order of submission is the order of execution. */
   TRY(gpu_lanes_create(run->device, desc->shuffle, &run->lanes, error));
   TRY(paced_start(run, error));

@@ -6,17 +6,26 @@
 #define WEFT_RUN_RUN_H
 
 #include "base/clock.h"
+#include "base/trace.h"
 #include "run/once.h"
 #include "store/kept.h"
 #include "store/pipelines.h"
 
-enum { MOST_FRAMES_IN_FLIGHT = 16, STATS_WINDOW = 4096 };
+enum { MOST_FRAMES_IN_FLIGHT = 16, STATS_WINDOW = 4096, TRACED_SIGNALS = 64 };
+
+/* Where and when an event took a value, for the trace. */
+typedef struct traced_signal {
+  uint64_t value;
+  const weft_track *track;
+  double time;
+} traced_signal;
 
 typedef struct run_event {
   const char *name;
   _Atomic uint64_t value;
   bool external;
   bool had_signaller;
+  traced_signal signals[TRACED_SIGNALS]; /* the latest, by value */
 } run_event;
 
 /* What one frame in flight has to itself. */
@@ -66,6 +75,8 @@ typedef struct edition {
   index_list transfers, notifying;     /* steps, the latter in written order */
   run_event **events;                  /* for each of the graph's */
   LIST(run_event *) unsignalled;       /* the run's events that advance with the frame */
+  const char **traced_names; /* for each step */
+  double *batch_ends; /* for each batch, in the last frame of each parity that was traced */
 } edition;
 
 typedef struct frame {
@@ -78,7 +89,7 @@ typedef struct frame {
   uint64_t base[CHANNEL_COUNT]; /* where each timeline stands before its first batch */
   uint32_t saves;               /* not yet written */
   uint32_t reported;            /* how many of `notifying`, from its start, need no more looking at */
-  double submitted_at, ended_at, cpu_seconds;
+  double submitted_at, released_at, ended_at, cpu_seconds;
   weft_frame_desc desc;
   weft_rate rate; /* the rest is for pacing */
   gpu_resource *screen;
@@ -93,6 +104,7 @@ typedef struct channel {
   _Atomic uint64_t sent;
   uv_sem_t has_sent;
   uv_thread_t watcher;
+  double traced_until; /* the host's */
 } channel;
 
 /* The submit thread's. A frame is released, ends on the GPU, is finished with by the pacer, and is shown. */
@@ -102,7 +114,7 @@ typedef struct pacing {
   double epoch, lead;
   uint64_t released, ended, finished; /* serials */
   _Atomic uint64_t shown;
-  double released_at, ended_at, show_at, showing_seconds;
+  double ended_at, show_at, showing_seconds;
   _Atomic double idle_until; /* on the monotonic clock: no progress is due before this */
 } pacing;
 
@@ -139,6 +151,7 @@ struct weft_run {
   int64_t index;
   weft_error failure; /* that ended the run */
   run_stats stats;
+  double traced_until; /* on the display's track */
   uv_loop_t loop;
   uv_timer_t alarm;
   uv_async_t news;
@@ -240,5 +253,15 @@ bool batch_may_run(weft_run *run, int channel); /* its next is submitted, and wa
 void await_news(weft_run *run, double deadline);
 weft_status explain_stall(weft_run *run, weft_error *error); /* under the lock */
 void stats_count_frame(weft_run *run, const frame *frame);
+
+/* ---- traced.c ---- */
+
+bool traced_prepare(const weft_run *run, edition *edition);
+
+/* The calling thread is about to raise an event. Under the lock. */
+void traced_host_signal(weft_run *run, run_event *event, uint64_t value);
+
+/* A finished frame, whose times have been fetched. */
+void traced_frame(weft_run *run, const frame *frame);
 
 #endif

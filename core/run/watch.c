@@ -44,6 +44,8 @@ static void finish_step(weft_run *run, frame *frame, uint32_t index) {
 static void finish_batch(weft_run *run, channel *channel) {
   batch_place place = batch_at(run, (int)(channel - run->channels), ++channel->done);
   const edition *edition = place.frame->edition;
+  int64_t index = place.frame->index;
+  double start = clock_seconds();
   note_progress(run);
   place.frame->ended_at = run->progress_at;
   for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++)
@@ -54,6 +56,7 @@ static void finish_batch(weft_run *run, channel *channel) {
       uv_sem_post(&run->channels[c].has_sent);
   if (run->closing)
     uv_async_send(&run->news);
+  trace_work(run->desc.trace, "complete", channel_name((int)(channel - run->channels)), start, index);
 }
 
 bool batch_may_run(weft_run *run, int channel) {
@@ -75,6 +78,7 @@ void watch_channel(void *argument) {
   weft_status status = WEFT_OK;
   weft_error error;
   priority_take(0, run->desc.levels.submit);
+  trace_thread(run->desc.trace, "watch");
   uv_mutex_lock(&run->lock);
   while (!run->stopping && status == WEFT_OK) {
     if (!batch_may_run(run, (int)(channel - run->channels))) {

@@ -102,6 +102,7 @@ static const program *find_cached(weft_compiler *compiler, uint64_t key) {
 
 static void collect(weft_compiler *compiler, const miss *missed) {
   const compile_job *job = missed->job;
+  missed->request->time = job->time;
   if (!job->packed)
     return;
   missed->request->program = program_unpack(job->packed, job->bytes);

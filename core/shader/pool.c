@@ -1,5 +1,6 @@
 #include "shader/pool.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/number.h"
 #include "base/priority.h"
@@ -47,6 +48,8 @@ struct compile_pool {
 
 static void finish_job(worker *self) {
   self->pool->finished += self->job != NULL;
+  if (self->job)
+    self->job->time.end = clock_seconds();
   self->job = NULL;
   free(self->request);
   free(self->payload);
@@ -242,6 +245,7 @@ static weft_status write_request(worker *self, const compile_job *job) {
 static void give_work(compile_pool *pool, worker *self) {
   while (self->ready && !self->job && !is_dying(self) && pool->started < pool->job_count) {
     self->job = &pool->jobs[pool->started++];
+    self->job->time = (compile_time){.start = clock_seconds(), .process = self->process.pid};
     if (write_request(self, self->job) == WEFT_OK) {
       set_deadline(self, pool->timeout);
       uv_poll_start(&self->poll, UV_READABLE | UV_WRITABLE, on_socket);

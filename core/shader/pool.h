@@ -12,6 +12,7 @@ typedef struct compile_job {
   weft_error *error;          /* filled on failure; its file is empty if no #line placed it */
   void *packed;               /* on success (see wire.h); the caller frees it */
   size_t bytes;
+  compile_time time;
 } compile_job;
 
 /* `executable` must outlive the pool. `timeout` is the seconds that one job may take. Each process

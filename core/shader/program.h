@@ -72,12 +72,18 @@ typedef struct program {
 const program *program_retain(const program *program);
 void program_release(const program *program); /* takes NULL */
 
+typedef struct compile_time {
+  double start, end;
+  int process;
+} compile_time;
+
 /* In a source's #line N "file", %XX stands for that byte, since GLSL has no way to escape a quote. */
 typedef struct program_request {
   const char *sources[STAGE_COUNT]; /* NULL for an absent stage */
   weft_origin origin;               /* for errors that no #line "file" places */
   const program *program;           /* the result, which the caller releases; or NULL, and ... */
   weft_error error;                 /* ... why */
+  compile_time time;                /* zero unless it had to be compiled */
 } program_request;
 
 /* Fills in every request, from the caches or by compiling side by side, and returns when all are done.

@@ -28,6 +28,7 @@ local options = {}
 ---@field timeout? number seconds without progress
 ---@field frames_in_flight? integer
 ---@field timing? boolean false turns off the timing of each pass
+---@field trace? boolean records a trace, for run:save_trace
 ---@field stats? weft.Stats measured times, for the planner's cost model
 
 ---Options once checked. A change makes a new table of `params`, so its identity stands for its contents.
@@ -44,6 +45,9 @@ local options = {}
 ---@field window? table
 ---@field window_size? weft.Size
 ---@field show? string
+---@field trace? any the trace in weft.core
+---@field watch? weft.Watch|false
+---@field keep_passes? boolean
 ---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]
 
@@ -130,6 +134,7 @@ local check_options = expect.options {
   timeout = expect.positive,
   frames_in_flight = policy.check_frames_in_flight,
   timing = expect.boolean,
+  trace = expect.boolean,
   stats = check_stats,
 }
 
@@ -144,6 +149,7 @@ function options.check(graph, given, owner)
   settings.inputs = settings.inputs or {}
   settings.outputs = settings.outputs or {}
   settings.captures = settings.captures or {}
+  settings.trace = settings.trace and diagnostic.check(core.trace()) or nil
   settings.pinned = settings.thermal ~= nil
   settings.thermal = settings.thermal or "nominal"
   return settings

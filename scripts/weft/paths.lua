@@ -10,6 +10,12 @@ function paths.folder(file)
   return file and file:match "^.*/" or ""
 end
 
+---The folder of the Lua file that calls this.
+---@return string
+function paths.module_folder()
+  return paths.folder(debug.getinfo(2, "S").source:sub(2))
+end
+
 ---`path` as seen from the file `holder`.
 ---@param path string
 ---@param holder? string

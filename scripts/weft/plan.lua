@@ -17,6 +17,7 @@ local plan = {}
 ---@field reads string[]
 ---@field writes string[]
 ---@field after string[] the passes of this frame that it depends on
+---@field size? integer[] its threads, or the size of its targets
 ---@field batch integer from 0
 ---@field group integer passes of one group follow one barrier
 ---@field barriers integer
@@ -44,7 +45,7 @@ local plan = {}
 ---@field format integer
 ---@field name string the graph's
 ---@field passes weft.PlanPass[] in execution order
----@field culled { name: string, kind: string, reason: string, file?: string, line?: integer }[]
+---@field culled weft.PlanPass[] with only a name, kind, reason, reads, writes and place
 ---@field batches weft.PlanBatch[]
 ---@field resources weft.PlanResource[]
 ---@field memory table<"transient_bytes"|"unaliased_bytes"|"peak_live_bytes"|"dedicated_bytes", integer>
@@ -76,14 +77,14 @@ end
 
 ---@param result table from weft.core, with the culled passes among the others and passes given by index
 ---@return weft.Plan
-local function tidy(result)
+function plan.tidy(result)
   local all = result.passes
   result.format, result.passes, result.culled = 1, list {}, list {}
   for _, pass in ipairs(all) do
     table.insert(pass.culled and result.culled or result.passes, pass)
+    pass.reads, pass.writes = list(pass.reads), list(pass.writes)
     if not pass.culled then
       pass.device, pass.after = 1, names_of(pass.after, all)
-      pass.reads, pass.writes = list(pass.reads), list(pass.writes)
     end
     pass.culled = nil
   end
@@ -111,7 +112,7 @@ function plan.new(graph, given)
     error(diagnostic.new(problem, graph.origin))
   end
   result.name = graph.name
-  return tidy(result)
+  return plan.tidy(result)
 end
 
 return plan

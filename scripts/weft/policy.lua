@@ -31,6 +31,7 @@ local LAYERS = {
 }
 
 policy.STATES = { "nominal", "fair", "serious", "critical", "low_power" }
+policy.SEVERITY = { nominal = 0, low_power = 1, fair = 2, serious = 3, critical = 4 }
 policy.check_state = expect.one_of(policy.STATES)
 policy.check_frames_in_flight = expect.integer(1, 16)
 

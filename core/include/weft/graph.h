@@ -9,6 +9,7 @@
 
 #include "format.h"
 #include "priority.h"
+#include "trace.h"
 
 #include <stdbool.h>
 
@@ -56,6 +57,7 @@ WEFT_API weft_level weft_compiler_level(const weft_compiler *compiler);
 typedef struct weft_graph_desc {
   weft_compiler *compiler; /* needed if the graph has shaders */
   weft_origin origin;
+  weft_trace *trace; /* for its compiles */
 } weft_graph_desc;
 
 WEFT_API weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph **graph, weft_error *error);

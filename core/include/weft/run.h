@@ -69,6 +69,7 @@ typedef struct weft_run_desc {
   weft_levels levels;
   double refresh;     /* above 0, frames are paced to a display with this many refreshes a second */
   weft_window window; /* that display; with none it is virtual */
+  weft_trace *trace; /* it gets each batch, and with `timing` each pass */
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,

@@ -13,5 +13,6 @@
 #include "picture.h"
 #include "plan.h"
 #include "run.h"
+#include "trace.h"
 
 #endif

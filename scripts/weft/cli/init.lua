@@ -7,6 +7,7 @@ local failure = require "weft.cli.shared.failure"
 ---@class weft.cli.Home
 ---@field path string
 ---@field cpath string
+---@field share string the folder of its other files
 
 ---@class weft.cli.Command
 ---@field configure? fun(parser: table) declares its arguments on an argparse parser
@@ -23,6 +24,7 @@ local COMMANDS = {
   { "view", "Show a graph in a window, and reload it on save." },
   { "check", "Find every problem in a graph, with no GPU." },
   { "plan", "Show a graph's schedule and memory, with no GPU." },
+  { "inspect", "Write a page that shows a frame's graph, pictures, times and memory." },
   { "test", "Run Busted specs." },
   { "new", "Start a graph in a new folder." },
   { "devices", "List the GPUs." },

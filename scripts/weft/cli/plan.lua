@@ -13,10 +13,7 @@ local plan = {}
 function plan.configure(parser)
   parser:usage "Usage: weft plan GRAPH [--json | --dot] [--stats FILE] [shared flags]"
   parser:mutex(parser:flag("--json", "Print it as JSON."), parser:flag("--dot", "Print it for Graphviz."))
-  parser
-    :option("--stats", "Plan with the times that `weft run --stats` measured.")
-    :argname("FILE")
-    :convert(flags.converter("--stats", "a file", flags.path))
+  flags.configure_file(parser, "--stats", "Plan with the times that `weft run --stats` measured.")
   flags.configure(parser)
 end
 

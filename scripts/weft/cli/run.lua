@@ -45,10 +45,9 @@ function run.configure(parser)
     :argname("[NAME=]FILE")
     :count("*")
     :convert(to_output)
-  parser
-    :option("--stats", "Write frame and pass times as JSON; - is standard output.")
-    :argname("FILE")
-    :convert(flags.converter("--stats", "a file", flags.path))
+  flags.configure_file(parser, "--stats", "Write frame and pass times as JSON; - is standard output.")
+  flags.configure_file(parser, "--trace", "Write a trace of the threads, the GPU and the display, for Perfetto.")
+  flags.configure_tracing(parser, "Keep only the end of the trace.")
   parser
     :option("--capture", "Write any image or buffer of the graph, as the frame leaves it.")
     :argname("NAME=FILE")
@@ -141,25 +140,38 @@ end
 
 ---@param options weft.Options
 ---@param graph weft.Graph
----@param range weft.Range
+---@param args table
 ---@return integer count
 ---@return weft.Stats
-local function render(graph, options, range)
+local function render(graph, options, args)
   local running <close> = weft.run(graph, options)
   for _, warning in ipairs(running:warnings()) do
     require "weft.cli.shared.excerpt"(io.stderr, warning)
   end
   local meter <close> = progress.start()
+  local range = args.frames or {}
   range.progress = meter.update
+  -- The trace of a run that failed may show why.
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      if args.trace and not running:save_trace(args.trace, { last = args.trace_last }) then
+        io.stderr:write "The trace outgrew its ring, so it holds only the end; --no-pass-times makes it smaller\n"
+      end
+    end,
+  })
   return running:render(range), running:stats()
 end
 
 ---@param args table
 function run.main(args)
+  if args.trace_last and not args.trace then
+    failure.usage "--trace-last shortens a trace, so it needs --trace FILE"
+  end
   local started, graph = core.clock(), weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
   local outputs, paths = outputs_of(args.out, graph, options)
-  options.outputs, options.timing = outputs, args.stats ~= nil
+  options.outputs, options.trace = outputs, args.trace ~= nil
+  options.timing = (args.stats or args.trace) ~= nil and not args.no_pass_times
   options.refresh = args.refresh or args.paced and 60 or nil
   options.captures, options.find_nan = {}, args.find_nan
   for _, pair in ipairs(args.capture) do
@@ -170,7 +182,7 @@ function run.main(args)
       options.frames_in_flight = frames_for_encoding(weft.plan(graph, options))
     end
   end
-  local count, stats = render(graph, options, args.frames or {})
+  local count, stats = render(graph, options, args)
   if args.stats then
     require("weft.cli.shared.json").save(args.stats, stats)
   end

@@ -10,8 +10,10 @@ local view = {}
 function view.configure(parser)
   parser:usage "Usage: weft view GRAPH [--refresh HZ] [--stats FILE] [shared flags]"
   flags.configure_refresh(parser, "The display's rate, if the system reports it wrongly.")
-  parser:option("--stats", "On closing, write frame and pass times as JSON."):argname "FILE"
-  parser:epilog "Keys: space pauses, right steps, r resets the time, s saves a picture, tab hides the panel."
+  flags.configure_file(parser, "--stats", "On closing, write frame and pass times as JSON.")
+  flags.configure_file(parser, "--trace", "On closing, write a trace.")
+  flags.configure_tracing(parser, "How much a trace keeps; default 10.")
+  parser:epilog "Keys: space pauses, right steps, r resets the time, s saves a picture, t a trace, tab hides the panel."
   flags.configure(parser)
 end
 
@@ -34,15 +36,19 @@ function view.main(args)
   end
   local viewer <close> = require("weft.view").open(args.graph, function(graph)
     local options = flags.options(args, graph)
-    options.refresh, options.timing = args.refresh, args.stats ~= nil
+    options.refresh, options.timing, options.trace = args.refresh, not args.no_pass_times, true
     return options
   end, report)
+  viewer.traced_seconds = args.trace_last or 10
   for _, warning in ipairs(viewer.run:warnings()) do
     report(warning)
   end
   repeat
     viewer:frame()
   until viewer.closed
+  if args.trace then
+    viewer.run:save_trace(args.trace, { last = viewer.traced_seconds })
+  end
   if args.stats then
     require("weft.cli.shared.json").save(args.stats, viewer.run:stats())
   end

@@ -1,7 +1,6 @@
 -- One build: a graph's build function, run with one set of parameters into a graph of libweft.
 local builder = require "weft.declare.builder"
 local collector = require "weft.collector"
-local compute = require "weft.declare.compute"
 local core = require "weft.core"
 local deadline = require "weft.deadline"
 local diagnostic = require "weft.diagnostic"
@@ -9,9 +8,9 @@ local nan_scan = require "weft.declare.nan_scan"
 local output = require "weft.declare.output"
 local params = require "weft.params"
 local policy = require "weft.policy"
-local resources = require "weft.declare.resources"
 local standin = require "weft.declare.standin"
 local suggest = require "weft.suggest"
+local watch = require "weft.declare.watch"
 
 local declare = {}
 
@@ -33,7 +32,9 @@ local declare = {}
 ---@field first_image? weft.Resource the first output that is one
 ---@field overlay? boolean whether the passes now declared run in held frames
 ---@field view? weft.ViewPasses
----@field nan_scan? weft.NanScan
+---@field watcher weft.Watcher nil, like the next, unless the build is watched
+---@field writes weft.Writes
+---@field declared? table[] each pass as it was given to libweft, if the settings ask
 ---@field refusals? integer declarations that failed, while a check collects mistakes
 ---@field outputs table<string, { pass: integer, size?: weft.Size }>
 ---@field events table<string, weft.Event>
@@ -101,8 +102,9 @@ local function new_build(graph, settings)
   return setmetatable({
     graph = graph,
     settings = settings,
-    native = diagnostic.check(core.graph(declare.compiler(graph.priorities.compile), graph)),
+    native = diagnostic.check(core.graph(declare.compiler(graph.priorities.compile), graph, settings)),
     token = {},
+    declared = settings.keep_passes and {} or nil,
     output_size = settings.size or graph.size,
     prefix = "",
     groups = {},
@@ -140,15 +142,14 @@ local function remember_sizes(build)
   nominal_sizes[build.settings.params] = sizes
 end
 
----Scans must not bring a culled pass to life, so the graph is first planned without them.
+---A watcher must not bring a culled pass to life, so the graph is first planned without it.
 ---@param build weft.Build
-local function start_scan(build)
-  local plain <close> = declare.build(build.graph, params.merge(build.settings, { find_nan = false }))
+---@param start weft.Watch
+local function start_watching(build, start)
+  local plain <close> = declare.build(build.graph, params.merge(build.settings, { find_nan = false, watch = false }))
   plain:finish()
-  local writes = nan_scan.survey(diagnostic.check(core.plan(plain.native, {})))
-  build.origin = build.graph.origin
-  local finds = resources.buffer(build, "@finds", "find_nan", nan_scan.BUFFER)
-  build.nan_scan = { writes = writes, slots = {}, finds = finds, declare = compute.declare }
+  build.writes, build.origin = watch.survey(diagnostic.check(core.plan(plain.native, {}))), build.graph.origin
+  build.watcher = start(build, build.writes)
 end
 
 ---The build function, and what the settings add around it.
@@ -157,14 +158,14 @@ end
 ---@param p table<string, any>
 local function fill(build, g, p)
   local settings = build.settings
-  if settings.find_nan then
-    start_scan(build)
+  if settings.find_nan or settings.watch then
+    start_watching(build, settings.watch or nan_scan)
   end
   if not collector.attempt(deadline.call, settings.timeout, build.graph.build, g, p) then
     standin.pass(build)
   end
-  if build.nan_scan then
-    output.readback(build, "@finds", "find_nan", build.nan_scan.finds, nan_scan.reader(build.nan_scan))
+  if build.watcher then
+    build.watcher.finish()
   end
   for _, name in ipairs(suggest.keys(settings.captures)) do
     if build.resources[name] then

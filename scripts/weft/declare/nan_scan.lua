@@ -1,19 +1,18 @@
 -- The `find_nan` option: after each pass, another searches the float images that it wrote.
+local compute = require "weft.declare.compute"
 local core = require "weft.core"
 local diagnostic = require "weft.diagnostic"
-local handle = require "weft.declare.handle"
 local inline = require "weft.inline"
-
-local nan_scan = {}
-
-local CLEAN, MOST_SCANS = 0xffffffff, 200000
+local output = require "weft.declare.output"
+local resources = require "weft.declare.resources"
+local watch = require "weft.declare.watch"
 
 -- There is room for a scan in each pass that a graph may have.
-nan_scan.BUFFER = { bytes = 4 * MOST_SCANS, clear = CLEAN }
+local CLEAN, MOST_SCANS = 0xffffffff, 200000
 
 -- A find is twice its pixel's number, and one more for an infinity. The lowest is kept.
 local SCAN = [[
-uniform sampler%s image;
+uniform %s image;
 buffer Finds { uint first[]; } finds;
 uniform int slot;
 void main() {
@@ -24,59 +23,6 @@ void main() {
     atomicMin(finds.first[slot], 2u * pixel + (any(isnan(value)) ? 0u : 1u));
 }
 ]]
-
----@class weft.NanScan
----@field writes table<string, table<string, true>> the resources that each pass writes, if it is not culled
----@field slots { pass: string, image: weft.Image, origin: weft.Origin }[]
----@field finds weft.Buffer
----@field declare fun(build: weft.Build, name: string, owner: string, options: table)
-
----@param image weft.Image
----@return weft.Source
-local function shader_for(image)
-  local flat = image.layers == 1 and not image.slices
-  local shape = image.slices and "3D" or (image.samples > 1 and "2DMS" or "2D") .. (flat and "" or "Array")
-  return inline.generated(SCAN:format(shape, flat and "xy" or "xyz"))
-end
-
----@param desc table a pass
----@return weft.Resource[]
-local function views_of(desc)
-  local views = { table.unpack(desc.color or {}) }
-  views[#views + 1] = desc.to
-  for _, owner in ipairs(desc.to and {} or { desc, table.unpack(desc.draws or {}) }) do
-    for _, bind in ipairs(owner.binds) do
-      views[#views + 1] = bind.view
-    end
-  end
-  return views
-end
-
----@param build weft.Build
----@param desc table the pass just added
-function nan_scan.follow(build, desc)
-  local scan = build.nan_scan --[[@as weft.NanScan]]
-  local writes, seen = scan.writes[desc.name], {}
-  for _, view in ipairs(writes and next(writes) and views_of(desc) or {}) do
-    local written = not view.is_previous and (writes[view.name] or writes["@copy:" .. view.name])
-    local floats = handle.kind(view) == "image" and core.formats[view.format].numeric:find "float"
-    ---@cast view weft.Image
-    local part = written and floats and table.concat({ view.name, view.first_mip, view.first_layer }, " ")
-    if part and not seen[part] then
-      seen[part] = true
-      table.insert(scan.slots, { pass = desc.name, image = view, origin = build.origin })
-      scan.declare(build, "@scan" .. #scan.slots, "find_nan", {
-        shader = shader_for(view),
-        threads = { view.size.width, view.size.height, view.slices or view.layers },
-        bind = {
-          image = view:mip(0):sampled { filter = "nearest" },
-          finds = scan.finds,
-          slot = #scan.slots - 1,
-        },
-      })
-    end
-  end
-end
 
 ---@param slot { pass: string, image: weft.Image, origin: weft.Origin }
 ---@param find integer
@@ -104,31 +50,28 @@ local function report(slot, find, frame)
   diagnostic.raise_at(slot.origin, "non-finite", message, slot.pass, what, image.name, place, frame)
 end
 
----@param plan table from weft.core, of the same build without scans
----@return table<string, table<string, true>> writes
-function nan_scan.survey(plan)
-  local writes = {}
-  for _, pass in ipairs(plan.passes) do
-    writes[pass.name] = {}
-    for _, name in ipairs(pass.writes or {}) do
-      writes[pass.name][name] = true
+---@type weft.Watch
+return function(build)
+  local finds, slots = resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN }), {}
+  local function visit(pass, image)
+    if core.formats[image.format].numeric:find "float" then
+      table.insert(slots, { pass = pass, image = image, origin = build.origin })
+      compute.declare(build, "@scan" .. #slots, "find_nan", {
+        shader = inline.generated(SCAN:format(watch.sampler(image))),
+        threads = { image.size.width, image.size.height, image.slices or image.layers },
+        bind = { image = image:mip(0):sampled { filter = "nearest" }, finds = finds, slot = #slots - 1 },
+      })
     end
   end
-  return writes
-end
-
----The handler for the readback of the finds.
----@param scan weft.NanScan
----@return fun(finds: string, info: weft.PassInfo)
-function nan_scan.reader(scan)
-  return function(finds, info)
-    for index, slot in ipairs(scan.slots) do
-      local find = string.unpack("I4", finds, 4 * index - 3)
-      if find ~= CLEAN then
-        report(slot, find, info.frame)
+  local function finish()
+    output.readback(build, "@finds", "find_nan", finds, function(bytes, info)
+      for index, slot in ipairs(slots) do
+        local find = string.unpack("I4", bytes --[[@as string]], 4 * index - 3)
+        if find ~= CLEAN then
+          report(slot, find, info.frame)
+        end
       end
-    end
+    end)
   end
+  return { visit = visit, finish = finish }
 end
-
-return nan_scan

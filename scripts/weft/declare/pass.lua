@@ -3,7 +3,7 @@ local core = require "weft.core"
 local events = require "weft.declare.events"
 local expect = require "weft.expect"
 local handle = require "weft.declare.handle"
-local nan_scan = require "weft.declare.nan_scan"
+local watch = require "weft.declare.watch"
 
 local pass = {}
 
@@ -64,8 +64,11 @@ function pass.add(build, method, desc)
   if desc.notify then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
   end
-  if build.nan_scan then
-    nan_scan.follow(build, desc)
+  if build.declared then
+    table.insert(build.declared, desc)
+  end
+  if build.watcher then
+    watch.follow(build, desc)
   end
   return id
 end

@@ -40,6 +40,14 @@ local function with_capture(settings, name)
   return params.merge(settings, { captures = params.merge({ [name] = true }, settings.captures) })
 end
 
+---@param settings weft.Settings
+---@return weft.Settings
+local function untraced(settings)
+  settings = params.merge(settings)
+  settings.trace = nil
+  return settings
+end
+
 ---@param driver weft.Driver
 ---@param name string
 ---@return any
@@ -56,15 +64,11 @@ local function replay(driver, name)
     local message = "the run has changed over %d times, too many to replay; list it in the option `captures`"
     diagnostic.raise("limit", message, MOST_STRETCHES)
   end
-  local twin <close> = driver.new(driver.graph, past[1].settings, true)
+  local twin <close> = driver.new(driver.graph, untraced(past[1].settings), true)
   for number, stretch in ipairs(past) do
-    twin.wanted = number == #past and with_capture(stretch.settings, name) or stretch.settings
+    twin.wanted = untraced(number == #past and with_capture(stretch.settings, name) or stretch.settings)
     twin:refresh()
-    for _, event in pairs(twin.build.events) do
-      if event.external then
-        twin:open():signal(event.name, math.maxinteger)
-      end
-    end
+    twin:open_gates()
     twin:seek(stretch.index)
     twin:advance(stretch.count - 1, {})
     twin:submit { outputs = true }

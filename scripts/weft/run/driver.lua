@@ -37,15 +37,26 @@ local check = diagnostic.check
 local Driver = {}
 Driver.__index = Driver
 
+---Puts in the trace, if there is one, what Lua's thread has done since `start`.
+---@param category string
+---@param name string
+---@param start number
+function Driver:trace(category, name, start)
+  if self.wanted.trace then
+    self.wanted.trace:span(category, name, start)
+  end
+end
+
 ---@param settings weft.Settings
 ---@return weft.Build build finished and valid; the caller closes it
 function Driver:declare(settings)
-  local compiles, build = declare.compiles(), declare.build(self.graph, settings)
+  local start, compiles, build = core.clock(), declare.compiles(), declare.build(self.graph, settings)
   if not self.build then
     options.check_names(settings, build)
   end
   build:finish()
   self.compiles = self.compiles + declare.compiles() - compiles
+  self:trace("rebuild", "build and compile", start)
   return build
 end
 
@@ -57,6 +68,10 @@ function Driver:load(build)
   end
   self.build, self.wanted = build, build.settings
   self:open():set_rate(policy.in_state(self.graph, build.settings.thermal).rate)
+  if build.settings.trace then
+    build.settings.trace:count("thermal state", policy.SEVERITY[build.settings.thermal])
+    build.settings.trace:count("scale", build.scale)
+  end
   self.stateful = self.stateful or self:open():stateful()
 end
 
@@ -66,7 +81,7 @@ end
 ---@param muted? boolean
 ---@return weft.Driver
 function Driver.new(graph, settings, muted)
-  local self = setmetatable({ graph = graph, flight = {}, listeners = {}, past = {}, muted = muted }, Driver)
+  local self = setmetatable({ graph = graph, flight = {}, listeners = {}, past = {}, muted = muted, wanted = settings }, Driver)
   self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
   settings.scale = settings.refresh and policy.first_scale(graph)
   local build <close> = self:declare(settings)
@@ -80,6 +95,7 @@ function Driver.new(graph, settings, muted)
     timeout = settings.timeout,
     shuffle = settings.shuffle,
     timing = settings.timing ~= false,
+    trace = settings.trace,
   }, graph.priorities, settings.window))
   local ok, problem = pcall(function()
     self:load(build)
@@ -111,11 +127,12 @@ end
 function Driver:refresh()
   local settings = self.wanted
   if settings ~= self.build.settings then
-    local before = self.build.settings.thermal
+    local start, before = core.clock(), self.build.settings.thermal
     self.wanted = self.build.settings
     local build <close> = self:declare(settings)
     self:load(build)
     self.rebuilds = self.rebuilds + 1
+    self:trace("rebuild", "rebuild", start)
     if settings.thermal ~= before then
       self:tell("on_thermal", settings.thermal, before)
     end
@@ -151,10 +168,11 @@ end
 ---@param ... any
 ---@return any
 function Driver:call(fn, ...)
-  local outer = self.calling
+  local start, outer = core.clock(), self.calling
   self.calling = true
   local ok, result = pcall(diagnostic.call, fn, ...)
   self.calling = outer
+  self:trace("script", "script", start)
   if not ok then
     error(result)
   end
@@ -178,6 +196,15 @@ end
 ---@return integer
 function Driver:event_value(name)
   return (check(self:open():event_value(name)))
+end
+
+---Signals every external event for good, in a run that no script attends.
+function Driver:open_gates()
+  for _, event in pairs(self.build.events) do
+    if event.external then
+      self:open():signal(event.name, math.maxinteger)
+    end
+  end
 end
 
 ---Calls the listeners whose events have come. Each may add others, so the search starts again after it.

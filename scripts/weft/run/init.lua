@@ -160,6 +160,19 @@ Run.stats = method("stats", false, function(driver)
   return stats
 end)
 
+local trace_options = expect.options { last = expect.positive }
+
+---Writes what has finished so far, or its `last` seconds. Returns false if the ring has lost the start of that.
+---@type fun(self: weft.Run, path: string, options?: { last?: number }): boolean
+Run.save_trace = method("save_trace", false, function(driver, path, given)
+  expect.path(path, "its argument", "run:save_trace")
+  if not driver.wanted.trace then
+    diagnostic.raise("bad-value", "the run has recorded nothing; give weft.run the option `trace = true`")
+  end
+  local last = trace_options(given, "run:save_trace").last
+  return require("weft.trace").save(driver.wanted.trace, driver:open():stats().device, path, last)
+end)
+
 ---What the run could not get, and goes on without.
 ---@type fun(self: weft.Run): weft.Diagnostic[]
 Run.warnings = method("warnings", false, priorities.warnings)

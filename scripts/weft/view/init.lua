@@ -33,6 +33,7 @@ local PLOTTED = 120
 ---@field stepping? boolean
 ---@field shooting? boolean
 ---@field hidden? boolean the panel
+---@field traced_seconds? number how much of the trace is saved
 ---@field closed? boolean
 local Viewer = {}
 Viewer.__index = Viewer
@@ -113,12 +114,24 @@ function Viewer:reload()
   self.report "Reloaded"
 end
 
-function Viewer:screenshot()
+---@param ending string
+---@return string path that no file has
+function Viewer:new_path(ending)
   local number, name = 0, self.driver.graph.name:gsub("[/#%%]", "_")
   repeat
     number = number + 1
-  until not paths.readable(("%s-%03d.png"):format(name, number))
-  local path = ("%s-%03d.png"):format(name, number)
+  until not paths.readable(("%s-%03d.%s"):format(name, number, ending))
+  return ("%s-%03d.%s"):format(name, number, ending)
+end
+
+function Viewer:save_trace()
+  local path = self:new_path "trace.json"
+  self.run:save_trace(path, { last = self.traced_seconds })
+  self.report("Wrote " .. path)
+end
+
+function Viewer:screenshot()
+  local path = self:new_path "png"
   self.driver:finish()
   pixels.wrap((diagnostic.check(self.driver:open():output(self.driver.shown.view.picture)))):save(path)
   self.report("Wrote " .. path)
@@ -138,6 +151,9 @@ local KEYS = {
   end,
   s = function(self)
     self.shooting = true
+  end,
+  t = function(self)
+    self:attempt(self.save_trace, self)
   end,
   tab = function(self)
     self.hidden = not self.hidden

@@ -85,7 +85,7 @@ local function controls(viewer)
   end
   local size = driver.build.view.size
   ui.text(("frame %d, %s%s"):format(driver.index, size, viewer.paused and ", paused" or ""))
-  ui.text "space pause, right step, r reset time, s screenshot, tab panel, esc quit"
+  ui.text "space pause, right step, r reset time, s screenshot, t trace, tab panel, esc quit"
 end
 
 ---Returns the triangles, and whether the mouse is the panel's.

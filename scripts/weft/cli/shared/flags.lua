@@ -65,10 +65,14 @@ local to_devices = flags.converter("--device", "a number from `weft devices`", f
   return indices
 end)
 
-local to_seconds = flags.converter("--timeout", "a number of seconds above 0", function(text)
+---@param flag string
+---@return function
+function flags.seconds(flag)
+  return flags.converter(flag, "a number of seconds above 0", function(text)
   local seconds = tonumber(text)
   return seconds and seconds > 0 and seconds < math.huge and seconds
 end)
+end
 
 local to_seed = flags.converter("--shuffle", "a whole number", flags.whole)
 
@@ -81,6 +85,21 @@ end)
 ---@param help string
 function flags.configure_refresh(parser, help)
   parser:option("--refresh", help):argname("HZ"):convert(to_refresh)
+end
+
+---@param parser table
+---@param flag string
+---@param help string
+---@return table option
+function flags.configure_file(parser, flag, help)
+  return parser:option(flag, help):argname("FILE"):convert(flags.converter(flag:match "%S+", "a file", flags.path))
+end
+
+---@param parser table
+---@param help string of --trace-last
+function flags.configure_tracing(parser, help)
+  parser:option("--trace-last", help):argname("SECONDS"):convert(flags.seconds "--trace-last")
+  parser:flag("--no-pass-times", "Time only whole batches on the GPU, which costs less.")
 end
 
 ---Declares GRAPH and the shared flags.
@@ -115,7 +134,7 @@ function flags.configure(parser, count)
     parser
       :option("--timeout", "Fail after this long without progress; default 30.")
       :argname("S")
-      :convert(to_seconds),
+      :convert(flags.seconds "--timeout"),
     parser:flag("--serial", "One queue, written order, full barriers and no aliasing."),
     parser
       :option("--shuffle", "Interleave the channels in a random legal order.")

@@ -1,0 +1,161 @@
+-- A build's passes and the edges between them, from its plan and what the script declared.
+local handle = require "weft.declare.handle"
+local paths = require "weft.paths"
+local plan = require "weft.plan"
+
+local MOST_NUMBERS = 16
+
+---@class weft.InspectedPass: weft.PlanPass
+---@field culled? boolean
+---@field ms? number its usual time on the GPU
+---@field span? number[] when it starts and ends in the frame on show, in milliseconds
+---@field source? string the line that declares it
+---@field draws? integer
+---@field vertices? integer of the draws that are not indirect
+---@field binds { name: string, value: string }[]
+---@field thumbnails table[]
+
+---@param view weft.Resource
+---@return string
+local function show_view(view)
+  if handle.kind(view) == "buffer" then
+    return ("%s, %d bytes"):format(view, view.bytes)
+  end
+  ---@cast view weft.Image
+  local whole = view.resource.desc
+  local part = (view.mips < whole.mips and ", mip " .. view.first_mip or "") .. (view.layers < whole.layers and ", layer " .. view.first_layer or "")
+  return ("%s%s, %s %s"):format(view, part, view.size, view.format)
+end
+
+---@param bind weft.Bind
+---@return string
+local function show_bind(bind)
+  if not bind.numbers then
+    return bind.view and show_view(bind.view) or bind.fresh and "true when fresh" or "a function of the frame"
+  end
+  local words = {}
+  for index = 1, math.min(#bind.numbers, MOST_NUMBERS) do
+    words[index] = ("%.6g"):format(bind.numbers[index])
+  end
+  return table.concat(words, ", ") .. (#bind.numbers > MOST_NUMBERS and ", ..." or "")
+end
+
+---@param pass weft.InspectedPass
+---@param desc table
+local function add_facts(pass, desc)
+  for _, bind in ipairs(desc.binds or {}) do
+    if not bind.name:find "^weft_" then
+      table.insert(pass.binds, { name = bind.name, value = show_bind(bind) })
+    end
+  end
+  for _, draw in ipairs(desc.draws or {}) do
+    pass.draws = (pass.draws or 0) + (draw.count or 1)
+    pass.vertices = draw.vertices and (pass.vertices or 0) + draw.vertices * (draw.instances or 1) or pass.vertices
+  end
+end
+
+---@param writer weft.InspectedPass
+---@param reader weft.InspectedPass
+---@return string names of what passes from one to the other
+local function carried(writer, reader)
+  local names = {}
+  for _, written in ipairs(writer.writes) do
+    for _, read in ipairs(reader.reads) do
+      names[#names + 1] = read == written and read or nil
+    end
+  end
+  return table.concat(names, ", ")
+end
+
+---@alias weft.Link fun(from?: weft.InspectedPass, to: weft.InspectedPass, kind: string, label: string)
+
+---@param declared table[] in written order
+---@param named table<string, weft.InspectedPass>
+---@param link weft.Link
+local function link_events(declared, named, link)
+  local signallers = {}
+  for _, desc in ipairs(declared) do
+    for _, event in ipairs(desc.signal or {}) do
+      signallers[event.name] = signallers[event.name] or {}
+      table.insert(signallers[event.name], named[desc.name])
+    end
+  end
+  for _, desc in ipairs(declared) do
+    for _, event in ipairs(desc.wait or {}) do
+      local lag = event.frames_behind > 0 and (", lag %d"):format(event.frames_behind) or ""
+      table.insert(named[desc.name].binds, { name = "(waits for)", value = tostring(event) .. lag })
+      for _, signaller in ipairs(signallers[event.name] or {}) do
+        link(signaller, named[desc.name], "event", event.name .. lag)
+      end
+    end
+  end
+end
+
+---The plan orders neither culled passes nor reads of history, so those go by the last writer of each name.
+---@param declared table[]
+---@param named table<string, weft.InspectedPass>
+---@param link weft.Link
+local function link_unplanned(declared, named, link)
+  local writers = {}
+  for _, desc in ipairs(declared) do
+    local pass = named[desc.name]
+    for _, name in ipairs(pass.reads) do
+      link((pass.culled or (writers[name] or {}).culled) and writers[name] or nil, pass, "data", name)
+    end
+    for _, name in ipairs(pass.writes) do
+      writers[name] = pass
+    end
+  end
+  for _, desc in ipairs(declared) do
+    for _, name in ipairs(named[desc.name].reads) do
+      link(writers[name:match "^(.*)%.previous$"], named[desc.name], "previous", name)
+    end
+  end
+end
+
+---@param declared table[]
+---@param planned weft.Plan
+---@param named table<string, weft.InspectedPass>
+---@return table[]
+local function edges_of(declared, planned, named)
+  local edges, seen = plan.list {}, {}
+  ---@type weft.Link
+  local function link(from, to, kind, label)
+    local pair = from and from.name .. "\0" .. to.name
+    if from and pair and not (seen[pair .. kind] or kind == "order" and seen[pair .. "event"]) then
+      seen[pair .. kind] = true
+      table.insert(edges, { from = from.name, to = to.name, kind = kind, label = label })
+    end
+  end
+  link_events(declared, named, link)
+  for _, pass in ipairs(planned.passes) do
+    for _, name in ipairs(pass.after) do
+      local label = carried(named[name], named[pass.name])
+      link(named[name], named[pass.name], label == "" and "order" or "data", label)
+    end
+  end
+  link_unplanned(declared, named, link)
+  return edges
+end
+
+---@param build weft.Build
+---@param planned weft.Plan
+---@return weft.Inspected
+return function(build, planned)
+  local passes, named, files = plan.list {}, {}, {}
+  for _, list in ipairs { planned.passes, planned.culled } do
+    for _, pass in ipairs(list) do
+      ---@cast pass weft.InspectedPass
+      local file = pass.file or ""
+      files[file] = files[file] or paths.lines(pass.file)
+      pass.culled, pass.binds, pass.thumbnails = list == planned.culled or nil, plan.list {}, plan.list {}
+      pass.ms, pass.span = pass.cost_ms, pass.start_ms and { pass.start_ms, pass.start_ms + pass.cost_ms }
+      pass.source = (files[file][pass.line] or ""):match "^%s*(.*)":sub(1, 200)
+      passes[#passes + 1], named[pass.name] = pass, pass
+    end
+  end
+  for _, desc in ipairs(build.declared) do
+    add_facts(named[desc.name], desc)
+  end
+  return { passes = passes, edges = edges_of(build.declared, planned, named), resources = planned.resources, memory = planned.memory, frame_ms = planned.predicted.frame_ms }
+end

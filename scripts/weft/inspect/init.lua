@@ -1,0 +1,83 @@
+-- What `weft inspect` shows, as plain data.
+local Driver = require "weft.run.driver"
+local core = require "weft.core"
+local declare = require "weft.declare"
+local describe = require "weft.inspect.describe"
+local diagnostic = require "weft.diagnostic"
+local findings = require "weft.inspect.findings"
+local measure = require "weft.inspect.measure"
+local options = require "weft.options"
+local params = require "weft.params"
+local plan = require "weft.plan"
+local policy = require "weft.policy"
+local thumbnails = require "weft.inspect.thumbnails"
+
+local inspect = {}
+
+---One thermal state.
+---@class weft.Inspected
+---@field name string
+---@field scale number
+---@field fps number
+---@field passes weft.InspectedPass[] in execution order, and then the culled ones
+---@field edges { from: string, to: string, kind: "data"|"order"|"event"|"previous", label: string }[]
+---@field resources weft.PlanResource[]
+---@field memory table<string, integer>
+---@field frame_ms number
+---@field measured? weft.Measured nil if the times are the cost model's
+---@field atlas? string the thumbnails, as a data URL
+---@field atlas_side? integer
+---@field findings { text: string, pass?: string, warning?: boolean }[]
+
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return weft.Inspected
+local function predicted(graph, settings)
+  local build <close> = declare.build(graph, settings)
+  build:finish()
+  return describe(build, plan.tidy(diagnostic.check(core.plan(build.native, settings))))
+end
+
+---Thumbnails change the plan, so they come from a second run.
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@param frames integer
+---@return weft.Inspected
+local function observed(graph, settings, frames)
+  local timed = params.merge(settings, { trace = diagnostic.check(core.trace()), frames_in_flight = not settings.refresh and 1 or nil })
+  local driver <close> = Driver.new(graph, timed, true)
+  driver:open_gates()
+  for _ = 1, frames do
+    driver:submit { outputs = true }
+  end
+  driver:finish()
+  local state = describe(driver.build, plan.tidy(driver:open():plan()))
+  measure.apply(state, timed.trace, driver:open():stats())
+  driver:close()
+  thumbnails.apply(state, graph, settings, frames)
+  return state
+end
+
+---@param graph weft.Graph
+---@param given weft.Options
+---@param frames? integer to run in each state; with none, no GPU is used
+---@return table
+function inspect.gather(graph, given, frames)
+  local settings = options.check(graph, given, "weft inspect")
+  local first <close> = declare.build(graph, settings)
+  options.check_names(settings, first)
+  local report = { format = 1, name = graph.name, first_state = settings.thermal, states = {} }
+  for _, name in ipairs(policy.STATES) do
+    if name == "nominal" or name == settings.thermal or graph.thermal[name] then
+      local own = params.merge(settings, { thermal = name, pinned = true, keep_passes = true })
+      local state, rules = frames and observed(graph, own, frames) or predicted(graph, own), policy.in_state(graph, name)
+      state.name, state.scale, state.fps = name, rules.scale, rules.fps
+      measure.mark_critical(state)
+      state.findings = findings(state, report.states[1])
+      table.insert(report.states, state)
+    end
+  end
+  return report
+end
+
+return inspect
