@@ -65,6 +65,8 @@ void set_number(lua_State *L, const char *key, double value);
 void set_boolean(lua_State *L, const char *key, bool value);
 void set_string(lua_State *L, const char *key, const char *value);
 
+void push_numbers(lua_State *L, const double *numbers, int count);
+
 /* ---- names.c: the names of enumerators, in order and ending with NULL ---- */
 
 extern const char *const format_names[];
@@ -77,6 +79,7 @@ extern const char *const cull_names[];
 extern const char *const blend_names[];
 extern const char *const space_names[];
 extern const char *const level_names[];
+extern const char *const stencil_names[];
 
 /* ---- Shared between the classes ---- */
 

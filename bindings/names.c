@@ -12,7 +12,8 @@ const char *const topology_names[] = {"triangles", "lines", "points", NULL};
 const char *const cull_names[] = {"none", "back", "front", NULL};
 const char *const blend_names[] = {"none", "over", "add", "multiply", "min", "max", NULL};
 const char *const level_names[] = {"normal", "realtime", "high", "low", "background", NULL};
-const char *const space_names[] = {"linear", "srgb", NULL};
+const char *const space_names[] = {"linear", "srgb", "rec709", "p3", "pq", "hlg", "acescg", NULL};
+const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", NULL};
 static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
 static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
 
@@ -45,6 +46,7 @@ void open_names(lua_State *L) {
   set_names(L, "topology", topology_names);
   set_names(L, "cull", cull_names);
   set_names(L, "blend", blend_names);
+  set_names(L, "stencil", stencil_names);
   lua_setfield(L, -2, "names");
 
   lua_newtable(L);

@@ -21,6 +21,7 @@ void push_contents(lua_State *L, const weft_plane *contents) {
     return;
   }
   weft_plane *copy = plane_push(L, *contents);
+  copy->space = WEFT_SPACE_LINEAR;
   memcpy(copy->data, contents->data, copy->bytes);
 }
 
@@ -87,13 +88,44 @@ static int plane_fill(lua_State *L) {
 
 /* :convert(from_space, format, to_space) returns a new plane. */
 static int plane_convert(lua_State *L) {
-  const weft_plane *from = luaL_checkudata(L, 1, PLANE_CLASS);
-  weft_space from_space = luaL_checkoption(L, 2, NULL, space_names);
-  weft_space to_space = luaL_checkoption(L, 4, NULL, space_names);
-  weft_plane shape = *from;
+  weft_plane from = *(weft_plane *)luaL_checkudata(L, 1, PLANE_CLASS), shape = from;
+  from.space = luaL_checkoption(L, 2, NULL, space_names);
   shape.format = luaL_checkoption(L, 3, NULL, format_names);
-  weft_plane_convert(from, from_space, plane_push(L, shape), to_space);
+  shape.space = luaL_checkoption(L, 4, NULL, space_names);
+  weft_plane_convert(&from, plane_push(L, shape));
   return 1;
+}
+
+/* :transform(matrix) multiplies the colours of the first layer, in place. */
+static int plane_transform(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  uint32_t count;
+  const double *matrix = to_list(L, 2, sizeof *matrix, read_double, &count);
+  luaL_argcheck(L, count == 9, 2, "it needs nine numbers");
+  for (uint32_t y = 0; y < plane->height; y++)
+    for (uint32_t x = 0; x < plane->width; x++) {
+      double from[4], to[4];
+      weft_plane_get(plane, x, y, 0, from);
+      for (int i = 0; i < 4; i++)
+        to[i] = i == 3 ? from[3] : matrix[i] * from[0] + matrix[3 + i] * from[1] + matrix[6 + i] * from[2];
+      weft_plane_set(plane, x, y, 0, to);
+    }
+  return 0;
+}
+
+static const double *to_primaries(lua_State *L, int index) {
+  uint32_t count = 8;
+  const double *primaries = lua_istable(L, index) ? to_list(L, index, sizeof(double), read_double, &count) : weft_space_primaries(luaL_checkoption(L, index, NULL, space_names));
+  luaL_argcheck(L, count == 8, index, "it needs eight numbers");
+  return primaries;
+}
+
+/* gamut(from, to) takes spaces or lists of primaries, and returns the matrix between them, if there is one. */
+static int gamut(lua_State *L) {
+  double matrix[9];
+  bool found = weft_primaries_matrix(to_primaries(L, 1), to_primaries(L, 2), matrix);
+  push_numbers(L, matrix, 9);
+  return found;
 }
 
 /* :bytes() returns the stored values as a string. */
@@ -136,6 +168,10 @@ static int probe(lua_State *L) {
   set_boolean(L, "sequence", info.sequence);
   set_integer(L, "first", info.first);
   set_integer(L, "last", info.last);
+  if (info.primaries[7] != 0) {
+    push_numbers(L, info.primaries, 8);
+    lua_setfield(L, -2, "primaries");
+  }
   return 1;
 }
 
@@ -152,7 +188,7 @@ void open_plane(lua_State *L) {
   static const luaL_Reg methods[] = {{"shape", plane_shape},
                                      {"get", plane_get},
                                      {"fill", plane_fill},
-                                     {"convert", plane_convert},
+                                     {"convert", plane_convert}, {"transform", plane_transform},
                                      {"read", plane_read},
                                      {"write", plane_write},
                                      {"bytes", plane_bytes},
@@ -160,7 +196,7 @@ void open_plane(lua_State *L) {
                                      {"find_nonfinite", plane_find_nonfinite},
                                      {NULL, NULL}};
   static const luaL_Reg functions[] = {{"plane", plane_new},
-                                       {"probe", probe},
+                                       {"probe", probe}, {"gamut", gamut},
                                        {"write", write_bytes},
                                        {"sequence_path", sequence_path},
                                        {NULL, NULL}};

@@ -91,6 +91,11 @@ static int run_failed(lua_State *L) {
   return 1;
 }
 
+static int run_screen_space(lua_State *L) {
+  lua_pushstring(L, space_names[weft_run_screen_space(check_run(L))]);
+  return 1;
+}
+
 static int run_plan(lua_State *L) {
   return push_plan(L, weft_run_plan(check_run(L)));
 }
@@ -132,16 +137,16 @@ static int run_set(lua_State *L) {
 
 static int run_save(lua_State *L) {
   weft_error error;
-  return push_status(L, weft_run_save(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3), &error),
+  return push_status(L, weft_run_save(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3), luaL_checkoption(L, 4, "linear", space_names), &error),
                      &error);
 }
 
-/* :submit { outputs, hold, at, screen, mouse } */
+/* :submit({ outputs, hold, at, screen, mouse }, headroom) */
 static int run_submit(lua_State *L) {
   weft_frame_desc desc = {.skip_outputs = !get_boolean(L, 2, "outputs"),
                           .hold = get_boolean(L, 2, "hold"),
                           .present_at = get_number(L, 2, "at"),
-                          .screen = {get_integer(L, 2, "screen")}};
+                          .screen = {get_integer(L, 2, "screen")}, .headroom = (float)luaL_optnumber(L, 3, 1)};
   uint32_t count;
   const double *mouse = get_list(L, 2, "mouse", sizeof *mouse, read_double, &count);
   for (uint32_t i = 0; i < count && i < 4; i++)
@@ -150,18 +155,19 @@ static int run_submit(lua_State *L) {
   return push_status(L, weft_run_submit(check_run(L), &desc, &error), &error);
 }
 
-/* :spin(count) submits frames without their outputs, dropping completions, and returns how many. It stops
+/* :spin(count, headroom) submits frames without their outputs, dropping completions, and returns how many. It stops
  * early if a hook appears, which is how the interpreter takes Ctrl-C. */
 static int run_spin(lua_State *L) {
   weft_run *run = check_run(L);
   lua_Integer count = luaL_checkinteger(L, 2), done = 0;
+  weft_frame_desc desc = {.skip_outputs = true, .headroom = (float)luaL_optnumber(L, 3, 1)};
   lua_Hook hook = lua_gethook(L);
   weft_completion completion;
   weft_error error;
   while (done < count && lua_gethook(L) == hook) {
     bool full = is_full(run);
     if (full ? weft_run_next(run, -1, &completion, &error)
-             : weft_run_submit(run, &(weft_frame_desc){.skip_outputs = true}, &error))
+             : weft_run_submit(run, &desc, &error))
       return push_failure(L, &error);
     done += !full;
   }
@@ -262,7 +268,7 @@ static int run_stats(lua_State *L) {
 }
 
 void open_run(lua_State *L) {
-  static const luaL_Reg run_methods[] = {{"load", run_load}, {"plan", run_plan},
+  static const luaL_Reg run_methods[] = {{"load", run_load}, {"plan", run_plan}, {"screen_space", run_screen_space},
                                          {"prepare", run_prepare},
                                          {"set_rate", run_set_rate},
                                          {"clock", run_clock},

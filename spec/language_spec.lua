@@ -123,8 +123,8 @@ describe("the graph language", function()
         { "limit", "image", "a", { size = { 1 << 40, 1 } } },
         { "missing-file", "input", "a", { file = "nowhere.png" } },
         { "missing-file", "filter", "a", { shader = "nowhere.glsl" } },
-        { "unsupported", "input", "a", { file = "a.png", space = "pq" } },
-        { "unsupported", "mesh", "a", {} },
+        { "bad-value", "input", "a", { file = "a.png", space = "log" } },
+        { "missing-file", "mesh", "a", {} },
       }
       for _, case in ipairs(cases) do
         local line = here() + 2

@@ -106,7 +106,7 @@ describe("a trace", function()
     run:thermal "serious"
     run:step()
     local find = saved(run)
-    for _, wanted in ipairs { { cat = "compile", track = "compile" }, { cat = "load", track = "io" }, { cat = "save", track = "io" }, { name = "rebuild", track = "host" }, { name = "record", track = "record" }, { name = "late frame", frame = 3 } } do
+    for _, wanted in ipairs { { cat = "compile", track = "compile" }, { cat = "load", track = "io" }, { cat = "save", track = "io" }, { name = "rebuild", track = "host" }, { name = "record batches", track = "record" }, { name = "late frame", frame = 3 } } do
       assert.is_table(find(wanted)[1], json.encode(wanted))
     end
     for name, values in pairs { scale = { 1, 0.5 }, ["thermal state"] = { 0, 3 } } do

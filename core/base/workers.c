@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <uv.h>
@@ -87,6 +88,44 @@ void workers_post(workers *pool, worker_job *job) {
     add_thread(pool);
   uv_cond_signal(&pool->posted);
   uv_mutex_unlock(&pool->lock);
+}
+
+unsigned workers_width(const workers *pool) {
+  return pool->most_threads;
+}
+
+typedef struct shared_work {
+  void (*work)(void *context, uint32_t index);
+  void *context;
+  uint32_t count;
+  atomic_uint next;
+  uv_sem_t done;
+} shared_work;
+
+typedef struct share {
+  worker_job job;
+  shared_work *shared;
+} share;
+
+static void take_indices(worker_job *job) {
+  shared_work *shared = ((share *)job)->shared;
+  for (uint32_t index; (index = shared->next++) < shared->count;)
+    shared->work(shared->context, index);
+  uv_sem_post(&shared->done);
+}
+
+void workers_each(workers *pool, uint32_t count, void (*work)(void *context, uint32_t index), void *context) {
+  shared_work shared = {.work = work, .context = context, .count = count};
+  share shares[MOST_THREADS];
+  uint32_t width = MIN(count, pool->most_threads);
+  uv_sem_init(&shared.done, 0);
+  for (uint32_t i = 0; i < width; i++) {
+    shares[i] = (share){{.work = take_indices}, &shared};
+    workers_post(pool, &shares[i].job);
+  }
+  while (width--)
+    uv_sem_wait(&shared.done);
+  uv_sem_destroy(&shared.done);
 }
 
 void workers_destroy(workers *pool) {

@@ -4,6 +4,8 @@
 
 #include "base/priority.h"
 
+#include <stdint.h>
+
 typedef struct workers workers;
 
 /* The poster owns a job, and may reuse it once `work` has been called. */
@@ -20,6 +22,12 @@ weft_level workers_level(const workers *pool);
 
 /* Any thread may post. */
 void workers_post(workers *pool, worker_job *job);
+
+/* How many jobs can run at once. */
+unsigned workers_width(const workers *pool);
+
+/* Calls `work` for each index below `count`, side by side, and returns when all are done. No job may call it. */
+void workers_each(workers *pool, uint32_t count, void (*work)(void *context, uint32_t index), void *context);
 
 /* Finishes every posted job first. Takes NULL. */
 void workers_destroy(workers *pool);

@@ -121,6 +121,8 @@ static weft_status add_buffers(feed *feed, uint32_t step, uint32_t *reading, wef
                        .pass = pass,
                        .plane = graph_view_plane(desc->plan->graph, up ? pass->to : pass->from),
                        .number = -1};
+  if (pass->file && model.plane.format == WEFT_FORMAT_SRGBA8)
+    model.plane.format = WEFT_FORMAT_RGBA8;
   if (pass->file)
     TRY(probe(&model, error));
   bool still = pass->file && !model.file.sequence;

@@ -5,14 +5,13 @@
 
 #define DOING "recording commands"
 
-weft_status recorder_start(recorder *recorder, uint32_t batch_count, gpu_commands **commands,
-                           weft_error *error) {
-  gpu_commands *made = recorder->commands = *commands = calloc(1, sizeof *made);
+weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands, weft_error *error) {
+  gpu_commands *made = *commands = calloc(1, sizeof *made);
   if (!made)
     return fail_memory(error);
-  made->device = recorder->lanes->device;
-  made->batch_starts = ARENA_NEW(&made->arena, uint32_t, batch_count + 1);
-  return made->batch_starts ? WEFT_OK : fail_memory(error);
+  made->device = device;
+  made->batches = ARENA_NEW(&made->arena, recorded_batch, batch_count);
+  return made->batches ? WEFT_OK : fail_memory(error);
 }
 
 /* lavapipe 22 skips a barrier that is the first or last command of its buffer, and may then overwrite aliased
@@ -23,7 +22,7 @@ static void pad(const recorder *recorder) {
     vkCmdSetLineWidth(recorder->buffer, 1);
 }
 
-static weft_status close_segment(recorder *recorder, weft_error *error) {
+weft_status recorder_close(recorder *recorder, weft_error *error) {
   recorder_label(recorder, "");
   pad(recorder);
   VkResult result = recorder->buffer ? vkEndCommandBuffer(recorder->buffer) : VK_SUCCESS;
@@ -32,47 +31,62 @@ static weft_status close_segment(recorder *recorder, weft_error *error) {
   return gpu_result(recorder->lanes->device, result, DOING, error);
 }
 
-weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) {
-  gpu_commands *commands = recorder->commands;
-  weft_device *device = commands->device;
-  if (recorder->buffer && commands->segments.items[commands->segments.count - 1].step == step)
-    return WEFT_OK;
-  TRY(close_segment(recorder, error));
-  VkCommandPool *pool = &commands->pools[recorder->channel];
+static weft_status open_buffer(recorder *recorder, uint32_t step, const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
+  command_part *part = recorder->part;
+  weft_device *device = recorder->lanes->device;
+  VkCommandPool *pool = &part->pools[recorder->channel];
   VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .queueFamilyIndex =
-                                           recorder->lanes->queues[recorder->channel]->place.family};
+                                       .queueFamilyIndex = recorder->lanes->queues[recorder->channel]->place.family};
   if (!*pool)
     TRY(gpu_result(device, vkCreateCommandPool(device->handle, &pool_info, NULL, pool), DOING, error));
-  VkCommandBufferAllocateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = *pool, .commandBufferCount = 1};
+  VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = *pool,
+    .level = inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY, .commandBufferCount = 1};
   TRY(gpu_result(device, vkAllocateCommandBuffers(device->handle, &info, &recorder->buffer), DOING, error));
-  segment *added = LIST_ADD(&commands->arena, commands->segments);
+  segment *added = LIST_ADD(&part->arena, part->segments);
   if (!added)
     return fail_memory(error);
   *added = (segment){recorder->buffer, step};
-  VkCommandBufferBeginInfo begin = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
+  VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, inherited ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0, inherited};
   TRY(gpu_result(device, vkBeginCommandBuffer(recorder->buffer, &begin), DOING, error));
   pad(recorder);
   return WEFT_OK;
 }
 
-weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error) {
-  recorder->commands->batch_starts[batch + 1] = recorder->commands->segments.count;
-  return close_segment(recorder, error);
+weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) {
+  const command_part *part = recorder->part;
+  if (recorder->buffer && part->segments.items[part->segments.count - 1].step == step)
+    return WEFT_OK;
+  TRY(recorder_close(recorder, error));
+  return open_buffer(recorder, step, NULL, error);
 }
 
-weft_status recorder_finish(recorder *recorder, weft_error *error) {
-  gpu_commands *commands = recorder->commands;
-  commands->submitted = ARENA_NEW(&commands->arena, VkCommandBufferSubmitInfo, commands->segments.count);
+weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets, weft_error *error) {
+  VkCommandBufferInheritanceInfo inherited = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = targets};
+  return open_buffer(recorder, PLAN_NONE, &inherited, error);
+}
+
+weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error) {
+  recorder->commands->batches[batch] = (recorded_batch){recorder->part, recorder->batch_start, recorder->part->segments.count};
+  recorder->batch_start = recorder->part->segments.count;
+  return recorder_close(recorder, error);
+}
+
+weft_status commands_finish(gpu_commands *commands, weft_error *error) {
+  uint32_t most = 0;
+  for (uint32_t i = 0; i < commands->parts.count; i++)
+    most = MAX(most, commands->parts.items[i].segments.count);
+  commands->submitted = ARENA_NEW(&commands->arena, VkCommandBufferSubmitInfo, most);
   return commands->submitted ? WEFT_OK : fail_memory(error);
 }
 
 void gpu_commands_destroy(gpu_commands *commands) {
   if (!commands)
     return;
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    vkDestroyCommandPool(commands->device->handle, commands->pools[c], NULL);
+  for (uint32_t i = 0; i < commands->parts.count; i++) {
+    for (int c = 0; c < CHANNEL_COUNT; c++)
+      vkDestroyCommandPool(commands->device->handle, commands->parts.items[i].pools[c], NULL);
+    arena_free(&commands->parts.items[i].arena);
+  }
   for (uint32_t i = 0; i < commands->held.count; i++)
     gpu_resource_release(commands->held.items[i]);
   arena_free(&commands->arena);

@@ -123,13 +123,14 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                                           .timelineSemaphore = true};
   queue_request queues = {0};
   describe_queues(device, desc, most, &queues);
+  bool mastered = desc->presents && adapter_has_extension(adapter, VK_EXT_HDR_METADATA_EXTENSION_NAME);
   bool calibrated = has_monotonic_clock(device);
   const struct {
     const char *name;
     bool wanted;
   } known[] = {{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, true}, {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, queues.ranked},
                {VK_KHR_SWAPCHAIN_EXTENSION_NAME, desc->presents}, {VK_KHR_PRESENT_ID_EXTENSION_NAME, feedback},
-               {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, feedback}, {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, calibrated}};
+               {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, feedback}, {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, calibrated}, {VK_EXT_HDR_METADATA_EXTENSION_NAME, mastered}};
   const char *extensions[COUNT_OF(known)];
   uint32_t extension_count = 0;
   for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -144,6 +145,8 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                              .pEnabledFeatures = &adapter->features};
   VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
   device->presents = desc->presents;
+  if (mastered && !result)
+    device->set_mastering = (PFN_vkSetHdrMetadataEXT)vkGetDeviceProcAddr(device->handle, "vkSetHdrMetadataEXT");
   if (calibrated && !result)
     device->read_clocks = (PFN_vkGetCalibratedTimestampsEXT)vkGetDeviceProcAddr(device->handle, "vkGetCalibratedTimestampsEXT");
   if (feedback && !result)
@@ -196,7 +199,6 @@ weft_status weft_device_create(const weft_device_desc *desc, weft_device **devic
   if (!made)
     return fail_memory(error);
   made->references = 1;
-  uv_mutex_init(&made->sampler_lock);
   for (int i = 0; i < CHANNEL_COUNT; i++)
     uv_mutex_init(&made->queues[i].lock);
   weft_status status = open_device(made, desc ? desc : &(weft_device_desc){0}, error);
@@ -223,7 +225,6 @@ void weft_device_destroy(weft_device *device) {
     vkDestroyDevice(device->handle, NULL);
   }
   instance_destroy(device->instance);
-  uv_mutex_destroy(&device->sampler_lock);
   for (int i = 0; i < CHANNEL_COUNT; i++)
     uv_mutex_destroy(&device->queues[i].lock);
   free(device);

@@ -57,13 +57,15 @@ static weft_status record_fill(const recorder *recorder, const gpu_fill *fill, w
 
 weft_status gpu_commands_fill(const gpu_lanes *lanes, const gpu_fill *fills, uint32_t count,
                               gpu_commands **commands, weft_error *error) {
-  recorder recorder = {.lanes = lanes, .channel = CHANNEL_RENDER};
-  TRY(recorder_start(&recorder, 1, commands, error));
+  TRY(commands_create(lanes->device, 1, commands, error));
+  recorder recorder = {.lanes = lanes, .commands = *commands, .part = LIST_ADD(&(*commands)->arena, (*commands)->parts), .channel = CHANNEL_RENDER};
+  if (!recorder.part)
+    return fail_memory(error);
   TRY(recorder_open(&recorder, PLAN_NONE, error));
   record_full_barrier(recorder.buffer);
   for (uint32_t i = 0; i < count; i++)
     TRY(record_fill(&recorder, &fills[i], error));
   record_full_barrier(recorder.buffer);
   TRY(recorder_end_batch(&recorder, 0, error));
-  return recorder_finish(&recorder, error);
+  return commands_finish(*commands, error);
 }

@@ -4,6 +4,7 @@
 #ifndef WEFT_GPU_GPU_H
 #define WEFT_GPU_GPU_H
 
+#include "base/workers.h"
 #include "plan/plan.h"
 #include "weft/run.h"
 
@@ -106,11 +107,12 @@ typedef struct gpu_screen gpu_screen;
 weft_status gpu_screen_create(weft_device *device, const weft_window *window, gpu_screen **screen,
                               weft_error *error);
 void gpu_screen_destroy(gpu_screen *screen);
+weft_space gpu_screen_space(const gpu_screen *screen);
 bool gpu_screen_has_feedback(const gpu_screen *screen);
 
 /* Shows a kept image that no submitted work is writing. With feedback it returns as the image appears, and
  * sets *seen. A window that is hidden or being resized misses the frame, which is no failure. */
-weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, bool *seen, weft_error *error);
+weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, float headroom, bool *seen, weft_error *error);
 
 /* ---- Commands: batches, recorded once and submitted again and again ---- */
 
@@ -122,12 +124,12 @@ typedef struct gpu_frame {
   gpu_resource *const *current, *const *previous; /* for each resource */
   const gpu_pipeline *const *pipelines;           /* for each step, as are the next two */
   gpu_resource *const *staging;
-  const uint64_t *uniform_offsets;
+  uint64_t *const *uniform_offsets; /* and then for each call */
   gpu_resource *uniforms;
   gpu_timer *timer;
   bool time_all; /* else only the steps that notify */
   bool held;     /* only the overlays, and every barrier */
-  bool time_batches;
+  weft_trace *trace; /* with one, each batch is timed */
 } gpu_frame;
 
 /* Whether a frame may leave a step out. Its barriers run all the same. */
@@ -135,8 +137,8 @@ static inline bool step_is_optional(const plan_step *step) {
   return step->pass->desc.once || (step->pass->type == PASS_DOWNLOAD && !step->pass->desc.notify);
 }
 
-/* Records each batch of the plan. */
-weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, gpu_commands **commands,
+/* Records each batch of the plan, on the workers' threads. */
+weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, workers *workers, gpu_commands **commands,
                                 weft_error *error);
 
 /* Gives a new kept resource its first contents: those of `from`, resampled, or else as declared. */

@@ -67,6 +67,16 @@ static uint32_t layer_version(void) {
   return 0;
 }
 
+static bool has_extension(const char *name) {
+  VkExtensionProperties extensions[128];
+  uint32_t count = COUNT_OF(extensions);
+  bool found = false;
+  if (vkEnumerateInstanceExtensionProperties(NULL, &count, extensions) >= 0)
+    for (uint32_t i = 0; i < count; i++)
+      found |= !strcmp(extensions[i].extensionName, name);
+  return found;
+}
+
 static weft_status start_messenger(gpu_instance *instance, weft_error *error) {
   VkDebugUtilsMessengerCreateInfoEXT info = {.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
                                              .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
@@ -91,8 +101,9 @@ static weft_status start(gpu_instance *instance, const weft_device_desc *desc, w
                                       .pEnabledValidationFeatures = &(VkValidationFeatureEnableEXT){
                                           VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
   const char *layer = LAYER;
-  const char *extensions[] = {VK_KHR_SURFACE_EXTENSION_NAME, "VK_KHR_xlib_surface",
+  const char *extensions[] = {VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME, "VK_KHR_xlib_surface",
                               VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+  uint32_t first = !desc->presents ? 3 : has_extension(extensions[0]) ? 0 : 1;
   VkApplicationInfo application = {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Weft", .apiVersion = VK_API_VERSION_1_3};
   VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
@@ -100,8 +111,8 @@ static weft_status start(gpu_instance *instance, const weft_device_desc *desc, w
                                .pApplicationInfo = &application,
                                .enabledLayerCount = validate,
                                .ppEnabledLayerNames = &layer,
-                               .enabledExtensionCount = 2 * desc->presents + 1 + validate,
-                               .ppEnabledExtensionNames = extensions + (desc->presents ? 0 : 2)};
+                               .enabledExtensionCount = 4 - first + validate,
+                               .ppEnabledExtensionNames = extensions + first};
   VkResult result = vkCreateInstance(&info, NULL, &instance->handle);
   if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
     return fail(error, WEFT_DEVICE, NOWHERE,

@@ -55,9 +55,9 @@ weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submi
   for (int c = 0; c < CHANNEL_COUNT; c++)
     if (submission->waits[c])
       waits[info.waitSemaphoreInfoCount++] = point_on(lanes, c, submission->waits[c]);
-  for (uint32_t i = commands->batch_starts[submission->batch];
-       i < commands->batch_starts[submission->batch + 1]; i++) {
-    segment part = commands->segments.items[i];
+  const recorded_batch *batch = &commands->batches[submission->batch];
+  for (uint32_t i = batch->first; i < batch->end; i++) {
+    segment part = batch->part->segments.items[i];
     if (part.step == PLAN_NONE || !submission->skipped[part.step])
       commands->submitted[info.commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
           .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = part.buffer};

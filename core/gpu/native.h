@@ -66,12 +66,12 @@ struct weft_device {
   gpu_queue queues[CHANNEL_COUNT];
   uint32_t families[CHANNEL_COUNT], family_count;
   VkFormatFeatureFlags formats[FORMAT_COUNT];
-  uv_mutex_t sampler_lock;
   /* By filter, wrap, and comparison from 1. */
-  VkSampler samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
+  _Atomic(VkSampler) samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;
   PFN_vkWaitForPresentKHR wait_for_present; /* if the driver has it */
   PFN_vkGetCalibratedTimestampsEXT read_clocks; /* likewise */
+  PFN_vkSetHdrMetadataEXT set_mastering; /* likewise */
   _Atomic uint64_t allocated_bytes;
   bool presents;
   weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
@@ -106,6 +106,7 @@ typedef struct image_view {
   VkImageView handle;
   part_range parts;
   VkImageViewType type;
+  bool target;
   struct image_view *next;
 } image_view;
 
@@ -116,7 +117,7 @@ struct gpu_resource {
   VkImage image;
   VkBuffer buffer;
   gpu_memory memory; /* its own, if it has any */
-  image_view *views;
+  _Atomic(image_view *) views;
 };
 
 /* One with no memory yet. `access` says how it is used, and `channels` where. */
@@ -124,7 +125,9 @@ weft_status resource_create_unbound(weft_device *device, const graph_resource *d
                                     uint32_t channels, gpu_resource **resource, VkMemoryRequirements *needs,
                                     weft_error *error);
 weft_status resource_bind(gpu_resource *resource, VkDeviceMemory memory, uint64_t offset, weft_error *error);
-weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, VkImageView *view,
+
+/* Any thread may call this and sampler_find. Only a view for a `target` has the stencil. */
+weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target, VkImageView *view,
                           weft_error *error);
 
 /* Linear filtering falls back to nearest on a format that lacks it. */
@@ -177,13 +180,27 @@ typedef struct segment {
   uint32_t step; /* the optional one that it holds, or PLAN_NONE */
 } segment;
 
+/* What one thread records: some batches, or a slice of one pass's draws. */
+typedef struct command_part {
+  arena arena;
+  VkCommandPool pools[CHANNEL_COUNT];
+  LIST(segment) segments;
+  uint32_t step;       /* of a slice */
+  uint32_t first, end; /* batches, or that step's calls */
+} command_part;
+
+typedef struct recorded_batch {
+  const command_part *part;
+  uint32_t first, end; /* segments */
+} recorded_batch;
+
 struct gpu_commands {
   arena arena;
   weft_device *device;
-  VkCommandPool pools[CHANNEL_COUNT];
-  LIST(segment) segments;
-  uint32_t *batch_starts;               /* for each batch, and one past the last */
-  VkCommandBufferSubmitInfo *submitted; /* room for every segment */
+  LIST(command_part) parts; /* the slices come first */
+  uint32_t *first_slices;   /* for each step, from 1; 0 if it has none */
+  recorded_batch *batches;
+  VkCommandBufferSubmitInfo *submitted; /* room for any part's segments */
   LIST(gpu_resource *) held;
 };
 

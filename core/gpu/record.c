@@ -1,4 +1,4 @@
-/* Recording a plan: each group's barrier, then its steps. */
+/* Recording a batch: each group's barrier, then its steps. */
 #include "gpu/record.h"
 
 enum { TRANSITIONS_AT_ONCE = 64 };
@@ -109,26 +109,19 @@ static weft_status record_group(recorder *recorder, const plan_group *group, wef
 
 static weft_status time_batch(recorder *recorder, uint32_t batch, bool end, weft_error *error) {
   const gpu_frame *frame = recorder->frame;
-  if (!frame->time_batches)
+  if (!frame->trace)
     return WEFT_OK;
   TRY(recorder_open(recorder, PLAN_NONE, error));
   timer_stamp(frame->timer, recorder->buffer, recorder->lanes->queues[recorder->channel], frame->plan->steps.count + batch, end);
   return WEFT_OK;
 }
 
-weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, gpu_commands **commands,
-                                weft_error *error) {
-  const weft_plan *plan = frame->plan;
-  recorder recorder = {.lanes = lanes, .frame = frame};
-  TRY(recorder_start(&recorder, plan->batches.count, commands, error));
-  for (uint32_t i = 0; i < plan->batches.count; i++) {
-    recorder.channel = plan->batches.items[i].channel;
-    TRY(time_batch(&recorder, i, false, error));
-    for (uint32_t group = plan->batches.items[i].first_group; group != PLAN_NONE;
-         group = plan->groups.items[group].next)
-      TRY(record_group(&recorder, &plan->groups.items[group], error));
-    TRY(time_batch(&recorder, i, true, error));
-    TRY(recorder_end_batch(&recorder, i, error));
-  }
-  return recorder_finish(&recorder, error);
+weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error) {
+  const weft_plan *plan = recorder->frame->plan;
+  recorder->channel = plan->batches.items[batch].channel;
+  TRY(time_batch(recorder, batch, false, error));
+  for (uint32_t group = plan->batches.items[batch].first_group; group != PLAN_NONE; group = plan->groups.items[group].next)
+    TRY(record_group(recorder, &plan->groups.items[group], error));
+  TRY(time_batch(recorder, batch, true, error));
+  return recorder_end_batch(recorder, batch, error);
 }

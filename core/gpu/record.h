@@ -7,6 +7,8 @@
 typedef struct recorder {
   const gpu_lanes *lanes;
   gpu_commands *commands;
+  command_part *part;
+  uint32_t batch_start; /* among its segments */
   const gpu_frame *frame;
   int channel;
   VkCommandBuffer buffer;    /* the open segment's, if there is one */
@@ -14,8 +16,13 @@ typedef struct recorder {
   const char *label; /* the pass whose labels are open in it */
 } recorder;
 
-weft_status recorder_start(recorder *recorder, uint32_t batch_count, gpu_commands **commands,
-                           weft_error *error);
+/* With no parts yet. */
+weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands, weft_error *error);
+weft_status commands_finish(gpu_commands *commands, weft_error *error);
+
+/* Opens a secondary buffer, for draws within a pass that has these targets. */
+weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets, weft_error *error);
+weft_status recorder_close(recorder *recorder, weft_error *error);
 
 /* Makes sure that a segment for `step` (or PLAN_NONE) is open. */
 weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error);
@@ -23,7 +30,6 @@ weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error);
 /* Closes the labels that this pass does not share, and opens its own; "" closes them all. */
 void recorder_label(recorder *recorder, const char *name);
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error);
-weft_status recorder_finish(recorder *recorder, weft_error *error);
 
 /* Some of a resource, and the layout that it is in. */
 typedef struct region {
@@ -54,5 +60,7 @@ void record_scale(VkCommandBuffer buffer, region from, region to, weft_filter fi
 
 void record_transfer(const recorder *recorder, uint32_t step);
 weft_status record_shading(recorder *recorder, uint32_t step, weft_error *error);
+weft_status record_slice(recorder *recorder, weft_error *error);
+weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error);
 
 #endif

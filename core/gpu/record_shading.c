@@ -7,6 +7,7 @@ typedef struct shading {
   const gpu_pipeline *pipeline;
   VkPipelineBindPoint point;
   uint64_t uniform_offset; /* of the next block */
+  VkBuffer attributes[MOST_DESCRIPTORS], indices; /* as bound so far */
 } shading;
 
 typedef union descriptor {
@@ -36,7 +37,7 @@ static weft_status describe_image(const shading *shading, const program_slot *sl
   *info = (VkDescriptorImageInfo){.imageLayout = image.layout};
   if (sampled)
     TRY(sampler_find(image.resource, bind, slot->shadow, &info->sampler, error));
-  return resource_view(image.resource, image.parts, view_type(slot), &info->imageView, error);
+  return resource_view(image.resource, image.parts, view_type(slot), false, &info->imageView, error);
 }
 
 static weft_status describe(shading *shading, const graph_call *call, uint32_t index, descriptor *described,
@@ -79,7 +80,9 @@ static weft_status bind_call(shading *shading, const graph_call *call, weft_erro
       count++;
     } else if (slot->stages) {
       VkBuffer values = buffer_of(shading, call->bound[i]->view);
-      vkCmdBindVertexBuffers(buffer, attribute_count++, 1, &values, &(VkDeviceSize){0});
+      if (values != shading->attributes[attribute_count])
+        vkCmdBindVertexBuffers(buffer, attribute_count, 1, &values, &(VkDeviceSize){0});
+      shading->attributes[attribute_count++] = values;
     }
   }
   if (count)
@@ -117,10 +120,10 @@ static weft_status describe_target(const shading *shading, weft_view view, use_k
                                       .loadOp = loads[planned->load],
                                       .storeOp = writes ? store : VK_ATTACHMENT_STORE_OP_NONE,
                                       .clearValue = native_clear(&target.resource->shape)};
-  return resource_view(target.resource, target.parts, VK_IMAGE_VIEW_TYPE_2D, &info->imageView, error);
+  return resource_view(target.resource, target.parts, VK_IMAGE_VIEW_TYPE_2D, true, &info->imageView, error);
 }
 
-static weft_status begin_rendering(const shading *shading, weft_error *error) {
+static weft_status begin_rendering(const shading *shading, bool sliced, weft_error *error) {
   const graph_pass *pass = shading->step->pass;
   const graph_raster *raster = pass->raster;
   VkCommandBuffer buffer = shading->recorder->buffer;
@@ -128,52 +131,103 @@ static weft_status begin_rendering(const shading *shading, weft_error *error) {
   for (uint32_t i = 0; i < raster->color_count; i++)
     TRY(describe_target(shading, raster->colors[i], USE_COLOR, true, &colors[i], error));
   if (raster->depth.resource.id)
-    TRY(describe_target(shading, raster->depth, USE_DEPTH, !raster->depth_read_only, &depth, error));
+    TRY(describe_target(shading, raster->depth, USE_DEPTH, raster_writes_depth_target(raster), &depth, error));
   VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+.flags = sliced ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
                           .renderArea.extent = {pass->size[0], pass->size[1]},
                           .layerCount = 1,
                           .colorAttachmentCount = raster->color_count,
                           .pColorAttachments = colors,
                           .pDepthAttachment = raster->depth.resource.id ? &depth : NULL};
+  if (info.pDepthAttachment && resource_has_stencil(graph_viewed(shading->recorder->frame->plan->graph, raster->depth)))
+    info.pStencilAttachment = &depth;
   vkCmdBeginRendering(buffer, &info);
-  /* The negative height turns clip y up. */
-  float width = (float)pass->size[0], height = (float)pass->size[1];
-  vkCmdSetViewport(buffer, 0, 1, &(VkViewport){0, height, width, -height, 0, 1});
-  vkCmdSetScissor(buffer, 0, 1, &info.renderArea);
   return WEFT_OK;
 }
 
-static weft_status record_draws(shading *shading, weft_error *error) {
+static void bind_pipeline(const shading *shading) {
+  recorder *recorder = shading->recorder;
   const graph_pass *pass = shading->step->pass;
-  VkCommandBuffer buffer = shading->recorder->buffer;
-  TRY(begin_rendering(shading, error));
-  for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
-    const weft_draw *draw = &call->draw;
-    TRY(bind_call(shading, call, error));
-    if (draw->indirect.resource.id)
-      vkCmdDrawIndirect(buffer, buffer_of(shading, draw->indirect), draw->offset, draw->count,
-                        sizeof(VkDrawIndirectCommand));
-    else
-      vkCmdDraw(buffer, draw->vertices, draw->instances, 0, 0);
-  }
-  vkCmdEndRendering(buffer);
-  return WEFT_OK;
-}
-
-weft_status record_shading(recorder *recorder, uint32_t index, weft_error *error) {
-  const gpu_frame *frame = recorder->frame;
-  const graph_pass *pass = frame->plan->steps.items[index].pass;
-  bool compute = pass->type == PASS_COMPUTE;
-  shading shading = {recorder, &frame->plan->steps.items[index], frame->pipelines[index],
-                     compute ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
-                     frame->uniform_offsets[index]};
-  if (recorder->bound != shading.pipeline)
-    vkCmdBindPipeline(recorder->buffer, shading.point, shading.pipeline->handle);
-  recorder->bound = shading.pipeline;
+  if (recorder->bound != shading->pipeline)
+    vkCmdBindPipeline(recorder->buffer, shading->point, shading->pipeline->handle);
+  recorder->bound = shading->pipeline;
   const uint32_t *size = pass->size;
   uint32_t block[PUSH_BYTES / 4] = {size[0], size[1], 0, 0, size[0], size[1], size[2]};
   if (pass->program->uses_pass_block)
-    vkCmdPushConstants(recorder->buffer, shading.pipeline->layout, shading.pipeline->stages, 0, sizeof block,
-                       block);
-  return compute ? record_dispatch(&shading, error) : record_draws(&shading, error);
+    vkCmdPushConstants(recorder->buffer, shading->pipeline->layout, shading->pipeline->stages, 0, sizeof block, block);
+}
+
+static void record_draw(shading *shading, const weft_draw *draw) {
+  VkCommandBuffer buffer = shading->recorder->buffer;
+  VkBuffer indices = draw->indices.resource.id ? buffer_of(shading, draw->indices) : VK_NULL_HANDLE;
+  if (indices && indices != shading->indices)
+    vkCmdBindIndexBuffer(buffer, shading->indices = indices, 0, VK_INDEX_TYPE_UINT32);
+  if (indices)
+    vkCmdDrawIndexed(buffer, draw->vertices, draw->instances, draw->first, 0, 0);
+  else if (draw->indirect.resource.id)
+    vkCmdDrawIndirect(buffer, buffer_of(shading, draw->indirect), draw->offset, draw->count, sizeof(VkDrawIndirectCommand));
+  else
+    vkCmdDraw(buffer, draw->vertices, draw->instances, draw->first, 0);
+}
+
+static weft_status record_draws(shading *shading, uint32_t first, uint32_t end, weft_error *error) {
+  const graph_pass *pass = shading->step->pass;
+  VkCommandBuffer buffer = shading->recorder->buffer;
+  bind_pipeline(shading);
+  /* The negative height turns clip y up. */
+  float width = (float)pass->size[0], height = (float)pass->size[1];
+  vkCmdSetViewport(buffer, 0, 1, &(VkViewport){0, height, width, -height, 0, 1});
+  vkCmdSetScissor(buffer, 0, 1, &(VkRect2D){.extent = {pass->size[0], pass->size[1]}});
+  for (const graph_call *call = pass->calls + first; call < pass->calls + end; call++) {
+    TRY(bind_call(shading, call, error));
+    record_draw(shading, &call->draw);
+  }
+  return WEFT_OK;
+}
+
+static shading shading_of(recorder *recorder, uint32_t index, uint32_t first_call) {
+  const gpu_frame *frame = recorder->frame;
+  const plan_step *step = &frame->plan->steps.items[index];
+  return (shading){.recorder = recorder, .step = step, .pipeline = frame->pipelines[index],
+    .point = step->pass->type == PASS_COMPUTE ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
+    .uniform_offset = frame->uniform_offsets[index][first_call]};
+}
+
+weft_status record_slice(recorder *recorder, weft_error *error) {
+  const command_part *slice = recorder->part;
+  shading shading = shading_of(recorder, slice->step, slice->first);
+  const weft_graph *graph = recorder->frame->plan->graph;
+  const graph_raster *raster = shading.step->pass->raster;
+  const graph_resource *any = graph_viewed(graph, raster->depth.resource.id ? raster->depth : raster->colors[0]);
+  VkFormat formats[PROGRAM_MAX_OUTPUTS];
+  for (uint32_t i = 0; i < raster->color_count; i++)
+    formats[i] = native_format(graph_viewed(graph, raster->colors[i])->format);
+  VkCommandBufferInheritanceRenderingInfo targets = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+    .colorAttachmentCount = raster->color_count, .pColorAttachmentFormats = formats,
+    .depthAttachmentFormat = resource_is_depth(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
+    .stencilAttachmentFormat = resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
+    .rasterizationSamples = (VkSampleCountFlagBits)any->samples};
+  TRY(recorder_open_slice(recorder, &targets, error));
+  TRY(record_draws(&shading, slice->first, slice->end, error));
+  return recorder_close(recorder, error);
+}
+
+weft_status record_shading(recorder *recorder, uint32_t index, weft_error *error) {
+  shading shading = shading_of(recorder, index, 0);
+  const gpu_commands *commands = recorder->commands;
+  uint32_t slice = commands->first_slices[index];
+  if (shading.point == VK_PIPELINE_BIND_POINT_COMPUTE) {
+    bind_pipeline(&shading);
+    return record_dispatch(&shading, error);
+  }
+  TRY(begin_rendering(&shading, slice, error));
+  if (!slice)
+    TRY(record_draws(&shading, 0, shading.step->pass->call_count, error));
+  /* The runs of batches follow the slices, and belong to no step. */
+  for (; slice && commands->parts.items[slice - 1].step == index; slice++) {
+    vkCmdExecuteCommands(recorder->buffer, 1, &commands->parts.items[slice - 1].segments.items->buffer);
+    recorder->bound = NULL;
+  }
+  vkCmdEndRendering(recorder->buffer);
+  return WEFT_OK;
 }

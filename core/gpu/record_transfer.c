@@ -7,6 +7,13 @@ static VkImageSubresourceLayers layers_of(region image, uint32_t level) {
                                     range.layerCount};
 }
 
+/* An image's bytes leave out its stencil. */
+static VkImageSubresourceLayers bytes_of(region image) {
+  VkImageSubresourceLayers layers = layers_of(image, 0);
+  layers.aspectMask &= ~(VkFlags)VK_IMAGE_ASPECT_STENCIL_BIT;
+  return layers;
+}
+
 static VkExtent3D extent_of(region image, uint32_t level) {
   const graph_resource *shape = &image.resource->shape;
   uint32_t mip = image.parts.mip + level;
@@ -39,10 +46,10 @@ void record_copy(VkCommandBuffer buffer, region from, region to) {
     VkBufferCopy copy = {.size = MIN(source->shape.bytes, target->shape.bytes)};
     vkCmdCopyBuffer(buffer, source->buffer, target->buffer, 1, &copy);
   } else if (source->buffer) {
-    VkBufferImageCopy copy = {.imageSubresource = layers_of(to, 0), .imageExtent = extent_of(to, 0)};
+    VkBufferImageCopy copy = {.imageSubresource = bytes_of(to), .imageExtent = extent_of(to, 0)};
     vkCmdCopyBufferToImage(buffer, source->buffer, target->image, to.layout, 1, &copy);
   } else if (target->buffer) {
-    VkBufferImageCopy copy = {.imageSubresource = layers_of(from, 0), .imageExtent = extent_of(from, 0)};
+    VkBufferImageCopy copy = {.imageSubresource = bytes_of(from), .imageExtent = extent_of(from, 0)};
     vkCmdCopyImageToBuffer(buffer, source->image, from.layout, target->buffer, 1, &copy);
   } else {
     for (uint32_t level = 0; level < to.parts.mips; level++) {

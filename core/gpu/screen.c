@@ -16,6 +16,7 @@ typedef VkResult create_xlib_surface(VkInstance, const xlib_surface_info *, cons
 
 enum { MOST_IMAGES = 8 };
 
+#define WHITE_NITS 203
 #define DOING "presenting"
 #define PATIENCE_NS UINT64_C(100000000) /* a hidden window may never give an image, or show one */
 
@@ -23,6 +24,9 @@ struct gpu_screen {
   weft_device *device;
   gpu_queue *queue;
   VkSurfaceKHR surface;
+  VkSurfaceFormatKHR format;
+  weft_space space;
+  float peak_nits; /* as the swapchain was last told */
   VkSwapchainKHR swapchain;
   VkExtent2D extent;
   VkImage images[MOST_IMAGES];
@@ -51,6 +55,33 @@ static VkResult create_objects(gpu_screen *screen) {
   return result ? result : vkAllocateCommandBuffers(device, &buffer, &screen->buffer);
 }
 
+/* The image is encoded already, so it wants a format that encodes nothing. */
+static void choose_format(gpu_screen *screen) {
+  static const struct {
+    VkSurfaceFormatKHR format;
+    weft_space space;
+  } best_last[] = {{{VK_FORMAT_R8G8B8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}, WEFT_SPACE_SRGB},
+                   {{VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}, WEFT_SPACE_SRGB},
+                   {{VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT}, WEFT_SPACE_PQ},
+                   {{VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT}, WEFT_SPACE_PQ},
+                   {{VK_FORMAT_R16G16B16A16_SFLOAT, VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT}, WEFT_SPACE_LINEAR}};
+  VkSurfaceFormatKHR offered[64] = {0};
+  uint32_t count = COUNT_OF(offered);
+  vkGetPhysicalDeviceSurfaceFormatsKHR(screen->device->adapter.handle, screen->surface, &count, offered);
+  screen->format = offered[0];
+  screen->space = WEFT_SPACE_SRGB;
+  for (size_t rank = 0; rank < COUNT_OF(best_last); rank++)
+    for (uint32_t i = 0; i < count; i++)
+      if (offered[i].format == best_last[rank].format.format && offered[i].colorSpace == best_last[rank].format.colorSpace) {
+        screen->format = offered[i];
+        screen->space = best_last[rank].space;
+      }
+}
+
+weft_space gpu_screen_space(const gpu_screen *screen) {
+  return screen->space;
+}
+
 weft_status gpu_screen_create(weft_device *device, const weft_window *window, gpu_screen **screen,
                               weft_error *error) {
   gpu_screen *made = *screen = calloc(1, sizeof *made);
@@ -71,6 +102,7 @@ weft_status gpu_screen_create(weft_device *device, const weft_window *window, gp
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "the device %s cannot draw on this display; pick another with --device",
                 device->adapter.info.name);
+  choose_format(made);
   return gpu_result(device, create_objects(made), DOING, error);
 }
 
@@ -99,15 +131,12 @@ void gpu_screen_destroy(gpu_screen *screen) {
   free(screen);
 }
 
-/* The image is encoded already, so it wants a format that encodes nothing. */
-static VkSurfaceFormatKHR choose_format(const gpu_screen *screen) {
-  VkSurfaceFormatKHR formats[64] = {0};
-  uint32_t count = COUNT_OF(formats);
-  vkGetPhysicalDeviceSurfaceFormatsKHR(screen->device->adapter.handle, screen->surface, &count, formats);
-  for (uint32_t i = 0; i < count; i++)
-    if (formats[i].format == VK_FORMAT_B8G8R8A8_UNORM || formats[i].format == VK_FORMAT_R8G8B8A8_UNORM)
-      return formats[i];
-  return formats[0];
+static void describe_mastering(gpu_screen *screen, float peak_nits) {
+  VkHdrMetadataEXT metadata = {.sType = VK_STRUCTURE_TYPE_HDR_METADATA_EXT, .displayPrimaryRed = {0.708F, 0.292F}, .displayPrimaryGreen = {0.17F, 0.797F},
+    .displayPrimaryBlue = {0.131F, 0.046F}, .whitePoint = {0.3127F, 0.329F}, .maxLuminance = peak_nits, .maxContentLightLevel = peak_nits};
+  if (screen->space != WEFT_SPACE_SRGB && screen->device->set_mastering && peak_nits != screen->peak_nits)
+    screen->device->set_mastering(screen->device->handle, 1, &screen->swapchain, &metadata);
+  screen->peak_nits = peak_nits;
 }
 
 /* A window with no area gets none. */
@@ -118,13 +147,12 @@ static VkResult renew_swapchain(gpu_screen *screen) {
       vkGetPhysicalDeviceSurfaceCapabilitiesKHR(screen->device->adapter.handle, screen->surface, &can);
   if (result || !can.currentExtent.width || !can.currentExtent.height)
     return result;
-  VkSurfaceFormatKHR format = choose_format(screen);
   VkSwapchainCreateInfoKHR info = {
       .sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
       .surface = screen->surface,
       .minImageCount = can.minImageCount,
-      .imageFormat = format.format,
-      .imageColorSpace = format.colorSpace,
+      .imageFormat = screen->format.format,
+      .imageColorSpace = screen->format.colorSpace,
       .imageExtent = can.currentExtent,
       .imageArrayLayers = 1,
       .imageUsage = VK_IMAGE_USAGE_TRANSFER_DST_BIT,
@@ -135,6 +163,7 @@ static VkResult renew_swapchain(gpu_screen *screen) {
       .clipped = true};
   screen->extent = can.currentExtent;
   screen->stale = false;
+  screen->peak_nits = 0;
   uint32_t count = 0;
   result = vkCreateSwapchainKHR(screen->device->handle, &info, NULL, &screen->swapchain);
   result = result ? result : vkGetSwapchainImagesKHR(screen->device->handle, screen->swapchain, &count, NULL);
@@ -213,7 +242,7 @@ bool gpu_screen_has_feedback(const gpu_screen *screen) {
   return screen->device->wait_for_present;
 }
 
-weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, bool *seen, weft_error *error) {
+weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, float headroom, bool *seen, weft_error *error) {
   weft_device *device = screen->device;
   uint32_t index;
   *seen = false;
@@ -221,6 +250,7 @@ weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, bool *se
     TRY(gpu_result(device, renew_swapchain(screen), DOING, error));
   if (!screen->swapchain)
     return WEFT_OK;
+  describe_mastering(screen, WHITE_NITS * MAX(headroom, 1));
   VkResult result = vkAcquireNextImageKHR(device->handle, screen->swapchain, PATIENCE_NS, screen->acquired,
                                           VK_NULL_HANDLE, &index);
   screen->stale = result == VK_SUBOPTIMAL_KHR;

@@ -48,7 +48,7 @@ static VkFlags64 translate_bits(uint32_t bits, const VkFlags64 *table) {
 
 VkPipelineStageFlags2 native_stages(uint32_t stages) {
   const VkFlags64 table[] = {
-      VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT,
+      VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT, VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT | VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT,
       VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT, VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
       VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
       VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
@@ -61,7 +61,7 @@ VkPipelineStageFlags2 native_stages(uint32_t stages) {
 
 VkAccessFlags2 native_access(uint32_t access) {
   const VkFlags64 table[] = {VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT,
-                             VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT,
+                             VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT | VK_ACCESS_2_INDEX_READ_BIT,
                              VK_ACCESS_2_UNIFORM_READ_BIT,
                              VK_ACCESS_2_SHADER_SAMPLED_READ_BIT,
                              VK_ACCESS_2_SHADER_STORAGE_READ_BIT,
@@ -81,6 +81,7 @@ VkClearValue native_clear(const graph_resource *image) {
   VkClearValue value = {0};
   if (resource_is_depth(image)) {
     value.depthStencil.depth = (float)fmin(fmax(image->clear[0], 0), 1);
+    value.depthStencil.stencil = resource_has_stencil(image) ? (uint32_t)image->clear[1] : 0;
     return value;
   }
   for (int i = 0; i < 4; i++)
@@ -92,7 +93,8 @@ VkClearValue native_clear(const graph_resource *image) {
 }
 
 VkImageSubresourceRange native_range(const graph_resource *image, part_range parts) {
-  return (VkImageSubresourceRange){resource_is_depth(image) ? VK_IMAGE_ASPECT_DEPTH_BIT
+  VkImageAspectFlags stencil = resource_has_stencil(image) ? VK_IMAGE_ASPECT_STENCIL_BIT : 0;
+  return (VkImageSubresourceRange){resource_is_depth(image) ? VK_IMAGE_ASPECT_DEPTH_BIT | stencil
                                                             : VK_IMAGE_ASPECT_COLOR_BIT,
                                    parts.mip, parts.mips, parts.layer, parts.layers};
 }

@@ -4,10 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, VkImageView *view,
+weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target, VkImageView *view,
                           weft_error *error) {
+  target &= resource_has_stencil(&image->shape);
   for (const image_view *known = image->views; known; known = known->next)
-    if (known->type == type && !memcmp(&known->parts, &parts, sizeof parts)) {
+    if (known->type == type && known->target == target && !memcmp(&known->parts, &parts, sizeof parts)) {
       *view = known->handle;
       return WEFT_OK;
     }
@@ -16,13 +17,15 @@ weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType
                                 .viewType = type,
                                 .format = native_format(image->shape.format),
                                 .subresourceRange = native_range(&image->shape, parts)};
+  info.subresourceRange.aspectMask &= target ? ~(VkFlags)0 : ~(VkFlags)VK_IMAGE_ASPECT_STENCIL_BIT;
   image_view *added = malloc(sizeof *added);
   if (!added)
     return fail_memory(error);
   VkResult result = vkCreateImageView(image->device->handle, &info, NULL, view);
   if (result == VK_SUCCESS) {
-    *added = (image_view){*view, parts, type, image->views};
-    image->views = added;
+    *added = (image_view){*view, parts, type, target, image->views};
+    while (!atomic_compare_exchange_weak(&image->views, &added->next, added))
+      continue;
   } else {
     free(added);
   }
@@ -55,10 +58,15 @@ weft_status sampler_find(const gpu_resource *image, const weft_bind *bind, bool 
                               .compareEnable = shadow,
                               .compareOp = native_compare(bind->compare),
                               .maxLod = VK_LOD_CLAMP_NONE};
-  uv_mutex_lock(&device->sampler_lock);
-  VkSampler *known = &device->samplers[filter][bind->wrap][shadow ? bind->compare + 1 : 0];
-  VkResult result = *known ? VK_SUCCESS : vkCreateSampler(device->handle, &info, NULL, known);
+  _Atomic(VkSampler) *known = &device->samplers[filter][bind->wrap][shadow ? bind->compare + 1 : 0];
+  VkSampler made;
   *sampler = *known;
-  uv_mutex_unlock(&device->sampler_lock);
-  return gpu_result(device, result, "creating a sampler", error);
+  if (*sampler)
+    return WEFT_OK;
+  TRY(gpu_result(device, vkCreateSampler(device->handle, &info, NULL, &made), "creating a sampler", error));
+  if (atomic_compare_exchange_strong(known, sampler, made))
+    *sampler = made;
+  else
+    vkDestroySampler(device->handle, made, NULL);
+  return WEFT_OK;
 }

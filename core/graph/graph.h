@@ -50,7 +50,7 @@ typedef enum use_kind {
   USE_SAMPLED,
   USE_STORAGE,
   USE_UNIFORM,
-  USE_ATTRIBUTE,
+  USE_ATTRIBUTE, /* or indices */
   USE_INDIRECT,
   USE_COLOR,
   USE_DEPTH,
@@ -122,7 +122,13 @@ typedef struct graph_raster {
   weft_compare depth_test;
   bool depth_read_only, covers;
   float depth_bias, depth_bias_slope;
+  weft_stencil stencil;
 } graph_raster;
+
+static inline bool raster_writes_depth_target(const graph_raster *raster) {
+  const weft_stencil *stencil = &raster->stencil;
+  return !raster->depth_read_only || (stencil->enabled && (stencil->pass || stencil->fail || stencil->depth_fail));
+}
 
 typedef struct graph_pass {
   weft_pass_desc desc;
@@ -185,6 +191,10 @@ static inline const graph_resource *graph_viewed(const weft_graph *graph, weft_v
 
 static inline bool resource_is_depth(const graph_resource *resource) {
   return !resource->is_buffer && weft_format_describe(resource->format)->numeric == WEFT_NUMERIC_DEPTH;
+}
+
+static inline bool resource_has_stencil(const graph_resource *resource) {
+  return !resource->is_buffer && resource->format == WEFT_FORMAT_D32FS8;
 }
 
 static inline uint32_t mip_size(uint32_t size, uint32_t mip) {

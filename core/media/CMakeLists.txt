@@ -5,3 +5,5 @@ weft_room(media weft_base PkgConfig::MEDIA)
 target_sources(weft_media PRIVATE exr.cpp)
 set_target_properties(weft_media PROPERTIES
   CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+
+add_subdirectory(scene)

@@ -2,8 +2,6 @@
 #ifndef WEFT_MEDIA_CODEC_H
 #define WEFT_MEDIA_CODEC_H
 
-#include "weft/picture.h"
-
 #include <stdio.h>
 
 #ifdef __cplusplus
@@ -11,6 +9,7 @@ extern "C" {
 #endif
 
 #include "base/error.h"
+#include "weft/picture.h"
 
 enum { PICTURE_MAX_SIZE = 32768 };
 

@@ -5,6 +5,7 @@
 #include <ImfInputFile.h>
 #include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
+#include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
 #include <ImfXdr.h>
 
@@ -175,6 +176,11 @@ weft_status read_picture(decoding *job) {
   stored.into = nullptr;
   TRY(decoding_header(&stored, width_of(data), height_of(data), format, false));
   TRY(decoding_header(job, width_of(display), height_of(display), format, !selection.names[3].empty()));
+  if (Imf::hasChromaticities(header)) {
+    const Imf::Chromaticities &xy = Imf::chromaticities(header);
+    const std::array<double, 8> primaries = {xy.red.x, xy.red.y, xy.green.x, xy.green.y, xy.blue.x, xy.blue.y, xy.white.x, xy.white.y};
+    std::copy(primaries.begin(), primaries.end(), job->info.primaries);
+  }
   if (!job->into)
     return WEFT_OK;
   if (selection.chroma)
@@ -214,6 +220,10 @@ void write_picture(const encoding &job) {
   header.compression() = Imf::ZIP_COMPRESSION;
   for (const std::string &name : names)
     header.channels().insert(name, Imf::Channel(type));
+  const double *xy = weft_space_primaries(from.space);
+  auto point = [&](int at) { return Imath::V2f(static_cast<float>(xy[at]), static_cast<float>(xy[at + 1])); };
+  if (xy != weft_space_primaries(WEFT_SPACE_LINEAR))
+    Imf::addChromaticities(header, Imf::Chromaticities(point(0), point(2), point(4), point(6)));
   CStream stream(job);
   Imf::OutputFile file(stream, header);
   file.setFrameBuffer(interleaved(names, type, from.data, header.dataWindow()));

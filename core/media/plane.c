@@ -1,6 +1,7 @@
 /* Reading, writing and converting pixels in host memory. */
 #include "base/number.h"
 #include "media/channel.h"
+#include "media/space.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -128,8 +129,12 @@ static void convert_pixels(const route routes[4], const weft_plane *from, const 
   }
 }
 
-void weft_plane_convert(const weft_plane *from, weft_space from_space, const weft_plane *to,
-                        weft_space to_space) {
+void weft_plane_convert(const weft_plane *from, const weft_plane *to) {
+  weft_space from_space = from->space, to_space = to->space;
+  if (from_space != to_space && MAX(from_space, to_space) > WEFT_SPACE_SRGB) {
+    space_convert(from, to);
+    return;
+  }
   weft_format source = as_stored(from->format, &from_space), target = as_stored(to->format, &to_space);
   size_t pixels = (size_t)from->width * from->height * MAX(MIN(from->layers, to->layers), 1);
   if (source == target && from_space == to_space) {

@@ -44,34 +44,11 @@ static gpu_resource **list_resources(edition *edition, uint64_t parity, bool pre
   return list;
 }
 
-typedef struct recording {
-  worker_job job;
-  const weft_run *run;
-  const gpu_frame *frame;
-  gpu_commands **commands;
-  weft_error *error;
-  weft_status status;
-  uv_sem_t done;
-} recording;
-
-static void record_job(worker_job *job) {
-  recording *self = (recording *)job;
-  double start = clock_seconds();
-  trace_thread(self->run->desc.trace, "record");
-  self->status = gpu_commands_record(self->run->lanes, self->frame, self->commands, self->error);
-  trace_work(self->run->desc.trace, "rebuild", "record", start, -1);
-  uv_sem_post(&self->done);
-}
-
-/* On a thread of the `record` role, for its priority. */
 static weft_status record(weft_run *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
-  recording self = {
-      .job.work = record_job, .run = run, .frame = frame, .commands = commands, .error = error};
-  uv_sem_init(&self.done, 0);
-  workers_post(run->recorders, &self.job);
-  uv_sem_wait(&self.done);
-  uv_sem_destroy(&self.done);
-  return self.status;
+  double start = clock_seconds();
+  weft_status status = gpu_commands_record(run->lanes, frame, run->recorders, commands, error);
+  trace_work(run->desc.trace, "rebuild", "record", start, -1);
+  return status;
 }
 
 static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number, weft_error *error) {

@@ -24,6 +24,10 @@ void weft_run_set_rate(weft_run *run, weft_rate rate) {
         1 / (run->desc.refresh > 0 && rate.fps > 0 ? rate.fps : run->desc.fps);
 }
 
+weft_space weft_run_screen_space(const weft_run *run) {
+  return run->pacing.screen ? gpu_screen_space(run->pacing.screen) : WEFT_SPACE_SRGB;
+}
+
 weft_clock weft_run_clock(const weft_run *run) {
   return run->clock.next;
 }
@@ -86,11 +90,12 @@ weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, w
   return WEFT_OK;
 }
 
-weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_error *error) {
+weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space, weft_error *error) {
   uint32_t step;
   TRY(expect_ready(run, error));
   TRY(find_step(run->latest, download, PASS_DOWNLOAD, &step, error));
   feed_buffer *buffer = feed_buffer_of(run->latest->feed, step, slot_number(run, run->submitted + 1));
+  buffer->plane.space = space;
   free(buffer->path);
   buffer->path = strdup(path);
   return buffer->path ? WEFT_OK : fail_memory(error);
@@ -115,7 +120,7 @@ static void set_values(weft_run *run, const frame *frame) {
   edition *edition = frame->edition;
   frame_slot *slot = frame->slot;
   frame_values values = {edition->graph, edition->values.variables, frame->first ? edition->kept.fresh : NULL,
-                         frame->index,   run->clock.next,           frame->desc.mouse};
+                         frame->index,   run->clock.next,           frame->desc.mouse, frame->desc.headroom > 0 ? frame->desc.headroom : 1};
   if (slot->uniforms)
     values_write(&edition->values, &values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
   slot->loads = edition->loads;
@@ -174,10 +179,10 @@ static weft_status find_screen(const weft_run *run, frame *frame, weft_error *er
   if (!run->pacing.screen || !frame->desc.screen.id)
     return WEFT_OK;
   if (index >= edition->graph->resources.count || edition->plan->resources[index].storage != STORAGE_KEPT ||
-      edition->graph->resources.items[index].format != WEFT_FORMAT_RGBA8 ||
+      weft_format_describe(edition->graph->resources.items[index].format)->channels != 4 || edition->graph->resources.items[index].is_buffer || format_scalar(edition->graph->resources.items[index].format) != SCALAR_FLOAT ||
       edition->graph->resources.items[index].samples > 1)
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
-                "a frame's screen must be a kept rgba8 image that its graph writes");
+                "a frame's screen must be a kept colour image that its graph writes");
   frame->screen = kept_copy(&edition->kept, edition->graph->resources.items[index].name, 0, false);
   return WEFT_OK;
 }

@@ -41,16 +41,19 @@ static bool place_call(value_layout *layout, arena *arena, const weft_device *de
 
 bool values_lay_out(value_layout *layout, arena *arena, const weft_device *device, const weft_plan *plan) {
   layout->variables = ARENA_NEW(arena, variable, plan->graph->variable_count);
-  layout->step_offsets = ARENA_NEW(arena, uint64_t, plan->steps.count);
+  layout->step_offsets = ARENA_NEW(arena, uint64_t *, plan->steps.count);
   if (!layout->variables || !layout->step_offsets)
     return false;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
-    layout->step_offsets[i] = layout->bytes;
-    for (uint32_t call = 0; call < plan->steps.items[i].pass->call_count; call++)
+    uint32_t count = plan->steps.items[i].pass->call_count;
+    uint64_t *offsets = layout->step_offsets[i] = ARENA_NEW(arena, uint64_t, count + 1);
+    for (uint32_t call = 0; offsets && call < count; call++) {
+      offsets[call] = layout->bytes;
       if (!place_call(layout, arena, device, &plan->steps.items[i], call))
         return false;
+    }
   }
-  return true;
+  return !arena->failed;
 }
 
 weft_status values_set(const value_layout *layout, const weft_graph *graph, weft_variable variable,
@@ -88,7 +91,7 @@ const double *values_resolve(const frame_values *frame, const graph_value *value
     *room = frame->clock.delta;
     break;
   case VALUE_HEADROOM:
-    *room = 1;
+    *room = frame->headroom;
     break;
   case VALUE_MOUSE:
     for (int i = 0; i < 4; i++)

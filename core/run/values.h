@@ -20,7 +20,7 @@ typedef struct variable {
 typedef struct value_layout {
   LIST(placed_value) fixed, changing;
   variable *variables;
-  uint64_t *step_offsets;
+  uint64_t **step_offsets; /* for each step, and then each call */
   uint64_t bytes;
 } value_layout;
 
@@ -32,6 +32,7 @@ typedef struct frame_values {
   int64_t index;
   weft_clock clock;
   const float *mouse;
+  float headroom;
 } frame_values;
 
 bool values_lay_out(value_layout *layout, arena *arena, const weft_device *device, const weft_plan *plan);

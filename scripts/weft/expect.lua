@@ -164,6 +164,37 @@ function expect.color(value, key, owner)
   return { color[1], color[2] or 0, color[3] or 0, color[4] or 1 }
 end
 
+---A list of just so many numbers.
+---@param count integer
+---@param wanted string
+---@return weft.Check
+local function exactly(count, wanted)
+  return expect.that(wanted, function(value)
+    for index = 1, count do
+      if type(value) ~= "table" or type(value[index]) ~= "number" or #value ~= count then
+        return false
+      end
+    end
+    return true
+  end)
+end
+
+expect.matrix, expect.vector = exactly(16, "a matrix of 16 numbers"), exactly(3, "{ x, y, z }")
+
+---What `check` takes, or a function of the frame that returns it.
+---@param check weft.Check
+---@return weft.Check
+function expect.varying(check)
+  return function(value, key, owner)
+    if type(value) ~= "function" then
+      return check(value, key, owner)
+    end
+    return function(frame)
+      return check(value(frame), key, owner)
+    end
+  end
+end
+
 ---Refuses the first key of `given` that `known` lacks.
 ---@param given table
 ---@param known table

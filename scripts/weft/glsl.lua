@@ -41,6 +41,7 @@ local wrappers = require "weft.glsl.wrappers"
 ---@field target? weft.glsl.Target
 ---@field defines? table<string, string|number|boolean> `true` is 1, and `false` leaves the name undefined
 ---@field topology? string
+---@field meshes? "geometry"|"material"|"masked" how much the stages get of what mesh draws supply
 
 ---@class weft.glsl.Program
 ---@field compute? string

@@ -35,6 +35,9 @@ weft.simulate = anchor((require "weft.simulate"))
 ---@type fun(from: string|{ size: weft.SizeLike, fill?: any }, options?: { space?: string }): weft.Pixels
 weft.pixels = anchor(require("weft.pixels").new)
 
+---Matrices, for cameras and models.
+weft.math = require "weft.math"
+
 ---The devices present.
 ---@type fun(): weft.DeviceInfo[]
 weft.devices = anchor(require("weft.run.devices").list)

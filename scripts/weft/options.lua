@@ -22,6 +22,7 @@ local options = {}
 ---@field refresh? number paces the run, on a virtual display with this many refreshes a second
 ---@field on_present? fun(shown: weft.Presented) called after the header's
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
+---@field headroom? number the display's peak over its SDR white; default 1
 ---@field serial? boolean
 ---@field shuffle? integer a seed
 ---@field validate? boolean default true if WEFT_VALIDATE is 1
@@ -41,9 +42,10 @@ local options = {}
 ---@field thermal weft.ThermalState
 ---@field pinned? boolean the thermal state was given, so the sensors do not set it
 ---@field scale? number paced: on top of the thermal state's
----@field decorate? fun(build: weft.Build) adds passes at the end; this and the next three are the viewer's
+---@field decorate? fun(build: weft.Build) adds passes at the end; this and the next four are the viewer's
 ---@field window? table
 ---@field window_size? weft.Size
+---@field screen_space? string
 ---@field show? string
 ---@field trace? any the trace in weft.core
 ---@field watch? weft.Watch|false
@@ -114,6 +116,10 @@ local function check_stats(stats, key, owner)
   return times
 end
 
+options.check_headroom = expect.that("a number from 1 to 1000", function(value)
+  return type(value) == "number" and value >= 1 and value <= 1000
+end)
+
 local check_options = expect.options {
   size = size.check,
   params = expect.table,
@@ -124,6 +130,7 @@ local check_options = expect.options {
   thermal = policy.check_state,
   device = check_device,
   refresh = expect.positive,
+  headroom = options.check_headroom,
   on_present = expect.callback,
   on_thermal = expect.callback,
   serial = expect.boolean,

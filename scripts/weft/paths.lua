@@ -1,5 +1,6 @@
 -- Paths as scripts write them.
 local caller = require "weft.caller"
+local diagnostic = require "weft.diagnostic"
 
 local paths = {}
 
@@ -24,6 +25,13 @@ function paths.beside(path, holder)
   return path:sub(1, 1) == "/" and path or paths.folder(holder) .. path
 end
 
+---A path as one word of a shell command.
+---@param path string
+---@return string
+function paths.quoted(path)
+  return "'" .. path:gsub("'", [['\'']]) .. "'"
+end
+
 ---Whether a file can be read; if not, why.
 ---@param path string
 ---@return boolean
@@ -36,12 +44,37 @@ function paths.readable(path)
   return problem == nil, problem and problem:match "[^: ][^:]*$"
 end
 
+---Text with plain line ends and no byte order mark.
+---@param text string
+---@return string
+function paths.plain_text(text)
+  return (text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n"))
+end
+
+---A whole text file, as plain text. Raises if it cannot be read or has over `most` MiB.
+---@param path string
+---@param most integer
+---@return string
+function paths.read_text(path, most)
+  local readable, reason = paths.readable(path)
+  if not readable then
+    diagnostic.raise("missing-file", 'cannot read "%s": %s', path, reason)
+  end
+  local file <close> = assert(io.open(path, "rb"))
+  local bytes = file:seek "end" or 0
+  if bytes > most << 20 then
+    diagnostic.raise("limit", '"%s" is over the limit of %d MiB', path, most)
+  end
+  file:seek "set"
+  return paths.plain_text(file:read(bytes) or "")
+end
+
 ---A text file's lines, whatever ends them, without a byte order mark. None if it cannot be read.
 ---@param path? string
 ---@return string[]
 function paths.lines(path)
   local file <close> = path and io.open(path, "rb")
-  local text, lines = (file and file:read "a" or ""):gsub("^\239\187\191", ""):gsub("\r\n?", "\n"), {}
+  local text, lines = paths.plain_text(file and file:read "a" or ""), {}
   for line in text:gsub("[^\n]$", "%0\n"):gmatch "([^\n]*)\n" do
     lines[#lines + 1] = line
   end

@@ -72,10 +72,9 @@ Pixels.save = core.anchor(function(self, path, options)
   expect.receiver(self, Pixels, "pixels:save")
   expect.path(path, "its argument", "pixels:save")
   options = save_options(options, "pixels:save")
-  local format = color.file_format(path, self.file_format or self.format, options.bits)
-  local curve = (options.space or color.storage[format].space).curve
-  local as_is = format == self.format and curve == "linear"
-  diagnostic.check((as_is and self.plane or self.plane:convert("linear", format, curve)):write(path))
+  local format = color.file_format(path, self.file_format or self.format, options.space, options.bits)
+  local space = options.space or color.storage[format].space
+  diagnostic.check(self.plane:convert("linear", format, space.native):write(path))
 end)
 
 ---@param width integer
@@ -103,8 +102,12 @@ local function read(path, options)
   end
   local plane = allocate(info.width, info.height, info.format)
   diagnostic.check(plane:read(path))
-  local curve = (options.space or color.storage[info.format].space).curve
-  local self = pixels.wrap(curve == "linear" and plane or plane:convert(curve, "rgba32f", "linear"))
+  local space = color.space_of(info, path, options.space)
+  plane = (space.decode or space.primaries) and plane:convert(space.native, "rgba32f", "linear") or plane
+  if type(space.primaries) == "table" then
+    plane:transform(core.gamut(space.primaries, "linear"))
+  end
+  local self = pixels.wrap(plane)
   self.file_format = info.format
   return self
 end

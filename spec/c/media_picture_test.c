@@ -19,7 +19,7 @@ static weft_picture_info info;
 static uint32_t written[WIDTH * HEIGHT * 4], loaded[WIDTH * HEIGHT * 4];
 
 static weft_plane gradient(weft_format format) {
-  weft_plane plane = {written, sizeof written, WIDTH, HEIGHT, 1, format};
+  weft_plane plane = {written, sizeof written, WIDTH, HEIGHT, 1, format, WEFT_SPACE_LINEAR};
   for (uint32_t y = 0; y < HEIGHT; y++)
     for (uint32_t x = 0; x < WIDTH; x++)
       weft_plane_set(&plane, x, y, 0, (double[]){x / 37.0, y / 41.0, 0.3, (x + y) / 78.0});
@@ -36,7 +36,7 @@ static weft_status write_bytes(const char *path, const void *data, size_t bytes)
 }
 
 static weft_plane loaded_plane(void) {
-  return (weft_plane){loaded, sizeof loaded, info.width, info.height, 1, info.format};
+  return (weft_plane){loaded, sizeof loaded, info.width, info.height, 1, info.format, WEFT_SPACE_LINEAR};
 }
 
 static weft_status load(const char *path) {

@@ -6,15 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void convert(weft_plane from, weft_space from_space, weft_plane to, weft_space to_space) {
+  from.space = from_space;
+  to.space = to_space;
+  weft_plane_convert(&from, &to);
+}
+
 static weft_plane make_plane(uint32_t width, uint32_t height, weft_format format) {
   size_t bytes = (size_t)width * height * weft_format_describe(format)->bytes;
-  return (weft_plane){calloc(1, bytes), bytes, width, height, 1, format};
+  return (weft_plane){calloc(1, bytes), bytes, width, height, 1, format, WEFT_SPACE_LINEAR};
 }
 
 /* The first 32 bits of a pixel set to (r, g, b, a). */
 static uint32_t stored(weft_format format, double r, double g, double b, double a) {
   uint32_t words[4] = {0};
-  weft_plane_set(&(weft_plane){words, sizeof words, 1, 1, 1, format}, 0, 0, 0, (double[]){r, g, b, a});
+  weft_plane_set(&(weft_plane){words, sizeof words, 1, 1, 1, format, WEFT_SPACE_LINEAR}, 0, 0, 0, (double[]){r, g, b, a});
   return words[0];
 }
 
@@ -42,7 +48,7 @@ static void rounds_halves_to_even(void) {
 
 static void every_format_keeps_a_pixel(weft_format format, const weft_format_info *info) {
   uint32_t data[2 * 2 * 2 * 4] = {0};
-  weft_plane plane = {data, sizeof data, 2, 2, 2, format};
+  weft_plane plane = {data, sizeof data, 2, 2, 2, format, WEFT_SPACE_LINEAR};
   double set[4] = {1, 0, 1, 0}, got[4];
   weft_plane_set(&plane, 1, 0, 1, set);
   weft_plane_get(&plane, 1, 0, 1, got);
@@ -65,8 +71,8 @@ static void round_trips(weft_format format, weft_space space, weft_format throug
     if (format == WEFT_FORMAT_RGBA16F && (codes[i] & 0x7fff) > 0x7c00)
       codes[i] = 0; /* NaNs do not keep their payloads */
   }
-  weft_plane_convert(&start, space, &middle, WEFT_SPACE_LINEAR);
-  weft_plane_convert(&middle, WEFT_SPACE_LINEAR, &end, space);
+  convert(start, space, middle, WEFT_SPACE_LINEAR);
+  convert(middle, WEFT_SPACE_LINEAR, end, space);
   CHECK(memcmp(start.data, end.data, start.bytes) == 0);
   free(start.data);
   free(middle.data);
@@ -76,16 +82,16 @@ static void round_trips(weft_format format, weft_space space, weft_format throug
 static void converts_colour_and_leaves_alpha(void) {
   uint8_t bytes[4] = {128, 10, 255, 128};
   float floats[4];
-  weft_plane from = {bytes, 4, 1, 1, 1, WEFT_FORMAT_RGBA8}, to = {floats, 16, 1, 1, 1, WEFT_FORMAT_RGBA32F};
-  weft_plane_convert(&from, WEFT_SPACE_SRGB, &to, WEFT_SPACE_LINEAR);
+  weft_plane from = {bytes, 4, 1, 1, 1, WEFT_FORMAT_RGBA8, WEFT_SPACE_LINEAR}, to = {floats, 16, 1, 1, 1, WEFT_FORMAT_RGBA32F, WEFT_SPACE_LINEAR};
+  convert(from, WEFT_SPACE_SRGB, to, WEFT_SPACE_LINEAR);
   CHECK(fabs(floats[0] - pow((128 / 255.0 + 0.055) / 1.055, 2.4)) < 1e-7);
   CHECK(fabs(floats[1] - 10 / 255.0 / 12.92) < 1e-9 && floats[2] == 1 && floats[3] == (float)(128 / 255.0));
   from.format = WEFT_FORMAT_R8;
-  weft_plane_convert(&from, WEFT_SPACE_LINEAR, &to, WEFT_SPACE_LINEAR);
+  convert(from, WEFT_SPACE_LINEAR, to, WEFT_SPACE_LINEAR);
   CHECK(floats[0] == (float)(128 / 255.0) && floats[1] == 0 && floats[3] == 1);
   from.format = WEFT_FORMAT_RGBA8;
   memcpy(floats, (float[]){NAN, INFINITY, -1, 0.5f}, sizeof floats);
-  weft_plane_convert(&to, WEFT_SPACE_LINEAR, &from, WEFT_SPACE_SRGB);
+  convert(to, WEFT_SPACE_LINEAR, from, WEFT_SPACE_SRGB);
   CHECK(memcmp(bytes, (uint8_t[]){0, 255, 0, 128}, 4) == 0);
 }
 

@@ -47,7 +47,8 @@ typedef enum weft_numeric {
   X(RGB10A2, "rgb10a2", 4, 4, UNORM, "rgb10_a2", A2B10G10R10_UNORM_PACK32)                                   \
   X(R11G11B10F, "r11g11b10f", 3, 4, UFLOAT, "r11f_g11f_b10f", B10G11R11_UFLOAT_PACK32)                       \
   X(D16, "d16", 1, 2, DEPTH, NULL, D16_UNORM)                                                                \
-  X(D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT)
+  X(D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT) \
+  X(D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT)
 
 typedef enum weft_format {
 #define WEFT_X(id, ...) WEFT_FORMAT_##id,
@@ -66,6 +67,18 @@ typedef struct weft_format_info {
 /* Static data; NULL past the last format. */
 WEFT_API const weft_format_info *weft_format_describe(weft_format format);
 
+/* How stored values relate to linear light with Rec. 709 primaries, in which 1 is SDR white. Alpha is never
+ * encoded. */
+typedef enum weft_space {
+  WEFT_SPACE_LINEAR,
+  WEFT_SPACE_SRGB,
+  WEFT_SPACE_REC709, /* as a display shows it: BT.1886, a power of 2.4 */
+  WEFT_SPACE_P3,     /* Display P3 */
+  WEFT_SPACE_PQ,     /* BT.2100, as is the next, with white at 203 nits */
+  WEFT_SPACE_HLG,    /* on a display of 1,000 nits */
+  WEFT_SPACE_ACESCG,
+} weft_space;
+
 /* Tightly packed rows from the top left, in host byte order, one layer or slice after another.
  * A buffer's contents have a width of 0. A plane does not own its data. */
 typedef struct weft_plane {
@@ -73,6 +86,7 @@ typedef struct weft_plane {
   size_t bytes;
   uint32_t width, height, layers;
   weft_format format;
+  weft_space space;
 } weft_plane;
 
 #endif

@@ -257,7 +257,19 @@ typedef struct weft_draw {
   uint32_t count;         /* of records; default 1 */
   const weft_bind *binds; /* these go before the pass's own */
   uint32_t bind_count;
+  weft_view indices; /* a buffer of uint32; `vertices` and `first` then count those */
+  uint32_t first; /* vertex */
 } weft_draw;
+
+typedef enum weft_stencil_op { WEFT_STENCIL_KEEP, WEFT_STENCIL_REPLACE, WEFT_STENCIL_ZERO, WEFT_STENCIL_INCREMENT, WEFT_STENCIL_DECREMENT, WEFT_STENCIL_INVERT } weft_stencil_op;
+
+/* For a depth target of the format d32fs8, whose `clear` is a depth and then a stencil value. Counts wrap. */
+typedef struct weft_stencil {
+  bool enabled;
+  uint8_t reference;
+  weft_compare test; /* of the reference against what is stored */
+  weft_stencil_op pass, fail, depth_fail;
+} weft_stencil;
 
 /* Clip y points up, z runs from 0 to 1, counter-clockwise is front, and pixel (0, 0) is the top left.
  * A vertex input binds by name to a buffer of tightly packed values. */
@@ -278,6 +290,7 @@ typedef struct weft_render_desc {
   bool depth_read_only;
   float depth_bias, depth_bias_slope;
   bool covers; /* a promise that the draws replace every pixel of the colour targets */
+  weft_stencil stencil;
 } weft_render_desc;
 
 /* Copies, converts, scales or resolves an image, or copies bytes between buffers and images. With `mips`
@@ -290,7 +303,7 @@ typedef struct weft_blit_desc {
 } weft_blit_desc;
 
 /* Fills `to` from the host. With `file`, worker threads decode that picture or sequence, whose probed size
- * and format `to` must have; past a sequence's end its last frame holds. Without, the host writes each
+ * and format `to` must have (srgba8 serves for rgba8); past a sequence's end its last frame holds. Without, the host writes each
  * frame's contents through weft_run_input. */
 typedef struct weft_upload_desc {
   weft_pass_desc pass;

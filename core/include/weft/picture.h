@@ -7,12 +7,6 @@
 
 #include <stdbool.h>
 
-/* How stored values relate to linear light. Alpha is never encoded. */
-typedef enum weft_space {
-  WEFT_SPACE_LINEAR,
-  WEFT_SPACE_SRGB,
-} weft_space;
-
 typedef struct weft_picture_info {
   uint32_t width, height;
   weft_format format; /* what it decodes to, losing nothing: rgba8, rgba16, rgba16f or rgba32f */
@@ -20,6 +14,7 @@ typedef struct weft_picture_info {
   bool sequence;       /* the path holds #### or %04d; the fields above describe its first file */
   int64_t first, last; /* the lowest and highest file numbers of a sequence */
   uint64_t stamp;      /* changes when the file does */
+  double primaries[8]; /* an EXR's chromaticities, as weft_space_primaries lists them; zero if it has none */
 } weft_picture_info;
 
 /* Reads the header of a still, or of a sequence's first file. The type is told from the contents. */
@@ -30,7 +25,7 @@ WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *inf
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
 /* Writes the first layer's values as they are, in the type that the extension names: rgba8 as PNG or JPEG,
- * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A plane of width 0 is written as its bytes. Missing
+ * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of width 0 is written as its bytes. Missing
  * folders are made, and the file appears whole or not at all. */
 WEFT_API weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error);
 
@@ -46,8 +41,14 @@ WEFT_API void weft_plane_get(const weft_plane *plane, uint32_t x, uint32_t y, ui
 WEFT_API void weft_plane_set(const weft_plane *plane, uint32_t x, uint32_t y, uint32_t layer,
                              const double rgba[4]);
 
-/* Converts between two planes of one size. */
-WEFT_API void weft_plane_convert(const weft_plane *from, weft_space from_space, const weft_plane *to,
-                                 weft_space to_space);
+/* Converts the format and the space between two planes of one size. */
+WEFT_API void weft_plane_convert(const weft_plane *from, const weft_plane *to);
+
+/* The x and y of red, green, blue and white. Static data. */
+WEFT_API const double *weft_space_primaries(weft_space space);
+
+/* The column-major matrix between linear light in two sets of primaries, with Bradford's adaptation from one
+ * white to the other. False if they span no gamut. */
+WEFT_API bool weft_primaries_matrix(const double from[8], const double to[8], double matrix[9]);
 
 #endif

@@ -100,6 +100,10 @@ WEFT_API uint32_t weft_run_pending(const weft_run *run);
 /* Sets a paced run's rate from the next frame on; at first it is the descriptor's `fps`. */
 WEFT_API void weft_run_set_rate(weft_run *run, weft_rate rate);
 
+/* What a frame's `screen` holds: sRGB, or where the window can show HDR, PQ or linear light in which 1 is 80
+ * nits. */
+WEFT_API weft_space weft_run_screen_space(const weft_run *run);
+
 typedef struct weft_clock {
   double time, delta;
 } weft_clock;
@@ -118,16 +122,17 @@ WEFT_API weft_status weft_run_set(weft_run *run, weft_variable variable, const d
  * The run must be ready. An upload that runs `once` runs again in each frame for which this is called. */
 WEFT_API weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, weft_error *error);
 
-/* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does. The frame
+/* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does, tagged as holding `space`. The frame
  * is finished when the file is. The run must be ready. */
-WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_error *error);
+WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space, weft_error *error);
 
 typedef struct weft_frame_desc {
   bool skip_outputs; /* leave out the downloads that neither notify nor are saved */
   bool hold; /* run only the overlays, and leave the index and time; a plan's first frame runs whole */
   double present_at;    /* paced: when to show it, in seconds since the run was made; 0 follows the rate */
-  weft_resource screen; /* with a window: the kept rgba8 image to show, written on the render channel */
+  weft_resource screen; /* with a window: the kept image to show, in weft_run_screen_space, written on the render channel */
   float mouse[4];       /* weft_mouse */
+  float headroom; /* weft_headroom: the display's peak over its SDR white; default 1 */
 } weft_frame_desc;
 
 /* Starts a frame without waiting for it. The run must be ready. `desc` may be NULL. */

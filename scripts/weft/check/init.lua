@@ -97,6 +97,7 @@ local function problems_of(graph, settings, first)
   if problems[1] then
     return problems
   end
+  table.move(build.warnings, 1, #build.warnings, 1, problems)
   local warnings, failure = core.warnings(build.native, settings)
   for _, warning in ipairs(warnings or {}) do
     warning.severity = "warning"

@@ -11,6 +11,8 @@ local binds = {}
 ---@field number integer the index plus the lowest file number of the first sequence input
 ---@field time number seconds
 ---@field delta number seconds
+---@field headroom number the display's peak over its SDR white
+---@field orbit { yaw: number, pitch: number, zoom: number, pan: number[] } what the mouse has done in the viewer
 
 ---A resource, a number, a boolean, a list, a table of a struct's members, or a function of the frame.
 ---@alias weft.Value weft.Resource|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any
@@ -55,6 +57,31 @@ function binds.flatten(value, numbers, depth)
     end
   end
   return numbers
+end
+
+---What `fn` makes of the values; or, if any is a function of the frame, such a function.
+---@param fn function
+---@param ... any
+---@return any
+function binds.derive(fn, ...)
+  local values, varies = table.pack(...), false
+  for index = 1, values.n do
+    varies = varies or type(values[index]) == "function"
+  end
+  if not varies then
+    return fn(...)
+  end
+  local last_frame, result
+  return function(frame)
+    if frame ~= last_frame then
+      local now = {}
+      for index = 1, values.n do
+        now[index] = type(values[index]) == "function" and values[index](frame) or values[index]
+      end
+      last_frame, result = frame, fn(table.unpack(now, 1, values.n))
+    end
+    return result
+  end
 end
 
 ---A function that is bound in several places is still called once a frame.

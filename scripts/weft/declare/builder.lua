@@ -10,6 +10,7 @@ local events = require "weft.declare.events"
 local expect = require "weft.expect"
 local filter = require "weft.declare.filter"
 local input = require "weft.declare.input"
+local mesh = require "weft.mesh"
 local output = require "weft.declare.output"
 local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
@@ -24,6 +25,7 @@ local builder = {}
 ---@field image fun(g: weft.Builder, name: string, options?: weft.ImageOptions): weft.Image
 ---@field buffer fun(g: weft.Builder, name: string, options: weft.BufferOptions): weft.Buffer
 ---@field input fun(g: weft.Builder, name: string, options?: weft.InputOptions): weft.Image
+---@field mesh fun(g: weft.Builder, name: string, options?: weft.MeshOptions): weft.Mesh
 ---@field output fun(g: weft.Builder, name: string, resource: weft.Resource, options?: weft.OutputOptions)
 ---@field event fun(g: weft.Builder, name: string, options?: { external?: boolean }): weft.Event
 ---@field filter fun(g: weft.Builder, name: string, options: weft.FilterOptions): weft.Image
@@ -91,7 +93,7 @@ declaration("filter", filter.declare)
 declaration("compute", compute.declare)
 declaration("render", render.declare)
 declaration("blit", blit.declare)
-declaration("mesh", unsupported)
+declaration("mesh", mesh.declare, true)
 declaration("load", unsupported)
 
 methods.group = core.anchor(function(g, name, fn)

@@ -14,6 +14,7 @@ local handle = {}
 ---@field desc table as it was declared
 ---@field constant? boolean filled once, with a still: a pass that writes it gets a copy
 ---@field file_format? string the format of the file that it was read from
+---@field lut? weft.Lut if it was read from a .cube file
 ---@field stored? weft.Stored that file's own values, until a pass writes the image
 
 ---@class weft.Buffer

@@ -27,7 +27,10 @@ local declare = {}
 ---@field groups table<string, integer> how often each name has been used
 ---@field shaders weft.ShaderCache
 ---@field resources table<string, weft.Resource> those that the script named
----@field inputs table<string, weft.Image|false>
+---@field inputs table<string, boolean> whether each input or mesh has a file
+---@field scenes weft.Scene[] kept alive, since their textures may be temporary files
+---@field white? weft.Image what a material with no texture samples
+---@field warnings weft.Diagnostic[]
 ---@field captures table<string, integer> their passes
 ---@field first_image? weft.Resource the first output that is one
 ---@field overlay? boolean whether the passes now declared run in held frames
@@ -38,7 +41,7 @@ local declare = {}
 ---@field refusals? integer declarations that failed, while a check collects mistakes
 ---@field outputs table<string, { pass: integer, size?: weft.Size }>
 ---@field events table<string, weft.Event>
----@field saves { pass: integer, path: string, numbered: boolean }[]
+---@field saves { pass: integer, path: string, space?: string, numbered: boolean }[]
 ---@field handlers table<integer, weft.Handlers> by pass
 ---@field variables weft.Variable[]
 ---@field variable_of table<function, integer>
@@ -77,6 +80,14 @@ function Build:__close()
   self.native:close()
 end
 
+---Notes something that the build goes on without, at the declaration under way.
+---@param code string
+---@param format string
+---@param ... any
+function Build:warn(code, format, ...)
+  table.insert(self.warnings, diagnostic.new({ severity = "warning", code = code, message = format:format(...) }, self.origin))
+end
+
 ---Compiles the shaders and checks the whole graph.
 ---@return weft.Diagnostic[]
 function Build:problems()
@@ -111,6 +122,8 @@ local function new_build(graph, settings)
     shaders = { includes = {}, units = {}, ids = {} },
     resources = {},
     inputs = {},
+    warnings = {},
+    scenes = {},
     captures = {},
     outputs = {},
     events = {},

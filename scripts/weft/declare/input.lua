@@ -6,6 +6,7 @@ local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
 local filter = require "weft.declare.filter"
 local inline = require "weft.inline"
+local lut = require "weft.declare.lut"
 local pass = require "weft.declare.pass"
 local paths = require "weft.paths"
 local resources = require "weft.declare.resources"
@@ -15,8 +16,8 @@ local sources = require "weft.sources"
 local input = {}
 
 ---@class weft.InputOptions
----@field file? string a still, or a sequence with #### or %04d
----@field space? "srgb"|"linear"|"raw" the file's encoding
+---@field file? string a still, or a sequence with #### or %04d, or a .cube LUT
+---@field space? string the file's encoding
 ---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
 ---@field mips? integer|"all"
 ---@field optional? boolean with no file, `g:input` returns nil
@@ -51,11 +52,11 @@ end
 ---@param path string
 ---@param owner string
 ---@return weft.Image
-local function from_file(build, desc, path, owner)
+function input.from_file(build, desc, path, owner)
   local name, info = desc.name, probe(build, path, owner)
   local storage, extent, once =
     color.storage[info.format], size.new(info.width, info.height), not info.sequence
-  local space = desc.space or storage.space
+  local space = color.space_of(info, path, desc.space)
   local alpha = info.has_alpha and desc.alpha ~= storage.alpha and desc.alpha or nil
   local decoder = color.decoder(space, alpha)
   local format = decoder == "" and info.format or storage.decoded
@@ -97,6 +98,23 @@ local input_options = expect.options {
   optional = expect.boolean,
 }
 
+---What an input or a mesh is read from: what the run gives it, else its own file. An optional one may have none.
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param desc { file?: string, optional?: boolean }
+---@return (string|weft.Pixels)?
+function input.source(build, name, owner, desc)
+  local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.origin.file)
+  if not from and not desc.optional then
+    diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
+  elseif from and build.inputs[name] then
+    diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share it", owner)
+  end
+  build.inputs[name] = build.inputs[name] or from ~= nil
+  return from
+end
+
 ---@param build weft.Build
 ---@param name string
 ---@param owner string
@@ -104,25 +122,18 @@ local input_options = expect.options {
 ---@return weft.Image?
 function input.declare(build, name, owner, options)
   local desc = input_options(options, owner)
-  local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.origin.file)
-  if not from and desc.optional then
-    build.inputs[name] = build.inputs[name] or false
-    return nil
-  elseif not from then
-    diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
-  elseif build.inputs[name] then
-    diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share the image", owner)
-  end
+  local from = input.source(build, name, owner, desc)
   desc.name, desc.optional = name, nil
-  local image = (type(from) == "string" and from_file or from_pixels)(build, desc, from, owner)
-  if image.mips > 1 then
-    blit.add(
-      build,
-      { name = "@mips:" .. name, to = image, mips = true, once = image.resource.constant },
-      owner
-    )
+  if not from then
+    return nil
+  elseif type(from) == "string" and from:lower():find "%.cube$" then
+    return lut(build, name, from)
   end
-  build.inputs[name], build.output_size = image, build.output_size or image.size
+  local image = (type(from) == "string" and input.from_file or from_pixels)(build, desc, from, owner)
+  if image.mips > 1 then
+    blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = image.resource.constant }, owner)
+  end
+  build.output_size = build.output_size or image.size
   return image
 end
 

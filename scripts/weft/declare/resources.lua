@@ -132,6 +132,9 @@ end
 function resources.image(build, name, owner, options)
   local desc = image_options(options, owner)
   desc.name = name
+  if desc.format == "d32fs8" and options and type(options.clear) == "number" then
+    desc.clear = { options.clear, 0 }
+  end
   if pixels.is(desc.data) then
     resources.fill_with(desc, desc.data, owner)
   end

@@ -36,6 +36,9 @@ local shaders = {}
 local lasting = setmetatable({}, { __mode = "k" })
 local expansions = 0
 
+-- Where `#include "weft/NAME.glsl"` is found.
+local LIBRARY = paths.module_folder():gsub("declare/$", "include")
+
 ---A shader is inline, or a path from the file that holds the call.
 ---@type weft.Check
 function shaders.check(value, key, owner)
@@ -79,7 +82,7 @@ shaders.keys = {
 local function expand(build, source)
   local folder = paths.folder(build.graph.origin.file)
   local context =
-    { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2) } }
+    { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
   local unit = glsl.expand(inline.is(source) and source or { path = source, origin = build.origin }, context)
   local storage = {}
   for _, declaration in ipairs(unit.declarations) do
@@ -111,6 +114,7 @@ end
 ---@field stages table<string, weft.Expanded?> the same, by the names that weft.glsl has for them
 ---@field lists weft.Bind[][] the pass's binds, then each draw's
 ---@field target? weft.Image of a filter
+---@field meshes? string
 
 ---Which names the pass or all of its draws bind, which only some draws do, and the formats of storage images.
 ---@param use weft.ShaderUse
@@ -142,7 +146,7 @@ local function make_program(use, desc)
   for stage, expanded in pairs(use.stages) do
     request[stage] = expanded.unit
   end
-  request.defines, request.topology = desc.defines, desc.topology
+  request.defines, request.topology, request.meshes = desc.defines, desc.topology, use.meshes
   request.target = target
     and {
       qualifier = core.formats[target.format].qualifier,
@@ -161,6 +165,7 @@ local function describe(use, desc)
   local target = use.target
   local words = { use.kind, use.second and use.second.serial or "", use.stages.vertex and "v" or "" }
   words[4] = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
+  words[5] = use.meshes
   for _, list in ipairs(use.lists) do
     for _, bind in ipairs(list) do
       words[#words + 1] = bind.root

@@ -2,6 +2,7 @@
 -- rest of the graph is still checked and nothing is reported that only follows from that mistake.
 local events = require "weft.declare.events"
 local handle = require "weft.declare.handle"
+local mesh = require "weft.mesh"
 local resources = require "weft.declare.resources"
 local size = require "weft.size"
 
@@ -71,6 +72,8 @@ function standin.declare(build, method, name, ...)
   standin.pass(build, PASSES[method] and name or nil, { ... })
   if method == "event" then
     return events.declare(build, name, "", { external = true })
+  elseif method == "mesh" then
+    return mesh.declare(build, "@refused" .. build.refusals, "", { shape = "cube" })
   elseif method == "buffer" then
     return handle.buffer { id = 0, token = build.token, desc = { name = name, bytes = 4 } }
   end

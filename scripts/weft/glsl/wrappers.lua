@@ -1,6 +1,7 @@
 -- What Weft puts around the user's text for each kind of pass.
 
 local legacy = require "weft.glsl.legacy"
+local meshes = require "weft.glsl.meshes"
 local place = require "weft.glsl.place"
 local uniforms = require "weft.glsl.uniforms"
 
@@ -173,6 +174,9 @@ function wrappers.render(units, request)
       stages.vertex.before = OPENGL_NAMES .. RENAME_MAIN
       stages.vertex.after = "void main() { gl_PointSize = 1.0; weft_main(); }"
     end
+    for _, given in ipairs(request.meshes and meshes.VERTEX or {}) do
+      stages.vertex.before = stages.vertex.before .. (declares(units.vertex, given[1]) and "" or ("%s %s;\n"):format(given[2], given[1]))
+    end
   end
   if units.fragment then
     local needs_uv = not units.vertex and not declares(units.fragment, "uv")
@@ -180,7 +184,7 @@ function wrappers.render(units, request)
       stage = "fragment",
       unit = units.fragment,
       entry = "main",
-      before = needs_uv and "in vec2 uv;\n" or nil,
+      before = needs_uv and "in vec2 uv;\n" or meshes.FRAGMENT[request.meshes],
     }
   end
   return stages

@@ -15,6 +15,7 @@ local MOST_STRETCHES = 10000
 ---@field settings weft.Settings
 ---@field index integer of the first
 ---@field count integer
+---@field headroom number
 
 ---Notes the frames just submitted. Until some frame carries state, only the last matters.
 ---@param driver weft.Driver
@@ -25,11 +26,11 @@ function capture.note(driver, count)
   if driver.live then
     return
   elseif not driver.stateful then
-    past[1] = { settings = settings, index = driver.index - 1, count = 1 }
-  elseif last and last.settings == settings and last.index + last.count == index then
+    past[1] = { settings = settings, index = driver.index - 1, count = 1, headroom = driver.headroom }
+  elseif last and last.settings == settings and last.headroom == driver.headroom and last.index + last.count == index then
     last.count = last.count + count
   elseif #past <= MOST_STRETCHES then
-    past[#past + 1] = { settings = settings, index = index, count = count }
+    past[#past + 1] = { settings = settings, index = index, count = count, headroom = driver.headroom }
   end
 end
 
@@ -69,6 +70,7 @@ local function replay(driver, name)
     twin.wanted = untraced(number == #past and with_capture(stretch.settings, name) or stretch.settings)
     twin:refresh()
     twin:open_gates()
+    twin.headroom = stretch.headroom
     twin:seek(stretch.index)
     twin:advance(stretch.count - 1, {})
     twin:submit { outputs = true }

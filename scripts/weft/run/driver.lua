@@ -32,6 +32,8 @@ local check = diagnostic.check
 ---@field past weft.Stretch[] what a replay has to run
 ---@field stateful? boolean whether any build so far has carried state between frames
 ---@field muted? boolean calls no handlers
+---@field headroom number
+---@field orbit table
 ---@field compiles integer
 ---@field rebuilds integer
 local Driver = {}
@@ -83,6 +85,7 @@ end
 function Driver.new(graph, settings, muted)
   local self = setmetatable({ graph = graph, flight = {}, listeners = {}, past = {}, muted = muted, wanted = settings }, Driver)
   self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
+  self.headroom, self.orbit = settings.headroom or 1, { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } }
   settings.scale = settings.refresh and policy.first_scale(graph)
   local build <close> = self:declare(settings)
   self.device, self.priorities = devices.open(settings, graph.priorities), graph.priorities
@@ -284,7 +287,7 @@ end
 ---@return weft.Frame next
 function Driver:frame()
   local time, delta = self:open():clock()
-  return { index = self.index, number = self:number(), time = time, delta = delta }
+  return { index = self.index, number = self:number(), time = time, delta = delta, headroom = self.headroom, orbit = self.orbit }
 end
 
 function Driver:set_variables()
@@ -348,10 +351,10 @@ function Driver:start(wants)
   end
   for _, save in ipairs(self.build.saves) do
     if wants[save.numbered and "numbered" or "single"] then
-      check(self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path))
+      check(self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path, save.space))
     end
   end
-  check(self:open():submit(wants))
+  check(self:open():submit(wants, self.headroom))
   self:count(1)
   self.index = self.index - (wants.hold and 1 or 0)
   self.flight[self.submitted] = (self.live or next(self.build.handlers)) and self.build
@@ -378,7 +381,7 @@ function Driver:advance(count, wants)
   while count > 0 do
     local done = 1
     if self:steady(wants) then
-      done = check(self:open():spin(count))
+      done = check(self:open():spin(count, self.headroom))
       self:count(done)
     else
       self:submit(wants)

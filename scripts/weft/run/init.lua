@@ -143,6 +143,12 @@ Run.thermal = method("thermal", false, function(driver, state)
   end
 end)
 
+---Changes `weft_headroom` from the next frame on, with no rebuild.
+---@type fun(self: weft.Run, headroom: number)
+Run.headroom = method("headroom", false, function(driver, headroom)
+  driver.headroom = options.check_headroom(headroom, "its argument", "run:headroom")
+end)
+
 ---@type fun(self: weft.Run, name: string): weft.RunEvent
 Run.event = method("event", false, function(driver, name)
   if not driver.build.events[name] and not driver.calling then
@@ -175,7 +181,10 @@ end)
 
 ---What the run could not get, and goes on without.
 ---@type fun(self: weft.Run): weft.Diagnostic[]
-Run.warnings = method("warnings", false, priorities.warnings)
+Run.warnings = method("warnings", false, function(driver)
+  local warnings, more = priorities.warnings(driver), driver.build.warnings
+  return table.move(more, 1, #more, #warnings + 1, warnings)
+end)
 
 ---Drops the frames that have not started, waits for the rest, and calls no more handlers.
 function Run:close()

@@ -52,7 +52,7 @@ local function compare(actual, path, options)
   local plane = (actual.plane --[[@as any]]):convert(
     "linear",
     stored.format,
-    color.storage[stored.format].space.curve
+    color.storage[stored.format].space.native
   )
   local map, count =
     core.plane { width = actual.width, height = actual.height, format = "rgba8" },

@@ -19,6 +19,9 @@ local view = {}
 
 local PLOTTED = 120
 
+-- No display says how bright it is, so an HDR one is taken to reach 1,000 nits.
+local HDR_HEADROOM = 1000 / 203
+
 ---@class weft.Viewer
 ---@field path string
 ---@field run weft.Run
@@ -28,6 +31,7 @@ local PLOTTED = 120
 ---@field times number[] the latest frames', in milliseconds
 ---@field presented? weft.Presented
 ---@field mouse number[]
+---@field last_input? table
 ---@field problem? string
 ---@field paused? boolean
 ---@field stepping? boolean
@@ -82,6 +86,12 @@ local function start(self, graph, settings)
   end
   self.run = run.start(graph, settings)
   self.driver = self.run.driver
+  local space = self.driver:open():screen_space()
+  if space ~= "srgb" then
+    self.driver.live:want("screen_space", space)
+    self.driver.headroom = settings.headroom or HDR_HEADROOM
+    self.driver:refresh()
+  end
   warm_compiler(graph)
 end
 
@@ -206,6 +216,16 @@ function Viewer:mouse_in_picture(input)
   return { x, y, input.left, input.right }
 end
 
+---Dragging turns, dragging with the right button pans, and the wheel zooms.
+---@param input table
+---@param last table the frame before's
+function Viewer:move_orbit(input, last)
+  local orbit, x, y = self.driver.orbit, (input.x - last.x) / self.size.height, (input.y - last.y) / self.size.height
+  local turn, pan = math.pi * input.left * last.left, input.right * last.right
+  orbit.yaw, orbit.pitch, orbit.zoom = orbit.yaw + turn * x, orbit.pitch + turn * y, orbit.zoom * 1.1 ^ input.wheel
+  orbit.pan = { orbit.pan[1] + pan * x, orbit.pan[2] - pan * y }
+end
+
 ---@param triangles string
 function Viewer:submit(triangles)
   local driver, shooting, holding = self.driver, self.shooting, self.paused and not self.stepping
@@ -226,7 +246,11 @@ function Viewer:frame()
   local input, rebuilds = window.poll(), driver.rebuilds
   self:take_input(input)
   local triangles, captured = panel(self, input)
-  self.mouse = captured and self.mouse or self:mouse_in_picture(input)
+  if not captured then
+    self.mouse = self:mouse_in_picture(input)
+    self:move_orbit(input, self.last_input or input)
+  end
+  self.last_input = input
   if sources.changed() then
     self:attempt(self.reload, self)
   end

@@ -76,6 +76,7 @@ local function controls(viewer)
     end
   end
   pickers(viewer)
+  driver.headroom = number("headroom", driver.headroom, { default = 1, min = 1, max = 16 }) or driver.headroom
   if last then
     ui.plot(
       ("%.1f ms at %.3g fps"):format(last.gpu_ms, 1 / last.interval),

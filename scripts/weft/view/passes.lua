@@ -1,6 +1,7 @@
 -- The passes that put a graph in a window. They are overlays, which go on while the graph is paused: all but
 -- the one that keeps a copy of the image on show.
 local blit = require "weft.declare.blit"
+local color = require "weft.color"
 local core = require "weft.core"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
@@ -29,10 +30,18 @@ vec4 shade(vec2 uv) {
   vec3 v = texture(picture, at).rgb;
   if (at != clamp(at, 0.0, 1.0)) return vec4(0.08, 0.08, 0.08, 1);
   if (any(isnan(v))) return vec4(1, 0, 1, 1);
-  v = clamp(grey ? v.rrr : v, 0.0, 1.0);
-  return vec4(%s, 1);
+  v = clamp(grey ? v.rrr : v, 0.0, weft_headroom);
+  %s
+  return vec4(v, 1);
 }
-]]):format(require("weft.color").spaces.srgb.encode)
+]]):format(color.spaces.srgb.encode)
+
+-- The picture and the panel meet in sRGB, which goes on above 1. An HDR window then needs them in its own terms.
+local FOR_HDR = [[
+uniform sampler2D source;
+vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s %s return c; }
+]]
+local HDR_ENCODERS = { pq = color.encoder(color.spaces.pq), linear = "c.rgb *= 203.0 / 80.0;" }
 
 local PANEL_VERTEX = [[
 readonly buffer Panel { uvec4 draw; uint words[]; } panel;
@@ -120,8 +129,9 @@ function passes.add(build)
   build.origin = build.graph.origin
   local picture = keep_picture(build, source)
   local fit = math.min(window.width / picture.size.width, window.height / picture.size.height)
+  local encoder = HDR_ENCODERS[build.settings.screen_space]
   local screen =
-    resources.add_image(build, { name = "@screen", size = window, format = "rgba8", keep = true })
+    resources.add_image(build, { name = "@screen", size = window, format = encoder and "rgba16f" or "rgba8", keep = true })
   build.overlay = true
   filter.add(build, {
     name = "@screen",
@@ -134,9 +144,15 @@ function passes.add(build)
       grey = source ~= nil and core.formats[source.format].channels == 1,
     },
   }, "view")
+  local panel = add_panel(build, screen)
+  if encoder then
+    local shader = inline.generated(FOR_HDR:format(color.decoder(color.spaces.srgb), encoder))
+    local hdr = resources.add_image(build, { name = "@hdr", size = window, keep = true })
+    screen = filter.add(build, { name = "@hdr", shader = shader, bind = { source = screen }, to = hdr, channel = "render" }, "view")
+  end
   build.view = {
     screen = screen.resource.id,
-    panel = add_panel(build, screen),
+    panel = panel,
     picture = pass.add(build, "download", { name = "@screenshot", kind = "output", from = picture }),
     size = picture.size,
     fit = fit,

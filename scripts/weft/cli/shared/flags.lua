@@ -135,6 +135,7 @@ function flags.configure(parser, count)
       :option("--timeout", "Fail after this long without progress; default 30.")
       :argname("S")
       :convert(flags.seconds "--timeout"),
+    parser:option("--headroom", "The display's peak over its SDR white; default 1."):argname("X"):convert(flags.converter("--headroom", "a number", tonumber)),
     parser:flag("--serial", "One queue, written order, full barriers and no aliasing."),
     parser
       :option("--shuffle", "Interleave the channels in a random legal order.")
@@ -184,7 +185,7 @@ end
 ---@return weft.Options
 function flags.options(args, graph)
   local options = { params = {}, inputs = {} }
-  for _, key in ipairs { "size", "thermal", "device", "timeout", "serial", "shuffle", "validate" } do
+  for _, key in ipairs { "size", "thermal", "headroom", "device", "timeout", "serial", "shuffle", "validate" } do
     options[key] = args[key]
   end
   for _, pair in ipairs(args.set) do

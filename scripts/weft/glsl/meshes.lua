@@ -1,0 +1,50 @@
+-- What a mesh draw gives its shaders.
+local meshes = {}
+
+---By name, since a shader may declare any of them itself.
+meshes.VERTEX = {
+  { "weft_position", "in vec3" },
+  { "weft_normal", "in vec3" },
+  { "weft_tangent", "in vec4" },
+  { "weft_uv", "in vec2" },
+  { "weft_color", "in vec4" },
+  { "weft_model", "uniform mat4" },
+}
+
+local MATERIAL = [[
+struct WeftMaterial { vec4 base_color; vec3 emissive, normal; float metallic, roughness, occlusion; };
+struct WeftFactors {
+  vec4 base_color;
+  vec3 emissive;
+  float metallic, roughness, normal_scale, occlusion_strength, alpha_cutoff;
+  int alpha_mode;
+};
+uniform WeftFactors weft_factors;
+uniform sampler2D weft_base_color_map, weft_metallic_roughness_map, weft_normal_map;
+uniform sampler2D weft_occlusion_map, weft_emissive_map;
+WeftMaterial weft_material(vec2 uv) {
+  WeftMaterial m;
+  m.base_color = weft_factors.base_color * texture(weft_base_color_map, uv);
+  m.emissive = weft_factors.emissive * texture(weft_emissive_map, uv).rgb;
+  vec3 bump = 2.0 * texture(weft_normal_map, uv).xyz - 1.0;
+  m.normal = normalize(vec3(bump.xy * weft_factors.normal_scale, max(bump.z, 1e-3)));
+  vec4 surface = texture(weft_metallic_roughness_map, uv);
+  m.metallic = weft_factors.metallic * surface.b;
+  m.roughness = weft_factors.roughness * surface.g;
+  m.occlusion = mix(1.0, texture(weft_occlusion_map, uv).r, weft_factors.occlusion_strength);
+  %s
+  if (weft_factors.alpha_mode != 2) m.base_color.a = 1.0;
+  return m;
+}
+]]
+
+local CUT = "if (weft_factors.alpha_mode == 1 && m.base_color.a < weft_factors.alpha_cutoff) discard;"
+
+---A `discard` would slow the depth test, so it is there only if some part is masked.
+meshes.FRAGMENT = {
+  geometry = "",
+  material = MATERIAL:format "",
+  masked = MATERIAL:format(CUT),
+}
+
+return meshes
