@@ -1,21 +1,7 @@
 local effect = require "weft.fx.effect"
 
-local SETTINGS = {
-  threshold = { default = 1, min = 0, max = 65504 },
-  knee = { default = 0.5, min = 0, max = 1 },
-  intensity = { default = 0.5, min = 0, max = 100 },
-  spread = { default = 0.7, min = 0, max = 1 },
-}
-
 -- The pyramid stops at this size, so the glow reaches over about the same share of any picture.
 local COARSEST = 16
-
----@class weft.fx.BloomOptions
----@field threshold? weft.fx.Number the light above it glows
----@field knee? weft.fx.Number how far either side of the threshold the glow eases in, as a share of it
----@field intensity? weft.fx.Number how much of that light is added back
----@field spread? weft.fx.Number the share that each level passes on to the next wider one
----@field name? string
 
 ---The glow of `level` and of every coarser level, at the size of `level`.
 ---@param g weft.Builder
@@ -36,19 +22,15 @@ local function glow_of(g, level, depth, spread)
 end
 
 ---Adds a glow around bright light. Alpha is kept, and a pixel with a NaN or an infinity casts no glow.
----@type fun(g: weft.Builder, image: weft.Image, options?: weft.fx.BloomOptions): weft.Image
-local bloom = effect("bloom", SETTINGS, function(g, image, options, format)
-  local bright = g:filter("bright", {
-    shader = "bloom_bright.glsl",
-    bind = { source = image, threshold = options.threshold, knee = options.knee },
-    size = image.size // 2,
-  })
-  return g:filter("add", {
-    shader = "bloom_add.glsl",
-    bind = { source = image, glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity },
-    size = image.size,
-    format = format,
-  })
-end)
+---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image
+local bloom = effect.new("bloom", {
+settings = { threshold = effect.number(1, 0, 65504), knee = effect.number(0.5, 0, 1), intensity = effect.number(0.5, 0, 100), spread = effect.number(0.7, 0, 1) },
+body = function(g, options, image)
+  local bind = { threshold = options.threshold, knee = options.knee }
+  local bright = effect.filter(g, "bright", "bloom_bright.glsl", image, { bind = bind, size = image.size // 2, format = "rgba16f" })
+  bind = { glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity }
+  return effect.filter(g, "add", "bloom_add.glsl", image, { bind = bind })
+end,
+})
 
 return bloom

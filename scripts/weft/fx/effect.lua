@@ -6,36 +6,43 @@ local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
 local handle = require "weft.declare.handle"
 
----@alias weft.fx.Number number|fun(frame: table): number
+local effect = {}
+
+---@alias weft.fx.Number number|fun(frame: weft.Frame): number
+---@alias weft.fx.Matrix weft.Matrix|fun(frame: weft.Frame): weft.Matrix
 
 ---@class weft.fx.Setting
----@field default number
----@field min number
----@field max number
+---@field check weft.Check
+---@field default? any
+---@field required? boolean
 
----@alias weft.fx.Body fun(g: weft.Builder, image: weft.Image, options: table, format: string): weft.Image
+---@class weft.fx.Definition
+---@field arguments? weft.Check[] of what comes between `g` and the options; default one image
+---@field settings table<string, weft.fx.Setting>
+---@field body fun(g: weft.Builder, options: table, ...: any): any gets every option, and then the arguments
 
----@param setting weft.fx.Setting
----@return weft.Check
-local function number_or_function(setting)
-  local check = expect.that(("a number from %g to %g"):format(setting.min, setting.max), function(value)
-    return type(value) == "number" and value >= setting.min and value <= setting.max
+---A number in a range, or a function of the frame.
+---@param default number?
+---@param min number
+---@param max number
+---@return weft.fx.Setting
+function effect.number(default, min, max)
+  local check = expect.that(("a number from %g to %g"):format(min, max), function(value)
+    return type(value) == "number" and value >= min and value <= max
   end)
-  return function(value, key, owner)
-    if type(value) ~= "function" then
-      return check(value, key, owner)
-    end
-    return function(frame)
-      return check(value(frame), key, owner)
-    end
-  end
+  return { check = expect.varying(check), default = default }
 end
 
----@param image any
----@param owner string
----@return weft.Image
-local function check_source(image, owner)
-  handle.check_image(image, "the second argument", owner)
+---The first is the default.
+---@param ... any
+---@return weft.fx.Setting
+function effect.choice(...)
+  return { check = expect.one_of { ... }, default = (...) }
+end
+
+---@type weft.Check
+function effect.check_image(image, key, owner)
+  handle.check_image(image, key, owner)
   if image.layers > 1 or image.slices or image.samples > 1 or handle.scalar(image) ~= "float" then
     local message = "%s takes one flat layer of colour, which %s is not; use :layer(n), or blit it first"
     diagnostic.raise("type-mismatch", message, owner, image)
@@ -43,28 +50,61 @@ local function check_source(image, owner)
   return image:mip(0):sampled { filter = "linear", wrap = "clamp" }
 end
 
----Makes an effect. `body` gets every option, and a float format that holds the image's values.
+effect.MATRIX = { check = expect.varying(expect.matrix), required = true }
+effect.IMAGE = { check = effect.check_image, required = true }
+
+---A float format that holds an image's values.
+---@param image weft.Image
+---@return string
+function effect.format(image)
+  return image.format:find "32f" and "rgba32f" or "rgba16f"
+end
+
+---A filter from a shader in this folder, into a new image like `source`, which it binds too.
+---@param g weft.Builder
 ---@param name string
----@param settings table<string, weft.fx.Setting>
----@param body weft.fx.Body
+---@param shader string
+---@param source weft.Image
+---@param options table of the filter; they may replace its size and format
+---@return weft.Image
+function effect.filter(g, name, shader, source, options)
+  options.shader, options.bind = shader, options.bind or {}
+  options.bind.source = source
+  if not options.to then
+    options.size, options.format = options.size or source.size, options.format or effect.format(source)
+  end
+  return (g:filter(name, options))
+end
+
+---@param name string
+---@param definition weft.fx.Definition
 ---@return function
-return function(name, settings, body)
-  local owner, checks = "fx." .. name, { name = expect.string }
-  for key, setting in pairs(settings) do
-    checks[key] = number_or_function(setting)
+function effect.new(name, definition)
+  local owner, checks, wanted = "fx." .. name, { name = expect.string }, definition.arguments or { effect.check_image }
+  for key, setting in pairs(definition.settings) do
+    checks[key] = setting.check
   end
   local check_options = expect.options(checks)
-  return core.anchor(function(g, image, given)
+  return core.anchor(function(g, ...)
     if (getmetatable(g) or {}).__name ~= "weft.Builder" then
       expect.fail(g, "the first argument", owner, "the build function's g")
     end
-    local source, ok, options = check_source(image, owner), collector.attempt(check_options, given, owner)
+    local arguments, given = {}, select(#wanted + 1, ...)
+    for index, check in ipairs(wanted) do
+      arguments[index] = check((select(index, ...)), index == 1 and "the second argument" or "the third argument", owner)
+    end
+    local ok, options = collector.attempt(check_options, given, owner)
     options = ok and options or {}
-    for key, setting in pairs(settings) do
+    for key, setting in pairs(definition.settings) do
       options[key] = options[key] or setting.default
+      if setting.required then
+        expect.present(ok and options or collector.abandon(), owner, key)
+      end
     end
     return g:group(options.name or name, function()
-      return body(g, source, options, source.format:find "32f$" and "rgba32f" or "rgba16f")
+      return definition.body(g, options, table.unpack(arguments))
     end)
   end)
 end
+
+return effect
