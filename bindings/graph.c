@@ -33,7 +33,8 @@ static void destroy_graph(void *graph) {
 
 /* graph(compiler, { origin }, { trace }) */
 static int graph_new(lua_State *L) {
-  weft_graph_desc desc = {.compiler = object_check(L, 1, COMPILER_CLASS), .origin = get_origin(L, 2), .trace = get_trace(L, 3)};
+  weft_graph_desc desc = {
+      .compiler = object_check(L, 1, COMPILER_CLASS), .origin = get_origin(L, 2), .trace = get_trace(L, 3)};
   object *self = object_new(L, GRAPH_CLASS, sizeof *self, destroy_graph);
   lua_pushvalue(L, 1);
   lua_setiuservalue(L, -2, 1);

@@ -103,7 +103,12 @@ static weft_stencil get_stencil(lua_State *L, int table) {
   weft_stencil stencil = {.enabled = lua_getfield(L, table, "stencil") == LUA_TTABLE};
   int at = lua_gettop(L);
   if (stencil.enabled)
-    stencil = (weft_stencil){true, get_integer(L, at, "reference"), get_choice(L, at, "test", compare_names), get_choice(L, at, "pass", stencil_names), get_choice(L, at, "fail", stencil_names), get_choice(L, at, "depth_fail", stencil_names)};
+    stencil = (weft_stencil){true,
+                             get_integer(L, at, "reference"),
+                             get_choice(L, at, "test", compare_names),
+                             get_choice(L, at, "pass", stencil_names),
+                             get_choice(L, at, "fail", stencil_names),
+                             get_choice(L, at, "depth_fail", stencil_names)};
   lua_pop(L, 1);
   return stencil;
 }
@@ -120,7 +125,8 @@ static int graph_render(lua_State *L) {
                            .depth_read_only = get_boolean(L, 2, "depth_read_only"),
                            .depth_bias = (float)get_number(L, 2, "depth_bias"),
                            .depth_bias_slope = (float)get_number(L, 2, "depth_bias_slope"),
-                           .covers = get_boolean(L, 2, "covers"), .stencil = get_stencil(L, 2)};
+                           .covers = get_boolean(L, 2, "covers"),
+                           .stencil = get_stencil(L, 2)};
   desc.binds = get_binds(L, 2, &desc.bind_count);
   desc.colors = get_list(L, 2, "color", sizeof(weft_view), read_view, &desc.color_count);
   desc.draws = get_list(L, 2, "draws", sizeof(weft_draw), read_draw, &desc.draw_count);

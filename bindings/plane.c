@@ -115,12 +115,15 @@ static int plane_transform(lua_State *L) {
 
 static const double *to_primaries(lua_State *L, int index) {
   uint32_t count = 8;
-  const double *primaries = lua_istable(L, index) ? to_list(L, index, sizeof(double), read_double, &count) : weft_space_primaries(luaL_checkoption(L, index, NULL, space_names));
+  const double *primaries = lua_istable(L, index)
+                                ? to_list(L, index, sizeof(double), read_double, &count)
+                                : weft_space_primaries(luaL_checkoption(L, index, NULL, space_names));
   luaL_argcheck(L, count == 8, index, "it needs eight numbers");
   return primaries;
 }
 
-/* gamut(from, to) takes spaces or lists of primaries, and returns the matrix between them, if there is one. */
+/* gamut(from, to) takes spaces or lists of primaries, and returns the matrix between them, if there is one.
+ */
 static int gamut(lua_State *L) {
   double matrix[9];
   bool found = weft_primaries_matrix(to_primaries(L, 1), to_primaries(L, 2), matrix);
@@ -188,7 +191,8 @@ void open_plane(lua_State *L) {
   static const luaL_Reg methods[] = {{"shape", plane_shape},
                                      {"get", plane_get},
                                      {"fill", plane_fill},
-                                     {"convert", plane_convert}, {"transform", plane_transform},
+                                     {"convert", plane_convert},
+                                     {"transform", plane_transform},
                                      {"read", plane_read},
                                      {"write", plane_write},
                                      {"bytes", plane_bytes},
@@ -196,7 +200,8 @@ void open_plane(lua_State *L) {
                                      {"find_nonfinite", plane_find_nonfinite},
                                      {NULL, NULL}};
   static const luaL_Reg functions[] = {{"plane", plane_new},
-                                       {"probe", probe}, {"gamut", gamut},
+                                       {"probe", probe},
+                                       {"gamut", gamut},
                                        {"write", write_bytes},
                                        {"sequence_path", sequence_path},
                                        {NULL, NULL}};

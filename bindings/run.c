@@ -30,7 +30,8 @@ static int run_new(lua_State *L) {
                         .levels = {get_choice(L, 3, "submit", level_names),
                                    get_choice(L, 3, "record", level_names),
                                    get_choice(L, 3, "io", level_names)},
-                        .refresh = get_number(L, 2, "refresh"), .trace = get_trace(L, 2)};
+                        .refresh = get_number(L, 2, "refresh"),
+                        .trace = get_trace(L, 2)};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
@@ -137,7 +138,9 @@ static int run_set(lua_State *L) {
 
 static int run_save(lua_State *L) {
   weft_error error;
-  return push_status(L, weft_run_save(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3), luaL_checkoption(L, 4, "linear", space_names), &error),
+  return push_status(L,
+                     weft_run_save(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3),
+                                   luaL_checkoption(L, 4, "linear", space_names), &error),
                      &error);
 }
 
@@ -146,7 +149,8 @@ static int run_submit(lua_State *L) {
   weft_frame_desc desc = {.skip_outputs = !get_boolean(L, 2, "outputs"),
                           .hold = get_boolean(L, 2, "hold"),
                           .present_at = get_number(L, 2, "at"),
-                          .screen = {get_integer(L, 2, "screen")}, .headroom = (float)luaL_optnumber(L, 3, 1)};
+                          .screen = {get_integer(L, 2, "screen")},
+                          .headroom = (float)luaL_optnumber(L, 3, 1)};
   uint32_t count;
   const double *mouse = get_list(L, 2, "mouse", sizeof *mouse, read_double, &count);
   for (uint32_t i = 0; i < count && i < 4; i++)
@@ -155,8 +159,8 @@ static int run_submit(lua_State *L) {
   return push_status(L, weft_run_submit(check_run(L), &desc, &error), &error);
 }
 
-/* :spin(count, headroom) submits frames without their outputs, dropping completions, and returns how many. It stops
- * early if a hook appears, which is how the interpreter takes Ctrl-C. */
+/* :spin(count, headroom) submits frames without their outputs, dropping completions, and returns how many. It
+ * stops early if a hook appears, which is how the interpreter takes Ctrl-C. */
 static int run_spin(lua_State *L) {
   weft_run *run = check_run(L);
   lua_Integer count = luaL_checkinteger(L, 2), done = 0;
@@ -166,8 +170,7 @@ static int run_spin(lua_State *L) {
   weft_error error;
   while (done < count && lua_gethook(L) == hook) {
     bool full = is_full(run);
-    if (full ? weft_run_next(run, -1, &completion, &error)
-             : weft_run_submit(run, &desc, &error))
+    if (full ? weft_run_next(run, -1, &completion, &error) : weft_run_submit(run, &desc, &error))
       return push_failure(L, &error);
     done += !full;
   }
@@ -268,7 +271,9 @@ static int run_stats(lua_State *L) {
 }
 
 void open_run(lua_State *L) {
-  static const luaL_Reg run_methods[] = {{"load", run_load}, {"plan", run_plan}, {"screen_space", run_screen_space},
+  static const luaL_Reg run_methods[] = {{"load", run_load},
+                                         {"plan", run_plan},
+                                         {"screen_space", run_screen_space},
                                          {"prepare", run_prepare},
                                          {"set_rate", run_set_rate},
                                          {"clock", run_clock},

@@ -29,7 +29,8 @@ weft_trace *get_trace(lua_State *L, int table) {
 
 /* :span(category, name, start) */
 static int trace_span(lua_State *L) {
-  weft_trace_span(object_check(L, 1, TRACE_CLASS), luaL_checkstring(L, 2), luaL_checkstring(L, 3), luaL_checknumber(L, 4));
+  weft_trace_span(object_check(L, 1, TRACE_CLASS), luaL_checkstring(L, 2), luaL_checkstring(L, 3),
+                  luaL_checknumber(L, 4));
   return 0;
 }
 
@@ -84,7 +85,11 @@ static int trace_read(lua_State *L) {
 }
 
 void open_trace(lua_State *L) {
-  static const luaL_Reg methods[] = {{"span", trace_span}, {"count", trace_count}, {"range", trace_range}, {"read", trace_read}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"span", trace_span},
+                                     {"count", trace_count},
+                                     {"range", trace_range},
+                                     {"read", trace_read},
+                                     {NULL, NULL}};
   object_class(L, TRACE_CLASS, methods);
   luaL_setfuncs(L, (const luaL_Reg[]){{"trace", trace_new}, {NULL, NULL}}, 0);
 }

@@ -7,8 +7,17 @@ Browser.__index = Browser
 
 Browser.present = kit.shell "command -v chromedriver && command -v curl" == 0
 
-local FLAGS = { "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
-  "--disable-component-update", "--disable-sync", "--disable-dev-shm-usage", "--window-size=1500,1000" }
+local FLAGS = {
+  "--headless",
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--disable-dev-shm-usage",
+  "--window-size=1500,1000",
+}
 
 function Browser:ask(method, path, body)
   local file = self.folder:write("request.json", json.encode(body or {}):gsub("^%[%]$", "{}"))
@@ -23,11 +32,16 @@ function Browser.open()
   local self = setmetatable({ folder = kit.folder() }, Browser)
   self.folder:shell "{ timeout 600 chromedriver --port=0 >log 2>&1 & echo $! >pid; }"
   for _ = 1, 600 do
-    self.port = self.port or os.execute "sleep 0.05" and select(2, self.folder:shell "cat log"):match "successfully on port (%d+)"
+    self.port = self.port
+      or os.execute "sleep 0.05"
+        and select(2, self.folder:shell "cat log"):match "successfully on port (%d+)"
   end
   local flags = { table.unpack(FLAGS) }
   flags[#flags + 1] = select(2, kit.shell "id -u") == "0\n" and "--no-sandbox" or nil
-  local wanted = { ["goog:chromeOptions"] = { args = flags }, ["goog:loggingPrefs"] = { browser = "ALL", performance = "ALL" } }
+  local wanted = {
+    ["goog:chromeOptions"] = { args = flags },
+    ["goog:loggingPrefs"] = { browser = "ALL", performance = "ALL" },
+  }
   self.session = "/" .. self:ask("POST", "", { capabilities = { alwaysMatch = wanted } }).sessionId
   return self
 end
@@ -40,13 +54,23 @@ end
 
 function Browser:visit(path)
   self:requests()
-  self:ask("POST", "/url", { url = "file://" .. path:gsub("[^%w/.]", function(byte)
-    return ("%%%02x"):format(byte:byte())
-  end) })
+  self:ask(
+    "POST",
+    "/url",
+    {
+      url = "file://" .. path:gsub("[^%w/.]", function(byte)
+        return ("%%%02x"):format(byte:byte())
+      end),
+    }
+  )
 end
 
 function Browser:evaluate(expression)
-  return self:ask("POST", "/execute/sync", { script = "return " .. expression, args = setmetatable({}, { __jsontype = "array" }) })
+  return self:ask(
+    "POST",
+    "/execute/sync",
+    { script = "return " .. expression, args = setmetatable({}, { __jsontype = "array" }) }
+  )
 end
 
 function Browser:element(selector)

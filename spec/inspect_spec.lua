@@ -17,7 +17,8 @@ return weft.graph {
   thermal = { serious = { scale = 0.5, params = { extra = false } } },
   build = function(g, p)
     local done = g:event "done"
-    local bright = g:filter("bright", { shader = paint("vec4", "level * float(weft_pixel.x), 0, 0, 1"), bind = { level = 2 }, signal = done })
+    local bright = g:filter("bright", { shader = paint("vec4", "level * float(weft_pixel.x), 0, 0, 1"),
+      bind = { level = 2 }, signal = done })
     g:filter("unused", { shader = paint("vec4", 0) })
     local depth = g:image("depth", { format = "d32f" })
     g:render("solid", { fragment = weft.glsl "in vec2 uv; void main() { gl_FragDepth = 0.5 + 0.1 * uv.x; }", depth = depth })
@@ -26,7 +27,8 @@ return weft.graph {
       g:output("nan", g:filter("nan", { shader = paint("vec4", "uv.x < 0.5 ? uintBitsToFloat(0x7fc00000u) : 0.0") }))
     end)
     local copy = weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return 0.0 * texture(a, uv) + texture(b, uv); }"
-    local last = g:filter(%q, { shader = copy, bind = { a = bright, b = depth }, channel = "compute", wait = g:event("go", { external = true }) })
+    local last = g:filter(%q, { shader = copy, bind = { a = bright, b = depth }, channel = "compute",
+      wait = g:event("go", { external = true }) })
     g:filter("overwrite", { shader = paint("vec4", 1), to = bright })
     g:output("color", p.extra and g:filter("extra", { shader = copy, bind = { a = last, b = bright } }) or last)
   end,
@@ -60,9 +62,15 @@ describe("weft inspect", function()
     for _, edge in ipairs(nominal.edges) do
       kinds[edge.from .. " > " .. edge.to] = edge.kind
     end
-    assert.same({ "event", "data", "order" }, { kinds["bright > kinds/ids"], kinds["solid > " .. ODD_NAME], kinds[ODD_NAME .. " > overwrite"] })
+    assert.same(
+      { "event", "data", "order" },
+      { kinds["bright > kinds/ids"], kinds["solid > " .. ODD_NAME], kinds[ODD_NAME .. " > overwrite"] }
+    )
     local bright = kit.named(nominal.passes, "bright")
-    assert.same({ 12, { 64, 32, 1 }, { { name = "level", value = "2" } } }, { bright.line, bright.size, bright.binds })
+    assert.same(
+      { 12, { 64, 32, 1 }, { { name = "level", value = "2" } } },
+      { bright.line, bright.size, bright.binds }
+    )
     assert.equal(1, kit.named(nominal.passes, "solid").draws)
     assert.matches('drops.*"extra"', serious.findings[1].text)
   end)
@@ -91,12 +99,35 @@ describe("weft inspect", function()
 
   it("puts an idle channel, uneven pacing and preemption into words", function()
     local function pass(name, channel, from, to, after)
-      return { name = name, channel = channel, span = { from, to }, ms = to - from, after = { after }, thumbnails = {} }
+      return {
+        name = name,
+        channel = channel,
+        span = { from, to },
+        ms = to - from,
+        after = { after },
+        thumbnails = {},
+      }
     end
-    local state = { fps = 60, frame_ms = 10, passes = { pass("a", "render", 0, 1), pass("b", "compute", 1, 8, "a"), pass("c", "render", 8, 10, "b") },
-      measured = { frames = 50, missed = 4, uneven = 0, slowest_ms = 10, preempted_ms = 9, longest_preempted_ms = 3 } }
+    local state = {
+      fps = 60,
+      frame_ms = 10,
+      passes = { pass("a", "render", 0, 1), pass("b", "compute", 1, 8, "a"), pass("c", "render", 8, 10, "b") },
+      measured = {
+        frames = 50,
+        missed = 4,
+        uneven = 0,
+        slowest_ms = 10,
+        preempted_ms = 9,
+        longest_preempted_ms = 3,
+      },
+    }
     local words = json.encode(findings(state))
-    for _, pattern in ipairs { "4 came late", "preempted for 9 ms", 'slowest pass is \\"b\\": 7 ms, 70%%', 'render channel is idle for 7 ms, while \\"c\\" waits for \\"b' } do
+    for _, pattern in ipairs {
+      "4 came late",
+      "preempted for 9 ms",
+      'slowest pass is \\"b\\": 7 ms, 70%%',
+      'render channel is idle for 7 ms, while \\"c\\" waits for \\"b',
+    } do
       assert.matches(pattern, words)
     end
   end)

@@ -19,7 +19,7 @@ kit.modes = { {}, { serial = true }, { shuffle = 1 }, { shuffle = 2 } }
 kit.thorough = os.getenv "WEFT_THOROUGH" == "1"
 
 -- The folder of public sample files, if there is one.
-local samples = os.getenv "WEFT_SAMPLES" or "../shared/samples"
+local samples = os.getenv "WEFT_SAMPLES" or lfs.currentdir() .. "/../shared/samples"
 kit.samples = lfs.attributes(samples .. "/expected.json") and samples or nil
 
 function kit.here()
@@ -69,6 +69,37 @@ function kit.assert_pixel(expected, pixels, x, y, tolerance)
   for channel, value in ipairs(expected) do
     assert.near(value, actual[channel], tolerance or 0, ("channel %d at (%d, %d)"):format(channel, x, y))
   end
+end
+
+-- `expected(x, y)` gives the first channels of every pixel.
+function kit.assert_image(expected, pixels, tolerance)
+  for index = 0, pixels.width * pixels.height - 1 do
+    local x, y = index % pixels.width, index // pixels.width
+    kit.assert_pixel({ expected(x, y) }, pixels, x, y, tolerance)
+  end
+end
+
+-- SMPTE ST 2084, with white at 203 nits.
+local M1, M2, C1, C2, C3 = 2610 / 16384, 2523 / 4096 * 128, 3424 / 4096, 2413 / 4096 * 32, 2392 / 4096 * 32
+
+function kit.to_pq(light)
+  local y = (light * 203 / 10000) ^ M1
+  return ((C1 + C2 * y) / (1 + C3 * y)) ^ M2
+end
+
+function kit.from_pq(signal)
+  local e = signal ^ (1 / M2)
+  return (math.max(e - C1, 0) / (C2 - C3 * e)) ^ (1 / M1) * 10000 / 203
+end
+
+function kit.noise(size, seed)
+  math.randomseed(seed or 1)
+  return weft.pixels {
+    size = size,
+    fill = function()
+      return math.random(), math.random(), math.random(), math.random()
+    end,
+  }
 end
 
 function kit.words(bytes)

@@ -203,7 +203,8 @@ describe("the sensors", function()
 end)
 
 describe("priorities", function()
-  -- Returns the stats and the warnings, and the nice value and policy of each thread as the kernel lists them.
+  -- Returns the stats and the warnings, and the nice value and policy of each thread as the kernel lists
+  -- them.
   local function run_with(priorities, prefix)
     local folder <close> = kit.folder()
     folder:write(

@@ -38,13 +38,10 @@ describe("the pacer", function()
   it("gives 24 on 60 Hz a strict 3:2 cadence", function()
     local frames = weft.simulate(graph { fps = 24 }, { frames = 5000, cost = 30 })
     for index = 2, #frames do
-      assert.same(
-        { 5, 6 },
-        {
-          frames[index].refreshes + frames[index - 1].refreshes,
-          frames[index].refreshes * frames[index - 1].refreshes,
-        }
-      )
+      assert.same({ 5, 6 }, {
+        frames[index].refreshes + frames[index - 1].refreshes,
+        frames[index].refreshes * frames[index - 1].refreshes,
+      })
     end
     assert.same({ false }, (changes(frames, "uneven")))
   end)

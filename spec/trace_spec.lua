@@ -9,7 +9,13 @@ local function two_channels(g)
   local first = g:group("lights", function()
     return g:filter(ODD_NAME, { shader = kit.solid, channel = "compute", signal = lit })
   end)
-  g:output("out", g:filter("second", { shader = kit.add, bind = { source = first }, channel = "render", wait = { lit, go } }))
+  g:output(
+    "out",
+    g:filter(
+      "second",
+      { shader = kit.add, bind = { source = first }, channel = "render", wait = { lit, go } }
+    )
+  )
 end
 
 -- The events, each with the name of its track, and a function that picks those with some fields.
@@ -61,7 +67,9 @@ describe("a trace", function()
     local find = saved(run)
     for frame = 0, 2 do
       for track, name in pairs { compute = "lights/" .. ODD_NAME, render = "second" } do
-        local pass, completions = find { name = name, track = track, frame = frame }, find { cat = "complete", name = track, frame = frame }
+        local pass, completions =
+          find { name = name, track = track, frame = frame },
+          find { cat = "complete", name = track, frame = frame }
         assert.equal(1, #pass)
         -- Within the error of the clocks' calibration.
         assert.is_true(pass[1].ts > find({ cat = "submit", name = track, frame = frame })[1].ts - 100)
@@ -80,7 +88,11 @@ describe("a trace", function()
       run:event("go"):signal(1)
       run:finish()
       local find = saved(run)
-      for name, tracks in pairs { lit = { "compute", "render" }, go = { "host", "render" }, compute = { "compute", "render" } } do
+      for name, tracks in pairs {
+        lit = { "compute", "render" },
+        go = { "host", "render" },
+        compute = { "compute", "render" },
+      } do
         local from = find({ ph = "s", name = name })[1]
         local to = find({ ph = "f", id = from.id })[1]
         assert.same(tracks, { from.track, to.track })
@@ -96,17 +108,35 @@ describe("a trace", function()
   it("shows compiles, files, rebuilds, counters and a late frame", function()
     local folder <close> = kit.folder()
     weft.pixels({ size = { 8, 4 } }):save(folder:file "in.png")
-    local shader = weft.glsl(("uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv); } // %s"):format(folder.path))
+    local shader = weft.glsl(
+      ("uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv); } // %s"):format(folder.path)
+    )
     local graph = kit.graph(function(g)
-      g:output("out", g:filter("copy", { shader = shader, bind = { s = g:input("plate", { file = folder:file "in.png" }) } }))
+      g:output(
+        "out",
+        g:filter(
+          "copy",
+          { shader = shader, bind = { s = g:input("plate", { file = folder:file "in.png" }) } }
+        )
+      )
     end, { thermal = { serious = { scale = 0.5 } } })
-    local run <close> = weft.run(graph, { trace = true, refresh = 60, thermal = "nominal", outputs = { out = folder:file "#.####.png" } })
+    local run <close> = weft.run(
+      graph,
+      { trace = true, refresh = 60, thermal = "nominal", outputs = { out = folder:file "#.####.png" } }
+    )
     run:step(3)
     os.execute "sleep 0.1"
     run:thermal "serious"
     run:step()
     local find = saved(run)
-    for _, wanted in ipairs { { cat = "compile", track = "compile" }, { cat = "load", track = "io" }, { cat = "save", track = "io" }, { name = "rebuild", track = "host" }, { name = "record batches", track = "record" }, { name = "late frame", frame = 3 } } do
+    for _, wanted in ipairs {
+      { cat = "compile", track = "compile" },
+      { cat = "load", track = "io" },
+      { cat = "save", track = "io" },
+      { name = "rebuild", track = "host" },
+      { name = "record batches", track = "record" },
+      { name = "late frame", frame = 3 },
+    } do
       assert.is_table(find(wanted)[1], json.encode(wanted))
     end
     for name, values in pairs { scale = { 1, 0.5 }, ["thermal state"] = { 0, 3 } } do
@@ -119,13 +149,16 @@ describe("a trace", function()
 
   it("keeps just the end, with its counters, and counts preemption as the kernel does", function()
     local folder <close> = kit.folder()
-    folder:write("graph.lua", [[
+    folder:write(
+      "graph.lua",
+      [[
       local weft = require "weft"
       return weft.graph { size = { 8, 8 }, build = function(g)
         local function spin() local till = os.clock() + 0.005 repeat until os.clock() > till return 1 end
         local shader = weft.glsl "uniform float v; vec4 shade(vec2 uv) { return vec4(v); }"
         g:output("out", g:filter("f", { shader = shader, bind = { v = spin } }))
-      end }]])
+      end }]]
+    )
     local status, _, errors = folder:shell [[
       core=$(taskset -cp $$ | sed 's/.*[ ,-]//')
       { timeout 60 taskset -c $core sh -c 'while :; do :; done' >/dev/null & }
@@ -174,6 +207,9 @@ describe("a Vulkan debugger", function()
         assert.same({}, open)
       end
     end
-    assert.same({ "pass", "pass", "resource" }, { seen["pass rings"], seen["pass bloom > add"], seen["bloom/bright"] })
+    assert.same(
+      { "pass", "pass", "resource" },
+      { seen["pass rings"], seen["pass bloom > add"], seen["bloom/bright"] }
+    )
   end)
 end)

@@ -169,6 +169,17 @@ describe("weft view", function()
     quit()
   end)
 
+  it("turns the orbit camera by a drag, and zooms it by the wheel", function()
+    local orbiting =
+      "level = function(f) return f.orbit.yaw > 0.5 and 1 or 0 end, swap = function(f) return f.orbit.zoom > 1 end"
+    folder:write("graph.lua", (GRAPH:gsub("level = p.level, swap = p.swap", orbiting)))
+    xdotool "mousemove 320 200 sleep 0.5 mousedown 1 sleep 0.2 mousemove 450 200 sleep 0.2 mouseup 1"
+    shows "ffff00"
+    xdotool "click 4"
+    shows "ff00ff"
+    quit()
+  end)
+
   it("pauses, steps, resets the time and saves a picture", function()
     local function settled()
       local before

@@ -23,7 +23,8 @@ static bool set_policy(pid_t id, int policy, int rank) {
 }
 
 /* Nice buys a share of the processor, not promptness. Since Linux 6.12 a thread that asks for short slices
- * preempts others as it wakes, which needs no privilege. Older C libraries lack the call and its structure. */
+ * preempts others as it wakes, which needs no privilege. Older C libraries lack the call and its structure.
+ */
 static void ask_for_short_slices(pid_t id) {
   struct {
     uint32_t size, policy;
@@ -31,7 +32,8 @@ static void ask_for_short_slices(pid_t id) {
     int32_t nice;
     uint32_t rank;
     uint64_t runtime, deadline, period;
-  } attributes = {sizeof attributes, SCHED_OTHER, RESET_ON_FORK, getpriority(PRIO_PROCESS, (id_t)id), .runtime = SHORT_SLICE_NS};
+  } attributes = {sizeof attributes, SCHED_OTHER, RESET_ON_FORK, getpriority(PRIO_PROCESS, (id_t)id),
+                  .runtime = SHORT_SLICE_NS};
   syscall(SYS_sched_setattr, id, &attributes, 0);
 }
 

@@ -137,8 +137,12 @@ void trace_note(weft_trace *trace, const weft_mark *mark) {
 
 void trace_work(weft_trace *trace, const char *category, const char *name, double start, int64_t frame) {
   if (trace)
-    trace_note(trace, &(weft_mark){.track = trace_thread(trace, "host"), .category = category, .name = name,
-                                   .start = start, .end = clock_seconds(), .frame = frame});
+    trace_note(trace, &(weft_mark){.track = trace_thread(trace, "host"),
+                                   .category = category,
+                                   .name = name,
+                                   .start = start,
+                                   .end = clock_seconds(),
+                                   .frame = frame});
 }
 
 void weft_trace_span(weft_trace *trace, const char *category, const char *name, double start) {
@@ -146,9 +150,14 @@ void weft_trace_span(weft_trace *trace, const char *category, const char *name, 
 }
 
 static void note_value(weft_trace *trace, const track *on, double now, double value) {
-  trace_note(trace, &(weft_mark){.kind = WEFT_MARK_VALUE, .track = &on->named, .category = "counter",
-                                 .name = on->named.name, .start = on->statistics < 0 ? now : trace->sampled_at,
-                                 .end = now, .frame = -1, .value = value});
+  trace_note(trace, &(weft_mark){.kind = WEFT_MARK_VALUE,
+                                 .track = &on->named,
+                                 .category = "counter",
+                                 .name = on->named.name,
+                                 .start = on->statistics < 0 ? now : trace->sampled_at,
+                                 .end = now,
+                                 .frame = -1,
+                                 .value = value});
 }
 
 void weft_trace_count(weft_trace *trace, const char *name, double value) {

@@ -26,7 +26,8 @@ void workers_post(workers *pool, worker_job *job);
 /* How many jobs can run at once. */
 unsigned workers_width(const workers *pool);
 
-/* Calls `work` for each index below `count`, side by side, and returns when all are done. No job may call it. */
+/* Calls `work` for each index below `count`, side by side, and returns when all are done. No job may call it.
+ */
 void workers_each(workers *pool, uint32_t count, void (*work)(void *context, uint32_t index), void *context);
 
 /* Finishes every posted job first. Takes NULL. */

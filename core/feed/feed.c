@@ -34,7 +34,8 @@ static weft_status read_file(const feed_buffer *upload, weft_error *error) {
   double start = clock_seconds();
   bool numbered =
       upload->file.sequence && weft_sequence_path(upload->pass->file, upload->number, path, sizeof path);
-  return traced(upload, "load", start, weft_picture_read(numbered ? path : upload->pass->file, &upload->plane, error));
+  return traced(upload, "load", start,
+                weft_picture_read(numbered ? path : upload->pass->file, &upload->plane, error));
 }
 
 static void read_still(worker_job *job) {
@@ -50,8 +51,7 @@ static void read_still(worker_job *job) {
 static void transfer(worker_job *job) {
   feed_buffer *buffer = (feed_buffer *)job;
   weft_error error;
-  weft_status status =
-      buffer->path ? write_file(buffer, &error) : read_file(buffer, &error);
+  weft_status status = buffer->path ? write_file(buffer, &error) : read_file(buffer, &error);
   free(buffer->path);
   buffer->path = NULL;
   if (status != WEFT_OK)

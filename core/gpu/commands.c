@@ -5,7 +5,8 @@
 
 #define DOING "recording commands"
 
-weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands, weft_error *error) {
+weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands,
+                            weft_error *error) {
   gpu_commands *made = *commands = calloc(1, sizeof *made);
   if (!made)
     return fail_memory(error);
@@ -31,22 +32,29 @@ weft_status recorder_close(recorder *recorder, weft_error *error) {
   return gpu_result(recorder->lanes->device, result, DOING, error);
 }
 
-static weft_status open_buffer(recorder *recorder, uint32_t step, const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
+static weft_status open_buffer(recorder *recorder, uint32_t step,
+                               const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
   command_part *part = recorder->part;
   weft_device *device = recorder->lanes->device;
   VkCommandPool *pool = &part->pools[recorder->channel];
   VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                       .queueFamilyIndex = recorder->lanes->queues[recorder->channel]->place.family};
+                                       .queueFamilyIndex =
+                                           recorder->lanes->queues[recorder->channel]->place.family};
   if (!*pool)
     TRY(gpu_result(device, vkCreateCommandPool(device->handle, &pool_info, NULL, pool), DOING, error));
-  VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = *pool,
-    .level = inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY : VK_COMMAND_BUFFER_LEVEL_PRIMARY, .commandBufferCount = 1};
+  VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                      .commandPool = *pool,
+                                      .level = inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
+                                                         : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                      .commandBufferCount = 1};
   TRY(gpu_result(device, vkAllocateCommandBuffers(device->handle, &info, &recorder->buffer), DOING, error));
   segment *added = LIST_ADD(&part->arena, part->segments);
   if (!added)
     return fail_memory(error);
   *added = (segment){recorder->buffer, step};
-  VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL, inherited ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0, inherited};
+  VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                    inherited ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0,
+                                    inherited};
   TRY(gpu_result(device, vkBeginCommandBuffer(recorder->buffer, &begin), DOING, error));
   pad(recorder);
   return WEFT_OK;
@@ -60,13 +68,16 @@ weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) 
   return open_buffer(recorder, step, NULL, error);
 }
 
-weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets, weft_error *error) {
-  VkCommandBufferInheritanceInfo inherited = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO, .pNext = targets};
+weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets,
+                                weft_error *error) {
+  VkCommandBufferInheritanceInfo inherited = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_INFO,
+                                              .pNext = targets};
   return open_buffer(recorder, PLAN_NONE, &inherited, error);
 }
 
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error) {
-  recorder->commands->batches[batch] = (recorded_batch){recorder->part, recorder->batch_start, recorder->part->segments.count};
+  recorder->commands->batches[batch] =
+      (recorded_batch){recorder->part, recorder->batch_start, recorder->part->segments.count};
   recorder->batch_start = recorder->part->segments.count;
   return recorder_close(recorder, error);
 }

@@ -88,9 +88,12 @@ static bool has_feedback(const gpu_adapter *adapter) {
 static bool has_monotonic_clock(const weft_device *device) {
   VkTimeDomainEXT domains[16];
   uint32_t count = COUNT_OF(domains);
-  PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list = (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)vkGetInstanceProcAddr(device->instance->handle, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
+  PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
+      (PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT)vkGetInstanceProcAddr(
+          device->instance->handle, "vkGetPhysicalDeviceCalibrateableTimeDomainsEXT");
   bool found = false;
-  if (adapter_has_extension(&device->adapter, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) && list(device->adapter.handle, &count, domains) >= 0)
+  if (adapter_has_extension(&device->adapter, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
+      list(device->adapter.handle, &count, domains) >= 0)
     for (uint32_t i = 0; i < count; i++)
       found |= domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
   return found;
@@ -128,9 +131,13 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   const struct {
     const char *name;
     bool wanted;
-  } known[] = {{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, true}, {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, queues.ranked},
-               {VK_KHR_SWAPCHAIN_EXTENSION_NAME, desc->presents}, {VK_KHR_PRESENT_ID_EXTENSION_NAME, feedback},
-               {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, feedback}, {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, calibrated}, {VK_EXT_HDR_METADATA_EXTENSION_NAME, mastered}};
+  } known[] = {{VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, true},
+               {VK_EXT_GLOBAL_PRIORITY_EXTENSION_NAME, queues.ranked},
+               {VK_KHR_SWAPCHAIN_EXTENSION_NAME, desc->presents},
+               {VK_KHR_PRESENT_ID_EXTENSION_NAME, feedback},
+               {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, feedback},
+               {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, calibrated},
+               {VK_EXT_HDR_METADATA_EXTENSION_NAME, mastered}};
   const char *extensions[COUNT_OF(known)];
   uint32_t extension_count = 0;
   for (size_t i = 0; i < COUNT_OF(known); i++)
@@ -146,9 +153,11 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
   device->presents = desc->presents;
   if (mastered && !result)
-    device->set_mastering = (PFN_vkSetHdrMetadataEXT)vkGetDeviceProcAddr(device->handle, "vkSetHdrMetadataEXT");
+    device->set_mastering =
+        (PFN_vkSetHdrMetadataEXT)vkGetDeviceProcAddr(device->handle, "vkSetHdrMetadataEXT");
   if (calibrated && !result)
-    device->read_clocks = (PFN_vkGetCalibratedTimestampsEXT)vkGetDeviceProcAddr(device->handle, "vkGetCalibratedTimestampsEXT");
+    device->read_clocks =
+        (PFN_vkGetCalibratedTimestampsEXT)vkGetDeviceProcAddr(device->handle, "vkGetCalibratedTimestampsEXT");
   if (feedback && !result)
     device->wait_for_present =
         (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device->handle, "vkWaitForPresentKHR");

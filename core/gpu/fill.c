@@ -58,7 +58,10 @@ static weft_status record_fill(const recorder *recorder, const gpu_fill *fill, w
 weft_status gpu_commands_fill(const gpu_lanes *lanes, const gpu_fill *fills, uint32_t count,
                               gpu_commands **commands, weft_error *error) {
   TRY(commands_create(lanes->device, 1, commands, error));
-  recorder recorder = {.lanes = lanes, .commands = *commands, .part = LIST_ADD(&(*commands)->arena, (*commands)->parts), .channel = CHANNEL_RENDER};
+  recorder recorder = {.lanes = lanes,
+                       .commands = *commands,
+                       .part = LIST_ADD(&(*commands)->arena, (*commands)->parts),
+                       .channel = CHANNEL_RENDER};
   if (!recorder.part)
     return fail_memory(error);
   TRY(recorder_open(&recorder, PLAN_NONE, error));

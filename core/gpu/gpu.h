@@ -84,8 +84,8 @@ void gpu_timer_reset(gpu_timer *timer);
 void gpu_timer_fetch(gpu_timer *timer, uint32_t first, uint32_t count);
 double gpu_timer_ms(const gpu_timer *timer, uint32_t part);
 
-/* Ties the fetched times to the monotonic clock, for gpu_timer_start. If the driver cannot, the last of them is
- * taken to be `ended_at`. */
+/* Ties the fetched times to the monotonic clock, for gpu_timer_start. If the driver cannot, the last of them
+ * is taken to be `ended_at`. */
 void gpu_timer_calibrate(gpu_timer *timer, double ended_at);
 double gpu_timer_start(const gpu_timer *timer, uint32_t part);
 
@@ -112,7 +112,8 @@ bool gpu_screen_has_feedback(const gpu_screen *screen);
 
 /* Shows a kept image that no submitted work is writing. With feedback it returns as the image appears, and
  * sets *seen. A window that is hidden or being resized misses the frame, which is no failure. */
-weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, float headroom, bool *seen, weft_error *error);
+weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, float headroom, bool *seen,
+                               weft_error *error);
 
 /* ---- Commands: batches, recorded once and submitted again and again ---- */
 
@@ -127,8 +128,8 @@ typedef struct gpu_frame {
   uint64_t *const *uniform_offsets; /* and then for each call */
   gpu_resource *uniforms;
   gpu_timer *timer;
-  bool time_all; /* else only the steps that notify */
-  bool held;     /* only the overlays, and every barrier */
+  bool time_all;     /* else only the steps that notify */
+  bool held;         /* only the overlays, and every barrier */
   weft_trace *trace; /* with one, each batch is timed */
 } gpu_frame;
 
@@ -138,8 +139,8 @@ static inline bool step_is_optional(const plan_step *step) {
 }
 
 /* Records each batch of the plan, on the workers' threads. */
-weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, workers *workers, gpu_commands **commands,
-                                weft_error *error);
+weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, workers *workers,
+                                gpu_commands **commands, weft_error *error);
 
 /* Gives a new kept resource its first contents: those of `from`, resampled, or else as declared. */
 typedef struct gpu_fill {

@@ -101,8 +101,9 @@ static weft_status start(gpu_instance *instance, const weft_device_desc *desc, w
                                       .pEnabledValidationFeatures = &(VkValidationFeatureEnableEXT){
                                           VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT}};
   const char *layer = LAYER;
-  const char *extensions[] = {VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME, "VK_KHR_xlib_surface",
-                              VK_EXT_DEBUG_UTILS_EXTENSION_NAME, VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
+  const char *extensions[] = {VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME, VK_KHR_SURFACE_EXTENSION_NAME,
+                              "VK_KHR_xlib_surface", VK_EXT_DEBUG_UTILS_EXTENSION_NAME,
+                              VK_EXT_VALIDATION_FEATURES_EXTENSION_NAME};
   uint32_t first = !desc->presents ? 3 : has_extension(extensions[0]) ? 0 : 1;
   VkApplicationInfo application = {
       .sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .pEngineName = "Weft", .apiVersion = VK_API_VERSION_1_3};
@@ -118,9 +119,12 @@ static weft_status start(gpu_instance *instance, const weft_device_desc *desc, w
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "there is no Vulkan driver; install your GPU's, or mesa-vulkan-drivers to run on the CPU");
   TRY(gpu_result(NULL, result, "starting Vulkan", error));
-  instance->set_name = (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(instance->handle, "vkSetDebugUtilsObjectNameEXT");
-  instance->begin_label = (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance->handle, "vkCmdBeginDebugUtilsLabelEXT");
-  instance->end_label = (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance->handle, "vkCmdEndDebugUtilsLabelEXT");
+  instance->set_name = (PFN_vkSetDebugUtilsObjectNameEXT)vkGetInstanceProcAddr(
+      instance->handle, "vkSetDebugUtilsObjectNameEXT");
+  instance->begin_label = (PFN_vkCmdBeginDebugUtilsLabelEXT)vkGetInstanceProcAddr(
+      instance->handle, "vkCmdBeginDebugUtilsLabelEXT");
+  instance->end_label =
+      (PFN_vkCmdEndDebugUtilsLabelEXT)vkGetInstanceProcAddr(instance->handle, "vkCmdEndDebugUtilsLabelEXT");
   return validate ? start_messenger(instance, error) : WEFT_OK;
 }
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 void name_object(const weft_device *device, VkObjectType type, uint64_t handle, const char *name) {
-  VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL, type, handle, name};
+  VkDebugUtilsObjectNameInfoEXT info = {VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT, NULL, type,
+                                        handle, name};
   if (name)
     device->instance->set_name(device->handle, &info);
 }
@@ -33,7 +34,9 @@ void recorder_label(recorder *recorder, const char *name) {
   for (const char *part = name + kept; *part; part += *part == '/') {
     char text[256];
     snprintf(text, sizeof text, "%.*s", (int)part_length(name, part), part);
-    instance->begin_label(recorder->buffer, &(VkDebugUtilsLabelEXT){.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = text});
+    instance->begin_label(
+        recorder->buffer,
+        &(VkDebugUtilsLabelEXT){.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_LABEL_EXT, .pLabelName = text});
     part += part_length(name, part);
   }
   recorder->label = name;

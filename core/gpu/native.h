@@ -69,9 +69,9 @@ struct weft_device {
   /* By filter, wrap, and comparison from 1. */
   _Atomic(VkSampler) samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;
-  PFN_vkWaitForPresentKHR wait_for_present; /* if the driver has it */
+  PFN_vkWaitForPresentKHR wait_for_present;     /* if the driver has it */
   PFN_vkGetCalibratedTimestampsEXT read_clocks; /* likewise */
-  PFN_vkSetHdrMetadataEXT set_mastering; /* likewise */
+  PFN_vkSetHdrMetadataEXT set_mastering;        /* likewise */
   _Atomic uint64_t allocated_bytes;
   bool presents;
   weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
@@ -127,8 +127,8 @@ weft_status resource_create_unbound(weft_device *device, const graph_resource *d
 weft_status resource_bind(gpu_resource *resource, VkDeviceMemory memory, uint64_t offset, weft_error *error);
 
 /* Any thread may call this and sampler_find. Only a view for a `target` has the stencil. */
-weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target, VkImageView *view,
-                          weft_error *error);
+weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target,
+                          VkImageView *view, weft_error *error);
 
 /* Linear filtering falls back to nearest on a format that lacks it. */
 VkFilter resource_filter(const gpu_resource *image, weft_filter filter);

@@ -66,10 +66,20 @@ static VkPipelineColorBlendAttachmentState describe_blend(weft_blend blend) {
 }
 
 static VkStencilOpState describe_stencil(const weft_stencil *stencil) {
-  static const VkStencilOp operations[] = {[WEFT_STENCIL_KEEP] = VK_STENCIL_OP_KEEP, [WEFT_STENCIL_REPLACE] = VK_STENCIL_OP_REPLACE, [WEFT_STENCIL_ZERO] = VK_STENCIL_OP_ZERO,
-    [WEFT_STENCIL_INCREMENT] = VK_STENCIL_OP_INCREMENT_AND_WRAP, [WEFT_STENCIL_DECREMENT] = VK_STENCIL_OP_DECREMENT_AND_WRAP, [WEFT_STENCIL_INVERT] = VK_STENCIL_OP_INVERT};
+  static const VkStencilOp operations[] = {[WEFT_STENCIL_KEEP] = VK_STENCIL_OP_KEEP,
+                                           [WEFT_STENCIL_REPLACE] = VK_STENCIL_OP_REPLACE,
+                                           [WEFT_STENCIL_ZERO] = VK_STENCIL_OP_ZERO,
+                                           [WEFT_STENCIL_INCREMENT] = VK_STENCIL_OP_INCREMENT_AND_WRAP,
+                                           [WEFT_STENCIL_DECREMENT] = VK_STENCIL_OP_DECREMENT_AND_WRAP,
+                                           [WEFT_STENCIL_INVERT] = VK_STENCIL_OP_INVERT};
   bool writes = stencil->pass || stencil->fail || stencil->depth_fail;
-  return (VkStencilOpState){operations[stencil->fail], operations[stencil->pass], operations[stencil->depth_fail], native_compare(stencil->test), UINT8_MAX, writes ? UINT8_MAX : 0, stencil->reference};
+  return (VkStencilOpState){operations[stencil->fail],
+                            operations[stencil->pass],
+                            operations[stencil->depth_fail],
+                            native_compare(stencil->test),
+                            UINT8_MAX,
+                            writes ? UINT8_MAX : 0,
+                            stencil->reference};
 }
 
 static void describe_targets(const weft_graph *graph, const graph_raster *raster, targets *targets) {
@@ -84,7 +94,8 @@ static void describe_targets(const weft_graph *graph, const graph_raster *raster
       .colorAttachmentCount = raster->color_count,
       .pColorAttachmentFormats = targets->formats,
       .depthAttachmentFormat = depth ? native_format(any->format) : VK_FORMAT_UNDEFINED,
-.stencilAttachmentFormat = resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED};
+      .stencilAttachmentFormat =
+          resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED};
   targets->blend =
       (VkPipelineColorBlendStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                             .attachmentCount = raster->color_count,
@@ -96,7 +107,10 @@ static void describe_targets(const weft_graph *graph, const graph_raster *raster
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = depth,
       .depthWriteEnable = depth && !raster->depth_read_only,
-      .depthCompareOp = native_compare(raster->depth_test), .stencilTestEnable = raster->stencil.enabled, .front = describe_stencil(&raster->stencil), .back = describe_stencil(&raster->stencil)};
+      .depthCompareOp = native_compare(raster->depth_test),
+      .stencilTestEnable = raster->stencil.enabled,
+      .front = describe_stencil(&raster->stencil),
+      .back = describe_stencil(&raster->stencil)};
 }
 
 static VkPipelineRasterizationStateCreateInfo describe_rasterization(const graph_raster *raster) {

@@ -112,7 +112,8 @@ static weft_status time_batch(recorder *recorder, uint32_t batch, bool end, weft
   if (!frame->trace)
     return WEFT_OK;
   TRY(recorder_open(recorder, PLAN_NONE, error));
-  timer_stamp(frame->timer, recorder->buffer, recorder->lanes->queues[recorder->channel], frame->plan->steps.count + batch, end);
+  timer_stamp(frame->timer, recorder->buffer, recorder->lanes->queues[recorder->channel],
+              frame->plan->steps.count + batch, end);
   return WEFT_OK;
 }
 
@@ -120,7 +121,8 @@ weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error) 
   const weft_plan *plan = recorder->frame->plan;
   recorder->channel = plan->batches.items[batch].channel;
   TRY(time_batch(recorder, batch, false, error));
-  for (uint32_t group = plan->batches.items[batch].first_group; group != PLAN_NONE; group = plan->groups.items[group].next)
+  for (uint32_t group = plan->batches.items[batch].first_group; group != PLAN_NONE;
+       group = plan->groups.items[group].next)
     TRY(record_group(recorder, &plan->groups.items[group], error));
   TRY(time_batch(recorder, batch, true, error));
   return recorder_end_batch(recorder, batch, error);

@@ -13,15 +13,17 @@ typedef struct recorder {
   int channel;
   VkCommandBuffer buffer;    /* the open segment's, if there is one */
   const gpu_pipeline *bound; /* in that buffer */
-  const char *label; /* the pass whose labels are open in it */
+  const char *label;         /* the pass whose labels are open in it */
 } recorder;
 
 /* With no parts yet. */
-weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands, weft_error *error);
+weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands,
+                            weft_error *error);
 weft_status commands_finish(gpu_commands *commands, weft_error *error);
 
 /* Opens a secondary buffer, for draws within a pass that has these targets. */
-weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets, weft_error *error);
+weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets,
+                                weft_error *error);
 weft_status recorder_close(recorder *recorder, weft_error *error);
 
 /* Makes sure that a segment for `step` (or PLAN_NONE) is open. */

@@ -1,5 +1,5 @@
-/* Sharing the recording of a plan between threads: first the slices of passes with many draws, and then runs of
- * batches, which execute those slices in order. */
+/* Sharing the recording of a plan between threads: first the slices of passes with many draws, and then runs
+ * of batches, which execute those slices in order. */
 #include "base/clock.h"
 #include "base/trace.h"
 #include "gpu/record.h"
@@ -30,14 +30,17 @@ static void cut_slices(gpu_commands *commands, const gpu_frame *frame, uint32_t 
       continue;
     commands->first_slices[step] = commands->parts.count + 1;
     for (uint64_t i = 0; i < count; i++)
-      add_part(commands, (command_part){.step = step, .first = calls * i / count, .end = calls * (i + 1) / count});
+      add_part(commands,
+               (command_part){.step = step, .first = calls * i / count, .end = calls * (i + 1) / count});
   }
 }
 
 static uint32_t batch_weight(const gpu_commands *commands, const weft_plan *plan, uint32_t batch) {
   uint32_t weight = 0;
-  for (uint32_t at = plan->batches.items[batch].first_group; at != PLAN_NONE; at = plan->groups.items[at].next)
-    for (uint32_t i = plan->groups.items[at].first_step, end = i + plan->groups.items[at].step_count; i < end; i++)
+  for (uint32_t at = plan->batches.items[batch].first_group; at != PLAN_NONE;
+       at = plan->groups.items[at].next)
+    for (uint32_t i = plan->groups.items[at].first_step, end = i + plan->groups.items[at].step_count; i < end;
+         i++)
       weight += commands->first_slices[i] ? 1 : MAX(plan->steps.items[i].pass->call_count, 1);
   return weight;
 }
@@ -64,7 +67,10 @@ static weft_status record_run(recorder *recorder, weft_error *error) {
 
 static void record_part(void *context, uint32_t index) {
   recording *shared = context;
-  recorder recorder = {.lanes = shared->lanes, .commands = shared->commands, .part = &shared->commands->parts.items[shared->first_part + index], .frame = shared->frame};
+  recorder recorder = {.lanes = shared->lanes,
+                       .commands = shared->commands,
+                       .part = &shared->commands->parts.items[shared->first_part + index],
+                       .frame = shared->frame};
   bool slice = recorder.part->step != PLAN_NONE;
   double start = clock_seconds();
   weft_error error;
@@ -74,7 +80,8 @@ static void record_part(void *context, uint32_t index) {
   trace_work(shared->frame->trace, "rebuild", slice ? "record draws" : "record batches", start, -1);
 }
 
-weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, workers *workers, gpu_commands **commands, weft_error *error) {
+weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, workers *workers,
+                                gpu_commands **commands, weft_error *error) {
   TRY(commands_create(lanes->device, frame->plan->batches.count, commands, error));
   recording shared = {.lanes = lanes, .frame = frame, .commands = *commands, .failed = ATOMIC_FLAG_INIT};
   gpu_commands *made = *commands;

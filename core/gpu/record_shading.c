@@ -6,7 +6,7 @@ typedef struct shading {
   const plan_step *step;
   const gpu_pipeline *pipeline;
   VkPipelineBindPoint point;
-  uint64_t uniform_offset; /* of the next block */
+  uint64_t uniform_offset;                        /* of the next block */
   VkBuffer attributes[MOST_DESCRIPTORS], indices; /* as bound so far */
 } shading;
 
@@ -131,15 +131,17 @@ static weft_status begin_rendering(const shading *shading, bool sliced, weft_err
   for (uint32_t i = 0; i < raster->color_count; i++)
     TRY(describe_target(shading, raster->colors[i], USE_COLOR, true, &colors[i], error));
   if (raster->depth.resource.id)
-    TRY(describe_target(shading, raster->depth, USE_DEPTH, raster_writes_depth_target(raster), &depth, error));
+    TRY(describe_target(shading, raster->depth, USE_DEPTH, raster_writes_depth_target(raster), &depth,
+                        error));
   VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
-.flags = sliced ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
+                          .flags = sliced ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
                           .renderArea.extent = {pass->size[0], pass->size[1]},
                           .layerCount = 1,
                           .colorAttachmentCount = raster->color_count,
                           .pColorAttachments = colors,
                           .pDepthAttachment = raster->depth.resource.id ? &depth : NULL};
-  if (info.pDepthAttachment && resource_has_stencil(graph_viewed(shading->recorder->frame->plan->graph, raster->depth)))
+  if (info.pDepthAttachment &&
+      resource_has_stencil(graph_viewed(shading->recorder->frame->plan->graph, raster->depth)))
     info.pStencilAttachment = &depth;
   vkCmdBeginRendering(buffer, &info);
   return WEFT_OK;
@@ -154,7 +156,8 @@ static void bind_pipeline(const shading *shading) {
   const uint32_t *size = pass->size;
   uint32_t block[PUSH_BYTES / 4] = {size[0], size[1], 0, 0, size[0], size[1], size[2]};
   if (pass->program->uses_pass_block)
-    vkCmdPushConstants(recorder->buffer, shading->pipeline->layout, shading->pipeline->stages, 0, sizeof block, block);
+    vkCmdPushConstants(recorder->buffer, shading->pipeline->layout, shading->pipeline->stages, 0,
+                       sizeof block, block);
 }
 
 static void record_draw(shading *shading, const weft_draw *draw) {
@@ -165,7 +168,8 @@ static void record_draw(shading *shading, const weft_draw *draw) {
   if (indices)
     vkCmdDrawIndexed(buffer, draw->vertices, draw->instances, draw->first, 0, 0);
   else if (draw->indirect.resource.id)
-    vkCmdDrawIndirect(buffer, buffer_of(shading, draw->indirect), draw->offset, draw->count, sizeof(VkDrawIndirectCommand));
+    vkCmdDrawIndirect(buffer, buffer_of(shading, draw->indirect), draw->offset, draw->count,
+                      sizeof(VkDrawIndirectCommand));
   else
     vkCmdDraw(buffer, draw->vertices, draw->instances, draw->first, 0);
 }
@@ -188,9 +192,12 @@ static weft_status record_draws(shading *shading, uint32_t first, uint32_t end, 
 static shading shading_of(recorder *recorder, uint32_t index, uint32_t first_call) {
   const gpu_frame *frame = recorder->frame;
   const plan_step *step = &frame->plan->steps.items[index];
-  return (shading){.recorder = recorder, .step = step, .pipeline = frame->pipelines[index],
-    .point = step->pass->type == PASS_COMPUTE ? VK_PIPELINE_BIND_POINT_COMPUTE : VK_PIPELINE_BIND_POINT_GRAPHICS,
-    .uniform_offset = frame->uniform_offsets[index][first_call]};
+  return (shading){.recorder = recorder,
+                   .step = step,
+                   .pipeline = frame->pipelines[index],
+                   .point = step->pass->type == PASS_COMPUTE ? VK_PIPELINE_BIND_POINT_COMPUTE
+                                                             : VK_PIPELINE_BIND_POINT_GRAPHICS,
+                   .uniform_offset = frame->uniform_offsets[index][first_call]};
 }
 
 weft_status record_slice(recorder *recorder, weft_error *error) {
@@ -198,15 +205,18 @@ weft_status record_slice(recorder *recorder, weft_error *error) {
   shading shading = shading_of(recorder, slice->step, slice->first);
   const weft_graph *graph = recorder->frame->plan->graph;
   const graph_raster *raster = shading.step->pass->raster;
-  const graph_resource *any = graph_viewed(graph, raster->depth.resource.id ? raster->depth : raster->colors[0]);
+  const graph_resource *any =
+      graph_viewed(graph, raster->depth.resource.id ? raster->depth : raster->colors[0]);
   VkFormat formats[PROGRAM_MAX_OUTPUTS];
   for (uint32_t i = 0; i < raster->color_count; i++)
     formats[i] = native_format(graph_viewed(graph, raster->colors[i])->format);
-  VkCommandBufferInheritanceRenderingInfo targets = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
-    .colorAttachmentCount = raster->color_count, .pColorAttachmentFormats = formats,
-    .depthAttachmentFormat = resource_is_depth(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
-    .stencilAttachmentFormat = resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
-    .rasterizationSamples = (VkSampleCountFlagBits)any->samples};
+  VkCommandBufferInheritanceRenderingInfo targets = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+      .colorAttachmentCount = raster->color_count,
+      .pColorAttachmentFormats = formats,
+      .depthAttachmentFormat = resource_is_depth(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
+      .stencilAttachmentFormat = resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
+      .rasterizationSamples = (VkSampleCountFlagBits)any->samples};
   TRY(recorder_open_slice(recorder, &targets, error));
   TRY(record_draws(&shading, slice->first, slice->end, error));
   return recorder_close(recorder, error);

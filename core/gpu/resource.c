@@ -78,7 +78,8 @@ weft_status resource_create_unbound(weft_device *device, const graph_resource *d
       made, usage_of(device, declared, access),
       shared ? VK_SHARING_MODE_CONCURRENT : VK_SHARING_MODE_EXCLUSIVE);
   TRY(gpu_result(device, result, "creating a resource", error));
-  name_object(device, made->image ? VK_OBJECT_TYPE_IMAGE : VK_OBJECT_TYPE_BUFFER, made->image ? (uint64_t)made->image : (uint64_t)made->buffer, declared->name);
+  name_object(device, made->image ? VK_OBJECT_TYPE_IMAGE : VK_OBJECT_TYPE_BUFFER,
+              made->image ? (uint64_t)made->image : (uint64_t)made->buffer, declared->name);
   if (made->image)
     vkGetImageMemoryRequirements(device->handle, made->image, needs);
   else

@@ -60,11 +60,12 @@ static void choose_format(gpu_screen *screen) {
   static const struct {
     VkSurfaceFormatKHR format;
     weft_space space;
-  } best_last[] = {{{VK_FORMAT_R8G8B8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}, WEFT_SPACE_SRGB},
-                   {{VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}, WEFT_SPACE_SRGB},
-                   {{VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT}, WEFT_SPACE_PQ},
-                   {{VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT}, WEFT_SPACE_PQ},
-                   {{VK_FORMAT_R16G16B16A16_SFLOAT, VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT}, WEFT_SPACE_LINEAR}};
+  } best_last[] = {
+      {{VK_FORMAT_R8G8B8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}, WEFT_SPACE_SRGB},
+      {{VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR}, WEFT_SPACE_SRGB},
+      {{VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT}, WEFT_SPACE_PQ},
+      {{VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT}, WEFT_SPACE_PQ},
+      {{VK_FORMAT_R16G16B16A16_SFLOAT, VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT}, WEFT_SPACE_LINEAR}};
   VkSurfaceFormatKHR offered[64] = {0};
   uint32_t count = COUNT_OF(offered);
   vkGetPhysicalDeviceSurfaceFormatsKHR(screen->device->adapter.handle, screen->surface, &count, offered);
@@ -72,7 +73,8 @@ static void choose_format(gpu_screen *screen) {
   screen->space = WEFT_SPACE_SRGB;
   for (size_t rank = 0; rank < COUNT_OF(best_last); rank++)
     for (uint32_t i = 0; i < count; i++)
-      if (offered[i].format == best_last[rank].format.format && offered[i].colorSpace == best_last[rank].format.colorSpace) {
+      if (offered[i].format == best_last[rank].format.format &&
+          offered[i].colorSpace == best_last[rank].format.colorSpace) {
         screen->format = offered[i];
         screen->space = best_last[rank].space;
       }
@@ -132,8 +134,13 @@ void gpu_screen_destroy(gpu_screen *screen) {
 }
 
 static void describe_mastering(gpu_screen *screen, float peak_nits) {
-  VkHdrMetadataEXT metadata = {.sType = VK_STRUCTURE_TYPE_HDR_METADATA_EXT, .displayPrimaryRed = {0.708F, 0.292F}, .displayPrimaryGreen = {0.17F, 0.797F},
-    .displayPrimaryBlue = {0.131F, 0.046F}, .whitePoint = {0.3127F, 0.329F}, .maxLuminance = peak_nits, .maxContentLightLevel = peak_nits};
+  VkHdrMetadataEXT metadata = {.sType = VK_STRUCTURE_TYPE_HDR_METADATA_EXT,
+                               .displayPrimaryRed = {0.708F, 0.292F},
+                               .displayPrimaryGreen = {0.17F, 0.797F},
+                               .displayPrimaryBlue = {0.131F, 0.046F},
+                               .whitePoint = {0.3127F, 0.329F},
+                               .maxLuminance = peak_nits,
+                               .maxContentLightLevel = peak_nits};
   if (screen->space != WEFT_SPACE_SRGB && screen->device->set_mastering && peak_nits != screen->peak_nits)
     screen->device->set_mastering(screen->device->handle, 1, &screen->swapchain, &metadata);
   screen->peak_nits = peak_nits;
@@ -242,7 +249,8 @@ bool gpu_screen_has_feedback(const gpu_screen *screen) {
   return screen->device->wait_for_present;
 }
 
-weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, float headroom, bool *seen, weft_error *error) {
+weft_status gpu_screen_present(gpu_screen *screen, gpu_resource *image, float headroom, bool *seen,
+                               weft_error *error) {
   weft_device *device = screen->device;
   uint32_t index;
   *seen = false;

@@ -67,7 +67,8 @@ double gpu_timer_ms(const gpu_timer *timer, uint32_t part) {
 /* A counter may be narrow enough to wrap, so ticks are compared by their nearest distance. */
 static double seconds_after(const gpu_timer *timer, uint64_t ticks, uint64_t origin) {
   uint64_t ahead = (ticks - origin) & timer->mask, behind = (origin - ticks) & timer->mask;
-  return (ahead < behind ? (double)ahead : -(double)behind) * timer->device->adapter.properties.limits.timestampPeriod * 1e-9;
+  return (ahead < behind ? (double)ahead : -(double)behind) *
+         timer->device->adapter.properties.limits.timestampPeriod * 1e-9;
 }
 
 void gpu_timer_calibrate(gpu_timer *timer, double ended_at) {

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target, VkImageView *view,
-                          weft_error *error) {
+weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target,
+                          VkImageView *view, weft_error *error) {
   target &= resource_has_stencil(&image->shape);
   for (const image_view *known = image->views; known; known = known->next)
     if (known->type == type && known->target == target && !memcmp(&known->parts, &parts, sizeof parts)) {

@@ -56,8 +56,13 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
 static void trace_compile(weft_graph *graph, const program_request *request) {
   weft_origin at = request->origin;
   const char *place = arena_printf(&graph->arena, "%s:%d", at.file ? at.file : "shader", at.line);
-  trace_note(graph->trace, &(weft_mark){.track = trace_track(graph->trace, WEFT_TRACK_COMPILER, request->time.process, "compile"),
-    .category = "compile", .name = trace_intern(graph->trace, place ? place : ""), .start = request->time.start, .end = request->time.end, .frame = -1});
+  trace_note(graph->trace, &(weft_mark){.track = trace_track(graph->trace, WEFT_TRACK_COMPILER,
+                                                             request->time.process, "compile"),
+                                        .category = "compile",
+                                        .name = trace_intern(graph->trace, place ? place : ""),
+                                        .start = request->time.start,
+                                        .end = request->time.end,
+                                        .frame = -1});
 }
 
 static void compile_shaders(weft_graph *graph) {

@@ -127,7 +127,8 @@ typedef struct graph_raster {
 
 static inline bool raster_writes_depth_target(const graph_raster *raster) {
   const weft_stencil *stencil = &raster->stencil;
-  return !raster->depth_read_only || (stencil->enabled && (stencil->pass || stencil->fail || stencil->depth_fail));
+  return !raster->depth_read_only ||
+         (stencil->enabled && (stencil->pass || stencil->fail || stencil->depth_fail));
 }
 
 typedef struct graph_pass {

@@ -104,7 +104,8 @@ weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
                            .blend = desc->blend,
                            .depth_test = desc->depth_test,
                            .depth_read_only = desc->depth_read_only,
-                           .covers = desc->covers, .stencil = desc->stencil,
+                           .covers = desc->covers,
+                           .stencil = desc->stencil,
                            .depth_bias = desc->depth_bias,
                            .depth_bias_slope = desc->depth_bias_slope};
   for (uint32_t i = 0; i < raster->color_count; i++)

@@ -94,8 +94,10 @@ static weft_status check_contents(const graph_resource *image, weft_error *why) 
                 image->data_bytes, image->width, image->height, format, (unsigned long long)bytes);
   if (resource_is_depth(image) && !(image->clear[0] >= 0 && image->clear[0] <= 1))
     return fail(why, WEFT_BAD_VALUE, NOWHERE, "holds depth, so `clear` must be from 0 to 1");
-  if (resource_has_stencil(image) && !(scalar_holds(SCALAR_UINT, image->clear[1]) && image->clear[1] <= UINT8_MAX))
-    return fail(why, WEFT_BAD_VALUE, NOWHERE, "has a stencil, so the second number of `clear` must be a whole one from 0 to 255");
+  if (resource_has_stencil(image) &&
+      !(scalar_holds(SCALAR_UINT, image->clear[1]) && image->clear[1] <= UINT8_MAX))
+    return fail(why, WEFT_BAD_VALUE, NOWHERE,
+                "has a stencil, so the second number of `clear` must be a whole one from 0 to 255");
   scalar_type scalar = format_scalar(image->format);
   for (int i = 0; i < 4; i++)
     if (!scalar_holds(scalar, image->clear[i]))

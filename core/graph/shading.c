@@ -137,15 +137,21 @@ static void use_targets(weft_graph *graph, graph_pass *pass, use_list *uses) {
   if (raster->depth.resource.id && check_target(graph, pass, &raster->depth, true, &first))
     pass_add_use(graph, pass, uses, raster->depth,
                  (graph_use){.kind = USE_DEPTH, .reads = true, .writes = raster_writes_depth_target(raster)});
-  if (raster->stencil.enabled && !pass->broken && !(raster->depth.resource.id && resource_has_stencil(graph_viewed(graph, raster->depth))))
-    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "has `stencil`, which needs a depth target of the format d32fs8");
+  if (raster->stencil.enabled && !pass->broken &&
+      !(raster->depth.resource.id && resource_has_stencil(graph_viewed(graph, raster->depth))))
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                "has `stencil`, which needs a depth target of the format d32fs8");
 }
 
 static void check_state(weft_graph *graph, graph_pass *pass) {
   const graph_raster *raster = pass->raster;
   if ((unsigned)raster->topology > WEFT_TOPOLOGY_POINTS || (unsigned)raster->cull > WEFT_CULL_FRONT ||
-      (unsigned)raster->blend > WEFT_BLEND_MAX || (unsigned)raster->depth_test > WEFT_COMPARE_NEVER || (unsigned)raster->stencil.test > WEFT_COMPARE_NEVER || MAX(MAX((unsigned)raster->stencil.pass, (unsigned)raster->stencil.fail), (unsigned)raster->stencil.depth_fail) > WEFT_STENCIL_INVERT)
-    pass_report(graph, pass, WEFT_BAD_VALUE, "has an unknown topology, cull, blend, depth test or stencil setting");
+      (unsigned)raster->blend > WEFT_BLEND_MAX || (unsigned)raster->depth_test > WEFT_COMPARE_NEVER ||
+      (unsigned)raster->stencil.test > WEFT_COMPARE_NEVER ||
+      MAX(MAX((unsigned)raster->stencil.pass, (unsigned)raster->stencil.fail),
+          (unsigned)raster->stencil.depth_fail) > WEFT_STENCIL_INVERT)
+    pass_report(graph, pass, WEFT_BAD_VALUE,
+                "has an unknown topology, cull, blend, depth test or stencil setting");
   if (!raster->color_count && !raster->depth.resource.id && !(pass->broken && graph->problems.count))
     pass_report(graph, pass, WEFT_BAD_VALUE, "has nothing to draw into; give it `color` or `depth`");
   else if (pass->program && pass->program->output_count != raster->color_count)
@@ -159,10 +165,15 @@ static void use_indices(weft_graph *graph, graph_pass *pass, use_list *uses, wef
   if (!pass_resolve_view(graph, pass, &draw->indices))
     return;
   const graph_resource *buffer = graph_viewed(graph, draw->indices);
-  if (!buffer->is_buffer || draw->indirect.resource.id || (uint64_t)draw->first + draw->vertices > buffer->bytes / 4)
-    pass_report(graph, pass, WEFT_BAD_VALUE, "takes %u indices from \"%s\", starting at %u; it must be a buffer that holds them, in a direct draw", draw->vertices, buffer->name, draw->first);
+  if (!buffer->is_buffer || draw->indirect.resource.id ||
+      (uint64_t)draw->first + draw->vertices > buffer->bytes / 4)
+    pass_report(
+        graph, pass, WEFT_BAD_VALUE,
+        "takes %u indices from \"%s\", starting at %u; it must be a buffer that holds them, in a direct draw",
+        draw->vertices, buffer->name, draw->first);
   else
-    pass_add_use(graph, pass, uses, draw->indices, (graph_use){.kind = USE_ATTRIBUTE, .stages = 1 << STAGE_VERTEX, .reads = true});
+    pass_add_use(graph, pass, uses, draw->indices,
+                 (graph_use){.kind = USE_ATTRIBUTE, .stages = 1 << STAGE_VERTEX, .reads = true});
 }
 
 void pass_check_render(weft_graph *graph, graph_pass *pass, use_list *uses) {

@@ -28,14 +28,16 @@ uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
   }
   hash = hash_bytes(hash, (const float[]){raster->depth_bias, raster->depth_bias_slope}, 2 * sizeof(float));
   const weft_stencil *stencil = &raster->stencil;
-  hash = HASH(hash, stencil->enabled, stencil->reference, stencil->test, stencil->pass, stencil->fail, stencil->depth_fail);
+  hash = HASH(hash, stencil->enabled, stencil->reference, stencil->test, stencil->pass, stencil->fail,
+              stencil->depth_fail);
   return HASH(hash, raster->topology, raster->cull, raster->blend, raster->depth_test,
               raster->depth_read_only);
 }
 
 static uint64_t hash_call(uint64_t hash, const weft_graph *graph, const graph_pass *pass,
                           const graph_call *call) {
-  hash = HASH(hash, call->draw.vertices, call->draw.instances, call->draw.offset, call->draw.count, call->draw.first);
+  hash = HASH(hash, call->draw.vertices, call->draw.instances, call->draw.offset, call->draw.count,
+              call->draw.first);
   hash = hash_view(hash_view(hash, graph, call->draw.indirect), graph, call->draw.indices);
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
     const weft_bind *bind = call->bound[i];

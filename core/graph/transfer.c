@@ -12,8 +12,11 @@ static bool check_plain_bytes(weft_graph *graph, graph_pass *pass, const graph_r
   if (resource->samples > 1)
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "copies the bytes of the multisampled \"%s\"; resolve it with a blit", resource->name);
-  else if (resource_has_stencil(resource) && pass->type != PASS_DOWNLOAD && resource == graph_viewed(graph, pass->to))
-    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "copies bytes into \"%s\", which would leave its stencil undefined; draw into it", resource->name);
+  else if (resource_has_stencil(resource) && pass->type != PASS_DOWNLOAD &&
+           resource == graph_viewed(graph, pass->to))
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                "copies bytes into \"%s\", which would leave its stencil undefined; draw into it",
+                resource->name);
   else
     return true;
   return false;

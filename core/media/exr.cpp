@@ -178,7 +178,8 @@ weft_status read_picture(decoding *job) {
   TRY(decoding_header(job, width_of(display), height_of(display), format, !selection.names[3].empty()));
   if (Imf::hasChromaticities(header)) {
     const Imf::Chromaticities &xy = Imf::chromaticities(header);
-    const std::array<double, 8> primaries = {xy.red.x, xy.red.y, xy.green.x, xy.green.y, xy.blue.x, xy.blue.y, xy.white.x, xy.white.y};
+    const std::array<double, 8> primaries = {xy.red.x,  xy.red.y,  xy.green.x, xy.green.y,
+                                             xy.blue.x, xy.blue.y, xy.white.x, xy.white.y};
     std::copy(primaries.begin(), primaries.end(), job->info.primaries);
   }
   if (!job->into)

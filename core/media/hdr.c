@@ -27,7 +27,8 @@ weft_status encode_hdr(const encoding *job) {
   float *values = malloc(count * sizeof *values);
   if (!values)
     return fail_memory(job->error);
-  weft_plane floats = {values, count * sizeof *values, from.width, from.height, 1, WEFT_FORMAT_RGBA32F, WEFT_SPACE_LINEAR};
+  weft_plane floats = {values, count * sizeof *values, from.width,       from.height,
+                       1,      WEFT_FORMAT_RGBA32F,    WEFT_SPACE_LINEAR};
   floats.space = from.space;
   weft_plane_convert(&from, &floats);
   /* The format has no sign, infinity or NaN. */

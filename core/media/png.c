@@ -69,7 +69,10 @@ static weft_status write_picture(png_structp png, png_infop header, const encodi
                PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
   png_write_info(png, header);
   /* The primaries and the transfer as H.273 numbers them; then RGB, in full range. */
-  static const png_byte tags[WEFT_SPACE_ACESCG + 1][4] = {[WEFT_SPACE_REC709] = {1, 1, 0, 1}, [WEFT_SPACE_P3] = {12, 13, 0, 1}, [WEFT_SPACE_PQ] = {9, 16, 0, 1}, [WEFT_SPACE_HLG] = {9, 18, 0, 1}};
+  static const png_byte tags[WEFT_SPACE_ACESCG + 1][4] = {[WEFT_SPACE_REC709] = {1, 1, 0, 1},
+                                                          [WEFT_SPACE_P3] = {12, 13, 0, 1},
+                                                          [WEFT_SPACE_PQ] = {9, 16, 0, 1},
+                                                          [WEFT_SPACE_HLG] = {9, 18, 0, 1}};
   if (tags[from->space][0])
     png_write_chunk(png, (png_const_bytep) "cICP", tags[from->space], sizeof *tags);
   if (host_is_little_endian)

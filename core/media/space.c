@@ -87,7 +87,8 @@ static matrix inverse(matrix m) {
   matrix adjugate;
   for (int i = 0; i < 3; i++)
     for (int j = 0; j < 3; j++)
-      adjugate.at[j][i] = m.at[(i + 1) % 3][(j + 1) % 3] * m.at[(i + 2) % 3][(j + 2) % 3] - m.at[(i + 1) % 3][(j + 2) % 3] * m.at[(i + 2) % 3][(j + 1) % 3];
+      adjugate.at[j][i] = m.at[(i + 1) % 3][(j + 1) % 3] * m.at[(i + 2) % 3][(j + 2) % 3] -
+                          m.at[(i + 1) % 3][(j + 2) % 3] * m.at[(i + 2) % 3][(j + 1) % 3];
   double determinant = product(m, adjugate).at[0][0];
   for (int i = 0; i < 9; i++)
     adjugate.at[i / 3][i % 3] /= determinant;
@@ -96,8 +97,11 @@ static matrix inverse(matrix m) {
 
 /* To Bradford's cone responses, each as a share of the white's. */
 static matrix to_cones(const double xy[8]) {
-  static const matrix bradford = {{{0.8951, -0.7502, 0.0389}, {0.2664, 1.7135, -0.0685}, {-0.1614, 0.0367, 1.0296}}};
-  matrix corners = {{{xy[0], xy[1], 1 - xy[0] - xy[1]}, {xy[2], xy[3], 1 - xy[2] - xy[3]}, {xy[4], xy[5], 1 - xy[4] - xy[5]}}};
+  static const matrix bradford = {
+      {{0.8951, -0.7502, 0.0389}, {0.2664, 1.7135, -0.0685}, {-0.1614, 0.0367, 1.0296}}};
+  matrix corners = {{{xy[0], xy[1], 1 - xy[0] - xy[1]},
+                     {xy[2], xy[3], 1 - xy[2] - xy[3]},
+                     {xy[4], xy[5], 1 - xy[4] - xy[5]}}};
   matrix back = inverse(corners), cones = product(bradford, corners);
   double shares[] = {xy[6], xy[7], 1 - xy[6] - xy[7]}, white[] = {shares[0], shares[1], shares[2]};
   transform(&back, shares);

@@ -9,9 +9,10 @@
 #include <stdlib.h>
 
 #define ROUNDING 1e-6
-#define SAFETY 1.25            /* times the dearest recent frame, ... */
-#define SAFETY_SECONDS 0.002   /* ... and this much more, is how early a frame starts */
-#define CAUTION_KEPT 0.9995 /* a miss makes frames start a refresh earlier; each then keeps this share of that */
+#define SAFETY 1.25          /* times the dearest recent frame, ... */
+#define SAFETY_SECONDS 0.002 /* ... and this much more, is how early a frame starts */
+#define CAUTION_KEPT                                                                                         \
+  0.9995 /* a miss makes frames start a refresh earlier; each then keeps this share of that */
 #define HEADROOM_SECONDS 0.001 /* that frames must leave at a higher rate, for it to be tried */
 #define LEAST_PATIENCE 2.0     /* seconds of such frames before that; it doubles when a climb fails */
 #define MOST_PATIENCE 64.0
@@ -83,7 +84,8 @@ double weft_pacer_start(const weft_pacer *pacer, double at) {
   double dearest = pacer->frames ? 0 : INFINITY;
   for (int i = 0; i < RECENT; i++)
     dearest = fmax(dearest, pacer->costs[i]);
-  return time_of(pacer, floor(next_ideal(pacer, at) + ROUNDING)) - dearest * SAFETY - SAFETY_SECONDS - pacer->caution;
+  return time_of(pacer, floor(next_ideal(pacer, at) + ROUNDING)) - dearest * SAFETY - SAFETY_SECONDS -
+         pacer->caution;
 }
 
 static void note_overrun(chooser *chooser, double now, double refreshes) {

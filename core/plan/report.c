@@ -47,7 +47,7 @@ static weft_plan_pass describe_pass(weft_plan *plan, const graph_pass *pass) {
                           .kind = pass->desc.kind,
                           .origin = pass->desc.origin,
                           .once = pass->desc.once,
-.size = {pass->size[0], pass->size[1], pass->size[2]},
+                          .size = {pass->size[0], pass->size[1], pass->size[2]},
                           .reads = name_uses(plan, pass, false),
                           .writes = name_uses(plan, pass, true)};
 }

@@ -76,7 +76,9 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
                        edition->values.step_offsets,
                        slot->uniforms,
                        slot->timer,
-                       run->desc.timing, false, run->desc.trace};
+                       run->desc.timing,
+                       false,
+                       run->desc.trace};
     if (edition->arena.failed)
       return fail_memory(error);
     TRY(record(run, &frame, &slot->commands[parity], error));
@@ -102,7 +104,8 @@ static weft_status inherit(weft_run *run, edition *edition, weft_error *error) {
 static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
   edition->plan = edition->groundwork->plan;
   edition->feed = edition->groundwork->feed;
-  if (!index_plan(edition) || !traced_prepare(run, edition) || !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
+  if (!index_plan(edition) || !traced_prepare(run, edition) ||
+      !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
     return fail_memory(error);
   TRY(inherit(run, edition, error));
   for (uint32_t i = 0; i < run->desc.frames_in_flight; i++)

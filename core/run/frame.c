@@ -90,7 +90,8 @@ weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, w
   return WEFT_OK;
 }
 
-weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space, weft_error *error) {
+weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
+                          weft_error *error) {
   uint32_t step;
   TRY(expect_ready(run, error));
   TRY(find_step(run->latest, download, PASS_DOWNLOAD, &step, error));
@@ -119,8 +120,13 @@ weft_status weft_run_output(weft_run *run, weft_pass download, weft_plane *plane
 static void set_values(weft_run *run, const frame *frame) {
   edition *edition = frame->edition;
   frame_slot *slot = frame->slot;
-  frame_values values = {edition->graph, edition->values.variables, frame->first ? edition->kept.fresh : NULL,
-                         frame->index,   run->clock.next,           frame->desc.mouse, frame->desc.headroom > 0 ? frame->desc.headroom : 1};
+  frame_values values = {edition->graph,
+                         edition->values.variables,
+                         frame->first ? edition->kept.fresh : NULL,
+                         frame->index,
+                         run->clock.next,
+                         frame->desc.mouse,
+                         frame->desc.headroom > 0 ? frame->desc.headroom : 1};
   if (slot->uniforms)
     values_write(&edition->values, &values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
   slot->loads = edition->loads;
@@ -179,7 +185,9 @@ static weft_status find_screen(const weft_run *run, frame *frame, weft_error *er
   if (!run->pacing.screen || !frame->desc.screen.id)
     return WEFT_OK;
   if (index >= edition->graph->resources.count || edition->plan->resources[index].storage != STORAGE_KEPT ||
-      weft_format_describe(edition->graph->resources.items[index].format)->channels != 4 || edition->graph->resources.items[index].is_buffer || format_scalar(edition->graph->resources.items[index].format) != SCALAR_FLOAT ||
+      weft_format_describe(edition->graph->resources.items[index].format)->channels != 4 ||
+      edition->graph->resources.items[index].is_buffer ||
+      format_scalar(edition->graph->resources.items[index].format) != SCALAR_FLOAT ||
       edition->graph->resources.items[index].samples > 1)
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
                 "a frame's screen must be a kept colour image that its graph writes");

@@ -26,7 +26,9 @@ static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_
                        run->desc.frames_in_flight,
                        run->latest ? run->latest->feed : NULL,
                        run->workers,
-                       note_file, run, run->desc.trace};
+                       note_file,
+                       run,
+                       run->desc.trace};
   return feed_create(&feeding, &made->feed, error);
 }
 

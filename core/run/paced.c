@@ -29,7 +29,8 @@ static void show(weft_run *run, frame *frame) {
   double time = pacing_clock(pacing);
   bool seen = false;
   weft_error error;
-  if (frame->screen && gpu_screen_present(pacing->screen, frame->screen, frame->desc.headroom, &seen, &error) != WEFT_OK)
+  if (frame->screen &&
+      gpu_screen_present(pacing->screen, frame->screen, frame->desc.headroom, &seen, &error) != WEFT_OK)
     dispatch_fail(run, &error);
   trace_work(run->desc.trace, "frame", "present", pacing->epoch + time, frame->index);
   pacing->showing_seconds = seen ? 0 : pacing_clock(pacing) - time;

@@ -75,8 +75,8 @@ typedef struct edition {
   index_list transfers, notifying;     /* steps, the latter in written order */
   run_event **events;                  /* for each of the graph's */
   LIST(run_event *) unsignalled;       /* the run's events that advance with the frame */
-  const char **traced_names; /* for each step */
-  double *batch_ends; /* for each batch, in the last frame of each parity that was traced */
+  const char **traced_names;           /* for each step */
+  double *batch_ends;                  /* for each batch, in the last frame of each parity that was traced */
 } edition;
 
 typedef struct frame {

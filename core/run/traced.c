@@ -29,7 +29,8 @@ void traced_host_signal(weft_run *run, run_event *event, uint64_t value) {
   uint64_t count = MIN(value - event->value, TRACED_SIGNALS);
   weft_trace_span(run->desc.trace, "signal", event->name, now);
   for (uint64_t at = event->value + 1; count--; at++)
-    event->signals[at % TRACED_SIGNALS] = (traced_signal){at, trace_thread(run->desc.trace, "host"), clock_seconds()};
+    event->signals[at % TRACED_SIGNALS] =
+        (traced_signal){at, trace_thread(run->desc.trace, "host"), clock_seconds()};
 }
 
 static void note(const tracer *tracer, weft_mark mark) {
@@ -41,15 +42,24 @@ static void note(const tracer *tracer, weft_mark mark) {
 static weft_mark measured(const tracer *tracer, int channel, uint32_t part, double since) {
   const gpu_timer *timer = tracer->frame->slot->timer;
   double ms = gpu_timer_ms(timer, part), start = ms < 0 ? since : gpu_timer_start(timer, part);
-  return (weft_mark){.track = tracer->tracks[channel], .start = fmax(start, since), .end = fmax(start + fmax(ms, 0) * 1e-3, since)};
+  return (weft_mark){.track = tracer->tracks[channel],
+                     .start = fmax(start, since),
+                     .end = fmax(start + fmax(ms, 0) * 1e-3, since)};
 }
 
 /* `ready` is when the waiter had nothing else to wait for. Returns until when it waited. */
-static double note_flow(const tracer *tracer, const char *name, traced_signal signal, const weft_mark *waiter, double ready) {
+static double note_flow(const tracer *tracer, const char *name, traced_signal signal, const weft_mark *waiter,
+                        double ready) {
   double until = fmin(fmax(signal.time, ready), waiter->start);
   if (signal.time > 0)
-    note(tracer, (weft_mark){.kind = WEFT_MARK_FLOW, .track = waiter->track, .from = signal.track, .category = "flow", .name = name,
-                             .start = signal.time, .end = waiter->start, .value = fmax(until - ready, 0) * 1e3});
+    note(tracer, (weft_mark){.kind = WEFT_MARK_FLOW,
+                             .track = waiter->track,
+                             .from = signal.track,
+                             .category = "flow",
+                             .name = name,
+                             .start = signal.time,
+                             .end = waiter->start,
+                             .value = fmax(until - ready, 0) * 1e3});
   return until;
 }
 
@@ -64,20 +74,26 @@ static double note_events(const tracer *tracer, const plan_step *step, const wef
     const run_event *event = events[wait->event.id - 1];
     traced_signal signal = event->signals[(serial - wait->lag) % TRACED_SIGNALS];
     if (signal.value == serial - wait->lag)
-      until = fmax(until, note_flow(tracer, trace_intern(tracer->run->desc.trace, event->name), signal, span, ready));
+      until = fmax(
+          until, note_flow(tracer, trace_intern(tracer->run->desc.trace, event->name), signal, span, ready));
   }
   for (uint32_t i = 0; i < pass->signal_count; i++)
-    events[pass->signals[i].id - 1]->signals[serial % TRACED_SIGNALS] = (traced_signal){serial, span->track, span->end};
+    events[pass->signals[i].id - 1]->signals[serial % TRACED_SIGNALS] =
+        (traced_signal){serial, span->track, span->end};
   uv_mutex_unlock(&tracer->run->lock);
   return until;
 }
 
-static double note_batch_waits(const tracer *tracer, const plan_batch *batch, const weft_mark *span, double ready) {
+static double note_batch_waits(const tracer *tracer, const plan_batch *batch, const weft_mark *span,
+                               double ready) {
   double until = ready;
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     uint32_t now = batch->waits[c], before = batch->waits_previous[c];
-    double time = now != PLAN_NONE ? tracer->ends[now] : before != PLAN_NONE ? tracer->earlier_ends[before] : 0;
-    until = fmax(until, note_flow(tracer, channel_name(c), (traced_signal){0, tracer->tracks[c], time}, span, ready));
+    double time = now != PLAN_NONE      ? tracer->ends[now]
+                  : before != PLAN_NONE ? tracer->earlier_ends[before]
+                                        : 0;
+    until = fmax(
+        until, note_flow(tracer, channel_name(c), (traced_signal){0, tracer->tracks[c], time}, span, ready));
   }
   return until;
 }
@@ -85,7 +101,8 @@ static double note_batch_waits(const tracer *tracer, const plan_batch *batch, co
 static void note_batch(const tracer *tracer, uint32_t index) {
   const plan_batch *batch = &tracer->plan->batches.items[index];
   channel *channel = &tracer->run->channels[batch->channel];
-  weft_mark span = measured(tracer, batch->channel, tracer->plan->steps.count + index, fmax(channel->traced_until, tracer->frame->released_at));
+  weft_mark span = measured(tracer, batch->channel, tracer->plan->steps.count + index,
+                            fmax(channel->traced_until, tracer->frame->released_at));
   double ready = fmax(channel->traced_until, tracer->frame->released_at), since = span.start;
   double waited = note_batch_waits(tracer, batch, &span, ready);
   for (uint32_t at = batch->first_group; at != PLAN_NONE; at = tracer->plan->groups.items[at].next) {
@@ -105,7 +122,11 @@ static void note_batch(const tracer *tracer, uint32_t index) {
     }
   }
   if (fmin(waited, span.start) > ready)
-    note(tracer, (weft_mark){.track = span.track, .category = "wait", .name = "wait", .start = ready, .end = fmin(waited, span.start)});
+    note(tracer, (weft_mark){.track = span.track,
+                             .category = "wait",
+                             .name = "wait",
+                             .start = ready,
+                             .end = fmin(waited, span.start)});
   span.category = span.name = "batch";
   span.value = index;
   note(tracer, span);
@@ -119,9 +140,13 @@ static void note_showing(const tracer *tracer) {
   bool paced = run->pacing.pacer;
   double start = fmax(run->traced_until, paced && run->traced_until > 0 ? 0 : frame->submitted_at);
   run->traced_until = fmax(paced ? run->pacing.epoch + frame->showing.time : frame->ended_at, start);
-  note(tracer, (weft_mark){.track = trace_track(run->desc.trace, WEFT_TRACK_DISPLAY, 0, "frames"), .category = "frame",
-                           .name = frame->showing.missed ? "late frame" : frame->showing.uneven ? "uneven frame" : "frame",
-                           .start = start, .end = run->traced_until});
+  note(tracer, (weft_mark){.track = trace_track(run->desc.trace, WEFT_TRACK_DISPLAY, 0, "frames"),
+                           .category = "frame",
+                           .name = frame->showing.missed   ? "late frame"
+                                   : frame->showing.uneven ? "uneven frame"
+                                                           : "frame",
+                           .start = start,
+                           .end = run->traced_until});
 }
 
 void traced_frame(weft_run *run, const frame *frame) {
@@ -130,7 +155,12 @@ void traced_frame(weft_run *run, const frame *frame) {
     return;
   const weft_plan *plan = frame->edition->plan;
   double *ends = frame->edition->batch_ends;
-  tracer tracer = {run, frame, plan, ends + frame->serial % 2 * plan->batches.count, ends + (frame->serial + 1) % 2 * plan->batches.count, {0}};
+  tracer tracer = {run,
+                   frame,
+                   plan,
+                   ends + frame->serial % 2 * plan->batches.count,
+                   ends + (frame->serial + 1) % 2 * plan->batches.count,
+                   {0}};
   for (int c = 0; c < CHANNEL_COUNT; c++)
     tracer.tracks[c] = trace_track(trace, WEFT_TRACK_CHANNEL, c + 1, channel_name(c));
   gpu_timer_fetch(frame->slot->timer, plan->steps.count, plan->batches.count);

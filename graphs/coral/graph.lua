@@ -14,14 +14,23 @@ return weft.graph {
   build = function(g, p)
     -- How much there is of the food, and of what eats it. The grid keeps its size when the device is hot.
     local dish = g:image("dish", { size = g.output_size / 2, format = "rg32f" })
-    local latest = g:filter("sow", { shader = "sow.glsl", size = dish.size, format = dish.format, bind = { before = dish.previous, fresh = dish.fresh } })
+    local latest = g:filter("sow", {
+      shader = "sow.glsl",
+      size = dish.size,
+      format = dish.format,
+      bind = { before = dish.previous, fresh = dish.fresh },
+    })
     for step = 1, p.steps do
       latest = g:filter("react/" .. step, {
         shader = "react.glsl",
         to = step == p.steps and dish or nil,
         size = dish.size,
         format = dish.format,
-        bind = { before = latest:sampled { filter = "nearest", wrap = "repeat" }, feed = p.feed, kill = p.kill },
+        bind = {
+          before = latest:sampled { filter = "nearest", wrap = "repeat" },
+          feed = p.feed,
+          kill = p.kill,
+        },
       })
     end
     g:output("color", fx.tonemap(g, g:filter("relief", { shader = "relief.glsl", bind = { dish = dish } })))

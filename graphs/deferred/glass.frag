@@ -6,5 +6,7 @@ out vec4 color;
 
 void main() {
   WeftMaterial material = weft_material(uv);
-  color = vec4(material.emissive + shine(surface_of(material), normalize(to_eye), 1.0, material.occlusion), 1) * material.base_color.a * tint.a;
+  color =
+      vec4(material.emissive + shine(surface_of(material), normalize(to_eye), 1.0, material.occlusion), 1) *
+      material.base_color.a * tint.a;
 }

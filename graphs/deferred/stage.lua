@@ -3,7 +3,7 @@ local m = require("weft").math
 
 local STONE = { base_color = { 0.62, 0.56, 0.48 }, roughness = 0.8 }
 local FLOOR = { base_color = { 0.3, 0.28, 0.26 }, roughness = 0.55 }
-local EYE, TARGET, MODEL_SIZE = { 4.6, 2.3, 7.6 }, { -0.3, 1.15, 0 }, 4
+local EYE, TARGET, MODEL_SIZE = { 4.6, 2.3, 7.6 }, { -0.3, 1.15, 0 }, 4.4
 
 -- Place, width and material.
 local BALLS = {
@@ -12,7 +12,7 @@ local BALLS = {
   { { 2.5, 0.5, 0.9 }, 1, { base_color = { 0.9, 0.92, 0.95 }, metallic = 1, roughness = 0.08 } },
   { { 0.3, 0.35, 2.9 }, 0.7, { base_color = { 0.02, 0.25, 0.45 }, roughness = 0.35 } },
   { { 1.75, 0.14, 2.5 }, 0.28, { base_color = { 0, 0, 0 }, emissive = { 30, 11, 3 } } },
-  { { 3.1, 0.3, 3.3 }, 0.6, { base_color = { 0.85, 0.85, 0.8 }, roughness = 0.9 } },
+  { { 3.3, 0.3, 1.7 }, 0.6, { base_color = { 0.85, 0.85, 0.8 }, roughness = 0.9 } },
 }
 
 local function build_colonnade(g, add)
@@ -34,13 +34,20 @@ end
 local function place_model(scene, add)
   local low, high = scene.bounds.min, scene.bounds.max
   local scale = MODEL_SIZE / math.max(high[1] - low[1], 1.25 * (high[2] - low[2]), high[3] - low[3], 1e-20)
-  add(scene, { -scale * (low[1] + high[1]) / 2, 0.01 - scale * low[2], -scale * (low[3] + high[3]) / 2 }, scale)
+  add(
+    scene,
+    { -scale * (low[1] + high[1]) / 2, 0.01 - scale * low[2], -scale * (low[3] + high[3]) / 2 },
+    scale
+  )
 end
 
 return function(g, p)
   local things, scene = {}, g:mesh("scene", { optional = true })
   local function add(mesh, place, size, material)
-    table.insert(things, { mesh = mesh, transform = m.multiply(m.translate(place), m.scale(size)), material = material })
+    table.insert(
+      things,
+      { mesh = mesh, transform = m.multiply(m.translate(place), m.scale(size)), material = material }
+    )
   end
   add(g:mesh("floor", { shape = "plane" }), { 0, 0, 0 }, 600, FLOOR)
   if scene then
@@ -49,13 +56,13 @@ return function(g, p)
     build_colonnade(g, add)
   end
 
-  local height, heading = math.rad(p.sun_height), math.rad(p.sun_heading)
+  local height, heading, turn = math.rad(p.sun_height), math.rad(p.sun_heading), p.turn
   local set = {
     sun = { math.cos(height) * math.sin(heading), math.sin(height), math.cos(height) * math.cos(heading) },
     projection = m.perspective(0.6, g.output_size.width / g.output_size.height, 0.3, 500),
   }
   function set.view(frame)
-    return m.orbit(frame, m.transform(m.rotate({ 0, 1, 0 }, p.turn * frame.time), EYE), TARGET)
+    return m.orbit(frame, m.transform(m.rotate({ 0, 1, 0 }, turn * frame.time), EYE), TARGET)
   end
   function set.focus(frame)
     return math.max(-m.transform(set.view(frame), TARGET)[3] - 1, 0.5)
@@ -63,7 +70,8 @@ return function(g, p)
   function set.draws(alpha)
     local draws = {}
     for index, thing in ipairs(things) do
-      draws[index] = { mesh = thing.mesh, transform = thing.transform, material = thing.material, alpha = alpha }
+      draws[index] =
+        { mesh = thing.mesh, transform = thing.transform, material = thing.material, alpha = alpha }
     end
     return draws
   end

@@ -7,5 +7,6 @@ in vec4 tangent, tint;
 Surface surface_of(WeftMaterial material) {
   vec3 n = normalize(normal), t = normalize(tangent.xyz);
   n = normalize(mat3(t, cross(n, t) * tangent.w, n) * material.normal);
-  return Surface(gl_FrontFacing ? n : -n, material.base_color.rgb * tint.rgb, material.metallic, material.roughness);
+  return Surface(gl_FrontFacing ? n : -n, material.base_color.rgb * tint.rgb, material.metallic,
+                 material.roughness);
 }

@@ -16,8 +16,15 @@ return weft.graph {
   },
   thermal = { fair = { params = { glow = false } }, serious = { scale = 0.5 }, critical = { fps = 30 } },
   build = function(g, p)
-    local plate = g:input("plate", { optional = true }) or g:filter("chart", { shader = "chart.glsl", once = true })
-    local bind = { plate = plate, exposure = p.exposure, contrast = p.contrast, saturation = p.saturation, balance = p.balance }
+    local plate = g:input("plate", { optional = true })
+      or g:filter("chart", { shader = "chart.glsl", once = true })
+    local bind = {
+      plate = plate,
+      exposure = p.exposure,
+      contrast = p.contrast,
+      saturation = p.saturation,
+      balance = p.balance,
+    }
     local graded = g:filter("primaries", { shader = "primaries.glsl", bind = bind })
     graded = p.glow and fx.bloom(g, graded, { threshold = 2, intensity = 0.2 }) or graded
     local lut = g:input("lut", { optional = true })

@@ -1,6 +1,6 @@
 -- Moving light leaves trails, and glows. The plate is a knot of sparks, unless you give your own:
 --
---     weft run graphs/trails --frames 90 --out out/demo.png
+--     weft run graphs/trails --frames 90 --out out/trails.png
 --     weft run graphs/trails --in plate=shot.####.exr --out out/trails.####.png
 local fx = require "weft.fx"
 local weft = require "weft"

@@ -28,7 +28,11 @@ color.spaces = {
   acescg = { native = "acescg", primaries = "acescg" },
   srgb = { native = "srgb", decode = SRGB.decode, encode = SRGB.encode },
   p3 = { native = "p3", primaries = "p3", decode = SRGB.decode, encode = SRGB.encode },
-  rec709 = { native = "rec709", decode = "v = sign(v) * pow(abs(v), vec3(2.4));", encode = "v = sign(v) * pow(abs(v), vec3(1.0 / 2.4));" },
+  rec709 = {
+    native = "rec709",
+    decode = "v = sign(v) * pow(abs(v), vec3(2.4));",
+    encode = "v = sign(v) * pow(abs(v), vec3(1.0 / 2.4));",
+  },
   pq = {
     native = "pq",
     primaries = "pq",
@@ -103,7 +107,8 @@ function color.space_of(info, path, asked)
   if not info.primaries or space ~= color.spaces.linear then
     return space
   end
-  local matrix = core.gamut(info.primaries, "linear") or diagnostic.raise("bad-file", 'the chromaticities of "%s" span no gamut; give its space', path)
+  local matrix = core.gamut(info.primaries, "linear")
+    or diagnostic.raise("bad-file", 'the chromaticities of "%s" span no gamut; give its space', path)
   for index, value in ipairs(matrix) do
     if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-3 then
       return { native = "linear", primaries = info.primaries }
@@ -125,7 +130,8 @@ function color.file_format(path, source, space, bits)
     local endings = "." .. table.concat(suggest.keys(FILE_TYPES), ", .")
     diagnostic.raise("unsupported", 'cannot write an image to "%s"; end the name in one of %s', path, endings)
   end
-  local deep = file_type.deep and (source:find(file_type.needs) ~= nil or space and space.deep and file_type.usual == "rgba8")
+  local deep = file_type.deep
+    and (source:find(file_type.needs) ~= nil or space and space.deep and file_type.usual == "rgba8")
   if bits then
     deep = bits > color.storage[file_type.usual].bits
   end
@@ -147,7 +153,12 @@ end
 ---@param to? string|number[]
 ---@return string
 local function gamut(from, to)
-  return from and to and ("v = mat3(%s) * v;"):format(("%.9g, "):rep(9):sub(1, -3):format(table.unpack(core.gamut(from, to)))) or ""
+  return from
+      and to
+      and ("v = mat3(%s) * v;"):format(
+        ("%.9g, "):rep(9):sub(1, -3):format(table.unpack(core.gamut(from, to)))
+      )
+    or ""
 end
 
 ---GLSL statements that turn a file's `vec4 c` into the graph's; "" if they are the same.

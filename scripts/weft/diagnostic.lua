@@ -38,6 +38,7 @@ end
 ---@param code string
 ---@param format string
 ---@param ... any
+---@return any never
 function diagnostic.raise_at(origin, code, format, ...)
   error(diagnostic.new({ code = code, message = format:format(...) }, origin))
 end
@@ -46,8 +47,9 @@ end
 ---@param code string
 ---@param format string
 ---@param ... any
+---@return any never
 function diagnostic.raise(code, format, ...)
-  diagnostic.raise_at(nil, code, format, ...)
+  return diagnostic.raise_at(nil, code, format, ...)
 end
 
 ---Passes on the results of a call to weft.core, or raises its failure.

@@ -52,7 +52,10 @@ wmath.multiply = checked("multiply", { matrix, matrix }, function(a, b, ...)
   local product = {}
   for column = 0, 12, 4 do
     for row = 1, 4 do
-      product[column + row] = a[row] * b[column + 1] + a[4 + row] * b[column + 2] + a[8 + row] * b[column + 3] + a[12 + row] * b[column + 4]
+      product[column + row] = a[row] * b[column + 1]
+        + a[4 + row] * b[column + 2]
+        + a[8 + row] * b[column + 3]
+        + a[12 + row] * b[column + 4]
     end
   end
   return select("#", ...) > 0 and wmath.multiply(product, ...) or product
@@ -113,11 +116,14 @@ end)
 ---Counter-clockwise, as seen from the tip of the axis.
 ---@type fun(axis: weft.Vector, angle: number): weft.Matrix
 wmath.rotate = checked("rotate", { vector, expect.number }, function(axis, angle)
-  local m, u = wmath.identity(), unit(axis) or expect.fail(0, "the axis's length", "weft.math.rotate", "above 0") or {}
+  local m, u =
+    wmath.identity(), unit(axis) or expect.fail(0, "the axis's length", "weft.math.rotate", "above 0") or {}
   for column = 1, 3 do
     local across = cross(u, { column == 1 and 1 or 0, column == 2 and 1 or 0, column == 3 and 1 or 0 })
     for row = 1, 3 do
-      m[4 * column - 4 + row] = (row == column and math.cos(angle) or 0) + across[row] * math.sin(angle) + u[row] * u[column] * (1 - math.cos(angle))
+      m[4 * column - 4 + row] = (row == column and math.cos(angle) or 0)
+        + across[row] * math.sin(angle)
+        + u[row] * u[column] * (1 - math.cos(angle))
     end
   end
   return m
@@ -126,8 +132,12 @@ end)
 ---A view matrix. `up` is y by default.
 ---@type fun(eye: weft.Vector, target: weft.Vector, up?: weft.Vector): weft.Matrix
 wmath.look_at = checked("look_at", { vector, vector }, function(eye, target, up)
-  local z = unit { eye[1] - target[1], eye[2] - target[2], eye[3] - target[3] } or expect.fail(0, "the distance to the target", "weft.math.look_at", "above 0") or {}
-  local x = unit(cross(vector(up or { 0, 1, 0 }, "up", "weft.math.look_at"), z)) or unit(cross({ 0, 0, -1 }, z)) or { 1, 0, 0 }
+  local z = unit { eye[1] - target[1], eye[2] - target[2], eye[3] - target[3] }
+    or expect.fail(0, "the distance to the target", "weft.math.look_at", "above 0")
+    or {}
+  local x = unit(cross(vector(up or { 0, 1, 0 }, "up", "weft.math.look_at"), z))
+    or unit(cross({ 0, 0, -1 }, z))
+    or { 1, 0, 0 }
   local y = cross(z, x)
   local turn = { x[1], y[1], z[1], 0, x[2], y[2], z[2], 0, x[3], y[3], z[3], 0, 0, 0, 0, 1 }
   return wmath.multiply(turn, wmath.translate { -eye[1], -eye[2], -eye[3] })
@@ -137,19 +147,28 @@ local positive = expect.positive
 
 ---`fov` is the vertical angle, and `aspect` is width over height.
 ---@type fun(fov: number, aspect: number, near: number, far: number): weft.Matrix
-wmath.perspective = checked("perspective", { positive, positive, positive, positive }, function(fov, aspect, near, far)
-  if fov >= math.pi then
-    expect.fail(fov, "the angle", "weft.math.perspective", "in radians, below pi")
+wmath.perspective = checked(
+  "perspective",
+  { positive, positive, positive, positive },
+  function(fov, aspect, near, far)
+    if fov >= math.pi then
+      expect.fail(fov, "the angle", "weft.math.perspective", "in radians, below pi")
+    end
+    local focal, depth = 1 / math.tan(fov / 2), far / (near - far)
+    return { focal / aspect, 0, 0, 0, 0, focal, 0, 0, 0, 0, depth, -1, 0, 0, near * depth, 0 }
   end
-  local focal, depth = 1 / math.tan(fov / 2), far / (near - far)
-  return { focal / aspect, 0, 0, 0, 0, focal, 0, 0, 0, 0, depth, -1, 0, 0, near * depth, 0 }
-end)
+)
 
 ---Centred on the line of sight.
 ---@type fun(width: number, height: number, near: number, far: number): weft.Matrix
-wmath.orthographic = checked("orthographic", { positive, positive, expect.number, expect.number }, function(width, height, near, far)
-  return { 2 / width, 0, 0, 0, 0, 2 / height, 0, 0, 0, 0, 1 / (near - far), 0, 0, 0, near / (near - far), 1 }
-end)
+wmath.orthographic = checked(
+  "orthographic",
+  { positive, positive, expect.number, expect.number },
+  function(width, height, near, far)
+    local depth = 1 / (near - far)
+    return { 2 / width, 0, 0, 0, 0, 2 / height, 0, 0, 0, 0, depth, 0, 0, 0, near * depth, 1 }
+  end
+)
 
 ---Halton's sequence.
 ---@param index integer
@@ -161,10 +180,14 @@ end
 
 ---A projection moved by a part of a pixel that differs for each of 16 frames, for fx.taa.
 ---@type fun(projection: weft.Matrix, index: integer, size: weft.SizeLike): weft.Matrix
-wmath.jitter = checked("jitter", { matrix, expect.integer(0), expect.table }, function(projection, index, size)
-  local x, y = halton(index % 16 + 1, 2) - 0.5, halton(index % 16 + 1, 3) - 0.5
-  return wmath.multiply(wmath.translate { 2 * x / size[1], 2 * y / size[2], 0 }, projection)
-end)
+wmath.jitter = checked(
+  "jitter",
+  { matrix, expect.integer(0), expect.table },
+  function(projection, index, size)
+    local x, y = halton(index % 16 + 1, 2) - 0.5, halton(index % 16 + 1, 3) - 0.5
+    return wmath.multiply(wmath.translate { 2 * x / size[1], 2 * y / size[2], 0 }, projection)
+  end
+)
 
 ---As look_at, but turned about the target, zoomed and panned as the mouse has done in `weft view`.
 ---@type fun(frame: weft.Frame, eye: weft.Vector, target: weft.Vector): weft.Matrix

@@ -50,7 +50,10 @@ return function(graph, given)
     local cost = type(options.cost) == "function"
       and diagnostic.call(options.cost, asked, state, rules.scale * scale)
     cost = milliseconds(cost or options.cost or 0, "the cost", "weft.simulate") / 1000
-    local at = policy.present_at(graph, { index = index, number = index, time = time, delta = 1 / rules.fps })
+    local at = policy.present_at(
+      graph,
+      { index = index, number = index, time = time, delta = 1 / rules.fps, headroom = 1 }
+    )
     done = math.max(done, earlier, pacer:start(rules.rate, at or 0)) + cost
     local shown = pacer:show(at or 0, done, cost)
     if index > 0 then

@@ -96,7 +96,15 @@ function Writer:span(mark)
   local more = frame >= 0 and (',"args":{"frame":%d}'):format(frame) or ""
   local name = mark.category == "batch" and ("batch %d"):format(mark.value) or mark.name
   more = mark.name == "late frame" and mark.track.kind == "display" and more .. ',"cname":"terrible"' or more
-  self:add('{"ph":"X","cat":"%s","name":%s,%s,"ts":%.3f,"dur":%.3f%s}', mark.category, self:quote(name), self:place(mark.track), start / 1e3, (self:time(mark.stop) - start) / 1e3, more)
+  self:add(
+    '{"ph":"X","cat":"%s","name":%s,%s,"ts":%.3f,"dur":%.3f%s}',
+    mark.category,
+    self:quote(name),
+    self:place(mark.track),
+    start / 1e3,
+    (self:time(mark.stop) - start) / 1e3,
+    more
+  )
 end
 
 ---Each end lies just inside the span that it belongs to.
@@ -106,7 +114,15 @@ function Writer:flow(mark)
   local format = '{"ph":"%s,"cat":"flow","name":%s,"id":%d,%s,"ts":%.3f,"args":{"waited_ms":%.6f}}'
   if start >= 0 then
     self:add(format, 's"', name, id, self:place(mark.from), start / 1e3, mark.value)
-    self:add(format, 'f","bp":"e"', name, id, self:place(mark.track), math.max(self:time(mark.stop) + 1, start + 1) / 1e3, mark.value)
+    self:add(
+      format,
+      'f","bp":"e"',
+      name,
+      id,
+      self:place(mark.track),
+      math.max(self:time(mark.stop) + 1, start + 1) / 1e3,
+      mark.value
+    )
   end
 end
 
@@ -115,7 +131,13 @@ function Writer:value(mark)
   local track = mark.track
   local name = track.kind == "thread" and ("%s %d preempted (ms)"):format(track.name, track.id) or track.name
   local at = self:time(math.max(mark.start, self.origin))
-  self:add('{"ph":"C","name":%s,%s,"ts":%.3f,"args":{"value":%.6g}}', self:quote(name), self:place(track), at / 1e3, mark.value)
+  self:add(
+    '{"ph":"C","name":%s,%s,"ts":%.3f,"args":{"value":%.6g}}',
+    self:quote(name),
+    self:place(track),
+    at / 1e3,
+    mark.value
+  )
 end
 
 ---@param native any
@@ -126,16 +148,23 @@ end
 function trace.save(native, device, path, seconds)
   local earliest, latest, oldest = math.huge, -math.huge, nil
   for mark in trace.marks(native) do
-    earliest, latest, oldest = math.min(earliest, mark.start), math.max(latest, mark.stop), oldest or mark.stop
+    earliest, latest, oldest =
+      math.min(earliest, mark.start), math.max(latest, mark.stop), oldest or mark.stop
   end
   local origin = math.max(earliest, latest - (seconds or math.huge))
-  local writer = setmetatable({ lines = {}, origin = origin, device = device, quoted = {}, places = {} }, Writer)
+  local writer =
+    setmetatable({ lines = {}, origin = origin, device = device, quoted = {}, places = {} }, Writer)
   for mark in trace.marks(native) do
     if mark.stop >= origin then
       writer[mark.kind](writer, mark)
     end
   end
-  diagnostic.check(core.write(path, '{"displayTimeUnit":"ms","traceEvents":[\n' .. table.concat(writer.lines, ",\n") .. "\n]}\n"))
+  diagnostic.check(
+    core.write(
+      path,
+      '{"displayTimeUnit":"ms","traceEvents":[\n' .. table.concat(writer.lines, ",\n") .. "\n]}\n"
+    )
+  )
   return native:range() == 0 or oldest <= origin and seconds ~= nil
 end
 

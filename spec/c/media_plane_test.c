@@ -20,7 +20,8 @@ static weft_plane make_plane(uint32_t width, uint32_t height, weft_format format
 /* The first 32 bits of a pixel set to (r, g, b, a). */
 static uint32_t stored(weft_format format, double r, double g, double b, double a) {
   uint32_t words[4] = {0};
-  weft_plane_set(&(weft_plane){words, sizeof words, 1, 1, 1, format, WEFT_SPACE_LINEAR}, 0, 0, 0, (double[]){r, g, b, a});
+  weft_plane_set(&(weft_plane){words, sizeof words, 1, 1, 1, format, WEFT_SPACE_LINEAR}, 0, 0, 0,
+                 (double[]){r, g, b, a});
   return words[0];
 }
 
@@ -57,7 +58,7 @@ static void every_format_keeps_a_pixel(weft_format format, const weft_format_inf
   weft_plane_get(&plane, 1, 0, 0, got);
   CHECK(got[0] == 0);
   bool is_float = info->numeric == WEFT_NUMERIC_FLOAT || info->numeric == WEFT_NUMERIC_UFLOAT ||
-                  format == WEFT_FORMAT_D32F;
+                  format == WEFT_FORMAT_D32F || format == WEFT_FORMAT_D32FS8;
   CHECK(is_float || stored(format, NAN, NAN, NAN, NAN) == 0);
 }
 
@@ -82,7 +83,8 @@ static void round_trips(weft_format format, weft_space space, weft_format throug
 static void converts_colour_and_leaves_alpha(void) {
   uint8_t bytes[4] = {128, 10, 255, 128};
   float floats[4];
-  weft_plane from = {bytes, 4, 1, 1, 1, WEFT_FORMAT_RGBA8, WEFT_SPACE_LINEAR}, to = {floats, 16, 1, 1, 1, WEFT_FORMAT_RGBA32F, WEFT_SPACE_LINEAR};
+  weft_plane from = {bytes, 4, 1, 1, 1, WEFT_FORMAT_RGBA8, WEFT_SPACE_LINEAR},
+             to = {floats, 16, 1, 1, 1, WEFT_FORMAT_RGBA32F, WEFT_SPACE_LINEAR};
   convert(from, WEFT_SPACE_SRGB, to, WEFT_SPACE_LINEAR);
   CHECK(fabs(floats[0] - pow((128 / 255.0 + 0.055) / 1.055, 2.4)) < 1e-7);
   CHECK(fabs(floats[1] - 10 / 255.0 / 12.92) < 1e-9 && floats[2] == 1 && floats[3] == (float)(128 / 255.0));

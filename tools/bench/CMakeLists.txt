@@ -21,3 +21,7 @@ endforeach()
 add_executable(weft-bench-planning planning.c)
 target_link_libraries(weft-bench-planning PRIVATE weft)
 set_target_properties(weft-bench-planning PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_executable(weft-bench-blur placebo_blur.c)
+target_link_libraries(weft-bench-blur PRIVATE PkgConfig::BENCH m)
+set_target_properties(weft-bench-blur PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

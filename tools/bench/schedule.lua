@@ -1,10 +1,8 @@
 -- What the schedule gains on a GPU: independent branches side by side, and the examples against --serial.
 --
 --     lua5.4 tools/bench/schedule.lua PICTURE      (the plate for graphs/glow)
+local race = require "tools.bench.race"
 local weft = require "weft"
-
-local clock = require("weft.core").clock
-local ROUNDS, FRAMES = 7, 100
 
 local RIPPLE = [[
   uniform sampler2D source;
@@ -37,32 +35,6 @@ local branches = weft.graph {
   end,
 }
 
----Runs the contenders in turn, and returns each one's median milliseconds a frame.
----@param graph weft.Graph|string
----@param contenders weft.Options[]
----@return number ...
-local function race(graph, contenders)
-  local runs, times = {}, {}
-  for index, options in ipairs(contenders) do
-    options.timing = false
-    runs[index], times[index] = weft.run(graph, options), {}
-    runs[index]:step(10)
-  end
-  for round = 1, ROUNDS do
-    for index, run in ipairs(runs) do
-      local start = clock()
-      run:step(FRAMES)
-      times[index][round] = (clock() - start) * 1e3 / FRAMES
-    end
-  end
-  for index, run in ipairs(runs) do
-    run:close()
-    table.sort(times[index])
-    times[index] = times[index][(ROUNDS + 1) // 2]
-  end
-  return table.unpack(times)
-end
-
 local raster, compute, both, serial =
   race(branches, { { params = { compute = false } }, { params = { raster = false } }, {}, { serial = true } })
 print(
@@ -75,7 +47,7 @@ print(
 )
 print(("both / longer branch: %.3f"):format(both / math.max(raster, compute)))
 
-for _, name in ipairs { "glow", "trails", "particles" } do
+for _, name in ipairs { "glow", "trails", "particles", "deferred" } do
   local inputs = name == "glow" and { plate = assert(arg[1], "name a picture") } or nil
   local default, in_order =
     race("graphs/" .. name, { { inputs = inputs }, { inputs = inputs, serial = true } })

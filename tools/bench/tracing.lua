@@ -6,7 +6,10 @@ local weft = require "weft"
 
 local SCRIPT = [[
 local weft = require "weft"
-local add = weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return fract(texture(a, uv) + texture(b, uv) + uv.xyxy); }"
+local add = weft.glsl [=[
+  uniform sampler2D a, b;
+  vec4 shade(vec2 uv) { return fract(texture(a, uv) + texture(b, uv) + uv.xyxy); }
+]=]
 return weft.graph {
   size = { 32, 32 },
   params = { passes = 1000, back = 1, group = 0 },
@@ -14,7 +17,8 @@ return weft.graph {
     local images = { g:image("start", { clear = 0 }) }
     for i = 1, p.passes do
       local bind = { a = images[i], b = images[math.max(1, i - i * 7919 % p.back)] }
-      images[i + 1] = g:filter((p.group > 0 and i // p.group .. "/" or "") .. i, { shader = add, bind = bind })
+      local name = (p.group > 0 and i // p.group .. "/" or "") .. i
+      images[i + 1] = g:filter(name, { shader = add, bind = bind })
     end
     g:output("color", images[#images])
   end,
@@ -25,7 +29,11 @@ local path, benchmarks = os.tmpname(), {}
 
 function benchmarks.trace()
   local rounds, frames = 9, tonumber(arg[2]) or 100
-  local entrants = { { "no trace", timing = false }, { "batches", trace = true, timing = false }, { "every pass", trace = true } }
+  local entrants = {
+    { "no trace", timing = false },
+    { "batches", trace = true, timing = false },
+    { "every pass", trace = true },
+  }
   for _, entrant in ipairs(entrants) do
     entrant.run, entrant.times = weft.run(path, { trace = entrant.trace, timing = entrant.timing }), {}
   end
@@ -39,15 +47,26 @@ function benchmarks.trace()
   for _, entrant in ipairs(entrants) do
     table.sort(entrant.times)
     entrant.ms = entrant.times[(rounds + 1) // 2]
-    print(("%-10s %.3f ms a frame, %+.1f%%"):format(entrant[1], entrant.ms, 100 * (entrant.ms / entrants[1].ms - 1)))
+    print(
+      ("%-10s %.3f ms a frame, %+.1f%%"):format(
+        entrant[1],
+        entrant.ms,
+        100 * (entrant.ms / entrants[1].ms - 1)
+      )
+    )
   end
 end
 
 function benchmarks.page()
   local browser <close> = require("spec.browser").open()
-  local painted = "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
+  local painted =
+    "new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
   for _, shape in ipairs { "back=1", "back=16", "back=16 --set group=10" } do
-    assert(os.execute(("weft inspect %s --frames 2 --set passes=500 --set %s -o %s.html"):format(path, shape, path)))
+    assert(
+      os.execute(
+        ("weft inspect %s --frames 2 --set passes=500 --set %s -o %s.html"):format(path, shape, path)
+      )
+    )
     browser:visit(path .. ".html")
     print(("%s: painted after %.0f ms"):format(shape, browser:evaluate(painted)))
     os.remove(path .. ".html")

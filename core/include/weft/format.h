@@ -47,7 +47,7 @@ typedef enum weft_numeric {
   X(RGB10A2, "rgb10a2", 4, 4, UNORM, "rgb10_a2", A2B10G10R10_UNORM_PACK32)                                   \
   X(R11G11B10F, "r11g11b10f", 3, 4, UFLOAT, "r11f_g11f_b10f", B10G11R11_UFLOAT_PACK32)                       \
   X(D16, "d16", 1, 2, DEPTH, NULL, D16_UNORM)                                                                \
-  X(D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT) \
+  X(D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT)                                                             \
   X(D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT)
 
 typedef enum weft_format {

@@ -258,10 +258,17 @@ typedef struct weft_draw {
   const weft_bind *binds; /* these go before the pass's own */
   uint32_t bind_count;
   weft_view indices; /* a buffer of uint32; `vertices` and `first` then count those */
-  uint32_t first; /* vertex */
+  uint32_t first;    /* vertex */
 } weft_draw;
 
-typedef enum weft_stencil_op { WEFT_STENCIL_KEEP, WEFT_STENCIL_REPLACE, WEFT_STENCIL_ZERO, WEFT_STENCIL_INCREMENT, WEFT_STENCIL_DECREMENT, WEFT_STENCIL_INVERT } weft_stencil_op;
+typedef enum weft_stencil_op {
+  WEFT_STENCIL_KEEP,
+  WEFT_STENCIL_REPLACE,
+  WEFT_STENCIL_ZERO,
+  WEFT_STENCIL_INCREMENT,
+  WEFT_STENCIL_DECREMENT,
+  WEFT_STENCIL_INVERT
+} weft_stencil_op;
 
 /* For a depth target of the format d32fs8, whose `clear` is a depth and then a stencil value. Counts wrap. */
 typedef struct weft_stencil {
@@ -303,8 +310,8 @@ typedef struct weft_blit_desc {
 } weft_blit_desc;
 
 /* Fills `to` from the host. With `file`, worker threads decode that picture or sequence, whose probed size
- * and format `to` must have (srgba8 serves for rgba8); past a sequence's end its last frame holds. Without, the host writes each
- * frame's contents through weft_run_input. */
+ * and format `to` must have (srgba8 serves for rgba8); past a sequence's end its last frame holds. Without,
+ * the host writes each frame's contents through weft_run_input. */
 typedef struct weft_upload_desc {
   weft_pass_desc pass;
   weft_view to;

@@ -25,8 +25,8 @@ WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *inf
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
 /* Writes the first layer's values as they are, in the type that the extension names: rgba8 as PNG or JPEG,
- * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of width 0 is written as its bytes. Missing
- * folders are made, and the file appears whole or not at all. */
+ * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of
+ * width 0 is written as its bytes. Missing folders are made, and the file appears whole or not at all. */
 WEFT_API weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error);
 
 /* Writes `pattern` with `number` in place of its #### or %04d to `path`. Returns false if it has neither

@@ -53,7 +53,7 @@ typedef struct weft_plan_pass {
   uint32_t barriers;        /* how many memory dependencies that barrier carries for this pass */
   double start_ms, cost_ms; /* predicted */
   bool critical;            /* on the longest chain of dependencies */
-  uint32_t size[3]; /* its threads, or its targets' size; zero with no shader */
+  uint32_t size[3];         /* its threads, or its targets' size; zero with no shader */
 } weft_plan_pass;
 
 typedef struct weft_plan_batch {

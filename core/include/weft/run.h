@@ -69,7 +69,7 @@ typedef struct weft_run_desc {
   weft_levels levels;
   double refresh;     /* above 0, frames are paced to a display with this many refreshes a second */
   weft_window window; /* that display; with none it is virtual */
-  weft_trace *trace; /* it gets each batch, and with `timing` each pass */
+  weft_trace *trace;  /* it gets each batch, and with `timing` each pass */
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
@@ -122,17 +122,19 @@ WEFT_API weft_status weft_run_set(weft_run *run, weft_variable variable, const d
  * The run must be ready. An upload that runs `once` runs again in each frame for which this is called. */
 WEFT_API weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, weft_error *error);
 
-/* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does, tagged as holding `space`. The frame
- * is finished when the file is. The run must be ready. */
-WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space, weft_error *error);
+/* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does, tagged as
+ * holding `space`. The frame is finished when the file is. The run must be ready. */
+WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
+                                   weft_error *error);
 
 typedef struct weft_frame_desc {
   bool skip_outputs; /* leave out the downloads that neither notify nor are saved */
   bool hold; /* run only the overlays, and leave the index and time; a plan's first frame runs whole */
   double present_at;    /* paced: when to show it, in seconds since the run was made; 0 follows the rate */
-  weft_resource screen; /* with a window: the kept image to show, in weft_run_screen_space, written on the render channel */
+  weft_resource screen; /* with a window: the kept image to show, in weft_run_screen_space, written on the
+                           render channel */
   float mouse[4];       /* weft_mouse */
-  float headroom; /* weft_headroom: the display's peak over its SDR white; default 1 */
+  float headroom;       /* weft_headroom: the display's peak over its SDR white; default 1 */
 } weft_frame_desc;
 
 /* Starts a frame without waiting for it. The run must be ready. `desc` may be NULL. */

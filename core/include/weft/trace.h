@@ -1,6 +1,6 @@
 /* A record of what the threads, the GPU and the display did, on the monotonic clock, in seconds. It is a ring
- * of fixed size, in which new marks replace the oldest. Give it to the descriptors of graphs and runs, which it
- * must outlive. Any thread may call these functions. */
+ * of fixed size, in which new marks replace the oldest. Give it to the descriptors of graphs and runs, which
+ * it must outlive. Any thread may call these functions. */
 #ifndef WEFT_TRACE_H
 #define WEFT_TRACE_H
 

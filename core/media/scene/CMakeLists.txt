@@ -4,7 +4,7 @@ if(NOT ASSIMP_FOUND)
   return()
 endif()
 
-add_executable(weft-scene main.c geometry.c materials.c)
+add_executable(weft-scene main.c files.c geometry.c materials.c)
 target_link_libraries(weft-scene PRIVATE weft_base PkgConfig::ASSIMP)
 set_target_properties(weft-scene PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
 install(TARGETS weft-scene RUNTIME DESTINATION lib/weft)

@@ -58,22 +58,26 @@ static const vector *find_axes(geometry *all, const struct aiMesh *mesh) {
 static struct aiColor4D tangent_of(vector normal, vector along_u, vector along_v) {
   vector tangent = plus(along_u, normal, -aiVector3DotProduct(&normal, &along_u)), across;
   if (!(aiVector3Length(&tangent) > 0))
-    aiVector3CrossProduct(&tangent, fabsf(normal.y) < 0.9F ? &(vector){0, 1, 0} : &(vector){0, 0, -1}, &normal);
+    aiVector3CrossProduct(&tangent, fabsf(normal.y) < 0.9F ? &(vector){0, 1, 0} : &(vector){0, 0, -1},
+                          &normal);
   aiVector3NormalizeSafe(&tangent);
   aiVector3CrossProduct(&across, &normal, &tangent);
-  return (struct aiColor4D){tangent.x, tangent.y, tangent.z, aiVector3DotProduct(&across, &along_v) < 0 ? -1 : 1};
+  return (struct aiColor4D){tangent.x, tangent.y, tangent.z,
+                            aiVector3DotProduct(&across, &along_v) < 0 ? -1 : 1};
 }
 
 static void add_vertices(geometry *all, const struct aiMesh *mesh) {
-  const vector *axes = mesh->mTangents ? NULL : find_axes(all, mesh);
+  const vector *own = mesh->mTangents, *axes = own ? NULL : find_axes(all, mesh);
   for (size_t i = 0; i < mesh->mNumVertices; i++) {
-    vector normal = mesh->mNormals ? mesh->mNormals[i] : (vector){0}, uv = mesh->mTextureCoords[0] ? mesh->mTextureCoords[0][i] : (vector){0, 1, 0};
+    vector normal = mesh->mNormals ? mesh->mNormals[i] : (vector){0},
+           uv = mesh->mTextureCoords[0] ? mesh->mTextureCoords[0][i] : (vector){0, 1, 0};
     normal = aiVector3Length(&normal) > 0 ? normal : (vector){0, 0, 1};
     aiVector3Normalize(&normal);
     APPEND(all->positions, mesh->mVertices[i]);
     APPEND(all->normals, normal);
     APPEND(all->uvs, (struct aiVector2D){uv.x, 1 - uv.y});
-    APPEND(all->tangents, tangent_of(normal, axes ? axes[2 * i] : mesh->mTangents[i], axes ? axes[2 * i + 1] : mesh->mBitangents[i]));
+    APPEND(all->tangents,
+           tangent_of(normal, own ? own[i] : axes[2 * i], own ? mesh->mBitangents[i] : axes[2 * i + 1]));
     APPEND(all->colors, mesh->mColors[0] ? mesh->mColors[0][i] : (struct aiColor4D){1, 1, 1, 1});
   }
 }
@@ -127,7 +131,8 @@ static void put_parts(geometry *all, const struct aiNode *node, struct aiMatrix4
     if (++all->parts > MOST_PARTS || all->triangles > MOST_TRIANGLES)
       refuse("limit", "it has over 50,000,000 triangles or 200,000 parts");
     widen_bounds(all, mesh, &place);
-    uint32_t part[] = {first_index(all, node->mMeshes[i], aiMatrix4Determinant(&place) < 0), 3 * mesh->mNumFaces, mesh->mMaterialIndex};
+    uint32_t part[] = {first_index(all, node->mMeshes[i], aiMatrix4Determinant(&place) < 0),
+                       3 * mesh->mNumFaces, mesh->mMaterialIndex};
     put_record("part", part, sizeof part);
     put_matrix("model", place);
   }
@@ -138,7 +143,8 @@ static void put_parts(geometry *all, const struct aiNode *node, struct aiMatrix4
 #define PUT_LIST(name, list) put_record(name, (list).items, (uint64_t)(list).count * sizeof *(list).items)
 
 void put_geometry(const struct aiScene *scene) {
-  geometry all = {.scene = scene, .low = {INFINITY, INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY, -INFINITY}};
+  geometry all = {
+      .scene = scene, .low = {INFINITY, INFINITY, INFINITY}, .high = {-INFINITY, -INFINITY, -INFINITY}};
   struct aiMatrix4x4 identity;
   aiIdentityMatrix4(&identity);
   all.placed = need(ARENA_NEW(&all.arena, placed_mesh, scene->mNumMeshes));

@@ -47,17 +47,20 @@ static float vertical_angle(const struct aiCamera *camera, bool gltf) {
 }
 
 /* A glTF camera sits at its node's origin and looks down -z, whatever assimp adds. */
-static void put_cameras(const struct aiScene *scene, const struct aiNode *node, struct aiMatrix4x4 place, bool gltf) {
+static void put_cameras(const struct aiScene *scene, const struct aiNode *node, struct aiMatrix4x4 place,
+                        bool gltf) {
   aiMultiplyMatrix4(&place, &node->mTransformation);
   for (unsigned i = 0; i < scene->mNumCameras; i++) {
     const struct aiCamera *camera = scene->mCameras[i];
     if (strcmp(camera->mName.data, node->mName.data) != 0)
       continue;
-    struct aiVector3D eye = gltf ? (struct aiVector3D){0} : camera->mPosition, ahead = camera->mLookAt, up = camera->mUp;
+    struct aiVector3D eye = gltf ? (struct aiVector3D){0} : camera->mPosition, ahead = camera->mLookAt,
+                      up = camera->mUp;
     put_record("camera", camera->mName.data, camera->mName.length);
     put_matrix("place", place);
     PUT_FLOATS("pose", eye.x, eye.y, eye.z, ahead.x, ahead.y, ahead.z, up.x, up.y, up.z);
-    PUT_FLOATS("lens", vertical_angle(camera, gltf), camera->mAspect, camera->mClipPlaneNear, camera->mClipPlaneFar, camera->mOrthographicWidth);
+    PUT_FLOATS("lens", vertical_angle(camera, gltf), camera->mAspect, camera->mClipPlaneNear,
+               camera->mClipPlaneFar, camera->mOrthographicWidth);
   }
   for (unsigned i = 0; i < node->mNumChildren; i++)
     put_cameras(scene, node->mChildren[i], place, gltf);
@@ -69,7 +72,11 @@ int main(int count, char **arguments) {
   setrlimit(RLIMIT_AS, &(struct rlimit){MOST_BYTES, MOST_BYTES});
   setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS + 1});
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-  const struct aiScene *scene = aiImportFile(arguments[1], aiProcess_Triangulate | aiProcess_SortByPType | aiProcess_GenNormals | aiProcess_JoinIdenticalVertices | aiProcess_ValidateDataStructure);
+  const struct aiScene *scene =
+      aiImportFileEx(arguments[1],
+                     aiProcess_Triangulate | aiProcess_SortByPType | aiProcess_GenNormals |
+                         aiProcess_JoinIdenticalVertices | aiProcess_ValidateDataStructure,
+                     &scene_files);
   if (!scene || !scene->mRootNode)
     refuse(strstr(aiGetErrorString(), "bad_alloc") ? "limit" : "bad-file", aiGetErrorString());
   struct aiMatrix4x4 identity;

@@ -5,7 +5,10 @@
 
 #include "base/arena.h"
 
+#include <assimp/cfileio.h>
 #include <assimp/scene.h>
+
+extern struct aiFileIO scene_files;
 
 void put_record(const char *name, const void *data, uint64_t bytes);
 void put_matrix(const char *name, struct aiMatrix4x4 matrix);

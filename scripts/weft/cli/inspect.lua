@@ -17,8 +17,14 @@ end)
 function inspect.configure(parser)
   parser:usage "Usage: weft inspect GRAPH [-o FILE] [--frames N] [--no-run | --paced] [shared flags]"
   flags.configure_file(parser, "--out -o", "The page to write; default report.html.")
-  parser:option("--frames", "How many to run in each thermal state; default 10, or paced 120."):argname("N"):convert(to_count)
-  parser:mutex(parser:flag("--no-run", "Show only the graph, its memory and estimates, with no GPU."), parser:flag("--paced", "Run in real time on a virtual display, to judge the pacing."))
+  parser
+    :option("--frames", "How many to run in each thermal state; default 10, or paced 120.")
+    :argname("N")
+    :convert(to_count)
+  parser:mutex(
+    parser:flag("--no-run", "Show only the graph, its memory and estimates, with no GPU."),
+    parser:flag("--paced", "Run in real time on a virtual display, to judge the pacing.")
+  )
   flags.configure_refresh(parser, "That display's rate; default 60. It implies --paced.")
   flags.configure(parser)
 end

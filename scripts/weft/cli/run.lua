@@ -46,7 +46,11 @@ function run.configure(parser)
     :count("*")
     :convert(to_output)
   flags.configure_file(parser, "--stats", "Write frame and pass times as JSON; - is standard output.")
-  flags.configure_file(parser, "--trace", "Write a trace of the threads, the GPU and the display, for Perfetto.")
+  flags.configure_file(
+    parser,
+    "--trace",
+    "Write a trace of the threads, the GPU and the display, for Perfetto."
+  )
   flags.configure_tracing(parser, "Keep only the end of the trace.")
   parser
     :option("--capture", "Write any image or buffer of the graph, as the frame leaves it.")
@@ -155,7 +159,7 @@ local function render(graph, options, args)
   local _ <close> = setmetatable({}, {
     __close = function()
       if args.trace and not running:save_trace(args.trace, { last = args.trace_last }) then
-        io.stderr:write "The trace outgrew its ring, so it holds only the end; --no-pass-times makes it smaller\n"
+        io.stderr:write "The trace holds only the end of the run; with --no-pass-times it holds more\n"
       end
     end,
   })

@@ -13,7 +13,7 @@ function view.configure(parser)
   flags.configure_file(parser, "--stats", "On closing, write frame and pass times as JSON.")
   flags.configure_file(parser, "--trace", "On closing, write a trace.")
   flags.configure_tracing(parser, "How much a trace keeps; default 10.")
-  parser:epilog "Keys: space pauses, right steps, r resets the time, s saves a picture, t a trace, tab hides the panel."
+  parser:epilog "Space pauses, right steps, r rewinds, s saves a picture, t a trace; tab hides the panel."
   flags.configure(parser)
 end
 

@@ -12,7 +12,7 @@ local binds = {}
 ---@field time number seconds
 ---@field delta number seconds
 ---@field headroom number the display's peak over its SDR white
----@field orbit { yaw: number, pitch: number, zoom: number, pan: number[] } what the mouse has done in the viewer
+---@field orbit? { yaw: number, pitch: number, zoom: number, pan: number[] } the viewer's camera
 
 ---A resource, a number, a boolean, a list, a table of a struct's members, or a function of the frame.
 ---@alias weft.Value weft.Resource|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any

@@ -85,7 +85,10 @@ end
 ---@param format string
 ---@param ... any
 function Build:warn(code, format, ...)
-  table.insert(self.warnings, diagnostic.new({ severity = "warning", code = code, message = format:format(...) }, self.origin))
+  table.insert(
+    self.warnings,
+    diagnostic.new({ severity = "warning", code = code, message = format:format(...) }, self.origin)
+  )
 end
 
 ---Compiles the shaders and checks the whole graph.
@@ -159,7 +162,8 @@ end
 ---@param build weft.Build
 ---@param start weft.Watch
 local function start_watching(build, start)
-  local plain <close> = declare.build(build.graph, params.merge(build.settings, { find_nan = false, watch = false }))
+  local plain <close> =
+    declare.build(build.graph, params.merge(build.settings, { find_nan = false, watch = false }))
   plain:finish()
   build.writes, build.origin = watch.survey(diagnostic.check(core.plan(plain.native, {}))), build.graph.origin
   build.watcher = start(build, build.writes)

@@ -98,7 +98,8 @@ local input_options = expect.options {
   optional = expect.boolean,
 }
 
----What an input or a mesh is read from: what the run gives it, else its own file. An optional one may have none.
+---What an input or a mesh is read from: what the run gives it, else its own file. An optional one may have
+---none.
 ---@param build weft.Build
 ---@param name string
 ---@param owner string
@@ -131,7 +132,11 @@ function input.declare(build, name, owner, options)
   end
   local image = (type(from) == "string" and input.from_file or from_pixels)(build, desc, from, owner)
   if image.mips > 1 then
-    blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = image.resource.constant }, owner)
+    blit.add(
+      build,
+      { name = "@mips:" .. name, to = image, mips = true, once = image.resource.constant },
+      owner
+    )
   end
   build.output_size = build.output_size or image.size
   return image

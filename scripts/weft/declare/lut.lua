@@ -28,10 +28,19 @@ return function(build, name, path)
   if curves then
     local extent = size.new(math.min(curves.size, ROW), math.ceil(curves.size / ROW))
     local data = curves.data .. ("\0"):rep(16 * (extent.width * extent.height - curves.size))
-    lut.curves_image = resources.add_image(build, { name = cube and "@shaper:" .. name or name, size = extent, format = "rgba32f", data = data })
+    lut.curves_image = resources.add_image(
+      build,
+      { name = cube and "@shaper:" .. name or name, size = extent, format = "rgba32f", data = data }
+    )
   end
   if cube then
-    lut.cube_image = resources.add_image(build, { name = name, size = size.new(cube.size, cube.size), slices = cube.size, format = "rgba32f", data = cube.data })
+    lut.cube_image = resources.add_image(build, {
+      name = name,
+      size = size.new(cube.size, cube.size),
+      slices = cube.size,
+      format = "rgba32f",
+      data = cube.data,
+    })
   end
   local image = lut.cube_image or lut.curves_image
   image.resource.lut = lut

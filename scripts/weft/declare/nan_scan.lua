@@ -52,7 +52,8 @@ end
 
 ---@type weft.Watch
 return function(build)
-  local finds, slots = resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN }), {}
+  local finds, slots =
+    resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN }), {}
   local function visit(pass, image)
     if core.formats[image.format].numeric:find "float" then
       table.insert(slots, { pass = pass, image = image, origin = build.origin })

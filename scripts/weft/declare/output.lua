@@ -55,7 +55,11 @@ end
 local function passed_through(image, format, space, alpha)
   local stored = image.resource.stored
   if stored and image.first_mip == 0 and not image.is_previous and stored.image.format == format then
-    return stored.space.native == space.native and stored.space.primaries == space.primaries and stored.alpha == alpha and stored.image or nil
+    return stored.space.native == space.native
+        and stored.space.primaries == space.primaries
+        and stored.alpha == alpha
+        and stored.image
+      or nil
   end
 end
 
@@ -76,7 +80,8 @@ end
 ---@param label string
 ---@return weft.Image
 local function encoded(build, image, desc, path, label)
-  local format, has_alpha = color.file_format(path, image.resource.file_format or image.format, desc.space, desc.bits)
+  local format, has_alpha =
+    color.file_format(path, image.resource.file_format or image.format, desc.space, desc.bits)
   local storage = color.storage[format]
   local space = desc.space or storage.space
   local alpha = desc.alpha ~= storage.alpha and desc.alpha or nil
@@ -107,7 +112,12 @@ local function add_save(build, desc, path, label)
   if from ~= desc.from or latest and latest.pass == id then
     id = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
   end
-  table.insert(build.saves, { pass = id, path = path, space = desc.space and desc.space.native, numbered = core.sequence_path(path, 0) ~= nil })
+  table.insert(build.saves, {
+    pass = id,
+    path = path,
+    space = desc.space and desc.space.native,
+    numbered = core.sequence_path(path, 0) ~= nil,
+  })
 end
 
 local output_options = expect.options {

@@ -106,7 +106,13 @@ local render_options = expect.options(pass.keys, shaders.keys, {
   depth_test = expect.one_of(core.names.compare),
   depth_write = expect.boolean,
   depth_bias = check_bias,
-  stencil = expect.record { test = expect.one_of(core.names.compare), reference = expect.integer(0, 255), pass = stencil_operation, fail = stencil_operation, depth_fail = stencil_operation },
+  stencil = expect.record {
+    test = expect.one_of(core.names.compare),
+    reference = expect.integer(0, 255),
+    pass = stencil_operation,
+    fail = stencil_operation,
+    depth_fail = stencil_operation,
+  },
 })
 
 ---Gives a draw the shader's default for each name that only other draws bind.

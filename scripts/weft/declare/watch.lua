@@ -41,7 +41,8 @@ local function views_of(desc)
   local views = { table.unpack(desc.color or {}) }
   views[#views + 1] = desc.depth
   views[#views + 1] = desc.to
-  for _, owner in ipairs(desc.to and {} or table.move(desc.draws or {}, 1, #(desc.draws or {}), 2, { desc })) do
+  local draws = desc.draws or {}
+  for _, owner in ipairs(desc.to and {} or table.move(draws, 1, #draws, 2, { desc })) do
     for _, bind in ipairs(owner.binds or {}) do
       views[#views + 1] = bind.view
     end
@@ -56,7 +57,9 @@ function watch.follow(build, desc)
   for _, view in ipairs(writes and next(writes) and views_of(desc) or {}) do
     local written = not view.is_previous and (writes[view.name] or writes["@copy:" .. view.name])
     ---@cast view weft.Image
-    local part = written and handle.kind(view) == "image" and table.concat({ view.name, view.first_mip, view.first_layer }, " ")
+    local part = written
+      and handle.kind(view) == "image"
+      and table.concat({ view.name, view.first_mip, view.first_layer }, " ")
     if part and not seen[part] then
       seen[part] = true
       build.watcher.visit(desc.name, view)

@@ -24,13 +24,24 @@ end
 ---Adds a glow around bright light. Alpha is kept, and a pixel with a NaN or an infinity casts no glow.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image
 local bloom = effect.new("bloom", {
-settings = { threshold = effect.number(1, 0, 65504), knee = effect.number(0.5, 0, 1), intensity = effect.number(0.5, 0, 100), spread = effect.number(0.7, 0, 1) },
-body = function(g, options, image)
-  local bind = { threshold = options.threshold, knee = options.knee }
-  local bright = effect.filter(g, "bright", "bloom_bright.glsl", image, { bind = bind, size = image.size // 2, format = "rgba16f" })
-  bind = { glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity }
-  return effect.filter(g, "add", "bloom_add.glsl", image, { bind = bind })
-end,
+  settings = {
+    threshold = effect.number(1, 0, 65504),
+    knee = effect.number(0.5, 0, 1),
+    intensity = effect.number(0.5, 0, 100),
+    spread = effect.number(0.7, 0, 1),
+  },
+  body = function(g, options, image)
+    local bind = { threshold = options.threshold, knee = options.knee }
+    local bright = effect.filter(
+      g,
+      "bright",
+      "bloom_bright.glsl",
+      image,
+      { bind = bind, size = image.size // 2, format = "rgba16f" }
+    )
+    bind = { glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity }
+    return effect.filter(g, "add", "bloom_add.glsl", image, { bind = bind })
+  end,
 })
 
 return bloom

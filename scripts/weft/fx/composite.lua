@@ -12,11 +12,20 @@ local MODES = {
 ---Lays `top`, stretched to fit, on `image`. Both are premultiplied.
 ---@type fun(g: weft.Builder, image: weft.Image, top: weft.Image, options?: table): weft.Image
 local composite = effect.new("composite", {
-arguments = { effect.check_image, effect.check_image },
-settings = { mode = effect.choice("over", "add", "multiply", "screen", "atop", "mask"), opacity = effect.number(1, 0, 1) },
-body = function(g, options, image, top)
-  return effect.filter(g, "blend", "composite.glsl", image, { defines = { RESULT = MODES[options.mode] }, bind = { top = top, opacity = options.opacity } })
-end,
+  arguments = { effect.check_image, effect.check_image },
+  settings = {
+    mode = effect.choice("over", "add", "multiply", "screen", "atop", "mask"),
+    opacity = effect.number(1, 0, 1),
+  },
+  body = function(g, options, image, top)
+    return effect.filter(
+      g,
+      "blend",
+      "composite.glsl",
+      image,
+      { defines = { RESULT = MODES[options.mode] }, bind = { top = top, opacity = options.opacity } }
+    )
+  end,
 })
 
 return composite

@@ -80,7 +80,8 @@ end
 ---@param definition weft.fx.Definition
 ---@return function
 function effect.new(name, definition)
-  local owner, checks, wanted = "fx." .. name, { name = expect.string }, definition.arguments or { effect.check_image }
+  local owner, checks, wanted =
+    "fx." .. name, { name = expect.string }, definition.arguments or { effect.check_image }
   for key, setting in pairs(definition.settings) do
     checks[key] = setting.check
   end
@@ -91,7 +92,8 @@ function effect.new(name, definition)
     end
     local arguments, given = {}, select(#wanted + 1, ...)
     for index, check in ipairs(wanted) do
-      arguments[index] = check((select(index, ...)), index == 1 and "the second argument" or "the third argument", owner)
+      arguments[index] =
+        check((select(index, ...)), index == 1 and "the second argument" or "the third argument", owner)
     end
     local ok, options = collector.attempt(check_options, given, owner)
     options = ok and options or {}

@@ -6,7 +6,8 @@ vec4 shade(vec2 uv) {
   vec2 sum = vec2(0);
   for (int i = 0; i < 16; i++) {
     ivec2 at = 4 * weft_pixel + ivec2(i % 4, i / 4);
-    float light = all(lessThan(at, textureSize(source, 0))) ? luminance(finite(texelFetch(source, at, 0)).rgb) : 0.0;
+    float light =
+        all(lessThan(at, textureSize(source, 0))) ? luminance(finite(texelFetch(source, at, 0)).rgb) : 0.0;
     if (light > 1e-9) sum += vec2(log2(light), 1);
   }
   return vec4(sum, 0, 0);

@@ -12,20 +12,24 @@ float lightness(vec2 offset) { return sqrt(max(luminance(near(offset).rgb), 0.0)
 float bend(vec2 axis) {
   float sum = 0.0;
   for (float row = -1.0; row <= 1.0; row++)
-    sum += (2.0 - abs(row)) * abs(lightness(row * axis.yx - axis) - 2.0 * lightness(row * axis.yx) + lightness(row * axis.yx + axis));
+    sum += (2.0 - abs(row)) * abs(lightness(row * axis.yx - axis) - 2.0 * lightness(row * axis.yx) +
+                                  lightness(row * axis.yx + axis));
   return sum;
 }
 
 // How far the edge runs that way, and the lightness on it where it stops.
 vec2 run(vec2 start, vec2 along, float tolerance) {
   float level = lightness(start), steps = 1.0, found;
-  for (; abs(found = lightness(start + steps * along) - level) < tolerance && steps < FARTHEST; steps++);
+  for (; abs(found = lightness(start + steps * along) - level) < tolerance && steps < FARTHEST; steps++)
+    ;
   return vec2(steps - 0.5, abs(found) < tolerance ? 0.0 : found);
 }
 
 vec4 shade(vec2 uv) {
   float here = lightness(vec2(0));
-  vec4 around = vec4(lightness(vec2(1, 0)), lightness(vec2(-1, 0)), lightness(vec2(0, 1)), lightness(vec2(0, -1))) - here;
+  vec4 around =
+      vec4(lightness(vec2(1, 0)), lightness(vec2(-1, 0)), lightness(vec2(0, 1)), lightness(vec2(0, -1))) -
+      here;
   vec2 steepest = max(abs(around.xz), abs(around.yw));
   if (max(steepest.x, steepest.y) < max(0.03, threshold * here)) return texelFetch(source, weft_pixel, 0);
   bool level = bend(vec2(0, 1)) >= bend(vec2(1, 0));

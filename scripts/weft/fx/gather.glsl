@@ -1,4 +1,5 @@
-// Combines the texels under a pixel. One that two pixels share counts in a sum or an average by its area in each.
+// Combines the texels under a pixel. One that two pixels share counts in a sum or an average by its area in
+// each.
 uniform sampler2D source;
 
 vec4 shade(vec2 uv) {

@@ -4,13 +4,22 @@ local expect = require "weft.expect"
 ---Counts pixels by luminance into `bins` uint32s, from `min` to `max`. The end bins take what lies beyond.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Buffer
 local histogram = effect.new("histogram", {
-settings = { bins = { check = expect.integer(1, 4096), default = 256 }, min = effect.number(0, -1e30, 1e30), max = effect.number(1, -1e30, 1e30), scale = effect.choice("linear", "log2") },
-body = function(g, options, image)
-  local counts = g:buffer("counts", { bytes = 4 * options.bins })
-  g:compute("count", { shader = "histogram.glsl", threads = image.size, defines = { BINS = options.bins, LOG2 = options.scale == "log2" },
-    bind = { source = image, counts = counts, low = options.min, high = options.max } })
-  return counts
-end,
+  settings = {
+    bins = { check = expect.integer(1, 4096), default = 256 },
+    min = effect.number(0, -1e30, 1e30),
+    max = effect.number(1, -1e30, 1e30),
+    scale = effect.choice("linear", "log2"),
+  },
+  body = function(g, options, image)
+    local counts = g:buffer("counts", { bytes = 4 * options.bins })
+    g:compute("count", {
+      shader = "histogram.glsl",
+      threads = image.size,
+      defines = { BINS = options.bins, LOG2 = options.scale == "log2" },
+      bind = { source = image, counts = counts, low = options.min, high = options.max },
+    })
+    return counts
+  end,
 })
 
 return histogram

@@ -8,7 +8,9 @@ struct Domain {
 
 // The entry at or below a value, and how far the value lies toward the next.
 ivec3 entry_of(vec3 value, Domain domain, out vec3 beyond) {
-  vec3 at = clamp((mix(value, domain.low, isnan(value)) - domain.low) / (domain.high - domain.low), 0.0, 1.0) * float(domain.size - 1);
+  vec3 at =
+      clamp((mix(value, domain.low, isnan(value)) - domain.low) / (domain.high - domain.low), 0.0, 1.0) *
+      float(domain.size - 1);
   ivec3 entry = min(ivec3(at), domain.size - 2);
   beyond = at - vec3(entry);
   return entry;
@@ -42,8 +44,10 @@ vec3 through_cube(vec3 value) {
   ivec3 first = t.r >= t.g && t.r >= t.b ? ivec3(1, 0, 0) : t.g >= t.b ? ivec3(0, 1, 0) : ivec3(0, 0, 1);
   ivec3 last = t.b <= t.g && t.b <= t.r ? ivec3(0, 0, 1) : t.g <= t.r ? ivec3(0, 1, 0) : ivec3(1, 0, 0);
   float most = dot(t, vec3(first)), least = dot(t, vec3(last)), middle = dot(t, vec3(1 - first - last));
-  return (1.0 - most) * texelFetch(cube, entry, 0).rgb + (most - middle) * texelFetch(cube, entry + first, 0).rgb +
-         (middle - least) * texelFetch(cube, entry + 1 - last, 0).rgb + least * texelFetch(cube, entry + 1, 0).rgb;
+  return (1.0 - most) * texelFetch(cube, entry, 0).rgb +
+         (most - middle) * texelFetch(cube, entry + first, 0).rgb +
+         (middle - least) * texelFetch(cube, entry + 1 - last, 0).rgb +
+         least * texelFetch(cube, entry + 1, 0).rgb;
 }
 #endif
 

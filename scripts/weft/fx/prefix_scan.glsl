@@ -1,12 +1,16 @@
 layout(local_size_x = THREADS) in;
-readonly buffer Source { TYPE at[]; } source;
-writeonly buffer Sums { TYPE at[]; } sums;
-writeonly buffer Totals { TYPE at[]; } totals;
+readonly buffer Source { TYPE at[]; }
+source;
+writeonly buffer Sums { TYPE at[]; }
+sums;
+writeonly buffer Totals { TYPE at[]; }
+totals;
 
 shared TYPE running[THREADS];
 
 void main() {
-  int me = int(gl_LocalInvocationIndex), first = int(gl_GlobalInvocationID.x) * EACH, end = min(first + EACH, source.at.length());
+  int me = int(gl_LocalInvocationIndex), first = int(gl_GlobalInvocationID.x) * EACH,
+      end = min(first + EACH, source.at.length());
   TYPE sum = TYPE(0);
   for (int i = first; i < end; i++) sum += source.at[i];
   running[me] = sum;

@@ -13,9 +13,15 @@ local THREADS, EACH = 128, 8
 local function scan(g, source, kind, exclusive)
   local count = source.bytes // 4
   local blocks = math.ceil(count / (THREADS * EACH))
-  local sums, totals = g:buffer("sums" .. count, { bytes = source.bytes }), g:buffer("totals" .. count, { bytes = 4 * blocks })
+  local sums, totals =
+    g:buffer("sums" .. count, { bytes = source.bytes }), g:buffer("totals" .. count, { bytes = 4 * blocks })
   local defines = { TYPE = kind, THREADS = THREADS, EACH = EACH, EXCLUSIVE = exclusive }
-  g:compute("scan" .. count, { shader = "prefix_scan.glsl", threads = blocks * THREADS, defines = defines, bind = { source = source, sums = sums, totals = totals } })
+  g:compute("scan" .. count, {
+    shader = "prefix_scan.glsl",
+    threads = blocks * THREADS,
+    defines = defines,
+    bind = { source = source, sums = sums, totals = totals },
+  })
   if blocks > 1 then
     local bind = { sums = sums, offsets = scan(g, totals, kind, true) }
     g:compute("add" .. count, { shader = "prefix_add.glsl", threads = count, defines = defines, bind = bind })
@@ -26,11 +32,11 @@ end
 ---Returns the running totals of a buffer of 32-bit numbers. An `exclusive` total leaves out its own number.
 ---@type fun(g: weft.Builder, buffer: weft.Buffer, options?: table): weft.Buffer
 local prefix_sum = effect.new("prefix_sum", {
-arguments = { handle.check_buffer },
-settings = { type = effect.choice("uint", "int", "float"), exclusive = { check = expect.boolean } },
-body = function(g, options, buffer)
-  return scan(g, buffer, options.type, options.exclusive)
-end,
+  arguments = { handle.check_buffer },
+  settings = { type = effect.choice("uint", "int", "float"), exclusive = { check = expect.boolean } },
+  body = function(g, options, buffer)
+    return scan(g, buffer, options.type, options.exclusive)
+  end,
 })
 
 return prefix_sum

@@ -1,4 +1,5 @@
-// The finest cascade that holds the place decides. The place is lifted off its surface, which must not shadow itself.
+// The finest cascade that holds the place decides. The place is lifted off its surface, which must not shadow
+// itself.
 #include "weft/depth.glsl"
 uniform sampler2D source;
 uniform sampler2DArrayShadow maps;
@@ -14,7 +15,9 @@ vec4 shade(vec2 uv) {
     if (max(abs(at.x), abs(at.y)) > 1.0 - 6.0 * texel || at.z > 1.0) continue;
     float lit = 0.0;
     for (int tap = 0; tap < 9; tap++)
-      lit += textureGrad(maps, vec4(vec2(0.5, -0.5) * at.xy + 0.5 + texel * vec2(tap % 3 - 1, tap / 3 - 1), i, at.z), vec2(0), vec2(0));
+      lit += textureGrad(
+          maps, vec4(vec2(0.5, -0.5) * at.xy + 0.5 + texel * vec2(tap % 3 - 1, tap / 3 - 1), i, at.z),
+          vec2(0), vec2(0));
     return vec4(lit / 9.0);
   }
   return vec4(1);

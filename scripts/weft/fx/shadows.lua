@@ -8,8 +8,9 @@ local wmath = require "weft.math"
 -- Each cascade reaches this many times as far as the one before.
 local GROWTH = 2.2
 
----A light's matrix for the part of the view between two distances. It is fitted to a sphere and moves by whole
----texels, so that shadows keep still as the camera moves. Anything nearer the light is flattened onto its front.
+---A light's matrix for the part of the view between two distances. It is fitted to a sphere and moves by
+---whole texels, so that shadows keep still as the camera moves. Anything nearer the light is flattened onto
+---its front.
 ---@param view weft.Matrix
 ---@param projection weft.Matrix
 ---@param light weft.Vector
@@ -42,38 +43,50 @@ end
 ---Returns how much of a distant light reaches each pixel past the mesh `draws`, through cascaded shadow maps.
 ---@type fun(g: weft.Builder, depth: weft.Image, options: table): weft.Image
 local shadows = effect.new("shadows", {
-settings = {
-  draws = { check = check_draws, required = true },
-  view = effect.MATRIX,
-  projection = effect.MATRIX,
-  light = { check = expect.varying(expect.vector), required = true },
-  distance = effect.number(50, 1e-9, 1e30),
-  cascades = { check = expect.integer(1, 8), default = 3 },
-  resolution = { check = expect.integer(16, 16384), default = 2048 },
-},
-body = function(g, options, depth)
-  local count, side, lights = options.cascades, options.resolution, {}
-  local maps = g:image("maps", { size = { side, side }, format = "d32f", layers = count })
-  local fragment = mesh.any_masked(render.check_draws(options.draws, "draws", "fx.shadows")) and "shadow_caster.frag" or nil
-  for index = 1, count do
-    lights[index] = binds.derive(function(view, projection, light, distance)
-      local to = distance / GROWTH ^ (count - index)
-      return fit(view, projection, light, to / (index == 1 and 1000 or GROWTH), to, side)
-    end, options.view, options.projection, options.light, options.distance)
-    g:render("cascade" .. index, { vertex = "shadow_caster.vert", fragment = fragment, depth = maps:layer(index - 1), draws = options.draws, depth_bias = { 1, 1.5 }, bind = { light = lights[index] } })
-  end
-  return effect.filter(g, "receive", "shadow_receiver.glsl", depth, {
-    format = "r8",
-    defines = { CASCADES = count },
-    bind = {
-      maps = maps:sampled { compare = "less_equal" },
-      lights = binds.derive(function(...)
-        return { ... }
-      end, table.unpack(lights)),
-      unproject = binds.derive(wmath.inverse, binds.derive(wmath.multiply, options.projection, options.view)),
-    },
-  })
-end,
+  settings = {
+    draws = { check = check_draws, required = true },
+    view = effect.MATRIX,
+    projection = effect.MATRIX,
+    light = { check = expect.varying(expect.vector), required = true },
+    distance = effect.number(50, 1e-9, 1e30),
+    cascades = { check = expect.integer(1, 8), default = 3 },
+    resolution = { check = expect.integer(16, 16384), default = 2048 },
+  },
+  body = function(g, options, depth)
+    local count, side, lights = options.cascades, options.resolution, {}
+    local maps = g:image("maps", { size = { side, side }, format = "d32f", layers = count })
+    local fragment = mesh.any_masked(render.check_draws(options.draws, "draws", "fx.shadows"))
+        and "shadow_caster.frag"
+      or nil
+    for index = 1, count do
+      lights[index] = binds.derive(function(view, projection, light, distance)
+        local to = distance / GROWTH ^ (count - index)
+        return fit(view, projection, light, to / (index == 1 and 1000 or GROWTH), to, side)
+      end, options.view, options.projection, options.light, options.distance)
+      g:render("cascade" .. index, {
+        vertex = "shadow_caster.vert",
+        fragment = fragment,
+        depth = maps:layer(index - 1),
+        draws = options.draws,
+        depth_bias = { 1, 1.5 },
+        bind = { light = lights[index] },
+      })
+    end
+    return effect.filter(g, "receive", "shadow_receiver.glsl", depth, {
+      format = "r8",
+      defines = { CASCADES = count },
+      bind = {
+        maps = maps:sampled { compare = "less_equal" },
+        lights = binds.derive(function(...)
+          return { ... }
+        end, table.unpack(lights)),
+        unproject = binds.derive(
+          wmath.inverse,
+          binds.derive(wmath.multiply, options.projection, options.view)
+        ),
+      },
+    })
+  end,
 })
 
 return shadows

@@ -12,10 +12,12 @@ const float HALF_TURN = 3.14159265;
 float horizon(vec3 place, vec3 eye, vec2 reach, float phase, float lowest) {
   float highest = lowest;
   for (int i = 0; i < STEPS; i++) {
-    ivec2 at = weft_pixel + ivec2(round(reach * pow((float(i) + phase) / STEPS, 2.0) + 1.5 * normalize(reach)));
+    ivec2 at =
+        weft_pixel + ivec2(round(reach * pow((float(i) + phase) / STEPS, 2.0) + 1.5 * normalize(reach)));
     if (at != clamp(at, ivec2(0), weft_size - 1)) break;
     vec3 toward = place_of(source, unproject, at) - place;
-    highest = max(highest, mix(dot(normalize(toward), eye), lowest, smoothstep(0.6 * radius, radius, length(toward))));
+    highest = max(highest,
+                  mix(dot(normalize(toward), eye), lowest, smoothstep(0.6 * radius, radius, length(toward))));
   }
   return highest;
 }
@@ -24,7 +26,8 @@ vec4 shade(vec2 uv) {
   float depth = texelFetch(source, weft_pixel, 0).r, open = 0.0, whole = 0.0;
   vec3 place = place_at(unproject, uv, depth);
   if (depth == 1.0) return vec4(1, log2(abs(place.z)), 0, 0);
-  vec3 eye = normalize(place_at(unproject, uv, 0.0) - place), normal = normal_of(source, unproject, weft_pixel);
+  vec3 eye = normalize(place_at(unproject, uv, 0.0) - place),
+       normal = normal_of(source, unproject, weft_pixel);
   float pixels = radius * float(weft_size.x) / distance(place_at(unproject, uv + vec2(1, 0), depth), place);
   int cell = weft_pixel.x % 4 + weft_pixel.y % 4 * 4;
   for (int slice = 0; slice < SLICES; slice++) {
@@ -35,7 +38,10 @@ vec4 shade(vec2 uv) {
     for (float hand = -1.0; hand <= 1.0; hand += 2.0) {
       float ground = tilt + hand * HALF_TURN / 2.0;
       vec2 reach = hand * min(pixels, 0.25 * float(weft_size.y)) * vec2(way.x, -way.y);
-      vec2 arcs = vec2(hand * acos(min(horizon(place, eye, reach, (float(cell * 11 % 16) + 0.5) / 16.0, cos(ground)), 1.0)), ground);
+      vec2 arcs =
+          vec2(hand * acos(min(horizon(place, eye, reach, (float(cell * 11 % 16) + 0.5) / 16.0, cos(ground)),
+                               1.0)),
+               ground);
       arcs = length(flat_normal) * (cos(tilt) + 2.0 * arcs * sin(tilt) - cos(2.0 * arcs - tilt));
       open += arcs.x;
       whole += arcs.y;

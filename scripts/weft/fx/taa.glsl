@@ -10,10 +10,12 @@ uniform bool fresh;
 vec4 history_at(vec2 uv) {
   vec2 at = uv * vec2(weft_size), base = floor(at - 0.5) + 0.5, t = at - base;
   vec2 first = -0.5 * t * (1.0 - t) * (1.0 - t), last = -0.5 * t * t * (1.0 - t), middle = 1.0 - first - last;
-  vec2 places[] = vec2[](base - 1.0, base + t * (0.5 + t * (2.0 - 1.5 * t)) / middle, base + 2.0), weights[] = vec2[](first, middle, last);
+  vec2 places[] = vec2[](base - 1.0, base + t * (0.5 + t * (2.0 - 1.5 * t)) / middle, base + 2.0),
+       weights[] = vec2[](first, middle, last);
   vec4 sum = vec4(0);
   for (int i = 0; i < 9; i++)
-    sum += weights[i % 3].x * weights[i / 3].y * texture(before, vec2(places[i % 3].x, places[i / 3].y) / vec2(weft_size));
+    sum += weights[i % 3].x * weights[i / 3].y *
+           texture(before, vec2(places[i % 3].x, places[i / 3].y) / vec2(weft_size));
   return sum;
 }
 

@@ -13,19 +13,23 @@ vec3 opened(vec3 v, float top) {
 // Stephen Hill's fit: into a wide gamut, along an S curve, and back. The gain keeps grey where it is.
 vec3 aces(vec3 light, float top) {
   const mat3 TO_WIDE = mat3(0.59719, 0.07600, 0.02840, 0.35458, 0.90834, 0.13383, 0.04823, 0.01566, 0.83777);
-  const mat3 FROM_WIDE = mat3(1.60475, -0.10208, -0.00327, -0.53108, 1.10813, -0.07276, -0.07367, -0.00605, 1.07602);
+  const mat3 FROM_WIDE =
+      mat3(1.60475, -0.10208, -0.00327, -0.53108, 1.10813, -0.07276, -0.07367, -0.00605, 1.07602);
   vec3 v = TO_WIDE * light * 1.4619;
   v = (v * (v + 0.0245786) - 0.000090537) / (v * (0.983729 * v + 0.4329510) + 0.238081);
   return opened(clamp(FROM_WIDE * v, 0.0, 1.0), top);
 }
 
-// Troy Sobotka's: inset primaries, 16.5 stops, and a sigmoid of slope 2 through grey, for a display of gamma 2.2.
+// Troy Sobotka's: inset primaries, 16.5 stops, and a sigmoid of slope 2 through grey, for a display of
+// gamma 2.2.
 vec3 agx(vec3 light, float top) {
-  const mat3 INSET = mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
+  const mat3 INSET =
+      mat3(0.842479, 0.042328, 0.042376, 0.078434, 0.878469, 0.078434, 0.079224, 0.079166, 0.879143);
   vec3 stops = clamp(log2(max(INSET * light, 1e-10) / GREY), -10.0, 6.5), rise = 2.0 * stops / 16.5;
   bvec3 bright = greaterThan(stops, vec3(0));
   vec3 power = mix(vec3(3.0), vec3(3.25), bright), end = 2.0 * mix(vec3(10.0), vec3(6.5), bright) / 16.5;
-  vec3 v = 0.5 + rise / pow(1.0 + pow(abs(rise) + 1e-9, power) * (pow(vec3(2), power) - pow(end, -power)), 1.0 / power);
+  vec3 v = 0.5 + rise / pow(1.0 + pow(abs(rise) + 1e-9, power) * (pow(vec3(2), power) - pow(end, -power)),
+                            1.0 / power);
   return opened(pow(clamp(inverse(INSET) * v, 0.0, 1.0), vec3(2.2)), top);
 }
 

@@ -2,25 +2,26 @@ local color = require "weft.color"
 local effect = require "weft.fx.effect"
 local expect = require "weft.expect"
 
----Brings light into 0 to `headroom`, by default the display's. The result is still linear, and keeps its alpha.
+---Brings light into 0 to `headroom`, by default the display's. The result is still linear, and keeps its
+---alpha.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image
 local tonemap = effect.new("tonemap", {
-settings = {
-  curve = effect.choice("aces", "agx", "reinhard", "bt2390"),
-  exposure = effect.number(0, -64, 64),
-  headroom = effect.number(nil, 1, 1000),
-  peak = { check = expect.positive },
-},
-body = function(g, options, image)
-  if options.peak and options.peak <= 1 and options.exposure == 0 then
-    return image
-  end
-  local pq, peak = color.spaces.pq, options.peak or options.curve == "bt2390" and 1000 / 203 or 1e30
-  return effect.filter(g, "curve", "tonemap.glsl", image, {
-    defines = { CURVE = options.curve, TO_PQ = pq.encode, FROM_PQ = pq.decode },
-    bind = { exposure = options.exposure, headroom = options.headroom, peak = peak },
-  })
-end,
+  settings = {
+    curve = effect.choice("aces", "agx", "reinhard", "bt2390"),
+    exposure = effect.number(0, -64, 64),
+    headroom = effect.number(nil, 1, 1000),
+    peak = { check = expect.positive },
+  },
+  body = function(g, options, image)
+    if options.peak and options.peak <= 1 and options.exposure == 0 then
+      return image
+    end
+    local pq, peak = color.spaces.pq, options.peak or options.curve == "bt2390" and 1000 / 203 or 1e30
+    return effect.filter(g, "curve", "tonemap.glsl", image, {
+      defines = { CURVE = options.curve, TO_PQ = pq.encode, FROM_PQ = pq.decode },
+      bind = { exposure = options.exposure, headroom = options.headroom, peak = peak },
+    })
+  end,
 })
 
 return tonemap

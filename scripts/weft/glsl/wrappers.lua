@@ -175,7 +175,8 @@ function wrappers.render(units, request)
       stages.vertex.after = "void main() { gl_PointSize = 1.0; weft_main(); }"
     end
     for _, given in ipairs(request.meshes and meshes.VERTEX or {}) do
-      stages.vertex.before = stages.vertex.before .. (declares(units.vertex, given[1]) and "" or ("%s %s;\n"):format(given[2], given[1]))
+      stages.vertex.before = stages.vertex.before
+        .. (declares(units.vertex, given[1]) and "" or ("%s %s;\n"):format(given[2], given[1]))
     end
   end
   if units.fragment then

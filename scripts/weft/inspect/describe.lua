@@ -23,7 +23,8 @@ local function show_view(view)
   end
   ---@cast view weft.Image
   local whole = view.resource.desc
-  local part = (view.mips < whole.mips and ", mip " .. view.first_mip or "") .. (view.layers < whole.layers and ", layer " .. view.first_layer or "")
+  local part = (view.mips < whole.mips and ", mip " .. view.first_mip or "")
+    .. (view.layers < whole.layers and ", layer " .. view.first_layer or "")
   return ("%s%s, %s %s"):format(view, part, view.size, view.format)
 end
 
@@ -50,7 +51,8 @@ local function add_facts(pass, desc)
   end
   for _, draw in ipairs(desc.draws or {}) do
     pass.draws = (pass.draws or 0) + (draw.count or 1)
-    pass.vertices = draw.vertices and (pass.vertices or 0) + draw.vertices * (draw.instances or 1) or pass.vertices
+    pass.vertices = draw.vertices and (pass.vertices or 0) + draw.vertices * (draw.instances or 1)
+      or pass.vertices
   end
 end
 
@@ -157,5 +159,11 @@ return function(build, planned)
   for _, desc in ipairs(build.declared) do
     add_facts(named[desc.name], desc)
   end
-  return { passes = passes, edges = edges_of(build.declared, planned, named), resources = planned.resources, memory = planned.memory, frame_ms = planned.predicted.frame_ms }
+  return {
+    passes = passes,
+    edges = edges_of(build.declared, planned, named),
+    resources = planned.resources,
+    memory = planned.memory,
+    frame_ms = planned.predicted.frame_ms,
+  }
 end

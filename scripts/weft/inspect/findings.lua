@@ -43,24 +43,60 @@ local function changes(say, state, nominal)
     dropped[#dropped + 1] = not (pass.culled or running[pass.name]) and pass.name or nil
   end
   local saved_ms = nominal.frame_ms - state.frame_ms
-  local saved = nominal.memory.transient_bytes + nominal.memory.dedicated_bytes - state.memory.transient_bytes - state.memory.dedicated_bytes
-  say({}, "Beside nominal, %s runs at %g%% scale and %g fps, and drops %s. It %s %s a frame, and %s %s.", state.name, 100 * state.scale, state.fps,
-    dropped[1] and some_of(dropped) or "no pass", saved_ms >= 0 and "saves" or "adds", time(math.abs(saved_ms)), saved >= 0 and "saves" or "adds", text.bytes(math.abs(saved)))
+  local saved = nominal.memory.transient_bytes
+    + nominal.memory.dedicated_bytes
+    - state.memory.transient_bytes
+    - state.memory.dedicated_bytes
+  say(
+    {},
+    "Beside nominal, %s runs at %g%% scale and %g fps, and drops %s. It %s %s a frame, and %s %s.",
+    state.name,
+    100 * state.scale,
+    state.fps,
+    dropped[1] and some_of(dropped) or "no pass",
+    saved_ms >= 0 and "saves" or "adds",
+    time(math.abs(saved_ms)),
+    saved >= 0 and "saves" or "adds",
+    text.bytes(math.abs(saved))
+  )
 end
 
 ---@type weft.Finder
 local function pace(say, state)
   local budget, measured = 1000 / state.fps, state.measured
   if measured and state.frame_ms > budget then
-    say({ warning = true }, "A frame takes %s, over the %s that %g fps allows.", time(state.frame_ms), time(budget), state.fps)
+    say(
+      { warning = true },
+      "A frame takes %s, over the %s that %g fps allows.",
+      time(state.frame_ms),
+      time(budget),
+      state.fps
+    )
   end
   if measured and measured.missed + measured.uneven > 0 then
-    say({ warning = true }, 'Pacing is uneven: of %d frames, %d came late and %d stayed for an odd time. A lower rate, or fps = "auto", would be even.', measured.frames, measured.missed, measured.uneven)
+    say(
+      { warning = true },
+      "Pacing is uneven: of %d frames, %d came late and %d stayed for an odd time. "
+        .. 'A lower rate, or fps = "auto", would be even.',
+      measured.frames,
+      measured.missed,
+      measured.uneven
+    )
   elseif measured and measured.slowest_ms > math.max(budget, 1.5 * state.frame_ms) then
-    say({ warning = true }, "Pacing would be uneven: the slowest frame took %s, and the median %s.", time(measured.slowest_ms), time(state.frame_ms))
+    say(
+      { warning = true },
+      "Pacing would be uneven: the slowest frame took %s, and the median %s.",
+      time(measured.slowest_ms),
+      time(state.frame_ms)
+    )
   end
   if measured and measured.longest_preempted_ms >= PREEMPTED_MS then
-    say({ warning = true }, 'The submit thread was preempted for %s over %d frames. Try priorities = { submit = "high" }.', time(measured.preempted_ms), measured.frames)
+    say(
+      { warning = true },
+      'The submit thread was preempted for %s over %d frames. Try priorities = { submit = "high" }.',
+      time(measured.preempted_ms),
+      measured.frames
+    )
   end
 end
 
@@ -76,7 +112,15 @@ local function slowest(say, state)
   for rank, words in ipairs { "slowest", "second slowest", "third slowest" } do
     local pass = passes[rank]
     if pass and total > 0 and (rank == 1 or pass.ms >= NOTABLE_SHARE * total) then
-      say({ pass = pass.name }, 'The %s pass%s is "%s": %s, %.0f%% of the work.', words, state.measured and "" or ", by estimate,", pass.name, time(pass.ms), 100 * pass.ms / total)
+      say(
+        { pass = pass.name },
+        'The %s pass%s is "%s": %s, %.0f%% of the work.',
+        words,
+        state.measured and "" or ", by estimate,",
+        pass.name,
+        time(pass.ms),
+        100 * pass.ms / total
+      )
     end
   end
 end
@@ -99,7 +143,15 @@ local function idle(say, state)
   for _, channel in ipairs { "render", "compute" } do
     local gap, pass, last = table.unpack(worst[channel] or {})
     if gap then
-      say({ pass = pass.name }, 'The %s channel is idle for %s, while "%s" waits for "%s" on %s.', channel, time(gap), pass.name, last.name, last.channel)
+      say(
+        { pass = pass.name },
+        'The %s channel is idle for %s, while "%s" waits for "%s" on %s.',
+        channel,
+        time(gap),
+        pass.name,
+        last.name,
+        last.channel
+      )
     end
   end
 end
@@ -112,12 +164,23 @@ local function contents(say, state)
     for _, thumbnail in ipairs(pass.thumbnails) do
       if thumbnail.non_finite > 0 and not spoiled then
         spoiled = true
-        say({ pass = pass.name, warning = true }, 'NaNs or infinities first show after "%s", in %s of "%s".', pass.name, text.count(thumbnail.non_finite, "pixel"), thumbnail.name)
+        say(
+          { pass = pass.name, warning = true },
+          'NaNs or infinities first show after "%s", in %s of "%s".',
+          pass.name,
+          text.count(thumbnail.non_finite, "pixel"),
+          thumbnail.name
+        )
       end
     end
   end
   if culled[1] then
-    say({ pass = culled[1] }, "Nothing needs %s, so %s culled.", some_of(culled), culled[2] and "they are" or "it is")
+    say(
+      { pass = culled[1] },
+      "Nothing needs %s, so %s culled.",
+      some_of(culled),
+      culled[2] and "they are" or "it is"
+    )
   end
 end
 

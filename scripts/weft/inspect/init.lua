@@ -44,7 +44,10 @@ end
 ---@param frames integer
 ---@return weft.Inspected
 local function observed(graph, settings, frames)
-  local timed = params.merge(settings, { trace = diagnostic.check(core.trace()), frames_in_flight = not settings.refresh and 1 or nil })
+  local timed = params.merge(
+    settings,
+    { trace = diagnostic.check(core.trace()), frames_in_flight = not settings.refresh and 1 or nil }
+  )
   local driver <close> = Driver.new(graph, timed, true)
   driver:open_gates()
   for _ = 1, frames do
@@ -70,7 +73,8 @@ function inspect.gather(graph, given, frames)
   for _, name in ipairs(policy.STATES) do
     if name == "nominal" or name == settings.thermal or graph.thermal[name] then
       local own = params.merge(settings, { thermal = name, pinned = true, keep_passes = true })
-      local state, rules = frames and observed(graph, own, frames) or predicted(graph, own), policy.in_state(graph, name)
+      local state, rules =
+        frames and observed(graph, own, frames) or predicted(graph, own), policy.in_state(graph, name)
       state.name, state.scale, state.fps = name, rules.scale, rules.fps
       measure.mark_critical(state)
       state.findings = findings(state, report.states[1])

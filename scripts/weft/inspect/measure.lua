@@ -44,7 +44,14 @@ end
 ---@param native any a trace
 ---@param stats weft.Stats
 function measure.apply(state, native, stats)
-  local measured = { device = stats.device, frames = stats.frames, missed = stats.missed, uneven = stats.uneven, preempted_ms = 0, longest_preempted_ms = 0 }
+  local measured = {
+    device = stats.device,
+    frames = stats.frames,
+    missed = stats.missed,
+    uneven = stats.uneven,
+    preempted_ms = 0,
+    longest_preempted_ms = 0,
+  }
   local frames = read_frames(native, measured)
   local first = frames[2] and table.remove(frames, 1) or frames[1]
   if not first then
@@ -76,7 +83,11 @@ function measure.mark_critical(state)
     for _, name in ipairs(pass.after or {}) do
       longest = chains[name].ms > longest.ms and chains[name] or longest
     end
-    local chain = { pass = pass, before = longest, ms = math.max(longest.ms, 0) + (pass.span and pass.span[2] - pass.span[1] or 0) }
+    local chain = {
+      pass = pass,
+      before = longest,
+      ms = math.max(longest.ms, 0) + (pass.span and pass.span[2] - pass.span[1] or 0),
+    }
     pass.critical, chains[pass.name], last = false, chain, pass.span and chain.ms >= last.ms and chain or last
   end
   while last.pass do

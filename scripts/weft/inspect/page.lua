@@ -10,7 +10,12 @@ local HERE = paths.module_folder() .. "page/"
 local function read(path)
   local file <close> = io.open(path, "rb")
   if not file then
-    return diagnostic.raise_at({}, "unsupported", 'this Weft lacks "%s"; run tools/setup, which gets dagre, and install it again', path)
+    return diagnostic.raise_at(
+      {},
+      "unsupported",
+      'this Weft lacks "%s"; run tools/setup, which gets dagre, and install it again',
+      path
+    )
   end
   return file:read "a"
 end
@@ -20,10 +25,16 @@ end
 ---@param dagre string the path of that library
 ---@return string
 return function(report, dagre)
-  return (read(HERE .. "page.html"):gsub("{{([%w.]+)}}", function(name)
-    if name == "report" then
-      return (dkjson.encode(report) --[[@as string]]:gsub("<", "\\u003c"))
-    end
-    return (read(name == "dagre" and dagre or HERE .. name):gsub("//# sourceMappingURL=%S*", ""))
-  end))
+  return (
+    read(HERE .. "page.html"):gsub("{{([%w.]+)}}", function(name)
+      if name == "report" then
+        return (
+          dkjson
+            .encode(report) --[[@as string]]
+            :gsub("<", "\\u003c")
+        )
+      end
+      return (read(name == "dagre" and dagre or HERE .. name):gsub("//# sourceMappingURL=%S*", ""))
+    end)
+  )
 end

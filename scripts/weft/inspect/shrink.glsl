@@ -2,10 +2,11 @@
 // 3 for whole numbers, and -1 where a value is not finite.
 uniform SAMPLER image;
 writeonly uniform image2D atlas;
-buffer Ranges { uint words[]; } ranges;
+buffer Ranges { uint words[]; }
+ranges;
 uniform ivec2 corner, extent;
 uniform int slot, depth, channels, last_frame;
-uniform bool labels; // whole numbers, which must not be averaged
+uniform bool labels;   // whole numbers, which must not be averaged
 uniform float ignored; // the clear value of a depth image, which would flatten its range
 
 // Larger floats give larger words, all above 0.
@@ -16,7 +17,8 @@ uint ordered(float value) {
 
 void main() {
   if (weft_frame != last_frame) return;
-  ivec2 at = ivec2(gl_GlobalInvocationID), from = at * extent / weft_size, to = max((at + 1) * extent / weft_size, from + 1);
+  ivec2 at = ivec2(gl_GlobalInvocationID), from = at * extent / weft_size,
+        to = max((at + 1) * extent / weft_size, from + 1);
   vec3 sum = vec3(0), value;
   uint high = 0u, low = 0u, spoiled = 0u;
   for (int y = from.y; y < to.y; y++)
@@ -33,5 +35,9 @@ void main() {
   atomicMax(ranges.words[3 * slot], high);
   atomicMax(ranges.words[3 * slot + 1], low);
   atomicAdd(ranges.words[3 * slot + 2], spoiled);
-  imageStore(atlas, corner + at, vec4(labels ? value : sum, spoiled > 0u ? -1 : labels ? 3 : channels == 1 ? 2 : 1));
+  imageStore(atlas, corner + at,
+             vec4(labels ? value : sum, spoiled > 0u    ? -1
+                                        : labels        ? 3
+                                        : channels == 1 ? 2
+                                                        : 1));
 }

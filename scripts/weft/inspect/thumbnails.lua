@@ -41,8 +41,10 @@ local function watcher(sheet, last_frame)
   return function(build, writes)
     local columns, cell = layout(writes)
     local extent, slots = size.new(columns * cell, columns * cell), {}
-    local atlas = resources.add_image(build, { name = "@atlas", size = extent, format = "rgba32f", clear = { 0 } })
-    local ranges = resources.buffer(build, "@ranges", "inspect", { bytes = 12 * columns * columns, clear = 0 })
+    local atlas =
+      resources.add_image(build, { name = "@atlas", size = extent, format = "rgba32f", clear = { 0 } })
+    local ranges =
+      resources.buffer(build, "@ranges", "inspect", { bytes = 12 * columns * columns, clear = 0 })
     local function visit(name, image)
       if #slots == columns * columns then
         return
@@ -50,18 +52,39 @@ local function watcher(sheet, last_frame)
       local sampler, coordinates = watch.sampler(image)
       local shrunk = image.size * math.min(1, cell / math.max(image.size.width, image.size.height))
       local corner = { #slots % columns * cell, #slots // columns * cell }
-      table.insert(slots, { pass = name, name = image.name, format = image.format, size = tostring(image.size), box = { corner[1], corner[2], shrunk.width, shrunk.height } })
+      table.insert(slots, {
+        pass = name,
+        name = image.name,
+        format = image.format,
+        size = tostring(image.size),
+        box = { corner[1], corner[2], shrunk.width, shrunk.height },
+      })
       compute.declare(build, "@thumbnail" .. #slots, "inspect", {
         shader = HERE .. "shrink.glsl",
         defines = { SAMPLER = sampler, COORDINATES = coordinates },
         threads = shrunk,
-        bind = { image = image:mip(0):sampled { filter = "nearest" }, atlas = atlas, ranges = ranges, corner = corner, extent = image.size, slot = #slots - 1,
-          depth = (image.slices or 0) // 2, channels = core.formats[image.format].channels, last_frame = last_frame,
-          labels = handle.scalar(image) ~= "float", ignored = handle.is_depth(image) and (image.resource.desc.clear or { 1 })[1] or -3e38 },
+        bind = {
+          image = image:mip(0):sampled { filter = "nearest" },
+          atlas = atlas,
+          ranges = ranges,
+          corner = corner,
+          extent = image.size,
+          slot = #slots - 1,
+          depth = (image.slices or 0) // 2,
+          channels = core.formats[image.format].channels,
+          last_frame = last_frame,
+          labels = handle.scalar(image) ~= "float",
+          ignored = handle.is_depth(image) and (image.resource.desc.clear or { 1 })[1] or -3e38,
+        },
       })
     end
     local function finish()
-      local picture = filter.declare(build, "@sheet", "inspect", { shader = HERE .. "develop.glsl", size = extent, format = "rgba8", bind = { atlas = atlas, ranges = ranges, cell = cell, columns = columns } })
+      local picture = filter.declare(build, "@sheet", "inspect", {
+        shader = HERE .. "develop.glsl",
+        size = extent,
+        format = "rgba8",
+        bind = { atlas = atlas, ranges = ranges, cell = cell, columns = columns },
+      })
       sheet.picture = pass.add(build, "download", { name = "@thumbnails", from = picture })
       sheet.ranges, sheet.slots = pass.add(build, "download", { name = "@ranges", from = ranges }), slots
     end
@@ -72,7 +95,9 @@ end
 ---@param word integer as shrink.glsl orders floats
 ---@return number?
 local function unordered(word)
-  return word > 0 and string.unpack("f", string.pack("I4", word >= 1 << 31 and word ~ 1 << 31 or ~word & 0xffffffff)) or nil
+  return word > 0
+      and string.unpack("f", string.pack("I4", word >= 1 << 31 and word ~ 1 << 31 or ~word & 0xffffffff))
+    or nil
 end
 
 ---@param plane any
@@ -80,7 +105,8 @@ end
 local function data_url(plane)
   local stem = os.tmpname()
   local written, problem = plane:write(stem .. ".jpg")
-  local encoder <close> = assert(io.popen(("base64 -w 0 %s.jpg 2>/dev/null; rm -f %s %s.jpg"):format(stem, stem, stem)))
+  local encoder <close> =
+    assert(io.popen(("base64 -w 0 %s.jpg 2>/dev/null; rm -f %s %s.jpg"):format(stem, stem, stem)))
   diagnostic.check(written, problem)
   return "data:image/jpeg;base64," .. encoder:read "a"
 end

@@ -46,7 +46,11 @@ local built_in = setmetatable({}, {
   end,
 })
 
-local mesh_options = expect.options { file = expect.path, shape = expect.one_of(suggest.keys(shapes)), optional = expect.boolean }
+local mesh_options = expect.options {
+  file = expect.path,
+  shape = expect.one_of(suggest.keys(shapes)),
+  optional = expect.boolean,
+}
 
 ---@param build weft.Build
 ---@param name string
@@ -55,7 +59,8 @@ local mesh_options = expect.options { file = expect.path, shape = expect.one_of(
 ---@return weft.Mesh?
 function mesh.declare(build, name, owner, options)
   local desc = mesh_options(options, owner)
-  local path = input.source(build, name, owner, { file = desc.file, optional = desc.optional or desc.shape ~= nil })
+  local path =
+    input.source(build, name, owner, { file = desc.file, optional = desc.optional or desc.shape ~= nil })
   if not path and not desc.shape then
     return nil
   elseif path and type(path) ~= "string" then
@@ -63,7 +68,15 @@ function mesh.declare(build, name, owner, options)
   end
   ---@cast path string
   local scene = path and read(path) or built_in[desc.shape]
-  local self = { name = name, triangles = 0, cameras = {}, token = build.token, scene = scene, buffers = {}, images = {} }
+  local self = {
+    name = name,
+    triangles = 0,
+    cameras = {},
+    token = build.token,
+    scene = scene,
+    buffers = {},
+    images = {},
+  }
   self.bounds = { min = { table.unpack(scene.bounds, 1, 3) }, max = { table.unpack(scene.bounds, 4, 6) } }
   self.files = textures.find(build, scene, path, owner)
   for index, camera in ipairs(scene.cameras) do
@@ -73,7 +86,8 @@ function mesh.declare(build, name, owner, options)
     self.triangles = self.triangles + part.count // 3
   end
   for _, stream in ipairs(suggest.keys(scene.streams)) do
-    self.buffers[stream] = resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
+    self.buffers[stream] =
+      resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
   end
   table.insert(build.scenes, scene)
   return setmetatable(self, Mesh)
@@ -89,7 +103,12 @@ mesh.draw_keys = {
   end),
   alpha = expect.list_of(expect.one_of { "opaque", "mask", "blend" }),
   transform = expect.varying(expect.matrix),
-  material = expect.record { base_color = expect.varying(expect.color), emissive = expect.varying(expect.vector), metallic = number, roughness = number },
+  material = expect.record {
+    base_color = expect.varying(expect.color),
+    emissive = expect.varying(expect.vector),
+    metallic = number,
+    roughness = number,
+  },
 }
 
 local ALPHA_MODES = { opaque = 0, mask = 1, blend = 2 }
@@ -134,8 +153,8 @@ function mesh.any_masked(draws)
   return false
 end
 
----Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of them
----stays only if no other does, to bind the shader's names.
+---Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of
+---them stays only if no other does, to bind the shader's names.
 ---@param build weft.Build
 ---@param draws table[]
 ---@param materials boolean whether the shader reads them
@@ -144,13 +163,22 @@ end
 function mesh.expand(build, draws, materials, owner)
   local plain = {}
   for index, draw in ipairs(draws) do
-    local shown = draw.mesh or diagnostic.raise("bad-value", "%s: draws[%d] needs a mesh, as the others have; give it a pass of its own", owner, index)
+    local shown = draw.mesh
+      or diagnostic.raise(
+        "bad-value",
+        "%s: draws[%d] needs a mesh, as the others have; give it a pass of its own",
+        owner,
+        index
+      )
     handle.check_token(build, shown.token, shown)
     for place, part in ipairs(shown.scene.parts) do
       local material = shown.scene.materials[part.material + 1]
       local wanted = wants(draw, material)
       if wanted or not plain[1] and index == #draws and place == #shown.scene.parts then
-        local bind = { weft_model = draw.transform and binds.derive(wmath.multiply, draw.transform, part.model) or part.model }
+        local bind = {
+          weft_model = draw.transform and binds.derive(wmath.multiply, draw.transform, part.model)
+            or part.model,
+        }
         for stream, buffer in pairs(shown.buffers) do
           bind["weft_" .. stream] = stream ~= "indices" and buffer or nil
         end
@@ -158,7 +186,13 @@ function mesh.expand(build, draws, materials, owner)
           bind_material(build, draw, material, bind)
         end
         local vertices = wanted and draw.instances ~= 0 and part.count or 0
-        plain[#plain + 1] = { vertices = vertices, instances = draw.instances, first = part.first, indices = shown.buffers.indices, bind = params.merge(bind, draw.bind) }
+        plain[#plain + 1] = {
+          vertices = vertices,
+          instances = draw.instances,
+          first = part.first,
+          indices = shown.buffers.indices,
+          bind = params.merge(bind, draw.bind),
+        }
       end
     end
   end

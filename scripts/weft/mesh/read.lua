@@ -20,7 +20,7 @@ local wmath = require "weft.math"
 ---@field height? number
 
 ---@class weft.Scene
----@field parts { first: integer, count: integer, material: integer, model: weft.Matrix }[] materials count from 0
+---@field parts { first: integer, count: integer, material: integer, model: weft.Matrix }[] counted from 0
 ---@field materials weft.Material[]
 ---@field cameras weft.Camera[]
 ---@field bounds number[] the least x, y and z, and then the greatest
@@ -70,8 +70,15 @@ local RECORDS = {
   end,
   factors = function(scene, bytes)
     local n = numbers(bytes)
-    scene.materials[#scene.materials].factors = { base_color = { table.unpack(n, 1, 4) }, emissive = { table.unpack(n, 5, 7) },
-      metallic = n[8], roughness = n[9], normal_scale = n[10], occlusion_strength = n[11], alpha_cutoff = n[12] }
+    scene.materials[#scene.materials].factors = {
+      base_color = { table.unpack(n, 1, 4) },
+      emissive = { table.unpack(n, 5, 7) },
+      metallic = n[8],
+      roughness = n[9],
+      normal_scale = n[10],
+      occlusion_strength = n[11],
+      alpha_cutoff = n[12],
+    }
   end,
   picture = function(scene, bytes)
     table.insert(scene.pictures, os.tmpname())
@@ -87,10 +94,14 @@ local RECORDS = {
   pose = function(_, bytes, camera)
     local n = numbers(bytes)
     local function placed(at)
-      return wmath.transform(camera.view, { n[1] + (n[at] or 0), n[2] + (n[at + 1] or 0), n[3] + (n[at + 2] or 0) })
+      return wmath.transform(
+        camera.view,
+        { n[1] + (n[at] or 0), n[2] + (n[at + 1] or 0), n[3] + (n[at + 2] or 0) }
+      )
     end
     local eye, above = placed(10), placed(7)
-    local aimed, view = pcall(wmath.look_at, eye, placed(4), { above[1] - eye[1], above[2] - eye[2], above[3] - eye[3] })
+    local aimed, view =
+      pcall(wmath.look_at, eye, placed(4), { above[1] - eye[1], above[2] - eye[2], above[3] - eye[3] })
     camera.view = aimed and view or wmath.identity()
   end,
   lens = function(_, bytes, camera)
@@ -112,9 +123,15 @@ local function start_reader(path)
   if not readable then
     diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, reason)
   elseif not paths.readable(program) then
-    diagnostic.raise("unsupported", 'this Weft was built without assimp, so it cannot read the model "%s"', path)
+    diagnostic.raise(
+      "unsupported",
+      'this Weft was built without assimp, so it cannot read the model "%s"',
+      path
+    )
   end
-  return assert(io.popen(("exec %s %s 2>/dev/null </dev/null"):format(paths.quoted(program), paths.quoted(path))))
+  return assert(
+    io.popen(("exec %s %s 2>/dev/null </dev/null"):format(paths.quoted(program), paths.quoted(path)))
+  )
 end
 
 ---@param path string
@@ -127,7 +144,12 @@ return function(path)
     local whole, name, bytes, after = pcall(string.unpack, "zs8", output, at)
     if not whole or name == "bad-file" or name == "limit" then
       local reason = whole and bytes:gsub("%c", " ") or "it crashed the reader, or took it over a minute"
-      diagnostic.raise(whole and name or "bad-file", 'cannot read the model "%s" (%s); export it again, as glTF, OBJ or FBX', path, reason)
+      diagnostic.raise(
+        whole and name or "bad-file",
+        'cannot read the model "%s" (%s); export it again, as glTF, OBJ or FBX',
+        path,
+        reason
+      )
     elseif name == "end" then
       return scene
     elseif RECORDS[name] then

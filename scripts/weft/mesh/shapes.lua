@@ -20,11 +20,20 @@ local function tessellate(surfaces, columns, rows, height)
       local u, v = at % (columns + 1) / columns, at // (columns + 1) / rows
       local position, normal, tangent = surface(u, v)
       tangent[4] = 1
-      for name, values in pairs { position = position, normal = normal, tangent = tangent, uv = { u, v }, color = { 1, 1, 1, 1 } } do
+      for name, values in pairs {
+        position = position,
+        normal = normal,
+        tangent = tangent,
+        uv = { u, v },
+        color = { 1, 1, 1, 1 },
+      } do
         table.insert(streams[name], string.pack(("f"):rep(#values), table.unpack(values)))
       end
       local below = count + columns + 1
-      streams.indices[#streams.indices + 1] = u < 1 and v < 1 and string.pack("I4I4I4I4I4I4", count, below, below + 1, count, below + 1, count + 1) or nil
+      streams.indices[#streams.indices + 1] = u < 1
+          and v < 1
+          and string.pack("I4I4I4I4I4I4", count, below, below + 1, count, below + 1, count + 1)
+        or nil
       count = count + 1
     end
   end
@@ -32,7 +41,15 @@ local function tessellate(surfaces, columns, rows, height)
   for name, pieces in pairs(streams) do
     packed[name] = table.concat(pieces)
   end
-  local factors = { base_color = { 1, 1, 1, 1 }, emissive = { 0, 0, 0 }, metallic = 0, roughness = 0.5, normal_scale = 1, occlusion_strength = 1, alpha_cutoff = 0.5 }
+  local factors = {
+    base_color = { 1, 1, 1, 1 },
+    emissive = { 0, 0, 0 },
+    metallic = 0,
+    roughness = 0.5,
+    normal_scale = 1,
+    occlusion_strength = 1,
+    alpha_cutoff = 0.5,
+  }
   return {
     parts = { { first = 0, count = #packed.indices // 4, material = 0, model = wmath.identity() } },
     materials = { { alpha = "opaque", factors = factors, textures = {} } },

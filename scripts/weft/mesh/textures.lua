@@ -53,7 +53,13 @@ function textures.find(build, scene, model, owner)
         if found[name] then
           info.path = path
         else
-          build:warn(problem and problem.code or "missing-file", '%s goes without its texture "%s": %s', owner, name, problem and problem.message or "there is no such file")
+          build:warn(
+            problem and problem.code or "missing-file",
+            '%s goes without its texture "%s": %s',
+            owner,
+            name,
+            problem and problem.message or "there is no such file"
+          )
         end
       end
     end
@@ -67,7 +73,8 @@ end
 ---@param is_colour? boolean
 ---@return weft.Image
 local function declare(build, name, info, is_colour)
-  local desc, image = { name = name, mips = "all" }, nil
+  local desc = { name = name, mips = "all" }
+  local image
   if info.format == "rgba8" then
     desc.size, desc.format = size.new(info.width, info.height), is_colour and "srgba8" or "rgba8"
     image = resources.add_image(build, desc)
@@ -76,7 +83,10 @@ local function declare(build, name, info, is_colour)
     desc.space = not is_colour and color.spaces.raw or nil
     image = input.from_file(build, desc, info.path, "mesh")
   end
-  return image.mips > 1 and blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = true }, "mesh") --[[@as weft.Image]] or image
+  if image.mips > 1 then
+    blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = true }, "mesh")
+  end
+  return image
 end
 
 ---What a material samples for a role, and whether that is a texture of its own and not plain white.
@@ -90,7 +100,11 @@ function textures.image(build, mesh, material, role)
   local texture = material.textures[role]
   local info = texture and mesh.files[texture.file]
   if not info then
-    build.white = build.white or resources.add_image(build, { name = "@white", size = size.new(1, 1), format = "rgba8", data = "\255\255\255\255" })
+    build.white = build.white
+      or resources.add_image(
+        build,
+        { name = "@white", size = size.new(1, 1), format = "rgba8", data = "\255\255\255\255" }
+      )
     return build.white, false
   end
   local name = ("@%s:%s:%s"):format(IS_COLOUR[role] and "colour" or "texture", mesh.name, texture.file)

@@ -27,7 +27,12 @@ function capture.note(driver, count)
     return
   elseif not driver.stateful then
     past[1] = { settings = settings, index = driver.index - 1, count = 1, headroom = driver.headroom }
-  elseif last and last.settings == settings and last.headroom == driver.headroom and last.index + last.count == index then
+  elseif
+    last
+    and last.settings == settings
+    and last.headroom == driver.headroom
+    and last.index + last.count == index
+  then
     last.count = last.count + count
   elseif #past <= MOST_STRETCHES then
     past[#past + 1] = { settings = settings, index = index, count = count, headroom = driver.headroom }

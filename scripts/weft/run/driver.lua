@@ -83,7 +83,10 @@ end
 ---@param muted? boolean
 ---@return weft.Driver
 function Driver.new(graph, settings, muted)
-  local self = setmetatable({ graph = graph, flight = {}, listeners = {}, past = {}, muted = muted, wanted = settings }, Driver)
+  local self = setmetatable(
+    { graph = graph, flight = {}, listeners = {}, past = {}, muted = muted, wanted = settings },
+    Driver
+  )
   self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
   self.headroom, self.orbit = settings.headroom or 1, { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } }
   settings.scale = settings.refresh and policy.first_scale(graph)
@@ -287,7 +290,14 @@ end
 ---@return weft.Frame next
 function Driver:frame()
   local time, delta = self:open():clock()
-  return { index = self.index, number = self:number(), time = time, delta = delta, headroom = self.headroom, orbit = self.orbit }
+  return {
+    index = self.index,
+    number = self:number(),
+    time = time,
+    delta = delta,
+    headroom = self.headroom,
+    orbit = self.orbit,
+  }
 end
 
 function Driver:set_variables()
@@ -351,7 +361,9 @@ function Driver:start(wants)
   end
   for _, save in ipairs(self.build.saves) do
     if wants[save.numbered and "numbered" or "single"] then
-      check(self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path, save.space))
+      check(
+        self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path, save.space)
+      )
     end
   end
   check(self:open():submit(wants, self.headroom))

@@ -168,7 +168,8 @@ end)
 
 local trace_options = expect.options { last = expect.positive }
 
----Writes what has finished so far, or its `last` seconds. Returns false if the ring has lost the start of that.
+---Writes what has finished so far, or its `last` seconds. Returns false if the ring has lost the start of
+---that.
 ---@type fun(self: weft.Run, path: string, options?: { last?: number }): boolean
 Run.save_trace = method("save_trace", false, function(driver, path, given)
   expect.path(path, "its argument", "run:save_trace")

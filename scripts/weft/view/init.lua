@@ -220,9 +220,11 @@ end
 ---@param input table
 ---@param last table the frame before's
 function Viewer:move_orbit(input, last)
-  local orbit, x, y = self.driver.orbit, (input.x - last.x) / self.size.height, (input.y - last.y) / self.size.height
+  local orbit, x, y =
+    self.driver.orbit, (input.x - last.x) / self.size.height, (input.y - last.y) / self.size.height
   local turn, pan = math.pi * input.left * last.left, input.right * last.right
-  orbit.yaw, orbit.pitch, orbit.zoom = orbit.yaw + turn * x, orbit.pitch + turn * y, orbit.zoom * 1.1 ^ input.wheel
+  orbit.yaw, orbit.pitch, orbit.zoom =
+    orbit.yaw + turn * x, orbit.pitch + turn * y, orbit.zoom * 1.1 ^ input.wheel
   orbit.pan = { orbit.pan[1] + pan * x, orbit.pan[2] - pan * y }
 end
 

@@ -36,7 +36,8 @@ vec4 shade(vec2 uv) {
 }
 ]]):format(color.spaces.srgb.encode)
 
--- The picture and the panel meet in sRGB, which goes on above 1. An HDR window then needs them in its own terms.
+-- The picture and the panel meet in sRGB, which goes on above 1. An HDR window then needs them in its own
+-- terms.
 local FOR_HDR = [[
 uniform sampler2D source;
 vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s %s return c; }
@@ -130,8 +131,10 @@ function passes.add(build)
   local picture = keep_picture(build, source)
   local fit = math.min(window.width / picture.size.width, window.height / picture.size.height)
   local encoder = HDR_ENCODERS[build.settings.screen_space]
-  local screen =
-    resources.add_image(build, { name = "@screen", size = window, format = encoder and "rgba16f" or "rgba8", keep = true })
+  local screen = resources.add_image(
+    build,
+    { name = "@screen", size = window, format = encoder and "rgba16f" or "rgba8", keep = true }
+  )
   build.overlay = true
   filter.add(build, {
     name = "@screen",
@@ -148,7 +151,11 @@ function passes.add(build)
   if encoder then
     local shader = inline.generated(FOR_HDR:format(color.decoder(color.spaces.srgb), encoder))
     local hdr = resources.add_image(build, { name = "@hdr", size = window, keep = true })
-    screen = filter.add(build, { name = "@hdr", shader = shader, bind = { source = screen }, to = hdr, channel = "render" }, "view")
+    screen = filter.add(
+      build,
+      { name = "@hdr", shader = shader, bind = { source = screen }, to = hdr, channel = "render" },
+      "view"
+    )
   end
   build.view = {
     screen = screen.resource.id,

@@ -69,9 +69,9 @@ end)
 ---@return function
 function flags.seconds(flag)
   return flags.converter(flag, "a number of seconds above 0", function(text)
-  local seconds = tonumber(text)
-  return seconds and seconds > 0 and seconds < math.huge and seconds
-end)
+    local seconds = tonumber(text)
+    return seconds and seconds > 0 and seconds < math.huge and seconds
+  end)
 end
 
 local to_seed = flags.converter("--shuffle", "a whole number", flags.whole)
@@ -92,7 +92,10 @@ end
 ---@param help string
 ---@return table option
 function flags.configure_file(parser, flag, help)
-  return parser:option(flag, help):argname("FILE"):convert(flags.converter(flag:match "%S+", "a file", flags.path))
+  return parser
+    :option(flag, help)
+    :argname("FILE")
+    :convert(flags.converter(flag:match "%S+", "a file", flags.path))
 end
 
 ---@param parser table
@@ -135,7 +138,10 @@ function flags.configure(parser, count)
       :option("--timeout", "Fail after this long without progress; default 30.")
       :argname("S")
       :convert(flags.seconds "--timeout"),
-    parser:option("--headroom", "The display's peak over its SDR white; default 1."):argname("X"):convert(flags.converter("--headroom", "a number", tonumber)),
+    parser
+      :option("--headroom", "The display's peak over its SDR white; default 1.")
+      :argname("X")
+      :convert(flags.converter("--headroom", "a number", tonumber)),
     parser:flag("--serial", "One queue, written order, full barriers and no aliasing."),
     parser
       :option("--shuffle", "Interleave the channels in a random legal order.")
@@ -185,7 +191,7 @@ end
 ---@return weft.Options
 function flags.options(args, graph)
   local options = { params = {}, inputs = {} }
-  for _, key in ipairs { "size", "thermal", "headroom", "device", "timeout", "serial", "shuffle", "validate" } do
+  for key in ("size thermal headroom device timeout serial shuffle validate"):gmatch "%S+" do
     options[key] = args[key]
   end
   for _, pair in ipairs(args.set) do

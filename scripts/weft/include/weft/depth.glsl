@@ -8,7 +8,8 @@ vec3 place_at(mat4 unproject, vec2 uv, float depth) {
 
 vec3 place_of(sampler2D depth, mat4 unproject, ivec2 pixel) {
   ivec2 extent = textureSize(depth, 0);
-  return place_at(unproject, (vec2(pixel) + 0.5) / vec2(extent), texelFetch(depth, clamp(pixel, ivec2(0), extent - 1), 0).r);
+  return place_at(unproject, (vec2(pixel) + 0.5) / vec2(extent),
+                  texelFetch(depth, clamp(pixel, ivec2(0), extent - 1), 0).r);
 }
 
 // The surface's step from one pixel to the next, taken on the side where depth goes on straight.
@@ -24,5 +25,6 @@ vec3 surface_step(sampler2D depth, mat4 unproject, ivec2 pixel, ivec2 axis) {
 }
 
 vec3 normal_of(sampler2D depth, mat4 unproject, ivec2 pixel) {
-  return normalize(cross(surface_step(depth, unproject, pixel, ivec2(0, 1)), surface_step(depth, unproject, pixel, ivec2(1, 0))));
+  return normalize(cross(surface_step(depth, unproject, pixel, ivec2(0, 1)),
+                         surface_step(depth, unproject, pixel, ivec2(1, 0))));
 }

@@ -10,7 +10,8 @@ struct Surface {
 
 // Up is at the top, and -z in the middle.
 vec2 latitude_longitude(vec3 direction) {
-  return vec2(0.5 + atan(direction.x, -direction.z + 1e-9) / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI);
+  return vec2(0.5 + atan(direction.x, -direction.z + 1e-9) / (2.0 * PI),
+              acos(clamp(direction.y, -1.0, 1.0)) / PI);
 }
 
 float ggx_density(float cosine, float roughness) {
@@ -35,14 +36,18 @@ vec3 ggx_facet(int index, int count, float roughness) {
 vec3 direct_light(Surface s, vec3 eye, vec3 light) {
   vec3 facet = normalize(eye + light);
   float lit = max(dot(s.normal, light), 0.0), seen = max(dot(s.normal, eye), 1e-3);
-  vec3 fresnel = mix(mix(vec3(0.04), s.color, s.metallic), vec3(1), pow(max(1.0 - dot(eye, facet), 0.0), 5.0));
-  float shine = ggx_density(max(dot(s.normal, facet), 0.0), s.roughness) * ggx_visibility(seen, lit, s.roughness);
+  vec3 fresnel =
+      mix(mix(vec3(0.04), s.color, s.metallic), vec3(1), pow(max(1.0 - dot(eye, facet), 0.0), 5.0));
+  float shine =
+      ggx_density(max(dot(s.normal, facet), 0.0), s.roughness) * ggx_visibility(seen, lit, s.roughness);
   return lit * (fresnel * shine + (1.0 - fresnel) * (1.0 - s.metallic) * s.color / PI);
 }
 
 vec3 environment_light(Surface s, vec3 eye, samplerCube specular, samplerCube diffuse, sampler2D response) {
   vec2 shares = textureLod(response, vec2(abs(dot(s.normal, eye)), s.roughness), 0.0).rg;
   vec3 mirrored = mix(vec3(0.04), s.color, s.metallic) * shares.x + shares.y;
-  return mirrored * textureLod(specular, reflect(-eye, s.normal), s.roughness * float(textureQueryLevels(specular) - 1)).rgb +
+  return mirrored * textureLod(specular, reflect(-eye, s.normal),
+                               s.roughness * float(textureQueryLevels(specular) - 1))
+                        .rgb +
          (1.0 - mirrored) * (1.0 - s.metallic) * s.color * textureLod(diffuse, s.normal, 0.0).rgb;
 }

@@ -1,0 +1,88 @@
+-- Recording 50,000 draws on 1 to 16 cores, and fx.blur beside libplacebo's.
+--
+--     lua5.4 tools/bench/scenes.lua record|blur
+local fx = require "weft.fx"
+local json = require "dkjson"
+local race = require "tools.bench.race"
+local weft = require "weft"
+
+local benchmarks = {}
+
+local function number_from(command)
+  local pipe <close> = assert(io.popen(command))
+  return assert(pipe:read "n", command)
+end
+
+local draws = weft.graph {
+  size = { 512, 512 },
+  params = { count = 50000 },
+  build = function(g, p)
+    local color, list = g:image "color", {}
+    for index = 1, p.count do
+      list[index] = { vertices = 3, bind = { place = { 2 * math.random() - 1, 2 * math.random() - 1 } } }
+    end
+    g:render("many", {
+      vertex = weft.glsl [[
+        uniform vec2 place;
+        void main() { gl_Position = vec4(place + 0.01 * vec2(gl_VertexID % 2, gl_VertexID / 2), 0, 1); }
+      ]],
+      fragment = weft.glsl "out vec4 color; void main() { color = vec4(1); }",
+      color = color,
+      draws = list,
+    })
+    g:output("color", color)
+  end,
+}
+
+-- The median of the trace's "record" spans, over rebuilds.
+function benchmarks.record_once()
+  local run <close> = weft.run(draws, { trace = true, frames_in_flight = 1 })
+  local path, times = os.tmpname(), {}
+  for round = 1, 3 do
+    run:set("count", 50000 + round)
+    run:step()
+  end
+  run:save_trace(path)
+  for _, event in ipairs(json.decode(assert(io.open(path)):read "a").traceEvents) do
+    times[#times + 1] = event.name == "record" and event.dur and event.dur / 1000 or nil
+  end
+  os.remove(path)
+  table.sort(times)
+  print(times[(#times + 1) // 2])
+end
+
+function benchmarks.record()
+  local alone
+  for _, cores in ipairs { 1, 2, 4, 8, 16 } do
+    if cores <= number_from "nproc" then
+      local ms = number_from(("taskset -c 0-%d lua5.4 %s record_once"):format(cores - 1, arg[0]))
+      alone = alone or ms
+      print(("%2d cores: %.2f ms, %.2f times as fast"):format(cores, ms, alone / ms))
+    end
+  end
+end
+
+local blur = weft.graph {
+  size = { 3840, 2160 },
+  params = { sigma = 4 },
+  build = function(g, p)
+    local shader = weft.glsl [[
+      vec4 shade(vec2 uv) { return 0.5 + 1.5 * fract(sin(dot(uv, vec2(371, 917)) + vec4(1, 2, 3, 4)) * 43758.5); }
+    ]]
+    local blurred = fx.blur(g, g:filter("noise", { shader = shader, once = true }), { sigma = p.sigma })
+    local corner = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv); }"
+    g:output("color", g:filter("corner", { shader = corner, bind = { s = blurred }, size = { 1, 1 } }))
+  end,
+}
+
+function benchmarks.blur()
+  for _, sigma in ipairs { 1, 4, 12 } do
+    local theirs = number_from(("weft-bench-blur %g %d"):format(sigma, os.getenv "FRAMES" or 300))
+    local ours = race(blur, { { params = { sigma = sigma } } })
+    print(
+      ("sigma %2d: libplacebo %.3f ms, Weft %.3f ms, ratio %.2f"):format(sigma, theirs, ours, ours / theirs)
+    )
+  end
+end
+
+assert(benchmarks[arg[1]], "say record or blur")()
