@@ -54,15 +54,11 @@ end
 
 function Browser:visit(path)
   self:requests()
-  self:ask(
-    "POST",
-    "/url",
-    {
-      url = "file://" .. path:gsub("[^%w/.]", function(byte)
-        return ("%%%02x"):format(byte:byte())
-      end),
-    }
-  )
+  self:ask("POST", "/url", {
+    url = "file://" .. path:gsub("[^%w/.]", function(byte)
+      return ("%%%02x"):format(byte:byte())
+    end),
+  })
 end
 
 function Browser:evaluate(expression)

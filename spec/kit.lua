@@ -22,6 +22,10 @@ kit.thorough = os.getenv "WEFT_THOROUGH" == "1"
 local samples = os.getenv "WEFT_SAMPLES" or lfs.currentdir() .. "/../shared/samples"
 kit.samples = lfs.attributes(samples .. "/expected.json") and samples or nil
 
+-- An FFmpeg with libplacebo 7, which tools/test installs.
+kit.ffmpeg = lfs.attributes ".tools/ffmpeg/bin/ffmpeg" and lfs.currentdir() .. "/.tools/ffmpeg/bin/ffmpeg"
+  or nil
+
 function kit.here()
   return debug.getinfo(2, "l").currentline
 end

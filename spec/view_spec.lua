@@ -180,6 +180,29 @@ describe("weft view", function()
     quit()
   end)
 
+  it("gives a Shadertoy shader the mouse and the keys, and shows its values as they are", function()
+    local code = "void mainImage(out vec4 O, vec2 U) { O = vec4(texelFetch(iChannel0, ivec2(83, 2), 0).r, 0.2, "
+      .. "iMouse.z < -300. && iMouse.y < 100., 1); }"
+    folder:write(
+      "toy.json",
+      json.encode {
+        renderpass = { { type = "image", code = code, inputs = { { type = "keyboard", channel = 0 } } } },
+      }
+    )
+    local build = 'g:output("color", require "weft.import"(g, "toy.json"), { space = "raw" })'
+    folder:write(
+      "graph.lua",
+      ('return require("weft").graph { size = { 480, 270 }, build = function(g) %s end }'):format(build)
+    )
+    shows "003300"
+    xdotool "key s"
+    shows "ff3300"
+    click(400, 200)
+    shows "ff33ff"
+    assert.is_nil(text("errors"):find "Wrote")
+    quit()
+  end)
+
   it("pauses, steps, resets the time and saves a picture", function()
     local function settled()
       local before

@@ -73,6 +73,7 @@ static int window_open(lua_State *L) {
   glfwSetKeyCallback(state.window, on_key);
   glfwSetScrollCallback(state.window, on_scroll);
   glfwSetInputMode(state.window, GLFW_STICKY_MOUSE_BUTTONS, GLFW_TRUE);
+  glfwSetInputMode(state.window, GLFW_STICKY_KEYS, GLFW_TRUE);
   lua_newtable(L);
   lua_pushlightuserdata(L, glfwGetX11Display());
   lua_setfield(L, -2, "x11_display");
@@ -81,7 +82,26 @@ static int window_open(lua_State *L) {
   return 1;
 }
 
-/* poll() returns { width, height, x, y, left, right, wheel, closed }, with the keys pressed as its list. */
+/* By a browser's key codes, which for letters, digits and the space are GLFW's too. */
+static void push_held_keys(lua_State *L) {
+  static const int codes[GLFW_KEY_LAST + 1] = {
+      [GLFW_KEY_BACKSPACE] = 8,      [GLFW_KEY_TAB] = 9,          [GLFW_KEY_ENTER] = 13,
+      [GLFW_KEY_LEFT_SHIFT] = 16,    [GLFW_KEY_RIGHT_SHIFT] = 16, [GLFW_KEY_LEFT_CONTROL] = 17,
+      [GLFW_KEY_RIGHT_CONTROL] = 17, [GLFW_KEY_LEFT_ALT] = 18,    [GLFW_KEY_PAGE_UP] = 33,
+      [GLFW_KEY_PAGE_DOWN] = 34,     [GLFW_KEY_LEFT] = 37,        [GLFW_KEY_UP] = 38,
+      [GLFW_KEY_RIGHT] = 39,         [GLFW_KEY_DOWN] = 40};
+  lua_newtable(L);
+  for (int key = GLFW_KEY_SPACE; key <= GLFW_KEY_LAST; key++) {
+    int code = key == ' ' || (key >= '0' && key <= '9') || (key >= 'A' && key <= 'Z') ? key : codes[key];
+    if (code && glfwGetKey(state.window, key) == GLFW_PRESS) {
+      lua_pushboolean(L, 1);
+      lua_rawseti(L, -2, code);
+    }
+  }
+}
+
+/* poll() returns { width, height, x, y, left, right, wheel, held, closed }, with the keys pressed as its
+ * list. */
 static int window_poll(lua_State *L) {
   int width, height;
   double x, y;
@@ -103,6 +123,8 @@ static int window_poll(lua_State *L) {
   set_number(L, "left", glfwGetMouseButton(state.window, GLFW_MOUSE_BUTTON_LEFT));
   set_number(L, "right", glfwGetMouseButton(state.window, GLFW_MOUSE_BUTTON_RIGHT));
   set_number(L, "wheel", state.wheel);
+  push_held_keys(L);
+  lua_setfield(L, -2, "held");
   lua_pushboolean(L, glfwWindowShouldClose(state.window));
   lua_setfield(L, -2, "closed");
   return 1;

@@ -21,10 +21,23 @@ local owners = setmetatable({ ["=[C]"] = "c" }, {
   end,
 })
 
+---@type table<string, weft.Origin[]>
+local translated = {}
+
+---Says where each line of a generated chunk came from.
+---@param source string the chunk's name
+---@param origins weft.Origin[]
+function caller.translate(source, origins)
+  translated[source] = origins
+end
+
 ---@param frame debuginfo
 ---@return weft.Origin
 local function place(frame)
   local source = frame.source
+  if translated[source] then
+    return translated[source][frame.currentline] or translated[source][1]
+  end
   return { file = source:byte() == 64 and source:sub(2) or frame.short_src, line = frame.currentline }
 end
 

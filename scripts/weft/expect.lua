@@ -29,8 +29,16 @@ end
 ---@param owner string
 ---@param wanted string
 ---@param code? string
+---@return any never
 function expect.fail(value, key, owner, wanted, code)
-  diagnostic.raise(code or "bad-value", "%s: %s must be %s, not %s", owner, key, wanted, expect.show(value))
+  return diagnostic.raise(
+    code or "bad-value",
+    "%s: %s must be %s, not %s",
+    owner,
+    key,
+    wanted,
+    expect.show(value)
+  )
 end
 
 ---@param wanted string

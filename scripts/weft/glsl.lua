@@ -13,6 +13,7 @@ local wrappers = require "weft.glsl.wrappers"
 ---@field text? string
 ---@field file? string
 ---@field line? integer
+---@field includes? table<string, weft.glsl.Source> texts that stand for files of these names
 
 ---@class weft.glsl.Context
 ---@field includes? table keeps what has been read and parsed; a new table reads the files afresh

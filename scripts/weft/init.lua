@@ -11,8 +11,8 @@ weft.graph = anchor(require("weft.graph").new)
 ---@type fun(text: string): weft.Source
 weft.glsl = anchor(require("weft.inline").new)
 
----Runs a script that returns a graph: a file, or a folder with graph.lua.
----@type fun(path: string, options?: { timeout?: number }): weft.Graph
+---Runs a script that returns a graph, or a folder's graph.lua; or imports a shader, or a list of mpv hooks.
+---@type fun(path: string|string[], options?: { timeout?: number }): weft.Graph
 weft.load = anchor(require("weft.loader").load)
 
 ---Every problem that can be found with no GPU, in every thermal state: errors first.

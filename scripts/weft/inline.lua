@@ -87,6 +87,12 @@ function inline.generated(text)
   return source
 end
 
+---@param source weft.glsl.Source with its text and place
+---@return weft.Source
+function inline.placed(source)
+  return setmetatable(source, Source) --[[@as weft.Source]]
+end
+
 ---@param value any
 ---@return boolean
 function inline.is(value)

@@ -93,12 +93,9 @@ end
 
 local load_options = expect.options { timeout = expect.positive }
 
----@param path string
----@param options? { timeout?: number }
----@return weft.Graph
-function loader.load(path, options)
-  local timeout = load_options(options, "weft.load").timeout
-  local file = script_of(paths.find(expect.path(path, "its argument", "weft.load"), function(candidate)
+---@type weft.Check
+local function check_file(path, key, owner)
+  local file = script_of(paths.find(expect.path(path, key, owner), function(candidate)
     return paths.readable(script_of(candidate))
   end))
   sources.note(file)
@@ -106,7 +103,22 @@ function loader.load(path, options)
   if not readable then
     diagnostic.raise("missing-file", 'cannot read the graph "%s": %s', file, reason)
   end
+  return file
+end
+
+loader.check_files = expect.list_of(check_file)
+
+---@param path string|string[] a script, a shader to import, or a chain of mpv hooks
+---@param options? { timeout?: number }
+---@return weft.Graph
+function loader.load(path, options)
+  local timeout = load_options(options, "weft.load").timeout
+  local files = loader.check_files(path, "its argument", "weft.load")
+  local file = files[1] or expect.fail(path, "its argument", "weft.load", "a path")
   inline.forget()
+  if files[2] or not file:lower():find "%.lua$" then
+    return (require "weft.import.translate"(files):run())
+  end
   local result = deadline.call(timeout, compile(file, new_environment(paths.folder(file))))
   if not graph.is(result) then
     local message = "the script must end with `return weft.graph { ... }`, but it returned %s"

@@ -67,7 +67,7 @@ local blur = weft.graph {
   params = { sigma = 4 },
   build = function(g, p)
     local shader = weft.glsl [[
-      vec4 shade(vec2 uv) { return 0.5 + 1.5 * fract(sin(dot(uv, vec2(371, 917)) + vec4(1, 2, 3, 4)) * 43758.5); }
+      vec4 shade(vec2 uv) { return 1.0 + fract(sin(dot(uv, vec2(371, 917)) + vec4(1, 2, 3, 4)) * 43758.5); }
     ]]
     local blurred = fx.blur(g, g:filter("noise", { shader = shader, once = true }), { sigma = p.sigma })
     local corner = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv); }"

@@ -26,6 +26,8 @@ return weft.graph {
 ]]
 
 local path, benchmarks = os.tmpname(), {}
+os.remove(path)
+path = path .. ".lua"
 
 function benchmarks.trace()
   local rounds, frames = 9, tonumber(arg[2]) or 100

@@ -15,7 +15,7 @@ function check.configure(parser)
   parser:flag("--all", "Also try each boolean and choice parameter in turn.")
   parser:flag("--strict", "Fail on warnings too.")
   parser:flag("--json", "Print the diagnostics as JSON.")
-  flags.configure(parser, "+")
+  flags.configure(parser)
 end
 
 ---The type of a --set value is the parameter's, which only a graph that loads can tell.

@@ -27,6 +27,7 @@ local COMMANDS = {
   { "inspect", "Write a page that shows a frame's graph, pictures, times and memory." },
   { "test", "Run Busted specs." },
   { "new", "Start a graph in a new folder." },
+  { "import", "Write an ISF, Shadertoy or mpv shader as a graph that you can edit." },
   { "devices", "List the GPUs." },
   { "env", "Print LUA_PATH and LUA_CPATH as shell exports." },
 }

@@ -1,7 +1,6 @@
 -- `weft new`: a folder to start a graph from.
 
-local core = require "weft.core"
-local failure = require "weft.cli.shared.failure"
+local folder = require "weft.cli.shared.folder"
 local json = require "weft.cli.shared.json"
 local paths = require "weft.paths"
 
@@ -29,31 +28,14 @@ function new.main(args, home)
     ["workspace.library"] = { home.path:match "^(.-)/%?" },
     ["workspace.checkThirdParty"] = false,
   }
-  local files = {
-    { "graph.lua", template "graph.lua.in" },
-    { "rings.glsl", template "rings.glsl" },
-    { "graph_spec.lua", template "graph_spec.lua.in" },
-    { ".busted", 'return { _all = { lua = "lua5.4", ROOT = { "." } } }\n' },
-    { ".luarc.json", json.encode(editor) },
-  }
-  local folder = args.folder:gsub("/+$", "")
-  if args.folder == "" then
-    failure.usage "the folder needs a name"
-  end
-  for _, file in ipairs(files) do
-    local existing <close> = io.open(folder .. "/" .. file[1])
-    if existing then
-      failure.raise("bad-value", '"%s/%s" exists already; choose another name', folder, file[1])
-    end
-  end
-  for _, file in ipairs(files) do
-    local written, problem = core.write(folder .. "/" .. file[1], file[2])
-    if not written then
-      error(problem)
-    end
-  end
-  local word = folder:find "[^%w_./-]" and "'" .. folder:gsub("'", [['\'']]) .. "'" or folder
-  print(("Made %s. Next:\n  weft run %s --out picture.png\n  weft test %s"):format(folder, word, word))
+  local word = folder.write(args.folder, {
+    ["graph.lua"] = template "graph.lua.in",
+    ["rings.glsl"] = template "rings.glsl",
+    ["graph_spec.lua"] = template "graph_spec.lua.in",
+    [".busted"] = 'return { _all = { lua = "lua5.4", ROOT = { "." } } }\n',
+    [".luarc.json"] = json.encode(editor),
+  })
+  print(("Made %s. Next:\n  weft run %s --out picture.png\n  weft test %s"):format(args.folder, word, word))
 end
 
 return new

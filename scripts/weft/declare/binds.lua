@@ -12,6 +12,9 @@ local binds = {}
 ---@field time number seconds
 ---@field delta number seconds
 ---@field headroom number the display's peak over its SDR white
+---@field date? number seconds since 1970
+---@field mouse? number[] as weft_mouse
+---@field keys? table<integer, true> those held in the viewer, by a browser's key codes
 ---@field orbit? { yaw: number, pitch: number, zoom: number, pan: number[] } the viewer's camera
 
 ---A resource, a number, a boolean, a list, a table of a struct's members, or a function of the frame.

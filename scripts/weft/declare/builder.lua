@@ -33,6 +33,7 @@ local builder = {}
 ---@field render fun(g: weft.Builder, name: string, options: weft.RenderOptions)
 ---@field blit fun(g: weft.Builder, name: string, options: weft.BlitOptions): weft.Resource
 ---@field readback fun(g: weft.Builder, name: string, from: weft.Resource, fn: function, options?: weft.Pass)
+---@field warn fun(g: weft.Builder, code: string, message: string)
 ---@field group fun(g: weft.Builder, name: string, fn: fun(g: weft.Builder): ...): ...
 local methods = {}
 
@@ -110,6 +111,14 @@ methods.group = core.anchor(function(g, name, fn)
     end,
   })
   return fn(g)
+end)
+
+local check_code = expect.one_of(core.names.code)
+
+methods.warn = core.anchor(function(g, code, message)
+  local build = build_of(g, "warn")
+  build.origin = caller.user(3)
+  build:warn(check_code(code, "the code", "g:warn"), "%s", expect.string(message, "the message", "g:warn"))
 end)
 
 function Builder.__index(g, key)

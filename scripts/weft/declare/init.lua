@@ -33,6 +33,7 @@ local declare = {}
 ---@field warnings weft.Diagnostic[]
 ---@field captures table<string, integer> their passes
 ---@field first_image? weft.Resource the first output that is one
+---@field encoded? boolean that output is raw, so the graph is taken to hold sRGB's values and not light
 ---@field overlay? boolean whether the passes now declared run in held frames
 ---@field view? weft.ViewPasses
 ---@field watcher weft.Watcher nil, like the next, unless the build is watched

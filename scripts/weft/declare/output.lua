@@ -147,7 +147,10 @@ function output.declare(build, name, owner, from, options)
       owner
     )
   end
-  desc.from, build.first_image = from, build.first_image or handle.kind(from) == "image" and from or nil
+  if not build.first_image and handle.kind(from) == "image" then
+    build.first_image, build.encoded = from, desc.space == color.spaces.raw
+  end
+  desc.from = from
   desc.pass = pass.add(build, "download", { name = "@output:" .. name, kind = "output", from = from })
   build.outputs[name] = { pass = desc.pass, size = rawget(from, "size") }
   local named = build.settings.outputs[name]

@@ -100,7 +100,11 @@ function shaders.expanded(build, source)
     return nil
   end
   local expanded = build.shaders.units[source] or lasting[source] or expand(build, source)
-  if not build.shaders.units[source] and type(source) == "table" and not source.text:find "include" then
+  if
+    not build.shaders.units[source]
+    and type(source) == "table"
+    and (source.includes or not source.text:find "include")
+  then
     lasting[source] = expanded
   end
   build.shaders.units[source] = expanded

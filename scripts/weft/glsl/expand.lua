@@ -15,6 +15,7 @@ local place = require "weft.glsl.place"
 ---@field uniforms { node: weft.glsl.Node, piece: integer, sure: boolean }[] its loose uniforms
 ---@field extensions string[]
 ---@field version integer?
+---@field webgl boolean? it has `#pragma webgl`
 ---@field shade weft.glsl.Node?
 ---@field conditions weft.glsl.Conditions as they stand at its end
 ---@field tested table<string, boolean> the macros on which all this depends
@@ -86,7 +87,13 @@ function DIRECTIVES.include(walk, node)
   if not name then
     place.fail(node, "shader", 'write this as #include "file.glsl"')
   end
-  local file, reason = files.find(name, node.file, walk.unit.context.search or {}, walk.cache)
+  local supplied = (walk.unit.source.includes or {})[name]
+  local file, reason
+  if supplied then
+    file = files.inline(supplied, walk.cache)
+  else
+    file, reason = files.find(name, node.file, walk.unit.context.search or {}, walk.cache)
+  end
   if not file then
     return report_missing(walk, node, name, reason)
   end
@@ -117,7 +124,9 @@ function DIRECTIVES.extension(walk, node)
 end
 
 function DIRECTIVES.pragma(walk, node)
-  emit(walk, node.rest:find "^%s*once%s*$" and "" or node.text)
+  local word = node.rest:match "^%s*(%a+)%s*$"
+  walk.unit.webgl = walk.unit.webgl or word == "webgl"
+  emit(walk, (word == "once" or word == "webgl") and "" or node.text)
 end
 
 -- Diagnostics name the lines that an editor shows.

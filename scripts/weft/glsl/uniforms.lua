@@ -2,6 +2,7 @@
 
 local expression = require "weft.glsl.expression"
 local place = require "weft.glsl.place"
+local webgl = require "weft.glsl.webgl"
 
 local uniforms = {}
 
@@ -31,6 +32,7 @@ local ANY_FORMAT = { [""] = "r32f", i = "r32i", u = "r32ui" }
 ---@field partly_bound table<string, boolean>
 ---@field values table<string, string> each name's first initialiser, in any stage
 ---@field defaults table<string, number[]>
+---@field declared table<string, boolean> so far in this stage
 
 ---Adds "lights" for "lights[0].color", since the whole variable is declared at once.
 ---@generic T
@@ -102,8 +104,15 @@ local function declare(unit, node, declarator, bindings)
   local name = declarator.name
   local value = declarator.value or bindings.values[name]
   local array = declarator.array .. node.type_array
-  if BUILT_IN_TYPES[name] then
+  if BUILT_IN_TYPES[name] or unit.webgl and bindings.declared[name] then
     return ""
+  elseif
+    unit.webgl
+    and not value
+    and not node.type:find "sampler"
+    and not bindings.bound[webgl.name(name)]
+  then
+    return ("%s %s%s;"):format(node.type, name, array)
   elseif value and not bindings.bound[name] and not bindings.partly_bound[name] then
     return ("%s %s%s =%s;"):format(node.type, name, array, value)
   elseif declarator.value and not bindings.bound[name] then
@@ -123,6 +132,7 @@ local function rewrite(unit, node, bindings)
   local parts = {}
   for i, declarator in ipairs(node.declarators) do
     parts[i] = declare(unit, node, declarator, bindings)
+    bindings.declared[declarator.name] = true
     if node.last_line > node.line then
       parts[i] = place.directive(node.file, declarator.line) .. parts[i]
     end
@@ -164,6 +174,7 @@ function uniforms.rewriter(request, units)
     bound = with_roots(request.bound),
     partly_bound = with_roots(request.partly_bound),
     values = {},
+    declared = {},
     defaults = {},
   }
   for _, unit in ipairs(units) do
@@ -171,6 +182,7 @@ function uniforms.rewriter(request, units)
   end
   local function text_of(unit)
     local pieces = table.move(unit.pieces, 1, #unit.pieces, 1, {})
+    bindings.declared = {}
     for _, uniform in ipairs(unit.uniforms) do
       pieces[uniform.piece] = rewrite(unit, uniform.node, bindings)
     end

@@ -4,6 +4,7 @@ local legacy = require "weft.glsl.legacy"
 local meshes = require "weft.glsl.meshes"
 local place = require "weft.glsl.place"
 local uniforms = require "weft.glsl.uniforms"
+local webgl = require "weft.glsl.webgl"
 
 ---@class weft.glsl.Wrapper
 ---@field stage "compute"|"vertex"|"fragment"
@@ -215,7 +216,7 @@ function wrappers.assemble(wrapper, macros, text_of)
   if not unit then
     return "#version 460\n" .. wrapper.before
   end
-  local text = text_of(unit)
+  local text = unit.webgl and webgl.adapt(text_of(unit)) or text_of(unit)
   -- With an #error in it, the compiler has the better message.
   if not mentions(text, wrapper.entry) and not text:find("#error", 1, true) then
     place.fail(
@@ -232,11 +233,11 @@ function wrappers.assemble(wrapper, macros, text_of)
   local unclosed = wrapper.after and not unit.hidden_braces and text:gsub("%b{}", ""):find("{", 1, true)
   return table.concat {
     "#version 460\n",
-    table.concat(unit.extensions),
+    unit.webgl and "#extension GL_EXT_null_initializer : enable\n" or table.concat(unit.extensions),
     start,
     uniforms.BUILT_IN,
     wrapper.before or "",
-    legacy(unit.version, wrapper.stage, text),
+    legacy(unit.webgl and 300 or unit.version, wrapper.stage, text),
     start,
     macros,
     text,

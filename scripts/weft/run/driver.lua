@@ -33,7 +33,11 @@ local check = diagnostic.check
 ---@field stateful? boolean whether any build so far has carried state between frames
 ---@field muted? boolean calls no handlers
 ---@field headroom number
----@field orbit table
+---@field orbit table this and the next two are the viewer's to set
+---@field mouse number[]
+---@field keys table<integer, true>
+---@field reads_keys? boolean whether a bound function has asked for them
+---@field epoch number `frame.date` at time 0
 ---@field compiles integer
 ---@field rebuilds integer
 local Driver = {}
@@ -77,6 +81,15 @@ function Driver:load(build)
   self.stateful = self.stateful or self:open():stateful()
 end
 
+---An offline run starts at midnight, so that it can be repeated.
+---@param settings weft.Settings
+---@return number
+local function epoch(settings)
+  local today = os.date "*t" --[[@as osdate]]
+  today.hour, today.min, today.sec = 0, 0, 0
+  return settings.refresh and os.time() or tonumber(os.getenv "SOURCE_DATE_EPOCH" or "") or os.time(today)
+end
+
 ---The graph is checked before a device is asked for, so that its mistakes show on any machine.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
@@ -89,6 +102,7 @@ function Driver.new(graph, settings, muted)
   )
   self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
   self.headroom, self.orbit = settings.headroom or 1, { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } }
+  self.mouse, self.keys, self.epoch = { 0, 0, 0, 0 }, {}, epoch(settings)
   settings.scale = settings.refresh and policy.first_scale(graph)
   local build <close> = self:declare(settings)
   self.device, self.priorities = devices.open(settings, graph.priorities), graph.priorities
@@ -290,14 +304,15 @@ end
 ---@return weft.Frame next
 function Driver:frame()
   local time, delta = self:open():clock()
-  return {
-    index = self.index,
-    number = self:number(),
-    time = time,
-    delta = delta,
-    headroom = self.headroom,
-    orbit = self.orbit,
-  }
+  local frame =
+    { index = self.index, number = self:number(), time = time, delta = delta, date = self.epoch + time }
+  frame.headroom, frame.orbit, frame.mouse = self.headroom, self.orbit, self.mouse
+  return setmetatable(frame, {
+    __index = function(_, key)
+      self.reads_keys = self.reads_keys or key == "keys"
+      return key == "keys" and self.keys or nil
+    end,
+  })
 end
 
 function Driver:set_variables()

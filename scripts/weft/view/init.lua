@@ -17,20 +17,19 @@ local window = require "weft.window"
 
 local view = {}
 
-local PLOTTED = 120
+local PLOTTED, CONTROL = 120, 17
 
 -- No display says how bright it is, so an HDR one is taken to reach 1,000 nits.
 local HDR_HEADROOM = 1000 / 203
 
 ---@class weft.Viewer
----@field path string
+---@field path string[]
 ---@field run weft.Run
 ---@field driver weft.Driver
 ---@field report fun(news: string|weft.Diagnostic)
 ---@field size weft.Size of the window
 ---@field times number[] the latest frames', in milliseconds
 ---@field presented? weft.Presented
----@field mouse number[]
 ---@field last_input? table
 ---@field problem? string
 ---@field paused? boolean
@@ -95,14 +94,14 @@ local function start(self, graph, settings)
   warm_compiler(graph)
 end
 
----@param path string
+---@param path string[]
 ---@param options_for fun(graph: weft.Graph): weft.Options
 ---@param report fun(news: string|weft.Diagnostic)
 ---@return weft.Viewer
 function view.open(path, options_for, report)
   sources.stamps = {}
   local graph = loader.load(path)
-  local self = setmetatable({ path = path, report = report, times = {}, mouse = { 0, 0, 0, 0 } }, Viewer)
+  local self = setmetatable({ path = path, report = report, times = {} }, Viewer)
   local ok, problem = pcall(start, self, graph, options.check(graph, options_for(graph), "weft view"))
   if not ok then
     self:__close()
@@ -143,7 +142,9 @@ end
 function Viewer:screenshot()
   local path = self:new_path "png"
   self.driver:finish()
-  pixels.wrap((diagnostic.check(self.driver:open():output(self.driver.shown.view.picture)))):save(path)
+  local shown = self.driver.shown --[[@as weft.Build]]
+  local picture = pixels.wrap((diagnostic.check(self.driver:open():output(shown.view.picture))))
+  picture:save(path, { space = shown.encoded and "raw" or nil })
   self.report("Wrote " .. path)
 end
 
@@ -192,8 +193,9 @@ end
 
 ---@param input table from weft.window
 function Viewer:take_input(input)
+  self.driver.keys = input.held
   for _, key in ipairs(input) do
-    if KEYS[key] then
+    if KEYS[key] and (not self.driver.reads_keys or input.held[CONTROL] or key == "escape") then
       KEYS[key](self)
     end
   end
@@ -233,7 +235,7 @@ function Viewer:submit(triangles)
   local driver, shooting, holding = self.driver, self.shooting, self.paused and not self.stepping
   self.shooting, self.stepping = false, false
   diagnostic.check(driver:open():write(driver.build.view.panel, triangles))
-  driver:start { outputs = shooting, hold = holding, mouse = self.mouse, screen = driver.build.view.screen }
+  driver:start { outputs = shooting, hold = holding, mouse = driver.mouse, screen = driver.build.view.screen }
   if shooting then
     self:screenshot()
   end
@@ -249,7 +251,7 @@ function Viewer:frame()
   self:take_input(input)
   local triangles, captured = panel(self, input)
   if not captured then
-    self.mouse = self:mouse_in_picture(input)
+    driver.mouse = self:mouse_in_picture(input)
     self:move_orbit(input, self.last_input or input)
   end
   self.last_input = input

@@ -24,14 +24,14 @@ local passes = { PANEL_BYTES = 16 + 36 * 24000 }
 local FIT = ([[
 uniform sampler2D picture;
 uniform float fit;
-uniform bool grey;
+uniform bool grey, encoded;
 vec4 shade(vec2 uv) {
   vec2 at = 0.5 + (uv - 0.5) * vec2(weft_size) / (fit * vec2(textureSize(picture, 0)));
   vec3 v = texture(picture, at).rgb;
   if (at != clamp(at, 0.0, 1.0)) return vec4(0.08, 0.08, 0.08, 1);
   if (any(isnan(v))) return vec4(1, 0, 1, 1);
   v = clamp(grey ? v.rrr : v, 0.0, weft_headroom);
-  %s
+  if (!encoded) %s
   return vec4(v, 1);
 }
 ]]):format(color.spaces.srgb.encode)
@@ -144,6 +144,7 @@ function passes.add(build)
     bind = {
       picture = picture:sampled { filter = fit >= 3 and "nearest" or "linear" },
       fit = fit,
+      encoded = build.encoded == true,
       grey = source ~= nil and core.formats[source.format].channels == 1,
     },
   }, "view")

@@ -107,12 +107,11 @@ end
 
 ---Declares GRAPH and the shared flags.
 ---@param parser table
----@param count? string how many graphs, as argparse writes it; default one
-function flags.configure(parser, count)
+function flags.configure(parser)
   parser
-    :argument("graph", "A Lua script that returns a graph, or a folder with graph.lua.")
+    :argument("graph", "A script, a folder with graph.lua, an ISF or Shadertoy file, or mpv hooks.")
     :argname("GRAPH")
-    :args(count or 1)
+    :args "+"
   parser:group(
     "Shared flags",
     parser:option("--size", "The output size."):argname("WxH"):convert(to_size),

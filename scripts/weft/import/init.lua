@@ -1,0 +1,48 @@
+-- Other players' shaders as subgraphs: `import(g, path, { params, inputs })`.
+local core = require "weft.core"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local loader = require "weft.loader"
+local params = require "weft.params"
+local sources = require "weft.sources"
+local translate = require "weft.import.translate"
+
+local check_options = expect.options { name = expect.string, params = expect.table, inputs = expect.table }
+
+---@param files string[]
+---@return { script: weft.import.Script, graph: weft.Graph, effect: function }
+local function import(files)
+  local script = translate(files)
+  local graph, effect = script:run()
+  return { script = script, graph = graph, effect = effect }
+end
+
+local import_one = sources.cached(function(file)
+  return import { file }
+end)
+
+---Returns the picture, in the shader's own encoded values. A parameter that sets no size may be a function of
+---the frame.
+---@type fun(g: weft.Builder, path: string|string[], options?: table): weft.Image
+local subgraph = core.anchor(function(g, path, given)
+  local options, files =
+    check_options(given, "weft.import"), loader.check_files(path, "the path", "weft.import")
+  local imported = #files == 1 and import_one(files[1]) or import(files)
+  local declared, fixed, inputs = imported.graph.params, {}, options.inputs or {}
+  for name, value in pairs(options.params or {}) do
+    fixed[name] = value
+    if type(value) == "function" and declared[name] then
+      fixed[name] = nil
+    end
+  end
+  local p = params.for_build(declared, params.merge(params.check(declared, fixed), options.params))
+  expect.known_keys(inputs, imported.script.inputs, "the shader", "input")
+  for name, image in pairs(inputs) do
+    handle.check_image(image, "inputs." .. name, "weft.import")
+  end
+  return g:group(options.name or imported.graph.name, function()
+    return imported.effect(g, p, inputs)
+  end)
+end)
+
+return subgraph

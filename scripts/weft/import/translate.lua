@@ -1,0 +1,49 @@
+-- Tells the formats apart, by what a file holds.
+local Script = require "weft.import.script"
+local diagnostic = require "weft.diagnostic"
+local paths = require "weft.paths"
+local sources = require "weft.sources"
+
+local MOST_MIB = 64
+
+---@class weft.import.File
+---@field path string
+---@field text string
+
+---@param file weft.import.File
+---@return string
+local function format_of(file)
+  local text = "\n" .. file.text
+  if text:find "\n[ \t]*//!" and (text:find "//!HOOK" or text:find "//!TEXTURE" or text:find "//!PARAM") then
+    return "mpv"
+  elseif text:find "^%s*[%[{]" then
+    return "shadertoy"
+  elseif text:find '/%*%s*{%s*["}]' or file.path:lower():find "%.fs$" and not text:find "mainImage" then
+    return "isf"
+  elseif text:find "mainImage" then
+    return "shadertoy"
+  end
+  local message = "this is not an ISF file, a Shadertoy shader or an mpv hook; a graph's script ends in .lua"
+  return diagnostic.raise_at({ file = file.path, line = 1 }, "bad-file", message)
+end
+
+---@param list string[]
+---@return weft.import.Script
+return function(list)
+  local files, format = {}, nil
+  for index, path in ipairs(list) do
+    sources.note(path)
+    files[index] = { path = path, text = paths.read_text(path, MOST_MIB) }
+    format = format_of(files[index])
+    if list[2] and format ~= "mpv" then
+      diagnostic.raise_at(
+        { file = path, line = 1 },
+        "bad-value",
+        "only mpv hooks form a chain; give one graph"
+      )
+    end
+  end
+  local script = Script.new(list[1])
+  require("weft.import." .. format)(script, table.unpack(files))
+  return script
+end
