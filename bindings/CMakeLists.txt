@@ -4,7 +4,7 @@ pkg_search_module(LUA REQUIRED lua5.4 lua-5.4 lua54 lua>=5.4)
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(weft_lua MODULE ${sources})
 target_include_directories(weft_lua SYSTEM PRIVATE ${LUA_INCLUDE_DIRS})
-target_link_libraries(weft_lua PRIVATE weft m)
+target_link_libraries(weft_lua PRIVATE weft PkgConfig::BASE m)
 # An abandoned device may leave threads behind, so closing a Lua state must not unmap their code.
 target_link_options(weft_lua PRIVATE -Wl,-z,nodelete)
 set_target_properties(weft_lua PROPERTIES

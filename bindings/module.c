@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static int return_all(lua_State *L, int status, lua_KContext context) {
   (void)status;
@@ -44,6 +45,16 @@ static int stamp(lua_State *L) {
   return 1;
 }
 
+/* hash(text) is 16 hexadecimal digits. */
+static int hash(lua_State *L) {
+  size_t bytes;
+  const char *text = luaL_checklstring(L, 1, &bytes);
+  char digits[17];
+  snprintf(digits, sizeof digits, "%016llx", (unsigned long long)XXH3_64bits(text, bytes));
+  lua_pushstring(L, digits);
+  return 1;
+}
+
 static int is_terminal(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
@@ -52,7 +63,7 @@ static int is_terminal(lua_State *L) {
 
 WEFT_API int luaopen_weft_core(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"anchor", anchor},        {"clock", monotonic_clock},   {"stamp", stamp},
+      {"anchor", anchor},        {"clock", monotonic_clock},   {"stamp", stamp}, {"hash", hash},
       {"limited", call_limited}, {"is_terminal", is_terminal}, {NULL, NULL}};
   luaL_newlib(L, functions);
   open_names(L);

@@ -62,7 +62,8 @@ static weft_pass_desc to_pass(lua_State *L, int table) {
                          .always = get_boolean(L, table, "always"),
                          .overlay = get_boolean(L, table, "overlay"),
                          .notify = get_boolean(L, table, "notify"),
-                         .origin = get_origin(L, table)};
+                         .origin = get_origin(L, table),
+                         .cost_ms = get_number(L, table, "cost_ms")};
   pass.waits = get_list(L, table, "wait", sizeof(weft_wait), read_wait, &pass.wait_count);
   pass.signals = get_list(L, table, "signal", sizeof(weft_event), read_signal, &pass.signal_count);
   return pass;
@@ -73,6 +74,13 @@ static int push_pass(lua_State *L, weft_pass pass) {
   return 1;
 }
 
+static void get_extent(lua_State *L, int table, const char *key, uint32_t extent[3]) {
+  uint32_t count;
+  const double *sides = get_list(L, table, key, sizeof *sides, read_double, &count);
+  for (uint32_t i = 0; count > 0 && i < 3; i++)
+    extent[i] = i < count ? (uint32_t)sides[i] : 1;
+}
+
 static int graph_compute(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_compute_desc desc = {.pass = to_pass(L, 2),
@@ -80,10 +88,8 @@ static int graph_compute(lua_State *L) {
                             .indirect = get_view(L, 2, "indirect"),
                             .offset = get_integer(L, 2, "offset")};
   desc.binds = get_binds(L, 2, &desc.bind_count);
-  uint32_t count;
-  const double *threads = get_list(L, 2, "threads", sizeof *threads, read_double, &count);
-  for (uint32_t i = 0; count > 0 && i < 3; i++)
-    desc.threads[i] = i < count ? (uint32_t)threads[i] : 1;
+  get_extent(L, 2, "threads", desc.threads);
+  get_extent(L, 2, "workgroup", desc.workgroup);
   return push_pass(L, weft_graph_compute(graph, &desc));
 }
 

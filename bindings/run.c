@@ -21,17 +21,17 @@ static weft_pass check_pass(lua_State *L, int index) {
  * window) */
 static int run_new(lua_State *L) {
   weft_device *device = object_check(L, 1, DEVICE_CLASS);
-  weft_run_desc desc = {.frames_in_flight = get_integer(L, 2, "frames_in_flight"),
-                        .fps = get_number(L, 2, "fps"),
-                        .timeout = get_number(L, 2, "timeout"),
-                        .shuffle = get_boolean(L, 2, "shuffle"),
-                        .seed = get_integer(L, 2, "shuffle"),
-                        .timing = get_boolean(L, 2, "timing"),
-                        .levels = {get_choice(L, 3, "submit", level_names),
-                                   get_choice(L, 3, "record", level_names),
-                                   get_choice(L, 3, "io", level_names)},
-                        .refresh = get_number(L, 2, "refresh"),
-                        .trace = get_trace(L, 2)};
+  weft_run_desc desc = {
+      .frames_in_flight = get_integer(L, 2, "frames_in_flight"),
+      .fps = get_number(L, 2, "fps"),
+      .timeout = get_number(L, 2, "timeout"),
+      .shuffle = get_boolean(L, 2, "shuffle"),
+      .seed = get_integer(L, 2, "shuffle"),
+      .timing = get_boolean(L, 2, "timing"),
+      .levels = {get_choice(L, 3, "submit", level_names), get_choice(L, 3, "record", level_names),
+                 get_choice(L, 3, "io", level_names), get_choice(L, 3, "compile", level_names)},
+      .refresh = get_number(L, 2, "refresh"),
+      .trace = get_trace(L, 2)};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
@@ -60,6 +60,11 @@ static int run_prepare(lua_State *L) {
   weft_graph *const *graphs = (weft_graph *const *)to_list(L, 2, sizeof(weft_graph *), read_graph, &count);
   weft_error error;
   return push_status(L, weft_run_prepare(check_run(L), graphs, count, &error), &error);
+}
+
+static int run_precompile(lua_State *L) {
+  lua_pushboolean(L, weft_run_precompile(check_run(L), object_check(L, 2, GRAPH_CLASS)));
+  return 1;
 }
 
 static int run_set_rate(lua_State *L) {
@@ -258,6 +263,7 @@ static int run_stats(lua_State *L) {
   set_spread(L, "frame_ms", stats->frame_ms);
   set_spread(L, "cpu_ms", stats->cpu_ms);
   set_integer(L, "pipelines", (lua_Integer)stats->pipelines);
+  set_integer(L, "pipeline_compiles", (lua_Integer)stats->pipeline_compiles);
   set_integer(L, "allocations", (lua_Integer)stats->allocations);
   set_integer(L, "missed", (lua_Integer)stats->missed);
   set_integer(L, "uneven", (lua_Integer)stats->uneven);
@@ -275,6 +281,7 @@ void open_run(lua_State *L) {
                                          {"plan", run_plan},
                                          {"screen_space", run_screen_space},
                                          {"prepare", run_prepare},
+                                         {"precompile", run_precompile},
                                          {"set_rate", run_set_rate},
                                          {"clock", run_clock},
                                          {"write", run_write},

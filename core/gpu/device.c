@@ -208,6 +208,7 @@ weft_status weft_device_create(const weft_device_desc *desc, weft_device **devic
   if (!made)
     return fail_memory(error);
   made->references = 1;
+  disk_cache_init(&made->disk);
   for (int i = 0; i < CHANNEL_COUNT; i++)
     uv_mutex_init(&made->queues[i].lock);
   weft_status status = open_device(made, desc ? desc : &(weft_device_desc){0}, error);

@@ -59,10 +59,15 @@ void gpu_heaps_destroy(gpu_heaps *heaps);
 
 typedef struct gpu_pipeline gpu_pipeline;
 
-/* Passes with equal keys can share a pipeline. */
+/* Whether the device can run this pass: else `limit` or `unsupported`, at its line. */
+weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, const graph_pass *pass,
+                           weft_error *error);
+
+/* Any thread may make a pipeline. Passes with equal keys can share a pipeline. */
 uint64_t gpu_pipeline_key(const weft_device *device, const weft_graph *graph, const graph_pass *pass);
 weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, const graph_pass *pass,
                                 gpu_pipeline **pipeline, weft_error *error);
+bool gpu_pipeline_was_cached(const gpu_pipeline *pipeline);
 void gpu_pipeline_destroy(gpu_pipeline *pipeline);
 
 /* The room that one call's values for a slot take in the uniform buffer; 0 if it has none. A step's blocks

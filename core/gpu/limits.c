@@ -115,6 +115,9 @@ static weft_status check_dispatch(const weft_device *device, const graph_pass *p
   const VkPhysicalDeviceLimits *limits = &device->adapter.properties.limits;
   uint32_t shape[3];
   workgroup_shape(device, pass, shape);
+  if (!shape[0] || !shape[1] || !shape[2])
+    return fail(error, WEFT_BAD_VALUE, pass->desc.origin,
+                "pass \"%s\" has a constant that makes its workgroup empty", pass->desc.name);
   for (int i = 0; i < 3; i++) {
     TRY(check_count(pass, shape[i], limits->maxComputeWorkGroupSize[i],
                     "threads along one side of a workgroup", error));

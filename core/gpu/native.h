@@ -3,6 +3,7 @@
 #define WEFT_GPU_NATIVE_H
 
 #include "gpu/gpu.h"
+#include "shader/disk_cache.h"
 
 #include <uv.h>
 #include <vulkan/vulkan.h>
@@ -73,6 +74,7 @@ struct weft_device {
   PFN_vkGetCalibratedTimestampsEXT read_clocks; /* likewise */
   PFN_vkSetHdrMetadataEXT set_mastering;        /* likewise */
   _Atomic uint64_t allocated_bytes;
+  disk_cache disk;
   bool presents;
   weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
 };
@@ -80,10 +82,8 @@ struct weft_device {
 /* Turns a result into a status. `doing` ends the sentence "... while". `device` may be NULL. */
 weft_status gpu_result(weft_device *device, VkResult result, const char *doing, weft_error *error);
 
-/* Whether the device can hold this resource, or run this pass: else `limit` or `unsupported`, at its line. */
+/* Whether the device can hold this resource: else `limit` or `unsupported`, at its line. */
 weft_status gpu_check_resource(const weft_device *device, const graph_resource *resource, weft_error *error);
-weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, const graph_pass *pass,
-                           weft_error *error);
 
 typedef struct gpu_memory {
   VkDeviceMemory handle;
@@ -150,10 +150,12 @@ struct gpu_pipeline {
   VkPipelineLayout layout;
   VkDescriptorSetLayout set_layout;
   VkShaderStageFlags stages;
+  bool cached;
 };
 
 VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
-                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count);
+                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
+                       VkPipelineCache cache);
 
 /* The workgroup size of a compute pass. */
 void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]);

@@ -128,7 +128,8 @@ static VkPipelineRasterizationStateCreateInfo describe_rasterization(const graph
 }
 
 VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
-                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count) {
+                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
+                       VkPipelineCache cache) {
   static const VkPrimitiveTopology topologies[] = {[WEFT_TOPOLOGY_TRIANGLES] =
                                                        VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
                                                    [WEFT_TOPOLOGY_LINES] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
@@ -161,6 +162,5 @@ VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
                                        .pColorBlendState = &targets.blend,
                                        .pDynamicState = &dynamic,
                                        .layout = pipeline->layout};
-  return vkCreateGraphicsPipelines(pipeline->device->handle, VK_NULL_HANDLE, 1, &info, NULL,
-                                   &pipeline->handle);
+  return vkCreateGraphicsPipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);
 }

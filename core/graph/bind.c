@@ -35,6 +35,12 @@ static weft_bind *find_bind(const binder *binder, const char *name) {
 }
 
 static bool program_declares(const program *program, const char *name, name_guess *guess) {
+  for (uint32_t i = 0; i < program->constant_count; i++) {
+    if (!strcmp(program->constants[i].name, name))
+      return true;
+    if (guess)
+      guess_consider(guess, program->constants[i].name);
+  }
   for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
     if (!strcmp(slot->name, name) || (slot->block_name && !strcmp(slot->block_name, name)))
       return true;
@@ -257,7 +263,33 @@ static void bind_call(const binder *binder) {
   }
 }
 
+static void bind_constant(weft_graph *graph, graph_pass *pass, const program_constant *constant) {
+  const weft_bind *bind = find_among(pass->binds, pass->bind_count, constant->name);
+  bool misplaced = bind && !bind->numbers;
+  for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
+    misplaced |= find_among(call->draw.binds, call->draw.bind_count, constant->name) != NULL;
+  program_uniform scalar = {
+      .name = constant->name, .scalar = constant->scalar, .rows = 1, .columns = 1, .elements = 1};
+  weft_error problem;
+  if (misplaced) {
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                "must give the constant \"%s\" one fixed number for all its draws", constant->name);
+  } else if (bind && graph_check_numbers(pass, &scalar, bind->numbers, bind->count, &problem)) {
+    weft_graph_note(graph, &problem);
+    pass->broken = true;
+  } else if (bind && LIST_EXTEND(&graph->arena, pass->constants)) {
+    graph_constant *set = &pass->constants.items[pass->constants.count - 1];
+    float single = (float)bind->numbers[0];
+    *set = (graph_constant){constant->id,
+                            constant->scalar == SCALAR_FLOAT ? 0 : (uint32_t)(int64_t)bind->numbers[0]};
+    if (constant->scalar == SCALAR_FLOAT)
+      memcpy(&set->bits, &single, sizeof single);
+  }
+}
+
 void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  for (uint32_t i = 0; i < pass->program->constant_count; i++)
+    bind_constant(graph, pass, &pass->program->constants[i]);
   for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
     check_known(graph, pass, call->draw.binds, call->draw.bind_count);
     if (call == pass->calls)

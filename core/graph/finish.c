@@ -65,6 +65,19 @@ static void trace_compile(weft_graph *graph, const program_request *request) {
                                         .frame = -1});
 }
 
+static program_request request_for(const weft_shader_desc *desc) {
+  return (program_request){.sources = {desc->compute, desc->vertex, desc->fragment}, .origin = desc->origin};
+}
+
+bool graph_is_compiled(const weft_graph *graph) {
+  for (uint32_t i = 0; !graph->finished && i < graph->shaders.count; i++) {
+    program_request request = request_for(&graph->shaders.items[i].desc);
+    if (!compiler_has(graph->compiler, &request))
+      return false;
+  }
+  return true;
+}
+
 static void compile_shaders(weft_graph *graph) {
   uint32_t count = graph->shaders.count;
   if (count == 0)
@@ -74,13 +87,8 @@ static void compile_shaders(weft_graph *graph) {
     graph->arena.failed = true;
     return;
   }
-  for (uint32_t i = 0; i < count; i++) {
-    const weft_shader_desc *desc = &graph->shaders.items[i].desc;
-    requests[i].sources[STAGE_COMPUTE] = desc->compute;
-    requests[i].sources[STAGE_VERTEX] = desc->vertex;
-    requests[i].sources[STAGE_FRAGMENT] = desc->fragment;
-    requests[i].origin = desc->origin;
-  }
+  for (uint32_t i = 0; i < count; i++)
+    requests[i] = request_for(&graph->shaders.items[i].desc);
   compiler_build(graph->compiler, requests, count);
   for (uint32_t i = 0; i < count; i++) {
     graph->shaders.items[i].program = requests[i].program;

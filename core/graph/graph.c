@@ -17,7 +17,7 @@ weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph **graph, w
     return fail_memory(error);
   atomic_init(&(*graph)->references, 1);
   if (desc) {
-    (*graph)->compiler = desc->compiler;
+    (*graph)->compiler = compiler_retain(desc->compiler);
     (*graph)->trace = desc->trace;
     (*graph)->origin = graph_copy_origin(*graph, desc->origin);
   }
@@ -34,6 +34,7 @@ void weft_graph_destroy(weft_graph *graph) {
     return;
   for (uint32_t i = 0; i < graph->shaders.count; i++)
     program_release(graph->shaders.items[i].program);
+  weft_compiler_destroy(graph->compiler);
   arena_free(&graph->arena);
   free(graph);
 }

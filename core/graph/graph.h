@@ -131,6 +131,10 @@ static inline bool raster_writes_depth_target(const graph_raster *raster) {
          (stencil->enabled && (stencil->pass || stencil->fail || stencil->depth_fail));
 }
 
+typedef struct graph_constant {
+  uint32_t id, bits;
+} graph_constant;
+
 typedef struct graph_pass {
   weft_pass_desc desc;
   pass_type type;
@@ -143,9 +147,11 @@ typedef struct graph_pass {
   uint32_t bind_count, call_count, use_count;
   graph_call *calls;
   graph_use *uses;
+  LIST(graph_constant) constants;
   union {
-    graph_raster *raster; /* PASS_RENDER */
-    struct {              /* the types with no shader */
+    uint32_t workgroup[3]; /* PASS_COMPUTE */
+    graph_raster *raster;  /* PASS_RENDER */
+    struct {               /* the types with no shader */
       weft_view from, to;
       weft_filter filter;
       const char *file;
@@ -185,6 +191,9 @@ struct weft_graph {
 
 /* weft_graph_destroy drops the reference. */
 weft_graph *graph_retain(weft_graph *graph);
+
+/* Whether finishing it would compile nothing. */
+bool graph_is_compiled(const weft_graph *graph);
 
 static inline const graph_resource *graph_viewed(const weft_graph *graph, weft_view view) {
   return &graph->resources.items[view.resource.id - 1];

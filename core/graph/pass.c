@@ -87,6 +87,7 @@ weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
     weft_draw dispatch = {.indirect = desc->indirect, .offset = desc->offset};
     copy_shading(graph, pass, desc->shader, desc->binds, desc->bind_count, &dispatch, 1);
     memcpy(pass->size, desc->threads, sizeof pass->size);
+    memcpy(pass->workgroup, desc->workgroup, sizeof pass->workgroup);
   }
   return handle_of(graph, pass);
 }

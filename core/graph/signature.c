@@ -17,7 +17,8 @@ uint64_t graph_hash_description(const graph_resource *resource) {
 }
 
 uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
-  uint64_t hash = pass->program->hash;
+  uint64_t hash =
+      hash_bytes(pass->program->hash, pass->constants.items, pass->constants.count * sizeof(graph_constant));
   if (pass->type != PASS_RENDER)
     return hash;
   const graph_raster *raster = pass->raster;
@@ -69,6 +70,8 @@ static uint64_t hash_scheduling(uint64_t hash, const graph_pass *pass) {
   hash = hash_text(hash_text(hash, desc->name), desc->kind);
   hash = HASH(hash, desc->channel, desc->once, desc->always, desc->notify, desc->overlay, desc->wait_count,
               desc->signal_count, pass->size[0], pass->size[1], pass->size[2]);
+  if (pass->type == PASS_COMPUTE)
+    hash = hash_bytes(hash, pass->workgroup, sizeof pass->workgroup);
   for (uint32_t i = 0; i < desc->wait_count; i++)
     hash = HASH(hash, desc->waits[i].event.id, desc->waits[i].lag);
   for (uint32_t i = 0; i < desc->signal_count; i++)

@@ -19,7 +19,7 @@ static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_
   if (!made->pipelines)
     return fail_memory(error);
   start = clock_seconds();
-  TRY(pipelines_borrow(&run->pipelines, run->device, made->plan, made->pipelines, error));
+  TRY(pipelines_borrow(&run->pipelines, made->plan, made->pipelines, error));
   trace_work(run->desc.trace, "rebuild", "create pipelines", start, -1);
   feed_desc feeding = {run->device,
                        made->plan,
@@ -32,14 +32,19 @@ static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_
   return feed_create(&feeding, &made->feed, error);
 }
 
+groundwork *groundwork_find(const weft_run *run, uint64_t key) {
+  for (uint32_t i = 0; i < run->prepared.count; i++)
+    if (run->prepared.items[i]->key == key)
+      return run->prepared.items[i];
+  return run->latest && run->latest->groundwork->key == key ? run->latest->groundwork : NULL;
+}
+
 weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken,
                             weft_error *error) {
-  for (uint32_t i = 0; i <= run->prepared.count; i++) {
-    *taken = i < run->prepared.count ? run->prepared.items[i] : run->latest ? run->latest->groundwork : NULL;
-    if (*taken && (*taken)->key == key) {
-      (*taken)->references++;
-      return WEFT_OK;
-    }
+  *taken = groundwork_find(run, key);
+  if (*taken) {
+    (*taken)->references++;
+    return WEFT_OK;
   }
   *taken = malloc(sizeof **taken);
   if (!*taken)

@@ -39,11 +39,14 @@ static weft_status start_loop(weft_run *run, weft_error *error) {
 static weft_status start_threads(weft_run *run, weft_error *error) {
   run->workers = workers_create(run->desc.levels.io);
   run->recorders = workers_create(run->desc.levels.record);
-  bool started =
-      run->workers && run->recorders && uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
+  run->pipelines.compilers = workers_create(run->desc.levels.compile);
+  run->precompiler.thread = workers_create(run->desc.levels.compile);
+  bool started = run->workers && run->recorders && run->pipelines.compilers && run->precompiler.thread &&
+                 uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
   run->thread_count = started;
   if (started) {
     uv_sem_wait(&run->has_level);
+    run->stats.summary.levels.compile = workers_level(run->pipelines.compilers);
     run->stats.summary.levels.io = workers_level(run->workers);
     run->stats.summary.levels.record = workers_level(run->recorders);
   }
@@ -72,6 +75,7 @@ weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft
   if (!made)
     return fail_memory(error);
   made->device = gpu_device_retain(device);
+  pipelines_init(&made->pipelines, device);
   made->fault_serial = UINT64_MAX;
   uv_mutex_init(&made->lock);
   uv_sem_init(&made->has_level, 0);
@@ -118,6 +122,10 @@ static void stop_threads(weft_run *run) {
     uv_sem_post(&run->channels[c].has_sent);
     uv_thread_join(&run->channels[c].watcher);
   }
+  run->precompiler.stale = true;
+  workers_destroy(run->precompiler.thread);
+  weft_graph_destroy(run->precompiler.graph);
+  workers_destroy(run->pipelines.compilers);
   workers_destroy(run->workers);
   workers_destroy(run->recorders);
 }

@@ -134,6 +134,15 @@ typedef struct run_stats {
   weft_pass_time pass;
 } run_stats;
 
+/* The graph that is being compiled in the background, or was last. */
+typedef struct precompiler {
+  worker_job job;
+  workers *thread;
+  pipeline_store *pipelines;
+  weft_graph *graph;
+  atomic_bool busy, stale;
+} precompiler;
+
 struct weft_run {
   /* The host's. */
   arena arena;
@@ -146,6 +155,7 @@ struct weft_run {
   pacing pacing;
   uv_sem_t has_work, has_level;
   pipeline_store pipelines;
+  precompiler precompiler;
   edition *latest, *running; /* of the next frame, and of the last submitted */
   frame shown;               /* the last finished */
   int64_t index;
@@ -194,6 +204,7 @@ static inline uint64_t frame_end(const frame *frame, int channel) {
 /* ---- groundwork.c and edition.c ---- */
 
 uint64_t groundwork_key(const weft_graph *graph);
+groundwork *groundwork_find(const weft_run *run, uint64_t key);
 
 /* Finds it among those prepared or in use, or else makes it. Release it even on failure. */
 weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken,

@@ -45,6 +45,7 @@ const weft_stats *weft_run_stats(weft_run *run) {
   summary->frame_ms = spread_of(run->stats.frame_ms, summary->frames);
   summary->cpu_ms = spread_of(run->stats.cpu_ms, summary->frames);
   summary->pipelines = run->pipelines.created;
+  summary->pipeline_compiles = run->pipelines.compiled;
   return summary;
 }
 

@@ -20,7 +20,8 @@
 enum { DEFAULT_TIMEOUT = 10 };
 
 struct weft_compiler {
-  uv_mutex_t lock;
+  atomic_uint references;
+  uv_mutex_t pool_lock, memory_lock; /* apart, so that finding a program never waits for a compile */
   double timeout;
   weft_level level;
   char executable[PATH_MAX + 32];
@@ -61,10 +62,11 @@ weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler *
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "the compiler's timeout is %g; give it in seconds, above 0",
                 timeout);
   weft_compiler *made = calloc(1, sizeof *made);
-  if (!made || uv_mutex_init(&made->lock) != 0) {
-    free(made);
+  if (!made)
     return fail_memory(error);
-  }
+  made->references = 1;
+  uv_mutex_init(&made->pool_lock);
+  uv_mutex_init(&made->memory_lock);
   made->level = desc ? desc->level : WEFT_LEVEL_NORMAL;
   made->timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT;
   find_executable(made);
@@ -73,12 +75,19 @@ weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler *
   return WEFT_OK;
 }
 
+weft_compiler *compiler_retain(weft_compiler *compiler) {
+  if (compiler)
+    compiler->references++;
+  return compiler;
+}
+
 void weft_compiler_destroy(weft_compiler *compiler) {
-  if (!compiler)
+  if (!compiler || --compiler->references)
     return;
   compile_pool_destroy(compiler->pool);
   memory_cache_clear(&compiler->memory);
-  uv_mutex_destroy(&compiler->lock);
+  uv_mutex_destroy(&compiler->pool_lock);
+  uv_mutex_destroy(&compiler->memory_lock);
   free(compiler);
 }
 
@@ -93,11 +102,29 @@ static uint64_t key_of(const weft_compiler *compiler, const program_request *req
   return hash_bytes(compiler->identity, parts, sizeof parts);
 }
 
+static void remember(weft_compiler *compiler, uint64_t key, const program *program) {
+  uv_mutex_lock(&compiler->memory_lock);
+  memory_cache_add(&compiler->memory, key, program);
+  uv_mutex_unlock(&compiler->memory_lock);
+}
+
 static const program *find_cached(weft_compiler *compiler, uint64_t key) {
+  uv_mutex_lock(&compiler->memory_lock);
   const program *found = memory_cache_find(&compiler->memory, key);
-  if (!found && (found = disk_cache_find(&compiler->disk, key)))
-    memory_cache_add(&compiler->memory, key, found);
+  uv_mutex_unlock(&compiler->memory_lock);
+  size_t bytes;
+  void *packed = found ? NULL : disk_cache_find(&compiler->disk, key, &bytes);
+  if (packed && (found = program_unpack(packed, bytes)))
+    remember(compiler, key, found);
+  free(packed);
   return found;
+}
+
+bool compiler_has(weft_compiler *compiler, const program_request *request) {
+  const program *found = find_cached(compiler, key_of(compiler, request));
+  bool has = found;
+  program_release(found);
+  return has;
 }
 
 static void collect(weft_compiler *compiler, const miss *missed) {
@@ -108,7 +135,7 @@ static void collect(weft_compiler *compiler, const miss *missed) {
   missed->request->program = program_unpack(job->packed, job->bytes);
   if (missed->request->program) {
     atomic_fetch_add(&compiler->compiled, 1);
-    memory_cache_add(&compiler->memory, missed->key, missed->request->program);
+    remember(compiler, missed->key, missed->request->program);
     disk_cache_add(&compiler->disk, missed->key, job->packed, job->bytes);
   } else {
     error_set(job->error, WEFT_IO, NOWHERE, "cannot read the answer of %s; reinstall Weft",
@@ -159,7 +186,6 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
 void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t count) {
   arena scratch = {0};
   LIST(miss) misses = {0};
-  uv_mutex_lock(&compiler->lock);
   for (uint32_t i = 0; i < count; i++) {
     uint64_t key = key_of(compiler, &requests[i]);
     requests[i].error.code = WEFT_OK;
@@ -169,9 +195,12 @@ void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t
       *missed = (miss){.key = key, .request = &requests[i]};
   }
   weft_error error;
-  bool broken = (misses.count || scratch.failed) &&
-                compile(compiler, &scratch, misses.items, misses.count, &error) != WEFT_OK;
-  uv_mutex_unlock(&compiler->lock);
+  bool broken = false;
+  if (misses.count || scratch.failed) {
+    uv_mutex_lock(&compiler->pool_lock);
+    broken = compile(compiler, &scratch, misses.items, misses.count, &error) != WEFT_OK;
+    uv_mutex_unlock(&compiler->pool_lock);
+  }
   arena_free(&scratch);
 
   for (program_request *request = requests; request < requests + count; request++) {

@@ -1,8 +1,7 @@
 #include "shader/disk_cache.h"
 
 #include "base/arena.h"
-#include "shader/unpack.h"
-#include "shader/wire.h"
+#include "base/hash.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,7 +12,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define PREFIX "program-"
+#define PREFIX "entry-"
 
 /* Trimming leaves this much room, so that the folder is listed only now and then. */
 enum { HEADROOM = DISK_CACHE_BYTES / 4 };
@@ -40,25 +39,28 @@ static void entry_path(const disk_cache *cache, uint64_t key, const char *suffix
   snprintf(path, PATH_MAX, "%s/" PREFIX "%016" PRIx64 "%s", cache->folder, key, suffix);
 }
 
-static const program *read_entry(int file) {
+/* An entry is its bytes, and then their hash. */
+static void *read_entry(int file, uint64_t key, size_t *bytes) {
   struct stat status;
-  if (fstat(file, &status) != 0 || status.st_size <= 0 || status.st_size > WIRE_MAX_BYTES)
+  uint64_t hash;
+  if (fstat(file, &status) != 0 || status.st_size <= (off_t)sizeof hash || status.st_size > DISK_CACHE_BYTES)
     return NULL;
-  size_t bytes = (size_t)status.st_size;
-  void *packed = malloc(bytes);
-  bool whole = packed && read(file, packed, bytes) == (ssize_t)bytes;
-  const program *found = whole ? program_unpack(packed, bytes) : NULL;
-  free(packed);
-  return found;
+  *bytes = (size_t)status.st_size - sizeof hash;
+  void *data = malloc(*bytes);
+  if (data && read(file, data, *bytes) == (ssize_t)*bytes && read(file, &hash, sizeof hash) == sizeof hash &&
+      hash == hash_bytes(key, data, *bytes))
+    return data;
+  free(data);
+  return NULL;
 }
 
-const program *disk_cache_find(const disk_cache *cache, uint64_t key) {
+void *disk_cache_find(const disk_cache *cache, uint64_t key, size_t *bytes) {
   char path[PATH_MAX];
   entry_path(cache, key, "", path);
   int file = cache->folder[0] ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
   if (file < 0)
     return NULL;
-  const program *found = read_entry(file);
+  void *found = read_entry(file, key, bytes);
   futimens(file, NULL); /* trimming goes by this time */
   close(file);
   return found;
@@ -93,12 +95,13 @@ static void trim(DIR *folder) {
 }
 
 static void make_room(disk_cache *cache) {
-  for (char *slash = cache->folder; (slash = strchr(slash + 1, '/'));) {
+  char path[PATH_MAX];
+  entry_path(cache, 0, "", path);
+  for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
     *slash = 0;
-    mkdir(cache->folder, 0700);
+    mkdir(path, 0700);
     *slash = '/';
   }
-  mkdir(cache->folder, 0700);
   DIR *folder = opendir(cache->folder);
   if (folder) {
     trim(folder);
@@ -107,12 +110,14 @@ static void make_room(disk_cache *cache) {
   cache->bytes_until_trim = HEADROOM;
 }
 
-void disk_cache_add(disk_cache *cache, uint64_t key, const void *packed, size_t bytes) {
-  if (!cache->folder[0] || bytes > HEADROOM)
+void disk_cache_add(disk_cache *cache, uint64_t key, const void *data, size_t bytes) {
+  uint64_t hash = hash_bytes(key, data, bytes);
+  int64_t stored = (int64_t)(bytes + sizeof hash);
+  if (!cache->folder[0] || stored > HEADROOM)
     return;
-  if (bytes > cache->bytes_until_trim)
+  if (stored > cache->bytes_until_trim)
     make_room(cache);
-  cache->bytes_until_trim -= bytes;
+  cache->bytes_until_trim -= stored;
 
   char path[PATH_MAX], draft[PATH_MAX];
   entry_path(cache, key, "", path);
@@ -120,7 +125,7 @@ void disk_cache_add(disk_cache *cache, uint64_t key, const void *packed, size_t 
   int file = mkostemp(draft, O_CLOEXEC);
   if (file < 0)
     return;
-  bool whole = write(file, packed, bytes) == (ssize_t)bytes;
+  bool whole = write(file, data, bytes) == (ssize_t)bytes && write(file, &hash, sizeof hash) == sizeof hash;
   if (close(file) != 0 || !whole || rename(draft, path) != 0)
     unlink(draft);
 }

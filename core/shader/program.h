@@ -51,7 +51,16 @@ typedef struct program_slot {
   uint32_t uniform_count;
 } program_slot;
 
-enum { PROGRAM_MAX_OUTPUTS = 8 };
+/* A specialization constant. */
+typedef struct program_constant {
+  const char *name;
+  uint32_t id;
+  scalar_type scalar;
+} program_constant;
+
+enum { PROGRAM_MAX_OUTPUTS = 8, PROGRAM_MAX_CONSTANTS = 256 };
+
+#define PROGRAM_NO_ID UINT32_MAX
 
 typedef struct program {
   uint64_t hash; /* of the SPIR-V: equal programs have equal hashes */
@@ -61,10 +70,12 @@ typedef struct program {
   } stages[STAGE_COUNT];
   const program_slot *slots;
   uint32_t slot_count;
+  const program_constant *constants;
+  uint32_t constant_count;
   bool uses_pass_block; /* the WeftPass push constants: ivec2 at offset 0, uvec3 at 16 */
   uint32_t local_size[3];
   bool free_shape;       /* the workgroup size is three specialization constants ... */
-  uint32_t shape_ids[3]; /* ... with these ids */
+  uint32_t shape_ids[3]; /* ... with these ids; PROGRAM_NO_ID for a fixed side */
   uint32_t output_count; /* fragment outputs, at locations from 0 */
   scalar_type outputs[PROGRAM_MAX_OUTPUTS];
 } program;
@@ -77,7 +88,8 @@ typedef struct compile_time {
   int process;
 } compile_time;
 
-/* In a source's #line N "file", %XX stands for that byte, since GLSL has no way to escape a quote. */
+/* A source is GLSL, or "#spirv " and then SPIR-V in hexadecimal. In its #line N "file", %XX stands for that
+ * byte, since GLSL has no way to escape a quote. */
 typedef struct program_request {
   const char *sources[STAGE_COUNT]; /* NULL for an absent stage */
   weft_origin origin;               /* for errors that no #line "file" places */
@@ -87,7 +99,13 @@ typedef struct program_request {
 } program_request;
 
 /* Fills in every request, from the caches or by compiling side by side, and returns when all are done.
- * Any thread may call it; calls on one compiler take turns. */
+ * Any thread may call it; those that compile take turns. */
 void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t count);
+
+/* Whether a cache has it. */
+bool compiler_has(weft_compiler *compiler, const program_request *request);
+
+/* weft_compiler_destroy drops the reference. Takes NULL. */
+weft_compiler *compiler_retain(weft_compiler *compiler);
 
 #endif

@@ -40,6 +40,9 @@ static bool relocate_slot(counted_program *owner, program_slot *slot) {
 static bool relocate_program(counted_program *owner) {
   program *inner = &owner->program;
   bool valid = relocate(owner, &inner->slots, inner->slot_count, sizeof(program_slot));
+  valid = valid && relocate(owner, &inner->constants, inner->constant_count, sizeof(program_constant));
+  for (uint32_t i = 0; valid && i < inner->constant_count; i++)
+    valid = relocate(owner, (void *)&inner->constants[i].name, 1, 1);
   for (int i = 0; valid && i < STAGE_COUNT; i++)
     valid = relocate(owner, &inner->stages[i].words, inner->stages[i].count, sizeof(uint32_t));
   for (uint32_t i = 0; valid && i < inner->slot_count; i++)

@@ -41,6 +41,9 @@ local wrappers = require "weft.glsl.wrappers"
 ---@field partly_bound? table<string, boolean> names that only some draws bind
 ---@field target? weft.glsl.Target
 ---@field defines? table<string, string|number|boolean> `true` is 1, and `false` leaves the name undefined
+---@field baked? table<string, number[]> uniforms that get these values for good
+---@field functions? weft.glsl.Table[]
+---@field context? weft.glsl.Context to read their entries in
 ---@field topology? string
 ---@field meshes? "geometry"|"material"|"masked" how much the stages get of what mesh draws supply
 
@@ -50,6 +53,8 @@ local wrappers = require "weft.glsl.wrappers"
 ---@field fragment? string
 ---@field declarations weft.glsl.Declaration[]
 ---@field defaults table<string, number[]> for the names that only some draws bind
+---@field free_shape? boolean Weft picks its workgroup
+---@field key? string stands for its code, wherever its files lie
 ---@field files string[] every path read, which `defines` may change
 
 local glsl = {}
@@ -66,9 +71,17 @@ end
 
 ---@param unit weft.glsl.Unit
 ---@param macros table<string, string>
+---@param request weft.glsl.Request
 ---@return weft.glsl.Unit
-local function under(unit, macros)
-  local stale = unit.incomplete
+local function under(unit, macros, request)
+  local stale, called = unit.incomplete, nil
+  for _, owner in ipairs(request.functions or {}) do
+    called = called
+      or table.concat(unit.pieces):find("%f[%w_]" .. owner.name .. "%f[^%w_]") and request.functions
+  end
+  if called then
+    return expand(unit.source, request.context or unit.context, macros, called)
+  end
   for name in pairs(macros) do
     stale = stale or unit.tested[name]
   end
@@ -89,7 +102,7 @@ function glsl.program(request)
   local first = request.compute or request.filter or request.fragment or request.vertex
   local macros, macro_text = defines(request.defines or {}, first and first.origin or {})
   for _, stage in ipairs(STAGES) do
-    units[stage] = request[stage] and under(request[stage], macros)
+    units[stage] = request[stage] and under(request[stage], macros, request)
     ordered[#ordered + 1] = units[stage]
   end
 
@@ -100,6 +113,7 @@ function glsl.program(request)
     append(program.declarations, wrapper.declarations or {})
   end
   for _, unit in ipairs(ordered) do
+    program.free_shape = not unit.has_local_size and program.compute ~= nil
     append(program.declarations, unit.declarations)
     append(program.files, unit.files)
   end

@@ -18,6 +18,7 @@ local graph = {}
 ---@field devices? { split: string }
 ---@field on_present? fun(shown: weft.Presented) paced: called as each frame appears
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
+---@field on_compile? fun(info: weft.Compiled)
 ---@field build fun(g: weft.Builder, p: table<string, any>)
 
 ---@class weft.Graph
@@ -31,6 +32,7 @@ local graph = {}
 ---@field devices { split?: string }
 ---@field on_present? fun(shown: weft.Presented) paced: called as each frame appears
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
+---@field on_compile? fun(info: weft.Compiled)
 ---@field build fun(g: weft.Builder, p: table<string, any>)
 local Graph = { __name = "weft.Graph" }
 

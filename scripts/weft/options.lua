@@ -22,6 +22,7 @@ local options = {}
 ---@field refresh? number paces the run, on a virtual display with this many refreshes a second
 ---@field on_present? fun(shown: weft.Presented) called after the header's
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
+---@field on_compile? fun(info: weft.Compiled)
 ---@field headroom? number the display's peak over its SDR white; default 1
 ---@field serial? boolean
 ---@field shuffle? integer a seed
@@ -49,6 +50,7 @@ local options = {}
 ---@field show? string
 ---@field trace? any the trace in weft.core
 ---@field watch? weft.Watch|false
+---@field workgroups? table<string, integer[]> the shapes that `weft tune` is trying, by shader
 ---@field keep_passes? boolean
 ---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]
@@ -133,6 +135,7 @@ local check_options = expect.options {
   headroom = options.check_headroom,
   on_present = expect.callback,
   on_thermal = expect.callback,
+  on_compile = expect.callback,
   serial = expect.boolean,
   shuffle = function(seed, key, owner)
     return seed and any_integer(seed, key, owner)

@@ -82,6 +82,7 @@ policy.keys = {
   },
   on_present = expect.callback,
   on_thermal = expect.callback,
+  on_compile = expect.callback,
   thermal = expect.record {
     fair = thermal_table,
     serious = thermal_table,

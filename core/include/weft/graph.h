@@ -41,7 +41,7 @@ typedef struct weft_compiler_desc {
 } weft_compiler_desc;
 
 /* Compiles GLSL in worker processes and remembers the results, in memory and in the user's cache folder.
- * It must outlive the weft_graph_finish of each graph that uses it. */
+ * Each graph that uses it keeps it alive. */
 WEFT_API weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler **compiler,
                                           weft_error *error);
 WEFT_API void weft_compiler_destroy(weft_compiler *compiler);
@@ -164,7 +164,8 @@ WEFT_API weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc
 WEFT_API weft_variable weft_graph_variable(weft_graph *graph);
 
 /* Gives one name of a shader exactly one of: view, numbers, variable, fresh. Elements of sampler arrays
- * and members of structs are named as in GLSL: "maps[1]", "lights[0].color". */
+ * and members of structs are named as in GLSL: "maps[1]", "lights[0].color". A pass may also give a
+ * specialization constant a number. */
 typedef struct weft_bind {
   const char *name;
   weft_view view;
@@ -219,7 +220,8 @@ typedef struct weft_pass_desc {
   const weft_event *signals;
   uint32_t signal_count;
   weft_origin origin;
-  bool overlay; /* runs even in a held frame, so it may read only what is kept or other overlays write */
+  bool overlay;   /* runs even in a held frame, so it may read only what is kept or other overlays write */
+  double cost_ms; /* what it is known to take, for the planner; 0 leaves that to an estimate */
 } weft_pass_desc;
 
 typedef struct weft_compute_desc {
@@ -227,9 +229,10 @@ typedef struct weft_compute_desc {
   weft_shader shader;
   const weft_bind *binds;
   uint32_t bind_count;
-  uint32_t threads[3]; /* default: the size of the first image that the shader declares and writes */
-  weft_view indirect;  /* instead of `threads`: a buffer with three uint32 workgroup counts */
-  uint64_t offset;     /* of those counts */
+  uint32_t threads[3];   /* default: the size of the first image that the shader declares and writes */
+  weft_view indirect;    /* instead of `threads`: a buffer with three uint32 workgroup counts */
+  uint64_t offset;       /* of those counts */
+  uint32_t workgroup[3]; /* the shape to pick, if the shader leaves that to Weft and the device allows it */
 } weft_compute_desc;
 
 typedef enum weft_topology {

@@ -47,9 +47,9 @@ WEFT_API bool weft_device_lost(const weft_device *device);
 
 /* ---- Runs ---- */
 
-/* The threads that submit and watch batches, record commands, and read and write files. */
+/* The threads that submit and watch batches, record commands, read and write files, and make pipelines. */
 typedef struct weft_levels {
-  weft_level submit, record, io;
+  weft_level submit, record, io, compile;
 } weft_levels;
 
 /* It must outlive the run, and Xlib must be set up for threads. */
@@ -87,6 +87,11 @@ WEFT_API weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error 
  * earlier call. Loading one of them then only records commands and resizes what is kept. */
 WEFT_API weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, uint32_t count,
                                       weft_error *error);
+
+/* Whether loading `graph` would wait for no compiler. If it would, its shaders and pipelines are compiled in
+ * the background: ask again later, and until the answer is true do nothing with the graph but destroy it.
+ * Asking about another graph drops what is left of that work. */
+WEFT_API bool weft_run_precompile(weft_run *run, weft_graph *graph);
 
 /* The plan of the latest graph, with the driver's sizes. Valid until the next load. */
 WEFT_API weft_plan *weft_run_plan(weft_run *run);
@@ -191,6 +196,7 @@ typedef struct weft_stats {
   uint64_t allocations;    /* of GPU memory, so far */
   uint64_t missed, uneven; /* paced frames */
   weft_levels levels;      /* as the system reports them */
+  uint64_t pipeline_compiles; /* the pipelines that were not in the disk cache */
 } weft_stats;
 
 /* The run owns what these return, until its next call. The passes are those of the latest graph, in

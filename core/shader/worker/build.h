@@ -46,6 +46,7 @@ typedef struct build {
   spvc_context context;
   stage stages[STAGE_COUNT];
   LIST(program_slot) slots;
+  LIST(program_constant) constants;
   uint32_t binding_count;
   program program;
   weft_error error;
@@ -73,6 +74,11 @@ static inline const char *stage_name(const stage *stage) {
 
 /* translate.c: GLSL to SPIR-V. Fills the stage's text and words. */
 weft_status translate(build *build, stage *stage, const char *source);
+
+/* spirv.c: takes a ready module instead; and checks the stage's words against Vulkan's rules. */
+#define SPIRV_MARK "#spirv "
+weft_status adopt_spirv(build *build, stage *stage, const char *hexadecimal);
+weft_status validate_spirv(build *build, const stage *stage);
 
 /* source.c: the user's lines. A word's position is its first at global scope, else its first of all. */
 size_t source_position(const stage *stage, const char *word);

@@ -8,6 +8,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -22,7 +23,9 @@ static weft_status build_program(build *build, const char *const sources[STAGE_C
     stage->which = which;
     if (!sources[which])
       continue;
-    TRY(translate(build, stage, sources[which]));
+    bool ready = !strncmp(sources[which], SPIRV_MARK, strlen(SPIRV_MARK));
+    TRY(ready ? adopt_spirv(build, stage, sources[which] + strlen(SPIRV_MARK))
+              : translate(build, stage, sources[which]));
     TRY(reflect_variables(build, stage));
     TRY(add_slots(build, stage));
     TRY(reflect_execution(build, stage));

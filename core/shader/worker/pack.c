@@ -74,6 +74,10 @@ void *pack(build *build, size_t *bytes) {
   for (uint32_t i = 0; i < head->slot_count; i++)
     pack_slot(build, stream, &slots[i], &build->slots.items[i]);
   head->slots = add(stream, slots, head->slot_count * sizeof *slots);
+  head->constant_count = build->constants.count;
+  for (program_constant *each = build->constants.items; each != END(build->constants); each++)
+    each->name = add_text(stream, each->name);
+  head->constants = add(stream, build->constants.items, head->constant_count * sizeof *head->constants);
   if (ferror(stream) || fclose(stream) != 0)
     abort();
 

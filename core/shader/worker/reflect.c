@@ -47,7 +47,8 @@ static variable describe(const stage *stage, const spvc_reflected_resource *foun
                    .type = spvc_compiler_get_type_handle(reflection, found->type_id),
                    .name = spvc_compiler_get_name(reflection, found->id)};
   made.label = made.name;
-  if (spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBlock)) {
+  if (spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBlock) ||
+      spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBufferBlock)) {
     const char *block_name = spvc_compiler_get_name(reflection, found->base_type_id);
     bool gathered = strncmp(block_name, "gl_", 3) == 0; /* by glslang, from loose declarations */
     made.label = gathered ? spvc_compiler_get_member_name(reflection, found->base_type_id, 0) : block_name;
@@ -55,7 +56,9 @@ static variable describe(const stage *stage, const spvc_reflected_resource *foun
     if (!gathered && !made.name[0])
       made.name = block_name;
   }
-  made.position = source_position(stage, made.label);
+  /* A ready module has no text, and its locations give the order. */
+  made.position = stage->text[0] ? source_position(stage, made.label)
+                                 : spvc_compiler_get_decoration(reflection, found->id, SpvDecorationLocation);
   return made;
 }
 
@@ -109,6 +112,10 @@ weft_status reflect_variables(build *build, stage *stage) {
       if (kinds[k].refusal)
         return fail_at(build, stage, added->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
                        added->label, kinds[k].refusal);
+      if (!added->label[0] && kinds[k].resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
+        return fail(&build->error, WEFT_SHADER, NOWHERE,
+                    "the %s shader has lost its names, by which Weft binds; do not strip it",
+                    stage_name(stage));
       added->resource = kinds[k].resource;
       added->used = is_listed(used, added->resource, added->id);
       added->dropped = !added->used && added->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT;
@@ -143,8 +150,35 @@ static void read_workgroup(program *program, spvc_compiler reflection) {
   for (unsigned i = 0; i < 3; i++) {
     program->local_size[i] =
         spvc_compiler_get_execution_mode_argument_by_index(reflection, SpvExecutionModeLocalSize, i);
-    program->shape_ids[i] = program->free_shape ? axes[i].constant_id : 0;
+    program->shape_ids[i] = axes[i].id ? axes[i].constant_id : PROGRAM_NO_ID;
   }
+}
+
+static weft_status read_constants(build *build, const stage *stage) {
+  const spvc_specialization_constant *list;
+  size_t count = 0;
+  spvc_compiler_get_specialization_constants(stage->reflection, &list, &count);
+  for (size_t i = 0; i < count; i++) {
+    spvc_constant constant = spvc_compiler_get_constant_handle(stage->reflection, list[i].id);
+    spvc_type type = spvc_compiler_get_type_handle(stage->reflection, spvc_constant_get_type(constant));
+    program_constant found = {.name = spvc_compiler_get_name(stage->reflection, list[i].id),
+                              .id = list[i].constant_id};
+    bool wanted = found.name[0] &&
+                  (scalar_of(type, &found.scalar) || spvc_type_get_basetype(type) == SPVC_BASETYPE_BOOLEAN);
+    for (const program_constant *other = build->constants.items; wanted && other != END(build->constants);
+         other++) {
+      wanted = other->id != found.id;
+      if (!wanted && (strcmp(other->name, found.name) != 0 || other->scalar != found.scalar))
+        return fail_at(build, stage, found.name, WEFT_SHADER,
+                       "\"%s\" has the constant_id of \"%s\"; give it its own", found.name, other->name);
+    }
+    if (wanted && build->constants.count == PROGRAM_MAX_CONSTANTS)
+      return fail_at(build, stage, found.name, WEFT_LIMIT, "a shader may have %d specialization constants",
+                     PROGRAM_MAX_CONSTANTS);
+    if (wanted)
+      *APPEND(build, build->constants) = found;
+  }
+  return WEFT_OK;
 }
 
 static weft_status refuse_doubles(build *build, const stage *stage) {
@@ -171,5 +205,9 @@ weft_status reflect_execution(build *build, const stage *stage) {
       TRY(read_pass_block(build, stage, each));
   if (stage->which == STAGE_COMPUTE)
     read_workgroup(&build->program, stage->reflection);
+  if (stage->which == STAGE_COMPUTE && !build->program.local_size[0])
+    return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
+                "Weft cannot read LocalSizeId; compile the shader for Vulkan 1.2");
+  TRY(read_constants(build, stage));
   return refuse_doubles(build, stage);
 }

@@ -1,7 +1,6 @@
 /* Unused variables are removed, because Vulkan counts whatever an entry point lists as used. */
 #include "shader/worker/build.h"
 
-#include <spirv-tools/libspirv.h>
 #include <string.h>
 
 enum { BOUND_WORD = 3, DECORATION_WORDS = 4 };
@@ -104,20 +103,6 @@ static void copy_instruction(rewriter *r, uint32_t *instruction) {
     copy[4] = r->offsets[copy[1]][copy[2]];
 }
 
-static weft_status validate(build *build, const stage *stage) {
-  spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
-  spv_diagnostic problem = NULL;
-  weft_status status = WEFT_OK;
-  if (spvValidateBinary(context, stage->words, stage->word_count, &problem) != SPV_SUCCESS) {
-    const char *why = problem ? problem->error : "";
-    status = fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader is not valid for Vulkan: %.*s",
-                  stage_name(stage), (int)strcspn(why, "\n"), why);
-  }
-  spvDiagnosticDestroy(problem);
-  spvContextDestroy(context);
-  return status;
-}
-
 weft_status rewrite(build *build, stage *stage) {
   uint32_t bound = stage->words[BOUND_WORD];
   /* Conversions can at most treble an instruction. */
@@ -147,5 +132,5 @@ weft_status rewrite(build *build, stage *stage) {
   }
   stage->words = words;
   stage->word_count = (size_t)(r.next - words);
-  return validate(build, stage);
+  return validate_spirv(build, stage);
 }

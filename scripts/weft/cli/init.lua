@@ -28,6 +28,8 @@ local COMMANDS = {
   { "test", "Run Busted specs." },
   { "new", "Start a graph in a new folder." },
   { "import", "Write an ISF, Shadertoy or mpv shader as a graph that you can edit." },
+  { "tune", "Find the fastest workgroup shapes on this device." },
+  { "precompile", "Compile every state and variant of a graph ahead." },
   { "devices", "List the GPUs." },
   { "env", "Print LUA_PATH and LUA_CPATH as shell exports." },
 }

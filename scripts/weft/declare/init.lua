@@ -10,6 +10,7 @@ local params = require "weft.params"
 local policy = require "weft.policy"
 local standin = require "weft.declare.standin"
 local suggest = require "weft.suggest"
+local tuning = require "weft.tuning"
 local watch = require "weft.declare.watch"
 
 local declare = {}
@@ -36,6 +37,10 @@ local declare = {}
 ---@field encoded? boolean that output is raw, so the graph is taken to hold sRGB's values and not light
 ---@field overlay? boolean whether the passes now declared run in held frames
 ---@field view? weft.ViewPasses
+---@field general? boolean it leaves every `specialize` undone
+---@field variants table<string, "general"|"specialized"> by pass
+---@field tuning? table<string, weft.Tuned> for this device, by shader
+---@field tunable table<string, string> each pass's shader, while `weft tune` runs
 ---@field watcher weft.Watcher nil, like the next, unless the build is watched
 ---@field writes weft.Writes
 ---@field declared? table[] each pass as it was given to libweft, if the settings ask
@@ -127,6 +132,8 @@ local function new_build(graph, settings)
     resources = {},
     inputs = {},
     warnings = {},
+    variants = {},
+    tunable = {},
     scenes = {},
     captures = {},
     outputs = {},
@@ -198,13 +205,15 @@ end
 ---Runs the build function. The caller closes the result.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
+---@param general? boolean
 ---@return weft.Build
-function declare.build(graph, settings)
+function declare.build(graph, settings, general)
   local state = policy.in_state(graph, settings.thermal)
   state.scale = state.scale * (settings.scale or 1)
   local sizes = state.scale ~= 1 and full_sizes(graph, settings) or nil
   local build = new_build(graph, settings)
-  build.scale, build.full_sizes = state.scale, sizes
+  build.scale, build.full_sizes, build.general, build.origin = state.scale, sizes, general, graph.origin
+  build.tuning = tuning.for_build(build)
   local p = params.for_build(graph.params, params.merge(settings.params, state.params), settings.reads)
   local g = builder.open(build)
   local ok, problem = pcall(fill, build, g, p)

@@ -11,18 +11,22 @@ local inline = require "weft.inline"
 local paths = require "weft.paths"
 local resources = require "weft.declare.resources"
 local suggest = require "weft.suggest"
+local tuning = require "weft.tuning"
+local variants = require "weft.declare.variants"
 
 local shaders = {}
 
 ---@class weft.ShaderPass: weft.Pass
 ---@field bind? table<string, weft.Value>
 ---@field defines? table<string, string|number|boolean>
+---@field constants? table<string, number|boolean> specialization constants
+---@field specialize? string[] uniforms to bake into a variant
+---@field functions? table<string, { signature: string, depth?: integer, [integer]: string|weft.Source }>
 ---@field reach? integer how many pixels away it reads
 
 ---@class weft.Expanded
 ---@field unit table from weft.glsl
 ---@field serial integer
----@field storage table<string, boolean> the names that it declares as storage images
 ---@field programs table<string, table> by use
 
 ---Files are read again for each build.
@@ -71,25 +75,26 @@ shaders.keys = {
   bind = binds.check,
   defines = check_defines,
   reach = expect.integer(0),
-  constants = expect.unsupported,
-  specialize = expect.unsupported,
-  functions = expect.unsupported,
+  constants = variants.check_constants,
+  specialize = variants.check_specialize,
+  functions = variants.check_functions(shaders.check),
 }
+
+---@param build weft.Build
+---@return weft.glsl.Context
+local function context_of(build)
+  local folder = paths.folder(build.graph.origin.file)
+  return { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
+end
 
 ---@param build weft.Build
 ---@param source any an inline shader or a path
 ---@return weft.Expanded
 local function expand(build, source)
-  local folder = paths.folder(build.graph.origin.file)
-  local context =
-    { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
-  local unit = glsl.expand(inline.is(source) and source or { path = source, origin = build.origin }, context)
-  local storage = {}
-  for _, declaration in ipairs(unit.declarations) do
-    storage[declaration.name] = declaration.kind == "image" or nil
-  end
+  local unit =
+    glsl.expand(inline.is(source) and source or { path = source, origin = build.origin }, context_of(build))
   expansions = expansions + 1
-  return { unit = unit, serial = expansions, storage = storage, programs = {} }
+  return { unit = unit, serial = expansions, programs = {} }
 end
 
 ---@param build weft.Build
@@ -142,15 +147,18 @@ local function survey(use)
   return request
 end
 
+---@param build weft.Build
 ---@param use weft.ShaderUse
 ---@param desc table
----@return table program
-local function make_program(use, desc)
+---@param baked? table<string, number[]>
+---@return weft.glsl.Program
+local function make_program(build, use, desc, baked)
   local request, target = survey(use), use.target
   for stage, expanded in pairs(use.stages) do
     request[stage] = expanded.unit
   end
   request.defines, request.topology, request.meshes = desc.defines, desc.topology, use.meshes
+  request.baked, request.functions, request.context = baked, desc.functions, context_of(build)
   request.target = target
     and {
       qualifier = core.formats[target.format].qualifier,
@@ -183,31 +191,58 @@ local function describe(use, desc)
   return table.concat(words, " ")
 end
 
+---Only the compiler can tell what ready SPIR-V writes, so that is taken to be anything.
 ---@param build weft.Build
 ---@param use weft.ShaderUse
+---@param program weft.glsl.Program
 ---@param once? boolean
-local function ready_storage(build, use, once)
+local function ready_storage(build, use, program, once)
+  local storage = {}
+  for _, declaration in ipairs(program.declarations) do
+    storage[declaration.name] = declaration.kind == "image" or nil
+  end
   for _, list in ipairs(use.lists) do
     for _, bind in ipairs(list) do
-      if use.main.storage[bind.root] or use.second and use.second.storage[bind.root] then
+      if storage[bind.root] or use.main.unit.spirv then
         resources.will_write(build, bind.view, once)
       end
     end
   end
 end
 
----Sets `desc.program`.
+---A pass that runs once gains nothing from a variant, and would run again as it came.
+---@param build weft.Build
+---@param desc table
+---@param use weft.ShaderUse
+---@param general weft.glsl.Program
+---@param owner string
+---@return weft.glsl.Program
+local function variant_of(build, desc, use, general, owner)
+  local baked, rest = variants.split(desc, use.lists, general, owner)
+  if desc.once or not next(baked) then
+    return general
+  end
+  build.variants[desc.name] = build.general and "general" or "specialized"
+  desc.binds = build.general and desc.binds or rest
+  return build.general and general or make_program(build, use, desc, baked)
+end
+
+---Sets `desc.program`. The entries of function tables are files, so those programs are made afresh.
 ---@param build weft.Build
 ---@param desc table the pass
 ---@param use weft.ShaderUse
 ---@return table<string, number[]>? defaults for draws that leave out a name which other draws bind
 function shaders.attach(build, desc, use)
-  local key, ids = describe(use, desc), build.shaders.ids
-  local program = use.main.programs[key] or make_program(use, desc)
-  use.main.programs[key] = program
+  local owner, ids = ('pass "%s"'):format(desc.name), build.shaders.ids
+  local key, programs = describe(use, desc), desc.functions and {} or use.main.programs
+  local general = programs[key] or make_program(build, use, desc)
+  local program = desc.specialize and variant_of(build, desc, use, general, owner) or general
+  programs[key] = general
   ids[program] = ids[program] or build.native:shader(program, build)
   desc.program = ids[program]
-  ready_storage(build, use, desc.once)
+  ready_storage(build, use, general, desc.once)
+  variants.add_constants(build, desc, owner)
+  tuning.apply(build, desc, general)
   return program.defaults
 end
 

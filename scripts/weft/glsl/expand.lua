@@ -3,6 +3,7 @@
 local Conditions = require "weft.glsl.conditions"
 local files = require "weft.glsl.files"
 local place = require "weft.glsl.place"
+local tables = require "weft.glsl.tables"
 
 ---@class weft.glsl.Unit
 ---@field files string[] every path read
@@ -15,6 +16,8 @@ local place = require "weft.glsl.place"
 ---@field uniforms { node: weft.glsl.Node, piece: integer, sure: boolean }[] its loose uniforms
 ---@field extensions string[]
 ---@field version integer?
+---@field tables weft.glsl.Table[]? those whose entries follow its text
+---@field spirv string? instead of any text, a ready module as the compiler takes it
 ---@field webgl boolean? it has `#pragma webgl`
 ---@field shade weft.glsl.Node?
 ---@field conditions weft.glsl.Conditions as they stand at its end
@@ -30,6 +33,7 @@ local place = require "weft.glsl.place"
 ---@field open table<weft.glsl.File, boolean>
 ---@field depth integer
 ---@field inclusions integer
+---@field in_entry? boolean what has been included already is then left out
 
 local MAX_DEPTH, MAX_INCLUSIONS = 64, 4096
 
@@ -47,7 +51,9 @@ end
 ---@param file weft.glsl.File
 local function enter(walk, file)
   local unit = walk.unit
-  if not walk.numbers[file] then
+  if walk.in_entry and walk.numbers[file] then
+    return
+  elseif not walk.numbers[file] then
     unit.files[#unit.files + 1] = file.path
     walk.numbers[file] = #unit.files
   end
@@ -223,13 +229,32 @@ local function open(source, cache)
   return file --[[@as weft.glsl.File]]
 end
 
+---@param walk weft.glsl.Walk
+---@param owner weft.glsl.Table
+local function add_entries(walk, owner)
+  for index, source in ipairs(owner.entries) do
+    local file = open(source, walk.cache)
+    for level = 0, owner.depth do
+      local text, macros = tables.entry(file, owner, index, level)
+      walk_file(walk, files.inline({ text = text, file = file.path, line = file.line }, walk.cache))
+      for _, name in ipairs(macros) do
+        walk.unit.conditions:define(name, nil)
+        emit(walk, "\n#undef " .. name)
+      end
+    end
+  end
+  emit(walk, tables.switches(owner))
+end
+
 ---@param source weft.glsl.Source
 ---@param context weft.glsl.Context
 ---@param defines? table<string, string> nil while they are not yet known
+---@param called? weft.glsl.Table[]
 ---@return weft.glsl.Unit
-local function expand(source, context, defines)
-  local cache = context.includes or {}
-  local file, conditions = open(source, cache), Conditions.new(defines or {})
+local function expand(source, context, defines, called)
+  local cache, conditions = context.includes or {}, Conditions.new(defines or {})
+  local ready = source.path and source.path:lower():find "%.spv$"
+  local file = ready and { path = source.path, line = 1 } or open(source, cache)
   local unit = {
     files = {},
     has_local_size = false,
@@ -245,10 +270,16 @@ local function expand(source, context, defines)
   }
   local walk =
     { unit = unit, cache = cache, final = defines ~= nil, numbers = {}, open = {}, depth = 0, inclusions = 0 }
-  if source.text then
+  if ready then
+    unit.has_local_size, unit.spirv = true, files.spirv(source.path) or open(source, cache) --[[@as string]]
+  elseif source.text then
     walk_file(walk, file)
   else
     enter(walk, file)
+  end
+  unit.tables, walk.in_entry = called, true
+  for _, owner in ipairs(called or {}) do
+    add_entries(walk, owner)
   end
   return unit
 end

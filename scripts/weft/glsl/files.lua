@@ -41,6 +41,16 @@ local function read(path)
   return text or ""
 end
 
+---A compiled module, as the compiler takes it; nil if it cannot be read.
+---@param path string
+---@return string?
+function files.spirv(path)
+  local bytes = read(path)
+  return bytes and "#spirv " .. bytes:gsub(".", function(byte)
+    return ("%02x"):format(byte:byte())
+  end)
+end
+
 ---@param path string
 ---@return string
 local function simplify(path)

@@ -1,5 +1,6 @@
 -- Rewrites loose uniforms to suit what a pass binds: defaults, image formats and Weft's own names.
 
+local constant = require "weft.glsl.constant"
 local expression = require "weft.glsl.expression"
 local place = require "weft.glsl.place"
 local webgl = require "weft.glsl.webgl"
@@ -32,6 +33,7 @@ local ANY_FORMAT = { [""] = "r32f", i = "r32i", u = "r32ui" }
 ---@field partly_bound table<string, boolean>
 ---@field values table<string, string> each name's first initialiser, in any stage
 ---@field defaults table<string, number[]>
+---@field baked table<string, number[]>
 ---@field declared table<string, boolean> so far in this stage
 
 ---Adds "lights" for "lights[0].color", since the whole variable is declared at once.
@@ -104,8 +106,15 @@ local function declare(unit, node, declarator, bindings)
   local name = declarator.name
   local value = declarator.value or bindings.values[name]
   local array = declarator.array .. node.type_array
-  if BUILT_IN_TYPES[name] or unit.webgl and bindings.declared[name] then
+  if BUILT_IN_TYPES[name] or (unit.webgl or unit.tables) and bindings.declared[name] then
     return ""
+  elseif bindings.baked[name] then
+    return ("%s %s%s = %s;"):format(
+      node.type,
+      name,
+      array,
+      constant(node.type, array, bindings.baked[name], declarator)
+    )
   elseif
     unit.webgl
     and not value
@@ -175,6 +184,7 @@ function uniforms.rewriter(request, units)
     partly_bound = with_roots(request.partly_bound),
     values = {},
     declared = {},
+    baked = request.baked or {},
     defaults = {},
   }
   for _, unit in ipairs(units) do

@@ -1,20 +1,10 @@
 -- `#pragma webgl`: the leniency of WebGL and old OpenGL. Variables start at zero, words that GLSL has
 -- reserved since are free, and a shader may have its own version of a built-in function.
-local lpeg = require "lpeg"
+local lexer = require "weft.glsl.lexer"
 
-local C, Ct, P, R, S = lpeg.C, lpeg.Ct, lpeg.P, lpeg.R, lpeg.S
+local is_name, set_of, skip_to = lexer.is_name, lexer.set_of, lexer.skip_to
 
 local webgl = {}
-
----@param words string
----@return table<string, true>
-local function set_of(words)
-  local set = {}
-  for word in words:gmatch "%S+" do
-    set[word] = true
-  end
-  return set
-end
 
 local RESERVED = set_of [[
   sample sampler samplerShadow patch precise buffer shared subroutine coherent volatile restrict readonly
@@ -62,21 +52,6 @@ function webgl.name(word)
   return (RESERVED[word] or INTERPOLATIONS[word] or word == "texture") and word .. "_weft" or word
 end
 
-local letter, line = R("az", "AZ") + "_", (P "\\\n" + (1 - P "\n")) ^ 0
-local token = letter * (letter + R "09") ^ 0 + R "09" * (letter + R "09" + ".") ^ 0 + 1
-local gap = (S " \t\n\f\v" + "\\\n" + "#" * S " \t" ^ 0 * -P "define" * line) ^ 0
-local PAIRS = Ct((C(gap) * C("#" * line + token)) ^ 0 * C(gap))
-local DEFINITION = C("#" * S " \t" ^ 0 * "define" * S " \t" ^ 0 * token * ("(" * (1 - P ")") ^ 0 * ")") ^ -1)
-
----Tokens stand at the even places, and what lies between them at the odd ones. A #define is one token.
----@alias weft.glsl.Tokens string[]
-
----@param word? string
----@return boolean
-local function is_name(word)
-  return word ~= nil and word:find "^[%a_][%w_]*$" ~= nil
-end
-
 ---@param word? string
 ---@return boolean
 local function is_basic(word)
@@ -85,20 +60,6 @@ local function is_basic(word)
     or word == "uint"
     or word == "bool"
     or word ~= nil and (word:find "^[biu]?vec[234]$" or word:find "^mat[234]x?[234]?$") ~= nil
-end
-
----The next of `stops` outside any brackets that open on the way.
----@param tokens weft.glsl.Tokens
----@param at integer
----@param stops string
----@return integer
-local function skip_to(tokens, at, stops)
-  local depth = 0
-  while tokens[at] and not (depth == 0 and stops:find(tokens[at], 1, true)) do
-    depth = depth + (("([{"):find(tokens[at], 1, true) and 1 or (")]}"):find(tokens[at], 1, true) and -1 or 0)
-    at = at + 2
-  end
-  return at
 end
 
 ---The types of a function's parameters, as "vec2,float".
@@ -238,9 +199,9 @@ local function adapt(tokens, names, nested)
   rename(tokens, names)
   zero_variables(tokens, names, nested)
   for at = 2, nested and 0 or #tokens - 1, 2 do
-    local head = tokens[at]:byte() == 35 and DEFINITION:match(tokens[at])
-    if head then
-      local body = adapt(PAIRS:match(tokens[at]:sub(#head + 1)), names, true)
+    local head, inner = lexer.macro(tokens[at])
+    if head and inner then
+      local body = adapt(inner, names, true)
       tokens[at] = head:gsub("[%a_][%w_]*", function(word)
         return names.renamed[word] and word .. "_weft" or word ~= "texture" and webgl.name(word)
       end) .. body
@@ -252,7 +213,7 @@ end
 ---@param text string a shader with no comments. Every line keeps its number.
 ---@return string
 function webgl.adapt(text)
-  local tokens = PAIRS:match((text:gsub("gl_FragData%s*%[%s*0%s*%]", "gl_FragColor")))
+  local tokens = lexer.split((text:gsub("gl_FragData%s*%[%s*0%s*%]", "gl_FragColor")))
   local names, added = survey(tokens), {}
   for name, own in pairs(names.own) do
     local texts = forwarders(name, own)

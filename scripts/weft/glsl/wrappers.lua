@@ -3,6 +3,7 @@
 local legacy = require "weft.glsl.legacy"
 local meshes = require "weft.glsl.meshes"
 local place = require "weft.glsl.place"
+local tables = require "weft.glsl.tables"
 local uniforms = require "weft.glsl.uniforms"
 local webgl = require "weft.glsl.webgl"
 
@@ -78,7 +79,9 @@ end
 ---@param unit weft.glsl.Unit
 local function check_filter(unit)
   local shade = unit.shade
-  if shade and (shade.type:find "^[iu]?vec[23]$" or shade.type == "float" or shade.type == "void") then
+  if unit.spirv then
+    place.fail(unit.origin, "unsupported", "a filter needs GLSL; run SPIR-V with g:compute or g:render")
+  elseif shade and (shade.type:find "^[iu]?vec[23]$" or shade.type == "float" or shade.type == "void") then
     place.fail(shade, "shader", "shade returns %s; a filter needs %s", shade.type, SIGNATURES.shade)
   elseif unit.has_local_size then
     place.fail(unit.origin, "shader", "a filter takes no local_size; remove it, or use a compute pass")
@@ -215,8 +218,11 @@ function wrappers.assemble(wrapper, macros, text_of)
   local unit = wrapper.unit
   if not unit then
     return "#version 460\n" .. wrapper.before
+  elseif unit.spirv then
+    return unit.spirv
   end
   local text = unit.webgl and webgl.adapt(text_of(unit)) or text_of(unit)
+  text = unit.tables and tables.declare(text, unit.tables) or text
   -- With an #error in it, the compiler has the better message.
   if not mentions(text, wrapper.entry) and not text:find("#error", 1, true) then
     place.fail(
@@ -233,7 +239,8 @@ function wrappers.assemble(wrapper, macros, text_of)
   local unclosed = wrapper.after and not unit.hidden_braces and text:gsub("%b{}", ""):find("{", 1, true)
   return table.concat {
     "#version 460\n",
-    unit.webgl and "#extension GL_EXT_null_initializer : enable\n" or table.concat(unit.extensions),
+    (unit.webgl or unit.tables) and "#extension GL_EXT_null_initializer : enable\n" or "",
+    unit.webgl and "" or table.concat(unit.extensions),
     start,
     uniforms.BUILT_IN,
     wrapper.before or "",

@@ -1,7 +1,6 @@
 -- The devices present, and the open ones that this Lua state's runs share.
 local core = require "weft.core"
 local diagnostic = require "weft.diagnostic"
-local plan = require "weft.plan"
 
 local devices = {}
 
@@ -20,7 +19,7 @@ local opened = {}
 
 ---@return weft.DeviceInfo[]
 function devices.list()
-  return plan.list((diagnostic.check(core.devices())))
+  return setmetatable(diagnostic.check(core.devices()), { __jsontype = "array" })
 end
 
 ---@return integer?
@@ -30,6 +29,22 @@ local function default_index()
     diagnostic.raise("bad-value", 'WEFT_DEVICE must be a number from `weft devices`, not "%s"', text)
   end
   return math.tointeger(tonumber(text))
+end
+
+---@type weft.DeviceInfo[]?
+local present
+
+---The one that a run would open; nil if there is none.
+---@param settings weft.Settings
+---@return weft.DeviceInfo?
+function devices.chosen(settings)
+  present = present or core.devices() or {}
+  local index = settings.device or default_index()
+  for _, device in ipairs(present) do
+    if device.index == index or not index and device.best then
+      return device
+    end
+  end
 end
 
 ---Making a device is slow, so it stays open until it is lost.

@@ -40,6 +40,8 @@ local check = diagnostic.check
 ---@field epoch number `frame.date` at time 0
 ---@field compiles integer
 ---@field rebuilds integer
+---@field general_frames integer those that ran while their variants were not ready
+---@field holding? boolean the last frame ran only its overlays
 local Driver = {}
 Driver.__index = Driver
 
@@ -53,16 +55,39 @@ function Driver:trace(category, name, start)
   end
 end
 
+---@class weft.Compiled
+---@field shaders integer how many
+---@field seconds number
+---@field specialized boolean whether the build has variants
+
+---Compiles a build, and raises its first problem. In a coroutine of the paced run's, it yields meanwhile.
+---@param build weft.Build
+function Driver:compile(build)
+  local start, before = core.clock(), declare.compiles()
+  while self.live and self.live:may_wait() and not self:open():precompile(build.native) do
+    coroutine.yield()
+  end
+  build:finish()
+  local info = {
+    shaders = declare.compiles() - before,
+    seconds = core.clock() - start,
+    specialized = not build.general and next(build.variants) ~= nil,
+  }
+  self.compiles = self.compiles + info.shaders
+  if info.shaders > 0 then
+    self:tell("on_compile", info)
+  end
+end
+
 ---@param settings weft.Settings
----@return weft.Build build finished and valid; the caller closes it
-function Driver:declare(settings)
-  local start, compiles, build = core.clock(), declare.compiles(), declare.build(self.graph, settings)
+---@param general? boolean
+---@return weft.Build build for the caller to compile and close
+function Driver:declare(settings, general)
+  local start, build = core.clock(), declare.build(self.graph, settings, general)
   if not self.build then
     options.check_names(settings, build)
   end
-  build:finish()
-  self.compiles = self.compiles + declare.compiles() - compiles
-  self:trace("rebuild", "build and compile", start)
+  self:trace("rebuild", "build", start)
   return build
 end
 
@@ -72,7 +97,7 @@ function Driver:load(build)
   if not loaded then
     error(diagnostic.new(problem, self.graph.origin))
   end
-  self.build, self.wanted = build, build.settings
+  self.build = build
   self:open():set_rate(policy.in_state(self.graph, build.settings.thermal).rate)
   if build.settings.trace then
     build.settings.trace:count("thermal state", policy.SEVERITY[build.settings.thermal])
@@ -100,11 +125,12 @@ function Driver.new(graph, settings, muted)
     { graph = graph, flight = {}, listeners = {}, past = {}, muted = muted, wanted = settings },
     Driver
   )
-  self.submitted, self.index, self.compiles, self.rebuilds = 0, 0, 0, 0
+  self.submitted, self.index, self.compiles, self.rebuilds, self.general_frames = 0, 0, 0, 0, 0
   self.headroom, self.orbit = settings.headroom or 1, { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } }
   self.mouse, self.keys, self.epoch = { 0, 0, 0, 0 }, {}, epoch(settings)
   settings.scale = settings.refresh and policy.first_scale(graph)
-  local build <close> = self:declare(settings)
+  local build <close> = self:declare(settings, settings.refresh ~= nil)
+  self:compile(build)
   self.device, self.priorities = devices.open(settings, graph.priorities), graph.priorities
   self.native = check(core.run(self.device, {
     refresh = settings.refresh,
@@ -129,6 +155,9 @@ function Driver.new(graph, settings, muted)
 end
 
 function Driver:close()
+  if self.live then
+    self.live:drop()
+  end
   if self.native then
     self.native:close()
   end
@@ -143,19 +172,33 @@ function Driver:open()
   return self.native or diagnostic.raise("bad-value", "the run is closed")
 end
 
----Rebuilds if the settings have changed. On failure they change back.
+---Makes a new build the one that the next frames run.
+---@param build weft.Build
+function Driver:switch(build)
+  self:compile(build)
+  local start, before, state = core.clock(), self.build.settings.thermal, build.settings.thermal
+  self:load(build)
+  self.rebuilds = self.rebuilds + 1
+  self:trace("rebuild", "rebuild", start)
+  if state ~= before then
+    self:tell("on_thermal", state, before)
+  end
+end
+
+---Rebuilds if the settings have changed; a paced run goes on meanwhile. On failure they change back.
 function Driver:refresh()
   local settings = self.wanted
-  if settings ~= self.build.settings then
-    local start, before = core.clock(), self.build.settings.thermal
-    self.wanted = self.build.settings
-    local build <close> = self:declare(settings)
-    self:load(build)
-    self.rebuilds = self.rebuilds + 1
-    self:trace("rebuild", "rebuild", start)
-    if settings.thermal ~= before then
-      self:tell("on_thermal", settings.thermal, before)
+  local ok, problem = pcall(function()
+    if self.live then
+      self.live:work()
+    elseif settings ~= self.build.settings then
+      local build <close> = self:declare(settings)
+      self:switch(build)
     end
+  end)
+  if not ok then
+    self.graph, self.wanted = self.build.graph, self.build.settings
+    error(problem)
   end
 end
 
@@ -164,19 +207,14 @@ end
 ---@param settings weft.Settings
 function Driver:replace(graph, settings)
   self.graph, self.wanted = graph, settings
-  self.live.quiet_since = self.submitted
-  local ok, problem = pcall(self.refresh, self)
-  self.graph = self.build.graph
-  if not ok then
-    error(problem)
-  end
+  self:refresh()
 end
 
 ---Calls the header's handler of this name, and then the options'.
 ---@param name string
 ---@param ... any
 function Driver:tell(name, ...)
-  for _, owner in ipairs(self.muted and {} or { self.graph, self.build.settings }) do
+  for _, owner in ipairs(self.muted and {} or { self.graph, self.wanted }) do
     if owner[name] then
       self:call(owner[name], ...)
     end
@@ -383,6 +421,8 @@ function Driver:start(wants)
   end
   check(self:open():submit(wants, self.headroom))
   self:count(1)
+  self.holding, self.general_frames =
+    wants.hold, self.general_frames + (self.build.general and next(self.build.variants) and 1 or 0)
   self.index = self.index - (wants.hold and 1 or 0)
   self.flight[self.submitted] = (self.live or next(self.build.handlers)) and self.build
 end

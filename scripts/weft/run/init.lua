@@ -24,13 +24,15 @@ local run = {}
 ---@field cpu_ms { median: number, p99: number }
 ---@field compiles integer shaders compiled, not counting those found in a cache
 ---@field pipelines integer
+---@field pipeline_compiles integer those that were not in the disk cache
+---@field general_frames integer frames that ran before their variants were ready
 ---@field allocations integer
 ---@field rebuilds integer
 ---@field missed integer paced frames that came after their refresh
 ---@field uneven integer
 ---@field state weft.ThermalState
 ---@field priorities { role: string, asked: string, granted: string }[]
----@field passes { name: string, channel: string, gpu_ms?: number }[]
+---@field passes { name: string, channel: string, gpu_ms?: number, variant?: "general"|"specialized" }[]
 
 ---@class weft.Run
 ---@field driver weft.Driver for the library alone
@@ -163,6 +165,10 @@ Run.stats = method("stats", false, function(driver)
   stats.compiles, stats.rebuilds, stats.state =
     driver.compiles, driver.rebuilds, driver.build.settings.thermal
   stats.passes, stats.priorities, stats.levels = plan.list(stats.passes), priorities.list(driver), nil
+  stats.general_frames = driver.general_frames
+  for _, pass in ipairs(stats.passes) do
+    pass.variant = (driver.shown or driver.build).variants[pass.name]
+  end
   return stats
 end)
 

@@ -1,4 +1,5 @@
--- What a paced run adds: it follows the sensors and the frames' cost, and keeps every state ready.
+-- What a paced run adds: it follows the sensors and the frames' cost, compiles in the background, and keeps
+-- every state ready.
 local core = require "weft.core"
 local devices = require "weft.run.devices"
 local diagnostic = require "weft.diagnostic"
@@ -28,7 +29,9 @@ local SETTLING_FRAMES = 15
 ---@field read_at number
 ---@field pinned boolean the state is the script's to set, not the sensors'
 ---@field graph? weft.Graph the one that the governor is for
----@field quiet_since? integer
+---@field unprepared? boolean the other states are those of older settings
+---@field task? thread what is under way between frames
+---@field task_settings? weft.Settings those that it is for
 local Live = {}
 Live.__index = Live
 
@@ -38,7 +41,81 @@ function live.new(driver)
   local self = setmetatable({ driver = driver, sensors = devices.sensors(), read_at = -math.huge }, Live)
   self.pinned = driver.build.settings.pinned or false
   self:prepare()
+  self.task, self.task_settings = coroutine.create(self.specialize), driver.build.settings
   return self
+end
+
+---@return boolean
+function Live:may_wait()
+  return self.task == coroutine.running()
+end
+
+function Live:drop()
+  if self.task and coroutine.status(self.task) == "suspended" then
+    coroutine.close(self.task)
+  end
+  self.task = nil
+end
+
+---Swaps in the variants once they are ready. That runs a whole frame, so it waits while the viewer is paused.
+function Live:specialize()
+  local driver = self.driver
+  if driver.build.general and next(driver.build.variants) then
+    local build <close> = driver:declare(driver.build.settings)
+    driver:compile(build)
+    while driver.holding do
+      coroutine.yield()
+    end
+    driver:load(build)
+  end
+end
+
+---Variants stay only if those for the new values are at hand.
+function Live:switch()
+  local driver, settings = self.driver, self.driver.wanted
+  if not driver.build.general then
+    local variant <close> = driver:declare(settings)
+    if driver:open():precompile(variant.native) then
+      return driver:switch(variant)
+    end
+  end
+  local general <close> = driver:declare(settings, true)
+  driver:switch(general)
+end
+
+function Live:rebuild()
+  local driver, before = self.driver, self.driver.build
+  self:switch()
+  local since = driver.submitted
+  self.unprepared = self.unprepared
+    or before.graph ~= driver.graph
+    or before.settings.thermal == driver.build.settings.thermal
+  coroutine.yield()
+  self:specialize()
+  while self.unprepared and driver.submitted - since < SETTLING_FRAMES do
+    coroutine.yield()
+  end
+  if self.unprepared then
+    self:prepare()
+  end
+end
+
+---Takes the task a step on. A change of the settings starts another.
+function Live:work()
+  local driver = self.driver
+  if driver.wanted ~= self.task_settings then
+    self:drop()
+    local changed = driver.wanted ~= driver.build.settings
+    self.task, self.task_settings = changed and coroutine.create(self.rebuild) or nil, driver.wanted
+  end
+  local task = self.task
+  if task and coroutine.status(task) == "suspended" then
+    local ok, problem = coroutine.resume(task, self)
+    if not ok then
+      coroutine.close(task)
+      error(problem)
+    end
+  end
 end
 
 function Live:prepare()
@@ -54,13 +131,15 @@ function Live:prepare()
     self.governor = diagnostic.check(core.governor(driver.graph.pacing.scale or {}))
   end
   self.graph = driver.graph
-  for _, state in ipairs(next(driver.graph.thermal) and policy.STATES or {}) do
+  for _, state in ipairs((next(driver.graph.thermal) or next(driver.build.variants)) and policy.STATES or {}) do
     if state == "nominal" or driver.graph.thermal[state] then
-      builds[#builds + 1] = driver:declare(params.merge(driver.build.settings, { thermal = state }))
+      builds[#builds + 1] = driver:declare(params.merge(driver.build.settings, { thermal = state }), true)
+      driver:compile(builds[#builds])
       natives[#builds] = builds[#builds].native
     end
   end
   diagnostic.check(driver:open():prepare(natives))
+  self.unprepared = false
 end
 
 ---@param key string
@@ -77,12 +156,6 @@ function Live:before_frame()
     local state = self.governor:state(now, (self.sensors:read()))
     self.read_at = now
     self:want("thermal", self.pinned and driver.wanted.thermal or state)
-  end
-  if driver.wanted ~= driver.build.settings and driver.wanted.thermal == driver.build.settings.thermal then
-    self.quiet_since = driver.submitted
-  elseif self.quiet_since and driver.submitted - self.quiet_since >= SETTLING_FRAMES then
-    self.quiet_since = nil
-    self:prepare()
   end
 end
 

@@ -1,0 +1,169 @@
+-- Function tables.
+local kit = require "spec.kit"
+local weft = require "weft"
+
+describe("a function table", function()
+  local folder
+
+  before_each(function()
+    folder = kit.folder()
+    folder:write("hit.glsl", "struct Hit { float scale; };\nfloat twice(float x) { return 2.0 * x; }")
+    folder:write(
+      "a.glsl",
+      '#include "hit.glsl"\n#define K 1.0\nconst float scale = 10.0, other = 0.0;\nuniform float shared_gain;\n'
+        .. "float helper() { return K + other; }\nvec3 material(Hit h) { return vec3(helper(), scale * h.scale, shared_gain); }"
+    )
+    folder:write(
+      "b.glsl",
+      '\239\187\191#include "hit.glsl"\r\n#define K 2.0\r\nstruct Own { float x; };\r\nuniform float shared_gain, own = 7.0;\r\n'
+        .. "float helper() { return Own(K).x; }\r\nvec3 material(const in Hit hit) { return vec3(helper(), twice(hit.scale), own); }"
+    )
+  end)
+
+  after_each(function()
+    folder:__close()
+  end)
+
+  local function materials(...)
+    return { signature = "vec3 material(Hit hit)", folder:file "a.glsl", folder:file "b.glsl", ... }
+  end
+
+  local function filter(text, functions, more)
+    return kit.graph(function(g)
+      local options = more or {}
+      options.shader, options.functions = folder:write("main.glsl", text), functions
+      g:output("out", g:filter("f", options))
+    end)
+  end
+
+  local function result(...)
+    return kit.result(filter(...).build)
+  end
+
+  local CALLER =
+    '#include "hit.glsl"\nfloat helper() { return 0.0; }\nvec4 shade(vec2 uv) { return vec4(material(weft_pixel.x - 1, Hit(3.0)), helper()); }'
+
+  it("calls by index, keeps each entry's names to itself, and gives zero out of range", function()
+    for _, blend in ipairs { "none", "add" } do
+      local pixels = result(CALLER, { material = materials() }, { bind = { shared_gain = 5 }, blend = blend })
+      for x, expected in pairs { [0] = { 0, 0, 0 }, { 1, 30, 5 }, { 2, 6, 7 }, { 0, 0, 0 } } do
+        kit.assert_pixel(expected, pixels, x, 0)
+      end
+    end
+  end)
+
+  it("may be one of several, each with its own entries, and may write its parameters", function()
+    local pixels = result(
+      "#define N 2\nvec4 shade(vec2 uv) { float v[N], sum = 9.0; fill(weft_pixel.x, v, sum); return vec4(v[1], sum, one(0u), one(1)); }",
+      {
+        one = { signature = "float one(void)", weft.glsl "float one() { return 1.0; }" },
+        fill = {
+          signature = "void fill(out float list[N], inout float sum);",
+          weft.glsl "void fill(out float[N] l, inout float s) { l = float[](0.0, 4.0 * one(0)); s += 1.0; }",
+        },
+      }
+    )
+    kit.assert_pixel({ 4, 10, 1, 0 }, pixels, 0, 0)
+    kit.assert_pixel({ 0, 9 }, pixels, 1, 0)
+  end)
+
+  it("calls itself `depth` times at most", function()
+    local sum = {
+      signature = "int sum(int n)",
+      depth = 3,
+      weft.glsl "int sum(int n) { return n + sum(1, n - 1); }",
+      weft.glsl "int sum(int n) { return n > 0 ? n + sum(0, n - 1) : 0; }",
+    }
+    local pixels = result("vec4 shade(vec2 uv) { return vec4(sum(0, 3), sum(0, 10), 0, 0); }", { sum = sum })
+    kit.assert_pixel({ 3 + 2 + 1, 10 + 9 + 8 + 7 }, pixels, 0, 0)
+  end)
+
+  it("serves both stages of a render pass", function()
+    local pixels = kit.result(function(g)
+      local color = g:image "color"
+      g:render("r", {
+        vertex = weft.glsl "void main() { gl_Position = vec4(size(0) * vec2(gl_VertexID % 2, gl_VertexID / 2) - 1.0, 0, 1); }",
+        fragment = weft.glsl "out vec4 c; void main() { c = vec4(size(1)); }",
+        functions = {
+          size = {
+            signature = "float size()",
+            weft.glsl "float size() { return 4.0; }",
+            weft.glsl "float size() { return 0.5; }",
+          },
+        },
+        color = color,
+        draws = { vertices = 3 },
+      })
+      g:output("out", color)
+    end)
+    kit.assert_pixel({ 0.5 }, pixels, 7, 0)
+  end)
+
+  it("shows a mistake at the entry's own line", function()
+    for text, line in pairs {
+      ["\n\nvec4 material(Hit hit) { return vec4(0); }"] = 3,
+      ["\nvec3 material(out Hit hit) { return vec3(0); }"] = 2,
+      ["vec3 materiel(Hit hit) { return vec3(0); }"] = 1,
+      ["/* a\ncomment */\nvec3 material(Hit hit) {\n  return oops;\n}"] = 4,
+      ["vec3 material(Hit hit) {\n  return material(0, hit);\n}"] = 2,
+    } do
+      local path = folder:write("c.glsl", text)
+      local problem =
+        weft.check(filter(CALLER, { material = materials(path) }, { bind = { shared_gain = 1 } }))[1]
+      assert.same({ "shader", path, line }, { problem.code, problem.file, problem.line })
+    end
+    assert.equal("missing-file", weft.check(filter(CALLER, { material = materials "none.glsl" }))[1].code)
+    assert.equal(
+      "bad-value",
+      weft.check(filter(CALLER, { material = { signature = "vec3 other()" } }))[1].code
+    )
+  end)
+
+  it("reads a library once, however many shaders and entries include it", function()
+    local open, reads = io.open, 0
+    finally(function()
+      rawset(io, "open", open)
+    end)
+    rawset(io, "open", function(path, ...)
+      reads = reads + (path:find "hit%.glsl$" and 1 or 0)
+      return open(path, ...)
+    end)
+    weft.plan(kit.graph(function(g)
+      for index = 1, 3 do
+        local shader = folder:write(index .. ".glsl", CALLER)
+        g:output(
+          "out" .. index,
+          g:filter(
+            "f" .. index,
+            { shader = shader, functions = { material = materials() }, bind = { shared_gain = 1 } }
+          )
+        )
+      end
+    end))
+    assert.equal(1, reads)
+  end)
+end)
+
+describe("sorting calls", function()
+  it("deals every call out once, in order, and so cuts divergence", function()
+    local words = kit.words(kit.result(function(g)
+      local calls = g:buffer("calls", { bytes = 16 * 256 })
+      local shader = weft.glsl [[
+        layout(local_size_x = 256) in;
+        #include "weft/sort.glsl"
+        #include "weft/divergence.glsl"
+        writeonly buffer Calls { uvec4 at[]; } calls;
+        void main() {
+          uint own = gl_LocalInvocationIndex % 4u;
+          uvec2 taken = sort_calls(own);
+          calls.at[taken.y] = uvec4(taken.x, gl_LocalInvocationIndex / 64u, divergence(own), divergence(taken.x));
+        }
+      ]]
+      g:compute("sort", { shader = shader, threads = 256, bind = { calls = calls } })
+      g:output("out", calls)
+    end))
+    for call = 0, 255 do
+      assert.same({ call % 4, call % 4, 4, 1 }, { table.unpack(words, 4 * call + 1, 4 * call + 4) })
+    end
+  end)
+end)
