@@ -40,8 +40,8 @@ describe("a function table", function()
     return kit.result(filter(...).build)
   end
 
-  local CALLER =
-    '#include "hit.glsl"\nfloat helper() { return 0.0; }\nvec4 shade(vec2 uv) { return vec4(material(weft_pixel.x - 1, Hit(3.0)), helper()); }'
+  local CALLER = '#include "hit.glsl"\nfloat helper() { return 0.0; }\n'
+    .. "vec4 shade(vec2 uv) { return vec4(material(weft_pixel.x - 1, Hit(3.0)), helper()); }"
 
   it("calls by index, keeps each entry's names to itself, and gives zero out of range", function()
     for _, blend in ipairs { "none", "add" } do

@@ -54,7 +54,7 @@ function tuning.for_build(build)
   end
   local ok, file = pcall(read_cached, path)
   if not ok then
-    return build:warn("bad-file", "%s", file.message)
+    return build:warn("bad-file", "%s", (file --[[@as weft.Diagnostic]]).message)
   end
   local entries = file.devices[tuning.device_key(build.settings)]
   return type(entries) == "table" and entries or nil
@@ -88,7 +88,8 @@ function tuning.apply(build, desc, program)
     return
   end
   program.key = program.key or core.hash((program.compute:gsub("\n#line [^\n]*", "")))
-  local entry = build.tuning and build.tuning[program.key]
+  ---@type weft.Tuned?
+  local entry = (build.tuning or {})[program.key]
   if trial then
     build.tunable[desc.name], desc.workgroup = program.key, trial[program.key]
   elseif type(entry) == "table" then

@@ -139,7 +139,8 @@ layout(local_size_x = 16, local_size_y = 16) in;
 writeonly uniform image2D target;
 %s
 void main() {
-  uvec2 at = gl_GlobalInvocationID.xy, call = uvec2((at.x * 2654435761u ^ at.y * 40503u) * 2246822519u >> 29, 0);
+  uvec2 at = gl_GlobalInvocationID.xy;
+  uvec2 call = uvec2((at.x * 2654435761u ^ at.y * 40503u) * 2246822519u >> 29, 0);
 #ifdef SORTED
   call = sort_calls(call.x);
   at = gl_WorkGroupID.xy * 16u + uvec2(call.y %% 16u, call.y / 16u);
@@ -164,15 +165,12 @@ function benchmarks.tables()
     params = { form = "table" },
     build = function(g, p)
       local target, by_hand = g:image "target", p.form == "switch"
-      g:compute(
-        "calls",
-        {
-          shader = weft.glsl(CALLS:format(by_hand and switch or "")),
-          functions = not by_hand and { work = entries } or nil,
-          defines = { SORTED = p.form == "sorted" },
-          bind = { target = target },
-        }
-      )
+      g:compute("calls", {
+        shader = weft.glsl(CALLS:format(by_hand and switch or "")),
+        functions = not by_hand and { work = entries } or nil,
+        defines = { SORTED = p.form == "sorted" },
+        bind = { target = target },
+      })
       finish(g, target)
     end,
   }

@@ -41,9 +41,7 @@ local function combinations(graph, given)
   end
   if #all > MOST_COMBINATIONS then
     print(
-      ("There are over %d combinations of choices, so each choice is compiled with the others' defaults"):format(
-        MOST_COMBINATIONS
-      )
+      ("Over %d combinations: each choice is compiled with the others' defaults"):format(MOST_COMBINATIONS)
     )
   end
   return #all > MOST_COMBINATIONS and single or all

@@ -84,7 +84,8 @@ shaders.keys = {
 ---@return weft.glsl.Context
 local function context_of(build)
   local folder = paths.folder(build.graph.origin.file)
-  return { includes = build.shaders.includes, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
+  local search = { folder == "" and "." or folder:sub(1, -2), LIBRARY }
+  return { includes = build.shaders.includes, search = search }
 end
 
 ---@param build weft.Build

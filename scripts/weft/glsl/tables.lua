@@ -119,10 +119,8 @@ function tables.switches(owner)
     lines[#lines + 1] = head(owner, level) .. " { switch (weft_index) {"
     for index = 1, level <= owner.depth and #owner.entries or 0 do
       local call = spelled(owner, owner.name .. suffix(owner, index, level), "weft_argument#")
-      lines[#lines + 1] = (owner.result == "void" and "case %du: %s; return;" or "case %du: return %s;"):format(
-        index - 1,
-        call
-      )
+      local form = owner.result == "void" and "case %du: %s; return;" or "case %du: return %s;"
+      lines[#lines + 1] = form:format(index - 1, call)
     end
     lines[#lines + 1] = "default: break; }"
     for index, parameter in ipairs(owner.parameters) do
@@ -159,7 +157,8 @@ end
 ---@param file weft.glsl.File
 ---@return weft.glsl.Place
 local function place_of(tokens, at, file)
-  return { file = file.path, line = file.line + select(2, table.concat(tokens, "", 1, at - 1):gsub("\n", "")) }
+  local _, lines = table.concat(tokens, "", 1, at - 1):gsub("\n", "")
+  return { file = file.path, line = file.line + lines }
 end
 
 ---Checks the entry, and gives its function the name `own`.

@@ -131,7 +131,8 @@ function Live:prepare()
     self.governor = diagnostic.check(core.governor(driver.graph.pacing.scale or {}))
   end
   self.graph = driver.graph
-  for _, state in ipairs((next(driver.graph.thermal) or next(driver.build.variants)) and policy.STATES or {}) do
+  local has_others = next(driver.graph.thermal) or next(driver.build.variants)
+  for _, state in ipairs(has_others and policy.STATES or {}) do
     if state == "nominal" or driver.graph.thermal[state] then
       builds[#builds + 1] = driver:declare(params.merge(driver.build.settings, { thermal = state }), true)
       driver:compile(builds[#builds])
