@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 DESCRIPTION "A frame-graph runtime on Vulkan" LANGUAGES C CXX)
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_VIDEO "Read and write videos other than Y4M, if FFmpeg is there" ON)
 option(WEFT_TESTS "Build the C tests" ON)
 option(WEFT_BENCHMARKS "Build the benchmarks" OFF)
 

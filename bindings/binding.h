@@ -12,6 +12,9 @@
 #define COMPILER_CLASS "weft.core.compiler"
 #define DEVICE_CLASS "weft.core.device"
 #define GRAPH_CLASS "weft.core.graph"
+#define PACK_CLASS "weft.core.pack"
+#define RUN_CLASS "weft.core.run"
+#define VIDEO_CLASS "weft.core.video"
 #define PLANE_CLASS "weft.core.plane"
 
 /* ---- object.c: userdata that own one libweft object ---- */
@@ -29,6 +32,12 @@ void *object_new(lua_State *L, const char *name, size_t bytes, void (*destroy)(v
 
 /* The pointer of the open object at `index`; raises for anything else. */
 void *object_check(lua_State *L, int index, const char *name);
+
+/* Defines `name`, which destroys an object's pointer with `destroy`. */
+#define DESTROYER(name, destroy)                                                                             \
+  static void name(void *pointer) {                                                                          \
+    destroy(pointer);                                                                                        \
+  }
 
 /* Pushes nil and the error's table, and returns 2. */
 int push_failure(lua_State *L, const weft_error *error);
@@ -80,6 +89,7 @@ extern const char *const blend_names[];
 extern const char *const space_names[];
 extern const char *const level_names[];
 extern const char *const stencil_names[];
+extern const char *const priority_names[];
 
 /* ---- Shared between the classes ---- */
 
@@ -107,6 +117,9 @@ extern const luaL_Reg pass_methods[];
 void open_names(lua_State *L);
 void open_graph(lua_State *L);
 void open_device(lua_State *L);
+void open_load(lua_State *L);
+void open_pack(lua_State *L);
+void open_video(lua_State *L);
 void open_pace(lua_State *L);
 void open_plan(lua_State *L);
 void open_plane(lua_State *L);

@@ -30,9 +30,7 @@ static int devices(lua_State *L) {
   return 1;
 }
 
-static void destroy_device(void *device) {
-  weft_device_destroy(device);
-}
+DESTROYER(destroy_device, weft_device_destroy)
 
 /* device(index or nil, validate, presents, priorities) */
 static int device_new(lua_State *L) {

@@ -1,9 +1,7 @@
 /* The compiler, and a graph's resources, shaders and events. Handles are plain integers. */
 #include "binding.h"
 
-static void destroy_compiler(void *compiler) {
-  weft_compiler_destroy(compiler);
-}
+DESTROYER(destroy_compiler, weft_compiler_destroy)
 
 /* compiler(level) */
 static int compiler_new(lua_State *L) {
@@ -27,9 +25,7 @@ static int compiler_level(lua_State *L) {
   return 1;
 }
 
-static void destroy_graph(void *graph) {
-  weft_graph_destroy(graph);
-}
+DESTROYER(destroy_graph, weft_graph_destroy)
 
 /* graph(compiler, { origin }, { trace }) */
 static int graph_new(lua_State *L) {

@@ -69,6 +69,9 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_names(L);
   open_graph(L);
   open_device(L);
+  open_load(L);
+  open_pack(L);
+  open_video(L);
   open_pace(L);
   open_plan(L);
   open_plane(L);

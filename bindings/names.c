@@ -14,6 +14,7 @@ const char *const blend_names[] = {"none", "over", "add", "multiply", "min", "ma
 const char *const level_names[] = {"normal", "realtime", "high", "low", "background", NULL};
 const char *const space_names[] = {"linear", "srgb", "rec709", "p3", "pq", "hlg", "acescg", NULL};
 const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", NULL};
+const char *const priority_names[] = {"normal", "high", "low", NULL};
 static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
 static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
 
@@ -46,6 +47,7 @@ void open_names(lua_State *L) {
   set_names(L, "topology", topology_names);
   set_names(L, "cull", cull_names);
   set_names(L, "blend", blend_names);
+  set_names(L, "priority", priority_names);
   set_names(L, "stencil", stencil_names);
   lua_setfield(L, -2, "names");
 

@@ -20,9 +20,7 @@ void push_showing(lua_State *L, weft_showing showing) {
   set_boolean(L, "uneven", showing.uneven);
 }
 
-static void destroy_pacer(void *pacer) {
-  weft_pacer_destroy(pacer);
-}
+DESTROYER(destroy_pacer, weft_pacer_destroy)
 
 static int pacer_new(lua_State *L) {
   double refresh = luaL_checknumber(L, 1);
@@ -48,9 +46,7 @@ static int pacer_show(lua_State *L) {
   return 1;
 }
 
-static void destroy_governor(void *governor) {
-  weft_governor_destroy(governor);
-}
+DESTROYER(destroy_governor, weft_governor_destroy)
 
 /* governor { min, max } */
 static int governor_new(lua_State *L) {
@@ -76,9 +72,7 @@ static int governor_scale(lua_State *L) {
   return 1;
 }
 
-static void destroy_sensors(void *sensors) {
-  weft_sensors_destroy(sensors);
-}
+DESTROYER(destroy_sensors, weft_sensors_destroy)
 
 /* sensors(sysfs or nil) */
 static int sensors_new(lua_State *L) {

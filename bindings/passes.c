@@ -156,6 +156,25 @@ static int graph_upload(lua_State *L) {
   return push_pass(L, weft_graph_upload(graph, &desc));
 }
 
+static int graph_load(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_load_desc desc = {to_pass(L, 2),
+                         get_view(L, 2, "to"),
+                         get_string(L, 2, "file"),
+                         get_string(L, 2, "entry"),
+                         get_integer(L, 2, "offset"),
+                         get_integer(L, 2, "stride"),
+                         get_choice(L, 2, "priority", priority_names)};
+  return push_pass(L, weft_graph_load(graph, &desc));
+}
+
+static int graph_tiles(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_tiles_desc desc = {to_pass(L, 2), get_string(L, 2, "file"), get_view(L, 2, "atlas"),
+                          get_view(L, 2, "pages"), get_view(L, 2, "wanted")};
+  return push_pass(L, weft_graph_tiles(graph, &desc));
+}
+
 static int graph_download(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_download_desc desc = {.pass = to_pass(L, 2), .from = get_view(L, 2, "from")};
@@ -164,4 +183,5 @@ static int graph_download(lua_State *L) {
 
 const luaL_Reg pass_methods[] = {{"compute", graph_compute},   {"render", graph_render},
                                  {"blit", graph_blit},         {"upload", graph_upload},
+                                 {"load", graph_load},         {"tiles", graph_tiles},
                                  {"download", graph_download}, {NULL, NULL}};

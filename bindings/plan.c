@@ -118,9 +118,7 @@ static void set_summary(lua_State *L, const weft_plan_summary *summary) {
   set_boolean(L, "stateful", summary->stateful);
 }
 
-static void destroy_plan(void *plan) {
-  weft_plan_destroy(plan);
-}
+DESTROYER(destroy_plan, weft_plan_destroy)
 
 /* Takes (graph, { serial, times, validate }). The plan lives until the running C function returns. */
 static weft_plan *make_plan(lua_State *L, weft_error *error) {

@@ -3,11 +3,7 @@
 
 #include <string.h>
 
-#define RUN_CLASS "weft.core.run"
-
-static void destroy_run(void *run) {
-  weft_run_destroy(run);
-}
+DESTROYER(destroy_run, weft_run_destroy)
 
 static weft_run *check_run(lua_State *L) {
   return object_check(L, 1, RUN_CLASS);
@@ -31,7 +27,8 @@ static int run_new(lua_State *L) {
       .levels = {get_choice(L, 3, "submit", level_names), get_choice(L, 3, "record", level_names),
                  get_choice(L, 3, "io", level_names), get_choice(L, 3, "compile", level_names)},
       .refresh = get_number(L, 2, "refresh"),
-      .trace = get_trace(L, 2)};
+      .trace = get_trace(L, 2),
+      .lookahead = (int32_t)get_integer(L, 2, "lookahead")};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
@@ -183,14 +180,22 @@ static int run_spin(lua_State *L) {
   return 1;
 }
 
-/* :next(seconds) returns the kind, and for a pass its id, frame, GPU time and a copy of any contents;
- * for a paced frame, how it was shown. */
+/* :next(seconds, videos) returns the kind, and for a pass its id, frame, GPU time and a copy of any contents;
+ * for a paced frame, how it was shown. With a table `videos`, the contents of a pass that has an entry go to
+ * that video, or with `false` nowhere, and the kind is "video". */
 static int run_next(lua_State *L) {
   static const char *const kinds[] = {"none", "pass", "event", "frame"};
   weft_completion completion = {0};
   weft_error error;
   if (weft_run_next(check_run(L), luaL_optnumber(L, 2, -1), &completion, &error))
     return push_failure(L, &error);
+  if (completion.kind == WEFT_COMPLETION_PASS && lua_istable(L, 3) && lua_rawgeti(L, 3, completion.pass.id)) {
+    if (lua_toboolean(L, -1) &&
+        weft_video_writer_add(object_check(L, -1, VIDEO_CLASS), &completion.contents, &error))
+      return push_failure(L, &error);
+    lua_pushliteral(L, "video");
+    return 1;
+  }
   lua_pushstring(L, kinds[completion.kind]);
   if (completion.showing.interval > 0) {
     push_showing(L, completion.showing);

@@ -3,9 +3,7 @@
 
 #define TRACE_CLASS "weft.core.trace"
 
-static void destroy_trace(void *trace) {
-  weft_trace_destroy(trace);
-}
+DESTROYER(destroy_trace, weft_trace_destroy)
 
 /* trace(capacity) */
 static int trace_new(lua_State *L) {

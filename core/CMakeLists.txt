@@ -16,7 +16,7 @@ function(weft_room name)
   target_link_libraries(weft PRIVATE weft_${name})
 endfunction()
 
-foreach(room base shader graph plan pace media gpu store feed run)
+foreach(room base shader graph plan pace io media gpu store feed run)
   add_subdirectory(${room})
 endforeach()
 

@@ -32,11 +32,15 @@ weft_status recorder_close(recorder *recorder, weft_error *error) {
   return gpu_result(recorder->lanes->device, result, DOING, error);
 }
 
-static weft_status open_buffer(recorder *recorder, uint32_t step,
-                               const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
+static weft_status add_segment(recorder *recorder, segment segment, bool late, bool secondary,
+                               weft_error *error) {
   command_part *part = recorder->part;
   weft_device *device = recorder->lanes->device;
-  VkCommandPool *pool = &part->pools[recorder->channel];
+  struct segment *added = LIST_ADD(&part->arena, part->segments);
+  if (!added)
+    return fail_memory(error);
+  *added = segment;
+  VkCommandPool *pool = late ? &added->late : &part->pools[recorder->channel];
   VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .queueFamilyIndex =
                                            recorder->lanes->queues[recorder->channel]->place.family};
@@ -44,20 +48,28 @@ static weft_status open_buffer(recorder *recorder, uint32_t step,
     TRY(gpu_result(device, vkCreateCommandPool(device->handle, &pool_info, NULL, pool), DOING, error));
   VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
                                       .commandPool = *pool,
-                                      .level = inherited ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
+                                      .level = secondary ? VK_COMMAND_BUFFER_LEVEL_SECONDARY
                                                          : VK_COMMAND_BUFFER_LEVEL_PRIMARY,
                                       .commandBufferCount = 1};
-  TRY(gpu_result(device, vkAllocateCommandBuffers(device->handle, &info, &recorder->buffer), DOING, error));
-  segment *added = LIST_ADD(&part->arena, part->segments);
-  if (!added)
-    return fail_memory(error);
-  *added = (segment){recorder->buffer, step};
-  VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
-                                    inherited ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0,
-                                    inherited};
-  TRY(gpu_result(device, vkBeginCommandBuffer(recorder->buffer, &begin), DOING, error));
+  return gpu_result(device, vkAllocateCommandBuffers(device->handle, &info, &added->buffer), DOING, error);
+}
+
+static weft_status begin(recorder *recorder, const segment *segment,
+                         const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
+  VkCommandBufferBeginInfo info = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO, NULL,
+                                   inherited ? VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT : 0,
+                                   inherited};
+  recorder->buffer = segment->buffer;
+  TRY(gpu_result(recorder->lanes->device, vkBeginCommandBuffer(recorder->buffer, &info), DOING, error));
   pad(recorder);
   return WEFT_OK;
+}
+
+static weft_status open_buffer(recorder *recorder, uint32_t step,
+                               const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
+  TRY(add_segment(recorder, (segment){.step = step}, false, inherited, error));
+  return begin(recorder, &recorder->part->segments.items[recorder->part->segments.count - 1], inherited,
+               error);
 }
 
 weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) {
@@ -66,6 +78,17 @@ weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) 
     return WEFT_OK;
   TRY(recorder_close(recorder, error));
   return open_buffer(recorder, step, NULL, error);
+}
+
+weft_status recorder_defer(recorder *recorder, uint32_t step, weft_error *error) {
+  TRY(recorder_close(recorder, error));
+  return add_segment(recorder, (segment){.step = step}, true, false, error);
+}
+
+weft_status recorder_reopen(recorder *recorder, const segment *late, weft_error *error) {
+  weft_device *device = recorder->lanes->device;
+  TRY(gpu_result(device, vkResetCommandPool(device->handle, late->late, 0), DOING, error));
+  return begin(recorder, late, NULL, error);
 }
 
 weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInheritanceRenderingInfo *targets,
@@ -96,6 +119,8 @@ void gpu_commands_destroy(gpu_commands *commands) {
   for (uint32_t i = 0; i < commands->parts.count; i++) {
     for (int c = 0; c < CHANNEL_COUNT; c++)
       vkDestroyCommandPool(commands->device->handle, commands->parts.items[i].pools[c], NULL);
+    for (uint32_t j = 0; j < commands->parts.items[i].segments.count; j++)
+      vkDestroyCommandPool(commands->device->handle, commands->parts.items[i].segments.items[j].late, NULL);
     arena_free(&commands->parts.items[i].arena);
   }
   for (uint32_t i = 0; i < commands->held.count; i++)

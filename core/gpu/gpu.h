@@ -140,7 +140,8 @@ typedef struct gpu_frame {
 
 /* Whether a frame may leave a step out. Its barriers run all the same. */
 static inline bool step_is_optional(const plan_step *step) {
-  return step->pass->desc.once || (step->pass->type == PASS_DOWNLOAD && !step->pass->desc.notify);
+  return step->pass->desc.once ||
+         (step->pass->type == PASS_DOWNLOAD && !step->pass->desc.notify && !step->pass->transfer);
 }
 
 /* Records each batch of the plan, on the workers' threads. */
@@ -161,10 +162,21 @@ weft_status gpu_commands_fill(const gpu_lanes *lanes, const gpu_fill *fills, uin
 
 void gpu_commands_destroy(gpu_commands *commands);
 
+/* One copy of a patched pass: `bytes` to a buffer at `at`, or a region of an image, all of it by default. */
+typedef struct gpu_patch {
+  const struct gpu_patch *next;
+  gpu_resource *staging;
+  uint64_t offset, at, bytes;
+  weft_region region;
+  bool to_pages; /* of a pass that uploads tiles */
+  bool ordered;  /* it may overwrite what the patches before it wrote */
+} gpu_patch;
+
 typedef struct gpu_submission {
   gpu_commands *commands;
   uint32_t batch;
-  const bool *skipped; /* for each step */
+  const bool *skipped; /* for each step, as is the next */
+  const gpu_patch *const *patches;
   int channel;
   uint64_t waits[CHANNEL_COUNT]; /* timeline values, all submitted already; 0 for none */
   uint64_t signal;

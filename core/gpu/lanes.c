@@ -1,5 +1,5 @@
 /* Submitting batches, and waiting for them. */
-#include "gpu/native.h"
+#include "gpu/record.h"
 
 #include <stdlib.h>
 
@@ -43,6 +43,14 @@ static VkSemaphoreSubmitInfo point_on(const gpu_lanes *lanes, int channel, uint6
                                  .stageMask = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
 }
 
+static weft_status record_late(const gpu_lanes *lanes, const gpu_submission *submission, const segment *late,
+                               weft_error *error) {
+  recorder recorder = {.lanes = lanes, .frame = &submission->commands->frame, .channel = submission->channel};
+  TRY(recorder_reopen(&recorder, late, error));
+  TRY(record_step(&recorder, late->step, submission->patches[late->step], error));
+  return recorder_close(&recorder, error);
+}
+
 weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submission, weft_error *error) {
   gpu_commands *commands = submission->commands;
   VkSemaphoreSubmitInfo waits[CHANNEL_COUNT];
@@ -58,9 +66,12 @@ weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submi
   const recorded_batch *batch = &commands->batches[submission->batch];
   for (uint32_t i = batch->first; i < batch->end; i++) {
     segment part = batch->part->segments.items[i];
-    if (part.step == PLAN_NONE || !submission->skipped[part.step])
-      commands->submitted[info.commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
-          .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = part.buffer};
+    if (part.step != PLAN_NONE && submission->skipped[part.step])
+      continue;
+    if (part.late)
+      TRY(record_late(lanes, submission, &part, error));
+    commands->submitted[info.commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
+        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = part.buffer};
   }
   gpu_queue *queue = lanes->queues[submission->channel];
   uv_mutex_lock(&queue->lock);

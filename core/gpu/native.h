@@ -176,10 +176,11 @@ struct gpu_lanes {
   VkSemaphore timelines[CHANNEL_COUNT];
 };
 
-/* A batch is a run of command buffers, cut around its optional steps. */
+/* A batch is a run of command buffers, cut around its optional steps and those that are recorded late. */
 typedef struct segment {
   VkCommandBuffer buffer;
-  uint32_t step; /* the optional one that it holds, or PLAN_NONE */
+  uint32_t step;      /* that it holds, or PLAN_NONE */
+  VkCommandPool late; /* its own, if it is recorded as it is submitted */
 } segment;
 
 /* What one thread records: some batches, or a slice of one pass's draws. */
@@ -199,6 +200,7 @@ typedef struct recorded_batch {
 struct gpu_commands {
   arena arena;
   weft_device *device;
+  gpu_frame frame;
   LIST(command_part) parts; /* the slices come first */
   uint32_t *first_slices;   /* for each step, from 1; 0 if it has none */
   recorded_batch *batches;

@@ -76,24 +76,33 @@ static void record_barriers(const recorder *recorder, const plan_barrier *barrie
   vkCmdPipelineBarrier2(recorder->buffer, &info);
 }
 
-static weft_status record_step(recorder *recorder, uint32_t index, weft_error *error) {
+weft_status record_step(recorder *recorder, uint32_t index, const gpu_patch *patches, weft_error *error) {
   const gpu_frame *frame = recorder->frame;
-  const plan_step *step = &frame->plan->steps.items[index];
+  const graph_pass *pass = frame->plan->steps.items[index].pass;
   const gpu_queue *queue = recorder->lanes->queues[recorder->channel];
-  bool timed = frame->time_all || step->pass->desc.notify;
-  if (frame->held && !step->pass->desc.overlay)
-    return WEFT_OK;
-  TRY(recorder_open(recorder, step_is_optional(step) ? index : PLAN_NONE, error));
-  recorder_label(recorder, step->pass->desc.name);
+  bool timed = frame->time_all || pass->desc.notify;
+  recorder_label(recorder, pass->desc.name);
   if (timed)
     timer_stamp(frame->timer, recorder->buffer, queue, index, false);
-  if (step->pass->program)
+  if (pass->program)
     TRY(record_shading(recorder, index, error));
+  else if (pass_is_patched(pass))
+    record_patches(recorder, index, patches);
   else
     record_transfer(recorder, index);
   if (timed)
     timer_stamp(frame->timer, recorder->buffer, queue, index, true);
   return WEFT_OK;
+}
+
+static weft_status add_step(recorder *recorder, uint32_t index, weft_error *error) {
+  const plan_step *step = &recorder->frame->plan->steps.items[index];
+  if (recorder->frame->held && !step->pass->desc.overlay)
+    return WEFT_OK;
+  if (pass_is_patched(step->pass))
+    return recorder_defer(recorder, index, error);
+  TRY(recorder_open(recorder, step_is_optional(step) ? index : PLAN_NONE, error));
+  return record_step(recorder, index, NULL, error);
 }
 
 static weft_status record_group(recorder *recorder, const plan_group *group, weft_error *error) {
@@ -103,7 +112,7 @@ static weft_status record_group(recorder *recorder, const plan_group *group, wef
                     group->barrier_count);
   }
   for (uint32_t i = 0; i < group->step_count; i++)
-    TRY(record_step(recorder, group->first_step + i, error));
+    TRY(add_step(recorder, group->first_step + i, error));
   return WEFT_OK;
 }
 

@@ -29,6 +29,9 @@ weft_status recorder_close(recorder *recorder, weft_error *error);
 /* Makes sure that a segment for `step` (or PLAN_NONE) is open. */
 weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error);
 
+/* Adds a segment for `step` that stays empty until it is submitted; and then opens it afresh. */
+weft_status recorder_defer(recorder *recorder, uint32_t step, weft_error *error);
+weft_status recorder_reopen(recorder *recorder, const segment *late, weft_error *error);
 /* Closes the labels that this pass does not share, and opens its own; "" closes them all. */
 void recorder_label(recorder *recorder, const char *name);
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error);
@@ -61,8 +64,10 @@ void record_copy(VkCommandBuffer buffer, region from, region to);
 void record_scale(VkCommandBuffer buffer, region from, region to, weft_filter filter);
 
 void record_transfer(const recorder *recorder, uint32_t step);
+void record_patches(const recorder *recorder, uint32_t step, const gpu_patch *first);
 weft_status record_shading(recorder *recorder, uint32_t step, weft_error *error);
 weft_status record_slice(recorder *recorder, weft_error *error);
+weft_status record_step(recorder *recorder, uint32_t step, const gpu_patch *patches, weft_error *error);
 weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error);
 
 #endif

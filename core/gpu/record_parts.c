@@ -85,6 +85,7 @@ weft_status gpu_commands_record(const gpu_lanes *lanes, const gpu_frame *frame, 
   TRY(commands_create(lanes->device, frame->plan->batches.count, commands, error));
   recording shared = {.lanes = lanes, .frame = frame, .commands = *commands, .failed = ATOMIC_FLAG_INIT};
   gpu_commands *made = *commands;
+  made->frame = *frame;
   made->first_slices = ARENA_NEW(&made->arena, uint32_t, frame->plan->steps.count);
   if (!made->first_slices)
     return fail_memory(error);

@@ -117,3 +117,32 @@ void record_transfer(const recorder *recorder, uint32_t index) {
     record_memory_barrier(buffer, VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT,
                           VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
 }
+
+static void record_patch(VkCommandBuffer buffer, region to, const gpu_patch *patch) {
+  if (to.resource->buffer) {
+    vkCmdCopyBuffer(buffer, patch->staging->buffer, to.resource->buffer, 1,
+                    &(VkBufferCopy){patch->offset, patch->at, patch->bytes});
+    return;
+  }
+  VkBufferImageCopy copy = {patch->offset, .imageSubresource = bytes_of(to), .imageExtent = extent_of(to, 0)};
+  weft_region part = patch->region;
+  if (part.width) {
+    bool volume = to.resource->shape.volume;
+    copy.imageSubresource.baseArrayLayer += volume ? 0 : part.layer;
+    copy.imageSubresource.layerCount = 1;
+    copy.imageOffset = (VkOffset3D){(int32_t)part.x, (int32_t)part.y, volume ? (int32_t)part.layer : 0};
+    copy.imageExtent = (VkExtent3D){part.width, part.height, 1};
+  }
+  vkCmdCopyBufferToImage(buffer, patch->staging->buffer, to.resource->image, to.layout, 1, &copy);
+}
+
+void record_patches(const recorder *recorder, uint32_t index, const gpu_patch *first) {
+  const plan_step *step = &recorder->frame->plan->steps.items[index];
+  for (const gpu_patch *patch = first; patch; patch = patch->next) {
+    weft_view view = patch->to_pages ? step->pass->from : step->pass->to;
+    if (patch->ordered && patch != first)
+      record_memory_barrier(recorder->buffer, VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT,
+                            VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT);
+    record_patch(recorder->buffer, region_of(recorder, view, planned_use(step, view, USE_COPY, true)), patch);
+  }
+}

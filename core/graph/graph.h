@@ -135,6 +135,23 @@ typedef struct graph_constant {
   uint32_t id, bits;
 } graph_constant;
 
+/* What an upload or a download does besides copying all of a view to or from the host. */
+typedef enum transfer_kind {
+  TRANSFER_PLAIN,
+  TRANSFER_RANGE,   /* of a file */
+  TRANSFER_LANDING, /* of what batches have loaded */
+  TRANSFER_TILES,   /* the download of those wanted, and the next pass: their upload, with the pages as `from`
+                     */
+} transfer_kind;
+
+typedef struct graph_transfer {
+  transfer_kind kind;
+  const char *entry;
+  uint64_t offset, stride;
+  weft_priority priority;
+  bool awaited; /* the upload cannot start before earlier passes of its frame have ended */
+} graph_transfer;
+
 typedef struct graph_pass {
   weft_pass_desc desc;
   pass_type type;
@@ -155,6 +172,7 @@ typedef struct graph_pass {
       weft_view from, to;
       weft_filter filter;
       const char *file;
+      const graph_transfer *transfer; /* NULL if it is plain */
     };
   };
 } graph_pass;
@@ -223,6 +241,23 @@ static inline bool parts_overlap(part_range a, part_range b) {
 /* Whether something besides its writes is the point of a pass, so that it is never culled. */
 static inline bool pass_has_effect(const graph_pass *pass) {
   return pass->type == PASS_DOWNLOAD || pass->desc.always || pass->desc.notify || pass->desc.signal_count;
+}
+
+static inline bool pass_is_with_host(const graph_pass *pass) {
+  return pass->type == PASS_UPLOAD || pass->type == PASS_DOWNLOAD;
+}
+
+static inline transfer_kind pass_transfer(const graph_pass *pass) {
+  return pass_is_with_host(pass) && pass->transfer ? pass->transfer->kind : TRANSFER_PLAIN;
+}
+
+static inline bool pass_is_awaited(const graph_pass *pass) {
+  return pass->type == PASS_UPLOAD && pass->transfer && pass->transfer->awaited;
+}
+
+/* Whether what it copies is settled only as each frame is submitted. */
+static inline bool pass_is_patched(const graph_pass *pass) {
+  return pass->type == PASS_UPLOAD && (pass->file || pass->transfer);
 }
 
 /* What a shader sees in a format's channels. */

@@ -137,6 +137,50 @@ weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *desc) {
   return handle_of(graph, pass);
 }
 
+static void keep(weft_graph *graph, weft_view view) {
+  if (view.resource.id - 1 < graph->resources.count)
+    graph->resources.items[view.resource.id - 1].keep = true;
+}
+
+static graph_pass *add_load(weft_graph *graph, const weft_load_desc *desc, transfer_kind kind, bool awaited) {
+  graph_pass *pass = add_pass(graph, &desc->pass, PASS_UPLOAD, "load");
+  if (!pass)
+    return NULL;
+  graph_transfer transfer = {
+      kind, arena_text(&graph->arena, desc->entry), desc->offset, desc->stride, desc->priority, awaited};
+  pass->to = desc->to;
+  pass->file = arena_text(&graph->arena, desc->file);
+  pass->transfer = arena_copy(&graph->arena, &transfer, 1, sizeof transfer);
+  if ((uint32_t)desc->priority > WEFT_PRIORITY_LOW)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "asks for an unknown priority");
+  if (kind != TRANSFER_RANGE && desc->pass.once)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "takes whatever has been loaded, in every frame; remove `once`");
+  if (kind != TRANSFER_RANGE)
+    keep(graph, desc->to);
+  return pass;
+}
+
+weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc) {
+  return handle_of(graph, add_load(graph, desc, desc->file ? TRANSFER_RANGE : TRANSFER_LANDING, false));
+}
+
+weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc) {
+  static const graph_transfer request = {.kind = TRANSFER_TILES};
+  const char *name = arena_printf(&graph->arena, "%s (wanted)", desc->pass.name ? desc->pass.name : "");
+  graph_pass *pass = add_pass(graph, &(weft_pass_desc){.name = name, .origin = desc->pass.origin},
+                              PASS_DOWNLOAD, "download");
+  if (!pass)
+    return (weft_pass){0};
+  pass->from = desc->wanted;
+  pass->to = desc->pages;
+  pass->transfer = &request;
+  weft_load_desc load = {desc->pass, desc->atlas, .file = desc->file ? desc->file : ""};
+  if ((pass = add_load(graph, &load, TRANSFER_TILES, !desc->wanted.previous)))
+    pass->from = desc->pages;
+  keep(graph, desc->pages);
+  return handle_of(graph, pass);
+}
+
 weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc) {
   graph_pass *pass = add_pass(graph, &desc->pass, PASS_DOWNLOAD, "download");
   if (pass)

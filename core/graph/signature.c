@@ -52,6 +52,10 @@ static uint64_t hash_call(uint64_t hash, const weft_graph *graph, const graph_pa
 uint64_t graph_hash_pass(const weft_graph *graph, const graph_pass *pass) {
   if (!pass->program) {
     uint64_t hash = hash_text(HASH(0, pass->type, pass->filter), pass->file);
+    const graph_transfer *how = pass->transfer;
+    if (how)
+      hash =
+          hash_text(HASH(hash, how->kind, how->offset, how->stride, how->priority, how->awaited), how->entry);
     return hash_view(hash_view(hash, graph, pass->from), graph, pass->to);
   }
   uint64_t hash = graph_hash_pipeline(graph, pass);

@@ -105,8 +105,18 @@ static void check_host_copy(weft_graph *graph, graph_pass *pass, use_list *uses)
     pass_report(graph, pass, WEFT_BAD_VALUE, "is an output, which every frame has; remove `once`");
   if (!needs_graphics(resource))
     pass->fits = ANY_CHANNEL;
-  pass_add_use(graph, pass, uses, *view,
-               (graph_use){.kind = USE_COPY, .reads = !up, .writes = up, .covers = up});
+  transfer_kind kind = pass_transfer(pass);
+  /* A transfer queue may be unable to copy a region of any size. */
+  if (kind == TRANSFER_LANDING && !resource->is_buffer)
+    pass->fits &= 1 << CHANNEL_RENDER | 1 << CHANNEL_COMPUTE;
+  pass_add_use(
+      graph, pass, uses, *view,
+      (graph_use){.kind = USE_COPY, .reads = !up, .writes = up, .covers = up && kind <= TRANSFER_RANGE});
+  /* The request counts as reading the pages, so that one which is awaited follows the last upload of tiles.
+   */
+  weft_view *pages = up ? &pass->from : &pass->to;
+  if (kind == TRANSFER_TILES && pass_resolve_view(graph, pass, pages) && (up || !view->previous))
+    pass_add_use(graph, pass, uses, *pages, (graph_use){.kind = USE_COPY, .reads = !up, .writes = up});
 }
 
 void pass_check_transfer(weft_graph *graph, graph_pass *pass, use_list *uses) {

@@ -1,4 +1,5 @@
 /* Opening a picture, telling its type and handing it to a codec. */
+#include "io/file.h"
 #include "media/codec.h"
 #include "media/sequence.h"
 
@@ -56,33 +57,20 @@ weft_status decoding_header(decoding *job, int64_t width, int64_t height, weft_f
   return job->into ? check_target(job) : WEFT_OK;
 }
 
-static weft_status fail_open(const decoding *job) {
-  if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)
-    return fail(job->error, WEFT_MISSING_FILE, NOWHERE, "there is no file \"%s\"; check the path", job->path);
-  return fail(job->error, WEFT_IO, NOWHERE, "cannot read \"%s\": %s", job->path, strerror(errno));
-}
-
 static weft_status open_picture(decoding *job) {
-  /* Looking first means that a pipe or a device is never opened, which could block. */
   struct stat status;
-  if (stat(job->path, &status) != 0)
-    return fail_open(job);
-  if (S_ISDIR(status.st_mode))
-    return fail(job->error, WEFT_BAD_FILE, NOWHERE,
-                "\"%s\" is a folder; name a picture in it, or a sequence such as name.####.png", job->path);
-  if (!S_ISREG(status.st_mode))
-    return fail(job->error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is not a regular file", job->path);
+  TRY(file_look(job->path, &status, job->error));
   if (status.st_size == 0)
     return fail(job->error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is empty; copy or export it again", job->path);
   job->info.stamp = file_stamp(&status);
   job->stream = fopen(job->path, "rbe");
-  return job->stream ? WEFT_OK : fail_open(job);
+  return job->stream ? WEFT_OK : file_failed(job->path, job->error);
 }
 
 static weft_status decode_stream(decoding *job) {
   uint8_t head[18] = {0};
   if (pread(fileno(job->stream), head, sizeof head, 0) < 0)
-    return fail_open(job);
+    return file_failed(job->path, job->error);
   for (size_t i = 0; i < COUNT_OF(decoders); i++) {
     const char *signature = decoders[i].signature;
     if (signature ? memcmp(head, signature, strlen(signature)) == 0 : is_tga_header(head)) {

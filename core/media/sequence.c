@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/number.h"
+#include "io/file.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -55,11 +56,6 @@ bool weft_sequence_path(const char *pattern, int64_t number, char *path, size_t 
   if (!fits && capacity > 0)
     path[0] = '\0';
   return fits && slot.start;
-}
-
-uint64_t file_stamp(const struct stat *status) {
-  return HASH(0, status->st_ino, status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-              status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 }
 
 /* The number for which `pattern` gives exactly `name`, or -1. */

@@ -4,8 +4,6 @@
 
 #include "weft/picture.h"
 
-#include <sys/stat.h>
-
 typedef struct sequence_range {
   int64_t first, last;
   uint64_t stamp; /* changes when any file is added, removed or changed */
@@ -13,8 +11,5 @@ typedef struct sequence_range {
 
 /* Lists the folder of `pattern`, which must hold #### or %04d. No match is `missing-file`. */
 weft_status sequence_scan(const char *pattern, sequence_range *range, weft_error *error);
-
-/* Changes when the file is rewritten or replaced. */
-uint64_t file_stamp(const struct stat *status);
 
 #endif

@@ -1,14 +1,9 @@
-/* Choosing a codec by extension, and making the file appear whole or not at all. */
+/* Choosing a codec by extension. */
+#include "io/whole_file.h"
 #include "media/codec.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 typedef weft_status encode_function(const encoding *job);
 
@@ -67,67 +62,13 @@ static weft_status choose_encoder(const encoding *job, encode_function **encode)
               job->path);
 }
 
-static weft_status make_folders(const encoding *job, char *path) {
-  for (char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    if (slash > path && mkdir(path, 0777) != 0 && errno != EEXIST)
-      return fail(job->error, WEFT_IO, NOWHERE, "cannot make the folder \"%s\" for \"%s\": %s", path,
-                  job->path, strerror(errno));
-    *slash = '/';
-  }
-  return WEFT_OK;
-}
-
-/* The name that the finished file is renamed to. A link is followed, and only a regular file is replaced. */
-static weft_status prepare_target(const encoding *job, char target[PATH_MAX]) {
-  struct stat status;
-  if (stat(job->path, &status) != 0) {
-    if (snprintf(target, PATH_MAX, "%s", job->path) >= PATH_MAX)
-      return encoding_failed(job, strerror(ENAMETOOLONG));
-    return make_folders(job, target);
-  }
-  if (!S_ISREG(status.st_mode))
-    return encoding_failed(job, S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
-  return realpath(job->path, target) ? WEFT_OK : encoding_failed(job, strerror(errno));
-}
-
-/* Beside the target, since a rename cannot cross file systems. mkstemp would ignore the user's umask. */
-static FILE *open_temporary(const char *target, char *path, size_t capacity) {
-  static atomic_uint serial;
-  const char *slash = strrchr(target, '/');
-  int folder = slash ? (int)(slash + 1 - target) : 0;
-  FILE *stream;
-  do {
-    snprintf(path, capacity, "%.*s.weft-%d-%u.tmp", folder, target, getpid(), atomic_fetch_add(&serial, 1));
-    stream = fopen(path, "wbxe");
-  } while (!stream && errno == EEXIST);
-  return stream;
-}
-
-static weft_status encode_and_close(const encoding *job, encode_function *encode) {
-  weft_status status = encode(job);
-  /* The system's reason, such as a full disk, says more than the codec's. */
-  if (ferror(job->stream))
-    status = encoding_failed(job, strerror(errno));
-  if (fclose(job->stream) != 0 && status == WEFT_OK)
-    status = encoding_failed(job, strerror(errno));
-  return status;
-}
-
 weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error) {
   encoding job = {.path = path, .from = from, .error = error};
   encode_function *encode = encode_bytes;
   if (from->width > 0)
     TRY(choose_encoder(&job, &encode));
-  char target[PATH_MAX], temporary[PATH_MAX + 64];
-  TRY(prepare_target(&job, target));
-  job.stream = open_temporary(target, temporary, sizeof temporary);
-  if (!job.stream)
-    return encoding_failed(&job, strerror(errno));
-  weft_status status = encode_and_close(&job, encode);
-  if (status == WEFT_OK && rename(temporary, target) != 0)
-    status = encoding_failed(&job, strerror(errno));
-  if (status != WEFT_OK)
-    unlink(temporary);
-  return status;
+  whole_file file;
+  TRY(whole_file_open(&file, path, error));
+  job.stream = file.stream;
+  return whole_file_close(&file, encode(&job), error);
 }

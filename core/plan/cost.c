@@ -23,8 +23,10 @@ static double guess_ms(const weft_graph *graph, const graph_pass *pass) {
   double bytes = 0, items = (double)pass->size[0] * pass->size[1] * pass->size[2];
   FOR_EACH_USE(use, pass)
     bytes += use_bytes(&graph->resources.items[use->resource], use);
-  if (pass->type == PASS_UPLOAD || pass->type == PASS_DOWNLOAD)
-    return bytes / LINK_BYTES_PER_MS;
+  if (pass_is_with_host(pass))
+    return pass_transfer(pass) == TRANSFER_LANDING || pass_transfer(pass) == TRANSFER_TILES
+               ? 0
+               : bytes / LINK_BYTES_PER_MS;
   double ms = bytes / MEMORY_BYTES_PER_MS;
   if (pass->type == PASS_COMPUTE)
     ms += (pass->calls->draw.indirect.resource.id ? INDIRECT_ITEMS : items) / THREADS_PER_MS;

@@ -25,8 +25,8 @@ static void note_use(planner *planner, uint32_t index, const graph_use *use, syn
   resource->channels |= (uint8_t)(1 << step->channel);
   resource->access |= scope.access;
   resource->last_step = index;
-  bool with_host = step->pass->type == PASS_UPLOAD || step->pass->type == PASS_DOWNLOAD;
-  if (resource->storage == STORAGE_SHARED && with_host && is_transfer_channel(step->channel))
+  if (resource->storage == STORAGE_SHARED && pass_is_with_host(step->pass) &&
+      is_transfer_channel(step->channel))
     resource->storage = STORAGE_STREAMED;
   tenancy *own = &planner->own[use->resource];
   own->until.at[step->channel] = step->group + 1;

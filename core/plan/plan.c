@@ -4,6 +4,9 @@
 #include <stdlib.h>
 
 static bool pass_carries_state(const weft_plan *plan, const graph_pass *pass) {
+  /* Tiles that are waited for are only a cache. */
+  if (pass_transfer(pass) == TRANSFER_TILES && pass_is_awaited(pass))
+    return false;
   FOR_EACH_USE(use, pass)
     if (use->writes && storage_persists(plan->resources[use->resource].storage) &&
         !(pass->desc.once && use->covers))

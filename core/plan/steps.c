@@ -117,7 +117,7 @@ static void find_fills(const planner *planner, fill_search *search, plan_use *pl
 static void add_step(planner *planner, const graph_pass *pass, uint32_t index, plan_use *uses) {
   weft_plan *plan = planner->plan;
   plan_step *step = &plan->steps.items[plan->steps.count++];
-  *step = (plan_step){.pass = pass, .index = index, .uses = uses};
+  *step = (plan_step){.pass = pass, .index = index, .uses = uses, .gated = pass_is_awaited(pass)};
   for (uint32_t i = 0; i < pass->use_count; i++)
     uses[i].scope = scope_of(&pass->uses[i], uses[i].load);
   for (uint32_t i = 0; i < pass->desc.wait_count; i++)

@@ -67,21 +67,17 @@ static void find_unused(weft_plan *plan) {
            "no pass waits for or signals the event \"%s\"; remove it", graph->events.items[i].desc.name);
 }
 
-static bool is_with_host(const plan_step *step) {
-  return step->pass->type == PASS_UPLOAD || step->pass->type == PASS_DOWNLOAD;
-}
-
 static void find_turns(weft_plan *plan) {
   uint32_t *turns = ARENA_NEW(&plan->arena, uint32_t, plan->steps.count);
   float free_ms[CHANNEL_COUNT] = {0}; /* when each channel's last group ended */
   for (uint32_t i = 0; turns && i < plan->steps.count; i++) {
     const plan_step *step = &plan->steps.items[i];
     const plan_group *group = &plan->groups.items[step->group];
-    for (const uint32_t *at = step->after; at < step->after + step->after_count && !is_with_host(step);
-         at++) {
+    for (const uint32_t *at = step->after;
+         at < step->after + step->after_count && !pass_is_with_host(step->pass); at++) {
       const plan_step *before = &plan->steps.items[*at];
       bool turn = before->channel != step->channel;
-      if (is_with_host(before) ||
+      if (pass_is_with_host(before->pass) ||
           (turn && free_ms[step->channel] > plan->groups.items[before->group].start_ms))
         continue;
       if (turn && turns[*at] + 1 == MOST_TURNS && turns[i] < MOST_TURNS)

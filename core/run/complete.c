@@ -1,6 +1,8 @@
 /* Telling the host what has finished, in frame order. */
 #include "run/run.h"
 
+#include "feed/landing.h"
+
 #include <math.h>
 
 static void ring(uv_timer_t *alarm) {
@@ -38,6 +40,15 @@ static uint32_t take_notice(const weft_run *run, frame *frame) {
   return PLAN_NONE;
 }
 
+static bool is_saving(const weft_run *run, const frame *frame) {
+  bool saving = false;
+  for (uint32_t i = 0; i < frame->edition->transfers.count; i++)
+    saving |= feed_buffer_of(frame->edition->feed, frame->edition->transfers.items[i],
+                             slot_number(run, frame->serial))
+                  ->busy;
+  return saving;
+}
+
 static weft_completion_kind take_news(weft_run *run, frame *oldest, uint32_t *step) {
   *step = oldest ? take_notice(run, oldest) : PLAN_NONE;
   if (*step != PLAN_NONE)
@@ -46,7 +57,7 @@ static weft_completion_kind take_news(weft_run *run, frame *oldest, uint32_t *st
     run->events_moved = false;
     return WEFT_COMPLETION_EVENT;
   }
-  if (!oldest || run->settled < oldest->serial || oldest->saves ||
+  if (!oldest || run->settled < oldest->serial || is_saving(run, oldest) ||
       (run->pacing.pacer && run->pacing.shown < oldest->serial))
     return WEFT_COMPLETION_NONE;
   run->retired++;
@@ -98,6 +109,7 @@ static void describe_showing(weft_run *run, const frame *frame, weft_completion 
 static void retire(weft_run *run, const frame *frame) {
   stats_count_frame(run, frame);
   traced_frame(run, frame);
+  landings_sweep(&run->depot, frame->edition == run->latest ? run->latest->graph : NULL, frame->serial);
   if (frame->first) {
     gpu_commands_destroy(frame->edition->fills);
     frame->edition->fills = NULL;

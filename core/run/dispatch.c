@@ -4,9 +4,6 @@
 
 #include "base/hash.h"
 
-#include <math.h>
-#include <semaphore.h>
-
 /* A shuffled run gives the host this long to submit another frame, so that frames interleave too. */
 #define LINGER_SECONDS 0.001
 
@@ -55,8 +52,7 @@ gate batch_gate(const weft_run *run, batch_place place) {
           edition->events[wait->event.id - 1]->value < serial - wait->lag)
         return (gate){step, wait};
     }
-    if (step->pass->type == PASS_UPLOAD &&
-        feed_buffer_of(edition->feed, index, slot_number(run, serial))->busy)
+    if (feed_is_waiting(feed_buffer_of(edition->feed, index, slot_number(run, serial))))
       return (gate){step, NULL};
   }
   return (gate){0};
@@ -81,6 +77,7 @@ static bool find_candidate(weft_run *run, int channel, candidate *found) {
                        {.commands = fills ? frame->edition->fills : frame->commands,
                         .batch = fills ? 0 : place.batch,
                         .skipped = frame->slot->skipped,
+                        .patches = frame->slot->patches,
                         .channel = channel,
                         .signal = value},
                        frame->serial << 32 | (uint32_t)(place.batch + 1)};
@@ -119,6 +116,16 @@ static bool would_be_sent(const weft_run *run, const frame *frame, int channel) 
   return sent;
 }
 
+static void gather_patches(const weft_run *run, batch_place place) {
+  const edition *edition = place.frame->edition;
+  for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++) {
+    uint32_t step = edition->watched[place.batch].items[i];
+    feed_buffer *buffer = feed_buffer_of(edition->feed, step, slot_number(run, place.frame->serial));
+    if (buffer && buffer->serial && pass_is_patched(buffer->pass))
+      place.frame->slot->patches[step] = feed_patches(buffer);
+  }
+}
+
 /* The host may reuse a frame as soon as all its batches count as sent, so that comes last. */
 static void send_batch(weft_run *run, const candidate *chosen) {
   frame *frame = chosen->place.frame;
@@ -126,6 +133,7 @@ static void send_batch(weft_run *run, const candidate *chosen) {
   weft_error error;
   run->started = MAX(run->started, frame->serial);
   double start = clock_seconds();
+  gather_patches(run, chosen->place);
   if (gpu_lanes_submit(run->lanes, &chosen->submission, &error) != WEFT_OK) {
     dispatch_fail(run, &error);
     return;
@@ -136,14 +144,6 @@ static void send_batch(weft_run *run, const candidate *chosen) {
     run->dispatched++;
   run->channels[channel].sent++;
   uv_sem_post(&run->channels[channel].has_sent);
-}
-
-static void await_work(weft_run *run, double seconds) {
-  struct timespec until;
-  clock_gettime(CLOCK_MONOTONIC, &until);
-  long long nanoseconds = until.tv_nsec + (long long)(fmin(seconds, 3600) * 1e9);
-  until = (struct timespec){until.tv_sec + nanoseconds / 1000000000, nanoseconds % 1000000000};
-  sem_clockwait(&run->has_work, CLOCK_MONOTONIC, &until);
 }
 
 void dispatch_batches(void *argument) {
@@ -158,7 +158,7 @@ void dispatch_batches(void *argument) {
     bool closing = run->closing;
     if (run->desc.shuffle && lingered != run->submitted) {
       lingered = run->submitted;
-      await_work(run, LINGER_SECONDS);
+      clock_await(&run->has_work, LINGER_SECONDS);
     } else if (choose(run, &chosen)) {
       send_batch(run, &chosen);
     } else if (closing) {
@@ -166,7 +166,7 @@ void dispatch_batches(void *argument) {
     } else {
       double seconds = paced_advance(run);
       if (seconds > 0)
-        await_work(run, seconds);
+        clock_await(&run->has_work, seconds);
     }
   }
 }

@@ -21,7 +21,7 @@ static bool index_plan(edition *edition) {
     edition->batches_of[plan->batches.items[i].channel][plan->batches.items[i].ordinal] = i;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
     const plan_step *step = &plan->steps.items[i];
-    bool transfer = step->pass->type == PASS_UPLOAD || step->pass->type == PASS_DOWNLOAD;
+    bool transfer = pass_is_with_host(step->pass);
     edition->has_overlays |= step->pass->desc.overlay;
     if (transfer)
       add_index(edition, &edition->transfers, i);
@@ -57,6 +57,7 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
   gpu_resource **staging = ARENA_NEW(&edition->arena, gpu_resource *, step_count);
   slot->given = ARENA_NEW(&edition->arena, bool, step_count);
   slot->skipped = ARENA_NEW(&edition->arena, bool, step_count);
+  slot->patches = ARENA_NEW(&edition->arena, const gpu_patch *, step_count);
   slot->reported = ARENA_NEW(&edition->arena, bool, step_count);
   if (edition->arena.failed)
     return fail_memory(error);

@@ -1,7 +1,7 @@
 /* Events, as counters on the host. Waits within the plan never look at them. */
 #include "run/run.h"
 
-static run_event *find_event(const weft_run *run, const char *name) {
+run_event *event_find(const weft_run *run, const char *name) {
   uint32_t number = names_find(&run->event_names, name);
   return number ? run->events.items[number - 1] : NULL;
 }
@@ -41,7 +41,7 @@ bool events_find(weft_run *run, edition *edition) {
   bool found = edition->events;
   uv_mutex_lock(&run->lock);
   for (uint32_t i = 0; found && i < graph->events.count; i++) {
-    run_event *event = find_event(run, graph->events.items[i].desc.name);
+    run_event *event = event_find(run, graph->events.items[i].desc.name);
     found = (edition->events[i] = event ? event : add_event(run, &graph->events.items[i].desc));
   }
   found = found && list_unsignalled(run, edition);
@@ -64,18 +64,24 @@ void event_raise(weft_run *run, run_event *event, uint64_t value) {
     return;
   event->value = value;
   run->events_moved = true;
+  release_batches(run, event);
   note_progress(run);
   uv_sem_post(&run->has_work);
   uv_async_send(&run->news);
 }
 
-static weft_status signal_event(weft_run *run, const char *name, uint64_t value, weft_error *error) {
-  run_event *event = find_event(run, name);
-  if (!event)
+weft_status event_find_external(const weft_run *run, const char *name, run_event **event, weft_error *error) {
+  if (!(*event = event_find(run, name)))
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "the run has no event \"%s\"", name);
-  if (!event->external)
+  if (!(*event)->external)
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
                 "only passes may signal the event \"%s\"; declare it `external` for the host", name);
+  return WEFT_OK;
+}
+
+static weft_status signal_event(weft_run *run, const char *name, uint64_t value, weft_error *error) {
+  run_event *event;
+  TRY(event_find_external(run, name, &event, error));
   if (value < event->value)
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "the event \"%s\" is at %llu, and cannot go down to %llu",
                 name, (unsigned long long)event->value, (unsigned long long)value);
@@ -93,7 +99,7 @@ weft_status weft_run_signal(weft_run *run, const char *event, uint64_t value, we
 
 weft_status weft_run_event_value(weft_run *run, const char *event, uint64_t *value, weft_error *error) {
   uv_mutex_lock(&run->lock);
-  const run_event *found = find_event(run, event);
+  const run_event *found = event_find(run, event);
   *value = found ? found->value : 0;
   uv_mutex_unlock(&run->lock);
   return found ? WEFT_OK : fail(error, WEFT_BAD_VALUE, NOWHERE, "the run has no event \"%s\"", event);

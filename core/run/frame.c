@@ -70,7 +70,7 @@ static weft_status find_step(const edition *edition, weft_pass pass, pass_type t
                              weft_error *error) {
   const weft_graph *graph = edition->graph;
   const graph_pass *found = pass.id - 1 < graph->passes.count ? &graph->passes.items[pass.id - 1] : NULL;
-  if (!found || found->type != type || found->file)
+  if (!found || found->type != type || found->file || found->transfer)
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "that pass is not %s of the run's graph",
                 type == PASS_UPLOAD ? "an upload from the host" : "a download");
   *step = edition->plan->step_of[pass.id - 1];
@@ -140,21 +140,14 @@ static void set_values(weft_run *run, const frame *frame) {
 /* Under the lock, since a worker may end at once. */
 static void start_transfer(weft_run *run, frame *frame, uint32_t step) {
   feed_buffer *buffer = feed_buffer_of(frame->edition->feed, step, slot_number(run, frame->serial));
-  buffer->frame = frame->serial;
+  const graph_pass *pass = buffer->pass;
+  bool held = frame->desc.hold && !pass->desc.overlay, *skipped = &frame->slot->skipped[step];
   frame->slot->given[step] = false;
-  if (frame->desc.hold && !buffer->pass->desc.overlay)
-    return;
-  if (buffer->pass->type == PASS_DOWNLOAD) {
-    if (buffer->path || !buffer->pass->desc.notify)
-      frame->slot->skipped[step] = frame->desc.skip_outputs && !buffer->path;
-    buffer->busy = buffer->path;
-    frame->saves += buffer->busy;
-    return;
-  }
-  int64_t number = feed_number(buffer, frame->index);
-  buffer->busy = buffer->file.sequence && buffer->number != number && !frame->slot->skipped[step];
-  if (buffer->busy)
-    feed_read(buffer, number);
+  if (!held && pass->type == PASS_DOWNLOAD && !pass->transfer && (buffer->path || !pass->desc.notify))
+    *skipped = frame->desc.skip_outputs && !buffer->path;
+  buffer->serial = held || *skipped ? 0 : frame->serial;
+  if (buffer->serial)
+    feed_begin(buffer, frame->index, run->settled);
 }
 
 static void hand_over(weft_run *run, const frame *prepared) {

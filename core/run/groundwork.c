@@ -21,15 +21,7 @@ static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_
   start = clock_seconds();
   TRY(pipelines_borrow(&run->pipelines, made->plan, made->pipelines, error));
   trace_work(run->desc.trace, "rebuild", "create pipelines", start, -1);
-  feed_desc feeding = {run->device,
-                       made->plan,
-                       run->desc.frames_in_flight,
-                       run->latest ? run->latest->feed : NULL,
-                       run->workers,
-                       note_file,
-                       run,
-                       run->desc.trace};
-  return feed_create(&feeding, &made->feed, error);
+  return feed_create(&run->depot, made->plan, &made->feed, error);
 }
 
 groundwork *groundwork_find(const weft_run *run, uint64_t key) {

@@ -108,8 +108,9 @@ static uint64_t hash_inputs(uint64_t hash, const once_tracker *tracker, const gr
 
 static uint64_t hash_upload(uint64_t hash, const once_frame *frame, uint32_t step) {
   const feed_buffer *upload = feed_buffer_of(frame->feed, step, 0);
-  if (upload->pass->file)
-    return HASH(hash, upload->file.stamp, feed_number(upload, frame->values->index));
+  uint64_t contents = feed_contents(upload, frame->values->index);
+  if (contents)
+    return HASH(hash, contents);
   return upload->pass->desc.once ? hash : HASH(hash, frame->serial);
 }
 

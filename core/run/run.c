@@ -1,6 +1,8 @@
 /* Starting and ending a run. */
 #include "run/run.h"
 
+#include "feed/landing.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -36,18 +38,31 @@ static weft_status start_loop(weft_run *run, weft_error *error) {
   return WEFT_OK;
 }
 
+static weft_status start_depot(weft_run *run, weft_error *error) {
+  depot *depot = &run->depot;
+  depot->device = run->device;
+  depot->lock = &run->lock;
+  depot->slot_count = run->desc.frames_in_flight;
+  depot->lookahead = run->desc.lookahead ? (uint32_t)MIN(MAX(run->desc.lookahead, 0), MOST_LOOKAHEAD) : 10;
+  depot->trace = run->desc.trace;
+  depot->listener = note_file;
+  depot->context = run;
+  TRY(depot_open(depot, run->desc.levels.io, error));
+  loader_route(depot->loader, route_batch, run);
+  return WEFT_OK;
+}
+
 static weft_status start_threads(weft_run *run, weft_error *error) {
-  run->workers = workers_create(run->desc.levels.io);
   run->recorders = workers_create(run->desc.levels.record);
   run->pipelines.compilers = workers_create(run->desc.levels.compile);
   run->precompiler.thread = workers_create(run->desc.levels.compile);
-  bool started = run->workers && run->recorders && run->pipelines.compilers && run->precompiler.thread &&
+  bool started = run->recorders && run->pipelines.compilers && run->precompiler.thread &&
                  uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
   run->thread_count = started;
   if (started) {
     uv_sem_wait(&run->has_level);
     run->stats.summary.levels.compile = workers_level(run->pipelines.compilers);
-    run->stats.summary.levels.io = workers_level(run->workers);
+    run->stats.summary.levels.io = workers_level(run->depot.readers);
     run->stats.summary.levels.record = workers_level(run->recorders);
   }
   for (channel *channel = run->channels; started && channel < run->channels + CHANNEL_COUNT; channel++) {
@@ -65,6 +80,7 @@ static weft_status start(weft_run *run, const weft_run_desc *desc, weft_error *e
   TRY(gpu_lanes_create(run->device, desc->shuffle, &run->lanes, error));
   TRY(paced_start(run, error));
   TRY(start_loop(run, error));
+  TRY(start_depot(run, error));
   return start_threads(run, error);
 }
 
@@ -78,6 +94,7 @@ weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft
   pipelines_init(&made->pipelines, device);
   made->fault_serial = UINT64_MAX;
   uv_mutex_init(&made->lock);
+  uv_cond_init(&made->depot.progress);
   uv_sem_init(&made->has_level, 0);
   uv_sem_init(&made->has_work, 0);
   for (int c = 0; c < CHANNEL_COUNT; c++) {
@@ -126,7 +143,7 @@ static void stop_threads(weft_run *run) {
   workers_destroy(run->precompiler.thread);
   weft_graph_destroy(run->precompiler.graph);
   workers_destroy(run->pipelines.compilers);
-  workers_destroy(run->workers);
+  depot_halt(&run->depot);
   workers_destroy(run->recorders);
 }
 
@@ -137,6 +154,7 @@ static void release_gpu(weft_run *run) {
   edition_release(run, run->running);
   edition_release(run, run->latest);
   weft_run_prepare(run, NULL, 0, NULL);
+  landings_free(&run->depot);
   gpu_screen_destroy(run->pacing.screen);
   pipelines_free(&run->pipelines);
   gpu_lanes_destroy(run->lanes);
@@ -151,6 +169,7 @@ void weft_run_destroy(weft_run *run) {
     release_gpu(run);
   else
     gpu_device_abandon(run->device);
+  depot_close(&run->depot);
   if (run->has_loop) {
     uv_close((uv_handle_t *)&run->news, NULL);
     uv_close((uv_handle_t *)&run->alarm, NULL);
@@ -161,6 +180,7 @@ void weft_run_destroy(weft_run *run) {
     uv_sem_destroy(&run->channels[c].has_sent);
   uv_sem_destroy(&run->has_work);
   uv_sem_destroy(&run->has_level);
+  uv_cond_destroy(&run->depot.progress);
   uv_mutex_destroy(&run->lock);
   weft_pacer_destroy(run->pacing.pacer);
   arena_free(&run->arena);

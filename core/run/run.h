@@ -11,7 +11,7 @@
 #include "store/kept.h"
 #include "store/pipelines.h"
 
-enum { MOST_FRAMES_IN_FLIGHT = 16, STATS_WINDOW = 4096, TRACED_SIGNALS = 64 };
+enum { MOST_FRAMES_IN_FLIGHT = 16, MOST_LOOKAHEAD = 256, STATS_WINDOW = 4096, TRACED_SIGNALS = 64 };
 
 /* Where and when an event took a value, for the trace. */
 typedef struct traced_signal {
@@ -34,7 +34,8 @@ typedef struct frame_slot {
   gpu_timer *timer;
   gpu_commands *commands[2], *held; /* by history parity; and of the overlays, if there are any */
   uint64_t loads;                   /* of the graph whose fixed values it holds */
-  bool *given, *skipped, *reported; /* for each step */
+  bool *given, *skipped, *reported; /* for each step, as is the next */
+  const gpu_patch **patches;
 } frame_slot;
 
 typedef LIST(uint32_t) index_list;
@@ -87,7 +88,6 @@ typedef struct frame {
   int64_t index;
   bool first;                   /* of its edition: the fills go before it, as render's `base` */
   uint64_t base[CHANNEL_COUNT]; /* where each timeline stands before its first batch */
-  uint32_t saves;               /* not yet written */
   uint32_t reported;            /* how many of `notifying`, from its start, need no more looking at */
   double submitted_at, released_at, ended_at, cpu_seconds;
   weft_frame_desc desc;
@@ -149,7 +149,8 @@ struct weft_run {
   weft_device *device;
   weft_run_desc desc;
   gpu_lanes *lanes;
-  workers *workers, *recorders;
+  workers *recorders;
+  depot depot;
   LIST(groundwork *) prepared;
   host_clock clock;
   pacing pacing;
@@ -221,6 +222,15 @@ bool events_find(weft_run *run, edition *edition);
 void events_adopt(weft_run *run, const edition *edition);
 void event_raise(weft_run *run, run_event *event, uint64_t value); /* under the lock */
 
+run_event *event_find(const weft_run *run, const char *name);
+/* Finds one that the host may signal. */
+weft_status event_find_external(const weft_run *run, const char *name, run_event **event, weft_error *error);
+
+/* ---- routed.c ---- */
+
+batch_router route_batch;
+void release_batches(weft_run *run, const run_event *event); /* under the lock */
+
 /* ---- dispatch.c and paced.c ---- */
 
 /* A channel's batch of some frame, or the fills before it. */
@@ -250,10 +260,10 @@ double paced_advance(weft_run *run);
 /* ---- watch.c ---- */
 
 void watch_channel(void *channel); /* a watcher thread */
-feed_listener note_file;
 
 /* These are called under the lock. A fault waits for the frames before `serial`. */
 void note_progress(weft_run *run);
+void note_file(void *run, uint64_t serial, const weft_error *error);
 void note_fault(weft_run *run, uint64_t serial, const weft_error *error);
 void settle_frames(weft_run *run);
 bool batch_may_run(weft_run *run, int channel); /* its next is submitted, and waits for nothing more */

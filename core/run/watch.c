@@ -37,8 +37,8 @@ static void finish_step(weft_run *run, frame *frame, uint32_t index) {
   if (pass->desc.notify)
     uv_async_send(&run->news);
   feed_buffer *buffer = feed_buffer_of(edition->feed, index, slot_number(run, frame->serial));
-  if (pass->type == PASS_DOWNLOAD && buffer->busy)
-    feed_write(buffer);
+  if (buffer && buffer->serial)
+    feed_end(buffer);
 }
 
 static void finish_batch(weft_run *run, channel *channel) {
@@ -101,20 +101,13 @@ void watch_channel(void *argument) {
   uv_mutex_unlock(&run->lock);
 }
 
-void note_file(void *context, feed_buffer *buffer, const weft_error *error) {
+void note_file(void *context, uint64_t serial, const weft_error *error) {
   weft_run *run = context;
-  uv_mutex_lock(&run->lock);
-  frame *frame = frame_at(run, buffer->frame);
   note_progress(run);
   if (error)
-    note_fault(run, buffer->frame, error);
-  buffer->busy = false;
-  if (buffer->pass->type == PASS_DOWNLOAD) {
-    frame->saves--;
-    frame->ended_at = run->progress_at;
-    uv_async_send(&run->news);
-  } else {
-    uv_sem_post(&run->has_work);
-  }
-  uv_mutex_unlock(&run->lock);
+    note_fault(run, serial, error);
+  else if (serial)
+    frame_at(run, serial)->ended_at = run->progress_at;
+  uv_sem_post(&run->has_work);
+  uv_async_send(&run->news);
 }

@@ -4,13 +4,12 @@
 #include "base/arena.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "base/home.h"
 #include "shader/disk_cache.h"
 #include "shader/memory_cache.h"
 #include "shader/pool.h"
 #include "shader/unpack.h"
 
-#include <dlfcn.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,15 +39,7 @@ typedef struct miss {
 } miss;
 
 static void find_executable(weft_compiler *compiler) {
-  static const char anchor = 0;
-  Dl_info info;
-  struct link_map *object = NULL;
-  dladdr1(&anchor, &info, (void **)&object, RTLD_DL_LINKMAP);
-  char home[PATH_MAX];
-  if (!realpath(object && object->l_name[0] ? object->l_name : "/proc/self/exe", home))
-    return;
-  *strrchr(home, '/') = 0;
-  snprintf(compiler->executable, sizeof compiler->executable, "%s/weft/weft-compile", home);
+  home_path("weft-compile", compiler->executable);
   struct stat file;
   if (stat(compiler->executable, &file) == 0)
     compiler->identity = HASH(0, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec, sizeof(program));

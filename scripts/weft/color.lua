@@ -64,7 +64,7 @@ function color.check_space(value, key, owner)
 end
 
 color.check_alpha = expect.one_of { "premultiplied", "straight" }
-color.check_bits = expect.one_of { 8, 16, 32 }
+color.check_bits = expect.one_of { 8, 10, 12, 16, 32 }
 
 ---@class weft.Storage
 ---@field bits integer
@@ -97,6 +97,17 @@ local FILE_TYPES = {
   hdr = { usual = "rgba32f" },
 }
 
+---A file's primaries, unless they are as good as Rec. 709's.
+---@param primaries number[]
+---@return number[]?
+function color.own_primaries(primaries)
+  for index, value in ipairs(core.gamut(primaries, "linear") or {}) do
+    if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-3 then
+      return primaries
+    end
+  end
+end
+
 ---The space that a picture is read in. A file's own primaries count unless another space is asked for.
 ---@param info table from probing it
 ---@param path string
@@ -107,14 +118,18 @@ function color.space_of(info, path, asked)
   if not info.primaries or space ~= color.spaces.linear then
     return space
   end
-  local matrix = core.gamut(info.primaries, "linear")
-    or diagnostic.raise("bad-file", 'the chromaticities of "%s" span no gamut; give its space', path)
-  for index, value in ipairs(matrix) do
-    if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-3 then
-      return { native = "linear", primaries = info.primaries }
-    end
+  if not core.gamut(info.primaries, "linear") then
+    diagnostic.raise("bad-file", 'the chromaticities of "%s" span no gamut; give its space', path)
   end
-  return space
+  return color.own_primaries(info.primaries) and { native = "linear", primaries = info.primaries } or space
+end
+
+---Whether a file's name is that of a still or a sequence of them.
+---@param path string
+---@return boolean
+function color.names_picture(path)
+  local ending = (path:match "%.([^./]*)$" or "png"):lower()
+  return FILE_TYPES[ending] ~= nil or ending == "tga" or core.sequence_path(path, 0) ~= nil
 end
 
 ---What to write to a picture file.

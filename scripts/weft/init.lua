@@ -35,6 +35,10 @@ weft.simulate = anchor((require "weft.simulate"))
 ---@type fun(from: string|{ size: weft.SizeLike, fill?: any }, options?: { space?: string }): weft.Pixels
 weft.pixels = anchor(require("weft.pixels").new)
 
+---A queue that loads ranges of files and packs to the host. For the GPU, see run:queue.
+---@type fun(options?: weft.QueueOptions): weft.Queue
+weft.queue = anchor(require("weft.queue").new)
+
 ---Matrices, for cameras and models.
 weft.math = require "weft.math"
 

@@ -29,6 +29,8 @@ local options = {}
 ---@field validate? boolean default true if WEFT_VALIDATE is 1
 ---@field timeout? number seconds without progress
 ---@field frames_in_flight? integer
+---@field lookahead? integer
+---@field video? { codec?: string, pixel_format?: string, encoder?: string, audio?: boolean } over the outputs' own
 ---@field timing? boolean false turns off the timing of each pass
 ---@field trace? boolean records a trace, for run:save_trace
 ---@field stats? weft.Stats measured times, for the planner's cost model
@@ -58,11 +60,14 @@ local options = {}
 ---@type weft.Check
 local function check_inputs(given, key, owner)
   local inputs = {}
+  local function exists(path)
+    return paths.readable(path) or core.probe(path)
+  end
   for name, input in pairs(expect.table(given, key, owner)) do
     if not pixels.is(input) and type(input) ~= "string" then
       expect.fail(input, "the input " .. expect.show(name), owner, "a path or pixels")
     end
-    inputs[name] = pixels.is(input) and input or paths.find(expect.path(input, "an input", owner), core.probe)
+    inputs[name] = pixels.is(input) and input or paths.find(expect.path(input, "an input", owner), exists)
   end
   return inputs
 end
@@ -143,6 +148,13 @@ local check_options = expect.options {
   validate = expect.boolean,
   timeout = expect.positive,
   frames_in_flight = policy.check_frames_in_flight,
+  lookahead = policy.check_lookahead,
+  video = expect.record {
+    codec = expect.string,
+    pixel_format = expect.string,
+    encoder = expect.string,
+    audio = expect.boolean,
+  },
   timing = expect.boolean,
   trace = expect.boolean,
   stats = check_stats,

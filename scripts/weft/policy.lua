@@ -34,6 +34,7 @@ policy.STATES = { "nominal", "fair", "serious", "critical", "low_power" }
 policy.SEVERITY = { nominal = 0, low_power = 1, fair = 2, serious = 3, critical = 4 }
 policy.check_state = expect.one_of(policy.STATES)
 policy.check_frames_in_flight = expect.integer(1, 16)
+policy.check_lookahead = expect.integer(0, 256)
 
 local level = expect.one_of { "realtime", "high", "normal", "low", "background" }
 
@@ -66,7 +67,7 @@ policy.keys = {
       return value == "auto" or type(value) == "number" and value > 0 and value < math.huge
     end),
     frames_in_flight = policy.check_frames_in_flight,
-    lookahead = expect.integer(0),
+    lookahead = policy.check_lookahead,
     scale = check_bounds,
     present_at = expect.callback,
   },
@@ -101,9 +102,10 @@ policy.keys = {
 ---The scale, rate and parameters that hold in a state.
 ---@param graph weft.Graph
 ---@param state weft.ThermalState
+---@param video_fps? number the first video's rate
 ---@return weft.Rules
-function policy.in_state(graph, state)
-  local merged = { scale = 1, fps = tonumber(graph.pacing.fps) or DEFAULT_FPS, params = {} }
+function policy.in_state(graph, state, video_fps)
+  local merged = { scale = 1, fps = tonumber(graph.pacing.fps) or video_fps or DEFAULT_FPS, params = {} }
   merged.rate =
     { automatic = graph.pacing.fps == "auto", fps = graph.pacing.fps ~= "auto" and merged.fps or nil }
   for _, name in ipairs(LAYERS[state]) do

@@ -8,7 +8,7 @@
 #define WEFT_GRAPH_H
 
 #include "format.h"
-#include "priority.h"
+#include "load.h"
 #include "trace.h"
 
 #include <stdbool.h>
@@ -312,14 +312,35 @@ typedef struct weft_blit_desc {
   bool mips;
 } weft_blit_desc;
 
-/* Fills `to` from the host. With `file`, worker threads decode that picture or sequence, whose probed size
- * and format `to` must have (srgba8 serves for rgba8); past a sequence's end its last frame holds. Without,
- * the host writes each frame's contents through weft_run_input. */
+/* Fills `to` from the host. With `file`, worker threads decode it ahead of the frames: a picture or a
+ * sequence, whose probed size and format `to` must have (srgba8 serves for rgba8), or into a buffer a video.
+ * Past its end the last frame holds. Without, the host writes each frame's contents through weft_run_input.
+ */
 typedef struct weft_upload_desc {
   weft_pass_desc pass;
   weft_view to;
   const char *file;
 } weft_upload_desc;
+
+/* Fills `to` with bytes of a file, or of its `entry` if it is a pack; with `stride`, from that much
+ * further on for each frame, until the last that fits. With no `file` it keeps `to`, and copies into it what
+ * batches have loaded for it: see weft_range. */
+typedef struct weft_load_desc {
+  weft_pass_desc pass;
+  weft_view to;
+  const char *file, *entry;
+  uint64_t offset, stride;
+  weft_priority priority;
+} weft_load_desc;
+
+/* Streams the texture in `file`. `wanted` has a bit for each of its tiles, which are loaded into the places
+ * of `atlas`, numbered row by row from 1; `pages` has a uint32 for each tile, its place or 0. The pass keeps
+ * both. It waits for the tiles, unless `wanted` is a view of the previous frame. */
+typedef struct weft_tiles_desc {
+  weft_pass_desc pass;
+  const char *file;
+  weft_view atlas, pages, wanted;
+} weft_tiles_desc;
 
 /* Brings `from` to the host, and keeps alive whatever feeds it. See weft_run_output. */
 typedef struct weft_download_desc {
@@ -331,6 +352,8 @@ WEFT_API weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc
 WEFT_API weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc);
 WEFT_API weft_pass weft_graph_blit(weft_graph *graph, const weft_blit_desc *desc);
 WEFT_API weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *desc);
+WEFT_API weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc);
+WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc);
 WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
 
 #endif

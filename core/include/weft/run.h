@@ -70,6 +70,7 @@ typedef struct weft_run_desc {
   double refresh;     /* above 0, frames are paced to a display with this many refreshes a second */
   weft_window window; /* that display; with none it is virtual */
   weft_trace *trace;  /* it gets each batch, and with `timing` each pass */
+  int32_t lookahead;  /* frames of each file that are read ahead: default 10; negative for none */
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
@@ -181,6 +182,11 @@ WEFT_API weft_status weft_run_output(weft_run *run, weft_pass download, weft_pla
 WEFT_API weft_status weft_run_signal(weft_run *run, const char *event, uint64_t value, weft_error *error);
 WEFT_API weft_status weft_run_event_value(weft_run *run, const char *event, uint64_t *value,
                                           weft_error *error);
+
+/* The run owns it. Its queues can load for the run's passes, and wait for and signal its events. A batch
+ * reaches the GPU when a frame that was pending or later submitted runs the pass, and its end is reported as
+ * WEFT_COMPLETION_EVENT. Destroying the run cancels them. */
+WEFT_API weft_loader *weft_run_loader(weft_run *run);
 
 typedef struct weft_spread {
   double median, p99;

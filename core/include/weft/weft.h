@@ -9,10 +9,14 @@
 #include "error.h"
 #include "format.h"
 #include "graph.h"
+#include "load.h"
 #include "pace.h"
+#include "pack.h"
 #include "picture.h"
 #include "plan.h"
 #include "run.h"
+#include "texture.h"
 #include "trace.h"
+#include "video.h"
 
 #endif

@@ -85,7 +85,7 @@ static bool has_gate(const weft_graph *graph, const graph_pass *pass) {
   for (uint32_t i = 0; i < pass->desc.wait_count; i++)
     if (wait_is_gate(graph, pass->desc.waits[i]))
       return true;
-  return false;
+  return pass_is_awaited(pass);
 }
 
 static weft_status check_step(const proof *proof, uint32_t index, uint32_t group) {

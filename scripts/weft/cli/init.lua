@@ -30,6 +30,7 @@ local COMMANDS = {
   { "import", "Write an ISF, Shadertoy or mpv shader as a graph that you can edit." },
   { "tune", "Find the fastest workgroup shapes on this device." },
   { "precompile", "Compile every state and variant of a graph ahead." },
+  { "pack", "Create, list, verify or extract a pack, or pack a streamed texture." },
   { "devices", "List the GPUs." },
   { "env", "Print LUA_PATH and LUA_CPATH as shell exports." },
 }

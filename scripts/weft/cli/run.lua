@@ -39,12 +39,20 @@ function run.configure(parser)
   parser
     :option(
       "--out -o",
-      "Write an output, by default the first, as .png, .jpg, .exr or .hdr. "
-        .. "A name with #### or %04d takes every frame, and any other the last."
+      "Write an output, by default the first, as .png, .jpg, .exr, .hdr or a video. "
+        .. "A video or a name with #### or %04d takes every frame, and any other the last."
     )
     :argname("[NAME=]FILE")
     :count("*")
     :convert(to_output)
+  parser:option("--codec", "A video's, such as h264, hevc, prores, vp9 or ffv1."):argname "NAME"
+  parser:option("--pixel-format", "A video's, such as yuv422p10le."):argname "NAME"
+  parser:option("--encoder", "Options for its encoder, such as crf=12:preset=slow."):argname "OPTIONS"
+  parser:flag("--no-audio", "Leave out the sound of the first input that has any.")
+  parser
+    :option("--lookahead", "How many frames of each input to read ahead; default 10.")
+    :argname("N")
+    :convert(flags.converter("--lookahead", "a whole number", flags.whole))
   flags.configure_file(parser, "--stats", "Write frame and pass times as JSON; - is standard output.")
   flags.configure_file(
     parser,
@@ -177,6 +185,13 @@ function run.main(args)
   options.outputs, options.trace = outputs, args.trace ~= nil
   options.timing = (args.stats or args.trace) ~= nil and not args.no_pass_times
   options.refresh = args.refresh or args.paced and 60 or nil
+  options.video = {
+    codec = args.codec,
+    pixel_format = args.pixel_format,
+    encoder = args.encoder,
+    audio = not args.no_audio,
+  }
+  options.lookahead = args.lookahead
   options.captures, options.find_nan = {}, args.find_nan
   for _, pair in ipairs(args.capture) do
     options.captures[pair[1]], paths[#paths + 1] = pair[2], pair[2]

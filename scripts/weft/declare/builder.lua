@@ -16,6 +16,7 @@ local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
 local standin = require "weft.declare.standin"
 local suggest = require "weft.suggest"
+local texture = require "weft.declare.texture"
 
 local builder = {}
 
@@ -26,6 +27,8 @@ local builder = {}
 ---@field buffer fun(g: weft.Builder, name: string, options: weft.BufferOptions): weft.Buffer
 ---@field input fun(g: weft.Builder, name: string, options?: weft.InputOptions): weft.Image
 ---@field mesh fun(g: weft.Builder, name: string, options?: weft.MeshOptions): weft.Mesh
+---@field texture fun(g: weft.Builder, name: string, options?: weft.TextureOptions): weft.Texture
+---@field load fun(g: weft.Builder, name: string, options: weft.LoadOptions): weft.Resource
 ---@field output fun(g: weft.Builder, name: string, resource: weft.Resource, options?: weft.OutputOptions)
 ---@field event fun(g: weft.Builder, name: string, options?: { external?: boolean }): weft.Event
 ---@field filter fun(g: weft.Builder, name: string, options: weft.FilterOptions): weft.Image
@@ -77,25 +80,19 @@ local function declaration(method, declare, unprefixed)
   end)
 end
 
----@param _ weft.Build
----@param name string
----@param owner string
-local function unsupported(_, name, owner)
-  expect.unsupported(name, "g:" .. owner:match "%a+", owner)
-end
-
 declaration("image", resources.image)
 declaration("buffer", resources.buffer)
 declaration("input", input.declare, true)
 declaration("output", output.declare)
 declaration("readback", output.readback)
 declaration("event", events.declare)
-declaration("filter", filter.declare)
-declaration("compute", compute.declare)
-declaration("render", render.declare)
+declaration("filter", texture.sampling(filter.declare))
+declaration("compute", texture.sampling(compute.declare))
+declaration("render", texture.sampling(render.declare))
 declaration("blit", blit.declare)
 declaration("mesh", mesh.declare, true)
-declaration("load", unsupported)
+declaration("load", require "weft.declare.load")
+declaration("texture", texture.declare, true)
 
 methods.group = core.anchor(function(g, name, fn)
   local build = build_of(g, "group")

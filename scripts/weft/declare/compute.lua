@@ -47,6 +47,25 @@ local function check_indirect(desc, main, owner)
   end
 end
 
+---Adds a pass from checked options. `covered` is a resource that it writes all of, and does not read.
+---@param build weft.Build
+---@param desc table
+---@param owner string
+function compute.add(build, desc, owner)
+  local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]
+  check_indirect(desc, main, owner)
+  desc.binds = binds.list(build, desc.bind, owner)
+  for _, bind in ipairs(desc.covered and desc.binds or {}) do
+    bind.covers = bind.view == desc.covered
+  end
+  shaders.attach(
+    build,
+    desc,
+    { kind = "compute", main = main, stages = { compute = main }, lists = { desc.binds } }
+  )
+  pass.add(build, "compute", desc)
+end
+
 ---@param build weft.Build
 ---@param name string
 ---@param owner string
@@ -55,15 +74,8 @@ function compute.declare(build, name, owner, options)
   local desc = compute_options(options, owner)
   expect.present(desc, owner, "shader")
   handle.own(build, desc.indirect)
-  local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]
-  check_indirect(desc, main, owner)
-  desc.name, desc.binds = name, binds.list(build, desc.bind, owner)
-  shaders.attach(
-    build,
-    desc,
-    { kind = "compute", main = main, stages = { compute = main }, lists = { desc.binds } }
-  )
-  pass.add(build, "compute", desc)
+  desc.name = name
+  compute.add(build, desc, owner)
 end
 
 return compute

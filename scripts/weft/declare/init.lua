@@ -48,6 +48,10 @@ local declare = {}
 ---@field outputs table<string, { pass: integer, size?: weft.Size }>
 ---@field events table<string, weft.Event>
 ---@field saves { pass: integer, path: string, space?: string, numbered: boolean }[]
+---@field videos weft.VideoOutput[]
+---@field fps? number of the first video input
+---@field sound? string the first video input that has any
+---@field has_textures? boolean
 ---@field handlers table<integer, weft.Handlers> by pass
 ---@field variables weft.Variable[]
 ---@field variable_of table<function, integer>
@@ -139,6 +143,7 @@ local function new_build(graph, settings)
     outputs = {},
     events = {},
     saves = {},
+    videos = {},
     handlers = {},
     variables = {},
     variable_of = {},

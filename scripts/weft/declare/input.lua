@@ -16,7 +16,7 @@ local sources = require "weft.sources"
 local input = {}
 
 ---@class weft.InputOptions
----@field file? string a still, or a sequence with #### or %04d, or a .cube LUT
+---@field file? string a still, a sequence with #### or %04d, a video, or a .cube LUT
 ---@field space? string the file's encoding
 ---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
 ---@field mips? integer|"all"
@@ -53,6 +53,9 @@ end
 ---@param owner string
 ---@return weft.Image
 function input.from_file(build, desc, path, owner)
+  if not color.names_picture(path) and not core.probe(path) then
+    return require("weft.video").input(build, desc, path, owner)
+  end
   local name, info = desc.name, probe(build, path, owner)
   local storage, extent, once =
     color.storage[info.format], size.new(info.width, info.height), not info.sequence

@@ -16,7 +16,10 @@ local output = {}
 ---@class weft.OutputOptions
 ---@field space? string the file's encoding
 ---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
----@field bits? 8|16|32
+---@field bits? 8|10|12|16|32
+---@field codec? string a video's, such as "h264", "hevc", "prores", "vp9" or "ffv1"
+---@field pixel_format? string a video's, such as "yuv422p10le"
+---@field encoder? string options for a video's encoder, such as "crf=12:preset=slow"
 
 local ENCODE = [[
 uniform %ssampler%s source;
@@ -105,6 +108,8 @@ end
 local function add_save(build, desc, path, label)
   if not path then
     return
+  elseif handle.kind(desc.from) == "image" and not color.names_picture(path) then
+    return require("weft.video").output(build, desc, path, label)
   end
   local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
   local id, latest = desc.pass, build.saves[#build.saves]
@@ -124,7 +129,9 @@ local output_options = expect.options {
   space = color.check_space,
   alpha = color.check_alpha,
   bits = color.check_bits,
-  codec = expect.unsupported,
+  codec = expect.string,
+  pixel_format = expect.string,
+  encoder = expect.string,
 }
 
 ---@param build weft.Build

@@ -52,16 +52,17 @@ local function own_events(build, list)
 end
 
 ---@param build weft.Build
----@param method "compute"|"render"|"blit"|"upload"|"download"
+---@param method "compute"|"render"|"blit"|"upload"|"download"|"load"|"tiles"
 ---@param desc table checked options and a name, as weft.core reads them
 ---@return integer id
 function pass.add(build, method, desc)
   own_events(build, desc.wait)
   own_events(build, desc.signal)
-  desc.origin, desc.notify = build.origin, (desc.on_complete or desc.on_contents) ~= nil
+  local handled = (desc.on_complete or desc.on_contents) ~= nil
+  desc.origin, desc.notify = build.origin, desc.notify or handled
   desc.overlay = build.overlay
   local id = build.native[method](build.native, desc)
-  if desc.notify then
+  if handled then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
   end
   if build.declared then

@@ -178,9 +178,17 @@ local function declare(unit, node)
     local name = node.declarators[1].name
     place.fail(node, "unsupported", 'Weft cannot bind the push constants "%s"; remove push_constant', name)
   end
+  local stores = kind == "image" or node.storage == "buffer"
+  local access = stores and ((node.before .. node.after):match "%f[%a](%a+)only" or "both") or nil
   for _, each in ipairs(node.declarators) do
-    unit.declarations[#unit.declarations + 1] =
-      { name = each.name, file = each.file, line = each.line, kind = kind, default = each.value ~= nil }
+    unit.declarations[#unit.declarations + 1] = {
+      name = each.name,
+      file = each.file,
+      line = each.line,
+      kind = kind,
+      default = each.value ~= nil,
+      access = access,
+    }
   end
   if kind ~= "block" and kind ~= "input" then
     table.insert(

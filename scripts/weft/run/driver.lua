@@ -11,6 +11,8 @@ local options = require "weft.options"
 local params = require "weft.params"
 local pixels = require "weft.pixels"
 local policy = require "weft.policy"
+local queue = require "weft.queue"
+local videos = require "weft.run.videos"
 
 local check = diagnostic.check
 
@@ -24,6 +26,10 @@ local check = diagnostic.check
 ---@field wanted weft.Settings the build's, or those to rebuild with before the next frame
 ---@field shown? weft.Build the one that the last frame ran
 ---@field flight table<integer, weft.Build> by the count of each pending frame, from 1
+---@field sinks table<integer, table> likewise: where its videos' frames go
+---@field videos table<string, any> writers, by path
+---@field batches weft.Batch[] those of its queues that have yet to be seen to end
+---@field fps number
 ---@field submitted integer
 ---@field index integer of the next frame
 ---@field listeners { event: string, value: integer, fn: function }[] in order of value
@@ -98,7 +104,7 @@ function Driver:load(build)
     error(diagnostic.new(problem, self.graph.origin))
   end
   self.build = build
-  self:open():set_rate(policy.in_state(self.graph, build.settings.thermal).rate)
+  self:open():set_rate(policy.in_state(self.graph, build.settings.thermal, build.fps).rate)
   if build.settings.trace then
     build.settings.trace:count("thermal state", policy.SEVERITY[build.settings.thermal])
     build.settings.trace:count("scale", build.scale)
@@ -122,7 +128,17 @@ end
 ---@return weft.Driver
 function Driver.new(graph, settings, muted)
   local self = setmetatable(
-    { graph = graph, flight = {}, listeners = {}, past = {}, muted = muted, wanted = settings },
+    {
+      graph = graph,
+      flight = {},
+      sinks = {},
+      videos = {},
+      batches = {},
+      listeners = {},
+      past = {},
+      muted = muted,
+      wanted = settings,
+    },
     Driver
   )
   self.submitted, self.index, self.compiles, self.rebuilds, self.general_frames = 0, 0, 0, 0, 0
@@ -132,12 +148,15 @@ function Driver.new(graph, settings, muted)
   local build <close> = self:declare(settings, settings.refresh ~= nil)
   self:compile(build)
   self.device, self.priorities = devices.open(settings, graph.priorities), graph.priorities
+  self.fps = policy.in_state(graph, settings.thermal, build.fps).fps
+  local lookahead = settings.lookahead or graph.pacing.lookahead
   self.native = check(core.run(self.device, {
     refresh = settings.refresh,
     serial = settings.serial,
     times = settings.times,
     frames_in_flight = settings.frames_in_flight or graph.pacing.frames_in_flight,
-    fps = policy.in_state(graph, settings.thermal).fps,
+    fps = self.fps,
+    lookahead = lookahead == 0 and -1 or lookahead,
     timeout = settings.timeout,
     shuffle = settings.shuffle,
     timing = settings.timing ~= false,
@@ -161,7 +180,8 @@ function Driver:close()
   if self.native then
     self.native:close()
   end
-  self.native, self.flight, self.listeners = nil, {}, {}
+  videos.drop(self)
+  self.native, self.flight, self.listeners, self.batches = nil, {}, {}, {}
 end
 
 Driver.__close = Driver.close
@@ -267,6 +287,9 @@ end
 
 ---Calls the listeners whose events have come. Each may add others, so the search starts again after it.
 function Driver:notify()
+  if self.batches[1] then
+    queue.drain(self)
+  end
   local index = 1
   while self.listeners[index] do
     local listener = self.listeners[index]
@@ -304,12 +327,13 @@ end
 ---@param seconds? number
 ---@return boolean whether there was one
 function Driver:take(seconds)
-  local kind, pass, frame, gpu_ms, contents = check(self:open():next(seconds))
+  local kind, pass, frame, gpu_ms, contents =
+    check(self:open():next(seconds, self.sinks[self:finished() + 1]))
   if kind == "pass" and not self.muted then
     self:deliver(pass, frame, gpu_ms, contents)
   elseif kind == "frame" then
     local build = self.flight[self:finished()]
-    self.flight[self:finished()] = nil
+    self.flight[self:finished()], self.sinks[self:finished()] = nil, nil
     if self.live then
       self.live:presented(pass, build)
     end
@@ -419,6 +443,7 @@ function Driver:start(wants)
       )
     end
   end
+  self.sinks[self.submitted + 1] = videos.sinks(self, wants.numbered)
   check(self:open():submit(wants, self.headroom))
   self:count(1)
   self.holding, self.general_frames =
@@ -437,7 +462,13 @@ function Driver:steady(wants)
       return false
     end
   end
-  local scripted = build.variables[1] or next(build.handlers) or next(self.flight) or self.listeners[1]
+  local scripted = build.variables[1]
+    or next(build.handlers)
+    or next(self.flight)
+    or self.listeners[1]
+    or self.batches[1]
+    or build.videos[1]
+    or next(self.sinks)
   return self.wanted == build.settings and not (scripted or self.on_frame or self.live)
 end
 

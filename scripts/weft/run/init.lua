@@ -12,8 +12,10 @@ local pixels = require "weft.pixels"
 local plan = require "weft.plan"
 local policy = require "weft.policy"
 local priorities = require "weft.run.priorities"
+local queue = require "weft.queue"
 local range = require "weft.run.range"
 local suggest = require "weft.suggest"
+local videos = require "weft.run.videos"
 
 local run = {}
 
@@ -193,10 +195,21 @@ Run.warnings = method("warnings", false, function(driver)
   return table.move(more, 1, #more, #warnings + 1, warnings)
 end)
 
----Drops the frames that have not started, waits for the rest, and calls no more handlers.
-function Run:close()
+---A queue whose batches can load for the graph's passes, and wait for and signal its events.
+---@type fun(self: weft.Run, options?: weft.QueueOptions): weft.Queue
+Run.queue = method("queue", false, queue.of_run)
+
+---Drops the frames that have not started, waits for the rest, and calls no more handlers. But unless the run
+---is left by an error, a video that run:step has begun gets all its frames.
+---@param problem? any
+function Run:close(problem)
   expect.receiver(self, Run, "run:close")
-  self.driver:close()
+  local driver <close> = self.driver
+  if next(driver.videos) and not (problem or driver.calling or driver.native:failed()) then
+    driver.muted = true
+    driver:finish()
+    videos.finish(driver)
+  end
 end
 
 Run.__close = Run.close

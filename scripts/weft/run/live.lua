@@ -165,7 +165,7 @@ end
 function Live:presented(shown, build)
   local driver, settings = self.driver, build.settings
   if driver.graph.pacing.scale then
-    local budget = policy.budget(policy.in_state(driver.graph, settings.thermal), settings.refresh)
+    local budget = policy.budget(policy.in_state(driver.graph, settings.thermal, build.fps), settings.refresh)
     self:want("scale", self.governor:scale(shown.time, settings.scale, shown.gpu_ms / 1000, budget))
   end
   driver:tell("on_present", shown)

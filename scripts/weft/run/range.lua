@@ -1,6 +1,7 @@
 -- run:render: a range of frames, with the same pixels as those frames of a full run.
 local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
+local videos = require "weft.run.videos"
 
 local range = {}
 
@@ -87,11 +88,13 @@ function range.render(driver, options)
   local _ <close> = setmetatable({}, {
     __close = function()
       driver.on_frame = nil
+      videos.drop(driver)
     end,
   })
   driver:advance(count - 1, { numbered = true })
   driver:submit { outputs = true, numbered = true, single = true }
   driver:finish()
+  videos.finish(driver)
   return count
 end
 

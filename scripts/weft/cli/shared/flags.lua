@@ -36,11 +36,18 @@ function flags.path(text)
   return text ~= "" and text or nil
 end
 
-local to_size = flags.converter("--size", "WIDTHxHEIGHT, such as 1920x1080", function(text)
-  local width, height = text:match "^(%d+)[xX](%d+)$"
-  width, height = tonumber(width), tonumber(height)
-  return width and width > 0 and height > 0 and { width, height }
-end)
+---@param flag string
+---@param form string
+---@return function
+function flags.pair(flag, form)
+  return flags.converter(flag, form, function(text)
+    local across, down = text:match "^(%d+)[xX](%d+)$"
+    across, down = tonumber(across), tonumber(down)
+    return across and across > 0 and down > 0 and { across, down }
+  end)
+end
+
+local to_size = flags.pair("--size", "WIDTHxHEIGHT, such as 1920x1080")
 
 local to_setting = flags.converter("--set", "NAME=VALUE", function(text)
   return text:find "^[^=]+=" and { text:match "^([^=]+)=(.*)$" }

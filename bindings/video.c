@@ -1,0 +1,88 @@
+/* Probing videos, and writing them. A run's :next adds the frames. */
+#include "binding.h"
+
+DESTROYER(destroy_writer, weft_video_writer_destroy)
+
+static void set_numbers(lua_State *L, const char *key, const double *numbers, int count) {
+  push_numbers(L, numbers, count);
+  lua_setfield(L, -2, key);
+}
+
+static int push_info(lua_State *L, const weft_video_info *info) {
+  const int32_t *turn = info->orientation;
+  lua_newtable(L);
+  for (int i = 0; i < 4; i++) {
+    weft_video_component part = info->components[i];
+    push_numbers(L, (double[]){part.offset, part.stride, part.step, part.shift}, 4);
+    lua_rawseti(L, -2, i + 1);
+  }
+  set_integer(L, "width", info->width);
+  set_integer(L, "height", info->height);
+  set_numbers(L, "orientation", (double[]){turn[0], turn[1], turn[2], turn[3]}, 4);
+  set_integer(L, "frames", info->frames);
+  set_number(L, "fps", info->fps);
+  set_integer(L, "bytes", (lua_Integer)info->bytes);
+  set_integer(L, "depth", info->depth);
+  set_numbers(L, "chroma_shift", (double[]){info->chroma_shift[0], info->chroma_shift[1]}, 2);
+  set_numbers(L, "chroma_site", info->chroma_site, 2);
+  set_numbers(L, "luma", info->luma, 2);
+  set_boolean(L, "full_range", info->full_range);
+  set_boolean(L, "has_audio", info->has_audio);
+  set_string(L, "transfer", space_names[info->transfer]);
+  set_number(L, "gamma", info->gamma);
+  set_numbers(L, "primaries", info->primaries, 8);
+  return 1;
+}
+
+/* probe_video(path) returns its weft_video_info, with the components as a list. */
+static int probe(lua_State *L) {
+  weft_video_info info;
+  weft_error error;
+  return weft_video_probe(luaL_checkstring(L, 1), &info, &error) ? push_failure(L, &error)
+                                                                 : push_info(L, &info);
+}
+
+static weft_video_desc to_desc(lua_State *L) {
+  return (weft_video_desc){get_string(L, 1, "path"),
+                           get_integer(L, 1, "width"),
+                           get_integer(L, 1, "height"),
+                           get_number(L, 1, "fps"),
+                           get_choice(L, 1, "space", space_names),
+                           get_integer(L, 1, "bits"),
+                           get_string(L, 1, "codec"),
+                           get_string(L, 1, "pixel_format"),
+                           get_string(L, 1, "options"),
+                           get_string(L, 1, "audio"),
+                           get_number(L, 1, "audio_start")};
+}
+
+static int describe(lua_State *L) {
+  weft_video_desc desc = to_desc(L);
+  weft_video_info info;
+  weft_error error;
+  return weft_video_describe(&desc, &info, &error) ? push_failure(L, &error) : push_info(L, &info);
+}
+
+static int writer_new(lua_State *L) {
+  weft_video_desc desc = to_desc(L);
+  object *self = object_new(L, VIDEO_CLASS, sizeof *self, destroy_writer);
+  weft_video_writer *writer;
+  weft_error error;
+  if (weft_video_writer_create(&desc, &writer, &error))
+    return push_failure(L, &error);
+  self->pointer = writer;
+  return 1;
+}
+
+static int writer_finish(lua_State *L) {
+  weft_error error;
+  return push_status(L, weft_video_writer_finish(object_check(L, 1, VIDEO_CLASS), &error), &error);
+}
+
+void open_video(lua_State *L) {
+  static const luaL_Reg methods[] = {{"finish", writer_finish}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"probe_video", probe}, {"describe_video", describe}, {"video_writer", writer_new}, {NULL, NULL}};
+  object_class(L, VIDEO_CLASS, methods);
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,60 @@
+#include "io/file.h"
+
+#include "base/hash.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+weft_status file_failed(const char *path, weft_error *error) {
+  if (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)
+    return fail(error, WEFT_MISSING_FILE, NOWHERE, "there is no file \"%s\"; check the path", path);
+  return fail(error, WEFT_IO, NOWHERE, "cannot read \"%s\": %s", path, strerror(errno));
+}
+
+weft_status file_look(const char *path, struct stat *status, weft_error *error) {
+  if (stat(path, status) != 0)
+    return file_failed(path, error);
+  if (S_ISDIR(status->st_mode))
+    return fail(error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" is a folder; name a file in it, or a sequence such as name.####.png", path);
+  return S_ISREG(status->st_mode) ? WEFT_OK
+                                  : fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is not a regular file", path);
+}
+
+uint64_t file_stamp(const struct stat *status) {
+  return HASH(0, status->st_ino, status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+              status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+}
+
+weft_status file_open(open_file *file, const char *path, weft_error *error) {
+  struct stat status;
+  TRY(file_look(path, &status, error));
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return file_failed(path, error);
+  *file = (open_file){strdup(path), descriptor, (uint64_t)status.st_size};
+  if (file->path)
+    return WEFT_OK;
+  close(descriptor);
+  return fail_memory(error);
+}
+
+void file_close(open_file *file) {
+  if (file->path)
+    close(file->descriptor);
+  free(file->path);
+  file->path = NULL;
+}
+
+weft_status file_read(const open_file *file, uint64_t offset, size_t bytes, void *to, weft_error *error) {
+  for (size_t done = 0; done < bytes;) {
+    ssize_t got = pread(file->descriptor, (char *)to + done, bytes - done, (off_t)(offset + done));
+    if (got == 0)
+      return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is cut short; copy or make it again", file->path);
+    if (got < 0 && errno != EINTR)
+      return file_failed(file->path, error);
+    done += got > 0 ? (size_t)got : 0;
+  }
+  return WEFT_OK;
+}

@@ -1,0 +1,105 @@
+/* Pixel formats: how they lie in a frame, and which one a file gets. */
+#include "media/ffmpeg/module.h"
+
+#include <libavutil/imgutils.h>
+
+#define ODD_FORMATS                                                                                          \
+  (AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PAL | AV_PIX_FMT_FLAG_BITSTREAM | AV_PIX_FMT_FLAG_HWACCEL |          \
+   AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_FLOAT)
+enum { ROW_ALIGNMENT = 16 };
+
+/* Returns the frame's size. */
+static uint64_t place_planes(enum AVPixelFormat format, const weft_video_info *info, uint64_t offsets[4],
+                             int strides[4]) {
+  uint64_t bytes = VIDEO_HEADER;
+  av_image_fill_linesizes(strides, format, (int)info->width);
+  for (int i = 0; i < 4; i++) {
+    offsets[i] = bytes;
+    strides[i] = (int)round_up(strides[i], ROW_ALIGNMENT);
+    bytes += (uint64_t)strides[i] * video_samples(info, i, 1);
+  }
+  return bytes;
+}
+
+bool lay_out(enum AVPixelFormat format, weft_video_info *info) {
+  const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+  if (!about || about->flags & ODD_FORMATS || format == AV_PIX_FMT_XYZ12LE || format == AV_PIX_FMT_UYYVYY411)
+    return false;
+  uint64_t offsets[4];
+  int strides[4];
+  info->depth = about->comp->depth;
+  info->chroma_shift[0] = about->log2_chroma_w;
+  info->chroma_shift[1] = about->log2_chroma_h;
+  info->bytes = place_planes(format, info, offsets, strides);
+  memset(info->components, 0, sizeof info->components);
+  bool plain = info->depth >= 8 && info->depth <= 16;
+  for (int i = 0; i < about->nb_components; i++) {
+    AVComponentDescriptor part = about->comp[i];
+    plain &= part.depth == (int)info->depth && part.shift + part.depth <= (part.depth > 8 ? 16 : 8) &&
+             (part.depth == 8 || part.offset % 2 == 0);
+    info->components[about->nb_components == 2 ? 3 * i : i] =
+        (weft_video_component){offsets[part.plane] + part.offset, strides[part.plane], part.step, part.shift};
+  }
+  return plain;
+}
+
+frame_planes planes_of(enum AVPixelFormat format, const weft_video_info *info, const uint8_t *frame) {
+  frame_planes planes;
+  uint64_t offsets[4];
+  place_planes(format, info, offsets, planes.strides);
+  for (int i = 0; i < 4; i++)
+    planes.data[i] = planes.strides[i] ? (uint8_t *)frame + offsets[i] : NULL;
+  return planes;
+}
+
+static bool is_planar_yuv(enum AVPixelFormat format) {
+  const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+  return lay_out(format, &(weft_video_info){.width = 2, .height = 2}) && about->nb_components >= 3 &&
+         (about->flags & (AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB)) == AV_PIX_FMT_FLAG_PLANAR &&
+         strncmp(about->name, "yuvj", 4) != 0;
+}
+
+/* Lower is better: deep enough, with no alpha, and 4:2:0 unless the size is odd or the codec is lossless. */
+static int unfitness(enum AVPixelFormat format, const weft_video_desc *desc, const AVCodec *codec) {
+  const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+  int spare = about->comp->depth - (int)video_bits(desc);
+  int shift = (desc->width | desc->height) % 2 == 0 && codec->id != AV_CODEC_ID_FFV1;
+  return (spare < 0 ? -1000 * spare : spare) + 100 * (about->nb_components == 4) +
+         10 * (abs(about->log2_chroma_w - shift) + abs(about->log2_chroma_h - shift));
+}
+
+static const AVCodec *find_encoder(const char *name) {
+  const AVCodecDescriptor *about = avcodec_descriptor_get_by_name(name);
+  const AVCodec *named = avcodec_find_encoder_by_name(strcmp(name, "prores") ? name : "prores_ks");
+  return named || !about ? named : avcodec_find_encoder(about->id);
+}
+
+weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, weft_error *error) {
+  const AVOutputFormat *container = choice->container = av_guess_format(NULL, desc->path, NULL);
+  if (!container || container->video_codec == AV_CODEC_ID_NONE || container->flags & AVFMT_NOFILE)
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+                "cannot write an image to \"%s\"; end the name in .png, .jpg, .exr or .hdr, or as a video's",
+                desc->path);
+  bool deep = container->video_codec == AV_CODEC_ID_H264 && video_bits(desc) > 8;
+  const char *name = desc->codec ? desc->codec : deep ? "hevc" : avcodec_get_name(container->video_codec);
+  const AVCodec *codec = choice->codec = find_encoder(name);
+  if (!codec || codec->type != AVMEDIA_TYPE_VIDEO)
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+                "there is no video encoder \"%s\"; try h264, hevc, prores, vp9 or ffv1", name);
+  if (!avformat_query_codec(container, codec->id, FF_COMPLIANCE_NORMAL))
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" cannot hold %s; write a .mkv", desc->path, name);
+  enum AVPixelFormat asked = desc->pixel_format ? av_get_pix_fmt(desc->pixel_format) : AV_PIX_FMT_NONE;
+  choice->format = !codec->pix_fmts && is_planar_yuv(asked) ? asked : AV_PIX_FMT_NONE;
+  for (const enum AVPixelFormat *each = codec->pix_fmts; each && *each != AV_PIX_FMT_NONE; each++)
+    if (is_planar_yuv(*each) && (!desc->pixel_format || *each == asked) &&
+        (choice->format == AV_PIX_FMT_NONE ||
+         unfitness(*each, desc, codec) < unfitness(choice->format, desc, codec)))
+      choice->format = *each;
+  if (choice->format != AV_PIX_FMT_NONE)
+    return WEFT_OK;
+  return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+              "Weft writes planar or biplanar YUV, and %s takes %s%s as that; `ffmpeg -h encoder=%s` lists "
+              "its formats",
+              name, desc->pixel_format ? "no " : "nothing", desc->pixel_format ? desc->pixel_format : "",
+              codec->name);
+}

@@ -1,0 +1,98 @@
+/* The video module, over libavformat and libavcodec. Functions that return an int return FFmpeg's codes. */
+#ifndef WEFT_MEDIA_FFMPEG_MODULE_H
+#define WEFT_MEDIA_FFMPEG_MODULE_H
+
+#include "base/arena.h"
+#include "base/number.h"
+#include "media/video.h"
+
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
+
+#define AV_TRY(call)                                                                                         \
+  do {                                                                                                       \
+    int result_of_call = (call);                                                                             \
+    if (result_of_call < 0)                                                                                  \
+      return result_of_call;                                                                                 \
+  } while (0)
+
+/* ---- module.c ---- */
+
+/* Opens a local file, and returns the index of its picture stream. Close *format even on failure. */
+int open_input(const char *path, AVFormatContext **format);
+/* The last error that FFmpeg logged on this thread, which says more than its code. */
+const char *reason_for(int code);
+
+/* ---- formats.c ---- */
+
+typedef struct frame_planes {
+  uint8_t *data[4];
+  int strides[4];
+} frame_planes;
+
+/* Sets the layout fields of `info`, whose size is set. False if a shader could not read that format. */
+bool lay_out(enum AVPixelFormat format, weft_video_info *info);
+frame_planes planes_of(enum AVPixelFormat format, const weft_video_info *info, const uint8_t *frame);
+
+typedef struct encoder_choice {
+  const AVOutputFormat *container;
+  const AVCodec *codec;
+  enum AVPixelFormat format;
+} encoder_choice;
+
+weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, weft_error *error);
+
+/* ---- tags.c ---- */
+
+/* The container's tags fill in for the frame's. False if its matrix or curve is one that Weft cannot undo. */
+bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format, weft_video_info *info);
+void set_luma(enum AVColorSpace matrix, weft_video_info *info);
+enum AVColorSpace matrix_for(weft_space space);
+void write_tags(weft_space space, AVCodecContext *codec, AVDictionary **options);
+int write_mastering(weft_space space, AVStream *stream);
+
+/* ---- index.c ---- */
+
+typedef struct key_frame {
+  int64_t shown, decoded;
+} key_frame;
+
+typedef struct frame_index {
+  arena arena;
+  LIST(int64_t) times; /* of each frame, as shown */
+  LIST(key_frame) keys;
+  bool untimed; /* so frames can only be counted from the start */
+} frame_index;
+
+int index_frames(AVFormatContext *format, AVStream *stream, frame_index *index);
+/* The last key frame shown no later than this frame; -1 if there is none. */
+int64_t key_before(const frame_index *index, int64_t number);
+
+/* ---- sound.c: the audio streams of one file, copied into another ---- */
+
+typedef struct sound_copy {
+  AVFormatContext *from;
+  AVPacket *packet; /* read, and not yet due */
+  int *streams;     /* for each of `from`'s, its copy's index or 0 */
+  unsigned stream_count;
+  double start;
+} sound_copy;
+
+weft_status sound_open(sound_copy *sound, const weft_video_desc *desc, AVFormatContext *to,
+                       weft_error *error);
+int sound_copy_until(sound_copy *sound, AVFormatContext *to, double seconds);
+void sound_close(sound_copy *sound);
+
+/* ---- decode.c and encode.c ---- */
+
+weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
+weft_status decoder_read(video_decoder *decoder, int64_t number, uint8_t *to, weft_error *error);
+void decoder_close(video_decoder *decoder);
+weft_status encoder_describe(const weft_video_desc *desc, weft_video_info *info, weft_error *error);
+weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
+                         void **encoder, weft_error *error);
+weft_status encoder_add(void *encoder, const uint8_t *frame, weft_error *error);
+void encoder_close(void *encoder);
+
+#endif

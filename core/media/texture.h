@@ -1,0 +1,33 @@
+/* A streamed texture's pack: the entry "texture", and "mip0" onwards with one tile to a chunk. */
+#ifndef WEFT_MEDIA_TEXTURE_H
+#define WEFT_MEDIA_TEXTURE_H
+
+#include "base/error.h"
+#include "weft/texture.h"
+
+enum { TEXTURE_VERSION = 1, TEXTURE_MAX_SIZE = 1 << 17, TEXTURE_MOST_MIPS = 18 };
+
+typedef struct texture_header {
+  uint32_t version, width, height, tile_bytes;
+  char format[16];
+} texture_header;
+
+typedef struct texture_mip {
+  uint32_t width, height, columns, rows, first_tile;
+  char entry[8];
+  weft_source *source;
+} texture_mip;
+
+typedef struct texture {
+  weft_texture_info info;
+  texture_mip mips[TEXTURE_MOST_MIPS];
+} texture;
+
+/* False if no texture can be like that. */
+bool texture_lay_out(texture *texture, const weft_texture_desc *desc);
+
+/* Close it even on failure. */
+weft_status texture_open(texture *texture, const char *path, weft_error *error);
+void texture_close(texture *texture);
+
+#endif

@@ -1,0 +1,70 @@
+/* What reads and writes videos: the built-in Y4M, and the module over FFmpeg. */
+#ifndef WEFT_MEDIA_VIDEO_H
+#define WEFT_MEDIA_VIDEO_H
+
+#include "io/whole_file.h"
+#include "weft/picture.h"
+#include "weft/video.h"
+
+enum { VIDEO_HEADER = sizeof(weft_video_component[4]), VIDEO_MAX_SIZE = 16384 };
+
+/* `close` takes a half-built encoder. Those that follow `describe` may rely on its having succeeded. */
+typedef struct video_encoding {
+  weft_status (*describe)(const weft_video_desc *desc, weft_video_info *info, weft_error *error);
+  weft_status (*open)(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
+                      void **encoder, weft_error *error);
+  /* A NULL frame ends the video. */
+  weft_status (*add)(void *encoder, const uint8_t *frame, weft_error *error);
+  void (*close)(void *encoder);
+} video_encoding;
+
+typedef struct video_decoder video_decoder;
+
+typedef struct video_module {
+  /* Close *decoder even on failure. */
+  weft_status (*open)(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
+  /* Any frame, though the next is quickest. `to` is only written. */
+  weft_status (*read)(video_decoder *decoder, int64_t number, uint8_t *to, weft_error *error);
+  void (*close)(video_decoder *decoder);
+  video_encoding encoding;
+} video_module;
+
+/* With no module, frame n is `raw_bytes` of the file from raw_offset + n * raw_stride, to follow the header.
+ */
+typedef struct video_reader {
+  weft_video_info info;
+  uint64_t raw_offset, raw_stride, raw_bytes;
+  const video_module *module;
+  video_decoder *decoder;
+} video_reader;
+
+/* Close it even on failure. */
+weft_status video_open(const char *path, video_reader *reader, weft_error *error);
+void video_close(video_reader *reader);
+
+/* False for anything but a Y4M file of plain frames. */
+bool y4m_probe(const char *path, video_reader *reader);
+extern const video_encoding y4m_encoding;
+
+/* The tags of a video that has none: BT.709, but BT.601's matrix at the sizes of standard definition. */
+static inline weft_video_info video_untagged(uint32_t width, uint32_t height) {
+  bool small = width < 1280 && height <= 576;
+  return (weft_video_info){.width = width,
+                           .height = height,
+                           .orientation = {1, 0, 0, 1},
+                           .luma = {small ? 0.299 : 0.2126, small ? 0.114 : 0.0722},
+                           .transfer = WEFT_SPACE_REC709,
+                           .primaries = {0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329}};
+}
+
+/* How many samples of a component lie along x (0) or y (1). */
+static inline uint32_t video_samples(const weft_video_info *info, int component, int axis) {
+  uint32_t shift = component == 1 || component == 2 ? info->chroma_shift[axis] : 0;
+  return ((axis ? info->height : info->width) + (1u << shift) - 1) >> shift;
+}
+
+static inline uint32_t video_bits(const weft_video_desc *desc) {
+  return desc->bits ? desc->bits : desc->space == WEFT_SPACE_PQ || desc->space == WEFT_SPACE_HLG ? 10 : 8;
+}
+
+#endif

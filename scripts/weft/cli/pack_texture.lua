@@ -1,0 +1,88 @@
+-- `weft pack texture`: a picture, or a grid of a sequence's or a graph's frames, as a streamed texture.
+
+local color = require "weft.color"
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local flags = require "weft.cli.shared.flags"
+local progress = require "weft.cli.shared.progress"
+local suggest = require "weft.suggest"
+local weft = require "weft"
+
+local pack_texture = {}
+
+local check = diagnostic.check
+
+---@param parser table
+function pack_texture.configure(parser)
+  parser:option("--tile", "The tiles' size; default 64."):argname("KIB"):choices { "16", "64", "256" }
+  parser
+    :option("--format", "Default srgba8, or rgba16f for floats; rgba8 keeps a file's values, as for normals.")
+    :choices { "srgba8", "rgba8", "rgba16f" }
+  parser
+    :option("--grid", "Lay out this many frames of a sequence or a graph, row by row.")
+    :argname("COLUMNSxROWS")
+    :convert(flags.pair("--grid", "COLUMNSxROWS, such as 8x8"))
+  flags.configure(parser)
+end
+
+---@param path string
+---@param info table
+---@param index integer
+---@return any plane
+---@return string space
+local function read_picture(path, info, index)
+  local plane = diagnostic.call(core.plane, info)
+  check(plane:read(info.sequence and core.sequence_path(path, info.first + index) or path))
+  return plane, color.storage[info.format].space.native
+end
+
+---@param running weft.Run
+---@return any plane
+---@return string space
+local function render(running)
+  local build = running.driver.build
+  running:step()
+  for _, name in ipairs(suggest.keys(build.outputs)) do
+    if build.outputs[name].size then
+      return running:read(name).plane, "linear"
+    end
+  end
+  return diagnostic.raise_at(build.graph.origin, "no-output", "a texture needs an output that is an image")
+end
+
+---@param args table
+function pack_texture.write(args)
+  local path, columns, rows = args.graph[1], table.unpack(args.grid or { 1, 1 })
+  local info = path:find "%.%w+$" and color.names_picture(path) and check(core.probe(path))
+  local graph = not info and weft.load(args.graph, { timeout = args.timeout })
+  local running <close> = graph and weft.run(graph, flags.options(args, graph))
+  local meter <close>, writer = progress.start(), nil
+  for index = 0, columns * rows - 1 do
+    local plane, space
+    if running then
+      plane, space = render(running)
+    else
+      plane, space = read_picture(path, info, index)
+    end
+    local width, height, _, own = plane:shape()
+    local format = args.format or core.formats[own].numeric == "float" and "rgba16f" or "srgba8"
+    local desc = {
+      width = width * columns,
+      height = height * rows,
+      format = format,
+      tile = (tonumber(args.tile) or 0) * 1024,
+      codec = args.codec,
+    }
+    writer = writer or check(core.texture_writer(args.pack, desc))
+    local as_is = own == format or own == "rgba8" and format == "srgba8" and space == "srgb"
+    check(
+      writer:add(
+        as_is and plane or plane:convert(format == "rgba8" and "linear" or space, format, "linear"),
+        format
+      )
+    )
+    meter.update(index + 1, columns * rows)
+  end
+end
+
+return pack_texture

@@ -1,0 +1,67 @@
+-- g:load: bytes of a file or a pack, or what a run's queues have loaded.
+
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local pass = require "weft.declare.pass"
+local paths = require "weft.paths"
+local resources = require "weft.declare.resources"
+local sources = require "weft.sources"
+
+---@class weft.LoadOptions: weft.Pass
+---@field to weft.Resource
+---@field file? string with none, the pass takes what batches of run:queue have loaded for it
+---@field entry? string of that pack
+---@field offset? integer
+---@field stride? integer each frame loads from this much further on
+---@field priority? "high"|"normal"|"low"
+
+local load_options = expect.options(pass.keys, {
+  to = handle.check_resource,
+  file = expect.path,
+  entry = expect.path,
+  offset = expect.integer(0, math.maxinteger),
+  stride = expect.integer(1, math.maxinteger),
+  priority = expect.one_of(core.names.priority),
+})
+
+---@param build weft.Build
+---@param desc table
+---@param owner string
+local function check_file(build, desc, owner)
+  sources.note(desc.file)
+  local source <close>, length = core.source(desc.file, desc.entry)
+  if not source then
+    diagnostic.raise(length.code, "%s: %s", owner, length.message)
+  end
+  local to = desc.to
+  local bytes = to.bytes
+    or to.size.width * to.size.height * (to.slices or to.layers) * core.formats[to.format].bytes
+  local spare = length - (desc.offset or 0) - bytes
+  if spare < 0 then
+    local message = '%s: %s takes %d bytes from offset %d, but "%s" has %d'
+    diagnostic.raise("bad-file", message, owner, to, bytes, desc.offset or 0, desc.entry or desc.file, length)
+  end
+  build.sequence = build.sequence or desc.stride and { first = 0, last = spare // desc.stride }
+end
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options weft.LoadOptions
+---@return weft.Resource
+return function(build, name, owner, options)
+  local desc = load_options(options, owner)
+  expect.present(desc, owner, "to")
+  if desc.entry or desc.offset or desc.stride or desc.priority then
+    expect.present(desc, owner, "file")
+  end
+  desc.name, desc.file = name, desc.file and paths.beside(desc.file, build.origin.file)
+  if desc.file then
+    check_file(build, desc, owner)
+  end
+  resources.will_write(build, desc.to, desc.once)
+  pass.add(build, "load", desc)
+  return desc.to
+end

@@ -1,0 +1,246 @@
+-- g:texture: a streamed texture, as an atlas, a page table, and the passes that keep them filled.
+--
+-- Paced, passes note the tiles that they want, and a later frame has them. Offline, each pass that samples it
+-- first runs into scratch targets only to note them, and the frame waits for those tiles.
+
+local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
+local expect = require "weft.expect"
+local handle = require "weft.declare.handle"
+local input = require "weft.declare.input"
+local params = require "weft.params"
+local pass = require "weft.declare.pass"
+local resources = require "weft.declare.resources"
+local shaders = require "weft.declare.shaders"
+local size = require "weft.size"
+local sources = require "weft.sources"
+local suggest = require "weft.suggest"
+
+local texture = {}
+
+---@class weft.TextureOptions
+---@field file? string a pack from `weft pack texture`
+---@field budget? integer bytes of GPU memory; default 64 MB
+---@field tint? boolean shows in magenta where a coarser mip stands in
+---@field optional? boolean with no file, `g:texture` returns nil
+
+---@class weft.Texture
+---@field name string
+---@field size weft.Size
+---@field mips integer
+---@field file string for the library alone, as are the rest
+---@field info table
+---@field tint boolean
+---@field atlas weft.Image
+---@field pages weft.Buffer
+---@field wanted weft.Buffer
+local Texture = { __name = "weft.Texture" }
+
+local LEAST_PLACES, LONGEST_SIDE, MOST_MIPS = 24, 16384, 18
+
+local probe = sources.cached(function(path)
+  return { core.probe_texture(path) }
+end)
+
+local texture_options = expect.options {
+  file = expect.path,
+  budget = expect.integer(1, 1 << 40),
+  tint = expect.boolean,
+  optional = expect.boolean,
+}
+
+---@param build weft.Build
+---@param self weft.Texture
+---@param name string
+---@return weft.Buffer
+local function add_wanted(build, self, name)
+  return resources.buffer(
+    build,
+    "@wanted:" .. name,
+    "texture",
+    { bytes = (self.info.tiles + 31) // 32 * 4, clear = 0 }
+  )
+end
+
+---@param build weft.Build
+---@param self weft.Texture
+---@param name string
+---@param wanted weft.Buffer
+local function add_tiles(build, self, name, wanted)
+  pass.add(
+    build,
+    "tiles",
+    { name = "@tiles:" .. name, file = self.file, atlas = self.atlas, pages = self.pages, wanted = wanted }
+  )
+end
+
+---The grid that uses most of the budget, beside the tables: four bytes and a few bits a tile.
+---@param info table
+---@param budget integer
+---@param owner string
+---@return weft.Size
+local function atlas_size(info, budget, owner)
+  local tables = info.tiles * 9 // 2
+  local places, best =
+    math.min((budget - tables) // info.tile_bytes, info.tiles * 5 // 4 + LEAST_PLACES), { 0, 0 }
+  if places < LEAST_PLACES then
+    expect.fail(
+      budget,
+      "budget",
+      owner,
+      ("at least %d bytes"):format(tables + LEAST_PLACES * info.tile_bytes)
+    )
+  end
+  for columns = 1, LONGEST_SIDE // info.tile_width do
+    local rows = math.min(places // columns, LONGEST_SIDE // info.tile_height)
+    best = columns * rows > best[1] * best[2] and rows <= 4 * columns and { columns, rows } or best
+  end
+  return size.new(best[1] * info.tile_width, best[2] * info.tile_height)
+end
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options? weft.TextureOptions
+---@return weft.Texture?
+function texture.declare(build, name, owner, options)
+  local desc = texture_options(options, owner)
+  local path = input.source(build, name, owner, desc)
+  if not path then
+    return nil
+  end
+  local info, problem = table.unpack(probe(expect.path(path, "its file", owner)), 1, 2)
+  if not info then
+    diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
+  end
+  local self = {
+    name = name,
+    size = size.new(info.width, info.height),
+    mips = info.mips,
+    file = path,
+    info = info,
+    tint = desc.tint or false,
+  }
+  self.atlas = resources.add_image(
+    build,
+    { name = "@atlas:" .. name, size = atlas_size(info, desc.budget or 64000000, owner), format = info.format }
+  )
+  self.pages = resources.buffer(build, "@pages:" .. name, owner, { bytes = info.tiles * 4 })
+  self.wanted, build.has_textures = add_wanted(build, self, name), true
+  if build.settings.refresh then
+    add_tiles(build, self, name, self.wanted.previous)
+  end
+  return setmetatable(self, Texture)
+end
+
+---Gives `bind` what STREAMED(key) declares.
+---@param bind table
+---@param key string
+---@param self weft.Texture
+---@param wanted? weft.Buffer with none, it notes nothing
+local function spell_out(bind, key, self, wanted)
+  local info, firsts = self.info, { 0 }
+  for mip = 1, MOST_MIPS - 1 do
+    local columns, rows =
+      ((info.width - 1) >> mip - 1) // info.tile_width, ((info.height - 1) >> mip - 1) // info.tile_height
+    firsts[mip + 1] = firsts[mip] + (columns + 1) * (rows + 1)
+  end
+  bind[key], bind[key .. "_firsts"], bind[key .. "_atlas"] = nil, firsts, self.atlas
+  bind[key .. "_pages"], bind[key .. "_wanted"] = self.pages, wanted or self.wanted
+  bind[key .. "_about"] = {
+    size = self.size,
+    tile = { info.tile_width, info.tile_height },
+    mips = info.mips,
+    columns = self.atlas.size.width // info.tile_width,
+    record = wanted ~= nil,
+    tint = self.tint,
+  }
+end
+
+---@param build weft.Build
+---@param view any
+---@param name string
+---@return any
+local function scratch(build, view, name)
+  if handle.kind(view) == "buffer" then
+    return resources.buffer(build, name, "texture", { bytes = view.bytes })
+  elseif handle.kind(view) ~= "image" then
+    return view
+  end
+  return resources.add_image(
+    build,
+    {
+      name = name,
+      size = view.size,
+      format = view.format,
+      layers = view.layers,
+      slices = view.slices,
+      samples = view.samples,
+      clear = view.resource.desc.clear or { 0 },
+    }
+  )
+end
+
+---The options of a pass, with everything that it writes replaced.
+---@param build weft.Build
+---@param name string the probe's
+---@param owner string
+---@param options table
+---@return table
+local function probing(build, name, owner, options)
+  local own =
+    params.merge(options, { bind = params.merge(options.bind), to = scratch(build, options.to, name) })
+  own.signal, own.on_complete, own.always, own.once = nil, nil, nil, nil
+  own.depth = options.depth_write ~= false and scratch(build, own.depth, name .. ":depth") or own.depth
+  for index, target in ipairs(handle.kind(options.color) and { options.color } or options.color or {}) do
+    own.color = index == 1 and {} or own.color
+    own.color[index] = scratch(build, target, name .. ":" .. index)
+  end
+  for _, key in ipairs { "shader", "vertex", "fragment" } do
+    local expanded = own[key] and shaders.expanded(build, shaders.check(own[key], key, owner))
+    for _, declared in ipairs(expanded and expanded.unit.declarations or {}) do
+      if declared.access == "both" then
+        local message =
+          '%s samples a streamed texture, so offline it runs twice, and "%s" must be readonly or writeonly'
+        diagnostic.raise("unsupported", message, owner, declared.name)
+      elseif declared.access == "write" then
+        own.bind[declared.name] = scratch(build, own.bind[declared.name], name .. ":" .. declared.name)
+      end
+    end
+  end
+  return own
+end
+
+---Lets the passes of a declaration bind textures.
+---@param declare function
+---@return function
+function texture.sampling(declare)
+  return function(build, name, owner, options)
+    local given, keys = build.has_textures and type(options) == "table" and options.bind, {}
+    for _, key in ipairs(type(given) == "table" and suggest.keys(given) or {}) do
+      keys[#keys + 1] = getmetatable(given[key]) == Texture and key or nil
+    end
+    if not keys[1] then
+      return declare(build, name, owner, options)
+    end
+    local bind, notes = params.merge(given), {}
+    local first = not build.settings.refresh and probing(build, "@probe:" .. name, owner, options)
+    for _, key in ipairs(keys) do
+      local self = given[key]
+      spell_out(bind, key, self, not first and self.wanted or nil)
+      if first then
+        notes[self] = notes[self] or add_wanted(build, self, name .. ":" .. key)
+        spell_out(first.bind, key, self, notes[self])
+      end
+    end
+    if first then
+      declare(build, "@probe:" .. name, owner, first)
+    end
+    for _, key in ipairs(first and keys or {}) do
+      add_tiles(build, given[key], name .. ":" .. key, notes[given[key]])
+    end
+    return declare(build, name, owner, params.merge(options, { bind = bind }))
+  end
+end
+
+return texture
