@@ -89,6 +89,7 @@ extern const char *const blend_names[];
 extern const char *const space_names[];
 extern const char *const level_names[];
 extern const char *const stencil_names[];
+extern const char *const split_names[];
 extern const char *const priority_names[];
 
 /* ---- Shared between the classes ---- */
@@ -96,7 +97,7 @@ extern const char *const priority_names[];
 /* Pushes a copy: a plane userdata, or a string for a buffer's bytes. */
 void push_contents(lua_State *L, const weft_plane *contents);
 
-/* Reads { serial, times } into `desc`, using scratch memory. */
+/* Reads { serial, times, device_count, split, tile } into `desc`, using scratch memory. */
 void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc);
 
 int push_plan(lua_State *L, weft_plan *plan);

@@ -14,6 +14,7 @@ static void push_device_info(lua_State *L, uint32_t index, const weft_device_inf
   set_integer(L, "memory_bytes", (lua_Integer)info->memory_bytes);
   set_integer(L, "queues", info->queues);
   set_integer(L, "max_image_size", info->max_image_size);
+  set_integer(L, "peer_group", info->peer_group);
   set_boolean(L, "best", info->best);
 }
 

@@ -136,6 +136,7 @@ static int graph_event(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_event_desc desc = {.name = get_string(L, 2, "name"),
                           .external = get_boolean(L, 2, "external"),
+                          .shared = get_string(L, 2, "shared"),
                           .origin = get_origin(L, 2)};
   lua_pushinteger(L, weft_graph_event(graph, &desc).id);
   return 1;

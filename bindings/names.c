@@ -15,6 +15,7 @@ const char *const level_names[] = {"normal", "realtime", "high", "low", "backgro
 const char *const space_names[] = {"linear", "srgb", "rec709", "p3", "pq", "hlg", "acescg", NULL};
 const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", NULL};
 const char *const priority_names[] = {"normal", "high", "low", NULL};
+const char *const split_names[] = {"auto", "frames", "tiles", "queue", "passes", NULL};
 static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
 static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
 

@@ -63,7 +63,8 @@ static weft_pass_desc to_pass(lua_State *L, int table) {
                          .overlay = get_boolean(L, table, "overlay"),
                          .notify = get_boolean(L, table, "notify"),
                          .origin = get_origin(L, table),
-                         .cost_ms = get_number(L, table, "cost_ms")};
+                         .cost_ms = get_number(L, table, "cost_ms"),
+                         .device = get_integer(L, table, "device")};
   pass.waits = get_list(L, table, "wait", sizeof(weft_wait), read_wait, &pass.wait_count);
   pass.signals = get_list(L, table, "signal", sizeof(weft_event), read_signal, &pass.signal_count);
   return pass;
@@ -86,7 +87,10 @@ static int graph_compute(lua_State *L) {
   weft_compute_desc desc = {.pass = to_pass(L, 2),
                             .shader = {get_integer(L, 2, "program")},
                             .indirect = get_view(L, 2, "indirect"),
-                            .offset = get_integer(L, 2, "offset")};
+                            .offset = get_integer(L, 2, "offset"),
+                            .per_pixel = get_boolean(L, 2, "per_pixel"),
+                            .has_reach = get_boolean(L, 2, "reach"),
+                            .reach = get_integer(L, 2, "reach")};
   desc.binds = get_binds(L, 2, &desc.bind_count);
   get_extent(L, 2, "threads", desc.threads);
   get_extent(L, 2, "workgroup", desc.workgroup);

@@ -10,6 +10,9 @@ static void read_time(lua_State *L, int index, void *item) {
 
 void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc) {
   desc->serial = get_boolean(L, table, "serial");
+  desc->device_count = get_integer(L, table, "device_count");
+  desc->split = get_choice(L, table, "split", split_names);
+  desc->tile = get_integer(L, table, "tile");
   desc->times = get_list(L, table, "times", sizeof(weft_pass_time), read_time, &desc->time_count);
 }
 
@@ -64,6 +67,12 @@ static bool push_pass(lua_State *L, weft_plan *plan, uint32_t index) {
   set_number(L, "start_ms", pass->start_ms);
   set_number(L, "cost_ms", pass->cost_ms);
   set_boolean(L, "critical", pass->critical);
+  if (pass->bytes)
+    set_integer(L, "bytes", (lua_Integer)pass->bytes);
+  if (pass->link)
+    set_integer(L, "link", pass->link);
+  if (pass->tiled)
+    set_boolean(L, "tiled", true);
   return true;
 }
 
@@ -116,14 +125,16 @@ static void set_summary(lua_State *L, const weft_plan_summary *summary) {
   set_number(L, "critical_ms", summary->critical_ms);
   lua_setfield(L, -2, "predicted");
   set_boolean(L, "stateful", summary->stateful);
+  set_string(L, "split", summary->split ? split_names[summary->split] : NULL);
 }
 
 DESTROYER(destroy_plan, weft_plan_destroy)
 
-/* Takes (graph, { serial, times, validate }). The plan lives until the running C function returns. */
+/* Takes (graph, { serial, times, validate, ... }, device). The plan lives until the running C function
+ * returns. */
 static weft_plan *make_plan(lua_State *L, weft_error *error) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
-  weft_plan_desc desc = {0};
+  weft_plan_desc desc = {.device = luaL_optinteger(L, 3, 0)};
   to_plan_desc(L, 2, &desc);
   object *owner = object_new(L, PLAN_CLASS, sizeof *owner, destroy_plan);
   lua_toclose(L, -1);

@@ -13,10 +13,18 @@ static weft_pass check_pass(lua_State *L, int index) {
   return (weft_pass){luaL_checkinteger(L, index)};
 }
 
-/* run(device, { serial, times, frames_in_flight, fps, timeout, shuffle, timing, refresh, trace }, priorities,
- * window) */
+static void read_device(lua_State *L, int index, void *item) {
+  *(weft_device **)item = object_check(L, index, DEVICE_CLASS);
+}
+
+/* run(devices, { serial, times, frames_in_flight, fps, timeout, shuffle, timing, refresh, trace },
+ * priorities, window) */
 static int run_new(lua_State *L) {
-  weft_device *device = object_check(L, 1, DEVICE_CLASS);
+  uint32_t count;
+  lua_settop(L, 4);
+  weft_device *const *devices =
+      (weft_device *const *)to_list(L, 1, sizeof(weft_device *), read_device, &count);
+  luaL_argcheck(L, count, 1, "it needs a device");
   weft_run_desc desc = {
       .frames_in_flight = get_integer(L, 2, "frames_in_flight"),
       .fps = get_number(L, 2, "fps"),
@@ -28,7 +36,10 @@ static int run_new(lua_State *L) {
                  get_choice(L, 3, "io", level_names), get_choice(L, 3, "compile", level_names)},
       .refresh = get_number(L, 2, "refresh"),
       .trace = get_trace(L, 2),
-      .lookahead = (int32_t)get_integer(L, 2, "lookahead")};
+      .lookahead = (int32_t)get_integer(L, 2, "lookahead"),
+      .others = devices + 1,
+      .other_count = count - 1,
+      .through_host = get_boolean(L, 2, "through_host")};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
@@ -37,7 +48,7 @@ static int run_new(lua_State *L) {
   lua_setiuservalue(L, -2, 1);
   weft_run *run;
   weft_error error;
-  if (weft_run_create(device, &desc, &run, &error))
+  if (weft_run_create(*devices, &desc, &run, &error))
     return push_failure(L, &error);
   self->pointer = run;
   return 1;
@@ -100,11 +111,15 @@ static int run_screen_space(lua_State *L) {
 }
 
 static int run_plan(lua_State *L) {
-  return push_plan(L, weft_run_plan(check_run(L)));
+  weft_plan *plan = weft_run_plan(check_run(L), luaL_optinteger(L, 2, 0));
+  return plan ? push_plan(L, plan) : 0;
 }
 
 static int run_stateful(lua_State *L) {
-  lua_pushboolean(L, weft_plan_summarize(weft_run_plan(check_run(L)))->stateful);
+  bool stateful = false;
+  for (uint32_t i = 0; weft_run_plan(check_run(L), i); i++)
+    stateful |= weft_plan_summarize(weft_run_plan(check_run(L), i))->stateful;
+  lua_pushboolean(L, stateful);
   return 1;
 }
 
@@ -252,6 +267,7 @@ static void set_pass_times(lua_State *L, weft_run *run) {
     lua_newtable(L);
     set_string(L, "name", time->name);
     set_string(L, "channel", channel_names[time->channel]);
+    set_integer(L, "device", time->device + 1);
     if (time->gpu_ms >= 0)
       set_number(L, "gpu_ms", time->gpu_ms);
     lua_rawseti(L, -2, i + 1);

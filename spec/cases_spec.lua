@@ -385,7 +385,7 @@ describe("working with it:", function()
     end
     assert.equal("bad-value", code { format = "rgb8", clear = 1 })
     assert.equal("unsupported", code { samples = 64, clear = 1 })
-    assert.equal("unsupported", code({ clear = 1 }, "picture.webp"))
+    assert.equal("unsupported", code({ clear = 1 }, "picture.tiff"))
   end)
 
   it("a screenshot shows the frame that was asked for", function()

@@ -52,7 +52,7 @@ describe("weft.check", function()
       g:filter("nine", { shader = solid, wait = g:event "never" }) --> deadlock
       g:filter("ten", { shader = weft.glsl "vec4 shade(vec2 uv) { return oops; }", bind = {} }) --> shader
       g:image("f", { size = { 100000, 1 } }) --> limit
-      g:filter("eleven", { shader = solid, device = 2 }) --> unsupported
+      g:filter("eleven", { shader = solid, device = 0 }) --> bad-value
       g:output("out", fx.blur(g, plate, { sigma = "wide" })) --> bad-value
       g:output("other", junk, { bits = 7 }) --> bad-value
       local oops = nil + 1 --> script

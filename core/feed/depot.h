@@ -1,4 +1,4 @@
-/* What the feeds of one run share: threads, and whatever should outlast a rebuild. */
+/* What the feeds of one device of a run share: threads, and whatever should outlast a rebuild. */
 #ifndef WEFT_FEED_DEPOT_H
 #define WEFT_FEED_DEPOT_H
 
@@ -23,6 +23,9 @@ typedef struct depot {
   /* Called under the lock when a file is done. An `error` ends the run at that frame. */
   void (*listener)(void *context, uint64_t serial, const weft_error *error);
   void *context;
+  struct depot *const *peers; /* those of all the run's devices, which have one lock; this is peers[place] */
+  uint32_t peer_count, place;
+  bool through_host;
 
   workers *readers, *writers;
   weft_loader *loader;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "feed/landing.h"
+#include "feed/link.h"
 #include "feed/stream.h"
 #include "feed/tiles.h"
 #include "weft/picture.h"
@@ -22,7 +23,10 @@ typedef struct kept_staging {
 } kept_staging;
 
 static stream *stream_of(const feed_buffer *buffer) {
-  return buffer->pass->file && pass_transfer(buffer->pass) <= TRANSFER_RANGE ? (stream *)buffer->item : NULL;
+  return buffer->pass->type == PASS_UPLOAD && buffer->pass->file &&
+                 pass_transfer(buffer->pass) <= TRANSFER_RANGE
+             ? (stream *)buffer->item
+             : NULL;
 }
 
 uint64_t feed_contents(const feed_buffer *upload, int64_t index) {
@@ -36,11 +40,22 @@ void feed_begin(feed_buffer *buffer, int64_t index, uint64_t settled) {
     buffer->gate = frame.busy;
     return;
   }
-  buffer->busy = buffer->path || pass_is_awaited(buffer->pass);
-  buffer->gate = buffer->path ? NULL : &buffer->busy;
+  buffer->busy = buffer->path || (pass_is_awaited(buffer->pass) && !buffer->link);
+  buffer->gate = &buffer->busy;
+}
+
+bool feed_is_waiting(const feed_buffer *buffer) {
+  if (!buffer || !buffer->serial || buffer->pass->type != PASS_UPLOAD)
+    return false;
+  return buffer->link ? !link_has_arrived((device_link *)buffer->link, buffer->slot, buffer->serial)
+                      : *buffer->gate;
 }
 
 const gpu_patch *feed_patches(feed_buffer *buffer) {
+  if (buffer->dealer)
+    return buffer->link
+               ? dealer_dealt((dealer *)buffer->dealer, buffer->depot->place, buffer->slot)
+               : dealer_deal((dealer *)buffer->dealer, buffer->depot->place, buffer->slot, buffer->serial);
   if (stream_of(buffer))
     return buffer->patch;
   uv_mutex_lock(buffer->depot->lock);
@@ -69,7 +84,10 @@ static void save(worker_job *job) {
 
 void feed_end(feed_buffer *buffer) {
   feed_buffer *upload = buffer->tiles_upload;
-  if (upload)
+  if (buffer->link && buffer->pass->type == PASS_DOWNLOAD) {
+    ((device_link *)buffer->link)->sent[buffer->slot][buffer->depot->place] = buffer->serial;
+    depot_tell(buffer->depot, 0, NULL);
+  } else if (upload)
     tiles_request((tiles *)upload->item, buffer->plane.data, buffer->serial,
                   pass_is_awaited(upload->pass) ? &upload->busy : NULL);
   else if (pass_transfer(buffer->pass) == TRANSFER_TILES)
@@ -113,6 +131,16 @@ static weft_status take_staging(feed_buffer *buffer, uint32_t slot, weft_error *
 
 static weft_status supply(const weft_graph *graph, feed_buffer *buffer, uint32_t slot, weft_error *error) {
   const graph_pass *pass = buffer->pass;
+  if (pass->section)
+    TRY(dealer_take(buffer->depot, pass->section, &buffer->dealer, error));
+  if (!pass_is_with_host(pass))
+    return WEFT_OK;
+  buffer->plane = graph_view_plane(graph, pass->type == PASS_UPLOAD ? pass->to : pass->from);
+  if (pass_transfer(pass) == TRANSFER_LINK) {
+    TRY(link_take(buffer->depot, pass->transfer, buffer->plane.bytes, &buffer->link, error));
+    buffer->staging = link_buffer((device_link *)buffer->link, buffer->depot, slot);
+    return WEFT_OK;
+  }
   if (!pass_is_patched(pass))
     return take_staging(buffer, slot, error);
   if (!pass->file) {
@@ -133,11 +161,7 @@ static weft_status add_buffers(feed *feed, uint32_t step, weft_error *error) {
   if (!buffers)
     return fail_memory(error);
   for (uint32_t slot = 0; slot < feed->depot->slot_count; slot++) {
-    buffers[slot] = (feed_buffer){
-        {.work = save},
-        feed->depot,
-        pass,
-        .plane = graph_view_plane(feed->plan->graph, pass->type == PASS_UPLOAD ? pass->to : pass->from)};
+    buffers[slot] = (feed_buffer){{.work = save}, feed->depot, pass, .slot = slot};
     TRY(supply(feed->plan->graph, &buffers[slot], slot, error));
   }
   return WEFT_OK;
@@ -160,7 +184,7 @@ weft_status feed_create(depot *depot, const weft_plan *plan, feed **feed, weft_e
   if (!(made->buffers = ARENA_NEW(&made->arena, feed_buffer *, plan->steps.count)))
     return fail_memory(error);
   for (uint32_t i = 0; i < plan->steps.count; i++) {
-    weft_status status = pass_is_with_host(plan->steps.items[i].pass) ? add_buffers(made, i, error) : WEFT_OK;
+    weft_status status = pass_is_fed(plan->steps.items[i].pass) ? add_buffers(made, i, error) : WEFT_OK;
     if (status != WEFT_OK) {
       error_locate(error, plan->steps.items[i].pass->desc.origin);
       return status;
@@ -177,6 +201,8 @@ void feed_destroy(feed *feed) {
   for (uint32_t i = 0; feed->buffers && i < feed->plan->steps.count; i++)
     for (uint32_t slot = 0; feed->buffers[i] && slot < feed->depot->slot_count; slot++) {
       shelf_return(feed->depot, feed->buffers[i][slot].item);
+      shelf_return(*feed->depot->peers, feed->buffers[i][slot].link);
+      shelf_return(*feed->depot->peers, feed->buffers[i][slot].dealer);
       free(feed->buffers[i][slot].path);
     }
   arena_free(&feed->arena);

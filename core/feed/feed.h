@@ -10,8 +10,10 @@ typedef struct feed_buffer {
   worker_job job;
   depot *depot;
   const graph_pass *pass;
-  shelved *item;         /* its stream, its tiles, or its staging memory */
-  gpu_resource *staging; /* NULL if the pass is patched */
+  shelved *item; /* its stream, its tiles, or its staging memory */
+  shelved *link, *dealer;
+  uint32_t slot;
+  gpu_resource *staging; /* NULL if patches bring their own */
   weft_plane plane;
   struct feed_buffer *tiles_upload; /* that this download asks for */
   uint64_t target;                  /* of a landing */
@@ -31,7 +33,11 @@ uint64_t feed_stamp(const weft_graph *graph);
 weft_status feed_create(depot *depot, const weft_plan *plan, feed **feed, weft_error *error);
 void feed_destroy(feed *feed);
 
-/* NULL unless the step is an upload or a download. */
+static inline bool pass_is_fed(const graph_pass *pass) {
+  return pass_is_with_host(pass) || pass_is_patched(pass);
+}
+
+/* NULL unless the step's pass is fed. */
 feed_buffer *feed_buffer_of(const feed *feed, uint32_t step, uint32_t slot);
 
 /* A hash of what an upload reads from its file in the frame of this index; 0 if that is not known ahead. */
@@ -43,8 +49,7 @@ void feed_begin(feed_buffer *buffer, int64_t index, uint64_t settled);
 const gpu_patch *feed_patches(feed_buffer *buffer);
 void feed_end(feed_buffer *buffer);
 
-static inline bool feed_is_waiting(const feed_buffer *buffer) {
-  return buffer && buffer->serial && buffer->gate && *buffer->gate;
-}
+/* Takes NULL. Any thread may call it. */
+bool feed_is_waiting(const feed_buffer *buffer);
 
 #endif

@@ -87,6 +87,8 @@ static void inspect_modern(gpu_adapter *adapter) {
   VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
                                             .pNext = &v11};
   vkGetPhysicalDeviceProperties2(adapter->handle, &properties);
+  memcpy(adapter->identity[0], v11.deviceUUID, VK_UUID_SIZE);
+  memcpy(adapter->identity[1], v11.driverUUID, VK_UUID_SIZE);
   adapter->max_allocation = v11.maxMemoryAllocationSize;
   snprintf(adapter->info.driver, sizeof adapter->info.driver, "%.100s %.150s", v12.driverName,
            v12.driverInfo);
@@ -125,6 +127,27 @@ static bool is_better(const gpu_adapter *a, const gpu_adapter *b) {
                                       : a->info.memory_bytes > b->info.memory_bytes;
 }
 
+static uint32_t find_peer_group(VkInstance instance, const VkPhysicalDevice *handles, VkPhysicalDevice own) {
+  VkPhysicalDeviceGroupProperties groups[MOST_ADAPTERS];
+  uint32_t count = MOST_ADAPTERS;
+  for (uint32_t i = 0; i < count; i++)
+    groups[i] =
+        (VkPhysicalDeviceGroupProperties){.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_GROUP_PROPERTIES};
+  if (vkEnumeratePhysicalDeviceGroups(instance, &count, groups) < 0)
+    count = 0;
+  for (uint32_t index = 0;; index++) {
+    bool grouped = handles[index] == own;
+    for (uint32_t i = 0; i < count; i++) {
+      int members = 0;
+      for (uint32_t j = 0; j < groups[i].physicalDeviceCount; j++)
+        members += groups[i].physicalDevices[j] == own || groups[i].physicalDevices[j] == handles[index];
+      grouped |= members == 2;
+    }
+    if (grouped)
+      return index;
+  }
+}
+
 weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_adapter *adapter,
                          uint32_t *count, weft_error *error) {
   VkPhysicalDevice handles[MOST_ADAPTERS];
@@ -151,6 +174,7 @@ weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_
   }
   if (desc->has_index)
     inspect(handles[desc->index], adapter);
+  adapter->info.peer_group = find_peer_group(instance, handles, adapter->handle);
   adapter->info.best = !adapter->info.missing && adapter->handle == handles[best];
   return WEFT_OK;
 }

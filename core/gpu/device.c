@@ -128,6 +128,8 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   describe_queues(device, desc, most, &queues);
   bool mastered = desc->presents && adapter_has_extension(adapter, VK_EXT_HDR_METADATA_EXTENSION_NAME);
   bool calibrated = has_monotonic_clock(device);
+  bool exports = adapter_has_extension(adapter, VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+  bool pins = adapter_has_extension(adapter, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
   const struct {
     const char *name;
     bool wanted;
@@ -137,6 +139,8 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                {VK_KHR_PRESENT_ID_EXTENSION_NAME, feedback},
                {VK_KHR_PRESENT_WAIT_EXTENSION_NAME, feedback},
                {VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, calibrated},
+               {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, exports},
+               {VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, pins},
                {VK_EXT_HDR_METADATA_EXTENSION_NAME, mastered}};
   const char *extensions[COUNT_OF(known)];
   uint32_t extension_count = 0;
@@ -152,15 +156,15 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                              .pEnabledFeatures = &adapter->features};
   VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
   device->presents = desc->presents;
-  if (mastered && !result)
-    device->set_mastering =
-        (PFN_vkSetHdrMetadataEXT)vkGetDeviceProcAddr(device->handle, "vkSetHdrMetadataEXT");
-  if (calibrated && !result)
-    device->read_clocks =
-        (PFN_vkGetCalibratedTimestampsEXT)vkGetDeviceProcAddr(device->handle, "vkGetCalibratedTimestampsEXT");
-  if (feedback && !result)
-    device->wait_for_present =
-        (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device->handle, "vkWaitForPresentKHR");
+  if (result)
+    return result;
+#define FIND(wanted, name) ((wanted) ? (PFN_##name)vkGetDeviceProcAddr(device->handle, #name) : NULL)
+  device->set_mastering = FIND(mastered, vkSetHdrMetadataEXT);
+  device->read_clocks = FIND(calibrated, vkGetCalibratedTimestampsEXT);
+  device->wait_for_present = FIND(feedback, vkWaitForPresentKHR);
+  device->export_memory = FIND(exports, vkGetMemoryFdKHR);
+  device->host_memory_types = FIND(pins, vkGetMemoryHostPointerPropertiesEXT);
+  device->push_descriptors = FIND(true, vkCmdPushDescriptorSetKHR);
   return result;
 }
 
@@ -197,8 +201,6 @@ static weft_status open_device(weft_device *device, const weft_device_desc *desc
     vkGetPhysicalDeviceFormatProperties(adapter->handle, native_format((weft_format)format), &properties);
     device->formats[format] = properties.optimalTilingFeatures;
   }
-  device->push_descriptors =
-      (PFN_vkCmdPushDescriptorSetKHR)vkGetDeviceProcAddr(device->handle, "vkCmdPushDescriptorSetKHR");
   return WEFT_OK;
 }
 

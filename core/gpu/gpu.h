@@ -36,6 +36,11 @@ weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t 
                                weft_error *error);
 void *gpu_staging_data(const gpu_resource *staging);
 
+/* Gives each device a buffer for copies, all in the same memory: the first one's own if `direct` and all can
+ * share it, else the host's. Release them even on failure, the first one last. */
+weft_status gpu_link_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
+                            gpu_resource **buffers, weft_error *error);
+
 gpu_resource *gpu_resource_retain(gpu_resource *resource);
 void gpu_resource_release(gpu_resource *resource);
 
@@ -168,6 +173,11 @@ typedef struct gpu_patch {
   gpu_resource *staging;
   uint64_t offset, at, bytes;
   weft_region region;
+  /* Instead, for a deal and the downloads of its tiles: those of this device. With `pull`, each call gives
+   * the next of them, until it returns false. */
+  const weft_region *tiles;
+  uint32_t tile_count;
+  bool (*pull)(struct gpu_patch *patch);
   bool to_pages; /* of a pass that uploads tiles */
   bool ordered;  /* it may overwrite what the patches before it wrote */
 } gpu_patch;
@@ -180,6 +190,7 @@ typedef struct gpu_submission {
   int channel;
   uint64_t waits[CHANNEL_COUNT]; /* timeline values, all submitted already; 0 for none */
   uint64_t signal;
+  double timeout; /* for a deal that pulls, which is waited for */
 } gpu_submission;
 
 weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submission, weft_error *error);

@@ -16,12 +16,16 @@ weft_status gpu_lanes_create(weft_device *device, bool one_queue, gpu_lanes **la
     TRY(gpu_result(device, vkCreateSemaphore(device->handle, &info, NULL, &made->timelines[c]),
                    "creating a timeline", error));
   }
-  return WEFT_OK;
+  VkFenceCreateInfo fence = {.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO};
+  return gpu_result(device, vkCreateFence(device->handle, &fence, NULL, &made->pulled), "creating a fence",
+                    error);
 }
 
 void gpu_lanes_destroy(gpu_lanes *lanes) {
   for (int c = 0; lanes && c < CHANNEL_COUNT; c++)
     vkDestroySemaphore(lanes->device->handle, lanes->timelines[c], NULL);
+  if (lanes)
+    vkDestroyFence(lanes->device->handle, lanes->pulled, NULL);
   free(lanes);
 }
 
@@ -44,11 +48,58 @@ static VkSemaphoreSubmitInfo point_on(const gpu_lanes *lanes, int channel, uint6
 }
 
 static weft_status record_late(const gpu_lanes *lanes, const gpu_submission *submission, const segment *late,
-                               weft_error *error) {
+                               const gpu_patch *patch, int stamps, weft_error *error) {
   recorder recorder = {.lanes = lanes, .frame = &submission->commands->frame, .channel = submission->channel};
   TRY(recorder_reopen(&recorder, late, error));
-  TRY(record_step(&recorder, late->step, submission->patches[late->step], error));
+  TRY(record_step(&recorder, late->step, patch, stamps, error));
   return recorder_close(&recorder, error);
+}
+
+static void add_buffer(const gpu_submission *submission, VkSubmitInfo2 *info, VkCommandBuffer buffer) {
+  submission->commands->submitted[info->commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = buffer};
+}
+
+static weft_status submit(const gpu_lanes *lanes, int channel, const VkSubmitInfo2 *info, VkFence fence,
+                          weft_error *error) {
+  gpu_queue *queue = lanes->queues[channel];
+  uv_mutex_lock(&queue->lock);
+  VkResult result = vkQueueSubmit2(queue->handle, 1, info, fence);
+  uv_mutex_unlock(&queue->lock);
+  return gpu_result(lanes->device, result, "submitting a frame", error);
+}
+
+/* Submits what `info` has so far and one more round of a deal, and waits for it. */
+static weft_status run_round(const gpu_lanes *lanes, const gpu_submission *submission, const segment *late,
+                             VkSubmitInfo2 *info, weft_error *error) {
+  weft_device *device = lanes->device;
+  add_buffer(submission, info, late->buffer);
+  TRY(submit(lanes, submission->channel, info, lanes->pulled, error));
+  info->waitSemaphoreInfoCount = info->commandBufferInfoCount = 0;
+  VkResult result = vkWaitForFences(device->handle, 1, &lanes->pulled, true,
+                                    (uint64_t)(MIN(submission->timeout, 1e9) * 1e9));
+  if (result != VK_TIMEOUT)
+    return gpu_result(device, result ? result : vkResetFences(device->handle, 1, &lanes->pulled),
+                      "waiting for tiles", error);
+  const graph_pass *pass = submission->commands->frame.plan->steps.items[late->step].pass;
+  gpu_device_abandon(device);
+  return fail(
+      error, WEFT_TIMEOUT, pass->desc.origin,
+      "pass \"%s\" has not finished on the GPU after %g s; look for an endless loop, or raise the timeout",
+      pass->desc.name, submission->timeout);
+}
+
+/* The first round has no tiles, so that a device takes none before it is free. */
+static weft_status run_pulls(const gpu_lanes *lanes, const gpu_submission *submission, const segment *late,
+                             VkSubmitInfo2 *info, weft_error *error) {
+  gpu_patch *patch = (gpu_patch *)submission->patches[late->step];
+  int stamps = STAMP_START;
+  do {
+    TRY(record_late(lanes, submission, late, patch, stamps, error));
+    TRY(run_round(lanes, submission, late, info, error));
+    stamps = 0;
+  } while (patch->pull(patch));
+  return record_late(lanes, submission, late, patch, STAMP_END, error);
 }
 
 weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submission, weft_error *error) {
@@ -58,7 +109,6 @@ weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submi
   VkSubmitInfo2 info = {.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO_2,
                         .pWaitSemaphoreInfos = waits,
                         .pCommandBufferInfos = commands->submitted,
-                        .signalSemaphoreInfoCount = 1,
                         .pSignalSemaphoreInfos = &signal};
   for (int c = 0; c < CHANNEL_COUNT; c++)
     if (submission->waits[c])
@@ -68,14 +118,13 @@ weft_status gpu_lanes_submit(const gpu_lanes *lanes, const gpu_submission *submi
     segment part = batch->part->segments.items[i];
     if (part.step != PLAN_NONE && submission->skipped[part.step])
       continue;
-    if (part.late)
-      TRY(record_late(lanes, submission, &part, error));
-    commands->submitted[info.commandBufferInfoCount++] = (VkCommandBufferSubmitInfo){
-        .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO, .commandBuffer = part.buffer};
+    const gpu_patch *patch = part.late ? submission->patches[part.step] : NULL;
+    if (patch && patch->pull)
+      TRY(run_pulls(lanes, submission, &part, &info, error));
+    else if (part.late)
+      TRY(record_late(lanes, submission, &part, patch, STAMP_START | STAMP_END, error));
+    add_buffer(submission, &info, part.buffer);
   }
-  gpu_queue *queue = lanes->queues[submission->channel];
-  uv_mutex_lock(&queue->lock);
-  VkResult result = vkQueueSubmit2(queue->handle, 1, &info, VK_NULL_HANDLE);
-  uv_mutex_unlock(&queue->lock);
-  return gpu_result(lanes->device, result, "submitting a frame", error);
+  info.signalSemaphoreInfoCount = 1;
+  return submit(lanes, submission->channel, &info, VK_NULL_HANDLE, error);
 }

@@ -134,5 +134,5 @@ weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, c
     TRY(check_use(device, graph, pass, &pass->uses[i], error));
   if (pass->program)
     TRY(check_slots(device, pass, error));
-  return pass->type == PASS_COMPUTE ? check_dispatch(device, pass, error) : WEFT_OK;
+  return pass->type == PASS_COMPUTE && pass->program ? check_dispatch(device, pass, error) : WEFT_OK;
 }

@@ -42,6 +42,7 @@ typedef struct gpu_adapter {
   VkPhysicalDeviceFeatures features;
   VkPhysicalDeviceVulkan12Features features12;
   uint64_t max_allocation;
+  uint8_t identity[2][VK_UUID_SIZE]; /* of the device and the driver */
   queue_place queues[CHANNEL_COUNT]; /* the first info.queues of them */
   uint32_t queue_of[CHANNEL_COUNT];
 } gpu_adapter;
@@ -70,9 +71,11 @@ struct weft_device {
   /* By filter, wrap, and comparison from 1. */
   _Atomic(VkSampler) samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;
-  PFN_vkWaitForPresentKHR wait_for_present;     /* if the driver has it */
-  PFN_vkGetCalibratedTimestampsEXT read_clocks; /* likewise */
-  PFN_vkSetHdrMetadataEXT set_mastering;        /* likewise */
+  PFN_vkWaitForPresentKHR wait_for_present;                  /* if the driver has it */
+  PFN_vkGetCalibratedTimestampsEXT read_clocks;              /* likewise */
+  PFN_vkSetHdrMetadataEXT set_mastering;                     /* likewise */
+  PFN_vkGetMemoryFdKHR export_memory;                        /* likewise */
+  PFN_vkGetMemoryHostPointerPropertiesEXT host_memory_types; /* likewise */
   _Atomic uint64_t allocated_bytes;
   disk_cache disk;
   bool presents;
@@ -117,6 +120,8 @@ struct gpu_resource {
   VkImage image;
   VkBuffer buffer;
   gpu_memory memory; /* its own, if it has any */
+  bool linked;       /* that memory is other devices' too */
+  void *pinned;      /* the host's, which it unmaps */
   _Atomic(image_view *) views;
 };
 
@@ -174,6 +179,7 @@ struct gpu_lanes {
   weft_device *device;
   gpu_queue *queues[CHANNEL_COUNT];
   VkSemaphore timelines[CHANNEL_COUNT];
+  VkFence pulled; /* ends each round of a deal */
 };
 
 /* A batch is a run of command buffers, cut around its optional steps and those that are recorded late. */

@@ -141,6 +141,7 @@ static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
   if (pass->type == PASS_RENDER)
     return raster_create(pipeline, graph, pass, stages->items, stages->count, cache);
   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                      .flags = pass->section ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
                                       .stage = stages->items[0],
                                       .layout = pipeline->layout};
   return vkCreateComputePipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);

@@ -76,33 +76,36 @@ static void record_barriers(const recorder *recorder, const plan_barrier *barrie
   vkCmdPipelineBarrier2(recorder->buffer, &info);
 }
 
-weft_status record_step(recorder *recorder, uint32_t index, const gpu_patch *patches, weft_error *error) {
+weft_status record_step(recorder *recorder, uint32_t index, const gpu_patch *patches, int stamps,
+                        weft_error *error) {
   const gpu_frame *frame = recorder->frame;
   const graph_pass *pass = frame->plan->steps.items[index].pass;
   const gpu_queue *queue = recorder->lanes->queues[recorder->channel];
   bool timed = frame->time_all || pass->desc.notify;
   recorder_label(recorder, pass->desc.name);
-  if (timed)
+  if (timed && stamps & STAMP_START)
     timer_stamp(frame->timer, recorder->buffer, queue, index, false);
-  if (pass->program)
+  if (pass_is_with_host(pass))
+    record_host_copy(recorder, index, patches);
+  else if (pass->section)
+    TRY(record_deal(recorder, pass->section, patches, error));
+  else if (pass->program)
     TRY(record_shading(recorder, index, error));
-  else if (pass_is_patched(pass))
-    record_patches(recorder, index, patches);
-  else
+  else if (pass->type != PASS_COMPUTE)
     record_transfer(recorder, index);
-  if (timed)
+  if (timed && stamps & STAMP_END)
     timer_stamp(frame->timer, recorder->buffer, queue, index, true);
   return WEFT_OK;
 }
 
 static weft_status add_step(recorder *recorder, uint32_t index, weft_error *error) {
   const plan_step *step = &recorder->frame->plan->steps.items[index];
-  if (recorder->frame->held && !step->pass->desc.overlay)
+  if ((recorder->frame->held && !step->pass->desc.overlay) || (step->pass->section && step->pass->program))
     return WEFT_OK;
   if (pass_is_patched(step->pass))
     return recorder_defer(recorder, index, error);
   TRY(recorder_open(recorder, step_is_optional(step) ? index : PLAN_NONE, error));
-  return record_step(recorder, index, NULL, error);
+  return record_step(recorder, index, NULL, STAMP_START | STAMP_END, error);
 }
 
 static weft_status record_group(recorder *recorder, const plan_group *group, weft_error *error) {

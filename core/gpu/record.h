@@ -64,10 +64,18 @@ void record_copy(VkCommandBuffer buffer, region from, region to);
 void record_scale(VkCommandBuffer buffer, region from, region to, weft_filter filter);
 
 void record_transfer(const recorder *recorder, uint32_t step);
-void record_patches(const recorder *recorder, uint32_t step, const gpu_patch *first);
+void record_host_copy(const recorder *recorder, uint32_t step, const gpu_patch *patches);
+/* The first mip of an image, as copies to and from buffers see it. */
+VkBufferImageCopy texel_copy(region image);
 weft_status record_shading(recorder *recorder, uint32_t step, weft_error *error);
+weft_status record_deal(recorder *recorder, const graph_section *section, const gpu_patch *patch,
+                        weft_error *error);
 weft_status record_slice(recorder *recorder, weft_error *error);
-weft_status record_step(recorder *recorder, uint32_t step, const gpu_patch *patches, weft_error *error);
+/* A deal that pulls is recorded in several buffers; `stamps` says whether this one has its start and its end.
+ */
+enum { STAMP_START = 1, STAMP_END = 2 };
+weft_status record_step(recorder *recorder, uint32_t step, const gpu_patch *patches, int stamps,
+                        weft_error *error);
 weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error);
 
 #endif

@@ -241,3 +241,38 @@ weft_status record_shading(recorder *recorder, uint32_t index, weft_error *error
   vkCmdEndRendering(recorder->buffer);
   return WEFT_OK;
 }
+
+static void record_tile(VkCommandBuffer buffer, const graph_pass *pass, const uint32_t shape[3],
+                        weft_region tile, uint32_t halo) {
+  uint32_t left = (tile.x - MIN(tile.x, halo)) / shape[0], top = (tile.y - MIN(tile.y, halo)) / shape[1];
+  uint32_t right = workgroup_count(MIN(tile.x + tile.width + halo, pass->size[0]), shape[0]);
+  uint32_t bottom = workgroup_count(MIN(tile.y + tile.height + halo, pass->size[1]), shape[1]);
+  vkCmdDispatchBase(buffer, left, top, 0, right - left, bottom - top, 1);
+}
+
+static void record_shader_barrier(VkCommandBuffer buffer) {
+  record_memory_barrier(buffer, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT, VK_ACCESS_2_SHADER_WRITE_BIT,
+                        VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+                        VK_ACCESS_2_SHADER_READ_BIT | VK_ACCESS_2_SHADER_WRITE_BIT);
+}
+
+/* Where halos overlap, tiles write the same values. The validation layer cannot know that, nor which pixels a
+ * dispatch writes, so for its sake they are kept apart. */
+weft_status record_deal(recorder *recorder, const graph_section *section, const gpu_patch *patch,
+                        weft_error *error) {
+  const weft_device *device = recorder->lanes->device;
+  for (const section_member *member = section->members.items;
+       member < section->members.items + section->members.count; member++) {
+    shading shading = shading_of(recorder, recorder->frame->plan->step_of[member->pass], 0);
+    uint32_t shape[3];
+    workgroup_shape(device, shading.step->pass, shape);
+    bind_pipeline(&shading);
+    TRY(bind_call(&shading, shading.step->pass->calls, error));
+    for (uint32_t i = 0; i < patch->tile_count; i++) {
+      if (!i || gpu_device_validates(device))
+        record_shader_barrier(recorder->buffer);
+      record_tile(recorder->buffer, shading.step->pass, shape, patch->tiles[i], member->halo);
+    }
+  }
+  return WEFT_OK;
+}

@@ -1,4 +1,4 @@
-/* Recording the steps that have no shader. */
+/* Recording the steps that have no shader and stay on the device. */
 #include "gpu/record.h"
 
 static VkImageSubresourceLayers layers_of(region image, uint32_t level) {
@@ -26,6 +26,10 @@ static VkOffset3D corner_of(region image) {
   return (VkOffset3D){(int32_t)extent.width, (int32_t)extent.height, (int32_t)extent.depth};
 }
 
+VkBufferImageCopy texel_copy(region image) {
+  return (VkBufferImageCopy){.imageSubresource = bytes_of(image), .imageExtent = extent_of(image, 0)};
+}
+
 void record_clear(VkCommandBuffer buffer, region to) {
   const gpu_resource *resource = to.resource;
   if (resource->buffer) {
@@ -46,10 +50,10 @@ void record_copy(VkCommandBuffer buffer, region from, region to) {
     VkBufferCopy copy = {.size = MIN(source->shape.bytes, target->shape.bytes)};
     vkCmdCopyBuffer(buffer, source->buffer, target->buffer, 1, &copy);
   } else if (source->buffer) {
-    VkBufferImageCopy copy = {.imageSubresource = bytes_of(to), .imageExtent = extent_of(to, 0)};
+    VkBufferImageCopy copy = texel_copy(to);
     vkCmdCopyBufferToImage(buffer, source->buffer, target->image, to.layout, 1, &copy);
   } else if (target->buffer) {
-    VkBufferImageCopy copy = {.imageSubresource = bytes_of(from), .imageExtent = extent_of(from, 0)};
+    VkBufferImageCopy copy = texel_copy(from);
     vkCmdCopyImageToBuffer(buffer, source->image, from.layout, target->buffer, 1, &copy);
   } else {
     for (uint32_t level = 0; level < to.parts.mips; level++) {
@@ -97,52 +101,16 @@ void record_transfer(const recorder *recorder, uint32_t index) {
   }
   weft_view source = pass->type == PASS_CARRY ? pass->to : pass->from;
   source.previous |= pass->type == PASS_CARRY;
-  region to = pass->type == PASS_DOWNLOAD
-                  ? region_whole(recorder->frame->staging[index])
-                  : region_of(recorder, pass->to, planned_use(step, pass->to, kind, true));
+  region to = region_of(recorder, pass->to, planned_use(step, pass->to, kind, true));
   if (pass->type == PASS_CLEAR) {
     record_clear(buffer, to);
     return;
   }
-  region from = pass->type == PASS_UPLOAD
-                    ? region_whole(recorder->frame->staging[index])
-                    : region_of(recorder, source, planned_use(step, source, kind, false));
+  region from = region_of(recorder, source, planned_use(step, source, kind, false));
   if (pass->type == PASS_SCALE)
     record_scale(buffer, from, to, pass->filter);
   else if (pass->type == PASS_RESOLVE)
     record_resolve(buffer, from, to);
   else
     record_copy(buffer, from, to);
-  if (pass->type == PASS_DOWNLOAD)
-    record_memory_barrier(buffer, VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT,
-                          VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
-}
-
-static void record_patch(VkCommandBuffer buffer, region to, const gpu_patch *patch) {
-  if (to.resource->buffer) {
-    vkCmdCopyBuffer(buffer, patch->staging->buffer, to.resource->buffer, 1,
-                    &(VkBufferCopy){patch->offset, patch->at, patch->bytes});
-    return;
-  }
-  VkBufferImageCopy copy = {patch->offset, .imageSubresource = bytes_of(to), .imageExtent = extent_of(to, 0)};
-  weft_region part = patch->region;
-  if (part.width) {
-    bool volume = to.resource->shape.volume;
-    copy.imageSubresource.baseArrayLayer += volume ? 0 : part.layer;
-    copy.imageSubresource.layerCount = 1;
-    copy.imageOffset = (VkOffset3D){(int32_t)part.x, (int32_t)part.y, volume ? (int32_t)part.layer : 0};
-    copy.imageExtent = (VkExtent3D){part.width, part.height, 1};
-  }
-  vkCmdCopyBufferToImage(buffer, patch->staging->buffer, to.resource->image, to.layout, 1, &copy);
-}
-
-void record_patches(const recorder *recorder, uint32_t index, const gpu_patch *first) {
-  const plan_step *step = &recorder->frame->plan->steps.items[index];
-  for (const gpu_patch *patch = first; patch; patch = patch->next) {
-    weft_view view = patch->to_pages ? step->pass->from : step->pass->to;
-    if (patch->ordered && patch != first)
-      record_memory_barrier(recorder->buffer, VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT,
-                            VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT);
-    record_patch(recorder->buffer, region_of(recorder, view, planned_use(step, view, USE_COPY, true)), patch);
-  }
 }

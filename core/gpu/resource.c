@@ -2,6 +2,7 @@
 #include "gpu/native.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define ANY_CHANNEL ((1u << CHANNEL_COUNT) - 1)
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
@@ -157,5 +158,7 @@ void gpu_resource_release(gpu_resource *resource) {
   vkDestroyImage(handle, resource->image, NULL);
   vkDestroyBuffer(handle, resource->buffer, NULL);
   memory_free(resource->device, &resource->memory);
+  if (resource->pinned)
+    munmap(resource->pinned, resource->shape.bytes);
   free(resource);
 }

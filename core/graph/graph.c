@@ -35,6 +35,7 @@ void weft_graph_destroy(weft_graph *graph) {
   for (uint32_t i = 0; i < graph->shaders.count; i++)
     program_release(graph->shaders.items[i].program);
   weft_compiler_destroy(graph->compiler);
+  weft_graph_destroy(graph->share.whole);
   arena_free(&graph->arena);
   free(graph);
 }
@@ -134,7 +135,9 @@ weft_event weft_graph_event(weft_graph *graph, const weft_event_desc *desc) {
   graph_event *event = name ? LIST_ADD(&graph->arena, graph->events) : NULL;
   if (!event)
     return (weft_event){0};
-  event->desc = (weft_event_desc){name, desc->external, graph_copy_origin(graph, desc->origin)};
+  event->desc =
+      (weft_event_desc){name, desc->external || desc->shared, graph_copy_origin(graph, desc->origin),
+                        arena_text(&graph->arena, desc->shared)};
   if (taken)
     graph_report(graph, WEFT_DUPLICATE_NAME, desc->origin,
                  "an event called \"%s\" was declared at line %d; give this one another name", name,

@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "base/number.h"
 #include "shader/program.h"
+#include "weft/plan.h"
 
 #include <stdatomic.h>
 
@@ -142,6 +143,7 @@ typedef enum transfer_kind {
   TRANSFER_LANDING, /* of what batches have loaded */
   TRANSFER_TILES,   /* the download of those wanted, and the next pass: their upload, with the pages as `from`
                      */
+  TRANSFER_LINK,    /* between devices */
 } transfer_kind;
 
 typedef struct graph_transfer {
@@ -149,8 +151,23 @@ typedef struct graph_transfer {
   const char *entry;
   uint64_t offset, stride;
   weft_priority priority;
-  bool awaited; /* the upload cannot start before earlier passes of its frame have ended */
+  bool awaited;                /* the upload cannot start before earlier passes of its frame have ended */
+  uint32_t link;               /* from 1 */
+  uint32_t senders, receivers; /* bits 1 << device */
 } graph_transfer;
+
+typedef struct section_member {
+  uint32_t pass;
+  uint32_t halo; /* pixels around its tiles that later members read */
+} section_member;
+
+/* Passes that devices share tile by tile. They stay in the graph for their pipelines and values, but record
+ * nothing: a compute pass with no program, the deal, follows them, has all their uses, and runs them. */
+typedef struct graph_section {
+  uint32_t number, width, height, tile;
+  bool queued;
+  LIST(section_member) members;
+} graph_section;
 
 typedef struct graph_pass {
   weft_pass_desc desc;
@@ -165,10 +182,14 @@ typedef struct graph_pass {
   graph_call *calls;
   graph_use *uses;
   LIST(graph_constant) constants;
+  const graph_section *section; /* that it is a member of, deals, or sends the tiles of */
   union {
-    uint32_t workgroup[3]; /* PASS_COMPUTE */
-    graph_raster *raster;  /* PASS_RENDER */
-    struct {               /* the types with no shader */
+    struct { /* PASS_COMPUTE */
+      uint32_t workgroup[3], reach;
+      bool per_pixel, has_reach;
+    };
+    graph_raster *raster; /* PASS_RENDER */
+    struct {              /* the types with no shader */
       weft_view from, to;
       weft_filter filter;
       const char *file;
@@ -187,7 +208,16 @@ typedef struct graph_event {
   LIST(uint32_t) signallers; /* passes, in written order */
 } graph_event;
 
+/* What makes a graph one device's share of another, whose resources, variables and programs it has. */
+typedef struct graph_share {
+  weft_graph *whole;
+  weft_plan_desc desc;
+  uint32_t *origins; /* for each pass: its index in the whole, or UINT32_MAX if it was added */
+  uint32_t *places;  /* and back */
+} graph_share;
+
 struct weft_graph {
+  graph_share share;
   arena arena;
   atomic_uint references;
   weft_compiler *compiler;
@@ -209,6 +239,10 @@ struct weft_graph {
 
 /* weft_graph_destroy drops the reference. */
 weft_graph *graph_retain(weft_graph *graph);
+
+static inline weft_graph *graph_whole(weft_graph *graph) {
+  return graph->share.whole ? graph->share.whole : graph;
+}
 
 /* Whether finishing it would compile nothing. */
 bool graph_is_compiled(const weft_graph *graph);
@@ -255,9 +289,11 @@ static inline bool pass_is_awaited(const graph_pass *pass) {
   return pass->type == PASS_UPLOAD && pass->transfer && pass->transfer->awaited;
 }
 
-/* Whether what it copies is settled only as each frame is submitted. */
+/* Whether what it copies or shades is settled only as each frame is submitted. */
 static inline bool pass_is_patched(const graph_pass *pass) {
-  return pass->type == PASS_UPLOAD && (pass->file || pass->transfer);
+  if (pass->section)
+    return !pass->program;
+  return pass->type == PASS_UPLOAD && pass_transfer(pass) != TRANSFER_LINK && (pass->file || pass->transfer);
 }
 
 /* What a shader sees in a format's channels. */

@@ -88,6 +88,9 @@ weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
     copy_shading(graph, pass, desc->shader, desc->binds, desc->bind_count, &dispatch, 1);
     memcpy(pass->size, desc->threads, sizeof pass->size);
     memcpy(pass->workgroup, desc->workgroup, sizeof pass->workgroup);
+    pass->per_pixel = desc->per_pixel;
+    pass->has_reach = desc->has_reach;
+    pass->reach = MIN(desc->reach, GRAPH_MAX_SIZE);
   }
   return handle_of(graph, pass);
 }
@@ -146,8 +149,9 @@ static graph_pass *add_load(weft_graph *graph, const weft_load_desc *desc, trans
   graph_pass *pass = add_pass(graph, &desc->pass, PASS_UPLOAD, "load");
   if (!pass)
     return NULL;
-  graph_transfer transfer = {
-      kind, arena_text(&graph->arena, desc->entry), desc->offset, desc->stride, desc->priority, awaited};
+  graph_transfer transfer = {kind,           arena_text(&graph->arena, desc->entry),
+                             desc->offset,   desc->stride,
+                             desc->priority, .awaited = awaited};
   pass->to = desc->to;
   pass->file = arena_text(&graph->arena, desc->file);
   pass->transfer = arena_copy(&graph->arena, &transfer, 1, sizeof transfer);

@@ -18,7 +18,8 @@ uint64_t graph_hash_description(const graph_resource *resource) {
 
 uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
   uint64_t hash =
-      hash_bytes(pass->program->hash, pass->constants.items, pass->constants.count * sizeof(graph_constant));
+      hash_bytes(pass->program->hash, pass->constants.items, pass->constants.count * sizeof(graph_constant)) +
+      (pass->section != NULL);
   if (pass->type != PASS_RENDER)
     return hash;
   const graph_raster *raster = pass->raster;
@@ -72,10 +73,11 @@ uint64_t graph_hash_pass(const weft_graph *graph, const graph_pass *pass) {
 static uint64_t hash_scheduling(uint64_t hash, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
   hash = hash_text(hash_text(hash, desc->name), desc->kind);
-  hash = HASH(hash, desc->channel, desc->once, desc->always, desc->notify, desc->overlay, desc->wait_count,
-              desc->signal_count, pass->size[0], pass->size[1], pass->size[2]);
+  hash = HASH(hash, desc->channel, desc->once, desc->always, desc->notify, desc->overlay, desc->device,
+              desc->wait_count, desc->signal_count, pass->size[0], pass->size[1], pass->size[2]);
   if (pass->type == PASS_COMPUTE)
-    hash = hash_bytes(hash, pass->workgroup, sizeof pass->workgroup);
+    hash = hash_bytes(HASH(hash, pass->per_pixel, pass->has_reach, pass->reach), pass->workgroup,
+                      sizeof pass->workgroup);
   for (uint32_t i = 0; i < desc->wait_count; i++)
     hash = HASH(hash, desc->waits[i].event.id, desc->waits[i].lag);
   for (uint32_t i = 0; i < desc->signal_count; i++)
@@ -94,7 +96,9 @@ uint64_t graph_hash_structure(const weft_graph *graph) {
                 resource->height, resource->slices, resource->mips, resource->keep, resource->fresh_bound);
   }
   for (uint32_t i = 0; i < graph->events.count; i++)
-    hash = HASH(hash_text(hash, graph->events.items[i].desc.name), graph->events.items[i].desc.external);
+    hash =
+        HASH(hash_text(hash_text(hash, graph->events.items[i].desc.name), graph->events.items[i].desc.shared),
+             graph->events.items[i].desc.external);
   for (uint32_t i = 0; i < graph->passes.count; i++)
     hash =
         hash_scheduling(HASH(hash, graph_hash_pass(graph, &graph->passes.items[i])), &graph->passes.items[i]);

@@ -1,3 +1,3 @@
 weft_room(plan weft_graph)
-target_sources(weft_plan PRIVATE check/check.c check/contents.c check/hazards.c check/rules.c check/shape.c
-  check/tenancy.c check/timeline.c check/waits.c)
+file(GLOB more CONFIGURE_DEPENDS check/*.c split/*.c)
+target_sources(weft_plan PRIVATE ${more})

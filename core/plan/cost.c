@@ -18,6 +18,8 @@ static double use_bytes(const graph_resource *resource, const graph_use *use) {
 }
 
 static double guess_ms(const weft_graph *graph, const graph_pass *pass) {
+  if (pass->type == PASS_COMPUTE && !pass->program)
+    return 0;
   if (pass->desc.cost_ms > 0)
     return MIN(pass->desc.cost_ms, 1e9);
   double bytes = 0, items = (double)pass->size[0] * pass->size[1] * pass->size[2];

@@ -115,3 +115,21 @@ const char *explain_culling(weft_plan *plan, const graph_pass *pass, const next_
   }
   return "it writes nothing";
 }
+
+void plan_mark_bakers(const weft_plan *plan, bool *passes, bool *inputs) {
+  const weft_graph *graph = plan->graph;
+  for (bool grew = true; grew;) {
+    grew = false;
+    for (uint32_t i = graph->passes.count; i-- > 0;) {
+      const graph_pass *pass = &graph->passes.items[i];
+      bool feeds = pass->desc.once;
+      FOR_EACH_USE(use, pass)
+        feeds |= use->writes && inputs[use->resource];
+      if (passes[i] || !feeds || plan->step_of[i] == PLAN_NONE)
+        continue;
+      grew = passes[i] = true;
+      FOR_EACH_USE(use, pass)
+        inputs[use->resource] |= !use->writes || (use->reads && !pass->desc.once);
+    }
+  }
+}

@@ -1,23 +1,24 @@
 /* Planning, from first step to last. */
 #include "plan/planner.h"
+#include "plan/split/split.h"
 
 #include <stdlib.h>
 
-static bool pass_carries_state(const weft_plan *plan, const graph_pass *pass) {
+const char *plan_state_of(const weft_plan *plan, const graph_pass *pass) {
   /* Tiles that are waited for are only a cache. */
   if (pass_transfer(pass) == TRANSFER_TILES && pass_is_awaited(pass))
-    return false;
+    return NULL;
   FOR_EACH_USE(use, pass)
     if (use->writes && storage_persists(plan->resources[use->resource].storage) &&
         !(pass->desc.once && use->covers))
-      return true;
+      return plan->graph->resources.items[use->resource].name;
   for (const graph_call *call = pass->calls; call && call < pass->calls + pass->call_count; call++)
     for (uint32_t i = 0; i < call->value_count; i++) {
       value_source source = call->values[i].source;
       if (source == VALUE_FRESH || (pass->desc.once && (source == VALUE_FRAME || source == VALUE_TIME)))
-        return true;
+        return "";
     }
-  return false;
+  return NULL;
 }
 
 static weft_status run_steps(planner *planner, weft_error *error) {
@@ -29,7 +30,8 @@ static weft_status run_steps(planner *planner, weft_error *error) {
     return fail_memory(error);
   weft_plan *plan = planner->plan;
   for (uint32_t i = 0; i < plan->steps.count && !plan->summary.stateful; i++)
-    plan->summary.stateful = pass_carries_state(plan, plan->steps.items[i].pass);
+    plan->summary.stateful = plan_state_of(plan, plan->steps.items[i].pass);
+  plan->summary.split = plan->graph->share.whole ? plan->graph->share.desc.split : planner->desc->split;
   return WEFT_OK;
 }
 
@@ -53,7 +55,15 @@ weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const pla
 
 weft_status weft_plan_create(weft_graph *graph, const weft_plan_desc *desc, weft_plan **plan,
                              weft_error *error) {
-  return plan_create(graph, desc ? desc : &(weft_plan_desc){0}, &(plan_profile){0}, plan, error);
+  weft_plan_desc asked = desc ? *desc : (weft_plan_desc){0};
+  weft_graph *shares[WEFT_MOST_DEVICES];
+  *plan = NULL;
+  if (asked.device >= MAX(asked.device_count, 1))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the plan has no device %u", asked.device);
+  TRY(split_graph(graph, &asked, shares, error));
+  weft_status status = plan_create(shares[asked.device], &asked, &(plan_profile){0}, plan, error);
+  split_release(shares, asked.device_count);
+  return status;
 }
 
 void weft_plan_destroy(weft_plan *plan) {

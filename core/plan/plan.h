@@ -170,6 +170,13 @@ typedef struct plan_profile {
 weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const plan_profile *profile,
                         weft_plan **plan, weft_error *error);
 
+/* Marks the `once` passes and all that feeds them, and the resources that those read. */
+void plan_mark_bakers(const weft_plan *plan, bool *passes, bool *inputs);
+
+/* The resource through which a pass makes a frame depend on those before it, "" if it does so in another way,
+ * and else NULL. */
+const char *plan_state_of(const weft_plan *plan, const graph_pass *pass);
+
 static inline bool storage_persists(plan_storage storage) {
   return storage == STORAGE_KEPT || storage == STORAGE_HISTORY;
 }

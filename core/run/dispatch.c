@@ -7,7 +7,7 @@
 /* A shuffled run gives the host this long to submit another frame, so that frames interleave too. */
 #define LINGER_SECONDS 0.001
 
-static batch_place batch_after(weft_run *run, uint64_t passed, int channel, uint64_t value) {
+static batch_place batch_after(runner *run, uint64_t passed, int channel, uint64_t value) {
   for (uint64_t serial = passed + 1; serial <= run->submitted; serial++) {
     frame *frame = frame_at(run, serial);
     if (value <= frame->base[channel])
@@ -18,7 +18,7 @@ static batch_place batch_after(weft_run *run, uint64_t passed, int channel, uint
   return (batch_place){0};
 }
 
-batch_place batch_at(weft_run *run, int channel, uint64_t value) {
+batch_place batch_at(runner *run, int channel, uint64_t value) {
   return batch_after(run, run->retired, channel, value);
 }
 
@@ -40,16 +40,16 @@ void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]) {
   }
 }
 
-gate batch_gate(const weft_run *run, batch_place place) {
+gate batch_gate(const runner *run, batch_place place) {
   const edition *edition = place.frame->edition;
-  uint64_t serial = place.frame->serial;
+  uint64_t serial = place.frame->serial, number = place.frame->number;
   for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++) {
     uint32_t index = edition->watched[place.batch].items[i];
     const plan_step *step = &edition->plan->steps.items[index];
     for (uint32_t j = 0; j < step->pass->desc.wait_count; j++) {
       const weft_wait *wait = &step->pass->desc.waits[j];
-      if (wait_is_gate(edition->plan->graph, *wait) && serial > wait->lag &&
-          edition->events[wait->event.id - 1]->value < serial - wait->lag)
+      if (wait_is_gate(edition->plan->graph, *wait) && number > wait->lag &&
+          edition->events[wait->event.id - 1]->value < number - wait->lag)
         return (gate){step, wait};
     }
     if (feed_is_waiting(feed_buffer_of(edition->feed, index, slot_number(run, serial))))
@@ -64,7 +64,7 @@ typedef struct candidate {
   uint64_t rank; /* the lowest goes first */
 } candidate;
 
-static bool find_candidate(weft_run *run, int channel, candidate *found) {
+static bool find_candidate(runner *run, int channel, candidate *found) {
   uint64_t value = run->channels[channel].sent + 1;
   batch_place place = batch_after(run, run->dispatched, channel, value);
   const frame *frame = place.frame;
@@ -79,7 +79,8 @@ static bool find_candidate(weft_run *run, int channel, candidate *found) {
                         .skipped = frame->slot->skipped,
                         .patches = frame->slot->patches,
                         .channel = channel,
-                        .signal = value},
+                        .signal = value,
+                        .timeout = run->desc.timeout},
                        frame->serial << 32 | (uint32_t)(place.batch + 1)};
   batch_waits(place, found->submission.waits);
   bool ready = true;
@@ -91,7 +92,7 @@ static bool find_candidate(weft_run *run, int channel, candidate *found) {
   return ready;
 }
 
-static bool choose(weft_run *run, candidate *chosen) {
+static bool choose(runner *run, candidate *chosen) {
   bool any = false;
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     candidate other;
@@ -103,20 +104,20 @@ static bool choose(weft_run *run, candidate *chosen) {
   return any;
 }
 
-void dispatch_fail(weft_run *run, const weft_error *error) {
-  uv_mutex_lock(&run->lock);
+void dispatch_fail(runner *run, const weft_error *error) {
+  uv_mutex_lock(&run->team->lock);
   note_fault(run, 0, error);
-  uv_mutex_unlock(&run->lock);
+  uv_mutex_unlock(&run->team->lock);
 }
 
-static bool would_be_sent(const weft_run *run, const frame *frame, int channel) {
+static bool would_be_sent(const runner *run, const frame *frame, int channel) {
   bool sent = true;
   for (int c = 0; c < CHANNEL_COUNT; c++)
     sent &= run->channels[c].sent + (c == channel) >= frame_end(frame, c);
   return sent;
 }
 
-static void gather_patches(const weft_run *run, batch_place place) {
+static void gather_patches(const runner *run, batch_place place) {
   const edition *edition = place.frame->edition;
   for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++) {
     uint32_t step = edition->watched[place.batch].items[i];
@@ -127,7 +128,7 @@ static void gather_patches(const weft_run *run, batch_place place) {
 }
 
 /* The host may reuse a frame as soon as all its batches count as sent, so that comes last. */
-static void send_batch(weft_run *run, const candidate *chosen) {
+static void send_batch(runner *run, const candidate *chosen) {
   frame *frame = chosen->place.frame;
   int channel = chosen->submission.channel;
   weft_error error;
@@ -147,8 +148,8 @@ static void send_batch(weft_run *run, const candidate *chosen) {
 }
 
 void dispatch_batches(void *argument) {
-  weft_run *run = argument;
-  run->stats.summary.levels.submit = priority_take_punctual(run->desc.levels.submit);
+  runner *run = argument;
+  run->team->stats.summary.levels.submit = priority_take_punctual(run->desc.levels.submit);
   trace_thread(run->desc.trace, "submit");
   uv_sem_post(&run->has_level);
   for (uint64_t lingered = 0;;) {

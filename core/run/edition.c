@@ -21,13 +21,15 @@ static bool index_plan(edition *edition) {
     edition->batches_of[plan->batches.items[i].channel][plan->batches.items[i].ordinal] = i;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
     const plan_step *step = &plan->steps.items[i];
-    bool transfer = pass_is_with_host(step->pass);
-    edition->has_overlays |= step->pass->desc.overlay;
+    bool transfer = pass_is_fed(step->pass);
     if (transfer)
       add_index(edition, &edition->transfers, i);
     if (transfer || step->gated || step->pass->desc.notify || step->pass->desc.signal_count)
       add_index(edition, &edition->watched[plan->groups.items[step->group].batch], i);
   }
+  const weft_graph *whole = graph_whole(plan->graph);
+  for (uint32_t i = 0; i < whole->passes.count; i++)
+    edition->has_overlays |= whole->passes.items[i].desc.overlay;
   for (uint32_t i = 0; i < plan->graph->passes.count; i++)
     if (plan->graph->passes.items[i].desc.notify)
       add_index(edition, &edition->notifying, plan->step_of[i]);
@@ -44,14 +46,14 @@ static gpu_resource **list_resources(edition *edition, uint64_t parity, bool pre
   return list;
 }
 
-static weft_status record(weft_run *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
+static weft_status record(runner *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
   double start = clock_seconds();
   weft_status status = gpu_commands_record(run->lanes, frame, run->recorders, commands, error);
   trace_work(run->desc.trace, "rebuild", "record", start, -1);
   return status;
 }
 
-static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number, weft_error *error) {
+static weft_status prepare_slot(runner *run, edition *edition, uint32_t number, weft_error *error) {
   frame_slot *slot = &edition->slots[number];
   uint32_t step_count = edition->plan->steps.count;
   gpu_resource **staging = ARENA_NEW(&edition->arena, gpu_resource *, step_count);
@@ -91,18 +93,18 @@ static weft_status prepare_slot(weft_run *run, edition *edition, uint32_t number
 }
 
 /* The plan takes up where the last one to run leaves off. */
-static weft_status inherit(weft_run *run, edition *edition, weft_error *error) {
+static weft_status inherit(runner *run, edition *edition, weft_error *error) {
   const struct edition *earlier = run->running;
   TRY(kept_derive(&edition->kept, run->device, edition->plan, earlier ? &earlier->kept : &(kept_set){0},
                   earlier ? earlier->frames : 0, error));
-  if (!once_start(&edition->once, &edition->arena, edition->plan, earlier ? &earlier->once : NULL) ||
-      !events_find(run, edition))
+  if (!once_start(&edition->once, &edition->arena, edition->plan, earlier ? &earlier->once : NULL))
     return fail_memory(error);
+  TRY(events_find(run, edition, error));
   return gpu_commands_fill(run->lanes, edition->kept.fills.items, edition->kept.fills.count, &edition->fills,
                            error);
 }
 
-static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
+static weft_status prepare(runner *run, edition *edition, weft_error *error) {
   edition->plan = edition->groundwork->plan;
   edition->feed = edition->groundwork->feed;
   if (!index_plan(edition) || !traced_prepare(run, edition) ||
@@ -114,40 +116,15 @@ static weft_status prepare(weft_run *run, edition *edition, weft_error *error) {
   return gpu_device_check(run->device, error);
 }
 
-static weft_status replace_edition(weft_run *run, weft_graph *graph, uint64_t key, weft_error *error) {
-  edition *made = calloc(1, sizeof *made);
-  if (!made)
+weft_status edition_create(runner *run, weft_graph *graph, uint64_t key, edition **made, weft_error *error) {
+  if (!(*made = calloc(1, sizeof **made)))
     return fail_memory(error);
-  *made = (edition){.references = 1, .graph = graph_retain(graph), .loads = 1};
-  weft_status status = groundwork_take(run, graph, key, &made->groundwork, error);
+  **made = (edition){.references = 1, .graph = graph_retain(graph), .loads = 1};
+  TRY(groundwork_take(run, graph, key, &(*made)->groundwork, error));
   uint64_t allocations = gpu_allocations();
-  if (status == WEFT_OK)
-    status = prepare(run, made, error);
-  run->stats.summary.allocations += gpu_allocations() - allocations;
-  edition_release(run, status == WEFT_OK ? run->latest : made);
-  if (status == WEFT_OK) {
-    run->latest = made;
-    events_adopt(run, made);
-  }
+  weft_status status = prepare(run, *made, error);
+  run->team->stats.summary.allocations += gpu_allocations() - allocations;
   return status;
-}
-
-weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error *error) {
-  if (run->failure.code)
-    return error_copy(error, &run->failure);
-  TRY(weft_graph_finish(graph, error));
-  uint64_t key = groundwork_key(graph);
-  if (!run->latest || run->latest->groundwork->key != key)
-    return replace_edition(run, graph, key, error);
-  graph_retain(graph);
-  weft_graph_destroy(run->latest->graph);
-  run->latest->graph = graph;
-  run->latest->loads++;
-  return WEFT_OK;
-}
-
-weft_plan *weft_run_plan(weft_run *run) {
-  return run->latest ? run->latest->plan : NULL;
 }
 
 edition *edition_retain(edition *edition) {
@@ -155,7 +132,7 @@ edition *edition_retain(edition *edition) {
   return edition;
 }
 
-void edition_release(weft_run *run, edition *edition) {
+void edition_release(runner *run, edition *edition) {
   if (!edition || --edition->references)
     return;
   for (frame_slot *slot = edition->slots; slot < edition->slots + MOST_FRAMES_IN_FLIGHT; slot++) {

@@ -5,11 +5,11 @@
 
 #include <stdlib.h>
 
-uint64_t groundwork_key(const weft_graph *graph) {
-  return HASH(graph_hash_structure(graph), feed_stamp(graph));
+uint64_t groundwork_key(weft_graph *graph) {
+  return HASH(graph_hash_structure(graph_whole(graph)), feed_stamp(graph_whole(graph)));
 }
 
-static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_error *error) {
+static weft_status lay(runner *run, weft_graph *graph, groundwork *made, weft_error *error) {
   double start = clock_seconds();
   TRY(gpu_heaps_create(run->device, graph, &run->desc.plan, &made->plan, &made->heaps, error));
   trace_work(run->desc.trace, "rebuild", "plan and allocate", start, -1);
@@ -24,14 +24,14 @@ static weft_status lay(weft_run *run, weft_graph *graph, groundwork *made, weft_
   return feed_create(&run->depot, made->plan, &made->feed, error);
 }
 
-groundwork *groundwork_find(const weft_run *run, uint64_t key) {
+groundwork *groundwork_find(const runner *run, uint64_t key) {
   for (uint32_t i = 0; i < run->prepared.count; i++)
     if (run->prepared.items[i]->key == key)
       return run->prepared.items[i];
   return run->latest && run->latest->groundwork->key == key ? run->latest->groundwork : NULL;
 }
 
-weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken,
+weft_status groundwork_take(runner *run, weft_graph *graph, uint64_t key, groundwork **taken,
                             weft_error *error) {
   *taken = groundwork_find(run, key);
   if (*taken) {
@@ -44,11 +44,11 @@ weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, grou
   **taken = (groundwork){.references = 1, .key = key};
   uint64_t allocations = gpu_allocations();
   weft_status status = lay(run, graph, *taken, error);
-  run->stats.summary.allocations += gpu_allocations() - allocations;
+  run->team->stats.summary.allocations += gpu_allocations() - allocations;
   return status;
 }
 
-void groundwork_release(weft_run *run, groundwork *groundwork) {
+void groundwork_release(runner *run, groundwork *groundwork) {
   if (!groundwork || --groundwork->references)
     return;
   if (groundwork->pipelines)
@@ -59,8 +59,7 @@ void groundwork_release(weft_run *run, groundwork *groundwork) {
   free(groundwork);
 }
 
-static weft_status prepare_one(weft_run *run, weft_graph *graph, weft_error *error) {
-  TRY(weft_graph_finish(graph, error));
+static weft_status prepare_one(runner *run, weft_graph *graph, weft_error *error) {
   groundwork *taken;
   weft_status status = groundwork_take(run, graph, groundwork_key(graph), &taken, error);
   groundwork **added = status == WEFT_OK ? LIST_ADD(&run->arena, run->prepared) : NULL;
@@ -72,11 +71,12 @@ static weft_status prepare_one(weft_run *run, weft_graph *graph, weft_error *err
 }
 
 /* The old ones go last, so that those which are still wanted are found. */
-weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, uint32_t count, weft_error *error) {
+weft_status groundwork_prepare(runner *run, weft_graph *(*shares)[WEFT_MOST_DEVICES], uint32_t count,
+                               weft_error *error) {
   uint32_t old = run->prepared.count;
   weft_status status = WEFT_OK;
   for (uint32_t i = 0; i < count && status == WEFT_OK; i++)
-    status = prepare_one(run, graphs[i], error);
+    status = prepare_one(run, shares[i][run->place], error);
   for (uint32_t i = 0; i < old; i++)
     groundwork_release(run, run->prepared.items[i]);
   run->prepared.count -= old;

@@ -9,25 +9,6 @@ static bool pass_writes(const graph_pass *pass, uint32_t resource) {
   return false;
 }
 
-/* Marks the `once` passes and all that feeds them. */
-static void mark_followed(const weft_plan *plan, bool *passes, bool *inputs) {
-  const weft_graph *graph = plan->graph;
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (uint32_t i = graph->passes.count; i-- > 0;) {
-      const graph_pass *pass = &graph->passes.items[i];
-      bool feeds = pass->desc.once;
-      FOR_EACH_USE(use, pass)
-        feeds |= use->writes && inputs[use->resource];
-      if (passes[i] || !feeds || plan->step_of[i] == PLAN_NONE)
-        continue;
-      grew = passes[i] = true;
-      FOR_EACH_USE(use, pass)
-        inputs[use->resource] |= !use->writes || (use->reads && !pass->desc.once);
-    }
-  }
-}
-
 static uint64_t hash_fixed(const weft_graph *graph, const graph_pass *pass) {
   uint64_t hash = HASH(graph_hash_pass(graph, pass), pass->size[0], pass->size[1], pass->size[2]);
   FOR_EACH_USE(use, pass) {
@@ -67,7 +48,7 @@ bool once_start(once_tracker *tracker, arena *arena, const weft_plan *plan, cons
   tracker->contents = ARENA_NEW(arena, once_contents, graph->resources.count);
   if (arena->failed)
     return false;
-  mark_followed(plan, passes, inputs);
+  plan_mark_bakers(plan, passes, inputs);
   for (uint32_t i = 0; i < graph->passes.count; i++) {
     const graph_pass *pass = &graph->passes.items[i];
     once_pass *added = passes[i] ? LIST_ADD(arena, tracker->passes) : NULL;

@@ -7,7 +7,7 @@
 /* How long the thread may watch the GPU without looking at anything else. */
 #define GLANCE_SECONDS 0.05
 
-weft_status paced_start(weft_run *run, weft_error *error) {
+weft_status paced_start(runner *run, weft_error *error) {
   pacing *pacing = &run->pacing;
   pacing->released = run->desc.refresh > 0 ? 0 : UINT64_MAX;
   if (pacing->released)
@@ -24,7 +24,7 @@ static double pacing_clock(const pacing *pacing) {
   return clock_seconds() - pacing->epoch;
 }
 
-static void show(weft_run *run, frame *frame) {
+static void show(runner *run, frame *frame) {
   pacing *pacing = &run->pacing;
   double time = pacing_clock(pacing);
   bool seen = false;
@@ -40,11 +40,11 @@ static void show(weft_run *run, frame *frame) {
   }
   frame->showing = weft_pacer_show(pacing->pacer, time);
   pacing->shown++;
-  uv_async_send(&run->news);
+  uv_async_send(&run->team->news);
 }
 
 /* Waits at most `seconds`, and only once every batch is submitted. */
-static bool has_ended(weft_run *run, const frame *frame, double seconds, bool *watched) {
+static bool has_ended(runner *run, const frame *frame, double seconds, bool *watched) {
   bool ended = true;
   for (int c = 0; c < CHANNEL_COUNT; c++)
     ended &= run->channels[c].sent >= frame_end(frame, c);
@@ -57,7 +57,7 @@ static bool has_ended(weft_run *run, const frame *frame, double seconds, bool *w
 
 /* Each of these returns how long until it has more to do. */
 
-static double try_to_show(weft_run *run) {
+static double try_to_show(runner *run) {
   pacing *pacing = &run->pacing;
   if (pacing->shown < pacing->finished) {
     double wait = pacing->show_at - pacing->lead - pacing_clock(pacing);
@@ -77,7 +77,7 @@ static double try_to_show(weft_run *run) {
 }
 
 /* A window shows the frame's own image, so the next frame has to wait for that. */
-static double try_to_release(weft_run *run) {
+static double try_to_release(runner *run) {
   pacing *pacing = &run->pacing;
   if (pacing->released == run->submitted ||
       pacing->released > (pacing->screen ? pacing->shown : pacing->finished))
@@ -93,7 +93,7 @@ static double try_to_release(weft_run *run) {
   return 0;
 }
 
-double paced_advance(weft_run *run) {
+double paced_advance(runner *run) {
   pacing *pacing = &run->pacing;
   if (!pacing->pacer)
     return INFINITY;

@@ -24,7 +24,7 @@ static void compile(worker_job *job) {
   self->busy = false;
 }
 
-static bool needs_no_compile(weft_run *run, weft_graph *graph) {
+static bool needs_no_compile(runner *run, weft_graph *graph) {
   if (!graph_is_compiled(graph))
     return false;
   weft_plan *plan = NULL;
@@ -34,7 +34,7 @@ static bool needs_no_compile(weft_run *run, weft_graph *graph) {
   return ready;
 }
 
-bool weft_run_precompile(weft_run *run, weft_graph *graph) {
+static bool precompile(runner *run, weft_graph *graph) {
   precompiler *self = &run->precompiler;
   bool busy = self->busy;
   if (graph == self->graph && (busy || !self->stale))
@@ -53,4 +53,12 @@ bool weft_run_precompile(weft_run *run, weft_graph *graph) {
     workers_post(self->thread, &self->job);
   }
   return false;
+}
+
+/* One runner after another, since the first finishes the graph. */
+bool weft_run_precompile(weft_run *run, weft_graph *graph) {
+  FOR_EACH_RUNNER(each, run)
+    if (!precompile(each, graph))
+      return false;
+  return true;
 }

@@ -1,7 +1,8 @@
-/* A run's parts. The host's thread loads graphs, prepares frames and takes completions. One thread submits
- * each batch when it may go, one for each channel watches it finish, and workers read and write files.
- * They meet under the run's lock, which is never held across a driver call, a file or the host's code.
- * The submit thread does without it, by atomics, so that no thread of a lower priority can hold it up. */
+/* A run's parts. It has a runner for each device. The host's thread loads graphs, prepares frames and takes
+ * completions. In each runner one thread submits each batch when it may go, one for each channel watches it
+ * finish, and workers read and write files. They meet under the run's lock, which is never held across a
+ * driver call, a file or the host's code. A submit thread does without it, by atomics, so that no thread of a
+ * lower priority can hold it up; it takes it only to gather what batches and tiles have loaded. */
 #ifndef WEFT_RUN_RUN_H
 #define WEFT_RUN_RUN_H
 
@@ -13,6 +14,8 @@
 
 enum { MOST_FRAMES_IN_FLIGHT = 16, MOST_LOOKAHEAD = 256, STATS_WINDOW = 4096, TRACED_SIGNALS = 64 };
 
+typedef struct runner runner;
+
 /* Where and when an event took a value, for the trace. */
 typedef struct traced_signal {
   uint64_t value;
@@ -21,10 +24,12 @@ typedef struct traced_signal {
 } traced_signal;
 
 typedef struct run_event {
+  weft_run *team;
   const char *name;
   _Atomic uint64_t value;
   bool external;
   bool had_signaller;
+  struct shared_event *shared;           /* with other processes */
   traced_signal signals[TRACED_SIGNALS]; /* the latest, by value */
 } run_event;
 
@@ -84,7 +89,7 @@ typedef struct frame {
   edition *edition;
   frame_slot *slot;
   gpu_commands *commands;
-  uint64_t serial; /* from 1 */
+  uint64_t serial, number; /* from 1: among its runner's frames, and among the run's, as events count */
   int64_t index;
   bool first;                   /* of its edition: the fills go before it, as render's `base` */
   uint64_t base[CHANNEL_COUNT]; /* where each timeline stands before its first batch */
@@ -99,7 +104,7 @@ typedef struct frame {
 } frame;
 
 typedef struct channel {
-  weft_run *run;
+  runner *run;
   uint64_t planned, done; /* timeline values */
   _Atomic uint64_t sent;
   uv_sem_t has_sent;
@@ -143,7 +148,10 @@ typedef struct precompiler {
   atomic_bool busy, stale;
 } precompiler;
 
-struct weft_run {
+struct runner {
+  weft_run *team;
+  uint32_t place; /* among its runners */
+
   /* The host's. */
   arena arena;
   weft_device *device;
@@ -152,34 +160,21 @@ struct weft_run {
   workers *recorders;
   depot depot;
   LIST(groundwork *) prepared;
-  host_clock clock;
   pacing pacing;
   uv_sem_t has_work, has_level;
   pipeline_store pipelines;
   precompiler precompiler;
   edition *latest, *running; /* of the next frame, and of the last submitted */
   frame shown;               /* the last finished */
-  int64_t index;
-  weft_error failure; /* that ended the run */
-  run_stats stats;
-  double traced_until; /* on the display's track */
-  uv_loop_t loop;
-  uv_timer_t alarm;
-  uv_async_t news;
-  bool has_loop;
+  double traced_until;       /* on the display's track */
   uv_thread_t submitter;
   uint32_t thread_count; /* the submitter, then the watchers */
 
   /* Under the lock. Only the host changes `submitted` and `retired`, so it may read them without. */
-  uv_mutex_t lock;
   frame frames[MOST_FRAMES_IN_FLIGHT];
   _Atomic uint64_t submitted; /* serials, as are these: ended on the GPU, and reported */
   uint64_t settled, retired;
   channel channels[CHANNEL_COUNT];
-  LIST(run_event *) events;
-  name_map event_names;
-  bool events_moved;
-  double progress_at;
   weft_error fault;              /* the earliest frame's */
   _Atomic uint64_t fault_serial; /* UINT64_MAX if there is none */
   atomic_bool closing;
@@ -189,11 +184,44 @@ struct weft_run {
   uint64_t started, dispatched;
 };
 
-static inline uint32_t slot_number(const weft_run *run, uint64_t serial) {
+struct weft_run {
+  /* The host's. */
+  arena arena;
+  weft_run_desc desc;
+  runner *runners[WEFT_MOST_DEVICES];
+  depot *depots[WEFT_MOST_DEVICES];
+  uint32_t count;
+  bool in_turn;                /* the runners take frames in turn; else each has a share of every frame */
+  uint64_t submitted, retired; /* frames */
+  int64_t index;
+  host_clock clock;
+  weft_error failure; /* that ended the run */
+  run_stats stats;
+  uv_loop_t loop;
+  uv_timer_t alarm;
+  uv_async_t news;
+  bool has_loop;
+
+  uv_mutex_t lock;
+  LIST(run_event *) events;
+  name_map event_names;
+  bool events_moved, has_shared;
+  double progress_at;
+};
+
+#define FOR_EACH_RUNNER(each, team)                                                                          \
+  for (runner *const *at = (team)->runners, *each; at < (team)->runners + (team)->count && (each = *at); at++)
+
+/* Whether a runner has a part in the run's n-th frame, from 1. */
+static inline bool runner_works_on(const runner *run, uint64_t number) {
+  return !run->team->in_turn || (number - 1) % run->team->count == run->place;
+}
+
+static inline uint32_t slot_number(const runner *run, uint64_t serial) {
   return (uint32_t)(serial % run->desc.frames_in_flight);
 }
 
-static inline frame *frame_at(weft_run *run, uint64_t serial) {
+static inline frame *frame_at(runner *run, uint64_t serial) {
   return &run->frames[slot_number(run, serial)];
 }
 
@@ -202,34 +230,53 @@ static inline uint64_t frame_end(const frame *frame, int channel) {
   return frame->base[channel] + frame->edition->plan->batch_counts[channel];
 }
 
+/* ---- runner.c and frame.c ---- */
+
+/* Stop, release and free it even on failure, each for all runners before the next. */
+weft_status runner_create(weft_run *team, weft_device *device, weft_error *error);
+void runner_stop(runner *run);
+void runner_release(runner *run);
+void runner_free(runner *run);
+/* Starts its part of the next frame, which cannot fail. */
+void runner_submit(runner *run, const weft_frame_desc *desc, gpu_resource *screen);
+
 /* ---- groundwork.c and edition.c ---- */
 
-uint64_t groundwork_key(const weft_graph *graph);
-groundwork *groundwork_find(const weft_run *run, uint64_t key);
+/* Replaces those that are laid ahead: `shares` has a row for each graph, and in it one for each runner. */
+weft_status groundwork_prepare(runner *run, weft_graph *(*shares)[WEFT_MOST_DEVICES], uint32_t count,
+                               weft_error *error);
+/* The whole graph's, so that all runners change editions together. */
+uint64_t groundwork_key(weft_graph *graph);
+groundwork *groundwork_find(const runner *run, uint64_t key);
 
 /* Finds it among those prepared or in use, or else makes it. Release it even on failure. */
-weft_status groundwork_take(weft_run *run, weft_graph *graph, uint64_t key, groundwork **taken,
+weft_status groundwork_take(runner *run, weft_graph *graph, uint64_t key, groundwork **taken,
                             weft_error *error);
-void groundwork_release(weft_run *run, groundwork *groundwork);
+void groundwork_release(runner *run, groundwork *groundwork);
 
+/* Release it even on failure. */
+weft_status edition_create(runner *run, weft_graph *graph, uint64_t key, edition **made, weft_error *error);
 edition *edition_retain(edition *edition);
-void edition_release(weft_run *run, edition *edition);
+void edition_release(runner *run, edition *edition);
 
 /* ---- events.c ---- */
 
 /* Finds the graph's events in the run, and then, once nothing can fail, makes them as it declares. */
-bool events_find(weft_run *run, edition *edition);
-void events_adopt(weft_run *run, const edition *edition);
-void event_raise(weft_run *run, run_event *event, uint64_t value); /* under the lock */
-
-run_event *event_find(const weft_run *run, const char *name);
+weft_status events_find(runner *run, edition *edition, weft_error *error);
+void events_adopt(runner *run, const edition *edition);
+void event_raise(weft_run *team, run_event *event, uint64_t value); /* under the lock */
+run_event *event_find(const weft_run *team, const char *name);
 /* Finds one that the host may signal. */
-weft_status event_find_external(const weft_run *run, const char *name, run_event **event, weft_error *error);
+weft_status event_find_external(const weft_run *team, const char *name, run_event **event, weft_error *error);
+/* Raises what a frame signals, for runners that take turns, whose frames may end in any order. Under the
+ * lock. */
+void events_signal_frame(weft_run *team, const frame *frame);
+void events_close(weft_run *team);
 
 /* ---- routed.c ---- */
 
 batch_router route_batch;
-void release_batches(weft_run *run, const run_event *event); /* under the lock */
+void release_batches(weft_run *team, const run_event *event); /* under the lock */
 
 /* ---- dispatch.c and paced.c ---- */
 
@@ -239,7 +286,7 @@ typedef struct batch_place {
   uint32_t batch; /* PLAN_NONE for the fills */
 } batch_place;
 
-batch_place batch_at(weft_run *run, int channel, uint64_t value); /* under the lock */
+batch_place batch_at(runner *run, int channel, uint64_t value); /* under the lock */
 void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]);
 
 /* What keeps a batch on the host: a step's wait for an event or, with no `wait`, for its file. */
@@ -248,41 +295,44 @@ typedef struct gate {
   const weft_wait *wait;
 } gate;
 
-gate batch_gate(const weft_run *run, batch_place place);
+gate batch_gate(const runner *run, batch_place place);
 void dispatch_batches(void *run); /* the submit thread */
-void dispatch_fail(weft_run *run, const weft_error *error);
+void dispatch_fail(runner *run, const weft_error *error);
 
-weft_status paced_start(weft_run *run, weft_error *error);
+weft_status paced_start(runner *run, weft_error *error);
 
 /* Does what is due, and returns the seconds until more is. */
-double paced_advance(weft_run *run);
+double paced_advance(runner *run);
 
 /* ---- watch.c ---- */
 
 void watch_channel(void *channel); /* a watcher thread */
 
 /* These are called under the lock. A fault waits for the frames before `serial`. */
-void note_progress(weft_run *run);
+void note_progress(runner *run);
 void note_file(void *run, uint64_t serial, const weft_error *error);
-void note_fault(weft_run *run, uint64_t serial, const weft_error *error);
-void settle_frames(weft_run *run);
-bool batch_may_run(weft_run *run, int channel); /* its next is submitted, and waits for nothing more */
+void note_fault(runner *run, uint64_t serial, const weft_error *error);
+void settle_frames(runner *run);
+bool batch_may_run(runner *run, int channel); /* its next is submitted, and waits for nothing more */
 
 /* ---- complete.c, stall.c and stats.c ---- */
 
 /* Lets go of the lock until there is news or `deadline` comes. */
-void await_news(weft_run *run, double deadline);
-weft_status explain_stall(weft_run *run, weft_error *error); /* under the lock */
-void stats_count_frame(weft_run *run, const frame *frame);
+void await_news(weft_run *team, double deadline);
+/* These fail with the reason, or if the runner is not to blame return WEFT_OK. Under the lock. */
+weft_status explain_stall(runner *run, weft_error *error);
+weft_status explain_orphan(runner *run, weft_error *error);
+void stats_count_passes(const frame *frame);
+void stats_count_frame(weft_run *team, uint64_t number);
 
 /* ---- traced.c ---- */
 
-bool traced_prepare(const weft_run *run, edition *edition);
+bool traced_prepare(const runner *run, edition *edition);
 
 /* The calling thread is about to raise an event. Under the lock. */
-void traced_host_signal(weft_run *run, run_event *event, uint64_t value);
+void traced_host_signal(const weft_run *team, run_event *event, uint64_t value);
 
 /* A finished frame, whose times have been fetched. */
-void traced_frame(weft_run *run, const frame *frame);
+void traced_frame(runner *run, const frame *frame);
 
 #endif

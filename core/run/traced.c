@@ -2,16 +2,17 @@
 #include "run/run.h"
 
 #include <math.h>
+#include <stdio.h>
 
 typedef struct tracer {
-  weft_run *run;
+  runner *run;
   const frame *frame;
   const weft_plan *plan;
   double *ends, *earlier_ends; /* of each batch */
   const weft_track *tracks[CHANNEL_COUNT];
 } tracer;
 
-bool traced_prepare(const weft_run *run, edition *edition) {
+bool traced_prepare(const runner *run, edition *edition) {
   const weft_plan *plan = edition->plan;
   if (!run->desc.trace)
     return true;
@@ -22,7 +23,7 @@ bool traced_prepare(const weft_run *run, edition *edition) {
   return !edition->arena.failed;
 }
 
-void traced_host_signal(weft_run *run, run_event *event, uint64_t value) {
+void traced_host_signal(const weft_run *run, run_event *event, uint64_t value) {
   if (!run->desc.trace)
     return;
   double now = clock_seconds();
@@ -67,9 +68,9 @@ static double note_flow(const tracer *tracer, const char *name, traced_signal si
 static double note_events(const tracer *tracer, const plan_step *step, const weft_mark *span, double ready) {
   const weft_pass_desc *pass = &step->pass->desc;
   run_event *const *events = tracer->frame->edition->events;
-  uint64_t serial = tracer->frame->serial;
+  uint64_t serial = tracer->frame->number;
   double until = ready;
-  uv_mutex_lock(&tracer->run->lock);
+  uv_mutex_lock(&tracer->run->team->lock);
   for (const weft_wait *wait = pass->waits; wait < pass->waits + pass->wait_count; wait++) {
     const run_event *event = events[wait->event.id - 1];
     traced_signal signal = event->signals[(serial - wait->lag) % TRACED_SIGNALS];
@@ -80,7 +81,7 @@ static double note_events(const tracer *tracer, const plan_step *step, const wef
   for (uint32_t i = 0; i < pass->signal_count; i++)
     events[pass->signals[i].id - 1]->signals[serial % TRACED_SIGNALS] =
         (traced_signal){serial, span->track, span->end};
-  uv_mutex_unlock(&tracer->run->lock);
+  uv_mutex_unlock(&tracer->run->team->lock);
   return until;
 }
 
@@ -135,7 +136,7 @@ static void note_batch(const tracer *tracer, uint32_t index) {
 
 /* A frame's span ends as it appears, so a late one is the long one. */
 static void note_showing(const tracer *tracer) {
-  weft_run *run = tracer->run;
+  runner *run = *tracer->run->team->runners;
   const frame *frame = tracer->frame;
   bool paced = run->pacing.pacer;
   double start = fmax(run->traced_until, paced && run->traced_until > 0 ? 0 : frame->submitted_at);
@@ -149,7 +150,7 @@ static void note_showing(const tracer *tracer) {
                            .end = run->traced_until});
 }
 
-void traced_frame(weft_run *run, const frame *frame) {
+void traced_frame(runner *run, const frame *frame) {
   weft_trace *trace = run->desc.trace;
   if (!trace)
     return;
@@ -161,13 +162,22 @@ void traced_frame(weft_run *run, const frame *frame) {
                    ends + frame->serial % 2 * plan->batches.count,
                    ends + (frame->serial + 1) % 2 * plan->batches.count,
                    {0}};
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    tracer.tracks[c] = trace_track(trace, WEFT_TRACK_CHANNEL, c + 1, channel_name(c));
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    char name[32];
+    snprintf(name, sizeof name, run->place ? "%s (device %u)" : "%s", channel_name(c), run->place + 1);
+    tracer.tracks[c] = trace_track(trace, WEFT_TRACK_CHANNEL, (int)run->place * CHANNEL_COUNT + c + 1,
+                                   trace_intern(trace, name));
+  }
   gpu_timer_fetch(frame->slot->timer, plan->steps.count, plan->batches.count);
   gpu_timer_calibrate(frame->slot->timer, frame->ended_at);
   for (uint32_t i = 0; i < plan->batches.count; i++)
     note_batch(&tracer, i);
+  if (run->place && !run->team->in_turn)
+    return;
   note_showing(&tracer);
-  weft_trace_count(trace, "memory (MiB)", mebibytes(gpu_allocated_bytes(run->device)));
+  uint64_t bytes = 0;
+  FOR_EACH_RUNNER(each, run->team)
+    bytes += gpu_allocated_bytes(each->device);
+  weft_trace_count(trace, "memory (MiB)", mebibytes(bytes));
   trace_sample(trace);
 }

@@ -114,12 +114,6 @@ function expect.one_of(choices)
   end
 end
 
----Refuses a key that the language reserves.
----@type weft.Check
-function expect.unsupported(_, key, owner)
-  diagnostic.raise("unsupported", "%s: this version of Weft does not support %s", owner, key)
-end
-
 ---Whether a value is a table with the keys 1 to n and no others.
 ---@param value any
 ---@return boolean

@@ -15,7 +15,7 @@ local graph = {}
 ---@field pacing? weft.Pacing
 ---@field priorities? table<string, string>
 ---@field thermal? table<string, weft.ThermalTable>
----@field devices? { split: string }
+---@field devices? { split?: string, tile?: integer }
 ---@field on_present? fun(shown: weft.Presented) paced: called as each frame appears
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
 ---@field on_compile? fun(info: weft.Compiled)
@@ -29,7 +29,7 @@ local graph = {}
 ---@field pacing weft.Pacing
 ---@field priorities table<string, string>
 ---@field thermal table<string, weft.ThermalTable>
----@field devices { split?: string }
+---@field devices { split?: string, tile?: integer }
 ---@field on_present? fun(shown: weft.Presented) paced: called as each frame appears
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
 ---@field on_compile? fun(info: weft.Compiled)

@@ -1,5 +1,6 @@
 -- The options of weft.plan and weft.run. Both take them all, so that one table serves either.
 local core = require "weft.core"
+local devices = require "weft.run.devices"
 local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
 local params = require "weft.params"
@@ -10,6 +11,8 @@ local size = require "weft.size"
 
 local options = {}
 
+local MOST_DEVICES = 16
+
 ---@class weft.Options
 ---@field size? weft.SizeLike the output size
 ---@field params? table<string, weft.ParamValue>
@@ -18,7 +21,9 @@ local options = {}
 ---@field captures? table<string, string|true> resources for run:capture, each with a file to write or `true`
 ---@field find_nan? boolean fails with `non-finite` at the first pass that leaves a NaN or an infinity
 ---@field thermal? weft.ThermalState
----@field device? integer as weft.devices numbers them; default WEFT_DEVICE, else the best
+---@field device? integer|integer[] as weft.devices numbers them; default WEFT_DEVICE, else the best
+---@field split? "frames"|"tiles"|"queue"|"passes" over the header's
+---@field profile? table described devices and links, for weft.plan's prediction
 ---@field refresh? number paces the run, on a virtual display with this many refreshes a second
 ---@field on_present? fun(shown: weft.Presented) called after the header's
 ---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
@@ -43,6 +48,10 @@ local options = {}
 ---@field outputs table<string|true, string>
 ---@field captures table<string, string|true>
 ---@field thermal weft.ThermalState
+---@field device integer[] empty for the best
+---@field device_count integer
+---@field tile? integer
+---@field through_host? boolean
 ---@field pinned? boolean the thermal state was given, so the sensors do not set it
 ---@field scale? number paced: on top of the thermal state's
 ---@field decorate? fun(build: weft.Build) adds passes at the end; this and the next four are the viewer's
@@ -100,7 +109,10 @@ local device_list = expect.list_of(expect.integer(0))
 ---@type weft.Check
 local function check_device(given, key, owner)
   local indices = device_list(given, key, owner)
-  return indices[2] and expect.unsupported(given, "several devices", owner) or indices[1]
+  if #indices < 1 or #indices > MOST_DEVICES then
+    expect.fail(given, key, owner, ("a number, or a list of 1 to %d"):format(MOST_DEVICES))
+  end
+  return indices
 end
 
 local any_integer = expect.that("a whole number", function(value)
@@ -136,6 +148,8 @@ local check_options = expect.options {
   find_nan = expect.boolean,
   thermal = policy.check_state,
   device = check_device,
+  split = policy.check_split,
+  profile = expect.table,
   refresh = expect.positive,
   headroom = options.check_headroom,
   on_present = expect.callback,
@@ -172,6 +186,9 @@ function options.check(graph, given, owner)
   settings.outputs = settings.outputs or {}
   settings.captures = settings.captures or {}
   settings.trace = settings.trace and diagnostic.check(core.trace()) or nil
+  settings.device = settings.device or devices.default()
+  settings.device_count, settings.split = math.max(#settings.device, 1), settings.split or graph.devices.split
+  settings.tile, settings.through_host = graph.devices.tile, os.getenv "WEFT_THROUGH_HOST" == "1"
   settings.pinned = settings.thermal ~= nil
   settings.thermal = settings.thermal or "nominal"
   return settings

@@ -24,9 +24,14 @@ local plan = {}
 ---@field start_ms number predicted
 ---@field cost_ms number predicted
 ---@field critical boolean
+---@field declared? string its own name, where `name` tells it from a copy on an earlier device
+---@field bytes? integer that an upload or a download moves
+---@field link? integer the same in the passes of kind "send" and "receive" of one transfer
+---@field tiled? boolean a later pass of kind "tiles" runs it, on this device's share
 
 ---@class weft.PlanBatch
 ---@field channel string
+---@field device? integer on several
 ---@field passes string[]
 ---@field waits integer[] batches, from 0
 ---@field waits_previous integer[] batches of the frame before
@@ -34,6 +39,7 @@ local plan = {}
 ---@class weft.PlanResource: weft.Origin
 ---@field name string
 ---@field bytes integer
+---@field device? integer on several
 ---@field transient boolean
 ---@field reason? string why it is not transient
 ---@field heap integer
@@ -49,7 +55,8 @@ local plan = {}
 ---@field batches weft.PlanBatch[]
 ---@field resources weft.PlanResource[]
 ---@field memory table<"transient_bytes"|"unaliased_bytes"|"peak_live_bytes"|"dedicated_bytes", integer>
----@field predicted { frame_ms: number, critical_ms: number }
+---@field predicted { frame_ms: number, critical_ms: number, bottleneck?: string, loads?: table[] }
+---@field split? string on several devices
 ---@field stateful boolean whether a frame depends on those before it
 
 local LIST = { __jsontype = "array" }
@@ -77,7 +84,7 @@ end
 
 ---@param result table from weft.core, with the culled passes among the others and passes given by index
 ---@return weft.Plan
-function plan.tidy(result)
+local function tidy(result)
   local all = result.passes
   result.format, result.passes, result.culled = 1, list {}, list {}
   for _, pass in ipairs(all) do
@@ -98,21 +105,60 @@ function plan.tidy(result)
   return result
 end
 
+---The plans of all the devices, as one.
+---@param build weft.Build
+---@param count integer
+---@param share fun(device: integer): table from weft.core; devices count from 0
+---@return weft.Plan
+function plan.gather(build, count, share)
+  local shares = {}
+  for device = 1, count do
+    shares[device] = tidy(share(device - 1))
+  end
+  if count == 1 then
+    return shares[1]
+  end
+  local merged = require "weft.split.merge"(shares)
+  merged.culled = tidy(diagnostic.check(core.plan(build.native, {}))).culled
+  return merged
+end
+
+---@param build weft.Build a finished one
+---@param settings weft.Settings
+---@return weft.Plan
+function plan.of_build(build, settings)
+  return plan.gather(build, settings.device_count, function(device)
+    local result, problem = core.plan(build.native, settings, device)
+    return result or error(diagnostic.new(problem, build.graph.origin))
+  end)
+end
+
+---@param driver weft.Driver
+---@return weft.Plan
+function plan.of_run(driver)
+  local build <close> = driver:declare(driver.build.settings, driver.build.general)
+  return plan.gather(build, driver.wanted.device_count, function(device)
+    return driver:open():plan(device)
+  end)
+end
+
 ---@param graph weft.Graph|string
 ---@param given? weft.Options
 ---@return weft.Plan
 function plan.new(graph, given)
   graph = loader.graph_of(graph, "weft.plan")
   local settings = options.check(graph, given, "weft.plan")
+  local predict = require "weft.split.predict"
+  local machine = predict.machine(settings)
   local build <close> = declare.build(graph, settings)
   options.check_names(settings, build)
   build:finish()
-  local result, problem = core.plan(build.native, settings)
-  if not result then
-    error(diagnostic.new(problem, graph.origin))
-  end
+  local result = plan.of_build(build, settings)
   result.name = graph.name
-  return plan.tidy(result)
+  if machine then
+    predict.apply(result, machine, settings, graph.pacing.frames_in_flight)
+  end
+  return result
 end
 
 return plan

@@ -35,6 +35,8 @@ policy.SEVERITY = { nominal = 0, low_power = 1, fair = 2, serious = 3, critical 
 policy.check_state = expect.one_of(policy.STATES)
 policy.check_frames_in_flight = expect.integer(1, 16)
 policy.check_lookahead = expect.integer(0, 256)
+policy.SPLITS = { "frames", "tiles", "queue", "passes" }
+policy.check_split = expect.one_of(policy.SPLITS)
 
 local level = expect.one_of { "realtime", "high", "normal", "low", "background" }
 
@@ -90,7 +92,12 @@ policy.keys = {
     critical = thermal_table,
     low_power = thermal_table,
   },
-  devices = expect.record { split = expect.one_of { "frames", "tiles", "queue" } },
+  devices = expect.record {
+    split = policy.check_split,
+    tile = expect.that("a multiple of 16, up to 4096", function(side)
+      return type(side) == "number" and side % 16 == 0 and side > 0 and side <= 4096
+    end),
+  },
 }
 
 ---@class weft.Rules

@@ -93,7 +93,8 @@ local function build(g, program, results)
 
   for _, step in ipairs(program.steps) do
     local kind, to = step.kind, view(step.to)
-    local options = { channel = step.channel, signal = events[step.signal], shader = SHADERS[kind] }
+    local options =
+      { channel = step.channel, device = step.device, signal = events[step.signal], shader = SHADERS[kind] }
     options.wait = step.wait and events[step.wait.event]:lag(step.wait.lag)
     if options.shader or kind == "draw" then
       options.bind = { a = view(step.a), b = view(step.b), k = step.k, side = side }

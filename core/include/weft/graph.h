@@ -187,6 +187,8 @@ typedef struct weft_event_desc {
   const char *name;
   bool external; /* the host may signal it */
   weft_origin origin;
+  const char
+      *shared; /* makes it external, and one with the events of this name in the user's other processes */
 } weft_event_desc;
 
 WEFT_API weft_event weft_graph_event(weft_graph *graph, const weft_event_desc *desc);
@@ -207,6 +209,10 @@ typedef enum weft_channel {
 #undef WEFT_X
 } weft_channel;
 
+/* For a pass that runs where its inputs are; if they are everywhere, on each device that needs its results.
+ */
+#define WEFT_ANY_DEVICE UINT32_MAX
+
 /* What every pass takes. */
 typedef struct weft_pass_desc {
   const char *name;
@@ -222,6 +228,8 @@ typedef struct weft_pass_desc {
   weft_origin origin;
   bool overlay;   /* runs even in a held frame, so it may read only what is kept or other overlays write */
   double cost_ms; /* what it is known to take, for the planner; 0 leaves that to an estimate */
+  uint32_t
+      device; /* among a run's, from 1 and wrapping round; default the first, or wherever tiles are dealt */
 } weft_pass_desc;
 
 typedef struct weft_compute_desc {
@@ -233,6 +241,9 @@ typedef struct weft_compute_desc {
   weft_view indirect;    /* instead of `threads`: a buffer with three uint32 workgroup counts */
   uint64_t offset;       /* of those counts */
   uint32_t workgroup[3]; /* the shape to pick, if the shader leaves that to Weft and the device allows it */
+  bool per_pixel;        /* a promise that each thread writes its own pixel of one image, and nothing else */
+  bool has_reach;        /* and that of images of that size it reads nothing over `reach` pixels away */
+  uint32_t reach;
 } weft_compute_desc;
 
 typedef enum weft_topology {

@@ -11,12 +11,29 @@ typedef struct weft_pass_time {
   const char *name;
   weft_channel channel; /* where it ran; planning ignores this */
   double gpu_ms;
+  uint32_t device; /* likewise, from 0 */
 } weft_pass_time;
+
+/* How several devices share a graph. Wherever a pass needs what another device has written, a download and an
+ * upload are added. */
+typedef enum weft_split {
+  WEFT_SPLIT_AUTO,   /* by `device`, if any pass has one; else frames where that can be, else tiles */
+  WEFT_SPLIT_FRAMES, /* each takes frames in turn */
+  WEFT_SPLIT_TILES,  /* each has fixed, interleaved tiles of the passes that are `per_pixel` */
+  WEFT_SPLIT_QUEUE,  /* each takes the next of those tiles whenever it is free */
+  WEFT_SPLIT_PASSES, /* only by `device` */
+} weft_split;
+
+enum { WEFT_MOST_DEVICES = 16 };
 
 typedef struct weft_plan_desc {
   bool serial;                 /* one channel, written order, full barriers, no aliasing */
   const weft_pass_time *times; /* replace the cost model's guesses */
   uint32_t time_count;
+  uint32_t device_count; /* default 1; a run counts its own */
+  uint32_t device;       /* whose share to plan, from 0 */
+  weft_split split;
+  uint32_t tile; /* pixels a side, a multiple of 16; default 32 */
 } weft_plan_desc;
 
 /* Orders the passes, drops those that nothing needs, and places memory from estimated sizes.
@@ -54,6 +71,9 @@ typedef struct weft_plan_pass {
   double start_ms, cost_ms; /* predicted */
   bool critical;            /* on the longest chain of dependencies */
   uint32_t size[3];         /* its threads, or its targets' size; zero with no shader */
+  uint64_t bytes;           /* that an upload or a download moves */
+  uint32_t link;            /* from 1: the same in the passes of kind "send" and "receive" of one transfer */
+  bool tiled;               /* a later pass of kind "tiles" runs it, on this device's share */
 } weft_plan_pass;
 
 typedef struct weft_plan_batch {
@@ -80,6 +100,7 @@ typedef struct weft_plan_summary {
   uint64_t dedicated_bytes;     /* the resources that are not transient */
   double frame_ms, critical_ms; /* predicted */
   bool stateful;                /* a frame depends on the frames before it */
+  weft_split split;             /* as chosen; WEFT_SPLIT_AUTO on one device */
 } weft_plan_summary;
 
 /* The plan owns what these return. Each list runs from index 0 and ends with NULL, as it does early if

@@ -19,7 +19,8 @@ typedef struct weft_device_info {
   uint64_t memory_bytes;
   uint32_t queues; /* the hardware queues that the four channels get: 1 to 4 */
   uint32_t max_image_size;
-  bool best; /* the one chosen by default */
+  bool best;           /* the one chosen by default */
+  uint32_t peer_group; /* the lowest index among the devices that the driver groups with it */
 } weft_device_info;
 
 /* Describes device `index` of those present, and sets *count to how many there are. */
@@ -71,6 +72,10 @@ typedef struct weft_run_desc {
   weft_window window; /* that display; with none it is virtual */
   weft_trace *trace;  /* it gets each batch, and with `timing` each pass */
   int32_t lookahead;  /* frames of each file that are read ahead: default 10; negative for none */
+  /* More devices, to share the work as `plan` says. The run's own is the first, and has the display. */
+  weft_device *const *others;
+  uint32_t other_count;
+  bool through_host; /* transfers go through host memory, even where the devices could share their own */
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
@@ -94,8 +99,9 @@ WEFT_API weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, 
  * Asking about another graph drops what is left of that work. */
 WEFT_API bool weft_run_precompile(weft_run *run, weft_graph *graph);
 
-/* The plan of the latest graph, with the driver's sizes. Valid until the next load. */
-WEFT_API weft_plan *weft_run_plan(weft_run *run);
+/* A device's plan of the latest graph, with the driver's sizes; NULL past the last. Valid until the next
+ * load. */
+WEFT_API weft_plan *weft_run_plan(weft_run *run, uint32_t device);
 
 /* Whether another frame may be prepared and submitted. If not, take completions until it may. */
 WEFT_API bool weft_run_ready(const weft_run *run);
@@ -206,7 +212,8 @@ typedef struct weft_stats {
 } weft_stats;
 
 /* The run owns what these return, until its next call. The passes are those of the latest graph, in
- * execution order from index 0, then NULL; gpu_ms is a mean, or negative if never measured. */
+ * execution order from index 0 and device by device, then NULL; gpu_ms is a mean, or negative if never
+ * measured. */
 WEFT_API const weft_stats *weft_run_stats(weft_run *run);
 WEFT_API const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index);
 

@@ -14,7 +14,7 @@ typedef struct weft_trace weft_trace;
 typedef enum weft_track_kind {
   WEFT_TRACK_THREAD,   /* its id is the system's */
   WEFT_TRACK_COMPILER, /* likewise, of a process */
-  WEFT_TRACK_CHANNEL,  /* its id is a weft_channel */
+  WEFT_TRACK_CHANNEL,  /* its id is a weft_channel, plus 4 for each device before its own */
   WEFT_TRACK_DISPLAY,
   WEFT_TRACK_COUNTER,
 } weft_track_kind;

@@ -1,5 +1,6 @@
 /* Playing a plan's frames, batch by batch. */
 #include "plan/check/proof.h"
+#include "plan/split/split.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -139,5 +140,12 @@ weft_status weft_plan_check(const weft_plan *plan, weft_error *error) {
   player player = {.proof = {.plan = plan, .graph = plan->graph, .error = error}};
   weft_status status = prove(&player);
   arena_free(&player.proof.arena);
+  weft_plan_desc desc = plan->graph->share.desc;
+  weft_graph *shares[WEFT_MOST_DEVICES];
+  if (status || !plan->graph->share.whole)
+    return status;
+  TRY(split_graph(plan->graph->share.whole, &desc, shares, error));
+  status = split_check(shares, desc.device_count, error);
+  split_release(shares, desc.device_count);
   return status;
 }

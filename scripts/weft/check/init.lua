@@ -98,12 +98,15 @@ local function problems_of(graph, settings, first)
     return problems
   end
   table.move(build.warnings, 1, #build.warnings, 1, problems)
-  local warnings, failure = core.warnings(build.native, settings)
+  local warnings, failure = core.warnings(build.native, params.merge(settings, { device_count = 1 }))
+  if warnings and settings.device_count > 1 then
+    failure = select(2, core.plan(build.native, settings))
+  end
   for _, warning in ipairs(warnings or {}) do
     warning.severity = "warning"
     problems[#problems + 1] = for_user(warning) and diagnostic.new(warning, graph.origin)
   end
-  return warnings and problems or { diagnostic.new(failure, graph.origin) }
+  return not failure and problems or { diagnostic.new(failure, graph.origin) }
 end
 
 ---@param graph weft.Graph

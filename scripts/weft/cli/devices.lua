@@ -9,12 +9,13 @@ local devices = {}
 ---@param parser table
 function devices.configure(parser)
   parser:flag("--json", "Print them as JSON.")
+  parser:flag("--measure", "Time their copies. With --json, that is a profile for `weft plan`.")
 end
 
 ---@param list weft.DeviceInfo[]
 ---@return string
 local function as_table(list)
-  local rows = { { "#", "name", "type", "memory", "queues", "driver", "" } }
+  local rows = { { "#", "name", "type", "memory", "queues", "peers", "driver", "" } }
   for _, device in ipairs(list) do
     rows[#rows + 1] = {
       tostring(device.index),
@@ -22,11 +23,30 @@ local function as_table(list)
       device.type,
       text.bytes(device.memory_bytes),
       tostring(device.queues),
+      tostring(device.peer_group),
       device.driver,
       device.missing and "unusable: lacks " .. device.missing or device.best and "(default)" or "",
     }
   end
-  return text.columns("rllrrll", rows)
+  return text.columns("rllrrrll", rows)
+end
+
+---@param list table[]
+---@param links table[]
+---@return string
+local function describe_rates(list, links)
+  local rows = { { "GB/s", "memory", "upload", "download", "both ways" } }
+  for _, device in ipairs(list) do
+    local row = { "device " .. device.index }
+    for column, key in ipairs { "memory_gbs", "upload_gbs", "download_gbs", "duplex_gbs" } do
+      row[column + 1] = device[key] and ("%.1f"):format(device[key]) or ""
+    end
+    rows[#rows + 1] = row
+  end
+  for _, link in ipairs(links) do
+    rows[#rows + 1] = { ("%d to %d"):format(link.from, link.to), ("%.1f"):format(link.gbs) }
+  end
+  return "\n" .. text.columns("lrrrr", rows)
 end
 
 ---@param state string
@@ -51,7 +71,11 @@ end
 function devices.main(args)
   local list, state, sensors = weft.devices(), require("weft.run.devices").sensors():read()
   local whole = { devices = list, thermal = state, sensors = require("weft.plan").list(sensors) }
-  io.stdout:write(args.json and json.encode(whole) or as_table(list) .. "\n" .. describe_heat(state, sensors))
+  whole.links = args.measure and require("weft.plan").list(require "weft.split.measure"(list)) or nil
+  local rates = whole.links and describe_rates(list, whole.links) or ""
+  io.stdout:write(
+    args.json and json.encode(whole) or as_table(list) .. rates .. "\n" .. describe_heat(state, sensors)
+  )
 end
 
 return devices

@@ -7,6 +7,7 @@ local failure = require "weft.cli.shared.failure"
 ---@class weft.cli.Home
 ---@field path string
 ---@field cpath string
+---@field command string the launcher's real path
 ---@field share string the folder of its other files
 
 ---@class weft.cli.Command
@@ -31,6 +32,7 @@ local COMMANDS = {
   { "tune", "Find the fastest workgroup shapes on this device." },
   { "precompile", "Compile every state and variant of a graph ahead." },
   { "pack", "Create, list, verify or extract a pack, or pack a streamed texture." },
+  { "farm", "Render a range of frames on a Slurm cluster." },
   { "devices", "List the GPUs." },
   { "env", "Print LUA_PATH and LUA_CPATH as shell exports." },
 }

@@ -11,9 +11,10 @@ local plan = {}
 
 ---@param parser table
 function plan.configure(parser)
-  parser:usage "Usage: weft plan GRAPH [--json | --dot] [--stats FILE] [shared flags]"
+  parser:usage "Usage: weft plan GRAPH [--json | --dot] [--stats FILE] [--profile FILE] [shared flags]"
   parser:mutex(parser:flag("--json", "Print it as JSON."), parser:flag("--dot", "Print it for Graphviz."))
   flags.configure_file(parser, "--stats", "Plan with the times that `weft run --stats` measured.")
+  flags.configure_file(parser, "--profile", "Predict for the devices and links that this JSON describes.")
   flags.configure(parser)
 end
 
@@ -32,6 +33,7 @@ function plan.main(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
   options.stats = args.stats and read_stats(args.stats)
+  options.profile = args.profile and json.load(args.profile)
   ---@type fun(plan: weft.Plan, measured: boolean): string
   local render = args.json and json.encode or args.dot and plan_dot or plan_text
   io.stdout:write(render(weft.plan(graph, options), args.stats ~= nil))

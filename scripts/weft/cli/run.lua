@@ -3,6 +3,7 @@
 local core = require "weft.core"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
+local frames = require "weft.cli.shared.frames"
 local progress = require "weft.cli.shared.progress"
 local text = require "weft.cli.shared.text"
 local weft = require "weft"
@@ -14,37 +15,10 @@ local USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 3, 16
 -- What the staging buffers of the frames in flight may hold between them.
 local IN_FLIGHT_BYTES = 2 << 30
 
-local to_range = flags.converter(
-  "--frames",
-  "a count from 1, or FIRST-LAST with the lower first",
-  function(given)
-    local count, from, to = flags.whole(given), given:match "^(%d+)%-(%d+)$"
-    local first, last = flags.whole(from), flags.whole(to)
-    return count and count > 0 and { count = count }
-      or first and last and first <= last and { first = first, last = last }
-  end
-)
-
-local to_output = flags.converter("--out", "FILE or NAME=FILE", function(given)
-  return given:find "^[^=]" and given:find "[^=]$" and given
-end)
-
 ---@param parser table
 function run.configure(parser)
   parser:usage "Usage: weft run GRAPH [--frames N|A-B] [--out [NAME=]FILE]... [--stats FILE] [shared flags]"
-  parser
-    :option("--frames", "How many, or an inclusive range; default the input's length, else 1.")
-    :argname("N|A-B")
-    :convert(to_range)
-  parser
-    :option(
-      "--out -o",
-      "Write an output, by default the first, as .png, .jpg, .exr, .hdr or a video. "
-        .. "A video or a name with #### or %04d takes every frame, and any other the last."
-    )
-    :argname("[NAME=]FILE")
-    :count("*")
-    :convert(to_output)
+  frames.configure(parser, "A video or a name with #### or %04d takes every frame, and any other the last.")
   parser:option("--codec", "A video's, such as h264, hevc, prores, vp9 or ffv1."):argname "NAME"
   parser:option("--pixel-format", "A video's, such as yuv422p10le."):argname "NAME"
   parser:option("--encoder", "Options for its encoder, such as crf=12:preset=slow."):argname "OPTIONS"
@@ -69,48 +43,6 @@ function run.configure(parser)
   flags.configure_refresh(parser, "That display's rate; default 60. It implies --paced.")
   parser:flag("--find-nan", "Stop at the first pass that leaves a NaN or an infinity.")
   flags.configure(parser)
-end
-
----What stands before the "=" of "out/decay=0.5.png" is part of the path, unless an output in a group is
----called so.
----@param name string
----@param graph weft.Graph
----@param options weft.Options
----@return boolean
-local function names_output(name, graph, options)
-  if not name:find "/" then
-    return true
-  end
-  for _, pass in ipairs(weft.plan(graph, options).passes) do
-    if pass.name == "@output:" .. name then
-      return true
-    end
-  end
-  return false
-end
-
----@param given string[] the values of --out
----@param graph weft.Graph
----@param options weft.Options
----@return table<string|true, string> outputs
----@return string[] paths in the order given
-local function outputs_of(given, graph, options)
-  local outputs, paths = {}, {}
-  for index, value in ipairs(given) do
-    local name, path = value:match "^([^=]+)=(.*)$"
-    if not (name and names_output(name, graph, options)) then
-      name, path = true, value
-    end
-    if outputs[name] then
-      failure.usage(
-        '"%s" and "%s" are for the same output; give each as --out NAME=FILE',
-        outputs[name],
-        path
-      )
-    end
-    outputs[name], paths[index] = path, path
-  end
-  return outputs, paths
 end
 
 ---@param path string
@@ -162,7 +94,7 @@ local function render(graph, options, args)
   end
   local meter <close> = progress.start()
   local range = args.frames or {}
-  range.progress = meter.update
+  range.progress, range.warmup = meter.update, args.warmup
   -- The trace of a run that failed may show why.
   local _ <close> = setmetatable({}, {
     __close = function()
@@ -181,7 +113,7 @@ function run.main(args)
   end
   local started, graph = core.clock(), weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
-  local outputs, paths = outputs_of(args.out, graph, options)
+  local outputs, paths = frames.outputs(args.out, graph, options)
   options.outputs, options.trace = outputs, args.trace ~= nil
   options.timing = (args.stats or args.trace) ~= nil and not args.no_pass_times
   options.refresh = args.refresh or args.paced and 60 or nil

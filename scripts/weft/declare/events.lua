@@ -9,6 +9,7 @@ local events = {}
 ---@class weft.Event
 ---@field name string
 ---@field external boolean
+---@field shared? string its name among the user's processes
 ---@field id integer for the library alone, as are the fields below
 ---@field token table
 ---@field frames_behind integer
@@ -30,17 +31,26 @@ Event.lag = core.anchor(function(self, frames)
   return setmetatable(params.merge(self, { frames_behind = behind }), Event)
 end)
 
-local event_options = expect.options { external = expect.boolean }
+local event_options = expect.options { external = expect.boolean, shared = expect.path }
 
 ---@param build weft.Build
 ---@param name string
 ---@param owner string
----@param options? { external?: boolean }
+---@param options? { external?: boolean, shared?: string }
 ---@return weft.Event
 function events.declare(build, name, owner, options)
-  local external = event_options(options, owner).external or false
-  local id = build.native:event { name = name, external = external, origin = build.origin }
-  local event = { name = name, external = external, id = id, token = build.token, frames_behind = 0 }
+  local desc = event_options(options, owner)
+  local external = desc.external or desc.shared ~= nil
+  local id =
+    build.native:event { name = name, external = external, shared = desc.shared, origin = build.origin }
+  local event = {
+    name = name,
+    external = external,
+    shared = desc.shared,
+    id = id,
+    token = build.token,
+    frames_behind = 0,
+  }
   build.events[name] = setmetatable(event, Event)
   return event
 end

@@ -43,8 +43,15 @@ end
 
 ---@param build weft.Build
 ---@param desc table
-local function add_compute(build, desc)
+---@param main weft.Expanded
+local function add_compute(build, desc, main)
   local target = desc.to
+  -- Filtering gives a pixel's neighbours a weight that may not be quite 0.
+  local filters = desc.reach
+    and (
+      desc.functions or table.concat(main.unit.pieces):gsub("textureSize", ""):find "%f[%w_]texture%w*%s*%("
+    )
+  desc.per_pixel, desc.reach = true, filters and desc.reach + 1 or desc.reach
   table.insert(desc.binds, { name = "weft_target", view = target, covers = true })
   desc.threads = { target.size.width, target.size.height, target.slices }
   pass.add(build, "compute", desc)
@@ -72,7 +79,7 @@ function filter.add(build, desc, owner)
   if raster then
     add_raster(build, desc, owner)
   else
-    add_compute(build, desc)
+    add_compute(build, desc, main)
   end
   return desc.to
 end

@@ -26,14 +26,13 @@ local pass = {}
 ---@field on_contents? fun(contents: weft.Pixels|string, info: weft.PassInfo)
 ---@field on_complete? fun(info: weft.PassInfo)
 
-local device_number = expect.integer(1)
+-- As WEFT_ANY_DEVICE: what Weft adds around inputs and outputs goes wherever those are needed or made.
+local ANY_DEVICE = 0xffffffff
 
 ---@type table<string, weft.Check>
 pass.keys = {
   channel = expect.one_of(core.names.channel),
-  device = function(value, key, owner)
-    return device_number(value, key, owner) == 1 or expect.unsupported(value, "a second device", owner)
-  end,
+  device = expect.integer(1, 1024),
   once = expect.boolean,
   always = expect.boolean,
   wait = events.check_waits,
@@ -60,7 +59,7 @@ function pass.add(build, method, desc)
   own_events(build, desc.signal)
   local handled = (desc.on_complete or desc.on_contents) ~= nil
   desc.origin, desc.notify = build.origin, desc.notify or handled
-  desc.overlay = build.overlay
+  desc.overlay, desc.device = build.overlay, desc.device or desc.name:find "^@" and ANY_DEVICE
   local id = build.native[method](build.native, desc)
   if handled then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }

@@ -35,7 +35,7 @@ local inspect = {}
 local function predicted(graph, settings)
   local build <close> = declare.build(graph, settings)
   build:finish()
-  return describe(build, plan.tidy(diagnostic.check(core.plan(build.native, settings))))
+  return describe(build, plan.of_build(build, settings))
 end
 
 ---Thumbnails change the plan, so they come from a second run.
@@ -54,7 +54,7 @@ local function observed(graph, settings, frames)
     driver:submit { outputs = true }
   end
   driver:finish()
-  local state = describe(driver.build, plan.tidy(driver:open():plan()))
+  local state = describe(driver.build, plan.of_run(driver))
   measure.apply(state, timed.trace, driver:open():stats())
   driver:close()
   thumbnails.apply(state, graph, settings, frames)

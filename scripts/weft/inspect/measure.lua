@@ -3,6 +3,8 @@ local trace = require "weft.trace"
 
 local measure = {}
 
+local CHANNELS = #require("weft.core").names.channel
+
 ---@class weft.Measured
 ---@field device string
 ---@field frames integer
@@ -29,7 +31,8 @@ local function read_frames(native, measured)
       local frame = by_index[mark.frame] or { start = math.huge, stop = 0, passes = {} }
       frames[#frames + 1], by_index[mark.frame] = not by_index[mark.frame] and frame or nil, frame
       frame.start, frame.stop = math.min(frame.start, mark.start), math.max(frame.stop, mark.stop)
-      frame.passes[mark.name] = { mark.start, mark.stop }
+      local device = (mark.track.id - 1) // CHANNELS + 1
+      frame.passes[device .. mark.name] = { mark.start, mark.stop }
     elseif mark.kind == "value" and mark.track.name == "submit" then
       measured.preempted_ms = measured.preempted_ms + mark.value
       measured.longest_preempted_ms = math.max(measured.longest_preempted_ms, mark.value)
@@ -62,9 +65,10 @@ function measure.apply(state, native, stats)
   end)
   local usual = frames[(#frames + 1) // 2]
   for _, pass in ipairs(state.passes) do
-    local times, span, once = {}, usual.passes[pass.name], first.passes[pass.name]
+    local key = (pass.device or 1) .. (pass.declared or pass.name)
+    local times, span, once = {}, usual.passes[key], first.passes[key]
     for _, frame in ipairs(frames) do
-      local ran = frame.passes[pass.name]
+      local ran = frame.passes[key]
       times[#times + 1] = ran and (ran[2] - ran[1]) * 1e3
     end
     pass.ms = median(times) or once and (once[2] - once[1]) * 1e3

@@ -13,6 +13,7 @@ local devices = {}
 ---@field memory_bytes integer
 ---@field queues integer the hardware queues that the four channels get
 ---@field max_image_size integer
+---@field peer_group integer the lowest index among the devices that its driver groups with it
 ---@field best boolean the one chosen by default
 
 local opened = {}
@@ -22,13 +23,21 @@ function devices.list()
   return setmetatable(diagnostic.check(core.devices()), { __jsontype = "array" })
 end
 
----@return integer?
-local function default_index()
-  local text = os.getenv "WEFT_DEVICE" or ""
-  if text ~= "" and (#text > 9 or not text:find "^%d+$") then
-    diagnostic.raise("bad-value", 'WEFT_DEVICE must be a number from `weft devices`, not "%s"', text)
+---Those that WEFT_DEVICE lists.
+---@return integer[]
+function devices.default()
+  local text, indices = os.getenv "WEFT_DEVICE" or "", {}
+  for item in (text ~= "" and text .. "," or ""):gmatch "([^,]*)," do
+    if #item > 9 or not item:find "^%d+$" then
+      diagnostic.raise(
+        "bad-value",
+        'WEFT_DEVICE must be numbers from `weft devices`, such as 0 or 0,1, not "%s"',
+        text
+      )
+    end
+    indices[#indices + 1] = math.tointeger(tonumber(item))
   end
-  return math.tointeger(tonumber(text))
+  return indices
 end
 
 ---@type weft.DeviceInfo[]?
@@ -39,7 +48,7 @@ local present
 ---@return weft.DeviceInfo?
 function devices.chosen(settings)
   present = present or core.devices() or {}
-  local index = settings.device or default_index()
+  local index = settings.device[1]
   for _, device in ipairs(present) do
     if device.index == index or not index and device.best then
       return device
@@ -47,24 +56,29 @@ function devices.chosen(settings)
   end
 end
 
----Making a device is slow, so it stays open until it is lost.
+---Making a device is slow, so it stays open until it is lost. One that is named twice is opened twice.
 ---@param settings weft.Settings
 ---@param priorities table<string, string>
----@return userdata
+---@return userdata[]
 function devices.open(settings, priorities)
-  local index, validate, presents =
-    settings.device or default_index(), settings.validate, settings.window ~= nil
+  local validate, list, uses = settings.validate, {}, {}
   if validate == nil then
     validate = os.getenv "WEFT_VALIDATE" == "1"
   end
-  local key = ("%s %s %s"):format(index, validate, presents)
-  for _, channel in ipairs(core.names.channel) do
-    key = key .. " " .. (priorities[channel .. "_queue"] or "normal")
+  for place = 1, settings.device_count do
+    local index, presents = settings.device[place], settings.window ~= nil and place == 1
+    local key = ("%s %s %s"):format(index, validate, presents)
+    for _, channel in ipairs(core.names.channel) do
+      key = key .. " " .. (priorities[channel .. "_queue"] or "normal")
+    end
+    uses[key] = (uses[key] or 0) + 1
+    key = key .. " " .. uses[key]
+    if not opened[key] or opened[key]:lost() then
+      opened[key] = diagnostic.check(core.device(index, validate, presents, priorities))
+    end
+    list[place] = opened[key]
   end
-  if not opened[key] or opened[key]:lost() then
-    opened[key] = diagnostic.check(core.device(index, validate, presents, priorities))
-  end
-  return opened[key]
+  return list
 end
 
 ---The machine's thermal sensors; or, if WEFT_SYSFS names a folder to stand for /sys, only those in it.

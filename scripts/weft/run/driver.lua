@@ -19,7 +19,7 @@ local check = diagnostic.check
 ---@class weft.Driver
 ---@field graph weft.Graph
 ---@field native any the run in weft.core; nil once closed
----@field device any
+---@field devices any[]
 ---@field priorities table<string, string> as they were asked for when it began
 ---@field live weft.Live nil unless it is paced
 ---@field build weft.Build the one that the next frame runs
@@ -127,31 +127,31 @@ end
 ---@param muted? boolean
 ---@return weft.Driver
 function Driver.new(graph, settings, muted)
-  local self = setmetatable(
-    {
-      graph = graph,
-      flight = {},
-      sinks = {},
-      videos = {},
-      batches = {},
-      listeners = {},
-      past = {},
-      muted = muted,
-      wanted = settings,
-    },
-    Driver
-  )
+  local self = setmetatable({
+    graph = graph,
+    flight = {},
+    sinks = {},
+    videos = {},
+    batches = {},
+    listeners = {},
+    past = {},
+    muted = muted,
+    wanted = settings,
+  }, Driver)
   self.submitted, self.index, self.compiles, self.rebuilds, self.general_frames = 0, 0, 0, 0, 0
   self.headroom, self.orbit = settings.headroom or 1, { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } }
   self.mouse, self.keys, self.epoch = { 0, 0, 0, 0 }, {}, epoch(settings)
   settings.scale = settings.refresh and policy.first_scale(graph)
   local build <close> = self:declare(settings, settings.refresh ~= nil)
   self:compile(build)
-  self.device, self.priorities = devices.open(settings, graph.priorities), graph.priorities
+  self.devices, self.priorities = devices.open(settings, graph.priorities), graph.priorities
   self.fps = policy.in_state(graph, settings.thermal, build.fps).fps
   local lookahead = settings.lookahead or graph.pacing.lookahead
-  self.native = check(core.run(self.device, {
+  self.native = check(core.run(self.devices, {
     refresh = settings.refresh,
+    split = settings.split,
+    tile = settings.tile,
+    through_host = settings.through_host,
     serial = settings.serial,
     times = settings.times,
     frames_in_flight = settings.frames_in_flight or graph.pacing.frames_in_flight,
@@ -279,7 +279,7 @@ end
 ---Signals every external event for good, in a run that no script attends.
 function Driver:open_gates()
   for _, event in pairs(self.build.events) do
-    if event.external then
+    if event.external and not event.shared then
       self:open():signal(event.name, math.maxinteger)
     end
   end

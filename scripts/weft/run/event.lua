@@ -32,7 +32,7 @@ RunEvent.signal = core.anchor(function(self, value)
 end)
 
 ---Waits until the event reaches `value`, calling handlers meanwhile. Returns false if `seconds` pass first,
----or once no frame is pending that could signal it.
+---or once no frame is pending that could signal it; for a shared event, after the run's timeout.
 ---@type fun(self: weft.RunEvent, value: integer, seconds?: number): boolean
 RunEvent.wait = core.anchor(function(self, value, seconds)
   expect.receiver(self, RunEvent, "event:wait")
@@ -40,6 +40,9 @@ RunEvent.wait = core.anchor(function(self, value, seconds)
   local driver, deadline =
     self.driver, core.clock() + (check_seconds(seconds, "seconds", "event:wait") or math.huge)
   driver:enter "event:wait"
+  if not seconds and (driver.build.events[self.name] or {}).shared then
+    deadline = core.clock() + (driver.wanted.timeout or 30)
+  end
   local more = true
   while more and driver:event_value(self.name) < value do
     more = driver:take(deadline < math.huge and math.max(0, deadline - core.clock()) or nil)

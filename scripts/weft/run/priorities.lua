@@ -20,7 +20,7 @@ function priorities.list(driver)
   granted.compile = declare.compiler(asked.compile):level()
   for index, role in ipairs(suggest.keys(asked)) do
     list[index] =
-      { role = role, asked = asked[role], granted = granted[role] or driver.device:queue_level(role) }
+      { role = role, asked = asked[role], granted = granted[role] or driver.devices[1]:queue_level(role) }
   end
   return list
 end

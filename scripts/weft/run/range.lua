@@ -9,6 +9,7 @@ local range = {}
 ---@field first? integer a `frame.number`; default the next frame's
 ---@field last? integer inclusive; default the end of the input sequence, else `first`
 ---@field count? integer instead of `last`
+---@field warmup? integer a graph that carries state runs at most this many frames before `first`
 ---@field progress? fun(done: integer, total: integer) called as each frame of the range finishes
 
 local MOST_FRAMES = 0x7fffffff
@@ -17,6 +18,7 @@ local range_options = expect.options {
   first = expect.integer(0, 1 << 53),
   last = expect.integer(0, 1 << 53),
   count = expect.integer(1, MOST_FRAMES),
+  warmup = expect.integer(0, MOST_FRAMES),
   progress = expect.callback,
 }
 
@@ -49,12 +51,14 @@ end
 
 ---@param driver weft.Driver
 ---@param index integer
-local function go_to(driver, index)
+---@param warmup? integer
+local function go_to(driver, index, warmup)
   if index == driver.index then
     return
   elseif not driver:open():stateful() then
     driver:seek(index)
   elseif index >= driver.index then
+    driver:seek(math.max(driver.index, index - (warmup or index)))
     driver:advance(index - driver.index, {})
   else
     local message = "this graph carries state and has reached frame %d; start a new run to go back"
@@ -83,7 +87,7 @@ function range.render(driver, options)
   local given = range_options(options, "run:render")
   driver:refresh()
   local index, count = resolve(driver, given)
-  go_to(driver, index)
+  go_to(driver, index, given.warmup)
   driver.on_frame = given.progress and reporter(driver, given.progress, count)
   local _ <close> = setmetatable({}, {
     __close = function()

@@ -61,7 +61,7 @@ function flags.named_file(flag)
   end)
 end
 
-local to_devices = flags.converter("--device", "a number from `weft devices`", function(text)
+local to_devices = flags.converter("--device", "numbers from `weft devices`, such as 0 or 0,1", function(text)
   local indices = {}
   for item in (text .. ","):gmatch "([^,]*)," do
     if not flags.whole(item) then
@@ -138,8 +138,9 @@ function flags.configure(parser)
       :choices(STATES),
     parser
       :option("--device", "As `weft devices` numbers them; default the best.")
-      :argname("N")
+      :argname("N[,N]")
       :convert(to_devices),
+    parser:option("--split", "How several devices share the work."):choices(require("weft.policy").SPLITS),
     parser
       :option("--timeout", "Fail after this long without progress; default 30.")
       :argname("S")
@@ -197,7 +198,7 @@ end
 ---@return weft.Options
 function flags.options(args, graph)
   local options = { params = {}, inputs = {} }
-  for key in ("size thermal headroom device timeout serial shuffle validate"):gmatch "%S+" do
+  for key in ("size thermal headroom device split timeout serial shuffle validate"):gmatch "%S+" do
     options[key] = args[key]
   end
   for _, pair in ipairs(args.set) do

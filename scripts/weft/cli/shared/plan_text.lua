@@ -22,7 +22,12 @@ local function batch_heading(index, batch)
     waits[#waits + 1] = table.concat(batch.waits_previous, ", ") .. " of the frame before"
   end
   local clause = waits[1] and ", waits for batch " .. table.concat(waits, " and for ") or ""
-  return ("Batch %d on %s%s"):format(index, batch.channel, clause)
+  return ("Batch %d on %s%s%s"):format(
+    index,
+    batch.channel,
+    batch.device and " of device " .. batch.device or "",
+    clause
+  )
 end
 
 ---@param plan weft.Plan
@@ -40,7 +45,7 @@ local function schedule(plan)
     local reason
     for _, pass in ipairs(members[index - 1] or {}) do
       local why = pass.reason == reason and '"' or pass.reason or ""
-      local kind = pass.kind .. (pass.once and ", once" or "")
+      local kind = pass.kind .. (pass.once and ", once" or pass.tiled and ", tiled" or "")
       rows[#rows + 1] = { "  " .. pass.name, kind, time(pass.start_ms), time(pass.cost_ms), why }
       reason = pass.reason
     end
@@ -64,14 +69,14 @@ end
 ---@return string
 local function channel_loads(plan)
   local order, busy, frame_ms = {}, {}, plan.predicted.frame_ms
-  for _, pass in ipairs(plan.passes) do
-    if not busy[pass.channel] then
-      order[#order + 1] = pass.channel
-    end
-    busy[pass.channel] = (busy[pass.channel] or 0) + (pass.once and 0 or pass.cost_ms)
+  for _, pass in ipairs(plan.predicted.loads or plan.passes) do
+    local name = pass.channel or pass.name
+    order[#order + 1] = not busy[name] and name or nil
+    busy[name] = (busy[name] or 0) + (pass.ms or pass.once and 0 or pass.cost_ms)
   end
+  local limit = plan.predicted.bottleneck and ", held up by " .. plan.predicted.bottleneck or ""
   ---@type (string|string[])[]
-  local rows = { ("Predicted frame: %s ms"):format(time(frame_ms)) }
+  local rows = { ("Predicted frame: %s ms%s"):format(time(frame_ms), limit) }
   for _, channel in ipairs(order) do
     local share = frame_ms > 0 and 100 * busy[channel] / frame_ms or 0
     rows[#rows + 1] = { "  " .. channel, time(busy[channel]) .. " ms", ("%.0f%% busy"):format(share) }
@@ -120,10 +125,11 @@ end
 ---@return string
 return function(plan, measured)
   local sections = {
-    ("%s: %s in %s\n%s\n"):format(
+    ("%s: %s in %s%s\n%s\n"):format(
       text.plain(plan.name),
       text.count(#plan.passes, "pass", "passes"),
       text.count(#plan.batches, "batch", "batches"),
+      plan.split and ", split by " .. plan.split or "",
       measured and "Costs are measured where the stats have the pass, and estimated elsewhere."
         or "Costs are estimates. For measured ones, pass --stats a file from `weft run --stats`."
     ),

@@ -1,0 +1,125 @@
+-- The plans of a run's devices as one, in which names are unique and every pass follows those that it is
+-- after.
+
+local plan = require "weft.plan"
+
+---Tells a name from the same on an earlier device.
+---@param items table[]
+---@param device integer
+---@param taken table<string, true>
+---@return table<string, string> renamed
+local function rename(items, device, taken)
+  local renamed = {}
+  for _, item in ipairs(items) do
+    renamed[item.name] = taken[item.name] and ("%s (device %d)"):format(item.name, device) or item.name
+    item.device, taken[item.name] = device, true
+  end
+  return renamed
+end
+
+---@param names string[]
+---@param renamed table<string, string>
+local function translate(names, renamed)
+  for index, name in ipairs(names) do
+    names[index] = renamed[name]
+  end
+end
+
+---@param whole weft.Plan
+---@param share weft.Plan
+---@param device integer
+---@param taken table<string, table>
+local function add(whole, share, device, taken)
+  local passes, resources =
+    rename(share.passes, device, taken.passes), rename(share.resources, device, taken.resources)
+  local first_batch, first_heap = #whole.batches, taken.heaps
+  for _, pass in ipairs(share.passes) do
+    pass.declared = passes[pass.name] ~= pass.name and pass.name or nil
+    pass.name, pass.batch = passes[pass.name], pass.batch + first_batch
+    translate(pass.after, passes)
+  end
+  for _, batch in ipairs(share.batches) do
+    translate(batch.passes, passes)
+    for _, waits in ipairs { batch.waits, batch.waits_previous } do
+      for index, awaited in ipairs(waits) do
+        waits[index] = awaited + first_batch
+      end
+    end
+    batch.device, whole.batches[#whole.batches + 1] = device, batch
+  end
+  for _, resource in ipairs(share.resources) do
+    resource.name, resource.first, resource.last =
+      resources[resource.name], passes[resource.first], passes[resource.last]
+    resource.heap = resource.heap + first_heap
+    taken.heaps, whole.resources[#whole.resources + 1] = math.max(taken.heaps, resource.heap + 1), resource
+  end
+  for key, bytes in pairs(share.memory) do
+    whole.memory[key] = (whole.memory[key] or 0) + bytes
+  end
+  for key, ms in pairs(share.predicted) do
+    whole.predicted[key] = math.max(whole.predicted[key] or 0, ms)
+  end
+  whole.stateful = whole.stateful or share.stateful
+end
+
+---@param shares weft.Plan[]
+---@param batches weft.PlanBatch[]
+local function connect(shares, batches)
+  local senders = {}
+  for _, kind in ipairs { "send", "receive" } do
+    for _, share in ipairs(shares) do
+      for _, pass in ipairs(share.passes) do
+        if pass.link and pass.kind == kind then
+          senders[pass.link] = senders[pass.link] or {}
+          for _, sender in ipairs(kind == "receive" and senders[pass.link] or {}) do
+            table.insert(pass.after, sender.name)
+            table.insert(batches[pass.batch + 1].waits, sender.batch)
+          end
+          senders[pass.link][#senders[pass.link] + 1] = kind == "send" and pass or nil
+        end
+      end
+    end
+  end
+end
+
+---Each device's passes keep their order, as far as they can.
+---@param shares weft.Plan[]
+---@param ordered weft.PlanPass[]
+local function interleave(shares, ordered)
+  local named, placed = {}, {}
+  local function place(pass)
+    if not placed[pass] then
+      placed[pass] = true
+      for _, name in ipairs(pass.after) do
+        place(named[name])
+      end
+      ordered[#ordered + 1] = pass
+    end
+  end
+  for round = 1, 2 do
+    for _, share in ipairs(shares) do
+      for _, pass in ipairs(share.passes) do
+        named[pass.name] = pass
+        if round == 2 then
+          place(pass)
+        end
+      end
+    end
+  end
+end
+
+---@param shares weft.Plan[]
+---@return weft.Plan
+return function(shares)
+  local whole = { format = 1, split = shares[1].split, memory = {}, predicted = {} }
+  for _, key in ipairs { "passes", "batches", "resources" } do
+    whole[key] = plan.list {}
+  end
+  local taken = { passes = {}, resources = {}, heaps = 0 }
+  for device, share in ipairs(shares) do
+    add(whole, share, device, taken)
+  end
+  connect(shares, whole.batches)
+  interleave(shares, whole.passes)
+  return whole
+end
