@@ -14,7 +14,7 @@ weft_status gpu_result(weft_device *device, VkResult result, const char *doing, 
     return WEFT_OK;
   if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
       result == VK_ERROR_TOO_MANY_OBJECTS)
-    return fail(error, WEFT_LIMIT, NOWHERE, "out of %s memory while %s; use smaller or fewer resources",
+    return fail(error, WEFT_DEVICE, NOWHERE, "out of %s memory while %s; use smaller or fewer resources",
                 result == VK_ERROR_OUT_OF_HOST_MEMORY ? "host" : "device", doing);
   if (result != VK_ERROR_DEVICE_LOST || !device)
     return fail(error, WEFT_DEVICE, NOWHERE, "the driver failed while %s (VkResult %d)", doing, result);

@@ -82,7 +82,13 @@ static weft_pass handle_of(const weft_graph *graph, const graph_pass *pass) {
 }
 
 weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
-  graph_pass *pass = add_pass(graph, &desc->pass, PASS_COMPUTE, "compute");
+  uint32_t old = desc->replaces.id - 1;
+  bool replaces =
+      old < graph->passes.count && graph->passes.items[old].type == PASS_COMPUTE && !graph->finished;
+  graph_pass *pass =
+      replaces ? &graph->passes.items[old] : add_pass(graph, &desc->pass, PASS_COMPUTE, "compute");
+  if (pass && desc->replaces.id && !replaces)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "can replace only a compute pass of this graph");
   if (pass) {
     weft_draw dispatch = {.indirect = desc->indirect, .offset = desc->offset};
     copy_shading(graph, pass, desc->shader, desc->binds, desc->bind_count, &dispatch, 1);
@@ -92,7 +98,7 @@ weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
     pass->has_reach = desc->has_reach;
     pass->reach = MIN(desc->reach, GRAPH_MAX_SIZE);
   }
-  return handle_of(graph, pass);
+  return replaces ? desc->replaces : handle_of(graph, pass);
 }
 
 weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {

@@ -25,7 +25,7 @@ return weft.graph {
       saturation = p.saturation,
       balance = p.balance,
     }
-    local graded = g:filter("primaries", { shader = "primaries.glsl", bind = bind })
+    local graded = g:filter("primaries", { shader = "primaries.glsl", bind = bind, reach = 0 })
     graded = p.glow and fx.bloom(g, graded, { threshold = 2, intensity = 0.2 }) or graded
     local lut = g:input("lut", { optional = true })
     graded = lut and fx.lut(g, graded, lut, { space = p.lut_space }) or graded

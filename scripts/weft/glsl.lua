@@ -88,6 +88,14 @@ local function under(unit, macros, request)
   return stale and expand(unit.source, unit.context, macros) or unit
 end
 
+---A unit as it is with these `defines`.
+---@param unit weft.glsl.Unit
+---@param given? table
+---@return weft.glsl.Unit
+function glsl.under(unit, given)
+  return under(unit, (defines(given or {}, unit.origin)), { kind = "filter" })
+end
+
 ---@param to any[]
 ---@param from any[]
 local function append(to, from)

@@ -12,6 +12,7 @@ local graph = {}
 ---@field name? string
 ---@field size? weft.SizeLike the output size
 ---@field params? table<string, weft.ParamValue|weft.Param>
+---@field fuse? boolean true fuses filters even where that may round otherwise, and false never
 ---@field pacing? weft.Pacing
 ---@field priorities? table<string, string>
 ---@field thermal? table<string, weft.ThermalTable>
@@ -26,6 +27,7 @@ local graph = {}
 ---@field origin weft.Origin
 ---@field size? weft.Size
 ---@field params table<string, weft.Param>
+---@field fuse? boolean
 ---@field pacing weft.Pacing
 ---@field priorities table<string, string>
 ---@field thermal table<string, weft.ThermalTable>
@@ -44,6 +46,7 @@ end
 local check_header = expect.options(policy.keys, {
   name = expect.string,
   size = size.check,
+  fuse = expect.boolean,
   params = params.declare,
   build = expect.callback,
 })

@@ -62,7 +62,9 @@ local MOST_DEVICES = 16
 ---@field trace? any the trace in weft.core
 ---@field watch? weft.Watch|false
 ---@field workgroups? table<string, integer[]> the shapes that `weft tune` is trying, by shader
----@field keep_passes? boolean
+---@field on_device? boolean its builds are to be run
+---@field unfused? boolean for a check, which would else find each mistake twice
+---@field presents? boolean the first device is one that could have a window
 ---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]
 

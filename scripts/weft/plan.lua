@@ -24,6 +24,8 @@ local plan = {}
 ---@field start_ms number predicted
 ---@field cost_ms number predicted
 ---@field critical boolean
+---@field fuses? string[] the filters before it whose work it does too
+---@field fused_into? string of one of those, among the culled
 ---@field declared? string its own name, where `name` tells it from a copy on an earlier device
 ---@field bytes? integer that an upload or a download moves
 ---@field link? integer the same in the passes of kind "send" and "receive" of one transfer
@@ -115,12 +117,20 @@ function plan.gather(build, count, share)
   for device = 1, count do
     shares[device] = tidy(share(device - 1))
   end
-  if count == 1 then
-    return shares[1]
+  local whole, named = count > 1 and require "weft.split.merge"(shares) or shares[1], {}
+  whole.culled = count > 1 and tidy(diagnostic.check(core.plan(build.native, {}))).culled or whole.culled
+  for _, pass in ipairs(whole.passes) do
+    named[pass.name] = pass
   end
-  local merged = require "weft.split.merge"(shares)
-  merged.culled = tidy(diagnostic.check(core.plan(build.native, {}))).culled
-  return merged
+  for _, pass in ipairs(whole.culled) do
+    local into = named[build.fused[pass.name]]
+    if into then
+      pass.fused_into, pass.reason = into.name, ('it is fused into "%s"'):format(into.name)
+      into.fuses = list(into.fuses or {})
+      table.insert(into.fuses, pass.name)
+    end
+  end
+  return whole
 end
 
 ---@param build weft.Build a finished one

@@ -244,6 +244,7 @@ typedef struct weft_compute_desc {
   bool per_pixel;        /* a promise that each thread writes its own pixel of one image, and nothing else */
   bool has_reach;        /* and that of images of that size it reads nothing over `reach` pixels away */
   uint32_t reach;
+  weft_pass replaces; /* an earlier compute pass, which keeps its place and its `pass` but takes the rest */
 } weft_compute_desc;
 
 typedef enum weft_topology {

@@ -104,7 +104,7 @@ local function problems_of(graph, settings, first)
   end
   for _, warning in ipairs(warnings or {}) do
     warning.severity = "warning"
-    problems[#problems + 1] = for_user(warning) and diagnostic.new(warning, graph.origin)
+    problems[#problems + 1] = for_user(warning) and diagnostic.new(warning, graph.origin) or nil
   end
   return not failure and problems or { diagnostic.new(failure, graph.origin) }
 end
@@ -116,6 +116,7 @@ local function check_graph(graph, given, found)
   local shared = params.merge(given)
   shared.all = nil
   local problems, base = collector.run(options.check, graph, shared, "weft.check")
+  base = base and params.merge(base, { unfused = true })
   found:add(problems)
   local missed, reads = deadline.missed, {}
   for index, trigger in ipairs(base and triggers_of(graph, base, given) or {}) do

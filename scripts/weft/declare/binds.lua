@@ -24,6 +24,7 @@ local binds = {}
 ---@field name string as in GLSL: "lights[0].color"
 ---@field root string the declared name: "lights"
 ---@field view? weft.Resource
+---@field id? integer that view's resource, as it was then
 ---@field sampler? weft.Sampler
 ---@field covers? boolean
 ---@field numbers? number[]
@@ -130,7 +131,7 @@ local function single(build, name, value, owner)
     return { name = name, fresh = value.of.resource.id }
   elseif kind then
     handle.own(build, value)
-    return { name = name, view = value, sampler = rawget(value, "sampler") }
+    return { name = name, view = value, id = value.resource.id, sampler = rawget(value, "sampler") }
   elseif type(value) == "function" then
     return { name = name, variable = variable_for(build, value, ('%s: "%s"'):format(owner, name)) }
   end

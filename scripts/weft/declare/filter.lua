@@ -43,18 +43,37 @@ end
 
 ---@param build weft.Build
 ---@param desc table
----@param main weft.Expanded
-local function add_compute(build, desc, main)
+local function add_compute(build, desc)
   local target = desc.to
-  -- Filtering gives a pixel's neighbours a weight that may not be quite 0.
-  local filters = desc.reach
-    and (
-      desc.functions or table.concat(main.unit.pieces):gsub("textureSize", ""):find "%f[%w_]texture%w*%s*%("
-    )
-  desc.per_pixel, desc.reach = true, filters and desc.reach + 1 or desc.reach
-  table.insert(desc.binds, { name = "weft_target", view = target, covers = true })
-  desc.threads = { target.size.width, target.size.height, target.slices }
-  pass.add(build, "compute", desc)
+  table.insert(desc.binds, { name = "weft_target", view = target, id = target.resource.id, covers = true })
+  desc.threads, desc.per_pixel = { target.size.width, target.size.height, target.slices }, true
+  desc.id = pass.add(build, "compute", desc)
+end
+
+---Filtering gives a pixel's neighbours a weight that may not be quite 0, so it reaches one further.
+---@param desc table
+---@param main weft.Expanded
+---@return integer?
+local function true_reach(desc, main)
+  local code = desc.reach and table.concat(main.unit.pieces):gsub("textureSize", "")
+  return code and desc.reach + ((desc.functions or code:find "%f[%w_]texture%w*%s*%(") and 1 or 0)
+end
+
+---Gives a filter that runs as compute another shader.
+---@param build weft.Build
+---@param old table
+---@param shader weft.Source
+---@param list weft.Bind[]
+---@param reach? integer
+function filter.replace(build, old, shader, list, reach)
+  local desc = { name = old.name, replaces = old.id, to = old.to, binds = list, reach = reach }
+  local main = shaders.expanded(build, shader) --[[@as weft.Expanded]]
+  shaders.attach(
+    build,
+    desc,
+    { kind = "filter", main = main, stages = { filter = main }, lists = { list }, target = desc.to }
+  )
+  add_compute(build, desc)
 end
 
 ---Adds a filter from checked options.
@@ -79,7 +98,9 @@ function filter.add(build, desc, owner)
   if raster then
     add_raster(build, desc, owner)
   else
-    add_compute(build, desc, main)
+    desc.declared_reach, desc.reach = desc.reach, true_reach(desc, main)
+    build.may_fuse = build.may_fuse or desc.declared_reach == 0
+    add_compute(build, desc)
   end
   return desc.to
 end

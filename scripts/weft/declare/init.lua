@@ -43,7 +43,9 @@ local declare = {}
 ---@field tunable table<string, string> each pass's shader, while `weft tune` runs
 ---@field watcher weft.Watcher nil, like the next, unless the build is watched
 ---@field writes weft.Writes
----@field declared? table[] each pass as it was given to libweft, if the settings ask
+---@field passes table[] each as it was given to libweft
+---@field may_fuse? boolean
+---@field fused table<string, string> the pass that each has been fused into
 ---@field refusals? integer declarations that failed, while a check collects mistakes
 ---@field outputs table<string, { pass: integer, size?: weft.Size }>
 ---@field events table<string, weft.Event>
@@ -106,6 +108,7 @@ end
 function Build:problems()
   local problems = {}
   for _, problem in ipairs(self.native:finish()) do
+    problem.message = problem.message:gsub("_weft_part%d+", "")
     problems[#problems + 1] = problem.message ~= "" and diagnostic.new(problem, self.graph.origin) or nil
   end
   return problems
@@ -128,7 +131,8 @@ local function new_build(graph, settings)
     settings = settings,
     native = diagnostic.check(core.graph(declare.compiler(graph.priorities.compile), graph, settings)),
     token = {},
-    declared = settings.keep_passes and {} or nil,
+    passes = {},
+    fused = {},
     output_size = settings.size or graph.size,
     prefix = "",
     groups = {},
@@ -204,6 +208,9 @@ local function fill(build, g, p)
   end
   if settings.decorate then
     settings.decorate(build)
+  end
+  if build.may_fuse and build.graph.fuse ~= false and not (settings.serial or settings.unfused) then
+    require "weft.fuse"(build)
   end
 end
 

@@ -64,9 +64,10 @@ function pass.add(build, method, desc)
   if handled then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
   end
-  if build.declared then
-    table.insert(build.declared, desc)
+  if desc.replaces then
+    return id
   end
+  table.insert(build.passes, desc)
   if build.watcher then
     watch.follow(build, desc)
   end

@@ -29,7 +29,7 @@ local lut = effect.new("lut", {
       ENCODE = color.encoder(options.space),
       DECODE = color.decoder(options.space),
     }
-    return effect.filter(g, "apply", "lut.glsl", image, { bind = bind, defines = defines })
+    return effect.filter(g, "apply", "lut.glsl", image, { bind = bind, defines = defines, reach = 0 })
   end,
 })
 

@@ -156,12 +156,12 @@ return function(build, planned)
       passes[#passes + 1], named[pass.name] = pass, pass
     end
   end
-  for _, desc in ipairs(build.declared) do
+  for _, desc in ipairs(build.passes) do
     add_facts(named[desc.name], desc)
   end
   return {
     passes = passes,
-    edges = edges_of(build.declared, planned, named),
+    edges = edges_of(build.passes, planned, named),
     resources = planned.resources,
     memory = planned.memory,
     frame_ms = planned.predicted.frame_ms,

@@ -72,7 +72,7 @@ function inspect.gather(graph, given, frames)
   local report = { format = 1, name = graph.name, first_state = settings.thermal, states = {} }
   for _, name in ipairs(policy.STATES) do
     if name == "nominal" or name == settings.thermal or graph.thermal[name] then
-      local own = params.merge(settings, { thermal = name, pinned = true, keep_passes = true })
+      local own = params.merge(settings, { thermal = name, pinned = true })
       local state, rules =
         frames and observed(graph, own, frames) or predicted(graph, own), policy.in_state(graph, name)
       state.name, state.scale, state.fps = name, rules.scale, rules.fps

@@ -66,7 +66,8 @@ function devices.open(settings, priorities)
     validate = os.getenv "WEFT_VALIDATE" == "1"
   end
   for place = 1, settings.device_count do
-    local index, presents = settings.device[place], settings.window ~= nil and place == 1
+    local index, presents =
+      settings.device[place], (settings.presents or settings.window ~= nil) and place == 1
     local key = ("%s %s %s"):format(index, validate, presents)
     for _, channel in ipairs(core.names.channel) do
       key = key .. " " .. (priorities[channel .. "_queue"] or "normal")

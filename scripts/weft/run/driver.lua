@@ -141,7 +141,7 @@ function Driver.new(graph, settings, muted)
   self.submitted, self.index, self.compiles, self.rebuilds, self.general_frames = 0, 0, 0, 0, 0
   self.headroom, self.orbit = settings.headroom or 1, { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } }
   self.mouse, self.keys, self.epoch = { 0, 0, 0, 0 }, {}, epoch(settings)
-  settings.scale = settings.refresh and policy.first_scale(graph)
+  settings.on_device, settings.scale = true, settings.refresh and policy.first_scale(graph)
   local build <close> = self:declare(settings, settings.refresh ~= nil)
   self:compile(build)
   self.devices, self.priorities = devices.open(settings, graph.priorities), graph.priorities

@@ -39,8 +39,16 @@ end
 ---@param plan weft.Plan
 ---@param name string
 ---@return weft.PlanPass
-local function running(plan, name)
+local function doer(plan, name)
   local pass = find("pass", name, plan.passes, plan.culled)
+  return pass.fused_into and find("pass", pass.fused_into, plan.passes) or pass
+end
+
+---@param plan weft.Plan
+---@param name string
+---@return weft.PlanPass
+local function running(plan, name)
+  local pass = doer(plan, name)
   if not pass.channel then
     diagnostic.raise("bad-value", 'pass "%s" is culled: %s', name, pass.reason)
   end
@@ -53,17 +61,18 @@ end
 ---@param later weft.PlanPass
 ---@return boolean
 local function precedes(plan, earlier, later)
-  if earlier.channel == later.channel then
+  if earlier.channel == later.channel and earlier.device == later.device then
     return earlier.group < later.group
   end
   local follows, channels = {}, {}
   for index = earlier.batch, later.batch do
     local batch = plan.batches[index + 1]
-    follows[index] = index == earlier.batch or channels[batch.channel]
+    local lane = batch.channel .. (batch.device or "")
+    follows[index] = index == earlier.batch or channels[lane]
     for _, awaited in ipairs(batch.waits) do
       follows[index] = follows[index] or follows[awaited]
     end
-    channels[batch.channel] = follows[index]
+    channels[lane] = follows[index]
   end
   return follows[later.batch] or false
 end
@@ -76,6 +85,9 @@ end
 local function order_of(plan, first, second)
   local a, b = running(plan, first), running(plan, second)
   local order = precedes(plan, a, b) and "before" or precedes(plan, b, a) and "after" or "beside"
+  for _, name in ipairs(a == b and first ~= second and a.fuses or {}) do
+    order = order == "beside" and (name == first and "before" or name == second and "after") or order
+  end
   return order, ('"%s" (on %s) runs %s "%s" (on %s)'):format(first, a.channel, order, second, b.channel)
 end
 
@@ -107,8 +119,7 @@ function assertions.on_channel(negated, plan, name, channel)
 end
 
 function assertions.culled(negated, plan, name)
-  plan = plan_of(plan)
-  local pass = find("pass", name, plan.passes, plan.culled)
+  local pass = doer(plan_of(plan), name)
   local fact = pass.channel and "it runs, on " .. pass.channel or "it is: " .. pass.reason
   return not pass.channel, expected(negated, ('"%s" \0 be culled'):format(name), fact)
 end

@@ -45,7 +45,9 @@ local function schedule(plan)
     local reason
     for _, pass in ipairs(members[index - 1] or {}) do
       local why = pass.reason == reason and '"' or pass.reason or ""
-      local kind = pass.kind .. (pass.once and ", once" or pass.tiled and ", tiled" or "")
+      local kind = pass.kind
+        .. (pass.once and ", once" or pass.tiled and ", tiled" or "")
+        .. (pass.fuses and ", fusing " .. #pass.fuses + 1 or "")
       rows[#rows + 1] = { "  " .. pass.name, kind, time(pass.start_ms), time(pass.cost_ms), why }
       reason = pass.reason
     end
