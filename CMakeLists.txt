@@ -2,9 +2,12 @@ cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 DESCRIPTION "A frame-graph runtime on Vulkan" LANGUAGES C CXX)
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
+option(WEFT_SCENES "Read models, if assimp is there" ON)
+option(WEFT_WINDOW "Have `weft view`, if GLFW and Dear ImGui are there" ON)
 option(WEFT_VIDEO "Read and write videos other than Y4M, if FFmpeg is there" ON)
 option(WEFT_TESTS "Build the C tests" ON)
 option(WEFT_BENCHMARKS "Build the benchmarks" OFF)
+set(WEFT_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -17,6 +20,11 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra $<$<BOOL:${WEFT_WERROR}>:-Werror>)
+
+if(WEFT_SANITIZE)
+  add_compile_options(-fsanitize=${WEFT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${WEFT_SANITIZE})
+endif()
 
 # The build tree is laid out as an installed prefix, and every part finds the others by relative path.
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)

@@ -1,6 +1,7 @@
 # A Lua module takes Lua's headers and never its library: the interpreter supplies the symbols.
 pkg_search_module(LUA REQUIRED lua5.4 lua-5.4 lua54 lua>=5.4)
 
+set(WEFT_LUA_RPATH "" CACHE PATH "Where else weft.core looks for libweft, if it is to be moved away from it")
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(weft_lua MODULE ${sources})
 target_include_directories(weft_lua SYSTEM PRIVATE ${LUA_INCLUDE_DIRS})
@@ -8,7 +9,7 @@ target_link_libraries(weft_lua PRIVATE weft PkgConfig::BASE m)
 # An abandoned device may leave threads behind, so closing a Lua state must not unmap their code.
 target_link_options(weft_lua PRIVATE -Wl,-z,nodelete)
 set_target_properties(weft_lua PROPERTIES
-  PREFIX "" OUTPUT_NAME core INSTALL_RPATH "$ORIGIN/../../.."
+  PREFIX "" OUTPUT_NAME core INSTALL_RPATH "$ORIGIN/../../..;${WEFT_LUA_RPATH}"
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lua/5.4/weft)
 
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/lua/5.4)

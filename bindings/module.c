@@ -55,6 +55,13 @@ static int hash(lua_State *L) {
   return 1;
 }
 
+/* call(fn, ...) is fn(...), but a yield inside it is an error: it would leave a frame half handled. */
+static int call(lua_State *L) {
+  luaL_checkany(L, 1);
+  lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
 static int is_terminal(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
@@ -62,9 +69,14 @@ static int is_terminal(lua_State *L) {
 }
 
 WEFT_API int luaopen_weft_core(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"anchor", anchor},        {"clock", monotonic_clock},   {"stamp", stamp}, {"hash", hash},
-      {"limited", call_limited}, {"is_terminal", is_terminal}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"anchor", anchor},
+                                       {"clock", monotonic_clock},
+                                       {"stamp", stamp},
+                                       {"hash", hash},
+                                       {"limited", call_limited},
+                                       {"call", call},
+                                       {"is_terminal", is_terminal},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   open_names(L);
   open_graph(L);

@@ -76,11 +76,14 @@ describe("fusion", function()
     local OWN_MAX =
       weft.glsl "uniform sampler2D a, b; uniform float gain; float max(float x) { return x; } vec4 shade(vec2 uv) { return max(texelFetch(a, weft_pixel, 0), max(gain)) + texelFetch(b, weft_pixel, 0); }"
     for _, case in ipairs {
-      { "f3 f4", chain {
-        after = function(g, made)
-          g:output("more", made[3].previous)
-        end,
-      } },
+      {
+        "f3 f4",
+        chain {
+          after = function(g, made)
+            g:output("more", made[3].previous)
+          end,
+        },
+      },
       { "f3 f4", changed(3, "reach", nil) },
       { "", changed(3, "shader", OWN_MAX) },
       { "f3 f4", changed(2, "always", true) },
@@ -104,7 +107,7 @@ describe("fusion", function()
     local plan = weft.plan(kit.graph(chain {}))
     assert.runs_before(plan, "f1", "f3")
     assert.is_not.culled(plan, "f1")
-    local line = kit.here() + 3
+    local line = kit.here() + 5
     local problems = weft.check(kit.graph(function(g)
       local first = g:filter("first", { shader = kit.solid })
       g:output(

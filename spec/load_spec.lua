@@ -111,7 +111,7 @@ describe("loading", function()
   )
 
   it("names the line of a load that its file is too short for, and of one whose file shrinks", function()
-    local line = kit.here() + 2
+    local line = kit.here() + 4
     local graph = kit.graph(function(g, p)
       g:output(
         "out",

@@ -1,4 +1,5 @@
-include(launcher/launcher.cmake OPTIONAL)
+include(launcher/launcher.cmake)
+include(package/package.cmake)
 
 if(WEFT_BENCHMARKS)
   add_subdirectory(bench)

@@ -1,6 +1,6 @@
 # weft.window is a module of its own, so that only `weft view` loads a window system.
 pkg_check_modules(WINDOW IMPORTED_TARGET glfw3 imgui)
-if(NOT WINDOW_FOUND)
+if(NOT WINDOW_FOUND OR NOT WEFT_WINDOW)
   return()
 endif()
 

@@ -140,8 +140,9 @@ static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
     stages->items[i].pSpecializationInfo = constants.info.mapEntryCount ? &constants.info : NULL;
   if (pass->type == PASS_RENDER)
     return raster_create(pipeline, graph, pass, stages->items, stages->count, cache);
+  /* Whatever could be tiled has the flag: NVIDIA's cache gives a shader back as it was first compiled. */
   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                      .flags = pass->section ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
+                                      .flags = pass->per_pixel ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
                                       .stage = stages->items[0],
                                       .layout = pipeline->layout};
   return vkCreateComputePipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);

@@ -19,7 +19,7 @@ uint64_t graph_hash_description(const graph_resource *resource) {
 uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
   uint64_t hash =
       hash_bytes(pass->program->hash, pass->constants.items, pass->constants.count * sizeof(graph_constant)) +
-      (pass->section != NULL);
+      (pass->type == PASS_COMPUTE && pass->per_pixel);
   if (pass->type != PASS_RENDER)
     return hash;
   const graph_raster *raster = pass->raster;

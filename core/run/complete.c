@@ -77,8 +77,6 @@ static news take_news(weft_run *team) {
     news.kind = !oldest || is_finished(each, oldest) ? news.kind : WEFT_COMPLETION_NONE;
     news.runner = oldest && !news.runner ? each : news.runner;
   }
-  if (news.kind && team->in_turn)
-    events_signal_frame(team, oldest_of(news.runner));
   news.kind = team->events_moved ? WEFT_COMPLETION_EVENT : news.kind;
   team->events_moved = false;
   return news;

@@ -100,13 +100,13 @@ void events_adopt(runner *run, const edition *edition) {
   uv_mutex_unlock(&run->team->lock);
 }
 
-void events_signal_frame(weft_run *team, const frame *frame) {
-  const edition *edition = frame->edition;
-  for (uint32_t i = 0; i < edition->unsignalled.count; i++)
-    event_raise(team, edition->unsignalled.items[i], frame->number);
-  for (uint32_t i = 0; i < edition->graph->events.count; i++)
-    if (edition->graph->events.items[i].signallers.count)
-      event_raise(team, edition->events[i], frame->number);
+void event_signal(const runner *run, run_event *event, uint64_t number) {
+  weft_run *team = run->team;
+  uint64_t value = team->in_turn ? event->value : number;
+  event->reached[run->place] = number;
+  while (team->in_turn && event->reached[value % team->count] > value)
+    value++;
+  event_raise(team, event, value);
 }
 
 void events_close(weft_run *team) {

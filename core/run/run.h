@@ -29,6 +29,7 @@ typedef struct run_event {
   _Atomic uint64_t value;
   bool external;
   bool had_signaller;
+  uint64_t reached[WEFT_MOST_DEVICES];   /* by each runner */
   struct shared_event *shared;           /* with other processes */
   traced_signal signals[TRACED_SIGNALS]; /* the latest, by value */
 } run_event;
@@ -268,9 +269,9 @@ void event_raise(weft_run *team, run_event *event, uint64_t value); /* under the
 run_event *event_find(const weft_run *team, const char *name);
 /* Finds one that the host may signal. */
 weft_status event_find_external(const weft_run *team, const char *name, run_event **event, weft_error *error);
-/* Raises what a frame signals, for runners that take turns, whose frames may end in any order. Under the
+/* A runner's frame signals it. Frames taken in turn may end in any order, but it rises in theirs. Under the
  * lock. */
-void events_signal_frame(weft_run *team, const frame *frame);
+void event_signal(const runner *run, run_event *event, uint64_t number);
 void events_close(weft_run *team);
 
 /* ---- routed.c ---- */

@@ -19,8 +19,8 @@ void note_fault(runner *run, uint64_t serial, const weft_error *error) {
 void settle_frames(runner *run) {
   while (run->settled < run->submitted) {
     const frame *frame = frame_at(run, run->settled + 1);
-    for (uint32_t i = 0; !run->team->in_turn && i < frame->edition->unsignalled.count; i++)
-      event_raise(run->team, frame->edition->unsignalled.items[i], frame->number);
+    for (uint32_t i = 0; i < frame->edition->unsignalled.count; i++)
+      event_signal(run, frame->edition->unsignalled.items[i], frame->number);
     for (int c = 0; c < CHANNEL_COUNT; c++)
       if (run->channels[c].done < frame_end(frame, c))
         return;
@@ -32,8 +32,8 @@ void settle_frames(runner *run) {
 static void finish_step(runner *run, frame *frame, uint32_t index) {
   const edition *edition = frame->edition;
   const graph_pass *pass = edition->plan->steps.items[index].pass;
-  for (uint32_t i = 0; !run->team->in_turn && i < pass->desc.signal_count; i++)
-    event_raise(run->team, edition->events[pass->desc.signals[i].id - 1], frame->number);
+  for (uint32_t i = 0; i < pass->desc.signal_count; i++)
+    event_signal(run, edition->events[pass->desc.signals[i].id - 1], frame->number);
   if (pass->desc.notify)
     uv_async_send(&run->team->news);
   feed_buffer *buffer = feed_buffer_of(edition->feed, index, slot_number(run, frame->serial));

@@ -9,10 +9,13 @@ local weft = require "weft"
 local benchmarks, HD = {}, { 1920, 1080 }
 
 function benchmarks.frames()
-  for _, name in ipairs { "materials", "edit", "flight" } do
+  for _, name in ipairs { "grade", "materials", "edit", "flight" } do
     local one, two = race(
       "graphs/" .. name,
-      { { size = { 3840, 2160 }, device = 0 }, { size = { 3840, 2160 }, device = { 0, 0 }, split = "frames" } }
+      {
+        { size = { 3840, 2160 }, device = 0 },
+        { size = { 3840, 2160 }, device = { 0, 0 }, split = "frames" },
+      }
     )
     print(("%s: one device %.3f ms, two %.3f ms: %.2f times"):format(name, one, two, two / one))
   end

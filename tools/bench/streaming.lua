@@ -39,23 +39,24 @@ function benchmarks.play()
   local path = make_y4m("8k.y4m", { 7680, 4320 }, frames)
   for _, lookahead in ipairs { 10, 0 } do
     local late, options =
-      0, { inputs = { plate = path }, lookahead = lookahead, timing = false, thermal = "nominal" }
+      {}, { inputs = { plate = path }, lookahead = lookahead, timing = false, thermal = "nominal" }
     local free <close> = weft.run("graphs/grade", options)
     free:step(5)
     local seconds = timed(free.step, free, frames - 5)
     free:close()
     options.refresh = 60
     function options.on_present(shown)
-      late = late + (shown.frame >= 5 and shown.refreshes > 1 and 1 or 0)
+      late[#late + 1] = shown.frame >= 5 and shown.refreshes > 1 and shown.frame or nil
     end
     local paced <close> = weft.run("graphs/grade", options)
     paced:step(frames)
     print(
-      ("lookahead %2d: %.1f frames a second unpaced; paced, %d of %d late"):format(
+      ("lookahead %2d: %.1f frames a second unpaced; paced, %d of %d late: %s"):format(
         lookahead,
         (frames - 5) / seconds,
-        late,
-        frames - 5
+        #late,
+        frames - 5,
+        table.concat(late, " ")
       )
     )
   end

@@ -6,6 +6,10 @@
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
+#define WEFT_VERSION_MAJOR 0
+#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_PATCH 0
+
 #include "error.h"
 #include "format.h"
 #include "graph.h"

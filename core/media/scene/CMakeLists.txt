@@ -1,6 +1,6 @@
 # A program of its own, so that assimp is loaded only for a model, and a bad one cannot bring Weft down.
 pkg_check_modules(ASSIMP IMPORTED_TARGET assimp)
-if(NOT ASSIMP_FOUND)
+if(NOT ASSIMP_FOUND OR NOT WEFT_SCENES)
   return()
 endif()
 

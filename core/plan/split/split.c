@@ -12,11 +12,9 @@ static const char *objection(const weft_plan *plan, const graph_pass *pass) {
   if (is_pinned(pass))
     return "has a `device` of its own";
   for (const weft_wait *wait = pass->desc.waits; wait && wait < pass->desc.waits + pass->desc.wait_count;
-       wait++) {
-    const graph_event *event = &plan->graph->events.items[wait->event.id - 1];
-    if (event->desc.external ? event->signallers.count : wait->lag)
-      return "waits for a signal from another frame";
-  }
+       wait++)
+    if (wait->lag == 1 && !wait_is_gate(plan->graph, *wait))
+      return "waits for the frame before";
   return NULL;
 }
 

@@ -15,9 +15,7 @@ local failure = require "weft.cli.shared.failure"
 ---@field takes_all? boolean gets its arguments unparsed, as `args.all`, unless the first asks for help
 ---@field main fun(args: table, home: weft.cli.Home): integer? returns the exit status; default 0
 
-local cli = {}
-
-local VERSION = "0.1.0"
+local cli = { VERSION = "0.1.0" }
 
 -- Each is the module `weft.cli.NAME`, loaded only when it is asked for.
 local COMMANDS = {
@@ -43,9 +41,9 @@ local function refuse(parser, message)
   failure.usage("%s\n\n%s", message, parser:get_usage())
 end
 
----@param argv string[]
+---@param wanted? string|true the command whose arguments it is to know, or all
 ---@return table parser
-local function parser_for(argv)
+function cli.parser(wanted)
   local parser = argparse("weft", "Weft runs frame graphs, written in Lua, on the GPU.")
     :epilog("`weft COMMAND --help` lists a command's flags.")
     :command_target("command")
@@ -53,14 +51,14 @@ local function parser_for(argv)
     :help_max_width(100)
     :help_description_margin(28)
   parser:flag("--version", "Print the version and exit."):action(function()
-    print("weft " .. VERSION)
+    print("weft " .. cli.VERSION)
     os.exit(0)
   end)
   rawset(parser, "error", refuse)
   for _, entry in ipairs(COMMANDS) do
     local command = parser:command(entry[1], entry[2])
     rawset(command, "error", refuse)
-    local configure = entry[1] == argv[1] and require("weft.cli." .. entry[1]).configure
+    local configure = (wanted == true or entry[1] == wanted) and require("weft.cli." .. entry[1]).configure
     if configure then
       configure(command)
     end
@@ -72,7 +70,7 @@ end
 ---@param home weft.cli.Home
 ---@return integer
 local function dispatch(argv, home)
-  local parser = parser_for(argv)
+  local parser = cli.parser(argv[1])
   if #argv == 0 then
     io.stderr:write(parser:get_help(), "\n")
     return failure.USAGE

@@ -7,8 +7,12 @@ local rounding = {}
 
 -- Each is the body of `vec4 f(vec4 c)`. The usual way comes first.
 local HALVES = "vec4(unpackHalf2x16(packHalf2x16(c.xy)), unpackHalf2x16(packHalf2x16(c.zw)))"
-local TRUNCATED = "vec4 size = abs(c), cut = uintBitsToFloat(floatBitsToUint(c) & ~0x1fffu);"
-  .. "cut = mix(cut, clamp(cut, -65504.0, 65504.0), lessThan(size, vec4(uintBitsToFloat(0x7f800000u))));"
+local TRUNCATED = [[
+  vec4 size = abs(c), cut = uintBitsToFloat(floatBitsToUint(c) & ~0x1fffu);
+  vec2 least = min(size.xy, size.zw);
+  if (min(least.x, least.y) >= 1.0 / 16384.0 && (size.x + size.y) + (size.z + size.w) < 65504.0) return cut;
+  cut = mix(cut, clamp(cut, -65504.0, 65504.0), lessThan(size, vec4(uintBitsToFloat(0x7f800000u))));
+]]
 local TINY = "lessThan(size, vec4(1.0 / 16384.0))"
 local SIGNED_ZERO = "uintBitsToFloat(floatBitsToUint(c) & 0x80000000u)"
 local WAYS = {
@@ -29,6 +33,7 @@ local VALUES = [[
     bits = (bits ^ bits >> 15) * 0x85ebca6bu;
     bits ^= bits >> 13;
     bits = bits & 0x807fffffu | (96u + (bits >> 23 & 255u) % 52u) << 23;
+    if (weft_pixel.y % 2 == 0) bits = bits & 0x87ffffffu | 0x38000000u;
     if (weft_pixel.x % 2 == 0) bits &= ~0xfffu;
     if (weft_pixel.x == 1) bits = uvec4(0x7f800000u, 0xff800000u, 0x7fc00000u, 0x80000000u) + uint(weft_frame);
     return uintBitsToFloat(bits);

@@ -248,7 +248,7 @@ end
 function Driver:call(fn, ...)
   local start, outer = core.clock(), self.calling
   self.calling = true
-  local ok, result = pcall(diagnostic.call, fn, ...)
+  local ok, result = pcall(diagnostic.call, core.call, fn, ...)
   self.calling = outer
   self:trace("script", "script", start)
   if not ok then

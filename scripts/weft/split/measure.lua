@@ -1,13 +1,16 @@
 -- How fast each device copies: within its memory, to and from the host, and to the others.
 
 local core = require "weft.core"
+local filter = require "weft.declare.filter"
+local inline = require "weft.inline"
 local pass = require "weft.declare.pass"
 local options = require "weft.options"
 local run = require "weft.run"
 local weft = require "weft"
 
 local SIDE, FRAMES = 4096, 12
-local BYTES = SIDE * SIDE * 4
+local BYTES = SIDE * SIDE * 8
+local COPY = "uniform sampler2D a; vec4 shade(vec2 uv) { return texelFetch(a, weft_pixel, 0); }"
 
 ---Runs what `declare` adds around two images, and returns gigabytes a second for a frame and for each pass.
 ---@param device integer[]
@@ -20,8 +23,8 @@ local function time(device, declare)
     size = { SIDE, SIDE },
     build = function(g)
       images = {
-        g:image("a", { format = "rgba8", clear = 0 }),
-        g:image("b", { format = "rgba8", keep = not device[2] }),
+        g:image("a", { clear = 0 }),
+        g:image("b", { keep = not device[2] }),
       }
     end,
   }
@@ -66,8 +69,13 @@ end
 ---@return table
 local function link_between(from, to)
   local rate = time({ from, to }, function(build, a, b)
-    pass.add(build, "blit", { name = "make", from = a, to = b })
-    pass.add(build, "blit", { name = "use", from = b, to = a, device = 2, always = true })
+    local shader = inline.generated(COPY)
+    filter.add(build, { name = "make", shader = shader, bind = { a = a }, to = b }, "weft devices")
+    filter.add(
+      build,
+      { name = "use", shader = shader, bind = { a = b }, device = 2, always = true },
+      "weft devices"
+    )
   end)
   return { from = from, to = to, gbs = rate, direct = from == to and os.getenv "WEFT_THROUGH_HOST" ~= "1" }
 end
@@ -82,7 +90,11 @@ return function(devices)
     local index = device.index
     if not device.missing then
       local _, rates = time({ index }, function(build, a, b)
-        pass.add(build, "blit", { name = "copy", from = a, to = b, channel = "render", always = true })
+        filter.add(
+          build,
+          { name = "copy", shader = inline.generated(COPY), bind = { a = a }, to = b, always = true },
+          "weft devices"
+        )
       end)
       device.memory_gbs, device.duplex_gbs = 2 * rates.copy, 2 * host_rate(index, true, true)
       device.upload_gbs, device.download_gbs = host_rate(index, true, false), host_rate(index, false, true)

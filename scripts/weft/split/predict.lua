@@ -177,6 +177,24 @@ local function schedule(plan)
   return last
 end
 
+---An image has one copy, so what writes it and its download take turns.
+---@param plan weft.Plan
+---@param device integer
+---@return number
+local function download_cycle(plan, device)
+  local named, longest, downloads = {}, 0, 0
+  for _, pass in ipairs(plan.passes) do
+    named[pass.name] = pass
+    if pass.device == device and pass.bytes and not pass.writes[1] then
+      downloads = downloads + pass.cost_ms
+      for _, name in ipairs(pass.after) do
+        longest = math.max(longest, downloads + named[name].cost_ms + CROSSING_MS)
+      end
+    end
+  end
+  return longest
+end
+
 ---Replaces a plan's times with the machine's, and names the bottleneck.
 ---@param plan weft.Plan
 ---@param machine weft.Machine
@@ -195,6 +213,9 @@ function predict.apply(plan, machine, settings, in_flight)
     or 3
   local worst = { name = "the chain of dependencies", ms = chain_ms / overlap / turns }
   for device = 1, #machine.devices do
+    if (loads[device] or {}).download and (plan.split or "frames") == "frames" then
+      loads[device].download = download_cycle(plan, device)
+    end
     for _, part in ipairs(suggest.keys(loads[device] or {})) do
       local load = { name = ("device %d's %s"):format(device, part), ms = loads[device][part] / turns }
       list[#list + 1], worst = load.ms > 0 and load or nil, load.ms > worst.ms and load or worst

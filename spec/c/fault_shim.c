@@ -1,0 +1,23 @@
+/* Preloaded by spec/faults_spec.lua. WEFT_FAULT="NAME N" makes that Vulkan call fail from its N-th use on. */
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Vulkan's results. Its types are left opaque, since only gpu/ includes its header. */
+enum { OUT_OF_DEVICE_MEMORY = -2, DEVICE_LOST = -4 };
+
+#define FAILING(name, result)                                                                                \
+  __attribute__((visibility("default"))) int name(void *a, void *b, void *c, void *d) {                      \
+    static atomic_long uses;                                                                                 \
+    const char *fault = getenv("WEFT_FAULT");                                                                \
+    if (fault && !strncmp(fault, #name " ", sizeof #name) &&                                                 \
+        ++uses >= strtol(fault + sizeof #name, NULL, 10))                                                    \
+      return result;                                                                                         \
+    int (*real)(void *, void *, void *, void *);                                                             \
+    *(void **)&real = dlsym(dlopen("libvulkan.so.1", RTLD_NOW), #name);                                      \
+    return real(a, b, c, d);                                                                                 \
+  }
+
+FAILING(vkAllocateMemory, OUT_OF_DEVICE_MEMORY)
+FAILING(vkQueueSubmit2, DEVICE_LOST)

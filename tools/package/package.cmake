@@ -1,0 +1,37 @@
+# What an install has besides the programs: files for CMake and pkg-config, the manual, and a .deb through CPack.
+include(CMakePackageConfigHelpers)
+install(EXPORT weft NAMESPACE weft:: FILE weft-config.cmake DESTINATION lib/cmake/weft)
+write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weft-config-version.cmake DESTINATION lib/cmake/weft)
+configure_file(${CMAKE_CURRENT_LIST_DIR}/weft.pc.in weft.pc @ONLY)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/weft.pc DESTINATION lib/pkgconfig)
+
+# The man page and the completions come from the command's own parser, so they cannot drift from it.
+find_program(WEFT_LUA NAMES lua5.4 lua54 lua REQUIRED)
+set(described ${CMAKE_CURRENT_BINARY_DIR}/described)
+file(GLOB_RECURSE commands CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scripts/weft/cli/*.lua)
+if(NOT WEFT_SANITIZE)
+  add_custom_command(OUTPUT ${described}/weft.1 DEPENDS weft_lua ${commands} ${CMAKE_CURRENT_LIST_DIR}/describe.lua
+    COMMAND ${WEFT_LUA} ${CMAKE_CURRENT_LIST_DIR}/describe.lua ${PROJECT_BINARY_DIR} ${described})
+  add_custom_target(weft_described ALL DEPENDS ${described}/weft.1)
+  install(FILES ${described}/weft.1 DESTINATION share/man/man1)
+  install(FILES ${described}/weft DESTINATION share/bash-completion/completions)
+  install(FILES ${described}/_weft DESTINATION share/zsh/vendor-completions)
+  install(FILES ${described}/weft.fish DESTINATION share/fish/vendor_completions.d)
+endif()
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/weft)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Weft project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS
+  "lua5.4, lua-lpeg, lua-argparse, lua-dkjson, lua-filesystem, mesa-vulkan-drivers | vulkan-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "lua-busted")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "vulkan-validationlayers, slurm-client")
+set(CPACK_OUTPUT_CONFIG_FILE ${PROJECT_BINARY_DIR}/CPackConfig.cmake)
+include(CPack)
