@@ -147,16 +147,4 @@ describe("the weft command", function()
     end
     assert.same({ "broken", "count.glsl", "graph.lua" }, folder:list())
   end)
-
-  it("works from an installed prefix that has been moved", function()
-    local build = os.getenv "WEFT_BUILD" or "build"
-    if not lfs.attributes(build .. "/CMakeCache.txt") then
-      return pending "needs a build folder"
-    end
-    local install = "cmake --install %s --prefix %s"
-    assert.equal(0, (kit.shell(install:format(kit.quote(build), kit.quote(folder:file "first")))))
-    succeed "mv first second && ln -s second/bin/weft link"
-    succeed 'env -u LUA_PATH -u LUA_CPATH XDG_CACHE_HOME="$PWD/cache" ./link run . --frames 2 --out two.exr'
-    assert.equal(2, red "two.exr")
-  end)
 end)

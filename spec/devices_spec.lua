@@ -74,15 +74,12 @@ describe("several devices", function()
         for index = 1, 7 do
           local far = ({ 0, 0, 1, 3, 20 })[math.random(5)]
           local bind = { a = made[#made], b = made[math.random(#made)], far = far }
-          made[#made + 1] = g:filter(
-            "f" .. index,
-            {
-              shader = SPREAD,
-              bind = bind,
-              reach = math.random(6) > 1 and far or nil,
-              to = index == 6 and past or nil,
-            }
-          )
+          made[#made + 1] = g:filter("f" .. index, {
+            shader = SPREAD,
+            bind = bind,
+            reach = math.random(6) > 1 and far or nil,
+            to = index == 6 and past or nil,
+          })
         end
         g:output("out", made[#made])
       end, { size = { 333, 170 }, devices = { tile = seed % 3 == 0 and 64 or nil } })
@@ -128,15 +125,12 @@ describe("several devices", function()
     "move a pass by its device key, with the transfers in the plan, the stats, the trace and the inspector",
     function()
       local plan = weft.plan(analysed(), { device = devices(2), validate = true })
-      assert.same(
-        { "passes", 1, 2, 2 },
-        {
-          plan.split,
-          kit.named(plan.passes, "render").device,
-          kit.named(plan.passes, "analyse").device,
-          kit.named(plan.passes, "@output:out").device,
-        }
-      )
+      assert.same({ "passes", 1, 2, 2 }, {
+        plan.split,
+        kit.named(plan.passes, "render").device,
+        kit.named(plan.passes, "analyse").device,
+        kit.named(plan.passes, "@output:out").device,
+      })
       local receive = kit.named(plan.passes, "render (receive 1)")
       assert.same(
         { 2, 40 * 40 * 8, "render (send 1)" },
@@ -278,7 +272,8 @@ describe("a profile", function()
     for _, case in ipairs {
       { { devices = { slow } }, 4, "device 1's upload" },
       { { devices = { slow, slow } }, 2, "device 1's upload" },
-      { { devices = { quick } }, 2, "device 1's shaders" },
+      -- The output's download, and the way there, take turns with the pass that writes it.
+      { { devices = { quick } }, 2 + 0.08 + 0.03, "device 1's shaders" },
       { { devices = { { upload_gbs = 4, download_gbs = 4, duplex_gbs = 5 } } }, 3.2, "device 1's bus" },
       { { devices = { { upload_gbs = 100, download_gbs = 1 }, quick } }, 8, "device 1's download", true },
       {

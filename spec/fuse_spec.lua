@@ -17,7 +17,7 @@ local STEP = weft.glsl [[
   vec4 bend(vec4 c) { calls += 1.0; return c * gain + lift[0] * bias.y; }
   vec4 shade(vec2 uv) {
     vec4 c = bend(texelFetch(a, weft_pixel, 0));
-    return c.gbra - TWICE(texelFetch(b, ivec2(uv * vec2(textureSize(b, 0))), 0).a) * bias.x * calls;
+    return c.gbra - TWICE(texelFetch(b, weft_pixel, 0).a) * bias.x * calls / float(textureSize(b, 0).x);
   }
 ]]
 
@@ -49,6 +49,33 @@ describe("fusion", function()
       assert.equal("f0 f1 f2 f3 f4", fused(chain { format = format }))
       assert.same({}, weft.check(kit.graph(chain { format = format })))
       kit.result(chain { format = format }, 2, { size = { 200, 100 } })
+    end)
+  end
+
+  for name, body in pairs {
+    ["a shared input"] = "A * gain + B * 0.2 * gain",
+    ["shared products"] = "A * 1.1 + B * 0.3 + A.gbra * 0.3 * 1.1 + B * 1.1",
+    ["the pixel's place"] = "A * (uv.x * uv.y + 0.3) + B * length(uv - 0.5) + 0.1 * weft_pixel.x",
+    ["the time"] = "A * (weft_time * 1.1 + 0.3) + B * (weft_time * 1.1)",
+  } do
+    it("keeps the compiler from merging filters' arithmetic on " .. name, function()
+      local shader = weft.glsl(
+        ("uniform sampler2D a, b; uniform float gain = 1.01; vec4 shade(vec2 uv) { return %s; }"):format(
+          (
+            body:gsub("%u", function(image)
+              return ("texelFetch(%s, weft_pixel, 0)"):format(image:lower())
+            end)
+          )
+        )
+      )
+      local build = chain {
+        format = "rgba32f",
+        change = function(own)
+          return { shader = shader, bind = own.bind, reach = 0, format = own.format }
+        end,
+      }
+      assert.equal("f0 f1 f2 f3 f4", fused(build))
+      kit.result(build, 2, { size = { 50, 30 } })
     end)
   end
 
@@ -91,6 +118,17 @@ describe("fusion", function()
       assert.equal(case[1], fused(case[2]))
       kit.result(case[2], 2)
     end
+  end)
+
+  it("does not take a filter's word that a read elsewhere is of its own pixel", function()
+    local shader =
+      weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texelFetch(s, weft_pixel / 2, 0); }"
+    local function build(g)
+      local first = g:filter("first", { shader = NOISE })
+      g:output("out", g:filter("second", { shader = shader, bind = { s = first }, reach = 0 }))
+    end
+    assert.equal("", fused(build))
+    kit.result(build)
   end)
 
   it("takes texture() for a pixel's own value only when asked to", function()

@@ -44,6 +44,8 @@ static weft_status add_segment(recorder *recorder, segment segment, bool late, b
   VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .queueFamilyIndex =
                                            recorder->lanes->queues[recorder->channel]->place.family};
+  for (size_t i = 0; secondary && !*pool && i < COUNT_OF(device->spare_pools); i++)
+    *pool = atomic_exchange(&device->spare_pools[i], VK_NULL_HANDLE);
   if (!*pool)
     TRY(gpu_result(device, vkCreateCommandPool(device->handle, &pool_info, NULL, pool), DOING, error));
   VkCommandBufferAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
@@ -113,10 +115,21 @@ weft_status commands_finish(gpu_commands *commands, weft_error *error) {
   return commands->submitted ? WEFT_OK : fail_memory(error);
 }
 
+static void spare_pool(weft_device *device, command_part *slice) {
+  VkCommandPool *pool = &slice->pools[CHANNEL_RENDER];
+  if (!*pool)
+    return;
+  vkFreeCommandBuffers(device->handle, *pool, 1, &slice->segments.items->buffer);
+  for (size_t i = 0; *pool && i < COUNT_OF(device->spare_pools); i++)
+    *pool = atomic_exchange(&device->spare_pools[i], *pool);
+}
+
 void gpu_commands_destroy(gpu_commands *commands) {
   if (!commands)
     return;
   for (uint32_t i = 0; i < commands->parts.count; i++) {
+    if (commands->parts.items[i].step != PLAN_NONE)
+      spare_pool(commands->device, &commands->parts.items[i]);
     for (int c = 0; c < CHANNEL_COUNT; c++)
       vkDestroyCommandPool(commands->device->handle, commands->parts.items[i].pools[c], NULL);
     for (uint32_t j = 0; j < commands->parts.items[i].segments.count; j++)

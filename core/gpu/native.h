@@ -70,6 +70,8 @@ struct weft_device {
   VkFormatFeatureFlags formats[FORMAT_COUNT];
   /* By filter, wrap, and comparison from 1. */
   _Atomic(VkSampler) samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
+  /* Pools that slices of draws have used. A new pool gets its memory under a lock of the driver's. */
+  _Atomic(VkCommandPool) spare_pools[64];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;
   PFN_vkWaitForPresentKHR wait_for_present;                  /* if the driver has it */
   PFN_vkGetCalibratedTimestampsEXT read_clocks;              /* likewise */

@@ -38,7 +38,7 @@ local draws = weft.graph {
 function benchmarks.record_once()
   local run <close> = weft.run(draws, { trace = true, frames_in_flight = 1 })
   local path, times = os.tmpname(), {}
-  for round = 1, 2 do
+  for round = 1, 6 do
     run:set("count", 50000 + round)
     run:step()
   end
@@ -53,7 +53,7 @@ end
 
 function benchmarks.record()
   local alone
-  for _, cores in ipairs { 1, 4, 16 } do
+  for _, cores in ipairs { 1, 4, 8, 16 } do
     if cores <= number_from "nproc" then
       local ms = number_from(("taskset -c 0-%d lua5.4 %s record_once"):format(cores - 1, arg[0]))
       alone = alone or ms

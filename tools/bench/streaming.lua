@@ -46,7 +46,9 @@ function benchmarks.play()
     free:close()
     options.refresh = 60
     function options.on_present(shown)
-      late[#late + 1] = shown.frame >= 5 and shown.refreshes > 1 and shown.frame or nil
+      -- The last frame of a step is also downloaded, which a player's is not.
+      local counted = shown.frame >= 5 and shown.frame < frames - 1
+      late[#late + 1] = counted and shown.refreshes > 1 and shown.frame or nil
     end
     local paced <close> = weft.run("graphs/grade", options)
     paced:step(frames)
@@ -55,7 +57,7 @@ function benchmarks.play()
         lookahead,
         (frames - 5) / seconds,
         #late,
-        frames - 5,
+        frames - 6,
         table.concat(late, " ")
       )
     )

@@ -98,8 +98,8 @@ weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, 
   if (choice->format != AV_PIX_FMT_NONE)
     return WEFT_OK;
   return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-              "Weft writes planar or biplanar YUV, and %s takes %s%s as that; `ffmpeg -h encoder=%s` lists "
-              "its formats",
-              name, desc->pixel_format ? "no " : "nothing", desc->pixel_format ? desc->pixel_format : "",
+              "Weft writes videos as planar or biplanar YUV, and %s takes no such format%s%s; "
+              "`ffmpeg -h encoder=%s` lists its formats",
+              name, desc->pixel_format ? " called " : "", desc->pixel_format ? desc->pixel_format : "",
               codec->name);
 }

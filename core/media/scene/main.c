@@ -69,7 +69,9 @@ static void put_cameras(const struct aiScene *scene, const struct aiNode *node, 
 int main(int count, char **arguments) {
   if (count != 2)
     return 2;
+#ifndef __SANITIZE_ADDRESS__
   setrlimit(RLIMIT_AS, &(struct rlimit){MOST_BYTES, MOST_BYTES});
+#endif
   setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_SECONDS, MOST_SECONDS + 1});
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
   const struct aiScene *scene =

@@ -109,7 +109,8 @@ static void keep_history(splitter *splitter, uint32_t device) {
                      .fits = 1 << CHANNEL_RENDER,
                      .use_count = uses.count,
                      .uses = uses.items};
-  shares_add(splitter, device, &pass, PLAN_NONE);
+  if (uses.count)
+    shares_add(splitter, device, &pass, PLAN_NONE);
 }
 
 /* A wait for another device's signal is one for the host, which all the devices share. */

@@ -101,7 +101,7 @@ static void *watch_host(void *unused) {
 /* A runaway shader must not fill the memory, nor leave a core file in the user's folder. */
 static void confine(void) {
   setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-#ifndef __SANITIZE_ADDRESS__
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
   setrlimit(RLIMIT_DATA, &(struct rlimit){2ul << 30, 2ul << 30});
 #endif
   signal(SIGINT, SIG_IGN); /* the host decides what Ctrl-C means */

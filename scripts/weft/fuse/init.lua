@@ -1,17 +1,12 @@
 -- Fusing a run of filters, each of which reads only its own pixel of those before, into one dispatch. The
 -- last takes a shader made of them all; nothing then reads the others, so the planner culls them.
 
-local filter = require "weft.declare.filter"
+local combine = require "weft.fuse.combine"
 local glsl = require "weft.glsl"
-local handle = require "weft.declare.handle"
-local inline = require "weft.inline"
-local params = require "weft.params"
 local rounding = require "weft.fuse.rounding"
 local shaders = require "weft.declare.shaders"
 local text = require "weft.fuse.text"
 
--- Builds take it out of messages again.
-local SUFFIX = "_weft_part"
 local MOST_BOUND_IMAGES, LONGEST = 24, 32
 local BARRED_KEYS = {
   "once",
@@ -79,19 +74,23 @@ end
 ---@param run weft.FusedRun
 ---@param index integer
 ---@return string? code
----@return table<string, string> variables
+---@return table<string, integer> variables which earlier filter each sampler reads
 local function isolate(build, run, index)
   local desc, variables = run[index], {}
   for _, bind in ipairs(desc.binds) do
     for earlier = 1, bind.view and index - 1 or 0 do
       if bind.view.resource == run[earlier].to.resource then
-        variables[bind.name] = "weft_fused" .. earlier
+        variables[bind.name] = earlier
       end
     end
   end
   local unit = glsl.under(shaders.expanded(build, desc.shader).unit, desc.defines)
-  local how =
-    { suffix = SUFFIX .. index, defines = desc.defines, variables = variables, loosely = build.graph.fuse }
+  local how = {
+    suffix = text.SUFFIX .. index,
+    defines = desc.defines,
+    variables = variables,
+    loosely = build.graph.fuse,
+  }
   for name in pairs(variables) do
     if name:find "[^%w_]" then
       return nil, variables
@@ -165,51 +164,6 @@ local function is_closed(build, run, count, users)
   return true
 end
 
----The XOR with a zero that the compiler cannot see keeps it from merging one filter's arithmetic with the
----next's.
----@param build weft.Build
----@param run weft.FusedRun
----@param count integer
-local function replace(build, run, count)
-  local parts, calls, binds =
-    { "uniform uint weft_fused_zero;\n" },
-    {},
-    { { name = "weft_fused_zero", root = "weft_fused_zero", numbers = { 0 } } }
-  local last, reach = run[count], run[1].reach
-  for index = 1, count do
-    local desc, suffix = run[index], SUFFIX .. index
-    if index < count then
-      parts[#parts + 1] = ("vec4 weft_fused%d; vec4 weft_round%d(vec4 c) { %s }\n"):format(
-        index,
-        index,
-        rounding.of(build, desc.to.format)
-      )
-      calls[index] = ("weft_fused%d = weft_round%d(uintBitsToFloat(floatBitsToUint(vec4(shade%s(uv))) ^ weft_fused_zero));"):format(
-        index,
-        index,
-        suffix
-      )
-      build.fused[desc.name] = last.name
-    end
-    parts[#parts + 1], reach = desc.code, reach and math.max(reach, desc.reach)
-    for _, bind in ipairs(desc.binds) do
-      if bind.name ~= "weft_target" and not desc.variables[bind.name] then
-        local copy = params.merge(bind, { root = bind.root .. suffix })
-        copy.name, binds[#binds + 1] = copy.root .. bind.name:sub(#bind.root + 1), copy
-      end
-    end
-  end
-  local kind = (handle.scalar(last.to):match "^[ui]" or "") .. "vec4"
-  parts[#parts + 1] = ("%s shade(vec2 uv) { %s return %s(shade%s(uv)); }"):format(
-    kind,
-    table.concat(calls),
-    kind,
-    SUFFIX .. count
-  )
-  build.origin = last.origin
-  filter.replace(build, last, inline.generated(table.concat(parts)), binds, reach)
-end
-
 ---@param build weft.Build
 return function(build)
   local passes, at = build.passes, 1
@@ -226,7 +180,7 @@ return function(build)
       count = count - 1
     end
     if count > 1 then
-      replace(build, run, count)
+      combine(build, run, count)
     end
     at = at + math.max(count, 1)
   end

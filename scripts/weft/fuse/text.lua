@@ -6,6 +6,20 @@ local lexer = require "weft.glsl.lexer"
 
 local text = {}
 
+-- Builds take it out of messages again.
+text.SUFFIX = "_weft_part"
+
+-- What all filters see. Each gets its own copies, of these types.
+text.SHARED = {
+  weft_pixel = "ivec2",
+  weft_size = "ivec2",
+  weft_frame = "int",
+  weft_time = "float",
+  weft_delta = "float",
+  weft_headroom = "float",
+  weft_mouse = "vec4",
+}
+
 -- A shader may add an overload to one of these, and calls to the two could not then be told apart.
 local BUILT_IN = lexer.set_of [[
   abs acos acosh all any asin asinh atan atanh ceil clamp cos cosh cross degrees determinant distance dot equal exp
@@ -87,7 +101,7 @@ local function renamed(code, names, suffix)
 end
 
 ---@param tokens weft.glsl.Tokens
----@param variables table<string, string>
+---@param variables table<string, integer>
 ---@param loosely? boolean
 ---@return boolean whether every use of those samplers could be replaced
 local function read_variables(tokens, variables, loosely)
@@ -101,13 +115,15 @@ local function read_variables(tokens, variables, loosely)
       end
     end
     if variables[word] and depth > 0 and tokens[at - 2] ~= "." then
-      if call ~= "texelFetch" and call ~= "textureSize" and not (loosely and FILTERED[call]) then
+      local own = call == "texelFetch"
+        and (loosely or tokens[at + 4] == "weft_pixel" and tokens[at + 6] == ",")
+      if not (own or call == "textureSize" or loosely and FILTERED[call]) then
         return false
       end
       for inner = at - 2, lexer.skip_to(tokens, at, ")"), 2 do
         tokens[inner] = ""
       end
-      tokens[at - 4] = call == "textureSize" and "weft_size" or variables[word]
+      tokens[at - 4] = call == "textureSize" and "weft_size" or "weft_read_" .. word
     end
   end
   return true
@@ -116,8 +132,8 @@ end
 ---@class weft.FusedText
 ---@field suffix string
 ---@field defines? table
----@field variables table<string, string> by the sampler that each stands for
----@field loosely? boolean `texture` at a pixel's centre is taken to give that pixel
+---@field variables table<string, integer> the samplers that become `weft_read_NAME`, with the suffix
+---@field loosely? boolean a read is taken to give the pixel's own value, whatever place it names
 
 ---@param unit weft.glsl.Unit
 ---@param how weft.FusedText
@@ -139,6 +155,12 @@ function text.isolate(unit, how)
   local names = globals_of(tokens)
   if not (names and names.shade and read_variables(tokens, how.variables, how.loosely)) then
     return nil
+  end
+  for name in pairs(text.SHARED) do
+    names[name] = true
+  end
+  for name in pairs(how.variables) do
+    names["weft_read_" .. name] = true
   end
   return renamed(table.concat(tokens), names, how.suffix)
 end

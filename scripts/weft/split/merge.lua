@@ -62,6 +62,17 @@ local function add(whole, share, device, taken)
   whole.stateful = whole.stateful or share.stateful
 end
 
+---@param list integer[]
+---@param value integer
+local function add_once(list, value)
+  for _, item in ipairs(list) do
+    if item == value then
+      return
+    end
+  end
+  list[#list + 1] = value
+end
+
 ---@param shares weft.Plan[]
 ---@param batches weft.PlanBatch[]
 local function connect(shares, batches)
@@ -73,7 +84,7 @@ local function connect(shares, batches)
           senders[pass.link] = senders[pass.link] or {}
           for _, sender in ipairs(kind == "receive" and senders[pass.link] or {}) do
             table.insert(pass.after, sender.name)
-            table.insert(batches[pass.batch + 1].waits, sender.batch)
+            add_once(batches[pass.batch + 1].waits, sender.batch)
           end
           senders[pass.link][#senders[pass.link] + 1] = kind == "send" and pass or nil
         end

@@ -160,21 +160,29 @@ local function price(plan, machine, measured)
   return loads
 end
 
----Starts each pass when its channel is free and those before it have ended, and returns when the last ends.
+---Starts each pass when its channel is free and those before it have ended, and marks the longest chain.
 ---@param plan weft.Plan
----@return number
+---@return number ms when the last ends
 local function schedule(plan)
-  local ends, free, last = {}, {}, 0
+  local ends, free, last = {}, {}, { ms = 0 }
   for _, pass in ipairs(plan.passes) do
     local lane = pass.device .. pass.channel
-    pass.start_ms = free[lane] or 0
+    local before = free[lane]
+    pass.start_ms, pass.critical = before and before.ms or 0, false
     for _, name in ipairs(pass.after) do
-      pass.start_ms = math.max(pass.start_ms, ends[name].ms + (ends[name].lane ~= lane and CROSSING_MS or 0))
+      local ready = ends[name].ms + (ends[name].lane ~= lane and CROSSING_MS or 0)
+      if ready > pass.start_ms then
+        pass.start_ms, before = ready, ends[name]
+      end
     end
-    free[lane] = pass.start_ms + pass.cost_ms
-    ends[pass.name], last = { ms = free[lane], lane = lane }, math.max(last, free[lane])
+    free[lane] = { ms = pass.start_ms + pass.cost_ms, lane = lane, pass = pass, before = before }
+    ends[pass.name], last = free[lane], free[lane].ms > last.ms and free[lane] or last
   end
-  return last
+  local step = last
+  while step and step.pass do
+    step.pass.critical, step = true, step.before
+  end
+  return last.ms
 end
 
 ---An image has one copy, so what writes it and its download take turns.
@@ -214,7 +222,9 @@ function predict.apply(plan, machine, settings, in_flight)
   local worst = { name = "the chain of dependencies", ms = chain_ms / overlap / turns }
   for device = 1, #machine.devices do
     if (loads[device] or {}).download and (plan.split or "frames") == "frames" then
-      loads[device].download = download_cycle(plan, device)
+      local load, cycle = loads[device], download_cycle(plan, device)
+      local larger = cycle > 2 * load.download and "shaders" or "download"
+      load[larger] = math.max(load[larger] or 0, cycle)
     end
     for _, part in ipairs(suggest.keys(loads[device] or {})) do
       local load = { name = ("device %d's %s"):format(device, part), ms = loads[device][part] / turns }
