@@ -3,6 +3,7 @@
 --     lua5.4 tools/bench/scenes.lua record|blur
 local fx = require "weft.fx"
 local json = require "dkjson"
+local process = require "tools.bench.process"
 local race = require "tools.bench.race"
 local weft = require "weft"
 
@@ -34,11 +35,11 @@ local draws = weft.graph {
   end,
 }
 
--- The median of the trace's "record" spans, over rebuilds.
+-- The trace's "record" spans: the first, and the median of those that find the command pools of earlier ones.
 function benchmarks.record_once()
   local run <close> = weft.run(draws, { trace = true, frames_in_flight = 1 })
   local path, times = os.tmpname(), {}
-  for round = 1, 6 do
+  for round = 1, 4 do
     run:set("count", 50000 + round)
     run:step()
   end
@@ -47,17 +48,19 @@ function benchmarks.record_once()
     times[#times + 1] = event.name == "record" and event.dur and event.dur / 1000 or nil
   end
   os.remove(path)
-  table.sort(times)
-  print(times[(#times + 1) // 2])
+  print(times[1], process.median { table.unpack(times, 3) })
 end
 
 function benchmarks.record()
   local alone
   for _, cores in ipairs { 1, 4, 8, 16 } do
     if cores <= number_from "nproc" then
-      local ms = number_from(("taskset -c 0-%d lua5.4 %s record_once"):format(cores - 1, arg[0]))
+      local first, ms =
+        process.output("taskset -c 0-%d lua5.4 %s record_once", cores - 1, arg[0]):match "(%S+)%s+(%S+)"
       alone = alone or ms
-      print(("%2d cores: %.2f ms, %.2f times as fast"):format(cores, ms, alone / ms))
+      print(
+        ("%2d cores: %.2f ms at first, then %.2f: %.2f times as fast"):format(cores, first, ms, alone / ms)
+      )
     end
   end
 end

@@ -7,10 +7,11 @@ local rounding = {}
 
 -- Each is the body of `vec4 f(vec4 c)`. The usual way comes first.
 local HALVES = "vec4(unpackHalf2x16(packHalf2x16(c.xy)), unpackHalf2x16(packHalf2x16(c.zw)))"
+-- Its one comparison holds only if all four are normal halves: over 2^-14, under 65504, and no NaN.
 local TRUNCATED = [[
   vec4 size = abs(c), cut = uintBitsToFloat(floatBitsToUint(c) & ~0x1fffu);
   vec2 least = min(size.xy, size.zw);
-  if (min(least.x, least.y) >= 1.0 / 16384.0 && (size.x + size.y) + (size.z + size.w) < 65504.0) return cut;
+  if (clamp(min(least.x, least.y), 0.0, 1.0) * 65504.0 - (size.x + size.y) - (size.z + size.w) > 4.0) return cut;
   cut = mix(cut, clamp(cut, -65504.0, 65504.0), lessThan(size, vec4(uintBitsToFloat(0x7f800000u))));
 ]]
 local TINY = "lessThan(size, vec4(1.0 / 16384.0))"
