@@ -49,8 +49,9 @@ static int stamp(lua_State *L) {
 static int hash(lua_State *L) {
   size_t bytes;
   const char *text = luaL_checklstring(L, 1, &bytes);
+  XXH64_hash_t seed = (XXH64_hash_t)luaL_optinteger(L, 2, 0);
   char digits[17];
-  snprintf(digits, sizeof digits, "%016llx", (unsigned long long)XXH3_64bits(text, bytes));
+  snprintf(digits, sizeof digits, "%016llx", (unsigned long long)XXH3_64bits_withSeed(text, bytes, seed));
   lua_pushstring(L, digits);
   return 1;
 }
