@@ -74,15 +74,12 @@ describe("several devices", function()
         for index = 1, 7 do
           local far = ({ 0, 0, 1, 3, 20 })[math.random(5)]
           local bind = { a = made[#made], b = made[math.random(#made)], far = far }
-          made[#made + 1] = g:filter(
-            "f" .. index,
-            {
-              shader = SPREAD,
-              bind = bind,
-              reach = math.random(6) > 1 and far or nil,
-              to = index == 6 and past or nil,
-            }
-          )
+          made[#made + 1] = g:filter("f" .. index, {
+            shader = SPREAD,
+            bind = bind,
+            reach = math.random(6) > 1 and far or nil,
+            to = index == 6 and past or nil,
+          })
         end
         g:output("out", made[#made])
       end, { size = { 333, 170 }, devices = { tile = seed % 3 == 0 and 64 or nil } })
@@ -128,15 +125,12 @@ describe("several devices", function()
     "move a pass by its device key, with the transfers in the plan, the stats, the trace and the inspector",
     function()
       local plan = weft.plan(analysed(), { device = devices(2), validate = true })
-      assert.same(
-        { "passes", 1, 2, 2 },
-        {
-          plan.split,
-          kit.named(plan.passes, "render").device,
-          kit.named(plan.passes, "analyse").device,
-          kit.named(plan.passes, "@output:out").device,
-        }
-      )
+      assert.same({ "passes", 1, 2, 2 }, {
+        plan.split,
+        kit.named(plan.passes, "render").device,
+        kit.named(plan.passes, "analyse").device,
+        kit.named(plan.passes, "@output:out").device,
+      })
       local receive = kit.named(plan.passes, "render (receive 1)")
       assert.same(
         { 2, 40 * 40 * 8, "render (send 1)" },
@@ -297,6 +291,10 @@ describe("a profile", function()
     end
     assert.equal("unknown-key", kit.problem(predicted, { devices = { { upload_gbps = 1 } } }).code)
     assert.equal("bad-value", kit.problem(predicted, { devices = { { upload_gbs = 0 } } }).code)
+  end)
+
+  it("takes no rate so small that a time would be infinite", function()
+    assert.equal("bad-value", kit.problem(predicted, { devices = { { upload_gbs = 1e-320 } } }).code)
   end)
 
   it("comes from weft devices --measure", function()

@@ -167,6 +167,31 @@ describe("the shader dialect", function()
       assert.equal("b a edited", names(inline(text, { includes = {}, search = context.search })))
     end)
 
+    it("takes a line continuation after a macro's name, and within a word", function()
+      local text = "#define N\\\n(x) x\n#define L 2\nflo\\\nat a[L\\\n], b[N(L)];\nvoid main() { oops; }"
+      local result = compile { kind = "compute", compute = inline(text) }
+      assert.same({ "shader", 16 }, { result.code, result.line })
+    end)
+
+    it("gets through long runs of unfinished text, without a search to the end for each", function()
+      local runs = {
+        "flat ",
+        "layout ",
+        "uniform float a = ",
+        "uniform B {",
+        "{",
+        "float sin(",
+        "; float a ]",
+        "out float a,",
+      }
+      for _, run in ipairs(runs) do
+        local unit =
+          inline("#pragma webgl\nvec4 shade(vec2 uv);\n" .. run:rep(20000) .. "\nuniform float last;")
+        assert.equal("last", unit.declarations[#unit.declarations].name, run)
+        assert.is_string(glsl.program({ kind = "filter", filter = unit }).compute)
+      end
+    end)
+
     it("names the line at fault when a source cannot be put together", function()
       write("loop.glsl", '\n#include "loop.glsl"')
       write("wide.glsl", "\255\254v\0o\0")
@@ -186,7 +211,7 @@ describe("the shader dialect", function()
         local problem = failure(inline, text)
         assert.same(expected, { problem.code, problem.line })
       end
-      assert.equal("shader", failure(inline, '#include "1.glsl"').code)
+      assert.equal("limit", failure(inline, '#include "1.glsl"').code)
       local problem = failure(
         glsl.expand,
         { path = folder .. "/no", origin = { file = "g.lua", line = 3 } },

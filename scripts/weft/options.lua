@@ -11,7 +11,7 @@ local size = require "weft.size"
 
 local options = {}
 
-local MOST_DEVICES = 16
+options.MOST_DEVICES = 16
 
 ---@class weft.Options
 ---@field size? weft.SizeLike the output size
@@ -111,8 +111,8 @@ local device_list = expect.list_of(expect.integer(0))
 ---@type weft.Check
 local function check_device(given, key, owner)
   local indices = device_list(given, key, owner)
-  if #indices < 1 or #indices > MOST_DEVICES then
-    expect.fail(given, key, owner, ("a number, or a list of 1 to %d"):format(MOST_DEVICES))
+  if #indices < 1 or #indices > options.MOST_DEVICES then
+    expect.fail(given, key, owner, ("a number, or a list of 1 to %d"):format(options.MOST_DEVICES))
   end
   return indices
 end

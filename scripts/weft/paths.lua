@@ -4,6 +4,8 @@ local diagnostic = require "weft.diagnostic"
 
 local paths = {}
 
+local MOST_QUOTED = 16 << 20
+
 ---The folder of a file with its last slash, or "" for the working folder.
 ---@param file? string
 ---@return string
@@ -48,7 +50,8 @@ end
 ---@param text string
 ---@return string
 function paths.plain_text(text)
-  return (text:gsub("^\239\187\191", ""):gsub("\r\n?", "\n"))
+  text = text:find "^\239\187\191" and text:sub(4) or text
+  return text:find("\r", 1, true) and text:gsub("\r\n?", "\n") or text
 end
 
 ---A whole text file, as plain text. Raises if it cannot be read or has over `most` MiB.
@@ -70,13 +73,18 @@ function paths.read_text(path, most)
 end
 
 ---A text file's lines, whatever ends them, without a byte order mark. None if it cannot be read.
+---They are for quoting, so those far into a huge file are left out.
 ---@param path? string
+---@param last? integer the last that is wanted
 ---@return string[]
-function paths.lines(path)
+function paths.lines(path, last)
   local file <close> = path and io.open(path, "rb")
-  local text, lines = paths.plain_text(file and file:read "a" or ""), {}
-  for line in text:gsub("[^\n]$", "%0\n"):gmatch "([^\n]*)\n" do
+  local text, lines = paths.plain_text(file and file:read(MOST_QUOTED) or ""), {}
+  for line in (text:find("^[^\n]", -1) and text .. "\n" or text):gmatch "([^\n]*)\n" do
     lines[#lines + 1] = line
+    if #lines == last then
+      break
+    end
   end
   return lines
 end

@@ -1,4 +1,5 @@
 -- The workgroup shapes and times that `weft tune` has found, in a file beside the graph.
+local check_size = require "weft.json_size"
 local core = require "weft.core"
 local devices = require "weft.run.devices"
 local diagnostic = require "weft.diagnostic"
@@ -6,6 +7,8 @@ local paths = require "weft.paths"
 local sources = require "weft.sources"
 
 local tuning = { FORMAT = 1 }
+
+local MOST_MIB = 16
 
 ---@class weft.Tuned
 ---@field pass string its name then, for the reader
@@ -23,7 +26,9 @@ end
 ---@param path string
 ---@return { format: integer, devices: table<string, table<string, weft.Tuned>> }
 function tuning.read(path)
-  local parsed, file = pcall(require("dkjson").decode, paths.read_text(path, 16))
+  local text = paths.read_text(path, MOST_MIB)
+  check_size(text, path)
+  local parsed, file = pcall(require("dkjson").decode, text)
   if not parsed or type(file) ~= "table" or file.format ~= tuning.FORMAT or type(file.devices) ~= "table" then
     diagnostic.raise_at(
       { file = path, line = 1 },

@@ -26,6 +26,7 @@ local SCRIPT_SECONDS = 10
 ---@field params? table<string, weft.ParamValue>
 
 ---Calls `fn` as a run would; only if that fails is it called again, to go on past each mistake.
+---Running out of time or past a limit is too costly to repeat.
 ---@param fn function
 ---@param ... any
 ---@return weft.Diagnostic[] problems
@@ -35,7 +36,7 @@ local function thoroughly(fn, ...)
   local ok, result = pcall(diagnostic.call, fn, ...)
   if ok then
     return {}, result
-  elseif deadline.missed > missed then
+  elseif deadline.missed > missed or result.code == "limit" then
     return { result }
   end
   local problems, recovered = collector.run(fn, ...)

@@ -44,6 +44,7 @@ local declare = {}
 ---@field watcher weft.Watcher nil, like the next, unless the build is watched
 ---@field writes weft.Writes
 ---@field passes table[] each as it was given to libweft
+---@field resource_count? integer
 ---@field may_fuse? boolean
 ---@field fused table<string, string> the pass that each has been fused into
 ---@field refusals? integer declarations that failed, while a check collects mistakes

@@ -1,5 +1,6 @@
 -- What every pass takes, and the step that hands a pass to libweft.
 local core = require "weft.core"
+local diagnostic = require "weft.diagnostic"
 local events = require "weft.declare.events"
 local expect = require "weft.expect"
 local handle = require "weft.declare.handle"
@@ -61,7 +62,10 @@ function pass.add(build, method, desc)
   desc.origin, desc.notify = build.origin, desc.notify or handled
   desc.overlay, desc.device = build.overlay, desc.device or desc.name:find "^@" and ANY_DEVICE
   local id = build.native[method](build.native, desc)
-  if handled then
+  -- libweft has noted why, but a script's loop would go on filling memory.
+  if id == 0 then
+    diagnostic.raise("limit", "the graph has no room for more than its %d passes", #build.passes)
+  elseif handled then
     build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
   end
   if desc.replaces then

@@ -9,6 +9,8 @@ local size = require "weft.size"
 
 local resources = {}
 
+local MOST_RESOURCES = 250000
+
 ---@class weft.ImageOptions
 ---@field size? weft.SizeLike default g.size
 ---@field format? string default "rgba16f"
@@ -76,6 +78,14 @@ end
 ---@return T
 local function listed(build, resource)
   local name = (resource --[[@as weft.Resource]]).name
+  build.resource_count = (build.resource_count or 0) + 1
+  if build.resource_count > MOST_RESOURCES then
+    diagnostic.raise(
+      "limit",
+      "the graph has more than %d images and buffers, which is the limit",
+      MOST_RESOURCES
+    )
+  end
   build.resources[name] = name:sub(1, 1) ~= "@" and resource or nil
   return resource
 end

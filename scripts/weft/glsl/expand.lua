@@ -33,9 +33,13 @@ local tables = require "weft.glsl.tables"
 ---@field open table<weft.glsl.File, boolean>
 ---@field depth integer
 ---@field inclusions integer
+---@field bytes integer
+---@field nodes integer
 ---@field in_entry? boolean what has been included already is then left out
 
 local MAX_DEPTH, MAX_INCLUSIONS = 64, 4096
+-- Over a shader and each inclusion.
+local MAX_BYTES, MAX_NODES = 64 << 20, 1000000
 
 ---@type fun(walk: weft.glsl.Walk, file: weft.glsl.File)
 local walk_file
@@ -107,9 +111,9 @@ function DIRECTIVES.include(walk, node)
   if walk.depth >= MAX_DEPTH and walk.open[file] then
     place.fail(node, "shader", '"%s" ends up including itself; start it with #pragma once', name)
   elseif walk.depth >= MAX_DEPTH then
-    place.fail(node, "shader", 'at "%s" includes nest more than %d deep; flatten them', name, MAX_DEPTH)
+    place.fail(node, "limit", 'at "%s" includes nest more than %d deep; flatten them', name, MAX_DEPTH)
   elseif walk.inclusions > MAX_INCLUSIONS then
-    place.fail(node, "shader", 'with "%s" there are over %d includes; use #pragma once', name, MAX_INCLUSIONS)
+    place.fail(node, "limit", 'with "%s" there are over %d includes; use #pragma once', name, MAX_INCLUSIONS)
   end
   enter(walk, file)
 end
@@ -202,6 +206,11 @@ function walk_file(walk, file)
   local unit = walk.unit
   local conditions, floor = unit.conditions, unit.conditions.branch
   walk.depth, walk.open[file] = walk.depth + 1, true
+  walk.bytes, walk.nodes = walk.bytes + file.bytes, walk.nodes + #file.nodes // 2
+  if walk.bytes > MAX_BYTES or walk.nodes > MAX_NODES then
+    local message = "with its includes this shader has over %d MiB, or %d directives and declarations"
+    place.fail(unit.origin, "limit", message, MAX_BYTES >> 20, MAX_NODES)
+  end
   emit(walk, place.directive(file.path, file.line))
   for _, node in ipairs(file.nodes) do
     if node.tag == "directive" then
@@ -276,8 +285,17 @@ local function expand(source, context, defines, called)
     conditions = conditions,
     tested = conditions.tested,
   }
-  local walk =
-    { unit = unit, cache = cache, final = defines ~= nil, numbers = {}, open = {}, depth = 0, inclusions = 0 }
+  local walk = {
+    unit = unit,
+    cache = cache,
+    final = defines ~= nil,
+    numbers = {},
+    open = {},
+    depth = 0,
+    inclusions = 0,
+    bytes = 0,
+    nodes = 0,
+  }
   if ready then
     unit.has_local_size, unit.spirv = true, files.spirv(source.path) or open(source, cache) --[[@as string]]
   elseif source.text then

@@ -177,12 +177,19 @@ local MAX_DEPTH, MAX_LENGTH = 16, 8192
 ---@param lookup fun(word: string): string?
 ---@return string? text nil if that does not end soon
 function expression.substitute(text, lookup)
+  local growth
+  local function replace(word)
+    local body = growth <= MAX_LENGTH and lookup(word)
+    growth = growth + (body and #body - #word or 0)
+    return body
+  end
   for _ = 1, MAX_DEPTH do
-    local replaced = text:gsub("%f[%w_.][%a_][%w_]*", lookup)
-    if replaced == text then
-      return text
-    elseif #replaced > #text + MAX_LENGTH then
+    growth = 0
+    local replaced = text:gsub("%f[%w_.][%a_][%w_]*", replace)
+    if growth > MAX_LENGTH then
       break
+    elseif replaced == text then
+      return text
     end
     text = replaced
   end

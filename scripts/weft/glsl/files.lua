@@ -1,5 +1,6 @@
 -- Finds, reads and scans shader sources, each once for as long as its cache table lives.
 
+local place = require "weft.glsl.place"
 local scan = require "weft.glsl.scan"
 local sources = require "weft.sources"
 
@@ -7,6 +8,7 @@ local sources = require "weft.sources"
 ---@field path string?
 ---@field line integer of its first line
 ---@field nodes weft.glsl.Node[]
+---@field bytes integer
 ---@field once boolean
 
 local files = {}
@@ -14,11 +16,21 @@ local files = {}
 local MAX_BYTES = 16 << 20
 
 ---@param text string
+---@param at weft.glsl.Place
+local function check_size(text, at)
+  if #text > MAX_BYTES then
+    place.fail(at, "limit", "this shader is over the limit of %d MiB", MAX_BYTES >> 20)
+  end
+end
+
+---@param text string
 ---@param path string?
 ---@param line integer
 ---@return weft.glsl.File
 local function parse(text, path, line)
-  local file = { path = path, line = line, nodes = scan(text, { file = path, line = line }), once = false }
+  local at = { file = path, line = line }
+  check_size(text, at)
+  local file = { path = path, line = line, bytes = #text, nodes = scan(text, at), once = false }
   for _, node in ipairs(file.nodes) do
     file.once = file.once or node.name == "pragma" and node.rest:find "^%s*once%s*$" ~= nil
   end
@@ -35,9 +47,10 @@ local function read(path)
     return nil, tostring(refusal):match "[^:]*$":sub(2)
   end
   local text, failure = handle:read(MAX_BYTES + 1)
-  if failure or text and #text > MAX_BYTES then
-    return nil, failure or ("it is over %d MiB"):format(MAX_BYTES >> 20)
+  if failure then
+    return nil, failure
   end
+  check_size(text or "", { file = path, line = 1 })
   return text or ""
 end
 

@@ -30,7 +30,11 @@ function lexer.is_name(word)
   return word ~= nil and word:find "^[%a_][%w_]*$" ~= nil
 end
 
----The next of `stops` outside any brackets that open on the way.
+local MAX_DEPTH = 256
+local DEPTHS = { ["("] = 1, ["["] = 1, ["{"] = 1, [")"] = -1, ["]"] = -1, ["}"] = -1 }
+
+---The next of `stops` outside any brackets that open on the way. It gives up at a stray bracket or at absurd
+---nesting, lest each mistake cost a search to the end.
 ---@param tokens weft.glsl.Tokens
 ---@param at integer
 ---@param stops string
@@ -38,7 +42,10 @@ end
 function lexer.skip_to(tokens, at, stops)
   local depth = 0
   while tokens[at] and not (depth == 0 and stops:find(tokens[at], 1, true)) do
-    depth = depth + (("([{"):find(tokens[at], 1, true) and 1 or (")]}"):find(tokens[at], 1, true) and -1 or 0)
+    depth = depth + (DEPTHS[tokens[at]] or 0)
+    if depth < 0 or depth > MAX_DEPTH then
+      break
+    end
     at = at + 2
   end
   return at

@@ -28,6 +28,8 @@ local P, R, S, V = lpeg.P, lpeg.R, lpeg.S, lpeg.V
 ---@field type_array string
 ---@field declarators weft.glsl.Declarator[]
 
+local MAX_NODES = 200000
+
 local letter = R("az", "AZ") + "_"
 local alphanumeric = letter + R "09"
 local word = letter * alphanumeric ^ 0
@@ -55,25 +57,31 @@ local comment = "//" * rest_of_line + "/*" * (1 - P "*/") ^ 0 * "*/"
 local quoted = '"' * (1 - S '"\n') ^ 0 * '"'
 local without_comments = Cs(((1 - S '/"') ^ 1 + comment / keep_lines + quoted + (1 - P "/*")) ^ 0) * Cp()
 
+-- glslang aborts on a macro's name that touches a line continuation, so they are parted, outside directives.
+local parted = word * (#(P "\\\n" ^ 1 * -alphanumeric) * Cc " ") ^ -1
+local with_names_parted = Cs(("#" * rest_of_line + R "09" * (alphanumeric + ".") ^ 0 + parted + 1) ^ 0)
+
 local group = P { S "([{" * ((1 - S "()[]{};#") + V(1)) ^ 0 * S ")]}" }
 local layout = keyword "layout" * gap * group
 local storage = keyword "uniform buffer in attribute varying"
 local modifier = layout
   + keyword "readonly writeonly coherent volatile restrict highp mediump lowp"
   + keyword "flat smooth noperspective centroid sample invariant precise"
-local modifiers = (modifier * gap) ^ 0
+-- A statement that fails is tried again from its next word, so no part may run on through later ones.
+local modifiers = (modifier * gap) ^ -16
 local qualifiers = Cg(modifiers, "before") * Cg(storage, "storage") * gap * Cg(modifiers, "after")
 
 local array = C((#P "[" * group * gap) ^ 0)
 local named = Cg(Cp(), "at") * Cg(word, "name") * gap
-local initialiser = "=" * Cg((group + (1 - S ",;#()[]{}")) ^ 1, "value")
+local initialiser = "="
+  * Cg((group + -(storage * gap * letter) * word + (1 - letter - S ",;#()[]{}")) ^ 1, "value")
 local declarator = Ct(named * Cg(array, "array") * initialiser ^ -1)
 local declarators = Cg(Ct(declarator * ("," * gap * declarator) ^ 0), "declarators")
 local variables = Cg(word, "type") * gap * Cg(array, "type_array") * declarators * ";"
 
 -- A block's body may hold directives, so its node ends at the brace; the instance name is found later.
 local block = Cg(Ct(Ct(named)), "declarators") * "{"
-local instance = (1 - P "}") ^ 0 * "}" * gap * Ct(named)
+local instance = "}" * gap * C(word)
 
 ---@param tag string
 ---@param pattern any
@@ -86,9 +94,10 @@ local directive = blank ^ 0
   * node("directive", "#" * blank ^ 0 * Cg(alphanumeric ^ 0, "name") * Cg(rest_of_line, "rest"))
 local statement = node("variables", qualifiers * variables)
   + node("block", qualifiers * block)
-  + node("local_size", #(P "layout" * (1 - S ";)" - "local_size_") ^ 0 * "local_size_") * layout)
+  + node("local_size", #("layout" * gap * "(" * (1 - S ";()" - "local_size_") ^ 0 * "local_size_") * layout)
   + node("function", Cg(word, "type") * gap * Cg(keyword "shade", "name") * gap * "(")
-local nodes = Ct(directive ^ -1 * ("\n" * directive + #letter * statement + alphanumeric ^ 1 + 1) ^ 0)
+local next_node = P { "\n" * directive + #letter * statement + (alphanumeric ^ 1 + 1) * V(1) }
+local first_node = directive + next_node
 
 ---A function from positions in `text`, which must not decrease, to lines.
 ---@param text string
@@ -120,7 +129,39 @@ local function clean(text, at)
     local line = line_counter(text, at.line)(stop)
     place.fail({ file = at.file, line = line }, "shader", "this comment never ends; close it with */")
   end
-  return cleaned
+  return cleaned:find("\\\n", 1, true) and with_names_parted:match(cleaned) or cleaned
+end
+
+---A function from positions in `text`, which must not decrease, to the name after the next closing brace.
+---@param text string
+---@return fun(position: integer): string?
+local function instance_finder(text)
+  local brace, name = 0, nil
+  return function(position)
+    if brace < position then
+      brace = text:find("}", position, true) or #text + 1
+      name = instance:match(text, brace)
+    end
+    return name
+  end
+end
+
+---@param text string
+---@param at weft.glsl.Place
+---@return weft.glsl.Node[]
+local function find_nodes(text, at)
+  local found = {}
+  repeat
+    local last = found[#found]
+    local parsed, each = pcall(lpeg.match, last and next_node or first_node, text, last and last.to)
+    if not parsed then
+      place.fail(at, "shader", "a declaration in this shader nests too deeply; simplify it")
+    elseif each and #found == MAX_NODES then
+      place.fail(at, "limit", "this shader has over %d directives and declarations", MAX_NODES)
+    end
+    found[#found + 1] = each
+  until not each
+  return found
 end
 
 ---@param text string
@@ -128,12 +169,8 @@ end
 ---@return weft.glsl.Node[]
 local function scan(text, at)
   text = clean(text, at)
-  local parsed, found = pcall(nodes.match, nodes, text)
-  if not parsed then
-    place.fail(at, "shader", "a declaration in this shader nests too deeply; simplify it")
-  end
-  local list, position, line_at = {}, 1, line_counter(text, at.line)
-  for _, each in ipairs(found) do
+  local list, position, line_at, instance_at = {}, 1, line_counter(text, at.line), instance_finder(text)
+  for _, each in ipairs(find_nodes(text, at)) do
     list[#list + 1] = { tag = "text", text = text:sub(position, each.from - 1) }
     list[#list + 1] = each
     each.text, each.file, each.line = text:sub(each.from, each.to - 1), at.file, line_at(each.from)
@@ -141,10 +178,10 @@ local function scan(text, at)
       declared.file, declared.line = at.file, line_at(declared.at)
     end
     each.last_line = line_at(each.to)
-    local second = each.tag == "block" and instance:match(text, each.to)
+    local second = each.tag == "block" and instance_at(each.to)
     if second then
-      second.file, second.line = at.file, each.declarators[1].line
-      each.declarators[2] = second
+      local first = each.declarators[1]
+      each.declarators[2] = { name = second, at = first.at, array = "", file = at.file, line = first.line }
     end
     position = each.to
   end

@@ -1,10 +1,14 @@
 -- `#pragma webgl`: the leniency of WebGL and old OpenGL. Variables start at zero, words that GLSL has
 -- reserved since are free, and a shader may have its own version of a built-in function.
 local lexer = require "weft.glsl.lexer"
+local place = require "weft.glsl.place"
 
 local is_name, set_of, skip_to = lexer.is_name, lexer.set_of, lexer.skip_to
 
 local webgl = {}
+
+-- Its tokens take a hundred times as much.
+local MAX_BYTES = 2 << 20
 
 local RESERVED = set_of [[
   sample sampler samplerShadow patch precise buffer shared subroutine coherent volatile restrict readonly
@@ -68,7 +72,7 @@ end
 ---@return string
 local function signature_at(tokens, open)
   local types = {}
-  for at = open + 2, skip_to(tokens, open + 2, ")") - 2, 2 do
+  for at = open + 2, skip_to(tokens, open + 2, "()") - 2, 2 do
     types[#types + 1] = is_basic(tokens[at]) and tokens[at] or nil
   end
   return table.concat(types, ",")
@@ -115,9 +119,10 @@ local function survey(tokens)
   local names = { types = {}, macros = {}, own = {}, renamed = {} }
   for at = 2, #tokens - 1, 2 do
     local word = tokens[at]
-    local macro, body = word:match "^#%s*define%s+([%w_]+)%s*(.-)%s*$"
+    local macro, body = word:match "^#%s*define%s+([%w_]+)(.*)"
     if macro then
-      names.macros[macro], names.types[macro] = true, is_basic(body) and macro .. "(0)" or nil
+      names.macros[macro], names.types[macro] =
+        true, is_basic(body:match "^%s*(%w+)%s*$") and macro .. "(0)" or nil
       names.renamed[macro] = macro:find "^texture[23C]" ~= nil or macro == "varying" or macro == "attribute"
     elseif word == "struct" and is_name(tokens[at + 2]) then
       names.types[tokens[at + 2]] = "{}"
@@ -164,7 +169,7 @@ end
 ---@param names weft.glsl.Names
 ---@param unsure? boolean they are a macro's, and until a brace opens they may be the members of a struct
 local function zero_variables(tokens, names, unsure)
-  local at, starts, results = 2, not unsure, ""
+  local at, starts, results = 2, not unsure, {}
   while at < #tokens do
     local word = tokens[at]
     local zero = is_basic(word) and word .. "(0)" or names.types[word]
@@ -178,9 +183,9 @@ local function zero_variables(tokens, names, unsure)
       and tokens[at - 2] == "out"
       and (tokens[at + 4] == "," or tokens[at + 4] == ")")
     then
-      results = ("%s%s=%s;"):format(results, tokens[at + 2], zero)
+      results[#results + 1] = ("%s=%s;"):format(tokens[at + 2], zero)
     elseif word == "{" or word == ";" then
-      tokens[at + 1], results = (word == "{" and results or "") .. tokens[at + 1], ""
+      tokens[at + 1], results = (word == "{" and table.concat(results) or "") .. tokens[at + 1], {}
     end
     unsure = unsure and word ~= "{"
     starts = STATEMENT_ENDS[tokens[at]] and not unsure
@@ -211,8 +216,12 @@ local function adapt(tokens, names, nested)
 end
 
 ---@param text string a shader with no comments. Every line keeps its number.
+---@param at weft.glsl.Place
 ---@return string
-function webgl.adapt(text)
+function webgl.adapt(text, at)
+  if #text > MAX_BYTES then
+    place.fail(at, "limit", "a WebGL shader may have %d MiB of code", MAX_BYTES >> 20)
+  end
   local tokens = lexer.split((text:gsub("gl_FragData%s*%[%s*0%s*%]", "gl_FragColor")))
   local names, added = survey(tokens), {}
   for name, own in pairs(names.own) do

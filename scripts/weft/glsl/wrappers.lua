@@ -209,6 +209,16 @@ local function mentions(text, word)
   return false
 end
 
+---@param text string
+---@return boolean
+local function has_unclosed_brace(text)
+  local depth = 0
+  for brace in text:gmatch "[{}]" do
+    depth = brace == "{" and depth + 1 or math.max(depth - 1, 0)
+  end
+  return depth > 0
+end
+
 ---The whole text of one stage.
 ---@param wrapper weft.glsl.Wrapper
 ---@param macros string
@@ -221,7 +231,7 @@ function wrappers.assemble(wrapper, macros, text_of)
   elseif unit.spirv then
     return unit.spirv
   end
-  local text = unit.webgl and webgl.adapt(text_of(unit)) or text_of(unit)
+  local text = unit.webgl and webgl.adapt(text_of(unit), unit.origin) or text_of(unit)
   text = unit.tables and tables.declare(text, unit.tables) or text
   -- With an #error in it, the compiler has the better message.
   if not mentions(text, wrapper.entry) and not text:find("#error", 1, true) then
@@ -236,7 +246,7 @@ function wrappers.assemble(wrapper, macros, text_of)
   local start = place.directive(unit.origin.file, unit.origin.line)
   local caller = unit.shade and place.directive(unit.shade.file, unit.shade.line) or start
   -- After an unclosed brace, the compiler would blame Weft's text and not the early end of the user's.
-  local unclosed = wrapper.after and not unit.hidden_braces and text:gsub("%b{}", ""):find("{", 1, true)
+  local unclosed = wrapper.after and not unit.hidden_braces and has_unclosed_brace(text)
   return table.concat {
     "#version 460\n",
     (unit.webgl or unit.tables) and "#extension GL_EXT_null_initializer : enable\n" or "",

@@ -2,6 +2,8 @@
 local json = require "weft.import.json"
 local suggest = require "weft.suggest"
 
+local MOST_ITEMS = { inputs = 1024, imported = 256, persistent_buffers = 256, passes = 256 }
+
 ---@class weft.import.IsfItem
 ---@field name string
 ---@field origin weft.Origin
@@ -106,17 +108,40 @@ end
 
 ---@class weft.import.IsfReader
 ---@field script weft.import.Script
----@field text string
+---@field lines table<string, integer> where each text is first quoted
 local Reader = {}
 Reader.__index = Reader
+
+---@param header string
+---@return table<string, integer>
+local function quoted_lines(header)
+  local lines, line = {}, 1
+  for text in header:gmatch '[^"]+' do
+    lines[text] = lines[text] or line
+    line = line + select(2, text:gsub("\n", ""))
+  end
+  return lines
+end
+
+---@param list any
+---@param what string
+---@param most integer
+function Reader:limit(list, what, most)
+  local count = 0
+  for _ in pairs(type(list) == "table" and list or {}) do
+    count = count + 1
+  end
+  if count > most then
+    self.script:fail("limit", "this file has over %d %s", most, what:upper())
+  end
+end
 
 ---Makes the line that first quotes a text the current one.
 ---@param word any
 ---@return weft.Origin
 function Reader:locate(word)
-  local at = self.text:find('"' .. tostring(word) .. '"', 1, true)
-  self.script.origin = at and { file = self.script.origin.file, line = json.line_at(self.text, at) }
-    or self.script.origin
+  local line = self.lines[tostring(word)]
+  self.script.origin = line and { file = self.script.origin.file, line = line } or self.script.origin
   return self.script.origin
 end
 
@@ -191,7 +216,13 @@ return function(script, text)
     script:fail("bad-file", "an ISF file starts with a comment that holds its JSON: /*{ ... }*/")
   end
   local header = json.object(json.decode(script, text, start --[[@as integer]]))
-  local reader = setmetatable({ script = script, text = text:sub(1, text:find("*/", start, true)) }, Reader)
+  local reader = setmetatable(
+    { script = script, lines = quoted_lines(text:sub(1, (text:find("*/", start, true)))) },
+    Reader
+  )
+  for key, most in pairs(MOST_ITEMS) do
+    reader:limit(header[key], key, most)
+  end
   local items, seen, buffers, passes = {}, {}, {}, {}
   for _, key in ipairs { "input", "import" } do
     for _, object in ipairs(named_objects(header[key == "input" and "inputs" or "imported"])) do

@@ -1,4 +1,5 @@
 -- JSON as shader files have it: of any type where another belongs, and with keys in any case.
+local check_size = require "weft.json_size"
 local dkjson = require "dkjson"
 local suggest = require "weft.suggest"
 
@@ -7,7 +8,7 @@ local json = {}
 ---@param text string
 ---@param position integer
 ---@return integer
-function json.line_at(text, position)
+local function line_at(text, position)
   return select(2, text:sub(1, position - 1):gsub("\n", "")) + 1
 end
 
@@ -16,9 +17,10 @@ end
 ---@param from integer
 ---@return table
 function json.decode(script, text, from)
+  check_size(text, script.origin.file)
   local parsed, value, stop, problem = pcall(dkjson.decode, text, from)
   if not parsed or problem or type(value) ~= "table" then
-    script.origin = { file = script.origin.file, line = json.line_at(text, parsed and stop or from) }
+    script.origin = { file = script.origin.file, line = line_at(text, parsed and stop or from) }
     script:fail(
       "bad-file",
       "this is not valid JSON: %s",

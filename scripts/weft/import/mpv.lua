@@ -6,6 +6,8 @@ local suggest = require "weft.suggest"
 
 local code = Script.code
 
+local MOST_PASSES = 1024
+
 local STAGES = {
   "RGB",
   "LUMA",
@@ -101,15 +103,19 @@ end
 ---@param names weft.import.Names
 ---@param texts string[] gains the declarations
 local function bind_params(pass, words, names, texts)
-  for _, name in ipairs(suggest.keys(names.constants)) do
-    texts[#texts + 1] = words[name] and ("#define %s %d\n"):format(name, names.constants[name]) or nil
+  local constants, params = {}, {}
+  for word in pairs(words) do
+    constants[word], params[word] = names.constants[word], names.params[word]
   end
-  for _, name in ipairs(suggest.keys(names.params)) do
-    local param, value = names.params[name], Script.field("p", name)
-    if words[name] and param.glsl and not param.constant then
+  for _, name in ipairs(suggest.keys(constants)) do
+    texts[#texts + 1] = ("#define %s %d\n"):format(name, constants[name])
+  end
+  for _, name in ipairs(suggest.keys(params)) do
+    local param, value = params[name], Script.field("p", name)
+    if param.glsl and not param.constant then
       pass.values = pass.values or {}
       pass.values[name], texts[#texts + 1] = value, ("uniform %s %s;\n"):format(param.glsl, name)
-    elseif words[name] then
+    else
       pass.defines = pass.defines or {}
       pass.defines[param.glsl and "hook_" .. name or name] = value
       texts[#texts + 1] = param.glsl
@@ -229,6 +235,10 @@ return function(script, ...)
         data[block.kind](script, block, names)
       else
         hooked[#hooked + 1] = block
+      end
+      if #hooked > MOST_PASSES then
+        script.origin = block.origin
+        script:fail("limit", "with this block there are over %d hooks", MOST_PASSES)
       end
     end
   end

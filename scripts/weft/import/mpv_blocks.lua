@@ -7,6 +7,8 @@ local code = Script.code
 
 local blocks = {}
 
+local MOST_DIRECTIVES, LONGEST_DIRECTIVE = 65536, 4096
+
 ---@class weft.import.Directive
 ---@field words string[]
 ---@field text string
@@ -48,6 +50,10 @@ end
 ---@param file weft.import.File
 ---@return weft.import.Block[]
 function blocks.read(script, file)
+  if select(2, file.text:gsub("//!", "", MOST_DIRECTIVES + 1)) > MOST_DIRECTIVES then
+    script.origin = { file = file.path, line = 1 }
+    script:fail("limit", "this file has over %d //! lines", MOST_DIRECTIVES)
+  end
   local preamble, found = FILE:match(file.text)
   local list, line = {}, newlines(preamble) + 1
   for index, parts in ipairs(found) do
@@ -59,6 +65,8 @@ function blocks.read(script, file)
       each.origin, block.origin, line = script.origin, block.origin or script.origin, line + 1
       if not KEYWORDS[block.kind]:find(" " .. keyword .. " ", 1, true) then
         script:fail("unsupported", "//!%s is not a directive of a %s block", each.keyword, block.kind)
+      elseif #each.text > LONGEST_DIRECTIVE then
+        script:fail("limit", "this line is over %d bytes long", LONGEST_DIRECTIVE)
       end
       for word in each.text:gsub("//.*", ""):gmatch "%S+" do
         each.words[#each.words + 1] = word

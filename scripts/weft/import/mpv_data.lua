@@ -10,6 +10,11 @@ local data = {}
 ---@field params table<string, { glsl?: string, constant?: boolean }>
 ---@field constants table<string, integer> the choices of enumerations
 
+local BYTES = {}
+for byte = 0, 255 do
+  BYTES[("%02x"):format(byte)] = string.char(byte)
+end
+
 ---@param script weft.import.Script
 ---@param block weft.import.Block
 ---@return string
@@ -19,9 +24,7 @@ local function bytes_of(script, block)
   if #digits % 2 == 1 or digits:find "%X" then
     script:fail("bad-file", "this block's data must be pairs of hexadecimal digits")
   end
-  return (digits:gsub("..", function(pair)
-    return string.char(tonumber(pair, 16))
-  end))
+  return (digits:lower():gsub("..", BYTES))
 end
 
 local ONES = { ["8"] = "\255", ["16"] = "\255\255", ["16f"] = "\0\60", ["32f"] = string.pack("f", 1) }
@@ -103,7 +106,7 @@ end
 function data.BUFFER(script, block, names)
   local name, bytes, members, most = blocks.name(script, block.last.BUFFER), bytes_of(script, block), {}, 16
   for index, member in ipairs(block.all.VAR or {}) do
-    members[index] = member.text:gsub("[;%s]*$", "", 1) .. ";"
+    members[index] = (member.text:match "^.*[^;%s]" or "") .. ";"
     most = most + (member.text:find "mat" and 64 or 16) * tonumber(member.text:match "%[%s*(%d+)" or 1)
   end
   names.glsl[name] = ("%s %s { %s };\n"):format(

@@ -134,7 +134,8 @@ return function(script, file)
     return tabs
   end
   local tab = { kind = "image", name = "Image", code = file.text, origin = script.origin, channels = {} }
-  for number in file.text:gsub("//[^\n]*", ""):gmatch "iChannel([0-3])" do
+  local code = file.text:find "iChannel" and file.text or ""
+  for number in code:gsub("//[^\n]*", ""):gmatch "iChannel([0-3])" do
     tab.channels[tonumber(number)] =
       { kind = "texture", id = number, mips = true, sampler = { wrap = "repeat" }, flip = true }
   end

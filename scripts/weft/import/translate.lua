@@ -14,11 +14,15 @@ local MOST_MIB = 64
 ---@return string
 local function format_of(file)
   local text = "\n" .. file.text
-  if text:find "\n[ \t]*//!" and (text:find "//!HOOK" or text:find "//!TEXTURE" or text:find "//!PARAM") then
+  -- Searches for plain words come first, since they are far quicker than patterns.
+  if (text:find "//!HOOK" or text:find "//!TEXTURE" or text:find "//!PARAM") and text:find "\n[ \t]*//!" then
     return "mpv"
   elseif text:find "^%s*[%[{]" then
     return "shadertoy"
-  elseif text:find '/%*%s*{%s*["}]' or file.path:lower():find "%.fs$" and not text:find "mainImage" then
+  elseif
+    text:find("/*", 1, true) and text:find '/%*%s*{%s*["}]'
+    or file.path:lower():find "%.fs$" and not text:find "mainImage"
+  then
     return "isf"
   elseif text:find "mainImage" then
     return "shadertoy"

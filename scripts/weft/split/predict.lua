@@ -5,6 +5,7 @@
 
 local diagnostic = require "weft.diagnostic"
 local expect = require "weft.expect"
+local options = require "weft.options"
 local params = require "weft.params"
 local suggest = require "weft.suggest"
 
@@ -24,6 +25,16 @@ local predict = {}
 -- The device that libweft's own estimates are for.
 local USUAL = { memory_gbs = 400, upload_gbs = 24, download_gbs = 24 }
 local STEP_MS, CROSSING_MS = 0.003, 0.03
+local LEAST_RATE, MOST_RATE = 1e-6, 1e9
+
+---Times are divided by these, and must stay finite.
+---@type weft.Check
+local function check_rate(value, key, owner)
+  if expect.positive(value, key, owner) < LEAST_RATE or value > MOST_RATE then
+    expect.fail(value, key, owner, ("from %g to %g"):format(LEAST_RATE, MOST_RATE))
+  end
+  return value
+end
 
 ---@param given any
 ---@param index integer
@@ -32,7 +43,7 @@ local function check_device(given, index)
   local owner = ("device %d of the profile"):format(index)
   local device = params.merge(USUAL, expect.table(given, "each device", "the profile"))
   for _, key in ipairs { "memory_gbs", "upload_gbs", "download_gbs", "duplex_gbs", "speed" } do
-    device[key] = device[key] ~= nil and expect.positive(device[key], key, owner) or nil
+    device[key] = device[key] ~= nil and check_rate(device[key], key, owner) or nil
   end
   for key in pairs(device) do
     if tostring(key):find "gb" and not (USUAL[key] or key == "duplex_gbs") then
@@ -45,7 +56,7 @@ end
 local check_link = expect.record {
   from = expect.integer(0),
   to = expect.integer(0),
-  gbs = expect.positive,
+  gbs = check_rate,
   direct = expect.boolean,
 }
 
@@ -61,19 +72,21 @@ function predict.machine(settings)
       "a profile needs a list of devices; `weft devices --measure --json` prints one"
     )
   end
-  local indices = { table.unpack(settings.device) }
-  for index = 1, profile and not indices[1] and #profile.devices or 0 do
+  local indices, described = { table.unpack(settings.device) }, profile and profile.devices or {}
+  for index = 1, indices[1] and 0 or #described do
     indices[index] = index - 1
   end
+  expect.integer(0, options.MOST_DEVICES)(#indices, "the number of devices", "the profile")
   settings.device_count = math.max(#indices, 1)
   for place, index in ipairs(indices) do
     machine.devices[place] = not profile and USUAL
       or check_device(
-        profile.devices[index + 1] or diagnostic.raise("bad-value", "the profile has no device %d", index),
+        described[index + 1] or diagnostic.raise("bad-value", "the profile has no device %d", index),
         index
       )
   end
-  for _, link in ipairs(expect.list_of(check_link)(profile and profile.links or {}, "links", "the profile")) do
+  local links = expect.list_of(check_link)(profile and profile.links or {}, "links", "the profile")
+  for _, link in ipairs(links) do
     expect.present(link, "a link of the profile", "from", "to", "gbs")
     for from, a in ipairs(link.direct ~= false and indices or {}) do
       for to, b in ipairs(indices) do

@@ -74,7 +74,7 @@ end
 ---@param paint fun(style: string, words: string): string
 ---@return string
 local function quote(problem, paint)
-  local lines = paths.lines(problem.file)
+  local lines = paths.lines(problem.file, (problem.line or 1) + LONGEST_CALL)
   if not lines[problem.line] then
     return ""
   end

@@ -1,10 +1,13 @@
 -- JSON in and out.
 
+local check_size = require "weft.json_size"
 local core = require "weft.core"
 local dkjson = require "dkjson"
 local failure = require "weft.cli.shared.failure"
 
 local json = {}
+
+local MOST_MIB = 64
 
 ---@param value any
 ---@param keys table<string, true>
@@ -53,7 +56,12 @@ function json.load(path)
   if not file then
     return failure.raise("missing-file", "cannot read %s", refusal)
   end
-  local parsed, value, _, reason = pcall(dkjson.decode, file:read "a" or "")
+  local text = file:read((MOST_MIB << 20) + 1) or ""
+  if #text > MOST_MIB << 20 then
+    failure.raise("limit", '"%s" is over the limit of %d MiB', path, MOST_MIB)
+  end
+  check_size(text, path)
+  local parsed, value, _, reason = pcall(dkjson.decode, text)
   if not parsed or reason then
     failure.raise("bad-file", '"%s" is not JSON: %s', path, reason or "it is nested too deeply")
   end
