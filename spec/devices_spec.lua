@@ -294,6 +294,10 @@ describe("a profile", function()
     assert.equal("bad-value", kit.problem(predicted, { devices = { { upload_gbs = 0 } } }).code)
   end)
 
+  it("takes no rate so small that a time would be infinite", function()
+    assert.equal("bad-value", kit.problem(predicted, { devices = { { upload_gbs = 1e-320 } } }).code)
+  end)
+
   it("comes from weft devices --measure", function()
     local status, output, errors = folder:shell "weft devices --measure --json | tee profile.json"
     assert.equal(0, status, errors)
