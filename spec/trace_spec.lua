@@ -209,7 +209,7 @@ describe("a Vulkan debugger", function()
     end
     assert.same(
       { "pass", "pass", "resource" },
-      { seen["pass rings"], seen["pass bloom > add"], seen["bloom/bright"] }
+      { seen["pass rings"], seen["pass bloom > bright"], seen["bloom/bright"] }
     )
   end)
 end)

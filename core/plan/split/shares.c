@@ -91,7 +91,8 @@ void bring(splitter *splitter, const graph_use *use, uint32_t devices) {
   }
 }
 
-/* A device that reads no `.previous` of something would else drop its history. The pass does no work. */
+/* A device that reads no `.previous` of something would else drop its history. The pass does no work,
+ * and also gives an idle device the one pass that every plan needs. */
 static void keep_history(splitter *splitter, uint32_t device) {
   arena *arena = &splitter->shares[device]->arena;
   LIST(graph_use) uses = {0};
@@ -109,8 +110,7 @@ static void keep_history(splitter *splitter, uint32_t device) {
                      .fits = 1 << CHANNEL_RENDER,
                      .use_count = uses.count,
                      .uses = uses.items};
-  if (uses.count)
-    shares_add(splitter, device, &pass, PLAN_NONE);
+  shares_add(splitter, device, &pass, PLAN_NONE);
 }
 
 /* A wait for another device's signal is one for the host, which all the devices share. */
