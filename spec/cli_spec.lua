@@ -1,6 +1,5 @@
 local json = require "dkjson"
 local kit = require "spec.kit"
-local lfs = require "lfs"
 local weft = require "weft"
 
 local GRAPH = [==[

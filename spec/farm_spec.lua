@@ -23,7 +23,8 @@ local CLUSTER = [[
   set -e
   state=$1 user=$(id -un) host=$(hostname -s)
   head -c 128 /dev/urandom >"$state/key" && chmod 600 "$state/key"
-  munged -f --socket="$state/munge" --key-file="$state/key" --pid-file="$state/munged.pid" --log-file="$state/munged.log" --seed-file="$state/seed"
+  munged -f --socket="$state/munge" --key-file="$state/key" --pid-file="$state/munged.pid" \
+    --log-file="$state/munged.log" --seed-file="$state/seed"
   cat >"$state/slurm.conf" <<END
 ClusterName=test
 SlurmctldHost=$host(127.0.0.1)
@@ -108,11 +109,12 @@ describe("weft farm", function()
       folder:shell(("PATH=$PATH:/usr/sbin sh cluster.sh %s %d"):format(state, 20000 + os.time() % 5000 * 2))
     assert.equal(0, status, output .. errors)
     local farm = ("SLURM_CONF=%s/slurm.conf timeout 200 %s --partition render"):format(state, FARM)
-    status, _, errors = folder:shell(farm)
-    assert.equal(0, status, errors)
+    status, output, errors = folder:shell(farm)
+    assert.equal(0, status, output .. errors)
     assert.matches("Submitted job 1: 9 frames in 3 tasks.*Retrying as job %d+: %d frames? in 1 task", errors)
     assert.equal(0, (folder:shell(COMPARE)))
-    status, _, errors = folder:shell("rm farm\\ */0010.png; " .. farm)
+    status, output, errors = folder:shell("rm farm\\ */0010.png; " .. farm)
+    assert.equal(0, status, output .. errors)
     assert.matches("1 frame in 1 task.*8 were there already", errors)
     assert.same({ 0, 0 }, { status, (folder:shell(COMPARE)) })
     assert.matches(

@@ -101,7 +101,8 @@ describe("fusion", function()
       }
     end
     local OWN_MAX =
-      weft.glsl "uniform sampler2D a, b; uniform float gain; float max(float x) { return x; } vec4 shade(vec2 uv) { return max(texelFetch(a, weft_pixel, 0), max(gain)) + texelFetch(b, weft_pixel, 0); }"
+      weft.glsl "uniform sampler2D a, b; uniform float gain; float max(float x) { return x; } vec4 shade(vec2 uv) \z
+        { return max(texelFetch(a, weft_pixel, 0), max(gain)) + texelFetch(b, weft_pixel, 0); }"
     for _, case in ipairs {
       {
         "f3 f4",

@@ -28,7 +28,8 @@ describe("weft pack", function()
     it("creates, lists, verifies, extracts and loads from any offset with " .. codec, function()
       local folder <close> = filled()
       local script =
-        "weft pack create a.pack ./in --chunk 4 --codec %s && weft pack verify a.pack && weft pack extract a.pack -o out && diff -r in out/in"
+        "weft pack create a.pack ./in --chunk 4 --codec %s && weft pack verify a.pack && weft pack \z
+          extract a.pack -o out && diff -r in out/in"
       assert.equal(0, (folder:shell(script:format(codec))))
       local entries = json.decode((select(2, folder:shell "weft pack list a.pack --json"))).entries
       assert.same({ name = "in/noise", bytes = 70000, stored_bytes = 70000 }, kit.named(entries, "in/noise"))

@@ -10,11 +10,10 @@ local rooms = {
   pace = {},
   io = {},
   media = { "io" },
-  display = {},
   gpu = { "plan", "shader" },
   store = { "gpu", "plan" },
   feed = { "gpu", "io", "media" },
-  run = { "store", "feed", "pace", "display" },
+  run = { "store", "feed", "pace" },
 }
 
 local function may_include(room, other)

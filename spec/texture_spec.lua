@@ -138,7 +138,8 @@ describe("a streamed texture", function()
           land = g:texture("land", { file = folder:file "bytes.pack" }),
           total = g:buffer("total", { bytes = 4 }),
         },
-        shader = weft.glsl '#include "weft/streamed.glsl"\nSTREAMED(land)\nbuffer T { float sum; } total; void main() { total.sum += land(vec2(0), 0.0).r; }',
+        shader = weft.glsl '#include "weft/streamed.glsl"\nSTREAMED(land)\nbuffer T { float sum; } total; void main() \z
+          { total.sum += land(vec2(0), 0.0).r; }',
       })
     end)
     local problems = weft.check(graph)

@@ -83,7 +83,8 @@ describe("a video", function()
   local it = select(2, kit.shell "ffmpeg -filters"):find "zscale" and it or pending
   local FFMPEG = "ffmpeg -v error -y "
   local SMOOTH = FFMPEG
-    .. [[-f lavfi -i "nullsrc=s=%s:r=25,format=gbrp16,geq=r='(0.2+0.6*X/W)*65535':g='(0.25+0.5*Y/H)*65535':b='(0.6-0.3*X*Y/W/H)*65535'" -frames 1 ]]
+    .. [[-f lavfi -i "nullsrc=s=%s:r=25,format=gbrp16,geq=r='(0.2+0.6*X/W)*65535':g='(0.25+0.5*Y/H)*65535':b='(0.6-0.3*X*Y/W/H)*65535'"]]
+    .. " -frames 1 "
 
   local function probe(folder, name)
     return json.decode(sh(folder, "ffprobe -v error -count_frames -show_streams -of json %s", name)).streams
@@ -131,7 +132,8 @@ describe("a video", function()
       sh(
         folder,
         SMOOTH
-          .. "-vf scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_trc=%s:color_primaries=%s -c:v %s -pix_fmt %s -colorspace %s -color_trc %s -color_primaries %s -color_range %s -chroma_sample_location %s %s",
+          .. "-vf scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_trc=%s:color_primaries=%s -c:v %s \z
+            -pix_fmt %s -colorspace %s -color_trc %s -color_primaries %s -color_range %s -chroma_sample_location %s %s",
         size or "64x48",
         curve,
         primaries,
@@ -155,7 +157,8 @@ describe("a video", function()
       sh(
         folder,
         FFMPEG
-          .. [[-f lavfi -i "nullsrc=s=16x4,format=yuv420p,geq=lum=128:cb='64+16*X':cr=128" -frames 1 -c:v ffv1 -colorspace bt709 -chroma_sample_location %s %s.mkv]],
+          .. [[-f lavfi -i "nullsrc=s=16x4,format=yuv420p,geq=lum=128:cb='64+16*X':cr=128"]]
+          .. " -frames 1 -c:v ffv1 -colorspace bt709 -chroma_sample_location %s %s.mkv",
         site,
         site
       )

@@ -7,6 +7,10 @@
 #include <stdbool.h>
 #include <uv.h>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 static inline double clock_seconds(void) {
   return (double)uv_hrtime() * 1e-9;
 }
@@ -26,6 +30,9 @@ static inline bool clock_await(uv_sem_t *semaphore, double seconds) {
   while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) != 0)
     if (errno != EINTR)
       return false;
+#ifdef __SANITIZE_THREAD__
+  __tsan_acquire(semaphore); /* it does not know sem_clockwait */
+#endif
   return true;
 }
 

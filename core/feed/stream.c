@@ -201,7 +201,8 @@ stream_frame stream_demand(stream *stream, int64_t index, uint64_t serial, uint6
   cell *cell = cell_with(stream, number);
   for (struct cell *each = stream->cells; !cell && each < stream->cells + stream->cell_count; each++)
     if (each->ticket && each->used_by <= settled) {
-      each->ticket = each->busy = false;
+      each->ticket = 0;
+      each->busy = false;
       each->number = -1;
     }
   if (!cell) {

@@ -133,5 +133,5 @@ weft_status weft_pack_extract(weft_pack *pack, const char *entry, const char *pa
   if (status == WEFT_OK)
     status = whole_file_close(&file, copy_out(source, &file, error), error);
   weft_source_destroy(source);
-  return status;
+  return status; /* NOLINT(clang-analyzer-unix.Malloc): it cannot count atomic references */
 }

@@ -211,7 +211,8 @@ struct weft_run {
 };
 
 #define FOR_EACH_RUNNER(each, team)                                                                          \
-  for (runner *const *at = (team)->runners, *each; at < (team)->runners + (team)->count && (each = *at); at++)
+  for (runner *const *at = (team)->runners, *each;                                                           \
+       at < (team)->runners + (team)->count && (each = *at, true); at++)
 
 /* Whether a runner has a part in the run's n-th frame, from 1. */
 static inline bool runner_works_on(const runner *run, uint64_t number) {

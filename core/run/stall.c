@@ -61,9 +61,11 @@ weft_status explain_stall(runner *run, weft_error *error) {
   batch_place hung = find_hung(run);
   if (hung.frame)
     return explain_hang(run, hung, error);
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    TRY(gate_on(run, c).step ? explain_gate(run, frame_at(run, run->retired + 1), gate_on(run, c), error)
-                             : WEFT_OK);
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    gate held = gate_on(run, c);
+    if (held.step)
+      TRY(explain_gate(run, frame_at(run, run->retired + 1), held, error));
+  }
   return WEFT_OK;
 }
 

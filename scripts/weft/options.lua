@@ -35,7 +35,7 @@ options.MOST_DEVICES = 16
 ---@field timeout? number seconds without progress
 ---@field frames_in_flight? integer
 ---@field lookahead? integer
----@field video? { codec?: string, pixel_format?: string, encoder?: string, audio?: boolean } over the outputs' own
+---@field video? { codec?: string, pixel_format?: string, encoder?: string, audio?: boolean } for outputs
 ---@field timing? boolean false turns off the timing of each pass
 ---@field trace? boolean records a trace, for run:save_trace
 ---@field stats? weft.Stats measured times, for the planner's cost model

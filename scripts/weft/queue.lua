@@ -18,7 +18,7 @@ local queue = {}
 ---@field bytes? integer default a region's, else the rest
 ---@field pass? string a `g:load` with no file; without it the bytes come to the host
 ---@field at? integer where in that pass's buffer
----@field region? { x?: integer, y?: integer, width?: integer, height?: integer, layer?: integer } of its image
+---@field region? { x?: integer, y?: integer, width?: integer, height?: integer, layer?: integer }
 
 ---@class weft.BatchOptions
 ---@field wait? { [1]: weft.RunEvent, [2]: integer } it starts when the event has that value
@@ -143,7 +143,7 @@ local batch_options =
   expect.options { wait = check_point, signal = check_point, on_complete = expect.callback }
 
 ---Starts a batch of one range or a list of them, without waiting.
----@type fun(self: weft.Queue, ranges: weft.LoadRange|weft.LoadRange[], options?: weft.BatchOptions): weft.Batch
+---@type fun(self: weft.Queue, ranges: weft.LoadRange|weft.LoadRange[], keys?: weft.BatchOptions): weft.Batch
 Queue.load = core.anchor(function(self, ranges, given)
   expect.receiver(self, Queue, "queue:load")
   local options, events = batch_options(given, "queue:load"), {}
@@ -208,13 +208,10 @@ Batch.bytes = core.anchor(function(self, index)
   end
   local status, problem = self:wait()
   if status ~= "complete" then
-    error(
-      problem
-        or diagnostic.new {
-          code = status == "pending" and "timeout" or "bad-value",
-          message = "the batch is " .. status,
-        }
-    )
+    error(problem or diagnostic.new {
+      code = status == "pending" and "timeout" or "bad-value",
+      message = "the batch is " .. status,
+    })
   end
   return core.memory_bytes(memory)
 end)

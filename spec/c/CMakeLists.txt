@@ -21,17 +21,20 @@ add_library(fault_shim MODULE fault_shim.c)
 target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(fault_shim PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+add_library(keep_loaded SHARED keep_loaded.c)
+
 # A sanitizer's runtime must be a program's first library, so the build gets a copy of Lua that loads it.
 if(WEFT_SANITIZE)
   string(REGEX MATCH "^[at]" initial ${WEFT_SANITIZE})
   execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=lib${initial}san.so
     OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
   set(lua ${PROJECT_BINARY_DIR}/bin/lua5.4)
-  add_library(keep_loaded SHARED keep_loaded.c)
   add_custom_command(TARGET keep_loaded POST_BUILD VERBATIM
     COMMAND ${CMAKE_COMMAND} -E copy ${WEFT_LUA} ${lua}
     COMMAND patchelf --add-needed libstdc++.so.6 ${lua}
     COMMAND patchelf --add-needed $<TARGET_FILE:keep_loaded> ${lua}
     COMMAND patchelf --add-needed ${runtime} ${lua})
-  target_link_libraries(run_steady_test PRIVATE keep_loaded)
+  foreach(name run_steady_test c_host)
+    target_link_libraries(${name} PRIVATE -Wl,--no-as-needed keep_loaded)
+  endforeach()
 endif()

@@ -78,7 +78,8 @@ function campaign.run(target, folder, more, found)
   return cases, accepted
 end
 
--- The body of a process of its own, which ends at the first fault. With no seconds it runs the target's few cases.
+-- The body of a process of its own, which ends at the first fault. With no seconds it runs the target's few
+-- cases.
 function campaign.main(target, folder, seed, seconds)
   local ends = seconds and core.clock() + seconds
   math.randomseed(seed)

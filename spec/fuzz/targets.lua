@@ -1,5 +1,6 @@
--- The parsers under test. `seeds(folder)` prepares the folder and returns sound inputs; `run(path, folder)` returns a
--- list of diagnostics or raises one; `cases` is the length of the short run; `mend` has the last word on each input.
+-- The parsers under test. `seeds(folder)` prepares the folder and returns sound inputs; `run(path, folder)`
+-- returns a list of diagnostics or raises one; `cases` is the length of the short run; `mend` has the last
+-- word on each input.
 local check = require("weft.diagnostic").check
 local core = require "weft.core"
 local glsl = require "weft.glsl"

@@ -1,6 +1,6 @@
 -- Several logical devices on the first physical one, and the cost model beside measured runs.
 --
---     lua5.4 tools/bench/devices.lua frames|queue|predict
+--     lua5.4 tools/bench/devices.lua frames|queue|predict|streams
 local clock = require("weft.core").clock
 local process = require "tools.bench.process"
 local race = require "tools.bench.race"
@@ -10,13 +10,10 @@ local benchmarks, HD = {}, { 1920, 1080 }
 
 function benchmarks.frames()
   for _, name in ipairs { "grade", "materials", "edit", "flight" } do
-    local one, two = race(
-      "graphs/" .. name,
-      {
-        { size = { 3840, 2160 }, device = 0 },
-        { size = { 3840, 2160 }, device = { 0, 0 }, split = "frames" },
-      }
-    )
+    local one, two = race("graphs/" .. name, {
+      { size = { 3840, 2160 }, device = 0 },
+      { size = { 3840, 2160 }, device = { 0, 0 }, split = "frames" },
+    })
     print(("%s: one device %.3f ms, two %.3f ms: %.2f times"):format(name, one, two, two / one))
   end
 end
@@ -65,8 +62,10 @@ local function stream(path)
   local file <close> = assert(io.open(path, "wb"))
   file:seek("set", 7680 * 4320 * 8 - 1)
   file:write "\0"
-  local step =
-    weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texelFetch(s, weft_pixel, 0) * 1.01 + 0.01; }"
+  local step = weft.glsl [[
+    uniform sampler2D s;
+    vec4 shade(vec2 uv) { return texelFetch(s, weft_pixel, 0) * 1.01 + 0.01; }
+  ]]
   return weft.graph {
     name = "Stream",
     size = { 7680, 4320 },
@@ -113,4 +112,44 @@ function benchmarks.predict()
   os.remove(path)
 end
 
-assert(benchmarks[arg[1]], "say frames, queue or predict")()
+-- Predictions only: three 8K half-float streams, graded on devices in turn and composited on the first.
+function benchmarks.streams()
+  local file = os.tmpname()
+  process.output("truncate -s %d %q", 7680 * 4320 * 8, file)
+  local shader = weft.glsl [[
+    uniform sampler2D a, b, c;
+    vec4 shade(vec2 uv) { return texture(a, uv) * texture(b, uv) + texture(c, uv); }
+  ]]
+  local graph = weft.graph {
+    size = { 7680, 4320 },
+    params = { placed = true },
+    build = function(g, p)
+      local graded = {}
+      for index, name in ipairs { "a", "b", "c" } do
+        local device = p.placed and index + 1 or nil
+        local image = g:load("load " .. name, { file = file, to = g:image(name), device = device })
+        local bind = { a = image, b = image, c = image }
+        graded[name] = g:filter("grade " .. name, { shader = shader, bind = bind, device = device })
+      end
+      g:output("out", g:filter("composite", { shader = shader, bind = graded }))
+    end,
+  }
+  for _, count in ipairs { 1, 2, 4 } do
+    local devices, links = {}, {}
+    for from = 0, count - 1 do
+      devices[from + 1] = { memory_gbs = 2850, upload_gbs = 50, download_gbs = 50, duplex_gbs = 59 }
+      links[from] = from > 0 and { from = 0, to = from, gbs = 250 } or nil
+    end
+    for _, way in ipairs { { "PCIe" }, { "peer links", links }, { "frames", nil, "frames" } } do
+      local options =
+        { profile = { devices = devices, links = way[2] }, split = way[3], params = { placed = not way[3] } }
+      local predicted = weft.plan(graph, options).predicted
+      print(
+        ("%d devices, %-10s %5.1f ms: %s"):format(count, way[1], predicted.frame_ms, predicted.bottleneck)
+      )
+    end
+  end
+  os.remove(file)
+end
+
+assert(benchmarks[arg[1]], "say frames, queue, predict or streams")()

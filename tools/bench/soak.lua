@@ -13,7 +13,8 @@ local SCRIPT = [[
   return weft.graph { pacing = { fps = 2000 }, thermal = { serious = { scale = 0.5 } }, build = function(g)
     local trail = g:image "trail"
     g:filter("fade", { to = trail, bind = { before = trail.previous }, on_complete = function() end,
-      shader = weft.glsl "uniform sampler2D before; vec4 shade(vec2 uv) { return 0.9 * texture(before, uv) + %d.0; }" })
+      shader = weft.glsl [=[uniform sampler2D before;
+        vec4 shade(vec2 uv) { return 0.9 * texture(before, uv) + %d.0; }]=] })
     g:output("color", fx.tonemap(g, trail))
   end }
 ]]

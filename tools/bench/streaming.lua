@@ -19,7 +19,9 @@ local function render(graph, options, range)
 end
 
 local NOISE = weft.glsl [[
-  vec4 shade(vec2 uv) { return vec4(fract(sin(dot(uv, vec2(371, 917)) + vec3(1, 2, 3) + weft_time) * 43758.5), 1); }
+  vec4 shade(vec2 uv) {
+    return vec4(fract(sin(dot(uv, vec2(371, 917)) + vec3(1, 2, 3) + weft_time) * 43758.5), 1);
+  }
 ]]
 
 local function make_y4m(name, size, frames)

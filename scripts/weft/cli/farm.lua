@@ -50,11 +50,12 @@ end
 ---@return string[] patterns
 local function survey(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
-  local given, patterns = flags.options(args, graph), nil
-  given.outputs, patterns = frames.outputs(args.out, graph, given)
+  local given = flags.options(args, graph)
+  local outputs, patterns = frames.outputs(args.out, graph, given)
+  given.outputs = outputs
   for _, pattern in ipairs(patterns[1] and patterns or { "" }) do
     if not core.sequence_path(pattern, 0) then
-      failure.usage "tasks write their frames side by side, so each --out needs #### or %%04d, as in out/####.exr"
+      failure.usage "tasks write side by side, so each --out needs #### or %%04d, as in out/####.exr"
     end
   end
   local settings = options.check(graph, given, "weft farm")
@@ -92,7 +93,8 @@ end
 ---@param size integer
 ---@return integer[][]
 local function chunks_of(numbers, size)
-  local chunks, may_skip = {}, false
+  local chunks
+  local may_skip = false
   repeat
     chunks = {}
     for _, number in ipairs(numbers) do
@@ -202,7 +204,9 @@ function farm.main(args, home)
       )
     )
     left = follow(job, left, patterns, function(count)
-      return count < total - skipped and meter.update(total - skipped - count, total - skipped)
+      if count < total - skipped then
+        meter.update(total - skipped - count, total - skipped)
+      end
     end)
   end
   if left[1] then

@@ -38,7 +38,7 @@ end
 
 ---@param running weft.Run
 ---@return any plane
----@return string space
+---@return string? space
 local function render(running)
   local build = running.driver.build
   running:step()
@@ -62,7 +62,7 @@ function pack_texture.write(args)
     if running then
       plane, space = render(running)
     else
-      plane, space = read_picture(path, info, index)
+      plane, space = read_picture(path, info --[[@as table]], index)
     end
     local width, height, _, own = plane:shape()
     local format = args.format or core.formats[own].numeric == "float" and "rgba16f" or "srgba8"

@@ -30,7 +30,7 @@ local builder = {}
 ---@field texture fun(g: weft.Builder, name: string, options?: weft.TextureOptions): weft.Texture
 ---@field load fun(g: weft.Builder, name: string, options: weft.LoadOptions): weft.Resource
 ---@field output fun(g: weft.Builder, name: string, resource: weft.Resource, options?: weft.OutputOptions)
----@field event fun(g: weft.Builder, name: string, options?: { external?: boolean, shared?: string }): weft.Event
+---@field event fun(g: weft.Builder, name: string, keys?: { external?: boolean, shared?: string }): weft.Event
 ---@field filter fun(g: weft.Builder, name: string, options: weft.FilterOptions): weft.Image
 ---@field compute fun(g: weft.Builder, name: string, options: weft.ComputeOptions)
 ---@field render fun(g: weft.Builder, name: string, options: weft.RenderOptions)

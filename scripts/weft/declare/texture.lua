@@ -121,10 +121,11 @@ function texture.declare(build, name, owner, options)
     info = info,
     tint = desc.tint or false,
   }
-  self.atlas = resources.add_image(
-    build,
-    { name = "@atlas:" .. name, size = atlas_size(info, desc.budget or 64000000, owner), format = info.format }
-  )
+  self.atlas = resources.add_image(build, {
+    name = "@atlas:" .. name,
+    size = atlas_size(info, desc.budget or 64000000, owner),
+    format = info.format,
+  })
   self.pages = resources.buffer(build, "@pages:" .. name, owner, { bytes = info.tiles * 4 })
   self.wanted, build.has_textures = add_wanted(build, self, name), true
   if build.settings.refresh then
@@ -167,18 +168,15 @@ local function scratch(build, view, name)
   elseif handle.kind(view) ~= "image" then
     return view
   end
-  return resources.add_image(
-    build,
-    {
-      name = name,
-      size = view.size,
-      format = view.format,
-      layers = view.layers,
-      slices = view.slices,
-      samples = view.samples,
-      clear = view.resource.desc.clear or { 0 },
-    }
-  )
+  return resources.add_image(build, {
+    name = name,
+    size = view.size,
+    format = view.format,
+    layers = view.layers,
+    slices = view.slices,
+    samples = view.samples,
+    clear = view.resource.desc.clear or { 0 },
+  })
 end
 
 ---The options of a pass, with everything that it writes replaced.
@@ -217,7 +215,8 @@ end
 function texture.sampling(declare)
   return function(build, name, owner, options)
     local given, keys = build.has_textures and type(options) == "table" and options.bind, {}
-    for _, key in ipairs(type(given) == "table" and suggest.keys(given) or {}) do
+    given = type(given) == "table" and given or {}
+    for _, key in ipairs(suggest.keys(given)) do
       keys[#keys + 1] = getmetatable(given[key]) == Texture and key or nil
     end
     if not keys[1] then

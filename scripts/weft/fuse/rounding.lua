@@ -11,7 +11,8 @@ local HALVES = "vec4(unpackHalf2x16(packHalf2x16(c.xy)), unpackHalf2x16(packHalf
 local TRUNCATED = [[
   vec4 size = abs(c), cut = uintBitsToFloat(floatBitsToUint(c) & ~0x1fffu);
   vec2 least = min(size.xy, size.zw);
-  if (clamp(min(least.x, least.y), 0.0, 1.0) * 65504.0 - (size.x + size.y) - (size.z + size.w) > 4.0) return cut;
+  if (clamp(min(least.x, least.y), 0.0, 1.0) * 65504.0 - (size.x + size.y) - (size.z + size.w) > 4.0)
+    return cut;
   cut = mix(cut, clamp(cut, -65504.0, 65504.0), lessThan(size, vec4(uintBitsToFloat(0x7f800000u))));
 ]]
 local TINY = "lessThan(size, vec4(1.0 / 16384.0))"
@@ -36,7 +37,8 @@ local VALUES = [[
     bits = bits & 0x807fffffu | (96u + (bits >> 23 & 255u) % 52u) << 23;
     if (weft_pixel.y % 2 == 0) bits = bits & 0x87ffffffu | 0x38000000u;
     if (weft_pixel.x % 2 == 0) bits &= ~0xfffu;
-    if (weft_pixel.x == 1) bits = uvec4(0x7f800000u, 0xff800000u, 0x7fc00000u, 0x80000000u) + uint(weft_frame);
+    if (weft_pixel.x == 1)
+      bits = uvec4(0x7f800000u, 0xff800000u, 0x7fc00000u, 0x80000000u) + uint(weft_frame);
     return uintBitsToFloat(bits);
   }
 ]]
@@ -47,10 +49,12 @@ local COMPARE = [[
   %s
   void compare(int way, vec4 a, vec4 b) {
     for (int i = 0; i < 4; i++)
-      if (floatBitsToUint(a[i]) != floatBitsToUint(b[i]) && !(isnan(a[i]) && isnan(b[i]))) wrong.ways[way] = 1u;
+      if (floatBitsToUint(a[i]) != floatBitsToUint(b[i]) && !(isnan(a[i]) && isnan(b[i])))
+        wrong.ways[way] = 1u;
   }
   void main() {
-    vec4 c = texelFetch(values, ivec2(gl_GlobalInvocationID), 0), s = texelFetch(stored, ivec2(gl_GlobalInvocationID), 0);
+    ivec2 at = ivec2(gl_GlobalInvocationID);
+    vec4 c = texelFetch(values, at, 0), s = texelFetch(stored, at, 0);
     %s
   }
 ]]

@@ -22,10 +22,11 @@ text.SHARED = {
 
 -- A shader may add an overload to one of these, and calls to the two could not then be told apart.
 local BUILT_IN = lexer.set_of [[
-  abs acos acosh all any asin asinh atan atanh ceil clamp cos cosh cross degrees determinant distance dot equal exp
-  exp2 faceforward floor fma fract frexp greaterThan greaterThanEqual inverse inversesqrt isinf isnan ldexp length
-  lessThan lessThanEqual log log2 matrixCompMult max min mix mod modf normalize not notEqual outerProduct pow radians
-  reflect refract round roundEven sign sin sinh smoothstep sqrt step tan tanh transpose trunc layout
+  abs acos acosh all any asin asinh atan atanh ceil clamp cos cosh cross degrees determinant distance dot
+  equal exp exp2 faceforward floor fma fract frexp greaterThan greaterThanEqual inverse inversesqrt isinf
+  isnan ldexp length lessThan lessThanEqual log log2 matrixCompMult max min mix mod modf normalize not
+  notEqual outerProduct pow radians reflect refract round roundEven sign sin sinh smoothstep sqrt step tan
+  tanh transpose trunc layout
 ]]
 local BUILT_IN_STARTS =
   { "texture", "texel", "pack", "unpack", "bit", "find", "floatBits", "intBits", "uintBits", "weft_", "gl_" }

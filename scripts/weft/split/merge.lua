@@ -28,7 +28,7 @@ end
 ---@param whole weft.Plan
 ---@param share weft.Plan
 ---@param device integer
----@param taken table<string, table>
+---@param taken { passes: table, resources: table, heaps: integer }
 local function add(whole, share, device, taken)
   local passes, resources =
     rename(share.passes, device, taken.passes), rename(share.resources, device, taken.resources)
@@ -53,11 +53,15 @@ local function add(whole, share, device, taken)
     resource.heap = resource.heap + first_heap
     taken.heaps, whole.resources[#whole.resources + 1] = math.max(taken.heaps, resource.heap + 1), resource
   end
-  for key, bytes in pairs(share.memory) do
+  for key, bytes in
+    pairs(share.memory --[[@as table<string, integer>]])
+  do
     whole.memory[key] = (whole.memory[key] or 0) + bytes
   end
-  for key, ms in pairs(share.predicted) do
-    whole.predicted[key] = math.max(whole.predicted[key] or 0, ms)
+  for key, ms in
+    pairs(share.predicted --[[@as table<string, number>]])
+  do
+    whole.predicted[key] = math.max(tonumber(whole.predicted[key]) or 0, ms)
   end
   whole.stateful = whole.stateful or share.stateful
 end
