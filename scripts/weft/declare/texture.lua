@@ -214,8 +214,8 @@ end
 ---@return function
 function texture.sampling(declare)
   return function(build, name, owner, options)
-    local given, keys = build.has_textures and type(options) == "table" and options.bind, {}
-    given = type(given) == "table" and given or {}
+    local may_bind = build.has_textures and type(options) == "table" and type(options.bind) == "table"
+    local given, keys = may_bind and options.bind or {}, {}
     for _, key in ipairs(suggest.keys(given)) do
       keys[#keys + 1] = getmetatable(given[key]) == Texture and key or nil
     end
