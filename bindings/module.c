@@ -1,6 +1,7 @@
 /* The entry point of weft.core, and the few things that Lua cannot do for itself. */
 #include "binding.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -63,6 +64,19 @@ static int call(lua_State *L) {
   return lua_gettop(L);
 }
 
+static void leave(int status, void *unused) {
+  (void)unused;
+  fflush(NULL);
+  _exit(status);
+}
+
+/* Makes the process skip its libraries' destructors, which the threads of a lost device would crash on. */
+static int skip_destructors(lua_State *L) {
+  (void)L;
+  on_exit(leave, NULL);
+  return 0;
+}
+
 static int is_terminal(lua_State *L) {
   luaL_Stream *stream = luaL_checkudata(L, 1, LUA_FILEHANDLE);
   lua_pushboolean(L, stream->closef && isatty(fileno(stream->f)));
@@ -76,6 +90,7 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
                                        {"hash", hash},
                                        {"limited", call_limited},
                                        {"call", call},
+                                       {"skip_destructors", skip_destructors},
                                        {"is_terminal", is_terminal},
                                        {NULL, NULL}};
   luaL_newlib(L, functions);

@@ -9,6 +9,7 @@ Browser.present = kit.shell "command -v chromedriver && command -v curl" == 0
 
 local FLAGS = {
   "--headless",
+  "--no-sandbox", -- it opens only Weft's own page, and has none as root or in a container
   "--disable-gpu",
   "--disable-quic",
   "--no-first-run",
@@ -36,10 +37,8 @@ function Browser.open()
       or os.execute "sleep 0.05"
         and select(2, self.folder:shell "cat log"):match "successfully on port (%d+)"
   end
-  local flags = { table.unpack(FLAGS) }
-  flags[#flags + 1] = select(2, kit.shell "id -u") == "0\n" and "--no-sandbox" or nil
   local wanted = {
-    ["goog:chromeOptions"] = { args = flags },
+    ["goog:chromeOptions"] = { args = FLAGS },
     ["goog:loggingPrefs"] = { browser = "ALL", performance = "ALL" },
   }
   self.session = "/" .. self:ask("POST", "", { capabilities = { alwaysMatch = wanted } }).sessionId

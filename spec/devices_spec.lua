@@ -62,7 +62,7 @@ describe("several devices", function()
     end
   end)
 
-  it("tile random graphs, and chains of filters of random reach, to the bit", function()
+  it("tile random graphs, and chains of filters of random reach, to the bit #slow", function()
     for seed = 1, count(10) do
       local options = { device = devices(2 + seed % 3), split = seed % 2 == 0 and "tiles" or "queue" }
       local program = generate(-seed, 64)
@@ -97,7 +97,7 @@ describe("several devices", function()
     "deferred",
     "flight",
   } do
-    it("give the pixels of one device for graphs/" .. name, function()
+    it("give the pixels of one device for graphs/" .. name .. " #slow", function()
       local graph = weft.load("graphs/" .. name)
       local expected = outputs(graph, { size = { 96, 54 } }, 3)
       for _, split in ipairs { "tiles", "queue", not weft.plan(graph).stateful and "frames" or nil } do

@@ -19,7 +19,7 @@ local function run_body(code)
   run:step(2)
 end
 
-describe("the manual", function()
+describe("the manual #slow", function()
   for _, page in ipairs(pages) do
     it("has examples that work and links that lead somewhere in " .. page, function()
       local folder <close> = kit.folder()

@@ -74,8 +74,7 @@ describe("a fault", function()
     assert_fails(
       3,
       'slow.lua:3: error%[timeout%]: pass "slow"',
-      -- What the device may still be using cannot be freed.
-      'ASAN_OPTIONS="$ASAN_OPTIONS detect_leaks=0" weft run slow.lua --timeout 0.3 -o out/0.exr'
+      "weft run slow.lua --timeout 0.3 -o out/0.exr"
     )
     assert.same({}, folder:list "out")
   end)

@@ -31,7 +31,7 @@ local function seen(pixels, camera, point)
   return (pixels:at(math.floor((1 + at[1]) / 2 * pixels.width), math.floor((1 - at[2]) / 2 * pixels.height)))
 end
 
-describe("fx.shadows", function()
+describe("fx.shadows #slow", function()
   it("darkens the floor where the light's ray meets a slab, in each cascade", function()
     local view, projection = m.look_at({ 0, 3, 0 }, { 0, 0, -7 }), m.perspective(1.1, 1, 0.1, 100)
     local distances = { 4, 9, 22 }
@@ -61,7 +61,7 @@ describe("fx.shadows", function()
   end)
 end)
 
-describe("fx.ssao", function()
+describe("fx.ssao #slow", function()
   it("sees the whole sky from open floor, and about half beside a wall", function()
     local view, projection = m.look_at({ 0, 4, 4 }, { 0, 0, 0 }), m.perspective(0.9, 1, 0.1, 100)
     local camera = m.multiply(projection, view)
@@ -79,7 +79,7 @@ describe("fx.ssao", function()
   end)
 end)
 
-describe("fx.taa", function()
+describe("fx.taa #slow", function()
   it("settles on how much of each pixel an edge covers, and follows the camera", function()
     local projection, size = m.orthographic(16, 16, 0, 10), { 16, 16 }
     for _, speed in ipairs { 0, 1 } do
@@ -122,7 +122,7 @@ describe("fx.taa", function()
   end)
 end)
 
-describe("fx.depth_of_field", function()
+describe("fx.depth_of_field #slow", function()
   local function edge_at(distance)
     local projection = m.perspective(1, 1, 0.5, 100)
     return kit.result(function(g)
@@ -152,7 +152,7 @@ describe("fx.depth_of_field", function()
   end)
 end)
 
-describe("fx.environment", function()
+describe("fx.environment #slow", function()
   local SKY = weft.glsl [[
     vec4 shade(vec2 uv) {
       float around = 6.2831853 * (uv.x - 0.5), down = 3.1415927 * uv.y;

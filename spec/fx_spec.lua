@@ -15,7 +15,7 @@ local function spot(at, value)
   end
 end
 
-describe("fx.blur", function()
+describe("fx.blur #slow", function()
   it("spreads a point into a Gaussian", function()
     local sigma = 2.5
     local pixels = apply("blur", { sigma = sigma }, { 41, 41 }, spot(20, 1000))
@@ -32,7 +32,7 @@ describe("fx.blur", function()
   end)
 end)
 
-describe("fx.bloom", function()
+describe("fx.bloom #slow", function()
   it("adds `intensity` times the light above the threshold", function()
     local pixels = apply("bloom", { threshold = 1, knee = 0, intensity = 0.5 }, { 70, 50 }, { 3, 3, 3, 0.25 })
     kit.assert_pixel({ 4, 4, 4, 0.25 }, pixels, 30, 20, 0.02)
@@ -59,7 +59,7 @@ describe("fx.bloom", function()
   end)
 end)
 
-describe("fx.tonemap", function()
+describe("fx.tonemap #slow", function()
   it("keeps black and middle grey, rises all the way, and stays within white", function()
     local pixels = apply("tonemap", {}, { 21, 1 }, function(x)
       local light = x == 0 and 0 or 0.18 * 2 ^ (x - 6)
@@ -140,7 +140,7 @@ local function clamped(pixels, x, y)
   return pixels:at(math.max(0, math.min(x, pixels.width - 1)), math.max(0, math.min(y, pixels.height - 1)))
 end
 
-describe("fx.convolve", function()
+describe("fx.convolve #slow", function()
   it("sums the kernel turned about its centre, with the edges repeated", function()
     local plate, kernel = kit.noise { 9, 6 }, { { 1, 2, 3, 4, 5 }, { 0, -1, 0, 0, 0 }, { 0.5, 0, 0, 0, 7 } }
     kit.assert_image(function(x, y)
@@ -154,7 +154,7 @@ describe("fx.convolve", function()
   end)
 end)
 
-describe("fx.resize", function()
+describe("fx.resize #slow", function()
   if kit.shell "command -v oiiotool" ~= 0 then
     return pending "needs oiiotool"
   end
@@ -177,7 +177,7 @@ describe("fx.resize", function()
   end)
 end)
 
-describe("fx.reduce and fx.pyramid", function()
+describe("fx.reduce and fx.pyramid #slow", function()
   local plate = kit.noise { 75, 21 }
   local whole = { sum = 0, min = 1, max = 0 }
   for index = 0, 75 * 21 - 1 do
@@ -213,7 +213,7 @@ describe("fx.reduce and fx.pyramid", function()
   end)
 end)
 
-describe("fx.histogram", function()
+describe("fx.histogram #slow", function()
   it("counts luminance, with the end bins taking what lies beyond", function()
     local plate = kit.noise { 37, 19 }
     for scale, range in pairs { linear = { 0.25, 0.75 }, log2 = { -3, 0 } } do
@@ -233,7 +233,7 @@ describe("fx.histogram", function()
   end)
 end)
 
-describe("fx.prefix_sum", function()
+describe("fx.prefix_sum #slow", function()
   it("gives running totals within a block, and over three levels of them", function()
     for _, case in ipairs { { 1 }, { 1000, true }, { 1025 }, { 1024 * 1024 + 8, true } } do
       local count, exclusive = table.unpack(case)
@@ -250,7 +250,7 @@ describe("fx.prefix_sum", function()
   end)
 end)
 
-describe("fx.composite", function()
+describe("fx.composite #slow", function()
   it("follows the W3C's compositing formulas", function()
     local back, front = kit.noise({ 4, 3 }, 1), kit.noise({ 4, 3 }, 2)
     local function blended(mix)
@@ -293,7 +293,7 @@ describe("fx.composite", function()
   end)
 end)
 
-describe("fx.exposure", function()
+describe("fx.exposure #slow", function()
   it("brings the geometric mean to the key, whatever is black", function()
     local pixels = apply("exposure", { key = 0.5 }, { 9, 5 }, function(x)
       local light = ({ 2, 32, 0 })[x % 3 + 1]
@@ -311,7 +311,7 @@ describe("fx.exposure", function()
   end)
 end)
 
-describe("fx.fxaa", function()
+describe("fx.fxaa #slow", function()
   it("brings a stepped edge near to its true coverage, and leaves the rest", function()
     local function coverage(x, y)
       return math.max(0, math.min(y + 1 - (4 + (x + 0.5) / 8), 1))

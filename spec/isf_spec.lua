@@ -11,7 +11,7 @@ local FILTER = [[
 void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage) * vec4(amount, 1, 1, 1); }
 ]]
 
-describe("an ISF file", function()
+describe("an ISF file #slow", function()
   local folder
 
   before_each(function()

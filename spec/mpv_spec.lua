@@ -93,7 +93,7 @@ vec4 hook() { return HOOKED_texOff(0) * vec4(gl_FragCoord.xy / input_size, 1, 1)
   },
 }
 
-describe("an mpv user shader", function()
+describe("an mpv user shader #slow", function()
   local folder
 
   before_each(function()

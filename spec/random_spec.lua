@@ -27,7 +27,7 @@ describe("random graphs", function()
   end)
 
   -- Its draw reads memory that the next batch clears, behind a barrier at the start of a command buffer.
-  it("hold under many interleavings", function()
+  it("hold under many interleavings #slow", function()
     local program = generate(1, 4)
     local expected = interpret(program)
     for seed = 1, 30 do
@@ -35,7 +35,7 @@ describe("random graphs", function()
     end
   end)
 
-  it("large enough to overlap on a GPU equal the serial run, bit for bit", function()
+  it("large enough to overlap on a GPU equal the serial run, bit for bit #slow", function()
     for seed = 1, count(12) do
       local program = generate(-seed, 256)
       assert_results(execute(program, { serial = true }), program, { timing = false }, "seed -" .. seed)

@@ -26,7 +26,7 @@ local function channel(type, id, sampler)
   }
 end
 
-describe("a Shadertoy shader", function()
+describe("a Shadertoy shader #slow", function()
   local folder
 
   before_each(function()

@@ -61,23 +61,26 @@ describe("a streamed texture", function()
   end
 
   for _, name in ipairs { "bytes", "halves" } do
-    it("gives each offline frame its own tiles, in an atlas that holds few of them: " .. name, function()
-      for index, mode in ipairs(kit.modes) do
-        local run <close> = weft.run(looking(name, { blend = index == 4 and "add" or nil }), mode)
-        math.randomseed(index)
-        for _ = 1, 12 do
-          local lod = math.random(0, 2)
-          local step, left, top = 1 << lod, math.random(0, 440) * 4, math.random(0, 310) * 4
-          run:set("lod", lod)
-          run:set("corner", { left, top })
-          run:step()
-          kit.assert_image(function(x, y)
-            local r, g, b = painted(left + x * step, top + y * step)
-            return r + (step - 1) / 510, g + (step - 1) / 510, b
-          end, run:read "out", 1.1 / 255)
+    it(
+      "gives each offline frame its own tiles, in an atlas that holds few of them: " .. name .. " #slow",
+      function()
+        for index, mode in ipairs(kit.modes) do
+          local run <close> = weft.run(looking(name, { blend = index == 4 and "add" or nil }), mode)
+          math.randomseed(index)
+          for _ = 1, 12 do
+            local lod = math.random(0, 2)
+            local step, left, top = 1 << lod, math.random(0, 440) * 4, math.random(0, 310) * 4
+            run:set("lod", lod)
+            run:set("corner", { left, top })
+            run:step()
+            kit.assert_image(function(x, y)
+              local r, g, b = painted(left + x * step, top + y * step)
+              return r + (step - 1) / 510, g + (step - 1) / 510, b
+            end, run:read "out", 1.1 / 255)
+          end
         end
       end
-    end)
+    )
   end
 
   it("filters across the edges of tiles, stays within its budget, and carries no state", function()

@@ -33,7 +33,7 @@ vec4 shade(vec2 uv) {
 }
 ]]
 
-describe("weft view", function()
+describe("weft view #plain", function()
   it("says so when there is no display, and points to weft run", function()
     local status, _, errors = kit.shell "env -u DISPLAY weft view graphs/trails"
     assert.equal(3, status)

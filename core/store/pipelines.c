@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { MOST_IDLE = 1024 };
+/* Enough to switch back and forth without a compile. On lavapipe each holds about 150 KB. */
+enum { MOST_IDLE = 128 };
 
 typedef struct stored_pipeline {
   uint64_t key;

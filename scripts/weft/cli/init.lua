@@ -92,6 +92,10 @@ end
 ---@return integer status
 function cli.main(argv, home)
   local ok, result = pcall(dispatch, argv, home)
+  local devices = package.loaded["weft.run.devices"]
+  if devices then
+    devices.leave()
+  end
   return ok and result or failure.report(result)
 end
 

@@ -16,7 +16,7 @@ local devices = {}
 ---@field peer_group integer the lowest index among the devices that its driver groups with it
 ---@field best boolean the one chosen by default
 
-local opened = {}
+local opened, any_lost = {}, false
 
 ---@return weft.DeviceInfo[]
 function devices.list()
@@ -75,11 +75,22 @@ function devices.open(settings, priorities)
     uses[key] = (uses[key] or 0) + 1
     key = key .. " " .. uses[key]
     if not opened[key] or opened[key]:lost() then
+      any_lost = any_lost or opened[key] ~= nil
       opened[key] = diagnostic.check(core.device(index, validate, presents, priorities))
     end
     list[place] = opened[key]
   end
   return list
+end
+
+---For a process that is about to end. A lost device may still have threads at work.
+function devices.leave()
+  for _, device in pairs(opened) do
+    any_lost = any_lost or device:lost()
+  end
+  if any_lost then
+    core.skip_destructors()
+  end
 end
 
 ---The machine's thermal sensors; or, if WEFT_SYSFS names a folder to stand for /sys, only those in it.
