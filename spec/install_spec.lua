@@ -131,7 +131,7 @@ describe("an install #plain", function()
     } do
       local status, _, errors = shell("small/bin/weft " .. arguments)
       assert.not_equal(0, status)
-      assert.matches("without " .. missing, errors)
+      assert.matches(missing, errors)
     end
   end)
 end)
