@@ -123,7 +123,10 @@ describe("an install #plain", function()
       cmake --build made; cmake --install made --prefix small; rm -r source made]]
     assert_renders "small/bin/weft"
     folder:write("model.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
-    folder:write("model.lua", 'return require("weft").graph { build = function(g) g:mesh("model.obj") end }')
+    folder:write(
+      "model.lua",
+      'return require("weft").graph { build = function(g) g:mesh("model", { file = "model.obj" }) end }'
+    )
     for arguments, missing in pairs {
       ["run graph.lua -o a.mp4"] = "FFmpeg",
       ["run model.lua"] = "assimp",
