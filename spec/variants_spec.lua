@@ -20,14 +20,11 @@ describe("constants", function()
       local run <close> = weft.run(kit.graph(function(g, p)
         g:output(
           "out",
-          g:filter(
-            "f",
-            {
-              shader = SHADER,
-              blend = blend,
-              constants = { count = p.count, gain = -0.5, on = p.count > 5 or nil },
-            }
-          )
+          g:filter("f", {
+            shader = SHADER,
+            blend = blend,
+            constants = { count = p.count, gain = -0.5, on = p.count > 5 or nil },
+          })
         )
       end, { params = { count = 5 } }))
       run:step()
@@ -171,13 +168,10 @@ describe("a paced run", function()
       kit.graph(function(g, p)
         g:output(
           "out",
-          g:filter(
-            "f",
-            {
-              shader = weft.glsl(stamp .. "vec4 shade(vec2 uv) { return vec4(VALUE); }"),
-              defines = { VALUE = p.value },
-            }
-          )
+          g:filter("f", {
+            shader = weft.glsl(stamp .. "vec4 shade(vec2 uv) { return vec4(VALUE); }"),
+            defines = { VALUE = p.value },
+          })
         )
       end, { params = { value = "1" } }),
       { refresh = 240 }

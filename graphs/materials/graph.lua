@@ -33,15 +33,12 @@ return weft.graph {
         bind[name] = p[name]
       end
     end
-    local balls = g:filter(
-      "balls",
-      {
-        shader = "balls.glsl",
-        bind = bind,
-        reach = 0,
-        specialize = p.specialize and { "bump", table.unpack(SWITCHES) } or nil,
-      }
-    )
+    local balls = g:filter("balls", {
+      shader = "balls.glsl",
+      bind = bind,
+      reach = 0,
+      specialize = p.specialize and { "bump", table.unpack(SWITCHES) } or nil,
+    })
     g:output("color", fx.tonemap(g, balls))
   end,
 }

@@ -40,15 +40,12 @@ return weft.graph {
     local count = g:image("frames of " .. setting, { size = { 1, 1 }, format = "r32f" })
     local add_one = weft.glsl "uniform sampler2D n; vec4 shade(vec2 uv) { return texture(n, uv) + 1.0; }"
     g:filter("count", { shader = add_one, to = count, bind = { n = count.previous } })
-    g:filter(
-      "gather",
-      {
-        shader = "gather.glsl",
-        to = sum,
-        reach = 0,
-        bind = { before = sum.previous, traced = traced, count = count },
-      }
-    )
+    g:filter("gather", {
+      shader = "gather.glsl",
+      to = sum,
+      reach = 0,
+      bind = { before = sum.previous, traced = traced, count = count },
+    })
     g:output("color", fx.tonemap(g, sum))
     g:output("light", sum)
   end,
