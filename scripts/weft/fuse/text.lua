@@ -3,6 +3,8 @@
 
 local defines = require "weft.glsl.defines"
 local lexer = require "weft.glsl.lexer"
+local params = require "weft.params"
+local uniforms = require "weft.glsl.uniforms"
 
 local text = {}
 
@@ -10,15 +12,8 @@ local text = {}
 text.SUFFIX = "_weft_part"
 
 -- What all filters see. Each gets its own copies, of these types.
-text.SHARED = {
-  weft_pixel = "ivec2",
-  weft_size = "ivec2",
-  weft_frame = "int",
-  weft_time = "float",
-  weft_delta = "float",
-  weft_headroom = "float",
-  weft_mouse = "vec4",
-}
+text.SHARED = params.merge(uniforms.BUILT_IN_TYPES, { weft_pixel = "ivec2" })
+text.SHARED.weft_threads = nil -- of compute passes
 
 -- A shader may add an overload to one of these, and calls to the two could not then be told apart.
 local BUILT_IN = lexer.set_of [[

@@ -13,7 +13,7 @@ layout(push_constant) uniform WeftPass { ivec2 weft_size; uvec3 weft_threads; };
 uniform vec4 weft_mouse; uniform int weft_frame; uniform float weft_time, weft_delta, weft_headroom;
 ]]
 
-local BUILT_IN_TYPES = {
+uniforms.BUILT_IN_TYPES = {
   weft_size = "ivec2",
   weft_threads = "uvec3",
   weft_mouse = "vec4",
@@ -106,7 +106,7 @@ local function declare(unit, node, declarator, bindings)
   local name = declarator.name
   local value = declarator.value or bindings.values[name]
   local array = declarator.array .. node.type_array
-  if BUILT_IN_TYPES[name] or (unit.webgl or unit.tables) and bindings.declared[name] then
+  if uniforms.BUILT_IN_TYPES[name] or (unit.webgl or unit.tables) and bindings.declared[name] then
     return ""
   elseif bindings.baked[name] then
     return ("%s %s%s = %s;"):format(
@@ -158,7 +158,7 @@ local function survey(unit, values)
   for _, uniform in ipairs(unit.uniforms) do
     for _, declarator in ipairs(uniform.sure and uniform.node.declarators or {}) do
       local name, type = declarator.name, type_of(uniform.node, declarator)
-      local earlier = BUILT_IN_TYPES[name] or types[name] or type
+      local earlier = uniforms.BUILT_IN_TYPES[name] or types[name] or type
       if earlier ~= type then
         place.fail(
           declarator,
