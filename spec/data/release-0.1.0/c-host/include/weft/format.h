@@ -1,0 +1,92 @@
+/* Pixel formats, and pixels in host memory. */
+#ifndef WEFT_FORMAT_H
+#define WEFT_FORMAT_H
+
+#include "error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* How a format's channels are stored. UFLOAT is the packed, unsigned kind. */
+typedef enum weft_numeric {
+  WEFT_NUMERIC_FLOAT,
+  WEFT_NUMERIC_UFLOAT,
+  WEFT_NUMERIC_UNORM,
+  WEFT_NUMERIC_SRGB,
+  WEFT_NUMERIC_UINT,
+  WEFT_NUMERIC_SINT,
+  WEFT_NUMERIC_DEPTH,
+} weft_numeric;
+
+/* X(enumerator, name, channels, bytes a pixel, numeric, GLSL image qualifier, Vulkan's name).
+ * New formats go at the end. */
+#define WEFT_FORMATS(X)                                                                                      \
+  X(RGBA16F, "rgba16f", 4, 8, FLOAT, "rgba16f", R16G16B16A16_SFLOAT)                                         \
+  X(R8, "r8", 1, 1, UNORM, "r8", R8_UNORM)                                                                   \
+  X(RG8, "rg8", 2, 2, UNORM, "rg8", R8G8_UNORM)                                                              \
+  X(RGBA8, "rgba8", 4, 4, UNORM, "rgba8", R8G8B8A8_UNORM)                                                    \
+  X(SRGBA8, "srgba8", 4, 4, SRGB, NULL, R8G8B8A8_SRGB)                                                       \
+  X(R16, "r16", 1, 2, UNORM, "r16", R16_UNORM)                                                               \
+  X(RG16, "rg16", 2, 4, UNORM, "rg16", R16G16_UNORM)                                                         \
+  X(RGBA16, "rgba16", 4, 8, UNORM, "rgba16", R16G16B16A16_UNORM)                                             \
+  X(R16F, "r16f", 1, 2, FLOAT, "r16f", R16_SFLOAT)                                                           \
+  X(RG16F, "rg16f", 2, 4, FLOAT, "rg16f", R16G16_SFLOAT)                                                     \
+  X(R32F, "r32f", 1, 4, FLOAT, "r32f", R32_SFLOAT)                                                           \
+  X(RG32F, "rg32f", 2, 8, FLOAT, "rg32f", R32G32_SFLOAT)                                                     \
+  X(RGBA32F, "rgba32f", 4, 16, FLOAT, "rgba32f", R32G32B32A32_SFLOAT)                                        \
+  X(R8UI, "r8ui", 1, 1, UINT, "r8ui", R8_UINT)                                                               \
+  X(RGBA8UI, "rgba8ui", 4, 4, UINT, "rgba8ui", R8G8B8A8_UINT)                                                \
+  X(R16UI, "r16ui", 1, 2, UINT, "r16ui", R16_UINT)                                                           \
+  X(RGBA16UI, "rgba16ui", 4, 8, UINT, "rgba16ui", R16G16B16A16_UINT)                                         \
+  X(R32UI, "r32ui", 1, 4, UINT, "r32ui", R32_UINT)                                                           \
+  X(RG32UI, "rg32ui", 2, 8, UINT, "rg32ui", R32G32_UINT)                                                     \
+  X(RGBA32UI, "rgba32ui", 4, 16, UINT, "rgba32ui", R32G32B32A32_UINT)                                        \
+  X(R32I, "r32i", 1, 4, SINT, "r32i", R32_SINT)                                                              \
+  X(RG32I, "rg32i", 2, 8, SINT, "rg32i", R32G32_SINT)                                                        \
+  X(RGBA32I, "rgba32i", 4, 16, SINT, "rgba32i", R32G32B32A32_SINT)                                           \
+  X(RGB10A2, "rgb10a2", 4, 4, UNORM, "rgb10_a2", A2B10G10R10_UNORM_PACK32)                                   \
+  X(R11G11B10F, "r11g11b10f", 3, 4, UFLOAT, "r11f_g11f_b10f", B10G11R11_UFLOAT_PACK32)                       \
+  X(D16, "d16", 1, 2, DEPTH, NULL, D16_UNORM)                                                                \
+  X(D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT)                                                             \
+  X(D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT)
+
+typedef enum weft_format {
+#define WEFT_X(id, ...) WEFT_FORMAT_##id,
+  WEFT_FORMATS(WEFT_X)
+#undef WEFT_X
+} weft_format;
+
+typedef struct weft_format_info {
+  const char *name;
+  uint32_t channels;
+  uint32_t bytes;
+  weft_numeric numeric;
+  const char *qualifier; /* NULL if a shader cannot write it as an image */
+} weft_format_info;
+
+/* Static data; NULL past the last format. */
+WEFT_API const weft_format_info *weft_format_describe(weft_format format);
+
+/* How stored values relate to linear light with Rec. 709 primaries, in which 1 is SDR white. Alpha is never
+ * encoded. */
+typedef enum weft_space {
+  WEFT_SPACE_LINEAR,
+  WEFT_SPACE_SRGB,
+  WEFT_SPACE_REC709, /* as a display shows it: BT.1886, a power of 2.4 */
+  WEFT_SPACE_P3,     /* Display P3 */
+  WEFT_SPACE_PQ,     /* BT.2100, as is the next, with white at 203 nits */
+  WEFT_SPACE_HLG,    /* on a display of 1,000 nits */
+  WEFT_SPACE_ACESCG,
+} weft_space;
+
+/* Tightly packed rows from the top left, in host byte order, one layer or slice after another.
+ * A buffer's contents have a width of 0. A plane does not own its data. */
+typedef struct weft_plane {
+  void *data;
+  size_t bytes;
+  uint32_t width, height, layers;
+  weft_format format;
+  weft_space space;
+} weft_plane;
+
+#endif

@@ -1,0 +1,371 @@
+/* Declaring a graph. Nothing here touches a GPU.
+ *
+ * A frame comes out as if its passes had run one after another, in the order declared. Declaring never
+ * fails on the spot: a mistake is noted in the graph and weft_graph_finish reports it, so that one run
+ * shows every independent problem. A refused declaration returns a zero handle, and a pass that is given
+ * such a handle adds no second complaint. */
+#ifndef WEFT_GRAPH_H
+#define WEFT_GRAPH_H
+
+#include "format.h"
+#include "load.h"
+#include "trace.h"
+
+#include <stdbool.h>
+
+typedef struct weft_compiler weft_compiler;
+typedef struct weft_graph weft_graph;
+
+/* Handles count from 1 in order of declaration, within one graph. Zero is "none". */
+typedef struct weft_resource {
+  uint32_t id;
+} weft_resource;
+typedef struct weft_shader {
+  uint32_t id;
+} weft_shader;
+typedef struct weft_event {
+  uint32_t id;
+} weft_event;
+typedef struct weft_variable {
+  uint32_t id;
+} weft_variable;
+typedef struct weft_pass {
+  uint32_t id;
+} weft_pass;
+
+/* ---- The compiler ---- */
+
+typedef struct weft_compiler_desc {
+  double timeout;   /* seconds that one shader may take; default 10 */
+  weft_level level; /* of its processes */
+} weft_compiler_desc;
+
+/* Compiles GLSL in worker processes and remembers the results, in memory and in the user's cache folder.
+ * Each graph that uses it keeps it alive. */
+WEFT_API weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler **compiler,
+                                          weft_error *error);
+WEFT_API void weft_compiler_destroy(weft_compiler *compiler);
+
+/* How many shaders it has compiled, not counting those found in a cache. */
+WEFT_API uint64_t weft_compiler_count(const weft_compiler *compiler);
+
+/* What the system has granted its processes; before the first starts, what was asked. */
+WEFT_API weft_level weft_compiler_level(const weft_compiler *compiler);
+
+/* ---- The graph ---- */
+
+typedef struct weft_graph_desc {
+  weft_compiler *compiler; /* needed if the graph has shaders */
+  weft_origin origin;
+  weft_trace *trace; /* for its compiles */
+} weft_graph_desc;
+
+WEFT_API weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph **graph, weft_error *error);
+
+/* Plans and runs keep what they need of a graph, so it may be destroyed before them. */
+WEFT_API void weft_graph_destroy(weft_graph *graph);
+
+/* Ends the declaration: compiles the shaders side by side, matches binds to them and checks the whole.
+ * Returns the first problem. Calling it again returns the same; planning or loading a graph calls it. */
+WEFT_API weft_status weft_graph_finish(weft_graph *graph, weft_error *error);
+
+/* Notes a problem that the host has found, so that the zero handles which it leaves draw no complaint. */
+WEFT_API void weft_graph_note(weft_graph *graph, const weft_error *problem);
+
+/* The problems found so far, from index 0; NULL past the last. The graph owns them. */
+WEFT_API const weft_error *weft_graph_problem(const weft_graph *graph, uint32_t index);
+
+/* ---- Resources ---- */
+
+/* Each frame a resource starts as its clear value and may share memory with others. With `keep` (implied
+ * by `data`, or by a writer that runs `once`) it starts as the last frame left it. */
+typedef struct weft_image_desc {
+  const char *name;
+  uint32_t width, height;
+  weft_format format;
+  uint32_t mips, layers, samples; /* default 1; a cube has six layers, or a multiple of six */
+  uint32_t slices;                /* makes it 3D */
+  bool cube;
+  bool keep;
+  bool has_clear; /* without it the clear value is 0, or 1 for depth, and reading it is a mistake */
+  double clear[4];
+  const void *data; /* first contents: mip 0 of every layer, laid out as a weft_plane */
+  size_t data_bytes;
+  weft_origin origin;
+} weft_image_desc;
+
+typedef struct weft_buffer_desc {
+  const char *name;
+  uint64_t bytes; /* a multiple of 4; default data_bytes */
+  bool keep;
+  bool has_clear;
+  uint32_t clear;
+  const void *data; /* first contents; what lies past them starts as `clear` */
+  size_t data_bytes;
+  weft_origin origin;
+} weft_buffer_desc;
+
+WEFT_API weft_resource weft_graph_image(weft_graph *graph, const weft_image_desc *desc);
+WEFT_API weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc);
+
+typedef enum weft_filter { WEFT_FILTER_LINEAR, WEFT_FILTER_NEAREST } weft_filter;
+
+typedef enum weft_wrap {
+  WEFT_WRAP_CLAMP,
+  WEFT_WRAP_REPEAT,
+  WEFT_WRAP_MIRROR,
+  WEFT_WRAP_BORDER, /* transparent black */
+} weft_wrap;
+
+typedef enum weft_compare {
+  WEFT_COMPARE_LESS_EQUAL,
+  WEFT_COMPARE_LESS,
+  WEFT_COMPARE_GREATER_EQUAL,
+  WEFT_COMPARE_GREATER,
+  WEFT_COMPARE_EQUAL,
+  WEFT_COMPARE_NOT_EQUAL,
+  WEFT_COMPARE_ALWAYS,
+  WEFT_COMPARE_NEVER,
+} weft_compare;
+
+/* A resource, or some of its mips and layers. A count of 0 means all the rest. Only a sampler sees
+ * several mips; every other use takes the view's first. */
+typedef struct weft_view {
+  weft_resource resource;
+  uint16_t mip, mips, layer, layers;
+  bool previous; /* what it held at the end of the last frame; read-only */
+} weft_view;
+
+/* ---- Shaders ---- */
+
+/* Where a name is declared in the user's shader source. */
+typedef struct weft_declaration {
+  const char *name;
+  weft_origin origin;
+} weft_declaration;
+
+/* GLSL for Vulkan, beginning with #version: either `compute`, or `vertex` with an optional `fragment`.
+ * Loose uniforms are allowed, and Weft assigns every binding and location. It fills uniforms called
+ * weft_frame (int), weft_time, weft_delta, weft_headroom (float) and weft_mouse (vec4), and this block:
+ *
+ *     layout(push_constant) uniform WeftPass { ivec2 weft_size; uvec3 weft_threads; };
+ *
+ * A compute shader that declares local_size_x_id, _y_id and _z_id lets Weft pick its workgroup shape. */
+typedef struct weft_shader_desc {
+  const char *compute, *vertex, *fragment;
+  const weft_declaration *declarations; /* optional, in source order: for messages and default `threads` */
+  uint32_t declaration_count;
+  weft_origin origin; /* where errors point when the source has no #line "file" of its own */
+} weft_shader_desc;
+
+WEFT_API weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc);
+
+/* A value that the host changes between frames, with weft_run_set. It starts as zero. */
+WEFT_API weft_variable weft_graph_variable(weft_graph *graph);
+
+/* Gives one name of a shader exactly one of: view, numbers, variable, fresh. Elements of sampler arrays
+ * and members of structs are named as in GLSL: "maps[1]", "lights[0].color". A pass may also give a
+ * specialization constant a number. */
+typedef struct weft_bind {
+  const char *name;
+  weft_view view;
+  weft_filter filter; /* the sampler belongs to the read */
+  weft_wrap wrap;
+  weft_compare compare;  /* for shadow samplers */
+  bool covers;           /* a promise that the shader writes all of the view and reads none of it */
+  const double *numbers; /* a matrix is column-major, and a boolean 0 or 1 */
+  uint32_t count;
+  weft_variable variable;
+  weft_resource fresh; /* true on the first frame after this resource was created or reset */
+} weft_bind;
+
+/* ---- Events ---- */
+
+/* A counter shared by the channels and the host, found by name across rebuilds. In a run's n-th frame
+ * (from 1) a signal sets it to n, and a wait holds its pass until it reaches n - lag. */
+typedef struct weft_event_desc {
+  const char *name;
+  bool external; /* the host may signal it */
+  weft_origin origin;
+  const char
+      *shared; /* makes it external, and one with the events of this name in the user's other processes */
+} weft_event_desc;
+
+WEFT_API weft_event weft_graph_event(weft_graph *graph, const weft_event_desc *desc);
+
+typedef struct weft_wait {
+  weft_event event;
+  uint32_t lag;
+} weft_wait;
+
+/* ---- Passes ---- */
+
+#define WEFT_CHANNELS(X) X(RENDER, "render") X(COMPUTE, "compute") X(BLIT, "blit") X(DOWNLOAD, "download")
+
+typedef enum weft_channel {
+  WEFT_CHANNEL_AUTO,
+#define WEFT_X(id, name) WEFT_CHANNEL_##id,
+  WEFT_CHANNELS(WEFT_X)
+#undef WEFT_X
+} weft_channel;
+
+/* For a pass that runs where its inputs are; if they are everywhere, on each device that needs its results.
+ */
+#define WEFT_ANY_DEVICE UINT32_MAX
+
+/* What every pass takes. */
+typedef struct weft_pass_desc {
+  const char *name;
+  const char *kind; /* what plans call it; default "compute", "render", "blit", "upload" or "download" */
+  weft_channel channel;
+  bool once;   /* runs on its first frame, and again only when its shader, values or inputs change */
+  bool always; /* never culled */
+  bool notify; /* weft_run_next reports each time that it has run; never culled */
+  const weft_wait *waits;
+  uint32_t wait_count;
+  const weft_event *signals;
+  uint32_t signal_count;
+  weft_origin origin;
+  bool overlay;   /* runs even in a held frame, so it may read only what is kept or other overlays write */
+  double cost_ms; /* what it is known to take, for the planner; 0 leaves that to an estimate */
+  uint32_t
+      device; /* among a run's, from 1 and wrapping round; default the first, or wherever tiles are dealt */
+} weft_pass_desc;
+
+typedef struct weft_compute_desc {
+  weft_pass_desc pass;
+  weft_shader shader;
+  const weft_bind *binds;
+  uint32_t bind_count;
+  uint32_t threads[3];   /* default: the size of the first image that the shader declares and writes */
+  weft_view indirect;    /* instead of `threads`: a buffer with three uint32 workgroup counts */
+  uint64_t offset;       /* of those counts */
+  uint32_t workgroup[3]; /* the shape to pick, if the shader leaves that to Weft and the device allows it */
+  bool per_pixel;        /* a promise that each thread writes its own pixel of one image, and nothing else */
+  bool has_reach;        /* and that of images of that size it reads nothing over `reach` pixels away */
+  uint32_t reach;
+  weft_pass replaces; /* an earlier compute pass, which keeps its place and its `pass` but takes the rest */
+} weft_compute_desc;
+
+typedef enum weft_topology {
+  WEFT_TOPOLOGY_TRIANGLES,
+  WEFT_TOPOLOGY_LINES,
+  WEFT_TOPOLOGY_POINTS
+} weft_topology;
+typedef enum weft_cull { WEFT_CULL_NONE, WEFT_CULL_BACK, WEFT_CULL_FRONT } weft_cull;
+
+typedef enum weft_blend {
+  WEFT_BLEND_NONE,
+  WEFT_BLEND_OVER, /* premultiplied: source + (1 - source alpha) * target */
+  WEFT_BLEND_ADD,
+  WEFT_BLEND_MULTIPLY,
+  WEFT_BLEND_MIN,
+  WEFT_BLEND_MAX,
+} weft_blend;
+
+typedef struct weft_draw {
+  uint32_t vertices;
+  uint32_t instances; /* default 1 */
+  weft_view
+      indirect; /* instead: records of four uint32 (vertices, instances, first vertex, first instance) */
+  uint64_t offset;
+  uint32_t count;         /* of records; default 1 */
+  const weft_bind *binds; /* these go before the pass's own */
+  uint32_t bind_count;
+  weft_view indices; /* a buffer of uint32; `vertices` and `first` then count those */
+  uint32_t first;    /* vertex */
+} weft_draw;
+
+typedef enum weft_stencil_op {
+  WEFT_STENCIL_KEEP,
+  WEFT_STENCIL_REPLACE,
+  WEFT_STENCIL_ZERO,
+  WEFT_STENCIL_INCREMENT,
+  WEFT_STENCIL_DECREMENT,
+  WEFT_STENCIL_INVERT
+} weft_stencil_op;
+
+/* For a depth target of the format d32fs8, whose `clear` is a depth and then a stencil value. Counts wrap. */
+typedef struct weft_stencil {
+  bool enabled;
+  uint8_t reference;
+  weft_compare test; /* of the reference against what is stored */
+  weft_stencil_op pass, fail, depth_fail;
+} weft_stencil;
+
+/* Clip y points up, z runs from 0 to 1, counter-clockwise is front, and pixel (0, 0) is the top left.
+ * A vertex input binds by name to a buffer of tightly packed values. */
+typedef struct weft_render_desc {
+  weft_pass_desc pass;
+  weft_shader shader;
+  const weft_bind *binds;
+  uint32_t bind_count;
+  const weft_view *colors; /* matched to the fragment outputs by location */
+  uint32_t color_count;
+  weft_view depth;
+  const weft_draw *draws;
+  uint32_t draw_count;
+  weft_topology topology;
+  weft_cull cull;
+  weft_blend blend;
+  weft_compare depth_test;
+  bool depth_read_only;
+  float depth_bias, depth_bias_slope;
+  bool covers; /* a promise that the draws replace every pixel of the colour targets */
+  weft_stencil stencil;
+} weft_render_desc;
+
+/* Copies, converts, scales or resolves an image, or copies bytes between buffers and images. With `mips`
+ * it fills every later mip of `to` from its first, and takes no `from`. */
+typedef struct weft_blit_desc {
+  weft_pass_desc pass;
+  weft_view from, to;
+  weft_filter filter;
+  bool mips;
+} weft_blit_desc;
+
+/* Fills `to` from the host. With `file`, worker threads decode it ahead of the frames: a picture or a
+ * sequence, whose probed size and format `to` must have (srgba8 serves for rgba8), or into a buffer a video.
+ * Past its end the last frame holds. Without, the host writes each frame's contents through weft_run_input.
+ */
+typedef struct weft_upload_desc {
+  weft_pass_desc pass;
+  weft_view to;
+  const char *file;
+} weft_upload_desc;
+
+/* Fills `to` with bytes of a file, or of its `entry` if it is a pack; with `stride`, from that much
+ * further on for each frame, until the last that fits. With no `file` it keeps `to`, and copies into it what
+ * batches have loaded for it: see weft_range. */
+typedef struct weft_load_desc {
+  weft_pass_desc pass;
+  weft_view to;
+  const char *file, *entry;
+  uint64_t offset, stride;
+  weft_priority priority;
+} weft_load_desc;
+
+/* Streams the texture in `file`. `wanted` has a bit for each of its tiles, which are loaded into the places
+ * of `atlas`, numbered row by row from 1; `pages` has a uint32 for each tile, its place or 0. The pass keeps
+ * both. It waits for the tiles, unless `wanted` is a view of the previous frame. */
+typedef struct weft_tiles_desc {
+  weft_pass_desc pass;
+  const char *file;
+  weft_view atlas, pages, wanted;
+} weft_tiles_desc;
+
+/* Brings `from` to the host, and keeps alive whatever feeds it. See weft_run_output. */
+typedef struct weft_download_desc {
+  weft_pass_desc pass;
+  weft_view from;
+} weft_download_desc;
+
+WEFT_API weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc);
+WEFT_API weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc);
+WEFT_API weft_pass weft_graph_blit(weft_graph *graph, const weft_blit_desc *desc);
+WEFT_API weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *desc);
+WEFT_API weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc);
+WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc);
+WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
+
+#endif

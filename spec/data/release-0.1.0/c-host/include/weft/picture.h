@@ -1,0 +1,54 @@
+/* Still pictures on the host: PNG, JPEG, OpenEXR and Radiance HDR both ways, and TGA in.
+ * These functions touch no GPU, and any thread may call them. */
+#ifndef WEFT_PICTURE_H
+#define WEFT_PICTURE_H
+
+#include "format.h"
+
+#include <stdbool.h>
+
+typedef struct weft_picture_info {
+  uint32_t width, height;
+  weft_format format; /* what it decodes to, losing nothing: rgba8, rgba16, rgba16f or rgba32f */
+  bool has_alpha;
+  bool sequence;       /* the path holds #### or %04d; the fields above describe its first file */
+  int64_t first, last; /* the lowest and highest file numbers of a sequence */
+  uint64_t stamp;      /* changes when the file does */
+  double primaries[8]; /* an EXR's chromaticities, as weft_space_primaries lists them; zero if it has none */
+} weft_picture_info;
+
+/* Reads the header of a still, or of a sequence's first file. The type is told from the contents. */
+WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error);
+
+/* Decodes one file's stored values into the caller's plane, which may be write-combined memory. Grey
+ * becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
+WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
+
+/* Writes the first layer's values as they are, in the type that the extension names: rgba8 as PNG or JPEG,
+ * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of
+ * width 0 is written as its bytes. Missing folders are made, and the file appears whole or not at all. */
+WEFT_API weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error);
+
+/* Writes `pattern` with `number` in place of its #### or %04d to `path`. Returns false if it has neither
+ * (it is then copied as it is) or if the result does not fit (`path` is then empty). */
+WEFT_API bool weft_sequence_path(const char *pattern, int64_t number, char *path, size_t capacity);
+
+/* One pixel as a shader would read it: missing channels are 0, and a missing alpha 1. The caller keeps
+ * x, y and layer within the plane. */
+WEFT_API void weft_plane_get(const weft_plane *plane, uint32_t x, uint32_t y, uint32_t layer, double rgba[4]);
+
+/* Stores one pixel, rounded to nearest and clamped to what the format holds. */
+WEFT_API void weft_plane_set(const weft_plane *plane, uint32_t x, uint32_t y, uint32_t layer,
+                             const double rgba[4]);
+
+/* Converts the format and the space between two planes of one size. */
+WEFT_API void weft_plane_convert(const weft_plane *from, const weft_plane *to);
+
+/* The x and y of red, green, blue and white. Static data. */
+WEFT_API const double *weft_space_primaries(weft_space space);
+
+/* The column-major matrix between linear light in two sets of primaries, with Bradford's adaptation from one
+ * white to the other. False if they span no gamut. */
+WEFT_API bool weft_primaries_matrix(const double from[8], const double to[8], double matrix[9]);
+
+#endif

@@ -1,0 +1,35 @@
+/* Streamed textures: packs that hold a picture's mips as tiles. weft_graph_tiles streams one. */
+#ifndef WEFT_TEXTURE_H
+#define WEFT_TEXTURE_H
+
+#include "format.h"
+#include "pack.h"
+
+typedef struct weft_texture_writer weft_texture_writer;
+
+/* Each mip is half the one before, rounded up, down to 1x1. Tiles are numbered row by row, from mip 0 on. */
+typedef struct weft_texture_info {
+  uint32_t width, height;
+  weft_format format; /* srgba8, rgba8 or rgba16f */
+  uint32_t tile_bytes, tile_width, tile_height;
+  uint32_t mips, tiles;
+} weft_texture_info;
+
+WEFT_API weft_status weft_texture_probe(const char *path, weft_texture_info *info, weft_error *error);
+
+typedef struct weft_texture_desc {
+  uint32_t width, height; /* up to 131,072 */
+  weft_format format;
+  uint32_t tile_bytes; /* 16, 64 or 256 KiB; default 64 */
+  const char *codec;
+} weft_texture_desc;
+
+/* The file appears when the last block has been added, and not at all if the writer is destroyed before. */
+WEFT_API weft_status weft_texture_writer_create(const char *path, const weft_texture_desc *desc,
+                                                weft_texture_writer **writer, weft_error *error);
+/* Takes the picture in blocks, from left to right and then downwards; those of a row have one height. */
+WEFT_API weft_status weft_texture_writer_add(weft_texture_writer *writer, const weft_plane *block,
+                                             weft_error *error);
+WEFT_API void weft_texture_writer_destroy(weft_texture_writer *writer);
+
+#endif

@@ -1,0 +1,62 @@
+/* Video files, as raw planes and tags. Y4M is built in; all else loads FFmpeg's libraries when first needed.
+ * To read one, give its path to an upload whose target is a buffer of the probed `bytes`. */
+#ifndef WEFT_VIDEO_H
+#define WEFT_VIDEO_H
+
+#include "format.h"
+#include <stdbool.h>
+
+typedef struct weft_video_writer weft_video_writer;
+
+/* Sample (x, y) is at byte offset + y * stride + x * step of a frame: one byte up to 8 bits and else two, to
+ * be shifted right by `shift`. */
+typedef struct weft_video_component {
+  uint32_t offset, stride, step, shift;
+} weft_video_component;
+
+/* A frame begins with its four components (Y, Cb, Cr or R, G, B; then alpha), since a hardware decoder may
+ * lay them out in its own way. One that it lacks has a step of 0. */
+typedef struct weft_video_info {
+  uint32_t width, height; /* as stored */
+  int32_t orientation[4]; /* stored (x, y) shows at (a x + c y, b x + d y) */
+  int64_t frames;
+  double fps;
+  uint64_t bytes; /* of a frame */
+  weft_video_component components[4];
+  uint32_t depth, chroma_shift[2];
+  double chroma_site[2]; /* of the first chroma sample, in luma samples from the centre of the first */
+  double luma[2];        /* the weights of red and blue; zero for RGB */
+  bool full_range, has_audio;
+  weft_space transfer; /* the space whose curve it has */
+  double gamma;        /* or, above 0, a plain power */
+  double primaries[8];
+} weft_video_info;
+
+WEFT_API weft_status weft_video_probe(const char *path, weft_video_info *info, weft_error *error);
+
+typedef struct weft_video_desc {
+  const char *path; /* its ending names the container */
+  uint32_t width, height;
+  double fps;
+  weft_space space;         /* any but ACEScg; PQ is tagged as HDR10 */
+  uint32_t bits;            /* at least; default 8, or 10 for PQ and HLG */
+  const char *codec;        /* by FFmpeg's name for it or its encoder; default the container's usual one */
+  const char *pixel_format; /* planar or biplanar YUV, by FFmpeg's name; default from the codec and `bits` */
+  const char *options;      /* the encoder's, as "crf=12:preset=slow" */
+  const char *audio;        /* a file whose sound is copied */
+  double audio_start;       /* seconds after that file's first frame */
+} weft_video_desc;
+
+/* What frames a writer would take. It touches no file. */
+WEFT_API weft_status weft_video_describe(const weft_video_desc *desc, weft_video_info *info,
+                                         weft_error *error);
+
+/* The file appears when the writer is finished, and not at all if it is only destroyed. */
+WEFT_API weft_status weft_video_writer_create(const weft_video_desc *desc, weft_video_writer **writer,
+                                              weft_error *error);
+WEFT_API weft_status weft_video_writer_add(weft_video_writer *writer, const weft_plane *frame,
+                                           weft_error *error);
+WEFT_API weft_status weft_video_writer_finish(weft_video_writer *writer, weft_error *error);
+WEFT_API void weft_video_writer_destroy(weft_video_writer *writer);
+
+#endif

@@ -1,0 +1,2 @@
+vec4 hook() { return HOOKED_texOff(0) + 0.125; }
+

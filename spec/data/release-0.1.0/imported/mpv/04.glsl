@@ -1,0 +1,2 @@
+vec4 hook() { return linearize(strength * delinearize(HOOKED_texOff(0))); }
+
