@@ -1,6 +1,6 @@
 -- WEFT_FUZZ_SECONDS runs each target for that long, and WEFT_FUZZ_SEED chooses other cases.
 local kit = require "spec.kit"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 local targets = require "spec.fuzz.targets"
 
 local SECONDS, SEED = tonumber(os.getenv "WEFT_FUZZ_SECONDS"), tonumber(os.getenv "WEFT_FUZZ_SEED") or 1
@@ -43,7 +43,7 @@ end)
 describe("the fuzzer", function()
   local PARSER =
     [[{ file = "input", cases = 100, seeds = function() return { "size 1" } end, run = function(path)
-    local diagnostic = require "weft.diagnostic"
+    local diagnostic = require "weft.base.diagnostic"
     if require("spec.kit").read(path) ~= "size 1" then %s end
   end }]]
 

@@ -1,4 +1,4 @@
-local glsl = require "weft.glsl"
+local glsl = require "weft.shader"
 
 local function quote(word)
   return "'" .. word:gsub("'", [['\'']]) .. "'"

@@ -1,6 +1,6 @@
 -- Each limit in docs/limits.md, from its far side.
 local core = require "weft.core"
-local glsl = require "weft.glsl"
+local glsl = require "weft.shader"
 local json = require "weft.cli.shared.json"
 local kit = require "spec.kit"
 local packs = require "spec.fuzz.packs"
@@ -139,7 +139,7 @@ describe("past its limit, Weft refuses", function()
   end)
 
   it("a tuning file or a profile", function()
-    local read = require("weft.tuning").read
+    local read = require("weft.plan.tuning").read
     local crowded = folder:write("crowded.json", ("["):rep(2000001))
     assert_limit(16, kit.problem(read, sparse("a.json", 16 * MIB + 1)))
     assert_limit(2000000, kit.problem(read, crowded))

@@ -21,7 +21,7 @@ end
 
 -- A key that is not known is refused with the list of those that are.
 local function add_accepted(kind, call)
-  local expect = require "weft.expect"
+  local expect = require "weft.base.expect"
   local real = expect.known_keys
   expect.known_keys = function(given, known, ...)
     if given.bogus then

@@ -1,14 +1,14 @@
 -- The parsers under test. `seeds(folder)` prepares the folder and returns sound inputs; `run(path, folder)`
 -- returns a list of diagnostics or raises one; `cases` is the length of the short run; `mend` has the last
 -- word on each input.
-local check = require("weft.diagnostic").check
+local check = require("weft.base.diagnostic").check
 local core = require "weft.core"
-local glsl = require "weft.glsl"
+local glsl = require "weft.shader"
 local json = require "weft.cli.shared.json"
 local kit = require "spec.kit"
 local packs = require "spec.fuzz.packs"
 local seeds = require "spec.fuzz.seeds"
-local tuning = require "weft.tuning"
+local tuning = require "weft.plan.tuning"
 local weft = require "weft"
 
 local function write(path, text)

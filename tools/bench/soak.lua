@@ -2,9 +2,9 @@
 -- on.
 --
 --     lua5.4 tools/bench/soak.lua [FRAMES]
-local params = require "weft.params"
+local params = require "weft.base.params"
 local process = require "tools.bench.process"
-local size = require "weft.size"
+local size = require "weft.base.size"
 local weft = require "weft"
 
 local frames, path = tonumber(arg[1]) or 100000, os.tmpname() .. ".lua"

@@ -1,4 +1,4 @@
-/* weft-scene MODEL writes a model to standard output, for scripts/weft/mesh/read.lua, as records. Each is a
+/* weft-scene MODEL writes a model to standard output, for scripts/weft/media/model.lua, as records. Each is a
  * name that ends in a zero byte, a 64-bit length, and that many bytes of text, floats or uint32s. */
 #ifndef WEFT_MEDIA_SCENE_H
 #define WEFT_MEDIA_SCENE_H

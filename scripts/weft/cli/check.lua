@@ -4,7 +4,7 @@ local excerpt = require "weft.cli.shared.excerpt"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local plan = require "weft.plan"
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 local weft = require "weft"
 
 local check = {}

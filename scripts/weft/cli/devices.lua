@@ -1,7 +1,7 @@
 -- `weft devices`: the GPUs, as --device numbers them.
 
 local json = require "weft.cli.shared.json"
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 local weft = require "weft"
 
 local devices = {}
@@ -71,7 +71,7 @@ end
 function devices.main(args)
   local list, state, sensors = weft.devices(), require("weft.run.devices").sensors():read()
   local whole = { devices = list, thermal = state, sensors = require("weft.plan").list(sensors) }
-  whole.links = args.measure and require("weft.plan").list(require "weft.split.measure"(list)) or nil
+  whole.links = args.measure and require("weft.plan").list(require "weft.run.measure"(list)) or nil
   local rates = whole.links and describe_rates(list, whole.links) or ""
   io.stdout:write(
     args.json and json.encode(whole) or as_table(list) .. rates .. "\n" .. describe_heat(state, sensors)

@@ -3,16 +3,16 @@
 
 local core = require "weft.core"
 local declare = require "weft.declare"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
 local lfs = require "lfs"
-local options = require "weft.options"
-local paths = require "weft.paths"
+local options = require "weft.base.options"
+local paths = require "weft.base.paths"
 local progress = require "weft.cli.shared.progress"
 local script_for = require "weft.cli.farm_script"
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 local weft = require "weft"
 
 local farm = {}

@@ -1,6 +1,6 @@
 -- The shell script of a farm's array job. Every word of the user's is quoted in it, so it stays text.
 
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 
 ---The shared flags and the outputs, as `weft run` takes them.
 ---@param args table

@@ -1,7 +1,7 @@
 -- `weft import`: another player's shader, as a folder with a graph.
 
 local folder = require "weft.cli.shared.folder"
-local loader = require "weft.loader"
+local loader = require "weft.load"
 local translate = require "weft.import.translate"
 
 local import = {}

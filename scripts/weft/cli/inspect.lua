@@ -1,7 +1,7 @@
 -- `weft inspect`: a frame's graph, pictures, times and memory, as one HTML file.
 
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local flags = require "weft.cli.shared.flags"
 local weft = require "weft"
 

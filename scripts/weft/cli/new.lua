@@ -2,7 +2,7 @@
 
 local folder = require "weft.cli.shared.folder"
 local json = require "weft.cli.shared.json"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 
 local new = {}
 

@@ -1,15 +1,15 @@
 -- `weft pack`: files of named, compressed entries.
 
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local json = require "weft.cli.shared.json"
 local lfs = require "lfs"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 local plan = require "weft.plan"
-local suggest = require "weft.suggest"
-local text = require "weft.cli.shared.text"
+local suggest = require "weft.base.suggest"
+local text = require "weft.base.text"
 
 local pack = {}
 

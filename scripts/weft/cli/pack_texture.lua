@@ -1,11 +1,11 @@
 -- `weft pack texture`: a picture, or a grid of a sequence's or a graph's frames, as a streamed texture.
 
-local color = require "weft.color"
+local color = require "weft.media.color"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local flags = require "weft.cli.shared.flags"
 local progress = require "weft.cli.shared.progress"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 local weft = require "weft"
 
 local pack_texture = {}

@@ -1,13 +1,13 @@
 -- `weft precompile`: fills the disk cache with all that a graph's runs can need.
 
 local Driver = require "weft.run.driver"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local flags = require "weft.cli.shared.flags"
-local options = require "weft.options"
-local params = require "weft.params"
-local policy = require "weft.policy"
-local suggest = require "weft.suggest"
-local text = require "weft.cli.shared.text"
+local options = require "weft.base.options"
+local params = require "weft.base.params"
+local policy = require "weft.base.policy"
+local suggest = require "weft.base.suggest"
+local text = require "weft.base.text"
 local weft = require "weft"
 
 local precompile = {}

@@ -5,7 +5,7 @@ local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
 local progress = require "weft.cli.shared.progress"
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 local weft = require "weft"
 
 local run = {}

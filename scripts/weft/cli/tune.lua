@@ -2,10 +2,10 @@
 
 local flags = require "weft.cli.shared.flags"
 local json = require "weft.cli.shared.json"
-local options = require "weft.options"
-local paths = require "weft.paths"
-local text = require "weft.cli.shared.text"
-local tuning = require "weft.tuning"
+local options = require "weft.base.options"
+local paths = require "weft.base.paths"
+local text = require "weft.base.text"
+local tuning = require "weft.plan.tuning"
 local weft = require "weft"
 
 local tune = {}

@@ -1,8 +1,8 @@
 -- A pass's `bind` table, as the flat list of names that libweft matches to a shader.
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local size = require "weft.size"
+local size = require "weft.base.size"
 
 local binds = {}
 

@@ -1,10 +1,10 @@
 -- g:blit. What Vulkan cannot blit on every device becomes filters.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
-local inline = require "weft.inline"
+local inline = require "weft.shader.inline"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 

@@ -1,21 +1,21 @@
 -- The `g` of a build function. Every declaration comes through `declaration`, the one place where its
 -- mistake can be caught without ending the build.
 local blit = require "weft.declare.blit"
-local caller = require "weft.caller"
-local collector = require "weft.collector"
+local caller = require "weft.base.caller"
+local collector = require "weft.base.collector"
 local compute = require "weft.declare.compute"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 local filter = require "weft.declare.filter"
 local input = require "weft.declare.input"
-local mesh = require "weft.mesh"
+local mesh = require "weft.declare.mesh"
 local output = require "weft.declare.output"
 local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
 local standin = require "weft.declare.standin"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 local texture = require "weft.declare.texture"
 
 local builder = {}

@@ -1,11 +1,11 @@
 -- g:compute.
 local binds = require "weft.declare.binds"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
 local shaders = require "weft.declare.shaders"
-local size = require "weft.size"
+local size = require "weft.base.size"
 
 local compute = {}
 

@@ -1,8 +1,8 @@
 -- g:event, and the `wait` and `signal` keys of a pass.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
-local params = require "weft.params"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local params = require "weft.base.params"
 
 local events = {}
 

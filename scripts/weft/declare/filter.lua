@@ -1,13 +1,13 @@
 -- g:filter: one shader call for each pixel, as compute unless the target or blending needs raster.
 local binds = require "weft.declare.binds"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 local shaders = require "weft.declare.shaders"
-local size = require "weft.size"
+local size = require "weft.base.size"
 
 local filter = {}
 

@@ -1,9 +1,9 @@
 -- Handles to images and buffers. A handle is a view: a resource, a part of it, and how it is sampled.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
-local params = require "weft.params"
-local size = require "weft.size"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local params = require "weft.base.params"
+local size = require "weft.base.size"
 
 local handle = {}
 

@@ -1,16 +1,16 @@
 -- One build: a graph's build function, run with one set of parameters into a graph of libweft.
 local builder = require "weft.declare.builder"
-local collector = require "weft.collector"
+local collector = require "weft.base.collector"
 local core = require "weft.core"
-local deadline = require "weft.deadline"
-local diagnostic = require "weft.diagnostic"
+local deadline = require "weft.base.deadline"
+local diagnostic = require "weft.base.diagnostic"
 local nan_scan = require "weft.declare.nan_scan"
 local output = require "weft.declare.output"
-local params = require "weft.params"
-local policy = require "weft.policy"
+local params = require "weft.base.params"
+local policy = require "weft.base.policy"
 local standin = require "weft.declare.standin"
-local suggest = require "weft.suggest"
-local tuning = require "weft.tuning"
+local suggest = require "weft.base.suggest"
+local tuning = require "weft.plan.tuning"
 local watch = require "weft.declare.watch"
 
 local declare = {}
@@ -211,7 +211,7 @@ local function fill(build, g, p)
     settings.decorate(build)
   end
   if build.may_fuse and build.graph.fuse ~= false and not (settings.serial or settings.unfused) then
-    require "weft.fuse"(build)
+    require "weft.plan.fuse"(build)
   end
 end
 

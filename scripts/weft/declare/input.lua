@@ -1,17 +1,17 @@
 -- g:input, as ordinary passes: an upload, then a decoding filter and mips where they are needed.
 local blit = require "weft.declare.blit"
-local color = require "weft.color"
+local color = require "weft.media.color"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local filter = require "weft.declare.filter"
-local inline = require "weft.inline"
+local inline = require "weft.shader.inline"
 local lut = require "weft.declare.lut"
 local pass = require "weft.declare.pass"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
-local size = require "weft.size"
-local sources = require "weft.sources"
+local size = require "weft.base.size"
+local sources = require "weft.base.sources"
 
 local input = {}
 
@@ -54,7 +54,7 @@ end
 ---@return weft.Image
 function input.from_file(build, desc, path, owner)
   if not color.names_picture(path) and not core.probe(path) then
-    return require("weft.video").input(build, desc, path, owner)
+    return require("weft.declare.video").input(build, desc, path, owner)
   end
   local name, info = desc.name, probe(build, path, owner)
   local storage, extent, once =

@@ -1,13 +1,13 @@
 -- g:load: bytes of a file or a pack, or what a run's queues have loaded.
 
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
-local sources = require "weft.sources"
+local sources = require "weft.base.sources"
 
 ---@class weft.LoadOptions: weft.Pass
 ---@field to weft.Resource

@@ -1,10 +1,10 @@
 -- A .cube input, as images.
 local resources = require "weft.declare.resources"
-local size = require "weft.size"
-local sources = require "weft.sources"
+local size = require "weft.base.size"
+local sources = require "weft.base.sources"
 
 local read = sources.cached(function(path)
-  return require "weft.cube"(path)
+  return require "weft.media.cube"(path)
 end)
 
 -- 1D tables are longer than an image may be wide, so they run on from row to row.

@@ -1,8 +1,8 @@
 -- The `find_nan` option: after each pass, another searches the float images that it wrote.
 local compute = require "weft.declare.compute"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local inline = require "weft.inline"
+local diagnostic = require "weft.base.diagnostic"
+local inline = require "weft.shader.inline"
 local output = require "weft.declare.output"
 local resources = require "weft.declare.resources"
 local watch = require "weft.declare.watch"

@@ -1,12 +1,12 @@
 -- g:output and g:readback, as downloads; and for an output that goes to a file, its encoding.
 local blit = require "weft.declare.blit"
-local color = require "weft.color"
+local color = require "weft.media.color"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
-local inline = require "weft.inline"
+local inline = require "weft.shader.inline"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 
@@ -109,7 +109,7 @@ local function add_save(build, desc, path, label)
   if not path then
     return
   elseif handle.kind(desc.from) == "image" and not color.names_picture(path) then
-    return require("weft.video").output(build, desc, path, label)
+    return require("weft.declare.video").output(build, desc, path, label)
   end
   local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
   local id, latest = desc.pass, build.saves[#build.saves]

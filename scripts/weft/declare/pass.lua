@@ -1,8 +1,8 @@
 -- What every pass takes, and the step that hands a pass to libweft.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local watch = require "weft.declare.watch"
 

@@ -1,15 +1,15 @@
 -- g:render.
 local binds = require "weft.declare.binds"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local mesh = require "weft.mesh"
-local params = require "weft.params"
+local mesh = require "weft.declare.mesh"
+local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 local shaders = require "weft.declare.shaders"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 
 local render = {}
 

@@ -1,11 +1,11 @@
 -- g:image, g:buffer, and the size that images have by default.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local params = require "weft.params"
-local pixels = require "weft.pixels"
-local size = require "weft.size"
+local params = require "weft.base.params"
+local pixels = require "weft.media.pixels"
+local size = require "weft.base.size"
 
 local resources = {}
 

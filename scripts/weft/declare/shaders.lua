@@ -1,17 +1,17 @@
 -- From a pass's shader keys to a shader of libweft. Each source is expanded once, and each distinct use of it
 -- is turned into a program once.
 local binds = require "weft.declare.binds"
-local caller = require "weft.caller"
+local caller = require "weft.base.caller"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
-local glsl = require "weft.glsl"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local glsl = require "weft.shader"
 local handle = require "weft.declare.handle"
-local inline = require "weft.inline"
-local paths = require "weft.paths"
+local inline = require "weft.shader.inline"
+local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
-local suggest = require "weft.suggest"
-local tuning = require "weft.tuning"
+local suggest = require "weft.base.suggest"
+local tuning = require "weft.plan.tuning"
 local variants = require "weft.declare.variants"
 
 local shaders = {}
@@ -41,7 +41,7 @@ local lasting = setmetatable({}, { __mode = "k" })
 local expansions = 0
 
 -- Where `#include "weft/NAME.glsl"` is found.
-local LIBRARY = paths.module_folder():gsub("declare/$", "include")
+local LIBRARY = paths.module_folder():gsub("declare/$", "shader/include")
 
 ---A shader is inline, or a path from the file that holds the call.
 ---@type weft.Check

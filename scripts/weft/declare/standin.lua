@@ -2,9 +2,9 @@
 -- rest of the graph is still checked and nothing is reported that only follows from that mistake.
 local events = require "weft.declare.events"
 local handle = require "weft.declare.handle"
-local mesh = require "weft.mesh"
+local mesh = require "weft.declare.mesh"
 local resources = require "weft.declare.resources"
-local size = require "weft.size"
+local size = require "weft.base.size"
 
 local standin = {}
 

@@ -4,17 +4,17 @@
 -- first runs into scratch targets only to note them, and the frame waits for those tiles.
 
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local input = require "weft.declare.input"
-local params = require "weft.params"
+local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 local shaders = require "weft.declare.shaders"
-local size = require "weft.size"
-local sources = require "weft.sources"
-local suggest = require "weft.suggest"
+local size = require "weft.base.size"
+local sources = require "weft.base.sources"
+local suggest = require "weft.base.suggest"
 
 local texture = {}
 

@@ -1,11 +1,11 @@
 -- The keys by which one source gives several programs: `constants`, `specialize` and `functions`.
 local binds = require "weft.declare.binds"
-local caller = require "weft.caller"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
-local inline = require "weft.inline"
-local suggest = require "weft.suggest"
-local tables = require "weft.glsl.tables"
+local caller = require "weft.base.caller"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local inline = require "weft.shader.inline"
+local suggest = require "weft.base.suggest"
+local tables = require "weft.shader.tables"
 
 local variants = {}
 

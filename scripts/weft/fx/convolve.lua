@@ -1,5 +1,5 @@
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 
 local rows_of_numbers = expect.list_of(expect.list_of(expect.number))
 

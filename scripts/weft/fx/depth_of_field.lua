@@ -1,6 +1,6 @@
 local binds = require "weft.declare.binds"
 local effect = require "weft.fx.effect"
-local wmath = require "weft.math"
+local wmath = require "weft.media.math"
 
 ---Blurs by a thin lens focused at the distance `focus`. `radius` is the blur at infinity, in pixels.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image

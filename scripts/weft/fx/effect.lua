@@ -1,9 +1,9 @@
 -- What all effects share: checked arguments, defaults and a group.
 
-local collector = require "weft.collector"
+local collector = require "weft.base.collector"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 
 local effect = {}

@@ -1,5 +1,5 @@
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 
 local LEVELS = 6 -- of roughness, from 0 to 1
 

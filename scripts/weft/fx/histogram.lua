@@ -1,5 +1,5 @@
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 
 ---Counts pixels by luminance into `bins` uint32s, from `min` to `max`. The end bins take what lies beyond.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Buffer

@@ -1,6 +1,6 @@
-local color = require "weft.color"
+local color = require "weft.media.color"
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 
 local check_lut = expect.that("what g:input returns for a .cube file", function(value)

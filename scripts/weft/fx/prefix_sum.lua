@@ -1,5 +1,5 @@
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 
 local THREADS, EACH = 128, 8

@@ -1,5 +1,5 @@
 local effect = require "weft.fx.effect"
-local size = require "weft.size"
+local size = require "weft.base.size"
 
 ---Resamples to `size`. In shrinking the filter widens, so that every pixel counts.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image

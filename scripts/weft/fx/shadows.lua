@@ -1,9 +1,9 @@
 local binds = require "weft.declare.binds"
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
-local mesh = require "weft.mesh"
+local expect = require "weft.base.expect"
+local mesh = require "weft.declare.mesh"
 local render = require "weft.declare.render"
-local wmath = require "weft.math"
+local wmath = require "weft.media.math"
 
 -- Each cascade reaches this many times as far as the one before.
 local GROWTH = 2.2

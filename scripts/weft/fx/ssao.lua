@@ -1,6 +1,6 @@
 local binds = require "weft.declare.binds"
 local effect = require "weft.fx.effect"
-local wmath = require "weft.math"
+local wmath = require "weft.media.math"
 
 ---Returns the cosine-weighted share of the sky that each pixel sees past what lies within `radius` of it.
 ---@type fun(g: weft.Builder, depth: weft.Image, options: table): weft.Image

@@ -1,6 +1,6 @@
 local binds = require "weft.declare.binds"
 local effect = require "weft.fx.effect"
-local wmath = require "weft.math"
+local wmath = require "weft.media.math"
 
 ---Blends each frame, drawn with weft.math.jitter, into those before it. The matrices given have no jitter.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image

@@ -1,6 +1,6 @@
-local color = require "weft.color"
+local color = require "weft.media.color"
 local effect = require "weft.fx.effect"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 
 ---Brings light into 0 to `headroom`, by default the display's. The result is still linear, and keeps its
 ---alpha.

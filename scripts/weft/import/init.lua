@@ -1,10 +1,10 @@
 -- Other players' shaders as subgraphs: `import(g, path, { params, inputs })`.
 local core = require "weft.core"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local loader = require "weft.loader"
-local params = require "weft.params"
-local sources = require "weft.sources"
+local loader = require "weft.load"
+local params = require "weft.base.params"
+local sources = require "weft.base.sources"
 local translate = require "weft.import.translate"
 
 local check_options = expect.options { name = expect.string, params = expect.table, inputs = expect.table }

@@ -1,10 +1,10 @@
 -- ISF. Every image is held with its bottom row first, as in OpenGL, so the shader's own code needs no change.
 local Script = require "weft.import.script"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 local read_header = require "weft.import.isf_header"
 local read_size = require "weft.import.isf_size"
-local sources = require "weft.sources"
-local webgl = require "weft.glsl.webgl"
+local sources = require "weft.base.sources"
+local webgl = require "weft.shader.webgl"
 
 local code, field = Script.code, Script.field
 

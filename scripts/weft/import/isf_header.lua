@@ -1,6 +1,6 @@
 -- The JSON at the top of an ISF file, versions 1 and 2, in one form.
 local json = require "weft.import.json"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 
 local MOST_ITEMS = { inputs = 1024, imported = 256, persistent_buffers = 256, passes = 256 }
 

@@ -2,7 +2,7 @@
 local Script = require "weft.import.script"
 local blocks = require "weft.import.mpv_blocks"
 local data = require "weft.import.mpv_data"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 
 local code = Script.code
 

@@ -1,10 +1,10 @@
 -- The graph that an importer writes: a script and its files, which can be run as they are or saved to a
 -- folder. What a file said gets into the script only through `literal`, as data.
-local caller = require "weft.caller"
-local diagnostic = require "weft.diagnostic"
-local inline = require "weft.inline"
-local paths = require "weft.paths"
-local suggest = require "weft.suggest"
+local caller = require "weft.base.caller"
+local diagnostic = require "weft.base.diagnostic"
+local inline = require "weft.shader.inline"
+local paths = require "weft.base.paths"
+local suggest = require "weft.base.suggest"
 
 local SUPPORT = paths.module_folder() .. "support/"
 

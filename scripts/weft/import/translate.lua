@@ -1,8 +1,8 @@
 -- Tells the formats apart, by what a file holds.
 local Script = require "weft.import.script"
-local diagnostic = require "weft.diagnostic"
-local paths = require "weft.paths"
-local sources = require "weft.sources"
+local diagnostic = require "weft.base.diagnostic"
+local paths = require "weft.base.paths"
+local sources = require "weft.base.sources"
 
 local MOST_MIB = 64
 

@@ -1,6 +1,6 @@
 -- A build's passes and the edges between them, from its plan and what the script declared.
 local handle = require "weft.declare.handle"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 local plan = require "weft.plan"
 
 local MOST_NUMBERS = 16

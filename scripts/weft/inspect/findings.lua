@@ -1,6 +1,6 @@
 -- What a state's figures mean, in plain words.
 local plan = require "weft.plan"
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 
 local MOST_NAMED, NOTABLE_SHARE, PREEMPTED_MS = 3, 0.1, 1
 

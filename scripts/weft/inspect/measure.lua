@@ -1,5 +1,5 @@
 -- What a trace says of a state's passes and frames.
-local trace = require "weft.trace"
+local trace = require "weft.run.trace"
 
 local measure = {}
 

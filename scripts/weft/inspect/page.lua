@@ -1,7 +1,7 @@
 -- The report as one HTML file, which loads nothing.
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local dkjson = require "dkjson"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 
 local HERE = paths.module_folder() .. "page/"
 

@@ -2,14 +2,14 @@
 local Driver = require "weft.run.driver"
 local compute = require "weft.declare.compute"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
-local params = require "weft.params"
+local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
-local paths = require "weft.paths"
+local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
-local size = require "weft.size"
+local size = require "weft.base.size"
 local watch = require "weft.declare.watch"
 
 local thumbnails = {}

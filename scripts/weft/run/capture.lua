@@ -1,10 +1,10 @@
 -- run:capture. By the end of a frame a transient's memory belongs to others, so unless the run was asked to
 -- keep it, a second run replays the frames that lead up to it.
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
-local params = require "weft.params"
-local pixels = require "weft.pixels"
-local suggest = require "weft.suggest"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local params = require "weft.base.params"
+local pixels = require "weft.media.pixels"
+local suggest = require "weft.base.suggest"
 
 local capture = {}
 

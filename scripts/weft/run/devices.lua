@@ -1,6 +1,6 @@
 -- The devices present, and the open ones that this Lua state's runs share.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 
 local devices = {}
 

@@ -1,7 +1,7 @@
 -- A run's events, as the host sees them.
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 
 local event = {}
 

@@ -2,19 +2,19 @@
 local Driver = require "weft.run.driver"
 local capture = require "weft.run.capture"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local event = require "weft.run.event"
-local expect = require "weft.expect"
-local loader = require "weft.loader"
-local options = require "weft.options"
-local params = require "weft.params"
-local pixels = require "weft.pixels"
+local expect = require "weft.base.expect"
+local loader = require "weft.load"
+local options = require "weft.base.options"
+local params = require "weft.base.params"
+local pixels = require "weft.media.pixels"
 local plan = require "weft.plan"
-local policy = require "weft.policy"
+local policy = require "weft.base.policy"
 local priorities = require "weft.run.priorities"
-local queue = require "weft.queue"
+local queue = require "weft.run.queue"
 local range = require "weft.run.range"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 local videos = require "weft.run.videos"
 
 local run = {}
@@ -185,7 +185,7 @@ Run.save_trace = method("save_trace", false, function(driver, path, given)
     diagnostic.raise("bad-value", "the run has recorded nothing; give weft.run the option `trace = true`")
   end
   local last = trace_options(given, "run:save_trace").last
-  return require("weft.trace").save(driver.wanted.trace, driver:open():stats().device, path, last)
+  return require("weft.run.trace").save(driver.wanted.trace, driver:open():stats().device, path, last)
 end)
 
 ---What the run could not get, and goes on without.

@@ -2,9 +2,9 @@
 -- every state ready.
 local core = require "weft.core"
 local devices = require "weft.run.devices"
-local diagnostic = require "weft.diagnostic"
-local params = require "weft.params"
-local policy = require "weft.policy"
+local diagnostic = require "weft.base.diagnostic"
+local params = require "weft.base.params"
+local policy = require "weft.base.policy"
 
 local live = {}
 

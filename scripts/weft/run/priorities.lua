@@ -1,8 +1,8 @@
 -- What a graph's `priorities` asked for, beside what the system granted.
 local declare = require "weft.declare"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local plan = require "weft.plan"
-local suggest = require "weft.suggest"
+local suggest = require "weft.base.suggest"
 
 local priorities = {}
 

@@ -1,6 +1,6 @@
 -- run:render: a range of frames, with the same pixels as those frames of a full run.
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local videos = require "weft.run.videos"
 
 local range = {}

@@ -1,8 +1,8 @@
 -- Finds each shader's fastest workgroup shape. Passes run one at a time, so that each is timed alone.
 local Driver = require "weft.run.driver"
-local diagnostic = require "weft.diagnostic"
-local params = require "weft.params"
-local suggest = require "weft.suggest"
+local diagnostic = require "weft.base.diagnostic"
+local params = require "weft.base.params"
+local suggest = require "weft.base.suggest"
 
 -- By how many axes a pass's threads span.
 local SHAPES = {
@@ -65,7 +65,7 @@ local function measure(graph, settings, workgroups, frames)
   end
   for index, name in ipairs(suggest.keys(driver.build.outputs)) do
     local contents =
-      require("weft.pixels").wrap((diagnostic.check(driver:open():output(driver.build.outputs[name].pass))))
+      require("weft.media.pixels").wrap((diagnostic.check(driver:open():output(driver.build.outputs[name].pass))))
     outputs[index] = type(contents) == "string" and contents or contents:bytes()
   end
   return times, table.concat(outputs)

@@ -1,9 +1,9 @@
 -- The videos that a run is writing. Frames are added as their downloads arrive, which is in order.
 
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local params = require "weft.params"
-local suggest = require "weft.suggest"
+local diagnostic = require "weft.base.diagnostic"
+local params = require "weft.base.params"
+local suggest = require "weft.base.suggest"
 
 local videos = {}
 

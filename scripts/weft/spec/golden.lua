@@ -1,8 +1,8 @@
 -- Stored files that a spec compares with, and that only `weft test --update` writes.
-local caller = require "weft.caller"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
-local paths = require "weft.paths"
+local caller = require "weft.base.caller"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local paths = require "weft.base.paths"
 
 local golden = { update = os.getenv "WEFT_UPDATE" == "1" }
 

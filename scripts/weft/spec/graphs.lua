@@ -1,6 +1,6 @@
 -- Assertions on what weft.check finds.
 local core = require "weft.core"
-local expect = require "weft.expect"
+local expect = require "weft.base.expect"
 local weft = require "weft"
 
 ---@type table<string, weft.Assertion>

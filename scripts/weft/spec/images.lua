@@ -1,11 +1,11 @@
 -- Assertions on pixels.
-local color = require "weft.color"
+local color = require "weft.media.color"
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local golden = require "weft.spec.golden"
-local paths = require "weft.paths"
-local pixels = require "weft.pixels"
+local paths = require "weft.base.paths"
+local pixels = require "weft.media.pixels"
 
 ---@type table<string, weft.Assertion>
 local assertions = {}

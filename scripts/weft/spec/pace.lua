@@ -1,6 +1,6 @@
 -- The assertion on pacing.
-local expect = require "weft.expect"
-local params = require "weft.params"
+local expect = require "weft.base.expect"
+local params = require "weft.base.params"
 local weft = require "weft"
 
 ---@type table<string, weft.Assertion>

@@ -1,9 +1,9 @@
 -- Assertions on a plan. Each also takes a graph or its path, which it plans with the default options.
-local diagnostic = require "weft.diagnostic"
-local expect = require "weft.expect"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
 local golden = require "weft.spec.golden"
-local paths = require "weft.paths"
-local suggest = require "weft.suggest"
+local paths = require "weft.base.paths"
+local suggest = require "weft.base.suggest"
 local weft = require "weft"
 
 ---@type table<string, weft.Assertion>

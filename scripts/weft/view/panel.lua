@@ -1,8 +1,8 @@
 -- The panel: a control for each parameter, the image picker, the thermal state and the frame times.
-local params = require "weft.params"
+local params = require "weft.base.params"
 local passes = require "weft.view.passes"
-local policy = require "weft.policy"
-local suggest = require "weft.suggest"
+local policy = require "weft.base.policy"
+local suggest = require "weft.base.suggest"
 local ui = require "weft.window"
 
 local WIDTH = 300

@@ -1,15 +1,15 @@
 -- The passes that put a graph in a window. They are overlays, which go on while the graph is paused: all but
 -- the one that keeps a copy of the image on show.
 local blit = require "weft.declare.blit"
-local color = require "weft.color"
+local color = require "weft.media.color"
 local core = require "weft.core"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
-local inline = require "weft.inline"
+local inline = require "weft.shader.inline"
 local pass = require "weft.declare.pass"
 local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
-local size = require "weft.size"
+local size = require "weft.base.size"
 
 local passes = { PANEL_BYTES = 16 + 36 * 24000 }
 

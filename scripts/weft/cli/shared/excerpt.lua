@@ -1,7 +1,7 @@
 -- A diagnostic for people: its `file:line:` line, the source with the culprit marked, and its trigger.
 local core = require "weft.core"
-local paths = require "weft.paths"
-local text = require "weft.cli.shared.text"
+local paths = require "weft.base.paths"
+local text = require "weft.base.text"
 
 -- How far below the start of a call its faulty key is looked for, and how much of a line is shown.
 local LONGEST_CALL, WIDEST = 30, 160

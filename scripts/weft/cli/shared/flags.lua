@@ -3,7 +3,7 @@
 
 local flags = {}
 
-local STATES = require("weft.policy").STATES
+local STATES = require("weft.base.policy").STATES
 local BOOLEANS = { ["true"] = true, on = true, yes = true, ["1"] = true }
 for _, word in ipairs { "false", "off", "no", "0" } do
   BOOLEANS[word] = false
@@ -140,7 +140,7 @@ function flags.configure(parser)
       :option("--device", "As `weft devices` numbers them; default the best.")
       :argname("N[,N]")
       :convert(to_devices),
-    parser:option("--split", "How several devices share the work."):choices(require("weft.policy").SPLITS),
+    parser:option("--split", "How several devices share the work."):choices(require("weft.base.policy").SPLITS),
     parser
       :option("--timeout", "Fail after this long without progress; default 30.")
       :argname("S")

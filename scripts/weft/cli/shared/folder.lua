@@ -1,10 +1,10 @@
 -- Writing a new graph's files.
 
 local core = require "weft.core"
-local diagnostic = require "weft.diagnostic"
+local diagnostic = require "weft.base.diagnostic"
 local failure = require "weft.cli.shared.failure"
-local paths = require "weft.paths"
-local suggest = require "weft.suggest"
+local paths = require "weft.base.paths"
+local suggest = require "weft.base.suggest"
 
 local folder = {}
 

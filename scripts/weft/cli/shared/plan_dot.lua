@@ -1,7 +1,7 @@
 -- A plan as a Graphviz graph: a box for each pass, coloured by channel, and an oval for each resource.
 -- Nodes go by number, and names appear only inside quoted labels.
 
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 
 local COLORS = { render = "#f9cb9c", compute = "#a4c2f4", blit = "#b6d7a8", download = "#d5a6bd" }
 

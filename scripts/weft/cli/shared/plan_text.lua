@@ -1,6 +1,6 @@
 -- A plan as tables for people to read.
 
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 
 local WRAP = 100
 

@@ -1,7 +1,7 @@
 -- The progress of a long render, on standard error: one rewritten line on a terminal, and an occasional
 -- plain line in a log.
 
-local text = require "weft.cli.shared.text"
+local text = require "weft.base.text"
 
 local progress = {}
 

@@ -1,0 +1,215 @@
+-- The options of weft.plan and weft.run. Both take them all, so that one table serves either.
+local core = require "weft.core"
+local devices = require "weft.run.devices"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local params = require "weft.base.params"
+local paths = require "weft.base.paths"
+local pixels = require "weft.media.pixels"
+local policy = require "weft.base.policy"
+local size = require "weft.base.size"
+
+local options = {}
+
+options.MOST_DEVICES = 16
+
+---@class weft.Options
+---@field size? weft.SizeLike the output size
+---@field params? table<string, weft.ParamValue>
+---@field inputs? table<string, string|weft.Pixels>
+---@field outputs? table<string|true, string> files to write, by output; `true` is the first output
+---@field captures? table<string, string|true> resources for run:capture, each with a file to write or `true`
+---@field find_nan? boolean fails with `non-finite` at the first pass that leaves a NaN or an infinity
+---@field thermal? weft.ThermalState
+---@field device? integer|integer[] as weft.devices numbers them; default WEFT_DEVICE, else the best
+---@field split? "frames"|"tiles"|"queue"|"passes" over the header's
+---@field profile? table described devices and links, for weft.plan's prediction
+---@field refresh? number paces the run, on a virtual display with this many refreshes a second
+---@field on_present? fun(shown: weft.Presented) called after the header's
+---@field on_thermal? fun(state: weft.ThermalState, before: weft.ThermalState)
+---@field on_compile? fun(info: weft.Compiled)
+---@field headroom? number the display's peak over its SDR white; default 1
+---@field serial? boolean
+---@field shuffle? integer a seed
+---@field validate? boolean default true if WEFT_VALIDATE is 1
+---@field timeout? number seconds without progress
+---@field frames_in_flight? integer
+---@field lookahead? integer
+---@field video? { codec?: string, pixel_format?: string, encoder?: string, audio?: boolean } for outputs
+---@field timing? boolean false turns off the timing of each pass
+---@field trace? boolean records a trace, for run:save_trace
+---@field stats? weft.Stats measured times, for the planner's cost model
+
+---Options once checked. A change makes a new table of `params`, so its identity stands for its contents.
+---@class weft.Settings: weft.Options
+---@field size? weft.Size
+---@field params table<string, weft.ParamValue>
+---@field inputs table<string, string|weft.Pixels>
+---@field outputs table<string|true, string>
+---@field captures table<string, string|true>
+---@field thermal weft.ThermalState
+---@field device integer[] empty for the best
+---@field device_count integer
+---@field tile? integer
+---@field through_host? boolean
+---@field pinned? boolean the thermal state was given, so the sensors do not set it
+---@field scale? number paced: on top of the thermal state's
+---@field decorate? fun(build: weft.Build) adds passes at the end; this and the next four are the viewer's
+---@field window? table
+---@field window_size? weft.Size
+---@field screen_space? string
+---@field show? string
+---@field trace? any the trace in weft.core
+---@field watch? weft.Watch|false
+---@field workgroups? table<string, integer[]> the shapes that `weft tune` is trying, by shader
+---@field on_device? boolean its builds are to be run
+---@field unfused? boolean for a check, which would else find each mistake twice
+---@field presents? boolean the first device is one that could have a window
+---@field reads? table<string, true> gathers the parameters that builds read
+---@field times? { name: string, gpu_ms: number }[]
+
+---@type weft.Check
+local function check_inputs(given, key, owner)
+  local inputs = {}
+  local function exists(path)
+    return paths.readable(path) or core.probe(path)
+  end
+  for name, input in pairs(expect.table(given, key, owner)) do
+    if not pixels.is(input) and type(input) ~= "string" then
+      expect.fail(input, "the input " .. expect.show(name), owner, "a path or pixels")
+    end
+    inputs[name] = pixels.is(input) and input or paths.find(expect.path(input, "an input", owner), exists)
+  end
+  return inputs
+end
+
+---@type weft.Check
+local function check_outputs(given, key, owner)
+  local outputs, taken = {}, {}
+  for name, path in pairs(expect.table(given, key, owner)) do
+    if taken[expect.path(path, "an output", owner)] then
+      diagnostic.raise("bad-value", 'two outputs would be written to "%s"; give each its own file', path)
+    end
+    outputs[name], taken[path] = path, true
+  end
+  return outputs
+end
+
+---@type weft.Check
+local function check_captures(given, key, owner)
+  for name, path in pairs(expect.table(given, key, owner)) do
+    expect.string(name, "each key of captures", owner)
+    if path ~= true then
+      expect.path(path, "a capture that is not `true`", owner)
+    end
+  end
+  return params.merge(given)
+end
+
+local device_list = expect.list_of(expect.integer(0))
+
+---@type weft.Check
+local function check_device(given, key, owner)
+  local indices = device_list(given, key, owner)
+  if #indices < 1 or #indices > options.MOST_DEVICES then
+    expect.fail(given, key, owner, ("a number, or a list of 1 to %d"):format(options.MOST_DEVICES))
+  end
+  return indices
+end
+
+local any_integer = expect.that("a whole number", function(value)
+  return type(value) == "number" and math.tointeger(value)
+end)
+
+---@type weft.Check
+local function check_stats(stats, key, owner)
+  if type(stats) ~= "table" or not expect.is_list(stats.passes) then
+    expect.fail(stats, key, owner, "a table from run:stats(), with its list of passes")
+  end
+  local times = {}
+  for _, pass in ipairs(stats.passes) do
+    local name =
+      expect.string(expect.table(pass, "a pass of stats", owner).name, "a pass's name in stats", owner)
+    if pass.gpu_ms ~= nil and expect.number(pass.gpu_ms, "gpu_ms in stats", owner) >= 0 then
+      times[#times + 1] = { name = name, gpu_ms = pass.gpu_ms }
+    end
+  end
+  return times
+end
+
+options.check_headroom = expect.that("a number from 1 to 1000", function(value)
+  return type(value) == "number" and value >= 1 and value <= 1000
+end)
+
+local check_options = expect.options {
+  size = size.check,
+  params = expect.table,
+  inputs = check_inputs,
+  outputs = check_outputs,
+  captures = check_captures,
+  find_nan = expect.boolean,
+  thermal = policy.check_state,
+  device = check_device,
+  split = policy.check_split,
+  profile = expect.table,
+  refresh = expect.positive,
+  headroom = options.check_headroom,
+  on_present = expect.callback,
+  on_thermal = expect.callback,
+  on_compile = expect.callback,
+  serial = expect.boolean,
+  shuffle = function(seed, key, owner)
+    return seed and any_integer(seed, key, owner)
+  end,
+  validate = expect.boolean,
+  timeout = expect.positive,
+  frames_in_flight = policy.check_frames_in_flight,
+  lookahead = policy.check_lookahead,
+  video = expect.record {
+    codec = expect.string,
+    pixel_format = expect.string,
+    encoder = expect.string,
+    audio = expect.boolean,
+  },
+  timing = expect.boolean,
+  trace = expect.boolean,
+  stats = check_stats,
+}
+
+---@param graph weft.Graph
+---@param given? weft.Options
+---@param owner string
+---@return weft.Settings
+function options.check(graph, given, owner)
+  local settings = check_options(given, owner)
+  settings.times, settings.stats = settings.stats, nil
+  settings.params = params.check(graph.params, settings.params or {})
+  settings.inputs = settings.inputs or {}
+  settings.outputs = settings.outputs or {}
+  settings.captures = settings.captures or {}
+  settings.trace = settings.trace and diagnostic.check(core.trace()) or nil
+  settings.device = settings.device or devices.default()
+  settings.device_count, settings.split = math.max(#settings.device, 1), settings.split or graph.devices.split
+  settings.tile, settings.through_host = graph.devices.tile, os.getenv "WEFT_THROUGH_HOST" == "1"
+  settings.pinned = settings.thermal ~= nil
+  settings.thermal = settings.thermal or "nominal"
+  return settings
+end
+
+---Refuses inputs and outputs that the graph does not have. Only a first build is held to this, since a
+---parameter may switch one off later.
+---@param settings weft.Settings
+---@param build weft.Build
+function options.check_names(settings, build)
+  expect.known_keys(settings.inputs, build.inputs, "the graph", "input")
+  expect.known_keys(settings.captures, build.resources, "the graph", "resource")
+  local named = params.merge(settings.outputs)
+  named[true] = nil
+  expect.known_keys(named, build.outputs, "the graph", "output")
+  if settings.outputs[true] and not next(build.outputs) then
+    local message = 'there is no output to write to "%s"; declare one with g:output'
+    diagnostic.raise_at(build.graph.origin, "no-output", message, settings.outputs[true])
+  end
+end
+
+return options

@@ -1,0 +1,202 @@
+-- g:mesh, and the draws that a mesh stands for.
+local binds = require "weft.declare.binds"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local handle = require "weft.declare.handle"
+local input = require "weft.declare.input"
+local params = require "weft.base.params"
+local resources = require "weft.declare.resources"
+local shapes = require "weft.media.shapes"
+local sources = require "weft.base.sources"
+local suggest = require "weft.base.suggest"
+local textures = require "weft.declare.mesh_textures"
+local wmath = require "weft.media.math"
+
+local mesh = {}
+
+---@class weft.MeshOptions
+---@field file? string glTF, GLB, OBJ or FBX
+---@field shape? "cube"|"sphere"|"plane" what it is with no file
+---@field optional? boolean with neither, `g:mesh` returns nil
+
+---@class weft.Mesh
+---@field name string
+---@field triangles integer
+---@field bounds { min: weft.Vector, max: weft.Vector }
+---@field cameras weft.Camera[]
+---@field token table for the library alone, as are the fields below
+---@field scene weft.Scene
+---@field buffers table<string, weft.Buffer>
+---@field files table<string, table|false>
+---@field images table<string, weft.Image>
+local Mesh = { __name = "weft.Mesh" }
+
+---@return string
+function Mesh:__tostring()
+  return ('mesh "%s"'):format(self.name)
+end
+
+local read = sources.cached((require "weft.media.model"))
+
+---@type table<string, weft.Scene>
+local built_in = setmetatable({}, {
+  __index = function(made, shape)
+    made[shape] = shapes[shape]()
+    return made[shape]
+  end,
+})
+
+local mesh_options = expect.options {
+  file = expect.path,
+  shape = expect.one_of(suggest.keys(shapes)),
+  optional = expect.boolean,
+}
+
+---@param build weft.Build
+---@param name string
+---@param owner string
+---@param options? weft.MeshOptions
+---@return weft.Mesh?
+function mesh.declare(build, name, owner, options)
+  local desc = mesh_options(options, owner)
+  local path =
+    input.source(build, name, owner, { file = desc.file, optional = desc.optional or desc.shape ~= nil })
+  if not path and not desc.shape then
+    return nil
+  elseif path and type(path) ~= "string" then
+    expect.fail(path, "its input", owner, "the path of a model")
+  end
+  ---@cast path string
+  local scene = path and read(path) or built_in[desc.shape]
+  local self = {
+    name = name,
+    triangles = 0,
+    cameras = {},
+    token = build.token,
+    scene = scene,
+    buffers = {},
+    images = {},
+  }
+  self.bounds = { min = { table.unpack(scene.bounds, 1, 3) }, max = { table.unpack(scene.bounds, 4, 6) } }
+  self.files = textures.find(build, scene, path, owner)
+  for index, camera in ipairs(scene.cameras) do
+    self.cameras[index] = params.merge(camera, { view = params.merge(camera.view) })
+  end
+  for _, part in ipairs(scene.parts) do
+    self.triangles = self.triangles + part.count // 3
+  end
+  for _, stream in ipairs(suggest.keys(scene.streams)) do
+    self.buffers[stream] =
+      resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
+  end
+  table.insert(build.scenes, scene)
+  return setmetatable(self, Mesh)
+end
+
+local number = expect.varying(expect.number)
+
+---The keys of a draw that only a mesh's takes.
+---@type table<string, weft.Check>
+mesh.draw_keys = {
+  mesh = expect.that("a mesh from g:mesh", function(value)
+    return getmetatable(value) == Mesh
+  end),
+  alpha = expect.list_of(expect.one_of { "opaque", "mask", "blend" }),
+  transform = expect.varying(expect.matrix),
+  material = expect.record {
+    base_color = expect.varying(expect.color),
+    emissive = expect.varying(expect.vector),
+    metallic = number,
+    roughness = number,
+  },
+}
+
+local ALPHA_MODES = { opaque = 0, mask = 1, blend = 2 }
+
+---@param build weft.Build
+---@param draw table
+---@param material weft.Material
+---@param bind table
+local function bind_material(build, draw, material, bind)
+  bind.weft_factors = params.merge(material.factors, draw.material)
+  bind.weft_factors.alpha_mode = ALPHA_MODES[material.alpha]
+  for _, role in ipairs(textures.ROLES) do
+    local image, own = textures.image(build, draw.mesh, material, role)
+    bind["weft_" .. role .. "_map"] = image
+    bind.weft_factors.normal_scale = role == "normal" and not own and 0 or bind.weft_factors.normal_scale
+  end
+end
+
+---@param draw table
+---@param material weft.Material
+---@return boolean
+local function wants(draw, material)
+  for _, mode in ipairs(draw.alpha or {}) do
+    if mode == material.alpha then
+      return true
+    end
+  end
+  return not draw.alpha
+end
+
+---Whether any of some checked draws shows a part whose material cuts holes.
+---@param draws table[]
+---@return boolean
+function mesh.any_masked(draws)
+  for _, draw in ipairs(draws) do
+    for _, material in ipairs(draw.mesh and draw.mesh.scene.materials or {}) do
+      if material.alpha == "mask" and wants(draw, material) then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of
+---them stays only if no other does, to bind the shader's names.
+---@param build weft.Build
+---@param draws table[]
+---@param materials boolean whether the shader reads them
+---@param owner string
+---@return table[]
+function mesh.expand(build, draws, materials, owner)
+  local plain = {}
+  for index, draw in ipairs(draws) do
+    local shown = draw.mesh
+      or diagnostic.raise(
+        "bad-value",
+        "%s: draws[%d] needs a mesh, as the others have; give it a pass of its own",
+        owner,
+        index
+      )
+    handle.check_token(build, shown.token, shown)
+    for place, part in ipairs(shown.scene.parts) do
+      local material = shown.scene.materials[part.material + 1]
+      local wanted = wants(draw, material)
+      if wanted or not plain[1] and index == #draws and place == #shown.scene.parts then
+        local bind = {
+          weft_model = draw.transform and binds.derive(wmath.multiply, draw.transform, part.model)
+            or part.model,
+        }
+        for stream, buffer in pairs(shown.buffers) do
+          bind["weft_" .. stream] = stream ~= "indices" and buffer or nil
+        end
+        if materials then
+          bind_material(build, draw, material, bind)
+        end
+        local vertices = wanted and draw.instances ~= 0 and part.count or 0
+        plain[#plain + 1] = {
+          vertices = vertices,
+          instances = draw.instances,
+          first = part.first,
+          indices = shown.buffers.indices,
+          bind = params.merge(bind, draw.bind),
+        }
+      end
+    end
+  end
+  return plain
+end
+
+return mesh

@@ -1,0 +1,115 @@
+-- A model's textures. Each is declared when a pass first needs it.
+local blit = require "weft.declare.blit"
+local color = require "weft.media.color"
+local core = require "weft.core"
+local input = require "weft.declare.input"
+local pass = require "weft.declare.pass"
+local paths = require "weft.base.paths"
+local resources = require "weft.declare.resources"
+local size = require "weft.base.size"
+local sources = require "weft.base.sources"
+local suggest = require "weft.base.suggest"
+
+local textures = {}
+
+textures.ROLES = { "base_color", "metallic_roughness", "normal", "occlusion", "emissive" }
+
+local IS_COLOUR = { base_color = true, emissive = true }
+
+---A name may be a URI, or a path on the author's machine, whose file has since been put beside the model.
+---@param name string
+---@param model string
+---@return string
+local function locate(name, model)
+  local plain = name:gsub("\\", "/")
+  local decoded = plain:gsub("%%(%x%x)", function(code)
+    return string.char(tonumber(code, 16))
+  end)
+  for _, candidate in ipairs { plain, decoded, plain:match "[^/]*$" } do
+    local path = paths.beside(candidate, model)
+    sources.note(path)
+    if core.probe(path) then
+      return path
+    end
+  end
+  return paths.beside(decoded, model)
+end
+
+---Finds each texture's file, and warns of those that cannot be read.
+---@param build weft.Build
+---@param scene weft.Scene
+---@param model string its path
+---@param owner string
+---@return table<string, table|false> what probing gave, with the `path`, by the model's names for them
+function textures.find(build, scene, model, owner)
+  local found = {}
+  for _, material in ipairs(scene.materials) do
+    for _, role in ipairs(suggest.keys(material.textures)) do
+      local name = material.textures[role].file
+      if found[name] == nil then
+        local path = scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1] or locate(name, model)
+        local info, problem = core.probe(path)
+        found[name] = info and not info.sequence and info or false
+        if found[name] then
+          info.path = path
+        else
+          build:warn(
+            problem and problem.code or "missing-file",
+            '%s goes without its texture "%s": %s',
+            owner,
+            name,
+            problem and problem.message or "there is no such file"
+          )
+        end
+      end
+    end
+  end
+  return found
+end
+
+---@param build weft.Build
+---@param name string
+---@param info table
+---@param is_colour? boolean
+---@return weft.Image
+local function declare(build, name, info, is_colour)
+  local desc = { name = name, mips = "all" }
+  local image
+  if info.format == "rgba8" then
+    desc.size, desc.format = size.new(info.width, info.height), is_colour and "srgba8" or "rgba8"
+    image = resources.add_image(build, desc)
+    pass.add(build, "upload", { name = "@load:" .. name, to = image:mip(0), file = info.path, once = true })
+  else
+    desc.space = not is_colour and color.spaces.raw or nil
+    image = input.from_file(build, desc, info.path, "mesh")
+  end
+  if image.mips > 1 then
+    blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = true }, "mesh")
+  end
+  return image
+end
+
+---What a material samples for a role, and whether that is a texture of its own and not plain white.
+---@param build weft.Build
+---@param mesh weft.Mesh
+---@param material weft.Material
+---@param role string
+---@return weft.Image
+---@return boolean
+function textures.image(build, mesh, material, role)
+  local texture = material.textures[role]
+  local info = texture and mesh.files[texture.file]
+  if not info then
+    build.white = build.white
+      or resources.add_image(
+        build,
+        { name = "@white", size = size.new(1, 1), format = "rgba8", data = "\255\255\255\255" }
+      )
+    return build.white, false
+  end
+  local name = ("@%s:%s:%s"):format(IS_COLOUR[role] and "colour" or "texture", mesh.name, texture.file)
+  mesh.images[name] = mesh.images[name] or declare(build, name, info, IS_COLOUR[role])
+  return mesh.images[name]:sampled { wrap = texture.wrap }, true
+end
+
+return textures

@@ -1,0 +1,195 @@
+-- How files encode colour, and the GLSL that converts between that and what a graph holds.
+local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local suggest = require "weft.base.suggest"
+
+local color = {}
+
+---@class weft.Space
+---@field native string its name in weft.core; spaces that share one hold the same numbers
+---@field decode? string GLSL statements that turn the stored `vec3 v` into linear light in its primaries
+---@field encode? string the inverse
+---@field primaries? string|number[] if they are not Rec. 709's: a name in weft.core, or a file's
+---@field deep? boolean eight bits are too few for it
+
+local SRGB = {
+  decode = "v = mix(pow((abs(v) + 0.055) / 1.055, vec3(2.4)), v / 12.92, lessThanEqual(v, vec3(0.04045)));",
+  encode = "v = mix(1.055 * pow(abs(v), vec3(1.0 / 2.4)) - 0.055, 12.92 * v, lessThan(v, vec3(0.0031308)));",
+}
+
+-- BT.2100, with white at 203 nits. HLG is as a display of 1,000 nits shows it.
+local HLG_LUMINANCE = "max(dot(v, vec3(0.2627, 0.678, 0.0593)), 1e-20)"
+
+---@type table<string, weft.Space>
+color.spaces = {
+  raw = { native = "linear" },
+  linear = { native = "linear" },
+  acescg = { native = "acescg", primaries = "acescg" },
+  srgb = { native = "srgb", decode = SRGB.decode, encode = SRGB.encode },
+  p3 = { native = "p3", primaries = "p3", decode = SRGB.decode, encode = SRGB.encode },
+  rec709 = {
+    native = "rec709",
+    decode = "v = sign(v) * pow(abs(v), vec3(2.4));",
+    encode = "v = sign(v) * pow(abs(v), vec3(1.0 / 2.4));",
+  },
+  pq = {
+    native = "pq",
+    primaries = "pq",
+    deep = true,
+    decode = "v = pow(clamp(v, 0.0, 1.0), vec3(32.0 / 2523.0));"
+      .. "v = max(v - 0.8359375, 0.0) / (18.8515625 - 18.6875 * v);"
+      .. "v = 10000.0 / 203.0 * pow(v, vec3(16384.0 / 2610.0));",
+    encode = "v = pow(clamp(v * 0.0203, 0.0, 1.0), vec3(2610.0 / 16384.0));"
+      .. "v = pow((0.8359375 + 18.8515625 * v) / (1.0 + 18.6875 * v), vec3(2523.0 / 32.0));",
+  },
+  hlg = {
+    native = "hlg",
+    primaries = "hlg",
+    deep = true,
+    decode = "v = max(v, 0.0); vec3 high = (exp((v - 0.55991073) / 0.17883277) + 0.28466892) / 12.0;"
+      .. "v = mix(high, v * v / 3.0, lessThanEqual(v, vec3(0.5)));"
+      .. ("v *= 1000.0 / 203.0 * pow(%s, 0.2);"):format(HLG_LUMINANCE),
+    encode = ("v = clamp(v * 0.203, 0.0, 1e20); v *= pow(%s, -1.0 / 6.0);"):format(HLG_LUMINANCE)
+      .. "vec3 high = 0.17883277 * log(max(12.0 * v - 0.28466892, 1e-9)) + 0.55991073;"
+      .. "v = mix(high, sqrt(3.0 * v), lessThanEqual(v, vec3(1.0 / 12.0)));",
+  },
+}
+
+local known_space = expect.one_of(suggest.keys(color.spaces))
+
+---@type weft.Check
+function color.check_space(value, key, owner)
+  return color.spaces[known_space(value, key, owner)]
+end
+
+color.check_alpha = expect.one_of { "premultiplied", "straight" }
+color.check_bits = expect.one_of { 8, 10, 12, 16, 32 }
+
+---@class weft.Storage
+---@field bits integer
+---@field space weft.Space what a file of this format is in, unless told otherwise
+---@field alpha string its convention
+---@field decoded string the format that holds it as linear light
+
+---By the format that a picture file decodes to.
+---@type table<string, weft.Storage>
+color.storage = {
+  rgba8 = { bits = 8, space = color.spaces.srgb, alpha = "straight", decoded = "rgba16f" },
+  rgba16 = { bits = 16, space = color.spaces.srgb, alpha = "straight", decoded = "rgba32f" },
+  rgba16f = { bits = 16, space = color.spaces.linear, alpha = "premultiplied", decoded = "rgba16f" },
+  rgba32f = { bits = 32, space = color.spaces.linear, alpha = "premultiplied", decoded = "rgba32f" },
+}
+
+---@class weft.FileType
+---@field usual string the format written
+---@field deep? string the format written for `bits` past the usual one's, or for sources that `needs` matches
+---@field needs? string
+---@field has_alpha? boolean
+
+---By extension.
+---@type table<string, weft.FileType>
+local FILE_TYPES = {
+  png = { usual = "rgba8", deep = "rgba16", needs = "16$", has_alpha = true },
+  jpg = { usual = "rgba8" },
+  jpeg = { usual = "rgba8" },
+  exr = { usual = "rgba16f", deep = "rgba32f", needs = "32", has_alpha = true },
+  hdr = { usual = "rgba32f" },
+}
+
+---A file's primaries, unless they are as good as Rec. 709's.
+---@param primaries number[]
+---@return number[]?
+function color.own_primaries(primaries)
+  for index, value in ipairs(core.gamut(primaries, "linear") or {}) do
+    if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-3 then
+      return primaries
+    end
+  end
+end
+
+---The space that a picture is read in. A file's own primaries count unless another space is asked for.
+---@param info table from probing it
+---@param path string
+---@param asked? weft.Space
+---@return weft.Space
+function color.space_of(info, path, asked)
+  local space = asked or color.storage[info.format].space
+  if not info.primaries or space ~= color.spaces.linear then
+    return space
+  end
+  if not core.gamut(info.primaries, "linear") then
+    diagnostic.raise("bad-file", 'the chromaticities of "%s" span no gamut; give its space', path)
+  end
+  return color.own_primaries(info.primaries) and { native = "linear", primaries = info.primaries } or space
+end
+
+---Whether a file's name is that of a still or a sequence of them.
+---@param path string
+---@return boolean
+function color.names_picture(path)
+  local ending = (path:match "%.([^./]*)$" or "png"):lower()
+  return FILE_TYPES[ending] ~= nil or ending == "tga" or core.sequence_path(path, 0) ~= nil
+end
+
+---What to write to a picture file.
+---@param path string
+---@param source string the format that the values have, or had in their own file
+---@param space? weft.Space
+---@param bits? integer the type's nearest depth is taken
+---@return string format
+---@return boolean? has_alpha
+function color.file_format(path, source, space, bits)
+  local file_type = FILE_TYPES[(path:match "%.([^./]*)$" or ""):lower()]
+  if not file_type then
+    local endings = "." .. table.concat(suggest.keys(FILE_TYPES), ", .")
+    diagnostic.raise("unsupported", 'cannot write an image to "%s"; end the name in one of %s', path, endings)
+  end
+  local deep = file_type.deep
+    and (source:find(file_type.needs) ~= nil or space and space.deep and file_type.usual == "rgba8")
+  if bits then
+    deep = bits > color.storage[file_type.usual].bits
+  end
+  return deep and file_type.deep or file_type.usual, file_type.has_alpha
+end
+
+local TO_ALPHA = {
+  premultiplied = "c.rgb *= c.a;",
+  straight = "if (c.a != 0.0) c.rgb /= c.a;",
+}
+
+---@param statements string
+---@return string
+local function on_colour(statements)
+  return statements ~= "" and ("{ vec3 v = c.rgb; %s c.rgb = v; }"):format(statements) or ""
+end
+
+---@param from? string|number[]
+---@param to? string|number[]
+---@return string
+local function gamut(from, to)
+  return from
+      and to
+      and ("v = mat3(%s) * v;"):format(
+        ("%.9g, "):rep(9):sub(1, -3):format(table.unpack(core.gamut(from, to)))
+      )
+    or ""
+end
+
+---GLSL statements that turn a file's `vec4 c` into the graph's; "" if they are the same.
+---@param space weft.Space
+---@param alpha? string the convention to change to
+---@return string
+function color.decoder(space, alpha)
+  return on_colour((space.decode or "") .. gamut(space.primaries, "linear")) .. (TO_ALPHA[alpha] or "")
+end
+
+---GLSL statements that turn the graph's `vec4 c` into a file's; "" if they are the same.
+---@param space weft.Space
+---@param alpha? string the convention to change to
+---@return string
+function color.encoder(space, alpha)
+  return (TO_ALPHA[alpha] or "") .. on_colour(gamut("linear", space.primaries) .. (space.encode or ""))
+end
+
+return color

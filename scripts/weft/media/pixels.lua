@@ -1,0 +1,163 @@
+-- Pixels on the host. They never change, and outlive the run that they came from.
+local color = require "weft.media.color"
+local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local paths = require "weft.base.paths"
+local size = require "weft.base.size"
+
+local pixels = {}
+
+---@class weft.Pixels
+---@field width integer
+---@field height integer
+---@field layers integer layers, faces or slices
+---@field format string
+---@field plane userdata for the library alone
+---@field file_format? string the format of the file that they were read from
+local Pixels = { __name = "weft.Pixels" }
+Pixels.__index = Pixels
+
+local MOST_PIXELS = 1 << 28
+
+---@param value any
+---@return boolean
+function pixels.is(value)
+  return getmetatable(value) == Pixels
+end
+
+---What a script sees of contents from weft.core: pixels for a plane, and a buffer's string as it is.
+---@param contents any
+---@return any
+function pixels.wrap(contents)
+  if type(contents) ~= "userdata" then
+    return contents
+  end
+  local self = setmetatable({ plane = contents }, Pixels)
+  self.width, self.height, self.layers, self.format = (contents --[[@as any]]):shape()
+  return self
+end
+
+---@return string
+function Pixels:__tostring()
+  return ("%dx%d %s pixels"):format(self.width, self.height, self.format)
+end
+
+---One pixel, from 0 at the top left, as a shader would read it.
+---@type fun(self: weft.Pixels, x: integer, y: integer, layer?: integer): number, number, number, number
+Pixels.at = core.anchor(function(self, x, y, layer)
+  expect.receiver(self, Pixels, "pixels:at")
+  local r, g, b, a = self.plane:get(x, y, layer or 0)
+  if not r then
+    local asked = expect.show(x) .. ", " .. expect.show(y) .. (layer and ", " .. expect.show(layer) or "")
+    local last = ("%d, %d"):format(self.width - 1, self.height - 1)
+      .. (layer and ", " .. self.layers - 1 or "")
+    diagnostic.raise("bad-value", "there is no pixel (%s); give whole numbers from 0 up to (%s)", asked, last)
+  end
+  return r, g, b, a
+end)
+
+---The stored values, row by row from the top left and layer by layer, as `data` takes them.
+---@type fun(self: weft.Pixels): string
+Pixels.bytes = core.anchor(function(self)
+  expect.receiver(self, Pixels, "pixels:bytes")
+  return self.plane:bytes()
+end)
+
+local save_options = expect.options { space = color.check_space, bits = color.check_bits }
+
+---Writes the first layer, in the type that the extension names.
+---@type fun(self: weft.Pixels, path: string, options?: { space?: string, bits?: integer })
+Pixels.save = core.anchor(function(self, path, options)
+  expect.receiver(self, Pixels, "pixels:save")
+  expect.path(path, "its argument", "pixels:save")
+  options = save_options(options, "pixels:save")
+  local format = color.file_format(path, self.file_format or self.format, options.space, options.bits)
+  local space = options.space or color.storage[format].space
+  diagnostic.check(self.plane:convert("linear", format, space.native):write(path))
+end)
+
+---@param width integer
+---@param height integer
+---@param format string
+---@return any plane
+local function allocate(width, height, format)
+  if width * height > MOST_PIXELS then
+    diagnostic.raise("limit", "weft.pixels holds at most %d pixels, not %dx%d", MOST_PIXELS, width, height)
+  end
+  return diagnostic.call(core.plane, { width = width, height = height, format = format })
+end
+
+local read_options = expect.options { space = color.check_space }
+
+---@param path string
+---@param options? table
+---@return weft.Pixels
+local function read(path, options)
+  path = paths.find(expect.path(path, "its argument", "weft.pixels"), paths.readable)
+  options = read_options(options, "weft.pixels")
+  local info = diagnostic.check(core.probe(path))
+  if info.sequence then
+    diagnostic.raise("bad-value", 'weft.pixels reads one picture, and "%s" is a sequence', path)
+  end
+  local plane = allocate(info.width, info.height, info.format)
+  diagnostic.check(plane:read(path))
+  local space = color.space_of(info, path, options.space)
+  plane = (space.decode or space.primaries) and plane:convert(space.native, "rgba32f", "linear") or plane
+  if type(space.primaries) == "table" then
+    plane:transform(core.gamut(space.primaries, "linear"))
+  end
+  local self = pixels.wrap(plane)
+  self.file_format = info.format
+  return self
+end
+
+---@param fill function
+---@return fun(x: integer, y: integer): number, number, number, number
+local function checked_painter(fill)
+  return function(x, y)
+    local r, g, b, a = fill(x, y)
+    g, b, a = g or 0, b or 0, a or 1
+    if type(r) ~= "number" or type(g) ~= "number" or type(b) ~= "number" or type(a) ~= "number" then
+      diagnostic.raise(
+        "bad-value",
+        "weft.pixels: fill must return numbers r, g, b, a; at (%d, %d) it did not",
+        x,
+        y
+      )
+    end
+    return r, g, b, a
+  end
+end
+
+---@type weft.Check
+local function check_fill(fill, key, owner)
+  if type(fill) == "function" then
+    return checked_painter(fill)
+  end
+  local r, g, b, a = table.unpack(expect.color(fill, key, owner))
+  return function()
+    return r, g, b, a
+  end
+end
+
+local make_options = expect.options { size = size.check, fill = check_fill }
+
+---@param options table
+---@return weft.Pixels
+local function make(options)
+  options = make_options(options, "weft.pixels")
+  expect.present(options, "weft.pixels", "size")
+  local plane = allocate(options.size.width, options.size.height, "rgba32f")
+  diagnostic.call(plane.fill, plane, options.fill or check_fill(0, "fill", "weft.pixels"))
+  return pixels.wrap(plane)
+end
+
+---@param from string|table
+---@param options? table
+---@return weft.Pixels
+function pixels.new(from, options)
+  return type(from) == "table" and make(from) or read(from --[[@as string]], options)
+end
+
+return pixels

@@ -1,0 +1,105 @@
+-- The meshes that need no file. Each is one unit across, centred on the origin.
+local wmath = require "weft.media.math"
+
+local shapes = {}
+
+local SPHERE_ROWS = 32
+
+---Gives a point, its normal, and the direction in which u grows. From the front, v runs down.
+---@alias weft.Surface fun(u: number, v: number): number[], number[], number[]
+
+---@param surfaces weft.Surface[]
+---@param columns integer
+---@param rows integer
+---@param height number
+---@return weft.Scene
+local function tessellate(surfaces, columns, rows, height)
+  local streams, count = { position = {}, normal = {}, tangent = {}, uv = {}, color = {}, indices = {} }, 0
+  for _, surface in ipairs(surfaces) do
+    for at = 0, (columns + 1) * (rows + 1) - 1 do
+      local u, v = at % (columns + 1) / columns, at // (columns + 1) / rows
+      local position, normal, tangent = surface(u, v)
+      tangent[4] = 1
+      for name, values in pairs {
+        position = position,
+        normal = normal,
+        tangent = tangent,
+        uv = { u, v },
+        color = { 1, 1, 1, 1 },
+      } do
+        table.insert(streams[name], string.pack(("f"):rep(#values), table.unpack(values)))
+      end
+      local below = count + columns + 1
+      streams.indices[#streams.indices + 1] = u < 1
+          and v < 1
+          and string.pack("I4I4I4I4I4I4", count, below, below + 1, count, below + 1, count + 1)
+        or nil
+      count = count + 1
+    end
+  end
+  local packed = {}
+  for name, pieces in pairs(streams) do
+    packed[name] = table.concat(pieces)
+  end
+  local factors = {
+    base_color = { 1, 1, 1, 1 },
+    emissive = { 0, 0, 0 },
+    metallic = 0,
+    roughness = 0.5,
+    normal_scale = 1,
+    occlusion_strength = 1,
+    alpha_cutoff = 0.5,
+  }
+  return {
+    parts = { { first = 0, count = #packed.indices // 4, material = 0, model = wmath.identity() } },
+    materials = { { alpha = "opaque", factors = factors, textures = {} } },
+    bounds = { -0.5, -height / 2, -0.5, 0.5, height / 2, 0.5 },
+    streams = packed,
+    cameras = {},
+    pictures = {},
+  }
+end
+
+---@param normal number[]
+---@param right number[]
+---@param down number[]
+---@param out number how far it lies from the origin
+---@return weft.Surface
+local function square(normal, right, down, out)
+  return function(u, v)
+    local point = {}
+    for axis = 1, 3 do
+      point[axis] = out * normal[axis] + (u - 0.5) * right[axis] + (v - 0.5) * down[axis]
+    end
+    return point, normal, { table.unpack(right) }
+  end
+end
+
+---It faces up.
+---@return weft.Scene
+function shapes.plane()
+  return tessellate({ square({ 0, 1, 0 }, { 1, 0, 0 }, { 0, 0, 1 }, 0) }, 1, 1, 0)
+end
+
+---@return weft.Scene
+function shapes.cube()
+  local faces = {}
+  for side = -1, 1, 2 do
+    table.insert(faces, square({ side, 0, 0 }, { 0, 0, -side }, { 0, -1, 0 }, 0.5))
+    table.insert(faces, square({ 0, side, 0 }, { 1, 0, 0 }, { 0, 0, side }, 0.5))
+    table.insert(faces, square({ 0, 0, side }, { side, 0, 0 }, { 0, -1, 0 }, 0.5))
+  end
+  return tessellate(faces, 1, 1, 1)
+end
+
+---@return weft.Scene
+function shapes.sphere()
+  local function surface(u, v)
+    local around, ring = 2 * math.pi * u, math.sin(math.pi * v)
+    local x, y, z = ring * math.sin(around), math.cos(math.pi * v), ring * math.cos(around)
+    return { x / 2, y / 2, z / 2 }, { x, y, z }, { math.cos(around), 0, -math.sin(around) }
+  end
+  return tessellate({ surface }, 2 * SPHERE_ROWS, SPHERE_ROWS, 1)
+end
+
+return shapes

@@ -1,0 +1,147 @@
+-- weft.check: every problem that can be found with no GPU, in every thermal state.
+local collector = require "weft.base.collector"
+local core = require "weft.core"
+local deadline = require "weft.base.deadline"
+local declare = require "weft.declare"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local findings = require "weft.plan.check.findings"
+local loader = require "weft.load"
+local options = require "weft.base.options"
+local params = require "weft.base.params"
+local policy = require "weft.base.policy"
+local suggest = require "weft.base.suggest"
+local unused_params = require "weft.plan.check.unused_params"
+
+local check = {}
+
+local SCRIPT_SECONDS = 10
+
+---@class weft.CheckOptions: weft.Options
+---@field all? boolean also tries each boolean and choice parameter in turn
+
+---What sets one build apart from the first.
+---@class weft.Trigger
+---@field state? weft.ThermalState
+---@field params? table<string, weft.ParamValue>
+
+---Calls `fn` as a run would; only if that fails is it called again, to go on past each mistake.
+---Running out of time or past a limit is too costly to repeat.
+---@param fn function
+---@param ... any
+---@return weft.Diagnostic[] problems
+---@return any result
+local function thoroughly(fn, ...)
+  local missed = deadline.missed
+  local ok, result = pcall(diagnostic.call, fn, ...)
+  if ok then
+    return {}, result
+  elseif deadline.missed > missed or result.code == "limit" then
+    return { result }
+  end
+  local problems, recovered = collector.run(fn, ...)
+  return problems[1] and problems or { result }, recovered
+end
+
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@param given weft.CheckOptions
+---@return weft.Trigger[]
+local function triggers_of(graph, settings, given)
+  ---@type (string|false)[], weft.Trigger[]
+  local states, triggers = { false }, {}
+  for _, state in ipairs(given.thermal and {} or policy.STATES) do
+    states[#states + 1] = graph.thermal[state] and state or nil
+  end
+  local function add(changed)
+    for _, state in ipairs(states) do
+      triggers[#triggers + 1] = { state = state or nil, params = changed }
+    end
+  end
+  add(nil)
+  for _, name in ipairs(given.all and suggest.keys(graph.params) or {}) do
+    local param, usual = graph.params[name], settings.params[name]
+    for _, value in ipairs(param.choices or type(param.default) == "boolean" and { false, true } or {}) do
+      if value ~= (usual == nil and param.default or usual or false) then
+        add { [name] = value }
+      end
+    end
+  end
+  return triggers
+end
+
+---The passes that Weft adds are not the user's to mend, but an input that nothing needs is.
+---@param warning table from weft.core
+---@return table?
+local function for_user(warning)
+  local input = warning.message:match '^pass "@upload:(.-)" '
+  if input then
+    warning.code, warning.message = "unused", ('no output needs the input "%s"; remove it'):format(input)
+  end
+  return not warning.message:find '^[^"]*"@' and warning or nil
+end
+
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@param first boolean
+---@return weft.Diagnostic[]
+local function problems_of(graph, settings, first)
+  local problems, built = thoroughly(declare.build, graph, settings)
+  local build <close> = built
+  if not build then
+    return problems
+  elseif first and not problems[1] then
+    problems = collector.run(options.check_names, settings, build)
+  end
+  local found = build:problems()
+  table.move(found, 1, #found, #problems + 1, problems)
+  if problems[1] then
+    return problems
+  end
+  table.move(build.warnings, 1, #build.warnings, 1, problems)
+  local warnings, failure = core.warnings(build.native, params.merge(settings, { device_count = 1 }))
+  if warnings and settings.device_count > 1 then
+    failure = select(2, core.plan(build.native, settings))
+  end
+  for _, warning in ipairs(warnings or {}) do
+    warning.severity = "warning"
+    problems[#problems + 1] = for_user(warning) and diagnostic.new(warning, graph.origin) or nil
+  end
+  return not failure and problems or { diagnostic.new(failure, graph.origin) }
+end
+
+---@param graph weft.Graph
+---@param given weft.CheckOptions
+---@param found weft.Findings
+local function check_graph(graph, given, found)
+  local shared = params.merge(given)
+  shared.all = nil
+  local problems, base = collector.run(options.check, graph, shared, "weft.check")
+  base = base and params.merge(base, { unfused = true })
+  found:add(problems)
+  local missed, reads = deadline.missed, {}
+  for index, trigger in ipairs(base and triggers_of(graph, base, given) or {}) do
+    local settings = params.merge(base, { thermal = trigger.state, validate = true, reads = reads })
+    settings.params = params.merge(base.params, trigger.params)
+    found:add(deadline.missed == missed and problems_of(graph, settings, index == 1) or {}, trigger)
+  end
+  found:add(found.errors == 0 and unused_params(graph, reads) or {})
+end
+
+---@param graph weft.Graph|string
+---@param given? weft.CheckOptions
+---@return weft.Diagnostic[]
+function check.run(graph, given)
+  given = params.merge({ timeout = SCRIPT_SECONDS }, expect.table(given or {}, "the options", "weft.check"))
+  local found, problems = findings.new(), {}
+  if type(graph) == "string" then
+    problems, graph = thoroughly(loader.load, graph, { timeout = given.timeout })
+  end
+  found:add(problems)
+  if graph or not problems[1] then
+    check_graph(loader.graph_of(graph, "weft.check"), given, found)
+  end
+  return found:sorted()
+end
+
+return check

@@ -1,0 +1,174 @@
+-- weft.plan: a graph's schedule and memory as plain data, with no GPU.
+local core = require "weft.core"
+local declare = require "weft.declare"
+local diagnostic = require "weft.base.diagnostic"
+local loader = require "weft.load"
+local options = require "weft.base.options"
+
+local plan = {}
+
+---@class weft.PlanPass: weft.Origin
+---@field name string
+---@field kind string
+---@field channel string
+---@field device integer from 1
+---@field reason? string why it is on that channel
+---@field once boolean
+---@field reads string[]
+---@field writes string[]
+---@field after string[] the passes of this frame that it depends on
+---@field size? integer[] its threads, or the size of its targets
+---@field batch integer from 0
+---@field group integer passes of one group follow one barrier
+---@field barriers integer
+---@field start_ms number predicted
+---@field cost_ms number predicted
+---@field critical boolean
+---@field fuses? string[] the filters before it whose work it does too
+---@field fused_into? string of one of those, among the culled
+---@field declared? string its own name, where `name` tells it from a copy on an earlier device
+---@field bytes? integer that an upload or a download moves
+---@field link? integer the same in the passes of kind "send" and "receive" of one transfer
+---@field tiled? boolean a later pass of kind "tiles" runs it, on this device's share
+
+---@class weft.PlanBatch
+---@field channel string
+---@field device? integer on several
+---@field passes string[]
+---@field waits integer[] batches, from 0
+---@field waits_previous integer[] batches of the frame before
+
+---@class weft.PlanResource: weft.Origin
+---@field name string
+---@field bytes integer
+---@field device? integer on several
+---@field transient boolean
+---@field reason? string why it is not transient
+---@field heap integer
+---@field offset integer
+---@field first? string the pass that uses it first
+---@field last? string
+
+---@class weft.Plan
+---@field format integer
+---@field name string the graph's
+---@field passes weft.PlanPass[] in execution order
+---@field culled weft.PlanPass[] with only a name, kind, reason, reads, writes and place
+---@field batches weft.PlanBatch[]
+---@field resources weft.PlanResource[]
+---@field memory table<"transient_bytes"|"unaliased_bytes"|"peak_live_bytes"|"dedicated_bytes", integer>
+---@field predicted { frame_ms: number, critical_ms: number, bottleneck?: string, loads?: table[] }
+---@field split? string on several devices
+---@field stateful boolean whether a frame depends on those before it
+
+local LIST = { __jsontype = "array" }
+
+---Marks a table as a list, which JSON cannot otherwise tell when it is empty.
+---@generic T: table
+---@param items T
+---@return T
+function plan.list(items)
+  return setmetatable(items, LIST)
+end
+
+local list = plan.list
+
+---@param indices integer[] from 0
+---@param passes weft.PlanPass[]
+---@return string[]
+local function names_of(indices, passes)
+  local names = list {}
+  for place, index in ipairs(indices) do
+    names[place] = passes[index + 1].name
+  end
+  return names
+end
+
+---@param result table from weft.core, with the culled passes among the others and passes given by index
+---@return weft.Plan
+local function tidy(result)
+  local all = result.passes
+  result.format, result.passes, result.culled = 1, list {}, list {}
+  for _, pass in ipairs(all) do
+    table.insert(pass.culled and result.culled or result.passes, pass)
+    pass.reads, pass.writes = list(pass.reads), list(pass.writes)
+    if not pass.culled then
+      pass.device, pass.after = 1, names_of(pass.after, all)
+    end
+    pass.culled = nil
+  end
+  for _, batch in ipairs(list(result.batches)) do
+    batch.passes = names_of(batch.passes, all)
+    batch.waits, batch.waits_previous = list(batch.waits), list(batch.waits_previous)
+  end
+  for _, resource in ipairs(list(result.resources)) do
+    resource.first, resource.last = (all[resource.first + 1] or {}).name, (all[resource.last + 1] or {}).name
+  end
+  return result
+end
+
+---The plans of all the devices, as one.
+---@param build weft.Build
+---@param count integer
+---@param share fun(device: integer): table from weft.core; devices count from 0
+---@return weft.Plan
+function plan.gather(build, count, share)
+  local shares = {}
+  for device = 1, count do
+    shares[device] = tidy(share(device - 1))
+  end
+  local whole, named = count > 1 and require "weft.plan.split.merge"(shares) or shares[1], {}
+  whole.culled = count > 1 and tidy(diagnostic.check(core.plan(build.native, {}))).culled or whole.culled
+  for _, pass in ipairs(whole.passes) do
+    named[pass.name] = pass
+  end
+  for _, pass in ipairs(whole.culled) do
+    local into = named[build.fused[pass.name]]
+    if into then
+      pass.fused_into, pass.reason = into.name, ('it is fused into "%s"'):format(into.name)
+      into.fuses = list(into.fuses or {})
+      table.insert(into.fuses, pass.name)
+    end
+  end
+  return whole
+end
+
+---@param build weft.Build a finished one
+---@param settings weft.Settings
+---@return weft.Plan
+function plan.of_build(build, settings)
+  return plan.gather(build, settings.device_count, function(device)
+    local result, problem = core.plan(build.native, settings, device)
+    return result or error(diagnostic.new(problem, build.graph.origin))
+  end)
+end
+
+---@param driver weft.Driver
+---@return weft.Plan
+function plan.of_run(driver)
+  local build <close> = driver:declare(driver.build.settings, driver.build.general)
+  return plan.gather(build, driver.wanted.device_count, function(device)
+    return driver:open():plan(device)
+  end)
+end
+
+---@param graph weft.Graph|string
+---@param given? weft.Options
+---@return weft.Plan
+function plan.new(graph, given)
+  graph = loader.graph_of(graph, "weft.plan")
+  local settings = options.check(graph, given, "weft.plan")
+  local predict = require "weft.plan.split.predict"
+  local machine = predict.machine(settings)
+  local build <close> = declare.build(graph, settings)
+  options.check_names(settings, build)
+  build:finish()
+  local result = plan.of_build(build, settings)
+  result.name = graph.name
+  if machine then
+    predict.apply(result, machine, settings, graph.pacing.frames_in_flight)
+  end
+  return result
+end
+
+return plan

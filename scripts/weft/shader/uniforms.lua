@@ -1,0 +1,204 @@
+-- Rewrites loose uniforms to suit what a pass binds: defaults, image formats and Weft's own names.
+
+local constant = require "weft.shader.constant"
+local expression = require "weft.shader.expression"
+local place = require "weft.shader.place"
+local webgl = require "weft.shader.webgl"
+
+local uniforms = {}
+
+---What every stage begins with.
+uniforms.BUILT_IN = [[
+layout(push_constant) uniform WeftPass { ivec2 weft_size; uvec3 weft_threads; };
+uniform vec4 weft_mouse; uniform int weft_frame; uniform float weft_time, weft_delta, weft_headroom;
+]]
+
+uniforms.BUILT_IN_TYPES = {
+  weft_size = "ivec2",
+  weft_threads = "uvec3",
+  weft_mouse = "vec4",
+  weft_frame = "int",
+  weft_time = "float",
+  weft_delta = "float",
+  weft_headroom = "float",
+}
+
+-- By the prefix of an image's type. These allow every operation, so an image that is unbound, or bound to
+-- the wrong kind of format, still compiles and gets the better message from the graph.
+local ANY_FORMAT = { [""] = "r32f", i = "r32i", u = "r32ui" }
+
+---@class weft.glsl.Bindings
+---@field images table<string, string>
+---@field bound table<string, boolean>
+---@field partly_bound table<string, boolean>
+---@field values table<string, string> each name's first initialiser, in any stage
+---@field defaults table<string, number[]>
+---@field baked table<string, number[]>
+---@field declared table<string, boolean> so far in this stage
+
+---Adds "lights" for "lights[0].color", since the whole variable is declared at once.
+---@generic T
+---@param names table<string, T>?
+---@return table<string, T>
+local function with_roots(names)
+  local all, from = {}, {}
+  for name, value in pairs(names or {}) do
+    local root = name:match "^[^.[]*"
+    if not from[root] or name < from[root] then
+      all[root], from[root] = value, name
+    end
+  end
+  return all
+end
+
+---@param node weft.glsl.Node
+---@param declarator weft.glsl.Declarator
+---@return string
+local function type_of(node, declarator)
+  return ((node.type .. declarator.array .. node.type_array):gsub("%s", ""))
+end
+
+---@param node weft.glsl.Node
+---@param name string
+---@param bindings weft.glsl.Bindings
+---@return string
+local function format_layout(node, name, bindings)
+  local prefix = node.type:match "^([iu]?)image[123CB]"
+  if not prefix or (node.before .. node.after):find "[(,]%s*rg?b?a?%d" then
+    return ""
+  end
+  local format = bindings.images[name]
+  local fits = format and (format:match "(u)i$" or format:match "i?$") == prefix
+  return ("layout(%s) "):format(fits and format or ANY_FORMAT[prefix])
+end
+
+---The size that an initialiser gives to an array declared with `[]`.
+---@param value string
+---@return string
+local function brackets_for(value)
+  local items = (value:match "(%b())%s*$" or value:match "%b{}" or "()"):sub(2, -2)
+  local _, commas = items:gsub("%b()", "x"):gsub("%b{}", "x"):gsub(",%s*$", ""):gsub(",", "")
+  return ("[%d]"):format(commas + 1)
+end
+
+---@param unit weft.glsl.Unit
+---@param declarator weft.glsl.Declarator
+---@return number[]
+local function evaluate(unit, declarator)
+  local plain = expression.substitute(declarator.value, function(name)
+    return (unit.conditions:lookup(name))
+  end)
+  return plain and expression.evaluate(plain)
+    or place.fail(
+      declarator,
+      "unsupported",
+      'only some draws bind "%s", so its default must be made of numbers; bind it on the pass instead',
+      declarator.name
+    ) --[[@as number[] ]]
+end
+
+---@param unit weft.glsl.Unit
+---@param node weft.glsl.Node
+---@param declarator weft.glsl.Declarator
+---@param bindings weft.glsl.Bindings
+---@return string
+local function declare(unit, node, declarator, bindings)
+  local name = declarator.name
+  local value = declarator.value or bindings.values[name]
+  local array = declarator.array .. node.type_array
+  if uniforms.BUILT_IN_TYPES[name] or (unit.webgl or unit.tables) and bindings.declared[name] then
+    return ""
+  elseif bindings.baked[name] then
+    return ("%s %s%s = %s;"):format(
+      node.type,
+      name,
+      array,
+      constant(node.type, array, bindings.baked[name], declarator)
+    )
+  elseif
+    unit.webgl
+    and not value
+    and not node.type:find "sampler"
+    and not bindings.bound[webgl.name(name)]
+  then
+    return ("%s %s%s;"):format(node.type, name, array)
+  elseif value and not bindings.bound[name] and not bindings.partly_bound[name] then
+    return ("%s %s%s =%s;"):format(node.type, name, array, value)
+  elseif declarator.value and not bindings.bound[name] then
+    bindings.defaults[name] = evaluate(unit, declarator)
+  end
+  array = value and array:gsub("^%[%s*%]", brackets_for(value)) or array
+  local layout = format_layout(node, name, bindings)
+  return ("%s%suniform %s%s %s%s;"):format(layout, node.before, node.after, node.type, name, array)
+end
+
+---One declaration for each declarator, each still on its own line.
+---@param unit weft.glsl.Unit
+---@param node weft.glsl.Node
+---@param bindings weft.glsl.Bindings
+---@return string
+local function rewrite(unit, node, bindings)
+  local parts = {}
+  for i, declarator in ipairs(node.declarators) do
+    parts[i] = declare(unit, node, declarator, bindings)
+    bindings.declared[declarator.name] = true
+    if node.last_line > node.line then
+      parts[i] = place.directive(node.file, declarator.line) .. parts[i]
+    end
+  end
+  local text = table.concat(parts, " ")
+  return text:find("\n", 1, true) and text .. place.directive(node.file, node.last_line) or text
+end
+
+---The compiler would crash on a uniform that is declared again with another type.
+---@param unit weft.glsl.Unit
+---@param values table<string, string> gains the unit's initialisers
+local function survey(unit, values)
+  local types = {}
+  for _, uniform in ipairs(unit.uniforms) do
+    for _, declarator in ipairs(uniform.sure and uniform.node.declarators or {}) do
+      local name, type = declarator.name, type_of(uniform.node, declarator)
+      local earlier = uniforms.BUILT_IN_TYPES[name] or types[name] or type
+      if earlier ~= type then
+        place.fail(
+          declarator,
+          "shader",
+          '"%s" is already declared, as %s; remove this or rename it',
+          name,
+          earlier
+        )
+      end
+      types[name], values[name] = type, values[name] or declarator.value
+    end
+  end
+end
+
+---@param request weft.glsl.Request
+---@param units weft.glsl.Unit[]
+---@return fun(unit: weft.glsl.Unit): string text_of
+---@return table<string, number[]> defaults filled in as `text_of` is called
+function uniforms.rewriter(request, units)
+  local bindings = {
+    images = with_roots(request.images),
+    bound = with_roots(request.bound),
+    partly_bound = with_roots(request.partly_bound),
+    values = {},
+    declared = {},
+    baked = request.baked or {},
+    defaults = {},
+  }
+  for _, unit in ipairs(units) do
+    survey(unit, bindings.values)
+  end
+  local function text_of(unit)
+    local pieces = table.move(unit.pieces, 1, #unit.pieces, 1, {})
+    bindings.declared = {}
+    for _, uniform in ipairs(unit.uniforms) do
+      pieces[uniform.piece] = rewrite(unit, uniform.node, bindings)
+    end
+    return table.concat(pieces)
+  end
+  return text_of, bindings.defaults
+end
+
+return uniforms
