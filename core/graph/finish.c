@@ -1,9 +1,6 @@
 /* Ending a declaration: compile, turn each pass into its uses, and check the whole. */
 #include "graph/declare.h"
 
-#include "base/trace.h"
-
-#include <stdlib.h>
 #include <string.h>
 
 bool pass_resolve_view(weft_graph *graph, graph_pass *pass, weft_view *view) {
@@ -53,58 +50,11 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
     *added = use;
 }
 
-static void trace_compile(weft_graph *graph, const program_request *request) {
-  weft_origin at = request->origin;
-  const char *place = arena_printf(&graph->arena, "%s:%d", at.file ? at.file : "shader", at.line);
-  trace_note(graph->trace, &(weft_mark){.track = trace_track(graph->trace, WEFT_TRACK_COMPILER,
-                                                             request->time.process, "compile"),
-                                        .category = "compile",
-                                        .name = trace_intern(graph->trace, place ? place : ""),
-                                        .start = request->time.start,
-                                        .end = request->time.end,
-                                        .frame = -1});
-}
-
-static program_request request_for(const weft_shader_desc *desc) {
-  return (program_request){.sources = {desc->compute, desc->vertex, desc->fragment}, .origin = desc->origin};
-}
-
-bool graph_is_compiled(const weft_graph *graph) {
-  for (uint32_t i = 0; !graph->finished && i < graph->shaders.count; i++) {
-    program_request request = request_for(&graph->shaders.items[i].desc);
-    if (!compiler_has(graph->compiler, &request))
-      return false;
-  }
-  return true;
-}
-
-static void compile_shaders(weft_graph *graph) {
-  uint32_t count = graph->shaders.count;
-  if (count == 0)
-    return;
-  program_request *requests = calloc(count, sizeof *requests);
-  if (!requests) {
-    graph->arena.failed = true;
-    return;
-  }
-  for (uint32_t i = 0; i < count; i++)
-    requests[i] = request_for(&graph->shaders.items[i].desc);
-  compiler_build(graph->compiler, requests, count);
-  for (uint32_t i = 0; i < count; i++) {
-    graph->shaders.items[i].program = requests[i].program;
-    if (graph->trace && requests[i].time.process)
-      trace_compile(graph, &requests[i]);
-    if (!requests[i].program)
-      weft_graph_note(graph, &requests[i].error);
-  }
-  free(requests);
-}
-
 static void find_program(weft_graph *graph, graph_pass *pass) {
   const graph_shader *shader =
       pass->shader < graph->shaders.count ? &graph->shaders.items[pass->shader] : NULL;
   bool compute = pass->type == PASS_COMPUTE;
-  if (shader ? !shader->desc.compute == compute : !graph->problems.count)
+  if (shader ? (shader->pipeline == PIPELINE_COMPUTE) != compute : !graph->problems.count)
     pass_report(graph, pass, WEFT_BAD_VALUE, "needs a %s shader of this graph",
                 compute ? "compute" : "vertex");
   else if (shader)
@@ -162,7 +112,7 @@ static void finish_pass(weft_graph *graph, graph_pass *pass, use_list *uses) {
 
 weft_status weft_graph_finish(weft_graph *graph, weft_error *error) {
   if (!graph->finished && !graph->arena.failed) {
-    compile_shaders(graph);
+    graph_compile_shaders(graph);
     use_list uses = {0};
     for (uint32_t i = 0; i < graph->passes.count && !graph->arena.failed; i++)
       finish_pass(graph, &graph->passes.items[i], &uses);

@@ -32,8 +32,7 @@ weft_graph *graph_retain(weft_graph *graph) {
 void weft_graph_destroy(weft_graph *graph) {
   if (!graph || atomic_fetch_sub(&graph->references, 1) > 1)
     return;
-  for (uint32_t i = 0; i < graph->shaders.count; i++)
-    program_release(graph->shaders.items[i].program);
+  graph_release_shaders(graph);
   weft_compiler_destroy(graph->compiler);
   weft_graph_destroy(graph->share.whole);
   arena_free(&graph->arena);
@@ -98,30 +97,6 @@ const char *graph_claim_name(weft_graph *graph, name_map *names, const char *nam
   uint32_t holder = copy ? names_add(names, &graph->arena, copy, id) : 0;
   *taken = holder == id ? 0 : holder;
   return graph->arena.failed ? NULL : copy;
-}
-
-weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc) {
-  if (graph->finished || !graph->compiler || !desc->compute == !desc->vertex ||
-      (desc->compute && desc->fragment)) {
-    graph_report(graph, WEFT_BAD_VALUE, desc->origin,
-                 "a shader needs an unfinished graph with a compiler, and either `compute` or `vertex`");
-    return (weft_shader){0};
-  }
-  arena *arena = &graph->arena;
-  weft_declaration *declarations = ARENA_NEW(arena, weft_declaration, desc->declaration_count);
-  graph_shader *shader = LIST_ADD(arena, graph->shaders);
-  if (!declarations || !shader)
-    return (weft_shader){0};
-  for (uint32_t i = 0; i < desc->declaration_count; i++)
-    declarations[i] = (weft_declaration){arena_text(arena, desc->declarations[i].name),
-                                         graph_copy_origin(graph, desc->declarations[i].origin)};
-  shader->desc = (weft_shader_desc){.compute = arena_text(arena, desc->compute),
-                                    .vertex = arena_text(arena, desc->vertex),
-                                    .fragment = arena_text(arena, desc->fragment),
-                                    .declarations = declarations,
-                                    .declaration_count = desc->declaration_count,
-                                    .origin = graph_copy_origin(graph, desc->origin)};
-  return (weft_shader){graph->shaders.count};
 }
 
 weft_variable weft_graph_variable(weft_graph *graph) {

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "base/number.h"
-#include "shader/program.h"
+#include "graph/shader.h"
 #include "weft/plan.h"
 
 #include <stdatomic.h>
@@ -198,11 +198,6 @@ typedef struct graph_pass {
   };
 } graph_pass;
 
-typedef struct graph_shader {
-  weft_shader_desc desc;
-  const program *program;
-} graph_shader;
-
 typedef struct graph_event {
   weft_event_desc desc;
   LIST(uint32_t) signallers; /* passes, in written order */
@@ -243,9 +238,6 @@ weft_graph *graph_retain(weft_graph *graph);
 static inline weft_graph *graph_whole(weft_graph *graph) {
   return graph->share.whole ? graph->share.whole : graph;
 }
-
-/* Whether finishing it would compile nothing. */
-bool graph_is_compiled(const weft_graph *graph);
 
 static inline const graph_resource *graph_viewed(const weft_graph *graph, weft_view view) {
   return &graph->resources.items[view.resource.id - 1];

@@ -3,9 +3,8 @@
 #ifndef WEFT_SHADER_PROGRAM_H
 #define WEFT_SHADER_PROGRAM_H
 
+#include "shader/stage.h"
 #include "weft/graph.h"
-
-typedef enum program_stage { STAGE_COMPUTE, STAGE_VERTEX, STAGE_FRAGMENT, STAGE_COUNT } program_stage;
 
 /* A boolean uniform is SCALAR_UINT, as SPIR-V stores it. */
 typedef enum scalar_type { SCALAR_FLOAT, SCALAR_INT, SCALAR_UINT } scalar_type;
