@@ -32,8 +32,10 @@ static weft_status create_buffer(weft_device *device, uint64_t bytes, VkExternal
                                  gpu_resource **buffer, weft_error *error) {
   if (!(*buffer = calloc(1, sizeof **buffer)))
     return fail_memory(error);
-  **buffer = (gpu_resource){
-      .references = 1, .device = device, .shape = {.is_buffer = true, .bytes = bytes}, .linked = true};
+  **buffer = (gpu_resource){.references = 1,
+                            .device = device,
+                            .shape = {.kind = RESOURCE_BUFFER, .is_buffer = true, .bytes = bytes},
+                            .linked = true};
   VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
                                                kind};
   VkBufferCreateInfo info = {

@@ -132,8 +132,9 @@ weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t 
       [STAGING_UPLOAD] = {ACCESS_TRANSFER_READ, HOST_MEMORY, 0},
       [STAGING_DOWNLOAD] = {ACCESS_TRANSFER_WRITE, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
       [STAGING_UNIFORMS] = {ACCESS_UNIFORM_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}};
-  return create_dedicated(device, &(graph_resource){.is_buffer = true, .bytes = bytes}, kinds[kind], staging,
-                          error);
+  return create_dedicated(device,
+                          &(graph_resource){.kind = RESOURCE_BUFFER, .is_buffer = true, .bytes = bytes},
+                          kinds[kind], staging, error);
 }
 
 void *gpu_staging_data(const gpu_resource *staging) {

@@ -90,86 +90,6 @@ static void report_unbound(const binder *binder, const char *name) {
   pass_report(binder->graph, binder->pass, WEFT_UNBOUND, "needs \"%s\"%s; add it to bind", name, place);
 }
 
-/* What is wrong with giving this image to this slot, as the end of a sentence; NULL if nothing. */
-static const char *image_misfit(const program_slot *slot, const graph_resource *image, weft_view view) {
-  static const char *const wanted[] = {"which the shader must declare with no `i` or `u` prefix",
-                                       "which the shader must declare with the `i` prefix, as in isampler2D",
-                                       "which the shader must declare with the `u` prefix, as in usampler2D"};
-  if (slot->scalar != format_scalar(image->format))
-    return wanted[format_scalar(image->format)];
-  if ((slot->shape == SHAPE_3D) != image->volume)
-    return image->volume ? "which is 3D, unlike the declaration" : "which is not 3D; give it `slices`";
-  if (slot->shape == SHAPE_CUBE && (!image->cube || (slot->arrayed ? view.layers % 6 : view.layers != 6)))
-    return "which is not a whole cube";
-  if (slot->shape == SHAPE_2D && !slot->arrayed && view.layers > 1)
-    return "which has several layers; pick one with :layer(n), or declare an array or cube type";
-  if (slot->multisampled != (image->samples > 1))
-    return slot->multisampled ? "which is not multisampled" : "which is multisampled; resolve it with a blit";
-  if (slot->shadow && !resource_is_depth(image))
-    return "which holds no depth for a shadow sampler to compare";
-  if (slot->kind == SLOT_IMAGE && !weft_format_describe(image->format)->qualifier)
-    return "which cannot be a storage image; use a sampler to read it, and a filter or render pass to write "
-           "it";
-  if (slot->kind == SLOT_IMAGE && slot->has_format && slot->format != image->format)
-    return "which is not the format that the shader's layout qualifier names";
-  return NULL;
-}
-
-static bool check_resource(const binder *binder, const program_slot *slot, weft_bind *bind) {
-  weft_graph *graph = binder->graph;
-  bool wants_image = slot->kind == SLOT_SAMPLER || slot->kind == SLOT_IMAGE;
-  const char *wanted = wants_image ? "an image" : "a buffer";
-  if (bind->numbers || bind->variable.id || bind->fresh.id) {
-    pass_report(graph, binder->pass, WEFT_TYPE_MISMATCH, "binds a value to \"%s\", which needs %s",
-                bind->name, wanted);
-    return false;
-  }
-  if (!pass_resolve_view(graph, binder->pass, &bind->view))
-    return false;
-  const graph_resource *resource = graph_viewed(graph, bind->view);
-  const char *misfit = wants_image && !resource->is_buffer ? image_misfit(slot, resource, bind->view) : NULL;
-  if (resource->is_buffer == wants_image)
-    pass_report(graph, binder->pass, WEFT_TYPE_MISMATCH, "binds the %s \"%s\" to \"%s\", which needs %s",
-                resource->is_buffer ? "buffer" : "image", resource->name, bind->name, wanted);
-  else if (misfit)
-    pass_report(graph, binder->pass, WEFT_TYPE_MISMATCH, "binds to \"%s\" the %s image \"%s\", %s",
-                bind->name, weft_format_describe(resource->format)->name, resource->name, misfit);
-  else if (!wants_image && resource->bytes < slot->bytes)
-    pass_report(graph, binder->pass, WEFT_TYPE_MISMATCH,
-                "binds \"%s\", of %llu bytes, to \"%s\", which needs at least %u", resource->name,
-                (unsigned long long)resource->bytes, bind->name, slot->bytes);
-  else if ((unsigned)bind->filter > WEFT_FILTER_NEAREST || (unsigned)bind->wrap > WEFT_WRAP_BORDER ||
-           (unsigned)bind->compare > WEFT_COMPARE_NEVER)
-    pass_report(graph, binder->pass, WEFT_BAD_VALUE, "binds \"%s\" with an unknown sampler setting",
-                bind->name);
-  else
-    return true;
-  return false;
-}
-
-static void bind_resource(const binder *binder, uint32_t index, weft_bind *bind) {
-  static const use_kind kinds[] = {[SLOT_SAMPLER] = USE_SAMPLED,
-                                   [SLOT_IMAGE] = USE_STORAGE,
-                                   [SLOT_STORAGE_BLOCK] = USE_STORAGE,
-                                   [SLOT_UNIFORM_BLOCK] = USE_UNIFORM,
-                                   [SLOT_ATTRIBUTE] = USE_ATTRIBUTE};
-  const program_slot *slot = &binder->pass->program->slots[index];
-  if (!check_resource(binder, slot, bind))
-    return;
-  if (slot->kind != SLOT_SAMPLER)
-    bind->view.mips = 1;
-  binder->call->bound[index] = bind;
-  /* What is declared and bound counts as used even if no statement touches it. */
-  uint32_t fallback = 1u << (binder->pass->type == PASS_COMPUTE ? STAGE_COMPUTE : STAGE_FRAGMENT);
-  bool storage = kinds[slot->kind] == USE_STORAGE, writes = storage && slot->writes;
-  pass_add_use(binder->graph, binder->pass, binder->uses, bind->view,
-               (graph_use){.kind = (uint8_t)kinds[slot->kind],
-                           .stages = (uint8_t)(slot->stages ? slot->stages : fallback),
-                           .reads = !writes || slot->reads,
-                           .writes = writes,
-                           .covers = writes && bind->covers});
-}
-
 weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *uniform, const double *numbers,
                                 uint32_t count, weft_error *error) {
   if (count != uniform_numbers(uniform))
@@ -255,7 +175,7 @@ static void bind_call(const binder *binder) {
     if (!bind && *slot->name)
       bind = find_bind(binder, slot->block_name);
     if (bind)
-      bind_resource(binder, i, bind);
+      call->bound[i] = pass_bind_slot(binder->graph, binder->pass, binder->uses, slot, bind) ? bind : NULL;
     else if (slot->kind == SLOT_UNIFORM_BLOCK)
       bind_uniforms(binder, i);
     else if (slot->stages)

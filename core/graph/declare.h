@@ -19,16 +19,76 @@ weft_origin graph_copy_origin(weft_graph *graph, weft_origin origin);
 const char *graph_claim_name(weft_graph *graph, name_map *names, const char *name, uint32_t id,
                              weft_origin origin, uint32_t *taken);
 
+/* ---- For the files of the resource kinds ---- */
+
+extern const resource_traits IMAGE_TRAITS, BUFFER_TRAITS;
+
+/* Copies it into the graph, with its name, origin and data. */
+weft_resource graph_add_resource(weft_graph *graph, graph_resource resource);
+
+/* Notes `why` as the end of a sentence about the resource, and returns the zero handle. */
+weft_resource graph_refuse_resource(weft_graph *graph, resource_kind kind, const char *name,
+                                    weft_origin origin, const weft_error *why);
+
+/* ---- For the files of the pass kinds ---- */
+
+extern const pass_operations COMPUTE_OPERATIONS, RENDER_OPERATIONS;
+extern const pass_operations BLIT_OPERATIONS, MIPS_OPERATIONS;
+extern const pass_operations HOST_UPLOAD_OPERATIONS, HOST_DOWNLOAD_OPERATIONS, DECODE_OPERATIONS;
+extern const pass_operations LOAD_RANGE_OPERATIONS, LANDING_OPERATIONS;
+extern const pass_operations WANTED_PAGES_OPERATIONS, PAGE_UPLOAD_OPERATIONS;
+
+/* NULL if it is refused, with the problem noted. The pointer lasts until the next pass is added. */
+graph_pass *graph_add_pass(weft_graph *graph, const weft_pass_desc *desc, pass_kind kind);
+
+/* The handle of the pass just added. Takes NULL. */
+weft_pass graph_pass_handle(const weft_graph *graph, const graph_pass *pass);
+
+/* Copies what every pass with a shader has. A compute pass gives its dispatch as one draw. */
+void pass_copy_calls(weft_graph *graph, graph_pass *pass, weft_shader shader, const weft_bind *binds,
+                     uint32_t bind_count, const weft_draw *draws, uint32_t draw_count);
+
 /* Checks a view against its resource and fills in its counts. On failure the pass is broken. */
 bool pass_resolve_view(weft_graph *graph, graph_pass *pass, weft_view *view);
 
-/* The steps of weft_graph_finish, for one pass each: they check it and add its uses to `uses`. */
-typedef LIST(graph_use) use_list;
+/* Adds a use of a resolved view, which gives the use its resource and its parts. */
 void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view view, graph_use use);
+
+/* Adds the read of a call's arguments, which take `bytes` of its `indirect` buffer. */
+void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes);
+
+/* Matches the binds of a pass that has its program to what that declares, and adds their uses. */
 void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses);
-void pass_check_compute(weft_graph *graph, graph_pass *pass, use_list *uses);
-void pass_check_render(weft_graph *graph, graph_pass *pass, use_list *uses);
-void pass_check_transfer(weft_graph *graph, graph_pass *pass, use_list *uses);
+
+/* Checks that a bind suits a slot of the pass's program, and adds its use. On failure the pass is broken. */
+bool pass_bind_slot(weft_graph *graph, graph_pass *pass, use_list *uses, const program_slot *slot,
+                    weft_bind *bind);
+
+/* Sets the size of a pass to that of a view. */
+void pass_take_size(const weft_graph *graph, graph_pass *pass, weft_view view);
+
+/* Whether the pass may copy a resource as plain bytes, into it or out of it. If not, the pass is broken. */
+bool pass_check_bytes(weft_graph *graph, graph_pass *pass, const graph_resource *resource, bool writes);
+
+/* Checks a transfer, and adds the use of its view. False if it gets no use. */
+bool pass_check_upload(weft_graph *graph, graph_pass *pass, use_list *uses, bool covers);
+bool pass_check_download(weft_graph *graph, graph_pass *pass, use_list *uses);
+
+/* For an upload that fills its resource little by little: keeps the resource, and refuses `once`. */
+void pass_accumulate(weft_graph *graph, graph_pass *pass);
+
+/* These two take a view that names no resource, and then do nothing. */
+void graph_keep(weft_graph *graph, weft_view view);
+void graph_mark_view(const weft_graph *graph, weft_view view, bool *written);
+
+uint64_t graph_hash_view(uint64_t hash, const weft_graph *graph, weft_view view);
+
+/* Operations that several kinds of blit and transfer share. */
+void pass_check_whole_upload(weft_graph *graph, graph_pass *pass, use_list *uses);
+void pass_mark_to(const weft_graph *graph, const graph_pass *pass, bool *written);
+uint64_t pass_hash_views(uint64_t hash, const weft_graph *graph, const graph_pass *pass);
+
+/* ---- Checks ---- */
 
 /* Whether a number is one that the type holds exactly; a float holds any. */
 static inline bool scalar_holds(scalar_type scalar, double number) {

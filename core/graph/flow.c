@@ -1,26 +1,25 @@
 /* The checks that span passes: reads have writers, waits have signallers, and something comes out. */
 #include "graph/declare.h"
 
-static void mark_view(const weft_graph *graph, bool *written, weft_view view) {
+void graph_mark_view(const weft_graph *graph, weft_view view, bool *written) {
   if (view.resource.id - 1 < graph->resources.count)
     written[view.resource.id - 1] = true;
 }
 
-/* What a broken pass would have written is unknown, so that anything it names gets the benefit of the doubt.
- */
+void pass_mark_to(const weft_graph *graph, const graph_pass *pass, bool *written) {
+  graph_mark_view(graph, pass->to, written);
+}
+
+/* What a broken pass would have written is unknown, so anything that it names counts as written. */
 static void mark_named(const weft_graph *graph, const graph_pass *pass, bool *written) {
+  const pass_operations *operations = pass_traits_of(pass)->operations;
   for (uint32_t i = 0; i < pass->bind_count; i++)
-    mark_view(graph, written, pass->binds[i].view);
+    graph_mark_view(graph, pass->binds[i].view, written);
   for (const graph_call *call = pass->calls; call && call < pass->calls + pass->call_count; call++)
     for (uint32_t i = 0; i < call->draw.bind_count; i++)
-      mark_view(graph, written, call->draw.binds[i].view);
-  if (pass->type == PASS_RENDER) {
-    for (uint32_t i = 0; i < pass->raster->color_count; i++)
-      mark_view(graph, written, pass->raster->colors[i]);
-    mark_view(graph, written, pass->raster->depth);
-  } else if (pass->type != PASS_COMPUTE) {
-    mark_view(graph, written, pass->to);
-  }
+      graph_mark_view(graph, call->draw.binds[i].view, written);
+  if (operations->mark_targets)
+    operations->mark_targets(graph, pass, written);
 }
 
 static const graph_pass *find_writer(const weft_graph *graph, const graph_pass *after, uint32_t resource) {

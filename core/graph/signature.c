@@ -1,83 +1,60 @@
 /* Hashes that tell what a rebuild has changed. */
 #include "base/hash.h"
-#include "graph/graph.h"
+#include "graph/declare.h"
 
-static uint64_t hash_view(uint64_t hash, const weft_graph *graph, weft_view view) {
+uint64_t graph_hash_view(uint64_t hash, const weft_graph *graph, weft_view view) {
   if (view.resource.id)
     hash = hash_text(hash, graph_viewed(graph, view)->name);
   return HASH(hash, view.mip, view.mips, view.layer, view.layers, view.previous);
 }
 
+uint64_t pass_hash_views(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
+  return graph_hash_view(graph_hash_view(hash, graph, pass->from), graph, pass->to);
+}
+
 uint64_t graph_hash_description(const graph_resource *resource) {
-  uint64_t hash = resource->is_buffer ? HASH(1, resource->bytes)
-                                      : HASH(2, resource->format, resource->layers, resource->samples,
-                                             resource->volume, resource->cube);
+  uint64_t hash = HASH(resource_traits_of(resource)->hash_shape(resource), resource->kind);
   hash = hash_bytes(hash, resource->clear, sizeof resource->clear);
   return resource->data ? hash_bytes(hash, resource->data, resource->data_bytes) : hash;
 }
 
 uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
+  const pass_operations *operations = pass_traits_of(pass)->operations;
   uint64_t hash =
-      hash_bytes(pass->program->hash, pass->constants.items, pass->constants.count * sizeof(graph_constant)) +
-      (pass->type == PASS_COMPUTE && pass->per_pixel);
-  if (pass->type != PASS_RENDER)
-    return hash;
-  const graph_raster *raster = pass->raster;
-  for (uint32_t i = 0; i <= raster->color_count; i++) {
-    weft_view view = i < raster->color_count ? raster->colors[i] : raster->depth;
-    if (view.resource.id)
-      hash = HASH(hash, i, graph_viewed(graph, view)->format, graph_viewed(graph, view)->samples);
-  }
-  hash = hash_bytes(hash, (const float[]){raster->depth_bias, raster->depth_bias_slope}, 2 * sizeof(float));
-  const weft_stencil *stencil = &raster->stencil;
-  hash = HASH(hash, stencil->enabled, stencil->reference, stencil->test, stencil->pass, stencil->fail,
-              stencil->depth_fail);
-  return HASH(hash, raster->topology, raster->cull, raster->blend, raster->depth_test,
-              raster->depth_read_only);
+      hash_bytes(pass->program->hash, pass->constants.items, pass->constants.count * sizeof(graph_constant));
+  return operations->hash_pipeline ? operations->hash_pipeline(hash, graph, pass) : hash;
 }
 
 static uint64_t hash_call(uint64_t hash, const weft_graph *graph, const graph_pass *pass,
                           const graph_call *call) {
   hash = HASH(hash, call->draw.vertices, call->draw.instances, call->draw.offset, call->draw.count,
               call->draw.first);
-  hash = hash_view(hash_view(hash, graph, call->draw.indirect), graph, call->draw.indices);
+  hash = graph_hash_view(graph_hash_view(hash, graph, call->draw.indirect), graph, call->draw.indices);
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
     const weft_bind *bind = call->bound[i];
     if (bind)
-      hash =
-          hash_view(HASH(hash, i, bind->filter, bind->wrap, bind->compare, bind->covers), graph, bind->view);
+      hash = graph_hash_view(HASH(hash, i, bind->filter, bind->wrap, bind->compare, bind->covers), graph,
+                             bind->view);
   }
   return hash;
 }
 
 uint64_t graph_hash_pass(const weft_graph *graph, const graph_pass *pass) {
-  if (!pass->program) {
-    uint64_t hash = hash_text(HASH(0, pass->type, pass->filter), pass->file);
-    const graph_transfer *how = pass->transfer;
-    if (how)
-      hash =
-          hash_text(HASH(hash, how->kind, how->offset, how->stride, how->priority, how->awaited), how->entry);
-    return hash_view(hash_view(hash, graph, pass->from), graph, pass->to);
-  }
-  uint64_t hash = graph_hash_pipeline(graph, pass);
+  const pass_operations *operations = pass_traits_of(pass)->operations;
+  uint64_t hash = pass_has_shader(pass) ? graph_hash_pipeline(graph, pass) : HASH(0, pass->kind);
   for (uint32_t i = 0; i < pass->call_count; i++)
     hash = hash_call(hash, graph, pass, &pass->calls[i]);
-  if (pass->type == PASS_RENDER) {
-    for (uint32_t i = 0; i < pass->raster->color_count; i++)
-      hash = hash_view(hash, graph, pass->raster->colors[i]);
-    hash = hash_view(HASH(hash, pass->raster->covers), graph, pass->raster->depth);
-  }
-  return hash;
+  return operations->hash_work ? operations->hash_work(hash, graph, pass) : hash;
 }
 
 static uint64_t hash_scheduling(uint64_t hash, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
+  const pass_operations *operations = pass_traits_of(pass)->operations;
   hash = hash_text(hash_text(hash, desc->name), desc->kind);
   hash = HASH(hash, desc->channel, desc->once, desc->always, desc->notify, desc->overlay, desc->device,
               desc->wait_count, desc->signal_count, pass->size[0], pass->size[1], pass->size[2]);
-  if (pass->type == PASS_COMPUTE)
-    hash = hash_bytes(HASH(hash, pass->per_pixel, pass->has_reach, pass->reach), pass->workgroup,
-                      sizeof pass->workgroup);
+  if (operations->hash_hints)
+    hash = operations->hash_hints(hash, pass);
   for (uint32_t i = 0; i < desc->wait_count; i++)
     hash = HASH(hash, desc->waits[i].event.id, desc->waits[i].lag);
   for (uint32_t i = 0; i < desc->signal_count; i++)

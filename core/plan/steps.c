@@ -124,27 +124,37 @@ static void add_step(planner *planner, const graph_pass *pass, uint32_t index, p
     step->gated |= wait_is_gate(planner->graph, pass->desc.waits[i]);
 }
 
+/* A clear has only the first of these uses. */
+static void describe_fill(graph_use uses[2], uint32_t resource, part_range parts, bool carry) {
+  uses[0] =
+      (graph_use){resource, parts, .kind = carry ? USE_COPY : USE_CLEAR, .writes = true, .covers = true};
+  uses[1] = (graph_use){resource, parts, .kind = USE_COPY, .reads = true, .previous = true};
+}
+
+/* Empties *parts, so that no later pass adds the fill again. */
 static void add_fill(planner *planner, uint32_t index, part_range *parts) {
   arena *arena = &planner->plan->arena;
   const graph_resource *resource = &planner->graph->resources.items[index];
   bool carry = resource->keep || resource->baked;
-  const char *kind = carry ? "carry" : "clear";
+  pass_kind kind = carry ? PASS_CARRY : PASS_CLEAR;
   graph_pass *pass = ARENA_NEW(arena, graph_pass, 1);
   graph_use *uses = ARENA_NEW(arena, graph_use, 2);
   plan_use *planned = ARENA_NEW(arena, plan_use, 2);
-  const char *name = arena_printf(arena, "%s (%s)", resource->name, kind);
+  const char *name = arena_printf(arena, "%s (%s)", resource->name, PASS_TRAITS[kind].label);
   if (!pass || !uses || !planned || !name)
     return;
-  weft_view view = {{index + 1}, parts->mip, parts->mips, parts->layer, parts->layers, false};
-  uses[0] = (graph_use){index, *parts, carry ? USE_COPY : USE_CLEAR, .writes = true, .covers = true};
-  uses[1] = (graph_use){index, *parts, USE_COPY, .reads = true, .previous = true};
-  bool graphics = resource_is_depth(resource) || resource->samples > 1;
-  *pass = (graph_pass){.desc = {.name = name, .kind = kind, .origin = resource->origin},
-                       .type = carry ? PASS_CARRY : PASS_CLEAR,
-                       .fits = 1 << CHANNEL_RENDER | (graphics ? 0 : 1 << CHANNEL_COMPUTE),
+  describe_fill(uses, index, *parts, carry);
+  *pass = (graph_pass){.desc = {.name = name, .kind = PASS_TRAITS[kind].label, .origin = resource->origin},
+                       .kind = kind,
+                       .fits = resource_needs_graphics(resource) ? 1 << CHANNEL_RENDER : SHADER_CHANNELS,
                        .uses = uses,
                        .use_count = carry ? 2 : 1,
-                       .to = view};
+                       .to = {{index + 1}, parts->mip, parts->mips, parts->layer, parts->layers, false}};
+  if (carry) {
+    pass->from = pass->to;
+    pass->from.previous = true;
+  }
+  pass_set_legacy(arena, pass); /* LEGACY */
   add_step(planner, pass, PLAN_NONE, planned);
   parts->mips = 0;
 }

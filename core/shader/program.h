@@ -15,6 +15,7 @@ typedef enum slot_kind {
   SLOT_STORAGE_BLOCK,
   SLOT_UNIFORM_BLOCK, /* a named block, or the one that gathers the loose uniforms */
   SLOT_ATTRIBUTE,     /* a vertex input */
+  SLOT_KIND_COUNT,
 } slot_kind;
 
 typedef enum slot_shape { SHAPE_2D, SHAPE_3D, SHAPE_CUBE } slot_shape;

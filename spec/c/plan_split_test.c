@@ -22,7 +22,7 @@ static void remove_each_transfer(weft_graph **shares, uint32_t count) {
       if (pass_transfer(pass) != TRANSFER_LINK ||
           (pass->type == PASS_UPLOAD && !is_read_later(shares[device], pass)))
         continue;
-      *pass = (graph_pass){.desc = before.desc, .type = PASS_COMPUTE};
+      *pass = (graph_pass){.desc = before.desc, .kind = PASS_KEEP_HISTORY};
       removed++;
       caught += split_check(shares, count, NULL) == WEFT_DEVICE;
       *pass = before;

@@ -4,6 +4,7 @@
 
 #include "error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -18,37 +19,42 @@ typedef enum weft_numeric {
   WEFT_NUMERIC_DEPTH,
 } weft_numeric;
 
-/* X(enumerator, name, channels, bytes a pixel, numeric, GLSL image qualifier, Vulkan's name).
- * New formats go at the end. */
-#define WEFT_FORMATS(X)                                                                                      \
-  X(RGBA16F, "rgba16f", 4, 8, FLOAT, "rgba16f", R16G16B16A16_SFLOAT)                                         \
-  X(R8, "r8", 1, 1, UNORM, "r8", R8_UNORM)                                                                   \
-  X(RG8, "rg8", 2, 2, UNORM, "rg8", R8G8_UNORM)                                                              \
-  X(RGBA8, "rgba8", 4, 4, UNORM, "rgba8", R8G8B8A8_UNORM)                                                    \
-  X(SRGBA8, "srgba8", 4, 4, SRGB, NULL, R8G8B8A8_SRGB)                                                       \
-  X(R16, "r16", 1, 2, UNORM, "r16", R16_UNORM)                                                               \
-  X(RG16, "rg16", 2, 4, UNORM, "rg16", R16G16_UNORM)                                                         \
-  X(RGBA16, "rgba16", 4, 8, UNORM, "rgba16", R16G16B16A16_UNORM)                                             \
-  X(R16F, "r16f", 1, 2, FLOAT, "r16f", R16_SFLOAT)                                                           \
-  X(RG16F, "rg16f", 2, 4, FLOAT, "rg16f", R16G16_SFLOAT)                                                     \
-  X(R32F, "r32f", 1, 4, FLOAT, "r32f", R32_SFLOAT)                                                           \
-  X(RG32F, "rg32f", 2, 8, FLOAT, "rg32f", R32G32_SFLOAT)                                                     \
-  X(RGBA32F, "rgba32f", 4, 16, FLOAT, "rgba32f", R32G32B32A32_SFLOAT)                                        \
-  X(R8UI, "r8ui", 1, 1, UINT, "r8ui", R8_UINT)                                                               \
-  X(RGBA8UI, "rgba8ui", 4, 4, UINT, "rgba8ui", R8G8B8A8_UINT)                                                \
-  X(R16UI, "r16ui", 1, 2, UINT, "r16ui", R16_UINT)                                                           \
-  X(RGBA16UI, "rgba16ui", 4, 8, UINT, "rgba16ui", R16G16B16A16_UINT)                                         \
-  X(R32UI, "r32ui", 1, 4, UINT, "r32ui", R32_UINT)                                                           \
-  X(RG32UI, "rg32ui", 2, 8, UINT, "rg32ui", R32G32_UINT)                                                     \
-  X(RGBA32UI, "rgba32ui", 4, 16, UINT, "rgba32ui", R32G32B32A32_UINT)                                        \
-  X(R32I, "r32i", 1, 4, SINT, "r32i", R32_SINT)                                                              \
-  X(RG32I, "rg32i", 2, 8, SINT, "rg32i", R32G32_SINT)                                                        \
-  X(RGBA32I, "rgba32i", 4, 16, SINT, "rgba32i", R32G32B32A32_SINT)                                           \
-  X(RGB10A2, "rgb10a2", 4, 4, UNORM, "rgb10_a2", A2B10G10R10_UNORM_PACK32)                                   \
-  X(R11G11B10F, "r11g11b10f", 3, 4, UFLOAT, "r11f_g11f_b10f", B10G11R11_UFLOAT_PACK32)                       \
-  X(D16, "d16", 1, 2, DEPTH, NULL, D16_UNORM)                                                                \
-  X(D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT)                                                             \
-  X(D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT)
+/* ROW(X, enumerator, name, channels, bytes a block, numeric, GLSL image qualifier, Vulkan's name, block
+ * width, block height, whether it has a stencil). New formats go at the end, and so do new columns. */
+#define WEFT_FORMAT_ROWS(ROW, X)                                                                             \
+  ROW(X, RGBA16F, "rgba16f", 4, 8, FLOAT, "rgba16f", R16G16B16A16_SFLOAT, 1, 1, false)                       \
+  ROW(X, R8, "r8", 1, 1, UNORM, "r8", R8_UNORM, 1, 1, false)                                                 \
+  ROW(X, RG8, "rg8", 2, 2, UNORM, "rg8", R8G8_UNORM, 1, 1, false)                                            \
+  ROW(X, RGBA8, "rgba8", 4, 4, UNORM, "rgba8", R8G8B8A8_UNORM, 1, 1, false)                                  \
+  ROW(X, SRGBA8, "srgba8", 4, 4, SRGB, NULL, R8G8B8A8_SRGB, 1, 1, false)                                     \
+  ROW(X, R16, "r16", 1, 2, UNORM, "r16", R16_UNORM, 1, 1, false)                                             \
+  ROW(X, RG16, "rg16", 2, 4, UNORM, "rg16", R16G16_UNORM, 1, 1, false)                                       \
+  ROW(X, RGBA16, "rgba16", 4, 8, UNORM, "rgba16", R16G16B16A16_UNORM, 1, 1, false)                           \
+  ROW(X, R16F, "r16f", 1, 2, FLOAT, "r16f", R16_SFLOAT, 1, 1, false)                                         \
+  ROW(X, RG16F, "rg16f", 2, 4, FLOAT, "rg16f", R16G16_SFLOAT, 1, 1, false)                                   \
+  ROW(X, R32F, "r32f", 1, 4, FLOAT, "r32f", R32_SFLOAT, 1, 1, false)                                         \
+  ROW(X, RG32F, "rg32f", 2, 8, FLOAT, "rg32f", R32G32_SFLOAT, 1, 1, false)                                   \
+  ROW(X, RGBA32F, "rgba32f", 4, 16, FLOAT, "rgba32f", R32G32B32A32_SFLOAT, 1, 1, false)                      \
+  ROW(X, R8UI, "r8ui", 1, 1, UINT, "r8ui", R8_UINT, 1, 1, false)                                             \
+  ROW(X, RGBA8UI, "rgba8ui", 4, 4, UINT, "rgba8ui", R8G8B8A8_UINT, 1, 1, false)                              \
+  ROW(X, R16UI, "r16ui", 1, 2, UINT, "r16ui", R16_UINT, 1, 1, false)                                         \
+  ROW(X, RGBA16UI, "rgba16ui", 4, 8, UINT, "rgba16ui", R16G16B16A16_UINT, 1, 1, false)                       \
+  ROW(X, R32UI, "r32ui", 1, 4, UINT, "r32ui", R32_UINT, 1, 1, false)                                         \
+  ROW(X, RG32UI, "rg32ui", 2, 8, UINT, "rg32ui", R32G32_UINT, 1, 1, false)                                   \
+  ROW(X, RGBA32UI, "rgba32ui", 4, 16, UINT, "rgba32ui", R32G32B32A32_UINT, 1, 1, false)                      \
+  ROW(X, R32I, "r32i", 1, 4, SINT, "r32i", R32_SINT, 1, 1, false)                                            \
+  ROW(X, RG32I, "rg32i", 2, 8, SINT, "rg32i", R32G32_SINT, 1, 1, false)                                      \
+  ROW(X, RGBA32I, "rgba32i", 4, 16, SINT, "rgba32i", R32G32B32A32_SINT, 1, 1, false)                         \
+  ROW(X, RGB10A2, "rgb10a2", 4, 4, UNORM, "rgb10_a2", A2B10G10R10_UNORM_PACK32, 1, 1, false)                 \
+  ROW(X, R11G11B10F, "r11g11b10f", 3, 4, UFLOAT, "r11f_g11f_b10f", B10G11R11_UFLOAT_PACK32, 1, 1, false)     \
+  ROW(X, D16, "d16", 1, 2, DEPTH, NULL, D16_UNORM, 1, 1, false)                                              \
+  ROW(X, D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT, 1, 1, false)                                           \
+  ROW(X, D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT, 1, 1, true)
+
+/* X(enumerator, name, channels, bytes a block, numeric, GLSL image qualifier, Vulkan's name), for each. */
+#define WEFT_FORMATS(X) WEFT_FORMAT_ROWS(WEFT_FORMAT_FIRST_COLUMNS, X)
+#define WEFT_FORMAT_FIRST_COLUMNS(X, id, name, channels, bytes, numeric, qualifier, vulkan, ...)             \
+  X(id, name, channels, bytes, numeric, qualifier, vulkan)
 
 typedef enum weft_format {
 #define WEFT_X(id, ...) WEFT_FORMAT_##id,
@@ -59,13 +65,19 @@ typedef enum weft_format {
 typedef struct weft_format_info {
   const char *name;
   uint32_t channels;
-  uint32_t bytes;
+  uint32_t bytes; /* of a block */
   weft_numeric numeric;
   const char *qualifier; /* NULL if a shader cannot write it as an image */
+  uint32_t block_width,
+      block_height; /* the pixels that are stored together: 1 by 1 unless it is compressed */
+  bool has_stencil; /* which `bytes` leaves out */
 } weft_format_info;
 
 /* Static data; NULL past the last format. */
 WEFT_API const weft_format_info *weft_format_describe(weft_format format);
+
+/* The bytes of one tightly packed layer of this size, in whole blocks; 0 past the last format. */
+WEFT_API uint64_t weft_format_bytes(weft_format format, uint32_t width, uint32_t height);
 
 /* How stored values relate to linear light with Rec. 709 primaries, in which 1 is SDR white. Alpha is never
  * encoded. */

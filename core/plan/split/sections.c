@@ -29,21 +29,26 @@ static void find_halos(const splitter *splitter, section_member *members) {
       }
 }
 
+/* A deal writes only some tiles, so it covers nothing, and later members read what earlier ones wrote. */
 static void add_deal(splitter *splitter, uint32_t device, graph_section *section) {
   arena *arena = &splitter->shares[device]->arena;
   const graph_pass *first = splitter->members.items->pass;
-  LIST(graph_use) uses = {0};
+  use_list uses = {0};
   for (uint32_t i = 0; i < splitter->members.count; i++)
     FOR_EACH_USE(use, splitter->members.items[i].pass) {
       graph_use *added = LIST_ADD(arena, uses);
-      if (added)
-        *added = (graph_use){use->resource, use->parts,  use->kind, use->stages,
-                             true,          use->writes, false,     use->previous};
+      if (!added)
+        continue;
+      *added = *use;
+      added->reads = true;
+      added->covers = false;
     }
   find_halos(splitter, section->members.items);
-  graph_pass pass = {.desc = {arena_printf(arena, "%s (tiles)", first->desc.name), "tiles", .always = true,
+  graph_pass pass = {.desc = {.name = arena_printf(arena, "%s (tiles)", first->desc.name),
+                              .kind = PASS_TRAITS[PASS_DEAL].label,
+                              .always = true,
                               .origin = first->desc.origin},
-                     .type = PASS_COMPUTE,
+                     .kind = PASS_DEAL,
                      .fits = 1 << CHANNEL_RENDER,
                      .use_count = uses.count,
                      .uses = uses.items,
@@ -122,6 +127,7 @@ static void add_member(splitter *splitter, const graph_pass *pass, uint32_t dept
     section_member *member = LIST_ADD(&share->arena, section->members);
     if ((splitter->failed |= !open || !added || !member))
       return;
+    added->kind = PASS_TILED;
     added->section = section;
     *member = (section_member){share->passes.count - 1, 0};
   }

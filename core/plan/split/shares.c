@@ -1,4 +1,4 @@
-/* Building the shares: their passes, the transfers between them, and their events. */
+/* Building the shares: their passes, the crossings between them, and their events. */
 #include "plan/split/splitter.h"
 
 #include <stdlib.h>
@@ -34,13 +34,14 @@ graph_pass *shares_add(splitter *splitter, uint32_t device, const graph_pass *pa
     return NULL;
   }
   *added = *pass;
+  pass_set_legacy(&share->arena, added); /* LEGACY */
   if (origin != PLAN_NONE)
     share->share.places[origin] = share->passes.count - 1;
   return added;
 }
 
 bool can_send(const graph_resource *resource) {
-  return resource->samples == 1 && !resource_has_stencil(resource);
+  return resource_allows(resource, USE_COPY) && resource->samples == 1 && !resource_has_stencil(resource);
 }
 
 uint32_t holders_of(const splitter *splitter, const graph_use *use) {
@@ -50,25 +51,49 @@ uint32_t holders_of(const splitter *splitter, const graph_use *use) {
   return devices;
 }
 
-static void add_end(splitter *splitter, uint32_t device, weft_view view, graph_transfer transfer,
-                    const graph_section *section, bool sends) {
+/* Adds one end of a crossing to a device's share. Only a PASS_SEND_TILES has a section. */
+static void add_end(splitter *splitter, uint32_t device, pass_kind kind, weft_view view,
+                    graph_crossing crossing, const graph_section *section) {
   arena *arena = &splitter->shares[device]->arena;
   const graph_resource *resource = graph_viewed(splitter->whole, view);
-  const char *kind = sends ? "send" : "receive";
-  graph_use use = {
-      view.resource.id - 1, {view.mip, 1, 0, view.layers}, USE_COPY, .reads = sends, .writes = !sends,
-      .covers = !sends};
-  graph_pass pass = {.desc = {arena_printf(arena, "%s (%s %u)", resource->name, kind, transfer.link), kind,
-                              .origin = resource->origin},
-                     .type = sends ? PASS_DOWNLOAD : PASS_UPLOAD,
-                     .fits = resource_is_depth(resource) ? 1 << CHANNEL_RENDER : (1 << CHANNEL_COUNT) - 1,
-                     .use_count = 1,
-                     .uses = arena_copy(arena, &use, 1, sizeof use),
-                     .section = section,
-                     .transfer = arena_copy(arena, &transfer, 1, sizeof transfer)};
+  const char *label = PASS_TRAITS[kind].label;
+  bool sends = PASS_TRAITS[kind].direction == DIRECTION_DOWN;
+  graph_use use = {.resource = view.resource.id - 1,
+                   .parts = {view.mip, view.mips, view.layer, view.layers},
+                   .kind = USE_COPY,
+                   .reads = sends,
+                   .writes = !sends,
+                   .covers = !sends};
+  graph_pass pass = {
+      .desc = {.name = arena_printf(arena, "%s (%s %u)", resource->name, label, crossing.number),
+               .kind = label,
+               .origin = resource->origin},
+      .kind = kind,
+      .fits = resource_needs_graphics(resource) ? 1 << CHANNEL_RENDER : ALL_CHANNELS,
+      .awaited = !sends,
+      .use_count = 1,
+      .uses = arena_copy(arena, &use, 1, sizeof use),
+      .section = section,
+      .crossing = crossing};
   *(sends ? &pass.from : &pass.to) = view;
   splitter->failed |= arena->failed;
   shares_add(splitter, device, &pass, PLAN_NONE);
+}
+
+/* One device that holds the whole mip sends it. If none does, they all send their tiles. */
+static void add_crossing(splitter *splitter, weft_view view, const holding *held, uint32_t receivers) {
+  graph_crossing crossing = {.number = ++splitter->crossings,
+                             .senders = held->devices ? lowest_device(held->devices) : splitter->all,
+                             .receivers = receivers};
+  FOR_EACH_DEVICE(device, crossing.senders) {
+    if (held->devices)
+      add_end(splitter, device, PASS_SEND, view, crossing, NULL);
+    else
+      add_end(splitter, device, PASS_SEND_TILES, view, crossing,
+              splitter->sections.items[held->section - 1][device]);
+  }
+  FOR_EACH_DEVICE(device, receivers)
+    add_end(splitter, device, PASS_RECEIVE, view, crossing, NULL);
 }
 
 void bring(splitter *splitter, const graph_use *use, uint32_t devices) {
@@ -78,15 +103,8 @@ void bring(splitter *splitter, const graph_use *use, uint32_t devices) {
     holding *held = &splitter->resources[use->resource].mips[mip];
     if (!(devices & ~held->devices) || !can_send(resource))
       continue;
-    graph_transfer transfer = {TRANSFER_LINK, .awaited = true, .link = ++splitter->links,
-                               .senders = held->devices ? held->devices & -held->devices : splitter->all,
-                               .receivers = devices & ~held->devices};
-    weft_view view = {{use->resource + 1}, mip, 1, 0, resource->layers, false};
-    FOR_EACH_DEVICE(device, transfer.senders)
-      add_end(splitter, device, view, transfer,
-              held->devices ? NULL : splitter->sections.items[held->section - 1][device], true);
-    FOR_EACH_DEVICE(device, transfer.receivers)
-      add_end(splitter, device, view, transfer, NULL, false);
+    weft_view view = {.resource = {use->resource + 1}, .mip = mip, .mips = 1, .layers = resource->layers};
+    add_crossing(splitter, view, held, devices & ~held->devices);
     held->devices |= devices;
   }
 }
@@ -95,18 +113,20 @@ void bring(splitter *splitter, const graph_use *use, uint32_t devices) {
  * and also gives an idle device the one pass that every plan needs. */
 static void keep_history(splitter *splitter, uint32_t device) {
   arena *arena = &splitter->shares[device]->arena;
-  LIST(graph_use) uses = {0};
+  use_list uses = {0};
   for (uint32_t i = 0; i < splitter->whole->resources.count; i++) {
     const graph_resource *resource = &splitter->whole->resources.items[i];
     graph_use *use = splitter->plan->resources[i].storage == STORAGE_HISTORY && !splitter->resources[i].bound
                          ? LIST_ADD(arena, uses)
                          : NULL;
     if (use)
-      *use =
-          (graph_use){i, {0, resource->mips, 0, resource->layers}, USE_COPY, .reads = true, .previous = true};
+      *use = (graph_use){i, resource_parts(resource), .kind = USE_COPY, .reads = true, .previous = true};
   }
-  graph_pass pass = {.desc = {"(history)", "keep", .always = true, .origin = splitter->whole->origin},
-                     .type = PASS_COMPUTE,
+  graph_pass pass = {.desc = {.name = "(history)",
+                              .kind = PASS_TRAITS[PASS_KEEP_HISTORY].label,
+                              .always = true,
+                              .origin = splitter->whole->origin},
+                     .kind = PASS_KEEP_HISTORY,
                      .fits = 1 << CHANNEL_RENDER,
                      .use_count = uses.count,
                      .uses = uses.items};

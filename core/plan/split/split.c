@@ -45,10 +45,6 @@ static weft_status choose(const weft_plan *plan, weft_plan_desc *desc, weft_erro
       quote);
 }
 
-static uint32_t lowest(uint32_t devices) {
-  return devices ? devices & -devices : 1;
-}
-
 static bool needs_contents(const splitter *splitter, const graph_pass *pass, const graph_use *use) {
   return !use->covers || pass->desc.once ||
          use->parts.layers < splitter->whole->resources.items[use->resource].layers;
@@ -72,7 +68,7 @@ static uint32_t devices_for(const splitter *splitter, const graph_pass *pass, bo
   if (holders == splitter->all && pass->type != PASS_DOWNLOAD &&
       (follows || (is_tiny_filter(pass) && splitter->desc->split != WEFT_SPLIT_PASSES)))
     return splitter->all;
-  return *primary = follows ? lowest(holders) : 1;
+  return *primary = follows ? lowest_device(holders) : 1;
 }
 
 static weft_status place(splitter *splitter, uint32_t index, bool bakes, weft_error *error) {

@@ -31,7 +31,8 @@ typedef struct splitter {
   const weft_plan *plan; /* of the whole */
   const weft_plan_desc *desc;
   weft_graph **shares;
-  uint32_t all, links;
+  uint32_t all;       /* a bit for each device */
+  uint32_t crossings; /* how many so far */
   split_resource *resources;
   LIST(graph_section **) sections; /* each on each device */
   LIST(open_member) members;       /* of the last, while it is open */
@@ -42,6 +43,11 @@ typedef struct splitter {
   for (uint32_t device = 0; (devices) >> device; device++)                                                   \
     if ((devices) >> device & 1)
 
+/* The first of a set of devices, as a set. Of none, it is the first of all. */
+static inline uint32_t lowest_device(uint32_t devices) {
+  return devices ? devices & -devices : 1;
+}
+
 /* ---- shares.c ---- */
 
 bool shares_create(splitter *splitter, weft_graph *whole);
@@ -50,7 +56,7 @@ graph_pass *shares_add(splitter *splitter, uint32_t device, const graph_pass *pa
 bool can_send(const graph_resource *resource);
 /* The devices that hold all that a use reads. */
 uint32_t holders_of(const splitter *splitter, const graph_use *use);
-/* Adds the transfers that bring it to `devices`. */
+/* Adds the crossings that bring it to `devices`. */
 void bring(splitter *splitter, const graph_use *use, uint32_t devices);
 /* Ends each share with what keeps its history alive, and connects its events. */
 void shares_finish(splitter *splitter);

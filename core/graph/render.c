@@ -1,74 +1,31 @@
-/* Checking compute and render passes, apart from their binds. */
+/* Render passes. */
+#include "base/hash.h"
 #include "graph/declare.h"
 
-#include <string.h>
-
-static void use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw,
-                         uint64_t bytes) {
-  if (!pass_resolve_view(graph, pass, &draw->indirect))
-    return;
-  const graph_resource *buffer = graph_viewed(graph, draw->indirect);
-  if (!buffer->is_buffer)
-    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "takes `indirect` from the image \"%s\"; it needs a buffer",
-                buffer->name);
-  else if (draw->offset % 4 || draw->offset > buffer->bytes || bytes > buffer->bytes - draw->offset)
-    pass_report(
-        graph, pass, WEFT_BAD_VALUE,
-        "reads %llu bytes of `indirect` at offset %llu of \"%s\"; they must lie within its %llu, at a "
-        "multiple of 4",
-        (unsigned long long)bytes, (unsigned long long)draw->offset, buffer->name,
-        (unsigned long long)buffer->bytes);
-  else
-    pass_add_use(graph, pass, uses, draw->indirect, (graph_use){.kind = USE_INDIRECT, .reads = true});
-}
-
-static uint32_t declared_rank(const weft_shader_desc *shader, const char *name) {
-  uint32_t rank = 0;
-  while (rank < shader->declaration_count && strcmp(shader->declarations[rank].name, name) != 0)
-    rank++;
-  return rank;
-}
-
-static const weft_bind *first_written_image(const weft_graph *graph, const graph_pass *pass) {
-  const weft_bind *first = NULL;
-  uint32_t first_rank = UINT32_MAX;
-  for (uint32_t i = 0; i < pass->program->slot_count; i++) {
-    const program_slot *slot = &pass->program->slots[i];
-    if (slot->kind != SLOT_IMAGE || !slot->writes || !pass->calls->bound[i])
-      continue;
-    uint32_t rank = declared_rank(&graph->shaders.items[pass->shader].desc, slot->name);
-    if (rank < first_rank) {
-      first = pass->calls->bound[i];
-      first_rank = rank;
-    }
-  }
-  return first;
-}
-
-static void take_size(const weft_graph *graph, graph_pass *pass, weft_view view) {
-  weft_plane plane = graph_view_plane(graph, view);
-  pass->size[0] = plane.width;
-  pass->size[1] = plane.height;
-  pass->size[2] = plane.layers;
-}
-
-void pass_check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
-  pass->fits = 1 << CHANNEL_RENDER | 1 << CHANNEL_COMPUTE;
-  weft_draw *dispatch = &pass->calls->draw;
-  if (dispatch->indirect.resource.id) {
-    use_indirect(graph, pass, uses, dispatch, 3 * sizeof(uint32_t));
-    if (pass->size[0] || (pass->program && pass->program->free_shape))
-      pass_report(graph, pass, WEFT_BAD_VALUE,
-                  "is indirect, so it takes no `threads`, and its shader must declare a local_size");
-  } else if (!pass->size[0] && !pass->broken && !graph->arena.failed) {
-    const weft_bind *image = first_written_image(graph, pass);
-    if (image)
-      take_size(graph, pass, image->view);
-    else
-      pass_report(graph, pass, WEFT_BAD_VALUE, "writes no image to take its size from; give it `threads`");
-  }
-  for (int i = 0; i < 3; i++)
-    pass->size[i] = MAX(pass->size[i], 1);
+weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
+  graph_pass *pass = graph_add_pass(graph, &desc->pass, PASS_RENDER);
+  graph_raster *raster = pass ? ARENA_NEW(&graph->arena, graph_raster, 1) : NULL;
+  if (!raster)
+    return (weft_pass){0};
+  pass_copy_calls(graph, pass, desc->shader, desc->binds, desc->bind_count, desc->draws, desc->draw_count);
+  *raster = (graph_raster){.color_count = MIN(desc->color_count, PROGRAM_MAX_OUTPUTS),
+                           .depth = desc->depth,
+                           .topology = desc->topology,
+                           .cull = desc->cull,
+                           .blend = desc->blend,
+                           .depth_test = desc->depth_test,
+                           .depth_read_only = desc->depth_read_only,
+                           .covers = desc->covers,
+                           .stencil = desc->stencil,
+                           .depth_bias = desc->depth_bias,
+                           .depth_bias_slope = desc->depth_bias_slope};
+  for (uint32_t i = 0; i < raster->color_count; i++)
+    raster->colors[i] = desc->colors[i];
+  pass->raster = raster;
+  if (desc->color_count > PROGRAM_MAX_OUTPUTS)
+    pass_report(graph, pass, WEFT_LIMIT, "has %u colour targets; the limit is %d", desc->color_count,
+                PROGRAM_MAX_OUTPUTS);
+  return graph_pass_handle(graph, pass);
 }
 
 /* `first` is the pass's first good target, which the others must match. */
@@ -79,7 +36,7 @@ static bool check_target(weft_graph *graph, graph_pass *pass, weft_view *view, b
   view->mips = 1;
   const graph_resource *image = graph_viewed(graph, *view);
   weft_plane plane = graph_view_plane(graph, *view);
-  if (image->is_buffer || resource_is_depth(image) != depth)
+  if (!resource_allows(image, depth ? USE_DEPTH : USE_COLOR) || resource_is_depth(image) != depth)
     pass_report(graph, pass, WEFT_TYPE_MISMATCH, "has \"%s\" as its %s target, which needs a %s", image->name,
                 depth ? "depth" : "colour", depth ? "depth image, such as d32f" : "colour image");
   else if (image->volume)
@@ -96,7 +53,7 @@ static bool check_target(weft_graph *graph, graph_pass *pass, weft_view *view, b
                 plane.height);
   else {
     *first = *first ? *first : view;
-    take_size(graph, pass, *view);
+    pass_take_size(graph, pass, *view);
     return true;
   }
   return false;
@@ -165,7 +122,7 @@ static void use_indices(weft_graph *graph, graph_pass *pass, use_list *uses, wef
   if (!pass_resolve_view(graph, pass, &draw->indices))
     return;
   const graph_resource *buffer = graph_viewed(graph, draw->indices);
-  if (!buffer->is_buffer || draw->indirect.resource.id ||
+  if (!resource_allows(buffer, USE_ATTRIBUTE) || draw->indirect.resource.id ||
       (uint64_t)draw->first + draw->vertices > buffer->bytes / 4)
     pass_report(
         graph, pass, WEFT_BAD_VALUE,
@@ -176,14 +133,53 @@ static void use_indices(weft_graph *graph, graph_pass *pass, use_list *uses, wef
                  (graph_use){.kind = USE_ATTRIBUTE, .stages = 1 << STAGE_VERTEX, .reads = true});
 }
 
-void pass_check_render(weft_graph *graph, graph_pass *pass, use_list *uses) {
-  pass->fits = 1 << CHANNEL_RENDER;
+static void check_render(weft_graph *graph, graph_pass *pass, use_list *uses) {
   check_state(graph, pass);
   use_targets(graph, pass, uses);
   for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
     if (call->draw.indirect.resource.id)
-      use_indirect(graph, pass, uses, &call->draw, (uint64_t)call->draw.count * 4 * sizeof(uint32_t));
+      pass_use_indirect(graph, pass, uses, &call->draw, (uint64_t)call->draw.count * 4 * sizeof(uint32_t));
     if (call->draw.indices.resource.id)
       use_indices(graph, pass, uses, &call->draw);
   }
 }
+
+static void refuse_channel(weft_graph *graph, graph_pass *pass, int channel) {
+  (void)channel;
+  pass_report(graph, pass, WEFT_CHANNEL, "draws, which only the \"render\" channel can do; remove `channel`");
+}
+
+static void mark_targets(const weft_graph *graph, const graph_pass *pass, bool *written) {
+  for (uint32_t i = 0; i < pass->raster->color_count; i++)
+    graph_mark_view(graph, pass->raster->colors[i], written);
+  graph_mark_view(graph, pass->raster->depth, written);
+}
+
+static uint64_t hash_state(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
+  const graph_raster *raster = pass->raster;
+  for (uint32_t i = 0; i <= raster->color_count; i++) {
+    weft_view view = i < raster->color_count ? raster->colors[i] : raster->depth;
+    if (view.resource.id)
+      hash = HASH(hash, i, graph_viewed(graph, view)->format, graph_viewed(graph, view)->samples);
+  }
+  hash = hash_bytes(hash, (const float[]){raster->depth_bias, raster->depth_bias_slope}, 2 * sizeof(float));
+  const weft_stencil *stencil = &raster->stencil;
+  hash = HASH(hash, stencil->enabled, stencil->reference, stencil->test, stencil->pass, stencil->fail,
+              stencil->depth_fail);
+  return HASH(hash, raster->topology, raster->cull, raster->blend, raster->depth_test,
+              raster->depth_read_only);
+}
+
+static uint64_t hash_targets(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
+  for (uint32_t i = 0; i < pass->raster->color_count; i++)
+    hash = graph_hash_view(hash, graph, pass->raster->colors[i]);
+  return graph_hash_view(HASH(hash, pass->raster->covers), graph, pass->raster->depth);
+}
+
+const pass_operations RENDER_OPERATIONS = {
+    .check = check_render,
+    .refuse_channel = refuse_channel,
+    .mark_targets = mark_targets,
+    .hash_pipeline = hash_state,
+    .hash_work = hash_targets,
+};

@@ -1,0 +1,95 @@
+/* Compute passes. */
+#include "base/hash.h"
+#include "graph/declare.h"
+
+#include <string.h>
+
+static void copy_dispatch(weft_graph *graph, graph_pass *pass, const weft_compute_desc *desc) {
+  weft_draw dispatch = {.indirect = desc->indirect, .offset = desc->offset};
+  pass_copy_calls(graph, pass, desc->shader, desc->binds, desc->bind_count, &dispatch, 1);
+  memcpy(pass->size, desc->threads, sizeof pass->size);
+  memcpy(pass->workgroup, desc->workgroup, sizeof pass->workgroup);
+  pass->per_pixel = desc->per_pixel;
+  pass->has_reach = desc->has_reach;
+  pass->reach = MIN(desc->reach, GRAPH_MAX_SIZE);
+}
+
+weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
+  uint32_t old = desc->replaces.id - 1;
+  if (old < graph->passes.count && graph->passes.items[old].kind == PASS_COMPUTE && !graph->finished) {
+    copy_dispatch(graph, &graph->passes.items[old], desc);
+    return desc->replaces;
+  }
+  graph_pass *pass = graph_add_pass(graph, &desc->pass, PASS_COMPUTE);
+  if (!pass)
+    return (weft_pass){0};
+  if (desc->replaces.id)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "can replace only a compute pass of this graph");
+  copy_dispatch(graph, pass, desc);
+  return graph_pass_handle(graph, pass);
+}
+
+static uint32_t declared_rank(const weft_shader_desc *shader, const char *name) {
+  uint32_t rank = 0;
+  while (rank < shader->declaration_count && strcmp(shader->declarations[rank].name, name) != 0)
+    rank++;
+  return rank;
+}
+
+static const weft_bind *first_written_image(const weft_graph *graph, const graph_pass *pass) {
+  const weft_bind *first = NULL;
+  uint32_t first_rank = UINT32_MAX;
+  for (uint32_t i = 0; i < pass->program->slot_count; i++) {
+    const program_slot *slot = &pass->program->slots[i];
+    if (slot->kind != SLOT_IMAGE || !slot->writes || !pass->calls->bound[i])
+      continue;
+    uint32_t rank = declared_rank(&graph->shaders.items[pass->shader].desc, slot->name);
+    if (rank < first_rank) {
+      first = pass->calls->bound[i];
+      first_rank = rank;
+    }
+  }
+  return first;
+}
+
+static void check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  pass->fits = SHADER_CHANNELS;
+  weft_draw *dispatch = &pass->calls->draw;
+  if (dispatch->indirect.resource.id) {
+    pass_use_indirect(graph, pass, uses, dispatch, 3 * sizeof(uint32_t));
+    if (pass->size[0] || (pass->program && pass->program->free_shape))
+      pass_report(graph, pass, WEFT_BAD_VALUE,
+                  "is indirect, so it takes no `threads`, and its shader must declare a local_size");
+  } else if (!pass->size[0] && !pass->broken && !graph->arena.failed) {
+    const weft_bind *image = first_written_image(graph, pass);
+    if (image)
+      pass_take_size(graph, pass, image->view);
+    else
+      pass_report(graph, pass, WEFT_BAD_VALUE, "writes no image to take its size from; give it `threads`");
+  }
+  for (int i = 0; i < 3; i++)
+    pass->size[i] = MAX(pass->size[i], 1);
+}
+
+static void refuse_channel(weft_graph *graph, graph_pass *pass, int channel) {
+  pass_report(graph, pass, WEFT_CHANNEL,
+              "runs a shader, which the \"%s\" channel cannot; use \"compute\" or \"render\"",
+              channel_name(channel));
+}
+
+/* The pipeline of a per-pixel pass is made so that it can be dispatched on tiles. */
+static uint64_t hash_pipeline(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
+  (void)graph;
+  return HASH(hash, pass->per_pixel);
+}
+
+static uint64_t hash_hints(uint64_t hash, const graph_pass *pass) {
+  return hash_bytes(HASH(hash, pass->has_reach, pass->reach), pass->workgroup, sizeof pass->workgroup);
+}
+
+const pass_operations COMPUTE_OPERATIONS = {
+    .check = check_compute,
+    .refuse_channel = refuse_channel,
+    .hash_pipeline = hash_pipeline,
+    .hash_hints = hash_hints,
+};

@@ -1,0 +1,263 @@
+/* Passes. Code outside a kind's own file asks the kind's row, never which kind it is.
+ *
+ * A new kind takes an enumerator here and a row in each of graph/, plan/ and gpu/pass_kinds.c, besides those
+ * of the checker, the cost model and, for a transfer, feed/. */
+#ifndef WEFT_GRAPH_PASS_H
+#define WEFT_GRAPH_PASS_H
+
+#include "graph/use.h"
+#include "shader/program.h"
+
+typedef enum pass_kind {
+  PASS_COMPUTE,
+  PASS_RENDER,
+
+  /* Blits. Each but the last is declared as a copy, and gets its kind when the graph is finished. */
+  PASS_COPY,
+  PASS_SCALE,
+  PASS_RESOLVE,
+  PASS_MIPS,
+
+  /* Transfers to and from the host's memory. */
+  PASS_HOST_UPLOAD,
+  PASS_HOST_DOWNLOAD,
+
+  /* Fills, which the planner adds. */
+  PASS_CLEAR,
+  PASS_CARRY, /* copies a kept resource from the frame before */
+
+  /* Transfers from files. */
+  PASS_DECODE,       /* a picture, a sequence or a video */
+  PASS_LOAD_RANGE,   /* bytes of a file or of a pack's entry */
+  PASS_LANDING,      /* whatever load queues have loaded for its resource */
+  PASS_WANTED_PAGES, /* downloads which pages of a streamed texture are wanted */
+  PASS_PAGE_UPLOAD,  /* uploads those pages; always the next pass of the graph */
+
+  /* What the splitter adds to the share of a device. */
+  PASS_SEND,
+  PASS_SEND_TILES, /* only those that this device has shaded */
+  PASS_RECEIVE,
+  PASS_TILED,        /* a compute pass that is a member of a section */
+  PASS_DEAL,         /* runs the members of a section on this device's tiles */
+  PASS_KEEP_HISTORY, /* only names the `.previous` of resources, so that the device keeps it */
+
+  PASS_KIND_COUNT,
+} pass_kind;
+
+/* Where a uniform's numbers come from. */
+typedef enum value_source {
+  VALUE_NUMBERS,
+  VALUE_VARIABLE,
+  VALUE_FRESH,
+  VALUE_FRAME,
+  VALUE_TIME,
+  VALUE_DELTA,
+  VALUE_MOUSE,
+  VALUE_HEADROOM,
+} value_source;
+
+typedef struct graph_value {
+  const program_uniform *uniform;
+  uint32_t slot;
+  value_source source;
+  uint32_t index; /* of the variable, or of the resource that is fresh */
+  const double *numbers;
+} graph_value;
+
+/* One draw, or a compute pass's one dispatch. */
+typedef struct graph_call {
+  weft_draw draw;
+  const weft_bind **bound; /* the resource for each slot of the program; NULL where there is none */
+  graph_value *values;     /* in slot order */
+  uint32_t value_count;
+} graph_call;
+
+typedef struct graph_raster {
+  weft_view colors[PROGRAM_MAX_OUTPUTS];
+  uint32_t color_count;
+  weft_view depth;
+  weft_topology topology;
+  weft_cull cull;
+  weft_blend blend;
+  weft_compare depth_test;
+  bool depth_read_only, covers;
+  float depth_bias, depth_bias_slope;
+  weft_stencil stencil;
+} graph_raster;
+
+static inline bool raster_writes_depth_target(const graph_raster *raster) {
+  const weft_stencil *stencil = &raster->stencil;
+  return !raster->depth_read_only ||
+         (stencil->enabled && (stencil->pass || stencil->fail || stencil->depth_fail));
+}
+
+typedef struct graph_constant {
+  uint32_t id, bits;
+} graph_constant;
+
+/* LEGACY */
+typedef pass_kind pass_type;
+#define PASS_UPLOAD PASS_HOST_UPLOAD
+#define PASS_DOWNLOAD PASS_HOST_DOWNLOAD
+/* What an upload or a download does besides copying all of a view to or from the host. */
+typedef enum transfer_kind {
+  TRANSFER_PLAIN,
+  TRANSFER_RANGE,   /* of a file */
+  TRANSFER_LANDING, /* of what batches have loaded */
+  TRANSFER_TILES,   /* the download of those wanted, and the next pass: their upload, with the pages as `from`
+                     */
+  TRANSFER_LINK,    /* between devices */
+} transfer_kind;
+
+typedef struct graph_transfer {
+  transfer_kind kind;
+  const char *entry;
+  uint64_t offset, stride;
+  weft_priority priority;
+  bool awaited;                /* the upload cannot start before earlier passes of its frame have ended */
+  uint32_t link;               /* from 1 */
+  uint32_t senders, receivers; /* bits 1 << device */
+} graph_transfer;
+
+/* END LEGACY */
+
+/* Where in its file a PASS_LOAD_RANGE reads. */
+typedef struct graph_range {
+  const char *entry;       /* of a pack; else NULL */
+  uint64_t offset, stride; /* the stride is from one frame to the next */
+  weft_priority priority;
+} graph_range;
+
+/* What the two passes of a streamed texture share. */
+typedef struct graph_paging {
+  weft_view table; /* a uint32 for each page: its place in the atlas, or 0 */
+} graph_paging;
+
+/* A transfer between devices. Each of its sends and receives has a copy. */
+typedef struct graph_crossing {
+  uint32_t number;             /* from 1 */
+  uint32_t senders, receivers; /* bits 1 << device */
+} graph_crossing;
+
+typedef struct section_member {
+  uint32_t pass;
+  uint32_t halo; /* pixels around its tiles that later members read */
+} section_member;
+
+/* Passes that devices share tile by tile. They stay in the graph for their pipelines and values, but record
+ * nothing. A deal follows them, has all their uses, and runs them. */
+typedef struct graph_section {
+  uint32_t number, width, height, tile;
+  bool queued;
+  LIST(section_member) members;
+} graph_section;
+
+typedef struct graph_pass {
+  weft_pass_desc desc;
+  pass_kind kind;
+  pass_type type;                 /* LEGACY */
+  const graph_transfer *transfer; /* LEGACY */
+  uint8_t fits;                   /* bits 1 << channel: those that can run it */
+  bool broken;                    /* a problem has been noted for it */
+  bool awaited;     /* an upload whose bytes come only after earlier passes of its frame have ended */
+  uint32_t size[3]; /* its threads, or the size of its targets */
+  uint32_t shader;
+  const program *program;
+  weft_bind *binds;
+  uint32_t bind_count, call_count, use_count;
+  graph_call *calls;
+  graph_use *uses;
+  LIST(graph_constant) constants;
+  const graph_section *section; /* PASS_TILED, PASS_DEAL, PASS_SEND_TILES */
+  union {
+    struct { /* PASS_COMPUTE, PASS_TILED */
+      uint32_t workgroup[3], reach;
+      bool per_pixel, has_reach;
+    };
+    graph_raster *raster; /* PASS_RENDER */
+    struct {              /* blits, fills and transfers; an upload has no `from`, and a download no `to` */
+      weft_view from, to;
+      const char *file; /* if its row says `reads_file` */
+      union {
+        weft_filter filter;      /* blits */
+        graph_range range;       /* PASS_LOAD_RANGE */
+        graph_paging paging;     /* PASS_WANTED_PAGES, PASS_PAGE_UPLOAD */
+        graph_crossing crossing; /* if its row says `crosses` */
+      };
+    };
+  };
+} graph_pass;
+
+#define FOR_EACH_USE(use, pass)                                                                              \
+  for (const graph_use *use = (pass)->uses; use < (pass)->uses + (pass)->use_count; use++)
+
+/* A transfer moves bytes between a device and what lies outside it. */
+typedef enum transfer_direction { DIRECTION_NONE, DIRECTION_UP, DIRECTION_DOWN } transfer_direction;
+
+/* The operations, which only graph/ calls. Any may be NULL. */
+typedef struct pass_operations {
+  /* Checks a declared pass as its graph is finished, widens `fits` beyond the render channel if it can, and
+   * adds its uses. */
+  void (*check)(weft_graph *graph, graph_pass *pass, use_list *uses);
+  /* Reports that the pass asks for a channel that it does not fit. With none, the planner moves the pass. */
+  void (*refuse_channel)(weft_graph *graph, graph_pass *pass, int channel);
+  /* Marks the resources that it writes other than through binds. The pass may be broken. */
+  void (*mark_targets)(const weft_graph *graph, const graph_pass *pass, bool *written);
+  /* Each adds to a hash: what shapes its pipeline, what else decides its results, and what only says how
+   * it may be run. */
+  uint64_t (*hash_pipeline)(uint64_t hash, const weft_graph *graph, const graph_pass *pass);
+  uint64_t (*hash_work)(uint64_t hash, const weft_graph *graph, const graph_pass *pass);
+  uint64_t (*hash_hints)(uint64_t hash, const graph_pass *pass);
+} pass_operations;
+
+typedef struct pass_traits {
+  const char *label; /* what plans call it, unless its descriptor has a `kind` */
+  const pass_operations *operations;
+  pipeline_kind pipeline;
+  program_stage spare_stage; /* in which it counts as using what is bound but that no statement touches */
+  transfer_direction direction;
+  bool patched;   /* what it copies or shades is settled only as each frame is submitted */
+  bool skippable; /* a frame that asks for no outputs leaves it out */
+  bool reads_file;
+  bool sparse;  /* it moves only what has been loaded or is wanted, which mostly is little */
+  bool crosses; /* it is one end of a transfer between devices */
+  bool idle;    /* it does no work of its own */
+} pass_traits;
+
+extern const pass_traits PASS_TRAITS[PASS_KIND_COUNT];
+
+static inline const pass_traits *pass_traits_of(const graph_pass *pass) {
+  return &PASS_TRAITS[pass->kind];
+}
+
+static inline bool pass_has_shader(const graph_pass *pass) {
+  return pass_traits_of(pass)->pipeline != PIPELINE_NONE;
+}
+
+static inline bool pass_is_transfer(const graph_pass *pass) {
+  return pass_traits_of(pass)->direction != DIRECTION_NONE;
+}
+
+static inline bool pass_uploads(const graph_pass *pass) {
+  return pass_traits_of(pass)->direction == DIRECTION_UP;
+}
+
+static inline bool pass_downloads(const graph_pass *pass) {
+  return pass_traits_of(pass)->direction == DIRECTION_DOWN;
+}
+
+static inline bool pass_is_patched(const graph_pass *pass) {
+  return pass_traits_of(pass)->patched;
+}
+
+/* The end of a transfer that lies on the device. */
+static inline weft_view pass_transfer_view(const graph_pass *pass) {
+  return pass_uploads(pass) ? pass->to : pass->from;
+}
+
+/* Whether something besides its writes is the point of a pass, so that it is never culled. */
+static inline bool pass_has_effect(const graph_pass *pass) {
+  return pass_downloads(pass) || pass->desc.always || pass->desc.notify || pass->desc.signal_count;
+}
+
+#endif

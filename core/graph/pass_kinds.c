@@ -1,0 +1,67 @@
+/* What each kind of pass is. */
+#include "graph/declare.h"
+
+/* For the kinds that are never declared, and so never checked, and whose views say all about them. */
+static const pass_operations ADDED_COPY = {.hash_work = pass_hash_views};
+static const pass_operations NOTHING = {0};
+
+const pass_traits PASS_TRAITS[PASS_KIND_COUNT] = {
+    [PASS_COMPUTE] = {"compute", &COMPUTE_OPERATIONS, .pipeline = PIPELINE_COMPUTE,
+                      .spare_stage = STAGE_COMPUTE},
+    [PASS_RENDER] = {"render", &RENDER_OPERATIONS, .pipeline = PIPELINE_GRAPHICS,
+                     .spare_stage = STAGE_FRAGMENT},
+
+    [PASS_COPY] = {"blit", .operations = &BLIT_OPERATIONS},
+    [PASS_SCALE] = {"blit", .operations = &BLIT_OPERATIONS},
+    [PASS_RESOLVE] = {"blit", .operations = &BLIT_OPERATIONS},
+    [PASS_MIPS] = {"blit", .operations = &MIPS_OPERATIONS},
+
+    [PASS_HOST_UPLOAD] = {"upload", &HOST_UPLOAD_OPERATIONS, .direction = DIRECTION_UP},
+    [PASS_HOST_DOWNLOAD] = {"download", &HOST_DOWNLOAD_OPERATIONS, .direction = DIRECTION_DOWN,
+                            .skippable = true},
+
+    [PASS_CLEAR] = {"clear", .operations = &ADDED_COPY},
+    [PASS_CARRY] = {"carry", .operations = &ADDED_COPY},
+
+    [PASS_DECODE] = {"upload", &DECODE_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
+                     .reads_file = true},
+    [PASS_LOAD_RANGE] = {"load", &LOAD_RANGE_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
+                         .reads_file = true},
+    [PASS_LANDING] = {"load", &LANDING_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
+                      .sparse = true},
+    [PASS_WANTED_PAGES] = {"download", &WANTED_PAGES_OPERATIONS, .direction = DIRECTION_DOWN, .sparse = true},
+    [PASS_PAGE_UPLOAD] = {"load", &PAGE_UPLOAD_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
+                          .reads_file = true, .sparse = true},
+
+    [PASS_SEND] = {"send", &ADDED_COPY, .direction = DIRECTION_DOWN, .crosses = true},
+    [PASS_SEND_TILES] = {"send", &ADDED_COPY, .direction = DIRECTION_DOWN, .patched = true, .crosses = true},
+    [PASS_RECEIVE] = {"receive", &ADDED_COPY, .direction = DIRECTION_UP, .crosses = true},
+    [PASS_TILED] = {"compute", &COMPUTE_OPERATIONS, .pipeline = PIPELINE_COMPUTE,
+                    .spare_stage = STAGE_COMPUTE},
+    [PASS_DEAL] = {"tiles", &NOTHING, .patched = true, .idle = true},
+    [PASS_KEEP_HISTORY] = {"keep", &NOTHING, .idle = true},
+};
+
+/* LEGACY */
+void pass_set_legacy(arena *arena, graph_pass *pass) {
+  pass->type = pass_uploads(pass)         ? PASS_UPLOAD
+               : pass_downloads(pass)     ? PASS_DOWNLOAD
+               : pass->kind >= PASS_TILED ? PASS_COMPUTE
+                                          : pass->kind;
+  graph_transfer how = {.awaited = pass->awaited};
+  if (pass->kind == PASS_LOAD_RANGE)
+    how = (graph_transfer){TRANSFER_RANGE, pass->range.entry, pass->range.offset, pass->range.stride,
+                           .priority = pass->range.priority};
+  if (pass->kind == PASS_LANDING)
+    how.kind = TRANSFER_LANDING;
+  if (pass->kind == PASS_WANTED_PAGES || pass->kind == PASS_PAGE_UPLOAD) {
+    how.kind = TRANSFER_TILES;
+    *(pass_uploads(pass) ? &pass->from : &pass->to) = pass->paging.table;
+  }
+  if (pass_traits_of(pass)->crosses)
+    how = (graph_transfer){TRANSFER_LINK, .awaited = true, .link = pass->crossing.number,
+                           .senders = pass->crossing.senders, .receivers = pass->crossing.receivers};
+  if (how.kind)
+    pass->transfer = arena_copy(arena, &how, 1, sizeof how);
+}
+/* END LEGACY */

@@ -1,0 +1,89 @@
+/* Turning the views that a pass names into its uses. */
+#include "graph/declare.h"
+
+#include <string.h>
+
+const use_traits USE_TRAITS[USE_KIND_COUNT] = {
+    [USE_SAMPLED] = {.verb = "samples", .sees_all_mips = true},
+    [USE_STORAGE] = {.verb = "reads", .shader_writes = true},
+    [USE_UNIFORM] = {.verb = "reads"},
+    [USE_ATTRIBUTE] = {.verb = "reads"},
+    [USE_INDIRECT] = {.verb = "reads"},
+    [USE_COLOR] = {.verb = "reads", .attachment = true},
+    [USE_DEPTH] = {.verb = "reads", .attachment = true},
+    [USE_COPY] = {.verb = "reads"},
+    [USE_SCALE] = {.verb = "reads"},
+    [USE_RESOLVE] = {.verb = "reads"},
+    [USE_CLEAR] = {.verb = "reads"},
+};
+
+bool pass_resolve_view(weft_graph *graph, graph_pass *pass, weft_view *view) {
+  if (view->resource.id - 1 >= graph->resources.count) {
+    /* A zero handle after another problem is most likely that of a refused resource. */
+    if (view->resource.id || !graph->problems.count)
+      pass_report(graph, pass, WEFT_BAD_VALUE, "needs a resource of this graph");
+    pass->broken = true;
+    return false;
+  }
+  const graph_resource *resource = graph_viewed(graph, *view);
+  int last_mip = view->mip + MAX(view->mips, 1) - 1;
+  int last_layer = view->layer + MAX(view->layers, 1) - 1;
+  if (last_mip >= resource->mips || last_layer >= resource->layers) {
+    bool mips = last_mip >= resource->mips;
+    pass_report(graph, pass, WEFT_BAD_VALUE, "uses %s %d of \"%s\", whose last is %d", mips ? "mip" : "layer",
+                mips ? last_mip : last_layer, resource->name, (mips ? resource->mips : resource->layers) - 1);
+    return false;
+  }
+  view->mips = view->mips ? view->mips : (uint16_t)(resource->mips - view->mip);
+  view->layers = view->layers ? view->layers : (uint16_t)(resource->layers - view->layer);
+  return true;
+}
+
+static bool same_use(const graph_use *a, const graph_use *b) {
+  return a->resource == b->resource && a->kind == b->kind && a->previous == b->previous &&
+         a->reads == b->reads && a->writes == b->writes && !memcmp(&a->parts, &b->parts, sizeof a->parts);
+}
+
+void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view view, graph_use use) {
+  use.resource = view.resource.id - 1;
+  use.parts = (part_range){view.mip, view.mips, view.layer, view.layers};
+  use.previous = view.previous;
+  const graph_resource *resource = graph_viewed(graph, view);
+  if (!resource_allows(resource, use.kind)) {
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "uses \"%s\" in a way that no %s allows", resource->name,
+                resource_traits_of(resource)->noun);
+    return;
+  }
+  if (use.previous && use.writes) {
+    pass_report(graph, pass, WEFT_BAD_VALUE, "writes %s.previous, which can only be read%s", resource->name,
+                use_traits_of(&use)->shader_writes ? "; declare it readonly in the shader" : "");
+    return;
+  }
+  for (uint32_t i = 0; i < uses->count; i++)
+    if (same_use(&uses->items[i], &use)) {
+      uses->items[i].stages |= use.stages;
+      uses->items[i].covers |= use.covers;
+      return;
+    }
+  graph_use *added = LIST_ADD(&graph->arena, *uses);
+  if (added)
+    *added = use;
+}
+
+void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes) {
+  if (!pass_resolve_view(graph, pass, &draw->indirect))
+    return;
+  const graph_resource *buffer = graph_viewed(graph, draw->indirect);
+  if (!resource_allows(buffer, USE_INDIRECT))
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "takes `indirect` from the %s \"%s\"; it needs a buffer",
+                resource_traits_of(buffer)->noun, buffer->name);
+  else if (draw->offset % 4 || draw->offset > buffer->bytes || bytes > buffer->bytes - draw->offset)
+    pass_report(
+        graph, pass, WEFT_BAD_VALUE,
+        "reads %llu bytes of `indirect` at offset %llu of \"%s\"; they must lie within its %llu, at a "
+        "multiple of 4",
+        (unsigned long long)bytes, (unsigned long long)draw->offset, buffer->name,
+        (unsigned long long)buffer->bytes);
+  else
+    pass_add_use(graph, pass, uses, draw->indirect, (graph_use){.kind = USE_INDIRECT, .reads = true});
+}
