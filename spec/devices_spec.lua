@@ -26,7 +26,7 @@ local function outputs(graph, options, frames, between)
     between(run)
     run:step(frames)
   end
-  for name in pairs(run.driver.build.outputs) do
+  for name in pairs(run.driver.build.outputs.named) do
     all[name] = run:read(name):bytes()
   end
   return all

@@ -196,20 +196,4 @@ function options.check(graph, given, owner)
   return settings
 end
 
----Refuses inputs and outputs that the graph does not have. Only a first build is held to this, since a
----parameter may switch one off later.
----@param settings weft.Settings
----@param build weft.Build
-function options.check_names(settings, build)
-  expect.known_keys(settings.inputs, build.inputs, "the graph", "input")
-  expect.known_keys(settings.captures, build.resources, "the graph", "resource")
-  local named = params.merge(settings.outputs)
-  named[true] = nil
-  expect.known_keys(named, build.outputs, "the graph", "output")
-  if settings.outputs[true] and not next(build.outputs) then
-    local message = 'there is no output to write to "%s"; declare one with g:output'
-    diagnostic.raise_at(build.graph.origin, "no-output", message, settings.outputs[true])
-  end
-end
-
 return options

@@ -55,15 +55,64 @@ function size.check(value, key, owner)
   return size.new(side(value.width, "the width", owner), side(value.height, "the height", owner))
 end
 
+---Notes whether anyone has read the numbers of a scaled size.
+---@class weft.SizeWitness
+---@field seen boolean
+
+---A size under the thermal scale. It remembers what it would be at scale 1, and so do its multiples.
+---@param full weft.Size
+---@param scale number
+---@param witness weft.SizeWitness
+---@return weft.Size
+function size.scaled(full, scale, witness)
+  return setmetatable({ shrunk = full * scale, full = full, witness = witness }, Size)
+end
+
+---@param extent weft.Size
+---@return weft.Size? full what it is at scale 1, if it is a scaled size
+function size.unscaled(extent)
+  return rawget(extent, "full")
+end
+
+---Once a scaled size has been read, an operand may depend on the scale, so the result is a plain size.
+---@param extent weft.Size
+---@param operation fun(length: integer, operand: number): number
+---@param operand number
+---@return weft.Size
+local function apply(extent, operation, operand)
+  local witness = rawget(extent, "witness")
+  if not witness or witness.seen then
+    return size.new(operation(extent.width, operand), operation(extent.height, operand))
+  end
+  return setmetatable({
+    shrunk = apply(rawget(extent, "shrunk"), operation, operand),
+    full = apply(rawget(extent, "full"), operation, operand),
+    witness = witness,
+  }, Size)
+end
+
+---In floats, since integers would wrap round.
+---@param length integer
+---@param factor number
+---@return number
+local function times(length, factor)
+  return length * (factor + 0.0)
+end
+
+---@param length integer
+---@param divisor number
+---@return number
+local function over(length, divisor)
+  return length / divisor
+end
+
 Size.__mul = core.anchor(function(a, b)
-  local scaled, factor = size.is(a) and a or b, size.is(a) and b or a
-  expect.positive(factor, "the factor", "size * factor")
-  return size.new(scaled.width * (factor + 0.0), scaled.height * (factor + 0.0))
+  local extent, factor = size.is(a) and a or b, size.is(a) and b or a
+  return apply(extent, times, expect.positive(factor, "the factor", "size * factor"))
 end)
 
-Size.__div = core.anchor(function(a, divisor)
-  expect.positive(divisor, "the divisor", "size / divisor")
-  return size.new(a.width / divisor, a.height / divisor)
+Size.__div = core.anchor(function(extent, divisor)
+  return apply(extent, over, expect.positive(divisor, "the divisor", "size / divisor"))
 end)
 
 Size.__idiv = Size.__div
@@ -73,8 +122,18 @@ function Size.__eq(a, b)
 end
 
 -- A size also reads as the list { width, height }.
+local SIDES = { "width", "height", width = "width", height = "height" }
+
 function Size:__index(key)
-  return key == 1 and self.width or key == 2 and self.height or nil
+  local shrunk = rawget(self, "shrunk")
+  if shrunk and SIDES[key] then
+    rawget(self, "witness").seen = true
+  end
+  return rawget(shrunk or self, SIDES[key])
+end
+
+function Size:__pairs()
+  return next, { width = self.width, height = self.height }
 end
 
 function Size.__len()

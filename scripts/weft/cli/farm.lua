@@ -2,7 +2,6 @@
 -- are the whole record of what is done: retrying and resuming are both a job for the rest.
 
 local core = require "weft.core"
-local declare = require "weft.declare"
 local diagnostic = require "weft.base.diagnostic"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
@@ -10,6 +9,7 @@ local frames = require "weft.cli.shared.frames"
 local lfs = require "lfs"
 local options = require "weft.base.options"
 local paths = require "weft.base.paths"
+local prepare = require "weft.plan.prepare"
 local progress = require "weft.cli.shared.progress"
 local script_for = require "weft.cli.farm_script"
 local text = require "weft.base.text"
@@ -59,10 +59,10 @@ local function survey(args)
     end
   end
   local settings = options.check(graph, given, "weft farm")
-  local build <close> = declare.build(graph, settings)
-  options.check_names(settings, build)
+  local build <close> = prepare.build(graph, settings)
+  prepare.check_names(build)
   build:finish()
-  local range, input = args.frames or {}, build.sequence or { first = 0, last = 0 }
+  local range, input = args.frames or {}, build.inputs.sequence or { first = 0, last = 0 }
   local first = range.first or input.first
   local last = range.last or range.count and first + range.count - 1 or input.last
   if first < input.first then

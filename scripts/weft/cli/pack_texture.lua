@@ -42,8 +42,8 @@ end
 local function render(running)
   local build = running.driver.build
   running:step()
-  for _, name in ipairs(suggest.keys(build.outputs)) do
-    if build.outputs[name].size then
+  for _, name in ipairs(suggest.keys(build.outputs.named)) do
+    if build.outputs.named[name].size then
       return running:read(name).plane, "linear"
     end
   end

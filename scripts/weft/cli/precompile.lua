@@ -48,14 +48,22 @@ local function combinations(graph, given)
 end
 
 ---@param driver weft.Driver
----@param settings weft.Settings
----@param general? boolean
----@return weft.Build
-local function compile(driver, settings, general)
-  local build <close> = driver:declare(settings, general)
+---@param build weft.Build
+local function compile(driver, build)
+  local _ <close> = build
   driver:compile(build)
   diagnostic.check(driver:open():prepare { build.native })
-  return build
+end
+
+---Compiles a graph both as a paced run starts it, and with its variants.
+---@param driver weft.Driver
+---@param settings weft.Settings
+local function compile_both(driver, settings)
+  local general = driver:declare(settings, true)
+  compile(driver, general)
+  if next(general.variants.states) then
+    compile(driver, general:specialized())
+  end
 end
 
 ---@param args table
@@ -68,16 +76,14 @@ function precompile.main(args)
       if state == "nominal" or graph.thermal[state] then
         local settings = params.merge(base, { params = values, thermal = state })
         builds = builds + 1
-        if next(compile(driver, settings).variants) then
-          compile(driver, settings, true)
-        end
+        compile_both(driver, settings)
       end
     end
   end
   -- Writing a file adds a pass that encodes it.
-  for _, name in ipairs(suggest.keys(driver.build.outputs)) do
+  for _, name in ipairs(suggest.keys(driver.build.outputs.named)) do
     for _, ending in ipairs { "png", "jpg", "exr", "hdr" } do
-      compile(driver, params.merge(base, { outputs = { [name] = "any." .. ending } }))
+      compile(driver, driver:declare(params.merge(base, { outputs = { [name] = "any." .. ending } })))
     end
   end
   local stats = driver:open():stats()

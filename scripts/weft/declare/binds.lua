@@ -37,6 +37,11 @@ local binds = {}
 ---@field label string
 ---@field origin weft.Origin
 
+---The functions of the frame that a build's passes bind.
+---@class weft.Variables
+---@field list weft.Variable[]
+---@field ids table<function, integer>
+
 -- Deeper than any GLSL type, and what stops a table that holds itself.
 local DEEPEST = 12
 
@@ -88,18 +93,23 @@ function binds.derive(fn, ...)
   end
 end
 
+---@return weft.Variables
+function binds.new()
+  return { list = {}, ids = {} }
+end
+
 ---A function that is bound in several places is still called once a frame.
 ---@param build weft.Build
 ---@param fn function
 ---@param label string
 ---@return integer
 local function variable_for(build, fn, label)
-  if not build.variable_of[fn] then
-    local id = build.native:variable()
-    build.variable_of[fn] = id
-    table.insert(build.variables, { id = id, fn = fn, label = label, origin = build.origin })
+  local self = build.variables
+  if not self.ids[fn] then
+    self.ids[fn] = build.journal:declare "variable"
+    table.insert(self.list, { id = self.ids[fn], fn = fn, label = label, origin = build.site.origin })
   end
-  return build.variable_of[fn]
+  return self.ids[fn]
 end
 
 ---@param members table

@@ -76,7 +76,7 @@ local function needs_shader(from, to)
 end
 
 ---The pairs of single mips and layers that a blit copies, in order.
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 ---@return weft.Image[][]
 local function steps_of(desc, owner)
@@ -97,7 +97,7 @@ end
 
 ---Every step waits as the blit would; the last has its name, and signals and reports for it.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 local function lower(build, desc, owner)
   local steps = steps_of(desc, owner)
@@ -124,7 +124,7 @@ end
 
 ---Adds a blit from checked options. With `mips = true` it fills the mips of `to`.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 ---@return weft.Resource
 function blit.add(build, desc, owner)

@@ -70,9 +70,11 @@ local function declaration(method, declare, unprefixed)
   methods[method] = core.anchor(function(g, name, ...)
     local build = build_of(g, method)
     check_name(name, "the name", call)
-    name = unprefixed and name or build.prefix .. name
-    build.origin = caller.user(3)
+    name = unprefixed and name or build.site.prefix .. name
+    build.site:move_to(caller.user(3))
+    local seen = build.scaling.witness.seen
     local ok, result = collector.attempt(declare, build, name, method .. ' "' .. name .. '"', ...)
+    build.scaling:overlook_reads(seen)
     if not ok then
       return standin.declare(build, method, name, ...)
     end
@@ -95,26 +97,17 @@ declaration("load", require "weft.declare.load")
 declaration("texture", texture.declare, true)
 
 methods.group = core.anchor(function(g, name, fn)
-  local build = build_of(g, "group")
-  local outer = build.prefix
-  name = outer .. check_name(name, "the name", "g:group")
+  local site = build_of(g, "group").site
+  name = site.prefix .. check_name(name, "the name", "g:group")
   expect.callback(fn, "the second argument", ('group "%s"'):format(name))
-  local count = (build.groups[name] or 0) + 1
-  build.groups[name] = count
-  build.prefix = name .. (count > 1 and "#" .. count or "") .. "/"
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      build.prefix = outer
-    end,
-  })
-  return fn(g)
+  return site:in_group(name, fn, g)
 end)
 
 local check_code = expect.one_of(core.names.code)
 
 methods.warn = core.anchor(function(g, code, message)
   local build = build_of(g, "warn")
-  build.origin = caller.user(3)
+  build.site:move_to(caller.user(3))
   build:warn(check_code(code, "the code", "g:warn"), "%s", expect.string(message, "the message", "g:warn"))
 end)
 
@@ -122,9 +115,9 @@ function Builder.__index(g, key)
   if methods[key] then
     return methods[key]
   elseif key == "size" then
-    return resources.default_size(build_of(g, key))
+    return build_of(g, key).scaling:default_size()
   elseif key == "output_size" then
-    return resources.output_size(build_of(g, key))
+    return build_of(g, key).scaling:output_size()
   elseif type(key) == "string" then
     local known = { "size", "output_size", table.unpack(suggest.keys(methods)) }
     diagnostic.raise("script", 'g has no "%s"; %s', key, suggest.remedy(key, known))
@@ -140,17 +133,17 @@ function Builder.__tostring()
   return "g"
 end
 
+function Builder.__close(g)
+  builds[g] = nil
+end
+
+---A `g` that declares into this build until it is closed.
 ---@param build weft.Build
 ---@return weft.Builder
 function builder.open(build)
   local g = setmetatable({}, Builder)
   builds[g] = build
   return g
-end
-
----@param g weft.Builder
-function builder.close(g)
-  builds[g] = nil
 end
 
 return builder

@@ -33,7 +33,7 @@ local compute_options = expect.options(pass.keys, shaders.keys, {
   offset = expect.integer(0, math.maxinteger),
 })
 
----@param desc table
+---@param desc weft.PassRecord
 ---@param main weft.Expanded
 ---@param owner string
 local function check_indirect(desc, main, owner)
@@ -49,7 +49,7 @@ end
 
 ---Adds a pass from checked options. `covered` is a resource that it writes all of, and does not read.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 function compute.add(build, desc, owner)
   local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]

@@ -31,6 +31,14 @@ Event.lag = core.anchor(function(self, frames)
   return setmetatable(params.merge(self, { frames_behind = behind }), Event)
 end)
 
+---@class weft.Events
+---@field named table<string, weft.Event>
+
+---@return weft.Events
+function events.new()
+  return { named = {} }
+end
+
 local event_options = expect.options { external = expect.boolean, shared = expect.path }
 
 ---@param build weft.Build
@@ -41,8 +49,10 @@ local event_options = expect.options { external = expect.boolean, shared = expec
 function events.declare(build, name, owner, options)
   local desc = event_options(options, owner)
   local external = desc.external or desc.shared ~= nil
-  local id =
-    build.native:event { name = name, external = external, shared = desc.shared, origin = build.origin }
+  local id = build.journal:declare(
+    "event",
+    { name = name, external = external, shared = desc.shared, origin = build.site.origin }
+  )
   local event = {
     name = name,
     external = external,
@@ -51,7 +61,7 @@ function events.declare(build, name, owner, options)
     token = build.token,
     frames_behind = 0,
   }
-  build.events[name] = setmetatable(event, Event)
+  build.events.named[name] = setmetatable(event, Event)
   return event
 end
 

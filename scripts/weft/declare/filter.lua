@@ -26,7 +26,7 @@ function filter.needs_raster(target, blend)
 end
 
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 local function add_raster(build, desc, owner)
   local target = desc.to
@@ -42,16 +42,16 @@ local function add_raster(build, desc, owner)
 end
 
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 local function add_compute(build, desc)
   local target = desc.to
   table.insert(desc.binds, { name = "weft_target", view = target, id = target.resource.id, covers = true })
   desc.threads, desc.per_pixel = { target.size.width, target.size.height, target.slices }, true
-  desc.id = pass.add(build, "compute", desc)
+  pass.add(build, "compute", desc)
 end
 
 ---Filtering gives a pixel's neighbours a weight that may not be quite 0, so it reaches one further.
----@param desc table
+---@param desc weft.PassRecord
 ---@param main weft.Expanded
 ---@return integer?
 local function true_reach(desc, main)
@@ -61,7 +61,7 @@ end
 
 ---Gives a filter that runs as compute another shader.
 ---@param build weft.Build
----@param old table
+---@param old weft.PassRecord
 ---@param shader weft.Source
 ---@param list weft.Bind[]
 ---@param reach? integer
@@ -78,7 +78,7 @@ end
 
 ---Adds a filter from checked options.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 ---@return weft.Image
 function filter.add(build, desc, owner)
@@ -99,7 +99,6 @@ function filter.add(build, desc, owner)
     add_raster(build, desc, owner)
   else
     desc.declared_reach, desc.reach = desc.reach, true_reach(desc, main)
-    build.may_fuse = build.may_fuse or desc.declared_reach == 0
     add_compute(build, desc)
   end
   return desc.to
@@ -113,7 +112,7 @@ local filter_options = expect.options(pass.keys, shaders.keys, {
   blend = expect.one_of(core.names.blend),
 })
 
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 local function check_target(desc, owner)
   local target = desc.to

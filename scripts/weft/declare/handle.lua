@@ -11,7 +11,7 @@ local handle = {}
 ---@class weft.Declared
 ---@field id integer in libweft; 0 if it was refused
 ---@field token table of its build
----@field desc table as it was declared
+---@field desc weft.ResourceDesc
 ---@field constant? boolean filled once, with a still: a pass that writes it gets a copy
 ---@field file_format? string the format of the file that it was read from
 ---@field lut? weft.Lut if it was read from a .cube file
@@ -118,7 +118,7 @@ image_methods.mip = core.anchor(function(view, index)
   return derive(view, {
     first_mip = view.first_mip + index,
     mips = 1,
-    size = size.new(view.size.width >> index, view.size.height >> index),
+    size = index == 0 and view.size or size.new(view.size.width >> index, view.size.height >> index),
     slices = view.slices and math.max(1, view.slices >> index),
   })
 end)

@@ -28,6 +28,34 @@ local input = {}
 ---@field space weft.Space
 ---@field alpha? string the convention that decoding changed to
 
+---The file numbers of a sequence, or the frames of a video from 0.
+---@class weft.Sequence
+---@field first integer
+---@field last integer
+
+---@class weft.Inputs
+---@field named table<string, boolean> whether each input, mesh or texture has a file
+---@field sequence? weft.Sequence of the first input that changes from frame to frame
+---@field fps? number of the first video
+---@field sound? string the first video that has any
+
+---@return weft.Inputs
+function input.new()
+  return { named = {} }
+end
+
+---Notes an input that changes from frame to frame. The first to give each fact gives the run's.
+---@param build weft.Build
+---@param sequence weft.Sequence
+---@param fps? number
+---@param sound? string
+function input.note_footage(build, sequence, fps, sound)
+  local self = build.inputs
+  self.sequence = self.sequence or sequence
+  self.fps = self.fps or fps
+  self.sound = self.sound or sound
+end
+
 local DECODE = [[
 uniform sampler2D source;
 vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s return c; }
@@ -43,7 +71,9 @@ local function probe(build, path, owner)
   if not info then
     diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
   end
-  build.sequence = build.sequence or info.sequence and info or nil
+  if info.sequence then
+    input.note_footage(build, { first = info.first, last = info.last })
+  end
   return info
 end
 
@@ -54,7 +84,9 @@ end
 ---@return weft.Image
 function input.from_file(build, desc, path, owner)
   if not color.names_picture(path) and not core.probe(path) then
-    return require("weft.declare.video").input(build, desc, path, owner)
+    local image, info = require("weft.declare.video").input(build, desc, path, owner)
+    input.note_footage(build, { first = 0, last = info.frames - 1 }, info.fps, info.has_audio and path or nil)
+    return image
   end
   local name, info = desc.name, probe(build, path, owner)
   local storage, extent, once =
@@ -109,13 +141,13 @@ local input_options = expect.options {
 ---@param desc { file?: string, optional?: boolean }
 ---@return (string|weft.Pixels)?
 function input.source(build, name, owner, desc)
-  local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.origin.file)
+  local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.site.origin.file)
   if not from and not desc.optional then
     diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
-  elseif from and build.inputs[name] then
+  elseif from and build.inputs.named[name] then
     diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share it", owner)
   end
-  build.inputs[name] = build.inputs[name] or from ~= nil
+  build.inputs.named[name] = build.inputs.named[name] or from ~= nil
   return from
 end
 
@@ -141,7 +173,7 @@ function input.declare(build, name, owner, options)
       owner
     )
   end
-  build.output_size = build.output_size or image.size
+  build.scaling:offer(image.size)
   return image
 end
 

@@ -4,6 +4,7 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local input = require "weft.declare.input"
 local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
@@ -27,7 +28,7 @@ local load_options = expect.options(pass.keys, {
 })
 
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 local function check_file(build, desc, owner)
   sources.note(desc.file)
@@ -43,7 +44,9 @@ local function check_file(build, desc, owner)
     local message = '%s: %s takes %d bytes from offset %d, but "%s" has %d'
     diagnostic.raise("bad-file", message, owner, to, bytes, desc.offset or 0, desc.entry or desc.file, length)
   end
-  build.sequence = build.sequence or desc.stride and { first = 0, last = spare // desc.stride }
+  if desc.stride then
+    input.note_footage(build, { first = 0, last = spare // desc.stride })
+  end
 end
 
 ---@param build weft.Build
@@ -57,7 +60,7 @@ return function(build, name, owner, options)
   if desc.entry or desc.offset or desc.stride or desc.priority then
     expect.present(desc, owner, "file")
   end
-  desc.name, desc.file = name, desc.file and paths.beside(desc.file, build.origin.file)
+  desc.name, desc.file = name, desc.file and paths.beside(desc.file, build.site.origin.file)
   if desc.file then
     check_file(build, desc, owner)
   end

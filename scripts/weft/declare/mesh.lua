@@ -89,7 +89,6 @@ function mesh.declare(build, name, owner, options)
     self.buffers[stream] =
       resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
   end
-  table.insert(build.scenes, scene)
   return setmetatable(self, Mesh)
 end
 

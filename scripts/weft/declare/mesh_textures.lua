@@ -14,6 +14,15 @@ local textures = {}
 
 textures.ROLES = { "base_color", "metallic_roughness", "normal", "occlusion", "emissive" }
 
+---@class weft.Models
+---@field scenes weft.Scene[] kept alive, since their textures may be temporary files
+---@field white? weft.Image what a material with no texture samples
+
+---@return weft.Models
+function textures.new()
+  return { scenes = {} }
+end
+
 local IS_COLOUR = { base_color = true, emissive = true }
 
 ---A name may be a URI, or a path on the author's machine, whose file has since been put beside the model.
@@ -43,6 +52,7 @@ end
 ---@return table<string, table|false> what probing gave, with the `path`, by the model's names for them
 function textures.find(build, scene, model, owner)
   local found = {}
+  table.insert(build.models.scenes, scene)
   for _, material in ipairs(scene.materials) do
     for _, role in ipairs(suggest.keys(material.textures)) do
       local name = material.textures[role].file
@@ -100,12 +110,12 @@ function textures.image(build, mesh, material, role)
   local texture = material.textures[role]
   local info = texture and mesh.files[texture.file]
   if not info then
-    build.white = build.white
+    build.models.white = build.models.white
       or resources.add_image(
         build,
         { name = "@white", size = size.new(1, 1), format = "rgba8", data = "\255\255\255\255" }
       )
-    return build.white, false
+    return build.models.white, false
   end
   local name = ("@%s:%s:%s"):format(IS_COLOUR[role] and "colour" or "texture", mesh.name, texture.file)
   mesh.images[name] = mesh.images[name] or declare(build, name, info, IS_COLOUR[role])

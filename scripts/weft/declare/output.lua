@@ -21,6 +21,40 @@ local output = {}
 ---@field pixel_format? string a video's, such as "yuv422p10le"
 ---@field encoder? string options for a video's encoder, such as "crf=12:preset=slow"
 
+---@class weft.Output
+---@field pass weft.PassRecord its download
+---@field size? weft.Size if it is an image
+
+---A download that is written to a picture file, or a buffer's.
+---@class weft.Save
+---@field pass weft.PassRecord
+---@field path string
+---@field space? string
+---@field numbered boolean the path takes each frame's number
+
+---@class weft.Outputs
+---@field named table<string, weft.Output>
+---@field captures table<string, weft.PassRecord> their downloads, by resource
+---@field saves weft.Save[]
+---@field videos weft.VideoOutput[]
+---@field first_image? weft.Image the first output that is one
+---@field encoded? boolean that output is raw, so the graph is taken to hold sRGB's values and not light
+
+---@return weft.Outputs
+function output.new()
+  return { named = {}, captures = {}, saves = {}, videos = {} }
+end
+
+---@param build weft.Build
+---@return table<string, weft.Size> sizes of the outputs that are images
+function output.sizes(build)
+  local sizes = {}
+  for name, declared in pairs(build.outputs.named) do
+    sizes[name] = declared.size
+  end
+  return sizes
+end
+
 local ENCODE = [[
 uniform %ssampler%s source;
 vec4 shade(vec2 uv) { vec4 c = vec4(texelFetch(source, %s, 0)); %s return c; }
@@ -109,16 +143,18 @@ local function add_save(build, desc, path, label)
   if not path then
     return
   elseif handle.kind(desc.from) == "image" and not color.names_picture(path) then
-    return require("weft.declare.video").output(build, desc, path, label)
+    table.insert(build.outputs.videos, require("weft.declare.video").output(build, desc, path, label))
+    return
   end
   local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
-  local id, latest = desc.pass, build.saves[#build.saves]
+  local saves = build.outputs.saves
+  local download, latest = desc.pass, saves[#saves]
   -- A download is saved to one file a frame.
-  if from ~= desc.from or latest and latest.pass == id then
-    id = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
+  if from ~= desc.from or latest and latest.pass == download then
+    download = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
   end
-  table.insert(build.saves, {
-    pass = id,
+  table.insert(saves, {
+    pass = download,
     path = path,
     space = desc.space and desc.space.native,
     numbered = core.sequence_path(path, 0) ~= nil,
@@ -141,25 +177,22 @@ local output_options = expect.options {
 ---@param options? weft.OutputOptions
 function output.declare(build, name, owner, from, options)
   handle.own(build, handle.check_resource(from, "the second argument", owner))
-  local desc, first = output_options(options, owner), next(build.outputs) == nil
-  if build.outputs[name] then
+  local self = build.outputs
+  local desc = output_options(options, owner)
+  local first = next(self.named) == nil
+  if self.named[name] then
     diagnostic.raise("duplicate-name", "%s is declared twice; give one of them another name", owner)
   elseif handle.kind(from) == "image" then
     ---@cast from weft.Image
-    from = plain_image(
-      build,
-      from,
-      build.full_sizes and build.full_sizes[name] or from.size,
-      "@resize:" .. name,
-      owner
-    )
-  end
-  if not build.first_image and handle.kind(from) == "image" then
-    build.first_image, build.encoded = from, desc.space == color.spaces.raw
+    from = plain_image(build, from, build.scaling:full_size(name, from.size), "@resize:" .. name, owner)
+    if not self.first_image then
+      self.first_image = from
+      self.encoded = desc.space == color.spaces.raw
+    end
   end
   desc.from = from
   desc.pass = pass.add(build, "download", { name = "@output:" .. name, kind = "output", from = from })
-  build.outputs[name] = { pass = desc.pass, size = rawget(from, "size") }
+  self.named[name] = { pass = desc.pass, size = rawget(from, "size") }
   local named = build.settings.outputs[name]
   add_save(build, desc, named, name)
   add_save(build, desc, first and build.settings.outputs[true] or nil, named and "@" .. name or name)
@@ -170,14 +203,15 @@ end
 ---@param name string
 ---@param path string|true
 function output.capture(build, name, path)
-  local from, label = build.resources[name], "@capture:" .. name
-  build.origin = from.resource.desc.origin
+  local from, label = build.resources.named[name], "@capture:" .. name
+  build.site:move_to(from.resource.desc.origin)
   if handle.kind(from) == "image" then
     ---@cast from weft.Image
     from = plain_image(build, from, from.size, label, "capture")
   end
-  build.captures[name] = pass.add(build, "download", { name = label, kind = "output", from = from })
-  add_save(build, { from = from, pass = build.captures[name] }, path ~= true and path or nil, label)
+  local download = pass.add(build, "download", { name = label, kind = "output", from = from })
+  build.outputs.captures[name] = download
+  add_save(build, { from = from, pass = download }, path ~= true and path or nil, label)
 end
 
 local readback_options = expect.options(pass.keys)

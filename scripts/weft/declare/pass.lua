@@ -4,7 +4,6 @@ local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local watch = require "weft.declare.watch"
 
 local pass = {}
 
@@ -22,10 +21,69 @@ local pass = {}
 ---@field signal? weft.Event|weft.Event[]
 ---@field on_complete? fun(info: weft.PassInfo)
 
----@class weft.Handlers
----@field name string the pass's
+---@alias weft.PassMethod "compute"|"render"|"blit"|"upload"|"download"|"load"|"tiles"
+
+---A pass as the library holds it: its checked options, completed with what weft.core reads. The module that
+---declares it fills it in, and `pass.add` gives it the first five fields here.
+---@class weft.PassRecord: weft.ShaderPass
+---@field id? integer in libweft. A watcher changes it, so hold the record and not the id.
+---@field method? weft.PassMethod of the graph in weft.core
+---@field origin? weft.Origin
+---@field overlay? boolean
+---@field notify? boolean its completions are reported
+---@field name string
+---@field kind? string what plans call it, if not its method
+---@field wait? weft.Event[]
+---@field signal? weft.Event[]
 ---@field on_contents? fun(contents: weft.Pixels|string, info: weft.PassInfo)
----@field on_complete? fun(info: weft.PassInfo)
+---@field cost_ms? number
+---@field from? weft.Resource
+---@field to? weft.Resource
+---@field file? string
+---@field entry? string of a load, as are the next two
+---@field stride? integer
+---@field priority? string
+---@field offset? integer in a load's file, or in `indirect`
+---@field filter? string of a blit, as is the next
+---@field mips? boolean
+---@field atlas? weft.Image of a streamed texture, as are the next two
+---@field pages? weft.Buffer
+---@field wanted? weft.Buffer
+---@field shader? string|weft.Source
+---@field program? integer its shader in libweft
+---@field binds? weft.Bind[]
+---@field threads? integer[] of a compute pass, as are the fields down to `replaces`
+---@field workgroup? integer[]
+---@field indirect? weft.Buffer
+---@field covered? weft.Resource what it writes all of, and does not read
+---@field per_pixel? boolean
+---@field declared_reach? integer
+---@field replaces? integer the id of the pass whose place it takes
+---@field size? weft.Size of a filter's new image, as is the next
+---@field format? string
+---@field vertex? string|weft.Source of a render pass, as are the rest
+---@field fragment? string|weft.Source
+---@field color? weft.Image[]
+---@field depth? weft.Image
+---@field draws? weft.DrawRecord[]
+---@field covers? boolean
+---@field topology? string
+---@field cull? string
+---@field blend? string
+---@field depth_test? string
+---@field depth_write? boolean
+---@field depth_read_only? boolean
+---@field depth_bias? number
+---@field depth_bias_slope? number
+---@field stencil? table
+
+---@class weft.DrawRecord: weft.Draw
+---@field binds? weft.Bind[]
+
+---@class weft.Passes
+---@field list weft.PassRecord[] in the order declared
+---@field handled table<integer, weft.PassRecord> those with a function of the script's to call, by id
+---@field fused table<string, string> the pass that each has been fused into, by name
 
 -- As WEFT_ANY_DEVICE: what Weft adds around inputs and outputs goes wherever those are needed or made.
 local ANY_DEVICE = 0xffffffff
@@ -51,31 +109,52 @@ local function own_events(build, list)
   end
 end
 
+---@return weft.Passes
+function pass.new()
+  return { list = {}, handled = {}, fused = {} }
+end
+
+---Hands a complete record to libweft, and gives it its id.
 ---@param build weft.Build
----@param method "compute"|"render"|"blit"|"upload"|"download"|"load"|"tiles"
----@param desc table checked options and a name, as weft.core reads them
----@return integer id
-function pass.add(build, method, desc)
-  own_events(build, desc.wait)
-  own_events(build, desc.signal)
-  local handled = (desc.on_complete or desc.on_contents) ~= nil
-  desc.origin, desc.notify = build.origin, desc.notify or handled
-  desc.overlay, desc.device = build.overlay, desc.device or desc.name:find "^@" and ANY_DEVICE
-  local id = build.native[method](build.native, desc)
+---@param record weft.PassRecord
+function pass.append(build, record)
+  local self = build.passes
+  record.id = build.journal:add_pass(record)
+  if record.on_complete or record.on_contents then
+    self.handled[record.id] = record
+  end
+  if not record.replaces then
+    self.list[#self.list + 1] = record
+  end
+end
+
+---Adds a pass at the declaration under way.
+---@param build weft.Build
+---@param method weft.PassMethod
+---@param record weft.PassRecord
+---@return weft.PassRecord record
+function pass.add(build, method, record)
+  own_events(build, record.wait)
+  own_events(build, record.signal)
+  record.method = method
+  record.origin = build.site.origin
+  record.overlay = build.site.overlay
+  record.notify = record.notify or (record.on_complete or record.on_contents) ~= nil
+  record.device = record.device or record.name:find "^@" and ANY_DEVICE or nil
+  pass.append(build, record)
   -- libweft has noted why, but a script's loop would go on filling memory.
-  if id == 0 then
-    diagnostic.raise("limit", "the graph has no room for more than its %d passes", #build.passes)
-  elseif handled then
-    build.handlers[id] = { name = desc.name, on_contents = desc.on_contents, on_complete = desc.on_complete }
+  if record.id == 0 then
+    diagnostic.raise("limit", "the graph has no room for more than its %d passes", #build.passes.list - 1)
   end
-  if desc.replaces then
-    return id
-  end
-  table.insert(build.passes, desc)
-  if build.watcher then
-    watch.follow(build, desc)
-  end
-  return id
+  return record
+end
+
+---Notes, for plans, that one pass does the work of another too.
+---@param build weft.Build
+---@param record weft.PassRecord
+---@param into weft.PassRecord
+function pass.note_fused(build, record, into)
+  build.passes.fused[record.name] = into.name
 end
 
 return pass

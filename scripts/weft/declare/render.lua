@@ -131,7 +131,7 @@ local function add_defaults(list, defaults)
 end
 
 ---How much of the mesh contract the shaders get.
----@param draws table[]
+---@param draws weft.DrawRecord[]
 ---@param fragment? weft.Expanded
 ---@return ("geometry"|"material"|"masked")?
 local function mesh_features(draws, fragment)
@@ -144,7 +144,7 @@ local function mesh_features(draws, fragment)
 end
 
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 local function attach_shader(build, desc, owner)
   local vertex, fragment = shaders.expanded(build, desc.vertex), shaders.expanded(build, desc.fragment)

@@ -1,9 +1,10 @@
--- g:image, g:buffer, and the size that images have by default.
+-- g:image and g:buffer.
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local params = require "weft.base.params"
+local pass = require "weft.declare.pass"
 local pixels = require "weft.media.pixels"
 local size = require "weft.base.size"
 
@@ -29,21 +30,24 @@ local MOST_RESOURCES = 250000
 ---@field clear? integer a repeated uint32
 ---@field keep? boolean
 
-local FALLBACK_SIZE = size.new(1280, 720)
+---An image or a buffer as weft.core reads it: its checked options, completed.
+---@class weft.ResourceDesc: weft.ImageOptions, weft.BufferOptions
+---@field name string
+---@field origin? weft.Origin
+---@field size? weft.Size
+---@field width? integer
+---@field height? integer
+---@field mips? any a count, once the image has been added
+---@field data? any a string, or a plane
+---@field clear? any
 
----Asking fixes it: an input declared later no longer gives the size.
----@param build weft.Build
----@return weft.Size
-function resources.output_size(build)
-  build.output_size = build.output_size or build.settings.window_size or FALLBACK_SIZE
-  return build.output_size
-end
+---@class weft.Resources
+---@field named table<string, weft.Resource> those that the script declared
+---@field count integer with Weft's own
 
----@param build weft.Build
----@return weft.Size
-function resources.default_size(build)
-  local full = resources.output_size(build)
-  return build.scale == 1 and full or full * build.scale
+---@return weft.Resources
+function resources.new()
+  return { named = {}, count = 0 }
 end
 
 local count = expect.integer(1, 0xffff)
@@ -58,7 +62,7 @@ function resources.check_mips(value, key, owner)
   return value == "all" and value or count(value, key, owner)
 end
 
----@param desc table
+---@param desc weft.ResourceDesc
 ---@return integer
 local function mip_count(desc)
   local longest, most = math.max(desc.size.width, desc.size.height, desc.slices or 1), 1
@@ -77,31 +81,34 @@ end
 ---@param resource T
 ---@return T
 local function listed(build, resource)
+  local self = build.resources
   local name = (resource --[[@as weft.Resource]]).name
-  build.resource_count = (build.resource_count or 0) + 1
-  if build.resource_count > MOST_RESOURCES then
+  self.count = self.count + 1
+  if self.count > MOST_RESOURCES then
     diagnostic.raise(
       "limit",
       "the graph has more than %d images and buffers, which is the limit",
       MOST_RESOURCES
     )
   end
-  build.resources[name] = name:sub(1, 1) ~= "@" and resource or nil
+  self.named[name] = name:sub(1, 1) ~= "@" and resource or nil
   return resource
 end
 
 ---Adds an image from checked options, which it completes and keeps.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.ResourceDesc
 ---@return weft.Image
 function resources.add_image(build, desc)
-  desc.size = desc.size or resources.default_size(build)
-  desc.width, desc.height, desc.origin = desc.size.width, desc.size.height, build.origin
+  desc.size = desc.size or build.scaling:default_size()
+  desc.width, desc.height = desc.size.width, desc.size.height
+  desc.origin = build.site.origin
   desc.format = desc.format or "rgba16f"
   desc.mips = desc.mips and mip_count(desc) or 1
   desc.layers = desc.layers or desc.cube and 6 or 1
   desc.samples = desc.samples or 1
-  return listed(build, handle.image { id = build.native:image(desc), token = build.token, desc = desc })
+  local id = build.journal:declare("image", desc)
+  return listed(build, handle.image { id = id, token = build.token, desc = desc })
 end
 
 local image_options = expect.options {
@@ -120,7 +127,7 @@ local image_options = expect.options {
 }
 
 ---Makes pixels the first contents of an image, which has their size and by default their format.
----@param desc table
+---@param desc weft.ResourceDesc
 ---@param contents weft.Pixels
 ---@param owner string
 function resources.fill_with(desc, contents, owner)
@@ -165,9 +172,12 @@ local buffer_options = expect.options {
 ---@return weft.Buffer
 function resources.buffer(build, name, owner, options)
   local desc = buffer_options(options, owner)
-  desc.name, desc.origin, desc.bytes = name, build.origin, desc.bytes or desc.data and #desc.data
+  desc.name = name
+  desc.origin = build.site.origin
+  desc.bytes = desc.bytes or desc.data and #desc.data
   expect.present(desc, owner, "bytes")
-  return listed(build, handle.buffer { id = build.native:buffer(desc), token = build.token, desc = desc })
+  local id = build.journal:declare("buffer", desc)
+  return listed(build, handle.buffer { id = id, token = build.token, desc = desc })
 end
 
 ---Readies a resource for a pass that may write it. A still is uploaded once, yet each frame must start
@@ -188,15 +198,17 @@ function resources.will_write(build, view, once)
     local still, copy = handle.image(resource), resources.add_image(build, desc)
     for mip = 0, still.mips - 1 do
       local name = ("@copy%d:%s"):format(mip, view.name)
-      build.native:blit {
+      pass.append(build, {
+        method = "blit",
         name = name,
         from = still:mip(mip),
         to = copy:mip(mip),
         once = once,
-        origin = build.origin,
-      }
+        origin = build.site.origin,
+      })
     end
-    resource.id, resource.constant = copy.resource.id, false
+    build.journal:redirect(resource, copy.resource.id)
+    resource.constant = false
   end
 end
 

@@ -11,8 +11,8 @@ local inline = require "weft.shader.inline"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
-local tuning = require "weft.plan.tuning"
 local variants = require "weft.declare.variants"
+local workgroups = require "weft.declare.workgroups"
 
 local shaders = {}
 
@@ -34,6 +34,11 @@ local shaders = {}
 ---@field includes table
 ---@field units table<string, weft.Expanded> by path
 ---@field ids table<table, integer> by program
+
+---@return weft.ShaderCache
+function shaders.new()
+  return { includes = {}, units = {}, ids = {} }
+end
 
 ---Inline shaders that include nothing depend on no file, so they last from one build to the next.
 ---@type table<weft.Source, weft.Expanded>
@@ -92,8 +97,10 @@ end
 ---@param source any an inline shader or a path
 ---@return weft.Expanded
 local function expand(build, source)
-  local unit =
-    glsl.expand(inline.is(source) and source or { path = source, origin = build.origin }, context_of(build))
+  local unit = glsl.expand(
+    inline.is(source) and source or { path = source, origin = build.site.origin },
+    context_of(build)
+  )
   expansions = expansions + 1
   return { unit = unit, serial = expansions, programs = {} }
 end
@@ -150,7 +157,7 @@ end
 
 ---@param build weft.Build
 ---@param use weft.ShaderUse
----@param desc table
+---@param desc weft.PassRecord
 ---@param baked? table<string, number[]>
 ---@return weft.glsl.Program
 local function make_program(build, use, desc, baked)
@@ -172,7 +179,7 @@ end
 
 ---Everything that `make_program` depends on, besides the main source.
 ---@param use weft.ShaderUse
----@param desc table
+---@param desc weft.PassRecord
 ---@return string
 local function describe(use, desc)
   local target = use.target
@@ -213,24 +220,22 @@ end
 
 ---A pass that runs once gains nothing from a variant, and would run again as it came.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param use weft.ShaderUse
 ---@param general weft.glsl.Program
 ---@param owner string
 ---@return weft.glsl.Program
 local function variant_of(build, desc, use, general, owner)
-  local baked, rest = variants.split(desc, use.lists, general, owner)
+  local baked = variants.baked(desc, use.lists, general, owner)
   if desc.once or not next(baked) then
     return general
   end
-  build.variants[desc.name] = build.general and "general" or "specialized"
-  desc.binds = build.general and desc.binds or rest
-  return build.general and general or make_program(build, use, desc, baked)
+  return variants.offer(build, desc, make_program(build, use, desc, baked), baked) or general
 end
 
 ---Sets `desc.program`. The entries of function tables are files, so those programs are made afresh.
 ---@param build weft.Build
----@param desc table the pass
+---@param desc weft.PassRecord the pass
 ---@param use weft.ShaderUse
 ---@return table<string, number[]>? defaults for draws that leave out a name which other draws bind
 function shaders.attach(build, desc, use)
@@ -239,11 +244,11 @@ function shaders.attach(build, desc, use)
   local general = programs[key] or make_program(build, use, desc)
   local program = desc.specialize and variant_of(build, desc, use, general, owner) or general
   programs[key] = general
-  ids[program] = ids[program] or build.native:shader(program, build)
+  ids[program] = ids[program] or build.journal:declare("shader", program, { origin = build.site.origin })
   desc.program = ids[program]
   ready_storage(build, use, general, desc.once)
   variants.add_constants(build, desc, owner)
-  tuning.apply(build, desc, general)
+  workgroups.apply(build, desc, general)
   return program.defaults
 end
 

@@ -3,6 +3,7 @@
 local events = require "weft.declare.events"
 local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
+local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
 
@@ -21,20 +22,28 @@ end
 
 ---@param build weft.Build
 ---@param value any
----@param pass table
+---@param record weft.PassRecord
 ---@param depth integer
-local function gather(build, value, pass, depth)
+local function gather(build, value, record, depth)
   if type(value) ~= "table" or depth == DEEPEST or handle.kind(value) == "fresh" then
     return
   elseif handle.kind(value) then
-    pass.binds[#pass.binds + 1] = value.resource.token == build.token and { name = "", view = value } or nil
+    record.binds[#record.binds + 1] = value.resource.token == build.token
+        and { name = "", root = "", view = value }
+      or nil
   elseif events.is(value) then
-    pass.signal[#pass.signal + 1] = value.token == build.token and value or nil
+    record.signal[#record.signal + 1] = value.token == build.token and value or nil
   elseif not getmetatable(value) then
     for key, item in next, value do
-      gather(build, key ~= "wait" and item, pass, depth + 1)
+      gather(build, key ~= "wait" and item, record, depth + 1)
     end
   end
+end
+
+---@param build weft.Build
+---@return string name that no pass has yet
+local function spare_name(build)
+  return "@refused" .. #build.passes.list
 end
 
 ---A pass that libweft takes for broken: it may have written and signalled all that `mentioned` holds.
@@ -42,12 +51,17 @@ end
 ---@param name? string
 ---@param mentioned any
 function standin.pass(build, name, mentioned)
-  build.refusals = (build.refusals or 0) + 1
-  build.native:refuse()
-  local pass = { name = name or ("@refused" .. build.refusals), binds = {}, signal = {}, always = true }
-  pass.origin = build.origin
-  gather(build, mentioned, pass, 0)
-  build.native:compute(pass)
+  local record = {
+    method = "compute",
+    name = name or spare_name(build),
+    origin = build.site.origin,
+    binds = {},
+    signal = {},
+    always = true,
+  }
+  gather(build, mentioned, record, 0)
+  build.journal:declare "refuse"
+  pass.append(build, record)
 end
 
 ---@param build weft.Build
@@ -56,7 +70,7 @@ end
 ---@return weft.Image
 local function image(build, name, options)
   local desc = { name = name, mips = 1, layers = 1, samples = 1 }
-  desc.size = if_valid(size.check, options.size) or resources.default_size(build)
+  desc.size = if_valid(size.check, options.size) or build.scaling:default_size()
   desc.format = if_valid(resources.check_format, options.format) or "rgba16f"
   return handle.image { id = 0, token = build.token, desc = desc }
 end
@@ -73,7 +87,7 @@ function standin.declare(build, method, name, ...)
   if method == "event" then
     return events.declare(build, name, "", { external = true })
   elseif method == "mesh" then
-    return mesh.declare(build, "@refused" .. build.refusals, "", { shape = "cube" })
+    return mesh.declare(build, spare_name(build), "", { shape = "cube" })
   elseif method == "buffer" then
     return handle.buffer { id = 0, token = build.token, desc = { name = name, bytes = 4 } }
   end

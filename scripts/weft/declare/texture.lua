@@ -36,6 +36,14 @@ local texture = {}
 ---@field wanted weft.Buffer
 local Texture = { __name = "weft.Texture" }
 
+---@class weft.Textures
+---@field any boolean whether the build has one, without which no `bind` need be searched
+
+---@return weft.Textures
+function texture.new()
+  return { any = false }
+end
+
 local LEAST_PLACES, LONGEST_SIDE, MOST_MIPS = 24, 16384, 18
 
 local probe = sources.cached(function(path)
@@ -127,7 +135,8 @@ function texture.declare(build, name, owner, options)
     format = info.format,
   })
   self.pages = resources.buffer(build, "@pages:" .. name, owner, { bytes = info.tiles * 4 })
-  self.wanted, build.has_textures = add_wanted(build, self, name), true
+  self.wanted = add_wanted(build, self, name)
+  build.textures.any = true
   if build.settings.refresh then
     add_tiles(build, self, name, self.wanted.previous)
   end
@@ -214,7 +223,7 @@ end
 ---@return function
 function texture.sampling(declare)
   return function(build, name, owner, options)
-    local may_bind = build.has_textures and type(options) == "table" and type(options.bind) == "table"
+    local may_bind = build.textures.any and type(options) == "table" and type(options.bind) == "table"
     local given, keys = may_bind and options.bind or {}, {}
     for _, key in ipairs(suggest.keys(given)) do
       keys[#keys + 1] = getmetatable(given[key]) == Texture and key or nil

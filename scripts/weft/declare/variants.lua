@@ -4,6 +4,7 @@ local caller = require "weft.base.caller"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local inline = require "weft.shader.inline"
+local params = require "weft.base.params"
 local suggest = require "weft.base.suggest"
 local tables = require "weft.shader.tables"
 
@@ -71,22 +72,21 @@ end
 
 ---libweft binds a specialization constant like any other name.
 ---@param build weft.Build
----@param desc table
+---@param desc weft.PassRecord
 ---@param owner string
 function variants.add_constants(build, desc, owner)
   local added = binds.list(build, desc.constants, owner)
   table.move(added, 1, #added, #desc.binds + 1, desc.binds)
 end
 
----The values to bake, and the binds that are left. A name that is left at its default is fixed already.
----@param desc table
+---The values to bake. A name that is left at its default is fixed already.
+---@param desc weft.PassRecord
 ---@param lists weft.Bind[][] the pass's binds, then each draw's
 ---@param general weft.glsl.Program
 ---@param owner string
 ---@return table<string, number[]>
----@return weft.Bind[]
-function variants.split(desc, lists, general, owner)
-  local declared, wanted, baked, rest = {}, {}, {}, {}
+function variants.baked(desc, lists, general, owner)
+  local declared, wanted, baked = {}, {}, {}
   for _, declaration in ipairs(general.declarations) do
     declared[declaration.name] = declaration.kind == "value" or nil
   end
@@ -110,11 +110,74 @@ function variants.split(desc, lists, general, owner)
           bind.root
         )
       end
-      baked[bind.root], rest[#rest + 1] =
-        wanted[bind.root] and bind.numbers, index == 1 and not wanted[bind.root] and bind or nil
+      baked[bind.root] = wanted[bind.root] and bind.numbers
     end
   end
-  return baked, rest
+  return baked
+end
+
+---@class weft.Variants
+---@field general boolean the build leaves every `specialize` undone
+---@field states table<string, "general"|"specialized"> of the passes that have a variant, by name
+---@field undone table<weft.PassRecord, { program: weft.glsl.Program, baked: table<string, number[]> }>
+
+---@param general? boolean
+---@return weft.Variants
+function variants.new(general)
+  return { general = general or false, states = {}, undone = {} }
+end
+
+---@param list weft.Bind[]
+---@param baked table<string, number[]>
+---@return weft.Bind[]
+local function without_baked(list, baked)
+  local rest = {}
+  for _, bind in ipairs(list) do
+    rest[#rest + 1] = not baked[bind.root] and bind or nil
+  end
+  return rest
+end
+
+---Gives a pass its variant; or in a general build, keeps that for later.
+---@param build weft.Build
+---@param desc weft.PassRecord
+---@param program weft.glsl.Program the variant
+---@param baked table<string, number[]>
+---@return weft.glsl.Program? program if the pass is to use it now
+function variants.offer(build, desc, program, baked)
+  local self = build.variants
+  self.states[desc.name] = self.general and "general" or "specialized"
+  if self.general then
+    self.undone[desc] = { program = program, baked = baked }
+    return nil
+  end
+  desc.binds = without_baked(desc.binds, baked)
+  return program
+end
+
+---A pass of a general build as its specialized copy has it.
+---@param copy weft.Build
+---@param record weft.PassRecord
+---@return weft.PassRecord
+function variants.specialize(copy, record)
+  local variant = copy.variants.undone[record]
+  if not variant then
+    return record
+  end
+  return params.merge(record, {
+    program = copy.journal:declare("shader", variant.program, record),
+    binds = without_baked(record.binds, variant.baked),
+  })
+end
+
+---@param general weft.Variants
+---@return weft.Variants those of the specialized copy
+function variants.all_specialized(general)
+  local self = variants.new(false)
+  for name in pairs(general.states) do
+    self.states[name] = "specialized"
+  end
+  return self
 end
 
 return variants

@@ -20,7 +20,7 @@ local HERE = paths.module_folder():gsub("declare/$", "media/video/")
 local WORDS_ACROSS = 4096
 
 ---@class weft.VideoOutput
----@field pass integer its download
+---@field pass weft.PassRecord its download
 ---@field desc table for weft.core's writer
 
 -- Probing reads every packet of most files.
@@ -64,13 +64,12 @@ end
 ---@param path string
 ---@param owner string
 ---@return weft.Image
+---@return weft.core.VideoInfo
 function video.input(build, desc, path, owner)
   local name, info, problem = desc.name, table.unpack(probe(path), 1, 2)
   if not info then
     diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
   end
-  build.sequence = build.sequence or { first = 0, last = info.frames - 1 }
-  build.fps, build.sound = build.fps or info.fps, build.sound or info.has_audio and path or nil
   local turned = info.orientation[1] == 0
   local image = resources.add_image(build, {
     name = name,
@@ -88,13 +87,15 @@ function video.input(build, desc, path, owner)
     defines = defines_for(info, convert),
     bind = { frame = frame },
     to = image,
-  }, owner)
+  }, owner),
+    info
 end
 
 ---@param build weft.Build
 ---@param output table the output's options, with its image as `from`
 ---@param path string
 ---@param label string
+---@return weft.VideoOutput
 function video.output(build, output, path, label)
   local image, space, given = output.from, output.space or color.spaces.rec709, build.settings.video or {}
   local desc = params.merge({
@@ -136,9 +137,9 @@ function video.output(build, output, path, label)
     threads = { WORDS_ACROSS, (info.bytes // 4 + WORDS_ACROSS - 1) // WORDS_ACROSS },
     covered = frame,
   }, "output")
-  local id =
+  local download =
     pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = frame, notify = true })
-  table.insert(build.videos, { pass = id, desc = desc })
+  return { pass = download, desc = desc }
 end
 
 return video

@@ -42,7 +42,7 @@ local function show_bind(bind)
 end
 
 ---@param pass weft.InspectedPass
----@param desc table
+---@param desc weft.PassRecord
 local function add_facts(pass, desc)
   for _, bind in ipairs(desc.binds or {}) do
     if not bind.name:find "^weft_" then
@@ -71,7 +71,7 @@ end
 
 ---@alias weft.Link fun(from?: weft.InspectedPass, to: weft.InspectedPass, kind: string, label: string)
 
----@param declared table[] in written order
+---@param declared weft.PassRecord[] in written order
 ---@param named table<string, weft.InspectedPass>
 ---@param link weft.Link
 local function link_events(declared, named, link)
@@ -94,7 +94,7 @@ local function link_events(declared, named, link)
 end
 
 ---The plan orders neither culled passes nor reads of history, so those go by the last writer of each name.
----@param declared table[]
+---@param declared weft.PassRecord[]
 ---@param named table<string, weft.InspectedPass>
 ---@param link weft.Link
 local function link_unplanned(declared, named, link)
@@ -115,7 +115,7 @@ local function link_unplanned(declared, named, link)
   end
 end
 
----@param declared table[]
+---@param declared weft.PassRecord[]
 ---@param planned weft.Plan
 ---@param named table<string, weft.InspectedPass>
 ---@return table[]
@@ -156,12 +156,12 @@ return function(build, planned)
       passes[#passes + 1], named[pass.name] = pass, pass
     end
   end
-  for _, desc in ipairs(build.passes) do
+  for _, desc in ipairs(build.passes.list) do
     add_facts(named[desc.name], desc)
   end
   return {
     passes = passes,
-    edges = edges_of(build.passes, planned, named),
+    edges = edges_of(build.passes.list, planned, named),
     resources = planned.resources,
     memory = planned.memory,
     frame_ms = planned.predicted.frame_ms,

@@ -1,7 +1,6 @@
 -- What `weft inspect` shows, as plain data.
 local Driver = require "weft.run.driver"
 local core = require "weft.core"
-local declare = require "weft.declare"
 local describe = require "weft.inspect.describe"
 local diagnostic = require "weft.base.diagnostic"
 local findings = require "weft.inspect.findings"
@@ -10,6 +9,7 @@ local options = require "weft.base.options"
 local params = require "weft.base.params"
 local plan = require "weft.plan"
 local policy = require "weft.base.policy"
+local prepare = require "weft.plan.prepare"
 local thumbnails = require "weft.inspect.thumbnails"
 
 local inspect = {}
@@ -31,9 +31,13 @@ local inspect = {}
 
 ---@param graph weft.Graph
 ---@param settings weft.Settings
+---@param is_first boolean whether this is the state that was asked for
 ---@return weft.Inspected
-local function predicted(graph, settings)
-  local build <close> = declare.build(graph, settings)
+local function predicted(graph, settings, is_first)
+  local build <close> = prepare.build(graph, settings)
+  if is_first then
+    prepare.check_names(build)
+  end
   build:finish()
   return describe(build, plan.of_build(build, settings))
 end
@@ -67,14 +71,12 @@ end
 ---@return table
 function inspect.gather(graph, given, frames)
   local settings = options.check(graph, given, "weft inspect")
-  local first <close> = declare.build(graph, settings)
-  options.check_names(settings, first)
   local report = { format = 1, name = graph.name, first_state = settings.thermal, states = {} }
   for _, name in ipairs(policy.STATES) do
     if name == "nominal" or name == settings.thermal or graph.thermal[name] then
       local own = params.merge(settings, { thermal = name, pinned = true })
-      local state, rules =
-        frames and observed(graph, own, frames) or predicted(graph, own), policy.in_state(graph, name)
+      local state = frames and observed(graph, own, frames) or predicted(graph, own, name == settings.thermal)
+      local rules = policy.in_state(graph, name)
       state.name, state.scale, state.fps = name, rules.scale, rules.fps
       measure.mark_critical(state)
       state.findings = findings(state, report.states[1])

@@ -10,7 +10,7 @@ local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
-local watch = require "weft.declare.watch"
+local watch = require "weft.plan.watch"
 
 local thumbnails = {}
 
@@ -18,8 +18,8 @@ local HERE, MOST = paths.module_folder(), 2048
 
 ---@class weft.Sheet
 ---@field slots table[]
----@field picture? integer the download of the atlas
----@field ranges? integer and of each slot's greatest value, least value, and count of NaNs
+---@field picture? weft.PassRecord the download of the atlas
+---@field ranges? weft.PassRecord and of each slot's greatest value, least value, and count of NaNs
 
 ---@param writes weft.Writes
 ---@return integer columns
@@ -128,13 +128,13 @@ function thumbnails.apply(state, graph, settings, frames)
   for _, described in ipairs(state.passes) do
     named[described.name] = described
   end
-  local ranges = diagnostic.check(driver:open():output(sheet.ranges))
+  local ranges = diagnostic.check(driver:open():output(sheet.ranges.id))
   for index, slot in ipairs(sheet.slots) do
     local high, low, spoiled = string.unpack("I4I4I4", ranges, 12 * index - 11)
     slot.high, slot.low, slot.non_finite = unordered(high), low > 0 and -unordered(low) or nil, spoiled
     table.insert(named[slot.pass] and named[slot.pass].thumbnails or {}, slot)
   end
-  local atlas = diagnostic.check(driver:open():output(sheet.picture))
+  local atlas = diagnostic.check(driver:open():output(sheet.picture.id))
   state.atlas, state.atlas_side = data_url(atlas), atlas:shape()
 end
 

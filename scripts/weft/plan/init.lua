@@ -1,9 +1,9 @@
 -- weft.plan: a graph's schedule and memory as plain data, with no GPU.
 local core = require "weft.core"
-local declare = require "weft.declare"
 local diagnostic = require "weft.base.diagnostic"
 local loader = require "weft.load"
 local options = require "weft.base.options"
+local prepare = require "weft.plan.prepare"
 
 local plan = {}
 
@@ -123,7 +123,7 @@ function plan.gather(build, count, share)
     named[pass.name] = pass
   end
   for _, pass in ipairs(whole.culled) do
-    local into = named[build.fused[pass.name]]
+    local into = named[build.passes.fused[pass.name]]
     if into then
       pass.fused_into, pass.reason = into.name, ('it is fused into "%s"'):format(into.name)
       into.fuses = list(into.fuses or {})
@@ -146,7 +146,7 @@ end
 ---@param driver weft.Driver
 ---@return weft.Plan
 function plan.of_run(driver)
-  local build <close> = driver:declare(driver.build.settings, driver.build.general)
+  local build <close> = driver.build:copy()
   return plan.gather(build, driver.wanted.device_count, function(device)
     return driver:open():plan(device)
   end)
@@ -160,8 +160,8 @@ function plan.new(graph, given)
   local settings = options.check(graph, given, "weft.plan")
   local predict = require "weft.plan.split.predict"
   local machine = predict.machine(settings)
-  local build <close> = declare.build(graph, settings)
-  options.check_names(settings, build)
+  local build <close> = prepare.build(graph, settings)
+  prepare.check_names(build)
   build:finish()
   local result = plan.of_build(build, settings)
   result.name = graph.name

@@ -58,7 +58,7 @@ end
 ---@param name string
 ---@return any
 local function read(driver, name)
-  return pixels.wrap((diagnostic.check(driver:open():output(driver.shown.captures[name]))))
+  return pixels.wrap((diagnostic.check(driver:open():output(driver.shown.outputs.captures[name].id))))
 end
 
 ---@param driver weft.Driver
@@ -95,10 +95,10 @@ function capture.read(driver, name)
       "bad-value",
       "no frame has run, so there is nothing to capture; call run:step() first"
     )
-  elseif not shown.resources[name] then
-    local remedy = suggest.remedy(name, suggest.keys(shown.resources))
+  elseif not shown.resources.named[name] then
+    local remedy = suggest.remedy(name, suggest.keys(shown.resources.named))
     diagnostic.raise("bad-value", "the graph has no resource %s; %s", expect.show(name), remedy)
-  elseif shown.captures[name] then
+  elseif shown.outputs.captures[name] then
     return read(driver, name)
   elseif driver.live then
     diagnostic.raise("bad-value", 'a paced run cannot be replayed; list "%s" in the option `captures`', name)

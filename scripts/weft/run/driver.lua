@@ -1,16 +1,16 @@
 -- What a run does, behind its public methods: rebuilds, submits frames and delivers their completions.
 local binds = require "weft.declare.binds"
 local capture = require "weft.run.capture"
+local compilers = require "weft.declare.compilers"
 local core = require "weft.core"
-local declare = require "weft.declare"
 local devices = require "weft.run.devices"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local live = require "weft.run.live"
-local options = require "weft.base.options"
 local params = require "weft.base.params"
 local pixels = require "weft.media.pixels"
 local policy = require "weft.base.policy"
+local prepare = require "weft.plan.prepare"
 local queue = require "weft.run.queue"
 local videos = require "weft.run.videos"
 
@@ -69,15 +69,15 @@ end
 ---Compiles a build, and raises its first problem. In a coroutine of the paced run's, it yields meanwhile.
 ---@param build weft.Build
 function Driver:compile(build)
-  local start, before = core.clock(), declare.compiles()
+  local start, before = core.clock(), compilers.count()
   while self.live and self.live:may_wait() and not self:open():precompile(build.native) do
     coroutine.yield()
   end
   build:finish()
   local info = {
-    shaders = declare.compiles() - before,
+    shaders = compilers.count() - before,
     seconds = core.clock() - start,
-    specialized = not build.general and next(build.variants) ~= nil,
+    specialized = not build.variants.general and next(build.variants.states) ~= nil,
   }
   self.compiles = self.compiles + info.shaders
   if info.shaders > 0 then
@@ -89,9 +89,9 @@ end
 ---@param general? boolean
 ---@return weft.Build build for the caller to compile and close
 function Driver:declare(settings, general)
-  local start, build = core.clock(), declare.build(self.graph, settings, general)
+  local start, build = core.clock(), prepare.build(self.graph, settings, general)
   if not self.build then
-    options.check_names(settings, build)
+    prepare.check_names(build)
   end
   self:trace("rebuild", "build", start)
   return build
@@ -104,10 +104,10 @@ function Driver:load(build)
     error(diagnostic.new(problem, self.graph.origin))
   end
   self.build = build
-  self:open():set_rate(policy.in_state(self.graph, build.settings.thermal, build.fps).rate)
+  self:open():set_rate(policy.in_state(self.graph, build.settings.thermal, build.inputs.fps).rate)
   if build.settings.trace then
     build.settings.trace:count("thermal state", policy.SEVERITY[build.settings.thermal])
-    build.settings.trace:count("scale", build.scale)
+    build.settings.trace:count("scale", build.scaling.scale)
   end
   self.stateful = self.stateful or self:open():stateful()
 end
@@ -145,7 +145,7 @@ function Driver.new(graph, settings, muted)
   local build <close> = self:declare(settings, settings.refresh ~= nil)
   self:compile(build)
   self.devices, self.priorities = devices.open(settings, graph.priorities), graph.priorities
-  self.fps = policy.in_state(graph, settings.thermal, build.fps).fps
+  self.fps = policy.in_state(graph, settings.thermal, build.inputs.fps).fps
   local lookahead = settings.lookahead or graph.pacing.lookahead
   self.native = check(core.run(self.devices, {
     refresh = settings.refresh,
@@ -278,7 +278,7 @@ end
 
 ---Signals every external event for good, in a run that no script attends.
 function Driver:open_gates()
-  for _, event in pairs(self.build.events) do
+  for _, event in pairs(self.build.events.named) do
     if event.external and not event.shared then
       self:open():signal(event.name, math.maxinteger)
     end
@@ -313,7 +313,7 @@ end
 ---@param gpu_ms number
 ---@param contents any
 function Driver:deliver(pass, frame, gpu_ms, contents)
-  local handlers = self.flight[self:finished() + 1].handlers[pass]
+  local handlers = self.flight[self:finished() + 1].passes.handled[pass]
   local info = { pass = handlers.name, frame = frame, gpu_ms = gpu_ms }
   if handlers.on_contents then
     self:call(handlers.on_contents, pixels.wrap(contents), info)
@@ -354,7 +354,7 @@ end
 ---The next frame's `frame.number`.
 ---@return integer
 function Driver:number()
-  return self.index + (self.build.sequence and self.build.sequence.first or 0)
+  return self.index + (self.build.inputs.sequence and self.build.inputs.sequence.first or 0)
 end
 
 ---@param index integer
@@ -379,7 +379,7 @@ end
 
 function Driver:set_variables()
   local frame = self:frame()
-  for _, variable in ipairs(self.build.variables) do
+  for _, variable in ipairs(self.build.variables.list) do
     local value = self:call(variable.fn, frame)
     local numbers = binds.flatten(value, {})
     if not numbers then
@@ -430,16 +430,16 @@ end
 ---Submits a frame to a run that is ready.
 ---@param wants weft.Wants
 function Driver:start(wants)
-  if self.build.variables[1] and not wants.hold then
+  if self.build.variables.list[1] and not wants.hold then
     self:set_variables()
   end
   if self.live and self.graph.pacing.present_at and not wants.at and not wants.hold then
     wants = params.merge(wants, { at = self:call(policy.present_at, self.graph, self:frame()) })
   end
-  for _, save in ipairs(self.build.saves) do
+  for _, save in ipairs(self.build.outputs.saves) do
     if wants[save.numbered and "numbered" or "single"] then
       check(
-        self:open():save(save.pass, core.sequence_path(save.path, self:number()) or save.path, save.space)
+        self:open():save(save.pass.id, core.sequence_path(save.path, self:number()) or save.path, save.space)
       )
     end
   end
@@ -447,9 +447,10 @@ function Driver:start(wants)
   check(self:open():submit(wants, self.headroom))
   self:count(1)
   self.holding, self.general_frames =
-    wants.hold, self.general_frames + (self.build.general and next(self.build.variants) and 1 or 0)
+    wants.hold,
+    self.general_frames + (self.build.variants.general and next(self.build.variants.states) and 1 or 0)
   self.index = self.index - (wants.hold and 1 or 0)
-  self.flight[self.submitted] = (self.live or next(self.build.handlers)) and self.build
+  self.flight[self.submitted] = (self.live or next(self.build.passes.handled)) and self.build
 end
 
 ---Whether neither the next frames nor the pending ones need Lua.
@@ -457,17 +458,17 @@ end
 ---@return boolean
 function Driver:steady(wants)
   local build = self.build
-  for _, save in ipairs(build.saves) do
+  for _, save in ipairs(build.outputs.saves) do
     if save.numbered and wants.numbered then
       return false
     end
   end
-  local scripted = build.variables[1]
-    or next(build.handlers)
+  local scripted = build.variables.list[1]
+    or next(build.passes.handled)
     or next(self.flight)
     or self.listeners[1]
     or self.batches[1]
-    or build.videos[1]
+    or build.outputs.videos[1]
     or next(self.sinks)
   return self.wanted == build.settings and not (scripted or self.on_frame or self.live)
 end

@@ -40,7 +40,7 @@ RunEvent.wait = core.anchor(function(self, value, seconds)
   local driver, deadline =
     self.driver, core.clock() + (check_seconds(seconds, "seconds", "event:wait") or math.huge)
   driver:enter "event:wait"
-  if not seconds and (driver.build.events[self.name] or {}).shared then
+  if not seconds and (driver.build.events.named[self.name] or {}).shared then
     deadline = core.clock() + (driver.wanted.timeout or 30)
   end
   local more = true

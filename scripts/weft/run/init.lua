@@ -109,11 +109,11 @@ Run.render = method("render", true, range.render)
 ---@type fun(self: weft.Run, name: string): any
 Run.read = method("read", true, function(driver, name)
   driver:finish()
-  local output = find((driver.shown or driver.build).outputs, name, "output")
+  local output = find((driver.shown or driver.build).outputs.named, name, "output")
   if not driver.shown then
     diagnostic.raise("bad-value", 'no frame has run, so output "%s" is empty; call run:step() first', name)
   end
-  return pixels.wrap((diagnostic.check(driver:open():output(output.pass))))
+  return pixels.wrap((diagnostic.check(driver:open():output(output.pass.id))))
 end)
 
 ---Any resource as the last frame left it. Unless the option `captures` lists it, the frames that lead up to
@@ -155,10 +155,10 @@ end)
 
 ---@type fun(self: weft.Run, name: string): weft.RunEvent
 Run.event = method("event", false, function(driver, name)
-  if not driver.build.events[name] and not driver.calling then
+  if not driver.build.events.named[name] and not driver.calling then
     driver:refresh()
   end
-  return event.new(driver, find(driver.build.events, name, "event").name)
+  return event.new(driver, find(driver.build.events.named, name, "event").name)
 end)
 
 ---@type fun(self: weft.Run): weft.Stats
@@ -169,7 +169,7 @@ Run.stats = method("stats", false, function(driver)
   stats.passes, stats.priorities, stats.levels = plan.list(stats.passes), priorities.list(driver), nil
   stats.general_frames = driver.general_frames
   for _, pass in ipairs(stats.passes) do
-    pass.variant = (driver.shown or driver.build).variants[pass.name]
+    pass.variant = (driver.shown or driver.build).variants.states[pass.name]
   end
   return stats
 end)

@@ -28,6 +28,7 @@ local SETTLING_FRAMES = 15
 ---@field sensors any
 ---@field read_at number
 ---@field pinned boolean the state is the script's to set, not the sensors'
+---@field general weft.Build the driver's build, or the one that it is the specialized copy of
 ---@field graph? weft.Graph the one that the governor is for
 ---@field unprepared? boolean the other states are those of older settings
 ---@field task? thread what is under way between frames
@@ -40,6 +41,7 @@ Live.__index = Live
 function live.new(driver)
   local self = setmetatable({ driver = driver, sensors = devices.sensors(), read_at = -math.huge }, Live)
   self.pinned = driver.build.settings.pinned or false
+  self.general = driver.build
   self:prepare()
   self.task, self.task_settings = coroutine.create(self.specialize), driver.build.settings
   return self
@@ -60,8 +62,8 @@ end
 ---Swaps in the variants once they are ready. That runs a whole frame, so it waits while the viewer is paused.
 function Live:specialize()
   local driver = self.driver
-  if driver.build.general and next(driver.build.variants) then
-    local build <close> = driver:declare(driver.build.settings)
+  if driver.build.variants.general and next(driver.build.variants.states) then
+    local build <close> = driver.build:specialized()
     driver:compile(build)
     while driver.holding do
       coroutine.yield()
@@ -72,15 +74,17 @@ end
 
 ---Variants stay only if those for the new values are at hand.
 function Live:switch()
-  local driver, settings = self.driver, self.driver.wanted
-  if not driver.build.general then
-    local variant <close> = driver:declare(settings)
-    if driver:open():precompile(variant.native) then
-      return driver:switch(variant)
-    end
-  end
-  local general <close> = driver:declare(settings, true)
-  driver:switch(general)
+  local driver = self.driver
+  local general <close> = driver:declare(driver.wanted, true)
+  local had_variants = not driver.build.variants.general
+  local variant <close> = had_variants and general:specialized() or nil
+  -- Even a handler's failure can come after the switch, so the driver is asked what it has taken.
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      self.general = driver.build.token == general.token and general or self.general
+    end,
+  })
+  driver:switch(variant and driver:open():precompile(variant.native) and variant or general)
 end
 
 function Live:rebuild()
@@ -118,12 +122,23 @@ function Live:work()
   end
 end
 
+---@param state weft.ThermalState
+---@return weft.Build general for the caller to close
+function Live:build_for(state)
+  local settings = self.general.settings
+  if state == settings.thermal then
+    return self.general:copy()
+  end
+  return self.driver:declare(params.merge(settings, { thermal = state }), true)
+end
+
+---Has the run lay the groundwork of every thermal state, so that a change of state compiles nothing.
 function Live:prepare()
   local driver, builds, natives = self.driver, {}, {}
   local _ <close> = setmetatable({}, {
     __close = function()
       for _, build in ipairs(builds) do
-        build.native:close()
+        build:close()
       end
     end,
   })
@@ -131,10 +146,10 @@ function Live:prepare()
     self.governor = diagnostic.check(core.governor(driver.graph.pacing.scale or {}))
   end
   self.graph = driver.graph
-  local has_others = next(driver.graph.thermal) or next(driver.build.variants)
+  local has_others = next(driver.graph.thermal) or next(driver.build.variants.states)
   for _, state in ipairs(has_others and policy.STATES or {}) do
     if state == "nominal" or driver.graph.thermal[state] then
-      builds[#builds + 1] = driver:declare(params.merge(driver.build.settings, { thermal = state }), true)
+      builds[#builds + 1] = self:build_for(state)
       driver:compile(builds[#builds])
       natives[#builds] = builds[#builds].native
     end
@@ -165,7 +180,8 @@ end
 function Live:presented(shown, build)
   local driver, settings = self.driver, build.settings
   if driver.graph.pacing.scale then
-    local budget = policy.budget(policy.in_state(driver.graph, settings.thermal, build.fps), settings.refresh)
+    local budget =
+      policy.budget(policy.in_state(driver.graph, settings.thermal, build.inputs.fps), settings.refresh)
     self:want("scale", self.governor:scale(shown.time, settings.scale, shown.gpu_ms / 1000, budget))
   end
   driver:tell("on_present", shown)

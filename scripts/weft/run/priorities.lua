@@ -1,5 +1,5 @@
 -- What a graph's `priorities` asked for, beside what the system granted.
-local declare = require "weft.declare"
+local compilers = require "weft.declare.compilers"
 local diagnostic = require "weft.base.diagnostic"
 local plan = require "weft.plan"
 local suggest = require "weft.base.suggest"
@@ -17,7 +17,7 @@ local REMEDIES = {
 ---@return { role: string, asked: string, granted: string }[]
 function priorities.list(driver)
   local asked, granted, list = driver.priorities, driver:open():stats().levels, plan.list {}
-  granted.compile = declare.compiler(asked.compile):level()
+  granted.compile = compilers.at(asked.compile):level()
   for index, role in ipairs(suggest.keys(asked)) do
     list[index] =
       { role = role, asked = asked[role], granted = granted[role] or driver.devices[1]:queue_level(role) }

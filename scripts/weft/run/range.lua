@@ -27,7 +27,7 @@ local range_options = expect.options {
 ---@return integer index of the first frame
 ---@return integer count
 local function resolve(driver, given)
-  local sequence, first = driver.build.sequence, given.first or driver:number()
+  local sequence, first = driver.build.inputs.sequence, given.first or driver:number()
   local lowest = sequence and sequence.first or 0
   local last = given.last
     or given.count and first + given.count - 1

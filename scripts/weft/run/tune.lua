@@ -63,9 +63,10 @@ local function measure(graph, settings, workgroups, frames)
     table.sort(list)
     times[name] = list[(ROUNDS + 1) // 2]
   end
-  for index, name in ipairs(suggest.keys(driver.build.outputs)) do
-    local contents =
-      require("weft.media.pixels").wrap((diagnostic.check(driver:open():output(driver.build.outputs[name].pass))))
+  for index, name in ipairs(suggest.keys(driver.build.outputs.named)) do
+    local contents = require("weft.media.pixels").wrap(
+      (diagnostic.check(driver:open():output(driver.build.outputs.named[name].pass.id)))
+    )
     outputs[index] = type(contents) == "string" and contents or contents:bytes()
   end
   return times, table.concat(outputs)
@@ -78,7 +79,7 @@ local function find_curves(graph, settings)
   local driver <close> = Driver.new(graph, params.merge(settings, { workgroups = {} }), true)
   local curves, by_key = {}, {}
   for _, pass in ipairs(driver:open():plan().passes) do
-    local key = not pass.culled and not pass.once and driver.build.tunable[pass.name]
+    local key = not pass.culled and not pass.once and driver.build.workgroups.tunable[pass.name]
     if key and not pass.name:find "^@" then
       by_key[key] = by_key[key] or { key = key, passes = {}, threads = 0, axes = 1, trials = {} }
       local curve, x, y, z = by_key[key], pass.size[1], pass.size[2] or 1, pass.size[3] or 1

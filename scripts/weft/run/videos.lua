@@ -13,10 +13,10 @@ local videos = {}
 local function writer_for(driver, desc)
   if not driver.videos[desc.path] then
     local build = driver.build
-    local start = driver.index / (build.fps or driver.fps)
+    local start = driver.index / (build.inputs.fps or driver.fps)
     desc = params.merge(
       desc,
-      { fps = driver.fps, audio = desc.audio and build.sound or false, audio_start = start }
+      { fps = driver.fps, audio = desc.audio and build.inputs.sound or false, audio_start = start }
     )
     driver.videos[desc.path] = diagnostic.check(core.video_writer(desc))
   end
@@ -28,9 +28,9 @@ end
 ---@param written? boolean else they are dropped
 ---@return table<integer, any>?
 function videos.sinks(driver, written)
-  local sinks = driver.build.videos[1] and {}
-  for _, video in ipairs(driver.build.videos) do
-    sinks[video.pass] = written and not driver.muted and writer_for(driver, video.desc) or false
+  local sinks = driver.build.outputs.videos[1] and {}
+  for _, video in ipairs(driver.build.outputs.videos) do
+    sinks[video.pass.id] = written and not driver.muted and writer_for(driver, video.desc) or false
   end
   return sinks
 end

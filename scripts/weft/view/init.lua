@@ -1,6 +1,6 @@
 -- A graph in a window, paced, and reloaded when any of its files is saved.
+local compilers = require "weft.declare.compilers"
 local core = require "weft.core"
-local declare = require "weft.declare"
 local diagnostic = require "weft.base.diagnostic"
 local loader = require "weft.load"
 local options = require "weft.base.options"
@@ -10,6 +10,7 @@ local passes = require "weft.view.passes"
 local paths = require "weft.base.paths"
 local pixels = require "weft.media.pixels"
 local policy = require "weft.base.policy"
+local prepare = require "weft.plan.prepare"
 local run = require "weft.run"
 local size = require "weft.base.size"
 local sources = require "weft.base.sources"
@@ -52,7 +53,7 @@ end
 ---A compiler's first shader takes a tenth of a second, and with a full cache that would be the first edit.
 ---@param graph weft.Graph
 local function warm_compiler(graph)
-  local native <close> = diagnostic.check(core.graph(declare.compiler(graph.priorities.compile), graph))
+  local native <close> = diagnostic.check(core.graph(compilers.at(graph.priorities.compile), graph))
   native:shader({ compute = ("#version 460\nvoid main() {} // %.9f"):format(core.clock()) }, graph)
   native:finish()
 end
@@ -61,9 +62,9 @@ end
 ---@param graph weft.Graph
 ---@param settings weft.Settings
 local function start(self, graph, settings)
-  local first <close> = declare.build(graph, settings)
-  options.check_names(settings, first)
-  local extent = first.output_size or size.new(1280, 720)
+  local first <close> = prepare.declare(graph, settings)
+  prepare.check_names(first)
+  local extent = first.scaling:output_size()
   local handles, reason =
     window.open(graph.name .. " - Weft", math.max(extent.width, 320), math.max(extent.height, 240))
   if not handles then
@@ -143,8 +144,8 @@ function Viewer:screenshot()
   local path = self:new_path "png"
   self.driver:finish()
   local shown = self.driver.shown --[[@as weft.Build]]
-  local picture = pixels.wrap((diagnostic.check(self.driver:open():output(shown.view.picture))))
-  picture:save(path, { space = shown.encoded and "raw" or nil })
+  local picture = pixels.wrap((diagnostic.check(self.driver:open():output(passes.of(shown).picture.id))))
+  picture:save(path, { space = shown.outputs.encoded and "raw" or nil })
   self.report("Wrote " .. path)
 end
 
@@ -212,7 +213,7 @@ end
 ---@param input table
 ---@return number[] mouse in the pixels of the image on show
 function Viewer:mouse_in_picture(input)
-  local shown = self.driver.build.view --[[@as weft.ViewPasses]]
+  local shown = passes.of(self.driver.build)
   local x = (input.x - shown.window.width / 2) / shown.fit + shown.size.width / 2
   local y = (input.y - shown.window.height / 2) / shown.fit + shown.size.height / 2
   return { x, y, input.left, input.right }
@@ -234,8 +235,13 @@ end
 function Viewer:submit(triangles)
   local driver, shooting, holding = self.driver, self.shooting, self.paused and not self.stepping
   self.shooting, self.stepping = false, false
-  diagnostic.check(driver:open():write(driver.build.view.panel, triangles))
-  driver:start { outputs = shooting, hold = holding, mouse = driver.mouse, screen = driver.build.view.screen }
+  diagnostic.check(driver:open():write(passes.of(driver.build).panel.id, triangles))
+  driver:start {
+    outputs = shooting,
+    hold = holding,
+    mouse = driver.mouse,
+    screen = passes.of(driver.build).screen,
+  }
   if shooting then
     self:screenshot()
   end

@@ -47,8 +47,8 @@ end
 ---@param viewer weft.Viewer
 local function pickers(viewer)
   local driver, images = viewer.driver, { OUTPUT }
-  for _, name in ipairs(suggest.keys(driver.build.resources)) do
-    images[#images + 1] = passes.can_show(driver.build.resources[name]) and name or nil
+  for _, name in ipairs(suggest.keys(driver.build.resources.named)) do
+    images[#images + 1] = passes.can_show(driver.build.resources.named[name]) and name or nil
   end
   local image = images[ui.choice("image", driver.wanted.show or OUTPUT, images) or 0]
   if image then
@@ -84,7 +84,7 @@ local function controls(viewer)
       1.25 * math.max(1000 * last.interval, table.unpack(viewer.times))
     )
   end
-  local size = driver.build.view.size
+  local size = passes.of(driver.build).size
   ui.text(("frame %d, %s%s"):format(driver.index, size, viewer.paused and ", paused" or ""))
   ui.text "space pause, right step, r reset time, s screenshot, t trace, tab panel, esc quit"
 end
@@ -95,7 +95,7 @@ end
 ---@return string
 ---@return boolean
 return function(viewer, input)
-  local window = viewer.driver.build.view.window
+  local window = passes.of(viewer.driver.build).window
   local captured = ui.start(window.width, window.height, input.x, input.y, input.left, input.wheel)
   if not viewer.hidden then
     ui.box("controls", 8, WIDTH, function()

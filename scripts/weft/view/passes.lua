@@ -15,11 +15,15 @@ local passes = { PANEL_BYTES = 16 + 36 * 24000 }
 
 ---@class weft.ViewPasses
 ---@field screen integer the resource to show
----@field panel integer the upload of the panel's triangles
----@field picture integer the download of the image on show
+---@field panel weft.PassRecord the upload of the panel's triangles
+---@field picture weft.PassRecord the download of the image on show
 ---@field size weft.Size of that image
 ---@field fit number window pixels to one of its own
 ---@field window weft.Size
+
+---By the token of their build.
+---@type table<table, weft.ViewPasses>
+local added = setmetatable({}, { __mode = "k" })
 
 local FIT = ([[
 uniform sampler2D picture;
@@ -98,7 +102,7 @@ end
 
 ---@param build weft.Build
 ---@param screen weft.Image
----@return integer upload
+---@return weft.PassRecord upload
 local function add_panel(build, screen)
   local width, height, atlas = require("weft.window").font()
   local font = resources.add_image(
@@ -121,13 +125,13 @@ end
 ---@param build weft.Build
 function passes.add(build)
   local window = build.settings.window_size --[[@as weft.Size]]
-  local picked = build.resources[build.settings.show]
+  local picked = build.resources.named[build.settings.show]
   local source = (
     passes.can_show(picked) and picked
-    or passes.can_show(build.first_image) and build.first_image
+    or passes.can_show(build.outputs.first_image) and build.outputs.first_image
     or nil
   ) --[[@as weft.Image?]]
-  build.origin = build.graph.origin
+  build.site:move_to(build.graph.origin)
   local picture = keep_picture(build, source)
   local fit = math.min(window.width / picture.size.width, window.height / picture.size.height)
   local encoder = HDR_ENCODERS[build.settings.screen_space]
@@ -135,7 +139,7 @@ function passes.add(build)
     build,
     { name = "@screen", size = window, format = encoder and "rgba16f" or "rgba8", keep = true }
   )
-  build.overlay = true
+  build.site:set_overlay(true)
   filter.add(build, {
     name = "@screen",
     shader = inline.generated(FIT),
@@ -144,7 +148,7 @@ function passes.add(build)
     bind = {
       picture = picture:sampled { filter = fit >= 3 and "nearest" or "linear" },
       fit = fit,
-      encoded = build.encoded == true,
+      encoded = build.outputs.encoded == true,
       grey = source ~= nil and core.formats[source.format].channels == 1,
     },
   }, "view")
@@ -158,7 +162,7 @@ function passes.add(build)
       "view"
     )
   end
-  build.view = {
+  added[build.token] = {
     screen = screen.resource.id,
     panel = panel,
     picture = pass.add(build, "download", { name = "@screenshot", kind = "output", from = picture }),
@@ -166,6 +170,13 @@ function passes.add(build)
     fit = fit,
     window = window,
   }
+  build.site:set_overlay(false)
+end
+
+---@param build weft.Build one that `passes.add` was given, or a copy of it
+---@return weft.ViewPasses
+function passes.of(build)
+  return added[build.token]
 end
 
 return passes

@@ -2,7 +2,6 @@
 local collector = require "weft.base.collector"
 local core = require "weft.core"
 local deadline = require "weft.base.deadline"
-local declare = require "weft.declare"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local findings = require "weft.plan.check.findings"
@@ -10,6 +9,7 @@ local loader = require "weft.load"
 local options = require "weft.base.options"
 local params = require "weft.base.params"
 local policy = require "weft.base.policy"
+local prepare = require "weft.plan.prepare"
 local suggest = require "weft.base.suggest"
 local unused_params = require "weft.plan.check.unused_params"
 
@@ -86,12 +86,12 @@ end
 ---@param first boolean
 ---@return weft.Diagnostic[]
 local function problems_of(graph, settings, first)
-  local problems, built = thoroughly(declare.build, graph, settings)
+  local problems, built = thoroughly(prepare.build, graph, settings)
   local build <close> = built
   if not build then
     return problems
   elseif first and not problems[1] then
-    problems = collector.run(options.check_names, settings, build)
+    problems = collector.run(prepare.check_names, build)
   end
   local found = build:problems()
   table.move(found, 1, #found, #problems + 1, problems)

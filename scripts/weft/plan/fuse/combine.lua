@@ -8,6 +8,7 @@ local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
 local inline = require "weft.shader.inline"
 local params = require "weft.base.params"
+local pass = require "weft.declare.pass"
 local rounding = require "weft.plan.fuse.rounding"
 local suggest = require "weft.base.suggest"
 local text = require "weft.plan.fuse.text"
@@ -80,7 +81,7 @@ return function(build, run, count)
         ("vec4 weft_round%d(vec4 c) { %s }\n"):format(index, rounding.of(build, desc.to.format))
       )
       table.insert(whole.calls, ("vec4 weft_fused%d = weft_round%d(%s);"):format(index, index, value))
-      build.fused[desc.name] = last.name
+      pass.note_fused(build, desc, last)
     else
       table.insert(whole.calls, ("return %s(%s);"):format(kind, call))
     end
@@ -91,6 +92,6 @@ return function(build, run, count)
     kind,
     table.concat(whole.calls, " ")
   )
-  build.origin = last.origin
+  build.site:move_to(last.origin)
   filter.replace(build, last, inline.generated(code), whole.binds, reach)
 end

@@ -166,8 +166,8 @@ end
 
 ---@param build weft.Build
 return function(build)
-  local passes, at = build.passes, 1
-  local users = users_of(passes)
+  local passes, at = build.passes.list, 1
+  local users
   while passes[at] do
     local run = { images = 0 }
     local more = (passes[at + 1] or {}).declared_reach == 0
@@ -176,6 +176,7 @@ return function(build)
       more = desc and is_plain(desc) and join(build, run, desc)
     end
     local count = #run
+    users = users or count > 1 and users_of(passes)
     while count > 1 and not is_closed(build, run, count, users) do
       count = count - 1
     end

@@ -5,7 +5,7 @@ local diagnostic = require "weft.base.diagnostic"
 local inline = require "weft.shader.inline"
 local output = require "weft.declare.output"
 local resources = require "weft.declare.resources"
-local watch = require "weft.declare.watch"
+local watch = require "weft.plan.watch"
 
 -- There is room for a scan in each pass that a graph may have.
 local CLEAN, MOST_SCANS = 0xffffffff, 200000
@@ -56,7 +56,7 @@ return function(build)
     resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN }), {}
   local function visit(pass, image)
     if core.formats[image.format].numeric:find "float" then
-      table.insert(slots, { pass = pass, image = image, origin = build.origin })
+      table.insert(slots, { pass = pass, image = image, origin = build.site.origin })
       compute.declare(build, "@scan" .. #slots, "find_nan", {
         shader = inline.generated(SCAN:format(watch.sampler(image))),
         threads = { image.size.width, image.size.height, image.slices or image.layers },

@@ -1,0 +1,182 @@
+-- One build: what a graph's build function has declared, with one set of parameters. Each of its parts is a
+-- type of the module that alone writes it.
+local binds = require "weft.declare.binds"
+local compilers = require "weft.declare.compilers"
+local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
+local events = require "weft.declare.events"
+local input = require "weft.declare.input"
+local journal = require "weft.declare.journal"
+local mesh_textures = require "weft.declare.mesh_textures"
+local output = require "weft.declare.output"
+local params = require "weft.base.params"
+local pass = require "weft.declare.pass"
+local resources = require "weft.declare.resources"
+local scaling = require "weft.declare.scaling"
+local shaders = require "weft.declare.shaders"
+local site = require "weft.declare.site"
+local texture = require "weft.declare.texture"
+local variants = require "weft.declare.variants"
+local workgroups = require "weft.declare.workgroups"
+
+---@class weft.Build
+---@field graph weft.Graph
+---@field settings weft.Settings
+---@field token table what its handles carry, to be told from another build's
+---@field warnings weft.Diagnostic[]
+---@field native weft.core.Graph to plan or to run; declarations go through the journal
+---@field journal weft.Journal
+---@field site weft.Site
+---@field scaling weft.Scaling
+---@field resources weft.Resources
+---@field passes weft.Passes
+---@field events weft.Events
+---@field variables weft.Variables
+---@field inputs weft.Inputs
+---@field outputs weft.Outputs
+---@field models weft.Models
+---@field textures weft.Textures
+---@field shaders weft.ShaderCache
+---@field variants weft.Variants
+---@field workgroups weft.Workgroups
+local Build = {}
+Build.__index = Build
+
+---What the layer above knows of a build before it is declared.
+---@class weft.Foreknown
+---@field general? boolean every `specialize` is to be left undone, for Build:specialized
+---@field tuned? table<string, weft.Tuned> for this device, by shader
+---@field nominal_sizes? table<string, weft.Size> of the outputs, with these parameters
+
+---Gives a build an empty graph of libweft.
+---@param build weft.Build
+local function open(build)
+  local compiler = compilers.at(build.graph.priorities.compile)
+  build.native = diagnostic.check(core.graph(compiler, build.graph, build.settings))
+  build.journal = journal.new(build.native)
+end
+
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@param scale number
+---@param known weft.Foreknown
+---@return weft.Build
+function Build.new(graph, settings, scale, known)
+  local self = setmetatable({
+    graph = graph,
+    settings = settings,
+    token = {},
+    warnings = {},
+    site = site.new(graph.origin),
+    scaling = scaling.new(graph, settings, scale, known.nominal_sizes),
+    resources = resources.new(),
+    passes = pass.new(),
+    events = events.new(),
+    variables = binds.new(),
+    inputs = input.new(),
+    outputs = output.new(),
+    models = mesh_textures.new(),
+    textures = texture.new(),
+    shaders = shaders.new(),
+    variants = variants.new(known.general),
+    workgroups = workgroups.new(known.tuned, settings.workgroups),
+  }, Build)
+  open(self)
+  return self
+end
+
+---Frees the graph in libweft. Plans and runs keep what they need of it, and the build can still be copied.
+function Build:close()
+  self.native:close()
+end
+
+Build.__close = Build.close
+
+---Calls `fn(self, ...)`, and closes the build if that fails.
+---@param fn fun(build: weft.Build, ...: any)
+---@param ... any
+---@return weft.Build self
+function Build:guard(fn, ...)
+  local ok, problem = pcall(fn, self, ...)
+  if not ok then
+    self:close()
+    error(problem)
+  end
+  return self
+end
+
+---Notes something that the build goes on without, at the declaration under way.
+---@param code string
+---@param format string
+---@param ... any
+function Build:warn(code, format, ...)
+  local warning = { severity = "warning", code = code, message = format:format(...) }
+  table.insert(self.warnings, diagnostic.new(warning, self.site.origin))
+end
+
+---Compiles the shaders and checks the whole graph.
+---@return weft.Diagnostic[]
+function Build:problems()
+  local problems = {}
+  for _, problem in ipairs(self.native:finish()) do
+    problem.message = problem.message:gsub("_weft_part%d+", "")
+    -- A problem with no message stands for one that the library has reported itself.
+    if problem.message ~= "" then
+      table.insert(problems, diagnostic.new(problem, self.graph.origin))
+    end
+  end
+  return problems
+end
+
+---Raises the first problem.
+function Build:finish()
+  local first = self:problems()[1]
+  if first then
+    error(first)
+  end
+end
+
+---Declares everything again in a new graph, which is unfinished. `after` may declare more behind each pass.
+---@param after fun(record: weft.PassRecord)
+function Build:interleave(after)
+  local old = self.journal
+  self:close()
+  open(self)
+  self.passes = pass.new()
+  old:replay(self.journal, function(record)
+    pass.append(self, record)
+    after(record)
+  end)
+end
+
+---A build with a graph of its own, and otherwise the same parts: every id means the same in both.
+---@param build weft.Build
+---@param change fun(copy: weft.Build, record: weft.PassRecord): weft.PassRecord
+---@return weft.Build
+local function copy_of(build, change)
+  local copy = setmetatable(params.merge(build), Build)
+  open(copy)
+  return copy:guard(function()
+    build.journal:replay(copy.journal, function(record)
+      copy.journal:add_pass(change(copy, record))
+    end)
+  end)
+end
+
+---An open build like this one, which may have been closed. The caller closes it.
+---@return weft.Build
+function Build:copy()
+  return copy_of(self, function(_, record)
+    return record
+  end)
+end
+
+---A copy of a general build, in which the passes with `specialize` have their variants.
+---@return weft.Build
+function Build:specialized()
+  local copy = copy_of(self, variants.specialize)
+  copy.variants = variants.all_specialized(self.variants)
+  return copy
+end
+
+return Build

@@ -1,0 +1,73 @@
+-- A build's default size under the thermal scale, and the size at scale 1 that each output keeps.
+local size = require "weft.base.size"
+
+local scaling = {}
+
+local FALLBACK_SIZE = size.new(1280, 720)
+
+---@class weft.Scaling
+---@field scale number
+---@field unsure boolean some output's size at scale 1 could not be told
+---@field witness weft.SizeWitness
+---@field private fixed? weft.Size the output size, once it has been given or asked for
+---@field private fallback weft.Size
+---@field private nominal? table<string, weft.Size> the outputs' sizes in the nominal state, if they are known
+local Scaling = {}
+Scaling.__index = Scaling
+
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@param scale number
+---@param nominal? table<string, weft.Size>
+---@return weft.Scaling
+function scaling.new(graph, settings, scale, nominal)
+  return setmetatable({
+    scale = scale,
+    unsure = false,
+    witness = { seen = false },
+    fixed = settings.size or graph.size,
+    fallback = settings.window_size or FALLBACK_SIZE,
+    nominal = scale ~= 1 and nominal or nil,
+  }, Scaling)
+end
+
+---An input's size becomes the output size, unless that is fixed already.
+---@param extent weft.Size
+function Scaling:offer(extent)
+  self.fixed = self.fixed or extent
+end
+
+---Asking fixes it: an input declared later no longer gives the size.
+---@return weft.Size
+function Scaling:output_size()
+  self.fixed = self.fixed or self.fallback
+  return self.fixed
+end
+
+---@return weft.Size
+function Scaling:default_size()
+  local full = self:output_size()
+  return self.scale == 1 and full or size.scaled(full, self.scale, self.witness)
+end
+
+---The library reads sizes as it declares, which tells the script nothing.
+---@param seen boolean what the witness said before the declaration
+function Scaling:overlook_reads(seen)
+  self.witness.seen = seen
+end
+
+---The size that an output has at scale 1. A size in plain numbers is the same at any scale, unless the script
+---has looked at a scaled size, from which it may have worked them out.
+---@param name string
+---@param extent weft.Size of its image
+---@return weft.Size
+function Scaling:full_size(name, extent)
+  if self.nominal then
+    return self.nominal[name] or extent
+  end
+  local unscaled = size.unscaled(extent)
+  self.unsure = self.unsure or self.witness.seen and not unscaled
+  return unscaled or extent
+end
+
+return scaling
