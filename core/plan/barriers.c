@@ -9,7 +9,7 @@
 
 typedef struct part_state {
   moment read; /* when each channel last read what the last write left */
-  uint16_t read_stages[CHANNEL_COUNT];
+  sync_mask read_stages[CHANNEL_COUNT];
   uint32_t written; /* when; 0 if it has not been */
   sync_scope write;
   uint32_t barrier; /* from 1: the latest of this frame that bears on it */
@@ -26,12 +26,14 @@ typedef struct tracker {
   plan_step *step;
 } tracker;
 
+/* Makes the group wait for another channel to reach a moment. */
 static void need(const tracker *tracker, int channel, uint32_t moment) {
   uint32_t *needed = &tracker->planner->needs[tracker->group].at[channel];
   if (!tracker->rehearsal && channel != tracker->step->channel)
     *needed = MAX(*needed, moment);
 }
 
+/* Makes `last` take in `next` too, if they differ only in their parts and those make one box. */
 static bool extend(plan_barrier *last, const plan_barrier *next) {
   if (last->resource != next->resource || last->previous != next->previous ||
       last->aliasing != next->aliasing || last->from_layout != next->from_layout ||
@@ -64,11 +66,8 @@ static uint32_t emit(const tracker *tracker, const plan_barrier *barrier) {
 }
 
 static void widen(const tracker *tracker, const part_state *state, sync_scope scope) {
-  if (!state->barrier)
-    return;
-  plan_barrier *barrier = &tracker->planner->plan->barriers.items[state->barrier - 1];
-  barrier->to.stages |= scope.stages;
-  barrier->to.access |= scope.access;
+  if (state->barrier)
+    scope_join(&tracker->planner->plan->barriers.items[state->barrier - 1].to, scope);
 }
 
 /* One barrier, before the first reader, serves every reader of a write on the writer's channel. */
@@ -90,14 +89,14 @@ static void read_part(const tracker *tracker, part_state *state, plan_barrier *b
 /* The first write of a frame takes over the memory from its last tenants. */
 static void inherit(const tracker *tracker, plan_barrier *barrier) {
   const tenancy *tenants = &tracker->planner->inherits[barrier->resource];
-  bool image = !tracker->planner->graph->resources.items[barrier->resource].is_buffer;
+  bool has_layout = resource_has_texels(&tracker->planner->graph->resources.items[barrier->resource]);
   barrier->aliasing = true;
   barrier->from = tenants->scopes[tracker->step->channel];
-  barrier->from_layout = image ? LAYOUT_UNDEFINED : LAYOUT_GENERAL;
+  barrier->from_layout = has_layout ? LAYOUT_UNDEFINED : LAYOUT_GENERAL;
   for (int c = 0; c < CHANNEL_COUNT; c++)
     need(tracker, c, tenants->until.at[c]);
   /* A layout transition follows a wait only through some stage that the wait holds back. */
-  if (image && !barrier->from.stages)
+  if (has_layout && !barrier->from.stages)
     barrier->from.stages = barrier->to.stages;
 }
 
@@ -116,7 +115,7 @@ static void write_part(const tracker *tracker, part_state *state, plan_barrier *
     inherit(tracker, barrier);
   }
   *state = (part_state){.written = tracker->now,
-                        .write = {barrier->to.stages, barrier->to.access & ACCESS_WRITES},
+                        .write = scope_as_source(barrier->to),
                         .write_channel = (uint8_t)channel,
                         .barrier = emit(tracker, barrier)};
 }
@@ -130,8 +129,7 @@ static void follow_use(const tracker *tracker, const graph_use *use, const plan_
     if (state->written == tracker->now) {
       /* Another use in the same pass writes it. */
       widen(tracker, state, planned->scope);
-      state->write.stages |= planned->scope.stages;
-      state->write.access |= planned->scope.access & ACCESS_WRITES;
+      scope_join(&state->write, scope_as_source(planned->scope));
       continue;
     }
     plan_barrier barrier = {.resource = use->resource,
@@ -161,12 +159,13 @@ static void follow_events(const tracker *tracker) {
       same_channel |= signaller->channel == step->channel && (wait.lag || signaller->index < step->index);
     }
   }
-  uint16_t access = plan->serial ? ACCESS_ALL : 0;
+  sync_mask access = plan->serial ? ACCESS_ALL : 0;
   if (same_channel || plan->serial)
     emit(tracker,
          &(plan_barrier){.resource = PLAN_NONE, .from = {SYNC_ALL, access}, .to = {SYNC_ALL, access}});
 }
 
+/* Writes come first, so that a read of the same part joins the barrier of the write. */
 static void follow_step(const tracker *tracker) {
   const graph_pass *pass = tracker->step->pass;
   for (int writes = 1; writes >= 0; writes--)
@@ -204,7 +203,7 @@ static void swap_copies(part_state *current, part_state *other) {
 static void turn_frame(const tracker *tracker) {
   const planner *planner = tracker->planner;
   for (uint32_t i = 0; i < planner->graph->resources.count; i++)
-    FOR_EACH_PART(planner->maps[i], whole_of(&planner->graph->resources.items[i])) {
+    FOR_EACH_PART(planner->maps[i], resource_parts(&planner->graph->resources.items[i])) {
       tracker->states[part].shown = false;
       if (planner->plan->resources[i].storage == STORAGE_HISTORY)
         swap_copies(&tracker->states[part], &tracker->states[part + tracker->last_frame[i]]);

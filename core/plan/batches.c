@@ -51,7 +51,7 @@ static void mark_cuts(planner *planner, moment *reached, bool *starts, bool *end
   }
 }
 
-static void link_waits(const planner *planner, plan_batch *batch) {
+static void set_waits(const planner *planner, plan_batch *batch) {
   const weft_plan *plan = planner->plan;
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     uint32_t when = planner->needs[batch->first_group].at[c];
@@ -87,6 +87,6 @@ bool plan_cut_batches(planner *planner) {
         .channel = group->channel, .ordinal = plan->batch_counts[group->channel]++, .first_group = i};
   }
   for (uint32_t i = 0; i < plan->batches.count; i++)
-    link_waits(planner, &plan->batches.items[i]);
+    set_waits(planner, &plan->batches.items[i]);
   return true;
 }

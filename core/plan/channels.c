@@ -16,7 +16,7 @@ static raster_set heaviest_raster(const weft_plan *plan) {
   raster_set set = {0};
   const plan_step *steps = plan->steps.items;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
-    if (steps[i].pass->type != PASS_RENDER)
+    if (!pass_policy_of(steps[i].pass)->rasterizes)
       continue;
     if (set.count < TRACKED) {
       set.steps[set.count++] = i;
@@ -61,7 +61,7 @@ static int move_hidden_compute(planner *planner) {
   int moved = 0;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
     plan_step *step = &plan->steps.items[i];
-    if (step->pass->type != PASS_COMPUTE || step->reason != CHOSEN_BY_DEFAULT || step->pass->desc.once)
+    if (!pass_policy_of(step->pass)->can_hide || step->reason != CHOSEN_BY_DEFAULT || step->pass->desc.once)
       continue;
     float cover_ms = 0;
     for (int bit = 0; bit < set.count; bit++)
@@ -82,16 +82,13 @@ static void assign(plan_step *step, int channel, channel_reason reason) {
 }
 
 static void assign_usual(const weft_plan *plan, plan_step *step) {
+  int usual = pass_policy_of(step->pass)->channel;
   if (plan->serial)
     assign(step, CHANNEL_RENDER, CHOSEN_BY_SERIAL);
   else if (step->pass->desc.channel)
     assign(step, (int)step->pass->desc.channel - 1, CHOSEN_BY_USER);
-  else if (step->pass->type == PASS_UPLOAD)
-    assign(step, CHANNEL_BLIT, CHOSEN_FOR_TRANSFER);
-  else if (step->pass->type == PASS_DOWNLOAD)
-    assign(step, CHANNEL_DOWNLOAD, CHOSEN_FOR_TRANSFER);
   else
-    assign(step, CHANNEL_RENDER, CHOSEN_BY_DEFAULT);
+    assign(step, usual, is_transfer_channel(usual) ? CHOSEN_FOR_TRANSFER : CHOSEN_BY_DEFAULT);
 }
 
 int plan_assign_channels(planner *planner, bool overlap) {

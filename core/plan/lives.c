@@ -9,7 +9,7 @@ enum {
 /* `reads` gathers the accesses of the uses that only read, or ACCESS_ALL if a use needs the general layout.
  */
 static void note_use(planner *planner, uint32_t index, const graph_use *use, sync_scope scope,
-                     uint16_t *reads) {
+                     sync_mask *reads) {
   const plan_step *step = &planner->plan->steps.items[index];
   plan_resource *resource = &planner->plan->resources[use->resource];
   moment *entry = &planner->entries[use->resource];
@@ -25,19 +25,21 @@ static void note_use(planner *planner, uint32_t index, const graph_use *use, syn
   resource->channels |= (uint8_t)(1 << step->channel);
   resource->access |= scope.access;
   resource->last_step = index;
-  if (resource->storage == STORAGE_SHARED && pass_is_with_host(step->pass) &&
-      is_transfer_channel(step->channel))
+  if (resource->storage == STORAGE_SHARED && is_transfer_channel(step->channel) &&
+      pass_is_transfer(step->pass))
     resource->storage = STORAGE_STREAMED;
   tenancy *own = &planner->own[use->resource];
   own->until.at[step->channel] = step->group + 1;
-  own->scopes[step->channel].stages |= scope.stages;
-  own->scopes[step->channel].access |= scope.access & ACCESS_WRITES;
-  reads[use->resource] |= step->pass->type == PASS_MIPS ? ACCESS_ALL : use->writes ? 0 : scope.access;
+  scope_join(&own->scopes[step->channel], scope_as_source(scope));
+  if (pass_policy_of(step->pass)->general_layout)
+    reads[use->resource] |= ACCESS_ALL;
+  else if (!use->writes)
+    reads[use->resource] |= scope.access;
 }
 
 /* Only attachments gain from special layouts, and only while they stay on one queue. All the reads of an
  * image share one layout, so that no barrier ever stands between two of them. */
-static plan_layout choose_layout(const plan_resource *resource, const graph_use *use, uint16_t reads) {
+static plan_layout choose_layout(const plan_resource *resource, const graph_use *use, sync_mask reads) {
   if (!storage_in_heap(resource->storage) || resource->channels != 1 << CHANNEL_RENDER ||
       !(resource->access & ATTACHMENT_ACCESS) || resource->access & STORAGE_ACCESS || reads & ACCESS_ALL)
     return LAYOUT_GENERAL;
@@ -51,7 +53,7 @@ static plan_layout choose_layout(const plan_resource *resource, const graph_use 
 bool plan_trace_lives(planner *planner) {
   weft_plan *plan = planner->plan;
   uint32_t count = planner->graph->resources.count;
-  uint16_t *reads = SCRATCH(planner, uint16_t, count);
+  sync_mask *reads = SCRATCH(planner, sync_mask, count);
   planner->entries = SCRATCH(planner, moment, count);
   planner->own = SCRATCH(planner, tenancy, count);
   planner->tenants = SCRATCH(planner, uint32_t, count);

@@ -1,6 +1,6 @@
 /* Heaps and offsets. Two resources share memory only if the frame's own dependencies already order every
  * use of one before every use of the other, so aliasing never adds a wait within a frame. */
-#include "plan/pack.h"
+#include "plan/fit.h"
 #include "plan/planner.h"
 
 #include <stdio.h>
@@ -18,11 +18,11 @@
 typedef struct placer {
   planner *planner;
   uint32_t *members; /* the resources of one memory class, by first use */
-  pack_block *blocks;
-  bool *alone;
+  fit_block *blocks;
+  bool *unshared;
   moment *horizons; /* for each member: what has finished before it and every later member start */
   uint32_t count;
-  uint64_t segment;
+  uint64_t heap_size;
 } placer;
 
 static weft_status measure(planner *planner, uint32_t index, weft_error *error) {
@@ -70,7 +70,7 @@ static bool sweep(const placer *placer, uint64_t goal) {
   uint32_t most = MIN(most_tracked(placer), placer->count), count = 0;
   holding *held = SCRATCH(planner, holding, most); /* by offset */
   for (uint32_t i = 0; held && i < placer->count; i++) {
-    pack_block *block = &placer->blocks[i];
+    fit_block *block = &placer->blocks[i];
     const moment *entry = &planner->entries[placer->members[i]];
     uint64_t offset = 0;
     uint32_t kept = 0;
@@ -78,7 +78,7 @@ static bool sweep(const placer *placer, uint64_t goal) {
       holding other = held[kept] = held[j];
       kept += !moment_reaches(&placer->horizons[i], &other.until);
       if (other.to > offset && other.from < offset + block->bytes && !moment_reaches(entry, &other.until))
-        offset = pack_align(block, other.to, placer->segment);
+        offset = fit_align(block, other.to, placer->heap_size);
     }
     if (kept == most || offset + block->bytes > goal)
       return false;
@@ -108,7 +108,7 @@ static bool find_earlier_rivals(placer *placer, uint32_t *later) {
     tracked = kept;
     if (tracked == most) {
       /* The oldest is likely the longest lived, and so has the least to lose. */
-      placer->alone[live[0]] = true;
+      placer->unshared[live[0]] = true;
       memmove(live, live + 1, --tracked * sizeof *live);
     }
     live[tracked++] = i;
@@ -125,13 +125,13 @@ static bool find_rivals(placer *placer) {
   if (!later || !find_earlier_rivals(placer, later))
     return false;
   for (uint32_t i = 0; i < placer->count; i++) {
-    pack_block *block = &placer->blocks[i];
+    fit_block *block = &placer->blocks[i];
     uint32_t *rivals = SCRATCH(placer->planner, uint32_t, block->rival_count + later[i]), count = 0;
     if (!rivals)
       return false;
-    for (uint32_t j = 0; !placer->alone[i] && j < block->rival_count; j++) {
-      pack_block *rival = &placer->blocks[block->rivals[j]];
-      if (placer->alone[block->rivals[j]])
+    for (uint32_t j = 0; !placer->unshared[i] && j < block->rival_count; j++) {
+      fit_block *rival = &placer->blocks[block->rivals[j]];
+      if (placer->unshared[block->rivals[j]])
         continue;
       rivals[count++] = block->rivals[j];
       rival->rivals[rival->rival_count++] = i;
@@ -160,14 +160,15 @@ static uint64_t peak_bytes(planner *planner, const uint32_t *members, uint32_t c
   return peak;
 }
 
-static void stack_the_lone(const placer *placer) {
+/* Puts the blocks that share with nothing above all the others. */
+static void stack_unshared(const placer *placer) {
   uint64_t top = 0;
   for (uint32_t i = 0; i < placer->count; i++)
-    if (!placer->alone[i])
+    if (!placer->unshared[i])
       top = MAX(top, placer->blocks[i].offset + placer->blocks[i].bytes);
   for (uint32_t i = 0; i < placer->count; i++)
-    if (placer->alone[i]) {
-      placer->blocks[i].offset = pack_align(&placer->blocks[i], top, placer->segment);
+    if (placer->unshared[i]) {
+      placer->blocks[i].offset = fit_align(&placer->blocks[i], top, placer->heap_size);
       top = placer->blocks[i].offset + placer->blocks[i].bytes;
     }
 }
@@ -186,27 +187,27 @@ static bool put_in_heap(weft_plan *plan, plan_resource *resource, uint32_t heap,
 static bool place_members(placer *placer) {
   planner *planner = placer->planner;
   weft_plan *plan = planner->plan;
-  placer->blocks = SCRATCH(planner, pack_block, placer->count);
-  placer->alone = SCRATCH(planner, bool, placer->count);
+  placer->blocks = SCRATCH(planner, fit_block, placer->count);
+  placer->unshared = SCRATCH(planner, bool, placer->count);
   placer->horizons = find_horizons(placer);
   if (planner->scratch.failed)
     return false;
   for (uint32_t i = 0; i < placer->count; i++) {
     const plan_resource *resource = &plan->resources[placer->members[i]];
-    placer->blocks[i] = (pack_block){.bytes = resource->bytes, .alignment = resource->alignment};
-    placer->alone[i] = plan->serial;
+    placer->blocks[i] = (fit_block){.bytes = resource->bytes, .alignment = resource->alignment};
+    placer->unshared[i] = plan->serial;
   }
   uint64_t peak = peak_bytes(planner, placer->members, placer->count);
-  pack_problem problem = {placer->blocks, placer->count, peak + peak / TOLERANCE, placer->segment};
+  fit_problem problem = {placer->blocks, placer->count, peak + peak / TOLERANCE, placer->heap_size};
   if (!plan->serial && !sweep(placer, problem.goal) &&
-      (!find_rivals(placer) || !pack_blocks(&problem, &planner->scratch)))
+      (!find_rivals(placer) || !fit_blocks(&problem, &planner->scratch)))
     return false;
-  stack_the_lone(placer);
+  stack_unshared(placer);
   uint32_t first_heap = plan->heaps.count;
   for (uint32_t i = 0; i < placer->count; i++) {
     uint64_t offset = placer->blocks[i].offset;
     if (!put_in_heap(plan, &plan->resources[placer->members[i]],
-                     first_heap + (uint32_t)(offset / placer->segment), offset % placer->segment))
+                     first_heap + (uint32_t)(offset / placer->heap_size), offset % placer->heap_size))
       return false;
   }
   return true;
@@ -216,7 +217,7 @@ static bool place_shared(planner *planner) {
   const plan_resource *resources = planner->plan->resources;
   placer placer = {.planner = planner,
                    .members = SCRATCH(planner, uint32_t, planner->tenant_count),
-                   .segment =
+                   .heap_size =
                        planner->profile->max_heap_bytes ? planner->profile->max_heap_bytes : UNLIMITED};
   for (uint32_t i = 0; placer.members && i < planner->tenant_count; i++) {
     const plan_resource *first = &resources[planner->tenants[i]];

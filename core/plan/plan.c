@@ -1,12 +1,11 @@
-/* Planning, from first step to last. */
+/* Planning, from the first phase to the last. */
 #include "plan/planner.h"
 #include "plan/split/split.h"
 
 #include <stdlib.h>
 
 const char *plan_state_of(const weft_plan *plan, const graph_pass *pass) {
-  /* Tiles that are waited for are only a cache. */
-  if (pass_transfer(pass) == TRANSFER_TILES && pass_is_awaited(pass))
+  if (pass->awaited && pass_policy_of(pass)->caches)
     return NULL;
   FOR_EACH_USE(use, pass)
     if (use->writes && storage_persists(plan->resources[use->resource].storage) &&
@@ -21,9 +20,9 @@ const char *plan_state_of(const weft_plan *plan, const graph_pass *pass) {
   return NULL;
 }
 
-static weft_status run_steps(planner *planner, weft_error *error) {
-  if (!plan_cull(planner) || !plan_add_steps(planner) || !plan_link(planner) || !plan_estimate(planner) ||
-      !plan_schedule(planner) || !plan_trace_lives(planner))
+static weft_status do_phases(planner *planner, weft_error *error) {
+  if (!plan_cull(planner) || !plan_add_steps(planner) || !plan_find_dependencies(planner) ||
+      !plan_estimate(planner) || !plan_schedule(planner) || !plan_trace_lives(planner))
     return fail_memory(error);
   TRY(plan_place(planner, error));
   if (!plan_trace_tenants(planner) || !plan_derive_barriers(planner) || !plan_cut_batches(planner))
@@ -44,7 +43,7 @@ weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const pla
     return fail_memory(error);
   planner.plan->graph = graph_retain(graph);
   planner.plan->serial = desc->serial;
-  weft_status status = run_steps(&planner, error);
+  weft_status status = do_phases(&planner, error);
   arena_free(&planner.scratch);
   if (status == WEFT_OK)
     *plan = planner.plan;

@@ -1,61 +1,16 @@
 /* A plan: plain data that says what runs where, behind which barriers and waits, in which memory.
  *
- * Steps are the live passes and the fills that they need. A group is a run of independent steps on one
- * channel that follow one barrier. A batch is a run of groups on one channel: it waits for other channels
- * before it starts, and signals its own timeline when it ends. The same plan serves every frame. */
+ * Steps are the live passes and the fills that they need. A group is a set of independent steps on one
+ * channel that follow one barrier. A batch is a sequence of groups on one channel: it waits for other
+ * channels before it starts, and signals its own timeline when it ends. The same plan serves every frame. */
 #ifndef WEFT_PLAN_PLAN_H
 #define WEFT_PLAN_PLAN_H
 
 #include "graph/graph.h"
+#include "plan/sync.h"
 #include "weft/plan.h"
 
 #define PLAN_NONE UINT32_MAX
-
-/* The pipeline stages, accesses and layouts that Weft uses, as Vulkan defines them. */
-typedef enum sync_stage {
-  SYNC_INDIRECT = 1 << 0,
-  SYNC_ATTRIBUTE = 1 << 1,
-  SYNC_VERTEX = 1 << 2,
-  SYNC_FRAGMENT = 1 << 3,
-  SYNC_DEPTH = 1 << 4, /* early and late fragment tests */
-  SYNC_COLOR = 1 << 5,
-  SYNC_COMPUTE = 1 << 6,
-  SYNC_COPY = 1 << 7,
-  SYNC_SCALE = 1 << 8, /* Vulkan's blit stage */
-  SYNC_RESOLVE = 1 << 9,
-  SYNC_CLEAR = 1 << 10,
-  SYNC_ALL = 1 << 11,
-} sync_stage;
-
-typedef enum sync_access {
-  ACCESS_INDIRECT_READ = 1 << 0,
-  ACCESS_ATTRIBUTE_READ = 1 << 1,
-  ACCESS_UNIFORM_READ = 1 << 2,
-  ACCESS_SAMPLED_READ = 1 << 3,
-  ACCESS_STORAGE_READ = 1 << 4,
-  ACCESS_STORAGE_WRITE = 1 << 5,
-  ACCESS_COLOR_READ = 1 << 6,
-  ACCESS_COLOR_WRITE = 1 << 7,
-  ACCESS_DEPTH_READ = 1 << 8,
-  ACCESS_DEPTH_WRITE = 1 << 9,
-  ACCESS_TRANSFER_READ = 1 << 10,
-  ACCESS_TRANSFER_WRITE = 1 << 11,
-  ACCESS_ALL = 1 << 12,
-  ACCESS_WRITES = ACCESS_STORAGE_WRITE | ACCESS_COLOR_WRITE | ACCESS_DEPTH_WRITE | ACCESS_TRANSFER_WRITE,
-} sync_access;
-
-typedef enum plan_layout {
-  LAYOUT_GENERAL, /* and that of every buffer */
-  LAYOUT_UNDEFINED,
-  LAYOUT_ATTACHMENT,
-  LAYOUT_READ_ONLY, /* sampled, or depth that is only tested */
-  LAYOUT_TRANSFER_FROM,
-  LAYOUT_TRANSFER_TO,
-} plan_layout;
-
-typedef struct sync_scope {
-  uint16_t stages, access;
-} sync_scope;
 
 typedef enum plan_load { LOAD_KEEP, LOAD_CLEAR, LOAD_DISCARD } plan_load;
 
@@ -129,7 +84,7 @@ typedef enum plan_storage {
 typedef struct plan_resource {
   uint8_t storage;  /* a plan_storage */
   uint8_t channels; /* bits 1 << channel */
-  uint16_t access;  /* all the sync_access bits of its uses */
+  sync_mask access; /* all the sync_access bits of its uses */
   uint32_t memory_class, heap;
   uint64_t bytes, alignment, offset;
   uint32_t first_step, last_step;

@@ -1,8 +1,9 @@
-/* The planner's working state, and its steps in the order in which they run. Each step returns false if
+/* The planner's working state, and its phases in the order in which they come. Each phase returns false if
  * memory ran out. */
 #ifndef WEFT_PLAN_PLANNER_H
 #define WEFT_PLAN_PLANNER_H
 
+#include "plan/pass_kinds.h"
 #include "plan/plan.h"
 
 /* A moment in each channel. Within a frame, n means that its groups below n are done. Across two frames,
@@ -12,7 +13,7 @@ typedef struct moment {
 } moment;
 
 /* Hazards are tracked for each mip and layer of a resource that any pass uses in part, and else for the
- * whole. The parts of all resources are numbered in one run. */
+ * whole. The parts of all resources are numbered in one sequence. */
 typedef struct part_map {
   uint32_t base;
   uint16_t mips, layers;
@@ -44,7 +45,7 @@ typedef struct planner {
 
 bool plan_cull(planner *planner);
 bool plan_add_steps(planner *planner);
-bool plan_link(planner *planner);
+bool plan_find_dependencies(planner *planner);
 bool plan_estimate(planner *planner);
 bool plan_schedule(planner *planner);
 bool plan_trace_lives(planner *planner);
@@ -56,6 +57,9 @@ bool plan_cut_batches(planner *planner);
 /* The cost model's fixed prices, in milliseconds. */
 #define BARRIER_MS 0.005f
 #define CROSSING_MS 0.03f /* from a signal on one channel to the start of a batch on another */
+
+/* Sets the scope of each use of a pass, once `planned` says how its attachments are loaded. */
+void plan_set_scopes(const graph_pass *pass, plan_use *planned);
 
 /* Puts each step, still in written order, on a channel. With `overlap`, compute work that raster work can
  * hide goes to the compute channel; returns how many steps did so, or -1 if memory ran out. */
@@ -88,17 +92,13 @@ static inline const graph_pass *overwriter(const next_users *users) {
                   part = (map).base + mip * (map).layers + layer;                                            \
          layer < layer_end; layer++, part++)
 
-static inline part_range whole_of(const graph_resource *resource) {
-  return (part_range){0, resource->mips, 0, resource->layers};
-}
-
 /* A pass that runs once replaces nothing in the frames that skip it. */
 static inline bool always_covers(const graph_pass *pass, const graph_use *use) {
   return use->covers && !pass->desc.once;
 }
 
 static inline bool writes_attachment(const graph_use *use) {
-  return use->writes && (use->kind == USE_COLOR || use->kind == USE_DEPTH);
+  return use->writes && use_traits_of(use)->attachment;
 }
 
 static inline bool is_transfer_channel(int channel) {

@@ -65,11 +65,10 @@ static void describe_step(weft_plan *plan, const plan_step *step, weft_plan_pass
   described->start_ms = first ? group->start_ms + BARRIER_MS : described[-1].start_ms + described[-1].cost_ms;
   described->cost_ms = step->cost_ms;
   const graph_pass *pass = step->pass;
-  transfer_kind kind = pass_transfer(pass);
-  described->tiled = pass->section && pass->program;
-  described->link = kind == TRANSFER_LINK ? pass->transfer->link : 0;
-  if (pass_is_with_host(pass) && kind != TRANSFER_LANDING && kind != TRANSFER_TILES)
-    described->bytes = graph_view_plane(plan->graph, pass->type == PASS_UPLOAD ? pass->to : pass->from).bytes;
+  described->tiled = pass_policy_of(pass)->tiled;
+  described->link = pass_traits_of(pass)->crosses ? pass->crossing.number : 0;
+  if (pass_is_transfer(pass) && !pass_traits_of(pass)->sparse)
+    described->bytes = graph_view_plane(plan->graph, pass_transfer_view(pass)).bytes;
 }
 
 static void mark_critical(weft_plan *plan, weft_plan_pass *passes) {

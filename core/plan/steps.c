@@ -2,33 +2,6 @@
  * frame as promised: a clear, or for a kept resource with two copies a carry from the other. */
 #include "plan/planner.h"
 
-static sync_scope scope_of(const graph_use *use, plan_load load) {
-  static const struct {
-    uint16_t stages, read, write;
-  } kinds[] = {
-      [USE_SAMPLED] = {0, ACCESS_SAMPLED_READ, 0},
-      [USE_STORAGE] = {0, ACCESS_STORAGE_READ, ACCESS_STORAGE_WRITE},
-      [USE_UNIFORM] = {0, ACCESS_UNIFORM_READ, 0},
-      [USE_ATTRIBUTE] = {SYNC_ATTRIBUTE, ACCESS_ATTRIBUTE_READ, 0},
-      [USE_INDIRECT] = {SYNC_INDIRECT, ACCESS_INDIRECT_READ, 0},
-      [USE_COLOR] = {SYNC_COLOR, ACCESS_COLOR_READ, ACCESS_COLOR_WRITE},
-      [USE_DEPTH] = {SYNC_DEPTH, ACCESS_DEPTH_READ, ACCESS_DEPTH_WRITE},
-      [USE_COPY] = {SYNC_COPY, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
-      [USE_SCALE] = {SYNC_SCALE, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
-      [USE_RESOLVE] = {SYNC_RESOLVE, ACCESS_TRANSFER_READ, ACCESS_TRANSFER_WRITE},
-      [USE_CLEAR] = {SYNC_CLEAR, 0, ACCESS_TRANSFER_WRITE},
-  };
-  /* An attachment that is loaded is read. */
-  bool reads = use->reads || (use->kind == USE_COLOR && load == LOAD_KEEP);
-  sync_scope scope = {kinds[use->kind].stages, (uint16_t)((reads ? kinds[use->kind].read : 0) |
-                                                          (use->writes ? kinds[use->kind].write : 0))};
-  if (!scope.stages)
-    scope.stages = (use->stages & 1 << STAGE_COMPUTE ? SYNC_COMPUTE : 0) |
-                   (use->stages & 1 << STAGE_VERTEX ? SYNC_VERTEX : 0) |
-                   (use->stages & 1 << STAGE_FRAGMENT ? SYNC_FRAGMENT : 0);
-  return scope;
-}
-
 /* Returns how many uses the live passes have. */
 static size_t choose_storage(planner *planner) {
   const weft_graph *graph = planner->graph;
@@ -55,6 +28,7 @@ typedef struct fill_search {
   uint32_t count;
 } fill_search;
 
+/* Grows the box of a resource's fill to take in one more of its tracked parts. */
 static void want_fill(const planner *planner, fill_search *search, uint32_t index, uint32_t mip,
                       uint32_t layer) {
   const graph_resource *resource = &planner->graph->resources.items[index];
@@ -73,6 +47,8 @@ static void want_fill(const planner *planner, fill_search *search, uint32_t inde
   box->layers = (uint16_t)(layer_end - box->layer);
 }
 
+/* The first use of a part in a frame must find it as promised, unless that use covers it. An attachment can
+ * be cleared as it is loaded, which needs no fill. */
 static void note_touch(const planner *planner, fill_search *search, const graph_pass *pass,
                        const graph_use *use, plan_use *planned) {
   const graph_resource *resource = &planner->graph->resources.items[use->resource];
@@ -107,9 +83,10 @@ static void find_fills(const planner *planner, fill_search *search, plan_use *pl
           note_touch(planner, search, pass, use, &planned[use - pass->uses]);
     planned += pass->use_count;
   }
+  /* The next frame may read any part as `.previous`, even one that this frame never touches. */
   for (uint32_t i = 0; i < graph->resources.count; i++)
     if (planner->plan->resources[i].storage == STORAGE_HISTORY)
-      FOR_EACH_PART(planner->maps[i], whole_of(&graph->resources.items[i]))
+      FOR_EACH_PART(planner->maps[i], resource_parts(&graph->resources.items[i]))
         if (!search->touched[part])
           want_fill(planner, search, i, mip, layer);
 }
@@ -117,9 +94,8 @@ static void find_fills(const planner *planner, fill_search *search, plan_use *pl
 static void add_step(planner *planner, const graph_pass *pass, uint32_t index, plan_use *uses) {
   weft_plan *plan = planner->plan;
   plan_step *step = &plan->steps.items[plan->steps.count++];
-  *step = (plan_step){.pass = pass, .index = index, .uses = uses, .gated = pass_is_awaited(pass)};
-  for (uint32_t i = 0; i < pass->use_count; i++)
-    uses[i].scope = scope_of(&pass->uses[i], uses[i].load);
+  *step = (plan_step){.pass = pass, .index = index, .uses = uses, .gated = pass->awaited};
+  plan_set_scopes(pass, uses);
   for (uint32_t i = 0; i < pass->desc.wait_count; i++)
     step->gated |= wait_is_gate(planner->graph, pass->desc.waits[i]);
 }

@@ -1,10 +1,10 @@
-/* Who last held each resource's memory. The heaps are painted with their tenants in order of time, twice:
- * the first coat shows what the frame before leaves, and the second what each resource inherits. */
+/* Who last held each resource's memory. Each heap's tenants move into a map of it in order of time,
+ * twice: the first round shows what the frame before leaves, and the second what each resource inherits. */
 #include "plan/planner.h"
 
 #include <string.h>
 
-/* It runs up to the next stretch's start. */
+/* It reaches up to the next stretch's start. */
 typedef struct stretch {
   uint64_t from;
   uint32_t tenant;  /* PLAN_NONE where there has been none */
@@ -28,12 +28,13 @@ static void inherit(const planner *planner, tenancy *heir, const stretch *stretc
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     if (own->until.at[c])
       heir->until.at[c] = MAX(heir->until.at[c], own->until.at[c] + stretch->earlier);
-    heir->scopes[c].stages |= own->scopes[c].stages;
-    heir->scopes[c].access |= own->scopes[c].access;
+    scope_join(&heir->scopes[c], own->scopes[c]);
   }
 }
 
-static bool paint(planner *planner, heap_map *map, uint32_t index, uint32_t earlier) {
+/* Gives a resource its stretch of the map, in place of those that it overlaps. Of the last of them, what lies
+ * past its end remains. */
+static bool move_in(planner *planner, heap_map *map, uint32_t index, uint32_t earlier) {
   const plan_resource *resource = &planner->plan->resources[index];
   uint64_t from = resource->offset, to = from + resource->bytes;
   uint32_t count = map->count, first = find_stretch(map, from), last = first;
@@ -69,7 +70,7 @@ bool plan_trace_tenants(planner *planner) {
   for (uint32_t frame = 0; frame < 2; frame++)
     for (const uint32_t *tenant = planner->tenants; tenant < planner->tenants + planner->tenant_count;
          tenant++)
-      if (!paint(planner, &maps[plan->resources[*tenant].heap], *tenant, frame * plan->groups.count))
+      if (!move_in(planner, &maps[plan->resources[*tenant].heap], *tenant, frame * plan->groups.count))
         return false;
   return true;
 }

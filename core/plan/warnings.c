@@ -59,7 +59,7 @@ static void find_unused(weft_plan *plan) {
     const graph_resource *resource = &graph->resources.items[i];
     if (!used[i] && !resource->fresh_bound)
       WARN(plan, WEFT_UNUSED, resource->origin, "no pass uses the %s \"%s\"; remove it",
-           resource->is_buffer ? "buffer" : "image", resource->name);
+           resource_traits_of(resource)->noun, resource->name);
   }
   for (uint32_t i = 0; i < graph->events.count; i++)
     if (!awaited[i] && !graph->events.items[i].signallers.count)
@@ -74,10 +74,10 @@ static void find_turns(weft_plan *plan) {
     const plan_step *step = &plan->steps.items[i];
     const plan_group *group = &plan->groups.items[step->group];
     for (const uint32_t *at = step->after;
-         at < step->after + step->after_count && !pass_is_with_host(step->pass); at++) {
+         at < step->after + step->after_count && !pass_is_transfer(step->pass); at++) {
       const plan_step *before = &plan->steps.items[*at];
       bool turn = before->channel != step->channel;
-      if (pass_is_with_host(before->pass) ||
+      if (pass_is_transfer(before->pass) ||
           (turn && free_ms[step->channel] > plan->groups.items[before->group].start_ms))
         continue;
       if (turn && turns[*at] + 1 == MOST_TURNS && turns[i] < MOST_TURNS)

@@ -11,7 +11,7 @@ static void note_variety(variety *seen, const weft_plan *plan, uint64_t max_heap
   bool gated = false, waits_previous = false;
   uint32_t channels = 0;
   for (const plan_step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++) {
-    seen->types |= 1u << step->pass->type;
+    seen->types |= 1u << step->pass->kind;
     seen->reasons |= 1u << step->reason;
     channels |= 1u << step->channel;
     gated |= step->gated;

@@ -37,7 +37,7 @@ static inline bool chance(maker *maker, uint32_t percent) {
 }
 
 static inline sort sort_of(const graph_resource *resource) {
-  if (resource->is_buffer)
+  if (resource_is_linear(resource))
     return BUFFERS;
   return resource->samples > 1 ? SAMPLES : resource_is_depth(resource) ? DEPTHS : COLORS;
 }
@@ -254,7 +254,7 @@ static inline weft_status measure_oddly(void *context, uint32_t index, plan_reso
   maker *maker = context;
   resource->alignment = UINT64_C(16) << below(maker, 9);
   resource->bytes += UINT64_C(4) * below(maker, 300);
-  resource->memory_class = maker->size > 64 && maker->kit.graph->resources.items[index].is_buffer;
+  resource->memory_class = maker->size > 64 && resource_is_linear(&maker->kit.graph->resources.items[index]);
   return WEFT_OK;
 }
 

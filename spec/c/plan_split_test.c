@@ -19,8 +19,7 @@ static void remove_each_transfer(weft_graph **shares, uint32_t count) {
     for (graph_pass *pass = shares[device]->passes.items;
          pass < shares[device]->passes.items + shares[device]->passes.count; pass++) {
       graph_pass before = *pass;
-      if (pass_transfer(pass) != TRANSFER_LINK ||
-          (pass->type == PASS_UPLOAD && !is_read_later(shares[device], pass)))
+      if (!pass_traits_of(pass)->crosses || (pass_uploads(pass) && !is_read_later(shares[device], pass)))
         continue;
       *pass = (graph_pass){.desc = before.desc, .kind = PASS_KEEP_HISTORY};
       removed++;

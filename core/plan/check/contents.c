@@ -48,11 +48,6 @@ static const graph_resource *used(const proof *proof, const graph_use *use) {
   return &proof->graph->resources.items[use->resource];
 }
 
-/* What a blend reads matters only if its result does, so it counts as part of that result. */
-static bool observes(const graph_use *use) {
-  return use->reads && !use->covers && use->kind != USE_COLOR;
-}
-
 static holding view_of(const proof *proof, const holding *copy, const graph_use *use) {
   holding view = {0};
   FOR_EACH_PART(part, used(proof, use), use->parts) {
@@ -71,13 +66,13 @@ static holding written(const proof *proof, const graph_pass *pass, const graph_u
   return (holding){pass->desc.once ? mix(name, skipped.name) : name, pass};
 }
 
-static void run_as_written(proof *proof, uint32_t index) {
+static void play_as_written(proof *proof, uint32_t index) {
   contents *state = proof->contents;
   const graph_pass *pass = &proof->graph->passes.items[index];
   for (uint32_t i = 0; i < pass->use_count; i++) {
     const graph_use *use = &pass->uses[i];
     const holding *copy = (use->previous ? state->before : state->now) + proof->first_part[use->resource];
-    if (observes(use))
+    if (use_observes(use))
       state->expected[state->first_use[index] + i] = view_of(proof, copy, use);
   }
   for (const graph_use *use = pass->uses; use < pass->uses + pass->use_count; use++) {
@@ -101,7 +96,7 @@ void contents_begin_frame(proof *proof) {
     }
   }
   for (uint32_t i = 0; i < proof->graph->passes.count; i++)
-    run_as_written(proof, i);
+    play_as_written(proof, i);
 }
 
 static holding *planned_copy(const proof *proof, uint32_t resource, bool previous) {
@@ -121,7 +116,7 @@ static void play_fill(proof *proof, const graph_pass *fill) {
     const holding *previous = planned_copy(proof, use->resource, true);
     if (use->writes)
       FOR_EACH_PART(part, used(proof, use), use->parts)
-        copy[part] = fill->type == PASS_CARRY ? previous[part] : (holding){.name = CLEARED};
+        copy[part] = fill->kind == PASS_CARRY ? previous[part] : (holding){.name = CLEARED};
   }
 }
 
@@ -151,7 +146,7 @@ weft_status contents_play_step(proof *proof, const plan_step *step) {
     return WEFT_OK;
   }
   for (uint32_t i = 0; i < pass->use_count; i++)
-    if (observes(&pass->uses[i]))
+    if (use_observes(&pass->uses[i]))
       TRY(check_read(proof, step, i));
   for (uint32_t i = 0; i < pass->use_count; i++) {
     const graph_use *use = &pass->uses[i];

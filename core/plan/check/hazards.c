@@ -93,7 +93,7 @@ static weft_status enter_part(proof *proof, visit visit) {
   TRY(tenancy_claim(proof, visit.resource, visit.step, &left));
   if (visit.state->frames > proof->frame)
     return WEFT_OK;
-  if ((left || !visit.state->frames) && !proof->graph->resources.items[visit.resource].is_buffer)
+  if ((left || !visit.state->frames) && resource_has_texels(&proof->graph->resources.items[visit.resource]))
     visit.state->layout = LAYOUT_UNDEFINED;
   visit.state->frames = (uint8_t)(proof->frame + 1);
   return hazards_hand_on(proof, &visit.state->marks, left);
@@ -179,7 +179,7 @@ static bool is_safe(const proof *proof, const mark *earlier, uint32_t action, ui
   return earlier->visible >> action & 1 || available(earlier, &line->shown[action]);
 }
 
-static weft_status check_visit(proof *proof, visit visit, const plan_use *how, uint32_t actions) {
+static weft_status check_visit(proof *proof, visit visit, const plan_use *how, action_set actions) {
   TRY(enter_part(proof, visit));
   TRY(expect_layout(proof, visit, how->layout));
   for (const mark *earlier = visit.state->marks; earlier; earlier = earlier->next)
@@ -189,7 +189,7 @@ static weft_status check_visit(proof *proof, visit visit, const plan_use *how, u
   return WEFT_OK;
 }
 
-static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, uint32_t actions) {
+static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, action_set actions) {
   (void)how;
   TRY(enter_part(proof, visit)); /* again, since a later use of this step may have taken its memory */
   if (actions & WRITE_ACTIONS)
@@ -200,7 +200,7 @@ static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, 
 }
 
 /* A use that writes reads in the same stages, so its writes stand for both. */
-static weft_status mark_visit(proof *proof, visit visit, const plan_use *how, uint32_t actions) {
+static weft_status mark_visit(proof *proof, visit visit, const plan_use *how, action_set actions) {
   (void)how;
   FOR_EACH_BIT(action, actions & WRITE_ACTIONS ? actions & WRITE_ACTIONS : actions)
     TRY(add_mark(proof, &visit.state->marks,
@@ -213,13 +213,13 @@ static weft_status mark_visit(proof *proof, visit visit, const plan_use *how, ui
   return WEFT_OK;
 }
 
-typedef weft_status visitor(proof *proof, visit visit, const plan_use *how, uint32_t actions);
+typedef weft_status visitor(proof *proof, visit visit, const plan_use *how, action_set actions);
 
 static weft_status visit_uses(proof *proof, uint32_t index, visitor *visitor) {
   const plan_step *step = &proof->plan->steps.items[index];
   for (uint32_t i = 0; i < step->pass->use_count; i++) {
     const graph_use *use = &step->pass->uses[i];
-    uint32_t actions = actions_of(use_scope(use, &step->uses[i]));
+    action_set actions = actions_of(use_scope(use, &step->uses[i]));
     part_state *copy = proof->parts + proof_copy(proof, use->resource, use->previous);
     FOR_EACH_PART(part, &proof->graph->resources.items[use->resource], use->parts)
       TRY(visitor(proof, (visit){&copy[part], use->resource, part, index}, &step->uses[i], actions));

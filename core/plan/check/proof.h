@@ -18,7 +18,7 @@ typedef struct mark {
   uint8_t channel, action;
   bool writes, transition;
   bool was_read;                 /* so that whatever follows the readers follows the write too */
-  uint32_t visible;              /* the actions that the part's own barriers have shown the write to */
+  action_set visible;            /* the actions that the part's own barriers have shown the write to */
   uint32_t flushed[POINT_COUNT]; /* when such a barrier first made it available before each point, or 0 */
 } mark;
 

@@ -23,7 +23,7 @@ static bool names_parts(const proof *proof, uint32_t index, part_range parts, bo
 }
 
 static bool always_general(const proof *proof, uint32_t resource) {
-  return proof->graph->resources.items[resource].is_buffer ||
+  return !resource_has_texels(&proof->graph->resources.items[resource]) ||
          storage_persists(proof->plan->resources[resource].storage);
 }
 
@@ -43,7 +43,7 @@ static weft_status check_placement(const proof *proof, uint32_t index) {
     fault = "lies in the wrong class of memory";
   else if (!placed->alignment || placed->offset % placed->alignment)
     fault = "is not aligned";
-  else if (placed->bytes < (resource->is_buffer ? resource->bytes : 1))
+  else if (placed->bytes < (resource_is_linear(resource) ? resource->bytes : 1))
     fault = "has too little memory";
   return fault ? proof_fault(proof, NULL, "\"%s\" %s", resource->name, fault) : WEFT_OK;
 }
@@ -52,7 +52,7 @@ static weft_status check_use(const proof *proof, const plan_step *step, uint32_t
   const graph_use *use = &step->pass->uses[index];
   const plan_use *how = &step->uses[index];
   const plan_resource *placed = &proof->plan->resources[use->resource];
-  bool attachment = use->kind == USE_COLOR || use->kind == USE_DEPTH;
+  bool attachment = use_is_attachment(use);
   const char *fault = NULL;
   if (!names_parts(proof, use->resource, use->parts, use->previous))
     fault = "with no memory for it";
@@ -70,8 +70,8 @@ static weft_status check_use(const proof *proof, const plan_step *step, uint32_t
 
 /* A clear writes some parts; a carry copies them from the frame before. */
 static bool is_fill(const proof *proof, const graph_pass *pass) {
-  bool carry = pass->type == PASS_CARRY;
-  if (carry ? pass->use_count != 2 : pass->type != PASS_CLEAR || pass->use_count != 1)
+  bool carry = pass->kind == PASS_CARRY;
+  if (carry ? pass->use_count != 2 : pass->kind != PASS_CLEAR || pass->use_count != 1)
     return false;
   const graph_use *to = &pass->uses[0], *from = &pass->uses[carry];
   if (to->resource >= proof->graph->resources.count || !to->writes || to->previous || pass->desc.once ||
@@ -85,7 +85,7 @@ static bool has_gate(const weft_graph *graph, const graph_pass *pass) {
   for (uint32_t i = 0; i < pass->desc.wait_count; i++)
     if (wait_is_gate(graph, pass->desc.waits[i]))
       return true;
-  return pass_is_awaited(pass);
+  return pass->awaited;
 }
 
 static weft_status check_step(const proof *proof, uint32_t index, uint32_t group) {

@@ -17,6 +17,7 @@ typedef struct machine {
   uint32_t next; /* pass */
 } machine;
 
+/* What one crossing carries. */
 typedef struct parcel {
   uint64_t hash;
   uint32_t senders; /* so far */
@@ -53,7 +54,7 @@ static bool suffices(contents has, const weft_graph *graph, const graph_pass *pa
 }
 
 /* Returns a hash of what it read. */
-static uint64_t run_pass(const prover *prover, machine *machine, const graph_pass *pass, uint32_t origin) {
+static uint64_t play_pass(const prover *prover, machine *machine, const graph_pass *pass, uint32_t origin) {
   uint64_t hash = HASH(0, origin, prover->frame);
   FOR_EACH_USE(use, pass) {
     bool replaces = use->covers && !pass->desc.once &&
@@ -72,22 +73,6 @@ static uint64_t run_pass(const prover *prover, machine *machine, const graph_pas
   return hash | 1;
 }
 
-/* False if it has to wait. A parcel of tiles is whole only if every device has sent its own. */
-static bool run_link(const prover *prover, machine *machine, const graph_pass *pass) {
-  parcel *parcel = &prover->parcels[pass->transfer->link];
-  contents *held = &machine->now[prover->first_mip[pass->uses->resource] + pass->uses->parts.mip];
-  if (pass->type == PASS_DOWNLOAD) {
-    bool agrees = (!parcel->senders || parcel->hash == held->hash) &&
-                  (!held->section || (pass->section && held->section == pass->section->number));
-    *parcel = (struct parcel){agrees ? held->hash : 0, parcel->senders | 1u << (machine - prover->machines),
-                              pass->section};
-  } else if (parcel->senders == pass->transfer->senders) {
-    *held = (contents){.hash = !parcel->in_tiles || parcel->senders + 1 == 1u << prover->count ? parcel->hash
-                                                                                               : 0};
-  }
-  return pass->type == PASS_DOWNLOAD || parcel->senders == pass->transfer->senders;
-}
-
 static void begin_frame(const prover *prover, machine *machine) {
   machine->next = 0;
   for (uint32_t i = 0; i < prover->whole->resources.count; i++)
@@ -98,33 +83,87 @@ static void begin_frame(const prover *prover, machine *machine) {
     }
 }
 
-/* A deal runs its members, so that is when they read and write. */
-static weft_status run_declared(const prover *prover, uint32_t device, const graph_pass *pass) {
-  machine *machine = (struct machine *)&prover->machines[device];
-  const weft_graph *graph = machine->graph;
-  bool deals = pass->section && !pass->program;
-  for (uint32_t i = 0; i < (deals ? pass->section->members.count : !pass->section); i++) {
-    uint32_t index = deals ? pass->section->members.items[i].pass : (uint32_t)(pass - graph->passes.items);
-    uint32_t origin = graph->share.origins[index];
-    if (origin != PLAN_NONE &&
-        run_pass(prover, machine, &graph->passes.items[index], origin) != prover->reads[origin])
-      return fault(prover, &graph->passes.items[index], device,
-                   "reads other contents than in the written order");
-  }
+static weft_status play_declared(prover *prover, uint32_t device, const graph_pass *pass) {
+  machine *machine = &prover->machines[device];
+  uint32_t origin = machine->graph->share.origins[pass - machine->graph->passes.items];
+  if (origin != PLAN_NONE && play_pass(prover, machine, pass, origin) != prover->reads[origin])
+    return fault(prover, pass, device, "reads other contents than in the written order");
   return WEFT_OK;
 }
 
-static weft_status run_shares(prover *prover) {
+/* A member of a section reads and writes only when its deal comes. */
+static weft_status play_member(prover *prover, uint32_t device, const graph_pass *pass) {
+  (void)prover;
+  (void)device;
+  (void)pass;
+  return WEFT_OK;
+}
+
+static weft_status play_deal(prover *prover, uint32_t device, const graph_pass *pass) {
+  const weft_graph *graph = prover->machines[device].graph;
+  for (uint32_t i = 0; i < pass->section->members.count; i++)
+    TRY(play_declared(prover, device, &graph->passes.items[pass->section->members.items[i].pass]));
+  return WEFT_OK;
+}
+
+static contents *crossing_mip(const prover *prover, uint32_t device, const graph_pass *pass) {
+  return &prover->machines[device].now[prover->first_mip[pass->uses->resource] + pass->uses->parts.mip];
+}
+
+/* `section` is that whose tiles it sends, or 0 if it sends all of the mip. A parcel is spoilt if its senders
+ * disagree, or if one has less than it sends. */
+static void add_to_parcel(prover *prover, uint32_t device, const graph_pass *pass, uint32_t section) {
+  parcel *parcel = &prover->parcels[pass->crossing.number];
+  const contents *held = crossing_mip(prover, device, pass);
+  bool sound =
+      (!parcel->senders || parcel->hash == held->hash) && (!held->section || held->section == section);
+  parcel->hash = sound ? held->hash : 0;
+  parcel->senders |= 1u << device;
+  parcel->in_tiles = section != 0;
+}
+
+static weft_status play_send(prover *prover, uint32_t device, const graph_pass *pass) {
+  add_to_parcel(prover, device, pass, 0);
+  return WEFT_OK;
+}
+
+static weft_status play_send_tiles(prover *prover, uint32_t device, const graph_pass *pass) {
+  add_to_parcel(prover, device, pass, pass->section->number);
+  return WEFT_OK;
+}
+
+/* A parcel of tiles is whole only if every device has sent its own. */
+static weft_status play_receive(prover *prover, uint32_t device, const graph_pass *pass) {
+  const parcel *parcel = &prover->parcels[pass->crossing.number];
+  bool whole = !parcel->in_tiles || parcel->senders + 1 == 1u << prover->count;
+  *crossing_mip(prover, device, pass) = (contents){.hash = whole ? parcel->hash : 0};
+  return WEFT_OK;
+}
+
+typedef weft_status player(prover *prover, uint32_t device, const graph_pass *pass);
+
+/* The kinds that are not here are played as they were declared. */
+static player *const PLAYERS[PASS_KIND_COUNT] = {
+    [PASS_SEND] = play_send,       [PASS_SEND_TILES] = play_send_tiles,
+    [PASS_RECEIVE] = play_receive, [PASS_TILED] = play_member,
+    [PASS_DEAL] = play_deal,
+};
+
+static bool must_wait(const prover *prover, const graph_pass *pass) {
+  return pass_traits_of(pass)->crosses && pass_uploads(pass) &&
+         prover->parcels[pass->crossing.number].senders != pass->crossing.senders;
+}
+
+static weft_status play_shares(prover *prover) {
   for (bool moved = true; moved;) {
     moved = false;
     for (uint32_t device = 0; device < prover->count; device++)
       for (machine *machine = &prover->machines[device]; machine->next < machine->graph->passes.count;
            machine->next++, moved = true) {
         const graph_pass *pass = &machine->graph->passes.items[machine->next];
-        if (pass_transfer(pass) != TRANSFER_LINK)
-          TRY(run_declared(prover, device, pass));
-        else if (!run_link(prover, machine, pass))
+        if (must_wait(prover, pass))
           break;
+        TRY((PLAYERS[pass->kind] ? PLAYERS[pass->kind] : play_declared)(prover, device, pass));
       }
   }
   for (const machine *machine = prover->machines; machine < prover->machines + prover->count; machine++)
@@ -147,9 +186,9 @@ static weft_status prove(prover *prover, const weft_plan *plan, size_t parcels) 
       if (!placed)
         return fault(prover, &whole->passes.items[i], 0, "runs on no device");
       if (plan->step_of[i] != PLAN_NONE)
-        prover->reads[i] = run_pass(prover, &prover->machines[prover->count], &whole->passes.items[i], i);
+        prover->reads[i] = play_pass(prover, &prover->machines[prover->count], &whole->passes.items[i], i);
     }
-    TRY(run_shares(prover));
+    TRY(play_shares(prover));
   }
   return WEFT_OK;
 }

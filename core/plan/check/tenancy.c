@@ -1,5 +1,6 @@
-/* Which resource holds each byte of the heaps. The ends of all resources cut the heaps into cells, and a run
- * of cells with one tenant is stored at its first, so a claim costs about as much as the runs it takes. */
+/* Which resource holds each byte of the heaps. The ends of all resources cut the heaps into cells, and a
+ * stretch of cells with one tenant is stored at its first, so a claim costs about as much as the stretches it
+ * takes. */
 #include "plan/check/proof.h"
 
 #include <stdlib.h>
@@ -19,7 +20,7 @@ typedef struct tenant {
 
 typedef struct tenancy {
   tenant *tenants;  /* for each resource */
-  uint32_t *owners; /* for each cell that starts a run; PLAN_NONE while it is empty */
+  uint32_t *owners; /* for each cell that starts a stretch; PLAN_NONE while it is empty */
   uint64_t *starts; /* a bit for each cell */
 } tenancy;
 

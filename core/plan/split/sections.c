@@ -70,20 +70,20 @@ void section_close(splitter *splitter, const graph_pass *pass) {
 /* Without a reach it may read anywhere, so it is tiled only if nothing has to be sent for it. */
 static bool can_tile(const splitter *splitter, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
-  if (pass->type != PASS_COMPUTE || !pass->per_pixel || !pass->program->free_shape || pass->size[2] > 1 ||
-      pass->calls->draw.indirect.resource.id ||
+  if (!pass_policy_of(pass)->can_be_tiled || !pass->per_pixel || !pass->program->free_shape ||
+      pass->size[2] > 1 || pass->calls->draw.indirect.resource.id ||
       (uint64_t)pass->size[0] * pass->size[1] <= LEAST_TILED_PIXELS || desc->device || desc->notify ||
       desc->overlay || desc->wait_count || desc->signal_count)
     return false;
   uint32_t writes = 0;
   FOR_EACH_USE(use, pass) {
     const graph_resource *resource = &splitter->whole->resources.items[use->resource];
-    bool may_send = pass->has_reach && !splitter->resources[use->resource].bound;
+    bool may_send = pass->has_reach && !splitter->resources[use->resource].local;
     writes += use->writes;
     if (use->writes ? !use->covers || resource->layers > 1 || resource->mips > 1 || resource->volume ||
                           resource->width != pass->size[0] || resource->height != pass->size[1]
                     : !may_send && (holders_of(splitter, use) != splitter->all ||
-                                    splitter->resources[use->resource].bound))
+                                    splitter->resources[use->resource].local))
       return false;
   }
   return writes == 1;
@@ -161,6 +161,6 @@ bool section_take(splitter *splitter, const graph_pass *pass) {
 }
 
 bool is_tiny_filter(const graph_pass *pass) {
-  return pass->type == PASS_COMPUTE && pass->per_pixel &&
+  return pass_policy_of(pass)->can_be_tiled && pass->per_pixel &&
          (uint64_t)pass->size[0] * pass->size[1] * pass->size[2] <= LEAST_TILED_PIXELS;
 }

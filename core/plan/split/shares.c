@@ -116,7 +116,7 @@ static void keep_history(splitter *splitter, uint32_t device) {
   use_list uses = {0};
   for (uint32_t i = 0; i < splitter->whole->resources.count; i++) {
     const graph_resource *resource = &splitter->whole->resources.items[i];
-    graph_use *use = splitter->plan->resources[i].storage == STORAGE_HISTORY && !splitter->resources[i].bound
+    graph_use *use = splitter->plan->resources[i].storage == STORAGE_HISTORY && !splitter->resources[i].local
                          ? LIST_ADD(arena, uses)
                          : NULL;
     if (use)

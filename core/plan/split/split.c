@@ -25,7 +25,7 @@ static weft_status choose(const weft_plan *plan, weft_plan_desc *desc, weft_erro
     const graph_pass *pass = &plan->graph->passes.items[i];
     if (plan->step_of[i] == PLAN_NONE)
       continue;
-    if (pass->type == PASS_UPLOAD && pass->desc.once && !pass->file)
+    if (pass->desc.once && pass_policy_of(pass)->devices == ON_HOST_DEVICE)
       return fail(
           error, WEFT_UNSUPPORTED, pass->desc.origin,
           "pass \"%s\" uploads from the host once, which reaches only one device; give its resource `data`",
@@ -45,30 +45,45 @@ static weft_status choose(const weft_plan *plan, weft_plan_desc *desc, weft_erro
       quote);
 }
 
+/* Devices hold whole mips, so a write that covers only some layers needs the others. */
 static bool needs_contents(const splitter *splitter, const graph_pass *pass, const graph_use *use) {
   return !use->covers || pass->desc.once ||
          use->parts.layers < splitter->whole->resources.items[use->resource].layers;
 }
 
-/* What is baked or read from a file is made on each device that needs it, and culled on the others. */
-static uint32_t devices_for(const splitter *splitter, const graph_pass *pass, bool bakes, uint32_t *primary) {
+/* The devices that have all that a pass needs. */
+static uint32_t holders_of_inputs(const splitter *splitter, const graph_pass *pass) {
   uint32_t holders = splitter->all;
   FOR_EACH_USE(use, pass)
     if (needs_contents(splitter, pass, use))
-      holders &= splitter->resources[use->resource].bound ? 1 : holders_of(splitter, use);
-  *primary = is_pinned(pass) ? 1u << (pass->desc.device - 1) % splitter->desc->device_count : 1;
-  if (pass->desc.overlay || pass_transfer(pass) > TRANSFER_RANGE ||
-      (pass->type == PASS_UPLOAD && !pass->file))
-    return *primary = 1;
+      holders &= splitter->resources[use->resource].local ? 1 : holders_of(splitter, use);
+  return holders;
+}
+
+static uint32_t pinned_device(const splitter *splitter, const graph_pass *pass) {
+  return 1u << (pass->desc.device - 1) % splitter->desc->device_count;
+}
+
+/* What is baked or read from a file goes to all the devices, and each culls it unless it needs it. */
+static uint32_t devices_for(const splitter *splitter, const graph_pass *pass, bool bakes) {
+  device_choice choice = pass_policy_of(pass)->devices;
+  if (pass->desc.overlay || choice == ON_HOST_DEVICE)
+    return 1;
   if (bakes)
     return splitter->all;
   if (is_pinned(pass))
-    return *primary;
-  bool follows = pass->desc.device == WEFT_ANY_DEVICE || pass_is_with_host(pass);
-  if (holders == splitter->all && pass->type != PASS_DOWNLOAD &&
-      (follows || (is_tiny_filter(pass) && splitter->desc->split != WEFT_SPLIT_PASSES)))
+    return pinned_device(splitter, pass);
+  uint32_t holders = holders_of_inputs(splitter, pass);
+  bool follows_inputs = pass->desc.device == WEFT_ANY_DEVICE || choice != ON_FIRST_DEVICE;
+  bool cheap = is_tiny_filter(pass) && splitter->desc->split != WEFT_SPLIT_PASSES;
+  if (holders == splitter->all && choice != ON_INPUT_HOLDER && (follows_inputs || cheap))
     return splitter->all;
-  return *primary = follows ? lowest_device(holders) : 1;
+  return follows_inputs ? lowest_device(holders) : 1;
+}
+
+/* Of the devices that run a pass, the one that has its effects: its signals and its handler. */
+static uint32_t primary_device(const splitter *splitter, const graph_pass *pass, uint32_t devices) {
+  return devices == splitter->all && is_pinned(pass) ? pinned_device(splitter, pass) : lowest_device(devices);
 }
 
 static weft_status place(splitter *splitter, uint32_t index, bool bakes, weft_error *error) {
@@ -76,7 +91,8 @@ static weft_status place(splitter *splitter, uint32_t index, bool bakes, weft_er
   if (splitter->desc->split != WEFT_SPLIT_PASSES && !bakes && section_take(splitter, pass))
     return WEFT_OK;
   section_close(splitter, pass);
-  uint32_t primary, devices = devices_for(splitter, pass, bakes, &primary);
+  uint32_t devices = devices_for(splitter, pass, bakes);
+  uint32_t primary = primary_device(splitter, pass, devices);
   FOR_EACH_USE(use, pass) {
     if (!needs_contents(splitter, pass, use) || splitter->failed)
       continue;
@@ -101,13 +117,14 @@ static weft_status place(splitter *splitter, uint32_t index, bool bakes, weft_er
   return WEFT_OK;
 }
 
+/* Ends the frame with a resource that outlives it on every device that may start the next with it. */
 static weft_status send_round(splitter *splitter, uint32_t index, weft_error *error) {
   const graph_resource *declared = &splitter->whole->resources.items[index];
   const split_resource *resource = &splitter->resources[index];
-  graph_use all = {index, .parts = {0, declared->mips, 0, declared->layers}};
+  graph_use all = {index, .parts = resource_parts(declared)};
   if (!storage_persists(splitter->plan->resources[index].storage))
     return WEFT_OK;
-  bring(splitter, &all, resource->bound ? resource->users : splitter->all);
+  bring(splitter, &all, resource->local ? resource->users : splitter->all);
   if (resource->users & ~holders_of(splitter, &all))
     return fail(error, WEFT_UNSUPPORTED, declared->origin,
                 "\"%s\" is kept for several devices, and a multisampled or stencil image cannot be sent; put "
@@ -122,15 +139,15 @@ static bool start(splitter *splitter) {
   splitter->resources = ARENA_NEW(&splitter->arena, split_resource, whole->resources.count);
   for (uint32_t i = 0; splitter->resources && i < whole->resources.count; i++) {
     holding *mips = ARENA_NEW(&splitter->arena, holding, whole->resources.items[i].mips);
-    splitter->resources[i] = (split_resource){mips, .bound = !can_send(&whole->resources.items[i])};
+    splitter->resources[i] = (split_resource){mips, .local = !can_send(&whole->resources.items[i])};
     for (uint32_t mip = 0; mips && mip < whole->resources.items[i].mips; mip++)
       mips[mip].devices = splitter->all;
   }
   for (const graph_pass *pass = whole->passes.items;
        splitter->resources && pass < whole->passes.items + whole->passes.count; pass++)
     FOR_EACH_USE(use, pass)
-      splitter->resources[use->resource].bound |=
-          use->writes && (pass->desc.overlay || pass_transfer(pass) == TRANSFER_TILES);
+      splitter->resources[use->resource].local |=
+          use->writes && (pass->desc.overlay || pass_policy_of(pass)->writes_locally);
   return !splitter->arena.failed;
 }
 

@@ -4,6 +4,7 @@
 #ifndef WEFT_PLAN_SPLIT_SPLITTER_H
 #define WEFT_PLAN_SPLIT_SPLITTER_H
 
+#include "plan/pass_kinds.h"
 #include "plan/split/split.h"
 
 typedef struct holding {
@@ -17,7 +18,7 @@ typedef struct split_resource {
   uint32_t users;   /* the devices on which passes use it */
   uint32_t section; /* the last that used it */
   bool tiled;       /* by that section */
-  bool bound;       /* it is not worth sending round, or cannot be sent */
+  bool local;       /* it is not worth sending round, or cannot be sent */
 } split_resource;
 
 typedef struct open_member {
