@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #define PLAN_CLASS "weft.core.plan"
+#define PREDICTION_CLASS "weft.core.prediction"
 
 static void read_time(lua_State *L, int index, void *item) {
   *(weft_pass_time *)item =
@@ -173,8 +174,82 @@ static int plan_graph(lua_State *L) {
   return plan ? push_plan(L, plan) : push_failure(L, &error);
 }
 
+static void read_rates(lua_State *L, int index, void *item) {
+  weft_device_rates *rates = item;
+  rates->memory_gbs = get_number(L, index, "memory_gbs");
+  rates->upload_gbs = get_number(L, index, "upload_gbs");
+  rates->download_gbs = get_number(L, index, "download_gbs");
+  rates->duplex_gbs = get_number(L, index, "duplex_gbs");
+  rates->speed = get_number(L, index, "speed");
+  uint32_t count;
+  const double *peers = get_list(L, index, "peer_gbs", sizeof(double), read_double, &count);
+  for (uint32_t i = 0; i < count && i < WEFT_MOST_DEVICES; i++)
+    rates->peer_gbs[i] = peers[i];
+}
+
+static void push_load(lua_State *L, const weft_device_load *load) {
+  lua_createtable(L, 0, 3);
+  set_integer(L, "device", load->device);
+  set_string(L, "part", load->part);
+  set_number(L, "ms", load->ms);
+}
+
+static int push_prediction(lua_State *L, weft_prediction *prediction) {
+  const weft_prediction_summary *summary = weft_prediction_summarize(prediction);
+  lua_createtable(L, 0, 5);
+  set_number(L, "frame_ms", summary->frame_ms);
+  set_number(L, "critical_ms", summary->critical_ms);
+  if (summary->bottleneck) {
+    push_load(L, summary->bottleneck);
+    lua_setfield(L, -2, "bottleneck");
+  }
+  lua_newtable(L);
+  for (uint32_t i = 0; i < summary->load_count; i++) {
+    push_load(L, &summary->loads[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "loads");
+  lua_newtable(L);
+  for (uint32_t i = 0; weft_prediction_plan_at(prediction, i); i++) {
+    push_plan(L, weft_prediction_plan_at(prediction, i));
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "plans");
+  return 1;
+}
+
+DESTROYER(destroy_prediction, weft_prediction_destroy)
+
+/* Takes (graph, { serial, times, validate, ... }, rates, frames_in_flight). `rates` is nil, or a list with a
+ * table for each device. */
+static int predict(lua_State *L) {
+  lua_settop(L, 4);
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_prediction_desc desc = {.frames_in_flight = luaL_optinteger(L, 4, 0)};
+  to_plan_desc(L, 2, &desc.plan);
+  uint32_t count;
+  desc.devices = to_list(L, 3, sizeof(weft_device_rates), read_rates, &count);
+  luaL_argcheck(L, !desc.devices || count == desc.plan.device_count, 3, "rates for each device expected");
+
+  object *owner = object_new(L, PREDICTION_CLASS, sizeof *owner, destroy_prediction);
+  lua_toclose(L, -1);
+  weft_prediction *prediction;
+  weft_error error;
+  if (weft_prediction_create(graph, &desc, &prediction, &error))
+    return push_failure(L, &error);
+  owner->pointer = prediction;
+  for (uint32_t i = 0; get_boolean(L, 2, "validate") && weft_prediction_plan_at(prediction, i); i++)
+    if (weft_plan_check(weft_prediction_plan_at(prediction, i), &error))
+      return push_failure(L, &error);
+  return push_prediction(L, prediction);
+}
+
 void open_plan(lua_State *L) {
-  static const luaL_Reg functions[] = {{"plan", plan_graph}, {"warnings", list_warnings}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"plan", plan_graph}, {"predict", predict}, {"warnings", list_warnings}, {NULL, NULL}};
   object_class(L, PLAN_CLASS, (const luaL_Reg[]){{NULL, NULL}});
+  object_class(L, PREDICTION_CLASS, (const luaL_Reg[]){{NULL, NULL}});
   luaL_setfuncs(L, functions, 0);
+  set_number(L, "least_rate", WEFT_LEAST_RATE);
+  set_number(L, "most_rate", WEFT_MOST_RATE);
 }

@@ -298,6 +298,26 @@ describe("a profile", function()
     assert.equal("bad-value", kit.problem(predicted, { devices = { { upload_gbs = 1e-320 } } }).code)
   end)
 
+  it("gives each device its share of each tiled filter's time", function()
+    local two_sizes = kit.graph(function(g)
+      g:output("small", g:filter("small", { shader = kit.solid, size = { 64, 64 } }))
+      g:output("large", g:filter("large", { shader = kit.solid, size = { 96, 96 } }))
+    end)
+    local plan = weft.plan(two_sizes, {
+      profile = { devices = { { memory_gbs = 300 }, { memory_gbs = 100 } } },
+      split = "queue",
+      stats = { passes = { { name = "small", gpu_ms = 4 }, { name = "large", gpu_ms = 8 } } },
+    })
+    for name, ms in pairs {
+      ["small (tiles)"] = 3,
+      ["large (tiles)"] = 6,
+      ["small (tiles) (device 2)"] = 1,
+      ["large (tiles) (device 2)"] = 2,
+    } do
+      assert.near(ms, kit.named(plan.passes, name).cost_ms, 0.01, name)
+    end
+  end)
+
   it("comes from weft devices --measure", function()
     local status, output, errors = folder:shell "weft devices --measure --json | tee profile.json"
     assert.equal(0, status, errors)

@@ -1,15 +1,29 @@
-/* The cost model: how long each step takes. A measured time wins; otherwise the guess is for a mid-range
- * desktop GPU, from the bytes that the step touches and the threads or vertices that it runs. */
+/* How long each step takes. A measured time wins; otherwise it is guessed from the bytes that the step
+ * touches and the threads or vertices that it runs. */
+#include "plan/cost.h"
+
 #include "plan/planner.h"
 
 #include <math.h>
 
-#define MEMORY_BYTES_PER_MS 400e6
-#define LINK_BYTES_PER_MS 24e6
 #define THREADS_PER_MS 40e6
 #define VERTICES_PER_MS 4e6
 #define RASTER_PIXELS_PER_MS 10e6
 #define INDIRECT_ITEMS 1e5 /* what an indirect call is taken to run */
+#define LONGEST_MS 1e9     /* so that sums of times stay finite */
+
+const weft_device_rates USUAL_DEVICE = {.memory_gbs = 400, .upload_gbs = 24, .download_gbs = 24, .speed = 1};
+
+uint64_t cost_transfer_bytes(const weft_graph *graph, const graph_pass *pass) {
+  if (!pass_is_transfer(pass) || pass_traits_of(pass)->sparse)
+    return 0;
+  return graph_view_plane(graph, pass_transfer_view(pass)).bytes;
+}
+
+static double transfer_ms(const weft_graph *graph, const graph_pass *pass) {
+  double gbs = pass_uploads(pass) ? USUAL_DEVICE.upload_gbs : USUAL_DEVICE.download_gbs;
+  return cost_of_bytes((double)cost_transfer_bytes(graph, pass), gbs);
+}
 
 static double use_bytes(const graph_resource *resource, const graph_use *use) {
   /* Each mip is a quarter of the one before, and a sampler mostly reads one of them. */
@@ -17,40 +31,76 @@ static double use_bytes(const graph_resource *resource, const graph_use *use) {
   return (double)resource->bytes * share * (use->reads && use->writes ? 2 : 1);
 }
 
-static double guess_ms(const weft_graph *graph, const graph_pass *pass) {
-  if (pass->type == PASS_COMPUTE && !pass->program)
-    return 0;
-  if (pass->desc.cost_ms > 0)
-    return MIN(pass->desc.cost_ms, 1e9);
-  double bytes = 0, items = (double)pass->size[0] * pass->size[1] * pass->size[2];
+static double memory_ms(const weft_graph *graph, const graph_pass *pass) {
+  double bytes = 0;
   FOR_EACH_USE(use, pass)
     bytes += use_bytes(&graph->resources.items[use->resource], use);
-  if (pass_is_with_host(pass))
-    return pass_transfer(pass) == TRANSFER_LANDING || pass_transfer(pass) == TRANSFER_TILES
-               ? 0
-               : bytes / LINK_BYTES_PER_MS;
-  double ms = bytes / MEMORY_BYTES_PER_MS;
-  if (pass->type == PASS_COMPUTE)
-    ms += (pass->calls->draw.indirect.resource.id ? INDIRECT_ITEMS : items) / THREADS_PER_MS;
-  if (pass->type != PASS_RENDER)
-    return ms;
+  return cost_of_bytes(bytes, USUAL_DEVICE.memory_gbs);
+}
+
+static double items_of(const graph_pass *pass) {
+  return (double)pass->size[0] * pass->size[1] * pass->size[2];
+}
+
+static double dispatch_ms(const graph_pass *pass) {
+  return (pass->calls->draw.indirect.resource.id ? INDIRECT_ITEMS : items_of(pass)) / THREADS_PER_MS;
+}
+
+static double draws_ms(const graph_pass *pass) {
+  double vertices = 0;
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
-    ms += (call->draw.indirect.resource.id ? INDIRECT_ITEMS
-                                           : (double)call->draw.vertices * call->draw.instances) /
-          VERTICES_PER_MS;
-  return ms + items / RASTER_PIXELS_PER_MS;
+    vertices +=
+        call->draw.indirect.resource.id ? INDIRECT_ITEMS : (double)call->draw.vertices * call->draw.instances;
+  return vertices / VERTICES_PER_MS + items_of(pass) / RASTER_PIXELS_PER_MS;
+}
+
+/* With no default, so that the compiler asks for the price of a new kind of pipeline. */
+static double shading_ms(const graph_pass *pass) {
+  switch (pass_traits_of(pass)->pipeline) {
+  case PIPELINE_COMPUTE:
+    return dispatch_ms(pass);
+  case PIPELINE_GRAPHICS:
+    return draws_ms(pass);
+  case PIPELINE_NONE:
+  case PIPELINE_KIND_COUNT:
+    break;
+  }
+  return 0;
+}
+
+/* A pass that runs once costs a steady frame nothing. */
+static double guess_ms(const weft_graph *graph, const graph_pass *pass) {
+  if (pass->desc.once || pass_traits_of(pass)->idle)
+    return 0;
+  if (pass->desc.cost_ms > 0)
+    return MIN(pass->desc.cost_ms, LONGEST_MS);
+  if (pass_is_transfer(pass))
+    return transfer_ms(graph, pass);
+  return memory_ms(graph, pass) + shading_ms(pass);
+}
+
+static void take_measured_time(weft_plan *plan, const weft_pass_time *time) {
+  uint32_t id = time->name ? names_find(&plan->graph->pass_names, time->name) : 0;
+  if (!id || plan->step_of[id - 1] == PLAN_NONE || !isfinite(time->gpu_ms) || time->gpu_ms < 0)
+    return;
+  plan_step *step = &plan->steps.items[plan->step_of[id - 1]];
+  if (step->pass->desc.once)
+    return;
+  step->cost_ms = (float)MIN(time->gpu_ms, LONGEST_MS);
+  step->measured = true;
 }
 
 bool plan_estimate(planner *planner) {
   weft_plan *plan = planner->plan;
   for (plan_step *step = plan->steps.items; step < plan->steps.items + plan->steps.count; step++)
-    step->cost_ms = step->pass->desc.once ? 0 : (float)guess_ms(planner->graph, step->pass);
-  for (uint32_t i = 0; i < planner->desc->time_count; i++) {
-    const weft_pass_time *time = &planner->desc->times[i];
-    uint32_t id = time->name ? names_find(&planner->graph->pass_names, time->name) : 0;
-    if (id && plan->step_of[id - 1] != PLAN_NONE && isfinite(time->gpu_ms) && time->gpu_ms >= 0 &&
-        !planner->graph->passes.items[id - 1].desc.once)
-      plan->steps.items[plan->step_of[id - 1]].cost_ms = (float)MIN(time->gpu_ms, 1e9);
-  }
+    step->cost_ms = (float)guess_ms(planner->graph, step->pass);
+  for (uint32_t i = 0; i < planner->desc->time_count; i++)
+    take_measured_time(plan, &planner->desc->times[i]);
   return true;
+}
+
+/* A guess is mostly memory traffic, so it follows the memory's rate. Of a measured time that is not known. */
+double cost_on_device(const plan_step *step, const weft_device_rates *device) {
+  double slowdown = step->measured ? 1 : USUAL_DEVICE.memory_gbs / device->memory_gbs;
+  return step->cost_ms * slowdown / device->speed;
 }

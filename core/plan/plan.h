@@ -51,7 +51,8 @@ typedef struct plan_step {
   uint32_t after_count;
   uint32_t barrier_count; /* how many of its group's are there for it */
   uint8_t channel, reason;
-  bool gated; /* the host holds it back until its events have come */
+  bool gated;    /* the host holds it back until its events have come */
+  bool measured; /* its cost is a measured time, and no guess */
   float cost_ms;
 } plan_step;
 
@@ -124,6 +125,9 @@ typedef struct plan_profile {
 /* As weft_plan_create, for a given device. */
 weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const plan_profile *profile,
                         weft_plan **plan, weft_error *error);
+
+/* What weft_plan_pass_at gives for the steps, as an array that the plan owns; NULL if memory ran out. */
+weft_plan_pass *plan_described_steps(weft_plan *plan);
 
 /* Marks the `once` passes and all that feeds them, and the resources that those read. */
 void plan_mark_bakers(const weft_plan *plan, bool *passes, bool *inputs);

@@ -3,6 +3,7 @@
 #ifndef WEFT_PLAN_PLANNER_H
 #define WEFT_PLAN_PLANNER_H
 
+#include "plan/cost.h"
 #include "plan/pass_kinds.h"
 #include "plan/plan.h"
 
@@ -53,10 +54,6 @@ weft_status plan_place(planner *planner, weft_error *error);
 bool plan_trace_tenants(planner *planner);
 bool plan_derive_barriers(planner *planner);
 bool plan_cut_batches(planner *planner);
-
-/* The cost model's fixed prices, in milliseconds. */
-#define BARRIER_MS 0.005f
-#define CROSSING_MS 0.03f /* from a signal on one channel to the start of a batch on another */
 
 /* Sets the scope of each use of a pass, once `planned` says how its attachments are loaded. */
 void plan_set_scopes(const graph_pass *pass, plan_use *planned);

@@ -67,8 +67,7 @@ static void describe_step(weft_plan *plan, const plan_step *step, weft_plan_pass
   const graph_pass *pass = step->pass;
   described->tiled = pass_policy_of(pass)->tiled;
   described->link = pass_traits_of(pass)->crosses ? pass->crossing.number : 0;
-  if (pass_is_transfer(pass) && !pass_traits_of(pass)->sparse)
-    described->bytes = graph_view_plane(plan->graph, pass_transfer_view(pass)).bytes;
+  described->bytes = cost_transfer_bytes(plan->graph, pass);
 }
 
 static void mark_critical(weft_plan *plan, weft_plan_pass *passes) {
@@ -171,6 +170,10 @@ static const plan_report *report_of(weft_plan *plan) {
     describe_resources(plan, plan->report);
   }
   return plan->report && !plan->arena.failed ? plan->report : &empty;
+}
+
+weft_plan_pass *plan_described_steps(weft_plan *plan) {
+  return report_of(plan)->passes.items;
 }
 
 const weft_plan_pass *weft_plan_pass_at(weft_plan *plan, uint32_t index) {

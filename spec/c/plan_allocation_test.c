@@ -2,6 +2,7 @@
  * within an arena's blocks too. Each must end in `limit`; the sanitizers see to leaks and stray pointers. */
 #include "allocations.h"
 #include "plan_kit.h"
+#include "weft/predict.h"
 
 WRAP(void *, arena_alloc, arena *arena, size_t count, size_t size) {
   return allocation_fails() ? (arena->failed = true, NULL) : real_arena_alloc(arena, count, size);
@@ -62,7 +63,7 @@ static void declare(weft_graph *graph) {
   weft_graph_download(graph, &(weft_download_desc){{.name = "out"}, mip_of(c, 2)});
 }
 
-static weft_status attempt(weft_compiler *compiler, const weft_plan_desc *desc, weft_error *error) {
+static weft_status attempt_plan(weft_compiler *compiler, const weft_plan_desc *desc, weft_error *error) {
   weft_graph *graph;
   weft_plan *plan = NULL;
   weft_status status = weft_graph_create(&(weft_graph_desc){.compiler = compiler}, &graph, error);
@@ -79,6 +80,39 @@ static weft_status attempt(weft_compiler *compiler, const weft_plan_desc *desc, 
   return status;
 }
 
+static weft_status attempt_prediction(weft_compiler *compiler, const weft_plan_desc *desc,
+                                      weft_error *error) {
+  weft_graph *graph;
+  TRY(weft_graph_create(&(weft_graph_desc){.compiler = compiler}, &graph, error));
+  declare(graph);
+  weft_prediction *prediction;
+  weft_status status =
+      weft_prediction_create(graph, &(weft_prediction_desc){.plan = *desc}, &prediction, error);
+  CHECK(status ? !prediction : weft_prediction_summarize(prediction)->frame_ms > 0);
+  weft_prediction_destroy(prediction);
+  weft_graph_destroy(graph);
+  return status;
+}
+
+typedef weft_status attempt_function(weft_compiler *compiler, const weft_plan_desc *desc, weft_error *error);
+
+static void fail_each_allocation(attempt_function *attempt, weft_compiler *compiler,
+                                 const weft_plan_desc *desc) {
+  weft_error error;
+  doomed_allocation = 0;
+  kit_require(attempt(compiler, desc, &error), &error);
+  long refused = 0;
+  do {
+    allocations = 0;
+    doomed_allocation++;
+    weft_status status = attempt(compiler, desc, &error);
+    if (!CHECK(status == WEFT_OK || status == WEFT_LIMIT))
+      fprintf(stderr, "  at allocation %ld: %s\n", (long)doomed_allocation, error.message);
+    refused += status == WEFT_LIMIT;
+  } while (allocations >= doomed_allocation);
+  CHECK(refused > 100);
+}
+
 int main(void) {
   weft_compiler *compiler;
   weft_error error;
@@ -87,20 +121,9 @@ int main(void) {
                                   {.serial = true},
                                   {.device_count = 2, .device = 1},
                                   {.device_count = 3, .split = WEFT_SPLIT_QUEUE}};
-  for (size_t i = 0; i < COUNT_OF(descs); i++) {
-    doomed_allocation = 0;
-    kit_require(attempt(compiler, &descs[i], &error), &error);
-    long refused = 0;
-    do {
-      allocations = 0;
-      doomed_allocation++;
-      weft_status status = attempt(compiler, &descs[i], &error);
-      if (!CHECK(status == WEFT_OK || status == WEFT_LIMIT))
-        fprintf(stderr, "  at allocation %ld: %s\n", (long)doomed_allocation, error.message);
-      refused += status == WEFT_LIMIT;
-    } while (allocations >= doomed_allocation);
-    CHECK(refused > 100);
-  }
+  for (size_t i = 0; i < COUNT_OF(descs); i++)
+    fail_each_allocation(attempt_plan, compiler, &descs[i]);
+  fail_each_allocation(attempt_prediction, compiler, &(weft_plan_desc){.device_count = 2});
   weft_compiler_destroy(compiler);
   return check_summary();
 }

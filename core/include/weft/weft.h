@@ -18,6 +18,7 @@
 #include "pack.h"
 #include "picture.h"
 #include "plan.h"
+#include "predict.h"
 #include "run.h"
 #include "texture.h"
 #include "trace.h"

@@ -152,22 +152,55 @@ function plan.of_run(driver)
   end)
 end
 
+---@param load { device: integer, part: string } from weft.core
+---@return string
+local function name_of_load(load)
+  return ("device %d's %s"):format(load.device + 1, load.part)
+end
+
+---The plan with the times of described devices, and what holds a frame up.
+---@param build weft.Build a finished one
+---@param settings weft.Settings
+---@param rates? weft.DeviceRates[] by default those of libweft's usual device
+---@return weft.Plan
+local function predicted_plan(build, settings, rates)
+  local in_flight = settings.frames_in_flight or build.graph.pacing.frames_in_flight
+  local prediction, problem = core.predict(build.native, settings, rates, in_flight)
+  if not prediction then
+    error(diagnostic.new(problem, build.graph.origin))
+  end
+  local result = plan.gather(build, #prediction.plans, function(device)
+    return prediction.plans[device + 1]
+  end)
+  local loads = {}
+  for index, load in ipairs(prediction.loads) do
+    loads[index] = { name = name_of_load(load), ms = load.ms }
+  end
+  result.predicted = {
+    frame_ms = prediction.frame_ms,
+    critical_ms = prediction.critical_ms,
+    bottleneck = prediction.bottleneck and name_of_load(prediction.bottleneck) or "the chain of dependencies",
+    loads = loads,
+  }
+  return result
+end
+
 ---@param graph weft.Graph|string
 ---@param given? weft.Options
 ---@return weft.Plan
 function plan.new(graph, given)
   graph = loader.graph_of(graph, "weft.plan")
   local settings = options.check(graph, given, "weft.plan")
-  local predict = require "weft.plan.split.predict"
-  local machine = predict.machine(settings)
+  local rates = settings.profile and require "weft.plan.split.profile"(settings)
+  if rates then
+    settings.device_count = #rates
+  end
   local build <close> = prepare.build(graph, settings)
   prepare.check_names(build)
   build:finish()
-  local result = plan.of_build(build, settings)
+  local predicts = rates or settings.device_count > 1
+  local result = predicts and predicted_plan(build, settings, rates) or plan.of_build(build, settings)
   result.name = graph.name
-  if machine then
-    predict.apply(result, machine, settings, graph.pacing.frames_in_flight)
-  end
   return result
 end
 
