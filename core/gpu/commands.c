@@ -34,13 +34,13 @@ weft_status recorder_close(recorder *recorder, weft_error *error) {
 
 static weft_status add_segment(recorder *recorder, segment segment, bool late, bool secondary,
                                weft_error *error) {
-  command_part *part = recorder->part;
+  record_job *job = recorder->job;
   weft_device *device = recorder->lanes->device;
-  struct segment *added = LIST_ADD(&part->arena, part->segments);
+  struct segment *added = LIST_ADD(&job->arena, job->segments);
   if (!added)
     return fail_memory(error);
   *added = segment;
-  VkCommandPool *pool = late ? &added->late : &part->pools[recorder->channel];
+  VkCommandPool *pool = late ? &added->late : &job->pools[recorder->channel];
   VkCommandPoolCreateInfo pool_info = {.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
                                        .queueFamilyIndex =
                                            recorder->lanes->queues[recorder->channel]->place.family};
@@ -70,13 +70,12 @@ static weft_status begin(recorder *recorder, const segment *segment,
 static weft_status open_buffer(recorder *recorder, uint32_t step,
                                const VkCommandBufferInheritanceInfo *inherited, weft_error *error) {
   TRY(add_segment(recorder, (segment){.step = step}, false, inherited, error));
-  return begin(recorder, &recorder->part->segments.items[recorder->part->segments.count - 1], inherited,
-               error);
+  return begin(recorder, &recorder->job->segments.items[recorder->job->segments.count - 1], inherited, error);
 }
 
 weft_status recorder_open(recorder *recorder, uint32_t step, weft_error *error) {
-  const command_part *part = recorder->part;
-  if (recorder->buffer && part->segments.items[part->segments.count - 1].step == step)
+  const record_job *job = recorder->job;
+  if (recorder->buffer && job->segments.items[job->segments.count - 1].step == step)
     return WEFT_OK;
   TRY(recorder_close(recorder, error));
   return open_buffer(recorder, step, NULL, error);
@@ -102,20 +101,20 @@ weft_status recorder_open_slice(recorder *recorder, const VkCommandBufferInherit
 
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error) {
   recorder->commands->batches[batch] =
-      (recorded_batch){recorder->part, recorder->batch_start, recorder->part->segments.count};
-  recorder->batch_start = recorder->part->segments.count;
+      (recorded_batch){recorder->job, recorder->batch_start, recorder->job->segments.count};
+  recorder->batch_start = recorder->job->segments.count;
   return recorder_close(recorder, error);
 }
 
 weft_status commands_finish(gpu_commands *commands, weft_error *error) {
   uint32_t most = 0;
-  for (uint32_t i = 0; i < commands->parts.count; i++)
-    most = MAX(most, commands->parts.items[i].segments.count);
+  for (uint32_t i = 0; i < commands->jobs.count; i++)
+    most = MAX(most, commands->jobs.items[i].segments.count);
   commands->submitted = ARENA_NEW(&commands->arena, VkCommandBufferSubmitInfo, most);
   return commands->submitted ? WEFT_OK : fail_memory(error);
 }
 
-static void spare_pool(weft_device *device, command_part *slice) {
+static void spare_pool(weft_device *device, record_job *slice) {
   VkCommandPool *pool = &slice->pools[CHANNEL_RENDER];
   if (!*pool)
     return;
@@ -127,14 +126,14 @@ static void spare_pool(weft_device *device, command_part *slice) {
 void gpu_commands_destroy(gpu_commands *commands) {
   if (!commands)
     return;
-  for (uint32_t i = 0; i < commands->parts.count; i++) {
-    if (commands->parts.items[i].step != PLAN_NONE)
-      spare_pool(commands->device, &commands->parts.items[i]);
+  for (uint32_t i = 0; i < commands->jobs.count; i++) {
+    if (commands->jobs.items[i].step != PLAN_NONE)
+      spare_pool(commands->device, &commands->jobs.items[i]);
     for (int c = 0; c < CHANNEL_COUNT; c++)
-      vkDestroyCommandPool(commands->device->handle, commands->parts.items[i].pools[c], NULL);
-    for (uint32_t j = 0; j < commands->parts.items[i].segments.count; j++)
-      vkDestroyCommandPool(commands->device->handle, commands->parts.items[i].segments.items[j].late, NULL);
-    arena_free(&commands->parts.items[i].arena);
+      vkDestroyCommandPool(commands->device->handle, commands->jobs.items[i].pools[c], NULL);
+    for (uint32_t j = 0; j < commands->jobs.items[i].segments.count; j++)
+      vkDestroyCommandPool(commands->device->handle, commands->jobs.items[i].segments.items[j].late, NULL);
+    arena_free(&commands->jobs.items[i].arena);
   }
   for (uint32_t i = 0; i < commands->held.count; i++)
     gpu_resource_release(commands->held.items[i]);

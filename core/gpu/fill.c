@@ -10,8 +10,8 @@ static void record_full_barrier(VkCommandBuffer buffer) {
 
 bool gpu_can_resample(const gpu_resource *image) {
   VkFormatFeatureFlags needed = VK_FORMAT_FEATURE_BLIT_SRC_BIT | VK_FORMAT_FEATURE_BLIT_DST_BIT;
-  return image->image && !resource_is_depth(&image->shape) && image->shape.samples == 1 &&
-         (image->device->formats[image->shape.format] & needed) == needed;
+  return resource_allows(&image->shape, USE_SCALE) && !resource_is_depth(&image->shape) &&
+         image->shape.samples == 1 && (image->device->formats[image->shape.format] & needed) == needed;
 }
 
 static void make_general(VkCommandBuffer buffer, gpu_resource *image) {
@@ -38,14 +38,14 @@ static weft_status record_fill(const recorder *recorder, const gpu_fill *fill, w
   gpu_resource **source = LIST_ADD(&commands->arena, commands->held);
   if (!source)
     return fail_memory(error);
-  if (fill->to->image)
+  if (resource_has_texels(&fill->to->shape))
     make_general(recorder->buffer, fill->to);
   if (fill->from) {
     *source = gpu_resource_retain(fill->from);
     resample(recorder->buffer, fill);
     return WEFT_OK;
   }
-  record_clear(recorder->buffer, region_whole(fill->to));
+  resource_operations_of(fill->declared)->clear(recorder->buffer, region_whole(fill->to));
   if (!fill->declared->data_bytes)
     return WEFT_OK;
   TRY(gpu_staging_create(commands->device, STAGING_UPLOAD, fill->declared->data_bytes, source, error));
@@ -60,9 +60,9 @@ weft_status gpu_commands_fill(const gpu_lanes *lanes, const gpu_fill *fills, uin
   TRY(commands_create(lanes->device, 1, commands, error));
   recorder recorder = {.lanes = lanes,
                        .commands = *commands,
-                       .part = LIST_ADD(&(*commands)->arena, (*commands)->parts),
+                       .job = LIST_ADD(&(*commands)->arena, (*commands)->jobs),
                        .channel = CHANNEL_RENDER};
-  if (!recorder.part)
+  if (!recorder.job)
     return fail_memory(error);
   TRY(recorder_open(&recorder, PLAN_NONE, error));
   record_full_barrier(recorder.buffer);

@@ -21,7 +21,7 @@ void gpu_device_abandon(weft_device *device);
 /* Fails if the device is lost, or once for the first validation error since the last call. */
 weft_status gpu_device_check(weft_device *device, weft_error *error);
 
-/* ---- Resources: counted images and buffers ---- */
+/* ---- Resources: counted, and of any kind ---- */
 
 typedef struct gpu_resource gpu_resource;
 
@@ -36,10 +36,12 @@ weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t 
                                weft_error *error);
 void *gpu_staging_data(const gpu_resource *staging);
 
-/* Gives each device a buffer for copies, all in the same memory: the first one's own if `direct` and all can
- * share it, else the host's. Release them even on failure, the first one last. */
-weft_status gpu_link_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
-                            gpu_resource **buffers, weft_error *error);
+/* Gives each device of a crossing a buffer, all in the same memory: the first one's own if `direct` and all
+ * can share it, else the host's. Release them even on failure, the first one last. */
+weft_status gpu_crossing_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
+                                gpu_resource **buffers, weft_error *error);
+
+#define gpu_link_create gpu_crossing_create /* LEGACY */
 
 gpu_resource *gpu_resource_retain(gpu_resource *resource);
 void gpu_resource_release(gpu_resource *resource);
@@ -80,24 +82,26 @@ void gpu_pipeline_destroy(gpu_pipeline *pipeline);
 uint64_t gpu_block_bytes(const weft_device *device, const graph_pass *pass, const graph_call *call,
                          uint32_t slot);
 
-/* ---- Timers: when each part of one frame started and ended. Its steps come first, then its batches. ---- */
+/* ---- Timers: an interval for each step of one frame, and then one for each batch ---- */
 
 typedef struct gpu_timer gpu_timer;
 
-weft_status gpu_timer_create(weft_device *device, uint32_t part_count, gpu_timer **timer, weft_error *error);
+weft_status gpu_timer_create(weft_device *device, uint32_t interval_count, gpu_timer **timer,
+                             weft_error *error);
 void gpu_timer_destroy(gpu_timer *timer);
 
 /* Comes before each frame. */
 void gpu_timer_reset(gpu_timer *timer);
 
-/* Fetches the times of `count` finished parts, for gpu_timer_ms; that is negative if one was not timed. */
+/* Fetches the times of `count` finished intervals, for gpu_timer_ms; that is negative if one was not timed.
+ */
 void gpu_timer_fetch(gpu_timer *timer, uint32_t first, uint32_t count);
-double gpu_timer_ms(const gpu_timer *timer, uint32_t part);
+double gpu_timer_ms(const gpu_timer *timer, uint32_t interval);
 
 /* Ties the fetched times to the monotonic clock, for gpu_timer_start. If the driver cannot, the last of them
  * is taken to be `ended_at`. */
 void gpu_timer_calibrate(gpu_timer *timer, double ended_at);
-double gpu_timer_start(const gpu_timer *timer, uint32_t part);
+double gpu_timer_start(const gpu_timer *timer, uint32_t interval);
 
 /* ---- Lanes: a timeline for each channel, and the queue that it runs on ---- */
 
@@ -145,8 +149,7 @@ typedef struct gpu_frame {
 
 /* Whether a frame may leave a step out. Its barriers run all the same. */
 static inline bool step_is_optional(const plan_step *step) {
-  return step->pass->desc.once ||
-         (step->pass->type == PASS_DOWNLOAD && !step->pass->desc.notify && !step->pass->transfer);
+  return step->pass->desc.once || (pass_traits_of(step->pass)->skippable && !step->pass->desc.notify);
 }
 
 /* Records each batch of the plan, on the workers' threads. */

@@ -1,5 +1,5 @@
 /* The resources that live within a frame: measured for the planner, then bound where it put them. */
-#include "gpu/native.h"
+#include "gpu/resource.h"
 
 #include <stdlib.h>
 
@@ -22,9 +22,10 @@ static weft_status measure(void *context, uint32_t index, plan_resource *planned
     return WEFT_OK;
   TRY(resource_create_unbound(heaps->device, declared, planned->access, planned->channels,
                               &heaps->resources[index], &needs, error));
-  /* A buffer takes whole pages, which it may not share with an image. */
-  uint64_t page = declared->is_buffer ? heaps->device->adapter.properties.limits.bufferImageGranularity : 1;
-  planned->alignment = MAX(needs.alignment, page);
+  /* Vulkan lets no granule of memory hold both texels and anything else, so the rest take whole granules. */
+  uint64_t granule =
+      resource_has_texels(declared) ? 1 : heaps->device->adapter.properties.limits.bufferImageGranularity;
+  planned->alignment = MAX(needs.alignment, granule);
   planned->bytes = round_up(needs.size, planned->alignment);
   planned->memory_class =
       memory_pick_type(heaps->device, needs.memoryTypeBits, 0, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);

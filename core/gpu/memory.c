@@ -49,6 +49,7 @@ uint64_t gpu_allocations(void) {
 
 void memory_free(weft_device *device, const gpu_memory *memory) {
   vkFreeMemory(device->handle, memory->handle, NULL);
+  pinned_free(&memory->pinned);
   device->allocated_bytes -= memory->bytes;
 }
 

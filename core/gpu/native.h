@@ -3,17 +3,14 @@
 #define WEFT_GPU_NATIVE_H
 
 #include "gpu/gpu.h"
+#include "gpu/pinned.h"
 #include "shader/disk_cache.h"
 
 #include <uv.h>
 #include <vulkan/vulkan.h>
 
 #define FORMAT_ONE(...) 1,
-enum {
-  FORMAT_COUNT = sizeof((char[]){WEFT_FORMATS(FORMAT_ONE)}),
-  MOST_DESCRIPTORS = 32, /* what every device can push */
-  PUSH_BYTES = 32,
-};
+enum { FORMAT_COUNT = sizeof((char[]){WEFT_FORMATS(FORMAT_ONE)}) };
 
 typedef struct gpu_instance {
   VkInstance handle;
@@ -87,13 +84,11 @@ struct weft_device {
 /* Turns a result into a status. `doing` ends the sentence "... while". `device` may be NULL. */
 weft_status gpu_result(weft_device *device, VkResult result, const char *doing, weft_error *error);
 
-/* Whether the device can hold this resource: else `limit` or `unsupported`, at its line. */
-weft_status gpu_check_resource(const weft_device *device, const graph_resource *resource, weft_error *error);
-
 typedef struct gpu_memory {
   VkDeviceMemory handle;
-  void *mapped; /* if the host can see it */
-  uint64_t bytes;
+  void *mapped;         /* if the host can see it */
+  uint64_t bytes;       /* that count as allocated */
+  pinned_memory pinned; /* the host's memory behind it, if it owns any */
 } gpu_memory;
 
 /* The first of `types` with all of `needed`, and with all of `preferred` too if there is one. */
@@ -107,113 +102,23 @@ void memory_free(weft_device *device, const gpu_memory *memory);
 /* For debuggers. `name` may be NULL. */
 void name_object(const weft_device *device, VkObjectType type, uint64_t handle, const char *name);
 
-typedef struct image_view {
-  VkImageView handle;
-  part_range parts;
-  VkImageViewType type;
-  bool target;
-  struct image_view *next;
-} image_view;
-
-struct gpu_resource {
-  uint32_t references;
-  weft_device *device;
-  graph_resource shape; /* as declared, with no pointers */
-  VkImage image;
-  VkBuffer buffer;
-  gpu_memory memory; /* its own, if it has any */
-  bool linked;       /* that memory is other devices' too */
-  void *pinned;      /* the host's, which it unmaps */
-  _Atomic(image_view *) views;
-};
-
-/* One with no memory yet. `access` says how it is used, and `channels` where. */
-weft_status resource_create_unbound(weft_device *device, const graph_resource *declared, uint32_t access,
-                                    uint32_t channels, gpu_resource **resource, VkMemoryRequirements *needs,
-                                    weft_error *error);
-weft_status resource_bind(gpu_resource *resource, VkDeviceMemory memory, uint64_t offset, weft_error *error);
-
-/* Any thread may call this and sampler_find. Only a view for a `target` has the stencil. */
-weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target,
-                          VkImageView *view, weft_error *error);
-
-/* Linear filtering falls back to nearest on a format that lacks it. */
-VkFilter resource_filter(const gpu_resource *image, weft_filter filter);
-weft_status sampler_find(const gpu_resource *image, const weft_bind *bind, bool shadow, VkSampler *sampler,
-                         weft_error *error);
-
 VkFormat native_format(weft_format format);
 VkCompareOp native_compare(weft_compare compare);
 VkImageLayout native_layout(plan_layout layout);
-VkDescriptorType native_descriptor(slot_kind kind);
-VkPipelineStageFlags2 native_stages(uint32_t stages);
-VkAccessFlags2 native_access(uint32_t access);
+VkShaderStageFlags native_shader_stages(stage_mask stages);
+VkPipelineStageFlags2 native_stages(sync_mask stages);
+VkAccessFlags2 native_access(sync_mask access);
 VkClearValue native_clear(const graph_resource *image);
 VkImageSubresourceRange native_range(const graph_resource *image, part_range parts);
 
-struct gpu_pipeline {
-  weft_device *device;
-  VkPipeline handle;
-  VkPipelineLayout layout;
-  VkDescriptorSetLayout set_layout;
-  VkShaderStageFlags stages;
-  bool cached;
-};
-
-VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
-                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
-                       VkPipelineCache cache);
-
-/* The workgroup size of a compute pass. */
-void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]);
-
-static inline uint32_t workgroup_count(uint32_t threads, uint32_t shape) {
-  return (uint32_t)(((uint64_t)threads + shape - 1) / shape);
-}
-
-static inline bool slot_has_descriptor(const program_slot *slot) {
-  return slot->stages && slot->kind != SLOT_ATTRIBUTE;
-}
-
-void timer_stamp(gpu_timer *timer, VkCommandBuffer buffer, const gpu_queue *queue, uint32_t part, bool end);
+void timer_stamp(gpu_timer *timer, VkCommandBuffer buffer, const gpu_queue *queue, uint32_t interval,
+                 bool end);
 
 struct gpu_lanes {
   weft_device *device;
   gpu_queue *queues[CHANNEL_COUNT];
   VkSemaphore timelines[CHANNEL_COUNT];
   VkFence pulled; /* ends each round of a deal */
-};
-
-/* A batch is a run of command buffers, cut around its optional steps and those that are recorded late. */
-typedef struct segment {
-  VkCommandBuffer buffer;
-  uint32_t step;      /* that it holds, or PLAN_NONE */
-  VkCommandPool late; /* its own, if it is recorded as it is submitted */
-} segment;
-
-/* What one thread records: some batches, or a slice of one pass's draws. */
-typedef struct command_part {
-  arena arena;
-  VkCommandPool pools[CHANNEL_COUNT];
-  LIST(segment) segments;
-  uint32_t step;       /* of a slice */
-  uint32_t first, end; /* batches, or that step's calls */
-} command_part;
-
-typedef struct recorded_batch {
-  const command_part *part;
-  uint32_t first, end; /* segments */
-} recorded_batch;
-
-struct gpu_commands {
-  arena arena;
-  weft_device *device;
-  gpu_frame frame;
-  LIST(command_part) parts; /* the slices come first */
-  uint32_t *first_slices;   /* for each step, from 1; 0 if it has none */
-  recorded_batch *batches;
-  VkCommandBufferSubmitInfo *submitted; /* room for any part's segments */
-  LIST(gpu_resource *) held;
 };
 
 #endif

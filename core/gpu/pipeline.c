@@ -1,91 +1,34 @@
-/* Compute and graphics pipelines, laid out from a program's reflection. */
+/* Making a pipeline, whatever its kind: its modules, constants, layout and cache. */
 #include "base/hash.h"
-#include "gpu/native.h"
+#include "gpu/descriptors.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static const VkShaderStageFlagBits STAGE_BITS[] = {[STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
-                                                   [STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
-                                                   [STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT};
+const pipeline_operations *const PIPELINE_OPERATIONS[PIPELINE_KIND_COUNT] = {
+    [PIPELINE_COMPUTE] = &COMPUTE_PIPELINE,
+    [PIPELINE_GRAPHICS] = &GRAPHICS_PIPELINE,
+};
 
-static bool device_allows(const VkPhysicalDeviceLimits *limits, const graph_pass *pass) {
-  const uint32_t *shape = pass->workgroup;
-  for (int i = 0; i < 3; i++)
-    if (!shape[i] || shape[i] > limits->maxComputeWorkGroupSize[i] ||
-        workgroup_count(pass->size[i], shape[i]) > limits->maxComputeWorkGroupCount[i])
-      return false;
-  return (uint64_t)shape[0] * shape[1] * shape[2] <= limits->maxComputeWorkGroupInvocations;
-}
-
-/* Every device takes 128 threads a group. A long row gets wider groups, to stay within their count. */
-void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]) {
-  static const uint32_t row[] = {128, 1, 1}, tile[] = {16, 8, 1}, brick[] = {8, 4, 4};
-  const VkPhysicalDeviceLimits *limits = &device->adapter.properties.limits;
-  const uint32_t *chosen = !pass->program->free_shape    ? pass->program->local_size
-                           : device_allows(limits, pass) ? pass->workgroup
-                           : pass->size[2] >= 8          ? brick
-                           : pass->size[1] > 1           ? tile
-                                                         : row;
-  memcpy(shape, chosen, sizeof row);
-  if (chosen == row && workgroup_count(pass->size[0], *row) > limits->maxComputeWorkGroupCount[0])
-    shape[0] = MIN(limits->maxComputeWorkGroupSize[0], limits->maxComputeWorkGroupInvocations);
-  for (uint32_t i = 0; i < 3 * pass->constants.count; i++)
-    if (pass->constants.items[i / 3].id == pass->program->shape_ids[i % 3])
-      shape[i % 3] = pass->constants.items[i / 3].bits;
+static chosen_constants constants_for(const weft_device *device, const graph_pass *pass) {
+  const pipeline_operations *operations = pipeline_operations_of(pass);
+  return operations->choose_constants ? operations->choose_constants(device, pass) : (chosen_constants){0};
 }
 
 uint64_t gpu_pipeline_key(const weft_device *device, const weft_graph *graph, const graph_pass *pass) {
-  uint32_t shape[3] = {0};
-  if (pass->type == PASS_COMPUTE)
-    workgroup_shape(device, pass, shape);
-  return hash_bytes(graph_hash_pipeline(graph, pass), shape, sizeof shape);
-}
-
-uint64_t gpu_block_bytes(const weft_device *device, const graph_pass *pass, const graph_call *call,
-                         uint32_t slot) {
-  const program_slot *block = &pass->program->slots[slot];
-  if (block->kind != SLOT_UNIFORM_BLOCK || !block->stages || call->bound[slot])
-    return 0;
-  return round_up(round_up(block->bytes, 16),
-                  device->adapter.properties.limits.minUniformBufferOffsetAlignment);
+  chosen_constants chosen = constants_for(device, pass);
+  return hash_bytes(graph_hash_pipeline(graph, pass), chosen.items, chosen.count * sizeof *chosen.items);
 }
 
 static VkResult create_layout(gpu_pipeline *pipeline, const program *program) {
-  VkDescriptorSetLayoutBinding bindings[MOST_DESCRIPTORS];
-  uint32_t count = 0;
-  for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
-    if (!slot_has_descriptor(slot))
-      continue;
-    uint32_t at = 0;
-    while (at < count && bindings[at].binding != slot->binding)
-      at++;
-    if (at == count)
-      bindings[count++] =
-          (VkDescriptorSetLayoutBinding){slot->binding, native_descriptor(slot->kind), 0, 0, NULL};
-    bindings[at].descriptorCount = MAX(bindings[at].descriptorCount, slot->element + 1);
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-      bindings[at].stageFlags |= slot->stages & 1 << stage ? STAGE_BITS[stage] : 0;
-  }
-  VkDescriptorSetLayoutCreateInfo set = {.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-                                         .flags = VK_DESCRIPTOR_SET_LAYOUT_CREATE_PUSH_DESCRIPTOR_BIT_KHR,
-                                         .bindingCount = count,
-                                         .pBindings = bindings};
   VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                        .setLayoutCount = 1,
                                        .pSetLayouts = &pipeline->set_layout,
                                        .pushConstantRangeCount = program->uses_pass_block,
                                        .pPushConstantRanges =
                                            &(VkPushConstantRange){pipeline->stages, 0, PUSH_BYTES}};
-  VkDevice device = pipeline->device->handle;
-  VkResult result = vkCreateDescriptorSetLayout(device, &set, NULL, &pipeline->set_layout);
-  return result ? result : vkCreatePipelineLayout(device, &layout, NULL, &pipeline->layout);
+  VkResult result = descriptors_create_layout(pipeline->device, program, &pipeline->set_layout);
+  return result ? result : vkCreatePipelineLayout(pipeline->device->handle, &layout, NULL, &pipeline->layout);
 }
-
-typedef struct stage_list {
-  VkPipelineShaderStageCreateInfo items[STAGE_COUNT];
-  uint32_t count;
-} stage_list;
 
 static VkResult create_stages(gpu_pipeline *pipeline, const program *program, stage_list *stages) {
   VkResult result = VK_SUCCESS;
@@ -94,7 +37,7 @@ static VkResult create_stages(gpu_pipeline *pipeline, const program *program, st
       continue;
     VkPipelineShaderStageCreateInfo *added = &stages->items[stages->count++];
     *added = (VkPipelineShaderStageCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                                               .stage = STAGE_BITS[stage],
+                                               .stage = native_shader_stages(1u << stage),
                                                .pName = "main"};
     VkShaderModuleCreateInfo module = {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
                                        .codeSize = program->stages[stage].count * sizeof(uint32_t),
@@ -111,6 +54,7 @@ typedef struct specialization {
   VkSpecializationInfo info;
 } specialization;
 
+/* A later value for an id replaces an earlier one. */
 static void specialize(specialization *constants, uint32_t id, uint32_t bits) {
   uint32_t at = 0;
   while (at < constants->info.mapEntryCount && constants->entries[at].constantID != id)
@@ -124,13 +68,11 @@ static void specialize(specialization *constants, uint32_t id, uint32_t bits) {
 static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
                        stage_list *stages, VkPipelineCache cache) {
   specialization constants = {0};
-  uint32_t shape[3];
+  chosen_constants chosen = constants_for(pipeline->device, pass);
   for (uint32_t i = 0; i < pass->constants.count; i++)
     specialize(&constants, pass->constants.items[i].id, pass->constants.items[i].bits);
-  for (uint32_t i = 0; pass->program->free_shape && i < 3; i++) {
-    workgroup_shape(pipeline->device, pass, shape);
-    specialize(&constants, pass->program->shape_ids[i], shape[i]);
-  }
+  for (uint32_t i = 0; i < chosen.count; i++)
+    specialize(&constants, chosen.items[i].id, chosen.items[i].bits);
   VkResult result = create_stages(pipeline, pass->program, stages);
   if (!result)
     result = create_layout(pipeline, pass->program);
@@ -138,14 +80,7 @@ static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
     return result;
   for (uint32_t i = 0; i < stages->count; i++)
     stages->items[i].pSpecializationInfo = constants.info.mapEntryCount ? &constants.info : NULL;
-  if (pass->type == PASS_RENDER)
-    return raster_create(pipeline, graph, pass, stages->items, stages->count, cache);
-  /* Whatever could be tiled has the flag: NVIDIA's cache gives a shader back as it was first compiled. */
-  VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                      .flags = pass->per_pixel ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
-                                      .stage = stages->items[0],
-                                      .layout = pipeline->layout};
-  return vkCreateComputePipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);
+  return pipeline_operations_of(pass)->create(pipeline, graph, pass, stages, cache);
 }
 
 static void save_cache(weft_device *device, VkPipelineCache cache, uint64_t key) {
@@ -191,6 +126,7 @@ weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, co
   if (!*pipeline)
     return fail_memory(error);
   (*pipeline)->device = device;
+  (*pipeline)->point = pipeline_operations_of(pass)->point;
   stage_list stages = {0};
   weft_status status =
       gpu_result(device, create_cached(*pipeline, graph, pass, &stages), "compiling a shader", error);

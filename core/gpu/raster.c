@@ -1,14 +1,14 @@
-/* The fixed-function state of a graphics pipeline. */
-#include "gpu/native.h"
+/* Graphics pipelines, and their fixed-function state. */
+#include "gpu/pipeline.h"
 
 typedef struct vertex_input {
-  VkVertexInputBindingDescription bindings[MOST_DESCRIPTORS];
-  VkVertexInputAttributeDescription attributes[MOST_DESCRIPTORS];
+  VkVertexInputBindingDescription bindings[MOST_ATTRIBUTES];
+  VkVertexInputAttributeDescription attributes[MOST_ATTRIBUTES];
   VkPipelineVertexInputStateCreateInfo state;
 } vertex_input;
 
 typedef struct targets {
-  VkFormat formats[PROGRAM_MAX_OUTPUTS];
+  target_formats formats;
   VkPipelineColorBlendAttachmentState blends[PROGRAM_MAX_OUTPUTS];
   VkPipelineRenderingCreateInfo rendering;
   VkPipelineColorBlendStateCreateInfo blend;
@@ -16,7 +16,6 @@ typedef struct targets {
   VkPipelineDepthStencilStateCreateInfo depth;
 } targets;
 
-/* Each attribute has a buffer of its own, numbered in slot order. */
 static void describe_input(const program *program, vertex_input *input) {
   static const VkFormat formats[][4] = {
       [SCALAR_FLOAT] = {VK_FORMAT_R32_SFLOAT, VK_FORMAT_R32G32_SFLOAT, VK_FORMAT_R32G32B32_SFLOAT,
@@ -27,7 +26,7 @@ static void describe_input(const program *program, vertex_input *input) {
                        VK_FORMAT_R32G32B32A32_UINT}};
   uint32_t count = 0;
   for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
-    if (slot->kind != SLOT_ATTRIBUTE || !slot->stages)
+    if (!slot_takes_vertices(slot))
       continue;
     input->bindings[count] =
         (VkVertexInputBindingDescription){count, slot->components * 4, VK_VERTEX_INPUT_RATE_VERTEX};
@@ -82,27 +81,37 @@ static VkStencilOpState describe_stencil(const weft_stencil *stencil) {
                             stencil->reference};
 }
 
-static void describe_targets(const weft_graph *graph, const graph_raster *raster, targets *targets) {
+target_formats raster_formats(const weft_graph *graph, const graph_raster *raster) {
   bool depth = raster->depth.resource.id;
   const graph_resource *any = graph_viewed(graph, depth ? raster->depth : raster->colors[0]);
-  for (uint32_t i = 0; i < raster->color_count; i++) {
-    targets->formats[i] = native_format(graph_viewed(graph, raster->colors[i])->format);
+  target_formats formats = {.color_count = raster->color_count,
+                            .depth = depth ? native_format(any->format) : VK_FORMAT_UNDEFINED,
+                            .stencil =
+                                resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
+                            .samples = (VkSampleCountFlagBits)any->samples};
+  for (uint32_t i = 0; i < raster->color_count; i++)
+    formats.colors[i] = native_format(graph_viewed(graph, raster->colors[i])->format);
+  return formats;
+}
+
+static void describe_targets(const weft_graph *graph, const graph_raster *raster, targets *targets) {
+  bool depth = raster->depth.resource.id;
+  targets->formats = raster_formats(graph, raster);
+  for (uint32_t i = 0; i < raster->color_count; i++)
     targets->blends[i] = describe_blend(raster->blend);
-  }
-  targets->rendering = (VkPipelineRenderingCreateInfo){
-      .sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
-      .colorAttachmentCount = raster->color_count,
-      .pColorAttachmentFormats = targets->formats,
-      .depthAttachmentFormat = depth ? native_format(any->format) : VK_FORMAT_UNDEFINED,
-      .stencilAttachmentFormat =
-          resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED};
+  targets->rendering =
+      (VkPipelineRenderingCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
+                                      .colorAttachmentCount = raster->color_count,
+                                      .pColorAttachmentFormats = targets->formats.colors,
+                                      .depthAttachmentFormat = targets->formats.depth,
+                                      .stencilAttachmentFormat = targets->formats.stencil};
   targets->blend =
       (VkPipelineColorBlendStateCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
                                             .attachmentCount = raster->color_count,
                                             .pAttachments = targets->blends};
   targets->multisample = (VkPipelineMultisampleStateCreateInfo){
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
-      .rasterizationSamples = (VkSampleCountFlagBits)any->samples};
+      .rasterizationSamples = targets->formats.samples};
   targets->depth = (VkPipelineDepthStencilStateCreateInfo){
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = depth,
@@ -127,9 +136,8 @@ static VkPipelineRasterizationStateCreateInfo describe_rasterization(const graph
       .lineWidth = 1};
 }
 
-VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
-                       const VkPipelineShaderStageCreateInfo *stages, uint32_t stage_count,
-                       VkPipelineCache cache) {
+static VkResult create_graphics(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
+                                const stage_list *stages, VkPipelineCache cache) {
   static const VkPrimitiveTopology topologies[] = {[WEFT_TOPOLOGY_TRIANGLES] =
                                                        VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST,
                                                    [WEFT_TOPOLOGY_LINES] = VK_PRIMITIVE_TOPOLOGY_LINE_LIST,
@@ -151,8 +159,8 @@ VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
   describe_targets(graph, pass->raster, &targets);
   VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                        .pNext = &targets.rendering,
-                                       .stageCount = stage_count,
-                                       .pStages = stages,
+                                       .stageCount = stages->count,
+                                       .pStages = stages->items,
                                        .pVertexInputState = &input.state,
                                        .pInputAssemblyState = &assembly,
                                        .pViewportState = &viewport,
@@ -164,3 +172,17 @@ VkResult raster_create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
                                        .layout = pipeline->layout};
   return vkCreateGraphicsPipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);
 }
+
+static weft_status check_attributes(const weft_device *device, const graph_pass *pass, weft_error *error) {
+  uint32_t most = MIN(device->adapter.properties.limits.maxVertexInputBindings, MOST_ATTRIBUTES);
+  uint32_t count = 0;
+  for (uint32_t i = 0; i < pass->program->slot_count; i++)
+    count += slot_takes_vertices(&pass->program->slots[i]);
+  return check_count(pass, count, most, "vertex inputs", error);
+}
+
+const pipeline_operations GRAPHICS_PIPELINE = {
+    .point = VK_PIPELINE_BIND_POINT_GRAPHICS,
+    .check = check_attributes,
+    .create = create_graphics,
+};

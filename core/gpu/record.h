@@ -2,12 +2,46 @@
 #ifndef WEFT_GPU_RECORD_H
 #define WEFT_GPU_RECORD_H
 
-#include "gpu/native.h"
+#include "gpu/pipeline.h"
+#include "gpu/resource.h"
+
+/* A batch is a sequence of command buffers, cut around its optional steps and those that are recorded late.
+ */
+typedef struct segment {
+  VkCommandBuffer buffer;
+  uint32_t step;      /* that it holds, or PLAN_NONE */
+  VkCommandPool late; /* its own, if it is recorded as it is submitted */
+} segment;
+
+/* What one thread records: some batches, or a slice of one pass's draws. */
+typedef struct record_job {
+  arena arena;
+  VkCommandPool pools[CHANNEL_COUNT];
+  LIST(segment) segments;
+  uint32_t step;       /* of a slice */
+  uint32_t first, end; /* batches, or that step's calls */
+} record_job;
+
+typedef struct recorded_batch {
+  const record_job *job;
+  uint32_t first, end; /* segments */
+} recorded_batch;
+
+struct gpu_commands {
+  arena arena;
+  weft_device *device;
+  gpu_frame frame;
+  LIST(record_job) jobs;  /* the slices come first */
+  uint32_t *first_slices; /* for each step, from 1; 0 if it has none */
+  recorded_batch *batches;
+  VkCommandBufferSubmitInfo *submitted; /* room for any job's segments */
+  LIST(gpu_resource *) held;
+};
 
 typedef struct recorder {
   const gpu_lanes *lanes;
   gpu_commands *commands;
-  command_part *part;
+  record_job *job;
   uint32_t batch_start; /* among its segments */
   const gpu_frame *frame;
   int channel;
@@ -16,7 +50,7 @@ typedef struct recorder {
   const char *label;         /* the pass whose labels are open in it */
 } recorder;
 
-/* With no parts yet. */
+/* With no jobs yet. */
 weft_status commands_create(weft_device *device, uint32_t batch_count, gpu_commands **commands,
                             weft_error *error);
 weft_status commands_finish(gpu_commands *commands, weft_error *error);
@@ -36,46 +70,80 @@ weft_status recorder_reopen(recorder *recorder, const segment *late, weft_error 
 void recorder_label(recorder *recorder, const char *name);
 weft_status recorder_end_batch(recorder *recorder, uint32_t batch, weft_error *error);
 
-/* Some of a resource, and the layout that it is in. */
-typedef struct region {
-  gpu_resource *resource;
-  part_range parts;
-  VkImageLayout layout;
-} region;
+weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error);
+
+/* Records a step with its label and its times. A deal that pulls is recorded in several buffers, and `stamps`
+ * says whether this one has its start and its end. Only a patched step has a `patch`. */
+enum { STAMP_START = 1, STAMP_END = 2 };
+weft_status record_step(recorder *recorder, uint32_t step, const gpu_patch *patch, int stamps,
+                        weft_error *error);
+
+/* ---- Regions of the frame's resources ---- */
 
 /* How a step planned one of its pass's views. */
 const plan_use *planned_use(const plan_step *step, weft_view view, use_kind kind, bool writes);
-region region_of(const recorder *recorder, weft_view view, const plan_use *planned);
 
-static inline region region_whole(gpu_resource *resource) {
-  return (region){resource, {0, resource->shape.mips, 0, resource->shape.layers}, VK_IMAGE_LAYOUT_GENERAL};
+/* For a use that is always in the general layout. */
+static inline region general_region(const recorder *recorder, weft_view view) {
+  gpu_resource *const *copies = view.previous ? recorder->frame->previous : recorder->frame->current;
+  return (region){
+      copies[view.resource.id - 1], {view.mip, view.mips, view.layer, view.layers}, VK_IMAGE_LAYOUT_GENERAL};
 }
+
+static inline VkBuffer viewed_buffer(const recorder *recorder, weft_view view) {
+  return general_region(recorder, view).resource->buffer;
+}
+
+/* In the layout that the step planned for this use. */
+region step_region(const recorder *recorder, const plan_step *step, weft_view view, use_kind kind,
+                   bool writes);
+
+static inline uint32_t step_index(const recorder *recorder, const plan_step *step) {
+  return (uint32_t)(step - recorder->frame->plan->steps.items);
+}
+
+/* ---- Barriers ---- */
 
 void record_memory_barrier(VkCommandBuffer buffer, VkPipelineStageFlags2 from_stages,
                            VkAccessFlags2 from_access, VkPipelineStageFlags2 to_stages,
                            VkAccessFlags2 to_access);
 VkImageMemoryBarrier2 image_transition(const gpu_resource *image, const plan_barrier *barrier);
-void record_clear(VkCommandBuffer buffer, region to);
+
+/* Those of one group of the plan. */
+void record_barriers(const recorder *recorder, const plan_barrier *barriers, uint32_t count);
+
+/* Orders a copy after the earlier ones that may write the same bytes. */
+void record_copy_barrier(VkCommandBuffer buffer);
+
+/* Shows the host what earlier copies wrote. */
+void record_host_barrier(VkCommandBuffer buffer);
+
+/* ---- Copies ---- */
 
 /* Copies bytes or texels. Between images it takes every mip of `to`; else the first. */
 void record_copy(VkCommandBuffer buffer, region from, region to);
 
-/* Scales the first mip of `from` to the first of `to`. */
+/* These two take the first mip of each image. */
 void record_scale(VkCommandBuffer buffer, region from, region to, weft_filter filter);
+void record_resolve(VkCommandBuffer buffer, region from, region to);
 
-void record_transfer(const recorder *recorder, uint32_t step);
-void record_host_copy(const recorder *recorder, uint32_t step, const gpu_patch *patches);
 /* The first mip of an image, as copies to and from buffers see it. */
 VkBufferImageCopy texel_copy(region image);
-weft_status record_shading(recorder *recorder, uint32_t step, weft_error *error);
-weft_status record_deal(recorder *recorder, const graph_section *section, const gpu_patch *patch,
-                        weft_error *error);
+
+/* ---- Passes with shaders ---- */
+
+/* The state of recording some calls of one step. */
+typedef struct shading {
+  recorder *recorder;
+  const plan_step *step;
+  const gpu_pipeline *pipeline;
+  uint64_t uniform_offset; /* of the next block */
+} shading;
+
+/* Binds the step's pipeline and its WeftPass block. */
+shading shading_start(recorder *recorder, const plan_step *step, uint32_t first_call);
+
+/* Records the job's slice of a render pass. */
 weft_status record_slice(recorder *recorder, weft_error *error);
-/* A deal that pulls is recorded in several buffers; `stamps` says whether this one has its start and its end.
- */
-enum { STAMP_START = 1, STAMP_END = 2 };
-weft_status record_step(recorder *recorder, uint32_t step, const gpu_patch *patches, int stamps,
-                        weft_error *error);
-weft_status record_batch(recorder *recorder, uint32_t batch, weft_error *error);
 
 #endif

@@ -182,7 +182,8 @@ static VkResult renew_swapchain(gpu_screen *screen) {
 static void record_present(const gpu_screen *screen, gpu_resource *from, VkImage image) {
   gpu_resource target = {.device = screen->device,
                          .image = image,
-                         .shape = {.width = screen->extent.width,
+                         .shape = {.kind = RESOURCE_IMAGE,
+                                   .width = screen->extent.width,
                                    .height = screen->extent.height,
                                    .slices = 1,
                                    .mips = 1,

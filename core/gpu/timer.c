@@ -14,11 +14,12 @@ struct gpu_timer {
   uint64_t mask;  /* the bits that count on every queue used */
   uint64_t ticks; /* as they stood at ... */
   double seconds; /* ... this time on the monotonic clock */
-  stamp stamps[]; /* two a part */
+  stamp stamps[]; /* two an interval */
 };
 
-weft_status gpu_timer_create(weft_device *device, uint32_t part_count, gpu_timer **timer, weft_error *error) {
-  uint32_t count = 2 * part_count;
+weft_status gpu_timer_create(weft_device *device, uint32_t interval_count, gpu_timer **timer,
+                             weft_error *error) {
+  uint32_t count = 2 * interval_count;
   *timer = calloc(1, sizeof **timer + count * sizeof(stamp));
   if (!*timer)
     return fail_memory(error);
@@ -36,11 +37,12 @@ void gpu_timer_destroy(gpu_timer *timer) {
   free(timer);
 }
 
-void timer_stamp(gpu_timer *timer, VkCommandBuffer buffer, const gpu_queue *queue, uint32_t part, bool end) {
+void timer_stamp(gpu_timer *timer, VkCommandBuffer buffer, const gpu_queue *queue, uint32_t interval,
+                 bool end) {
   if (!queue->place.timestamp_bits)
     return;
   timer->mask &= UINT64_MAX >> (64 - queue->place.timestamp_bits);
-  vkCmdWriteTimestamp2(buffer, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, timer->pool, 2 * part + end);
+  vkCmdWriteTimestamp2(buffer, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT, timer->pool, 2 * interval + end);
   /* lavapipe takes the time only at its next barrier, which an empty one brings forward. */
   if (timer->device->adapter.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
     vkCmdPipelineBarrier2(buffer, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO});
@@ -56,8 +58,8 @@ void gpu_timer_fetch(gpu_timer *timer, uint32_t first, uint32_t count) {
                         VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WITH_AVAILABILITY_BIT);
 }
 
-double gpu_timer_ms(const gpu_timer *timer, uint32_t part) {
-  const stamp *start = &timer->stamps[(size_t)2 * part], *end = start + 1;
+double gpu_timer_ms(const gpu_timer *timer, uint32_t interval) {
+  const stamp *start = &timer->stamps[(size_t)2 * interval], *end = start + 1;
   if (!start->available || !end->available)
     return -1;
   return (double)((end->ticks - start->ticks) & timer->mask) *
@@ -90,6 +92,6 @@ void gpu_timer_calibrate(gpu_timer *timer, double ended_at) {
     }
 }
 
-double gpu_timer_start(const gpu_timer *timer, uint32_t part) {
-  return timer->seconds + seconds_after(timer, timer->stamps[(size_t)2 * part].ticks, timer->ticks);
+double gpu_timer_start(const gpu_timer *timer, uint32_t interval) {
+  return timer->seconds + seconds_after(timer, timer->stamps[(size_t)2 * interval].ticks, timer->ticks);
 }

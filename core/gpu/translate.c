@@ -31,50 +31,63 @@ VkImageLayout native_layout(plan_layout layout) {
   return layouts[layout];
 }
 
-VkDescriptorType native_descriptor(slot_kind kind) {
-  static const VkDescriptorType types[] = {[SLOT_SAMPLER] = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-                                           [SLOT_IMAGE] = VK_DESCRIPTOR_TYPE_STORAGE_IMAGE,
-                                           [SLOT_STORAGE_BLOCK] = VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-                                           [SLOT_UNIFORM_BLOCK] = VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER};
-  return types[kind];
+VkShaderStageFlags native_shader_stages(stage_mask stages) {
+  static const VkShaderStageFlagBits table[] = {
+      [STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
+      [STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
+      [STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
+  };
+  _Static_assert(COUNT_OF(table) == STAGE_COUNT, "a row for each shader stage");
+  VkShaderStageFlags flags = 0;
+  FOR_EACH_STAGE(stage, stages)
+    flags |= table[stage];
+  return flags;
 }
 
-static VkFlags64 translate_bits(uint32_t bits, const VkFlags64 *table) {
+static VkFlags64 translate_bits(sync_mask bits, const VkFlags64 *table) {
   VkFlags64 flags = 0;
   for (; bits; bits &= bits - 1)
     flags |= table[__builtin_ctz(bits)];
   return flags;
 }
 
-VkPipelineStageFlags2 native_stages(uint32_t stages) {
-  const VkFlags64 table[] = {
-      VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
-      VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT | VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT,
-      VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT, VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
-      VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
-      VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT, VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
-      VK_PIPELINE_STAGE_2_COPY_BIT, VK_PIPELINE_STAGE_2_BLIT_BIT, VK_PIPELINE_STAGE_2_RESOLVE_BIT,
+VkPipelineStageFlags2 native_stages(sync_mask stages) {
+  const VkFlags64 table[SYNC_STAGE_COUNT] = {
+      [SYNC_INDEX_INDIRECT] = VK_PIPELINE_STAGE_2_DRAW_INDIRECT_BIT,
+      [SYNC_INDEX_ATTRIBUTE] =
+          VK_PIPELINE_STAGE_2_VERTEX_ATTRIBUTE_INPUT_BIT | VK_PIPELINE_STAGE_2_INDEX_INPUT_BIT,
+      [SYNC_INDEX_VERTEX] = VK_PIPELINE_STAGE_2_VERTEX_SHADER_BIT,
+      [SYNC_INDEX_FRAGMENT] = VK_PIPELINE_STAGE_2_FRAGMENT_SHADER_BIT,
+      [SYNC_INDEX_DEPTH] =
+          VK_PIPELINE_STAGE_2_EARLY_FRAGMENT_TESTS_BIT | VK_PIPELINE_STAGE_2_LATE_FRAGMENT_TESTS_BIT,
+      [SYNC_INDEX_COLOR] = VK_PIPELINE_STAGE_2_COLOR_ATTACHMENT_OUTPUT_BIT,
+      [SYNC_INDEX_COMPUTE] = VK_PIPELINE_STAGE_2_COMPUTE_SHADER_BIT,
+      [SYNC_INDEX_COPY] = VK_PIPELINE_STAGE_2_COPY_BIT,
+      [SYNC_INDEX_SCALE] = VK_PIPELINE_STAGE_2_BLIT_BIT,
+      [SYNC_INDEX_RESOLVE] = VK_PIPELINE_STAGE_2_RESOLVE_BIT,
       /* Revisions of Vulkan differ on which of these fills a buffer. */
-      VK_PIPELINE_STAGE_2_CLEAR_BIT | VK_PIPELINE_STAGE_2_COPY_BIT, VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT};
-  _Static_assert(1 << (COUNT_OF(table) - 1) == SYNC_ALL, "one entry for each sync_stage");
+      [SYNC_INDEX_CLEAR] = VK_PIPELINE_STAGE_2_CLEAR_BIT | VK_PIPELINE_STAGE_2_COPY_BIT,
+      [SYNC_INDEX_ALL] = VK_PIPELINE_STAGE_2_ALL_COMMANDS_BIT,
+  };
   return translate_bits(stages, table);
 }
 
-VkAccessFlags2 native_access(uint32_t access) {
-  const VkFlags64 table[] = {VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT,
-                             VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT | VK_ACCESS_2_INDEX_READ_BIT,
-                             VK_ACCESS_2_UNIFORM_READ_BIT,
-                             VK_ACCESS_2_SHADER_SAMPLED_READ_BIT,
-                             VK_ACCESS_2_SHADER_STORAGE_READ_BIT,
-                             VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT,
-                             VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT,
-                             VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT,
-                             VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
-                             VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
-                             VK_ACCESS_2_TRANSFER_READ_BIT,
-                             VK_ACCESS_2_TRANSFER_WRITE_BIT,
-                             VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT};
-  _Static_assert(1 << (COUNT_OF(table) - 1) == ACCESS_ALL, "one entry for each sync_access");
+VkAccessFlags2 native_access(sync_mask access) {
+  const VkFlags64 table[SYNC_ACCESS_COUNT] = {
+      [ACCESS_INDEX_INDIRECT_READ] = VK_ACCESS_2_INDIRECT_COMMAND_READ_BIT,
+      [ACCESS_INDEX_ATTRIBUTE_READ] = VK_ACCESS_2_VERTEX_ATTRIBUTE_READ_BIT | VK_ACCESS_2_INDEX_READ_BIT,
+      [ACCESS_INDEX_UNIFORM_READ] = VK_ACCESS_2_UNIFORM_READ_BIT,
+      [ACCESS_INDEX_SAMPLED_READ] = VK_ACCESS_2_SHADER_SAMPLED_READ_BIT,
+      [ACCESS_INDEX_STORAGE_READ] = VK_ACCESS_2_SHADER_STORAGE_READ_BIT,
+      [ACCESS_INDEX_STORAGE_WRITE] = VK_ACCESS_2_SHADER_STORAGE_WRITE_BIT,
+      [ACCESS_INDEX_COLOR_READ] = VK_ACCESS_2_COLOR_ATTACHMENT_READ_BIT,
+      [ACCESS_INDEX_COLOR_WRITE] = VK_ACCESS_2_COLOR_ATTACHMENT_WRITE_BIT,
+      [ACCESS_INDEX_DEPTH_READ] = VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_READ_BIT,
+      [ACCESS_INDEX_DEPTH_WRITE] = VK_ACCESS_2_DEPTH_STENCIL_ATTACHMENT_WRITE_BIT,
+      [ACCESS_INDEX_TRANSFER_READ] = VK_ACCESS_2_TRANSFER_READ_BIT,
+      [ACCESS_INDEX_TRANSFER_WRITE] = VK_ACCESS_2_TRANSFER_WRITE_BIT,
+      [ACCESS_INDEX_ALL] = VK_ACCESS_2_MEMORY_READ_BIT | VK_ACCESS_2_MEMORY_WRITE_BIT,
+  };
   return translate_bits(access, table);
 }
 

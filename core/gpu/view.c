@@ -1,5 +1,5 @@
 /* Image views and samplers, each made when first needed. */
-#include "gpu/native.h"
+#include "gpu/resource.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -18,6 +18,7 @@ typedef enum resource_kind {
 typedef enum resource_form {
   FORM_TEXELS, /* it has a format and a size, and the GPU keeps it in one layout or another */
   FORM_LINEAR, /* plain bytes */
+  FORM_COUNT,
 } resource_form;
 
 /* One with no texels counts as one mip, one layer and one sample. */

@@ -41,6 +41,44 @@ static weft_status add_copy(const deriver *deriver, const graph_resource *declar
   return WEFT_OK;
 }
 
+/* What a rebuild has done to the resource of one name. */
+typedef enum change {
+  UNCHANGED,
+  RESIZED,  /* and nothing else, but perhaps its mips */
+  REPLACED, /* or new */
+} change;
+
+static change change_between(const kept_resource *old, const kept_resource *entry) {
+  if (!old || old->description != entry->description)
+    return REPLACED;
+  if (old->width != entry->width || old->height != entry->height || old->slices != entry->slices)
+    return RESIZED;
+  return old->mips == entry->mips ? UNCHANGED : REPLACED;
+}
+
+/* Gives an entry the copy that the plan starts from: the earlier plan's latest, that resampled, or a fresh
+ * one. There is no latest if the resource was a transient. */
+static weft_status add_start(const deriver *deriver, const graph_resource *declared, const kept_resource *old,
+                             kept_resource *entry, bool *fresh, weft_error *error) {
+  change change = change_between(old, entry);
+  gpu_resource *latest = change == REPLACED ? NULL : copy_in(old, deriver->frames, true);
+  *fresh = !latest || (change == RESIZED && !gpu_can_resample(latest));
+  if (*fresh || change == RESIZED)
+    return add_copy(deriver, declared, *fresh ? NULL : latest, &entry->copies[1], error);
+  entry->copies[1] = gpu_resource_retain(latest);
+  return WEFT_OK;
+}
+
+/* Gives an entry with history the copy that its first frame writes. What that holds does not matter. */
+static weft_status add_spare(const deriver *deriver, const graph_resource *declared, const kept_resource *old,
+                             kept_resource *entry, weft_error *error) {
+  if (change_between(old, entry) != UNCHANGED || !old->swaps)
+    return add_copy(deriver, declared, NULL, &entry->copies[0], error);
+  entry->copies[0] = gpu_resource_retain(copy_in(old, deriver->frames, false));
+  return WEFT_OK;
+}
+
+/* A transient gets an entry with no copies, only so that the next plan can tell whether it is fresh. */
 static weft_status add_declared(const deriver *deriver, const graph_resource *declared, plan_storage storage,
                                 bool *fresh, weft_error *error) {
   kept_resource *entry =
@@ -54,26 +92,13 @@ static weft_status add_declared(const deriver *deriver, const graph_resource *de
   if (!entry)
     return fail_memory(error);
   const kept_resource *old = find(deriver->earlier, declared->name);
-  bool alike = old && old->description == entry->description;
-  bool resized =
-      alike && (old->width != entry->width || old->height != entry->height || old->slices != entry->slices);
-  bool same = alike && !resized && old->mips == entry->mips;
-  *fresh = !same && !resized;
-  if (!storage_persists(storage))
+  if (!storage_persists(storage)) {
+    *fresh = change_between(old, entry) == REPLACED;
     return WEFT_OK;
-  gpu_resource *latest = alike ? copy_in(old, deriver->frames, true) : NULL;
-  *fresh = !latest || !(same || (resized && gpu_can_resample(latest)));
-  if (same && latest)
-    entry->copies[1] = gpu_resource_retain(latest);
-  else
-    TRY(add_copy(deriver, declared, *fresh ? NULL : latest, &entry->copies[1], error));
-  if (!entry->swaps)
-    return WEFT_OK;
-  deriver->set->swaps = true;
-  if (!same || !old->swaps)
-    return add_copy(deriver, declared, NULL, &entry->copies[0], error);
-  entry->copies[0] = gpu_resource_retain(copy_in(old, deriver->frames, false));
-  return WEFT_OK;
+  }
+  TRY(add_start(deriver, declared, old, entry, fresh, error));
+  deriver->set->swaps |= entry->swaps;
+  return entry->swaps ? add_spare(deriver, declared, old, entry, error) : WEFT_OK;
 }
 
 /* What the graph uses as a transient is overwritten, and what it leaves alone lies dormant. */

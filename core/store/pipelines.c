@@ -12,9 +12,9 @@ typedef struct stored_pipeline {
   struct stored_pipeline *older;
 } stored_pipeline;
 
-static void drop(stored_pipeline **link) {
-  stored_pipeline *stored = *link;
-  *link = stored->older;
+static void drop(stored_pipeline **place) {
+  stored_pipeline *stored = *place;
+  *place = stored->older;
   gpu_pipeline_destroy(stored->pipeline);
   free(stored);
 }
@@ -26,12 +26,12 @@ void pipelines_init(pipeline_store *store, weft_device *device) {
 
 /* Under the lock. It makes the one found the newest. */
 static stored_pipeline *find(pipeline_store *store, uint64_t key) {
-  stored_pipeline **link = &store->newest;
-  while (*link && (*link)->key != key)
-    link = &(*link)->older;
-  stored_pipeline *stored = *link;
+  stored_pipeline **place = &store->newest;
+  while (*place && (*place)->key != key)
+    place = &(*place)->older;
+  stored_pipeline *stored = *place;
   if (stored) {
-    *link = stored->older;
+    *place = stored->older;
     stored->older = store->newest;
     store->newest = stored;
   }
@@ -46,47 +46,47 @@ bool pipelines_have(pipeline_store *store, const weft_plan *plan) {
   bool all = true;
   uv_mutex_lock(&store->lock);
   for (uint32_t i = 0; all && i < plan->steps.count; i++)
-    all = !plan->steps.items[i].pass->program || find(store, key_of(store, plan, i));
+    all = !pass_has_shader(plan->steps.items[i].pass) || find(store, key_of(store, plan, i));
   uv_mutex_unlock(&store->lock);
   return all;
 }
 
-typedef struct order {
+typedef struct missing_pipeline {
   const graph_pass *pass;
   uint64_t key;
   gpu_pipeline *made;
   weft_error *error;
-} order;
+} missing_pipeline;
 
-typedef struct orders {
+typedef struct missing_pipelines {
   pipeline_store *store;
   const weft_graph *graph;
   arena arena;
-  LIST(order) list;
-} orders;
+  LIST(missing_pipeline) list;
+} missing_pipelines;
 
-static void fill_order(void *context, uint32_t index) {
-  const orders *all = context;
-  order *mine = &all->list.items[index];
+static void make_missing(void *context, uint32_t index) {
+  const missing_pipelines *all = context;
+  missing_pipeline *mine = &all->list.items[index];
   if (gpu_pipeline_create(all->store->device, all->graph, mine->pass, &mine->made, mine->error)) {
     gpu_pipeline_destroy(mine->made);
     mine->made = NULL;
   }
 }
 
-static void place_order(orders *all, const graph_pass *pass, uint64_t key) {
+static void note_missing(missing_pipelines *all, const graph_pass *pass, uint64_t key) {
   for (uint32_t i = 0; i < all->list.count; i++)
     if (all->list.items[i].key == key)
       return;
-  order *added = LIST_ADD(&all->arena, all->list);
+  missing_pipeline *added = LIST_ADD(&all->arena, all->list);
   if (added)
-    *added = (order){pass, key, NULL, ARENA_NEW(&all->arena, weft_error, 1)};
+    *added = (missing_pipeline){pass, key, NULL, ARENA_NEW(&all->arena, weft_error, 1)};
 }
 
-/* Under the lock. It lends what the store has, and orders the rest. */
-static void lend(orders *all, const weft_plan *plan, const gpu_pipeline **pipelines) {
+/* Under the lock. It lends what the store has, and notes the rest as missing. */
+static void lend(missing_pipelines *all, const weft_plan *plan, const gpu_pipeline **pipelines) {
   for (uint32_t i = 0; i < plan->steps.count; i++) {
-    if (!plan->steps.items[i].pass->program || pipelines[i])
+    if (!pass_has_shader(plan->steps.items[i].pass) || pipelines[i])
       continue;
     uint64_t key = key_of(all->store, plan, i);
     stored_pipeline *stored = find(all->store, key);
@@ -94,38 +94,38 @@ static void lend(orders *all, const weft_plan *plan, const gpu_pipeline **pipeli
       stored->borrowers++;
       pipelines[i] = stored->pipeline;
     } else {
-      place_order(all, plan->steps.items[i].pass, key);
+      note_missing(all, plan->steps.items[i].pass, key);
     }
   }
 }
 
-/* Under the lock. */
-static weft_status shelve(pipeline_store *store, const order *filled, weft_error *error) {
-  stored_pipeline *stored = filled->made ? malloc(sizeof *stored) : NULL;
+/* Under the lock. Another thread may have made the same pipeline meanwhile; the older then falls idle. */
+static weft_status insert(pipeline_store *store, const missing_pipeline *missing, weft_error *error) {
+  stored_pipeline *stored = missing->made ? malloc(sizeof *stored) : NULL;
   if (!stored) {
-    gpu_pipeline_destroy(filled->made);
-    return filled->error->code ? error_copy(error, filled->error) : fail_memory(error);
+    gpu_pipeline_destroy(missing->made);
+    return missing->error->code ? error_copy(error, missing->error) : fail_memory(error);
   }
-  *stored = (stored_pipeline){filled->key, filled->made, 0, store->newest};
+  *stored = (stored_pipeline){missing->key, missing->made, 0, store->newest};
   store->newest = stored;
   store->created++;
-  store->compiled += !gpu_pipeline_was_cached(filled->made);
+  store->compiled += !gpu_pipeline_was_cached(missing->made);
   return WEFT_OK;
 }
 
 weft_status pipelines_borrow(pipeline_store *store, const weft_plan *plan, const gpu_pipeline **pipelines,
                              weft_error *error) {
-  orders all = {.store = store, .graph = plan->graph};
+  missing_pipelines all = {.store = store, .graph = plan->graph};
   uv_mutex_lock(&store->lock);
   lend(&all, plan, pipelines);
   uv_mutex_unlock(&store->lock);
   weft_status status = all.arena.failed ? fail_memory(error) : WEFT_OK;
   uint32_t count = all.arena.failed ? 0 : all.list.count;
-  workers_each(store->compilers, count, fill_order, &all);
+  workers_each(store->compilers, count, make_missing, &all);
   uv_mutex_lock(&store->lock);
   while (count--) {
-    weft_status shelved = shelve(store, &all.list.items[count], error);
-    status = shelved ? shelved : status;
+    weft_status inserted = insert(store, &all.list.items[count], error);
+    status = inserted ? inserted : status;
   }
   lend(&all, plan, pipelines);
   uv_mutex_unlock(&store->lock);
@@ -143,11 +143,11 @@ void pipelines_return(pipeline_store *store, const gpu_pipeline *const *pipeline
       stored->borrowers--;
   }
   uint32_t idle = 0;
-  for (stored_pipeline **link = &store->newest; *link;)
-    if (!(*link)->borrowers && ++idle > MOST_IDLE)
-      drop(link);
+  for (stored_pipeline **place = &store->newest; *place;)
+    if (!(*place)->borrowers && ++idle > MOST_IDLE)
+      drop(place);
     else
-      link = &(*link)->older;
+      place = &(*place)->older;
   uv_mutex_unlock(&store->lock);
 }
 

@@ -1,18 +1,14 @@
-/* Memory that several devices copy to and from. */
-#include "gpu/native.h"
+/* The memory of a crossing, which several devices copy to and from. */
+#include "gpu/resource.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#define DOING "linking devices"
+#define DOING "sharing memory between devices"
 #define USAGE (VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
 #define OWN_MEMORY VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT
 #define HOST_MEMORY VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT
-
-/* The most that Vulkan lets a driver ask of imported host memory. */
-enum { HOST_ALIGNMENT = 1 << 16 };
 
 /* Vulkan lets devices share their own memory only if they are one physical device under one driver. */
 static bool can_share(weft_device *const *devices, uint32_t count) {
@@ -32,10 +28,8 @@ static weft_status create_buffer(weft_device *device, uint64_t bytes, VkExternal
                                  gpu_resource **buffer, weft_error *error) {
   if (!(*buffer = calloc(1, sizeof **buffer)))
     return fail_memory(error);
-  **buffer = (gpu_resource){.references = 1,
-                            .device = device,
-                            .shape = {.kind = RESOURCE_BUFFER, .is_buffer = true, .bytes = bytes},
-                            .linked = true};
+  **buffer =
+      (gpu_resource){.references = 1, .device = device, .shape = {.kind = RESOURCE_BUFFER, .bytes = bytes}};
   VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
                                                kind};
   VkBufferCreateInfo info = {
@@ -43,8 +37,8 @@ static weft_status create_buffer(weft_device *device, uint64_t bytes, VkExternal
   return gpu_result(device, vkCreateBuffer(device->handle, &info, NULL, &(*buffer)->buffer), DOING, error);
 }
 
-static weft_status back(gpu_resource *buffer, const void *source, uint32_t types,
-                        VkMemoryPropertyFlags preferred, weft_error *error) {
+static weft_status bind_shared(gpu_resource *buffer, const void *source, uint32_t types,
+                               VkMemoryPropertyFlags preferred, weft_error *error) {
   weft_device *device = buffer->device;
   VkMemoryRequirements needs;
   vkGetBufferMemoryRequirements(device->handle, buffer->buffer, &needs);
@@ -67,36 +61,28 @@ static weft_status share_own(gpu_resource *buffer, const gpu_resource *first, we
   if (buffer != first)
     TRY(gpu_result(first->device, first->device->export_memory(first->device->handle, &get, &in.fd), DOING,
                    error));
-  weft_status status = back(buffer, buffer == first ? (void *)&out : &in, UINT32_MAX,
-                            VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, error);
+  weft_status status = bind_shared(buffer, buffer == first ? (void *)&out : &in, UINT32_MAX,
+                                   VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, error);
   /* An import that succeeds takes the descriptor. */
   if (in.fd >= 0 && !buffer->memory.handle)
     close(in.fd);
   return status;
 }
 
-static weft_status share_hosts(gpu_resource *buffer, gpu_resource *first, weft_error *error) {
+static weft_status share_pinned(gpu_resource *buffer, gpu_resource *first, weft_error *error) {
   weft_device *device = buffer->device;
-  if (buffer == first) {
-    void *mapped = mmap(NULL, first->shape.bytes + HOST_ALIGNMENT, PROT_READ | PROT_WRITE,
-                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
-    if (mapped == MAP_FAILED)
-      return fail_memory(error);
-    size_t before = -(uintptr_t)mapped % HOST_ALIGNMENT;
-    first->pinned = (char *)mapped + before;
-    munmap(mapped, before);
-    munmap((char *)first->pinned + first->shape.bytes, HOST_ALIGNMENT - before);
-  }
+  if (buffer == first && !pinned_allocate(&first->memory.pinned, first->shape.bytes))
+    return fail_memory(error);
+  void *data = first->memory.pinned.data;
   VkImportMemoryHostPointerInfoEXT in = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, NULL,
-                                         HOST_MEMORY, first->pinned};
+                                         HOST_MEMORY, data};
   VkMemoryHostPointerPropertiesEXT types = {.sType = VK_STRUCTURE_TYPE_MEMORY_HOST_POINTER_PROPERTIES_EXT};
-  TRY(gpu_result(device, device->host_memory_types(device->handle, HOST_MEMORY, first->pinned, &types), DOING,
-                 error));
-  return back(buffer, &in, types.memoryTypeBits, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, error);
+  TRY(gpu_result(device, device->host_memory_types(device->handle, HOST_MEMORY, data, &types), DOING, error));
+  return bind_shared(buffer, &in, types.memoryTypeBits, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT, error);
 }
 
-weft_status gpu_link_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
-                            gpu_resource **buffers, weft_error *error) {
+weft_status gpu_crossing_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
+                                gpu_resource **buffers, weft_error *error) {
   direct = direct && can_share(devices, count);
   for (uint32_t i = 0; i < count; i++) {
     if (!direct && !devices[i]->host_memory_types)
@@ -104,9 +90,9 @@ weft_status gpu_link_create(weft_device *const *devices, uint32_t count, uint64_
                   "%s lacks " VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME
                   ", so it can share a run only by frames",
                   devices[i]->adapter.info.name);
-    TRY(create_buffer(devices[i], round_up(bytes, HOST_ALIGNMENT), direct ? OWN_MEMORY : HOST_MEMORY,
+    TRY(create_buffer(devices[i], round_up(bytes, PINNED_ALIGNMENT), direct ? OWN_MEMORY : HOST_MEMORY,
                       &buffers[i], error));
-    TRY(direct ? share_own(buffers[i], *buffers, error) : share_hosts(buffers[i], *buffers, error));
+    TRY(direct ? share_own(buffers[i], *buffers, error) : share_pinned(buffers[i], *buffers, error));
   }
   return WEFT_OK;
 }

@@ -1,0 +1,84 @@
+/* Compute pipelines, and the shapes of their workgroups. */
+#include "gpu/pipeline.h"
+
+#include <string.h>
+
+static bool device_allows(const VkPhysicalDeviceLimits *limits, const graph_pass *pass) {
+  const uint32_t *shape = pass->workgroup;
+  for (int i = 0; i < 3; i++)
+    if (!shape[i] || shape[i] > limits->maxComputeWorkGroupSize[i] ||
+        workgroup_count(pass->size[i], shape[i]) > limits->maxComputeWorkGroupCount[i])
+      return false;
+  return (uint64_t)shape[0] * shape[1] * shape[2] <= limits->maxComputeWorkGroupInvocations;
+}
+
+/* Every device takes 128 threads a group. A long row gets wider groups, to stay within their count. */
+static void usual_shape(const VkPhysicalDeviceLimits *limits, const uint32_t threads[3], uint32_t shape[3]) {
+  static const uint32_t row[] = {128, 1, 1}, flat[] = {16, 8, 1}, brick[] = {8, 4, 4};
+  const uint32_t *chosen = threads[2] >= 8 ? brick : threads[1] > 1 ? flat : row;
+  memcpy(shape, chosen, sizeof row);
+  if (chosen == row && workgroup_count(threads[0], *row) > limits->maxComputeWorkGroupCount[0])
+    shape[0] = MIN(limits->maxComputeWorkGroupSize[0], limits->maxComputeWorkGroupInvocations);
+}
+
+void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]) {
+  const VkPhysicalDeviceLimits *limits = &device->adapter.properties.limits;
+  const program *program = pass->program;
+  if (!program->free_shape)
+    memcpy(shape, program->local_size, sizeof program->local_size);
+  else if (device_allows(limits, pass))
+    memcpy(shape, pass->workgroup, sizeof pass->workgroup);
+  else
+    usual_shape(limits, pass->size, shape);
+  /* A side that is a constant of the pass's own has the value that the pass binds. */
+  for (uint32_t i = 0; i < pass->constants.count; i++)
+    for (int side = 0; side < 3; side++)
+      if (pass->constants.items[i].id == program->shape_ids[side])
+        shape[side] = pass->constants.items[i].bits;
+}
+
+static weft_status check_dispatch(const weft_device *device, const graph_pass *pass, weft_error *error) {
+  const VkPhysicalDeviceLimits *limits = &device->adapter.properties.limits;
+  uint32_t shape[3];
+  workgroup_shape(device, pass, shape);
+  if (!shape[0] || !shape[1] || !shape[2])
+    return fail(error, WEFT_BAD_VALUE, pass->desc.origin,
+                "pass \"%s\" has a constant that makes its workgroup empty", pass->desc.name);
+  for (int i = 0; i < 3; i++) {
+    TRY(check_count(pass, shape[i], limits->maxComputeWorkGroupSize[i],
+                    "threads along one side of a workgroup", error));
+    TRY(check_count(pass, pass->size[i], (uint64_t)limits->maxComputeWorkGroupCount[i] * shape[i],
+                    "threads along one axis", error));
+  }
+  return check_count(pass, (uint64_t)shape[0] * shape[1] * shape[2], limits->maxComputeWorkGroupInvocations,
+                     "threads in a workgroup", error);
+}
+
+static chosen_constants choose_shape(const weft_device *device, const graph_pass *pass) {
+  chosen_constants chosen = {0};
+  if (!pass->program->free_shape)
+    return chosen;
+  uint32_t shape[3];
+  workgroup_shape(device, pass, shape);
+  for (int side = 0; side < 3; side++)
+    chosen.items[chosen.count++] = (graph_constant){pass->program->shape_ids[side], shape[side]};
+  return chosen;
+}
+
+static VkResult create_compute(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
+                               const stage_list *stages, VkPipelineCache cache) {
+  (void)graph;
+  /* Whatever could be tiled has the flag: NVIDIA's cache gives a shader back as it was first compiled. */
+  VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                      .flags = pass->per_pixel ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
+                                      .stage = stages->items[0],
+                                      .layout = pipeline->layout};
+  return vkCreateComputePipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);
+}
+
+const pipeline_operations COMPUTE_PIPELINE = {
+    .point = VK_PIPELINE_BIND_POINT_COMPUTE,
+    .check = check_dispatch,
+    .choose_constants = choose_shape,
+    .create = create_compute,
+};

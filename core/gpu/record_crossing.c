@@ -1,0 +1,79 @@
+/* Recording the two ends of a crossing, whose staging buffer is other devices' too. */
+#include "base/format.h"
+#include "gpu/pass_kinds.h"
+
+enum { COPIES_AT_ONCE = 256 };
+
+static const gpu_resource *shared_buffer(const recorder *recorder, const plan_step *step) {
+  return recorder->frame->staging[step_index(recorder, step)];
+}
+
+/* Takes the shared buffer from the other devices, or hands it back. */
+static void record_handover(const recorder *recorder, const plan_step *step, bool taking) {
+  uint32_t own = recorder->lanes->queues[recorder->channel]->place.family;
+  VkAccessFlags2 access = VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT;
+  VkBufferMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2,
+                                    .srcStageMask = taking ? 0 : VK_PIPELINE_STAGE_2_COPY_BIT,
+                                    .srcAccessMask = taking ? 0 : access,
+                                    .dstStageMask = taking ? VK_PIPELINE_STAGE_2_COPY_BIT : 0,
+                                    .dstAccessMask = taking ? access : 0,
+                                    .srcQueueFamilyIndex = taking ? VK_QUEUE_FAMILY_EXTERNAL : own,
+                                    .dstQueueFamilyIndex = taking ? own : VK_QUEUE_FAMILY_EXTERNAL,
+                                    .buffer = shared_buffer(recorder, step)->buffer,
+                                    .size = VK_WHOLE_SIZE};
+  vkCmdPipelineBarrier2(recorder->buffer, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                                              .bufferMemoryBarrierCount = 1,
+                                                              .pBufferMemoryBarriers = &barrier});
+}
+
+weft_status record_receive(recorder *recorder, const plan_step *step, const gpu_patch *patch,
+                           weft_error *error) {
+  record_handover(recorder, step, true);
+  TRY(record_upload(recorder, step, patch, error));
+  record_handover(recorder, step, false);
+  return WEFT_OK;
+}
+
+weft_status record_send(recorder *recorder, const plan_step *step, const gpu_patch *patch,
+                        weft_error *error) {
+  record_handover(recorder, step, true);
+  TRY(record_download(recorder, step, patch, error));
+  record_handover(recorder, step, false);
+  return WEFT_OK;
+}
+
+/* A tile goes where it lies in the whole image, so that all the devices fill one buffer. */
+static VkBufferImageCopy tile_copy(const graph_resource *image, VkImageSubresourceLayers layers,
+                                   weft_region tile) {
+  return (VkBufferImageCopy){
+      .bufferOffset = format_offset(weft_format_describe(image->format), image->width, tile.x, tile.y),
+      .bufferRowLength = image->width,
+      .imageSubresource = layers,
+      .imageOffset = {(int32_t)tile.x, (int32_t)tile.y, 0},
+      .imageExtent = {tile.width, tile.height, 1}};
+}
+
+static void copy_tiles(VkCommandBuffer buffer, region from, const gpu_resource *to, const gpu_patch *tiles) {
+  VkImageSubresourceLayers layers = texel_copy(from).imageSubresource;
+  VkBufferImageCopy copies[COPIES_AT_ONCE];
+  for (uint32_t first = 0; first < tiles->tile_count; first += COPIES_AT_ONCE) {
+    uint32_t count = MIN(tiles->tile_count - first, COPIES_AT_ONCE);
+    for (uint32_t i = 0; i < count; i++)
+      copies[i] = tile_copy(&from.resource->shape, layers, tiles->tiles[first + i]);
+    /* The validation layer takes a copy to write all the rows that it touches. */
+    if (first && gpu_device_validates(to->device))
+      record_copy_barrier(buffer);
+    vkCmdCopyImageToBuffer(buffer, from.resource->image, from.layout, to->buffer, count, copies);
+  }
+}
+
+weft_status record_send_tiles(recorder *recorder, const plan_step *step, const gpu_patch *patch,
+                              weft_error *error) {
+  (void)error;
+  region from = step_region(recorder, step, step->pass->from, USE_COPY, false);
+  record_handover(recorder, step, true);
+  copy_tiles(recorder->buffer, from, shared_buffer(recorder, step), patch);
+  record_host_barrier(recorder->buffer);
+  record_handover(recorder, step, false);
+  return WEFT_OK;
+}

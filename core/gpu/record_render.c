@@ -1,0 +1,148 @@
+/* Recording a render pass. */
+#include "gpu/descriptors.h"
+#include "gpu/pass_kinds.h"
+
+/* The buffers that earlier draws have bound, which mostly serve the next too. */
+typedef struct vertex_buffers {
+  uint32_t slots[MOST_ATTRIBUTES]; /* of the program, one for each attribute */
+  uint32_t count;
+  VkBuffer attributes[MOST_ATTRIBUTES];
+  VkBuffer indices;
+} vertex_buffers;
+
+static void find_attributes(const program *program, vertex_buffers *bound) {
+  for (uint32_t i = 0; i < program->slot_count; i++)
+    if (slot_takes_vertices(&program->slots[i]))
+      bound->slots[bound->count++] = i;
+}
+
+static void bind_attributes(const recorder *recorder, const graph_call *call, vertex_buffers *bound) {
+  for (uint32_t i = 0; i < bound->count; i++) {
+    VkBuffer values = viewed_buffer(recorder, call->bound[bound->slots[i]]->view);
+    if (values != bound->attributes[i])
+      vkCmdBindVertexBuffers(recorder->buffer, i, 1, &values, &(VkDeviceSize){0});
+    bound->attributes[i] = values;
+  }
+}
+
+static void record_draw(const recorder *recorder, const weft_draw *draw, vertex_buffers *bound) {
+  VkCommandBuffer buffer = recorder->buffer;
+  if (draw->indices.resource.id) {
+    VkBuffer indices = viewed_buffer(recorder, draw->indices);
+    if (indices != bound->indices)
+      vkCmdBindIndexBuffer(buffer, indices, 0, VK_INDEX_TYPE_UINT32);
+    bound->indices = indices;
+    vkCmdDrawIndexed(buffer, draw->vertices, draw->instances, draw->first, 0, 0);
+  } else if (draw->indirect.resource.id) {
+    vkCmdDrawIndirect(buffer, viewed_buffer(recorder, draw->indirect), draw->offset, draw->count,
+                      sizeof(VkDrawIndirectCommand));
+  } else {
+    vkCmdDraw(buffer, draw->vertices, draw->instances, draw->first, 0);
+  }
+}
+
+/* The negative height turns clip y up. */
+static void set_viewport(VkCommandBuffer buffer, const graph_pass *pass) {
+  float width = (float)pass->size[0];
+  float height = (float)pass->size[1];
+  vkCmdSetViewport(buffer, 0, 1, &(VkViewport){0, height, width, -height, 0, 1});
+  vkCmdSetScissor(buffer, 0, 1, &(VkRect2D){.extent = {pass->size[0], pass->size[1]}});
+}
+
+static weft_status record_draws(recorder *recorder, const plan_step *step, uint32_t first, uint32_t end,
+                                weft_error *error) {
+  const graph_pass *pass = step->pass;
+  shading shading = shading_start(recorder, step, first);
+  vertex_buffers bound = {0};
+  find_attributes(pass->program, &bound);
+  set_viewport(recorder->buffer, pass);
+  for (const graph_call *call = pass->calls + first; call < pass->calls + end; call++) {
+    bind_attributes(recorder, call, &bound);
+    TRY(descriptors_bind(&shading, call, error));
+    record_draw(recorder, &call->draw, &bound);
+  }
+  return WEFT_OK;
+}
+
+weft_status record_slice(recorder *recorder, weft_error *error) {
+  const record_job *slice = recorder->job;
+  const weft_plan *plan = recorder->frame->plan;
+  const plan_step *step = &plan->steps.items[slice->step];
+  target_formats formats = raster_formats(plan->graph, step->pass->raster);
+  VkCommandBufferInheritanceRenderingInfo targets = {
+      .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+      .colorAttachmentCount = formats.color_count,
+      .pColorAttachmentFormats = formats.colors,
+      .depthAttachmentFormat = formats.depth,
+      .stencilAttachmentFormat = formats.stencil,
+      .rasterizationSamples = formats.samples};
+  TRY(recorder_open_slice(recorder, &targets, error));
+  TRY(record_draws(recorder, step, slice->first, slice->end, error));
+  return recorder_close(recorder, error);
+}
+
+/* The jobs of batches follow those of slices and belong to no step, so the loop ends within the list. */
+static void execute_slices(recorder *recorder, uint32_t step) {
+  const gpu_commands *commands = recorder->commands;
+  for (const record_job *slice = &commands->jobs.items[commands->first_slices[step] - 1]; slice->step == step;
+       slice++)
+    vkCmdExecuteCommands(recorder->buffer, 1, &slice->segments.items->buffer);
+  recorder->bound = NULL;
+}
+
+static weft_status describe_target(const recorder *recorder, const plan_step *step, weft_view view,
+                                   use_kind kind, bool writes, VkRenderingAttachmentInfo *info,
+                                   weft_error *error) {
+  static const VkAttachmentLoadOp loads[] = {[LOAD_KEEP] = VK_ATTACHMENT_LOAD_OP_LOAD,
+                                             [LOAD_CLEAR] = VK_ATTACHMENT_LOAD_OP_CLEAR,
+                                             [LOAD_DISCARD] = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
+  const plan_use *planned = planned_use(step, view, kind, writes);
+  region target = general_region(recorder, view);
+  VkAttachmentStoreOp store =
+      planned->discard ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
+  *info = (VkRenderingAttachmentInfo){.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
+                                      .imageLayout = native_layout(planned->layout),
+                                      .loadOp = loads[planned->load],
+                                      .storeOp = writes ? store : VK_ATTACHMENT_STORE_OP_NONE,
+                                      .clearValue = native_clear(&target.resource->shape)};
+  return resource_view(target.resource, target.parts, VK_IMAGE_VIEW_TYPE_2D, true, &info->imageView, error);
+}
+
+static weft_status begin_rendering(const recorder *recorder, const plan_step *step, bool sliced,
+                                   weft_error *error) {
+  const graph_pass *pass = step->pass;
+  const graph_raster *raster = pass->raster;
+  VkCommandBuffer buffer = recorder->buffer;
+  VkRenderingAttachmentInfo colors[PROGRAM_MAX_OUTPUTS], depth;
+  for (uint32_t i = 0; i < raster->color_count; i++)
+    TRY(describe_target(recorder, step, raster->colors[i], USE_COLOR, true, &colors[i], error));
+  if (raster->depth.resource.id)
+    TRY(describe_target(recorder, step, raster->depth, USE_DEPTH, raster_writes_depth_target(raster), &depth,
+                        error));
+  VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
+                          .flags = sliced ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
+                          .renderArea.extent = {pass->size[0], pass->size[1]},
+                          .layerCount = 1,
+                          .colorAttachmentCount = raster->color_count,
+                          .pColorAttachments = colors,
+                          .pDepthAttachment = raster->depth.resource.id ? &depth : NULL};
+  if (info.pDepthAttachment &&
+      resource_has_stencil(graph_viewed(recorder->frame->plan->graph, raster->depth)))
+    info.pStencilAttachment = &depth;
+  vkCmdBeginRendering(buffer, &info);
+  return WEFT_OK;
+}
+
+weft_status record_render(recorder *recorder, const plan_step *step, const gpu_patch *patch,
+                          weft_error *error) {
+  (void)patch;
+  uint32_t index = step_index(recorder, step);
+  bool sliced = recorder->commands->first_slices[index];
+  TRY(begin_rendering(recorder, step, sliced, error));
+  if (sliced)
+    execute_slices(recorder, index);
+  else
+    TRY(record_draws(recorder, step, 0, step->pass->call_count, error));
+  vkCmdEndRendering(recorder->buffer);
+  return WEFT_OK;
+}
