@@ -7,7 +7,7 @@
 
 static weft_plane *plane_push(lua_State *L, weft_plane shape) {
   shape.layers = shape.layers ? shape.layers : 1;
-  shape.bytes = (size_t)shape.width * shape.height * shape.layers * weft_format_describe(shape.format)->bytes;
+  shape.bytes = weft_format_bytes(shape.format, shape.width, shape.height) * shape.layers;
   weft_plane *plane = lua_newuserdatauv(L, sizeof *plane + shape.bytes, 0);
   *plane = shape;
   plane->data = plane + 1;
