@@ -45,7 +45,7 @@ pipeline_kind pipeline_made_of(stage_mask stages);
 
 /* Runs its statement for each stage of a mask, in order. */
 #define FOR_EACH_STAGE(stage, mask)                                                                          \
-  for (program_stage stage = 0; (uint32_t)(mask) >> stage; stage++)                                          \
-    if ((uint32_t)(mask) >> stage & 1)
+  for (program_stage stage = 0; stage < STAGE_COUNT; stage++)                                                \
+    if ((mask) >> stage & 1)
 
 #endif
