@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/names.h"
+#include "base/thread.h"
 
-#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -15,7 +15,7 @@ enum { USUAL_CAPACITY = 1 << 20, MOST_TRACKS = 512 };
 
 typedef struct track {
   weft_track named;
-  int statistics; /* a thread's schedstat file, or -1 */
+  int statistics; /* a thread's, from the scheduler; or -1 */
   double value;   /* a counter's, or a thread's milliseconds of preemption so far */
   bool was_preempted;
 } track;
@@ -80,15 +80,6 @@ const char *trace_intern(weft_trace *trace, const char *text) {
   return copy ? copy : "";
 }
 
-/* The file holds the nanoseconds run, and then those spent waiting to run. Negative if it cannot be read. */
-static double preempted_ms(int statistics) {
-  char text[96] = "", *rest;
-  if (pread(statistics, text, sizeof text - 1, 0) <= 0)
-    return -1;
-  strtoull(text, &rest, 10);
-  return (double)strtoull(rest, NULL, 10) * 1e-6;
-}
-
 static track *find_track(weft_trace *trace, weft_track wanted) {
   for (track *at = trace->tracks, *end = at + trace->track_count; at < end; at++)
     if (at->named.kind == wanted.kind && at->named.id == wanted.id &&
@@ -101,13 +92,12 @@ static track *take_track(weft_trace *trace, weft_track wanted) {
   track *found = trace ? find_track(trace, wanted) : NULL;
   if (found || !trace)
     return found;
-  int statistics =
-      wanted.kind == WEFT_TRACK_THREAD ? open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC) : -1;
+  int statistics = wanted.kind == WEFT_TRACK_THREAD ? thread_open_statistics() : -1;
   uv_mutex_lock(&trace->lock);
   found = find_track(trace, wanted);
   if (!found && trace->track_count < MOST_TRACKS) {
     found = &trace->tracks[trace->track_count];
-    *found = (track){wanted, statistics, preempted_ms(statistics), true};
+    *found = (track){wanted, statistics, thread_preempted_ms(statistics), true};
     trace->track_count++;
   } else if (statistics >= 0) {
     close(statistics);
@@ -121,9 +111,11 @@ const weft_track *trace_track(weft_trace *trace, weft_track_kind kind, int32_t i
 }
 
 const weft_track *trace_thread(weft_trace *trace, const char *name) {
-  return trace ? trace_track(trace, WEFT_TRACK_THREAD, gettid(), name) : NULL;
+  return trace ? trace_track(trace, WEFT_TRACK_THREAD, thread_id(), name) : NULL;
 }
 
+/* Each cell is a sequence lock: a reader that finds the same number before and after its copy has a whole
+ * mark. So no writer ever waits. */
 void trace_note(weft_trace *trace, const weft_mark *mark) {
   if (!trace || !mark->track)
     return;
@@ -172,7 +164,8 @@ void weft_trace_count(weft_trace *trace, const char *name, double value) {
 }
 
 static void sample_thread(weft_trace *trace, track *thread, double now) {
-  double total = preempted_ms(thread->statistics), more = total > thread->value ? total - thread->value : 0;
+  double total = thread_preempted_ms(thread->statistics);
+  double more = total > thread->value ? total - thread->value : 0;
   if (more > 0 || thread->was_preempted)
     note_value(trace, thread, now, more);
   thread->value += more;

@@ -1,5 +1,7 @@
 #include "io/whole_file.h"
 
+#include "io/nameless.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
@@ -50,28 +52,25 @@ static const char *beside(whole_file *file, const char *name) {
 /* Gives a temporary name to the open file `nameless`, or with -1 to a new one. Negative on failure. */
 static int take_name(whole_file *file, int nameless) {
   static atomic_uint serial;
-  char name[48], self[48];
+  char name[48];
   int result;
-  snprintf(self, sizeof self, "/proc/self/fd/%d", nameless);
   do {
     snprintf(name, sizeof name, ".weft-%d-%u.tmp", getpid(), serial++);
     result = nameless < 0 ? open(beside(file, name), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666)
-                          : linkat(AT_FDCWD, self, AT_FDCWD, beside(file, name), AT_SYMLINK_FOLLOW);
+                          : nameless_name(nameless, beside(file, name));
   } while (result < 0 && errno == EEXIST);
   if (result < 0)
     *file->temporary = '\0';
   return result;
 }
 
-/* A file with no name leaves nothing behind even if the process is killed. NFS, for one, has no such files.
- */
+/* The file has no name until it is whole, if the file system allows that. */
 weft_status whole_file_open(whole_file *file, const char *path, weft_error *error) {
   file->stream = NULL;
   if (snprintf(file->path, sizeof file->path, "%s", path) >= PATH_MAX)
     return refuse(path, strerror(ENAMETOOLONG), error);
   TRY(find_target(file, error));
-  int descriptor =
-      access("/proc/self/fd", F_OK) ? -1 : open(beside(file, "."), O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
+  int descriptor = nameless_open(beside(file, "."));
   *file->temporary = '\0';
   if (descriptor < 0 && (descriptor = take_name(file, -1)) < 0)
     return whole_file_failed(file, error);
