@@ -17,6 +17,11 @@ static inline uint64_t clock_nanoseconds(double seconds) {
   return seconds > 0 ? (uint64_t)(seconds * 1e9) : 0;
 }
 
+/* Waits on a condition, and returns false if the deadline comes first. */
+static inline bool clock_wait_until(uv_cond_t *condition, uv_mutex_t *lock, double deadline) {
+  return uv_cond_timedwait(condition, lock, clock_nanoseconds(deadline - clock_seconds())) == 0;
+}
+
 /* Takes a semaphore, unless `seconds` pass first. */
 bool clock_await(uv_sem_t *semaphore, double seconds);
 

@@ -26,6 +26,7 @@ void error_set(weft_error *error, weft_status code, weft_origin origin, const ch
 /* Fills *error and gives `code`, which is evaluated twice. A macro, so that analysers see the result. */
 #define fail(error, code, origin, ...) (error_set((error), (code), (origin), __VA_ARGS__), (code))
 #define fail_memory(error) fail((error), WEFT_LIMIT, NOWHERE, "out of host memory")
+#define fail_threads(error) fail((error), WEFT_LIMIT, NOWHERE, "the system has no threads to spare")
 
 /* Copies `from` to *error unless that is NULL, and returns its code. */
 weft_status error_copy(weft_error *error, const weft_error *from);

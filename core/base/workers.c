@@ -1,5 +1,6 @@
 #include "base/workers.h"
 
+#include "base/clock.h"
 #include "base/number.h"
 
 #include <stdatomic.h>
@@ -11,7 +12,7 @@ enum { MOST_THREADS = 32 };
 
 struct workers {
   uv_mutex_t lock;
-  uv_cond_t posted;
+  uv_cond_t posted, idle;
   worker_job *first, **last;
   unsigned unfinished, thread_count, most_threads;
   bool closing;
@@ -35,7 +36,8 @@ static void take_jobs(void *argument) {
     uv_mutex_unlock(&pool->lock);
     job->work(job);
     uv_mutex_lock(&pool->lock);
-    pool->unfinished--;
+    if (!--pool->unfinished)
+      uv_cond_broadcast(&pool->idle);
   }
   uv_mutex_unlock(&pool->lock);
 }
@@ -63,7 +65,8 @@ static void add_thread(workers *pool) {
 
 workers *workers_create(weft_level level) {
   workers *pool = calloc(1, sizeof *pool);
-  if (!pool || uv_mutex_init(&pool->lock) || uv_cond_init(&pool->posted) || uv_sem_init(&pool->started, 0)) {
+  if (!pool || uv_mutex_init(&pool->lock) || uv_cond_init(&pool->posted) || uv_cond_init(&pool->idle) ||
+      uv_sem_init(&pool->started, 0)) {
     free(pool);
     return NULL;
   }
@@ -128,6 +131,16 @@ void workers_each(workers *pool, uint32_t count, void (*work)(void *context, uin
   uv_sem_destroy(&shared.done);
 }
 
+bool workers_await_idle(workers *pool, double seconds) {
+  double deadline = clock_seconds() + seconds;
+  uv_mutex_lock(&pool->lock);
+  while (pool->unfinished && clock_wait_until(&pool->idle, &pool->lock, deadline))
+    continue;
+  bool idle = !pool->unfinished;
+  uv_mutex_unlock(&pool->lock);
+  return idle;
+}
+
 void workers_destroy(workers *pool) {
   if (!pool)
     return;
@@ -138,6 +151,7 @@ void workers_destroy(workers *pool) {
   for (unsigned i = 0; i < pool->thread_count; i++)
     uv_thread_join(&pool->threads[i]);
   uv_sem_destroy(&pool->started);
+  uv_cond_destroy(&pool->idle);
   uv_cond_destroy(&pool->posted);
   uv_mutex_destroy(&pool->lock);
   free(pool);

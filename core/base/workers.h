@@ -4,6 +4,7 @@
 
 #include "base/priority.h"
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct workers workers;
@@ -29,6 +30,9 @@ unsigned workers_width(const workers *pool);
 /* Calls `work` for each index below `count`, side by side, and returns when all are done. No job may call it.
  */
 void workers_each(workers *pool, uint32_t count, void (*work)(void *context, uint32_t index), void *context);
+
+/* Whether every posted job has finished within `seconds`. */
+bool workers_await_idle(workers *pool, double seconds);
 
 /* Finishes every posted job first. Takes NULL. */
 void workers_destroy(workers *pool);

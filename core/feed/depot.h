@@ -1,55 +1,67 @@
-/* What the feeds of one device of a run share: threads, and whatever should outlast a rebuild. */
+/* What all the transfers of one device share: threads, load queues, and whatever should outlast a rebuild.
+ * The monitor's lock guards everything in this room that more than one thread changes. */
 #ifndef WEFT_FEED_DEPOT_H
 #define WEFT_FEED_DEPOT_H
 
-#include "base/workers.h"
-#include "gpu/gpu.h"
-#include "io/loader.h"
+#include "base/fault.h"
+#include "base/monitor.h"
+#include "feed/landing.h"
+#include "feed/shelf.h"
+#include "feed/slots.h"
 
-/* A counted thing that feeds find again by its key. Only the host's thread takes and returns them. */
-typedef struct shelved {
-  struct shelved *next;
-  uint64_t key;
-  uint32_t references;
-  void (*destroy)(struct shelved *item);
-} shelved;
+typedef struct depot depot;
 
-typedef struct depot {
-  /* The run sets these. Its lock guards all that changes in this room. */
-  weft_device *device;
-  uv_mutex_t *lock;
-  uint32_t slot_count, lookahead;
+/* What it points to must outlive the depot. */
+typedef struct depot_desc {
+  weft_device *const *devices; /* all that share the frames */
+  uint32_t device_count;
+  uint32_t place; /* of its own among them */
+  depot *first;   /* that of the first device, which keeps what they share; NULL for that one itself */
+  monitor *monitor;
+  fault *fault; /* where a file that fails is noted */
   weft_trace *trace;
-  /* Called under the lock when a file is done. An `error` ends the run at that frame. */
-  void (*listener)(void *context, uint64_t serial, const weft_error *error);
-  void *context;
-  struct depot *const *peers; /* those of all the run's devices, which have one lock; this is peers[place] */
-  uint32_t peer_count, place;
-  bool through_host;
+  weft_level level;
+  uint32_t slot_count;
+  uint32_t lookahead; /* in frames */
+  bool through_host;  /* crossings use no device's own memory */
+} depot_desc;
 
+struct depot {
+  depot_desc desc;
+  weft_device *device;
   workers *readers, *writers;
   weft_loader *loader;
   weft_queue *queues[WEFT_PRIORITY_LOW + 1];
-  uv_cond_t progress;
-  shelved *shelf;
-  struct landing *landings; /* in the order submitted */
-  struct landing *spares;   /* ended ones, for their staging memory */
-} depot;
+  shelf shelf;
+  shelf *shared_shelf; /* the first device's */
+  landing_list landings;
+  double saved_at[MOST_SLOTS]; /* when each slot's last save ended */
+};
 
-weft_status depot_open(depot *depot, weft_level level, weft_error *error);
-/* Ends the loads and the saves. Feeds may then be destroyed. */
-void depot_halt(depot *depot);
-void depot_close(depot *depot);
+/* ---- On the host's thread, without the lock ---- */
 
-/* Counts another user of the item with this key. If there is none, it is `bytes` of zeros, and *made is set
- * for the caller to fill it. NULL if memory ran out. */
-void *shelf_take(depot *depot, uint64_t key, size_t bytes, void (*destroy)(shelved *), bool *made);
-void shelf_return(depot *depot, shelved *item);
+/* Halt and destroy *made even on failure. */
+weft_status depot_create(const depot_desc *desc, depot **made, weft_error *error);
 
-/* Under the lock. */
-void depot_tell(depot *depot, uint64_t serial, const weft_error *error);
+/* A thread that is stuck in a file cannot be cancelled, so these two give up at the deadline and return
+ * false. The depot, its monitor and its fault must then be left allocated for that thread, though not the
+ * trace. */
 
-/* Notes in the trace what one of the depot's threads has done for a pass. */
+/* Cancels the loads, and waits for them and for the saves. Only if it succeeds may feeds be destroyed. */
+bool depot_halt(depot *depot);
+
+/* Follows a halt that has succeeded. */
+bool depot_destroy(depot *depot);
+
+/* ---- Under the lock ---- */
+
+/* Waits until `is_done`, and returns false if the deadline comes first. For the host's thread. */
+bool depot_await(const depot *depot, bool (*is_done)(const shelved *item), const shelved *item);
+
+/* Ends the frames from `serial` on with this error, which is then at `origin`. */
+void depot_fail(const depot *depot, uint64_t serial, const weft_error *error, weft_origin origin);
+
+/* Notes in the trace what one of the depot's threads has done for a pass since `start`. */
 void depot_trace(const depot *depot, const char *category, const char *name, double start);
 
 #endif

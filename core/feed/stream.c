@@ -2,21 +2,20 @@
 
 #include "base/clock.h"
 #include "base/hash.h"
-#include "media/video.h"
-#include <stdlib.h>
 
 /* Every how many frames a stream is still taken to be stepping through, as a device that shares them does. */
 enum { LONGEST_STEP = 16 };
 
+/* Reading ahead may take this fraction of the machine's memory for one stream. */
+enum { MEMORY_SHARE = 8 };
+
+enum { EMPTY = -1 };
+
 typedef struct cell {
-  worker_job job;
-  stream *stream;
   gpu_patch patch;
-  load_span span;
-  load_job load;
-  int64_t number;               /* that it holds or is reading; -1 for none */
-  uint64_t ticket;              /* its place in the decoder's queue; 0 if it is not there */
-  uint64_t awaited_by, used_by; /* frames */
+  int64_t number;      /* of the file's frame that it holds or is being filled with, or EMPTY */
+  uint64_t awaited_by; /* the serial of the first frame to ask for that; 0 while it is only read ahead */
+  uint64_t used_by;    /* and of the last */
   double started;
   atomic_bool busy;
 } cell;
@@ -24,132 +23,65 @@ typedef struct cell {
 struct stream {
   shelved shelved;
   arena arena;
-  depot *depot;
-  const char *name, *file;
+  stream_desc desc;
   weft_origin origin;
   uint64_t stamp;
-  weft_plane plane;
-  int64_t count, last, last_step;
-  weft_picture_info picture; /* it has one of this, a decoder, or a source */
-  video_reader video;
-  load_span range; /* of frame 0, with no `to` */
-  uint64_t stride;
-  weft_queue *queue;
+  reader *reader;
   cell *cells;
-  uint32_t cell_count, lookahead;
-  worker_job decoding;
-  uint64_t tickets;
-  bool is_decoding, closing;
+  uint32_t cell_count;
+  uint32_t lookahead;
+  int64_t last, last_step; /* the number last asked for, and how far that was from the one before */
+  bool closing;
   weft_error failure; /* the last */
 };
 
-static bool is_pictures(const weft_graph *graph, const graph_pass *pass) {
-  return !pass->transfer && !graph_viewed(graph, pass->to)->is_buffer;
+/* ---- For readers ---- */
+
+const stream_desc *stream_describe(const stream *stream) {
+  return &stream->desc;
 }
 
-uint64_t stream_stamp(const weft_graph *graph, const graph_pass *pass) {
-  weft_picture_info picture;
-  struct stat status;
-  if (is_pictures(graph, pass))
-    return weft_picture_probe(pass->file, &picture, NULL) == WEFT_OK ? picture.stamp : 0;
-  return stat(pass->file, &status) == 0 ? file_stamp(&status) : 0;
+void *stream_cell_data(const stream *stream, uint32_t index) {
+  return gpu_staging_data(stream->cells[index].patch.staging);
 }
 
-/* A frame that fails ahead of its time is tried again when it is due. Under the lock. */
-static void end_cell(cell *cell, const weft_error *error) {
-  stream *stream = cell->stream;
+/* A frame that fails ahead of its time is tried again when it is due. A fault is noted before the cell stops
+ * being busy, so that a submit thread which sees the one also sees the other. */
+void stream_end_read(stream *stream, uint32_t index, const weft_error *error) {
+  const depot *depot = stream->desc.depot;
+  cell *cell = &stream->cells[index];
   if (error) {
-    cell->number = -1;
+    cell->number = EMPTY;
     stream->failure = *error;
     error_locate(&stream->failure, stream->origin);
   }
-  depot_trace(stream->depot, "load", stream->name, cell->started);
+  depot_trace(depot, "load", stream->desc.name, cell->started);
   if (error && cell->awaited_by)
-    depot_tell(stream->depot, cell->awaited_by, &stream->failure);
+    depot_fail(depot, cell->awaited_by, error, stream->origin);
   cell->busy = false;
-  depot_tell(stream->depot, 0, NULL);
+  monitor_announce(depot->desc.monitor);
 }
 
-static void end_load(load_job *job, weft_batch_status status, const weft_error *error) {
-  static const weft_error cancelled = {WEFT_IO, .message = "the run is closing"};
-  cell *cell = job->context;
-  uv_mutex_t *lock = cell->stream->depot->lock;
-  uv_mutex_lock(lock);
-  end_cell(cell, status == WEFT_BATCH_FAILED ? error : status == WEFT_BATCH_CANCELLED ? &cancelled : NULL);
-  uv_mutex_unlock(lock);
-}
-
-static weft_status read_cell(const cell *cell, weft_error *error) {
-  const stream *stream = cell->stream;
-  weft_plane plane = stream->plane;
-  char path[PATH_MAX];
-  plane.data = gpu_staging_data(cell->patch.staging);
-  if (stream->video.decoder)
-    return stream->video.module->read(stream->video.decoder, cell->number, plane.data, error);
-  bool numbered = stream->picture.sequence &&
-                  weft_sequence_path(stream->file, stream->picture.first + cell->number, path, sizeof path);
-  return weft_picture_read(numbered ? path : stream->file, &plane, error);
-}
-
-/* Under the lock, which it lets go of meanwhile. */
-static void fill_cell(cell *cell) {
-  uv_mutex_t *lock = cell->stream->depot->lock;
-  bool closing = cell->stream->closing;
+void stream_read_here(stream *stream, uint32_t index, frame_decoder *decode) {
+  monitor *monitor = stream->desc.depot->desc.monitor;
+  cell *cell = &stream->cells[index];
+  bool closing = stream->closing;
   weft_error error;
-  uv_mutex_unlock(lock);
+  monitor_unlock(monitor);
   cell->started = clock_seconds();
-  bool failed = !closing && read_cell(cell, &error);
-  uv_mutex_lock(lock);
-  end_cell(cell, failed ? &error : NULL);
+  bool failed = !closing && decode(stream->reader, cell->number, stream_cell_data(stream, index), &error);
+  monitor_lock(monitor);
+  stream_end_read(stream, index, failed ? &error : NULL);
 }
 
-static void read_picture(worker_job *job) {
-  uv_mutex_t *lock = ((cell *)job)->stream->depot->lock;
-  uv_mutex_lock(lock);
-  fill_cell((cell *)job);
-  uv_mutex_unlock(lock);
-}
-
-static cell *next_to_decode(const stream *stream) {
-  cell *next = NULL;
-  for (cell *each = stream->cells; each < stream->cells + stream->cell_count; each++)
-    next = each->ticket && (!next || each->ticket < next->ticket) ? each : next;
-  return next;
-}
-
-/* One frame to a job, so that more videos than threads take turns. */
-static void decode(worker_job *job) {
-  stream *stream = (struct stream *)((char *)job - offsetof(struct stream, decoding));
-  depot *depot = stream->depot;
-  uv_mutex_lock(depot->lock);
-  cell *next = next_to_decode(stream);
-  if (next) {
-    next->ticket = 0;
-    fill_cell(next);
-  }
-  stream->is_decoding = next_to_decode(stream);
-  if (stream->is_decoding)
-    workers_post(depot->readers, job);
-  uv_cond_broadcast(&depot->progress);
-  uv_mutex_unlock(depot->lock);
-}
+/* ---- Choosing what to read ---- */
 
 static void start_cell(stream *stream, cell *cell, int64_t number) {
   cell->number = number;
   cell->awaited_by = 0;
+  cell->started = clock_seconds();
   cell->busy = true;
-  if (stream->range.source) {
-    cell->started = clock_seconds();
-    cell->span.offset = stream->range.offset + (uint64_t)number * stream->stride;
-    load_start(stream->queue, &cell->load);
-  } else if (!stream->video.decoder) {
-    workers_post(stream->depot->readers, &cell->job);
-  } else {
-    cell->ticket = ++stream->tickets;
-    if (!stream->is_decoding)
-      workers_post(stream->depot->readers, &stream->decoding);
-    stream->is_decoding = true;
-  }
+  stream->reader->ops->start(stream->reader, (uint32_t)(cell - stream->cells), number);
 }
 
 static cell *cell_with(const stream *stream, int64_t number) {
@@ -159,194 +91,200 @@ static cell *cell_with(const stream *stream, int64_t number) {
   return NULL;
 }
 
-/* An empty one, else one outside the frames `from` to `to`, else with `any` whichever is idle. */
-static cell *free_cell(const stream *stream, uint64_t settled, int64_t from, int64_t to, bool any) {
+/* How little is lost by filling a cell anew. */
+typedef enum vacancy { VACANCY_NONE, VACANCY_DUE_SOON, VACANCY_STALE, VACANCY_EMPTY } vacancy;
+
+/* The numbers `from` to `to` are those due soon. */
+static vacancy vacancy_of(const cell *cell, uint64_t settled, int64_t from, int64_t to) {
+  if (cell->busy || cell->used_by > settled)
+    return VACANCY_NONE;
+  if (cell->number == EMPTY)
+    return VACANCY_EMPTY;
+  return cell->number < from || cell->number > to ? VACANCY_STALE : VACANCY_DUE_SOON;
+}
+
+/* The most vacant cell, or NULL if none is at least as vacant as `least`. */
+static cell *vacant_cell(const stream *stream, uint64_t settled, int64_t from, int64_t to, vacancy least) {
   cell *best = NULL;
-  int best_rank = !any;
   for (cell *each = stream->cells; each < stream->cells + stream->cell_count; each++) {
-    int rank = each->busy || each->used_by > settled      ? 0
-               : each->number < 0                         ? 3
-               : each->number < from || each->number > to ? 2
-                                                          : 1;
-    best = rank > best_rank ? each : best;
-    best_rank = MAX(rank, best_rank);
+    vacancy vacancy = vacancy_of(each, settled, from, to);
+    if (vacancy >= least) {
+      best = each;
+      least = vacancy + 1;
+    }
   }
   return best;
 }
 
-/* No more than `lookahead` cells are ever busy for no frame, so a frame that may start finds one free. */
+/* No more than `lookahead` cells are ever busy for no frame, so a frame that may start finds one vacant. */
 static void read_ahead(stream *stream, int64_t number, int64_t step, uint64_t settled) {
-  int64_t end = MIN(number + step * stream->lookahead, stream->count - 1);
+  int64_t end = MIN(number + step * stream->lookahead, stream->reader->frame_count - 1);
   uint32_t ahead = 0;
   for (const cell *each = stream->cells; each < stream->cells + stream->cell_count; each++)
     ahead += each->busy && each->used_by <= settled;
   for (int64_t next = number + step; next <= end && ahead < stream->lookahead; next += step) {
-    cell *cell = cell_with(stream, next) ? NULL : free_cell(stream, settled, number, end, false);
-    if (cell)
+    cell *cell = cell_with(stream, next) ? NULL : vacant_cell(stream, settled, number, end, VACANCY_STALE);
+    if (cell) {
       start_cell(stream, cell, next);
-    ahead += cell != NULL;
+      ahead++;
+    }
   }
 }
 
+/* After a seek, the frame that is due should not have to queue behind those that were only guessed at. */
+static void withdraw_guesses(stream *stream, uint64_t settled) {
+  reader *reader = stream->reader;
+  for (uint32_t i = 0; reader->ops->withdraw && i < stream->cell_count; i++) {
+    cell *cell = &stream->cells[i];
+    if (cell->used_by <= settled && reader->ops->withdraw(reader, i)) {
+      cell->busy = false;
+      cell->number = EMPTY;
+    }
+  }
+}
+
+/* A file holds its first frame before its start, and its last after its end. */
 static int64_t number_for(const stream *stream, int64_t index) {
-  return MIN(MAX(index, 0), stream->count - 1);
+  return MIN(MAX(index, 0), stream->reader->frame_count - 1);
 }
 
 uint64_t stream_contents(const stream *stream, int64_t index) {
   return HASH(stream->stamp, number_for(stream, index));
 }
 
-stream_frame stream_demand(stream *stream, int64_t index, uint64_t serial, uint64_t settled) {
-  int64_t number = number_for(stream, index), step = number - stream->last;
-  cell *cell = cell_with(stream, number);
-  for (struct cell *each = stream->cells; !cell && each < stream->cells + stream->cell_count; each++)
-    if (each->ticket && each->used_by <= settled) {
-      each->ticket = 0;
-      each->busy = false;
-      each->number = -1;
-    }
-  if (!cell) {
-    cell = free_cell(stream, settled, number, number + stream->lookahead, true);
-    start_cell(stream, cell, number);
-  }
-  cell->awaited_by = cell->awaited_by ? cell->awaited_by : serial;
-  cell->used_by = serial;
-  read_ahead(stream, number, step == stream->last_step && step > 0 && step <= LONGEST_STEP ? step : 1,
-             settled);
+/* The step that has just been taken twice, or else 1. */
+static int64_t guess_step(stream *stream, int64_t number) {
+  int64_t step = number - stream->last;
+  bool is_steady = step == stream->last_step && step > 0 && step <= LONGEST_STEP;
   stream->last = number;
   stream->last_step = step;
+  return is_steady ? step : 1;
+}
+
+stream_frame stream_demand(stream *stream, const transfer_frame *frame) {
+  int64_t number = number_for(stream, frame->index);
+  cell *cell = cell_with(stream, number);
+  if (!cell) {
+    withdraw_guesses(stream, frame->settled);
+    cell = vacant_cell(stream, frame->settled, number, number + stream->lookahead, VACANCY_DUE_SOON);
+    start_cell(stream, cell, number);
+  }
+  if (!cell->awaited_by)
+    cell->awaited_by = frame->serial;
+  cell->used_by = frame->serial;
+  read_ahead(stream, number, guess_step(stream, number), frame->settled);
   return (stream_frame){&cell->patch, &cell->busy};
 }
 
-static bool is_idle(const stream *stream) {
-  bool idle = !stream->is_decoding;
+/* ---- Opening and closing ---- */
+
+static bool is_idle(const shelved *item) {
+  const stream *stream = (const struct stream *)item;
+  const reader *reader = stream->reader;
   for (uint32_t i = 0; i < stream->cell_count; i++)
-    idle &= !stream->cells[i].busy;
-  return idle;
+    if (stream->cells[i].busy)
+      return false;
+  return !reader->ops->is_busy || !reader->ops->is_busy(reader);
 }
 
-static void await_idle(const stream *stream) {
-  while (!is_idle(stream))
-    uv_cond_wait(&stream->depot->progress, stream->depot->lock);
-}
-
-static bool is_still(const stream *stream) {
-  return stream->picture.width && !stream->picture.sequence;
-}
-
-weft_status stream_settle(stream *stream, weft_error *error) {
-  if (!is_still(stream))
+weft_status stream_await_still(stream *stream, weft_error *error) {
+  const depot *depot = stream->desc.depot;
+  if (!stream->reader->is_still)
     return WEFT_OK;
-  uv_mutex_lock(stream->depot->lock);
-  await_idle(stream);
-  uv_mutex_unlock(stream->depot->lock);
+  monitor_lock(depot->desc.monitor);
+  bool has_come = depot_await(depot, is_idle, &stream->shelved);
+  monitor_unlock(depot->desc.monitor);
+  if (!has_come)
+    return fail(error, WEFT_TIMEOUT, stream->origin,
+                "pass \"%s\" has waited %g s for the file \"%s\"; check its disk, or raise the timeout",
+                stream->desc.name, monitor_timeout(depot->desc.monitor), stream->desc.file);
   return stream->failure.code ? error_copy(error, &stream->failure) : WEFT_OK;
+}
+
+static bool stop(shelved *item) {
+  stream *stream = (struct stream *)item;
+  const depot *depot = stream->desc.depot;
+  if (!stream->reader)
+    return true;
+  monitor_lock(depot->desc.monitor);
+  stream->closing = true;
+  if (stream->reader->ops->cancel)
+    stream->reader->ops->cancel(stream->reader);
+  bool has_stopped = depot_await(depot, is_idle, item);
+  monitor_unlock(depot->desc.monitor);
+  return has_stopped;
 }
 
 static void destroy(shelved *item) {
   stream *stream = (struct stream *)item;
-  uv_mutex_lock(stream->depot->lock);
-  stream->closing = true;
-  for (uint32_t i = 0; i < stream->cell_count; i++)
-    load_cancel(stream->depot->loader, &stream->cells[i].load);
-  await_idle(stream);
-  uv_mutex_unlock(stream->depot->lock);
   for (uint32_t i = 0; i < stream->cell_count; i++)
     gpu_resource_release(stream->cells[i].patch.staging);
-  weft_source_destroy(stream->range.source);
-  video_close(&stream->video);
+  if (stream->reader && stream->reader->ops->close)
+    stream->reader->ops->close(stream->reader);
   arena_free(&stream->arena);
 }
 
-static weft_status open_pictures(stream *stream, weft_error *error) {
-  weft_plane *plane = &stream->plane;
-  const weft_picture_info *file = &stream->picture;
-  TRY(weft_picture_probe(stream->file, &stream->picture, error));
-  plane->format = plane->format == WEFT_FORMAT_SRGBA8 ? WEFT_FORMAT_RGBA8 : plane->format;
-  stream->count = file->last - file->first + 1;
-  if (file->width != plane->width || file->height != plane->height || file->format != plane->format ||
-      plane->layers != 1)
-    return fail(error, WEFT_BAD_FILE, NOWHERE,
-                "\"%s\" is %ux%u in %s; pass \"%s\" must upload it to such an image", stream->file,
-                file->width, file->height, weft_format_describe(file->format)->name, stream->name);
-  return WEFT_OK;
+static const shelf_kind stream_kind = {.bytes = sizeof(stream), .stop = stop, .destroy = destroy};
+
+static uint32_t affordable_lookahead(const stream_desc *desc) {
+  uint64_t allowed = uv_get_constrained_memory();
+  uint64_t memory = MIN(uv_get_total_memory(), allowed ? allowed : UINT64_MAX);
+  return (uint32_t)MIN(desc->depot->desc.lookahead, memory / MEMORY_SHARE / desc->shape.bytes);
 }
 
-static weft_status open_video(stream *stream, weft_error *error) {
-  const video_reader *video = &stream->video;
-  TRY(video_open(stream->file, &stream->video, error));
-  if (video->info.bytes != stream->plane.bytes)
-    return fail(error, WEFT_BAD_FILE, NOWHERE,
-                "a frame of \"%s\" has %llu bytes; pass \"%s\" must upload it to such a buffer", stream->file,
-                (unsigned long long)video->info.bytes, stream->name);
-  stream->count = video->info.frames;
-  stream->range = (load_span){.offset = video->raw_offset, .bytes = video->raw_bytes};
-  stream->stride = video->raw_stride;
-  return video->decoder ? WEFT_OK : weft_source_open(stream->file, NULL, &stream->range.source, error);
-}
-
-static weft_status open_ranges(stream *stream, const graph_transfer *transfer, weft_error *error) {
-  load_span *range = &stream->range;
-  *range = (load_span){.offset = transfer->offset, .bytes = stream->plane.bytes};
-  TRY(weft_source_open(stream->file, transfer->entry, &range->source, error));
-  TRY(source_check(range->source, range->offset, range->bytes, error));
-  uint64_t spare = weft_source_bytes(range->source) - range->offset - range->bytes;
-  stream->count = transfer->stride ? (int64_t)(spare / transfer->stride) + 1 : 1;
-  stream->stride = transfer->stride;
-  stream->queue = stream->depot->queues[transfer->priority];
-  return WEFT_OK;
-}
-
-/* Reading ahead may take an eighth of the machine's memory for one stream. */
 static weft_status add_cells(stream *stream, weft_error *error) {
-  const depot *depot = stream->depot;
-  uint64_t allowed = uv_get_constrained_memory(),
-           memory = MIN(uv_get_total_memory(), allowed ? allowed : UINT64_MAX);
-  stream->lookahead = (uint32_t)MIN(depot->lookahead, memory / 8 / stream->plane.bytes);
-  uint32_t count = (uint32_t)MIN(stream->count, stream->lookahead + depot->slot_count);
-  if (!(stream->cells = ARENA_NEW(&stream->arena, cell, count)))
+  const depot *depot = stream->desc.depot;
+  uint64_t bytes = stream->desc.shape.bytes;
+  stream->lookahead = affordable_lookahead(&stream->desc);
+  uint32_t count = (uint32_t)MIN(stream->reader->frame_count, stream->lookahead + depot->desc.slot_count);
+  stream->cells = ARENA_NEW(&stream->arena, cell, count);
+  if (!stream->cells)
     return fail_memory(error);
-  for (cell *each = stream->cells; stream->cell_count < count; each++, stream->cell_count++) {
-    *each = (cell){{.work = read_picture},
-                   stream,
-                   {.bytes = stream->plane.bytes},
-                   stream->range,
-                   {&each->span, 1, .on_end = end_load, .context = each},
-                   .number = -1};
-    TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, stream->plane.bytes, &each->patch.staging, error));
-    size_t header = stream->video.raw_bytes ? VIDEO_HEADER : 0;
-    each->span.to =
-        (char *)memcpy(gpu_staging_data(each->patch.staging), stream->video.info.components, header) + header;
+  while (stream->cell_count < count) {
+    cell *cell = &stream->cells[stream->cell_count++];
+    cell->number = EMPTY;
+    cell->patch.bytes = bytes;
+    TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, bytes, &cell->patch.staging, error));
   }
-  return WEFT_OK;
+  return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }
 
-weft_status stream_take(depot *depot, const weft_graph *graph, const graph_pass *pass, shelved **item,
-                        weft_error *error) {
-  weft_plane plane = graph_view_plane(graph, pass->to);
-  uint64_t stamp = stream_stamp(graph, pass);
-  uint64_t key = hash_text(HASH(graph_hash_pass(graph, pass), stamp, plane.bytes, plane.width, plane.format),
-                           pass->desc.name);
-  bool made;
-  stream *stream = shelf_take(depot, key, sizeof *stream, destroy, &made);
-  *item = (shelved *)stream;
-  if (!stream || !made)
-    return stream ? WEFT_OK : fail_memory(error);
-  *stream = (struct stream){stream->shelved,
-                            .depot = depot,
-                            .stamp = stamp,
-                            .plane = plane,
-                            .queue = depot->queues[WEFT_PRIORITY_NORMAL],
-                            .decoding.work = decode};
-  stream->name = arena_text(&stream->arena, pass->desc.name);
-  stream->file = arena_text(&stream->arena, pass->file);
+/* The still is given the whole timeout, however long ago the last frame was. */
+static void start_still(stream *stream) {
+  monitor *monitor = stream->desc.depot->desc.monitor;
+  monitor_lock(monitor);
+  monitor_note_progress(monitor);
+  start_cell(stream, stream->cells, 0);
+  monitor_unlock(monitor);
+}
+
+static weft_status open_stream(stream *stream, const graph_pass *pass, reader_opener *open,
+                               weft_error *error) {
+  stream->desc.arena = &stream->arena;
+  stream->desc.name = arena_text(&stream->arena, pass->desc.name);
+  stream->desc.file = arena_text(&stream->arena, pass->file);
   stream->origin = (weft_origin){arena_text(&stream->arena, pass->desc.origin.file), pass->desc.origin.line};
   if (stream->arena.failed)
     return fail_memory(error);
-  TRY(pass->transfer ? open_ranges(stream, pass->transfer, error)
-                     : (is_pictures(graph, pass) ? open_pictures : open_video)(stream, error));
+  TRY(open(stream, pass, &stream->reader, error));
   TRY(add_cells(stream, error));
-  if (is_still(stream))
-    start_cell(stream, stream->cells, 0);
+  if (stream->reader->is_still)
+    start_still(stream);
   return WEFT_OK;
+}
+
+weft_status stream_take(depot *depot, const weft_graph *graph, const graph_pass *pass, uint64_t stamp,
+                        reader_opener *open, stream **taken, weft_error *error) {
+  weft_plane shape = graph_view_plane(graph, pass->to);
+  uint64_t key = HASH(graph_hash_pass(graph, pass), stamp, shape.bytes, shape.width, shape.format);
+  bool is_new;
+  stream *stream = *taken = shelf_take(&depot->shelf, &stream_kind, hash_text(key, pass->desc.name), &is_new);
+  if (!stream)
+    return fail_memory(error);
+  if (!is_new)
+    return WEFT_OK;
+  stream->desc.depot = depot;
+  stream->desc.shape = shape;
+  stream->stamp = stamp;
+  return open_stream(stream, pass, open, error);
 }

@@ -1,32 +1,28 @@
-/* The frames of one file, read ahead into a ring of staging memory: a still, a sequence, a video or ranges.
- */
+/* The frames of one file, read ahead into cells of staging memory. A stream decides which frame each cell is
+ * to hold, and its reader, from readers/, knows how to get it. */
 #ifndef WEFT_FEED_STREAM_H
 #define WEFT_FEED_STREAM_H
 
-#include "feed/depot.h"
+#include "feed/readers/reader.h"
+#include "feed/transfer.h"
 
-typedef struct stream stream;
+/* Finds or makes the stream of an upload whose file has this stamp. A still starts to be read. Return *taken
+ * to its shelf even on failure. */
+weft_status stream_take(depot *depot, const weft_graph *graph, const graph_pass *pass, uint64_t stamp,
+                        reader_opener *open, stream **taken, weft_error *error);
 
-/* A hash that changes when the pass's file does. */
-uint64_t stream_stamp(const weft_graph *graph, const graph_pass *pass);
-
-/* Finds or makes the stream of an upload. A still starts to be read. Return *item even on failure. */
-weft_status stream_take(depot *depot, const weft_graph *graph, const graph_pass *pass, shelved **item,
-                        weft_error *error);
-
-/* Waits for a still, so that a bad one fails the build and not the run. */
-weft_status stream_settle(stream *stream, weft_error *error);
+/* Waits for a still, so that a bad one fails the build and not the frame. At the deadline: `timeout`. */
+weft_status stream_await_still(stream *stream, weft_error *error);
 
 /* A hash of what the frame with this index gets. */
 uint64_t stream_contents(const stream *stream, int64_t index);
 
 typedef struct stream_frame {
   const gpu_patch *patch;
-  const atomic_bool *busy;
+  const atomic_bool *busy; /* until the patch's memory is filled */
 } stream_frame;
 
-/* Gives frame `serial` what belongs to `index`, and reads on. The GPU is through with the frames up to
- * `settled`. Under the lock. */
-stream_frame stream_demand(stream *stream, int64_t index, uint64_t serial, uint64_t settled);
+/* Gives a frame its cell until the frame has settled, and reads on. Under the lock. */
+stream_frame stream_demand(stream *stream, const transfer_frame *frame);
 
 #endif

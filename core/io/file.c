@@ -27,6 +27,11 @@ uint64_t file_stamp(const struct stat *status) {
               status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 }
 
+uint64_t file_stamp_at(const char *path) {
+  struct stat status;
+  return stat(path, &status) == 0 ? file_stamp(&status) : 0;
+}
+
 weft_status file_open(open_file *file, const char *path, weft_error *error) {
   struct stat status;
   TRY(file_look(path, &status, error));

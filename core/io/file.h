@@ -22,6 +22,9 @@ weft_status file_failed(const char *path, weft_error *error);
 /* A hash that changes when the file does. */
 uint64_t file_stamp(const struct stat *status);
 
+/* The same by its path; 0 if there is no such file. */
+uint64_t file_stamp_at(const char *path);
+
 weft_status file_open(open_file *file, const char *path, weft_error *error);
 void file_close(open_file *file);
 

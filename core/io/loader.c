@@ -13,6 +13,9 @@ enum { MOST_THREADS = 32, KEPT_FREE = 2, RANKS = 3 };
  * free. */
 #define SHADOW_SECONDS 0.05
 
+/* A job's `span` while it is in the waiting list. */
+#define NOT_READY UINT32_MAX
+
 typedef struct job_list {
   load_job *first, *last;
 } job_list;
@@ -32,8 +35,7 @@ struct weft_loader {
   job_list waiting; /* held, or behind another on a serial queue; in the order started */
   uint32_t jobs, idle, waking, thread_count;
   bool halted, closing;
-  batch_router *router;
-  void *context;
+  request_router *router;
   uv_thread_t threads[MOST_THREADS];
 };
 
@@ -57,6 +59,8 @@ static void unlist(job_list *list, load_job *job) {
   *(job->next ? &job->next->previous : &list->last) = job->previous;
 }
 
+/* The rank that the next free thread should read for, or NULL. One that has work and no read under way comes
+ * first, so that none starves. After that only the highest with work may have more. */
 static rank *choose_rank(weft_loader *loader) {
   uint32_t reading = 0;
   for (rank *each = loader->ranks; each < loader->ranks + RANKS; each++) {
@@ -99,9 +103,11 @@ static void make_ready(weft_loader *loader, load_job *job) {
 }
 
 static bool is_waiting(const load_job *job) {
-  return job->queue && job->span == UINT32_MAX;
+  return job->queue && job->span == NOT_READY;
 }
 
+/* Makes `job` ready unless it is held. On a serial queue it is the oldest job instead, once none is running.
+ */
 static void advance(weft_queue *queue, load_job *job) {
   if (queue->serial) {
     job = queue->running || !queue->waiting ? NULL : queue->loader->waiting.first;
@@ -188,6 +194,8 @@ static void serve(void *argument) {
   free(room.data);
 }
 
+/* A cancelled job still goes to a thread, which ends it, so that `on_end` never runs under a caller's lock.
+ */
 static void cancel(weft_loader *loader, load_job *job) {
   if (job->queue && !job->status)
     job->status = WEFT_BATCH_CANCELLED;
@@ -207,7 +215,7 @@ void load_start(weft_queue *queue, load_job *job) {
   weft_loader *loader = queue->loader;
   uv_mutex_lock(&loader->lock);
   job->queue = queue;
-  job->span = UINT32_MAX;
+  job->span = NOT_READY;
   job->taken = 0;
   job->status = WEFT_BATCH_PENDING;
   loader->jobs++;
@@ -234,9 +242,12 @@ void load_cancel(weft_loader *loader, load_job *job) {
   uv_mutex_unlock(&loader->lock);
 }
 
-void loader_route(weft_loader *loader, batch_router *router, void *context) {
+void loader_route(weft_loader *loader, request_router *router) {
   loader->router = router;
-  loader->context = context;
+}
+
+request_router *loader_router(const weft_loader *loader) {
+  return loader->router;
 }
 
 void loader_halt(weft_loader *loader) {
@@ -247,24 +258,21 @@ void loader_halt(weft_loader *loader) {
   for (rank *each = loader->ranks; each < loader->ranks + RANKS; each++)
     for (load_job *job = each->ready.first; job; job = job->next)
       job->status = job->status ? job->status : WEFT_BATCH_CANCELLED;
-  while (loader->jobs)
-    uv_cond_wait(&loader->has_ended, &loader->lock);
   uv_mutex_unlock(&loader->lock);
 }
 
-weft_status queue_dispatch(const weft_batch_desc *desc, weft_batch *batch, weft_error *error) {
-  weft_loader *loader = batch->queue->loader;
-  if (loader->halted)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the run of this queue is closed");
-  if (loader->router)
-    return loader->router(loader->context, desc, batch, error);
-  bool needs_run = desc->wait.event || desc->signal.event;
-  for (uint32_t i = 0; i < desc->range_count; i++)
-    needs_run |= desc->ranges[i].pass != NULL;
-  if (needs_run)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "passes and events belong to a run; use a queue of that run");
-  load_start(batch->queue, &batch->job);
-  return WEFT_OK;
+bool loader_is_halted(const weft_loader *loader) {
+  return loader->halted;
+}
+
+bool loader_await_idle(weft_loader *loader, double seconds) {
+  double deadline = clock_seconds() + seconds;
+  uv_mutex_lock(&loader->lock);
+  while (loader->jobs && clock_wait_until(&loader->has_ended, &loader->lock, deadline))
+    continue;
+  bool idle = !loader->jobs;
+  uv_mutex_unlock(&loader->lock);
+  return idle;
 }
 
 weft_status weft_loader_create(weft_level level, weft_loader **loader, weft_error *error) {
@@ -307,7 +315,10 @@ weft_status weft_queue_create(weft_loader *loader, const weft_queue_desc *desc, 
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "a queue's priority is high, normal or low");
   if (!(*queue = malloc(sizeof **queue)))
     return fail_memory(error);
-  **queue = (weft_queue){1, loader, &loader->ranks[ranks[asked.priority]], asked.serial, 0, 0};
+  **queue = (weft_queue){.references = 1,
+                         .loader = loader,
+                         .rank = &loader->ranks[ranks[asked.priority]],
+                         .serial = asked.serial};
   loader->references++;
   return WEFT_OK;
 }

@@ -8,9 +8,10 @@
 
 typedef struct shared_event shared_event;
 
-/* A thread of its own calls `hear` when the value rises, and now and then besides. */
-weft_status shared_event_open(const char *name, void (*hear)(void *context, uint64_t value), void *context,
-                              shared_event **event, weft_error *error);
+/* A thread of its own calls `hear` when the value rises, and now and then besides. Opening and closing
+ * each wait at most `timeout` seconds for another process to do the same. */
+weft_status shared_event_open(const char *name, double timeout, void (*hear)(void *context, uint64_t value),
+                              void *context, shared_event **event, weft_error *error);
 /* Takes NULL. */
 void shared_event_close(shared_event *event);
 

@@ -2,7 +2,10 @@
  */
 #include "io/shared_event.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
+
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
@@ -14,10 +17,12 @@
 #include <unistd.h>
 #include <uv.h>
 
-/* The bytes that are locked. */
+/* The bytes that are locked: by the one process that is opening or closing the event, by all that have it
+ * open, and by those of them that signal it. */
 enum { OPENING, USERS, SIGNALLERS };
 /* How soon a death is noticed. */
 enum { GLANCE_NANOSECONDS = 50000000 };
+enum { RETRY_MILLISECONDS = 1 };
 
 typedef struct counter {
   _Atomic uint64_t value;
@@ -27,6 +32,7 @@ typedef struct counter {
 struct shared_event {
   char name[64];
   int descriptor;
+  double timeout;
   counter *counter;
   void (*hear)(void *context, uint64_t value);
   void *context;
@@ -35,8 +41,24 @@ struct shared_event {
   atomic_bool closing;
 };
 
-static bool lock(const shared_event *event, int byte, short type, int command) {
-  return fcntl(event->descriptor, command, &(struct flock){.l_type = type, .l_start = byte, .l_len = 1}) == 0;
+static bool set_lock(const shared_event *event, int byte, short type) {
+  return fcntl(event->descriptor, F_OFD_SETLK,
+               &(struct flock){.l_type = type, .l_start = byte, .l_len = 1}) == 0;
+}
+
+/* Another process holds this lock only for a moment, unless it has been stopped. The kernel has no timed wait
+ * for it, so it is tried again and again. At the deadline errno is ETIMEDOUT. */
+static bool lock_opening(const shared_event *event) {
+  double deadline = clock_seconds() + event->timeout;
+  while (!set_lock(event, OPENING, F_WRLCK)) {
+    if (errno != EAGAIN && errno != EACCES)
+      return false;
+    errno = ETIMEDOUT;
+    if (clock_seconds() >= deadline)
+      return false;
+    uv_sleep(RETRY_MILLISECONDS);
+  }
+  return true;
 }
 
 static bool others_hold(const shared_event *event, int byte) {
@@ -69,8 +91,7 @@ static bool join(shared_event *event) {
     if (event->descriptor < 0 || fstat(event->descriptor, &status) != 0)
       return false;
     errno = EACCES;
-    if (status.st_uid != geteuid() || !lock(event, OPENING, F_WRLCK, F_OFD_SETLKW) ||
-        fstat(event->descriptor, &status) != 0)
+    if (status.st_uid != geteuid() || !lock_opening(event) || fstat(event->descriptor, &status) != 0)
       return false;
   }
   bool stale = !others_hold(event, USERS);
@@ -78,25 +99,33 @@ static bool join(shared_event *event) {
     return false;
   void *mapped = mmap(NULL, sizeof(counter), PROT_READ | PROT_WRITE, MAP_SHARED, event->descriptor, 0);
   event->counter = mapped == MAP_FAILED ? NULL : mapped;
-  return event->counter && lock(event, USERS, F_RDLCK, F_OFD_SETLK) &&
-         lock(event, OPENING, F_UNLCK, F_OFD_SETLK);
+  return event->counter && set_lock(event, USERS, F_RDLCK) && set_lock(event, OPENING, F_UNLCK);
 }
 
-weft_status shared_event_open(const char *name, void (*hear)(void *context, uint64_t value), void *context,
-                              shared_event **event, weft_error *error) {
+static weft_status explain_failure(const shared_event *event, const char *name, weft_error *error) {
+  if (errno == ETIMEDOUT)
+    return fail(
+        error, WEFT_TIMEOUT, NOWHERE,
+        "another process has kept the shared event \"%s\" locked for %g s; continue or end that process",
+        name, event->timeout);
+  return fail(error, WEFT_IO, NOWHERE, "cannot share the event \"%s\" through /dev/shm%s: %s", name,
+              event->name, strerror(errno));
+}
+
+weft_status shared_event_open(const char *name, double timeout, void (*hear)(void *context, uint64_t value),
+                              void *context, shared_event **event, weft_error *error) {
   shared_event *made = *event = malloc(sizeof *made);
   if (!made)
     return fail_memory(error);
-  *made = (shared_event){.descriptor = -1, .hear = hear, .context = context};
+  *made = (shared_event){.descriptor = -1, .timeout = timeout, .hear = hear, .context = context};
   snprintf(made->name, sizeof made->name, "/weft-%u-%016llx", geteuid(),
            (unsigned long long)hash_text(0, name));
   if (join(made) && (made->listens = uv_thread_create(&made->listener, listen_for_changes, made) == 0))
     return WEFT_OK;
-  error_set(error, WEFT_IO, NOWHERE, "cannot share the event \"%s\" through /dev/shm%s: %s", name, made->name,
-            strerror(errno));
+  weft_status status = explain_failure(made, name, error);
   shared_event_close(made);
   *event = NULL;
-  return WEFT_IO;
+  return status;
 }
 
 void shared_event_close(shared_event *event) {
@@ -108,7 +137,7 @@ void shared_event_close(shared_event *event) {
     uv_thread_join(&event->listener);
   }
   if (event->counter) {
-    if (lock(event, OPENING, F_WRLCK, F_OFD_SETLKW) && !others_hold(event, USERS))
+    if (lock_opening(event) && !others_hold(event, USERS))
       shm_unlink(event->name);
     munmap(event->counter, sizeof(counter));
   }
@@ -118,7 +147,7 @@ void shared_event_close(shared_event *event) {
 }
 
 void shared_event_raise(shared_event *event, uint64_t value) {
-  event->signals = event->signals || lock(event, SIGNALLERS, F_RDLCK, F_OFD_SETLK);
+  event->signals = event->signals || set_lock(event, SIGNALLERS, F_RDLCK);
   event->counter->had_signaller = true;
   uint64_t seen = event->counter->value;
   while (seen < value && !atomic_compare_exchange_weak(&event->counter->value, &seen, value))

@@ -21,7 +21,7 @@ bool texture_lay_out(texture *texture, const weft_texture_desc *desc) {
        width = (width + 1) / 2, height = (height + 1) / 2) {
     texture_mip *mip = &texture->mips[info->mips];
     *mip = (texture_mip){width, height, (width - 1) / side + 1, (height - 1) / info->tile_height + 1,
-                         .first_tile = info->tiles};
+                         .first_page = info->tiles};
     snprintf(mip->entry, sizeof mip->entry, "mip%u", info->mips++ % 100);
     info->tiles += mip->columns * mip->rows;
     if (width == 1 && height == 1)

@@ -1,4 +1,4 @@
-/* A streamed texture's pack: the entry "texture", and "mip0" onwards with one tile to a chunk. */
+/* A streamed texture's pack: the entry "texture", and "mip0" onwards with one page to a chunk. */
 #ifndef WEFT_MEDIA_TEXTURE_H
 #define WEFT_MEDIA_TEXTURE_H
 
@@ -13,7 +13,7 @@ typedef struct texture_header {
 } texture_header;
 
 typedef struct texture_mip {
-  uint32_t width, height, columns, rows, first_tile;
+  uint32_t width, height, columns, rows, first_page;
   char entry[8];
   weft_source *source;
 } texture_mip;

@@ -1,4 +1,4 @@
-/* Cutting a picture into mips and tiles as its rows arrive, with one row of tiles of each mip in memory. */
+/* Cutting a picture into mips and pages as its rows arrive, with one row of pages of each mip in memory. */
 #include "base/arena.h"
 #include "base/number.h"
 #include "media/channel.h"
@@ -16,7 +16,7 @@ struct weft_texture_writer {
   texture texture;
   weft_pack_writer *pack;
   size_t texel;
-  uint8_t *bands[TEXTURE_MOST_MIPS], *tile;
+  uint8_t *bands[TEXTURE_MOST_MIPS], *page;
   uint32_t rows_done[TEXTURE_MOST_MIPS];
   uint8_t *blocks; /* the row of them that is arriving */
   uint32_t x, block_height;
@@ -65,10 +65,10 @@ static weft_status write_band(weft_texture_writer *writer, uint32_t level, uint3
   const texture_mip *mip = &writer->texture.mips[level];
   size_t stride = info->tile_width * writer->texel, whole = mip->width * writer->texel;
   for (size_t at = 0; at < whole; at += stride) {
-    memset(writer->tile, 0, info->tile_bytes);
+    memset(writer->page, 0, info->tile_bytes);
     for (uint32_t y = 0; y < rows; y++)
-      memcpy(writer->tile + y * stride, row_of(writer, level, y) + at, MIN(stride, whole - at));
-    TRY(weft_pack_writer_add(writer->pack, mip->entry, writer->tile, info->tile_bytes, true, error));
+      memcpy(writer->page + y * stride, row_of(writer, level, y) + at, MIN(stride, whole - at));
+    TRY(weft_pack_writer_add(writer->pack, mip->entry, writer->page, info->tile_bytes, true, error));
   }
   return WEFT_OK;
 }
@@ -132,7 +132,7 @@ static weft_status start(weft_texture_writer *writer, const char *path, weft_tex
                 "or 256 KiB",
                 TEXTURE_MAX_SIZE);
   writer->texel = weft_format_describe(desc.format)->bytes;
-  writer->tile = ARENA_NEW(&writer->arena, uint8_t, desc.tile_bytes);
+  writer->page = ARENA_NEW(&writer->arena, uint8_t, desc.tile_bytes);
   for (uint32_t i = 0; i < info->mips; i++)
     writer->bands[i] =
         arena_alloc(&writer->arena, (size_t)writer->texture.mips[i].width * info->tile_height, writer->texel);

@@ -127,8 +127,8 @@ static weft_status add(void *encoder, const uint8_t *frame, weft_error *error) {
     weft_video_component plane = self->info.components[i];
     size_t row = (size_t)video_samples(&self->info, i, 0) * plane.step,
            rows = video_samples(&self->info, i, 1);
-    for (size_t y = 0, run = row == plane.stride ? rows : 1; y < rows; y += run)
-      fwrite(frame + plane.offset + y * plane.stride, row, run, stream);
+    for (size_t y = 0, at_once = row == plane.stride ? rows : 1; y < rows; y += at_once)
+      fwrite(frame + plane.offset + y * plane.stride, row, at_once, stream);
   }
   return ferror(stream) ? whole_file_failed(self->file, error) : WEFT_OK;
 }

@@ -1,102 +1,79 @@
-/* The submit thread. A batch stays on the host until its gates are open and the batches that it waits for
- * are submitted, so the GPU never holds work that may not finish. */
-#include "run/run.h"
+#include "run/dispatch.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
+#include "base/trace.h"
 
-/* A shuffled run gives the host this long to submit another frame, so that frames interleave too. */
+#include <stdlib.h>
+
+/* When it shuffles, the thread gives the host this long to submit another frame, so that frames interleave
+ * too.
+ */
 #define LINGER_SECONDS 0.001
 
-static batch_place batch_after(runner *run, uint64_t passed, int channel, uint64_t value) {
-  for (uint64_t serial = passed + 1; serial <= run->submitted; serial++) {
-    frame *frame = frame_at(run, serial);
-    if (value <= frame->base[channel])
-      return (batch_place){frame, PLAN_NONE};
-    if (value <= frame_end(frame, channel))
-      return (batch_place){frame, frame->edition->batches_of[channel][value - frame->base[channel] - 1]};
-  }
-  return (batch_place){0};
-}
+struct dispatcher {
+  dispatcher_desc desc;
+  monitor *monitor;
+  uint32_t place;
+  uv_thread_t thread;
+  uv_sem_t has_level;
+  weft_level level;
 
-batch_place batch_at(runner *run, int channel, uint64_t value) {
-  return batch_after(run, run->retired, channel, value);
-}
-
-void batch_waits(batch_place place, uint64_t waits[CHANNEL_COUNT]) {
-  const frame *frame = place.frame;
-  const weft_plan *plan = frame->edition->plan;
-  const plan_batch *batch = place.batch == PLAN_NONE ? NULL : &plan->batches.items[place.batch];
-  for (int c = 0; c < CHANNEL_COUNT; c++) {
-    waits[c] = 0;
-    if (!batch)
-      waits[c] = c == CHANNEL_RENDER ? 0 : frame->base[c];
-    else if (batch->waits[c] != PLAN_NONE)
-      waits[c] = frame->base[c] + plan->batches.items[batch->waits[c]].ordinal + 1;
-    else if (frame->first && c == CHANNEL_RENDER && batch->channel != c && !batch->ordinal)
-      waits[c] = frame->base[c];
-    else if (!frame->first && batch->waits_previous[c] != PLAN_NONE)
-      waits[c] =
-          frame->base[c] - plan->batch_counts[c] + plan->batches.items[batch->waits_previous[c]].ordinal + 1;
-  }
-}
-
-gate batch_gate(const runner *run, batch_place place) {
-  const edition *edition = place.frame->edition;
-  uint64_t serial = place.frame->serial, number = place.frame->number;
-  for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++) {
-    uint32_t index = edition->watched[place.batch].items[i];
-    const plan_step *step = &edition->plan->steps.items[index];
-    for (uint32_t j = 0; j < step->pass->desc.wait_count; j++) {
-      const weft_wait *wait = &step->pass->desc.waits[j];
-      if (wait_is_gate(edition->plan->graph, *wait) && number > wait->lag &&
-          edition->events[wait->event.id - 1]->value < number - wait->lag)
-        return (gate){step, wait};
-    }
-    if (feed_is_waiting(feed_buffer_of(edition->feed, index, slot_number(run, serial))))
-      return (gate){step, NULL};
-  }
-  return (gate){0};
-}
+  /* Serials. */
+  uint64_t started;    /* of the last frame with a batch sent */
+  uint64_t dispatched; /* of the last with all of them sent, which the host may have reused since */
+  uint64_t lingered;   /* of the last after which it has waited for more */
+};
 
 typedef struct candidate {
-  batch_place place;
-  gpu_submission submission;
+  frame_batch batch;
+  int channel;
+  uint64_t value; /* that it signals */
+  uint64_t waits[CHANNEL_COUNT];
   uint64_t rank; /* the lowest goes first */
 } candidate;
 
-static bool find_candidate(runner *run, int channel, candidate *found) {
-  uint64_t value = run->channels[channel].sent + 1;
-  batch_place place = batch_after(run, run->dispatched, channel, value);
-  const frame *frame = place.frame;
-  /* A file's fault is noted before its gate opens, so the gate is looked at first. */
-  if (!frame || batch_gate(run, place).step || (run->closing && frame->serial > run->started) ||
-      frame->serial >= run->fault_serial || frame->serial > run->pacing.released)
+/* A file's fault is noted before its gate opens, so the gate is looked at first. */
+static bool may_send(const dispatcher *dispatcher, frame_batch batch) {
+  flight *flight = dispatcher->desc.flight;
+  uint64_t serial = batch.frame->serial;
+  if (batch_gate(batch).step)
     return false;
-  bool fills = place.batch == PLAN_NONE;
-  *found = (candidate){place,
-                       {.commands = fills ? frame->edition->fills : frame->commands,
-                        .batch = fills ? 0 : place.batch,
-                        .skipped = frame->slot->skipped,
-                        .patches = frame->slot->patches,
-                        .channel = channel,
-                        .signal = value,
-                        .timeout = run->desc.timeout},
-                       frame->serial << 32 | (uint32_t)(place.batch + 1)};
-  batch_waits(place, found->submission.waits);
-  bool ready = true;
-  for (int c = 0; c < CHANNEL_COUNT; c++) {
-    ready &= found->submission.waits[c] <= run->channels[c].sent;
-    if (run->desc.shuffle)
-      found->rank = HASH(run->desc.seed, found->rank, run->channels[c].sent);
-  }
-  return ready;
+  if (flight_is_closing(flight) && serial > dispatcher->started)
+    return false;
+  return serial < flight_fault(flight)->serial && pacing_has_released(dispatcher->desc.pacing, serial);
 }
 
-static bool choose(runner *run, candidate *chosen) {
+/* The plan's order, with the fills first. A shuffle hashes that with how far each channel has come, so that a
+ * batch which has lost once may win the next time. */
+static uint64_t rank_of(const dispatcher *dispatcher, frame_batch batch) {
+  uint64_t rank = batch.frame->serial << 32 | (uint32_t)(batch.index + 1);
+  for (int c = 0; dispatcher->desc.shuffle && c < CHANNEL_COUNT; c++)
+    rank = HASH(dispatcher->desc.seed, rank, flight_sent(dispatcher->desc.flight, c));
+  return rank;
+}
+
+/* Finds the channel's next batch, and says whether it is ready to go. */
+static bool find_candidate(const dispatcher *dispatcher, int channel, candidate *found) {
+  flight *flight = dispatcher->desc.flight;
+  found->channel = channel;
+  found->value = flight_sent(flight, channel) + 1;
+  found->batch = flight_batch(flight, dispatcher->dispatched, channel, found->value);
+  if (!found->batch.frame || !may_send(dispatcher, found->batch))
+    return false;
+  batch_waits(found->batch, found->waits);
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    if (found->waits[c] > flight_sent(flight, c))
+      return false;
+  found->rank = rank_of(dispatcher, found->batch);
+  return true;
+}
+
+static bool choose(const dispatcher *dispatcher, candidate *chosen) {
   bool any = false;
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     candidate other;
-    if (find_candidate(run, c, &other) && (!any || other.rank < chosen->rank)) {
+    if (find_candidate(dispatcher, c, &other) && (!any || other.rank < chosen->rank)) {
       *chosen = other;
       any = true;
     }
@@ -104,70 +81,123 @@ static bool choose(runner *run, candidate *chosen) {
   return any;
 }
 
-void dispatch_fail(runner *run, const weft_error *error) {
-  uv_mutex_lock(&run->team->lock);
-  note_fault(run, 0, error);
-  uv_mutex_unlock(&run->team->lock);
+static void gather_patches(frame_batch batch) {
+  frame_slot *slot = batch.frame->slot;
+  const host_steps *steps = batch_host_steps(batch);
+  FOR_EACH_HOST_STEP(each, steps)
+    if (each->transfer)
+      slot->patches[each->index] = transfer_patch(each->transfer, slot->number);
 }
 
-static bool would_be_sent(const runner *run, const frame *frame, int channel) {
-  bool sent = true;
+static weft_status submit(const dispatcher *dispatcher, const candidate *chosen, weft_error *error) {
+  const frame *frame = chosen->batch.frame;
+  bool fills = chosen->batch.index == PLAN_NONE;
+  gpu_submission submission = {.commands = fills ? frame->fills : frame->commands,
+                               .batch = fills ? 0 : chosen->batch.index,
+                               .skipped = frame->slot->skipped,
+                               .patches = frame->slot->patches,
+                               .channel = chosen->channel,
+                               .signal = chosen->value,
+                               .timeout = monitor_timeout(dispatcher->monitor)};
+  memcpy(submission.waits, chosen->waits, sizeof submission.waits);
+  gather_patches(chosen->batch);
+  return gpu_lanes_submit(dispatcher->desc.lanes, &submission, error);
+}
+
+/* Whether the frame is all sent, counting one more batch on `channel`. */
+static bool would_be_sent(const flight *flight, const frame *frame, int channel) {
   for (int c = 0; c < CHANNEL_COUNT; c++)
-    sent &= run->channels[c].sent + (c == channel) >= frame_end(frame, c);
-  return sent;
-}
-
-static void gather_patches(const runner *run, batch_place place) {
-  const edition *edition = place.frame->edition;
-  for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++) {
-    uint32_t step = edition->watched[place.batch].items[i];
-    feed_buffer *buffer = feed_buffer_of(edition->feed, step, slot_number(run, place.frame->serial));
-    if (buffer && buffer->serial && pass_is_patched(buffer->pass))
-      place.frame->slot->patches[step] = feed_patches(buffer);
-  }
+    if (flight_sent(flight, c) + (c == channel) < frame->end[c])
+      return false;
+  return true;
 }
 
 /* The host may reuse a frame as soon as all its batches count as sent, so that comes last. */
-static void send_batch(runner *run, const candidate *chosen) {
-  frame *frame = chosen->place.frame;
-  int channel = chosen->submission.channel;
+static void count_as_sent(dispatcher *dispatcher, int channel) {
+  flight *flight = dispatcher->desc.flight;
+  while (dispatcher->dispatched < flight_submitted(flight) &&
+         would_be_sent(flight, flight_frame(flight, dispatcher->dispatched + 1), channel))
+    dispatcher->dispatched++;
+  flight_note_sent(flight, channel);
+  watchers_wake(dispatcher->desc.watchers, channel);
+}
+
+static void send_batch(dispatcher *dispatcher, const candidate *chosen) {
+  frame *frame = chosen->batch.frame;
   weft_error error;
-  run->started = MAX(run->started, frame->serial);
+  dispatcher->started = MAX(dispatcher->started, frame->serial);
   double start = clock_seconds();
-  gather_patches(run, chosen->place);
-  if (gpu_lanes_submit(run->lanes, &chosen->submission, &error) != WEFT_OK) {
-    dispatch_fail(run, &error);
+  if (submit(dispatcher, chosen, &error) != WEFT_OK) {
+    flight_fail(dispatcher->desc.flight, &error);
     return;
   }
   frame->cpu_seconds += clock_seconds() - start;
-  trace_work(run->desc.trace, "submit", channel_name(channel), start, frame->index);
-  while (run->dispatched < run->submitted && would_be_sent(run, frame_at(run, run->dispatched + 1), channel))
-    run->dispatched++;
-  run->channels[channel].sent++;
-  uv_sem_post(&run->channels[channel].has_sent);
+  trace_work(dispatcher->desc.trace, "submit", channel_name(chosen->channel), start, frame->index);
+  count_as_sent(dispatcher, chosen->channel);
 }
 
-void dispatch_batches(void *argument) {
-  runner *run = argument;
-  run->team->stats.summary.levels.submit = priority_take_punctual(run->desc.levels.submit);
-  trace_thread(run->desc.trace, "submit");
-  uv_sem_post(&run->has_level);
-  for (uint64_t lingered = 0;;) {
-    candidate chosen;
-    while (uv_sem_trywait(&run->has_work) == 0)
-      continue;
-    bool closing = run->closing;
-    if (run->desc.shuffle && lingered != run->submitted) {
-      lingered = run->submitted;
-      clock_await(&run->has_work, LINGER_SECONDS);
-    } else if (choose(run, &chosen)) {
-      send_batch(run, &chosen);
-    } else if (closing) {
-      return;
-    } else {
-      double seconds = paced_advance(run);
-      if (seconds > 0)
-        clock_await(&run->has_work, seconds);
-    }
+/* Does one thing, or sleeps. False when the thread is to end. `closing` is read before the batches are looked
+ * at, so the thread never ends on the strength of an earlier look. */
+static bool take_step(dispatcher *dispatcher) {
+  const flight *flight = dispatcher->desc.flight;
+  candidate chosen;
+  monitor_forget_wakes(dispatcher->monitor, dispatcher->place);
+  bool closing = flight_is_closing(flight);
+  if (dispatcher->desc.shuffle && dispatcher->lingered != flight_submitted(flight)) {
+    dispatcher->lingered = flight_submitted(flight);
+    monitor_sleep_submitter(dispatcher->monitor, dispatcher->place, LINGER_SECONDS);
+  } else if (choose(dispatcher, &chosen)) {
+    send_batch(dispatcher, &chosen);
+  } else if (closing) {
+    return false;
+  } else {
+    double seconds = pacing_advance(dispatcher->desc.pacing);
+    if (seconds > 0)
+      monitor_sleep_submitter(dispatcher->monitor, dispatcher->place, seconds);
   }
+  return true;
+}
+
+static void dispatch_batches(void *argument) {
+  dispatcher *dispatcher = argument;
+  dispatcher->level = priority_take_punctual(dispatcher->desc.level);
+  trace_thread(dispatcher->desc.trace, "submit");
+  uv_sem_post(&dispatcher->has_level);
+  while (take_step(dispatcher))
+    continue;
+}
+
+static void free_dispatcher(dispatcher *dispatcher) {
+  uv_sem_destroy(&dispatcher->has_level);
+  free(dispatcher);
+}
+
+weft_status dispatcher_create(const dispatcher_desc *desc, dispatcher **made, weft_error *error) {
+  dispatcher *dispatcher = calloc(1, sizeof *dispatcher);
+  *made = NULL;
+  if (!dispatcher)
+    return fail_memory(error);
+  dispatcher->desc = *desc;
+  dispatcher->monitor = flight_monitor(desc->flight);
+  dispatcher->place = flight_place(desc->flight);
+  uv_sem_init(&dispatcher->has_level, 0);
+  if (uv_thread_create(&dispatcher->thread, dispatch_batches, dispatcher) != 0) {
+    free_dispatcher(dispatcher);
+    return fail_threads(error);
+  }
+  uv_sem_wait(&dispatcher->has_level);
+  *made = dispatcher;
+  return WEFT_OK;
+}
+
+weft_level dispatcher_level(const dispatcher *dispatcher) {
+  return dispatcher->level;
+}
+
+void dispatcher_destroy(dispatcher *dispatcher) {
+  if (!dispatcher)
+    return;
+  monitor_wake_submitter(dispatcher->monitor, dispatcher->place);
+  uv_thread_join(&dispatcher->thread);
+  free_dispatcher(dispatcher);
 }

@@ -1,130 +1,78 @@
-/* Making a graph ready to run: its kept resources, uniforms and commands. */
-#include "run/run.h"
+#include "run/edition.h"
+
+#include "feed/slots.h"
+#include "run/once.h"
 
 #include <stdlib.h>
 
-static void add_index(edition *edition, index_list *list, uint32_t index) {
-  uint32_t *added = LIST_ADD(&edition->arena, *list);
-  if (added)
-    *added = index;
+typedef struct step_time {
+  double total_ms;
+  uint64_t count;
+} step_time;
+
+struct edition {
+  arena arena;
+  uint32_t references;
+  groundwork *groundwork;
+  const groundwork_parts *parts;
+  weft_graph *graph;
+  uint64_t loads;  /* how many graphs it has served */
+  uint64_t frames; /* how many it has started, held ones aside */
+  kept_set kept;
+  gpu_commands *fills; /* until its first frame ends */
+  value_layout values;
+  once_tracker *once;
+  event_bindings events;
+  frame_slot slots[MOST_SLOTS];
+  step_time *times;    /* for each step */
+  traced_plan *traced; /* NULL with no trace */
+};
+
+/* ---- Making one ---- */
+
+static bool allocate(edition *edition, const recording_desc *desc) {
+  const weft_plan *plan = edition->parts->plan;
+  edition->times = ARENA_NEW(&edition->arena, step_time, plan->steps.count);
+  if (desc->trace)
+    edition->traced = traced_plan_create(&edition->arena, desc->trace, plan);
+  return !edition->arena.failed && values_lay_out(&edition->values, &edition->arena, desc->device, plan);
 }
 
-static bool index_plan(edition *edition) {
-  const weft_plan *plan = edition->plan;
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    edition->batches_of[c] = ARENA_NEW(&edition->arena, uint32_t, plan->batch_counts[c]);
-  edition->watched = ARENA_NEW(&edition->arena, index_list, plan->batches.count);
-  edition->clocks = ARENA_NEW(&edition->arena, pass_clock, plan->steps.count);
-  if (edition->arena.failed)
-    return false;
-  for (uint32_t i = 0; i < plan->batches.count; i++)
-    edition->batches_of[plan->batches.items[i].channel][plan->batches.items[i].ordinal] = i;
-  for (uint32_t i = 0; i < plan->steps.count; i++) {
-    const plan_step *step = &plan->steps.items[i];
-    bool transfer = pass_is_fed(step->pass);
-    if (transfer)
-      add_index(edition, &edition->transfers, i);
-    if (transfer || step->gated || step->pass->desc.notify || step->pass->desc.signal_count)
-      add_index(edition, &edition->watched[plan->groups.items[step->group].batch], i);
-  }
-  const weft_graph *whole = graph_whole(plan->graph);
-  for (uint32_t i = 0; i < whole->passes.count; i++)
-    edition->has_overlays |= whole->passes.items[i].desc.overlay;
-  for (uint32_t i = 0; i < plan->graph->passes.count; i++)
-    if (plan->graph->passes.items[i].desc.notify)
-      add_index(edition, &edition->notifying, plan->step_of[i]);
-  return !edition->arena.failed;
-}
-
-static gpu_resource **list_resources(edition *edition, uint64_t parity, bool previous) {
-  const weft_plan *plan = edition->plan;
-  gpu_resource **list = ARENA_NEW(&edition->arena, gpu_resource *, plan->graph->resources.count);
-  for (uint32_t i = 0; list && i < plan->graph->resources.count; i++)
-    list[i] = storage_persists(plan->resources[i].storage)
-                  ? kept_copy(&edition->kept, plan->graph->resources.items[i].name, parity, previous)
-                  : gpu_heaps_resource(edition->groundwork->heaps, i);
-  return list;
-}
-
-static weft_status record(runner *run, const gpu_frame *frame, gpu_commands **commands, weft_error *error) {
-  double start = clock_seconds();
-  weft_status status = gpu_commands_record(run->lanes, frame, run->recorders, commands, error);
-  trace_work(run->desc.trace, "rebuild", "record", start, -1);
-  return status;
-}
-
-static weft_status prepare_slot(runner *run, edition *edition, uint32_t number, weft_error *error) {
-  frame_slot *slot = &edition->slots[number];
-  uint32_t step_count = edition->plan->steps.count;
-  gpu_resource **staging = ARENA_NEW(&edition->arena, gpu_resource *, step_count);
-  slot->given = ARENA_NEW(&edition->arena, bool, step_count);
-  slot->skipped = ARENA_NEW(&edition->arena, bool, step_count);
-  slot->patches = ARENA_NEW(&edition->arena, const gpu_patch *, step_count);
-  slot->reported = ARENA_NEW(&edition->arena, bool, step_count);
-  if (edition->arena.failed)
+static weft_status inherit(edition *edition, const recording_desc *desc, const struct edition *earlier,
+                           weft_error *error) {
+  static const struct edition none;
+  const weft_plan *plan = edition->parts->plan;
+  if (!earlier)
+    earlier = &none;
+  TRY(kept_derive(&edition->kept, desc->device, plan, &earlier->kept, earlier->frames, error));
+  edition->once = once_create(&edition->arena, plan, earlier->once);
+  if (!edition->once)
     return fail_memory(error);
-  for (uint32_t i = 0; i < edition->transfers.count; i++)
-    staging[edition->transfers.items[i]] =
-        feed_buffer_of(edition->feed, edition->transfers.items[i], number)->staging;
-  if (edition->values.bytes)
-    TRY(gpu_staging_create(run->device, STAGING_UNIFORMS, edition->values.bytes, &slot->uniforms, error));
-  if (run->desc.timing || run->desc.trace || edition->notifying.count)
-    TRY(gpu_timer_create(run->device, step_count + edition->plan->batches.count, &slot->timer, error));
-  for (uint64_t parity = 0; parity <= edition->kept.swaps; parity++) {
-    gpu_frame frame = {edition->plan,
-                       list_resources(edition, parity, false),
-                       list_resources(edition, parity, true),
-                       edition->groundwork->pipelines,
-                       staging,
-                       edition->values.step_offsets,
-                       slot->uniforms,
-                       slot->timer,
-                       run->desc.timing,
-                       false,
-                       run->desc.trace};
-    if (edition->arena.failed)
-      return fail_memory(error);
-    TRY(record(run, &frame, &slot->commands[parity], error));
-    frame.held = true;
-    if (edition->has_overlays && !parity)
-      TRY(record(run, &frame, &slot->held, error));
-  }
-  return WEFT_OK;
-}
-
-/* The plan takes up where the last one to run leaves off. */
-static weft_status inherit(runner *run, edition *edition, weft_error *error) {
-  const struct edition *earlier = run->running;
-  TRY(kept_derive(&edition->kept, run->device, edition->plan, earlier ? &earlier->kept : &(kept_set){0},
-                  earlier ? earlier->frames : 0, error));
-  if (!once_start(&edition->once, &edition->arena, edition->plan, earlier ? &earlier->once : NULL))
-    return fail_memory(error);
-  TRY(events_find(run, edition, error));
-  return gpu_commands_fill(run->lanes, edition->kept.fills.items, edition->kept.fills.count, &edition->fills,
+  return gpu_commands_fill(desc->lanes, edition->kept.fills.items, edition->kept.fills.count, &edition->fills,
                            error);
 }
 
-static weft_status prepare(runner *run, edition *edition, weft_error *error) {
-  edition->plan = edition->groundwork->plan;
-  edition->feed = edition->groundwork->feed;
-  if (!index_plan(edition) || !traced_prepare(run, edition) ||
-      !values_lay_out(&edition->values, &edition->arena, run->device, edition->plan))
-    return fail_memory(error);
-  TRY(inherit(run, edition, error));
-  for (uint32_t i = 0; i < run->desc.frames_in_flight; i++)
-    TRY(prepare_slot(run, edition, i, error));
-  return gpu_device_check(run->device, error);
+static weft_status record_slots(edition *edition, const recording_desc *desc, weft_error *error) {
+  slot_sources sources = {.groundwork = edition->parts, .kept = &edition->kept, .values = &edition->values};
+  for (uint32_t i = 0; i < desc->slot_count; i++)
+    TRY(slot_record(&edition->slots[i], i, &edition->arena, desc, &sources, error));
+  return WEFT_OK;
 }
 
-weft_status edition_create(runner *run, weft_graph *graph, uint64_t key, edition **made, weft_error *error) {
-  if (!(*made = calloc(1, sizeof **made)))
+weft_status edition_create(const recording_desc *desc, groundwork_store *store, const device_share *share,
+                           const edition *earlier, edition **made, weft_error *error) {
+  edition *edition = *made = calloc(1, sizeof *edition);
+  if (!edition)
     return fail_memory(error);
-  **made = (edition){.references = 1, .graph = graph_retain(graph), .loads = 1};
-  TRY(groundwork_take(run, graph, key, &(*made)->groundwork, error));
-  uint64_t allocations = gpu_allocations();
-  weft_status status = prepare(run, *made, error);
-  run->team->stats.summary.allocations += gpu_allocations() - allocations;
-  return status;
+  edition->references = 1;
+  edition_reload(edition, share->graph);
+  TRY(groundwork_take(store, share, &edition->groundwork, error));
+  edition->parts = groundwork_parts_of(edition->groundwork);
+  if (!allocate(edition, desc))
+    return fail_memory(error);
+  TRY(inherit(edition, desc, earlier, error));
+  TRY(record_slots(edition, desc, error));
+  return gpu_device_check(desc->device, error);
 }
 
 edition *edition_retain(edition *edition) {
@@ -132,20 +80,169 @@ edition *edition_retain(edition *edition) {
   return edition;
 }
 
-void edition_release(runner *run, edition *edition) {
+void edition_release(edition *edition) {
   if (!edition || --edition->references)
     return;
-  for (frame_slot *slot = edition->slots; slot < edition->slots + MOST_FRAMES_IN_FLIGHT; slot++) {
-    gpu_commands_destroy(slot->commands[0]);
-    gpu_commands_destroy(slot->commands[1]);
-    gpu_commands_destroy(slot->held);
-    gpu_timer_destroy(slot->timer);
-    gpu_resource_release(slot->uniforms);
-  }
+  for (size_t i = 0; i < COUNT_OF(edition->slots); i++)
+    slot_free(&edition->slots[i]);
   gpu_commands_destroy(edition->fills);
   kept_free(&edition->kept);
-  groundwork_release(run, edition->groundwork);
+  groundwork_release(edition->groundwork);
   weft_graph_destroy(edition->graph);
   arena_free(&edition->arena);
   free(edition);
+}
+
+weft_status edition_bind_events(edition *edition, event_table *table, uint64_t finished,
+                                bool moves_unsignalled, weft_error *error) {
+  const weft_graph *whole = graph_whole(edition->graph);
+  TRY(events_bind(table, whole, finished, &edition->arena, &edition->events, error));
+  if (moves_unsignalled && !events_list_unsignalled(table, whole, &edition->arena, &edition->events))
+    return fail_memory(error);
+  return WEFT_OK;
+}
+
+const event_bindings *edition_events(const edition *edition) {
+  return &edition->events;
+}
+
+groundwork *edition_groundwork(const edition *edition) {
+  return edition->groundwork;
+}
+
+const groundwork_parts *edition_parts(const edition *edition) {
+  return edition->parts;
+}
+
+weft_graph *edition_graph(const edition *edition) {
+  return edition->graph;
+}
+
+/* ---- What the host does between frames ---- */
+
+void edition_reload(edition *edition, weft_graph *graph) {
+  graph_retain(graph);
+  weft_graph_destroy(edition->graph);
+  edition->graph = graph;
+  edition->loads++;
+}
+
+weft_status edition_set_variable(edition *edition, weft_variable variable, const double *numbers,
+                                 uint32_t count, weft_error *error) {
+  return values_set(&edition->values, edition->graph, variable, numbers, count, error);
+}
+
+void edition_note_input(edition *edition, uint32_t slot, uint32_t step) {
+  edition->slots[slot].given[step] = true;
+}
+
+static bool can_be_shown(const edition *edition, uint32_t index) {
+  if (index >= edition->graph->resources.count)
+    return false;
+  const graph_resource *image = &edition->graph->resources.items[index];
+  return edition->parts->plan->resources[index].storage == STORAGE_KEPT && resource_has_texels(image) &&
+         weft_format_describe(image->format)->channels == 4 && format_scalar(image->format) == SCALAR_FLOAT &&
+         image->samples <= 1;
+}
+
+weft_status edition_find_screen(const edition *edition, weft_resource image, gpu_resource **screen,
+                                weft_error *error) {
+  if (!can_be_shown(edition, image.id - 1))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "a frame's screen must be a kept colour image that its graph writes");
+  *screen = kept_copy(&edition->kept, edition->graph->resources.items[image.id - 1].name, 0, false);
+  return WEFT_OK;
+}
+
+/* ---- Frames ---- */
+
+static void write_values(const edition *edition, frame_slot *slot, const frame_values *values) {
+  if (slot->uniforms)
+    values_write(&edition->values, values, slot->loads != edition->loads, gpu_staging_data(slot->uniforms));
+  slot->loads = edition->loads;
+}
+
+/* A held frame runs the overlays alone, and `once` passes take no notice of it. */
+static void decide_skips(edition *edition, const frame *frame, const frame_values *values) {
+  const weft_plan *plan = edition->parts->plan;
+  frame_slot *slot = frame->slot;
+  for (uint32_t i = 0; frame->tables->has_overlays && i < plan->steps.count; i++)
+    slot->skipped[i] = frame->desc.hold && !plan->steps.items[i].pass->desc.overlay;
+  if (!frame->desc.hold)
+    once_decide(edition->once, &(once_frame){.values = values,
+                                             .feed = frame->tables->feed,
+                                             .serial = frame->serial,
+                                             .given = slot->given,
+                                             .skipped = slot->skipped});
+  FOR_EACH_HOST_STEP(each, &frame->tables->transfers) {
+    slot->given[each->index] = false;
+    if (!frame->desc.hold || each->step->pass->desc.overlay)
+      transfer_decide(each->transfer, slot->number, frame->desc.skip_outputs, &slot->skipped[each->index]);
+  }
+}
+
+static void choose_commands(edition *edition, frame *frame) {
+  const frame_slot *slot = frame->slot;
+  frame->first = !edition->frames;
+  frame->fills = frame->first ? edition->fills : NULL;
+  frame->desc.hold &= slot->held && !frame->first;
+  if (frame->desc.hold) {
+    frame->commands = slot->held;
+    return;
+  }
+  frame->commands = slot->commands[edition->kept.swaps ? edition->frames % 2 : 0];
+  edition->frames++;
+}
+
+static void forget_last_frame(frame_slot *slot, const plan_tables *tables) {
+  FOR_EACH_HOST_STEP(each, &tables->notifying)
+    slot->reported[each->index] = false;
+  if (slot->timer)
+    gpu_timer_reset(slot->timer);
+}
+
+void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clock clock) {
+  frame->edition = edition_retain(edition);
+  frame->tables = &edition->parts->tables;
+  frame->events = &edition->events;
+  frame->slot = &edition->slots[slot];
+  choose_commands(edition, frame);
+  forget_last_frame(frame->slot, frame->tables);
+  frame_values values = {.graph = edition->graph,
+                         .variables = edition->values.variables,
+                         .fresh = frame->first ? edition->kept.fresh : NULL,
+                         .index = frame->index,
+                         .clock = clock,
+                         .mouse = frame->desc.mouse,
+                         .headroom = frame->desc.headroom > 0 ? frame->desc.headroom : 1};
+  write_values(edition, frame->slot, &values);
+  decide_skips(edition, frame, &values);
+}
+
+static void count_times(edition *edition, gpu_timer *timer) {
+  uint32_t count = edition->parts->plan->steps.count;
+  gpu_timer_fetch(timer, 0, count);
+  for (uint32_t i = 0; i < count; i++) {
+    double ms = gpu_timer_ms(timer, i);
+    if (ms >= 0) {
+      edition->times[i].total_ms += ms;
+      edition->times[i].count++;
+    }
+  }
+}
+
+void edition_end_frame(edition *edition, const frame *frame, tracer *tracer) {
+  if (frame->slot->timer)
+    count_times(edition, frame->slot->timer);
+  if (tracer)
+    tracer_note_batches(tracer, edition->traced, frame);
+  if (frame->first) {
+    gpu_commands_destroy(edition->fills);
+    edition->fills = NULL;
+  }
+}
+
+double edition_step_ms(const edition *edition, uint32_t step) {
+  step_time time = edition->times[step];
+  return time.count ? time.total_ms / (double)time.count : -1;
 }

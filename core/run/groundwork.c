@@ -1,39 +1,81 @@
-/* The slow part of loading a graph, which can be done ahead. */
-#include "run/run.h"
+#include "run/groundwork.h"
 
+#include "base/clock.h"
 #include "base/hash.h"
+#include "base/trace.h"
 
 #include <stdlib.h>
+
+struct groundwork {
+  groundwork_store *store;
+  uint32_t references;
+  feed *feed;
+  groundwork_parts parts;
+};
+
+struct groundwork_store {
+  arena *arena;
+  pipeline_store *pipelines;
+  depot *depot;
+  weft_trace *trace;
+  LIST(groundwork *) prepared;
+  groundwork *current; /* not counted as a reference */
+};
 
 uint64_t groundwork_key(weft_graph *graph) {
   return HASH(graph_hash_structure(graph_whole(graph)), feed_stamp(graph_whole(graph)));
 }
 
-static weft_status lay(runner *run, weft_graph *graph, groundwork *made, weft_error *error) {
+groundwork_store *groundwork_store_create(arena *arena, pipeline_store *pipelines, depot *depot,
+                                          weft_trace *trace) {
+  groundwork_store *store = ARENA_NEW(arena, groundwork_store, 1);
+  if (store)
+    *store = (groundwork_store){.arena = arena, .pipelines = pipelines, .depot = depot, .trace = trace};
+  return store;
+}
+
+static weft_status make_plan(groundwork *groundwork, const device_share *share, weft_error *error) {
+  weft_device *device = groundwork->store->pipelines->device;
+  groundwork_parts *parts = &groundwork->parts;
   double start = clock_seconds();
-  TRY(gpu_heaps_create(run->device, graph, &run->desc.plan, &made->plan, &made->heaps, error));
-  trace_work(run->desc.trace, "rebuild", "plan and allocate", start, -1);
-  if (gpu_device_validates(run->device))
-    TRY(weft_plan_check(made->plan, error));
-  made->pipelines = ARENA_NEW(&made->plan->arena, const gpu_pipeline *, made->plan->steps.count);
-  if (!made->pipelines)
+  TRY(gpu_heaps_create(device, share->graph, share->plan_desc, &parts->plan, &parts->heaps, error));
+  trace_work(groundwork->store->trace, "rebuild", "plan and allocate", start, -1);
+  return gpu_device_validates(device) ? weft_plan_check(parts->plan, error) : WEFT_OK;
+}
+
+static weft_status borrow_pipelines(groundwork *groundwork, weft_error *error) {
+  groundwork_parts *parts = &groundwork->parts;
+  parts->pipelines = ARENA_NEW(&parts->plan->arena, const gpu_pipeline *, parts->plan->steps.count);
+  if (!parts->pipelines)
     return fail_memory(error);
-  start = clock_seconds();
-  TRY(pipelines_borrow(&run->pipelines, made->plan, made->pipelines, error));
-  trace_work(run->desc.trace, "rebuild", "create pipelines", start, -1);
-  return feed_create(&run->depot, made->plan, &made->feed, error);
+  double start = clock_seconds();
+  TRY(pipelines_borrow(groundwork->store->pipelines, parts->plan, parts->pipelines, error));
+  trace_work(groundwork->store->trace, "rebuild", "create pipelines", start, -1);
+  return WEFT_OK;
 }
 
-groundwork *groundwork_find(const runner *run, uint64_t key) {
-  for (uint32_t i = 0; i < run->prepared.count; i++)
-    if (run->prepared.items[i]->key == key)
-      return run->prepared.items[i];
-  return run->latest && run->latest->groundwork->key == key ? run->latest->groundwork : NULL;
+static weft_status lay(groundwork *groundwork, const device_share *share, weft_error *error) {
+  groundwork_parts *parts = &groundwork->parts;
+  TRY(make_plan(groundwork, share, error));
+  TRY(borrow_pipelines(groundwork, error));
+  TRY(feed_create(groundwork->store->depot, parts->plan, &groundwork->feed, error));
+  return tables_fill(&parts->tables, parts->plan, groundwork->feed) ? WEFT_OK : fail_memory(error);
 }
 
-weft_status groundwork_take(runner *run, weft_graph *graph, uint64_t key, groundwork **taken,
+static groundwork *find(const groundwork_store *store, uint64_t key) {
+  for (uint32_t i = 0; i < store->prepared.count; i++)
+    if (store->prepared.items[i]->parts.key == key)
+      return store->prepared.items[i];
+  return store->current && store->current->parts.key == key ? store->current : NULL;
+}
+
+bool groundwork_is_ready(const groundwork_store *store, uint64_t key) {
+  return find(store, key) != NULL;
+}
+
+weft_status groundwork_take(groundwork_store *store, const device_share *share, groundwork **taken,
                             weft_error *error) {
-  *taken = groundwork_find(run, key);
+  *taken = find(store, share->key);
   if (*taken) {
     (*taken)->references++;
     return WEFT_OK;
@@ -41,46 +83,55 @@ weft_status groundwork_take(runner *run, weft_graph *graph, uint64_t key, ground
   *taken = malloc(sizeof **taken);
   if (!*taken)
     return fail_memory(error);
-  **taken = (groundwork){.references = 1, .key = key};
-  uint64_t allocations = gpu_allocations();
-  weft_status status = lay(run, graph, *taken, error);
-  run->team->stats.summary.allocations += gpu_allocations() - allocations;
-  return status;
+  **taken = (groundwork){.store = store, .references = 1, .parts.key = share->key};
+  return lay(*taken, share, error);
 }
 
-void groundwork_release(runner *run, groundwork *groundwork) {
+void groundwork_release(groundwork *groundwork) {
   if (!groundwork || --groundwork->references)
     return;
-  if (groundwork->pipelines)
-    pipelines_return(&run->pipelines, groundwork->pipelines, groundwork->plan->steps.count);
+  const groundwork_parts *parts = &groundwork->parts;
+  if (groundwork->store->current == groundwork)
+    groundwork->store->current = NULL;
+  if (parts->pipelines)
+    pipelines_return(groundwork->store->pipelines, parts->pipelines, parts->plan->steps.count);
   feed_destroy(groundwork->feed);
-  gpu_heaps_destroy(groundwork->heaps);
-  weft_plan_destroy(groundwork->plan);
+  gpu_heaps_destroy(parts->heaps);
+  weft_plan_destroy(parts->plan);
   free(groundwork);
 }
 
-static weft_status prepare_one(runner *run, weft_graph *graph, weft_error *error) {
+const groundwork_parts *groundwork_parts_of(const groundwork *groundwork) {
+  return &groundwork->parts;
+}
+
+void groundwork_make_current(groundwork *groundwork) {
+  groundwork->store->current = groundwork;
+}
+
+static weft_status prepare_one(groundwork_store *store, const device_share *share, weft_error *error) {
   groundwork *taken;
-  weft_status status = groundwork_take(run, graph, groundwork_key(graph), &taken, error);
-  groundwork **added = status == WEFT_OK ? LIST_ADD(&run->arena, run->prepared) : NULL;
-  if (added)
-    *added = taken;
+  weft_status status = groundwork_take(store, share, &taken, error);
+  if (status == WEFT_OK && !LIST_EXTEND(store->arena, store->prepared))
+    status = fail_memory(error);
+  if (status == WEFT_OK)
+    store->prepared.items[store->prepared.count - 1] = taken;
   else
-    groundwork_release(run, taken);
-  return added || status != WEFT_OK ? status : fail_memory(error);
+    groundwork_release(taken);
+  return status;
 }
 
 /* The old ones go last, so that those which are still wanted are found. */
-weft_status groundwork_prepare(runner *run, weft_graph *(*shares)[WEFT_MOST_DEVICES], uint32_t count,
+weft_status groundwork_prepare(groundwork_store *store, const device_share *shares, uint32_t count,
                                weft_error *error) {
-  uint32_t old = run->prepared.count;
+  uint32_t old = store->prepared.count;
   weft_status status = WEFT_OK;
   for (uint32_t i = 0; i < count && status == WEFT_OK; i++)
-    status = prepare_one(run, shares[i][run->place], error);
+    status = prepare_one(store, &shares[i], error);
   for (uint32_t i = 0; i < old; i++)
-    groundwork_release(run, run->prepared.items[i]);
-  run->prepared.count -= old;
-  for (uint32_t i = 0; i < run->prepared.count; i++)
-    run->prepared.items[i] = run->prepared.items[old + i];
+    groundwork_release(store->prepared.items[i]);
+  store->prepared.count -= old;
+  for (uint32_t i = 0; i < store->prepared.count; i++)
+    store->prepared.items[i] = store->prepared.items[old + i];
   return status;
 }

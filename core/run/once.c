@@ -1,14 +1,34 @@
+/* Nothing here looks at the GPU's memory. A pass gives the same result for the same shader, values and
+ * inputs, so a hash of those stands for what it writes, and is handed on to the passes that read that. */
 #include "run/once.h"
 
 #include "base/hash.h"
 
-static bool pass_writes(const graph_pass *pass, uint32_t resource) {
-  FOR_EACH_USE(use, pass)
-    if (use->writes && use->resource == resource)
-      return true;
-  return false;
-}
+/* A `once` pass, or an ordinary one that feeds some `once` pass. */
+typedef struct followed_pass {
+  uint32_t index;    /* in the graph */
+  uint64_t fixed;    /* the hash of what no frame changes */
+  uint64_t ran_with; /* the hash with which a `once` pass last ran; 0 if it never has */
+} followed_pass;
 
+/* What a resource holds. The two kinds of writer are kept apart, since an ordinary pass writes the same thing
+ * anew in each frame, while what a `once` pass has written stays from the frame in which it ran. */
+typedef struct contents {
+  uint64_t written; /* the hash of what ordinary passes have written */
+  uint64_t baked;   /* the serial of the last frame in which a `once` pass wrote it, or that found it fresh */
+  uint64_t previous; /* the hash of both, as the last frame left them */
+} contents;
+
+struct once_tracker {
+  const weft_plan *plan;
+  LIST(followed_pass) passes; /* in written order */
+  LIST(uint32_t) resources;   /* that they use */
+  contents *contents;         /* for each resource of the graph */
+};
+
+/* ---- Starting on a plan ---- */
+
+/* A resource's description counts, but not that of one with data: new data makes the resource fresh. */
 static uint64_t hash_fixed(const weft_graph *graph, const graph_pass *pass) {
   uint64_t hash = HASH(graph_hash_pass(graph, pass), pass->size[0], pass->size[1], pass->size[2]);
   FOR_EACH_USE(use, pass) {
@@ -19,6 +39,7 @@ static uint64_t hash_fixed(const weft_graph *graph, const graph_pass *pass) {
   return hash;
 }
 
+/* Passes are found again by name, so a rebuild runs only those that it has changed. */
 static uint64_t last_ran_with(const once_tracker *earlier, const char *name) {
   uint32_t id = earlier ? names_find(&earlier->plan->graph->pass_names, name) : 0;
   for (uint32_t i = 0; id && i < earlier->passes.count; i++)
@@ -27,38 +48,57 @@ static uint64_t last_ran_with(const once_tracker *earlier, const char *name) {
   return 0;
 }
 
-static bool follow_resource(once_tracker *tracker, arena *arena, uint32_t index,
+/* A kept resource brings its contents from the earlier plan, as it does on the GPU. */
+static void follow_resource(once_tracker *tracker, arena *arena, uint32_t index,
                             const once_tracker *earlier) {
   const char *name = tracker->plan->graph->resources.items[index].name;
-  uint32_t id = earlier && earlier->contents ? names_find(&earlier->plan->graph->resource_names, name) : 0;
-  uint32_t *added = LIST_ADD(arena, tracker->followed);
+  uint32_t id = earlier ? names_find(&earlier->plan->graph->resource_names, name) : 0;
+  uint32_t *added = LIST_ADD(arena, tracker->resources);
   if (added)
     *added = index;
   if (id && storage_persists(tracker->plan->resources[index].storage))
     tracker->contents[index] = earlier->contents[id - 1];
-  return added;
 }
 
-bool once_start(once_tracker *tracker, arena *arena, const weft_plan *plan, const once_tracker *earlier) {
+/* `is_followed` has a flag for each resource. */
+static void follow_pass(once_tracker *tracker, arena *arena, uint32_t index, bool *is_followed,
+                        const once_tracker *earlier) {
+  const graph_pass *pass = &tracker->plan->graph->passes.items[index];
+  followed_pass *added = LIST_ADD(arena, tracker->passes);
+  if (added)
+    *added = (followed_pass){.index = index,
+                             .fixed = hash_fixed(tracker->plan->graph, pass),
+                             .ran_with = last_ran_with(earlier, pass->desc.name)};
+  FOR_EACH_USE(use, pass) {
+    if (!is_followed[use->resource])
+      follow_resource(tracker, arena, use->resource, earlier);
+    is_followed[use->resource] = true;
+  }
+}
+
+once_tracker *once_create(arena *arena, const weft_plan *plan, const once_tracker *earlier) {
   const weft_graph *graph = plan->graph;
+  once_tracker *tracker = ARENA_NEW(arena, once_tracker, 1);
+  contents *contents = ARENA_NEW(arena, struct contents, graph->resources.count);
   bool *passes = ARENA_NEW(arena, bool, graph->passes.count);
   bool *inputs = ARENA_NEW(arena, bool, graph->resources.count);
-  bool *used = ARENA_NEW(arena, bool, graph->resources.count);
-  tracker->plan = plan;
-  tracker->contents = ARENA_NEW(arena, once_contents, graph->resources.count);
+  bool *is_followed = ARENA_NEW(arena, bool, graph->resources.count);
   if (arena->failed)
-    return false;
+    return NULL;
+  *tracker = (once_tracker){.plan = plan, .contents = contents};
   plan_mark_bakers(plan, passes, inputs);
-  for (uint32_t i = 0; i < graph->passes.count; i++) {
-    const graph_pass *pass = &graph->passes.items[i];
-    once_pass *added = passes[i] ? LIST_ADD(arena, tracker->passes) : NULL;
-    if (!added)
-      continue;
-    *added = (once_pass){i, hash_fixed(graph, pass), last_ran_with(earlier, pass->desc.name)};
-    FOR_EACH_USE(use, pass)
-      used[use->resource] = used[use->resource] || follow_resource(tracker, arena, use->resource, earlier);
-  }
-  return !arena->failed;
+  for (uint32_t i = 0; i < graph->passes.count; i++)
+    if (passes[i])
+      follow_pass(tracker, arena, i, is_followed, earlier);
+  return arena->failed ? NULL : tracker;
+}
+
+/* ---- Hashing a pass in one frame ---- */
+
+/* The time, the frame's index and their like change with every frame. They count for an ordinary pass, whose
+ * result does change with them, but a `once` pass would never rest if they counted for it. */
+static bool value_counts(const graph_pass *pass, const graph_value *value) {
+  return !pass->desc.once || value->source == VALUE_NUMBERS || value->source == VALUE_VARIABLE;
 }
 
 static uint64_t hash_values(uint64_t hash, const frame_values *frame, const graph_pass *pass) {
@@ -66,73 +106,114 @@ static uint64_t hash_values(uint64_t hash, const frame_values *frame, const grap
     for (uint32_t i = 0; i < pass->calls[call].value_count; i++) {
       const graph_value *value = &pass->calls[call].values[i];
       double room[4];
-      bool bound = value->source == VALUE_NUMBERS || value->source == VALUE_VARIABLE;
-      const double *numbers = bound || !pass->desc.once ? values_resolve(frame, value, room) : NULL;
+      const double *numbers = value_counts(pass, value) ? values_resolve(frame, value, room) : NULL;
       if (numbers)
         hash = hash_bytes(hash, numbers, uniform_numbers(value->uniform) * sizeof *numbers);
     }
   return hash;
 }
 
-static uint64_t hash_inputs(uint64_t hash, const once_tracker *tracker, const graph_pass *pass) {
-  FOR_EACH_USE(use, pass) {
-    const once_contents *contents = &tracker->contents[use->resource];
-    if (pass->desc.once && pass_writes(pass, use->resource))
-      hash = use->writes || use->previous ? hash : HASH(hash, contents->written);
-    else if (use->previous)
-      hash = HASH(hash, contents->previous);
-    else if (!use->covers)
-      hash = HASH(hash, contents->written, contents->baked);
-  }
-  return hash;
+static bool pass_writes(const graph_pass *pass, uint32_t resource) {
+  FOR_EACH_USE(use, pass)
+    if (use->writes && use->resource == resource)
+      return true;
+  return false;
 }
 
-static uint64_t hash_upload(uint64_t hash, const once_frame *frame, uint32_t step) {
-  const feed_buffer *upload = feed_buffer_of(frame->feed, step, 0);
-  uint64_t contents = feed_contents(upload, frame->values->index);
-  if (contents)
-    return HASH(hash, contents);
-  return upload->pass->desc.once ? hash : HASH(hash, frame->serial);
+static uint64_t hash_input(uint64_t hash, const contents *contents, const graph_pass *pass,
+                           const graph_use *use) {
+  /* A `once` pass must not set itself off. Of its own target, it counts only what ordinary passes have put
+   * there for it to read in this frame. */
+  if (pass->desc.once && pass_writes(pass, use->resource))
+    return use->writes || use->previous ? hash : HASH(hash, contents->written);
+  if (use->previous)
+    return HASH(hash, contents->previous);
+  /* A write that leaves anything as it was depends on what was there, as a read does. */
+  return use->covers ? hash : HASH(hash, contents->written, contents->baked);
 }
+
+/* What comes from a file is known by the file's stamp and frame. Anything else may be new in any frame, so an
+ * ordinary upload is taken to be; one that runs once is told by `given`. */
+static uint64_t hash_upload(uint64_t hash, const once_frame *frame, const graph_pass *pass, uint32_t step) {
+  uint64_t read = transfer_contents(feed_transfer(frame->feed, step), frame->values->index);
+  if (read)
+    return HASH(hash, read);
+  return pass->desc.once ? hash : HASH(hash, frame->serial);
+}
+
+static uint64_t hash_pass(const once_tracker *tracker, const once_frame *frame,
+                          const followed_pass *followed) {
+  const graph_pass *pass = &frame->values->graph->passes.items[followed->index];
+  uint64_t hash = hash_values(followed->fixed, frame->values, pass);
+  FOR_EACH_USE(use, pass)
+    hash = hash_input(hash, &tracker->contents[use->resource], pass, use);
+  return pass_uploads(pass) ? hash_upload(hash, frame, pass, tracker->plan->step_of[followed->index]) : hash;
+}
+
+/* ---- Deciding a frame ---- */
 
 static bool covers_whole(const weft_graph *graph, const graph_use *use) {
   const graph_resource *resource = &graph->resources.items[use->resource];
   return use->covers && use->parts.mips == resource->mips && use->parts.layers == resource->layers;
 }
 
-static void follow_pass(once_tracker *tracker, const once_frame *frame, once_pass *followed) {
-  const weft_graph *graph = frame->values->graph;
-  const graph_pass *pass = &graph->passes.items[followed->index];
-  uint32_t step = tracker->plan->step_of[followed->index];
-  uint64_t hash = hash_inputs(hash_values(followed->fixed, frame->values, pass), tracker, pass);
-  if (pass->type == PASS_UPLOAD)
-    hash = hash_upload(hash, frame, step);
-  bool runs = hash != followed->ran_with || frame->given[step];
-  FOR_EACH_USE(use, pass)
-    runs |= use->writes && tracker->contents[use->resource].baked == frame->serial;
-  frame->skipped[step] = pass->desc.once ? !runs : frame->skipped[step];
-  followed->ran_with = pass->desc.once ? hash : 0;
+/* One hash stands for all of a resource, so a write to some of its mips or layers adds to the hash. */
+static void pass_on(once_tracker *tracker, const weft_graph *graph, const graph_pass *pass, uint64_t hash) {
   FOR_EACH_USE(use, pass) {
-    once_contents *contents = &tracker->contents[use->resource];
-    if (use->writes && !pass->desc.once)
+    contents *contents = &tracker->contents[use->resource];
+    if (use->writes)
       contents->written = covers_whole(graph, use) ? hash : HASH(hash, contents->written);
-    else if (use->writes && runs)
-      contents->baked = frame->serial;
   }
 }
 
+/* Whether what the pass left in a target is gone: the target is fresh, or an earlier `once` pass has run
+ * again and written it. */
+static bool has_lost_its_work(const once_tracker *tracker, const graph_pass *pass, uint64_t serial) {
+  FOR_EACH_USE(use, pass)
+    if (use->writes && tracker->contents[use->resource].baked == serial)
+      return true;
+  return false;
+}
+
+static void decide_pass(once_tracker *tracker, const once_frame *frame, followed_pass *followed,
+                        uint64_t hash) {
+  const graph_pass *pass = &frame->values->graph->passes.items[followed->index];
+  uint32_t step = tracker->plan->step_of[followed->index];
+  bool is_due =
+      hash != followed->ran_with || frame->given[step] || has_lost_its_work(tracker, pass, frame->serial);
+  frame->skipped[step] = !is_due;
+  followed->ran_with = hash;
+  FOR_EACH_USE(use, pass)
+    if (use->writes && is_due)
+      tracker->contents[use->resource].baked = frame->serial;
+}
+
+/* What ordinary passes wrote is forgotten unless the resource keeps it. Otherwise a partial write would add
+ * to the last frame's hash, and no two frames would be alike. */
+static void start_frame(once_tracker *tracker, const once_frame *frame, uint32_t index) {
+  const graph_resource *resource = &tracker->plan->graph->resources.items[index];
+  const bool *fresh = frame->values->fresh;
+  contents *contents = &tracker->contents[index];
+  if (storage_persists(tracker->plan->resources[index].storage) && fresh && fresh[index])
+    contents->baked = frame->serial;
+  contents->previous = HASH(0, contents->written, contents->baked);
+  if (!resource->keep && !resource->baked)
+    contents->written = 0;
+}
+
 void once_decide(once_tracker *tracker, const once_frame *frame) {
-  for (uint32_t i = 0; i < tracker->followed.count; i++) {
-    uint32_t index = tracker->followed.items[i];
-    const graph_resource *resource = &tracker->plan->graph->resources.items[index];
-    once_contents *contents = &tracker->contents[index];
-    bool persists = storage_persists(tracker->plan->resources[index].storage);
-    if (persists && frame->values->fresh && frame->values->fresh[index])
-      contents->baked = frame->serial;
-    contents->previous = HASH(0, contents->written, contents->baked);
-    if (!resource->keep && !resource->baked)
-      contents->written = 0;
+  const weft_graph *graph = frame->values->graph;
+  for (uint32_t i = 0; i < tracker->resources.count; i++)
+    start_frame(tracker, frame, tracker->resources.items[i]);
+  for (uint32_t i = 0; i < tracker->passes.count; i++) {
+    followed_pass *followed = &tracker->passes.items[i];
+    const graph_pass *pass = &graph->passes.items[followed->index];
+    uint64_t hash = hash_pass(tracker, frame, followed);
+    if (pass->desc.once) {
+      decide_pass(tracker, frame, followed, hash);
+    } else {
+      followed->ran_with = 0;
+      pass_on(tracker, graph, pass, hash);
+    }
   }
-  for (uint32_t i = 0; i < tracker->passes.count; i++)
-    follow_pass(tracker, frame, &tracker->passes.items[i]);
 }

@@ -10,35 +10,20 @@
 #include "feed/feed.h"
 #include "run/values.h"
 
-typedef struct once_pass {
-  uint32_t index; /* in the graph */
-  uint64_t fixed; /* the hash of what no frame changes */
-  uint64_t ran_with;
-} once_pass;
-
-typedef struct once_contents {
-  uint64_t written;  /* by the passes of every frame */
-  uint64_t baked;    /* the last frame in which a `once` pass wrote it */
-  uint64_t previous; /* both, as the last frame left them */
-} once_contents;
-
-typedef struct once_tracker {
-  const weft_plan *plan;
-  LIST(once_pass) passes;  /* the followed ones, in written order */
-  LIST(uint32_t) followed; /* the resources that they use */
-  once_contents *contents; /* for each resource */
-} once_tracker;
+typedef struct once_tracker once_tracker;
 
 typedef struct once_frame {
   const frame_values *values;
   const feed *feed;
   uint64_t serial;
   const bool *given; /* for each step: the host has written its upload */
-  bool *skipped;     /* for each step; set for those that run once */
+  bool *skipped;     /* for each step; set or cleared for those that run once */
 } once_frame;
 
-/* `earlier` is that of the last plan to run, or NULL. */
-bool once_start(once_tracker *tracker, arena *arena, const weft_plan *plan, const once_tracker *earlier);
+/* `earlier` is that of the last plan to run, or NULL. NULL if memory ran out. */
+once_tracker *once_create(arena *arena, const weft_plan *plan, const once_tracker *earlier);
+
+/* Comes once for each frame, in order, on the host's thread. It takes the passes to run as it decides. */
 void once_decide(once_tracker *tracker, const once_frame *frame);
 
 #endif

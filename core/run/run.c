@@ -1,70 +1,53 @@
-/* Starting and ending a run. */
-#include "run/run.h"
+/* The public face of a run. It puts the parts together, and hands each call to the part whose job it is. */
+#include "base/trace.h"
+#include "run/exchange.h"
+#include "run/load.h"
+#include "run/reporter.h"
+#include "run/router.h"
+#include "run/settings.h"
 
 #include <stdlib.h>
 
-static weft_status take_desc(weft_run *run, const weft_run_desc *desc, weft_error *error) {
-  if (desc->frames_in_flight > MOST_FRAMES_IN_FLIGHT)
-    return fail(error, WEFT_LIMIT, NOWHERE, "%u frames in flight are too many; the limit is %d",
-                desc->frames_in_flight, MOST_FRAMES_IN_FLIGHT);
-  if (!(desc->fps >= 0 && desc->timeout >= 0))
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a run's fps and timeout cannot be negative");
-  weft_pass_time *times = arena_copy(&run->arena, desc->plan.times, desc->plan.time_count, sizeof *times);
-  for (uint32_t i = 0; times && i < desc->plan.time_count; i++)
-    times[i].name = arena_text(&run->arena, times[i].name);
-  run->desc = *desc;
-  run->desc.plan.times = times;
-  run->desc.plan.device_count = desc->other_count + 1;
-  run->desc.others = NULL;
-  run->desc.frames_in_flight = desc->plan.serial ? 1 : desc->frames_in_flight ? desc->frames_in_flight : 3;
-  run->desc.fps = desc->fps > 0 ? desc->fps : 60;
-  run->desc.timeout = desc->timeout > 0 ? desc->timeout : 30;
-  weft_run_set_rate(run, (weft_rate){.fps = run->desc.fps});
-  return run->arena.failed ? fail_memory(error) : WEFT_OK;
-}
+struct weft_run {
+  arena arena;
+  weft_run_desc settings;
+  monitor *monitor;
+  event_table *events;
+  frame_clock *clock;
+  stats *stats;
+  team *team;
+  reporter *reporter;
 
-static weft_status start_loop(weft_run *run, weft_error *error) {
-  int result = uv_loop_init(&run->loop);
-  if (result == 0 && (result = uv_async_init(&run->loop, &run->news, NULL)) != 0)
-    uv_loop_close(&run->loop);
-  if (result != 0)
-    return fail(error, WEFT_IO, NOWHERE, "cannot start the completion loop: %s", uv_strerror(result));
-  uv_timer_init(&run->loop, &run->alarm);
-  run->has_loop = true;
-  return WEFT_OK;
-}
+  /* What has last been handed out. */
+  weft_stats summary;
+  weft_pass_time pass_time;
+};
 
-static weft_status check_devices(weft_device *device, const weft_run_desc *desc, weft_error *error) {
-  if (desc->other_count >= WEFT_MOST_DEVICES)
-    return fail(error, WEFT_LIMIT, NOWHERE, "%u devices are too many; the limit is %d", desc->other_count + 1,
-                WEFT_MOST_DEVICES);
-  for (uint32_t i = 0; i < desc->other_count; i++)
-    for (uint32_t j = 0; j <= i; j++)
-      if (!desc->others[i] || desc->others[i] == (j ? desc->others[j - 1] : device))
-        return fail(error, WEFT_BAD_VALUE, NOWHERE,
-                    "each device of a run must be another; create one twice to use it twice");
-  if (desc->other_count && desc->refresh > 0 && desc->plan.split == WEFT_SPLIT_FRAMES)
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-                "paced frames run one at a time, so devices cannot take them in turn; split by \"tiles\" or "
-                "\"queue\"");
-  return WEFT_OK;
-}
+/* ---- Starting and ending ---- */
 
 static weft_status start(weft_run *run, weft_device *device, const weft_run_desc *desc, weft_error *error) {
-  TRY(check_devices(device, desc, error));
-  TRY(take_desc(run, desc, error));
-  TRY(start_loop(run, error));
-  trace_thread(desc->trace, "host");
-  for (uint32_t i = 0; i <= desc->other_count; i++)
-    TRY(runner_create(run, i ? desc->others[i - 1] : device, error));
+  const weft_run_desc *settings = &run->settings;
+  weft_device *devices[WEFT_MOST_DEVICES];
+  TRY(settings_take(device, desc, &run->arena, &run->settings, devices, error));
+  TRY(monitor_create(settings->other_count + 1, settings->timeout, &run->monitor, error));
+  run->events = events_create(run->monitor, settings->trace);
+  run->clock = frame_clock_create(&run->arena, settings->fps, settings->refresh);
+  run->stats = stats_create(&run->arena);
+  if (!run->events || !run->clock || !run->stats)
+    return fail_memory(error);
+  trace_thread(settings->trace, "host");
+  TRY(team_create(settings, devices, run->monitor, &run->team, error));
+  run->reporter = reporter_create(&run->arena, run->team, run->events, run->clock, run->stats);
+  if (!run->reporter || !router_install(&run->arena, team_first(run->team), run->events, run->stats))
+    return fail_memory(error);
   return WEFT_OK;
 }
 
 weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
                             weft_error *error) {
-  if (!(*run = calloc(1, sizeof **run)))
+  *run = calloc(1, sizeof **run);
+  if (!*run)
     return fail_memory(error);
-  uv_mutex_init(&(*run)->lock);
   weft_status status = start(*run, device, desc ? desc : &(weft_run_desc){0}, error);
   if (status != WEFT_OK) {
     weft_run_destroy(*run);
@@ -76,23 +59,178 @@ weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft
 void weft_run_destroy(weft_run *run) {
   if (!run)
     return;
-  FOR_EACH_RUNNER(each, run)
-    each->closing = true;
-  FOR_EACH_RUNNER(each, run)
-    runner_stop(each);
-  events_close(run);
-  /* The first goes last, since its shelf has what they share. */
-  for (uint32_t i = run->count; i-- > 0;)
-    runner_release(run->runners[i]);
-  FOR_EACH_RUNNER(each, run)
-    runner_free(each);
-  if (run->has_loop) {
-    uv_close((uv_handle_t *)&run->news, NULL);
-    uv_close((uv_handle_t *)&run->alarm, NULL);
-    uv_run(&run->loop, UV_RUN_DEFAULT);
-    uv_loop_close(&run->loop);
-  }
-  uv_mutex_destroy(&run->lock);
+  team_stop(run->team);
+  events_close(run->events);
+  /* A thread that is stuck in a file may come back at any time, and must find the rest as it left it. */
+  if (!team_destroy(run->team))
+    return;
+  events_destroy(run->events);
+  monitor_destroy(run->monitor);
   arena_free(&run->arena);
   free(run);
+}
+
+/* ---- What calls expect ---- */
+
+const weft_error *weft_run_failure(const weft_run *run) {
+  return reporter_failure(run->reporter);
+}
+
+static weft_status expect_alive(const weft_run *run, weft_error *error) {
+  const weft_error *failure = weft_run_failure(run);
+  return failure ? error_copy(error, failure) : WEFT_OK;
+}
+
+static weft_status expect_graph(const weft_run *run, weft_error *error) {
+  TRY(expect_alive(run, error));
+  if (!runner_latest(team_first(run->team)))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the run has no graph; load one first");
+  return WEFT_OK;
+}
+
+static weft_status expect_ready(const weft_run *run, weft_error *error) {
+  TRY(expect_graph(run, error));
+  if (!team_has_free_slot(run->team))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "%u frames are in flight already; take completions until the run is ready",
+                team_pending(run->team));
+  return WEFT_OK;
+}
+
+bool weft_run_ready(const weft_run *run) {
+  return expect_ready(run, NULL) == WEFT_OK;
+}
+
+/* ---- Graphs ---- */
+
+weft_status weft_run_load(weft_run *run, weft_graph *graph, weft_error *error) {
+  TRY(expect_alive(run, error));
+  uint64_t allocations = gpu_allocations();
+  weft_status status = load_graph(run->team, run->events, graph, error);
+  stats_count_allocations(run->stats, gpu_allocations() - allocations);
+  return status;
+}
+
+weft_status weft_run_prepare(weft_run *run, weft_graph *const *graphs, uint32_t count, weft_error *error) {
+  uint64_t allocations = gpu_allocations();
+  weft_status status = prepare_graphs(run->team, graphs, count, error);
+  stats_count_allocations(run->stats, gpu_allocations() - allocations);
+  return status;
+}
+
+/* One runner after another, since the first finishes the graph. */
+bool weft_run_precompile(weft_run *run, weft_graph *graph) {
+  FOR_EACH_RUNNER(each, run->team)
+    if (!runner_precompile(each, graph))
+      return false;
+  return true;
+}
+
+weft_plan *weft_run_plan(weft_run *run, uint32_t device) {
+  const edition *latest =
+      device < team_size(run->team) ? runner_latest(team_runners(run->team)[device]) : NULL;
+  return latest ? edition_parts(latest)->plan : NULL;
+}
+
+/* ---- The next frame ---- */
+
+void weft_run_set_rate(weft_run *run, weft_rate rate) {
+  frame_clock_set_rate(run->clock, rate);
+}
+
+weft_space weft_run_screen_space(const weft_run *run) {
+  const gpu_screen *screen = pacing_screen(runner_pacing(team_first(run->team)));
+  return screen ? gpu_screen_space(screen) : WEFT_SPACE_SRGB;
+}
+
+weft_clock weft_run_clock(const weft_run *run) {
+  return frame_clock_read(run->clock).clock;
+}
+
+void weft_run_seek(weft_run *run, int64_t index) {
+  frame_clock_seek(run->clock, index);
+}
+
+weft_status weft_run_set(weft_run *run, weft_variable variable, const double *numbers, uint32_t count,
+                         weft_error *error) {
+  TRY(expect_graph(run, error));
+  FOR_EACH_RUNNER(each, run->team)
+    TRY(edition_set_variable(runner_latest(each), variable, numbers, count, error));
+  return WEFT_OK;
+}
+
+weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, weft_error *error) {
+  TRY(expect_ready(run, error));
+  return exchange_input(run->team, upload, plane, error);
+}
+
+weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
+                          weft_error *error) {
+  TRY(expect_ready(run, error));
+  return exchange_save(run->team, download, path, space, error);
+}
+
+weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_error *error) {
+  weft_frame_desc asked = desc ? *desc : (weft_frame_desc){0};
+  TRY(expect_ready(run, error));
+  TRY(team_submit(run->team, &asked, frame_clock_read(run->clock), error));
+  frame_clock_advance(run->clock, asked.hold);
+  return WEFT_OK;
+}
+
+/* ---- Finished frames ---- */
+
+uint32_t weft_run_pending(const weft_run *run) {
+  return team_pending(run->team);
+}
+
+weft_status weft_run_next(weft_run *run, double seconds, weft_completion *completion, weft_error *error) {
+  return reporter_next(run->reporter, seconds, completion, error);
+}
+
+weft_status weft_run_finish(weft_run *run, weft_error *error) {
+  weft_completion completion;
+  do
+    TRY(weft_run_next(run, -1, &completion, error));
+  while (weft_run_pending(run));
+  return WEFT_OK;
+}
+
+weft_status weft_run_output(weft_run *run, weft_pass download, weft_plane *plane, weft_error *error) {
+  TRY(expect_alive(run, error));
+  return exchange_output(run->team, download, plane, error);
+}
+
+const weft_stats *weft_run_stats(weft_run *run) {
+  run->summary = stats_summarize(run->stats);
+  run->summary.device = gpu_device_name(runner_device(team_first(run->team)));
+  FOR_EACH_RUNNER(each, run->team)
+    runner_add_stats(each, &run->summary);
+  return &run->summary;
+}
+
+const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index) {
+  return team_pass_time(run->team, index, &run->pass_time) ? &run->pass_time : NULL;
+}
+
+/* ---- Events and loads ---- */
+
+weft_status weft_run_signal(weft_run *run, const char *event, uint64_t value, weft_error *error) {
+  monitor_lock(run->monitor);
+  weft_status status = events_signal(run->events, event, value, error);
+  monitor_unlock(run->monitor);
+  return status;
+}
+
+weft_status weft_run_event_value(weft_run *run, const char *event, uint64_t *value, weft_error *error) {
+  run_event *found;
+  monitor_lock(run->monitor);
+  weft_status status = events_find(run->events, event, &found, error);
+  monitor_unlock(run->monitor);
+  *value = status == WEFT_OK ? event_value(found) : 0;
+  return status;
+}
+
+weft_loader *weft_run_loader(weft_run *run) {
+  return runner_loader(team_first(run->team));
 }

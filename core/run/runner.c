@@ -1,147 +1,341 @@
-/* Starting and ending one device's part of a run. */
-#include "run/run.h"
+#include "run/runner.h"
 
-#include "feed/landing.h"
-#include <math.h>
+#include "base/clock.h"
+#include "base/trace.h"
+#include "feed/depot.h"
+#include "run/dispatch.h"
+#include "run/precompile.h"
+
 #include <stdlib.h>
 
-/* What a run that has timed out still gives its device, before it is taken for hung. */
-#define GRACE_SECONDS 1.0
+enum { USUAL_LOOKAHEAD = 10, MOST_LOOKAHEAD = 256 };
 
-static weft_status start_depot(runner *run, weft_error *error) {
-  depot *depot = &run->depot;
-  depot->device = run->device;
-  depot->lock = &run->team->lock;
-  depot->slot_count = run->desc.frames_in_flight;
-  depot->lookahead = run->desc.lookahead ? (uint32_t)MIN(MAX(run->desc.lookahead, 0), MOST_LOOKAHEAD) : 10;
-  depot->trace = run->desc.trace;
-  depot->listener = note_file;
-  depot->context = run;
-  depot->peers = run->team->depots;
-  depot->peer_count = run->desc.other_count + 1;
-  depot->place = run->place;
-  depot->through_host = run->desc.through_host;
-  TRY(depot_open(depot, run->desc.levels.io, error));
-  loader_route(depot->loader, route_batch, run);
-  return WEFT_OK;
+struct runner {
+  arena arena;
+  runner_desc desc;
+  weft_device *device;
+  gpu_lanes *lanes;
+  workers *recorders;
+  pipeline_store pipelines;
+  depot *depot;
+  groundwork_store *groundwork;
+  precompiler *precompiler;
+  flight *flight;
+  pacing *pacing;
+  watchers *watchers;
+  dispatcher *dispatcher;
+  tracer *tracer; /* NULL with no trace */
+
+  /* Each holds a reference. */
+  edition *latest;  /* of the next frame */
+  edition *running; /* of the last submitted */
+  frame last_retired;
+
+  bool files_have_ended; /* once it has stopped: no load or save is stuck */
+};
+
+/* ---- Starting ---- */
+
+static uint32_t lookahead_of(const weft_run_desc *settings) {
+  if (!settings->lookahead)
+    return USUAL_LOOKAHEAD;
+  return (uint32_t)MIN(MAX(settings->lookahead, 0), MOST_LOOKAHEAD);
 }
 
-static weft_status start_threads(runner *run, weft_error *error) {
-  run->recorders = workers_create(run->desc.levels.record);
-  run->pipelines.compilers = workers_create(run->desc.levels.compile);
-  run->precompiler.thread = workers_create(run->desc.levels.compile);
-  bool started = run->recorders && run->pipelines.compilers && run->precompiler.thread &&
-                 uv_thread_create(&run->submitter, dispatch_batches, run) == 0;
-  run->thread_count = started;
-  if (started) {
-    uv_sem_wait(&run->has_level);
-    run->team->stats.summary.levels.compile = workers_level(run->pipelines.compilers);
-    run->team->stats.summary.levels.io = workers_level(run->depot.readers);
-    run->team->stats.summary.levels.record = workers_level(run->recorders);
-  }
-  for (channel *channel = run->channels; started && channel < run->channels + CHANNEL_COUNT; channel++) {
-    started = uv_thread_create(&channel->watcher, watch_channel, channel) == 0;
-    run->thread_count += started;
-  }
-  return started ? WEFT_OK : fail(error, WEFT_LIMIT, NOWHERE, "the system has no threads to spare for a run");
+static weft_status start_depot(runner *runner, weft_error *error) {
+  const weft_run_desc *settings = runner->desc.settings;
+  depot_desc desc = {.devices = runner->desc.devices,
+                     .device_count = settings->other_count + 1,
+                     .place = runner->desc.place,
+                     .first = runner->desc.first ? runner->desc.first->depot : NULL,
+                     .monitor = runner->desc.monitor,
+                     .fault = flight_fault(runner->flight),
+                     .trace = settings->trace,
+                     .level = settings->levels.io,
+                     .slot_count = settings->frames_in_flight,
+                     .lookahead = lookahead_of(settings),
+                     .through_host = settings->through_host};
+  return depot_create(&desc, &runner->depot, error);
 }
 
-weft_status runner_create(weft_run *team, weft_device *device, weft_error *error) {
-  runner *run = calloc(1, sizeof *run);
-  if (!run)
+static weft_status start_pacing(runner *runner, weft_error *error) {
+  const weft_run_desc *settings = runner->desc.settings;
+  pacing_desc desc = {.flight = runner->flight,
+                      .device = runner->device,
+                      .lanes = runner->lanes,
+                      .trace = settings->trace,
+                      .refresh = settings->refresh,
+                      .window = settings->window};
+  return !runner->desc.first && settings->refresh > 0 ? pacing_create(&desc, &runner->pacing, error)
+                                                      : WEFT_OK;
+}
+
+static weft_status start_builders(runner *runner, weft_error *error) {
+  const weft_run_desc *settings = runner->desc.settings;
+  runner->groundwork =
+      groundwork_store_create(&runner->arena, &runner->pipelines, runner->depot, settings->trace);
+  if (settings->trace)
+    runner->tracer = tracer_create(&runner->arena, settings->trace, runner->desc.monitor, runner->desc.place);
+  if (runner->arena.failed)
     return fail_memory(error);
-  run->team = team;
-  run->place = team->count++;
-  team->runners[run->place] = run;
-  team->depots[run->place] = &run->depot;
-  run->desc = team->desc;
-  run->desc.refresh = run->place ? 0 : run->desc.refresh;
-  run->device = gpu_device_retain(device);
-  pipelines_init(&run->pipelines, device);
-  run->fault_serial = UINT64_MAX;
-  uv_cond_init(&run->depot.progress);
-  uv_sem_init(&run->has_level, 0);
-  uv_sem_init(&run->has_work, 0);
-  for (int c = 0; c < CHANNEL_COUNT; c++) {
-    run->channels[c].run = run;
-    uv_sem_init(&run->channels[c].has_sent, 0);
+  runner->recorders = workers_create(settings->levels.record);
+  runner->pipelines.compilers = workers_create(settings->levels.compile);
+  runner->precompiler = precompiler_create(&runner->pipelines, runner->groundwork, settings->levels.compile);
+  return runner->recorders && runner->pipelines.compilers && runner->precompiler ? WEFT_OK
+                                                                                 : fail_threads(error);
+}
+
+static weft_status start_watchers(runner *runner, weft_error *error) {
+  const weft_run_desc *settings = runner->desc.settings;
+  watchers_desc desc = {.flight = runner->flight,
+                        .lanes = runner->lanes,
+                        .trace = settings->trace,
+                        .level = settings->levels.submit};
+  return watchers_create(&desc, &runner->watchers, error);
+}
+
+static weft_status start_dispatcher(runner *runner, weft_error *error) {
+  const weft_run_desc *settings = runner->desc.settings;
+  dispatcher_desc desc = {.flight = runner->flight,
+                          .lanes = runner->lanes,
+                          .pacing = runner->pacing,
+                          .watchers = runner->watchers,
+                          .trace = settings->trace,
+                          .level = settings->levels.submit,
+                          .shuffle = settings->shuffle,
+                          .seed = settings->seed};
+  return dispatcher_create(&desc, &runner->dispatcher, error);
+}
+
+/* From here on a runner can be torn down, since it has a flight and a device. */
+static runner *allocate(const runner_desc *desc) {
+  runner *runner = calloc(1, sizeof *runner);
+  if (!runner)
+    return NULL;
+  runner->flight =
+      flight_create(&runner->arena, desc->monitor, desc->place, desc->settings->frames_in_flight);
+  if (!runner->flight) {
+    runner_free(runner);
+    return NULL;
   }
-  TRY(gpu_device_check(device, error));
+  runner->desc = *desc;
+  runner->device = gpu_device_retain(desc->devices[desc->place]);
+  pipelines_init(&runner->pipelines, runner->device);
+  return runner;
+}
+
+weft_status runner_create(const runner_desc *desc, runner **made, weft_error *error) {
+  runner *runner = *made = allocate(desc);
+  if (!runner)
+    return fail_memory(error);
+  TRY(gpu_device_check(runner->device, error));
   /* On one queue, a shuffled order of submission is the order of execution. */
-  TRY(gpu_lanes_create(device, run->desc.shuffle, &run->lanes, error));
-  TRY(paced_start(run, error));
-  TRY(start_depot(run, error));
-  return start_threads(run, error);
+  TRY(gpu_lanes_create(runner->device, desc->settings->shuffle, &runner->lanes, error));
+  TRY(start_pacing(runner, error));
+  TRY(start_depot(runner, error));
+  TRY(start_builders(runner, error));
+  TRY(start_watchers(runner, error));
+  return start_dispatcher(runner, error);
 }
 
-static bool gpu_is_idle(const runner *run) {
-  bool idle = true;
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    idle &= run->channels[c].done == run->channels[c].sent;
-  return idle;
+/* ---- Ending ---- */
+
+void runner_close(runner *runner) {
+  flight_close(runner->flight);
 }
 
-static void wait_until_idle(runner *run) {
-  double grace = clock_seconds() + GRACE_SECONDS;
-  while (!gpu_is_idle(run) && !weft_device_lost(run->device)) {
-    double deadline = fmax(grace, run->team->progress_at + run->desc.timeout);
-    if (clock_seconds() >= deadline)
-      return;
-    await_news(run->team, deadline);
+static void await_idle_gpu(const runner *runner) {
+  monitor *monitor = runner->desc.monitor;
+  double since = clock_seconds();
+  monitor_lock(monitor);
+  while (!flight_is_idle(runner->flight) && !weft_device_lost(runner->device)) {
+    double patience = monitor_patience(monitor, since);
+    if (patience <= 0)
+      break;
+    monitor_sleep_host(monitor, patience);
+  }
+  monitor_unlock(monitor);
+}
+
+/* Each of these gives work to those that are stopped after it. */
+void runner_stop(runner *runner) {
+  dispatcher_destroy(runner->dispatcher);
+  await_idle_gpu(runner);
+  watchers_destroy(runner->watchers);
+  precompiler_destroy(runner->precompiler);
+  workers_destroy(runner->pipelines.compilers);
+  workers_destroy(runner->recorders);
+  runner->files_have_ended = depot_halt(runner->depot);
+}
+
+/* A deal that timed out was never counted as sent, so only its fault tells of it. */
+static bool has_hung(const runner *runner) {
+  monitor_lock(runner->desc.monitor);
+  bool hung = !flight_is_idle(runner->flight) || flight_fault(runner->flight)->error.code == WEFT_TIMEOUT;
+  monitor_unlock(runner->desc.monitor);
+  return hung;
+}
+
+static void release_gpu(runner *runner) {
+  flight *flight = runner->flight;
+  for (uint64_t serial = flight_retired(flight) + 1; serial <= flight_submitted(flight); serial++)
+    edition_release(flight_frame(flight, serial)->edition);
+  edition_release(runner->last_retired.edition);
+  edition_release(runner->running);
+  edition_release(runner->latest);
+  if (runner->groundwork)
+    groundwork_prepare(runner->groundwork, NULL, 0, NULL);
+  if (runner->depot)
+    landings_free(&runner->depot->landings);
+  pipelines_free(&runner->pipelines);
+  gpu_lanes_destroy(runner->lanes);
+  weft_device_destroy(runner->device);
+}
+
+/* What a hung device or a stuck thread may be using is left alone. */
+bool runner_release(runner *runner) {
+  bool hung = has_hung(runner);
+  pacing_destroy(runner->pacing, hung);
+  if (hung)
+    gpu_device_abandon(runner->device);
+  else if (runner->files_have_ended)
+    release_gpu(runner);
+  return runner->files_have_ended && depot_destroy(runner->depot);
+}
+
+void runner_free(runner *runner) {
+  arena_free(&runner->arena);
+  free(runner);
+}
+
+/* ---- Its parts ---- */
+
+weft_device *runner_device(const runner *runner) {
+  return runner->device;
+}
+
+flight *runner_flight(const runner *runner) {
+  return runner->flight;
+}
+
+const pacing *runner_pacing(const runner *runner) {
+  return runner->pacing;
+}
+
+weft_loader *runner_loader(const runner *runner) {
+  return runner->depot->loader;
+}
+
+landing_list *runner_landings(const runner *runner) {
+  return &runner->depot->landings;
+}
+
+void runner_add_stats(const runner *runner, weft_stats *stats) {
+  stats->levels = (weft_levels){.submit = dispatcher_level(runner->dispatcher),
+                                .record = workers_level(runner->recorders),
+                                .io = workers_level(runner->depot->readers),
+                                .compile = workers_level(runner->pipelines.compilers)};
+  stats->pipelines += runner->pipelines.created;
+  stats->pipeline_compiles += runner->pipelines.compiled;
+}
+
+/* ---- Graphs ---- */
+
+edition *runner_latest(const runner *runner) {
+  return runner->latest;
+}
+
+weft_status runner_make_edition(runner *runner, const device_share *share, edition **made,
+                                weft_error *error) {
+  const weft_run_desc *settings = runner->desc.settings;
+  recording_desc desc = {.device = runner->device,
+                         .lanes = runner->lanes,
+                         .recorders = runner->recorders,
+                         .trace = settings->trace,
+                         .slot_count = settings->frames_in_flight,
+                         .timing = settings->timing};
+  return edition_create(&desc, runner->groundwork, share, runner->running, made, error);
+}
+
+void runner_adopt(runner *runner, edition *edition) {
+  edition_release(runner->latest);
+  runner->latest = edition;
+  groundwork_make_current(edition_groundwork(edition));
+}
+
+weft_status runner_prepare(runner *runner, const device_share *shares, uint32_t count, weft_error *error) {
+  return groundwork_prepare(runner->groundwork, shares, count, error);
+}
+
+bool runner_precompile(runner *runner, weft_graph *graph) {
+  return precompiler_ask(runner->precompiler, graph);
+}
+
+/* ---- Frames ---- */
+
+uint32_t runner_next_slot(const runner *runner) {
+  return flight_slot(runner->flight, flight_submitted(runner->flight) + 1);
+}
+
+/* Under the lock, since a worker may end at once. */
+static void begin_transfers(const runner *runner, const frame *frame) {
+  transfer_frame begun = {.serial = frame->serial,
+                          .slot = frame->slot->number,
+                          .index = frame->index,
+                          .settled = flight_settled(runner->flight)};
+  FOR_EACH_HOST_STEP(each, &frame->tables->transfers) {
+    if (frame->slot->skipped[each->index])
+      transfer_skip(each->transfer, begun.slot);
+    else
+      transfer_begin(each->transfer, &begun);
   }
 }
 
-void runner_stop(runner *run) {
-  run->closing = true;
-  uv_sem_post(&run->has_work);
-  if (run->thread_count)
-    uv_thread_join(&run->submitter);
-  uv_mutex_lock(&run->team->lock);
-  wait_until_idle(run);
-  run->stopping = true;
-  uv_mutex_unlock(&run->team->lock);
-  for (uint32_t c = 0; c + 1 < run->thread_count; c++) {
-    uv_sem_post(&run->channels[c].has_sent);
-    uv_thread_join(&run->channels[c].watcher);
+static void hand_over(runner *runner, frame *frame, double busy_since) {
+  monitor *monitor = runner->desc.monitor;
+  monitor_lock(monitor);
+  begin_transfers(runner, frame);
+  double now = monitor_note_progress(monitor);
+  frame->cpu_seconds = now - frame->submitted_at;
+  frame->pace.host_seconds = frame->serial > 1 ? now - busy_since : 0;
+  flight_submit(runner->flight, frame);
+  monitor_unlock(monitor);
+  monitor_wake_submitter(monitor, runner->desc.place);
+}
+
+void runner_submit(runner *runner, const frame_order *order) {
+  double start = clock_seconds();
+  frame frame = {.serial = flight_submitted(runner->flight) + 1,
+                 .number = order->number,
+                 .index = order->reading.index,
+                 .desc = order->desc,
+                 .submitted_at = start,
+                 .released_at = start,
+                 .pace = {.rate = order->reading.rate, .screen = runner->pacing ? order->screen : NULL}};
+  edition_start_frame(runner->latest, &frame, runner_next_slot(runner), order->reading.clock);
+  if (frame.first) {
+    edition_release(runner->running);
+    runner->running = edition_retain(runner->latest);
   }
-  run->precompiler.stale = true;
-  workers_destroy(run->precompiler.thread);
-  weft_graph_destroy(run->precompiler.graph);
-  workers_destroy(run->pipelines.compilers);
-  depot_halt(&run->depot);
-  workers_destroy(run->recorders);
+  hand_over(runner, &frame, order->reading.busy_since);
+  trace_work(runner->desc.settings->trace, "frame", "prepare", start, frame.index);
 }
 
-static void release_gpu(runner *run) {
-  for (uint64_t serial = run->retired + 1; serial <= run->submitted; serial++)
-    edition_release(run, frame_at(run, serial)->edition);
-  edition_release(run, run->shown.edition);
-  edition_release(run, run->running);
-  edition_release(run, run->latest);
-  groundwork_prepare(run, NULL, 0, NULL);
-  landings_free(&run->depot);
-  gpu_screen_destroy(run->pacing.screen);
-  pipelines_free(&run->pipelines);
-  gpu_lanes_destroy(run->lanes);
-  weft_device_destroy(run->device);
+/* A landing whose pass is gone is dropped only after a frame of the latest graph, since an older frame may
+ * still have that pass. The frame's reference to its edition passes to `last_retired`. */
+void runner_retire(runner *runner) {
+  frame *frame = flight_frame(runner->flight, flight_retired(runner->flight) + 1);
+  const weft_graph *graph = frame->edition == runner->latest ? edition_graph(runner->latest) : NULL;
+  frame->ended_at = MAX(frame->ended_at, runner->depot->saved_at[frame->slot->number]);
+  edition_end_frame(frame->edition, frame, runner->tracer);
+  landings_sweep(&runner->depot->landings, graph, frame->serial);
+  monitor_lock(runner->desc.monitor);
+  flight_retire(runner->flight);
+  monitor_unlock(runner->desc.monitor);
+  edition_release(runner->last_retired.edition);
+  runner->last_retired = *frame;
 }
 
-/* What a hung device may be using is left alone. */
-void runner_release(runner *run) {
-  if (gpu_is_idle(run) && run->fault.code != WEFT_TIMEOUT)
-    release_gpu(run);
-  else
-    gpu_device_abandon(run->device);
-  depot_close(&run->depot);
-}
-
-void runner_free(runner *run) {
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    uv_sem_destroy(&run->channels[c].has_sent);
-  uv_sem_destroy(&run->has_work);
-  uv_sem_destroy(&run->has_level);
-  uv_cond_destroy(&run->depot.progress);
-  weft_pacer_destroy(run->pacing.pacer);
-  arena_free(&run->arena);
-  free(run);
+const frame *runner_last_retired(const runner *runner) {
+  return &runner->last_retired;
 }

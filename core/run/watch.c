@@ -1,114 +1,137 @@
-/* What follows when a batch or a file is done: events rise, saves start and the host hears of it. */
-#include "run/run.h"
+#include "run/watch.h"
 
-/* How soon a watcher of a hung channel notices that the run is over. */
+#include "base/clock.h"
+#include "base/trace.h"
+
+#include <stdlib.h>
+
+/* How soon the watcher of a hung channel notices that the run is over. */
 #define GLANCE_SECONDS 0.1
 
-void note_progress(runner *run) {
-  run->team->progress_at = clock_seconds();
+typedef struct watcher {
+  watchers *all;
+  int channel;
+  uv_sem_t has_work;
+  uv_thread_t thread;
+} watcher;
+
+struct watchers {
+  watchers_desc desc;
+  monitor *monitor;
+  watcher of[CHANNEL_COUNT];
+  int thread_count;
+  bool stopping; /* under the lock */
+};
+
+void watchers_wake(watchers *watchers, int channel) {
+  uv_sem_post(&watchers->of[channel].has_work);
 }
 
-void note_fault(runner *run, uint64_t serial, const weft_error *error) {
-  if (serial < run->fault_serial) {
-    run->fault = *error;
-    run->fault_serial = serial;
-  }
-  uv_async_send(&run->team->news);
+static void finish_step(const watchers *watchers, const frame *frame, const host_step *step) {
+  const weft_pass_desc *pass = &step->step->pass->desc;
+  uint32_t place = flight_place(watchers->desc.flight);
+  for (uint32_t i = 0; i < pass->signal_count; i++)
+    event_signal(frame->events->declared[pass->signals[i].id - 1], place, frame->number);
+  if (pass->notify)
+    monitor_wake_host(watchers->monitor);
+  if (step->transfer)
+    transfer_end(step->transfer, frame->slot->number);
 }
 
-void settle_frames(runner *run) {
-  while (run->settled < run->submitted) {
-    const frame *frame = frame_at(run, run->settled + 1);
-    for (uint32_t i = 0; i < frame->edition->unsignalled.count; i++)
-      event_signal(run, frame->edition->unsignalled.items[i], frame->number);
-    for (int c = 0; c < CHANNEL_COUNT; c++)
-      if (run->channels[c].done < frame_end(frame, c))
-        return;
-    run->settled++;
-    uv_async_send(&run->team->news);
-  }
-}
-
-static void finish_step(runner *run, frame *frame, uint32_t index) {
-  const edition *edition = frame->edition;
-  const graph_pass *pass = edition->plan->steps.items[index].pass;
-  for (uint32_t i = 0; i < pass->desc.signal_count; i++)
-    event_signal(run, edition->events[pass->desc.signals[i].id - 1], frame->number);
-  if (pass->desc.notify)
-    uv_async_send(&run->team->news);
-  feed_buffer *buffer = feed_buffer_of(edition->feed, index, slot_number(run, frame->serial));
-  if (buffer && buffer->serial)
-    feed_end(buffer);
-}
-
-static void finish_batch(runner *run, channel *channel) {
-  batch_place place = batch_at(run, (int)(channel - run->channels), ++channel->done);
-  const edition *edition = place.frame->edition;
-  int64_t index = place.frame->index;
-  double start = clock_seconds();
-  note_progress(run);
-  place.frame->ended_at = run->team->progress_at;
-  for (uint32_t i = 0; place.batch != PLAN_NONE && i < edition->watched[place.batch].count; i++)
-    finish_step(run, place.frame, edition->watched[place.batch].items[i]);
-  settle_frames(run);
+/* A batch that has been sent may have waited for just the one that has finished. */
+static void wake_the_busy(watchers *watchers) {
   for (int c = 0; c < CHANNEL_COUNT; c++)
-    if (run->channels[c].done < run->channels[c].sent)
-      uv_sem_post(&run->channels[c].has_sent);
-  if (run->closing)
-    uv_async_send(&run->team->news);
-  trace_work(run->desc.trace, "complete", channel_name((int)(channel - run->channels)), start, index);
+    if (flight_done(watchers->desc.flight, c) < flight_sent(watchers->desc.flight, c))
+      watchers_wake(watchers, c);
 }
 
-bool batch_may_run(runner *run, int channel) {
-  if (run->channels[channel].done == run->channels[channel].sent)
-    return false;
-  uint64_t waits[CHANNEL_COUNT];
-  batch_waits(batch_at(run, channel, run->channels[channel].done + 1), waits);
-  bool free = true;
-  for (int c = 0; c < CHANNEL_COUNT; c++)
-    free &= waits[c] <= run->channels[c].done;
-  return free;
+static void finish_batch(watchers *watchers, int channel) {
+  flight *flight = watchers->desc.flight;
+  frame_batch batch = flight_running_batch(flight, channel);
+  const host_steps *steps = batch_host_steps(batch);
+  double now = monitor_note_progress(watchers->monitor);
+  flight_note_done(flight, channel);
+  batch.frame->ended_at = now;
+  FOR_EACH_HOST_STEP(each, steps)
+    finish_step(watchers, batch.frame, each);
+  flight_settle(flight);
+  wake_the_busy(watchers);
+  if (flight_is_closing(flight))
+    monitor_wake_host(watchers->monitor);
+  trace_work(watchers->desc.trace, "complete", channel_name(channel), now, batch.frame->index);
+}
+
+/* These two let go of the lock meanwhile. */
+
+static void await_work(watcher *watcher) {
+  monitor_unlock(watcher->all->monitor);
+  uv_sem_wait(&watcher->has_work);
+  monitor_lock(watcher->all->monitor);
+}
+
+static weft_status watch_batch(const watcher *watcher, weft_error *error) {
+  watchers *all = watcher->all;
+  uint64_t value = flight_done(all->desc.flight, watcher->channel) + 1;
+  bool reached;
+  monitor_unlock(all->monitor);
+  weft_status status =
+      gpu_lanes_wait(all->desc.lanes, watcher->channel, value, GLANCE_SECONDS, &reached, error);
+  monitor_lock(all->monitor);
+  if (reached)
+    finish_batch(all, watcher->channel);
+  return status;
 }
 
 /* A batch is watched only after those that it waits for, so that the host learns of work in an order in which
  * it can have happened. The validation layer relies on that too. */
-void watch_channel(void *argument) {
-  channel *channel = argument;
-  runner *run = channel->run;
+static void watch_channel(void *argument) {
+  watcher *watcher = argument;
+  const watchers *all = watcher->all;
   weft_status status = WEFT_OK;
   weft_error error;
-  priority_take(0, run->desc.levels.submit);
-  trace_thread(run->desc.trace, "watch");
-  uv_mutex_lock(&run->team->lock);
-  while (!run->stopping && status == WEFT_OK) {
-    if (!batch_may_run(run, (int)(channel - run->channels))) {
-      uv_mutex_unlock(&run->team->lock);
-      uv_sem_wait(&channel->has_sent);
-      uv_mutex_lock(&run->team->lock);
-      continue;
-    }
-    uint64_t next = channel->done + 1;
-    bool reached;
-    uv_mutex_unlock(&run->team->lock);
-    status =
-        gpu_lanes_wait(run->lanes, (int)(channel - run->channels), next, GLANCE_SECONDS, &reached, &error);
-    uv_mutex_lock(&run->team->lock);
-    if (reached)
-      finish_batch(run, channel);
+  priority_take(0, all->desc.level);
+  trace_thread(all->desc.trace, "watch");
+  monitor_lock(all->monitor);
+  while (!all->stopping && status == WEFT_OK) {
+    if (flight_is_running(all->desc.flight, watcher->channel))
+      status = watch_batch(watcher, &error);
+    else
+      await_work(watcher);
   }
+  monitor_unlock(all->monitor);
   if (status != WEFT_OK)
-    note_fault(run, 0, &error);
-  uv_mutex_unlock(&run->team->lock);
+    flight_fail(all->desc.flight, &error);
 }
 
-void note_file(void *context, uint64_t serial, const weft_error *error) {
-  runner *run = context;
-  note_progress(run);
-  if (error)
-    note_fault(run, serial, error);
-  else if (serial)
-    frame_at(run, serial)->ended_at = run->team->progress_at;
-  FOR_EACH_RUNNER(each, run->team)
-    uv_sem_post(&each->has_work);
-  uv_async_send(&run->team->news);
+weft_status watchers_create(const watchers_desc *desc, watchers **made, weft_error *error) {
+  watchers *watchers = *made = calloc(1, sizeof *watchers);
+  if (!watchers)
+    return fail_memory(error);
+  watchers->desc = *desc;
+  watchers->monitor = flight_monitor(desc->flight);
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    watchers->of[c] = (watcher){.all = watchers, .channel = c};
+    uv_sem_init(&watchers->of[c].has_work, 0);
+  }
+  for (int c = 0; c < CHANNEL_COUNT; c++) {
+    if (uv_thread_create(&watchers->of[c].thread, watch_channel, &watchers->of[c]) != 0)
+      return fail_threads(error);
+    watchers->thread_count++;
+  }
+  return WEFT_OK;
+}
+
+void watchers_destroy(watchers *watchers) {
+  if (!watchers)
+    return;
+  monitor_lock(watchers->monitor);
+  watchers->stopping = true;
+  monitor_unlock(watchers->monitor);
+  for (int c = 0; c < watchers->thread_count; c++) {
+    watchers_wake(watchers, c);
+    uv_thread_join(&watchers->of[c].thread);
+  }
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    uv_sem_destroy(&watchers->of[c].has_work);
+  free(watchers);
 }

@@ -1,0 +1,114 @@
+#include "feed/readers/video.h"
+
+#include "feed/readers/ranges.h"
+#include "media/video.h"
+
+/* A decoder serves one thread at a time, and is quickest in order. So cells queue for it, each with a ticket,
+ * and one job at most is posted. */
+typedef struct decoder_reader {
+  reader reader;
+  video_reader video;
+  worker_job job;
+  bool is_posted;
+  uint64_t *tickets; /* for each cell: its place in the queue, or 0 */
+  uint64_t last_ticket;
+  uint32_t cell_count;
+} decoder_reader;
+
+static weft_status decode(const reader *reader, int64_t number, void *to, weft_error *error) {
+  const video_reader *video = &((const decoder_reader *)reader)->video;
+  return video->module->read(video->decoder, number, to, error);
+}
+
+/* The lowest ticket; NULL if no cell is in the queue. */
+static uint64_t *next_ticket(const decoder_reader *decoder) {
+  uint64_t *next = NULL;
+  for (uint64_t *each = decoder->tickets; each < decoder->tickets + decoder->cell_count; each++)
+    if (*each && (!next || *each < *next))
+      next = each;
+  return next;
+}
+
+/* One frame to a job, so that more videos than threads take turns. */
+static void work(worker_job *job) {
+  decoder_reader *decoder = (decoder_reader *)((char *)job - offsetof(decoder_reader, job));
+  const depot *depot = stream_describe(decoder->reader.stream)->depot;
+  monitor_lock(depot->desc.monitor);
+  uint64_t *ticket = next_ticket(decoder);
+  if (ticket) {
+    *ticket = 0;
+    stream_read_here(decoder->reader.stream, (uint32_t)(ticket - decoder->tickets), decode);
+  }
+  decoder->is_posted = next_ticket(decoder) != NULL;
+  if (decoder->is_posted)
+    workers_post(depot->readers, job);
+  monitor_wake_waiters(depot->desc.monitor);
+  monitor_unlock(depot->desc.monitor);
+}
+
+static bool add_cells(reader *reader, uint32_t count) {
+  decoder_reader *decoder = (decoder_reader *)reader;
+  decoder->tickets = ARENA_NEW(stream_describe(reader->stream)->arena, uint64_t, count);
+  decoder->cell_count = count;
+  return decoder->tickets;
+}
+
+static void start(reader *reader, uint32_t cell, int64_t number) {
+  decoder_reader *decoder = (decoder_reader *)reader;
+  (void)number;
+  decoder->tickets[cell] = ++decoder->last_ticket;
+  if (!decoder->is_posted)
+    workers_post(stream_describe(reader->stream)->depot->readers, &decoder->job);
+  decoder->is_posted = true;
+}
+
+static bool withdraw(reader *reader, uint32_t cell) {
+  uint64_t *ticket = &((decoder_reader *)reader)->tickets[cell];
+  bool is_queued = *ticket != 0;
+  *ticket = 0;
+  return is_queued;
+}
+
+static bool is_busy(const reader *reader) {
+  return ((const decoder_reader *)reader)->is_posted;
+}
+
+static void close_decoder(reader *reader) {
+  video_close(&((decoder_reader *)reader)->video);
+}
+
+static const reader_ops decoder_ops = {
+    .add_cells = add_cells,
+    .start = start,
+    .withdraw = withdraw,
+    .is_busy = is_busy,
+    .close = close_decoder,
+};
+
+static weft_status open_raw(stream *stream, const video_reader *video, reader **made, weft_error *error) {
+  range_layout layout = {.offset = video->raw_offset,
+                         .bytes = video->raw_bytes,
+                         .stride = video->raw_stride,
+                         .frame_count = video->info.frames,
+                         .header = video->info.components,
+                         .header_bytes = VIDEO_HEADER};
+  return ranges_open(stream, &layout, made, error);
+}
+
+weft_status video_stream_open(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {
+  const stream_desc *desc = stream_describe(stream);
+  decoder_reader *decoder = ARENA_NEW(desc->arena, decoder_reader, 1);
+  if (!decoder)
+    return fail_memory(error);
+  video_reader *video = &decoder->video;
+  decoder->reader = (reader){.ops = &decoder_ops, .stream = stream};
+  decoder->job.work = work;
+  *made = &decoder->reader;
+  TRY(video_open(desc->file, video, error));
+  if (video->info.bytes != desc->shape.bytes)
+    return fail(error, WEFT_BAD_FILE, NOWHERE,
+                "a frame of \"%s\" has %llu bytes; pass \"%s\" must upload it to such a buffer", desc->file,
+                (unsigned long long)video->info.bytes, pass->desc.name);
+  decoder->reader.frame_count = video->info.frames;
+  return video->decoder ? WEFT_OK : open_raw(stream, video, made, error);
+}

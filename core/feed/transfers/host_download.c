@@ -1,0 +1,101 @@
+#include "feed/transfers/host_download.h"
+
+#include "base/clock.h"
+#include "feed/staging.h"
+#include "feed/transfers/kinds.h"
+#include "weft/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct save {
+  worker_job job;
+  const transfer *transfer;
+  uint32_t slot;
+  char *path;       /* NULL unless the slot's frame is to be saved */
+  atomic_bool busy; /* from the frame's start until its file is written */
+} save;
+
+typedef struct host_download {
+  transfer transfer;
+  staging_set *staging;
+  save saves[MOST_SLOTS];
+} host_download;
+
+static void write_file(worker_job *job) {
+  save *save = (struct save *)job;
+  const weft_pass_desc *pass = &save->transfer->pass->desc;
+  const transfer_slot *slot = &save->transfer->slots[save->slot];
+  depot *depot = save->transfer->depot;
+  weft_error error;
+  double start = clock_seconds();
+  weft_status status = weft_picture_write(save->path, &slot->plane, &error);
+  free(save->path);
+  monitor_lock(depot->desc.monitor);
+  depot_trace(depot, "save", pass->name, start);
+  depot->saved_at[save->slot] = clock_seconds();
+  save->path = NULL;
+  save->busy = false;
+  if (status == WEFT_OK)
+    monitor_announce(depot->desc.monitor);
+  else
+    depot_fail(depot, slot->serial, &error, pass->origin);
+  monitor_unlock(depot->desc.monitor);
+}
+
+weft_status host_download_save(transfer *transfer, uint32_t slot, const char *path, weft_space space,
+                               weft_error *error) {
+  save *save = &((host_download *)transfer)->saves[slot];
+  transfer->slots[slot].plane.space = space;
+  free(save->path);
+  save->path = strdup(path);
+  return save->path ? WEFT_OK : fail_memory(error);
+}
+
+static weft_status open_download(transfer *transfer, const weft_graph *graph, weft_error *error) {
+  host_download *download = (host_download *)transfer;
+  for (uint32_t slot = 0; slot < MOST_SLOTS; slot++)
+    download->saves[slot] = (save){.job.work = write_file, .transfer = transfer, .slot = slot};
+  weft_plane shape = graph_view_plane(graph, transfer->pass->from);
+  return staging_take(transfer, STAGING_DOWNLOAD, shape, &download->staging, error);
+}
+
+static void close_download(transfer *transfer) {
+  host_download *download = (host_download *)transfer;
+  for (uint32_t slot = 0; slot < MOST_SLOTS; slot++)
+    free(download->saves[slot].path);
+  shelf_return(download->staging);
+}
+
+/* One that is saved always runs. One that notifies is no output, and is left as `once` has decided. */
+static void decide(const transfer *transfer, uint32_t slot, bool skip_outputs, bool *skipped) {
+  if (((const host_download *)transfer)->saves[slot].path)
+    *skipped = false;
+  else if (!transfer->pass->desc.notify)
+    *skipped = skip_outputs;
+}
+
+static void begin(transfer *transfer, const transfer_frame *frame) {
+  save *save = &((host_download *)transfer)->saves[frame->slot];
+  save->busy = save->path != NULL;
+}
+
+static void end(transfer *transfer, uint32_t slot) {
+  save *save = &((host_download *)transfer)->saves[slot];
+  if (save->path)
+    workers_post(transfer->depot->writers, &save->job);
+}
+
+static bool is_busy(const transfer *transfer, uint32_t slot) {
+  return ((const host_download *)transfer)->saves[slot].busy;
+}
+
+const transfer_ops host_download_ops = {
+    .bytes = sizeof(host_download),
+    .open = open_download,
+    .close = close_download,
+    .decide = decide,
+    .begin = begin,
+    .end = end,
+    .is_busy = is_busy,
+};

@@ -1,0 +1,25 @@
+/* A thread for each channel watches its timeline, and sees to what follows a batch: events rise, saves start,
+ * and the host hears of it. */
+#ifndef WEFT_RUN_WATCH_H
+#define WEFT_RUN_WATCH_H
+
+#include "run/flight.h"
+
+typedef struct watchers watchers;
+
+typedef struct watchers_desc {
+  flight *flight;
+  const gpu_lanes *lanes;
+  weft_trace *trace;
+  weft_level level;
+} watchers_desc;
+
+/* Destroy *made even on failure, without the lock. Batches that have not finished by then are never seen to.
+ */
+weft_status watchers_create(const watchers_desc *desc, watchers **made, weft_error *error);
+void watchers_destroy(watchers *watchers);
+
+/* The channel may have a batch to watch. Any thread may call it. */
+void watchers_wake(watchers *watchers, int channel);
+
+#endif
