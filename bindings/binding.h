@@ -119,6 +119,7 @@ void open_names(lua_State *L);
 void open_graph(lua_State *L);
 void open_device(lua_State *L);
 void open_load(lua_State *L);
+void open_locale(lua_State *L);
 void open_pack(lua_State *L);
 void open_video(lua_State *L);
 void open_pace(lua_State *L);

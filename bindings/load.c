@@ -1,15 +1,15 @@
-/* Sources, queues and batches. */
+/* Sources, queues and their requests, which libweft calls batches. */
 #include "binding.h"
 
 #define SOURCE_CLASS "weft.core.source"
 #define LOADER_CLASS "weft.core.loader"
 #define QUEUE_CLASS "weft.core.queue"
-#define BATCH_CLASS "weft.core.batch"
+#define REQUEST_CLASS "weft.core.request"
 
 DESTROYER(destroy_source, weft_source_destroy)
 DESTROYER(destroy_loader, weft_loader_destroy)
 DESTROYER(destroy_queue, weft_queue_destroy)
-DESTROYER(destroy_batch, weft_batch_destroy)
+DESTROYER(destroy_request, weft_batch_destroy)
 
 /* source(path or pack, entry) returns it and its length. */
 static int source_new(lua_State *L) {
@@ -76,7 +76,7 @@ static int queue_submit(lua_State *L) {
   weft_batch_desc desc = {.wait = {get_string(L, 3, "wait"), get_integer(L, 3, "wait_value")},
                           .signal = {get_string(L, 3, "signal"), get_integer(L, 3, "signal_value")}};
   desc.ranges = to_list(L, 2, sizeof(weft_range), read_range, &desc.range_count);
-  object *self = object_new(L, BATCH_CLASS, sizeof *self, destroy_batch);
+  object *self = object_new(L, REQUEST_CLASS, sizeof *self, destroy_request);
   lua_pushvalue(L, 2);
   lua_setiuservalue(L, -2, 1);
   weft_batch *batch;
@@ -87,10 +87,10 @@ static int queue_submit(lua_State *L) {
   return 1;
 }
 
-/* :wait(seconds) returns the status, and the error of a failed batch. */
-static int batch_wait(lua_State *L) {
+/* :wait(seconds) returns the status, and the error of a failed request. */
+static int request_wait(lua_State *L) {
   static const char *const names[] = {"pending", "complete", "cancelled", "failed"};
-  weft_batch *batch = object_check(L, 1, BATCH_CLASS);
+  weft_batch *batch = object_check(L, 1, REQUEST_CLASS);
   weft_error error;
   if (luaL_checknumber(L, 2) > 0)
     weft_batch_wait(batch, lua_tonumber(L, 2));
@@ -101,8 +101,8 @@ static int batch_wait(lua_State *L) {
   return 1 + (status == WEFT_BATCH_FAILED);
 }
 
-static int batch_cancel(lua_State *L) {
-  weft_batch_cancel(object_check(L, 1, BATCH_CLASS));
+static int request_cancel(lua_State *L) {
+  weft_batch_cancel(object_check(L, 1, REQUEST_CLASS));
   return 0;
 }
 
@@ -115,7 +115,7 @@ static int memory_bytes(lua_State *L) {
 
 void open_load(lua_State *L) {
   static const luaL_Reg none[] = {{NULL, NULL}}, queue_methods[] = {{"submit", queue_submit}, {NULL, NULL}};
-  static const luaL_Reg batch_methods[] = {{"wait", batch_wait}, {"cancel", batch_cancel}, {NULL, NULL}};
+  static const luaL_Reg request_methods[] = {{"wait", request_wait}, {"cancel", request_cancel}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"source", source_new},
                                        {"loader", loader_new},
                                        {"queue", queue_new},
@@ -124,6 +124,6 @@ void open_load(lua_State *L) {
   object_class(L, SOURCE_CLASS, none);
   object_class(L, LOADER_CLASS, none);
   object_class(L, QUEUE_CLASS, queue_methods);
-  object_class(L, BATCH_CLASS, batch_methods);
+  object_class(L, REQUEST_CLASS, request_methods);
   luaL_setfuncs(L, functions, 0);
 }

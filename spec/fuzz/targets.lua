@@ -10,6 +10,7 @@ local packs = require "spec.fuzz.packs"
 local seeds = require "spec.fuzz.seeds"
 local tuning = require "weft.plan.tuning"
 local weft = require "weft"
+local workgroups = require "weft.declare.workgroups"
 
 local function write(path, text)
   local file <close> = assert(io.open(path, "wb"))
@@ -87,13 +88,13 @@ local function translate(path)
 end
 
 local function tuning_seeds(folder)
-  local apply, key = tuning.apply, nil
+  local apply, key = workgroups.apply, nil
   given("tuning", 'g:filter("f", { shader = solid })')(folder)
   write(folder .. "/graph.tuning.json", seeds.tuning[1])
   function tuning.device_key()
     return "gpu"
   end
-  function tuning.apply(build, desc, program)
+  function workgroups.apply(build, desc, program)
     apply(build, desc, program)
     key = key or program.key
   end

@@ -119,12 +119,12 @@ function benchmarks.view()
     assert(type(news) == "string", tostring(news))
   end)
   local driver, delays, wanted, saved = viewer.driver, {}, nil, 0
-  local tell = driver.tell
-  function driver.tell(_, name, shown)
+  local tell = driver.handlers.tell
+  function driver.handlers.tell(handlers, name, shown)
     if wanted and name == "on_present" and shown.frame >= wanted then
       delays[#delays + 1], wanted = (core.clock() - saved) * 1e3, nil
     end
-    tell(driver, name, shown)
+    tell(handlers, name, shown)
   end
   local function frames(count)
     for _ = 1, count do
@@ -148,7 +148,7 @@ function benchmarks.view()
   )
   for reload = 1, 1000 do
     edit()
-    saved, wanted = core.clock(), driver.index
+    saved, wanted = core.clock(), driver.frames.index
     repeat
       viewer:frame()
     until not wanted

@@ -31,8 +31,9 @@ for round = 1, frames // 100 do
   if round % 3 == 0 then
     driver:replace(saved(round), params.merge(driver.wanted))
   elseif round % 3 == 1 then
-    driver.wanted =
+    driver:want(
       params.merge(driver.wanted, { size = size.new(16 + round % 31, 16 + round % 17), params = {} })
+    )
   else
     run:thermal(round % 2 == 0 and "serious" or "nominal")
   end

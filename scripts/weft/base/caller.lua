@@ -1,5 +1,11 @@
 -- Finds the user's own line on the call stack.
+local core = require "weft.core"
+
 local caller = {}
+
+---Makes a function public: it puts it behind a C function, so that even a tail call leaves the user's line on
+---the stack.
+caller.anchor = core.anchor
 
 ---@class weft.Origin
 ---@field file? string absent when no script is at fault, as under the command line
@@ -57,6 +63,7 @@ function caller.user(level)
   return {}
 end
 
+---Whether the function at this level is the user's; or if it is a C function, the one that called it.
 ---@param level integer counted as the caller would for `debug.getinfo`
 ---@return boolean
 function caller.is_user(level)
@@ -64,6 +71,21 @@ function caller.is_user(level)
     local frame = getinfo(depth, "S")
     if frame and owners[frame.source] ~= "c" then
       return owners[frame.source] == "user"
+    end
+  end
+  return false
+end
+
+---Whether the user's code has called pcall or xpcall, since the innermost call of `outer` began.
+---@param outer function
+---@return boolean
+function caller.user_protects(outer)
+  for depth = 2, DEEPEST do
+    local frame = getinfo(depth, "f")
+    if not frame or frame.func == outer then
+      break
+    elseif (frame.func == pcall or frame.func == xpcall) and caller.is_user(depth + 1) then
+      return true
     end
   end
   return false

@@ -20,7 +20,7 @@ function Diagnostic:__tostring()
 end
 
 ---Makes a diagnostic of a plain table. If it has no place it gets `origin`, or else the user's line.
----@param problem { severity?: string, code: string, message: string, file?: string, line?: integer }
+---@param problem weft.core.Problem
 ---@param origin? weft.Origin
 ---@return weft.Diagnostic
 function diagnostic.new(problem, origin)
@@ -62,6 +62,16 @@ function diagnostic.check(result, ...)
     error(diagnostic.new((...)))
   end
   return result, ...
+end
+
+---As diagnostic.check, with the failure put down to a declaration, such as `input "plate"`.
+---@generic T
+---@param owner string
+---@param result T?
+---@param problem any
+---@return T
+function diagnostic.check_for(owner, result, problem)
+  return result or diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
 end
 
 ---@param thrown any

@@ -53,6 +53,31 @@ function expect.that(wanted, test)
   end
 end
 
+---The name of a value's class, such as "weft.Image".
+---@param value any
+---@return string?
+function expect.class_of(value)
+  local meta = getmetatable(value)
+  return type(meta) == "table" and meta.__name or nil
+end
+
+local HANDLES = { ["weft.Image"] = true, ["weft.Buffer"] = true, ["weft.Fresh"] = true }
+
+---A handle of one class, or of either of two. A handle of another is a `type-mismatch`.
+---@param wanted string
+---@param class string
+---@param other_class? string
+---@return weft.Check
+function expect.handle(wanted, class, other_class)
+  return function(value, key, owner)
+    local found = expect.class_of(value)
+    if found ~= class and (found ~= other_class or not found) then
+      expect.fail(value, key, owner, wanted, HANDLES[found] and "type-mismatch" or nil)
+    end
+    return value
+  end
+end
+
 ---@param kind type
 ---@param wanted string
 ---@return weft.Check

@@ -1,11 +1,10 @@
 -- The options of weft.plan and weft.run. Both take them all, so that one table serves either.
 local core = require "weft.core"
-local devices = require "weft.run.devices"
+local devices = require "weft.base.devices"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local params = require "weft.base.params"
 local paths = require "weft.base.paths"
-local pixels = require "weft.media.pixels"
 local policy = require "weft.base.policy"
 local size = require "weft.base.size"
 
@@ -41,7 +40,7 @@ options.MOST_DEVICES = 16
 ---@field stats? weft.Stats measured times, for the planner's cost model
 
 ---Options once checked. A change makes a new table of `params`, so its identity stands for its contents.
----@class weft.Settings: weft.Options
+---@class weft.Settings: weft.Options, weft.core.PlanDesc
 ---@field size? weft.Size
 ---@field params table<string, weft.ParamValue>
 ---@field inputs table<string, string|weft.Pixels>
@@ -55,11 +54,11 @@ options.MOST_DEVICES = 16
 ---@field pinned? boolean the thermal state was given, so the sensors do not set it
 ---@field scale? number paced: on top of the thermal state's
 ---@field decorate? fun(build: weft.Build) adds passes at the end; this and the next four are the viewer's
----@field window? table
+---@field window? weft.window.Handles
 ---@field window_size? weft.Size
 ---@field screen_space? string
 ---@field show? string
----@field trace? any the trace in weft.core
+---@field trace? weft.core.Trace
 ---@field watch? weft.Watch|false
 ---@field workgroups? table<string, integer[]> the shapes that `weft tune` is trying, by shader
 ---@field on_device? boolean its builds are to be run
@@ -75,10 +74,11 @@ local function check_inputs(given, key, owner)
     return paths.readable(path) or core.probe(path)
   end
   for name, input in pairs(expect.table(given, key, owner)) do
-    if not pixels.is(input) and type(input) ~= "string" then
+    local is_pixels = expect.class_of(input) == "weft.Pixels"
+    if not is_pixels and type(input) ~= "string" then
       expect.fail(input, "the input " .. expect.show(name), owner, "a path or pixels")
     end
-    inputs[name] = pixels.is(input) and input or paths.find(expect.path(input, "an input", owner), exists)
+    inputs[name] = is_pixels and input or paths.find(expect.path(input, "an input", owner), exists)
   end
   return inputs
 end

@@ -12,11 +12,15 @@ local policy = {}
 ---@field fps? number
 ---@field params? table<string, weft.ParamValue>
 
+---@class weft.ScaleBounds
+---@field min number
+---@field max? number
+
 ---@class weft.Pacing
 ---@field fps? number|"auto"
 ---@field frames_in_flight? integer
 ---@field lookahead? integer
----@field scale? { min: number, max?: number } paced: bounds for a scale that follows the frames' cost
+---@field scale? weft.ScaleBounds paced: bounds for a scale that follows the frames' cost
 ---@field present_at? fun(frame: weft.Frame): number? paced: when to show a frame, in seconds
 
 local DEFAULT_FPS = 60
@@ -100,10 +104,14 @@ policy.keys = {
   },
 }
 
+---@class weft.Rate
+---@field fps? number
+---@field automatic boolean
+
 ---@class weft.Rules
 ---@field scale number
 ---@field fps number
----@field rate { fps?: number, automatic: boolean } for the pacer
+---@field rate weft.Rate for the pacer
 ---@field params table<string, weft.ParamValue>
 
 ---The scale, rate and parameters that hold in a state.

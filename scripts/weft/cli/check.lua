@@ -3,7 +3,7 @@
 local excerpt = require "weft.cli.shared.excerpt"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
-local plan = require "weft.plan"
+local list = require("weft.base.json").list
 local text = require "weft.base.text"
 local weft = require "weft"
 
@@ -35,7 +35,7 @@ end
 ---@param args table
 ---@return integer
 function check.main(args)
-  local problems, counts, seen = plan.list {}, { error = 0, warning = 0 }, {}
+  local problems, counts, seen = list {}, { error = 0, warning = 0 }, {}
   for _, path in ipairs(args.graph) do
     for _, problem in ipairs(problems_of(path, args)) do
       if not seen[tostring(problem)] then

@@ -1,6 +1,7 @@
 -- `weft devices`: the GPUs, as --device numbers them.
 
 local json = require "weft.cli.shared.json"
+local list_of = require("weft.base.json").list
 local text = require "weft.base.text"
 local weft = require "weft"
 
@@ -32,9 +33,9 @@ local function as_table(list)
 end
 
 ---@param list table[]
----@param links table[]
+---@param crossings table[]
 ---@return string
-local function describe_rates(list, links)
+local function describe_rates(list, crossings)
   local rows = { { "GB/s", "memory", "upload", "download", "both ways" } }
   for _, device in ipairs(list) do
     local row = { "device " .. device.index }
@@ -43,8 +44,8 @@ local function describe_rates(list, links)
     end
     rows[#rows + 1] = row
   end
-  for _, link in ipairs(links) do
-    rows[#rows + 1] = { ("%d to %d"):format(link.from, link.to), ("%.1f"):format(link.gbs) }
+  for _, crossing in ipairs(crossings) do
+    rows[#rows + 1] = { ("%d to %d"):format(crossing.from, crossing.to), ("%.1f"):format(crossing.gbs) }
   end
   return "\n" .. text.columns("lrrrr", rows)
 end
@@ -70,8 +71,8 @@ end
 ---@param args table
 function devices.main(args)
   local list, state, sensors = weft.devices(), require("weft.run.devices").sensors():read()
-  local whole = { devices = list, thermal = state, sensors = require("weft.plan").list(sensors) }
-  whole.links = args.measure and require("weft.plan").list(require "weft.run.measure"(list)) or nil
+  local whole = { devices = list, thermal = state, sensors = list_of(sensors) }
+  whole.links = args.measure and list_of(require "weft.run.measure"(list)) or nil
   local rates = whole.links and describe_rates(list, whole.links) or ""
   io.stdout:write(
     args.json and json.encode(whole) or as_table(list) .. rates .. "\n" .. describe_heat(state, sensors)

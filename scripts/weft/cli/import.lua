@@ -1,7 +1,7 @@
 -- `weft import`: another player's shader, as a folder with a graph.
 
 local folder = require "weft.cli.shared.folder"
-local loader = require "weft.load"
+local scripts = require "weft.base.scripts"
 local translate = require "weft.import.translate"
 
 local import = {}
@@ -14,7 +14,7 @@ end
 
 ---@param args table
 function import.main(args)
-  local script = translate(loader.check_files(args.file, "the file", "weft import"))
+  local script = translate(scripts.check_files(args.file, "the file", "weft import"))
   script:run()
   local word = folder.write(args.out, script:files())
   print(("Made %s. Next:\n  weft run %s --out picture.png"):format(args.out, word))

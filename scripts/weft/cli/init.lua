@@ -78,7 +78,10 @@ local function dispatch(argv, home)
   local known = package.loaded["weft.cli." .. argv[1]]
   local unparsed = known and known.takes_all and argv[2] ~= "--help" and argv[2] ~= "-h"
   local args = unparsed and { command = argv[1], all = { table.unpack(argv, 2) } } or parser:parse(argv)
-  local status = require("weft.cli." .. args.command).main(args, home)
+  local command = require("weft.cli." .. args.command)
+  -- A graph's script may call os.setlocale, which must not change a report. Specs are hosts, and keep theirs.
+  local main = command.takes_all and command.main or require("weft.base.locale").neutral(command.main)
+  local status = main(args, home)
   local flushed, reason = io.stdout:flush()
   if not flushed then
     failure.raise("io", "cannot write to standard output: %s", reason)

@@ -6,8 +6,8 @@ local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local json = require "weft.cli.shared.json"
 local lfs = require "lfs"
+local list_of = require("weft.base.json").list
 local paths = require "weft.base.paths"
-local plan = require "weft.plan"
 local suggest = require "weft.base.suggest"
 local text = require "weft.base.text"
 
@@ -60,8 +60,8 @@ local function entry_name(path)
   return table.concat(parts, "/")
 end
 
----Links within folders are followed to files, but not to folders, which could loop.
----@param writer any
+---Symbolic links within folders are followed to files, but not to folders, which could loop.
+---@param writer weft.core.PackWriter
 ---@param path string
 ---@param own? table the attributes of the pack that is being replaced
 local function add(writer, path, own)
@@ -126,7 +126,7 @@ end
 ---@param args table
 function actions.list(args)
   local opened <close>, rows = check(core.pack(args.pack)), { { "bytes", "stored", "name" } }
-  local entries = plan.list(opened:entries())
+  local entries = list_of(opened:entries())
   for index, entry in ipairs(entries) do
     rows[index + 1] = { tostring(entry.bytes), tostring(entry.stored_bytes), text.plain(entry.name) }
   end
@@ -142,7 +142,7 @@ function actions.verify(args)
   print(("%s is whole: %s"):format(args.pack, summary(args.pack)))
 end
 
----A link in the target could lead out of it, so none is written through.
+---A symbolic link in the target could lead out of it, so none is written through.
 ---@param folder string
 ---@param name string
 ---@return string

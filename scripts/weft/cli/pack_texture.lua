@@ -26,9 +26,9 @@ function pack_texture.configure(parser)
 end
 
 ---@param path string
----@param info table
+---@param info weft.core.PictureInfo
 ---@param index integer
----@return any plane
+---@return weft.core.Plane plane
 ---@return string space
 local function read_picture(path, info, index)
   local plane = diagnostic.call(core.plane, info)
@@ -37,8 +37,8 @@ local function read_picture(path, info, index)
 end
 
 ---@param running weft.Run
----@return any plane
----@return string? space
+---@return weft.core.Plane plane
+---@return string space
 local function render(running)
   local build = running.driver.build
   running:step()
@@ -47,7 +47,12 @@ local function render(running)
       return running:read(name).plane, "linear"
     end
   end
-  return diagnostic.raise_at(build.graph.origin, "no-output", "a texture needs an output that is an image")
+  error(
+    diagnostic.new(
+      { code = "no-output", message = "a texture needs an output that is an image" },
+      build.graph.origin
+    )
+  )
 end
 
 ---@param args table

@@ -1,10 +1,15 @@
 -- `weft run`: renders frames to files.
 
+local Driver = require "weft.run.driver"
+local check_options = require("weft.base.options").check
 local core = require "weft.core"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
+local plans = require "weft.plan"
+local prepare = require "weft.plan.prepare"
 local progress = require "weft.cli.shared.progress"
+local runs = require "weft.run"
 local text = require "weft.base.text"
 local weft = require "weft"
 
@@ -82,13 +87,29 @@ local function summary(count, seconds, device, paths)
   )
 end
 
----@param options weft.Options
 ---@param graph weft.Graph
+---@param given weft.Options
+---@param paths string[] all that it is to write
+---@return weft.Run
+local function start(graph, given, paths)
+  local settings = check_options(graph, given, "weft.run")
+  local build <close> = Driver.declare_first(graph, settings)
+  prepare.complete(build)
+  for _, path in ipairs(paths) do
+    if is_sequence(path) and not (graph.pacing.frames_in_flight or settings.frames_in_flight) then
+      build:finish()
+      settings.frames_in_flight = frames_for_encoding(plans.of_build(build, settings))
+    end
+  end
+  return runs.of(build)
+end
+
+---@param started weft.Run which it closes
 ---@param args table
 ---@return integer count
 ---@return weft.Stats
-local function render(graph, options, args)
-  local running <close> = weft.run(graph, options)
+local function render(started, args)
+  local running <close> = started
   for _, warning in ipairs(running:warnings()) do
     require "weft.cli.shared.excerpt"(io.stderr, warning)
   end
@@ -128,12 +149,7 @@ function run.main(args)
   for _, pair in ipairs(args.capture) do
     options.captures[pair[1]], paths[#paths + 1] = pair[2], pair[2]
   end
-  for _, path in ipairs(paths) do
-    if is_sequence(path) and not (graph.pacing.frames_in_flight or options.frames_in_flight) then
-      options.frames_in_flight = frames_for_encoding(weft.plan(graph, options))
-    end
-  end
-  local count, stats = render(graph, options, args)
+  local count, stats = render(start(graph, options, paths), args)
   if args.stats then
     require("weft.cli.shared.json").save(args.stats, stats)
   end

@@ -68,31 +68,6 @@ function binds.flatten(value, numbers, depth)
   return numbers
 end
 
----What `fn` makes of the values; or, if any is a function of the frame, such a function.
----@param fn function
----@param ... any
----@return any
-function binds.derive(fn, ...)
-  local values, varies = table.pack(...), false
-  for index = 1, values.n do
-    varies = varies or type(values[index]) == "function"
-  end
-  if not varies then
-    return fn(...)
-  end
-  local last_frame, result
-  return function(frame)
-    if frame ~= last_frame then
-      local now = {}
-      for index = 1, values.n do
-        now[index] = type(values[index]) == "function" and values[index](frame) or values[index]
-      end
-      last_frame, result = frame, fn(table.unpack(now, 1, values.n))
-    end
-    return result
-  end
-end
-
 ---@return weft.Variables
 function binds.new()
   return { list = {}, ids = {} }

@@ -76,11 +76,12 @@ local function needs_shader(from, to)
 end
 
 ---The pairs of single mips and layers that a blit copies, in order.
----@param desc weft.PassRecord
+---@param desc weft.ImagePassRecord
 ---@param owner string
 ---@return weft.Image[][]
 local function steps_of(desc, owner)
-  local from, to, steps = desc.from or desc.to, desc.to, {}
+  local from = (desc.from or desc.to) --[[@as weft.Image]]
+  local to, steps = desc.to, {}
   if from.slices or to.slices then
     diagnostic.raise("unsupported", "%s cannot blit %s to %s in a 3D image", owner, from.format, to.format)
   elseif from.layers ~= to.layers then
@@ -97,9 +98,9 @@ end
 
 ---Every step waits as the blit would; the last has its name, and signals and reports for it.
 ---@param build weft.Build
----@param desc weft.PassRecord
+---@param desc weft.ImagePassRecord
 ---@param owner string
-local function lower(build, desc, owner)
+local function as_filters(build, desc, owner)
   local steps = steps_of(desc, owner)
   local can_run = desc.channel == "render" or desc.channel == "compute" and not filter.needs_raster(desc.to)
   for index, step in ipairs(steps) do
@@ -128,13 +129,15 @@ end
 ---@param owner string
 ---@return weft.Resource
 function blit.add(build, desc, owner)
-  local from, to = desc.from, desc.to
+  ---@cast desc weft.ImagePassRecord
+  local from = desc.from --[[@as weft.Image]]
+  local to = desc.to
   if desc.mips then
     from = to.mips > 1 and to:mip(1) or to
   end
   local images = handle.kind(from) == "image" and handle.kind(to) == "image"
   if images and needs_shader(from, to) then
-    lower(build, desc, owner)
+    as_filters(build, desc, owner)
   else
     desc.filter = images and not interpolates(from) and "nearest" or desc.filter
     pass.add(build, "blit", desc)

@@ -2,6 +2,7 @@
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local formats = require "weft.media.formats"
 local params = require "weft.base.params"
 local size = require "weft.base.size"
 
@@ -14,7 +15,6 @@ local handle = {}
 ---@field desc weft.ResourceDesc
 ---@field constant? boolean filled once, with a still: a pass that writes it gets a copy
 ---@field file_format? string the format of the file that it was read from
----@field lut? weft.Lut if it was read from a .cube file
 ---@field stored? weft.Stored that file's own values, until a pass writes the image
 
 ---@class weft.Buffer
@@ -39,6 +39,7 @@ local handle = {}
 ---@field samples integer
 ---@field slices? integer
 ---@field cube boolean
+---@field lut? weft.Lut if it is an input from a .cube file
 ---@field previous weft.Image what it held at the end of the last frame
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
 ---@field mip fun(self: weft.Image, n: integer): weft.Image one mip, from 0
@@ -177,22 +178,9 @@ function handle.kind(value)
   return KINDS[getmetatable(value)]
 end
 
----@param wanted string
----@param accepted table<string, boolean>
----@return weft.Check
-local function handle_check(wanted, accepted)
-  return function(value, key, owner)
-    local kind = handle.kind(value)
-    if not accepted[kind] then
-      expect.fail(value, key, owner, wanted, kind and "type-mismatch")
-    end
-    return value
-  end
-end
-
-handle.check_image = handle_check("an image", { image = true })
-handle.check_buffer = handle_check("a buffer", { buffer = true })
-handle.check_resource = handle_check("an image or a buffer", { image = true, buffer = true })
+handle.check_image = expect.handle("an image", Image.__name)
+handle.check_buffer = expect.handle("a buffer", Buffer.__name)
+handle.check_resource = expect.handle("an image or a buffer", Image.__name, Buffer.__name)
 
 ---Refuses what another build declared: its id would mean something else here.
 ---@param build weft.Build
@@ -213,13 +201,11 @@ function handle.own(build, view)
   end
 end
 
-local SCALARS = { uint = "uint", sint = "int" }
-
 ---The GLSL scalar type of an image's channels.
 ---@param image weft.Image
 ---@return "float"|"uint"|"int"
 function handle.scalar(image)
-  return SCALARS[core.formats[image.format].numeric] or "float"
+  return formats.scalar(image.format)
 end
 
 ---@param image weft.Image

@@ -64,13 +64,10 @@ vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s return c; }
 ---@param build weft.Build
 ---@param path string
 ---@param owner string
----@return table info
+---@return weft.core.PictureInfo
 local function probe(build, path, owner)
   sources.note(core.sequence_path(path, 0) and paths.folder(path) .. "." or path)
-  local info, problem = core.probe(path)
-  if not info then
-    diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
-  end
+  local info = diagnostic.check_for(owner, core.probe(path))
   if info.sequence then
     input.note_footage(build, { first = info.first, last = info.last })
   end

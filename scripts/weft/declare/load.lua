@@ -36,7 +36,7 @@ local function check_file(build, desc, owner)
   if not source then
     diagnostic.raise(length.code, "%s: %s", owner, length.message)
   end
-  local to = desc.to
+  local to = desc.to --[[@as weft.Resource]]
   local bytes = to.bytes
     or to.size.width * to.size.height * (to.slices or to.layers) * core.formats[to.format].bytes
   local spare = length - (desc.offset or 0) - bytes

@@ -7,7 +7,7 @@ local read = sources.cached(function(path)
   return require "weft.media.cube"(path)
 end)
 
--- 1D tables are longer than an image may be wide, so they run on from row to row.
+-- 1D tables are longer than an image may be wide, so they go on from row to row.
 local ROW = 1024
 
 ---@class weft.Lut
@@ -43,6 +43,6 @@ return function(build, name, path)
     })
   end
   local image = lut.cube_image or lut.curves_image
-  image.resource.lut = lut
+  image.lut = lut
   return image
 end

@@ -1,5 +1,5 @@
 -- g:mesh, and the draws that a mesh stands for.
-local binds = require "weft.declare.binds"
+local derive = require "weft.base.derive"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
@@ -24,6 +24,7 @@ local mesh = {}
 ---@field triangles integer
 ---@field bounds { min: weft.Vector, max: weft.Vector }
 ---@field cameras weft.Camera[]
+---@field masked boolean whether any of its materials has the alpha mode "mask"
 ---@field token table for the library alone, as are the fields below
 ---@field scene weft.Scene
 ---@field buffers table<string, weft.Buffer>
@@ -71,6 +72,7 @@ function mesh.declare(build, name, owner, options)
   local self = {
     name = name,
     triangles = 0,
+    masked = false,
     cameras = {},
     token = build.token,
     scene = scene,
@@ -84,6 +86,9 @@ function mesh.declare(build, name, owner, options)
   end
   for _, part in ipairs(scene.parts) do
     self.triangles = self.triangles + part.count // 3
+  end
+  for _, material in ipairs(scene.materials) do
+    self.masked = self.masked or material.alpha == "mask"
   end
   for _, stream in ipairs(suggest.keys(scene.streams)) do
     self.buffers[stream] =
@@ -113,7 +118,7 @@ mesh.draw_keys = {
 local ALPHA_MODES = { opaque = 0, mask = 1, blend = 2 }
 
 ---@param build weft.Build
----@param draw table
+---@param draw weft.DrawRecord
 ---@param material weft.Material
 ---@param bind table
 local function bind_material(build, draw, material, bind)
@@ -126,12 +131,12 @@ local function bind_material(build, draw, material, bind)
   end
 end
 
----@param draw table
----@param material weft.Material
+---@param draw weft.DrawRecord
+---@param alpha string a material's mode
 ---@return boolean
-local function wants(draw, material)
+local function wants(draw, alpha)
   for _, mode in ipairs(draw.alpha or {}) do
-    if mode == material.alpha then
+    if mode == alpha then
       return true
     end
   end
@@ -139,14 +144,12 @@ local function wants(draw, material)
 end
 
 ---Whether any of some checked draws shows a part whose material cuts holes.
----@param draws table[]
+---@param draws weft.DrawRecord[]
 ---@return boolean
 function mesh.any_masked(draws)
   for _, draw in ipairs(draws) do
-    for _, material in ipairs(draw.mesh and draw.mesh.scene.materials or {}) do
-      if material.alpha == "mask" and wants(draw, material) then
-        return true
-      end
+    if draw.mesh and draw.mesh.masked and wants(draw, "mask") then
+      return true
     end
   end
   return false
@@ -155,10 +158,10 @@ end
 ---Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of
 ---them stays only if no other does, to bind the shader's names.
 ---@param build weft.Build
----@param draws table[]
+---@param draws weft.DrawRecord[]
 ---@param materials boolean whether the shader reads them
 ---@param owner string
----@return table[]
+---@return weft.DrawRecord[]
 function mesh.expand(build, draws, materials, owner)
   local plain = {}
   for index, draw in ipairs(draws) do
@@ -172,11 +175,10 @@ function mesh.expand(build, draws, materials, owner)
     handle.check_token(build, shown.token, shown)
     for place, part in ipairs(shown.scene.parts) do
       local material = shown.scene.materials[part.material + 1]
-      local wanted = wants(draw, material)
+      local wanted = wants(draw, material.alpha)
       if wanted or not plain[1] and index == #draws and place == #shown.scene.parts then
         local bind = {
-          weft_model = draw.transform and binds.derive(wmath.multiply, draw.transform, part.model)
-            or part.model,
+          weft_model = draw.transform and derive(wmath.multiply, draw.transform, part.model) or part.model,
         }
         for stream, buffer in pairs(shown.buffers) do
           bind["weft_" .. stream] = stream ~= "indices" and buffer or nil

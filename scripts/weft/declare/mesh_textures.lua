@@ -3,6 +3,7 @@ local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
 local core = require "weft.core"
 local input = require "weft.declare.input"
+local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
@@ -59,10 +60,8 @@ function textures.find(build, scene, model, owner)
       if found[name] == nil then
         local path = scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1] or locate(name, model)
         local info, problem = core.probe(path)
-        found[name] = info and not info.sequence and info or false
-        if found[name] then
-          info.path = path
-        else
+        found[name] = info and not info.sequence and params.merge(info, { path = path }) or false
+        if not found[name] then
           build:warn(
             problem and problem.code or "missing-file",
             '%s goes without its texture "%s": %s',

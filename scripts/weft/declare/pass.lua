@@ -77,7 +77,12 @@ local pass = {}
 ---@field depth_bias_slope? number
 ---@field stencil? table
 
+---A pass that is known to write an image.
+---@class weft.ImagePassRecord: weft.PassRecord
+---@field to weft.Image
+
 ---@class weft.DrawRecord: weft.Draw
+---@field alpha? string[]
 ---@field binds? weft.Bind[]
 
 ---@class weft.Passes

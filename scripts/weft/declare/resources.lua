@@ -135,7 +135,7 @@ function resources.fill_with(desc, contents, owner)
   if desc.size and desc.size ~= own_size then
     diagnostic.raise("bad-value", "%s is %s, but its data is %s", owner, desc.size, contents)
   end
-  local plane = contents.plane --[[@as any]]
+  local plane = contents.plane
   desc.size, desc.format = own_size, desc.format or contents.format
   desc.layers = desc.layers or not desc.slices and contents.layers or nil
   desc.data = desc.format == contents.format and plane or plane:convert("linear", desc.format, "linear")

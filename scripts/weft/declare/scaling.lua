@@ -8,6 +8,7 @@ local FALLBACK_SIZE = size.new(1280, 720)
 ---@class weft.Scaling
 ---@field scale number
 ---@field unsure boolean some output's size at scale 1 could not be told
+---@field follows_window? boolean nothing gave the output size, so a window's would
 ---@field witness weft.SizeWitness
 ---@field private fixed? weft.Size the output size, once it has been given or asked for
 ---@field private fallback weft.Size
@@ -40,7 +41,10 @@ end
 ---Asking fixes it: an input declared later no longer gives the size.
 ---@return weft.Size
 function Scaling:output_size()
-  self.fixed = self.fixed or self.fallback
+  if not self.fixed then
+    self.fixed = self.fallback
+    self.follows_window = true
+  end
   return self.fixed
 end
 

@@ -1,7 +1,8 @@
 -- g:texture: a streamed texture, as an atlas, a page table, and the passes that keep them filled.
 --
--- Paced, passes note the tiles that they want, and a later frame has them. Offline, each pass that samples it
--- first runs into scratch targets only to note them, and the frame waits for those tiles.
+-- Paced, passes note the pages that they want, and a later frame has them. Offline, each pass that samples it
+-- first runs into scratch targets only to note them, and the frame waits for those pages. A page is what the
+-- manual and libweft's public names call a tile of a texture.
 
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
@@ -29,7 +30,7 @@ local texture = {}
 ---@field size weft.Size
 ---@field mips integer
 ---@field file string for the library alone, as are the rest
----@field info table
+---@field info weft.core.TextureInfo
 ---@field tint boolean
 ---@field atlas weft.Image
 ---@field pages weft.Buffer
@@ -47,7 +48,8 @@ end
 local LEAST_PLACES, LONGEST_SIDE, MOST_MIPS = 24, 16384, 18
 
 local probe = sources.cached(function(path)
-  return { core.probe_texture(path) }
+  local info, problem = core.probe_texture(path)
+  return { info = info, problem = problem }
 end)
 
 local texture_options = expect.options {
@@ -74,7 +76,7 @@ end
 ---@param self weft.Texture
 ---@param name string
 ---@param wanted weft.Buffer
-local function add_tiles(build, self, name, wanted)
+local function add_paging(build, self, name, wanted)
   pass.add(
     build,
     "tiles",
@@ -82,15 +84,15 @@ local function add_tiles(build, self, name, wanted)
   )
 end
 
----The grid that uses most of the budget, beside the tables: four bytes and a few bits a tile.
----@param info table
+---The grid that uses most of the budget, beside the tables: four bytes and a few bits a page.
+---@param info weft.core.TextureInfo
 ---@param budget integer
 ---@param owner string
 ---@return weft.Size
 local function atlas_size(info, budget, owner)
   local tables = info.tiles * 9 // 2
-  local places, best =
-    math.min((budget - tables) // info.tile_bytes, info.tiles * 5 // 4 + LEAST_PLACES), { 0, 0 }
+  local places = math.min((budget - tables) // info.tile_bytes, info.tiles * 5 // 4 + LEAST_PLACES)
+  local best = { 0, 0 }
   if places < LEAST_PLACES then
     expect.fail(
       budget,
@@ -117,10 +119,8 @@ function texture.declare(build, name, owner, options)
   if not path then
     return nil
   end
-  local info, problem = table.unpack(probe(expect.path(path, "its file", owner)), 1, 2)
-  if not info then
-    diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
-  end
+  local probed = probe(expect.path(path, "its file", owner))
+  local info = diagnostic.check_for(owner, probed.info, probed.problem)
   local self = {
     name = name,
     size = size.new(info.width, info.height),
@@ -138,7 +138,7 @@ function texture.declare(build, name, owner, options)
   self.wanted = add_wanted(build, self, name)
   build.textures.any = true
   if build.settings.refresh then
-    add_tiles(build, self, name, self.wanted.previous)
+    add_paging(build, self, name, self.wanted.previous)
   end
   return setmetatable(self, Texture)
 end
@@ -149,14 +149,19 @@ end
 ---@param self weft.Texture
 ---@param wanted? weft.Buffer with none, it notes nothing
 local function spell_out(bind, key, self, wanted)
-  local info, firsts = self.info, { 0 }
+  local info = self.info
+  -- Pages are numbered through all the mips. This is the number of each mip's first.
+  local firsts = { 0 }
   for mip = 1, MOST_MIPS - 1 do
-    local columns, rows =
-      ((info.width - 1) >> mip - 1) // info.tile_width, ((info.height - 1) >> mip - 1) // info.tile_height
+    local columns = ((info.width - 1) >> mip - 1) // info.tile_width
+    local rows = ((info.height - 1) >> mip - 1) // info.tile_height
     firsts[mip + 1] = firsts[mip] + (columns + 1) * (rows + 1)
   end
-  bind[key], bind[key .. "_firsts"], bind[key .. "_atlas"] = nil, firsts, self.atlas
-  bind[key .. "_pages"], bind[key .. "_wanted"] = self.pages, wanted or self.wanted
+  bind[key] = nil
+  bind[key .. "_firsts"] = firsts
+  bind[key .. "_atlas"] = self.atlas
+  bind[key .. "_pages"] = self.pages
+  bind[key .. "_wanted"] = wanted or self.wanted
   bind[key .. "_about"] = {
     size = self.size,
     tile = { info.tile_width, info.tile_height },
@@ -245,7 +250,7 @@ function texture.sampling(declare)
       declare(build, "@probe:" .. name, owner, first)
     end
     for _, key in ipairs(first and keys or {}) do
-      add_tiles(build, given[key], name .. ":" .. key, notes[given[key]])
+      add_paging(build, given[key], name .. ":" .. key, notes[given[key]])
     end
     return declare(build, name, owner, params.merge(options, { bind = bind }))
   end

@@ -9,55 +9,17 @@ local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
-local paths = require "weft.base.paths"
+local planes = require "weft.media.video"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
-local sources = require "weft.base.sources"
 
 local video = {}
 
-local HERE = paths.module_folder():gsub("declare/$", "media/video/")
 local WORDS_ACROSS = 4096
 
 ---@class weft.VideoOutput
 ---@field pass weft.PassRecord its download
 ---@field desc table for weft.core's writer
-
--- Probing reads every packet of most files.
-local probe = sources.cached(function(path)
-  return { core.probe_video(path) }
-end)
-
----@param info table
----@param convert string
----@return table<string, string|number>
-local function defines_for(info, convert)
-  local turn = info.orientation
-  local defines = {
-    CONVERT = convert .. ";",
-    DEPTH = info.depth,
-    STORED_SIZE = ("ivec2(%d, %d)"):format(info.width, info.height),
-    SHIFT = ("ivec2(%d, %d)"):format(table.unpack(info.chroma_shift)),
-    SITE = ("vec2(%g, %g)"):format(table.unpack(info.chroma_site)),
-    LUMA = ("vec2(%g, %g)"):format(table.unpack(info.luma)),
-    TURN = ("mat2(%d, %d, %d, %d)"):format(turn[1], turn[3], turn[2], turn[4]),
-    FULL = tostring(info.full_range),
-    COLOUR = tostring(info[2][3] > 0),
-    ALPHA = tostring(info[4][3] > 0),
-  }
-  for index, part in ipairs(info) do
-    defines["PART" .. index] = ("uvec4(%du, %du, %du, %du)"):format(table.unpack(part))
-  end
-  return defines
-end
-
----@param info table
----@return weft.Space
-local function tagged_space(info)
-  local power = ("v = sign(v) * pow(abs(v), vec3(%g));"):format(info.gamma)
-  local decode = info.gamma > 0 and power or color.spaces[info.transfer].decode
-  return { native = info.transfer, decode = decode, primaries = color.own_primaries(info.primaries) }
-end
 
 ---@param build weft.Build
 ---@param desc table the input's options and name
@@ -66,10 +28,9 @@ end
 ---@return weft.Image
 ---@return weft.core.VideoInfo
 function video.input(build, desc, path, owner)
-  local name, info, problem = desc.name, table.unpack(probe(path), 1, 2)
-  if not info then
-    diagnostic.raise(problem.code, "%s: %s", owner, problem.message)
-  end
+  local name = desc.name
+  local probed = planes.probe(path)
+  local info = diagnostic.check_for(owner, probed.info, probed.problem)
   local turned = info.orientation[1] == 0
   local image = resources.add_image(build, {
     name = name,
@@ -80,11 +41,11 @@ function video.input(build, desc, path, owner)
   local frame = resources.buffer(build, "@file:" .. name, owner, { bytes = info.bytes })
   pass.add(build, "upload", { name = "@upload:" .. name, to = frame, file = path })
   local convert =
-    color.decoder(desc.space or tagged_space(info), desc.alpha ~= "straight" and desc.alpha or nil)
+    color.decoder(desc.space or planes.tagged_space(info), desc.alpha ~= "straight" and desc.alpha or nil)
   return filter.add(build, {
     name = "@decode:" .. name,
-    shader = HERE .. "decode.glsl",
-    defines = defines_for(info, convert),
+    shader = planes.SHADERS .. "decode.glsl",
+    defines = planes.defines(info, convert),
     bind = { frame = frame },
     to = image,
   }, owner),
@@ -119,10 +80,10 @@ function video.output(build, output, path, label)
     )
   end
   local straight = info[4][3] > 0 and output.alpha == "premultiplied" and "straight" or nil
-  local defines = defines_for(info, color.encoder(space, straight))
+  local defines = planes.defines(info, color.encoder(space, straight))
   local samples = filter.add(build, {
     name = "@encode:" .. label,
-    shader = HERE .. "encode.glsl",
+    shader = planes.SHADERS .. "encode.glsl",
     defines = defines,
     bind = { source = image:mip(0):layer(0) },
     size = image.size,
@@ -131,7 +92,7 @@ function video.output(build, output, path, label)
   local frame = resources.buffer(build, "@planes:" .. label, "output", { bytes = info.bytes })
   compute.add(build, {
     name = frame.name,
-    shader = HERE .. "planes.glsl",
+    shader = planes.SHADERS .. "planes.glsl",
     defines = defines,
     bind = { source = samples, frame = frame },
     threads = { WORDS_ACROSS, (info.bytes // 4 + WORDS_ACROSS - 1) // WORDS_ACROSS },

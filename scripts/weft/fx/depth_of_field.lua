@@ -1,4 +1,4 @@
-local binds = require "weft.declare.binds"
+local derive = require "weft.base.derive"
 local effect = require "weft.fx.effect"
 local wmath = require "weft.media.math"
 
@@ -14,7 +14,7 @@ local depth_of_field = effect.new("depth_of_field", {
   body = function(g, options, image)
     local bind = {
       depth = options.depth,
-      unproject = binds.derive(wmath.inverse, options.projection),
+      unproject = derive(wmath.inverse, options.projection),
       focus = options.focus,
       radius = options.radius,
     }

@@ -1,10 +1,10 @@
 -- What all effects share: checked arguments, defaults and a group.
 
+local caller = require "weft.base.caller"
 local collector = require "weft.base.collector"
-local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local handle = require "weft.declare.handle"
+local formats = require "weft.media.formats"
 
 local effect = {}
 
@@ -40,10 +40,12 @@ function effect.choice(...)
   return { check = expect.one_of { ... }, default = (...) }
 end
 
+local check_any_image = expect.handle("an image", "weft.Image")
+
 ---@type weft.Check
 function effect.check_image(image, key, owner)
-  handle.check_image(image, key, owner)
-  if image.layers > 1 or image.slices or image.samples > 1 or handle.scalar(image) ~= "float" then
+  check_any_image(image, key, owner)
+  if image.layers > 1 or image.slices or image.samples > 1 or formats.scalar(image.format) ~= "float" then
     local message = "%s takes one flat layer of colour, which %s is not; use :layer(n), or blit it first"
     diagnostic.raise("type-mismatch", message, owner, image)
   end
@@ -86,8 +88,8 @@ function effect.new(name, definition)
     checks[key] = setting.check
   end
   local check_options = expect.options(checks)
-  return core.anchor(function(g, ...)
-    if (getmetatable(g) or {}).__name ~= "weft.Builder" then
+  return caller.anchor(function(g, ...)
+    if expect.class_of(g) ~= "weft.Builder" then
       expect.fail(g, "the first argument", owner, "the build function's g")
     end
     local arguments, given = {}, select(#wanted + 1, ...)

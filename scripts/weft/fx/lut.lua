@@ -1,10 +1,9 @@
 local color = require "weft.media.color"
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
-local handle = require "weft.declare.handle"
 
 local check_lut = expect.that("what g:input returns for a .cube file", function(value)
-  return handle.kind(value) == "image" and value.resource.lut
+  return expect.class_of(value) == "weft.Image" and value.lut
 end)
 
 ---Applies a .cube LUT, tetrahedrally. With `space`, it works on values so encoded, and they are decoded
@@ -17,7 +16,7 @@ local lut = effect.new("lut", {
     strength = effect.number(1, 0, 1),
   },
   body = function(g, options, image, input)
-    local file = input.resource.lut --[[@as weft.Lut]]
+    local file = input.lut --[[@as weft.Lut]]
     local bind = { curves = file.curves_image, cube = file.cube_image, strength = options.strength }
     for _, part in ipairs { "curves", "cube" } do
       bind[part .. "_domain"] = file[part]

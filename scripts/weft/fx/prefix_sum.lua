@@ -1,6 +1,5 @@
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
-local handle = require "weft.declare.handle"
 
 local THREADS, EACH = 128, 8
 
@@ -32,7 +31,7 @@ end
 ---Returns the running totals of a buffer of 32-bit numbers. An `exclusive` total leaves out its own number.
 ---@type fun(g: weft.Builder, buffer: weft.Buffer, options?: table): weft.Buffer
 local prefix_sum = effect.new("prefix_sum", {
-  arguments = { handle.check_buffer },
+  arguments = { expect.handle("a buffer", "weft.Buffer") },
   settings = { type = effect.choice("uint", "int", "float"), exclusive = { check = expect.boolean } },
   body = function(g, options, buffer)
     return scan(g, buffer, options.type, options.exclusive)

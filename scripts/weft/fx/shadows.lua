@@ -1,8 +1,6 @@
-local binds = require "weft.declare.binds"
+local derive = require "weft.base.derive"
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
-local mesh = require "weft.declare.mesh"
-local render = require "weft.declare.render"
 local wmath = require "weft.media.math"
 
 -- Each cascade reaches this many times as far as the one before.
@@ -32,12 +30,28 @@ local function fit(view, projection, light, from, to, resolution)
   return wmath.multiply(wmath.orthographic(2 * radius, 2 * radius, -8 * radius, radius), shift, turn)
 end
 
----@type weft.Check
-local function check_draws(draws, key, owner)
-  for _, draw in ipairs(render.check_draws(draws, key, owner)) do
-    expect.present(draw, owner, "mesh")
+local check_mesh = expect.handle("a mesh from g:mesh", "weft.Mesh")
+
+-- g:render checks the rest of each draw.
+local check_draws = expect.list_of(function(draw, key, owner)
+  expect.present(expect.table(draw, key, owner), owner, "mesh")
+  check_mesh(draw.mesh, "the mesh of " .. key, owner)
+  return draw
+end)
+
+---Whether any draw shows a part whose material cuts holes, which only a fragment shader can leave out.
+---@param draws weft.Draw[]
+---@return boolean
+local function has_holes(draws)
+  for _, draw in ipairs(draws) do
+    local modes = draw.alpha or "mask"
+    for _, mode in ipairs(type(modes) == "table" and modes or { modes }) do
+      if mode == "mask" and draw.mesh.masked then
+        return true
+      end
+    end
   end
-  return draws
+  return false
 end
 
 ---Returns how much of a distant light reaches each pixel past the mesh `draws`, through cascaded shadow maps.
@@ -55,11 +69,9 @@ local shadows = effect.new("shadows", {
   body = function(g, options, depth)
     local count, side, lights = options.cascades, options.resolution, {}
     local maps = g:image("maps", { size = { side, side }, format = "d32f", layers = count })
-    local fragment = mesh.any_masked(render.check_draws(options.draws, "draws", "fx.shadows"))
-        and "shadow_caster.frag"
-      or nil
+    local fragment = has_holes(options.draws) and "shadow_caster.frag" or nil
     for index = 1, count do
-      lights[index] = binds.derive(function(view, projection, light, distance)
+      lights[index] = derive(function(view, projection, light, distance)
         local to = distance / GROWTH ^ (count - index)
         return fit(view, projection, light, to / (index == 1 and 1000 or GROWTH), to, side)
       end, options.view, options.projection, options.light, options.distance)
@@ -77,13 +89,10 @@ local shadows = effect.new("shadows", {
       defines = { CASCADES = count },
       bind = {
         maps = maps:sampled { compare = "less_equal" },
-        lights = binds.derive(function(...)
+        lights = derive(function(...)
           return { ... }
         end, table.unpack(lights)),
-        unproject = binds.derive(
-          wmath.inverse,
-          binds.derive(wmath.multiply, options.projection, options.view)
-        ),
+        unproject = derive(wmath.inverse, derive(wmath.multiply, options.projection, options.view)),
       },
     })
   end,

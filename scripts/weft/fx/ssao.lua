@@ -1,4 +1,4 @@
-local binds = require "weft.declare.binds"
+local derive = require "weft.base.derive"
 local effect = require "weft.fx.effect"
 local wmath = require "weft.media.math"
 
@@ -11,7 +11,7 @@ local ssao = effect.new("ssao", {
     channel = effect.choice("compute", "render"),
   },
   body = function(g, options, depth)
-    local bind = { unproject = binds.derive(wmath.inverse, options.projection), radius = options.radius }
+    local bind = { unproject = derive(wmath.inverse, options.projection), radius = options.radius }
     local noisy = effect.filter(
       g,
       "horizons",

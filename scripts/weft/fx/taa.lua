@@ -1,4 +1,4 @@
-local binds = require "weft.declare.binds"
+local derive = require "weft.base.derive"
 local effect = require "weft.fx.effect"
 local wmath = require "weft.media.math"
 
@@ -12,7 +12,7 @@ local taa = effect.new("taa", {
     feedback = effect.number(0.9, 0, 1),
   },
   body = function(g, options, image)
-    local camera = binds.derive(wmath.multiply, options.projection, options.view)
+    local camera = derive(wmath.multiply, options.projection, options.view)
     -- The last frame's camera is history like any other, and so outlives rebuilds.
     local cameras = g:filter(
       "camera",
@@ -24,7 +24,7 @@ local taa = effect.new("taa", {
       fresh = history.fresh,
       last_camera = cameras.previous,
       depth = options.depth,
-      unproject = binds.derive(wmath.inverse, camera),
+      unproject = derive(wmath.inverse, camera),
       feedback = options.feedback,
     }
     return effect.filter(g, "blend", "taa.glsl", image, { to = history, bind = bind })

@@ -1,13 +1,13 @@
 -- Other players' shaders as subgraphs: `import(g, path, { params, inputs })`.
-local core = require "weft.core"
+local caller = require "weft.base.caller"
 local expect = require "weft.base.expect"
-local handle = require "weft.declare.handle"
-local loader = require "weft.load"
 local params = require "weft.base.params"
+local scripts = require "weft.base.scripts"
 local sources = require "weft.base.sources"
 local translate = require "weft.import.translate"
 
 local check_options = expect.options { name = expect.string, params = expect.table, inputs = expect.table }
+local check_image = expect.handle("an image", "weft.Image")
 
 ---@param files string[]
 ---@return { script: weft.import.Script, graph: weft.Graph, effect: function }
@@ -24,9 +24,9 @@ end)
 ---Returns the picture, in the shader's own encoded values. A parameter that sets no size may be a function of
 ---the frame.
 ---@type fun(g: weft.Builder, path: string|string[], options?: table): weft.Image
-local subgraph = core.anchor(function(g, path, given)
+local subgraph = caller.anchor(function(g, path, given)
   local options, files =
-    check_options(given, "weft.import"), loader.check_files(path, "the path", "weft.import")
+    check_options(given, "weft.import"), scripts.check_files(path, "the path", "weft.import")
   local imported = #files == 1 and import_one(files[1]) or import(files)
   local declared, fixed, inputs = imported.graph.params, {}, options.inputs or {}
   for name, value in pairs(options.params or {}) do
@@ -38,7 +38,7 @@ local subgraph = core.anchor(function(g, path, given)
   local p = params.for_build(declared, params.merge(params.check(declared, fixed), options.params))
   expect.known_keys(inputs, imported.script.inputs, "the shader", "input")
   for name, image in pairs(inputs) do
-    handle.check_image(image, "inputs." .. name, "weft.import")
+    check_image(image, "inputs." .. name, "weft.import")
   end
   return g:group(options.name or imported.graph.name, function()
     return imported.effect(g, p, inputs)

@@ -1,5 +1,5 @@
 -- JSON as shader files have it: of any type where another belongs, and with keys in any case.
-local check_size = require "weft.base.json_size"
+local check_size = require("weft.base.json").check_size
 local dkjson = require "dkjson"
 local suggest = require "weft.base.suggest"
 

@@ -1,7 +1,7 @@
 -- The blocks of an mpv user shader that are not passes: textures, buffers and parameters.
 local Script = require "weft.import.script"
 local blocks = require "weft.import.mpv_blocks"
-local core = require "weft.core"
+local formats = require "weft.media.formats"
 
 local data = {}
 
@@ -41,7 +41,7 @@ local function texels_of(script, block, texels)
   depth = depth == "16f" and #bytes == 4 * #channels * texels and "32f" or depth
   local format = channels and (channels == "rgb" and ONES[depth] and "rgba" or channels) .. depth
   script.origin = (block.last.FORMAT or block).origin
-  if not core.formats[format] then
+  if not formats.exists(format) then
     script:fail("unsupported", 'the texture format "%s" is not supported', given)
   end
   local texel = #channels * tonumber(depth:match "%d+") // 8

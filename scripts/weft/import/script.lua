@@ -4,6 +4,7 @@ local caller = require "weft.base.caller"
 local diagnostic = require "weft.base.diagnostic"
 local inline = require "weft.shader.inline"
 local paths = require "weft.base.paths"
+local scripts = require "weft.base.scripts"
 local suggest = require "weft.base.suggest"
 
 local SUPPORT = paths.module_folder() .. "support/"
@@ -199,8 +200,9 @@ function Script:run()
   for name, source in pairs(self.shaders) do
     environment.shaders[name] = inline.placed(source)
   end
+  -- Saved, the script has these modules beside it. Unsaved, all scripts share the installed ones.
   function environment.require(name)
-    return require(name == "weft" and name or "weft.import.support." .. name)
+    return scripts.require(self.modules[name] and "weft.import.support." .. name or name, SUPPORT)
   end
   caller.translate(chunk, origins)
   local compiled = load(text, chunk, "t", environment)

@@ -31,6 +31,18 @@ local function format_of(file)
   return diagnostic.raise_at({ file = file.path, line = 1 }, "bad-file", message)
 end
 
+---Only the one that is needed is loaded.
+---@param format string
+---@return fun(script: weft.import.Script, ...: weft.import.File)
+local function translator_of(format)
+  if format == "mpv" then
+    return (require "weft.import.mpv")
+  elseif format == "isf" then
+    return (require "weft.import.isf")
+  end
+  return (require "weft.import.shadertoy")
+end
+
 ---@param list string[]
 ---@return weft.import.Script
 return function(list)
@@ -48,6 +60,6 @@ return function(list)
     end
   end
   local script = Script.new(list[1])
-  require("weft.import." .. format)(script, table.unpack(files))
+  translator_of(format)(script, table.unpack(files))
   return script
 end

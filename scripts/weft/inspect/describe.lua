@@ -1,7 +1,7 @@
 -- A build's passes and the edges between them, from its plan and what the script declared.
 local handle = require "weft.declare.handle"
+local json = require "weft.base.json"
 local paths = require "weft.base.paths"
-local plan = require "weft.plan"
 
 local MOST_NUMBERS = 16
 
@@ -69,12 +69,12 @@ local function carried(writer, reader)
   return table.concat(names, ", ")
 end
 
----@alias weft.Link fun(from?: weft.InspectedPass, to: weft.InspectedPass, kind: string, label: string)
+---@alias weft.AddEdge fun(from?: weft.InspectedPass, to: weft.InspectedPass, kind: string, label: string)
 
 ---@param declared weft.PassRecord[] in written order
 ---@param named table<string, weft.InspectedPass>
----@param link weft.Link
-local function link_events(declared, named, link)
+---@param add_edge weft.AddEdge
+local function add_event_edges(declared, named, add_edge)
   local signallers = {}
   for _, desc in ipairs(declared) do
     for _, event in ipairs(desc.signal or {}) do
@@ -87,7 +87,7 @@ local function link_events(declared, named, link)
       local lag = event.frames_behind > 0 and (", lag %d"):format(event.frames_behind) or ""
       table.insert(named[desc.name].binds, { name = "(waits for)", value = tostring(event) .. lag })
       for _, signaller in ipairs(signallers[event.name] or {}) do
-        link(signaller, named[desc.name], "event", event.name .. lag)
+        add_edge(signaller, named[desc.name], "event", event.name .. lag)
       end
     end
   end
@@ -96,13 +96,13 @@ end
 ---The plan orders neither culled passes nor reads of history, so those go by the last writer of each name.
 ---@param declared weft.PassRecord[]
 ---@param named table<string, weft.InspectedPass>
----@param link weft.Link
-local function link_unplanned(declared, named, link)
+---@param add_edge weft.AddEdge
+local function add_unplanned_edges(declared, named, add_edge)
   local writers = {}
   for _, desc in ipairs(declared) do
     local pass = named[desc.name]
     for _, name in ipairs(pass.reads) do
-      link((pass.culled or (writers[name] or {}).culled) and writers[name] or nil, pass, "data", name)
+      add_edge((pass.culled or (writers[name] or {}).culled) and writers[name] or nil, pass, "data", name)
     end
     for _, name in ipairs(pass.writes) do
       writers[name] = pass
@@ -110,7 +110,7 @@ local function link_unplanned(declared, named, link)
   end
   for _, desc in ipairs(declared) do
     for _, name in ipairs(named[desc.name].reads) do
-      link(writers[name:match "^(.*)%.previous$"], named[desc.name], "previous", name)
+      add_edge(writers[name:match "^(.*)%.previous$"], named[desc.name], "previous", name)
     end
   end
 end
@@ -120,23 +120,23 @@ end
 ---@param named table<string, weft.InspectedPass>
 ---@return table[]
 local function edges_of(declared, planned, named)
-  local edges, seen = plan.list {}, {}
-  ---@type weft.Link
-  local function link(from, to, kind, label)
+  local edges, seen = json.list {}, {}
+  ---@type weft.AddEdge
+  local function add_edge(from, to, kind, label)
     local pair = from and from.name .. "\0" .. to.name
     if from and pair and not (seen[pair .. kind] or kind == "order" and seen[pair .. "event"]) then
       seen[pair .. kind] = true
       table.insert(edges, { from = from.name, to = to.name, kind = kind, label = label })
     end
   end
-  link_events(declared, named, link)
+  add_event_edges(declared, named, add_edge)
   for _, pass in ipairs(planned.passes) do
     for _, name in ipairs(pass.after) do
       local label = carried(named[name], named[pass.name])
-      link(named[name], named[pass.name], label == "" and "order" or "data", label)
+      add_edge(named[name], named[pass.name], label == "" and "order" or "data", label)
     end
   end
-  link_unplanned(declared, named, link)
+  add_unplanned_edges(declared, named, add_edge)
   return edges
 end
 
@@ -144,13 +144,13 @@ end
 ---@param planned weft.Plan
 ---@return weft.Inspected
 return function(build, planned)
-  local passes, named, files = plan.list {}, {}, {}
+  local passes, named, files = json.list {}, {}, {}
   for _, list in ipairs { planned.passes, planned.culled } do
     for _, pass in ipairs(list) do
       ---@cast pass weft.InspectedPass
       local file = pass.file or ""
       files[file] = files[file] or paths.lines(pass.file)
-      pass.culled, pass.binds, pass.thumbnails = list == planned.culled or nil, plan.list {}, plan.list {}
+      pass.culled, pass.binds, pass.thumbnails = list == planned.culled or nil, json.list {}, json.list {}
       pass.ms, pass.span = pass.cost_ms, pass.start_ms and { pass.start_ms, pass.start_ms + pass.cost_ms }
       pass.source = (files[file][pass.line] or ""):match "^%s*(.*)":sub(1, 200)
       passes[#passes + 1], named[pass.name] = pass, pass

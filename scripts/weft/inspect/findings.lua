@@ -1,5 +1,5 @@
 -- What a state's figures mean, in plain words.
-local plan = require "weft.plan"
+local json = require "weft.base.json"
 local text = require "weft.base.text"
 
 local MOST_NAMED, NOTABLE_SHARE, PREEMPTED_MS = 3, 0.1, 1
@@ -188,7 +188,7 @@ end
 ---@param nominal? weft.Inspected
 ---@return table[]
 return function(state, nominal)
-  local found = plan.list {}
+  local found = json.list {}
   ---@type weft.Say
   local function say(about, format, ...)
     found[#found + 1] = { text = format:format(...), pass = about.pass, warning = about.warning }

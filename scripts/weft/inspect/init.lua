@@ -42,6 +42,16 @@ local function predicted(graph, settings, is_first)
   return describe(build, plan.of_build(build, settings))
 end
 
+---The plans that a run's devices have made for themselves.
+---@param driver weft.Driver
+---@return weft.Plan
+local function plan_of(driver)
+  local build <close> = driver.build:copy()
+  return plan.gather(build, driver.wanted.device_count, function(device)
+    return driver:open():plan(device)
+  end)
+end
+
 ---Thumbnails change the plan, so they come from a second run.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
@@ -53,12 +63,12 @@ local function observed(graph, settings, frames)
     { trace = diagnostic.check(core.trace()), frames_in_flight = not settings.refresh and 1 or nil }
   )
   local driver <close> = Driver.new(graph, timed, true)
-  driver:open_gates()
+  driver:signal_all()
   for _ = 1, frames do
-    driver:submit { outputs = true }
+    driver.frames:submit { outputs = true }
   end
-  driver:finish()
-  local state = describe(driver.build, plan.of_run(driver))
+  driver.frames:finish()
+  local state = describe(driver.build, plan_of(driver))
   measure.apply(state, timed.trace, driver:open():stats())
   driver:close()
   thumbnails.apply(state, graph, settings, frames)

@@ -21,7 +21,7 @@ local function median(values)
   return values[(#values + 1) // 2]
 end
 
----@param native any
+---@param native weft.core.Trace
 ---@param measured weft.Measured gets the preemption
 ---@return { start: number, stop: number, passes: table<string, number[]> }[] frames
 local function read_frames(native, measured)
@@ -44,7 +44,7 @@ end
 ---Replaces the cost model's times. The timeline is of the median frame; the first, which also bakes and warms
 ---up, counts only where there is no other.
 ---@param state weft.Inspected
----@param native any a trace
+---@param native weft.core.Trace
 ---@param stats weft.Stats
 function measure.apply(state, native, stats)
   local measured = {

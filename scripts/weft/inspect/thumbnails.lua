@@ -100,7 +100,7 @@ local function unordered(word)
     or nil
 end
 
----@param plane any
+---@param plane weft.core.Plane
 ---@return string
 local function data_url(plane)
   local stem = os.tmpname()
@@ -121,21 +121,22 @@ function thumbnails.apply(state, graph, settings, frames)
   settings = params.merge(settings, { watch = watcher(sheet, frames - 1), timing = false })
   settings.refresh = nil
   local driver <close> = Driver.new(graph, settings, true)
-  driver:open_gates()
-  driver:advance(frames - 1, {})
-  driver:submit { outputs = true }
-  driver:finish()
+  driver:signal_all()
+  driver.frames:advance(frames - 1, {})
+  driver.frames:submit { outputs = true }
+  driver.frames:finish()
   for _, described in ipairs(state.passes) do
     named[described.name] = described
   end
-  local ranges = diagnostic.check(driver:open():output(sheet.ranges.id))
+  local ranges = driver:read(sheet.ranges)
   for index, slot in ipairs(sheet.slots) do
     local high, low, spoiled = string.unpack("I4I4I4", ranges, 12 * index - 11)
     slot.high, slot.low, slot.non_finite = unordered(high), low > 0 and -unordered(low) or nil, spoiled
     table.insert(named[slot.pass] and named[slot.pass].thumbnails or {}, slot)
   end
-  local atlas = diagnostic.check(driver:open():output(sheet.picture.id))
-  state.atlas, state.atlas_side = data_url(atlas), atlas:shape()
+  local atlas = driver:read(sheet.picture)
+  state.atlas = data_url(atlas.plane)
+  state.atlas_side = atlas.width
 end
 
 return thumbnails

@@ -109,7 +109,7 @@ function color.own_primaries(primaries)
 end
 
 ---The space that a picture is read in. A file's own primaries count unless another space is asked for.
----@param info table from probing it
+---@param info weft.core.PictureInfo
 ---@param path string
 ---@param asked? weft.Space
 ---@return weft.Space
@@ -168,11 +168,8 @@ end
 ---@param to? string|number[]
 ---@return string
 local function gamut(from, to)
-  return from
-      and to
-      and ("v = mat3(%s) * v;"):format(
-        ("%.9g, "):rep(9):sub(1, -3):format(table.unpack(core.gamut(from, to)))
-      )
+  local matrix = from and to and core.gamut(from, to)
+  return matrix and ("v = mat3(%s) * v;"):format(("%.9g, "):rep(9):sub(1, -3):format(table.unpack(matrix)))
     or ""
 end
 

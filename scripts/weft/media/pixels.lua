@@ -13,7 +13,7 @@ local pixels = {}
 ---@field height integer
 ---@field layers integer layers, faces or slices
 ---@field format string
----@field plane userdata for the library alone
+---@field plane weft.core.Plane for the library alone
 ---@field file_format? string the format of the file that they were read from
 local Pixels = { __name = "weft.Pixels" }
 Pixels.__index = Pixels
@@ -27,14 +27,14 @@ function pixels.is(value)
 end
 
 ---What a script sees of contents from weft.core: pixels for a plane, and a buffer's string as it is.
----@param contents any
+---@param contents? weft.core.Contents
 ---@return any
 function pixels.wrap(contents)
   if type(contents) ~= "userdata" then
     return contents
   end
   local self = setmetatable({ plane = contents }, Pixels)
-  self.width, self.height, self.layers, self.format = (contents --[[@as any]]):shape()
+  self.width, self.height, self.layers, self.format = (contents --[[@as weft.core.Plane]]):shape()
   return self
 end
 
@@ -80,7 +80,7 @@ end)
 ---@param width integer
 ---@param height integer
 ---@param format string
----@return any plane
+---@return weft.core.Plane
 local function allocate(width, height, format)
   if width * height > MOST_PIXELS then
     diagnostic.raise("limit", "weft.pixels holds at most %d pixels, not %dx%d", MOST_PIXELS, width, height)
@@ -105,7 +105,7 @@ local function read(path, options)
   local space = color.space_of(info, path, options.space)
   plane = (space.decode or space.primaries) and plane:convert(space.native, "rgba32f", "linear") or plane
   if type(space.primaries) == "table" then
-    plane:transform(core.gamut(space.primaries, "linear"))
+    plane:transform(assert(core.gamut(space.primaries, "linear")))
   end
   local self = pixels.wrap(plane)
   self.file_format = info.format

@@ -1,7 +1,7 @@
 -- weft.plan: a graph's schedule and memory as plain data, with no GPU.
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
-local loader = require "weft.load"
+local json = require "weft.base.json"
 local options = require "weft.base.options"
 local prepare = require "weft.plan.prepare"
 
@@ -28,7 +28,7 @@ local plan = {}
 ---@field fused_into? string of one of those, among the culled
 ---@field declared? string its own name, where `name` tells it from a copy on an earlier device
 ---@field bytes? integer that an upload or a download moves
----@field link? integer the same in the passes of kind "send" and "receive" of one transfer
+---@field link? integer the same in the passes of kind "send" and "receive" of one crossing
 ---@field tiled? boolean a later pass of kind "tiles" runs it, on this device's share
 
 ---@class weft.PlanBatch
@@ -61,17 +61,7 @@ local plan = {}
 ---@field split? string on several devices
 ---@field stateful boolean whether a frame depends on those before it
 
-local LIST = { __jsontype = "array" }
-
----Marks a table as a list, which JSON cannot otherwise tell when it is empty.
----@generic T: table
----@param items T
----@return T
-function plan.list(items)
-  return setmetatable(items, LIST)
-end
-
-local list = plan.list
+local list = json.list
 
 ---@param indices integer[] from 0
 ---@param passes weft.PlanPass[]
@@ -110,7 +100,7 @@ end
 ---The plans of all the devices, as one.
 ---@param build weft.Build
 ---@param count integer
----@param share fun(device: integer): table from weft.core; devices count from 0
+---@param share fun(device: integer): weft.core.PlanData devices count from 0
 ---@return weft.Plan
 function plan.gather(build, count, share)
   local shares = {}
@@ -143,16 +133,7 @@ function plan.of_build(build, settings)
   end)
 end
 
----@param driver weft.Driver
----@return weft.Plan
-function plan.of_run(driver)
-  local build <close> = driver.build:copy()
-  return plan.gather(build, driver.wanted.device_count, function(device)
-    return driver:open():plan(device)
-  end)
-end
-
----@param load { device: integer, part: string } from weft.core
+---@param load weft.core.DeviceLoad
 ---@return string
 local function name_of_load(load)
   return ("device %d's %s"):format(load.device + 1, load.part)
@@ -185,11 +166,10 @@ local function predicted_plan(build, settings, rates)
   return result
 end
 
----@param graph weft.Graph|string
+---@param graph weft.Graph
 ---@param given? weft.Options
 ---@return weft.Plan
 function plan.new(graph, given)
-  graph = loader.graph_of(graph, "weft.plan")
   local settings = options.check(graph, given, "weft.plan")
   local rates = settings.profile and require "weft.plan.split.profile"(settings)
   if rates then

@@ -1,6 +1,6 @@
 -- The workgroup shapes and times that `weft tune` has found, in a file beside the graph.
-local check_size = require "weft.base.json_size"
-local devices = require "weft.run.devices"
+local check_size = require("weft.base.json").check_size
+local devices = require "weft.base.devices"
 local diagnostic = require "weft.base.diagnostic"
 local paths = require "weft.base.paths"
 local sources = require "weft.base.sources"

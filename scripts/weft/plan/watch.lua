@@ -44,6 +44,7 @@ end
 ---@param desc weft.PassRecord
 ---@return weft.Resource[]
 local function views_of(desc)
+  ---@type weft.Resource[]
   local views = { table.unpack(desc.color or {}) }
   views[#views + 1] = desc.depth
   views[#views + 1] = desc.to
@@ -63,6 +64,7 @@ end
 local function written_parts(desc, written)
   local parts, seen = {}, {}
   for _, view in ipairs(views_of(desc)) do
+    ---@cast view weft.Image
     local is_written = not view.is_previous and (written[view.name] or written["@copy:" .. view.name])
     if is_written and handle.kind(view) == "image" then
       local part = table.concat({ view.name, view.first_mip, view.first_layer }, " ")

@@ -28,7 +28,7 @@ end)
 RunEvent.signal = core.anchor(function(self, value)
   expect.receiver(self, RunEvent, "event:signal")
   diagnostic.check(self.driver:open():signal(self.name, check_value(value, "the value", "event:signal")))
-  self.driver:notify()
+  self.driver.handlers:notify()
 end)
 
 ---Waits until the event reaches `value`, calling handlers meanwhile. Returns false if `seconds` pass first,
@@ -37,17 +37,18 @@ end)
 RunEvent.wait = core.anchor(function(self, value, seconds)
   expect.receiver(self, RunEvent, "event:wait")
   value = check_value(value, "the value", "event:wait")
-  local driver, deadline =
-    self.driver, core.clock() + (check_seconds(seconds, "seconds", "event:wait") or math.huge)
-  driver:enter "event:wait"
+  local driver = self.driver
+  local deadline = core.clock() + (check_seconds(seconds, "seconds", "event:wait") or math.huge)
+  driver:open()
+  driver.handlers:refuse_inside "event:wait"
   if not seconds and (driver.build.events.named[self.name] or {}).shared then
     deadline = core.clock() + (driver.wanted.timeout or 30)
   end
   local more = true
   while more and driver:event_value(self.name) < value do
-    more = driver:take(deadline < math.huge and math.max(0, deadline - core.clock()) or nil)
+    more = driver.frames:take(deadline < math.huge and math.max(0, deadline - core.clock()) or nil)
   end
-  driver:notify()
+  driver.handlers:notify()
   return driver:event_value(self.name) >= value
 end)
 
@@ -58,13 +59,8 @@ RunEvent.on = core.anchor(function(self, value, fn)
   value = check_value(value, "the value", "event:on")
   expect.callback(fn, "the second argument", "event:on")
   self.driver:open()
-  local listeners = self.driver.listeners
-  local place = #listeners + 1
-  while place > 1 and listeners[place - 1].value > value do
-    place = place - 1
-  end
-  table.insert(listeners, place, { event = self.name, value = value, fn = fn })
-  self.driver:notify()
+  self.driver.handlers:listen { event = self.name, value = value, fn = fn }
+  self.driver.handlers:notify()
 end)
 
 ---@param driver weft.Driver

@@ -5,17 +5,15 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local event = require "weft.run.event"
 local expect = require "weft.base.expect"
-local loader = require "weft.load"
+local json = require "weft.base.json"
+local locale = require "weft.base.locale"
 local options = require "weft.base.options"
 local params = require "weft.base.params"
-local pixels = require "weft.media.pixels"
-local plan = require "weft.plan"
 local policy = require "weft.base.policy"
 local priorities = require "weft.run.priorities"
 local queue = require "weft.run.queue"
 local range = require "weft.run.range"
 local suggest = require "weft.base.suggest"
-local videos = require "weft.run.videos"
 
 local run = {}
 
@@ -47,14 +45,14 @@ Run.__index = Run
 ---@return function
 local function method(name, drains, body)
   local call = "run:" .. name
-  return core.anchor(function(self, ...)
+  return core.anchor(locale.neutral(function(self, ...)
     expect.receiver(self, Run, call)
     self.driver:open()
     if drains then
-      self.driver:enter(call)
+      self.driver.handlers:refuse_inside(call)
     end
     return body(self.driver, ...)
-  end)
+  end))
 end
 
 ---@param known table<string, any>
@@ -77,10 +75,10 @@ local check_count = expect.integer(0, math.maxinteger)
 Run.step = method("step", true, function(driver, count)
   count = count == nil and 1 or check_count(count, "the count", "run:step")
   if count > 0 then
-    driver:advance(count - 1, UNREAD_FRAME)
-    driver:submit(WHOLE_FRAME)
+    driver.frames:advance(count - 1, UNREAD_FRAME)
+    driver.frames:submit(WHOLE_FRAME)
   end
-  driver:finish()
+  driver.frames:finish()
 end)
 
 local submit_options = expect.options { at = expect.positive }
@@ -94,12 +92,16 @@ Run.submit = method("submit", true, function(driver, given)
       "only a paced run shows a frame at a time; give weft.run the option `refresh`"
     )
   end
-  driver:submit(given and params.merge(WHOLE_FRAME, submit_options(given, "run:submit")) or WHOLE_FRAME)
+  driver.frames:submit(
+    given and params.merge(WHOLE_FRAME, submit_options(given, "run:submit")) or WHOLE_FRAME
+  )
 end)
 
 ---Waits for the frames in flight and their handlers.
 ---@type fun(self: weft.Run)
-Run.finish = method("finish", true, Driver.finish)
+Run.finish = method("finish", true, function(driver)
+  driver.frames:finish()
+end)
 
 ---Renders a range of frames to the files in `options.outputs`, and returns how many it held.
 ---@type fun(self: weft.Run, range?: weft.Range): integer
@@ -108,12 +110,12 @@ Run.render = method("render", true, range.render)
 ---A copy of an output as the last frame left it: pixels, or a buffer's bytes.
 ---@type fun(self: weft.Run, name: string): any
 Run.read = method("read", true, function(driver, name)
-  driver:finish()
-  local output = find((driver.shown or driver.build).outputs.named, name, "output")
-  if not driver.shown then
+  driver.frames:finish()
+  local output = find((driver.frames.shown or driver.build).outputs.named, name, "output")
+  if not driver.frames.shown then
     diagnostic.raise("bad-value", 'no frame has run, so output "%s" is empty; call run:step() first', name)
   end
-  return pixels.wrap((diagnostic.check(driver:open():output(output.pass.id))))
+  return driver:read(output.pass)
 end)
 
 ---Any resource as the last frame left it. Unless the option `captures` lists it, the frames that lead up to
@@ -131,7 +133,7 @@ Run.set = method("set", false, function(driver, name, value)
   local changed, wanted = params.check(driver.graph.params, { [name] = value }), driver.wanted
   local old = wanted.params[name]
   if changed[name] ~= (old == nil and driver.graph.params[name].default or old or false) then
-    driver.wanted = params.merge(wanted, { params = params.merge(wanted.params, changed) })
+    driver:change("params", params.merge(wanted.params, changed))
   end
 end)
 
@@ -139,23 +141,21 @@ end)
 ---@type fun(self: weft.Run, state?: weft.ThermalState)
 Run.thermal = method("thermal", false, function(driver, state)
   if driver.live then
-    driver.live.pinned = state ~= nil
+    driver.live:pin(state ~= nil)
     state = state or driver.wanted.thermal
   end
-  if policy.check_state(state, "the state", "run:thermal") ~= driver.wanted.thermal then
-    driver.wanted = params.merge(driver.wanted, { thermal = state })
-  end
+  driver:change("thermal", policy.check_state(state, "the state", "run:thermal"))
 end)
 
 ---Changes `weft_headroom` from the next frame on, with no rebuild.
 ---@type fun(self: weft.Run, headroom: number)
 Run.headroom = method("headroom", false, function(driver, headroom)
-  driver.headroom = options.check_headroom(headroom, "its argument", "run:headroom")
+  driver.controls.headroom = options.check_headroom(headroom, "its argument", "run:headroom")
 end)
 
 ---@type fun(self: weft.Run, name: string): weft.RunEvent
 Run.event = method("event", false, function(driver, name)
-  if not driver.build.events.named[name] and not driver.calling then
+  if not driver.build.events.named[name] and not driver.handlers.calling then
     driver:refresh()
   end
   return event.new(driver, find(driver.build.events.named, name, "event").name)
@@ -164,12 +164,15 @@ end)
 ---@type fun(self: weft.Run): weft.Stats
 Run.stats = method("stats", false, function(driver)
   local stats = driver:open():stats()
-  stats.compiles, stats.rebuilds, stats.state =
-    driver.compiles, driver.rebuilds, driver.build.settings.thermal
-  stats.passes, stats.priorities, stats.levels = plan.list(stats.passes), priorities.list(driver), nil
-  stats.general_frames = driver.general_frames
+  stats.compiles = driver.compiles
+  stats.rebuilds = driver.rebuilds
+  stats.state = driver.build.settings.thermal
+  stats.passes = json.list(stats.passes)
+  stats.priorities = priorities.list(driver)
+  stats.levels = nil
+  stats.general_frames = driver.frames.general_count
   for _, pass in ipairs(stats.passes) do
-    pass.variant = (driver.shown or driver.build).variants.states[pass.name]
+    pass.variant = (driver.frames.shown or driver.build).variants.states[pass.name]
   end
   return stats
 end)
@@ -205,14 +208,20 @@ Run.queue = method("queue", false, queue.of_run)
 function Run:close(problem)
   expect.receiver(self, Run, "run:close")
   local driver <close> = self.driver
-  if next(driver.videos) and not (problem or driver.calling or driver.native:failed()) then
-    driver.muted = true
-    driver:finish()
-    videos.finish(driver)
+  if next(driver.videos.writers) and not (problem or driver.handlers.calling or driver.native:failed()) then
+    driver.handlers:mute()
+    driver.frames:finish()
+    driver.videos:finish()
   end
 end
 
 Run.__close = Run.close
+
+---@param build weft.Build a completed one from Driver.declare_first
+---@return weft.Run
+function run.of(build)
+  return setmetatable({ driver = Driver.of(build) }, Run)
+end
 
 ---@param graph weft.Graph
 ---@param settings weft.Settings
@@ -221,11 +230,10 @@ function run.start(graph, settings)
   return setmetatable({ driver = Driver.new(graph, settings) }, Run)
 end
 
----@param graph weft.Graph|string
+---@param graph weft.Graph
 ---@param given? weft.Options
 ---@return weft.Run
 function run.new(graph, given)
-  graph = loader.graph_of(graph, "weft.run")
   return run.start(graph, options.check(graph, given, "weft.run"))
 end
 

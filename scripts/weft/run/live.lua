@@ -24,8 +24,8 @@ local SETTLING_FRAMES = 15
 
 ---@class weft.Live
 ---@field driver weft.Driver
----@field governor any
----@field sensors any
+---@field governor weft.core.Governor
+---@field sensors weft.core.Sensors
 ---@field read_at number
 ---@field pinned boolean the state is the script's to set, not the sensors'
 ---@field general weft.Build the driver's build, or the one that it is the specialized copy of
@@ -65,7 +65,7 @@ function Live:specialize()
   if driver.build.variants.general and next(driver.build.variants.states) then
     local build <close> = driver.build:specialized()
     driver:compile(build)
-    while driver.holding do
+    while driver.frames.holding do
       coroutine.yield()
     end
     driver:load(build)
@@ -87,21 +87,29 @@ function Live:switch()
   driver:switch(variant and driver:open():precompile(variant.native) and variant or general)
 end
 
+---The task for a change of settings. Each yield lets a frame go by: the general build comes first, then its
+---variants, and then the other states, once the parameters have stopped changing.
 function Live:rebuild()
   local driver, before = self.driver, self.driver.build
   self:switch()
-  local since = driver.submitted
+  local since = driver.frames.submitted
   self.unprepared = self.unprepared
     or before.graph ~= driver.graph
     or before.settings.thermal == driver.build.settings.thermal
   coroutine.yield()
   self:specialize()
-  while self.unprepared and driver.submitted - since < SETTLING_FRAMES do
+  while self.unprepared and driver.frames.submitted - since < SETTLING_FRAMES do
     coroutine.yield()
   end
   if self.unprepared then
     self:prepare()
   end
+end
+
+---Makes the state the script's to set, or leaves it to the sensors again.
+---@param pinned boolean
+function Live:pin(pinned)
+  self.pinned = pinned
 end
 
 ---Takes the task a step on. A change of the settings starts another.
@@ -132,7 +140,7 @@ function Live:build_for(state)
   return self.driver:declare(params.merge(settings, { thermal = state }), true)
 end
 
----Has the run lay the groundwork of every thermal state, so that a change of state compiles nothing.
+---Has the run make every thermal state ready, so that a change of state compiles nothing.
 function Live:prepare()
   local driver, builds, natives = self.driver, {}, {}
   local _ <close> = setmetatable({}, {
@@ -158,20 +166,12 @@ function Live:prepare()
   self.unprepared = false
 end
 
----@param key string
----@param value any
-function Live:want(key, value)
-  if self.driver.wanted[key] ~= value then
-    self.driver.wanted = params.merge(self.driver.wanted, { [key] = value })
-  end
-end
-
 function Live:before_frame()
   local driver, now = self.driver, core.clock()
   if now - self.read_at >= SENSOR_SECONDS then
     local state = self.governor:state(now, (self.sensors:read()))
     self.read_at = now
-    self:want("thermal", self.pinned and driver.wanted.thermal or state)
+    driver:change("thermal", self.pinned and driver.wanted.thermal or state)
   end
 end
 
@@ -182,9 +182,9 @@ function Live:presented(shown, build)
   if driver.graph.pacing.scale then
     local budget =
       policy.budget(policy.in_state(driver.graph, settings.thermal, build.inputs.fps), settings.refresh)
-    self:want("scale", self.governor:scale(shown.time, settings.scale, shown.gpu_ms / 1000, budget))
+    driver:change("scale", self.governor:scale(shown.time, settings.scale, shown.gpu_ms / 1000, budget))
   end
-  driver:tell("on_present", shown)
+  driver.handlers:tell("on_present", shown)
 end
 
 return live

@@ -2,11 +2,11 @@
 
 local core = require "weft.core"
 local filter = require "weft.declare.filter"
+local graphs = require "weft.declare.graph"
 local inline = require "weft.shader.inline"
-local pass = require "weft.declare.pass"
 local options = require "weft.base.options"
+local pass = require "weft.declare.pass"
 local run = require "weft.run"
-local weft = require "weft"
 
 local SIDE, FRAMES = 4096, 12
 local BYTES = SIDE * SIDE * 8
@@ -19,7 +19,7 @@ local COPY = "uniform sampler2D a; vec4 shade(vec2 uv) { return texelFetch(a, we
 ---@return table<string, number> passes
 local function time(device, declare)
   local images = {}
-  local graph = weft.graph {
+  local graph = graphs.new {
     size = { SIDE, SIDE },
     build = function(g)
       images = {
@@ -67,7 +67,7 @@ end
 ---@param from integer
 ---@param to integer
 ---@return table
-local function link_between(from, to)
+local function crossing_between(from, to)
   local rate = time({ from, to }, function(build, a, b)
     local shader = inline.generated(COPY)
     filter.add(build, { name = "make", shader = shader, bind = { a = a }, to = b }, "weft devices")
@@ -80,12 +80,12 @@ local function link_between(from, to)
   return { from = from, to = to, gbs = rate, direct = from == to and os.getenv "WEFT_THROUGH_HOST" ~= "1" }
 end
 
----Adds the rates to each usable device, and returns the links. A device's link to itself joins two logical
----ones.
+---Adds the rates to each usable device, and returns those of the crossings, as a profile's `links`. A
+---crossing from a device to itself is between two logical ones.
 ---@param devices table[]
----@return table[] links
+---@return table[] crossings
 return function(devices)
-  local links = {}
+  local crossings = {}
   for _, device in ipairs(devices) do
     local index = device.index
     if not device.missing then
@@ -100,8 +100,8 @@ return function(devices)
       device.upload_gbs, device.download_gbs = host_rate(index, true, false), host_rate(index, false, true)
     end
     for other = index + 1, device.missing and 0 or #devices do
-      links[#links + 1] = not devices[other].missing and link_between(index, other - 1) or nil
+      crossings[#crossings + 1] = not devices[other].missing and crossing_between(index, other - 1) or nil
     end
   end
-  return links
+  return crossings
 end

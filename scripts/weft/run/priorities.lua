@@ -1,7 +1,7 @@
 -- What a graph's `priorities` asked for, beside what the system granted.
 local compilers = require "weft.declare.compilers"
 local diagnostic = require "weft.base.diagnostic"
-local plan = require "weft.plan"
+local json = require "weft.base.json"
 local suggest = require "weft.base.suggest"
 
 local priorities = {}
@@ -16,7 +16,8 @@ local REMEDIES = {
 ---@param driver weft.Driver
 ---@return { role: string, asked: string, granted: string }[]
 function priorities.list(driver)
-  local asked, granted, list = driver.priorities, driver:open():stats().levels, plan.list {}
+  local asked, list = driver.priorities, json.list {}
+  local granted = assert(driver:open():stats().levels)
   granted.compile = compilers.at(asked.compile):level()
   for index, role in ipairs(suggest.keys(asked)) do
     list[index] =

@@ -25,44 +25,46 @@ local queue = {}
 ---@field signal? { [1]: weft.RunEvent, [2]: integer } it raises the event as it ends, however it ends
 ---@field on_complete? fun(batch: weft.Batch) called however it ends
 
----Whose batches are looked at together: a run's driver, or this Lua state for the queues of no run.
----@class weft.BatchOwner
----@field batches weft.Batch[]
+---Whose requests are looked at together: a run's handlers, or this Lua state for the queues of no run.
+---@class weft.RequestOwner
+---@field requests weft.Batch[] those that have yet to be seen to end
 ---@field call fun(self: any, fn: function, ...)
 
 ---@class weft.Queue
----@field native any for the library alone, as is the next
----@field owner weft.BatchOwner|weft.Driver
+---@field native weft.core.Queue for the library alone, as is the next
+---@field owner weft.RequestOwner
 local Queue = { __name = "weft.Queue" }
 Queue.__index = Queue
 
+---A request: what one call of queue:load was given. The public name for it is a batch.
 ---@class weft.Batch
----@field native any for the library alone, as are the rest
----@field owner weft.BatchOwner|weft.Driver
+---@field native weft.core.Request for the library alone, as are the rest
+---@field owner weft.RequestOwner
 ---@field ranges table[]
 ---@field on_complete? function
 local Batch = { __name = "weft.Batch" }
 Batch.__index = Batch
 
 local MOST_HOST_BYTES = 1 << 34
--- How soon a wait notices Ctrl-C, and the other batches and frames that it may depend on.
+-- How soon a wait notices Ctrl-C, and the other requests and frames that it may depend on.
 local GLANCE_SECONDS = 0.005
 
+---@type weft.core.Loader?
 local loader
 local no_run = {
-  batches = {},
+  requests = {},
   call = function(_, ...)
     diagnostic.call(...)
   end,
 }
 
----What is open, for as long as some batch uses it.
+---What is open, for as long as some request uses it.
 ---@type table<string, table>
 local opened = setmetatable({}, { __mode = "v" })
 
 ---@param path string
 ---@param entry? string
----@return { native: any, bytes: integer }
+---@return { native: weft.core.Source, bytes: integer }
 local function source_of(path, entry)
   local file = core.stamp(path) .. path
   local key = file .. "\0" .. (entry or "")
@@ -75,16 +77,16 @@ local function source_of(path, entry)
   return source
 end
 
----Calls the handlers of the batches that have ended, in the order submitted.
----@param owner weft.BatchOwner|weft.Driver
+---Calls the handlers of the requests that have ended, in the order submitted.
+---@param owner weft.RequestOwner
 function queue.drain(owner)
   local index = 1
-  while owner.batches[index] do
-    local batch = owner.batches[index]
-    if batch.native:wait(0) == "pending" then
+  while owner.requests[index] do
+    local request = owner.requests[index]
+    if request.native:wait(0) == "pending" then
       index = index + 1
-    elseif table.remove(owner.batches, index).on_complete then
-      owner:call(batch.on_complete, batch)
+    elseif table.remove(owner.requests, index).on_complete then
+      owner:call(request.on_complete, request)
       index = 1
     end
   end
@@ -139,17 +141,17 @@ local check_point = expect.that("{ event, value }, with an event from run:event"
     and math.type(point[2]) == "integer"
     and point[2] >= 0
 end)
-local batch_options =
+local load_options =
   expect.options { wait = check_point, signal = check_point, on_complete = expect.callback }
 
 ---Starts a batch of one range or a list of them, without waiting.
 ---@type fun(self: weft.Queue, ranges: weft.LoadRange|weft.LoadRange[], keys?: weft.BatchOptions): weft.Batch
 Queue.load = core.anchor(function(self, ranges, given)
   expect.receiver(self, Queue, "queue:load")
-  local options, events = batch_options(given, "queue:load"), {}
+  local options, events = load_options(given, "queue:load"), {}
   for _, key in ipairs { "wait", "signal" } do
     local event, value = table.unpack(options[key] or {})
-    if event and event.driver ~= self.owner then
+    if event and event.driver.handlers ~= self.owner then
       diagnostic.raise(
         "bad-value",
         'the event "%s" belongs to another run; use run:queue() of that run',
@@ -160,12 +162,12 @@ Queue.load = core.anchor(function(self, ranges, given)
   end
   ranges = check_ranges(expect.table(ranges, "the first argument", "queue:load"), "the ranges", "queue:load")
   local native = diagnostic.check(self.native:submit(ranges, events))
-  local batch = setmetatable(
+  local request = setmetatable(
     { native = native, owner = self.owner, ranges = ranges, on_complete = options.on_complete },
     Batch
   )
-  table.insert(self.owner.batches, batch)
-  return batch
+  table.insert(self.owner.requests, request)
+  return request
 end)
 
 ---"pending", "complete", "cancelled", or "failed" and the diagnostic. It calls the handlers that are due.
@@ -224,7 +226,7 @@ local queue_options =
 ---@return weft.Queue
 function queue.of_run(driver, given)
   local native = diagnostic.check(core.queue(driver:open(), queue_options(given, "run:queue")))
-  return setmetatable({ native = native, owner = driver }, Queue)
+  return setmetatable({ native = native, owner = driver.handlers }, Queue)
 end
 
 ---@param given? weft.QueueOptions

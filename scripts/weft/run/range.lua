@@ -1,7 +1,6 @@
 -- run:render: a range of frames, with the same pixels as those frames of a full run.
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local videos = require "weft.run.videos"
 
 local range = {}
 
@@ -27,7 +26,7 @@ local range_options = expect.options {
 ---@return integer index of the first frame
 ---@return integer count
 local function resolve(driver, given)
-  local sequence, first = driver.build.inputs.sequence, given.first or driver:number()
+  local sequence, first = driver.build.inputs.sequence, given.first or driver.frames:number()
   local lowest = sequence and sequence.first or 0
   local last = given.last
     or given.count and first + given.count - 1
@@ -53,16 +52,16 @@ end
 ---@param index integer
 ---@param warmup? integer
 local function go_to(driver, index, warmup)
-  if index == driver.index then
+  if index == driver.frames.index then
     return
   elseif not driver:open():stateful() then
-    driver:seek(index)
-  elseif index >= driver.index then
-    driver:seek(math.max(driver.index, index - (warmup or index)))
-    driver:advance(index - driver.index, {})
+    driver.frames:seek(index)
+  elseif index >= driver.frames.index then
+    driver.frames:seek(math.max(driver.frames.index, index - (warmup or index)))
+    driver.frames:advance(index - driver.frames.index, {})
   else
     local message = "this graph carries state and has reached frame %d; start a new run to go back"
-    diagnostic.raise("bad-value", message, driver:number())
+    diagnostic.raise("bad-value", message, driver.frames:number())
   end
 end
 
@@ -71,11 +70,11 @@ end
 ---@param total integer
 ---@return function
 local function reporter(driver, progress, total)
-  local before = driver.submitted
+  local before = driver.frames.submitted
   return function()
-    local done = driver:finished() - before
+    local done = driver.frames:finished() - before
     if done > 0 then
-      driver:call(progress, done, total)
+      driver.handlers:call(progress, done, total)
     end
   end
 end
@@ -88,17 +87,17 @@ function range.render(driver, options)
   driver:refresh()
   local index, count = resolve(driver, given)
   go_to(driver, index, given.warmup)
-  driver.on_frame = given.progress and reporter(driver, given.progress, count)
+  driver.frames:report_to(given.progress and reporter(driver, given.progress, count))
   local _ <close> = setmetatable({}, {
     __close = function()
-      driver.on_frame = nil
-      videos.drop(driver)
+      driver.frames:report_to(nil)
+      driver.videos:drop()
     end,
   })
-  driver:advance(count - 1, { numbered = true })
-  driver:submit { outputs = true, numbered = true, single = true }
-  driver:finish()
-  videos.finish(driver)
+  driver.frames:advance(count - 1, { numbered = true })
+  driver.frames:submit { outputs = true, numbered = true, single = true }
+  driver.frames:finish()
+  driver.videos:finish()
   return count
 end
 

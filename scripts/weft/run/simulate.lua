@@ -2,7 +2,7 @@
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local loader = require "weft.load"
+local locale = require "weft.base.locale"
 local policy = require "weft.base.policy"
 
 ---@class weft.Simulation
@@ -33,22 +33,21 @@ local simulation_options = expect.options {
   heat = expect.callback,
 }
 
----@param graph weft.Graph|string
+---@param graph weft.Graph
 ---@param given? weft.Simulation
 ---@return weft.SimulatedFrame[]
 return function(graph, given)
-  graph = loader.graph_of(graph, "weft.simulate")
   local options, frames = simulation_options(given, "weft.simulate"), {}
   local pacer <close> = diagnostic.check(core.pacer(options.refresh or 60))
   local governor <close> = diagnostic.check(core.governor(graph.pacing.scale or {}))
   local count, done, earlier, scale, time = options.frames or 600, 0, 0, policy.first_scale(graph), 0
   -- One frame more tells how long the last one stayed.
   for index = 0, count do
-    local sensed = options.heat and diagnostic.call(options.heat, done) or "nominal"
+    local sensed = options.heat and diagnostic.call(locale.call_as_host, options.heat, done) or "nominal"
     local state = governor:state(done, policy.check_state(sensed, "what heat returns", "weft.simulate"))
     local rules, asked = policy.in_state(graph, state), math.min(index, count - 1)
     local cost = type(options.cost) == "function"
-      and diagnostic.call(options.cost, asked, state, rules.scale * scale)
+      and diagnostic.call(locale.call_as_host, options.cost, asked, state, rules.scale * scale)
     cost = milliseconds(cost or options.cost or 0, "the cost", "weft.simulate") / 1000
     local at = policy.present_at(
       graph,

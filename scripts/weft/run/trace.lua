@@ -22,7 +22,7 @@ local trace = {}
 ---@field value number
 
 ---The marks in the order noted. Each is the same table, filled again.
----@param native any
+---@param native weft.core.Trace
 ---@return fun(): weft.Mark?
 function trace.marks(native)
   local number, last = native:range()
@@ -140,7 +140,7 @@ function Writer:value(mark)
   )
 end
 
----@param native any
+---@param native weft.core.Trace
 ---@param device string
 ---@param path string
 ---@param seconds? number keeps only this much of the end

@@ -48,11 +48,11 @@ local MARGIN, ROUNDS = 0.97, 5
 local function measure(graph, settings, workgroups, frames)
   local driver <close> = Driver.new(graph, params.merge(settings, { workgroups = workgroups }), true)
   local rounds, totals, times, outputs = {}, {}, {}, {}
-  driver:open_gates()
+  driver:signal_all()
   for round = 0, ROUNDS do
-    driver:advance(frames - 1, {})
-    driver:submit { outputs = round == ROUNDS }
-    driver:finish()
+    driver.frames:advance(frames - 1, {})
+    driver.frames:submit { outputs = round == ROUNDS }
+    driver.frames:finish()
     for _, pass in ipairs(driver:open():stats().passes) do
       local total = (pass.gpu_ms or 0) * (round + 1)
       rounds[pass.name] = rounds[pass.name] or {}
@@ -64,9 +64,7 @@ local function measure(graph, settings, workgroups, frames)
     times[name] = list[(ROUNDS + 1) // 2]
   end
   for index, name in ipairs(suggest.keys(driver.build.outputs.named)) do
-    local contents = require("weft.media.pixels").wrap(
-      (diagnostic.check(driver:open():output(driver.build.outputs.named[name].pass.id)))
-    )
+    local contents = driver:read(driver.build.outputs.named[name].pass)
     outputs[index] = type(contents) == "string" and contents or contents:bytes()
   end
   return times, table.concat(outputs)

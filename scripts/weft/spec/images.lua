@@ -21,7 +21,7 @@ local likeness_options = expect.options { tolerance = not_negative, outliers = n
 ---@param actual weft.Pixels
 ---@return string? words nil if all are finite
 local function find_nonfinite(actual)
-  local x, y, layer = (actual.plane --[[@as any]]):find_nonfinite()
+  local x, y, layer = actual.plane:find_nonfinite()
   return x
     and ("pixel (%d, %d)%s is (%g, %g, %g, %g)"):format(
       x,
@@ -43,17 +43,13 @@ end
 ---@param path string
 ---@param options table
 ---@return string? complaint nil if they are alike
----@return any map a plane that shows where they differ
+---@return weft.core.Plane? map that shows where they differ
 local function compare(actual, path, options)
   local stored = pixels.new(path, { space = "raw" })
   if stored.width ~= actual.width or stored.height ~= actual.height then
     return ("they are %dx%d and it is %dx%d"):format(actual.width, actual.height, stored.width, stored.height)
   end
-  local plane = (actual.plane --[[@as any]]):convert(
-    "linear",
-    stored.format,
-    color.storage[stored.format].space.native
-  )
+  local plane = actual.plane:convert("linear", stored.format, color.storage[stored.format].space.native)
   local map, count =
     core.plane { width = actual.width, height = actual.height, format = "rgba8" },
     actual.width * actual.height
@@ -68,7 +64,7 @@ function assertions.looks_like(negated, actual, path, options)
   check_pixels(actual, "the first argument", "assert.looks_like")
   options = likeness_options(options, "assert.looks_like")
   local file, nonfinite = golden.new(path, negated, "golden image"), find_nonfinite(actual)
-  ---@type string?, any
+  ---@type string?, weft.core.Plane?
   local complaint, map = "there is no such file", nil
   if paths.readable(file.path) then
     complaint, map = compare(actual, file.path, options)

@@ -1,4 +1,5 @@
 -- Adds Weft's assertions to luassert. Each has a negation: `assert.is_not.culled(plan, "blur")`.
+local locale = require "weft.base.locale"
 local luassert = require "luassert"
 local say = require "say"
 
@@ -9,8 +10,9 @@ say:set("assertion.weft", "%s")
 
 for _, module in ipairs { "graphs", "plans", "images", "pace" } do
   for name, assertion in pairs(require("weft.spec." .. module)) do
+    local neutral = locale.neutral(assertion)
     luassert:register("assertion", name, function(state, arguments)
-      local ok, holds, message = pcall(assertion, not state.mod, table.unpack(arguments, 1, arguments.n))
+      local ok, holds, message = pcall(neutral, not state.mod, table.unpack(arguments, 1, arguments.n))
       if not ok then
         error(tostring(holds), 0)
       end

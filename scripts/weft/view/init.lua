@@ -1,4 +1,5 @@
 -- A graph in a window, paced, and reloaded when any of its files is saved.
+local Driver = require "weft.run.driver"
 local compilers = require "weft.declare.compilers"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
@@ -8,7 +9,6 @@ local panel = require "weft.view.panel"
 local params = require "weft.base.params"
 local passes = require "weft.view.passes"
 local paths = require "weft.base.paths"
-local pixels = require "weft.media.pixels"
 local policy = require "weft.base.policy"
 local prepare = require "weft.plan.prepare"
 local run = require "weft.run"
@@ -31,7 +31,7 @@ local HDR_HEADROOM = 1000 / 203
 ---@field size weft.Size of the window
 ---@field times number[] the latest frames', in milliseconds
 ---@field presented? weft.Presented
----@field last_input? table
+---@field last_input? weft.window.Input
 ---@field problem? string
 ---@field paused? boolean
 ---@field stepping? boolean
@@ -58,38 +58,68 @@ local function warm_compiler(graph)
   native:finish()
 end
 
+---@param name string
+---@param extent weft.Size
+---@return weft.window.Handles
+---@return weft.Size extent the one that the system has granted
+local function open_window(name, extent)
+  local handles, reason =
+    window.open(name .. " - Weft", math.max(extent.width, 320), math.max(extent.height, 240))
+  if not handles then
+    local message = "cannot open a window (%s); `weft run` renders to files without one"
+    error(diagnostic.new({ code = "device", message = message:format(reason) }, {}))
+  end
+  local input = window.poll()
+  return handles, size.new(math.floor(input.width), math.floor(input.height))
+end
+
+---What is remembered of the outputs' sizes goes with the table of parameters, so a new size gets a new table.
+---@param settings weft.Settings
+---@param extent weft.Size
+---@return weft.Settings
+local function resized(settings, extent)
+  return params.merge(settings, { window_size = extent, params = params.merge(settings.params) })
+end
+
+---The window takes its size from the graph, so the graph is declared first and completed for the window.
+---@param self weft.Viewer
+---@param graph weft.Graph
+---@param settings weft.Settings
+---@return weft.Run
+local function start_run(self, graph, settings)
+  local asked_refresh = settings.refresh
+  -- Declarations ask only whether the run is paced.
+  settings.refresh = asked_refresh or 60
+  local first <close> = Driver.declare_first(graph, settings)
+  local extent = first.scaling:output_size()
+  settings.window, self.size = open_window(graph.name, extent)
+  settings.window_size = self.size
+  settings.refresh = asked_refresh or settings.window.refresh
+  if first.scaling.follows_window and self.size ~= extent then
+    return run.start(graph, resized(settings, self.size))
+  end
+  return run.of(prepare.complete(first))
+end
+
 ---@param self weft.Viewer
 ---@param graph weft.Graph
 ---@param settings weft.Settings
 local function start(self, graph, settings)
-  local first <close> = prepare.declare(graph, settings)
-  prepare.check_names(first)
-  local extent = first.scaling:output_size()
-  local handles, reason =
-    window.open(graph.name .. " - Weft", math.max(extent.width, 320), math.max(extent.height, 240))
-  if not handles then
-    diagnostic.raise_at(
-      {},
-      "device",
-      "cannot open a window (%s); `weft run` renders to files without one",
-      reason
-    )
-  end
-  local input = window.poll()
-  self.size = size.new(math.floor(input.width), math.floor(input.height))
-  settings.window, settings.window_size, settings.decorate = handles, self.size, passes.add
-  settings.refresh = settings.refresh or handles.refresh
+  settings.decorate = passes.add
   settings.frames_in_flight = graph.pacing.frames_in_flight or 2
   function settings.on_present(shown)
-    self.presented, self.times[#self.times + 1] = shown, shown.gpu_ms
-    table.remove(self.times, #self.times > PLOTTED and 1 or #self.times + 1)
+    self.presented = shown
+    table.insert(self.times, shown.gpu_ms)
+    if #self.times > PLOTTED then
+      table.remove(self.times, 1)
+    end
   end
-  self.run = run.start(graph, settings)
+  self.run = start_run(self, graph, settings)
   self.driver = self.run.driver
   local space = self.driver:open():screen_space()
   if space ~= "srgb" then
-    self.driver.live:want("screen_space", space)
-    self.driver.headroom = settings.headroom or HDR_HEADROOM
+    self.driver:change("screen_space", space)
+    self.driver.controls.headroom = settings.headroom or HDR_HEADROOM
     self.driver:refresh()
   end
   warm_compiler(graph)
@@ -142,9 +172,9 @@ end
 
 function Viewer:screenshot()
   local path = self:new_path "png"
-  self.driver:finish()
-  local shown = self.driver.shown --[[@as weft.Build]]
-  local picture = pixels.wrap((diagnostic.check(self.driver:open():output(passes.of(shown).picture.id))))
+  self.driver.frames:finish()
+  local shown = self.driver.frames.shown --[[@as weft.Build]]
+  local picture = self.driver:read(passes.of(shown).picture)
   picture:save(path, { space = shown.outputs.encoded and "raw" or nil })
   self.report("Wrote " .. path)
 end
@@ -158,7 +188,7 @@ local KEYS = {
     self.paused, self.stepping = true, true
   end,
   r = function(self)
-    self.driver:seek(0)
+    self.driver.frames:seek(0)
     self.stepping = true
   end,
   s = function(self)
@@ -192,11 +222,11 @@ function Viewer:attempt(fn, ...)
   return false
 end
 
----@param input table from weft.window
+---@param input weft.window.Input
 function Viewer:take_input(input)
-  self.driver.keys = input.held
+  self.driver.controls.keys = input.held
   for _, key in ipairs(input) do
-    if KEYS[key] and (not self.driver.reads_keys or input.held[CONTROL] or key == "escape") then
+    if KEYS[key] and (not self.driver.controls.reads_keys or input.held[CONTROL] or key == "escape") then
       KEYS[key](self)
     end
   end
@@ -204,13 +234,11 @@ function Viewer:take_input(input)
   local extent = size.new(math.floor(input.width), math.floor(input.height))
   if extent ~= self.size and input.width * input.height > 0 then
     self.size = extent
-    -- What is remembered of the outputs' sizes goes with the table of parameters.
-    local wanted = self.driver.wanted
-    self.driver.wanted = params.merge(wanted, { window_size = extent, params = params.merge(wanted.params) })
+    self.driver:want(resized(self.driver.wanted, extent))
   end
 end
 
----@param input table
+---@param input weft.window.Input
 ---@return number[] mouse in the pixels of the image on show
 function Viewer:mouse_in_picture(input)
   local shown = passes.of(self.driver.build)
@@ -220,11 +248,11 @@ function Viewer:mouse_in_picture(input)
 end
 
 ---Dragging turns, dragging with the right button pans, and the wheel zooms.
----@param input table
----@param last table the frame before's
+---@param input weft.window.Input
+---@param last weft.window.Input the frame before's
 function Viewer:move_orbit(input, last)
   local orbit, x, y =
-    self.driver.orbit, (input.x - last.x) / self.size.height, (input.y - last.y) / self.size.height
+    self.driver.controls.orbit, (input.x - last.x) / self.size.height, (input.y - last.y) / self.size.height
   local turn, pan = math.pi * input.left * last.left, input.right * last.right
   orbit.yaw, orbit.pitch, orbit.zoom =
     orbit.yaw + turn * x, orbit.pitch + turn * y, orbit.zoom * 1.1 ^ input.wheel
@@ -236,10 +264,10 @@ function Viewer:submit(triangles)
   local driver, shooting, holding = self.driver, self.shooting, self.paused and not self.stepping
   self.shooting, self.stepping = false, false
   diagnostic.check(driver:open():write(passes.of(driver.build).panel.id, triangles))
-  driver:start {
+  driver.frames:start {
     outputs = shooting,
     hold = holding,
-    mouse = driver.mouse,
+    mouse = driver.controls.mouse,
     screen = passes.of(driver.build).screen,
   }
   if shooting then
@@ -251,20 +279,20 @@ end
 function Viewer:frame()
   local driver = self.driver
   while driver:open():full() do
-    self:attempt(driver.take, driver)
+    self:attempt(driver.frames.take, driver.frames)
   end
   local input, rebuilds = window.poll(), driver.rebuilds
   self:take_input(input)
   local triangles, captured = panel(self, input)
   if not captured then
-    driver.mouse = self:mouse_in_picture(input)
+    driver.controls.mouse = self:mouse_in_picture(input)
     self:move_orbit(input, self.last_input or input)
   end
   self.last_input = input
   if sources.changed() then
     self:attempt(self.reload, self)
   end
-  self:attempt(driver.make_ready, driver)
+  self:attempt(driver.frames.make_ready, driver.frames)
   self.stepping = self.stepping or driver.rebuilds > rebuilds
   -- A bound function that fails would fail again in every frame.
   self.paused = not self:attempt(self.submit, self, triangles) or self.paused

@@ -52,7 +52,7 @@ local function pickers(viewer)
   end
   local image = images[ui.choice("image", driver.wanted.show or OUTPUT, images) or 0]
   if image then
-    driver.live:want("show", image)
+    driver:change("show", image)
   end
   local states = { SENSED, table.unpack(policy.STATES) }
   local state = states[ui.choice(
@@ -76,7 +76,8 @@ local function controls(viewer)
     end
   end
   pickers(viewer)
-  driver.headroom = number("headroom", driver.headroom, { default = 1, min = 1, max = 16 }) or driver.headroom
+  driver.controls.headroom = number("headroom", driver.controls.headroom, { default = 1, min = 1, max = 16 })
+    or driver.controls.headroom
   if last then
     ui.plot(
       ("%.1f ms at %.3g fps"):format(last.gpu_ms, 1 / last.interval),
@@ -85,13 +86,13 @@ local function controls(viewer)
     )
   end
   local size = passes.of(driver.build).size
-  ui.text(("frame %d, %s%s"):format(driver.index, size, viewer.paused and ", paused" or ""))
+  ui.text(("frame %d, %s%s"):format(driver.frames.index, size, viewer.paused and ", paused" or ""))
   ui.text "space pause, right step, r reset time, s screenshot, t trace, tab panel, esc quit"
 end
 
 ---Returns the triangles, and whether the mouse is the panel's.
 ---@param viewer weft.Viewer
----@param input table from weft.window
+---@param input weft.window.Input
 ---@return string
 ---@return boolean
 return function(viewer, input)

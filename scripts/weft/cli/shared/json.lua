@@ -1,6 +1,6 @@
 -- JSON in and out.
 
-local check_size = require "weft.base.json_size"
+local check_size = require("weft.base.json").check_size
 local core = require "weft.core"
 local dkjson = require "dkjson"
 local failure = require "weft.cli.shared.failure"

@@ -1,5 +1,5 @@
 -- The diagnostics of many builds, each kept once, with what set off the first.
-local plan = require "weft.plan"
+local json = require "weft.base.json"
 
 local findings = {}
 
@@ -51,7 +51,7 @@ function Findings:sorted()
   table.sort(self.list, function(a, b)
     return keys[a] < keys[b]
   end)
-  return plan.list(self.list)
+  return json.list(self.list)
 end
 
 return findings

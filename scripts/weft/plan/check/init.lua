@@ -5,7 +5,6 @@ local deadline = require "weft.base.deadline"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local findings = require "weft.plan.check.findings"
-local loader = require "weft.load"
 local options = require "weft.base.options"
 local params = require "weft.base.params"
 local policy = require "weft.base.policy"
@@ -24,24 +23,6 @@ local SCRIPT_SECONDS = 10
 ---@class weft.Trigger
 ---@field state? weft.ThermalState
 ---@field params? table<string, weft.ParamValue>
-
----Calls `fn` as a run would; only if that fails is it called again, to go on past each mistake.
----Running out of time or past a limit is too costly to repeat.
----@param fn function
----@param ... any
----@return weft.Diagnostic[] problems
----@return any result
-local function thoroughly(fn, ...)
-  local missed = deadline.missed
-  local ok, result = pcall(diagnostic.call, fn, ...)
-  if ok then
-    return {}, result
-  elseif deadline.missed > missed or result.code == "limit" then
-    return { result }
-  end
-  local problems, recovered = collector.run(fn, ...)
-  return problems[1] and problems or { result }, recovered
-end
 
 ---@param graph weft.Graph
 ---@param settings weft.Settings
@@ -71,7 +52,7 @@ local function triggers_of(graph, settings, given)
 end
 
 ---The passes that Weft adds are not the user's to mend, but an input that nothing needs is.
----@param warning table from weft.core
+---@param warning weft.core.Problem
 ---@return table?
 local function for_user(warning)
   local input = warning.message:match '^pass "@upload:(.-)" '
@@ -86,12 +67,13 @@ end
 ---@param first boolean
 ---@return weft.Diagnostic[]
 local function problems_of(graph, settings, first)
-  local problems, built = thoroughly(prepare.build, graph, settings)
+  local missed = deadline.missed
+  local problems, built = collector.collect(prepare.build, graph, settings)
   local build <close> = built
-  if not build then
+  if not build or deadline.missed > missed then
     return problems
   elseif first and not problems[1] then
-    problems = collector.run(prepare.check_names, build)
+    problems = collector.collect(prepare.check_names, build)
   end
   local found = build:problems()
   table.move(found, 1, #found, #problems + 1, problems)
@@ -116,7 +98,7 @@ end
 local function check_graph(graph, given, found)
   local shared = params.merge(given)
   shared.all = nil
-  local problems, base = collector.run(options.check, graph, shared, "weft.check")
+  local problems, base = collector.collect(options.check, graph, shared, "weft.check")
   base = base and params.merge(base, { unfused = true })
   found:add(problems)
   local missed, reads = deadline.missed, {}
@@ -128,18 +110,31 @@ local function check_graph(graph, given, found)
   found:add(found.errors == 0 and unused_params(graph, reads) or {})
 end
 
----@param graph weft.Graph|string
 ---@param given? weft.CheckOptions
+---@return weft.CheckOptions options with a check's own defaults
+function check.options(given)
+  return params.merge({ timeout = SCRIPT_SECONDS }, expect.table(given or {}, "the options", "weft.check"))
+end
+
+---@param graph weft.Graph
+---@param given weft.CheckOptions
 ---@return weft.Diagnostic[]
-function check.run(graph, given)
-  given = params.merge({ timeout = SCRIPT_SECONDS }, expect.table(given or {}, "the options", "weft.check"))
-  local found, problems = findings.new(), {}
-  if type(graph) == "string" then
-    problems, graph = thoroughly(loader.load, graph, { timeout = given.timeout })
-  end
+function check.graph(graph, given)
+  local found = findings.new()
+  check_graph(graph, given, found)
+  return found:sorted()
+end
+
+---Checks a script too: its mistakes are collected as it runs, and then those of the graph that it returns.
+---@param script fun(): weft.Graph
+---@param given weft.CheckOptions
+---@return weft.Diagnostic[]
+function check.script(script, given)
+  local found = findings.new()
+  local problems, graph = collector.collect(script)
   found:add(problems)
-  if graph or not problems[1] then
-    check_graph(loader.graph_of(graph, "weft.check"), given, found)
+  if graph then
+    check_graph(graph, given, found)
   end
   return found:sorted()
 end

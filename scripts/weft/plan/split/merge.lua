@@ -1,7 +1,7 @@
 -- The plans of a run's devices as one, in which names are unique and every pass follows those that it is
 -- after.
 
-local plan = require "weft.plan"
+local json = require "weft.base.json"
 
 ---Tells a name from the same on an earlier device.
 ---@param items table[]
@@ -77,22 +77,25 @@ local function add_once(list, value)
   list[#list + 1] = value
 end
 
+---Puts the receivers of each crossing after its senders. A plan gives a crossing's number as `link`.
 ---@param shares weft.Plan[]
 ---@param batches weft.PlanBatch[]
 local function connect(shares, batches)
-  local senders = {}
-  for _, kind in ipairs { "send", "receive" } do
-    for _, share in ipairs(shares) do
-      for _, pass in ipairs(share.passes) do
-        if pass.link and pass.kind == kind then
-          senders[pass.link] = senders[pass.link] or {}
-          for _, sender in ipairs(kind == "receive" and senders[pass.link] or {}) do
-            table.insert(pass.after, sender.name)
-            add_once(batches[pass.batch + 1].waits, sender.batch)
-          end
-          senders[pass.link][#senders[pass.link] + 1] = kind == "send" and pass or nil
-        end
+  local senders, receivers = {}, {}
+  for _, share in ipairs(shares) do
+    for _, pass in ipairs(share.passes) do
+      if pass.link and pass.kind == "send" then
+        senders[pass.link] = senders[pass.link] or {}
+        table.insert(senders[pass.link], pass)
+      elseif pass.link and pass.kind == "receive" then
+        table.insert(receivers, pass)
       end
+    end
+  end
+  for _, receiver in ipairs(receivers) do
+    for _, sender in ipairs(senders[receiver.link] or {}) do
+      table.insert(receiver.after, sender.name)
+      add_once(batches[receiver.batch + 1].waits, sender.batch)
     end
   end
 end
@@ -128,7 +131,7 @@ end
 return function(shares)
   local whole = { format = 1, split = shares[1].split, memory = {}, predicted = {} }
   for _, key in ipairs { "passes", "batches", "resources" } do
-    whole[key] = plan.list {}
+    whole[key] = json.list {}
   end
   local taken = { passes = {}, resources = {}, heaps = 0 }
   for device, share in ipairs(shares) do

@@ -1,0 +1,58 @@
+-- The devices present, and which of them a run would use. Nothing here opens one.
+local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
+local json = require "weft.base.json"
+
+local devices = {}
+
+---@class weft.DeviceInfo
+---@field index integer from 0
+---@field name string
+---@field driver string
+---@field type "discrete"|"integrated"|"virtual"|"cpu"|"other"
+---@field missing? string what it lacks to run Weft
+---@field memory_bytes integer
+---@field queues integer the hardware queues that the four channels get
+---@field max_image_size integer
+---@field peer_group integer the lowest index among the devices that its driver groups with it
+---@field best boolean the one chosen by default
+
+---@return weft.DeviceInfo[]
+function devices.list()
+  return json.list((diagnostic.check(core.devices())))
+end
+
+---Those that WEFT_DEVICE lists.
+---@return integer[]
+function devices.default()
+  local text, indices = os.getenv "WEFT_DEVICE" or "", {}
+  for item in (text ~= "" and text .. "," or ""):gmatch "([^,]*)," do
+    if #item > 9 or not item:find "^%d+$" then
+      diagnostic.raise(
+        "bad-value",
+        'WEFT_DEVICE must be numbers from `weft devices`, such as 0 or 0,1, not "%s"',
+        text
+      )
+    end
+    indices[#indices + 1] = math.tointeger(tonumber(item))
+  end
+  return indices
+end
+
+---@type weft.DeviceInfo[]?
+local present
+
+---The one that a run would open; nil if there is none.
+---@param settings weft.Settings
+---@return weft.DeviceInfo?
+function devices.chosen(settings)
+  present = present or core.devices() or {}
+  local index = settings.device[1]
+  for _, device in ipairs(present) do
+    if device.index == index or not index and device.best then
+      return device
+    end
+  end
+end
+
+return devices

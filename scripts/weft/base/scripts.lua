@@ -1,0 +1,115 @@
+-- Finds a graph's script, and runs it with globals and neighbouring modules of its own.
+local core = require "weft.core"
+local deadline = require "weft.base.deadline"
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local paths = require "weft.base.paths"
+local sources = require "weft.base.sources"
+
+local scripts = {}
+
+---@param file string
+---@param environment table
+---@return function
+local function compile(file, environment)
+  local chunk, problem = loadfile(file, "t", environment)
+  if not chunk then
+    local line, message = tostring(problem):match ":(%d+): (.*)$"
+    diagnostic.raise_at({ file = file, line = tonumber(line) or 1 }, "script", "%s", message or problem)
+  end
+  return chunk --[[@as function]]
+end
+
+---@param name string
+---@param folder string
+---@return string?
+local function find_module(name, folder)
+  if name == "weft" or name:find "^weft%." then
+    return nil
+  end
+  local stem = folder .. name:gsub("%.", "/")
+  for _, file in ipairs { stem .. ".lua", stem .. "/init.lua" } do
+    sources.note(file)
+    if paths.readable(file) then
+      return file
+    end
+  end
+end
+
+---A script's `require` of an installed module: Lua's own, without its list of every place that it looked.
+---@param name string
+---@param folder string
+---@return any
+function scripts.require(name, folder)
+  local known = package.loaded[name] or package.preload[name]
+  if not (known or package.searchpath(name, package.path) or package.searchpath(name, package.cpath)) then
+    local file = folder .. name:gsub("%.", "/") .. ".lua"
+    diagnostic.raise("script", 'module "%s" is not beside the graph (%s) or on the Lua path', name, file)
+  end
+  return (require(name))
+end
+
+---@param folder string
+---@return table
+local function new_environment(folder)
+  local environment = setmetatable({ coroutine = deadline.coroutine }, { __index = _G })
+  local loaded, loading = {}, {}
+
+  local function run_module(name, file)
+    if loading[name] then
+      diagnostic.raise("script", 'module "%s" requires itself, directly or through others', name)
+    end
+    loading[name] = true
+    local _ <close> = setmetatable({}, {
+      __close = function()
+        loading[name] = nil
+      end,
+    })
+    local result = compile(file, environment)(name, file)
+    return result == nil or result
+  end
+
+  environment.require = core.anchor(function(name)
+    if loaded[expect.string(name, "its argument", "require")] == nil then
+      local file = find_module(name, folder)
+      if not file then
+        return scripts.require(name, folder)
+      end
+      loaded[name] = run_module(name, file)
+    end
+    return loaded[name]
+  end)
+  return environment
+end
+
+---@param path string a script, or a folder
+---@return string
+local function script_of(path)
+  local is_folder <close> = io.open(path .. "/.")
+  return is_folder and path:gsub("/*$", "", 1) .. "/graph.lua" or path
+end
+
+---@type weft.Check
+local function check_file(path, key, owner)
+  local file = script_of(paths.find(expect.path(path, key, owner), function(candidate)
+    return paths.readable(script_of(candidate))
+  end))
+  sources.note(file)
+  local readable, reason = paths.readable(file)
+  if not readable then
+    diagnostic.raise("missing-file", 'cannot read the graph "%s": %s', file, reason)
+  end
+  return file
+end
+
+---One path or several, each of a file or of a folder with a graph.lua.
+scripts.check_files = expect.list_of(check_file)
+
+---@param file string
+---@param timeout? number
+---@return any result what the script returns
+function scripts.run(file, timeout)
+  return (deadline.call(timeout, compile(file, new_environment(paths.folder(file)))))
+end
+
+return scripts

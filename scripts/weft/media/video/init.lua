@@ -1,0 +1,49 @@
+-- A video's planes as they lie in a buffer, and what the shaders beside this file need to convert them.
+local color = require "weft.media.color"
+local core = require "weft.core"
+local paths = require "weft.base.paths"
+local sources = require "weft.base.sources"
+
+local planes = {}
+
+---Where decode.glsl, encode.glsl and planes.glsl are.
+planes.SHADERS = paths.module_folder()
+
+-- Probing reads every packet of most files.
+planes.probe = sources.cached(function(path)
+  local info, problem = core.probe_video(path)
+  return { info = info, problem = problem }
+end)
+
+---@param info weft.core.VideoInfo
+---@param convert string GLSL statements that change `vec4 c`
+---@return table<string, string|number>
+function planes.defines(info, convert)
+  local turn = info.orientation
+  local defines = {
+    CONVERT = convert .. ";",
+    DEPTH = info.depth,
+    STORED_SIZE = ("ivec2(%d, %d)"):format(info.width, info.height),
+    SHIFT = ("ivec2(%d, %d)"):format(table.unpack(info.chroma_shift)),
+    SITE = ("vec2(%g, %g)"):format(table.unpack(info.chroma_site)),
+    LUMA = ("vec2(%g, %g)"):format(table.unpack(info.luma)),
+    TURN = ("mat2(%d, %d, %d, %d)"):format(turn[1], turn[3], turn[2], turn[4]),
+    FULL = tostring(info.full_range),
+    COLOUR = tostring(info[2][3] > 0),
+    ALPHA = tostring(info[4][3] > 0),
+  }
+  for index, part in ipairs(info) do
+    defines["PART" .. index] = ("uvec4(%du, %du, %du, %du)"):format(table.unpack(part))
+  end
+  return defines
+end
+
+---@param info weft.core.VideoInfo
+---@return weft.Space
+function planes.tagged_space(info)
+  local power = ("v = sign(v) * pow(abs(v), vec3(%g));"):format(info.gamma)
+  local decode = info.gamma > 0 and power or color.spaces[info.transfer].decode
+  return { native = info.transfer, decode = decode, primaries = color.own_primaries(info.primaries) }
+end
+
+return planes
