@@ -108,6 +108,7 @@ weft_trace *get_trace(lua_State *L, int table);
 weft_rate to_rate(lua_State *L, int table);
 void push_showing(lua_State *L, weft_showing showing);
 int call_limited(lua_State *L);
+int skip_destructors(lua_State *L);
 int plane_find_nonfinite(lua_State *L);
 int plane_compare(lua_State *L);
 

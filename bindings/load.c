@@ -115,7 +115,8 @@ static int memory_bytes(lua_State *L) {
 
 void open_load(lua_State *L) {
   static const luaL_Reg none[] = {{NULL, NULL}}, queue_methods[] = {{"submit", queue_submit}, {NULL, NULL}};
-  static const luaL_Reg request_methods[] = {{"wait", request_wait}, {"cancel", request_cancel}, {NULL, NULL}};
+  static const luaL_Reg request_methods[] = {
+      {"wait", request_wait}, {"cancel", request_cancel}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"source", source_new},
                                        {"loader", loader_new},
                                        {"queue", queue_new},

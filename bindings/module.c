@@ -1,7 +1,6 @@
 /* The entry point of weft.core, and the few things that Lua cannot do for itself. */
 #include "binding.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -62,19 +61,6 @@ static int call(lua_State *L) {
   luaL_checkany(L, 1);
   lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
   return lua_gettop(L);
-}
-
-static void leave(int status, void *unused) {
-  (void)unused;
-  fflush(NULL);
-  _exit(status);
-}
-
-/* Makes the process skip its libraries' destructors, which the threads of a lost device would crash on. */
-static int skip_destructors(lua_State *L) {
-  (void)L;
-  on_exit(leave, NULL);
-  return 0;
 }
 
 static int is_terminal(lua_State *L) {

@@ -20,7 +20,8 @@ local DEEPEST = 200
 ---@type table<string, "c"|"command"|"library"|"user">
 local owners = setmetatable({ ["=[C]"] = "c" }, {
   __index = function(known, source)
-    local command, library = source:sub(1, #COMMANDS) == COMMANDS, source:sub(1, #LIBRARY) == LIBRARY
+    local command = source:sub(1, #COMMANDS) == COMMANDS
+    local library = source:sub(1, #LIBRARY) == LIBRARY
     library = library or source:find "/luassert/[%a/]+%.lua$"
     known[source] = command and "command" or library and "library" or "user"
     return known[source]

@@ -5,11 +5,14 @@ local diagnostic = require "weft.base.diagnostic"
 
 local deadline = {}
 
-local DEFAULT_SECONDS, LEAST_SECONDS = 30, 1
-local INSTRUCTIONS_A_GLANCE = 1000
+local DEFAULT_SECONDS = 30
+local LEAST_SECONDS = 1
+local INSTRUCTIONS_BETWEEN_CHECKS = 1000
 
----@type number?, number
-local ends_at, allowed = nil, 0
+---When the script that is running must end, and how many seconds it was given.
+---@type number?
+local ends_at
+local allowed = 0
 
 ---How many times a script has been stopped.
 deadline.missed = 0
@@ -47,7 +50,7 @@ deadline.coroutine = setmetatable({}, { __index = coroutine })
 for _, name in ipairs { "create", "wrap" } do
   deadline.coroutine[name] = function(body)
     return coroutine[name](function(...)
-      debug.sethook(alarm, "", INSTRUCTIONS_A_GLANCE)
+      debug.sethook(alarm, "", INSTRUCTIONS_BETWEEN_CHECKS)
       return body(...)
     end)
   end

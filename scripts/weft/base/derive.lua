@@ -6,7 +6,8 @@
 ---@param ... any
 ---@return any
 return function(fn, ...)
-  local values, varies = table.pack(...), false
+  local values = table.pack(...)
+  local varies = false
   for index = 1, values.n do
     varies = varies or type(values[index]) == "function"
   end
@@ -20,7 +21,8 @@ return function(fn, ...)
       for index = 1, values.n do
         now[index] = type(values[index]) == "function" and values[index](frame) or values[index]
       end
-      last_frame, result = frame, fn(table.unpack(now, 1, values.n))
+      last_frame = frame
+      result = fn(table.unpack(now, 1, values.n))
     end
     return result
   end

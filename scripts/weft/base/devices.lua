@@ -25,7 +25,8 @@ end
 ---Those that WEFT_DEVICE lists.
 ---@return integer[]
 function devices.default()
-  local text, indices = os.getenv "WEFT_DEVICE" or "", {}
+  local text = os.getenv "WEFT_DEVICE" or ""
+  local indices = {}
   for item in (text ~= "" and text .. "," or ""):gmatch "([^,]*)," do
     if #item > 9 or not item:find "^%d+$" then
       diagnostic.raise(

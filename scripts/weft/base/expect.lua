@@ -206,7 +206,8 @@ local function exactly(count, wanted)
   end)
 end
 
-expect.matrix, expect.vector = exactly(16, "a matrix of 16 numbers"), exactly(3, "{ x, y, z }")
+expect.matrix = exactly(16, "a matrix of 16 numbers")
+expect.vector = exactly(3, "{ x, y, z }")
 
 ---What `check` takes, or a function of the frame that returns it.
 ---@param check weft.Check
@@ -248,7 +249,8 @@ local function collect_options(options, checks, owner)
     local meant = known and key or suggest.nearest(key, suggest.keys(checks))
     if known or meant and options[meant] == nil then
       local ok, value = (known and collector.attempt or pcall)(checks[meant], options[key], meant, owner)
-      result[meant or key], usable = value, usable and ok
+      result[meant or key] = value
+      usable = usable and ok
     end
   end
   if not usable then

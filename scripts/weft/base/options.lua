@@ -90,7 +90,8 @@ local function check_outputs(given, key, owner)
     if taken[expect.path(path, "an output", owner)] then
       diagnostic.raise("bad-value", 'two outputs would be written to "%s"; give each its own file', path)
     end
-    outputs[name], taken[path] = path, true
+    outputs[name] = path
+    taken[path] = true
   end
   return outputs
 end
@@ -189,8 +190,10 @@ function options.check(graph, given, owner)
   settings.captures = settings.captures or {}
   settings.trace = settings.trace and diagnostic.check(core.trace()) or nil
   settings.device = settings.device or devices.default()
-  settings.device_count, settings.split = math.max(#settings.device, 1), settings.split or graph.devices.split
-  settings.tile, settings.through_host = graph.devices.tile, os.getenv "WEFT_THROUGH_HOST" == "1"
+  settings.device_count = math.max(#settings.device, 1)
+  settings.split = settings.split or graph.devices.split
+  settings.tile = graph.devices.tile
+  settings.through_host = os.getenv "WEFT_THROUGH_HOST" == "1"
   settings.pinned = settings.thermal ~= nil
   settings.thermal = settings.thermal or "nominal"
   return settings

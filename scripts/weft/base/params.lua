@@ -53,7 +53,8 @@ end
 ---@param name string
 ---@return weft.ParamValue
 local function check_value(param, value, key, name)
-  local owner, kind = ('parameter "%s"'):format(name), type(param.default)
+  local owner = ('parameter "%s"'):format(name)
+  local kind = type(param.default)
   if param.choices then
     return expect.one_of(param.choices)(value, key, owner)
   elseif kind == "number" then
@@ -101,7 +102,8 @@ function params.declare(given, key, owner)
   for _, name in ipairs(suggest.keys(expect.table(given, key, owner))) do
     local ok, param =
       collector.attempt(declare, expect.string(name, "the name of a parameter", owner), given[name])
-    declared[name], usable = param, usable and ok
+    declared[name] = param
+    usable = usable and ok
   end
   return usable and declared or collector.abandon()
 end

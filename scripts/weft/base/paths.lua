@@ -79,7 +79,8 @@ end
 ---@return string[]
 function paths.lines(path, last)
   local file <close> = path and io.open(path, "rb")
-  local text, lines = paths.plain_text(file and file:read(MOST_QUOTED) or ""), {}
+  local text = paths.plain_text(file and file:read(MOST_QUOTED) or "")
+  local lines = {}
   for line in (text:find("^[^\n]", -1) and text .. "\n" or text):gmatch "([^\n]*)\n" do
     lines[#lines + 1] = line
     if #lines == last then

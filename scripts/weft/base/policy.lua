@@ -126,7 +126,8 @@ function policy.in_state(graph, state, video_fps)
   for _, name in ipairs(LAYERS[state]) do
     local layer = graph.thermal[name] or {}
     merged.scale = layer.scale or merged.scale
-    merged.fps, merged.rate.fps = layer.fps or merged.fps, layer.fps or merged.rate.fps
+    merged.fps = layer.fps or merged.fps
+    merged.rate.fps = layer.fps or merged.rate.fps
     merged.params = params.merge(merged.params, layer.params)
   end
   return merged

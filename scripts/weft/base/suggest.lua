@@ -44,11 +44,13 @@ end
 ---@return string?
 function suggest.nearest(word, known)
   word = tostring(word):lower():sub(1, LONGEST_COMPARED)
-  local best, least = nil, (#word + 1) // 3 + 1
+  local best
+  local least = (#word + 1) // 3 + 1
   for _, candidate in ipairs(known) do
     local edits = distance(word, tostring(candidate):lower():sub(1, LONGEST_COMPARED))
     if edits < least and type(candidate) == "string" then
-      best, least = candidate, edits
+      best = candidate
+      least = edits
     end
   end
   return best
@@ -59,7 +61,8 @@ end
 ---@param known any[]
 ---@return string
 function suggest.remedy(word, known)
-  local best, listed = suggest.nearest(word, known), {}
+  local best = suggest.nearest(word, known)
+  local listed = {}
   for index, candidate in ipairs(known) do
     listed[index] = tostring(candidate)
   end

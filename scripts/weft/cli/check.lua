@@ -28,18 +28,22 @@ local function problems_of(path, args)
     loaded, graph = pcall(weft.load, path, { timeout = args.timeout })
   end
   local options = flags.options(args, loaded and graph or { params = {} }) --[[@as weft.CheckOptions]]
-  options.all, options.params = args.all, loaded and options.params or nil
+  options.all = args.all
+  options.params = loaded and options.params or nil
   return weft.check(loaded and graph or path, options)
 end
 
 ---@param args table
 ---@return integer
 function check.main(args)
-  local problems, counts, seen = list {}, { error = 0, warning = 0 }, {}
+  local problems = list {}
+  local counts = { error = 0, warning = 0 }
+  local seen = {}
   for _, path in ipairs(args.graph) do
     for _, problem in ipairs(problems_of(path, args)) do
       if not seen[tostring(problem)] then
-        seen[tostring(problem)], problems[#problems + 1] = true, problem
+        seen[tostring(problem)] = true
+        problems[#problems + 1] = problem
         counts[problem.severity] = counts[problem.severity] + 1
       end
     end

@@ -70,7 +70,8 @@ end
 
 ---@param args table
 function devices.main(args)
-  local list, state, sensors = weft.devices(), require("weft.run.devices").sensors():read()
+  local list = weft.devices()
+  local state, sensors = require("weft.run.devices").sensors():read()
   local whole = { devices = list, thermal = state, sensors = list_of(sensors) }
   whole.links = args.measure and list_of(require "weft.run.measure"(list)) or nil
   local rates = whole.links and describe_rates(list, whole.links) or ""

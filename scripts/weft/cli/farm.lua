@@ -18,7 +18,9 @@ local weft = require "weft"
 local farm = {}
 
 -- Slurm's default MaxArraySize is 1,001.
-local MOST_CHUNKS, MOST_FRAMES, LOGS = 1000, 10000000, "weft-farm"
+local MOST_CHUNKS = 1000
+local MOST_FRAMES = 10000000
+local LOGS = "weft-farm"
 
 ---@param parser table
 function farm.configure(parser)
@@ -62,7 +64,8 @@ local function survey(args)
   local build <close> = prepare.build(graph, settings)
   prepare.check_names(build)
   build:finish()
-  local range, input = args.frames or {}, build.inputs.sequence or { first = 0, last = 0 }
+  local range = args.frames or {}
+  local input = build.inputs.sequence or { first = 0, last = 0 }
   local first = range.first or input.first
   local last = range.last or range.count and first + range.count - 1 or input.last
   if first < input.first then
@@ -105,7 +108,8 @@ local function chunks_of(numbers, size)
         chunks[#chunks + 1] = { number, number }
       end
     end
-    size, may_skip = size * 2, true
+    size = size * 2
+    may_skip = true
   until #chunks <= MOST_CHUNKS
   return chunks
 end
@@ -172,7 +176,8 @@ end
 ---@param home weft.cli.Home
 function farm.main(args, home)
   local first, last, patterns = survey(args)
-  local left, total = {}, last - first + 1
+  local left = {}
+  local total = last - first + 1
   for number = first, last do
     left[#left + 1] = number
   end
@@ -183,7 +188,9 @@ function farm.main(args, home)
       "Slurm's sbatch and squeue are not on PATH; install slurm-client, or add --print for another scheduler"
     )
   end
-  local meter <close>, skipped, job = progress.start(), total - #left, nil
+  local meter <close> = progress.start()
+  local skipped = total - #left
+  local job
   for attempt = 0, tonumber(args.retries) or 2 do
     if not left[1] then
       break

@@ -7,7 +7,8 @@ local weft = require "weft"
 
 local inspect = {}
 
-local USUAL_FRAMES, PACED_FRAMES = 10, 120
+local USUAL_FRAMES = 10
+local PACED_FRAMES = 120
 
 local to_count = flags.converter("--frames", "a count from 1", function(text)
   return flags.whole(text) ~= 0 and flags.whole(text)
@@ -32,7 +33,8 @@ end
 ---@param args table
 ---@param home weft.cli.Home
 function inspect.main(args, home)
-  local graph, path = weft.load(args.graph, { timeout = args.timeout }), args.out or "report.html"
+  local graph = weft.load(args.graph, { timeout = args.timeout })
+  local path = args.out or "report.html"
   local options = flags.options(args, graph)
   options.refresh = args.refresh or args.paced and 60 or nil
   local frames = not args.no_run and (args.frames or options.refresh and PACED_FRAMES or USUAL_FRAMES) or nil

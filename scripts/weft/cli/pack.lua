@@ -93,7 +93,8 @@ end
 ---@param path string
 ---@return string
 local function summary(path)
-  local opened <close>, bytes = check(core.pack(path)), 0
+  local opened <close> = check(core.pack(path))
+  local bytes = 0
   local entries = opened:entries()
   for _, entry in ipairs(entries) do
     bytes = bytes + entry.bytes
@@ -125,7 +126,8 @@ end
 
 ---@param args table
 function actions.list(args)
-  local opened <close>, rows = check(core.pack(args.pack)), { { "bytes", "stored", "name" } }
+  local opened <close> = check(core.pack(args.pack))
+  local rows = { { "bytes", "stored", "name" } }
   local entries = list_of(opened:entries())
   for index, entry in ipairs(entries) do
     rows[index + 1] = { tostring(entry.bytes), tostring(entry.stored_bytes), text.plain(entry.name) }
@@ -158,7 +160,8 @@ end
 
 ---@param args table
 function actions.extract(args)
-  local opened <close>, names = check(core.pack(args.pack)), args.entries
+  local opened <close> = check(core.pack(args.pack))
+  local names = args.entries
   for index, entry in ipairs(names[1] and {} or opened:entries()) do
     names[index] = entry.name
   end

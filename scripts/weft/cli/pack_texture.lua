@@ -57,11 +57,13 @@ end
 
 ---@param args table
 function pack_texture.write(args)
-  local path, columns, rows = args.graph[1], table.unpack(args.grid or { 1, 1 })
+  local path = args.graph[1]
+  local columns, rows = table.unpack(args.grid or { 1, 1 })
   local info = path:find "%.%w+$" and color.names_picture(path) and check(core.probe(path))
   local graph = not info and weft.load(args.graph, { timeout = args.timeout })
   local running <close> = graph and weft.run(graph, flags.options(args, graph))
-  local meter <close>, writer = progress.start(), nil
+  local meter <close> = progress.start()
+  local writer
   for index = 0, columns * rows - 1 do
     local plane, space
     if running then

@@ -27,7 +27,8 @@ end
 local function combinations(graph, given)
   local all, single = { given }, { given }
   for _, name in ipairs(suggest.keys(graph.params)) do
-    local param, count = graph.params[name], #all
+    local param = graph.params[name]
+    local count = #all
     for _, value in
       ipairs(
         given[name] == nil and (param.choices or type(param.default) == "boolean" and { false, true }) or {}
@@ -70,7 +71,8 @@ end
 function precompile.main(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
   local base = options.check(graph, flags.options(args, graph), "weft precompile")
-  local driver <close>, builds = Driver.new(graph, base, true), 0
+  local driver <close> = Driver.new(graph, base, true)
+  local builds = 0
   for _, values in ipairs(combinations(graph, base.params)) do
     for _, state in ipairs(policy.STATES) do
       if state == "nominal" or graph.thermal[state] then

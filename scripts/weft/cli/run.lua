@@ -15,7 +15,8 @@ local weft = require "weft"
 
 local run = {}
 
-local USUAL_IN_FLIGHT, MOST_IN_FLIGHT = 3, 16
+local USUAL_IN_FLIGHT = 3
+local MOST_IN_FLIGHT = 16
 
 -- What the staging buffers of the frames in flight may hold between them.
 local IN_FLIGHT_BYTES = 2 << 30
@@ -132,10 +133,12 @@ function run.main(args)
   if args.trace_last and not args.trace then
     failure.usage "--trace-last shortens a trace, so it needs --trace FILE"
   end
-  local started, graph = core.clock(), weft.load(args.graph, { timeout = args.timeout })
+  local started = core.clock()
+  local graph = weft.load(args.graph, { timeout = args.timeout })
   local options = flags.options(args, graph)
   local outputs, paths = frames.outputs(args.out, graph, options)
-  options.outputs, options.trace = outputs, args.trace ~= nil
+  options.outputs = outputs
+  options.trace = args.trace ~= nil
   options.timing = (args.stats or args.trace) ~= nil and not args.no_pass_times
   options.refresh = args.refresh or args.paced and 60 or nil
   options.video = {
@@ -145,9 +148,11 @@ function run.main(args)
     audio = not args.no_audio,
   }
   options.lookahead = args.lookahead
-  options.captures, options.find_nan = {}, args.find_nan
+  options.captures = {}
+  options.find_nan = args.find_nan
   for _, pair in ipairs(args.capture) do
-    options.captures[pair[1]], paths[#paths + 1] = pair[2], pair[2]
+    options.captures[pair[1]] = pair[2]
+    paths[#paths + 1] = pair[2]
   end
   local count, stats = render(start(graph, options, paths), args)
   if args.stats then

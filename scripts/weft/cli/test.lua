@@ -26,7 +26,8 @@ function test.main(args)
   if not package.searchpath("busted.runner", package.path) then
     failure.raise("io", "Busted is not installed for Lua 5.4; install the package lua-busted")
   end
-  local passed, has_path = { [0] = "weft test", "--ignore-lua" }, exists ".busted"
+  local passed = { [0] = "weft test", "--ignore-lua" }
+  local has_path = exists ".busted"
   local golden = require "weft.spec.golden"
   for _, word in ipairs(args.all) do
     golden.update = golden.update or word == "--update"

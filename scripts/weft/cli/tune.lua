@@ -47,9 +47,12 @@ end
 ---@param args table
 function tune.main(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
-  local path, settings = tuning.path(graph), options.check(graph, flags.options(args, graph), "weft tune")
+  local path = tuning.path(graph)
+  local settings = options.check(graph, flags.options(args, graph), "weft tune")
   local file = paths.readable(path) and tuning.read(path) or { format = tuning.FORMAT, devices = {} }
-  local curves, before, after = require "weft.run.tune"(graph, settings, args.frames or 4), 0, 0
+  local curves = require "weft.run.tune"(graph, settings, args.frames or 4)
+  local before = 0
+  local after = 0
   if not curves[1] then
     return print "No pass leaves its workgroup to Weft, so there is nothing to tune"
   end
@@ -57,7 +60,8 @@ function tune.main(args)
   local entries = type(file.devices[device]) == "table" and file.devices[device] or {}
   for _, curve in ipairs(curves) do
     show(curve)
-    before, after = before + curve.trials[1].gpu_ms, after + curve.best.gpu_ms
+    before = before + curve.trials[1].gpu_ms
+    after = after + curve.best.gpu_ms
     entries[curve.key] = {
       pass = curve.passes[1],
       workgroup = curve.best.shape,

@@ -36,7 +36,9 @@ function view.main(args)
   end
   local viewer <close> = require("weft.view").open(args.graph, function(graph)
     local options = flags.options(args, graph)
-    options.refresh, options.timing, options.trace = args.refresh, not args.no_pass_times, true
+    options.refresh = args.refresh
+    options.timing = not args.no_pass_times
+    options.trace = true
     return options
   end, report)
   viewer.traced_seconds = args.trace_last or 10

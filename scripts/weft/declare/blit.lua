@@ -58,7 +58,8 @@ local function copy_shader(from, to, smooth)
     value = ("max(%s, 0)"):format(value)
   end
   local body = ("%s return %svec4(%s);"):format(fetch(from, smooth), PREFIXES[target], value)
-  local shape, level = from.samples > 1 and "2DMS" or "2D", from.samples > 1 and "" or ", 0"
+  local shape = from.samples > 1 and "2DMS" or "2D"
+  local level = from.samples > 1 and "" or ", 0"
   return inline.generated(COPY:format(PREFIXES[source], shape, PREFIXES[target], level, body))
 end
 
@@ -81,7 +82,8 @@ end
 ---@return weft.Image[][]
 local function steps_of(desc, owner)
   local from = (desc.from or desc.to) --[[@as weft.Image]]
-  local to, steps = desc.to, {}
+  local to = desc.to
+  local steps = {}
   if from.slices or to.slices then
     diagnostic.raise("unsupported", "%s cannot blit %s to %s in a 3D image", owner, from.format, to.format)
   elseif from.layers ~= to.layers then
@@ -104,7 +106,9 @@ local function as_filters(build, desc, owner)
   local steps = steps_of(desc, owner)
   local can_run = desc.channel == "render" or desc.channel == "compute" and not filter.needs_raster(desc.to)
   for index, step in ipairs(steps) do
-    local from, to, last = step[1], step[2], index == #steps
+    local from = step[1]
+    local to = step[2]
+    local last = index == #steps
     filter.add(build, {
       name = last and desc.name or ("@step%d:%s"):format(index, desc.name),
       kind = "blit",
@@ -167,7 +171,9 @@ function blit.declare(build, name, owner, options)
   local to = desc.to or options.mips --[[@as weft.Resource]]
   handle.own(build, desc.from)
   resources.will_write(build, to, desc.once)
-  desc.name, desc.to, desc.mips = name, to, desc.mips ~= nil
+  desc.name = name
+  desc.to = to
+  desc.mips = desc.mips ~= nil
   return blit.add(build, desc, owner)
 end
 

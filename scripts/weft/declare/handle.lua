@@ -56,7 +56,9 @@ local handle = {}
 ---@class weft.Fresh
 ---@field of weft.Resource
 
-local Image, Buffer, Fresh = { __name = "weft.Image" }, { __name = "weft.Buffer" }, { __name = "weft.Fresh" }
+local Image = { __name = "weft.Image" }
+local Buffer = { __name = "weft.Buffer" }
+local Fresh = { __name = "weft.Fresh" }
 local image_methods = {}
 
 ---@generic T: table

@@ -85,9 +85,11 @@ function input.from_file(build, desc, path, owner)
     input.note_footage(build, { first = 0, last = info.frames - 1 }, info.fps, info.has_audio and path or nil)
     return image
   end
-  local name, info = desc.name, probe(build, path, owner)
-  local storage, extent, once =
-    color.storage[info.format], size.new(info.width, info.height), not info.sequence
+  local name = desc.name
+  local info = probe(build, path, owner)
+  local storage = color.storage[info.format]
+  local extent = size.new(info.width, info.height)
+  local once = not info.sequence
   local space = color.space_of(info, path, desc.space)
   local alpha = info.has_alpha and desc.alpha ~= storage.alpha and desc.alpha or nil
   local decoder = color.decoder(space, alpha)
@@ -97,7 +99,8 @@ function input.from_file(build, desc, path, owner)
     or resources.add_image(build, { name = "@file:" .. name, size = extent, format = info.format })
   pass.add(build, "upload", { name = "@upload:" .. name, to = stored, file = path, once = once })
   if decoder ~= "" then
-    local shader, bind = inline.generated(DECODE:format(decoder)), { source = stored }
+    local shader = inline.generated(DECODE:format(decoder))
+    local bind = { source = stored }
     filter.add(
       build,
       { name = "@decode:" .. name, shader = shader, bind = bind, to = image, once = once },

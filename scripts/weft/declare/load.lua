@@ -60,7 +60,8 @@ return function(build, name, owner, options)
   if desc.entry or desc.offset or desc.stride or desc.priority then
     expect.present(desc, owner, "file")
   end
-  desc.name, desc.file = name, desc.file and paths.beside(desc.file, build.site.origin.file)
+  desc.name = name
+  desc.file = desc.file and paths.beside(desc.file, build.site.origin.file)
   if desc.file then
     check_file(build, desc, owner)
   end

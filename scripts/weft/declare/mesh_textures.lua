@@ -85,7 +85,8 @@ local function declare(build, name, info, is_colour)
   local desc = { name = name, mips = "all" }
   local image
   if info.format == "rgba8" then
-    desc.size, desc.format = size.new(info.width, info.height), is_colour and "srgba8" or "rgba8"
+    desc.size = size.new(info.width, info.height)
+    desc.format = is_colour and "srgba8" or "rgba8"
     image = resources.add_image(build, desc)
     pass.add(build, "upload", { name = "@load:" .. name, to = image:mip(0), file = info.path, once = true })
   else

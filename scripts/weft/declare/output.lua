@@ -105,7 +105,8 @@ end
 ---@return weft.Source
 local function encode_shader(image, statements)
   local prefix = handle.scalar(image):match "^[ui]" or ""
-  local shape, at = image.slices and "3D" or "2D", image.slices and "ivec3(weft_pixel, 0)" or "weft_pixel"
+  local shape = image.slices and "3D" or "2D"
+  local at = image.slices and "ivec3(weft_pixel, 0)" or "weft_pixel"
   return inline.generated(ENCODE:format(prefix, shape, at, statements))
 end
 
@@ -148,7 +149,8 @@ local function add_save(build, desc, path, label)
   end
   local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
   local saves = build.outputs.saves
-  local download, latest = desc.pass, saves[#saves]
+  local download = desc.pass
+  local latest = saves[#saves]
   -- A download is saved to one file a frame.
   if from ~= desc.from or latest and latest.pass == download then
     download = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
@@ -203,7 +205,8 @@ end
 ---@param name string
 ---@param path string|true
 function output.capture(build, name, path)
-  local from, label = build.resources.named[name], "@capture:" .. name
+  local from = build.resources.named[name]
+  local label = "@capture:" .. name
   build.site:move_to(from.resource.desc.origin)
   if handle.kind(from) == "image" then
     ---@cast from weft.Image

@@ -65,7 +65,8 @@ end
 ---@param desc weft.ResourceDesc
 ---@return integer
 local function mip_count(desc)
-  local longest, most = math.max(desc.size.width, desc.size.height, desc.slices or 1), 1
+  local longest = math.max(desc.size.width, desc.size.height, desc.slices or 1)
+  local most = 1
   while longest >> most > 0 do
     most = most + 1
   end
@@ -136,7 +137,8 @@ function resources.fill_with(desc, contents, owner)
     diagnostic.raise("bad-value", "%s is %s, but its data is %s", owner, desc.size, contents)
   end
   local plane = contents.plane
-  desc.size, desc.format = own_size, desc.format or contents.format
+  desc.size = own_size
+  desc.format = desc.format or contents.format
   desc.layers = desc.layers or not desc.slices and contents.layers or nil
   desc.data = desc.format == contents.format and plane or plane:convert("linear", desc.format, "linear")
 end
@@ -195,7 +197,8 @@ function resources.will_write(build, view, once)
   if resource.constant then
     local desc = params.merge(resource.desc, { name = "@copy:" .. view.name })
     desc.data = nil
-    local still, copy = handle.image(resource), resources.add_image(build, desc)
+    local still = handle.image(resource)
+    local copy = resources.add_image(build, desc)
     for mip = 0, still.mips - 1 do
       local name = ("@copy%d:%s"):format(mip, view.name)
       pass.append(build, {

@@ -45,7 +45,9 @@ function texture.new()
   return { any = false }
 end
 
-local LEAST_PLACES, LONGEST_SIDE, MOST_MIPS = 24, 16384, 18
+local LEAST_PLACES = 24
+local LONGEST_SIDE = 16384
+local MOST_MIPS = 18
 
 local probe = sources.cached(function(path)
   local info, problem = core.probe_texture(path)
@@ -229,14 +231,16 @@ end
 function texture.sampling(declare)
   return function(build, name, owner, options)
     local may_bind = build.textures.any and type(options) == "table" and type(options.bind) == "table"
-    local given, keys = may_bind and options.bind or {}, {}
+    local given = may_bind and options.bind or {}
+    local keys = {}
     for _, key in ipairs(suggest.keys(given)) do
       keys[#keys + 1] = getmetatable(given[key]) == Texture and key or nil
     end
     if not keys[1] then
       return declare(build, name, owner, options)
     end
-    local bind, notes = params.merge(given), {}
+    local bind = params.merge(given)
+    local notes = {}
     local first = not build.settings.refresh and probing(build, "@probe:" .. name, owner, options)
     for _, key in ipairs(keys) do
       local self = given[key]

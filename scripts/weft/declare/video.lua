@@ -58,7 +58,9 @@ end
 ---@param label string
 ---@return weft.VideoOutput
 function video.output(build, output, path, label)
-  local image, space, given = output.from, output.space or color.spaces.rec709, build.settings.video or {}
+  local image = output.from
+  local space = output.space or color.spaces.rec709
+  local given = build.settings.video or {}
   local desc = params.merge({
     path = path,
     width = image.size.width,
@@ -69,7 +71,8 @@ function video.output(build, output, path, label)
     pixel_format = output.pixel_format,
     options = output.encoder,
   }, given)
-  desc.options, desc.audio = given.encoder or desc.options, given.audio ~= false
+  desc.options = given.encoder or desc.options
+  desc.audio = given.audio ~= false
   local info = diagnostic.check(core.describe_video(desc))
   if image.slices or handle.scalar(image) ~= "float" then
     diagnostic.raise(

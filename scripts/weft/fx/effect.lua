@@ -70,10 +70,12 @@ end
 ---@param options table of the filter; they may replace its size and format
 ---@return weft.Image
 function effect.filter(g, name, shader, source, options)
-  options.shader, options.bind = shader, options.bind or {}
+  options.shader = shader
+  options.bind = options.bind or {}
   options.bind.source = source
   if not options.to then
-    options.size, options.format = options.size or source.size, options.format or effect.format(source)
+    options.size = options.size or source.size
+    options.format = options.format or effect.format(source)
   end
   return (g:filter(name, options))
 end
@@ -82,8 +84,9 @@ end
 ---@param definition weft.fx.Definition
 ---@return function
 function effect.new(name, definition)
-  local owner, checks, wanted =
-    "fx." .. name, { name = expect.string }, definition.arguments or { effect.check_image }
+  local owner = "fx." .. name
+  local checks = { name = expect.string }
+  local wanted = definition.arguments or { effect.check_image }
   for key, setting in pairs(definition.settings) do
     checks[key] = setting.check
   end
@@ -92,7 +95,8 @@ function effect.new(name, definition)
     if expect.class_of(g) ~= "weft.Builder" then
       expect.fail(g, "the first argument", owner, "the build function's g")
     end
-    local arguments, given = {}, select(#wanted + 1, ...)
+    local arguments = {}
+    local given = select(#wanted + 1, ...)
     for index, check in ipairs(wanted) do
       arguments[index] =
         check((select(index, ...)), index == 1 and "the second argument" or "the third argument", owner)

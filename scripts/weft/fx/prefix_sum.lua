@@ -1,7 +1,8 @@
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
 
-local THREADS, EACH = 128, 8
+local THREADS = 128
+local EACH = 8
 
 ---Each workgroup sums its own block, and then gains the total of the blocks before it.
 ---@param g weft.Builder
@@ -12,8 +13,8 @@ local THREADS, EACH = 128, 8
 local function scan(g, source, kind, exclusive)
   local count = source.bytes // 4
   local blocks = math.ceil(count / (THREADS * EACH))
-  local sums, totals =
-    g:buffer("sums" .. count, { bytes = source.bytes }), g:buffer("totals" .. count, { bytes = 4 * blocks })
+  local sums = g:buffer("sums" .. count, { bytes = source.bytes })
+  local totals = g:buffer("totals" .. count, { bytes = 4 * blocks })
   local defines = { TYPE = kind, THREADS = THREADS, EACH = EACH, EXCLUSIVE = exclusive }
   g:compute("scan" .. count, {
     shader = "prefix_scan.glsl",

@@ -17,14 +17,17 @@ local GROWTH = 2.2
 ---@param resolution integer
 ---@return weft.Matrix
 local function fit(view, projection, light, from, to, resolution)
-  local middle, radius, unproject = (from + to) / 2, 0, wmath.inverse(projection)
+  local middle = (from + to) / 2
+  local radius = 0
+  local unproject = wmath.inverse(projection)
   for corner = 0, 7 do
     local depth = wmath.transform(projection, { 0, 0, corner < 4 and -from or -to })[3]
     local at = wmath.transform(unproject, { corner % 2 * 2 - 1, corner // 2 % 2 * 2 - 1, depth })
     radius = math.max(radius, math.sqrt(at[1] ^ 2 + at[2] ^ 2 + (at[3] + middle) ^ 2))
   end
   radius = 2 ^ (math.ceil(16 * math.log(radius, 2) + 0.5) / 16)
-  local turn, texel = wmath.look_at(light, { 0, 0, 0 }), 2 * radius / resolution
+  local turn = wmath.look_at(light, { 0, 0, 0 })
+  local texel = 2 * radius / resolution
   local centre = wmath.transform(wmath.multiply(turn, wmath.inverse(view)), { 0, 0, -middle })
   local shift = wmath.translate { -(centre[1] // texel) * texel, -(centre[2] // texel) * texel, -centre[3] }
   return wmath.multiply(wmath.orthographic(2 * radius, 2 * radius, -8 * radius, radius), shift, turn)
@@ -67,7 +70,9 @@ local shadows = effect.new("shadows", {
     resolution = { check = expect.integer(16, 16384), default = 2048 },
   },
   body = function(g, options, depth)
-    local count, side, lights = options.cascades, options.resolution, {}
+    local count = options.cascades
+    local side = options.resolution
+    local lights = {}
     local maps = g:image("maps", { size = { side, side }, format = "d32f", layers = count })
     local fragment = has_holes(options.draws) and "shadow_caster.frag" or nil
     for index = 1, count do

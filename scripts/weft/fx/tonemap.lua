@@ -16,7 +16,8 @@ local tonemap = effect.new("tonemap", {
     if options.peak and options.peak <= 1 and options.exposure == 0 then
       return image
     end
-    local pq, peak = color.spaces.pq, options.peak or options.curve == "bt2390" and 1000 / 203 or 1e30
+    local pq = color.spaces.pq
+    local peak = options.peak or options.curve == "bt2390" and 1000 / 203 or 1e30
     return effect.filter(g, "curve", "tonemap.glsl", image, {
       reach = 0,
       defines = { CURVE = options.curve, TO_PQ = pq.encode, FROM_PQ = pq.decode },

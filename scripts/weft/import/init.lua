@@ -25,10 +25,12 @@ end)
 ---the frame.
 ---@type fun(g: weft.Builder, path: string|string[], options?: table): weft.Image
 local subgraph = caller.anchor(function(g, path, given)
-  local options, files =
-    check_options(given, "weft.import"), scripts.check_files(path, "the path", "weft.import")
+  local options = check_options(given, "weft.import")
+  local files = scripts.check_files(path, "the path", "weft.import")
   local imported = #files == 1 and import_one(files[1]) or import(files)
-  local declared, fixed, inputs = imported.graph.params, {}, options.inputs or {}
+  local declared = imported.graph.params
+  local fixed = {}
+  local inputs = options.inputs or {}
   for name, value in pairs(options.params or {}) do
     fixed[name] = value
     if type(value) == "function" and declared[name] then

@@ -77,9 +77,8 @@ local function add_input(script, item)
   end
   local options = { file = file, missing = not file and item.path or nil }
   if item.type ~= "image" then
-    options.instead, options.size =
-      item.type == "audio" and "wave" or "spectrum",
-      { math.floor(math.max(1, math.min(item.samples or 512, 16384))), 2 }
+    options.instead = item.type == "audio" and "wave" or "spectrum"
+    options.size = { math.floor(math.max(1, math.min(item.samples or 512, 16384))), 2 }
   end
   script:add("%s = media.picture(g, inputs, %s, %s)", slot(name), name, options)
 end
@@ -90,7 +89,8 @@ end
 ---@return table
 local function image_for(script, pass, name)
   script.origin = pass.origin
-  local width, height = read_size(script, pass.width or "$WIDTH"), read_size(script, pass.height or "$HEIGHT")
+  local width = read_size(script, pass.width or "$WIDTH")
+  local height = read_size(script, pass.height or "$HEIGHT")
   local size = (pass.width or pass.height) and code("media.size(%s, %s)", width, height) or code "size"
   return code(
     "g:image(%s, %s)",
@@ -106,8 +106,8 @@ end
 local function add_passes(script, passes, stages)
   local last, persistent = {}, {}
   for _, pass in ipairs(passes) do
-    last[pass.target or ""], persistent[pass.target or ""] =
-      pass, persistent[pass.target or ""] or pass.persistent
+    last[pass.target or ""] = pass
+    persistent[pass.target or ""] = persistent[pass.target or ""] or pass.persistent
   end
   script:add "local targets, image = {}, nil"
   for _, pass in ipairs(passes) do

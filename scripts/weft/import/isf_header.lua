@@ -56,7 +56,8 @@ local function whole(input)
     local number = json.number(value)
       and math.floor(math.max(-2 ^ 31, math.min(json.number(value) or 0, 2 ^ 31 - 1)))
     if number and not seen[number] then
-      seen[number], choices[#choices + 1] = true, number
+      seen[number] = true
+      choices[#choices + 1] = number
     end
     return number
   end
@@ -67,7 +68,9 @@ local function whole(input)
     return { default = add(input.default) or choices[1], choices = choices }
   end
   local param = ranged(input, 1)
-  param.default, param.min, param.integer = add(param.default), param.min and math.floor(param.min), true
+  param.default = add(param.default)
+  param.min = param.min and math.floor(param.min)
+  param.integer = true
   return param
 end
 
@@ -171,7 +174,9 @@ function Reader:input(input)
       item.name,
       tostring(input.type)
     )
-  item.glsl, item.param, item.samples = kind[1], kind[2] and kind[2](input, kind[3]), json.number(input.max)
+  item.glsl = kind[1]
+  item.param = kind[2] and kind[2](input, kind[3])
+  item.samples = json.number(input.max)
   return item
 end
 
@@ -227,7 +232,8 @@ return function(script, text)
   for _, key in ipairs { "input", "import" } do
     for _, object in ipairs(named_objects(header[key == "input" and "inputs" or "imported"])) do
       local item = reader[key](reader, object)
-      items[#items + 1], seen[item.name] = not seen[item.name] and item or nil, true
+      items[#items + 1] = not seen[item.name] and item or nil
+      seen[item.name] = true
     end
   end
   for _, buffer in ipairs(named_objects(header.persistent_buffers)) do

@@ -6,7 +6,9 @@ local C, Cf, Cg, Ct, P, R, S, V = lpeg.C, lpeg.Cf, lpeg.Cg, lpeg.Ct, lpeg.P, lpe
 local code = Script.code
 
 local OPERATORS = { ["+"] = "(%s + %s)", ["-"] = "(%s - %s)", ["*"] = "(%s * %s)", ["/"] = "(%s / %s)" }
-OPERATORS["%"], OPERATORS["^"], OPERATORS["**"] = "math.fmod(%s + 0.0, %s)", "((%s) ^ %s)", "((%s) ^ %s)"
+OPERATORS["%"] = "math.fmod(%s + 0.0, %s)"
+OPERATORS["^"] = "((%s) ^ %s)"
+OPERATORS["**"] = OPERATORS["^"]
 
 local UNARY =
   { round = "math.floor(%s + 0.5)", log = "math.log(%s, 10)", log2 = "math.log(%s, 2)", ln = "math.log(%s)" }
@@ -36,7 +38,8 @@ end
 ---@param arguments table[]
 ---@return table
 local function call(script, name, arguments)
-  local form, result = (arguments[2] and FOLDED or UNARY)[name:lower()], arguments[1]
+  local form = (arguments[2] and FOLDED or UNARY)[name:lower()]
+  local result = arguments[1]
   if not form then
     script:fail("unsupported", "a size cannot use %s() with %d arguments", name, #arguments)
   end

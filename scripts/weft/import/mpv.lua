@@ -67,7 +67,8 @@ local function names_of(script, list)
   local names, seen = {}, {}
   for _, given in ipairs(list or {}) do
     local name = blocks.name(script, given)
-    names[#names + 1], seen[name] = not seen[name] and name or nil, true
+    names[#names + 1] = not seen[name] and name or nil
+    seen[name] = true
   end
   return names
 end
@@ -81,13 +82,13 @@ end
 local function bind_textures(pass, stages, names)
   local texts, bound = {}, {}
   local function macros(name, sampler)
-    texts[#texts + 1], bound[name] =
-      not bound[name] and TEXTURE:gsub("[@$]", { ["@"] = name, ["$"] = sampler }) or nil, true
+    texts[#texts + 1] = not bound[name] and TEXTURE:gsub("[@$]", { ["@"] = name, ["$"] = sampler }) or nil
+    bound[name] = true
   end
   for _, name in ipairs(pass.textures) do
     local sampler = names.glsl[name] and name or "hook_" .. name
-    texts[#texts + 1], pass.bind[sampler] =
-      names.glsl[name] or ("uniform sampler2D %s;\n"):format(sampler), canonical(name)
+    texts[#texts + 1] = names.glsl[name] or ("uniform sampler2D %s;\n"):format(sampler)
+    pass.bind[sampler] = canonical(name)
     macros(name, sampler)
   end
   local hooked = bound.HOOKED and "hook_HOOKED" or not stages[2] and bound[stages[1]] and "hook_" .. stages[1]
@@ -105,16 +106,19 @@ end
 local function bind_params(pass, words, names, texts)
   local constants, params = {}, {}
   for word in pairs(words) do
-    constants[word], params[word] = names.constants[word], names.params[word]
+    constants[word] = names.constants[word]
+    params[word] = names.params[word]
   end
   for _, name in ipairs(suggest.keys(constants)) do
     texts[#texts + 1] = ("#define %s %d\n"):format(name, constants[name])
   end
   for _, name in ipairs(suggest.keys(params)) do
-    local param, value = params[name], Script.field("p", name)
+    local param = params[name]
+    local value = Script.field("p", name)
     if param.glsl and not param.constant then
       pass.values = pass.values or {}
-      pass.values[name], texts[#texts + 1] = value, ("uniform %s %s;\n"):format(param.glsl, name)
+      pass.values[name] = value
+      texts[#texts + 1] = ("uniform %s %s;\n"):format(param.glsl, name)
     else
       pass.defines = pass.defines or {}
       pass.defines[param.glsl and "hook_" .. name or name] = value
@@ -137,9 +141,8 @@ local function add_shader(script, block, pass, names, stem)
   pass.raster = not pass.compute
       and (words.gl_FragCoord or words.dFdx or words.dFdy or words.fwidth or words.discard)
     or nil
-  local entry, texts =
-    ENTRIES[pass.compute and "compute" or pass.raster and "render" or "filter"],
-    bind_textures(pass, names_of(script, block.all.HOOK), names)
+  local entry = ENTRIES[pass.compute and "compute" or pass.raster and "render" or "filter"]
+  local texts = bind_textures(pass, names_of(script, block.all.HOOK), names)
   bind_params(pass, words, names, texts)
   local head = entry[1]:format(table.unpack(pass.compute or {}, 3, 4))
   script:shader(stem .. ".glsl", block.body, block.body_origin)
@@ -156,7 +159,8 @@ end
 ---@return table pass the options of chain:pass
 ---@return table<string, true> needs the textures without which it is skipped
 local function read_pass(script, block, names, number)
-  local last, needs = block.last, {}
+  local last = block.last
+  local needs = {}
   local pass = {
     textures = names_of(script, block.all.BIND),
     bind = {},
@@ -225,7 +229,10 @@ end
 ---@param script weft.import.Script
 ---@param ... weft.import.File
 return function(script, ...)
-  local names, hooked, passes, used = { glsl = {}, params = {}, constants = {} }, {}, {}, {}
+  local names = { glsl = {}, params = {}, constants = {} }
+  local hooked = {}
+  local passes = {}
+  local used = {}
   script.modules.hooks, script.inputs.main = true, true
   script:shader "hook.glsl"
   script:add 'local chain = hooks.start(g, media.source(g, inputs, "main", {}))'
@@ -243,7 +250,8 @@ return function(script, ...)
     end
   end
   for number, block in ipairs(hooked) do
-    local stages, pass, needs = stages_of(script, block), read_pass(script, block, names, number)
+    local stages = stages_of(script, block)
+    local pass, needs = read_pass(script, block, names, number)
     local title = block.last.DESC and block.last.DESC.text:gsub("[%c/]", " "):match "^.*%S" or "hook"
     passes[number] = {
       stages = stages,
@@ -252,10 +260,12 @@ return function(script, ...)
       origin = block.origin,
       name = ("%02d %s"):format(number, title),
     }
-    pass.when, passes[number].needs = nil, suggest.keys(needs)
+    pass.when = nil
+    passes[number].needs = suggest.keys(needs)
     for _, set in ipairs { stages, needs } do
       for name in pairs(set) do
-        used[name], used.planes = true, used.planes or PLANES[name]
+        used[name] = true
+        used.planes = used.planes or PLANES[name]
       end
     end
   end

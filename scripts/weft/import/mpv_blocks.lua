@@ -7,7 +7,8 @@ local code = Script.code
 
 local blocks = {}
 
-local MOST_DIRECTIVES, LONGEST_DIRECTIVE = 65536, 4096
+local MOST_DIRECTIVES = 65536
+local LONGEST_DIRECTIVE = 4096
 
 ---@class weft.import.Directive
 ---@field words string[]
@@ -22,7 +23,8 @@ local MOST_DIRECTIVES, LONGEST_DIRECTIVE = 65536, 4096
 ---@field body string
 ---@field body_origin weft.Origin
 
-local blank, rest = S " \t" ^ 0, (1 - P "\n") ^ 0
+local blank = S " \t" ^ 0
+local rest = (1 - P "\n") ^ 0
 local marker = blank * "//!"
 local directive = Ct(marker * blank * Cg(R("AZ", "az") ^ 0, "keyword") * blank * Cg(rest, "text"))
   * P "\n" ^ -1
@@ -55,14 +57,18 @@ function blocks.read(script, file)
     script:fail("limit", "this file has over %d //! lines", MOST_DIRECTIVES)
   end
   local preamble, found = FILE:match(file.text)
-  local list, line = {}, newlines(preamble) + 1
+  local list = {}
+  local line = newlines(preamble) + 1
   for index, parts in ipairs(found) do
     local first = parts[1][1].keyword:upper()
     local block = { kind = KEYWORDS[first] and first or "HOOK", all = {}, last = {}, body = parts[2] }
     for _, each in ipairs(parts[1]) do
       local keyword = each.keyword:upper()
-      script.origin, each.words = { file = file.path, line = line }, {}
-      each.origin, block.origin, line = script.origin, block.origin or script.origin, line + 1
+      script.origin = { file = file.path, line = line }
+      each.words = {}
+      each.origin = script.origin
+      block.origin = block.origin or script.origin
+      line = line + 1
       if not KEYWORDS[block.kind]:find(" " .. keyword .. " ", 1, true) then
         script:fail("unsupported", "//!%s is not a directive of a %s block", each.keyword, block.kind)
       elseif #each.text > LONGEST_DIRECTIVE then
@@ -71,11 +77,13 @@ function blocks.read(script, file)
       for word in each.text:gsub("//.*", ""):gmatch "%S+" do
         each.words[#each.words + 1] = word
       end
-      block.all[keyword], block.last[keyword] = block.all[keyword] or {}, each
+      block.all[keyword] = block.all[keyword] or {}
+      block.last[keyword] = each
       table.insert(block.all[keyword], each)
     end
-    block.body_origin, line, list[index] =
-      { file = file.path, line = line }, line + newlines(block.body), block
+    block.body_origin = { file = file.path, line = line }
+    line = line + newlines(block.body)
+    list[index] = block
   end
   return list
 end
@@ -120,7 +128,8 @@ function blocks.numbers(script, given, least, most, whole)
 end
 
 local OPERATORS = { ["+"] = "(%s + %s)", ["-"] = "(%s - %s)", ["*"] = "(%s * %s)", ["/"] = "(%s / %s)" }
-OPERATORS["%"], OPERATORS["="] = "math.fmod(%s + 0.0, %s)", "hooks.equal(%s, %s)"
+OPERATORS["%"] = "math.fmod(%s + 0.0, %s)"
+OPERATORS["="] = "hooks.equal(%s, %s)"
 OPERATORS["<"], OPERATORS[">"] = "(%s < %s and 1 or 0)", "(%s > %s and 1 or 0)"
 local SIDES = { w = "width", width = "width", h = "height", height = "height" }
 
@@ -141,7 +150,8 @@ function blocks.expression(script, given, constants, needs)
     elseif word == "!" and stack[1] then
       stack[#stack] = code("(%s == 0 and 1 or 0)", stack[#stack])
     elseif SIDES[side] then
-      stack[#stack + 1], needs[texture] = code("chain:size(%s)." .. SIDES[side], texture), true
+      stack[#stack + 1] = code("chain:size(%s)." .. SIDES[side], texture)
+      needs[texture] = true
     else
       stack[#stack + 1] = tonumber(word)
         or constants[word]

@@ -36,7 +36,8 @@ local ONES = { ["8"] = "\255", ["16"] = "\255\255", ["16f"] = "\0\60", ["32f"] =
 ---@return string format
 ---@return string bytes
 local function texels_of(script, block, texels)
-  local bytes, given = bytes_of(script, block), block.last.FORMAT and block.last.FORMAT.words[1] or ""
+  local bytes = bytes_of(script, block)
+  local given = block.last.FORMAT and block.last.FORMAT.words[1] or ""
   local channels, depth = given:lower():gsub("hf$", "f"):match "^(rg?b?a?)(%d+%a*)$"
   depth = depth == "16f" and #bytes == 4 * #channels * texels and "32f" or depth
   local format = channels and (channels == "rgb" and ONES[depth] and "rgba" or channels) .. depth
@@ -104,7 +105,10 @@ end
 ---@param block weft.import.Block
 ---@param names weft.import.Names
 function data.BUFFER(script, block, names)
-  local name, bytes, members, most = blocks.name(script, block.last.BUFFER), bytes_of(script, block), {}, 16
+  local name = blocks.name(script, block.last.BUFFER)
+  local bytes = bytes_of(script, block)
+  local members = {}
+  local most = 16
   for index, member in ipairs(block.all.VAR or {}) do
     members[index] = (member.text:match "^.*[^;%s]" or "") .. ";"
     most = most + (member.text:find "mat" and 64 or 16) * tonumber(member.text:match "%[%s*(%d+)" or 1)
@@ -124,18 +128,22 @@ end
 ---@param block weft.import.Block
 ---@param names weft.import.Names
 function data.PARAM(script, block, names)
-  local name, words =
-    blocks.name(script, block.last.PARAM), (block.last.TYPE or { text = "float" }).text:lower()
-  local type, text = words:match "u?int" or words:match "float", block.body:gsub("//[^\n]*", "")
+  local name = blocks.name(script, block.last.PARAM)
+  local words = (block.last.TYPE or { text = "float" }).text:lower()
+  local type = words:match "u?int" or words:match "float"
+  local text = block.body:gsub("//[^\n]*", "")
   local param = { default = tonumber(text), integer = type ~= "float" or nil }
   for key, keyword in pairs { min = "MINIMUM", max = "MAXIMUM" } do
     param[key] = block.last[keyword] and blocks.numbers(script, block.last[keyword], 1, 1)[1]
   end
   script.origin = block.origin
   if words:find "enum" then
-    param.default, param.min, param.max = 0, 0, -1
+    param.default = 0
+    param.min = 0
+    param.max = -1
     for word in text:gmatch "[%a_][%w_]*" do
-      param.max, names.constants[word] = param.max + 1, param.max + 1
+      param.max = param.max + 1
+      names.constants[word] = param.max
     end
   end
   local default = param.default
@@ -152,7 +160,8 @@ function data.PARAM(script, block, names)
       name
     )
   end
-  script.params[name], names.params[name] = param, { glsl = type, constant = words:find "constant" ~= nil }
+  script.params[name] = param
+  names.params[name] = { glsl = type, constant = words:find "constant" ~= nil }
 end
 
 return data

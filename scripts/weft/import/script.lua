@@ -62,7 +62,8 @@ local function literal(value, indent)
       or type(value) == "number" and numeral(value)
       or tostring(value)
   end
-  local items, inner = {}, (indent or "  ") .. "  "
+  local items = {}
+  local inner = (indent or "  ") .. "  "
   for index, item in ipairs(value) do
     items[index] = literal(item, inner)
   end
@@ -106,7 +107,12 @@ function Script.new(path)
   local name = (path:match "([^/]*)%.[^./]*$" or path:match "[^/]*$"):gsub("^[@.]+", "")
   local self =
     { name = name ~= "" and name or "shader", origin = { file = path, line = 1 }, modules = { media = true } }
-  self.params, self.inputs, self.lines, self.shaders, self.blobs, self.pictures = {}, {}, {}, {}, {}, {}
+  self.params = {}
+  self.inputs = {}
+  self.lines = {}
+  self.shaders = {}
+  self.blobs = {}
+  self.pictures = {}
   return setmetatable(self, Script)
 end
 
@@ -171,7 +177,9 @@ return weft.graph {
 ---@return string
 ---@return weft.Origin[] by line
 function Script:text(forms)
-  local first, texts, origins = { file = self.lines[1].origin.file, line = 1 }, {}, {}
+  local first = { file = self.lines[1].origin.file, line = 1 }
+  local texts = {}
+  local origins = {}
   local function put(text, origin)
     texts[#texts + 1] = text:gsub("\1(%a+)\2(.-)\3", function(kind, name)
       return forms[kind]:format(name)
@@ -195,8 +203,8 @@ end
 ---@return fun(g: weft.Builder, p: table, inputs: table): weft.Image
 function Script:run()
   local text, origins = self:text { shader = "shaders[%s]", blob = "blobs[%s]", picture = "pictures[%s]" }
-  local chunk, environment =
-    "=" .. origins[1].file, { shaders = {}, blobs = self.blobs, pictures = self.pictures, math = math }
+  local chunk = "=" .. origins[1].file
+  local environment = { shaders = {}, blobs = self.blobs, pictures = self.pictures, math = math }
   for name, source in pairs(self.shaders) do
     environment.shaders[name] = inline.placed(source)
   end

@@ -40,7 +40,9 @@ end
 ---@param text string its code, and the Common tab's
 ---@return table shader
 local function add_shader(script, tab, text)
-  local samplers, sizes, stem = {}, {}, tab.name:lower():gsub(" ", "_")
+  local samplers = {}
+  local sizes = {}
+  local stem = tab.name:lower():gsub(" ", "_")
   for number = 0, 3 do
     local shape = tab.channels[number] and shape_of(tab.channels[number])
     local size = shape == "3D" and "vec3(textureSize(iChannel%d, 0))" or "vec3(textureSize(iChannel%d, 0), 1)"
@@ -49,8 +51,8 @@ local function add_shader(script, tab, text)
   end
   script:shader(stem .. ".glsl", tab.code, tab.origin)
   local common = script.shaders["common.glsl"] and '#include "common.glsl"\n' or ""
-  local opaque, entry =
-    tab.kind == "image" and "\n  shadertoy_color.a = 1.0;" or "", tab.kind == "cubemap" and CUBE or IMAGE
+  local opaque = tab.kind == "image" and "\n  shadertoy_color.a = 1.0;" or ""
+  local entry = tab.kind == "cubemap" and CUBE or IMAGE
   return script:shader(
     stem .. ".frag",
     MAIN:format(
@@ -90,13 +92,15 @@ local function add_sources(script, tabs)
         local name = names[channel.id]
           or ("iChannel%d%s"):format(number, taken[number] > 1 and "_" .. taken[number] or "")
         local key = name .. (channel.flip and "" or " unflipped") .. (channel.mips and " with mips" or "")
-        names[channel.id], script.inputs[name] = name, true
+        names[channel.id] = name
+        script.inputs[name] = true
         local options = {
           instead = STAND_INS[channel.kind],
           top_first = not channel.flip or nil,
           mips = channel.mips or nil,
         }
-        options.cube, options.space = channel.kind == "cubemap" or nil, channel.srgb and "srgb" or nil
+        options.cube = channel.kind == "cubemap" or nil
+        options.space = channel.srgb and "srgb" or nil
         keys[channel] = add(key, code("media.picture(g, inputs, %s, %s)", name, options))
       end
     end
@@ -111,7 +115,8 @@ end
 local function add_buffers(script, tabs)
   local names, mips = {}, {}
   local function note(name, wanted)
-    names[#names + 1], mips[name] = mips[name] == nil and name or nil, mips[name] or wanted or false
+    names[#names + 1] = mips[name] == nil and name or nil
+    mips[name] = mips[name] or wanted or false
   end
   for _, tab in ipairs(tabs) do
     if tab.kind == "buffer" or tab.kind == "cubemap" then
@@ -126,7 +131,8 @@ local function add_buffers(script, tabs)
   for index, name in ipairs(names) do
     local options = name == "Cube A" and { size = { CUBE_SIDE, CUBE_SIDE }, cube = true }
       or { format = "rgba32f" }
-    options.mips, options.clear = mips[name] and "all" or nil, 0
+    options.mips = mips[name] and "all" or nil
+    options.clear = 0
     script:add(
       "%s = g:image(%s, %s)",
       field("targets", name),
@@ -154,11 +160,12 @@ local function add_pass(script, tab, keys)
         )
       or code "media.black(g)"
   end
-  local target, cube = field("targets", tab.name), tab.kind == "cubemap"
+  local target = field("targets", tab.name)
+  local cube = tab.kind == "cubemap"
   local pass = { fragment = add_shader(script, tab, text), bind = bind, color = code("%s:mip(0)", target) }
   for face = 0, cube and 5 or 0 do
-    pass.color, bind.shadertoy_face =
-      cube and code("%s:mip(0):layer(%s)", target, face) or pass.color, cube and face or nil
+    pass.color = cube and code("%s:mip(0):layer(%s)", target, face) or pass.color
+    bind.shadertoy_face = cube and face or nil
     script:add("g:render(%s, %s)", tab.name .. (cube and "/" .. face or ""), pass)
   end
   if tab.kind ~= "image" then
@@ -169,7 +176,8 @@ end
 ---@param script weft.import.Script
 ---@param file weft.import.File
 return function(script, file)
-  local tabs, uses = read_tabs(script, file), file.text
+  local tabs = read_tabs(script, file)
+  local uses = file.text
   script:add 'local channels, targets = {}, { Image = g:image("Image", { format = "rgba32f" }) }'
   if uses:find "iMouse" then
     script.params.mouse = { default = { 0, 0, 0, 0 } }

@@ -34,10 +34,18 @@ for id, name in pairs {
   TARGETS[tostring(id)] = name
 end
 
-local KINDS =
-  { texture = "texture", video = "video", webcam = "video", cubemap = "cubemap", volume = "volume" }
-KINDS.music, KINDS.musicstream, KINDS.mic, KINDS.keyboard, KINDS.buffer =
-  "sound", "sound", "sound", "keyboard", "buffer"
+local KINDS = {
+  texture = "texture",
+  video = "video",
+  webcam = "video",
+  cubemap = "cubemap",
+  volume = "volume",
+  music = "sound",
+  musicstream = "sound",
+  mic = "sound",
+  keyboard = "keyboard",
+  buffer = "buffer",
+}
 local ORDER = { common = 1, buffer = 2, cubemap = 3, image = 4, sound = 5 }
 
 ---@param script weft.import.Script
@@ -45,7 +53,8 @@ local ORDER = { common = 1, buffer = 2, cubemap = 3, image = 4, sound = 5 }
 ---@param written table<string, string> each tab's id, by its output's
 ---@return weft.import.Channel
 local function channel_of(script, input, written)
-  local given, path = tostring(input.type or input.ctype):lower(), tostring(input.filepath or input.src or "")
+  local given = tostring(input.type or input.ctype):lower()
+  local path = tostring(input.filepath or input.src or "")
   local sampler, id = json.object(input.sampler), tostring(input.id)
   local kind = KINDS[given]
     or script:fail("unsupported", 'a channel has the type "%s", which Weft lacks', given)
@@ -86,11 +95,13 @@ end
 ---@param file weft.import.File
 ---@return weft.import.Tab[]
 local function exported(script, file)
-  local passes, tabs, written, counts = render_passes(script, file), {}, {}, {}
+  local passes = render_passes(script, file)
+  local tabs = {}
+  local written = {}
+  local counts = {}
   for index, pass in ipairs(passes) do
-    local kind, output =
-      tostring(pass.type or #passes == 1 and "image"):lower(),
-      tostring((json.objects(pass.outputs)[1] or {}).id)
+    local kind = tostring(pass.type or #passes == 1 and "image"):lower()
+    local output = tostring((json.objects(pass.outputs)[1] or {}).id)
     if not ORDER[kind] or type(pass.code) ~= "string" then
       script:fail("unsupported", 'pass %d has the type "%s", which Weft lacks, or has no code', index, kind)
     end
@@ -109,7 +120,8 @@ local function exported(script, file)
       origin = { file = file.path .. "#" .. name, line = 1 },
       channels = {},
     }
-    tabs[name], written[output] = true, (kind == "buffer" or kind == "cubemap") and name or written[output]
+    tabs[name] = true
+    written[output] = (kind == "buffer" or kind == "cubemap") and name or written[output]
   end
   for index, pass in ipairs(passes) do
     for _, input in ipairs(json.objects(pass.inputs)) do

@@ -120,7 +120,8 @@ end
 ---@param named table<string, weft.InspectedPass>
 ---@return table[]
 local function edges_of(declared, planned, named)
-  local edges, seen = json.list {}, {}
+  local edges = json.list {}
+  local seen = {}
   ---@type weft.AddEdge
   local function add_edge(from, to, kind, label)
     local pair = from and from.name .. "\0" .. to.name
@@ -144,16 +145,22 @@ end
 ---@param planned weft.Plan
 ---@return weft.Inspected
 return function(build, planned)
-  local passes, named, files = json.list {}, {}, {}
+  local passes = json.list {}
+  local named = {}
+  local files = {}
   for _, list in ipairs { planned.passes, planned.culled } do
     for _, pass in ipairs(list) do
       ---@cast pass weft.InspectedPass
       local file = pass.file or ""
       files[file] = files[file] or paths.lines(pass.file)
-      pass.culled, pass.binds, pass.thumbnails = list == planned.culled or nil, json.list {}, json.list {}
-      pass.ms, pass.span = pass.cost_ms, pass.start_ms and { pass.start_ms, pass.start_ms + pass.cost_ms }
+      pass.culled = list == planned.culled or nil
+      pass.binds = json.list {}
+      pass.thumbnails = json.list {}
+      pass.ms = pass.cost_ms
+      pass.span = pass.start_ms and { pass.start_ms, pass.start_ms + pass.cost_ms }
       pass.source = (files[file][pass.line] or ""):match "^%s*(.*)":sub(1, 200)
-      passes[#passes + 1], named[pass.name] = pass, pass
+      passes[#passes + 1] = pass
+      named[pass.name] = pass
     end
   end
   for _, desc in ipairs(build.passes.list) do

@@ -2,7 +2,9 @@
 local json = require "weft.base.json"
 local text = require "weft.base.text"
 
-local MOST_NAMED, NOTABLE_SHARE, PREEMPTED_MS = 3, 0.1, 1
+local MOST_NAMED = 3
+local NOTABLE_SHARE = 0.1
+local PREEMPTED_MS = 1
 
 ---@alias weft.Say fun(about: { pass?: string, warning?: boolean }, format: string, ...: any)
 ---@alias weft.Finder fun(say: weft.Say, state: weft.Inspected, nominal?: weft.Inspected)
@@ -63,7 +65,8 @@ end
 
 ---@type weft.Finder
 local function pace(say, state)
-  local budget, measured = 1000 / state.fps, state.measured
+  local budget = 1000 / state.fps
+  local measured = state.measured
   if measured and state.frame_ms > budget then
     say(
       { warning = true },
@@ -102,7 +105,8 @@ end
 
 ---@type weft.Finder
 local function slowest(say, state)
-  local passes, total = timed(state), 0
+  local passes = timed(state)
+  local total = 0
   for _, pass in ipairs(passes) do
     total = total + pass.ms
   end
@@ -138,7 +142,8 @@ local function idle(say, state)
     if gap > (worst[pass.channel] or { NOTABLE_SHARE * state.frame_ms })[1] then
       worst[pass.channel] = { gap, pass, last }
     end
-    named[pass.name], free_at[pass.channel] = pass, pass.span[2]
+    named[pass.name] = pass
+    free_at[pass.channel] = pass.span[2]
   end
   for _, channel in ipairs { "render", "compute" } do
     local gap, pass, last = table.unpack(worst[channel] or {})

@@ -29,8 +29,10 @@ local function read_frames(native, measured)
   for mark in trace.marks(native) do
     if mark.category == "pass" then
       local frame = by_index[mark.frame] or { start = math.huge, stop = 0, passes = {} }
-      frames[#frames + 1], by_index[mark.frame] = not by_index[mark.frame] and frame or nil, frame
-      frame.start, frame.stop = math.min(frame.start, mark.start), math.max(frame.stop, mark.stop)
+      frames[#frames + 1] = not by_index[mark.frame] and frame or nil
+      by_index[mark.frame] = frame
+      frame.start = math.min(frame.start, mark.start)
+      frame.stop = math.max(frame.stop, mark.stop)
       local device = (mark.track.id - 1) // CHANNELS + 1
       frame.passes[device .. mark.name] = { mark.start, mark.stop }
     elseif mark.kind == "value" and mark.track.name == "submit" then
@@ -66,7 +68,9 @@ function measure.apply(state, native, stats)
   local usual = frames[(#frames + 1) // 2]
   for _, pass in ipairs(state.passes) do
     local key = (pass.device or 1) .. (pass.declared or pass.name)
-    local times, span, once = {}, usual.passes[key], first.passes[key]
+    local times = {}
+    local span = usual.passes[key]
+    local once = first.passes[key]
     for _, frame in ipairs(frames) do
       local ran = frame.passes[key]
       times[#times + 1] = ran and (ran[2] - ran[1]) * 1e3
@@ -75,13 +79,15 @@ function measure.apply(state, native, stats)
     pass.span = span and { (span[1] - usual.start) * 1e3, (span[2] - usual.start) * 1e3 }
   end
   measured.slowest_ms = (frames[#frames].stop - frames[#frames].start) * 1e3
-  state.frame_ms, state.measured = (usual.stop - usual.start) * 1e3, measured
+  state.frame_ms = (usual.stop - usual.start) * 1e3
+  state.measured = measured
 end
 
 ---Marks the chain of dependencies that takes longest in the frame on show.
 ---@param state weft.Inspected
 function measure.mark_critical(state)
-  local chains, last = {}, { ms = -1 }
+  local chains = {}
+  local last = { ms = -1 }
   for _, pass in ipairs(state.passes) do
     local longest = { ms = -1 }
     for _, name in ipairs(pass.after or {}) do
@@ -92,10 +98,13 @@ function measure.mark_critical(state)
       before = longest,
       ms = math.max(longest.ms, 0) + (pass.span and pass.span[2] - pass.span[1] or 0),
     }
-    pass.critical, chains[pass.name], last = false, chain, pass.span and chain.ms >= last.ms and chain or last
+    pass.critical = false
+    chains[pass.name] = chain
+    last = pass.span and chain.ms >= last.ms and chain or last
   end
   while last.pass do
-    last.pass.critical, last = last.pass.span ~= nil, last.before
+    last.pass.critical = last.pass.span ~= nil
+    last = last.before
   end
 end
 

@@ -14,7 +14,8 @@ local watch = require "weft.plan.watch"
 
 local thumbnails = {}
 
-local HERE, MOST = paths.module_folder(), 2048
+local HERE = paths.module_folder()
+local MOST = 2048
 
 ---@class weft.Sheet
 ---@field slots table[]
@@ -40,7 +41,8 @@ end
 local function watcher(sheet, last_frame)
   return function(build, writes)
     local columns, cell = layout(writes)
-    local extent, slots = size.new(columns * cell, columns * cell), {}
+    local extent = size.new(columns * cell, columns * cell)
+    local slots = {}
     local atlas =
       resources.add_image(build, { name = "@atlas", size = extent, format = "rgba32f", clear = { 0 } })
     local ranges =
@@ -86,7 +88,8 @@ local function watcher(sheet, last_frame)
         bind = { atlas = atlas, ranges = ranges, cell = cell, columns = columns },
       })
       sheet.picture = pass.add(build, "download", { name = "@thumbnails", from = picture })
-      sheet.ranges, sheet.slots = pass.add(build, "download", { name = "@ranges", from = ranges }), slots
+      sheet.ranges = pass.add(build, "download", { name = "@ranges", from = ranges })
+      sheet.slots = slots
     end
     return { visit = visit, finish = finish }
   end
@@ -117,7 +120,8 @@ end
 ---@param settings weft.Settings
 ---@param frames integer
 function thumbnails.apply(state, graph, settings, frames)
-  local sheet, named = { slots = {} }, {}
+  local sheet = { slots = {} }
+  local named = {}
   settings = params.merge(settings, { watch = watcher(sheet, frames - 1), timing = false })
   settings.refresh = nil
   local driver <close> = Driver.new(graph, settings, true)
@@ -131,7 +135,9 @@ function thumbnails.apply(state, graph, settings, frames)
   local ranges = driver:read(sheet.ranges)
   for index, slot in ipairs(sheet.slots) do
     local high, low, spoiled = string.unpack("I4I4I4", ranges, 12 * index - 11)
-    slot.high, slot.low, slot.non_finite = unordered(high), low > 0 and -unordered(low) or nil, spoiled
+    slot.high = unordered(high)
+    slot.low = low > 0 and -unordered(low) or nil
+    slot.non_finite = spoiled
     table.insert(named[slot.pass] and named[slot.pass].thumbnails or {}, slot)
   end
   local atlas = driver:read(sheet.picture)

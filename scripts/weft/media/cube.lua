@@ -5,7 +5,9 @@ local paths = require "weft.base.paths"
 
 local C, Cp, Ct, P, R, S = lpeg.C, lpeg.Cp, lpeg.Ct, lpeg.P, lpeg.R, lpeg.S
 
-local MOST_MIB, MOST_SIZES, LARGEST = 256, { [1] = 65536, [3] = 160 }, 3e38
+local MOST_MIB = 256
+local MOST_SIZES = { [1] = 65536, [3] = 160 }
+local LARGEST = 3e38
 
 ---@class weft.CubeTable
 ---@field size integer along each axis
@@ -13,7 +15,8 @@ local MOST_MIB, MOST_SIZES, LARGEST = 256, { [1] = 65536, [3] = 160 }, 3e38
 ---@field high number[]
 ---@field data string rgba32f, with red changing fastest
 
-local blank, digits = S " \t", R "09" ^ 1
+local blank = S " \t"
+local digits = R "09" ^ 1
 local number = (
   S "+-" ^ -1
   * (digits * ("." * digits ^ -1) ^ -1 + "." * digits)
@@ -54,7 +57,8 @@ end
 ---@param text string what follows it
 ---@param line integer
 local function take_keyword(header, word, text, line)
-  local values, dimensions = NUMBERS:match(text), tonumber(word:match "^LUT_(%d)D_SIZE$")
+  local values = NUMBERS:match(text)
+  local dimensions = tonumber(word:match "^LUT_(%d)D_SIZE$")
   if word:find "^LUT_.*_VIDEO_RANGE$" then
     diagnostic.raise_at(
       { file = header.path, line = line },
@@ -77,7 +81,8 @@ local function take_keyword(header, word, text, line)
       MOST_SIZES[dimensions]
     )
   end
-  header[word], values.line = values, line
+  header[word] = values
+  values.line = line
   header.rows = header.rows + (dimensions and math.floor(values[1] ^ dimensions + 0.5) or 0)
 end
 
@@ -98,9 +103,12 @@ local function read_lines(header, text)
         count
       )
     elseif r and math.max(r, g, b, -r, -g, -b) < LARGEST then
-      count, last_row, rows[#rows + 1] = count + 1, line, string.pack("ffff", r, g, b, 1)
+      count = count + 1
+      last_row = line
+      rows[#rows + 1] = string.pack("ffff", r, g, b, 1)
       if #rows == 4096 then
-        chunks[#chunks + 1], rows = table.concat(rows), {}
+        chunks[#chunks + 1] = table.concat(rows)
+        rows = {}
       end
     else
       local word, words, next_line = KEYWORD:match(text, at)
@@ -131,7 +139,8 @@ end
 ---@param first boolean whether the input meets it first, and so lies in the file's domain
 ---@return weft.CubeTable?
 local function table_of(header, kind, data, first)
-  local size, range = header["LUT_" .. kind .. "_SIZE"], header["LUT_" .. kind .. "_INPUT_RANGE"]
+  local size = header["LUT_" .. kind .. "_SIZE"]
+  local range = header["LUT_" .. kind .. "_INPUT_RANGE"]
   local low = range and { range[1], range[1], range[1] } or first and header.DOMAIN_MIN or { 0, 0, 0 }
   local high = range and { range[2], range[2], range[2] } or first and header.DOMAIN_MAX or { 1, 1, 1 }
   for axis = 1, size and 3 or 0 do
@@ -143,7 +152,8 @@ local function table_of(header, kind, data, first)
       )
     end
   end
-  low, high = { table.unpack(low) }, { table.unpack(high) }
+  low = { table.unpack(low) }
+  high = { table.unpack(high) }
   return size and { size = math.floor(size[1]), low = low, high = high, data = data }
 end
 

@@ -116,8 +116,8 @@ end)
 ---Counter-clockwise, as seen from the tip of the axis.
 ---@type fun(axis: weft.Vector, angle: number): weft.Matrix
 wmath.rotate = checked("rotate", { vector, expect.number }, function(axis, angle)
-  local m, u =
-    wmath.identity(), unit(axis) or expect.fail(0, "the axis's length", "weft.math.rotate", "above 0") or {}
+  local m = wmath.identity()
+  local u = unit(axis) or expect.fail(0, "the axis's length", "weft.math.rotate", "above 0") or {}
   for column = 1, 3 do
     local across = cross(u, { column == 1 and 1 or 0, column == 2 and 1 or 0, column == 3 and 1 or 0 })
     for row = 1, 3 do
@@ -154,7 +154,8 @@ wmath.perspective = checked(
     if fov >= math.pi then
       expect.fail(fov, "the angle", "weft.math.perspective", "in radians, below pi")
     end
-    local focal, depth = 1 / math.tan(fov / 2), far / (near - far)
+    local focal = 1 / math.tan(fov / 2)
+    local depth = far / (near - far)
     return { focal / aspect, 0, 0, 0, 0, focal, 0, 0, 0, 0, depth, -1, 0, 0, near * depth, 0 }
   end
 )
@@ -192,7 +193,10 @@ wmath.jitter = checked(
 ---As look_at, but turned about the target, zoomed and panned as the mouse has done in `weft view`.
 ---@type fun(frame: weft.Frame, eye: weft.Vector, target: weft.Vector): weft.Matrix
 wmath.orbit = checked("orbit", { expect.table, vector, vector }, function(frame, eye, target)
-  local moved, x, y, z = frame.orbit, eye[1] - target[1], eye[2] - target[2], eye[3] - target[3]
+  local moved = frame.orbit
+  local x = eye[1] - target[1]
+  local y = eye[2] - target[2]
+  local z = eye[3] - target[3]
   local distance = math.sqrt(x * x + y * y + z * z) / moved.zoom
   return wmath.multiply(
     wmath.translate { moved.pan[1] * distance, moved.pan[2] * distance, -distance },

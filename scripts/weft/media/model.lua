@@ -106,9 +106,12 @@ local RECORDS = {
   end,
   lens = function(_, bytes, camera)
     local fov, aspect, near, far, half_width = table.unpack(numbers(bytes))
-    camera.aspect, camera.near, camera.far = aspect > 0 and aspect or nil, near, far
+    camera.aspect = aspect > 0 and aspect or nil
+    camera.near = near
+    camera.far = far
     if half_width > 0 then
-      camera.width, camera.height = 2 * half_width, 2 * half_width / (camera.aspect or 1)
+      camera.width = 2 * half_width
+      camera.height = 2 * half_width / (camera.aspect or 1)
     else
       camera.fov = fov
     end
@@ -139,7 +142,9 @@ end
 return function(path)
   local reader <close> = start_reader(path)
   local scene = setmetatable({ parts = {}, materials = {}, cameras = {}, streams = {}, pictures = {} }, Scene)
-  local output, at, item = reader:read "a", 1, nil
+  local output = reader:read "a"
+  local at = 1
+  local item
   while true do
     local whole, name, bytes, after = pcall(string.unpack, "zs8", output, at)
     if not whole or name == "bad-file" or name == "limit" then

@@ -117,7 +117,9 @@ end
 local function checked_painter(fill)
   return function(x, y)
     local r, g, b, a = fill(x, y)
-    g, b, a = g or 0, b or 0, a or 1
+    g = g or 0
+    b = b or 0
+    a = a or 1
     if type(r) ~= "number" or type(g) ~= "number" or type(b) ~= "number" or type(a) ~= "number" then
       diagnostic.raise(
         "bad-value",

@@ -14,10 +14,12 @@ local SPHERE_ROWS = 32
 ---@param height number
 ---@return weft.Scene
 local function tessellate(surfaces, columns, rows, height)
-  local streams, count = { position = {}, normal = {}, tangent = {}, uv = {}, color = {}, indices = {} }, 0
+  local streams = { position = {}, normal = {}, tangent = {}, uv = {}, color = {}, indices = {} }
+  local count = 0
   for _, surface in ipairs(surfaces) do
     for at = 0, (columns + 1) * (rows + 1) - 1 do
-      local u, v = at % (columns + 1) / columns, at // (columns + 1) / rows
+      local u = at % (columns + 1) / columns
+      local v = at // (columns + 1) / rows
       local position, normal, tangent = surface(u, v)
       tangent[4] = 1
       for name, values in pairs {
@@ -95,8 +97,11 @@ end
 ---@return weft.Scene
 function shapes.sphere()
   local function surface(u, v)
-    local around, ring = 2 * math.pi * u, math.sin(math.pi * v)
-    local x, y, z = ring * math.sin(around), math.cos(math.pi * v), ring * math.cos(around)
+    local around = 2 * math.pi * u
+    local ring = math.sin(math.pi * v)
+    local x = ring * math.sin(around)
+    local y = math.cos(math.pi * v)
+    local z = ring * math.cos(around)
     return { x / 2, y / 2, z / 2 }, { x, y, z }, { math.cos(around), 0, -math.sin(around) }
   end
   return tessellate({ surface }, 2 * SPHERE_ROWS, SPHERE_ROWS, 1)

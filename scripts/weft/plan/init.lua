@@ -78,21 +78,26 @@ end
 ---@return weft.Plan
 local function tidy(result)
   local all = result.passes
-  result.format, result.passes, result.culled = 1, list {}, list {}
+  result.format = 1
+  result.passes = list {}
+  result.culled = list {}
   for _, pass in ipairs(all) do
     table.insert(pass.culled and result.culled or result.passes, pass)
     pass.reads, pass.writes = list(pass.reads), list(pass.writes)
     if not pass.culled then
-      pass.device, pass.after = 1, names_of(pass.after, all)
+      pass.device = 1
+      pass.after = names_of(pass.after, all)
     end
     pass.culled = nil
   end
   for _, batch in ipairs(list(result.batches)) do
     batch.passes = names_of(batch.passes, all)
-    batch.waits, batch.waits_previous = list(batch.waits), list(batch.waits_previous)
+    batch.waits = list(batch.waits)
+    batch.waits_previous = list(batch.waits_previous)
   end
   for _, resource in ipairs(list(result.resources)) do
-    resource.first, resource.last = (all[resource.first + 1] or {}).name, (all[resource.last + 1] or {}).name
+    resource.first = (all[resource.first + 1] or {}).name
+    resource.last = (all[resource.last + 1] or {}).name
   end
   return result
 end
@@ -107,7 +112,8 @@ function plan.gather(build, count, share)
   for device = 1, count do
     shares[device] = tidy(share(device - 1))
   end
-  local whole, named = count > 1 and require "weft.plan.split.merge"(shares) or shares[1], {}
+  local whole = count > 1 and require "weft.plan.split.merge"(shares) or shares[1]
+  local named = {}
   whole.culled = count > 1 and tidy(diagnostic.check(core.plan(build.native, {}))).culled or whole.culled
   for _, pass in ipairs(whole.passes) do
     named[pass.name] = pass
@@ -115,7 +121,8 @@ function plan.gather(build, count, share)
   for _, pass in ipairs(whole.culled) do
     local into = named[build.passes.fused[pass.name]]
     if into then
-      pass.fused_into, pass.reason = into.name, ('it is fused into "%s"'):format(into.name)
+      pass.fused_into = into.name
+      pass.reason = ('it is fused into "%s"'):format(into.name)
       into.fuses = list(into.fuses or {})
       table.insert(into.fuses, pass.name)
     end

@@ -7,8 +7,9 @@ local output = require "weft.declare.output"
 local resources = require "weft.declare.resources"
 local watch = require "weft.plan.watch"
 
+local CLEAN = 0xffffffff
 -- There is room for a scan in each pass that a graph may have.
-local CLEAN, MOST_SCANS = 0xffffffff, 200000
+local MOST_SCANS = 200000
 
 -- A find is twice its pixel's number, and one more for an infinity. The lowest is kept.
 local SCAN = [[
@@ -28,9 +29,11 @@ void main() {
 ---@param find integer
 ---@param frame integer
 local function report(slot, find, frame)
-  local image, pixel = slot.image, find // 2
+  local image = slot.image
+  local pixel = find // 2
   local width, height = image.size.width, image.size.height
-  local layer, input = pixel // (width * height) + image.first_layer, slot.pass:match "^@upload:(.*)"
+  local layer = pixel // (width * height) + image.first_layer
+  local input = slot.pass:match "^@upload:(.*)"
   local place = ("(%d, %d)"):format(pixel % width, pixel // width % height)
     .. (layer > 0 and " of layer " .. layer or "")
     .. (image.first_mip > 0 and " in mip " .. image.first_mip or "")
@@ -52,8 +55,8 @@ end
 
 ---@type weft.Watch
 return function(build)
-  local finds, slots =
-    resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN }), {}
+  local finds = resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN })
+  local slots = {}
   local function visit(pass, image)
     if core.formats[image.format].numeric:find "float" then
       table.insert(slots, { pass = pass, image = image, origin = build.site.origin })

@@ -42,17 +42,24 @@ function watch.sampler(image)
 end
 
 ---@param desc weft.PassRecord
----@return weft.Resource[]
+---@return weft.Resource[] views all that it may write
 local function views_of(desc)
-  ---@type weft.Resource[]
-  local views = { table.unpack(desc.color or {}) }
-  views[#views + 1] = desc.depth
-  views[#views + 1] = desc.to
-  local draws = desc.draws or {}
-  for _, owner in ipairs(desc.to and {} or table.move(draws, 1, #draws, 2, { desc })) do
-    for _, bind in ipairs(owner.binds or {}) do
+  if desc.to then
+    return { desc.to }
+  end
+  local views = {}
+  local function add_bound(binds)
+    for _, bind in ipairs(binds or {}) do
       views[#views + 1] = bind.view
     end
+  end
+  for index, target in ipairs(desc.color or {}) do
+    views[index] = target
+  end
+  views[#views + 1] = desc.depth
+  add_bound(desc.binds)
+  for _, draw in ipairs(desc.draws or {}) do
+    add_bound(draw.binds)
   end
   return views
 end
@@ -64,7 +71,6 @@ end
 local function written_parts(desc, written)
   local parts, seen = {}, {}
   for _, view in ipairs(views_of(desc)) do
-    ---@cast view weft.Image
     local is_written = not view.is_previous and (written[view.name] or written["@copy:" .. view.name])
     if is_written and handle.kind(view) == "image" then
       local part = table.concat({ view.name, view.first_mip, view.first_layer }, " ")

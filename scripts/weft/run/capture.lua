@@ -33,18 +33,18 @@ local function replay(driver, name)
     local message = "the run has changed over %d times, too many to replay; list it in the option `captures`"
     diagnostic.raise("limit", message, past.MOST_ENTRIES)
   end
-  local twin <close> = Driver.new(driver.graph, untraced(entries[1].settings), true)
+  local second <close> = Driver.new(driver.graph, untraced(entries[1].settings), true)
   for number, entry in ipairs(entries) do
-    twin:want(untraced(number == #entries and with_capture(entry.settings, name) or entry.settings))
-    twin:refresh()
-    twin:signal_all()
-    twin.controls.headroom = entry.headroom
-    twin.frames:seek(entry.index)
-    twin.frames:advance(entry.count - 1, {})
-    twin.frames:submit { outputs = true }
+    second:want(untraced(number == #entries and with_capture(entry.settings, name) or entry.settings))
+    second:refresh()
+    second:signal_all()
+    second.controls.headroom = entry.headroom
+    second.frames:seek(entry.index)
+    second.frames:advance(entry.count - 1, {})
+    second.frames:submit { outputs = true }
   end
-  twin.frames:finish()
-  return twin:read(twin.build.outputs.captures[name])
+  second.frames:finish()
+  return second:read(second.build.outputs.captures[name])
 end
 
 ---@param driver weft.Driver

@@ -13,7 +13,9 @@ local any_lost = false
 ---@param priorities table<string, string>
 ---@return weft.core.Device[]
 function devices.open(settings, priorities)
-  local validate, list, uses = settings.validate, {}, {}
+  local validate = settings.validate
+  local list = {}
+  local uses = {}
   if validate == nil then
     validate = os.getenv "WEFT_VALIDATE" == "1"
   end

@@ -94,7 +94,8 @@ end
 
 ---@param build weft.Build a compiled one
 function Driver:load(build)
-  local native, settings = self:open(), build.settings
+  local native = self:open()
+  local settings = build.settings
   local loaded, problem = native:load(build.native)
   if not loaded then
     error(diagnostic.new(problem, self.graph.origin))

@@ -72,7 +72,8 @@ end
 
 ---@param shown weft.Presented nil unless the run is paced
 function Frames:frame_finished(shown)
-  local driver, count = self.driver, self:finished()
+  local driver = self.driver
+  local count = self:finished()
   local build = self.pending[count]
   self.pending[count] = nil
   driver.videos:end_frame(count)
@@ -125,7 +126,8 @@ function Frames:describe_next()
 end
 
 function Frames:set_variables()
-  local driver, frame = self.driver, self:describe_next()
+  local driver = self.driver
+  local frame = self:describe_next()
   for _, variable in ipairs(driver.build.variables.list) do
     local value = driver.handlers:call(variable.fn, frame)
     local numbers = binds.flatten(value, {})

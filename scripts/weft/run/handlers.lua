@@ -43,7 +43,8 @@ end
 ---@param ... any
 ---@return any
 function Handlers:call(fn, ...)
-  local start, outer = core.clock(), self.calling
+  local start = core.clock()
+  local outer = self.calling
   self.calling = true
   local ok, result = pcall(locale.call_as_host, diagnostic.call, core.call, fn, ...)
   self.calling = outer

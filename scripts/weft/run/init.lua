@@ -67,7 +67,8 @@ local function find(known, name, noun)
   return known[name]
 end
 
-local WHOLE_FRAME, UNREAD_FRAME = { outputs = true, numbered = true }, { numbered = true }
+local WHOLE_FRAME = { outputs = true, numbered = true }
+local UNREAD_FRAME = { numbered = true }
 local check_count = expect.integer(0, math.maxinteger)
 
 ---Runs frames, one by default, and returns when they and their handlers are done.
@@ -130,7 +131,8 @@ Run.set = method("set", false, function(driver, name, value)
   if value == nil then
     diagnostic.raise("bad-value", 'run:set needs a value for "%s"', name)
   end
-  local changed, wanted = params.check(driver.graph.params, { [name] = value }), driver.wanted
+  local changed = params.check(driver.graph.params, { [name] = value })
+  local wanted = driver.wanted
   local old = wanted.params[name]
   if changed[name] ~= (old == nil and driver.graph.params[name].default or old or false) then
     driver:change("params", params.merge(wanted.params, changed))
@@ -194,7 +196,8 @@ end)
 ---What the run could not get, and goes on without.
 ---@type fun(self: weft.Run): weft.Diagnostic[]
 Run.warnings = method("warnings", false, function(driver)
-  local warnings, more = priorities.warnings(driver), driver.build.warnings
+  local warnings = priorities.warnings(driver)
+  local more = driver.build.warnings
   return table.move(more, 1, #more, #warnings + 1, warnings)
 end)
 

@@ -43,7 +43,8 @@ function live.new(driver)
   self.pinned = driver.build.settings.pinned or false
   self.general = driver.build
   self:prepare()
-  self.task, self.task_settings = coroutine.create(self.specialize), driver.build.settings
+  self.task = coroutine.create(self.specialize)
+  self.task_settings = driver.build.settings
   return self
 end
 
@@ -118,7 +119,8 @@ function Live:work()
   if driver.wanted ~= self.task_settings then
     self:drop()
     local changed = driver.wanted ~= driver.build.settings
-    self.task, self.task_settings = changed and coroutine.create(self.rebuild) or nil, driver.wanted
+    self.task = changed and coroutine.create(self.rebuild) or nil
+    self.task_settings = driver.wanted
   end
   local task = self.task
   if task and coroutine.status(task) == "suspended" then
@@ -142,7 +144,9 @@ end
 
 ---Has the run make every thermal state ready, so that a change of state compiles nothing.
 function Live:prepare()
-  local driver, builds, natives = self.driver, {}, {}
+  local driver = self.driver
+  local builds = {}
+  local natives = {}
   local _ <close> = setmetatable({}, {
     __close = function()
       for _, build in ipairs(builds) do
@@ -167,7 +171,8 @@ function Live:prepare()
 end
 
 function Live:before_frame()
-  local driver, now = self.driver, core.clock()
+  local driver = self.driver
+  local now = core.clock()
   if now - self.read_at >= SENSOR_SECONDS then
     local state = self.governor:state(now, (self.sensors:read()))
     self.read_at = now

@@ -8,7 +8,8 @@ local options = require "weft.base.options"
 local pass = require "weft.declare.pass"
 local run = require "weft.run"
 
-local SIDE, FRAMES = 4096, 12
+local SIDE = 4096
+local FRAMES = 12
 local BYTES = SIDE * SIDE * 8
 local COPY = "uniform sampler2D a; vec4 shade(vec2 uv) { return texelFetch(a, weft_pixel, 0); }"
 
@@ -32,7 +33,9 @@ local function time(device, declare)
   function settings.decorate(build)
     declare(build, table.unpack(images))
   end
-  local running <close>, start, rates = run.start(graph, settings), 0, {}
+  local running <close> = run.start(graph, settings)
+  local start = 0
+  local rates = {}
   for _, count in ipairs { 3, FRAMES } do
     start = core.clock()
     for _ = 1, count do
@@ -96,8 +99,10 @@ return function(devices)
           "weft devices"
         )
       end)
-      device.memory_gbs, device.duplex_gbs = 2 * rates.copy, 2 * host_rate(index, true, true)
-      device.upload_gbs, device.download_gbs = host_rate(index, true, false), host_rate(index, false, true)
+      device.memory_gbs = 2 * rates.copy
+      device.duplex_gbs = 2 * host_rate(index, true, true)
+      device.upload_gbs = host_rate(index, true, false)
+      device.download_gbs = host_rate(index, false, true)
     end
     for other = index + 1, device.missing and 0 or #devices do
       crossings[#crossings + 1] = not devices[other].missing and crossing_between(index, other - 1) or nil

@@ -16,7 +16,8 @@ local REMEDIES = {
 ---@param driver weft.Driver
 ---@return { role: string, asked: string, granted: string }[]
 function priorities.list(driver)
-  local asked, list = driver.priorities, json.list {}
+  local asked = driver.priorities
+  local list = json.list {}
   local granted = assert(driver:open():stats().levels)
   granted.compile = compilers.at(asked.compile):level()
   for index, role in ipairs(suggest.keys(asked)) do

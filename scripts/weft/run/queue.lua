@@ -47,7 +47,7 @@ Batch.__index = Batch
 
 local MOST_HOST_BYTES = 1 << 34
 -- How soon a wait notices Ctrl-C, and the other requests and frames that it may depend on.
-local GLANCE_SECONDS = 0.005
+local POLL_SECONDS = 0.005
 
 ---@type weft.core.Loader?
 local loader
@@ -72,7 +72,8 @@ local function source_of(path, entry)
   if not source.native then
     source.pack = entry and (opened[file] or diagnostic.check(core.pack(path)))
     source.native, source.bytes = diagnostic.check(core.source(source.pack or path, entry))
-    opened[key], opened[file] = source, source.pack
+    opened[key] = source
+    opened[file] = source.pack
   end
   return source
 end
@@ -92,7 +93,8 @@ function queue.drain(owner)
   end
 end
 
-local count, place = expect.integer(0), expect.integer(0, math.maxinteger)
+local count = expect.integer(0)
+local place = expect.integer(0, math.maxinteger)
 local range_keys = expect.record {
   file = expect.path,
   entry = expect.path,
@@ -148,7 +150,8 @@ local load_options =
 ---@type fun(self: weft.Queue, ranges: weft.LoadRange|weft.LoadRange[], keys?: weft.BatchOptions): weft.Batch
 Queue.load = core.anchor(function(self, ranges, given)
   expect.receiver(self, Queue, "queue:load")
-  local options, events = load_options(given, "queue:load"), {}
+  local options = load_options(given, "queue:load")
+  local events = {}
   for _, key in ipairs { "wait", "signal" } do
     local event, value = table.unpack(options[key] or {})
     if event and event.driver.handlers ~= self.owner then
@@ -158,7 +161,8 @@ Queue.load = core.anchor(function(self, ranges, given)
         event.name
       )
     end
-    events[key], events[key .. "_value"] = event and event.name, value
+    events[key] = event and event.name
+    events[key .. "_value"] = value
   end
   ranges = check_ranges(expect.table(ranges, "the first argument", "queue:load"), "the ranges", "queue:load")
   local native = diagnostic.check(self.native:submit(ranges, events))
@@ -185,7 +189,7 @@ Batch.wait = core.anchor(function(self, seconds)
   expect.receiver(self, Batch, "batch:wait")
   local deadline = core.clock() + expect.number(seconds or 30, "its argument", "batch:wait")
   while
-    self.native:wait(math.min(deadline - core.clock(), GLANCE_SECONDS)) == "pending"
+    self.native:wait(math.min(deadline - core.clock(), POLL_SECONDS)) == "pending"
     and core.clock() < deadline
   do
     queue.drain(self.owner)

@@ -26,7 +26,8 @@ local range_options = expect.options {
 ---@return integer index of the first frame
 ---@return integer count
 local function resolve(driver, given)
-  local sequence, first = driver.build.inputs.sequence, given.first or driver.frames:number()
+  local sequence = driver.build.inputs.sequence
+  local first = given.first or driver.frames:number()
   local lowest = sequence and sequence.first or 0
   local last = given.last
     or given.count and first + given.count - 1

@@ -37,15 +37,21 @@ local simulation_options = expect.options {
 ---@param given? weft.Simulation
 ---@return weft.SimulatedFrame[]
 return function(graph, given)
-  local options, frames = simulation_options(given, "weft.simulate"), {}
+  local options = simulation_options(given, "weft.simulate")
+  local frames = {}
   local pacer <close> = diagnostic.check(core.pacer(options.refresh or 60))
   local governor <close> = diagnostic.check(core.governor(graph.pacing.scale or {}))
-  local count, done, earlier, scale, time = options.frames or 600, 0, 0, policy.first_scale(graph), 0
+  local count = options.frames or 600
+  local done = 0
+  local earlier = 0
+  local scale = policy.first_scale(graph)
+  local time = 0
   -- One frame more tells how long the last one stayed.
   for index = 0, count do
     local sensed = options.heat and diagnostic.call(locale.call_as_host, options.heat, done) or "nominal"
     local state = governor:state(done, policy.check_state(sensed, "what heat returns", "weft.simulate"))
-    local rules, asked = policy.in_state(graph, state), math.min(index, count - 1)
+    local rules = policy.in_state(graph, state)
+    local asked = math.min(index, count - 1)
     local cost = type(options.cost) == "function"
       and diagnostic.call(locale.call_as_host, options.cost, asked, state, rules.scale * scale)
     cost = milliseconds(cost or options.cost or 0, "the cost", "weft.simulate") / 1000
@@ -53,11 +59,14 @@ return function(graph, given)
       graph,
       { index = index, number = index, time = time, delta = 1 / rules.fps, headroom = 1 }
     )
+    -- A frame starts when the GPU is free, the frame two back has appeared, and the pacer lets it.
     done = math.max(done, earlier, pacer:start(rules.rate, at or 0)) + cost
     local shown = pacer:show(at or 0, done, cost)
     if index > 0 then
-      earlier, frames[index].refreshes, frames[index].uneven =
-        frames[index].time, shown.refreshes, shown.uneven
+      local before = frames[index]
+      before.refreshes = shown.refreshes
+      before.uneven = shown.uneven
+      earlier = before.time
     end
     frames[index + 1] = {
       time = shown.time,
@@ -66,8 +75,8 @@ return function(graph, given)
       scale = rules.scale * scale,
       missed = shown.missed,
     }
-    scale, time =
-      governor:scale(done, scale, cost, policy.budget(rules, options.refresh or 60)), time + shown.interval
+    scale = governor:scale(done, scale, cost, policy.budget(rules, options.refresh or 60))
+    time = time + shown.interval
   end
   frames[count + 1] = nil
   return frames

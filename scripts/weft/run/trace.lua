@@ -71,8 +71,10 @@ end
 function Writer:place(track)
   if not self.places[track] then
     local titles = { "Display", "GPU: " .. self.device, "CPU", "Shader compilers", "Counters" }
-    local group, named = GROUPS[track.kind], '{"ph":"M","name":"%s_name",%s,"args":{"name":%s}}'
-    local pid, real = UNUSED_IDS + 100 * group, track.kind == "thread" or track.kind == "compiler"
+    local group = GROUPS[track.kind]
+    local named = '{"ph":"M","name":"%s_name",%s,"args":{"name":%s}}'
+    local pid = UNUSED_IDS + 100 * group
+    local real = track.kind == "thread" or track.kind == "compiler"
     local place = ('"pid":%d,"tid":%d'):format(pid, real and track.id or pid + 1 + track.id)
     self.places[track] = place
     self:add(named, "process", place, self:quote(titles[group]))
@@ -92,7 +94,8 @@ end
 
 ---@param mark weft.Mark
 function Writer:span(mark)
-  local start, frame = self:time(math.max(mark.start, self.origin)), mark.frame
+  local start = self:time(math.max(mark.start, self.origin))
+  local frame = mark.frame
   local more = frame >= 0 and (',"args":{"frame":%d}'):format(frame) or ""
   local name = mark.category == "batch" and ("batch %d"):format(mark.value) or mark.name
   more = mark.name == "late frame" and mark.track.kind == "display" and more .. ',"cname":"terrible"' or more
@@ -110,7 +113,9 @@ end
 ---Each end lies just inside the span that it belongs to.
 ---@param mark weft.Mark
 function Writer:flow(mark)
-  local id, name, start = #self.lines, self:quote(mark.name), self:time(mark.start) - 1
+  local id = #self.lines
+  local name = self:quote(mark.name)
+  local start = self:time(mark.start) - 1
   local format = '{"ph":"%s,"cat":"flow","name":%s,"id":%d,%s,"ts":%.3f,"args":{"waited_ms":%.6f}}'
   if start >= 0 then
     self:add(format, 's"', name, id, self:place(mark.from), start / 1e3, mark.value)
@@ -146,10 +151,13 @@ end
 ---@param seconds? number keeps only this much of the end
 ---@return boolean whole false if the ring has lost some of what was asked for
 function trace.save(native, device, path, seconds)
-  local earliest, latest, oldest = math.huge, -math.huge, nil
+  local earliest = math.huge
+  local latest = -math.huge
+  local oldest
   for mark in trace.marks(native) do
-    earliest, latest, oldest =
-      math.min(earliest, mark.start), math.max(latest, mark.stop), oldest or mark.stop
+    earliest = math.min(earliest, mark.start)
+    latest = math.max(latest, mark.stop)
+    oldest = oldest or mark.stop
   end
   local origin = math.max(earliest, latest - (seconds or math.huge))
   local writer =

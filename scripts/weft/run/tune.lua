@@ -24,7 +24,8 @@ local SHAPES = {
 }
 
 -- A shape must be this much faster than Weft's own to replace it, since timings are noisy.
-local MARGIN, ROUNDS = 0.97, 5
+local MARGIN = 0.97
+local ROUNDS = 5
 
 ---@class weft.Trial
 ---@field shape? integer[] nil for Weft's own
@@ -54,9 +55,11 @@ local function measure(graph, settings, workgroups, frames)
     driver.frames:submit { outputs = round == ROUNDS }
     driver.frames:finish()
     for _, pass in ipairs(driver:open():stats().passes) do
+      -- The stats give the mean so far, from which this round's own time follows.
       local total = (pass.gpu_ms or 0) * (round + 1)
       rounds[pass.name] = rounds[pass.name] or {}
-      rounds[pass.name][round], totals[pass.name] = total - (totals[pass.name] or 0), total
+      rounds[pass.name][round] = total - (totals[pass.name] or 0)
+      totals[pass.name] = total
     end
   end
   for name, list in pairs(rounds) do
@@ -80,10 +83,13 @@ local function find_curves(graph, settings)
     local key = not pass.culled and not pass.once and driver.build.workgroups.tunable[pass.name]
     if key and not pass.name:find "^@" then
       by_key[key] = by_key[key] or { key = key, passes = {}, threads = 0, axes = 1, trials = {} }
-      local curve, x, y, z = by_key[key], pass.size[1], pass.size[2] or 1, pass.size[3] or 1
+      local curve = by_key[key]
+      local x = pass.size[1]
+      local y = pass.size[2] or 1
+      local z = pass.size[3] or 1
       curves[#curves + 1] = not curve.passes[1] and curve or nil
-      curve.threads, curve.axes =
-        curve.threads + x * y * z, math.max(curve.axes, z > 1 and 3 or y > 1 and 2 or 1)
+      curve.threads = curve.threads + x * y * z
+      curve.axes = math.max(curve.axes, z > 1 and 3 or y > 1 and 2 or 1)
       table.insert(curve.passes, pass.name)
     end
   end

@@ -50,9 +50,8 @@ local function compare(actual, path, options)
     return ("they are %dx%d and it is %dx%d"):format(actual.width, actual.height, stored.width, stored.height)
   end
   local plane = actual.plane:convert("linear", stored.format, color.storage[stored.format].space.native)
-  local map, count =
-    core.plane { width = actual.width, height = actual.height, format = "rgba8" },
-    actual.width * actual.height
+  local map = core.plane { width = actual.width, height = actual.height, format = "rgba8" }
+  local count = actual.width * actual.height
   local tolerance, allowed = options.tolerance or 0.01, options.outliers or 0
   local outliers, worst, x, y = plane:compare(stored.plane, tolerance, map)
   allowed = math.floor(allowed < 1 and allowed * count or math.min(allowed, count))
@@ -63,14 +62,16 @@ end
 function assertions.looks_like(negated, actual, path, options)
   check_pixels(actual, "the first argument", "assert.looks_like")
   options = likeness_options(options, "assert.looks_like")
-  local file, nonfinite = golden.new(path, negated, "golden image"), find_nonfinite(actual)
+  local file = golden.new(path, negated, "golden image")
+  local nonfinite = find_nonfinite(actual)
   ---@type string?, weft.core.Plane?
   local complaint, map = "there is no such file", nil
   if paths.readable(file.path) then
     complaint, map = compare(actual, file.path, options)
   end
   -- A NaN is never stored as right, and never passes as an outlier.
-  file.updating, complaint = file.updating and not nonfinite, nonfinite or complaint
+  file.updating = file.updating and not nonfinite
+  complaint = nonfinite or complaint
   local function write(to)
     actual:save(to)
   end

@@ -16,7 +16,10 @@ for _, module in ipairs { "graphs", "plans", "images", "pace" } do
       if not ok then
         error(tostring(holds), 0)
       end
-      arguments[1], arguments.n, arguments.nofmt = message, 1, { true }
+      -- luassert words a failure from the arguments, so the message takes their place.
+      arguments[1] = message
+      arguments.n = 1
+      arguments.nofmt = { true }
       return holds
     end, "assertion.weft", "assertion.weft")
   end

@@ -6,14 +6,17 @@ local weft = require "weft"
 ---@type table<string, weft.Assertion>
 local assertions = {}
 
-local SETTLING_SECONDS, USUAL_FRAMES = 1, 180
+local SETTLING_SECONDS = 1
+local USUAL_FRAMES = 180
 
 ---@param graph weft.Graph|string
 ---@param options table
 ---@return { time: number, missed: boolean, uneven: boolean }[]
 local function measure(graph, options)
-  local frames, count = {}, options.frames
-  options.frames, options.refresh = nil, options.refresh or 60
+  local frames = {}
+  local count = options.frames
+  options.frames = nil
+  options.refresh = options.refresh or 60
   function options.on_present(shown)
     frames[#frames + 1] = shown
   end
@@ -27,10 +30,14 @@ function assertions.holds_pace(negated, graph, given)
     params.merge({ frames = USUAL_FRAMES }, expect.table(given or {}, "the options", "assert.holds_pace"))
   local allowed = expect.integer(0)(options.misses or 0, "misses", "assert.holds_pace")
   options.misses = nil
-  local frames, judged, faulty, first = (options.cost and weft.simulate or measure)(graph, options), 0, 0, nil
+  local frames = (options.cost and weft.simulate or measure)(graph, options)
+  local judged = 0
+  local faulty = 0
+  local first
   for index, frame in ipairs(frames) do
     if frame.time - frames[1].time >= SETTLING_SECONDS then
-      judged, faulty = judged + 1, faulty + ((frame.missed or frame.uneven) and 1 or 0)
+      judged = judged + 1
+      faulty = faulty + ((frame.missed or frame.uneven) and 1 or 0)
       first = first or faulty > 0 and (", the first being frame %d, at %.3f s"):format(index - 1, frame.time)
     end
   end

@@ -137,7 +137,8 @@ end
 
 function assertions.share_memory(negated, plan, first, second)
   plan = plan_of(plan)
-  local a, b = find("resource", first, plan.resources), find("resource", second, plan.resources)
+  local a = find("resource", first, plan.resources)
+  local b = find("resource", second, plan.resources)
   local claim = ('"%s" and "%s" \0 share memory'):format(first, second)
   return a.heap == b.heap and a.offset < b.offset + b.bytes and b.offset < a.offset + a.bytes,
     expected(negated, claim, whereabouts(a) .. ", and " .. whereabouts(b))
@@ -145,7 +146,8 @@ end
 
 function assertions.fits_memory(negated, plan, bytes)
   plan = plan_of(plan)
-  local total, largest = plan.memory.transient_bytes + plan.memory.dedicated_bytes, { name = "", bytes = 0 }
+  local total = plan.memory.transient_bytes + plan.memory.dedicated_bytes
+  local largest = { name = "", bytes = 0 }
   for _, resource in ipairs(plan.resources) do
     largest = resource.bytes > largest.bytes and resource or largest
   end
@@ -165,14 +167,16 @@ end
 ---@param plan weft.Plan
 ---@return string[]
 local function snapshot_of(plan)
-  local lines, batch = { "weft plan snapshot 1" }, nil
+  local lines = { "weft plan snapshot 1" }
+  local batch
   local function add(format, ...)
     lines[#lines + 1] = format:format(...):gsub("%c", "?")
   end
   for _, pass in ipairs(plan.passes) do
     if pass.batch ~= batch then
       batch = pass.batch
-      local waits, before = plan.batches[batch + 1].waits, plan.batches[batch + 1].waits_previous
+      local waits = plan.batches[batch + 1].waits
+      local before = plan.batches[batch + 1].waits_previous
       add(
         "batch %d on %s, waits [%s], waits_previous [%s]",
         batch,
@@ -201,8 +205,10 @@ local function snapshot_of(plan)
 end
 
 function assertions.matches_snapshot(negated, plan, given)
-  local lines, file = snapshot_of(plan_of(plan)), golden.new(given, negated, "snapshot")
-  local stored, line = paths.lines(file.path), 1
+  local lines = snapshot_of(plan_of(plan))
+  local file = golden.new(given, negated, "snapshot")
+  local stored = paths.lines(file.path)
+  local line = 1
   while lines[line] and lines[line] == (stored[line] or ""):match "^.*%S" do
     line = line + 1
   end

@@ -18,7 +18,9 @@ local window = require "weft.window"
 
 local view = {}
 
-local PLOTTED, CONTROL = 120, 17
+local PLOTTED = 120
+-- The control key, as a browser numbers it.
+local CONTROL = 17
 
 -- No display says how bright it is, so an HDR one is taken to reach 1,000 nits.
 local HDR_HEADROOM = 1000 / 203
@@ -144,7 +146,8 @@ end
 ---The parameters that the new script still takes keep their values.
 function Viewer:reload()
   local driver = self.driver
-  local graph, kept = loader.load(self.path, { timeout = driver.wanted.timeout }), {}
+  local graph = loader.load(self.path, { timeout = driver.wanted.timeout })
+  local kept = {}
   for name, value in pairs(driver.wanted.params) do
     local valid, checked = pcall(params.check, graph.params, { [name] = value })
     kept = params.merge(kept, valid and checked or nil)
@@ -157,7 +160,8 @@ end
 ---@param ending string
 ---@return string path that no file has
 function Viewer:new_path(ending)
-  local number, name = 0, self.driver.graph.name:gsub("[/#%%]", "_")
+  local number = 0
+  local name = self.driver.graph.name:gsub("[/#%%]", "_")
   repeat
     number = number + 1
   until not paths.readable(("%s-%03d.%s"):format(name, number, ending))
@@ -251,17 +255,22 @@ end
 ---@param input weft.window.Input
 ---@param last weft.window.Input the frame before's
 function Viewer:move_orbit(input, last)
-  local orbit, x, y =
-    self.driver.controls.orbit, (input.x - last.x) / self.size.height, (input.y - last.y) / self.size.height
-  local turn, pan = math.pi * input.left * last.left, input.right * last.right
-  orbit.yaw, orbit.pitch, orbit.zoom =
-    orbit.yaw + turn * x, orbit.pitch + turn * y, orbit.zoom * 1.1 ^ input.wheel
+  local orbit = self.driver.controls.orbit
+  local x = (input.x - last.x) / self.size.height
+  local y = (input.y - last.y) / self.size.height
+  local turn = math.pi * input.left * last.left
+  local pan = input.right * last.right
+  orbit.yaw = orbit.yaw + turn * x
+  orbit.pitch = orbit.pitch + turn * y
+  orbit.zoom = orbit.zoom * 1.1 ^ input.wheel
   orbit.pan = { orbit.pan[1] + pan * x, orbit.pan[2] - pan * y }
 end
 
 ---@param triangles string
 function Viewer:submit(triangles)
-  local driver, shooting, holding = self.driver, self.shooting, self.paused and not self.stepping
+  local driver = self.driver
+  local shooting = self.shooting
+  local holding = self.paused and not self.stepping
   self.shooting, self.stepping = false, false
   diagnostic.check(driver:open():write(passes.of(driver.build).panel.id, triangles))
   driver.frames:start {
@@ -281,7 +290,8 @@ function Viewer:frame()
   while driver:open():full() do
     self:attempt(driver.frames.take, driver.frames)
   end
-  local input, rebuilds = window.poll(), driver.rebuilds
+  local input = window.poll()
+  local rebuilds = driver.rebuilds
   self:take_input(input)
   local triangles, captured = panel(self, input)
   if not captured then

@@ -6,7 +6,8 @@ local suggest = require "weft.base.suggest"
 local ui = require "weft.window"
 
 local WIDTH = 300
-local OUTPUT, SENSED = "(output)", "(sensors)"
+local OUTPUT = "(output)"
+local SENSED = "(sensors)"
 
 ---@param label string
 ---@param value number
@@ -46,7 +47,8 @@ end
 
 ---@param viewer weft.Viewer
 local function pickers(viewer)
-  local driver, images = viewer.driver, { OUTPUT }
+  local driver = viewer.driver
+  local images = { OUTPUT }
   for _, name in ipairs(suggest.keys(driver.build.resources.named)) do
     images[#images + 1] = passes.can_show(driver.build.resources.named[name]) and name or nil
   end

@@ -3,8 +3,10 @@ local core = require "weft.core"
 local paths = require "weft.base.paths"
 local text = require "weft.base.text"
 
--- How far below the start of a call its faulty key is looked for, and how much of a line is shown.
-local LONGEST_CALL, WIDEST = 30, 160
+-- How far below the start of a call its faulty key is looked for.
+local LONGEST_CALL = 30
+-- How much of a line is shown.
+local WIDEST = 160
 
 local STYLES = { error = "1;31", warning = "1;33", place = "1", margin = "34" }
 
@@ -23,7 +25,8 @@ end
 ---@param message string
 ---@return string[]
 local function culprits(message)
-  local words, complaint = {}, message:gsub("did you mean.*", "")
+  local words = {}
+  local complaint = message:gsub("did you mean.*", "")
   for _, word in complaint:gmatch "([\"'])(.-)%1" do
     words[#words + 1] = word:find "%S" and word:match "[^/]*$" or nil
   end
@@ -79,7 +82,8 @@ local function quote(problem, paint)
     return ""
   end
   local marked, from, to = locate(lines, problem)
-  local skip, quoted = math.max(0, to - WIDEST), ""
+  local skip = math.max(0, to - WIDEST)
+  local quoted = ""
   for _, number in ipairs(marked == problem.line and { marked } or { problem.line, marked }) do
     local line = lines[number]:sub(skip + 1, skip + WIDEST):gsub("%c", " ")
     quoted = quoted .. paint("margin", ("%5d |"):format(number)) .. " " .. line .. "\n"

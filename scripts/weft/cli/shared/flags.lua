@@ -42,7 +42,8 @@ end
 function flags.pair(flag, form)
   return flags.converter(flag, form, function(text)
     local across, down = text:match "^(%d+)[xX](%d+)$"
-    across, down = tonumber(across), tonumber(down)
+    across = tonumber(across)
+    down = tonumber(down)
     return across and across > 0 and down > 0 and { across, down }
   end)
 end
@@ -140,7 +141,9 @@ function flags.configure(parser)
       :option("--device", "As `weft devices` numbers them; default the best.")
       :argname("N[,N]")
       :convert(to_devices),
-    parser:option("--split", "How several devices share the work."):choices(require("weft.base.policy").SPLITS),
+    parser
+      :option("--split", "How several devices share the work.")
+      :choices(require("weft.base.policy").SPLITS),
     parser
       :option("--timeout", "Fail after this long without progress; default 30.")
       :argname("S")

@@ -10,7 +10,8 @@ local to_range = flags.converter(
   "--frames",
   "a count from 1, or FIRST-LAST with the lower first",
   function(given)
-    local count, from, to = flags.whole(given), given:match "^(%d+)%-(%d+)$"
+    local count = flags.whole(given)
+    local from, to = given:match "^(%d+)%-(%d+)$"
     local first, last = flags.whole(from), flags.whole(to)
     return count and count > 0 and { count = count }
       or first and last and first <= last and { first = first, last = last }
@@ -67,7 +68,8 @@ function frames.outputs(given, graph, options)
   for index, value in ipairs(given) do
     local name, path = value:match "^([^=]+)=(.*)$"
     if not (name and names_output(name, graph, options)) then
-      name, path = true, value
+      name = true
+      path = value
     end
     if outputs[name] then
       failure.usage(
@@ -76,7 +78,8 @@ function frames.outputs(given, graph, options)
         path
       )
     end
-    outputs[name], paths[index] = path, path
+    outputs[name] = path
+    paths[index] = path
   end
   return outputs, paths
 end

@@ -26,7 +26,8 @@ end
 ---@param value table
 ---@return string
 function json.encode(value)
-  local keys, order = collect_keys(value, {}), {}
+  local keys = collect_keys(value, {})
+  local order = {}
   keys.format, keys.name = nil, nil
   for key in pairs(keys) do
     order[#order + 1] = key

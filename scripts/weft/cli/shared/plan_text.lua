@@ -70,7 +70,9 @@ end
 ---@param plan weft.Plan
 ---@return string
 local function channel_loads(plan)
-  local order, busy, frame_ms = {}, {}, plan.predicted.frame_ms
+  local order = {}
+  local busy = {}
+  local frame_ms = plan.predicted.frame_ms
   for _, pass in ipairs(plan.predicted.loads or plan.passes) do
     local name = pass.channel or pass.name
     order[#order + 1] = not busy[name] and name or nil
@@ -89,13 +91,15 @@ end
 ---@param plan weft.Plan
 ---@return string
 local function critical_path(plan)
-  local rows, separator = { ("Critical path: %s ms"):format(time(plan.predicted.critical_ms)), " " }, " "
+  local rows = { ("Critical path: %s ms"):format(time(plan.predicted.critical_ms)), " " }
+  local separator = " "
   for _, pass in ipairs(plan.passes) do
     if pass.critical then
       if separator ~= " " and #rows[#rows] + #pass.name > WRAP then
         rows[#rows + 1] = " "
       end
-      rows[#rows], separator = rows[#rows] .. separator .. pass.name, " > "
+      rows[#rows] = rows[#rows] .. separator .. pass.name
+      separator = " > "
     end
   end
   return text.columns("", rows)

@@ -5,7 +5,9 @@ local text = require "weft.base.text"
 
 local progress = {}
 
-local QUIET_SECONDS, TERMINAL_SECONDS, LOG_SECONDS = 1, 0.1, 10
+local QUIET_SECONDS = 1
+local TERMINAL_SECONDS = 0.1
+local LOG_SECONDS = 10
 
 ---@class weft.cli.Display
 ---@field clock fun(): number seconds
@@ -42,7 +44,9 @@ end
 ---@return { update: fun(done: integer, total: integer) }
 function progress.start(display)
   display = display or STANDARD_ERROR
-  local due, first, terminal = display.clock() + QUIET_SECONDS, nil, nil
+  local due = display.clock() + QUIET_SECONDS
+  local first
+  local terminal
 
   local function update(done, total)
     local now = display.clock()

@@ -129,7 +129,8 @@ end
 ---@param b? weft.Image
 ---@return weft.Image
 function Chain:convert(name, a, b)
-  local shader, format = weft.glsl(CONVERT:format(CONVERSIONS[name])), name == "picture" and "rgba32f" or nil
+  local shader = weft.glsl(CONVERT:format(CONVERSIONS[name]))
+  local format = name == "picture" and "rgba32f" or nil
   local image = self.g:group(name, function(g)
     return g:filter(
       "convert",
@@ -172,24 +173,29 @@ function Chain:enter(stage)
   self.textures[self.stage] = self.image
   local image, textures, luma = self.image, self.textures, self.textures.LUMA
   if self.space then
-    image, self.space = self:convert("from " .. self.space, image), nil
+    image = self:convert("from " .. self.space, image)
+    self.space = nil
   end
   if stage == "LUMA" then
-    textures.CHROMA, image = self:convert("chroma", image), self:convert("luma", image)
+    textures.CHROMA = self:convert("chroma", image)
+    image = self:convert("luma", image)
   elseif stage == "CHROMA" then
     image = textures.CHROMA
   elseif stage == "CHROMA_SCALED" then
     local shift = self.shifts[luma] or STILL
     shift = { math.fmod(shift[1], 1), math.fmod(shift[2], 1) }
-    textures.LUMA, image = self:scale(luma, luma.size, shift), self:scale(image, luma.size, shift)
+    textures.LUMA = self:scale(luma, luma.size, shift)
+    image = self:scale(image, luma.size, shift)
   elseif luma and (stage == "NATIVE" or stage == "MAIN") then
     image = stage == "MAIN" and self:convert("rgb", image) or self:convert("merged", luma, image)
   elseif stage == "LINEAR" or stage == "SIGMOID" then
-    image, self.space = self:convert("to " .. stage:lower(), image), stage:lower()
+    image = self:convert("to " .. stage:lower(), image)
+    self.space = stage:lower()
   elseif AFTER_SCALING[stage] and not self.scaled then
     -- Like libplacebo's, the scaler corrects an offset only if it has to run.
     self.shifts[image] = image.size ~= self.g.size and self.shifts[image] or nil
-    image, self.scaled = self:scale(image, self.g.size), true
+    image = self:scale(image, self.g.size)
+    self.scaled = true
   end
   self.stage, self.image = stage, image
 end
@@ -199,7 +205,8 @@ end
 ---@param size integer[]
 ---@return weft.Image
 function Chain:run(name, pass, size)
-  local g, bind = self.g, pass.values or {}
+  local g = self.g
+  local bind = pass.values or {}
   local image = g:image(name, { size = size })
   for sampler, texture in pairs(pass.bind) do
     bind[sampler] = self:find(texture)
@@ -225,12 +232,14 @@ function Chain:pass(name, pass)
   if pass.offset == "align" then
     self.image = self:scale(self.image, self.image.size)
   end
-  local hooked, size = self.image, {}
+  local hooked = self.image
+  local size = {}
   for axis, asked in ipairs { pass.width or hooked.size.width, pass.height or hooked.size.height } do
     size[axis] = asked >= 1 and math.floor(math.min(asked, 1e6) + 0.5) or 1
   end
   local image = self:run(self.stage .. "/" .. name, pass, size)
-  local before, added = self.shifts[hooked] or STILL, type(pass.offset) == "table" and pass.offset or STILL
+  local before = self.shifts[hooked] or STILL
+  local added = type(pass.offset) == "table" and pass.offset or STILL
   self.shifts[image] = {
     before[1] * size[1] / hooked.size.width + added[1],
     before[2] * size[2] / hooked.size.height + added[2],
@@ -238,7 +247,8 @@ function Chain:pass(name, pass)
   if pass.save and pass.save ~= "HOOKED" and pass.save ~= self.stage then
     self.textures[pass.save] = image
   else
-    self.image, self.alpha = image, self.alpha or pass.alpha
+    self.image = image
+    self.alpha = self.alpha or pass.alpha
   end
 end
 

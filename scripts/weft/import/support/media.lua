@@ -234,10 +234,13 @@ local click = { held = false }
 function media.mouse(g, initial)
   local size, full = g.size, g.output_size
   return function(frame)
-    local x, y, down = frame.mouse[1] / full.width, 1 - frame.mouse[2] / full.height, frame.mouse[3] > 0
+    local x = frame.mouse[1] / full.width
+    local y = 1 - frame.mouse[2] / full.height
+    local down = frame.mouse[3] > 0
     local pressed = down and not click.held
-    click.held, click.last, click.first =
-      down, down and { x, y } or click.last, pressed and { x, y } or click.first
+    click.held = down
+    click.last = down and { x, y } or click.last
+    click.first = pressed and { x, y } or click.first
     if not click.last then
       return initial
     end

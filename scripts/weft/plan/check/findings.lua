@@ -36,7 +36,8 @@ function Findings:add(problems, trigger)
     if not self.seen[key] then
       self.seen[key], self.list[#self.list + 1] = true, problem
       self.errors = self.errors + (problem.severity == "error" and 1 or 0)
-      problem.state, problem.params = trigger and trigger.state, trigger and trigger.params
+      problem.state = trigger and trigger.state
+      problem.params = trigger and trigger.params
     end
   end
 end

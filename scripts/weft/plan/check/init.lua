@@ -29,8 +29,10 @@ local SCRIPT_SECONDS = 10
 ---@param given weft.CheckOptions
 ---@return weft.Trigger[]
 local function triggers_of(graph, settings, given)
-  ---@type (string|false)[], weft.Trigger[]
-  local states, triggers = { false }, {}
+  local triggers = {}
+  -- False stands for the state that the options give.
+  ---@type (string|false)[]
+  local states = { false }
   for _, state in ipairs(given.thermal and {} or policy.STATES) do
     states[#states + 1] = graph.thermal[state] and state or nil
   end
@@ -57,7 +59,8 @@ end
 local function for_user(warning)
   local input = warning.message:match '^pass "@upload:(.-)" '
   if input then
-    warning.code, warning.message = "unused", ('no output needs the input "%s"; remove it'):format(input)
+    warning.code = "unused"
+    warning.message = ('no output needs the input "%s"; remove it'):format(input)
   end
   return not warning.message:find '^[^"]*"@' and warning or nil
 end
@@ -101,7 +104,8 @@ local function check_graph(graph, given, found)
   local problems, base = collector.collect(options.check, graph, shared, "weft.check")
   base = base and params.merge(base, { unfused = true })
   found:add(problems)
-  local missed, reads = deadline.missed, {}
+  local missed = deadline.missed
+  local reads = {}
   for index, trigger in ipairs(base and triggers_of(graph, base, given) or {}) do
     local settings = params.merge(base, { thermal = trigger.state, validate = true, reads = reads })
     settings.params = params.merge(base.params, trigger.params)

@@ -1,3 +1,4 @@
+-- The warning for a parameter that nothing reads.
 local diagnostic = require "weft.base.diagnostic"
 local paths = require "weft.base.paths"
 local suggest = require "weft.base.suggest"
@@ -8,7 +9,8 @@ local suggest = require "weft.base.suggest"
 ---@param reads table<string, true>
 ---@return weft.Diagnostic[]
 return function(graph, reads)
-  local lines, warnings = paths.lines(graph.origin.file), {}
+  local lines = paths.lines(graph.origin.file)
+  local warnings = {}
   local script = table.concat(lines, "\n")
   for _, name in ipairs(suggest.keys(graph.params)) do
     local word = name:gsub("%p", "%%%0")

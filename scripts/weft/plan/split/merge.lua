@@ -12,7 +12,8 @@ local function rename(items, device, taken)
   local renamed = {}
   for _, item in ipairs(items) do
     renamed[item.name] = taken[item.name] and ("%s (device %d)"):format(item.name, device) or item.name
-    item.device, taken[item.name] = device, true
+    item.device = device
+    taken[item.name] = true
   end
   return renamed
 end
@@ -30,12 +31,14 @@ end
 ---@param device integer
 ---@param taken { passes: table, resources: table, heaps: integer }
 local function add(whole, share, device, taken)
-  local passes, resources =
-    rename(share.passes, device, taken.passes), rename(share.resources, device, taken.resources)
-  local first_batch, first_heap = #whole.batches, taken.heaps
+  local passes = rename(share.passes, device, taken.passes)
+  local resources = rename(share.resources, device, taken.resources)
+  local first_batch = #whole.batches
+  local first_heap = taken.heaps
   for _, pass in ipairs(share.passes) do
     pass.declared = passes[pass.name] ~= pass.name and pass.name or nil
-    pass.name, pass.batch = passes[pass.name], pass.batch + first_batch
+    pass.name = passes[pass.name]
+    pass.batch = pass.batch + first_batch
     translate(pass.after, passes)
   end
   for _, batch in ipairs(share.batches) do
@@ -45,13 +48,16 @@ local function add(whole, share, device, taken)
         waits[index] = awaited + first_batch
       end
     end
-    batch.device, whole.batches[#whole.batches + 1] = device, batch
+    batch.device = device
+    whole.batches[#whole.batches + 1] = batch
   end
   for _, resource in ipairs(share.resources) do
-    resource.name, resource.first, resource.last =
-      resources[resource.name], passes[resource.first], passes[resource.last]
+    resource.name = resources[resource.name]
+    resource.first = passes[resource.first]
+    resource.last = passes[resource.last]
     resource.heap = resource.heap + first_heap
-    taken.heaps, whole.resources[#whole.resources + 1] = math.max(taken.heaps, resource.heap + 1), resource
+    taken.heaps = math.max(taken.heaps, resource.heap + 1)
+    whole.resources[#whole.resources + 1] = resource
   end
   for key, bytes in
     pairs(share.memory --[[@as table<string, integer>]])
