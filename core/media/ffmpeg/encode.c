@@ -3,6 +3,7 @@
 
 #include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
+#include <locale.h>
 #include <unistd.h>
 
 typedef struct encoder {
@@ -38,6 +39,18 @@ static void choose_quality(encoder *self) {
   av_dict_set(&self->options, "crf", "18", 0);
 }
 
+/* FFmpeg and the encoders behind it read the numbers in their options by the thread's locale. */
+static int open_in_c_locale(encoder *self, const AVCodec *codec) {
+  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  if (!plain)
+    return AVERROR(ENOMEM);
+  locale_t hosts = uselocale(plain);
+  int result = avcodec_open2(self->codec, codec, &self->options);
+  uselocale(hosts);
+  freelocale(plain);
+  return result;
+}
+
 static int open_codec(encoder *self, const weft_video_desc *desc, const encoder_choice *choice,
                       AVStream *stream) {
   AVCodecContext *codec = self->codec;
@@ -57,7 +70,7 @@ static int open_codec(encoder *self, const weft_video_desc *desc, const encoder_
   write_tags(desc->space, codec, &self->options);
   AV_TRY(desc->options ? av_dict_parse_string(&self->options, desc->options, "=", ":", 0) : 0);
   choose_quality(self);
-  return avcodec_open2(codec, choice->codec, &self->options);
+  return open_in_c_locale(self, choice->codec);
 }
 
 static int start_file(encoder *self) {
