@@ -129,4 +129,41 @@ static inline uint32_t channel_encode(channel kind, double value) {
   }
 }
 
+/* Channels that are not whole bytes share one 32-bit word. */
+static inline uint32_t load_code(const uint8_t *pixel, channel kind) {
+  const uint8_t *at = pixel + kind.offset / 8;
+  if (kind.bits == 8)
+    return *at;
+  if (kind.bits == 16) {
+    uint16_t code;
+    memcpy(&code, at, sizeof code);
+    return code;
+  }
+  uint32_t word;
+  memcpy(&word, kind.bits == 32 ? at : pixel, sizeof word);
+  return kind.bits == 32 ? word : word >> kind.offset & ((1u << kind.bits) - 1);
+}
+
+/* A pixel's channels are stored in order from the first, which clears a shared word. */
+static inline void store_code(uint8_t *pixel, channel kind, uint32_t code) {
+  uint8_t *at = pixel + kind.offset / 8;
+  if (kind.bits == 8) {
+    *at = (uint8_t)code;
+  } else if (kind.bits == 16) {
+    memcpy(at, &(uint16_t){(uint16_t)code}, sizeof(uint16_t));
+  } else if (kind.bits == 32 || kind.offset == 0) {
+    memcpy(at, &code, sizeof code);
+  } else {
+    uint32_t word;
+    memcpy(&word, pixel, sizeof word);
+    word |= code << kind.offset;
+    memcpy(pixel, &word, sizeof word);
+  }
+}
+
+/* What a shader sees in a channel that the format lacks. */
+static inline double missing_value(uint32_t index) {
+  return index == 3 ? 1 : 0;
+}
+
 #endif

@@ -57,7 +57,7 @@ weft_status encode_hdr(const encoding *job);
 bool is_tga_header(const uint8_t head[18]);
 
 static inline uint8_t *plane_row(const weft_plane *plane, size_t y) {
-  return (uint8_t *)plane->data + y * plane->width * weft_format_describe(plane->format)->bytes;
+  return (uint8_t *)plane->data + y * weft_format_bytes(plane->format, plane->width, 1);
 }
 
 #ifdef __cplusplus

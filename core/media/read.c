@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,42 +19,6 @@ static const struct decoder {
     {"Radiance HDR", "#?R", decode_hdr},
     {"TGA", NULL, decode_tga},
 };
-
-weft_status decoding_damaged(const decoding *job, const char *reason) {
-  return fail(job->error, WEFT_BAD_FILE, NOWHERE,
-              "cannot decode the %s file \"%s\" (%s); copy or export it again", job->type, job->path, reason);
-}
-
-static weft_status check_target(const decoding *job) {
-  const weft_plane *into = job->into;
-  const weft_picture_info *info = &job->info;
-  const weft_format_info *found = weft_format_describe(info->format);
-  if (into->width != info->width || into->height != info->height || into->format != info->format)
-    return fail(job->error, WEFT_BAD_FILE, NOWHERE,
-                "\"%s\" is %ux%u %s, but %ux%u %s was expected; every file of an input must have one size "
-                "and depth",
-                job->path, info->width, info->height, found->name, into->width, into->height,
-                weft_format_describe(into->format)->name);
-  size_t needed = (size_t)info->width * info->height * found->bytes;
-  if (!into->data || into->bytes < needed)
-    return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" needs a plane of %zu bytes", job->path, needed);
-  return WEFT_OK;
-}
-
-weft_status decoding_header(decoding *job, int64_t width, int64_t height, weft_format format,
-                            bool has_alpha) {
-  if (width < 1 || height < 1)
-    return decoding_damaged(job, "it has no pixels");
-  if (width > PICTURE_MAX_SIZE || height > PICTURE_MAX_SIZE)
-    return fail(job->error, WEFT_LIMIT, NOWHERE,
-                "\"%s\" is %" PRId64 "x%" PRId64 ", past the limit of %d pixels a side; scale it down",
-                job->path, width, height, PICTURE_MAX_SIZE);
-  job->info.width = (uint32_t)width;
-  job->info.height = (uint32_t)height;
-  job->info.format = format;
-  job->info.has_alpha = has_alpha;
-  return job->into ? check_target(job) : WEFT_OK;
-}
 
 static weft_status open_picture(decoding *job) {
   struct stat status;

@@ -22,10 +22,6 @@ static const struct encoder {
     {".hdr", encode_hdr, TAKES(RGBA16F) | TAKES(RGBA32F), "rgba16f or rgba32f"},
 };
 
-weft_status encoding_failed(const encoding *job, const char *reason) {
-  return fail(job->error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", job->path, reason);
-}
-
 static weft_status encode_bytes(const encoding *job) {
   if (job->from->bytes > 0)
     fwrite(job->from->data, 1, job->from->bytes, job->stream);
@@ -39,7 +35,7 @@ static weft_status check_plane(const encoding *job) {
     return fail(job->error, WEFT_LIMIT, NOWHERE, "\"%s\" would be %ux%u, past the limit of %d pixels a side",
                 job->path, from->width, from->height, PICTURE_MAX_SIZE);
   if (!format || !from->data || from->height == 0 ||
-      from->bytes < (size_t)from->width * from->height * format->bytes)
+      from->bytes < weft_format_bytes(from->format, from->width, from->height))
     return fail(job->error, WEFT_BAD_VALUE, NOWHERE,
                 "the plane for \"%s\" does not hold the pixels that its size and format say", job->path);
   return WEFT_OK;

@@ -1,0 +1,95 @@
+/* Converting a plane of pixels to another format or colour space. */
+#include "base/number.h"
+#include "media/channel.h"
+#include "media/space.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* How one channel of the target is made. */
+typedef struct route {
+  channel from, to; /* `from` has no bits if the source lacks the channel */
+  double (*curve)(double);
+  uint32_t missing; /* the code for that case */
+  uint32_t *table;  /* the result for every source code, where that pays and memory allows */
+} route;
+
+static inline uint32_t translate(const route *way, uint32_t code) {
+  double value = channel_decode(way->from, code);
+  return channel_encode(way->to, way->curve ? way->curve(value) : value);
+}
+
+/* srgba8 holds sRGB codes whatever the caller says, so it is one more plane of sRGB-encoded bytes. */
+static weft_format as_stored(weft_format format, weft_space *space) {
+  if (format != WEFT_FORMAT_SRGBA8)
+    return format;
+  *space = WEFT_SPACE_SRGB;
+  return WEFT_FORMAT_RGBA8;
+}
+
+static route make_route(weft_format from, weft_format to, uint32_t index, double (*curve)(double),
+                        size_t pixels) {
+  route way = {.to = channel_of(to, index), .curve = index < 3 ? curve : NULL};
+  way.missing = channel_encode(way.to, missing_value(index));
+  if (index >= weft_format_describe(from)->channels)
+    return way;
+  way.from = channel_of(from, index);
+  size_t codes = (size_t)1 << way.from.bits;
+  if (way.from.bits <= 16 && pixels > codes)
+    way.table = malloc(codes * sizeof *way.table);
+  for (size_t code = 0; way.table && code < codes; code++)
+    way.table[code] = translate(&way, (uint32_t)code);
+  return way;
+}
+
+static void convert_channel(route way, const uint8_t *from, size_t from_step, uint8_t *to, size_t to_step,
+                            size_t pixels) {
+  for (size_t i = 0; i < pixels; i++, from += from_step, to += to_step) {
+    uint32_t code = way.missing;
+    if (way.table)
+      code = way.table[load_code(from, way.from)];
+    else if (way.from.bits)
+      code = translate(&way, load_code(from, way.from));
+    store_code(to, way.to, code);
+  }
+}
+
+/* Works in blocks that stay in cache, and copies each out whole: the target may be write-combined. */
+static void convert_pixels(const route routes[4], const weft_plane *from, const weft_plane *to,
+                           size_t pixels) {
+  enum { BLOCK = 512, WIDEST_PIXEL = 16 };
+  uint8_t block[BLOCK * WIDEST_PIXEL];
+  const weft_format_info *target = weft_format_describe(to->format);
+  size_t from_step = weft_format_describe(from->format)->bytes;
+  for (size_t done = 0; done < pixels; done += BLOCK) {
+    size_t count = MIN(BLOCK, pixels - done);
+    for (uint32_t i = 0; i < target->channels; i++)
+      convert_channel(routes[i], (const uint8_t *)from->data + done * from_step, from_step, block,
+                      target->bytes, count);
+    memcpy((uint8_t *)to->data + done * target->bytes, block, count * target->bytes);
+  }
+}
+
+void weft_plane_convert(const weft_plane *from, const weft_plane *to) {
+  weft_space from_space = from->space, to_space = to->space;
+  if (from_space != to_space && MAX(from_space, to_space) > WEFT_SPACE_SRGB) {
+    space_convert(from, to);
+    return;
+  }
+  weft_format source = as_stored(from->format, &from_space), target = as_stored(to->format, &to_space);
+  size_t layers = MAX(MIN(from->layers, to->layers), 1);
+  size_t pixels = (size_t)from->width * from->height * layers;
+  if (source == target && from_space == to_space) {
+    memmove(to->data, from->data, weft_format_bytes(source, from->width, from->height) * layers);
+    return;
+  }
+  double (*curve)(double) = NULL;
+  if (from_space != to_space)
+    curve = from_space == WEFT_SPACE_SRGB ? srgb_to_linear : linear_to_srgb;
+  route routes[4] = {0};
+  for (uint32_t i = 0; i < weft_format_describe(target)->channels; i++)
+    routes[i] = make_route(source, target, i, curve, pixels);
+  convert_pixels(routes, from, to, pixels);
+  for (uint32_t i = 0; i < 4; i++)
+    free(routes[i].table);
+}
