@@ -16,6 +16,7 @@ foreach(name plan_allocation_test run_steady_test)
   target_link_options(${name} PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 endforeach()
 target_link_options(plan_allocation_test PRIVATE -Wl,--wrap=arena_alloc,--wrap=arena_copy,--wrap=arena_grow)
+target_link_options(run_deadline_test PRIVATE -Wl,--wrap=weft_picture_read,--wrap=weft_picture_write,--wrap=file_read)
 
 add_library(fault_shim MODULE fault_shim.c)
 target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
@@ -34,7 +35,7 @@ if(WEFT_SANITIZE)
     COMMAND patchelf --add-needed libstdc++.so.6 ${lua}
     COMMAND patchelf --add-needed $<TARGET_FILE:keep_loaded> ${lua}
     COMMAND patchelf --add-needed ${runtime} ${lua})
-  foreach(name run_steady_test c_host)
+  foreach(name run_steady_test run_deadline_test c_host)
     target_link_libraries(${name} PRIVATE -Wl,--no-as-needed keep_loaded)
   endforeach()
 endif()

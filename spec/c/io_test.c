@@ -1,9 +1,12 @@
-/* Packs that lie, codecs of the host's, and the order in which a loader reads. */
+/* Packs that lie, codecs of the host's, the order in which a loader reads, and a stopped process. */
 #include "base/hash.h"
 #include "check.h"
 #include "io/loader.h"
+#include "io/shared_event.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { CHUNK = 1024, CHUNKS = 400, WAIT_SECONDS = 60 };
@@ -49,15 +52,15 @@ static void write_pack(const char *codec) {
 static weft_batch *submit(weft_loader *loader, weft_priority priority, int entry) {
   weft_queue *queue;
   weft_source *source;
-  weft_batch *batch;
+  weft_batch *request;
   CHECK(!weft_queue_create(loader, &(weft_queue_desc){.priority = priority}, &queue, NULL));
   CHECK(!weft_source_open(path, (char[]){'a', '/', 'x', (char)('0' + entry), 0}, &source, NULL));
   CHECK(!weft_queue_submit(
       queue, &(weft_batch_desc){.ranges = &(weft_range){source, .memory = loaded[entry]}, .range_count = 1},
-      &batch, NULL));
+      &request, NULL));
   weft_source_destroy(source);
   weft_queue_destroy(queue);
-  return batch;
+  return request;
 }
 
 static void await_reads(int value, unsigned count) {
@@ -75,7 +78,7 @@ static void test_order(void) {
   uv_sem_init(&gates[1], 0);
   CHECK(!weft_loader_create(WEFT_LEVEL_NORMAL, &loader, NULL));
 
-  /* Low reads take every thread that they may, and a high batch still gets through. */
+  /* Low reads take every thread that they may, and a high request still gets through. */
   weft_batch *low = submit(loader, WEFT_PRIORITY_LOW, 0);
   await_reads(0, 30);
   weft_batch *high = submit(loader, WEFT_PRIORITY_HIGH, 2);
@@ -90,7 +93,7 @@ static void test_order(void) {
         started[0] == 30);
   weft_batch_destroy(low);
 
-  /* With hundreds of high reads still queued, the first thread to come free serves the low batch. */
+  /* With hundreds of high reads still queued, the first thread to come free serves the low request. */
   high = submit(loader, WEFT_PRIORITY_HIGH, 1);
   await_reads(1, 32);
   uv_sem_wait(&gates[0]);
@@ -155,9 +158,28 @@ static void test_lies(const char *codec) {
   }
 }
 
+static void ignore(void *context, uint64_t value) {
+  (void)context, (void)value;
+}
+
+/* The test plays a process that has been stopped while it opens the event, by holding the same lock. */
+static void test_stopped_opener(void) {
+  char memory[64];
+  snprintf(memory, sizeof memory, "/weft-%u-%016llx", geteuid(), (unsigned long long)hash_text(0, path));
+  int other = shm_open(memory, O_RDWR | O_CREAT, 0600);
+  CHECK(fcntl(other, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_len = 1}) == 0);
+  shared_event *event;
+  CHECK(shared_event_open(path, 0.05, ignore, NULL, &event, NULL) == WEFT_TIMEOUT);
+  close(other);
+  CHECK(shared_event_open(path, 0.05, ignore, NULL, &event, NULL) == WEFT_OK);
+  shared_event_close(event);
+  CHECK(shm_unlink(memory) != 0);
+}
+
 int main(void) {
   close(mkstemp(path));
   test_order();
+  test_stopped_opener();
   for (size_t i = 0; i < 4; i++)
     test_lies((const char *[]){"lz4", "zstd", "zlib", "lzma"}[i]);
   unlink(path);
