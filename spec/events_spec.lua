@@ -94,6 +94,29 @@ describe("an event", function()
     assert.equal(8, run:event("tick"):value())
   end)
 
+  it("that a rebuild adds has missed none of the frames still in flight", function()
+    local run <close> = weft.run(
+      kit.graph(function(g, p)
+        local go = g:event("go", { external = true })
+        if not p.more then
+          pass(g, "held", { wait = go })
+          return
+        end
+        local late = g:event "late"
+        local first = pass(g, "first", { wait = late:lag(2) })
+        g:filter("second", { shader = kit.copy, bind = { source = first }, signal = late, always = true })
+      end, { params = { more = false } }),
+      { timeout = 5 }
+    )
+    run:submit()
+    run:submit()
+    run:set("more", true)
+    run:submit()
+    run:event("go"):signal(2)
+    run:finish()
+    assert.equal(3, run:event("late"):value())
+  end)
+
   it("cannot be lowered, nor signalled by the host unless it is external", function()
     local run <close> = weft.run(kit.graph(function(g)
       g:event("open", { external = true })

@@ -93,10 +93,10 @@ void edition_release(edition *edition) {
   free(edition);
 }
 
-weft_status edition_bind_events(edition *edition, event_table *table, uint64_t finished,
+weft_status edition_bind_events(edition *edition, event_table *table, uint64_t past_frames,
                                 bool moves_unsignalled, weft_error *error) {
   const weft_graph *whole = graph_whole(edition->graph);
-  TRY(events_bind(table, whole, finished, &edition->arena, &edition->events, error));
+  TRY(events_bind(table, whole, past_frames, &edition->arena, &edition->events, error));
   if (moves_unsignalled && !events_list_unsignalled(table, whole, &edition->arena, &edition->events))
     return fail_memory(error);
   return WEFT_OK;

@@ -15,7 +15,7 @@ void edition_release(edition *edition);
 
 /* Comes before its first frame, under the lock. See events_bind, and for `moves_unsignalled`
  * events_list_unsignalled. */
-weft_status edition_bind_events(edition *edition, event_table *table, uint64_t finished,
+weft_status edition_bind_events(edition *edition, event_table *table, uint64_t past_frames,
                                 bool moves_unsignalled, weft_error *error);
 const event_bindings *edition_events(const edition *edition);
 

@@ -229,7 +229,7 @@ bool event_is_orphan(const run_event *event, uint64_t value) {
 
 /* ---- Binding to a graph ---- */
 
-static run_event *add_event(event_table *table, const weft_event_desc *desc, uint64_t finished) {
+static run_event *add_event(event_table *table, const weft_event_desc *desc, uint64_t past_frames) {
   run_event *event = ARENA_NEW(&table->arena, run_event, 1);
   const char *name = arena_text(&table->arena, desc->name);
   run_event **added = event && name ? LIST_ADD(&table->arena, table->events) : NULL;
@@ -238,16 +238,16 @@ static run_event *add_event(event_table *table, const weft_event_desc *desc, uin
   event->table = table;
   event->name = name;
   event->external = desc->external;
-  event->value = desc->external ? 0 : finished;
+  event->value = desc->external ? 0 : past_frames;
   *added = event;
   return names_add(&table->names, &table->arena, name, table->events.count) ? event : NULL;
 }
 
-static weft_status bind_one(event_table *table, const graph_event *declared, uint64_t finished,
+static weft_status bind_one(event_table *table, const graph_event *declared, uint64_t past_frames,
                             run_event **bound, weft_error *error) {
   run_event *event = named(table, declared->desc.name);
   if (!event)
-    event = add_event(table, &declared->desc, finished);
+    event = add_event(table, &declared->desc, past_frames);
   if (!event)
     return fail_memory(error);
   *bound = event;
@@ -259,13 +259,13 @@ static weft_status bind_one(event_table *table, const graph_event *declared, uin
   return WEFT_OK;
 }
 
-weft_status events_bind(event_table *table, const weft_graph *graph, uint64_t finished, arena *arena,
+weft_status events_bind(event_table *table, const weft_graph *graph, uint64_t past_frames, arena *arena,
                         event_bindings *bindings, weft_error *error) {
   bindings->declared = ARENA_NEW(arena, run_event *, graph->events.count);
   if (!bindings->declared)
     return fail_memory(error);
   for (uint32_t i = 0; i < graph->events.count; i++)
-    TRY(bind_one(table, &graph->events.items[i], finished, &bindings->declared[i], error));
+    TRY(bind_one(table, &graph->events.items[i], past_frames, &bindings->declared[i], error));
   return WEFT_OK;
 }
 

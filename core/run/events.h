@@ -54,9 +54,9 @@ weft_status events_find_external(const event_table *table, const char *name, run
 
 /* ---- Under the lock ---- */
 
-/* Finds the events of a whole graph, and adds those that are new as if `finished` frames had signalled them.
+/* Finds the events of a whole graph, and adds those that are new as if the `past_frames` had signalled them.
  * The bindings lie in `arena`. */
-weft_status events_bind(event_table *table, const weft_graph *graph, uint64_t finished, arena *arena,
+weft_status events_bind(event_table *table, const weft_graph *graph, uint64_t past_frames, arena *arena,
                         event_bindings *bindings, weft_error *error);
 
 /* Follows that, for a device whose frames are to move the unsignalled events. False if memory ran out. */

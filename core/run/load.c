@@ -52,14 +52,14 @@ static weft_status make_editions(const team *team, const sharing *sharing, editi
   return WEFT_OK;
 }
 
-/* An event that appears in mid-run has missed no frame. Of the runners that share a frame, only the first
- * moves the events that follow the frames. Under the lock. */
+/* An event that appears in mid-run counts every earlier frame as signalled, even one still in flight, since
+ * that frame knows nothing of it. Of the runners that share a frame, only the first moves the events that
+ * follow the frames. Under the lock. */
 static weft_status bind_events(const team *team, event_table *events, edition *const *made,
                                weft_error *error) {
   bool in_turn = team_is_in_turn(team);
-  uint64_t finished = in_turn ? team_retired(team) : flight_settled(runner_flight(team_first(team)));
   for (uint32_t place = 0; place < team_size(team); place++)
-    TRY(edition_bind_events(made[place], events, finished, in_turn || place == 0, error));
+    TRY(edition_bind_events(made[place], events, team_submitted(team), in_turn || place == 0, error));
   events_take_turns(events, in_turn ? team_size(team) : 0);
   events_adopt(graph_whole(edition_graph(made[0])), edition_events(made[0]));
   return WEFT_OK;
