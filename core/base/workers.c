@@ -21,6 +21,7 @@ struct workers {
   uv_thread_t threads[MOST_THREADS];
 };
 
+/* A job may be reused or freed from within its `work`, so it is taken off the list first. */
 static void take_jobs(void *argument) {
   workers *pool = argument;
   uv_mutex_lock(&pool->lock);
@@ -42,6 +43,7 @@ static void take_jobs(void *argument) {
   uv_mutex_unlock(&pool->lock);
 }
 
+/* A level cannot be asked about, only tried, so the first thread reports what it was granted. */
 static void start_first(void *argument) {
   workers *pool = argument;
   pool->granted = priority_take(0, pool->level);
@@ -82,6 +84,7 @@ workers *workers_create(weft_level level) {
   return NULL;
 }
 
+/* If no more threads can be had, those that there are take the job in their turn. */
 void workers_post(workers *pool, worker_job *job) {
   uv_mutex_lock(&pool->lock);
   job->next = NULL;
@@ -110,6 +113,7 @@ typedef struct share {
   shared_work *shared;
 } share;
 
+/* Each thread takes the next index as it comes free, so uneven work is shared evenly. */
 static void take_indices(worker_job *job) {
   shared_work *shared = ((share *)job)->shared;
   for (uint32_t index; (index = shared->next++) < shared->count;)

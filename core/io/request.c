@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+/* The host may destroy the request as soon as `ended` is posted, so that comes last. */
 static void end_request(load_job *job, weft_batch_status status, const weft_error *error) {
   weft_batch *request = (weft_batch *)job;
   (void)error;
@@ -16,6 +17,7 @@ static void end_request(load_job *job, weft_batch_status status, const weft_erro
   uv_sem_post(&request->ended);
 }
 
+/* `span_count` counts the sources that are retained, so a failure halfway frees no others. */
 static weft_status take_ranges(weft_batch *request, const weft_batch_desc *desc, weft_error *error) {
   request->job.spans = request->spans = calloc(desc->range_count + (size_t)1, sizeof *request->spans);
   if (!request->spans)

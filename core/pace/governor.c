@@ -61,6 +61,7 @@ static void rescale(weft_governor *governor, double now, double budget) {
   governor->extreme = 0;
 }
 
+/* A frame that was started at an earlier scale says nothing of the present one. */
 double weft_governor_scale(weft_governor *governor, double now, double scale, double cost, double budget) {
   if (scale != governor->scale)
     return governor->scale;

@@ -8,11 +8,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+/* A miss makes frames start a refresh earlier, and each frame then keeps this share of that caution. */
+#define CAUTION_KEPT 0.9995
+
 #define ROUNDING 1e-6
-#define SAFETY 1.25          /* times the dearest recent frame, ... */
-#define SAFETY_SECONDS 0.002 /* ... and this much more, is how early a frame starts */
-#define CAUTION_KEPT                                                                                         \
-  0.9995 /* a miss makes frames start a refresh earlier; each then keeps this share of that */
+#define SAFETY 1.25            /* times the dearest recent frame, ... */
+#define SAFETY_SECONDS 0.002   /* ... and this much more, is how early a frame starts */
 #define HEADROOM_SECONDS 0.001 /* that frames must leave at a higher rate, for it to be tried */
 #define LEAST_PATIENCE 2.0     /* seconds of such frames before that; it doubles when a climb fails */
 #define MOST_PATIENCE 64.0
@@ -21,15 +22,19 @@
 
 enum { RECENT = 32, OVERRUNS = 3 }; /* that many overruns within a second, or in a row, lower the rate */
 
+/* Chooses an automatic rate. Its costs are in refreshes. */
 typedef struct chooser {
-  double divisor;
-  double overrun_at[OVERRUNS], overrun_cost[OVERRUNS];
+  double divisor;                                      /* the refreshes that each frame gets */
+  double overrun_at[OVERRUNS], overrun_cost[OVERRUNS]; /* of the last frames to need more than that */
   uint32_t overruns, in_a_row;
-  double calm_since, calm_cost, patience, climbed_at;
+  double calm_since; /* from when every frame would have fitted a higher rate */
+  double calm_cost;  /* the dearest of those frames */
+  double patience, climbed_at;
 } chooser;
 
 struct weft_pacer {
-  double refresh, origin;
+  double refresh;
+  double origin; /* the time of refresh 0 */
   weft_rate rate;
   chooser chooser;
   double costs[RECENT], caution;
@@ -37,7 +42,8 @@ struct weft_pacer {
   double ideal, target; /* of the last frame to finish */
   double step;          /* that led to it; 0 if it was asked for at a time */
   bool missed;
-  double shown, held;
+  double shown; /* the refresh at which the last frame appeared */
+  double held;  /* for how many the one before it stayed */
 };
 
 weft_status weft_pacer_create(double refresh, weft_pacer **pacer, weft_error *error) {
@@ -61,6 +67,8 @@ void weft_pacer_set_rate(weft_pacer *pacer, weft_rate rate) {
   pacer->rate = rate;
 }
 
+/* In refreshes. An automatic rate divides the display's, and one that is within 0.01 of doing so is taken to.
+ */
 static double step_of(const weft_pacer *pacer) {
   double asked = pacer->rate.fps > 0 ? fmax(pacer->refresh / pacer->rate.fps, 1) : 1;
   return pacer->rate.automatic ? fmax(ceil(asked - 0.01), pacer->chooser.divisor) : asked;
@@ -80,6 +88,7 @@ static double next_ideal(const weft_pacer *pacer, double at) {
   return pacer->frames ? pacer->ideal + step_of(pacer) : 0;
 }
 
+/* Nothing is known of the first frame's cost, so it starts at once. */
 double weft_pacer_start(const weft_pacer *pacer, double at) {
   double dearest = pacer->frames ? 0 : INFINITY;
   for (int i = 0; i < RECENT; i++)
@@ -88,6 +97,7 @@ double weft_pacer_start(const weft_pacer *pacer, double at) {
          pacer->caution;
 }
 
+/* The rate drops only as far as the cheapest of the overruns needs, so that one hitch does not set it. */
 static void note_overrun(chooser *chooser, double now, double refreshes) {
   chooser->overrun_at[chooser->overruns % OVERRUNS] = now;
   chooser->overrun_cost[chooser->overruns++ % OVERRUNS] = refreshes;
@@ -104,6 +114,8 @@ static void note_overrun(chooser *chooser, double now, double refreshes) {
       now - chooser->climbed_at < FAILED_CLIMB ? fmin(2 * chooser->patience, MOST_PATIENCE) : LEAST_PATIENCE;
 }
 
+/* The rate climbs when frames have been calm for long enough, and then as far as the dearest of them allows.
+ */
 static void choose_divisor(weft_pacer *pacer, double now, double cost) {
   chooser *chooser = &pacer->chooser;
   double needed = (cost + HEADROOM_SECONDS) * pacer->refresh;
@@ -124,7 +136,8 @@ static void choose_divisor(weft_pacer *pacer, double now, double cost) {
 }
 
 double weft_pacer_finish(weft_pacer *pacer, double at, double done, double cost) {
-  double ideal = next_ideal(pacer, at), due = floor(ideal + ROUNDING);
+  double ideal = next_ideal(pacer, at);
+  double due = floor(ideal + ROUNDING);
   pacer->step = at > 0 ? 0 : step_of(pacer);
   pacer->target = fmax(due, ceil(refresh_at(pacer, done) - ROUNDING));
   pacer->missed = pacer->target > due && (pacer->frames || at > 0);
@@ -135,14 +148,19 @@ double weft_pacer_finish(weft_pacer *pacer, double at, double done, double cost)
   return time_of(pacer, pacer->target);
 }
 
+/* A frame is uneven if the last was held for a time that is neither the step, rounded either way, nor that of
+ * the frame before. */
 weft_showing weft_pacer_show(weft_pacer *pacer, double time) {
   double late = fmax(round(refresh_at(pacer, time)) - pacer->target, 0);
   pacer->target += late;
   pacer->ideal += late;
   double held = pacer->frames > 1 ? pacer->target - pacer->shown : 0;
   bool unexplained = pacer->step > 0 && fabs(held - pacer->step) > 1 - ROUNDING;
-  weft_showing showing = {time, step_of(pacer) / pacer->refresh, (uint32_t)fmin(held, UINT32_MAX),
-                          pacer->missed || late > 0, held > 0 && unexplained && held != pacer->held};
+  weft_showing showing = {.time = time,
+                          .interval = step_of(pacer) / pacer->refresh,
+                          .refreshes = (uint32_t)fmin(held, UINT32_MAX),
+                          .missed = pacer->missed || late > 0,
+                          .uneven = held > 0 && unexplained && held != pacer->held};
   pacer->shown = pacer->target;
   pacer->held = held;
   return showing;

@@ -81,7 +81,8 @@ typedef struct weft_run_desc {
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
                                      weft_error *error);
 
-/* Drops frames that have not started, and waits for the rest; a hung device is abandoned instead. */
+/* Drops frames that have not started, and waits for the rest. At the timeout, a hung device or a thread that
+ * is stuck in a file is abandoned instead, with the memory that it may be using. */
 WEFT_API void weft_run_destroy(weft_run *run);
 
 /* Makes `graph` the one that the next frames run. Pipelines are found again by content, and kept resources
