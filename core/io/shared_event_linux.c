@@ -128,19 +128,23 @@ weft_status shared_event_open(const char *name, double timeout, void (*hear)(voi
   return status;
 }
 
-void shared_event_close(shared_event *event) {
-  if (!event)
-    return;
+/* If the lock cannot be had, the file stays, and the next process to open it finds it stale. */
+static void leave(shared_event *event) {
   event->closing = true;
   if (event->listens) {
     wake(event->counter);
     uv_thread_join(&event->listener);
   }
-  if (event->counter) {
-    if (lock_opening(event) && !others_hold(event, USERS))
-      shm_unlink(event->name);
-    munmap(event->counter, sizeof(counter));
-  }
+  if (lock_opening(event) && !others_hold(event, USERS))
+    shm_unlink(event->name);
+  munmap(event->counter, sizeof(counter));
+}
+
+void shared_event_close(shared_event *event) {
+  if (!event)
+    return;
+  if (event->counter)
+    leave(event);
   if (event->descriptor >= 0)
     close(event->descriptor);
   free(event);
