@@ -21,7 +21,7 @@ typedef struct cell {
   uint32_t page;
   const void *owner; /* while it is uploading */
   /* Its copies: the texels, the page's entry in the table, and the entry of the page that it puts out. */
-  gpu_patch texels, entry, evicted_entry;
+  gpu_copy texels, entry, evicted_entry;
 } cell;
 
 typedef struct page {
@@ -44,7 +44,7 @@ struct atlas {
   uint32_t cell_count;
   gpu_resource *staging;
   uint64_t zeros, numbers; /* offsets in it */
-  gpu_patch wipe;
+  gpu_copy wipe;
   bool wiped;
 
   /* Each frame's wishes start a round. */
@@ -210,14 +210,13 @@ static uint32_t find_place(const atlas *atlas) {
 }
 
 /* Sets a page's place, and gives the copy that tells the page table. */
-static gpu_patch move_page(const atlas *atlas, uint32_t page, uint32_t place, const gpu_patch *next) {
+static gpu_copy move_page(const atlas *atlas, uint32_t page, uint32_t place, const gpu_copy *next) {
   atlas->pages[page].place = place;
-  return (gpu_patch){.next = next,
-                     .staging = atlas->staging,
-                     .offset = atlas->numbers + place * sizeof place,
-                     .at = page * sizeof place,
-                     .bytes = sizeof place,
-                     .to_pages = true};
+  return (gpu_copy){.next = next,
+                    .staging = atlas->staging,
+                    .offset = atlas->numbers + place * sizeof place,
+                    .at = page * sizeof place,
+                    .bytes = sizeof place};
 }
 
 static weft_region region_of(const atlas *atlas, uint32_t place) {
@@ -228,47 +227,48 @@ static weft_region region_of(const atlas *atlas, uint32_t place) {
                        .height = info->tile_height};
 }
 
-/* Puts the cell's copies before `next`, and returns the first. */
-static gpu_patch *place_cell(atlas *atlas, cell *cell, uint32_t place, const gpu_patch *next) {
+/* Puts the cell's copies at the front of the two lists. */
+static void place_cell(atlas *atlas, cell *cell, uint32_t place, gpu_copy **texels, gpu_copy **entries) {
   uint32_t *holder = &atlas->places[place - 1];
   if (*holder) {
-    cell->evicted_entry = move_page(atlas, *holder - 1, 0, next);
-    next = &cell->evicted_entry;
+    cell->evicted_entry = move_page(atlas, *holder - 1, 0, *entries);
+    *entries = &cell->evicted_entry;
   }
-  cell->entry = move_page(atlas, cell->page, place, next);
-  cell->texels = (gpu_patch){.next = &cell->entry,
-                             .staging = atlas->staging,
-                             .offset = (uint64_t)(cell - atlas->cells) * atlas->texture.info.tile_bytes,
-                             .region = region_of(atlas, place)};
+  cell->entry = move_page(atlas, cell->page, place, *entries);
+  *entries = &cell->entry;
+  cell->texels = (gpu_copy){.next = *texels,
+                            .staging = atlas->staging,
+                            .offset = (uint64_t)(cell - atlas->cells) * atlas->texture.info.tile_bytes,
+                            .region = region_of(atlas, place)};
+  *texels = &cell->texels;
   *holder = cell->page + 1;
   atlas->pages[cell->page].cell = 0;
-  return &cell->texels;
 }
 
 /* The page table is kept by name, so at first it may still describe another file's pages. */
-static const gpu_patch *wipe_before(atlas *atlas, gpu_patch *first) {
+static const gpu_copy *wipe_before(atlas *atlas, gpu_copy *entries) {
   atlas->wiped = true;
-  atlas->wipe = (gpu_patch){.next = first,
-                            .staging = atlas->staging,
-                            .offset = atlas->zeros,
-                            .bytes = atlas->numbers - atlas->zeros,
-                            .to_pages = true};
-  if (first)
-    first->ordered = true;
+  atlas->wipe = (gpu_copy){.next = entries,
+                           .staging = atlas->staging,
+                           .offset = atlas->zeros,
+                           .bytes = atlas->numbers - atlas->zeros};
+  if (entries)
+    entries->ordered = true;
   return &atlas->wipe;
 }
 
-const gpu_patch *atlas_begin_upload(atlas *atlas, const void *owner) {
-  gpu_patch *first = NULL;
+gpu_pages atlas_begin_upload(atlas *atlas, const void *owner) {
+  gpu_copy *texels = NULL;
+  gpu_copy *entries = NULL;
   for (cell *each = atlas->cells; each < atlas->cells + atlas->cell_count; each++) {
     uint32_t place = each->state == CELL_LOADED && is_wanted(atlas, each->page) ? find_place(atlas) : 0;
     if (place) {
-      first = place_cell(atlas, each, place, first);
+      place_cell(atlas, each, place, &texels, &entries);
       each->state = CELL_UPLOADING;
       each->owner = owner;
     }
   }
-  return atlas->wiped ? first : wipe_before(atlas, first);
+  return (gpu_pages){.atlas = texels, .table = atlas->wiped ? entries : wipe_before(atlas, entries)};
 }
 
 void atlas_end_upload(atlas *atlas, const void *owner) {

@@ -19,7 +19,7 @@ void atlas_want(atlas *atlas, const uint32_t *wanted, uint64_t serial, atomic_bo
 
 /* Gives the loaded pages the places of those that have gone unwanted the longest. The copies that put them
  * there are `owner`'s, until it ends the upload. */
-const gpu_patch *atlas_begin_upload(atlas *atlas, const void *owner);
+gpu_pages atlas_begin_upload(atlas *atlas, const void *owner);
 void atlas_end_upload(atlas *atlas, const void *owner);
 
 #endif

@@ -31,8 +31,8 @@ static weft_status allocate(crossing *crossing, const depot_desc *desc, const gr
     if ((declared->senders | declared->receivers) >> place & 1)
       crossing->devices[crossing->device_count++] = gpu_device_retain(desc->devices[place]);
   for (uint32_t slot = 0; slot < desc->slot_count; slot++)
-    TRY(gpu_link_create(crossing->devices, crossing->device_count, bytes, !desc->through_host,
-                        crossing->buffers[slot], error));
+    TRY(gpu_crossing_create(crossing->devices, crossing->device_count, bytes, !desc->through_host,
+                            crossing->buffers[slot], error));
   return WEFT_OK;
 }
 

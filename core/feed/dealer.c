@@ -13,7 +13,7 @@ enum { SERIAL_SHIFT = 32 };
 
 /* The tiles that one device has been dealt. */
 typedef struct hand {
-  gpu_patch patch;
+  gpu_tiles tiles;
   dealer *dealer;
   weft_region *regions;
   uint32_t count;
@@ -73,31 +73,31 @@ static void add_tiles(hand *hand, uint32_t first, uint32_t end) {
   }
 }
 
-static bool pull(gpu_patch *patch) {
-  hand *hand = (struct hand *)patch;
+static bool pull(gpu_tiles *tiles) {
+  hand *hand = (struct hand *)tiles;
   uint32_t held = hand->count;
   uint32_t first, end;
   claim(hand, &first, &end);
   add_tiles(hand, first, end);
-  patch->tiles = hand->regions + held;
-  patch->tile_count = hand->count - held;
-  return patch->tile_count > 0;
+  tiles->regions = hand->regions + held;
+  tiles->count = hand->count - held;
+  return tiles->count > 0;
 }
 
-const gpu_patch *dealer_dealt(dealer *dealer, uint32_t place, uint32_t slot) {
+gpu_tiles *dealer_dealt(dealer *dealer, uint32_t place, uint32_t slot) {
   hand *hand = &dealer->hands[place][dealer->queued ? slot : 0];
-  hand->patch = (gpu_patch){.tiles = hand->regions, .tile_count = hand->count};
-  return &hand->patch;
+  hand->tiles = (gpu_tiles){.regions = hand->regions, .count = hand->count};
+  return &hand->tiles;
 }
 
-const gpu_patch *dealer_deal(dealer *dealer, uint32_t place, uint32_t slot, uint64_t serial) {
+gpu_tiles *dealer_deal(dealer *dealer, uint32_t place, uint32_t slot, uint64_t serial) {
   if (!dealer->queued)
     return dealer_dealt(dealer, place, slot);
   hand *hand = &dealer->hands[place][slot];
-  hand->patch = (gpu_patch){.pull = pull};
+  hand->tiles = (gpu_tiles){.pull = pull};
   hand->count = 0;
   hand->serial = serial;
-  return &hand->patch;
+  return &hand->tiles;
 }
 
 static hand *add_hand(dealer *dealer, uint32_t place, uint32_t slot, uint32_t room) {

@@ -11,7 +11,7 @@ weft_status dealer_take(const depot *depot, const graph_section *section, dealer
 
 /* For the submit thread of the device at `place`: the tiles that it is to shade in a frame and, once it has
  * shaded them, the tiles that it is to send. */
-const gpu_patch *dealer_deal(dealer *dealer, uint32_t place, uint32_t slot, uint64_t serial);
-const gpu_patch *dealer_dealt(dealer *dealer, uint32_t place, uint32_t slot);
+gpu_tiles *dealer_deal(dealer *dealer, uint32_t place, uint32_t slot, uint64_t serial);
+gpu_tiles *dealer_dealt(dealer *dealer, uint32_t place, uint32_t slot);
 
 #endif

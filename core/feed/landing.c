@@ -8,7 +8,7 @@
 enum { ALIGNMENT = 16, LEAST_STAGING = 64 << 10, MOST_SPARE = 256 << 20 };
 
 typedef struct landing_copy {
-  gpu_patch patch;
+  gpu_copy gpu;
   uint64_t target;     /* its pass's landing_target; 0 once a frame has taken it */
   uint64_t not_before; /* the serial of the first frame that may */
 } landing_copy;
@@ -54,10 +54,10 @@ static weft_status aim_at_image(const weft_plane *plane, const weft_range *range
   return source_check(span->source, span->offset, span->bytes, error);
 }
 
-static weft_status aim(const weft_plane *plane, const weft_range *range, load_span *span, gpu_patch *patch,
+static weft_status aim(const weft_plane *plane, const weft_range *range, load_span *span, gpu_copy *copy,
                        weft_error *error) {
-  *patch = (gpu_patch){.at = range->at, .bytes = span->bytes, .region = range->region, .ordered = true};
-  return plane->width ? aim_at_image(plane, range, span, &patch->region, error)
+  *copy = (gpu_copy){.at = range->at, .bytes = span->bytes, .region = range->region, .ordered = true};
+  return plane->width ? aim_at_image(plane, range, span, &copy->region, error)
                       : aim_at_buffer(plane, range, span, error);
 }
 
@@ -84,8 +84,8 @@ static weft_status aim_all(landing *landing, const weft_graph *graph, const weft
                   range->pass);
     weft_plane plane = graph_view_plane(graph, pass->to);
     landing_copy *copy = &landing->copies[landing->count++];
-    TRY(aim(&plane, range, &spans[i], &copy->patch, error));
-    copy->patch.offset = landing->capacity;
+    TRY(aim(&plane, range, &spans[i], &copy->gpu, error));
+    copy->gpu.offset = landing->capacity;
     copy->target = landing_target(graph, pass);
     copy->not_before = first_frame(graph, pass, desc->signal, next);
     landing->capacity += round_up(spans[i].bytes, ALIGNMENT);
@@ -125,8 +125,8 @@ static void point_spans(landing *landing, const weft_batch_desc *desc, load_span
   for (uint32_t i = 0; i < desc->range_count; i++) {
     if (!desc->ranges[i].pass)
       continue;
-    copy->patch.staging = landing->staging;
-    spans[i].to = (char *)gpu_staging_data(landing->staging) + copy->patch.offset;
+    copy->gpu.staging = landing->staging;
+    spans[i].to = (char *)gpu_staging_data(landing->staging) + copy->gpu.offset;
     copy++;
   }
 }
@@ -159,9 +159,9 @@ void landing_end(landing *landing, weft_batch_status status) {
   landing->status = status;
 }
 
-const gpu_patch *landings_take(const landing_list *list, uint64_t target, uint64_t serial) {
-  const gpu_patch *first = NULL;
-  const gpu_patch **tail = &first;
+const gpu_copy *landings_take(const landing_list *list, uint64_t target, uint64_t serial) {
+  const gpu_copy *first = NULL;
+  const gpu_copy **tail = &first;
   for (landing *each = list->first; each; each = each->next) {
     if (each->status != WEFT_BATCH_COMPLETE)
       continue;
@@ -169,8 +169,8 @@ const gpu_patch *landings_take(const landing_list *list, uint64_t target, uint64
       if (copy->target == target && copy->not_before <= serial) {
         copy->target = 0;
         each->last_frame = MAX(each->last_frame, serial);
-        *tail = &copy->patch;
-        tail = &copy->patch.next;
+        *tail = &copy->gpu;
+        tail = &copy->gpu.next;
       }
   }
   return first;

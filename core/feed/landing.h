@@ -41,6 +41,6 @@ void landings_add(landing_list *list, landing *landing);
 void landing_end(landing *landing, weft_batch_status status);
 
 /* The copies for a target that are due in this frame, in the order submitted. Each is given once. */
-const gpu_patch *landings_take(const landing_list *list, uint64_t target, uint64_t serial);
+const gpu_copy *landings_take(const landing_list *list, uint64_t target, uint64_t serial);
 
 #endif

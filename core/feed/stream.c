@@ -12,7 +12,7 @@ enum { MEMORY_SHARE = 8 };
 enum { EMPTY = -1 };
 
 typedef struct cell {
-  gpu_patch patch;
+  gpu_copy copy;
   int64_t number;      /* of the file's frame that it holds or is being filled with, or EMPTY */
   uint64_t awaited_by; /* the serial of the first frame to ask for that; 0 while it is only read ahead */
   uint64_t used_by;    /* and of the last */
@@ -42,7 +42,7 @@ const stream_desc *stream_describe(const stream *stream) {
 }
 
 void *stream_cell_data(const stream *stream, uint32_t index) {
-  return gpu_staging_data(stream->cells[index].patch.staging);
+  return gpu_staging_data(stream->cells[index].copy.staging);
 }
 
 /* A frame that fails ahead of its time is tried again when it is due. A fault is noted before the cell stops
@@ -173,7 +173,7 @@ stream_frame stream_demand(stream *stream, const transfer_frame *frame) {
     cell->awaited_by = frame->serial;
   cell->used_by = frame->serial;
   read_ahead(stream, number, guess_step(stream, number), frame->settled);
-  return (stream_frame){&cell->patch, &cell->busy};
+  return (stream_frame){&cell->copy, &cell->busy};
 }
 
 /* ---- Opening and closing ---- */
@@ -218,7 +218,7 @@ static bool stop(shelved *item) {
 static void destroy(shelved *item) {
   stream *stream = (struct stream *)item;
   for (uint32_t i = 0; i < stream->cell_count; i++)
-    gpu_resource_release(stream->cells[i].patch.staging);
+    gpu_resource_release(stream->cells[i].copy.staging);
   if (stream->reader && stream->reader->ops->close)
     stream->reader->ops->close(stream->reader);
   arena_free(&stream->arena);
@@ -243,8 +243,8 @@ static weft_status add_cells(stream *stream, weft_error *error) {
   while (stream->cell_count < count) {
     cell *cell = &stream->cells[stream->cell_count++];
     cell->number = EMPTY;
-    cell->patch.bytes = bytes;
-    TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, bytes, &cell->patch.staging, error));
+    cell->copy.bytes = bytes;
+    TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, bytes, &cell->copy.staging, error));
   }
   return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }

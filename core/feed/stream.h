@@ -18,8 +18,8 @@ weft_status stream_await_still(stream *stream, weft_error *error);
 uint64_t stream_contents(const stream *stream, int64_t index);
 
 typedef struct stream_frame {
-  const gpu_patch *patch;
-  const atomic_bool *busy; /* until the patch's memory is filled */
+  const gpu_copy *copy;
+  const atomic_bool *busy; /* until the copy's memory is filled */
 } stream_frame;
 
 /* Gives a frame its cell until the frame has settled, and reads on. Under the lock. */

@@ -44,8 +44,9 @@ weft_status transfer_explain_wait(const transfer *transfer, weft_error *error) {
               pass->desc.name, monitor_timeout(transfer->depot->desc.monitor), pass->file);
 }
 
-const gpu_patch *transfer_patch(transfer *transfer, uint32_t slot) {
-  return transfer->ops->patch && takes_part(transfer, slot) ? transfer->ops->patch(transfer, slot) : NULL;
+gpu_patch transfer_patch(transfer *transfer, uint32_t slot) {
+  return transfer->ops->patch && takes_part(transfer, slot) ? transfer->ops->patch(transfer, slot)
+                                                            : (gpu_patch){0};
 }
 
 void transfer_end(transfer *transfer, uint32_t slot) {

@@ -39,7 +39,7 @@ bool transfer_is_waiting(const transfer *transfer, uint32_t slot);
 weft_status transfer_explain_wait(const transfer *transfer, weft_error *error);
 
 /* The submit thread is about to submit its batch, without the lock. Gives what is to be recorded then. */
-const gpu_patch *transfer_patch(transfer *transfer, uint32_t slot);
+gpu_patch transfer_patch(transfer *transfer, uint32_t slot);
 
 /* Its batch has finished on the GPU. Under the lock. */
 void transfer_end(transfer *transfer, uint32_t slot);

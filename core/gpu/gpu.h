@@ -41,8 +41,6 @@ void *gpu_staging_data(const gpu_resource *staging);
 weft_status gpu_crossing_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
                                 gpu_resource **buffers, weft_error *error);
 
-#define gpu_link_create gpu_crossing_create /* LEGACY */
-
 gpu_resource *gpu_resource_retain(gpu_resource *resource);
 void gpu_resource_release(gpu_resource *resource);
 
@@ -170,26 +168,44 @@ weft_status gpu_commands_fill(const gpu_lanes *lanes, const gpu_fill *fills, uin
 
 void gpu_commands_destroy(gpu_commands *commands);
 
-/* One copy of a patched pass: `bytes` to a buffer at `at`, or a region of an image, all of it by default. */
-typedef struct gpu_patch {
-  const struct gpu_patch *next;
+/* ---- Submitting ---- */
+
+/* A copy from staging memory: `bytes` to a buffer at `at`, or a region of an image, all of it by default. */
+typedef struct gpu_copy {
+  const struct gpu_copy *next;
   gpu_resource *staging;
-  uint64_t offset, at, bytes;
+  uint64_t offset; /* in that */
+  uint64_t at, bytes;
   weft_region region;
-  /* Instead, for a deal and the downloads of its tiles: those of this device. With `pull`, each call gives
-   * the next of them, until it returns false. */
-  const weft_region *tiles;
-  uint32_t tile_count;
-  bool (*pull)(struct gpu_patch *patch);
-  bool to_pages; /* of a pass that uploads tiles */
-  bool ordered;  /* it may overwrite what the patches before it wrote */
+  bool ordered; /* it may overwrite what the copies before it in its list wrote */
+} gpu_copy;
+
+/* The copies that bring pages into a streamed texture. Either list may be empty. */
+typedef struct gpu_pages {
+  const gpu_copy *atlas, *table;
+} gpu_pages;
+
+/* The tiles of one device. */
+typedef struct gpu_tiles {
+  const weft_region *regions;
+  uint32_t count;
+  /* For the deal of a queued section: replaces them with the next, and returns false when none are left. */
+  bool (*pull)(struct gpu_tiles *tiles);
+} gpu_tiles;
+
+/* What a patched step does in one frame. The kind of its pass says which member it has. All that it points to
+ * must last until the submission returns, and its staging memory until the batch has ended. */
+typedef union gpu_patch {
+  gpu_pages pages;        /* PASS_PAGE_UPLOAD */
+  const gpu_copy *copies; /* the other uploads; NULL for none */
+  gpu_tiles *tiles;       /* PASS_DEAL, PASS_SEND_TILES */
 } gpu_patch;
 
 typedef struct gpu_submission {
   gpu_commands *commands;
   uint32_t batch;
   const bool *skipped; /* for each step, as is the next */
-  const gpu_patch *const *patches;
+  const gpu_patch *patches;
   int channel;
   uint64_t waits[CHANNEL_COUNT]; /* timeline values, all submitted already; 0 for none */
   uint64_t signal;

@@ -53,13 +53,13 @@ static VkBufferImageCopy tile_copy(const graph_resource *image, VkImageSubresour
       .imageExtent = {tile.width, tile.height, 1}};
 }
 
-static void copy_tiles(VkCommandBuffer buffer, region from, const gpu_resource *to, const gpu_patch *tiles) {
+static void copy_tiles(VkCommandBuffer buffer, region from, const gpu_resource *to, const gpu_tiles *tiles) {
   VkImageSubresourceLayers layers = texel_copy(from).imageSubresource;
   VkBufferImageCopy copies[COPIES_AT_ONCE];
-  for (uint32_t first = 0; first < tiles->tile_count; first += COPIES_AT_ONCE) {
-    uint32_t count = MIN(tiles->tile_count - first, COPIES_AT_ONCE);
+  for (uint32_t first = 0; first < tiles->count; first += COPIES_AT_ONCE) {
+    uint32_t count = MIN(tiles->count - first, COPIES_AT_ONCE);
     for (uint32_t i = 0; i < count; i++)
-      copies[i] = tile_copy(&from.resource->shape, layers, tiles->tiles[first + i]);
+      copies[i] = tile_copy(&from.resource->shape, layers, tiles->regions[first + i]);
     /* The validation layer takes a copy to write all the rows that it touches. */
     if (first && gpu_device_validates(to->device))
       record_copy_barrier(buffer);
@@ -72,7 +72,7 @@ weft_status record_send_tiles(recorder *recorder, const plan_step *step, const g
   (void)error;
   region from = step_region(recorder, step, step->pass->from, USE_COPY, false);
   record_handover(recorder, step, true);
-  copy_tiles(recorder->buffer, from, shared_buffer(recorder, step), patch);
+  copy_tiles(recorder->buffer, from, shared_buffer(recorder, step), patch->tiles);
   record_host_barrier(recorder->buffer);
   record_handover(recorder, step, false);
   return WEFT_OK;

@@ -20,7 +20,7 @@ static void record_shader_barrier(VkCommandBuffer buffer) {
 /* Each member follows a barrier. Where halos overlap, tiles write the same values, and need none. The
  * validation layer cannot know that, nor which pixels a dispatch writes, so for its sake they are kept apart.
  */
-static weft_status record_member(recorder *recorder, section_member member, const gpu_patch *tiles,
+static weft_status record_member(recorder *recorder, section_member member, const gpu_tiles *tiles,
                                  weft_error *error) {
   const weft_device *device = recorder->lanes->device;
   const weft_plan *plan = recorder->frame->plan;
@@ -29,10 +29,10 @@ static weft_status record_member(recorder *recorder, section_member member, cons
   workgroup_shape(device, step->pass, shape);
   shading shading = shading_start(recorder, step, 0);
   TRY(descriptors_bind(&shading, step->pass->calls, error));
-  for (uint32_t i = 0; i < tiles->tile_count; i++) {
+  for (uint32_t i = 0; i < tiles->count; i++) {
     if (!i || gpu_device_validates(device))
       record_shader_barrier(recorder->buffer);
-    record_tile(recorder->buffer, step->pass, shape, tiles->tiles[i], member.halo);
+    record_tile(recorder->buffer, step->pass, shape, tiles->regions[i], member.halo);
   }
   return WEFT_OK;
 }
@@ -41,7 +41,7 @@ weft_status record_deal(recorder *recorder, const plan_step *step, const gpu_pat
                         weft_error *error) {
   const graph_section *section = step->pass->section;
   for (uint32_t i = 0; i < section->members.count; i++)
-    TRY(record_member(recorder, section->members.items[i], patch, error));
+    TRY(record_member(recorder, section->members.items[i], patch->tiles, error));
   return WEFT_OK;
 }
 
@@ -68,7 +68,7 @@ weft_status record_late_deal(submitter *submitter, const segment *late, weft_err
   const graph_pass *deal = submission->commands->frame.plan->steps.items[late->step].pass;
   if (!deal->section->queued)
     return record_late_once(submitter, late, error);
-  gpu_patch *tiles = (gpu_patch *)submission->patches[late->step];
+  gpu_tiles *tiles = submission->patches[late->step].tiles;
   int stamps = STAMP_START;
   do {
     TRY(submitter_record(submitter, late, stamps, error));

@@ -24,13 +24,13 @@ weft_status record_download(recorder *recorder, const plan_step *step, const gpu
   return WEFT_OK;
 }
 
-static void copy_to_bytes(VkCommandBuffer buffer, region to, const gpu_patch *copy) {
+static void copy_to_bytes(VkCommandBuffer buffer, region to, const gpu_copy *copy) {
   vkCmdCopyBuffer(buffer, copy->staging->buffer, to.resource->buffer, 1,
                   &(VkBufferCopy){copy->offset, copy->at, copy->bytes});
 }
 
 /* The layer of a region is a slice, if the image is 3D. */
-static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_patch *copy) {
+static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_copy *copy) {
   VkBufferImageCopy texels = texel_copy(to);
   weft_region area = copy->region;
   texels.bufferOffset = copy->offset;
@@ -44,10 +44,10 @@ static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_patch *c
   vkCmdCopyBufferToImage(buffer, copy->staging->buffer, to.resource->image, to.layout, 1, &texels);
 }
 
-static void record_copies(const recorder *recorder, const plan_step *step, const gpu_patch *first) {
-  for (const gpu_patch *copy = first; copy; copy = copy->next) {
-    region to = step_region(recorder, step, copy->to_pages ? step->pass->paging.table : step->pass->to,
-                            USE_COPY, true);
+static void record_copies(const recorder *recorder, const plan_step *step, weft_view view,
+                          const gpu_copy *first) {
+  region to = step_region(recorder, step, view, USE_COPY, true);
+  for (const gpu_copy *copy = first; copy; copy = copy->next) {
     if (copy->ordered && copy != first)
       record_copy_barrier(recorder->buffer);
     (resource_has_texels(&to.resource->shape) ? copy_to_texels : copy_to_bytes)(recorder->buffer, to, copy);
@@ -57,13 +57,14 @@ static void record_copies(const recorder *recorder, const plan_step *step, const
 weft_status record_patched_upload(recorder *recorder, const plan_step *step, const gpu_patch *patch,
                                   weft_error *error) {
   (void)error;
-  record_copies(recorder, step, patch);
+  record_copies(recorder, step, step->pass->to, patch->copies);
   return WEFT_OK;
 }
 
 weft_status record_page_upload(recorder *recorder, const plan_step *step, const gpu_patch *patch,
                                weft_error *error) {
   (void)error;
-  record_copies(recorder, step, patch);
+  record_copies(recorder, step, step->pass->to, patch->pages.atlas);
+  record_copies(recorder, step, step->pass->paging.table, patch->pages.table);
   return WEFT_OK;
 }

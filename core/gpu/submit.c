@@ -14,7 +14,7 @@ weft_status submitter_record(const submitter *submitter, const segment *late, in
   recorder recorder = {
       .lanes = submitter->lanes, .frame = &submission->commands->frame, .channel = submission->channel};
   TRY(recorder_reopen(&recorder, late, error));
-  TRY(record_step(&recorder, late->step, submission->patches[late->step], stamps, error));
+  TRY(record_step(&recorder, late->step, &submission->patches[late->step], stamps, error));
   return recorder_close(&recorder, error);
 }
 

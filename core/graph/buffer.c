@@ -28,7 +28,6 @@ weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc)
                            .mips = 1,
                            .layers = 1,
                            .samples = 1,
-                           .is_buffer = true, /* LEGACY */
                            .has_clear = desc->has_clear,
                            .keep = desc->keep,
                            .clear = {desc->has_clear ? desc->clear : 0},

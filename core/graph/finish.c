@@ -52,7 +52,6 @@ static void finish_pass(weft_graph *graph, graph_pass *pass, use_list *uses) {
   if (pass->program)
     pass_bind(graph, pass, uses);
   pass_traits_of(pass)->operations->check(graph, pass, uses);
-  pass_set_legacy(&graph->arena, pass); /* LEGACY */
   pass->uses = arena_copy(&graph->arena, uses->items, uses->count, sizeof *uses->items);
   if (!pass->uses)
     return;

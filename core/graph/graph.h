@@ -79,19 +79,6 @@ static inline uint32_t uniform_numbers(const program_uniform *uniform) {
   return uniform->rows * uniform->columns * uniform->elements;
 }
 
-/* LEGACY */
-void pass_set_legacy(arena *arena, graph_pass *pass);
-static inline bool pass_is_with_host(const graph_pass *pass) {
-  return pass_is_transfer(pass);
-}
-static inline transfer_kind pass_transfer(const graph_pass *pass) {
-  return pass->transfer ? pass->transfer->kind : TRANSFER_PLAIN;
-}
-static inline bool pass_is_awaited(const graph_pass *pass) {
-  return pass->awaited;
-}
-/* END LEGACY */
-
 /* The shape of a view's first mip in host memory, with no data. */
 weft_plane graph_view_plane(const weft_graph *graph, weft_view view);
 

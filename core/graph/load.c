@@ -11,10 +11,11 @@ weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc) {
     pass_report(graph, pass, WEFT_BAD_VALUE, "asks for an unknown priority");
   if (desc->file) {
     pass->file = arena_text(&graph->arena, desc->file);
-    pass->range = (graph_range){.entry = arena_text(&graph->arena, desc->entry),
-                                .offset = desc->offset,
-                                .stride = desc->stride,
-                                .priority = desc->priority};
+    graph_range range = {.entry = arena_text(&graph->arena, desc->entry),
+                         .offset = desc->offset,
+                         .stride = desc->stride,
+                         .priority = desc->priority};
+    pass->range = arena_copy(&graph->arena, &range, 1, sizeof range);
   } else {
     pass_accumulate(graph, pass);
   }
@@ -22,7 +23,7 @@ weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc) {
 }
 
 static uint64_t hash_range(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
-  const graph_range *range = &pass->range;
+  const graph_range *range = pass->range;
   hash = hash_text(hash_text(hash, pass->file), range->entry);
   return pass_hash_views(HASH(hash, range->offset, range->stride, range->priority), graph, pass);
 }

@@ -1,7 +1,7 @@
 /* Passes. Code outside a kind's own file asks the kind's row, never which kind it is.
  *
  * A new kind takes an enumerator here and a row in each of graph/, plan/ and gpu/pass_kinds.c, besides those
- * of the checker, the cost model and, for a transfer, feed/. */
+ * of the checker and, for a transfer, feed/. */
 #ifndef WEFT_GRAPH_PASS_H
 #define WEFT_GRAPH_PASS_H
 
@@ -95,32 +95,6 @@ typedef struct graph_constant {
   uint32_t id, bits;
 } graph_constant;
 
-/* LEGACY */
-typedef pass_kind pass_type;
-#define PASS_UPLOAD PASS_HOST_UPLOAD
-#define PASS_DOWNLOAD PASS_HOST_DOWNLOAD
-/* What an upload or a download does besides copying all of a view to or from the host. */
-typedef enum transfer_kind {
-  TRANSFER_PLAIN,
-  TRANSFER_RANGE,   /* of a file */
-  TRANSFER_LANDING, /* of what batches have loaded */
-  TRANSFER_TILES,   /* the download of those wanted, and the next pass: their upload, with the pages as `from`
-                     */
-  TRANSFER_LINK,    /* between devices */
-} transfer_kind;
-
-typedef struct graph_transfer {
-  transfer_kind kind;
-  const char *entry;
-  uint64_t offset, stride;
-  weft_priority priority;
-  bool awaited;                /* the upload cannot start before earlier passes of its frame have ended */
-  uint32_t link;               /* from 1 */
-  uint32_t senders, receivers; /* bits 1 << device */
-} graph_transfer;
-
-/* END LEGACY */
-
 /* Where in its file a PASS_LOAD_RANGE reads. */
 typedef struct graph_range {
   const char *entry;       /* of a pack; else NULL */
@@ -155,10 +129,8 @@ typedef struct graph_section {
 typedef struct graph_pass {
   weft_pass_desc desc;
   pass_kind kind;
-  pass_type type;                 /* LEGACY */
-  const graph_transfer *transfer; /* LEGACY */
-  uint8_t fits;                   /* bits 1 << channel: those that can run it */
-  bool broken;                    /* a problem has been noted for it */
+  uint8_t fits;     /* bits 1 << channel: those that can run it */
+  bool broken;      /* a problem has been noted for it */
   bool awaited;     /* an upload whose bytes come only after earlier passes of its frame have ended */
   uint32_t size[3]; /* its threads, or the size of its targets */
   uint32_t shader;
@@ -179,10 +151,10 @@ typedef struct graph_pass {
       weft_view from, to;
       const char *file; /* if its row says `reads_file` */
       union {
-        weft_filter filter;      /* blits */
-        graph_range range;       /* PASS_LOAD_RANGE */
-        graph_paging paging;     /* PASS_WANTED_PAGES, PASS_PAGE_UPLOAD */
-        graph_crossing crossing; /* if its row says `crosses` */
+        weft_filter filter;       /* blits */
+        const graph_range *range; /* PASS_LOAD_RANGE */
+        graph_paging paging;      /* PASS_WANTED_PAGES, PASS_PAGE_UPLOAD */
+        graph_crossing crossing;  /* if its row says `crosses` */
       };
     };
   };

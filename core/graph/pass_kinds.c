@@ -41,27 +41,3 @@ const pass_traits PASS_TRAITS[PASS_KIND_COUNT] = {
     [PASS_DEAL] = {"tiles", &NOTHING, .patched = true, .idle = true},
     [PASS_KEEP_HISTORY] = {"keep", &NOTHING, .idle = true},
 };
-
-/* LEGACY */
-void pass_set_legacy(arena *arena, graph_pass *pass) {
-  pass->type = pass_uploads(pass)         ? PASS_UPLOAD
-               : pass_downloads(pass)     ? PASS_DOWNLOAD
-               : pass->kind >= PASS_TILED ? PASS_COMPUTE
-                                          : pass->kind;
-  graph_transfer how = {.awaited = pass->awaited};
-  if (pass->kind == PASS_LOAD_RANGE)
-    how = (graph_transfer){TRANSFER_RANGE, pass->range.entry, pass->range.offset, pass->range.stride,
-                           .priority = pass->range.priority};
-  if (pass->kind == PASS_LANDING)
-    how.kind = TRANSFER_LANDING;
-  if (pass->kind == PASS_WANTED_PAGES || pass->kind == PASS_PAGE_UPLOAD) {
-    how.kind = TRANSFER_TILES;
-    *(pass_uploads(pass) ? &pass->from : &pass->to) = pass->paging.table;
-  }
-  if (pass_traits_of(pass)->crosses)
-    how = (graph_transfer){TRANSFER_LINK, .awaited = true, .link = pass->crossing.number,
-                           .senders = pass->crossing.senders, .receivers = pass->crossing.receivers};
-  if (how.kind)
-    pass->transfer = arena_copy(arena, &how, 1, sizeof how);
-}
-/* END LEGACY */

@@ -25,12 +25,11 @@ typedef enum resource_form {
 typedef struct graph_resource {
   const char *name;
   weft_origin origin;
-  resource_kind kind;
-  bool is_buffer; /* LEGACY */
   uint64_t bytes; /* with no padding */
   uint32_t width, height, slices;
   uint16_t mips, layers, samples;
   weft_format format;
+  uint8_t kind; /* a resource_kind */
   bool volume, cube;
   bool has_clear;
   bool keep;  /* as declared, or implied by data */

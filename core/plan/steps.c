@@ -130,7 +130,6 @@ static void add_fill(planner *planner, uint32_t index, part_range *parts) {
     pass->from = pass->to;
     pass->from.previous = true;
   }
-  pass_set_legacy(arena, pass); /* LEGACY */
   add_step(planner, pass, PLAN_NONE, planned);
   parts->mips = 0;
 }

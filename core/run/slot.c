@@ -9,7 +9,7 @@ static weft_status allocate(frame_slot *slot, arena *arena, const recording_desc
   slot->given = ARENA_NEW(arena, bool, plan->steps.count);
   slot->skipped = ARENA_NEW(arena, bool, plan->steps.count);
   slot->reported = ARENA_NEW(arena, bool, plan->steps.count);
-  slot->patches = ARENA_NEW(arena, const gpu_patch *, plan->steps.count);
+  slot->patches = ARENA_NEW(arena, gpu_patch, plan->steps.count);
   if (arena->failed)
     return fail_memory(error);
   if (sources->values->bytes)

@@ -17,8 +17,8 @@ typedef struct frame_slot {
   /* For each step. */
   bool *given; /* the host has written its upload */
   bool *skipped;
-  bool *reported;            /* to the host */
-  const gpu_patch **patches; /* the submit thread's */
+  bool *reported;     /* to the host */
+  gpu_patch *patches; /* the submit thread's */
 } frame_slot;
 
 /* How one device records its commands. */

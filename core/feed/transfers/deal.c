@@ -16,9 +16,10 @@ static void close_deal(transfer *transfer) {
   shelf_return(((deal *)transfer)->dealer);
 }
 
-static const gpu_patch *patch(transfer *transfer, uint32_t slot) {
+static gpu_patch patch(transfer *transfer, uint32_t slot) {
   dealer *dealer = ((deal *)transfer)->dealer;
-  return dealer_deal(dealer, transfer->depot->desc.place, slot, transfer->slots[slot].serial);
+  return (gpu_patch){
+      .tiles = dealer_deal(dealer, transfer->depot->desc.place, slot, transfer->slots[slot].serial)};
 }
 
 const transfer_ops deal_ops = {

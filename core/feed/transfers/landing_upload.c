@@ -12,13 +12,13 @@ static weft_status open_upload(transfer *transfer, const weft_graph *graph, weft
   return WEFT_OK;
 }
 
-static const gpu_patch *patch(transfer *transfer, uint32_t slot) {
+static gpu_patch patch(transfer *transfer, uint32_t slot) {
   const depot *depot = transfer->depot;
   uint64_t target = ((landing_upload *)transfer)->target;
   monitor_lock(depot->desc.monitor);
-  const gpu_patch *first = landings_take(&depot->landings, target, transfer->slots[slot].serial);
+  const gpu_copy *first = landings_take(&depot->landings, target, transfer->slots[slot].serial);
   monitor_unlock(depot->desc.monitor);
-  return first;
+  return (gpu_patch){.copies = first};
 }
 
 const transfer_ops landing_upload_ops = {

@@ -9,11 +9,11 @@ static uint64_t stamp(const weft_graph *graph, const graph_pass *pass) {
 }
 
 static weft_status open_reader(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {
-  range_layout layout = {.entry = pass->range.entry,
-                         .offset = pass->range.offset,
+  range_layout layout = {.entry = pass->range->entry,
+                         .offset = pass->range->offset,
                          .bytes = stream_describe(stream)->shape.bytes,
-                         .stride = pass->range.stride,
-                         .priority = pass->range.priority};
+                         .stride = pass->range->stride,
+                         .priority = pass->range->priority};
   return ranges_open(stream, &layout, made, error);
 }
 

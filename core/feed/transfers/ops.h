@@ -24,7 +24,7 @@ typedef struct transfer_ops {
   void (*decide)(const transfer *transfer, uint32_t slot, bool skip_outputs, bool *skipped);
   void (*begin)(transfer *transfer, const transfer_frame *frame);
   bool (*is_waiting)(const transfer *transfer, uint32_t slot);
-  const gpu_patch *(*patch)(transfer *transfer, uint32_t slot);
+  gpu_patch (*patch)(transfer *transfer, uint32_t slot);
   void (*end)(transfer *transfer, uint32_t slot);
   bool (*is_busy)(const transfer *transfer, uint32_t slot);
 } transfer_ops;

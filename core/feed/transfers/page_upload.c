@@ -39,12 +39,12 @@ static bool is_waiting(const transfer *transfer, uint32_t slot) {
   return ((const page_upload *)transfer)->waiting[slot];
 }
 
-static const gpu_patch *patch(transfer *transfer, uint32_t slot) {
+static gpu_patch patch(transfer *transfer, uint32_t slot) {
   monitor *monitor = transfer->depot->desc.monitor;
   monitor_lock(monitor);
-  const gpu_patch *first = atlas_begin_upload(((page_upload *)transfer)->atlas, &transfer->slots[slot]);
+  gpu_pages pages = atlas_begin_upload(((page_upload *)transfer)->atlas, &transfer->slots[slot]);
   monitor_unlock(monitor);
-  return first;
+  return (gpu_patch){.pages = pages};
 }
 
 static void end(transfer *transfer, uint32_t slot) {

@@ -22,8 +22,9 @@ static void close_sender(transfer *transfer) {
   shelf_return(sender->dealer);
 }
 
-static const gpu_patch *patch(transfer *transfer, uint32_t slot) {
-  return dealer_dealt(((tile_sender *)transfer)->dealer, transfer->depot->desc.place, slot);
+static gpu_patch patch(transfer *transfer, uint32_t slot) {
+  return (gpu_patch){.tiles =
+                         dealer_dealt(((tile_sender *)transfer)->dealer, transfer->depot->desc.place, slot)};
 }
 
 static void end(transfer *transfer, uint32_t slot) {

@@ -24,6 +24,6 @@ bool streamed_is_waiting(const transfer *transfer, uint32_t slot) {
   return *((const streamed *)transfer)->frames[slot].busy;
 }
 
-const gpu_patch *streamed_patch(transfer *transfer, uint32_t slot) {
-  return ((streamed *)transfer)->frames[slot].patch;
+gpu_patch streamed_patch(transfer *transfer, uint32_t slot) {
+  return (gpu_patch){.copies = ((streamed *)transfer)->frames[slot].copy};
 }

@@ -19,6 +19,6 @@ void streamed_close(transfer *transfer);
 uint64_t streamed_contents(const transfer *transfer, int64_t index);
 void streamed_begin(transfer *transfer, const transfer_frame *frame);
 bool streamed_is_waiting(const transfer *transfer, uint32_t slot);
-const gpu_patch *streamed_patch(transfer *transfer, uint32_t slot);
+gpu_patch streamed_patch(transfer *transfer, uint32_t slot);
 
 #endif

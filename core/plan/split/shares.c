@@ -34,7 +34,6 @@ graph_pass *shares_add(splitter *splitter, uint32_t device, const graph_pass *pa
     return NULL;
   }
   *added = *pass;
-  pass_set_legacy(&share->arena, added); /* LEGACY */
   if (origin != PLAN_NONE)
     share->share.places[origin] = share->passes.count - 1;
   return added;
