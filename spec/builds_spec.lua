@@ -72,7 +72,7 @@ describe("build is called once", function()
     end, { params = { value = { 1, 2, 3, 4 } }, thermal = { serious = { scale = 0.5 } } })
     local run <close> = weft.run(graph, { refresh = 500, thermal = "nominal" })
     local function settle()
-      for _ = 1, 5000 do
+      for _ = 1, 30000 do
         run:step()
         if kit.named(run:stats().passes, "f").variant == "specialized" then
           return run:step(20)

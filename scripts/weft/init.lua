@@ -1,6 +1,6 @@
--- Weft, a frame-graph runtime. This is the whole public Lua API, besides weft.fx and weft.spec.
+-- Weft, a frame-graph runtime. This is the whole public Lua API, besides weft.fx, weft.import and weft.spec.
+-- What only some programs need is loaded when they first call it.
 local caller = require "weft.base.caller"
-local check = require "weft.plan.check"
 local loader = require "weft.load"
 local locale = require "weft.base.locale"
 
@@ -38,6 +38,7 @@ weft.load = public(loader.load)
 ---Every problem that can be found with no GPU, in every thermal state: errors first.
 ---@type fun(graph: weft.Graph|string, options?: weft.CheckOptions): weft.Diagnostic[]
 weft.check = public(function(graph, given)
+  local check = require "weft.plan.check"
   local options = check.options(given)
   if type(graph) ~= "string" then
     return check.graph(loader.graph_of(graph, "weft.check"), options)
@@ -53,11 +54,15 @@ weft.plan = of_graph("weft.plan", require("weft.plan").new)
 
 ---Builds a graph on a GPU, ready for its first frame.
 ---@type fun(graph: weft.Graph|string, options?: weft.Options): weft.Run
-weft.run = of_graph("weft.run", require("weft.run").new)
+weft.run = of_graph("weft.run", function(graph, options)
+  return require("weft.run").new(graph, options)
+end)
 
 ---Runs the real pacer and governor on a virtual clock, with no GPU.
 ---@type fun(graph: weft.Graph|string, options?: weft.Simulation): weft.SimulatedFrame[]
-weft.simulate = of_graph("weft.simulate", (require "weft.run.simulate"))
+weft.simulate = of_graph("weft.simulate", function(graph, options)
+  return require "weft.run.simulate"(graph, options)
+end)
 
 ---Reads a picture as linear light, or makes one: `fill` is a colour or a `function(x, y)` that returns one.
 ---@type fun(from: string|{ size: weft.SizeLike, fill?: any }, options?: { space?: string }): weft.Pixels

@@ -45,7 +45,7 @@ local function place(frame)
   if translated[source] then
     return translated[source][frame.currentline] or translated[source][1]
   end
-  return { file = source:byte() == 64 and source:sub(2) or frame.short_src, line = frame.currentline }
+  return { file = source:match "^@(.*)" or frame.short_src, line = frame.currentline }
 end
 
 ---The innermost line outside Weft's library. What called a command is not the user's.

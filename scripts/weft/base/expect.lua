@@ -270,20 +270,14 @@ function expect.options(...)
     end
   end
   local keys = suggest.keys(checks)
-  return function(options, owner)
+  local function check_all(options, owner)
     local result = {}
-    if options == nil then
-      return result
-    elseif type(options) ~= "table" or getmetatable(options) and getmetatable(options).__name then
-      expect.fail(options, "the options", owner, "a table of keys and values")
-    elseif collector.active() then
-      return collect_options(options, checks, owner)
-    end
     for key in next, options do
       if not checks[key] then
         expect.known_keys(options, checks, owner, "key")
       end
     end
+    -- In order of name, so that of two mistakes the same one always comes first.
     for index = 1, #keys do
       local key = keys[index]
       local value = options[key]
@@ -292,6 +286,18 @@ function expect.options(...)
       end
     end
     return result
+  end
+  return function(options, owner)
+    if options == nil then
+      return {}
+    elseif type(options) ~= "table" or getmetatable(options) and getmetatable(options).__name then
+      expect.fail(options, "the options", owner, "a table of keys and values")
+    elseif not collector.active() then
+      return check_all(options, owner)
+    end
+    -- Most tables are right, and collecting key by key is slow.
+    local ok, result = pcall(check_all, options, owner)
+    return ok and result or collect_options(options, checks, owner)
   end
 end
 

@@ -111,17 +111,28 @@ end
 ---@return weft.Bind? bind nil if the value is not one that binds whole
 local function single(build, name, value, owner)
   local kind = handle.kind(value)
+  local root = name:match "^[%w_]*"
   if kind == "fresh" then
     handle.own(build, value.of)
-    return { name = name, fresh = value.of.resource.id }
+    return { name = name, root = root, fresh = value.of.resource.id }
   elseif kind then
     handle.own(build, value)
-    return { name = name, view = value, id = value.resource.id, sampler = rawget(value, "sampler") }
+    return {
+      name = name,
+      root = root,
+      view = value,
+      id = value.resource.id,
+      sampler = rawget(value, "sampler"),
+    }
   elseif type(value) == "function" then
-    return { name = name, variable = variable_for(build, value, ('%s: "%s"'):format(owner, name)) }
+    return {
+      name = name,
+      root = root,
+      variable = variable_for(build, value, ('%s: "%s"'):format(owner, name)),
+    }
   end
   local numbers = binds.flatten(value, {})
-  return numbers and { name = name, numbers = numbers }
+  return numbers and { name = name, root = root, numbers = numbers }
 end
 
 ---@param build weft.Build
@@ -133,7 +144,6 @@ end
 local function add(build, list, name, value, owner, depth)
   local bind = single(build, name, value, owner)
   if bind then
-    bind.root = name:match "^[%w_]*"
     list[#list + 1] = bind
   elseif
     type(value) ~= "table"

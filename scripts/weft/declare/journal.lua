@@ -10,7 +10,9 @@ local journal = {}
 
 ---@class weft.Journal
 ---@field native weft.core.Graph
----@field private declarations any[][] a method of the graph and its arguments
+---@field private methods string[] of the declarations, whose arguments the next two hold
+---@field private descs table<integer, table>
+---@field private places table<integer, table>
 ---@field private steps (weft.PassRecord|weft.Redirection)[]
 local Journal = {}
 Journal.__index = Journal
@@ -18,7 +20,7 @@ Journal.__index = Journal
 ---@param native weft.core.Graph
 ---@return weft.Journal
 function journal.new(native)
-  return setmetatable({ native = native, declarations = {}, steps = {} }, Journal)
+  return setmetatable({ native = native, methods = {}, descs = {}, places = {}, steps = {} }, Journal)
 end
 
 ---Declares something that is not a pass. The tables are kept, and must not change afterwards.
@@ -27,7 +29,10 @@ end
 ---@param place? { origin: weft.Origin }
 ---@return integer id
 function Journal:declare(method, desc, place)
-  self.declarations[#self.declarations + 1] = { method, desc, place }
+  local count = #self.methods + 1
+  self.methods[count] = method
+  self.descs[count] = desc
+  self.places[count] = place
   return self.native[method](self.native, desc, place)
 end
 
@@ -51,8 +56,8 @@ end
 ---@param onto weft.Journal
 ---@param add fun(record: weft.PassRecord)
 function Journal:replay(onto, add)
-  for _, declaration in ipairs(self.declarations) do
-    onto:declare(declaration[1], declaration[2], declaration[3])
+  for index, method in ipairs(self.methods) do
+    onto:declare(method, self.descs[index], self.places[index])
   end
   for index = #self.steps, 1, -1 do
     local step = self.steps[index]

@@ -93,6 +93,8 @@ local pass = {}
 -- As WEFT_ANY_DEVICE: what Weft adds around inputs and outputs goes wherever those are needed or made.
 local ANY_DEVICE = 0xffffffff
 
+local OWN_MARK = ("@"):byte()
+
 ---@type table<string, weft.Check>
 pass.keys = {
   channel = expect.one_of(core.names.channel),
@@ -139,13 +141,15 @@ end
 ---@param record weft.PassRecord
 ---@return weft.PassRecord record
 function pass.add(build, method, record)
-  own_events(build, record.wait)
-  own_events(build, record.signal)
+  if record.wait or record.signal then
+    own_events(build, record.wait)
+    own_events(build, record.signal)
+  end
   record.method = method
   record.origin = build.site.origin
   record.overlay = build.site.overlay
   record.notify = record.notify or (record.on_complete or record.on_contents) ~= nil
-  record.device = record.device or record.name:find "^@" and ANY_DEVICE or nil
+  record.device = record.device or record.name:byte() == OWN_MARK and ANY_DEVICE or nil
   pass.append(build, record)
   -- libweft has noted why, but a script's loop would go on filling memory.
   if record.id == 0 then

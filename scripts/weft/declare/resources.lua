@@ -63,15 +63,16 @@ function resources.check_mips(value, key, owner)
 end
 
 ---@param desc weft.ResourceDesc
+---@param extent weft.Size
 ---@return integer
-local function mip_count(desc)
-  local longest = math.max(desc.size.width, desc.size.height, desc.slices or 1)
+local function mip_count(desc, extent)
+  local longest = math.max(extent.width, extent.height, desc.slices or 1)
   local most = 1
   while longest >> most > 0 do
     most = most + 1
   end
   if desc.mips ~= "all" and desc.mips > most then
-    local wanted = ('at most %d for a size of %s, or "all"'):format(most, desc.size)
+    local wanted = ('at most %d for a size of %s, or "all"'):format(most, extent)
     expect.fail(desc.mips, "mips", ('image "%s"'):format(desc.name), wanted)
   end
   return desc.mips == "all" and most or desc.mips
@@ -96,18 +97,28 @@ local function listed(build, resource)
   return resource
 end
 
----Adds an image from checked options, which it completes and keeps.
+---Adds an image from checked options.
 ---@param build weft.Build
----@param desc weft.ResourceDesc
+---@param given weft.ResourceDesc
 ---@return weft.Image
-function resources.add_image(build, desc)
-  desc.size = desc.size or build.scaling:default_size()
-  desc.width, desc.height = desc.size.width, desc.size.height
-  desc.origin = build.site.origin
-  desc.format = desc.format or "rgba16f"
-  desc.mips = desc.mips and mip_count(desc) or 1
-  desc.layers = desc.layers or desc.cube and 6 or 1
-  desc.samples = desc.samples or 1
+function resources.add_image(build, given)
+  local extent = given.size or build.scaling:default_size()
+  local desc = {
+    name = given.name,
+    origin = build.site.origin,
+    size = extent,
+    width = extent.width,
+    height = extent.height,
+    slices = given.slices,
+    format = given.format or "rgba16f",
+    mips = given.mips and mip_count(given, extent) or 1,
+    layers = given.layers or given.cube and 6 or 1,
+    cube = given.cube,
+    samples = given.samples or 1,
+    data = given.data,
+    clear = given.clear,
+    keep = given.keep,
+  }
   local id = build.journal:declare("image", desc)
   return listed(build, handle.image { id = id, token = build.token, desc = desc })
 end

@@ -230,8 +230,10 @@ end
 ---@return function
 function texture.sampling(declare)
   return function(build, name, owner, options)
-    local may_bind = build.textures.any and type(options) == "table" and type(options.bind) == "table"
-    local given = may_bind and options.bind or {}
+    if not (build.textures.any and type(options) == "table" and type(options.bind) == "table") then
+      return declare(build, name, owner, options)
+    end
+    local given = options.bind
     local keys = {}
     for _, key in ipairs(suggest.keys(given)) do
       keys[#keys + 1] = getmetatable(given[key]) == Texture and key or nil
