@@ -3,25 +3,6 @@
 
 #include <stdlib.h>
 
-static weft_status fail_lost(const weft_device *device, weft_error *error) {
-  return fail(error, WEFT_DEVICE, NOWHERE,
-              "the device %s is lost; a shader may have run too long, or the driver was reset",
-              device->adapter.info.name);
-}
-
-weft_status gpu_result(weft_device *device, VkResult result, const char *doing, weft_error *error) {
-  if (result >= VK_SUCCESS)
-    return WEFT_OK;
-  if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY ||
-      result == VK_ERROR_TOO_MANY_OBJECTS)
-    return fail(error, WEFT_DEVICE, NOWHERE, "out of %s memory while %s; use smaller or fewer resources",
-                result == VK_ERROR_OUT_OF_HOST_MEMORY ? "host" : "device", doing);
-  if (result != VK_ERROR_DEVICE_LOST || !device)
-    return fail(error, WEFT_DEVICE, NOWHERE, "the driver failed while %s (VkResult %d)", doing, result);
-  device->lost = true;
-  return fail_lost(device, error);
-}
-
 typedef struct queue_request {
   VkDeviceQueueCreateInfo families[CHANNEL_COUNT];
   VkDeviceQueueGlobalPriorityCreateInfoEXT priorities[CHANNEL_COUNT];
@@ -257,7 +238,7 @@ void gpu_device_abandon(weft_device *device) {
 }
 
 weft_status gpu_device_check(weft_device *device, weft_error *error) {
-  return device->lost ? fail_lost(device, error) : instance_take_complaint(device->instance, error);
+  return device->lost ? gpu_fail_lost(device, error) : instance_take_complaint(device->instance, error);
 }
 
 const char *gpu_device_name(const weft_device *device) {

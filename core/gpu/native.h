@@ -83,6 +83,7 @@ struct weft_device {
 
 /* Turns a result into a status. `doing` ends the sentence "... while". `device` may be NULL. */
 weft_status gpu_result(weft_device *device, VkResult result, const char *doing, weft_error *error);
+weft_status gpu_fail_lost(const weft_device *device, weft_error *error);
 
 typedef struct gpu_memory {
   VkDeviceMemory handle;

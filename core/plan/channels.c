@@ -66,7 +66,7 @@ static int move_hidden_compute(planner *planner) {
     float cover_ms = 0;
     for (int bit = 0; bit < set.count; bit++)
       cover_ms += related[i] >> bit & 1 ? 0 : plan->steps.items[set.steps[bit]].cost_ms;
-    if (cover_ms > 2 * CROSSING_MS) {
+    if (cover_ms > 2 * HANDOFF_MS) {
       step->channel = CHANNEL_COMPUTE;
       step->reason = CHOSEN_FOR_OVERLAP;
       moved++;

@@ -7,8 +7,8 @@
 #include "weft/predict.h"
 
 #define BARRIER_MS 0.005f
-#define LAUNCH_MS 0.003   /* starting a step; a measured time includes it */
-#define CROSSING_MS 0.03f /* from a signal on one channel to the start of a batch on another */
+#define LAUNCH_MS 0.003  /* starting a step; a measured time includes it */
+#define HANDOFF_MS 0.03f /* from a signal on one channel to the start of a batch on another */
 
 /* A mid-range desktop GPU. */
 extern const weft_device_rates USUAL_DEVICE;

@@ -137,7 +137,7 @@ static void add_group(grouper *grouper, const uint32_t *members, uint32_t count,
     for (uint32_t at = grouper->states[members[i]].first_next;
          at < grouper->states[members[i] + 1].first_next; at++) {
       uint32_t next = grouper->successors[at];
-      float ready_ms = end_ms + (grouper->steps[next].channel == channel ? 0 : CROSSING_MS);
+      float ready_ms = end_ms + (grouper->steps[next].channel == channel ? 0 : HANDOFF_MS);
       grouper->states[next].ready_ms = MAX(grouper->states[next].ready_ms, ready_ms);
       if (--grouper->states[next].unmet == 0)
         release(grouper, next);

@@ -65,7 +65,7 @@ static void follow(planner *planner, uint32_t index, moment *known, float *free_
       *need = MAX(*need, plan->groups.count + before->group + 1);
       moment_join(known, &planner->known[before->group]);
       known->at[before->channel] = MAX(known->at[before->channel], before->group + 1);
-      group->start_ms = MAX(group->start_ms, plan->groups.items[before->group].end_ms + CROSSING_MS);
+      group->start_ms = MAX(group->start_ms, plan->groups.items[before->group].end_ms + HANDOFF_MS);
     }
   }
   *free_ms = group->end_ms = group->start_ms + cost_ms;

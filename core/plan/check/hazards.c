@@ -3,8 +3,6 @@
  * when a step in the middle is skipped. */
 #include "plan/check/proof.h"
 
-#include <string.h>
-
 /* One part, as one step or barrier meets it. */
 typedef struct visit {
   part_state *state;
@@ -42,49 +40,6 @@ static weft_status expect_layout(const proof *proof, visit visit, uint8_t layout
       visit.part / resource->mips, layout_name(visit.state->layout));
 }
 
-/* Of the reads by one action on one channel, whatever follows the latest follows them all. */
-static weft_status add_mark(proof *proof, mark **list, mark added) {
-  for (mark *old = *list; old && !added.writes; old = old->next)
-    if (!old->writes && old->channel == added.channel && old->action == added.action) {
-      added.next = old->next;
-      *old = added.time >= old->time ? added : *old;
-      return WEFT_OK;
-    }
-  mark *slot = proof->spare_marks ? proof->spare_marks : ARENA_NEW(&proof->arena, mark, 1);
-  if (!slot)
-    return fail_memory(proof->error);
-  proof->spare_marks = slot->next;
-  added.next = *list;
-  *slot = added;
-  *list = slot;
-  return WEFT_OK;
-}
-
-static void drop_marks(proof *proof, part_state *state) {
-  while (state->marks) {
-    mark *dropped = state->marks;
-    state->marks = dropped->next;
-    dropped->next = proof->spare_marks;
-    proof->spare_marks = dropped;
-  }
-}
-
-static bool same_write(const mark *a, const mark *b) {
-  return a->writes && a->channel == b->channel && a->time == b->time && a->action == b->action &&
-         a->transition == b->transition && !memcmp(a->flushed, b->flushed, sizeof a->flushed);
-}
-
-weft_status hazards_hand_on(proof *proof, mark **list, const mark *marks) {
-  for (; marks; marks = marks->next) {
-    if (marks->was_read || (marks->writes && *list && same_write(*list, marks)))
-      continue;
-    mark copy = *marks;
-    copy.visible = 0;
-    TRY(add_mark(proof, list, copy));
-  }
-  return WEFT_OK;
-}
-
 /* A part in a heap starts with no layout, and loses it whenever another resource has had its memory. */
 static weft_status enter_part(proof *proof, visit visit) {
   if (!storage_in_heap(proof->plan->resources[visit.resource].storage))
@@ -96,7 +51,7 @@ static weft_status enter_part(proof *proof, visit visit) {
   if ((left || !visit.state->frames) && resource_has_texels(&proof->graph->resources.items[visit.resource]))
     visit.state->layout = LAYOUT_UNDEFINED;
   visit.state->frames = (uint8_t)(proof->frame + 1);
-  return hazards_hand_on(proof, &visit.state->marks, left);
+  return marks_hand_on(proof, &visit.state->marks, left);
 }
 
 static bool heard_of(const proof *proof, const mark *earlier) {
@@ -142,9 +97,9 @@ static weft_status change_layout(proof *proof, visit visit, const plan_barrier *
                  .writes = true,
                  .transition = true};
   show_write(&change, barrier, change.time);
-  drop_marks(proof, visit.state);
+  marks_drop(proof, visit.state);
   visit.state->layout = barrier->to_layout;
-  return add_mark(proof, &visit.state->marks, change);
+  return marks_add(proof, &visit.state->marks, change);
 }
 
 weft_status hazards_play_barrier(proof *proof, const plan_barrier *barrier, const horizon *source,
@@ -193,7 +148,7 @@ static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, 
   (void)how;
   TRY(enter_part(proof, visit)); /* again, since a later use of this step may have taken its memory */
   if (actions & WRITE_ACTIONS)
-    drop_marks(proof, visit.state);
+    marks_drop(proof, visit.state);
   for (mark *earlier = visit.state->marks; earlier; earlier = earlier->next)
     earlier->was_read = earlier->writes && earlier->resource == visit.resource;
   return WEFT_OK;
@@ -203,13 +158,13 @@ static weft_status settle_visit(proof *proof, visit visit, const plan_use *how, 
 static weft_status mark_visit(proof *proof, visit visit, const plan_use *how, action_set actions) {
   (void)how;
   FOR_EACH_BIT(action, actions & WRITE_ACTIONS ? actions & WRITE_ACTIONS : actions)
-    TRY(add_mark(proof, &visit.state->marks,
-                 (mark){.time = proof->lines[proof->channel].now,
-                        .resource = visit.resource,
-                        .step = visit.step,
-                        .channel = (uint8_t)proof->channel,
-                        .action = (uint8_t)action,
-                        .writes = action < WRITE_COUNT}));
+    TRY(marks_add(proof, &visit.state->marks,
+                  (mark){.time = proof->lines[proof->channel].now,
+                         .resource = visit.resource,
+                         .step = visit.step,
+                         .channel = (uint8_t)proof->channel,
+                         .action = (uint8_t)action,
+                         .writes = action < WRITE_COUNT}));
   return WEFT_OK;
 }
 

@@ -87,8 +87,12 @@ weft_status hazards_play_barrier(proof *proof, const plan_barrier *barrier, cons
                                  const plan_group *group);
 weft_status hazards_play_step(proof *proof, uint32_t step);
 
+/* marks.c */
+weft_status marks_add(proof *proof, mark **list, mark added);
+void marks_drop(proof *proof, part_state *state);
+
 /* Adds copies of `marks` to `list`, as hazards for another resource in the same memory. */
-weft_status hazards_hand_on(proof *proof, mark **list, const mark *marks);
+weft_status marks_hand_on(proof *proof, mark **list, const mark *marks);
 
 /* tenancy.c: gives a resource its memory for this frame. *left is what other resources have left there since
  * the frame before, or NULL if none has been there. */

@@ -58,7 +58,7 @@ weft_status tenancy_start(proof *proof) {
   return WEFT_OK;
 }
 
-static uint32_t run_start(const tenancy *map, uint32_t cell) {
+static uint32_t stretch_start(const tenancy *map, uint32_t cell) {
   uint32_t word = cell / 64;
   uint64_t bits = map->starts[word] & UINT64_MAX >> (63 - cell % 64);
   while (!bits)
@@ -66,7 +66,7 @@ static uint32_t run_start(const tenancy *map, uint32_t cell) {
   return word * 64 + 63 - (uint32_t)__builtin_clzll(bits);
 }
 
-static void start_run(tenancy *map, uint32_t cell, uint32_t owner) {
+static void start_stretch(tenancy *map, uint32_t cell, uint32_t owner) {
   map->owners[cell] = owner;
   map->starts[cell / 64] |= UINT64_C(1) << cell % 64;
 }
@@ -78,7 +78,7 @@ static weft_status evict(proof *proof, uint32_t owner, uint32_t resource, uint32
   old->evictor = resource;
   old->evicting_step = step;
   for (size_t part = proof->first_part[owner]; part < proof->first_part[owner + 1]; part++)
-    TRY(hazards_hand_on(proof, &proof->tenancy->tenants[resource].left, proof->parts[part].marks));
+    TRY(marks_hand_on(proof, &proof->tenancy->tenants[resource].left, proof->parts[part].marks));
   return WEFT_OK;
 }
 
@@ -88,15 +88,15 @@ static weft_status move_in(proof *proof, uint32_t resource, uint32_t step) {
   self->frames = proof->frame + 1;
   self->evictor = PLAN_NONE;
   self->left = NULL;
-  start_run(map, self->end_cell, map->owners[run_start(map, self->end_cell)]);
+  start_stretch(map, self->end_cell, map->owners[stretch_start(map, self->end_cell)]);
   for (uint32_t cell = self->end_cell; cell > self->first_cell;) {
-    cell = run_start(map, cell - 1);
+    cell = stretch_start(map, cell - 1);
     if (map->owners[cell] != PLAN_NONE && map->owners[cell] != resource)
       TRY(evict(proof, map->owners[cell], resource, step));
     if (cell > self->first_cell)
       map->starts[cell / 64] &= ~(UINT64_C(1) << cell % 64);
   }
-  start_run(map, self->first_cell, resource);
+  start_stretch(map, self->first_cell, resource);
   return WEFT_OK;
 }
 

@@ -101,7 +101,7 @@ static double download_turn_ms(const predicted_device *device) {
       continue;
     downloads_ms += device->passes[i].cost_ms;
     for (uint32_t j = 0; j < step->after_count; j++)
-      longest_ms = MAX(longest_ms, downloads_ms + device->passes[step->after[j]].cost_ms + CROSSING_MS);
+      longest_ms = MAX(longest_ms, downloads_ms + device->passes[step->after[j]].cost_ms + HANDOFF_MS);
   }
   return longest_ms;
 }

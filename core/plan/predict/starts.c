@@ -36,7 +36,7 @@ static void wait_for(step_start *start, const played_step *other, double delay_m
 static void wait_for_senders(const player *player, step_start *start, const crossing_ends *ends) {
   for (uint32_t device = 0; device < player->prediction->device_count; device++)
     if (ends->sends[device] != PLAN_NONE)
-      wait_for(start, &player->steps[device][ends->sends[device]], CROSSING_MS);
+      wait_for(start, &player->steps[device][ends->sends[device]], HANDOFF_MS);
 }
 
 static step_start find_start(const player *player, uint32_t device, uint32_t index) {
@@ -47,7 +47,7 @@ static step_start find_start(const player *player, uint32_t device, uint32_t ind
   step_start start = {.ms = last ? last->end_ms : 0, .awaited = last};
   for (const uint32_t *before = step->after; before < step->after + step->after_count; before++)
     wait_for(&start, &player->steps[device][*before],
-             steps[*before].channel == step->channel ? 0 : CROSSING_MS);
+             steps[*before].channel == step->channel ? 0 : HANDOFF_MS);
   if (own->passes[index].link && pass_uploads(step->pass))
     wait_for_senders(player, &start, &player->prediction->crossings[own->passes[index].link]);
   return start;
