@@ -48,7 +48,7 @@ static void test_through_the_host(void) {
     return;
   check_bottleneck(prediction, 0, "download", 4 + LAUNCH_MS);
   const weft_plan_pass *use = pass_named(prediction, 1, "use");
-  double crossing_ms = 4 + 0.5 + 2 * LAUNCH_MS + 3 * CROSSING_MS;
+  double crossing_ms = 4 + 0.5 + 2 * LAUNCH_MS + 3 * HANDOFF_MS;
   CHECK(near(use->start_ms, pass_named(prediction, 0, "make")->start_ms + 1 + crossing_ms));
   CHECK(near(use->cost_ms, 2) && use->critical);
   CHECK(!weft_prediction_plan_at(prediction, 2));
