@@ -203,7 +203,7 @@ static void swap_copies(part_state *current, part_state *other) {
 static void turn_frame(const tracker *tracker) {
   const planner *planner = tracker->planner;
   for (uint32_t i = 0; i < planner->graph->resources.count; i++)
-    FOR_EACH_PART(planner->maps[i], resource_parts(&planner->graph->resources.items[i])) {
+    FOR_EACH_MAPPED_PART(planner->maps[i]) {
       tracker->states[part].shown = false;
       if (planner->plan->resources[i].storage == STORAGE_HISTORY)
         swap_copies(&tracker->states[part], &tracker->states[part + tracker->last_frame[i]]);

@@ -58,7 +58,7 @@ static bool carry_over(const planner *planner, const bool *wanted, bool *carried
   for (uint32_t i = 0; i < planner->graph->resources.count; i++) {
     const graph_resource *resource = &planner->graph->resources.items[i];
     if (resource->keep || resource->baked)
-      FOR_EACH_PART(planner->maps[i], resource_parts(resource))
+      FOR_EACH_MAPPED_PART(planner->maps[i])
         if (!carried[part] && (resource->keep || wanted[part]))
           grew = carried[part] = true;
   }

@@ -153,10 +153,14 @@ static float earliest_start(const channel_state *channel) {
 /* Returns how many steps it has put in a group: none if no channel has any to take. */
 static uint32_t take_ready(grouper *grouper, uint32_t *members) {
   channel_state *channel = grouper->channels;
-  for (int c = 1; c < CHANNEL_COUNT; c++)
-    if (earliest_start(&grouper->channels[c]) < earliest_start(channel))
-      channel = &grouper->channels[c];
   float start_ms = earliest_start(channel);
+  for (int c = 1; c < CHANNEL_COUNT; c++) {
+    float other_ms = earliest_start(&grouper->channels[c]);
+    if (other_ms < start_ms) {
+      channel = &grouper->channels[c];
+      start_ms = other_ms;
+    }
+  }
   while (channel->coming.count && channel->coming.items[0].key <= start_ms) {
     uint32_t step = pop(&channel->coming);
     push(grouper, &channel->ready[grouper->states[step].feeds], (entry){0, step});

@@ -82,12 +82,31 @@ static inline const graph_pass *overwriter(const next_users *users) {
 
 #define SCRATCH(planner, type, count) ARENA_NEW(&(planner)->scratch, type, count)
 
-/* Runs its statement with `part` the number of each part that a use touches, at `mip` and `layer`. */
+static inline uint32_t part_number(const part_map *map, uint32_t mip, uint32_t layer) {
+  return map->base + mip * map->layers + layer;
+}
+
+/* Moves *mip and *layer on to the next tracked part of a range, and returns its number; PLAN_NONE at the end.
+ * Most resources are tracked whole, and planning spends much of its time here, so those leave at once. */
+static inline uint32_t next_part(const part_map *map, const part_range *range, uint32_t *mip,
+                                 uint32_t *layer) {
+  if (map->mips == 1 && map->layers == 1)
+    return PLAN_NONE;
+  if (++*layer < MIN(map->layers, (uint32_t)range->layer + range->layers))
+    return part_number(map, *mip, *layer);
+  *layer = range->layer;
+  return ++*mip < MIN(map->mips, (uint32_t)range->mip + range->mips) ? part_number(map, *mip, *layer)
+                                                                     : PLAN_NONE;
+}
+
+/* Runs its statement with `part` the number of each part that a use touches, at `mip` and `layer`. The range
+ * is never empty, and it starts at mip or layer 0 wherever the map does not tell those apart. */
 #define FOR_EACH_PART(map, range)                                                                            \
-  for (uint32_t mip = (range).mip, mip_end = MIN((map).mips, mip + (range).mips); mip < mip_end; mip++)      \
-    for (uint32_t layer = (range).layer, layer_end = MIN((map).layers, layer + (range).layers),              \
-                  part = (map).base + mip * (map).layers + layer;                                            \
-         layer < layer_end; layer++, part++)
+  for (uint32_t mip = (range).mip, layer = (range).layer, part = part_number(&(map), mip, layer);            \
+       part != PLAN_NONE; part = next_part(&(map), &(range), &mip, &layer))
+
+/* The same, for all the parts of a resource. */
+#define FOR_EACH_MAPPED_PART(map) FOR_EACH_PART(map, ((const part_range){0, (map).mips, 0, (map).layers}))
 
 /* A pass that runs once replaces nothing in the frames that skip it. */
 static inline bool always_covers(const graph_pass *pass, const graph_use *use) {

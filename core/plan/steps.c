@@ -51,7 +51,6 @@ static void want_fill(const planner *planner, fill_search *search, uint32_t inde
  * be cleared as it is loaded, which needs no fill. */
 static void note_touch(const planner *planner, fill_search *search, const graph_pass *pass,
                        const graph_use *use, plan_use *planned) {
-  const graph_resource *resource = &planner->graph->resources.items[use->resource];
   bool attachment = writes_attachment(use);
   if (attachment && use->covers)
     planned->load = LOAD_DISCARD;
@@ -63,6 +62,7 @@ static void note_touch(const planner *planner, fill_search *search, const graph_
     search->touched[part] = true;
     if (always_covers(pass, use))
       continue;
+    const graph_resource *resource = &planner->graph->resources.items[use->resource];
     if (attachment && !resource->keep && !resource->baked)
       planned->load = LOAD_CLEAR;
     else
@@ -86,7 +86,7 @@ static void find_fills(const planner *planner, fill_search *search, plan_use *pl
   /* The next frame may read any part as `.previous`, even one that this frame never touches. */
   for (uint32_t i = 0; i < graph->resources.count; i++)
     if (planner->plan->resources[i].storage == STORAGE_HISTORY)
-      FOR_EACH_PART(planner->maps[i], resource_parts(&graph->resources.items[i]))
+      FOR_EACH_MAPPED_PART(planner->maps[i])
         if (!search->touched[part])
           want_fill(planner, search, i, mip, layer);
 }

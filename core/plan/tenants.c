@@ -26,8 +26,9 @@ static void inherit(const planner *planner, tenancy *heir, const stretch *stretc
     return;
   const tenancy *own = &planner->own[stretch->tenant];
   for (int c = 0; c < CHANNEL_COUNT; c++) {
-    if (own->until.at[c])
-      heir->until.at[c] = MAX(heir->until.at[c], own->until.at[c] + stretch->earlier);
+    if (!own->until.at[c])
+      continue;
+    heir->until.at[c] = MAX(heir->until.at[c], own->until.at[c] + stretch->earlier);
     scope_join(&heir->scopes[c], own->scopes[c]);
   }
 }
