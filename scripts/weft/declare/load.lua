@@ -12,7 +12,7 @@ local sources = require "weft.base.sources"
 
 ---@class weft.LoadOptions: weft.Pass
 ---@field to weft.Resource
----@field file? string with none, the pass takes what batches of run:queue have loaded for it
+---@field file? string with none, the pass takes what requests to run:queue have loaded for it
 ---@field entry? string of that pack
 ---@field offset? integer
 ---@field stride? integer each frame loads from this much further on

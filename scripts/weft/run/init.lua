@@ -201,7 +201,7 @@ Run.warnings = method("warnings", false, function(driver)
   return table.move(more, 1, #more, #warnings + 1, warnings)
 end)
 
----A queue whose batches can load for the graph's passes, and wait for and signal its events.
+---A queue whose requests can load for the graph's passes, and wait for and signal its events.
 ---@type fun(self: weft.Run, options?: weft.QueueOptions): weft.Queue
 Run.queue = method("queue", false, queue.of_run)
 
