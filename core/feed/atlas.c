@@ -87,8 +87,8 @@ static uint32_t parent_of(const texture_mip *mip, uint32_t page) {
   return mip[1].first_page + row / 2 * mip[1].columns + column / 2;
 }
 
-/* A shader falls back on coarser pages, so those above a wanted one are wanted, as is every mip of one page.
- */
+/* A shader falls back on coarser pages. So the pages above a wanted one are wanted too, and so is every
+ * mip that has only one page. */
 static void want_fallbacks(const atlas *atlas) {
   const texture_mip *mips = atlas->texture.mips;
   for (const texture_mip *mip = mips; mip < mips + atlas->texture.info.mips; mip++) {

@@ -6,8 +6,8 @@
 
 typedef struct atlas atlas;
 
-/* Finds or makes that of a page upload whose file has this stamp. Return *taken to its shelf even on failure.
- */
+/* Finds or makes the atlas of a page upload whose file has this stamp. Return *taken to its shelf, even
+ * on failure. */
 weft_status atlas_take(depot *depot, const weft_graph *graph, const graph_pass *pass, uint64_t stamp,
                        atlas **taken, weft_error *error);
 

@@ -28,9 +28,8 @@ struct dealer {
   uint32_t columns, rows;
   uint32_t device_count;
   bool queued;
-  /* For each slot: a frame's serial, and below it the first tile of that frame which nobody has pulled. With
-   * both in one word, the first device to pull in a frame starts the count again, and none has to reset it.
-   */
+  /* For each slot: a frame's serial, and below it the first tile of that frame which nobody has pulled.
+   * With both in one word, the first device to pull in a frame starts the count again. */
   _Atomic uint64_t next[MOST_SLOTS];
   hand hands[WEFT_MOST_DEVICES][MOST_SLOTS]; /* a fixed pattern needs only the first slot's */
 };

@@ -34,8 +34,7 @@ void transfer_skip(transfer *transfer, uint32_t slot);
 /* Whether its batch must stay on the host for now. Any thread may ask, without the lock. */
 bool transfer_is_waiting(const transfer *transfer, uint32_t slot);
 
-/* Fails with `timeout`, for one that has waited too long; or returns WEFT_OK if another device is to blame.
- */
+/* It has waited too long. Fails with `timeout`, or returns WEFT_OK if another device is to blame. */
 weft_status transfer_explain_wait(const transfer *transfer, weft_error *error);
 
 /* The submit thread is about to submit its batch, without the lock. Gives what is to be recorded then. */

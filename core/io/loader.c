@@ -106,8 +106,7 @@ static bool is_waiting(const load_job *job) {
   return job->queue && job->span == NOT_READY;
 }
 
-/* Makes `job` ready unless it is held. On a serial queue it is the oldest job instead, once none is running.
- */
+/* Makes `job` ready unless it is held. A serial queue takes its oldest job instead, if none is running. */
 static void advance(weft_queue *queue, load_job *job) {
   if (queue->serial) {
     job = queue->running || !queue->waiting ? NULL : queue->loader->waiting.first;
@@ -194,8 +193,7 @@ static void serve(void *argument) {
   free(room.data);
 }
 
-/* A cancelled job still goes to a thread, which ends it, so that `on_end` never runs under a caller's lock.
- */
+/* A loader's thread ends even a cancelled job, so that `on_end` never runs under a caller's lock. */
 static void cancel(weft_loader *loader, load_job *job) {
   if (job->queue && !job->status)
     job->status = WEFT_BATCH_CANCELLED;

@@ -67,8 +67,7 @@ void weft_pacer_set_rate(weft_pacer *pacer, weft_rate rate) {
   pacer->rate = rate;
 }
 
-/* In refreshes. An automatic rate divides the display's, and one that is within 0.01 of doing so is taken to.
- */
+/* The refreshes from one frame to the next. An automatic rate takes a whole number of them. */
 static double step_of(const weft_pacer *pacer) {
   double asked = pacer->rate.fps > 0 ? fmax(pacer->refresh / pacer->rate.fps, 1) : 1;
   return pacer->rate.automatic ? fmax(ceil(asked - 0.01), pacer->chooser.divisor) : asked;
@@ -114,8 +113,7 @@ static void note_overrun(chooser *chooser, double now, double refreshes) {
       now - chooser->climbed_at < FAILED_CLIMB ? fmin(2 * chooser->patience, MOST_PATIENCE) : LEAST_PATIENCE;
 }
 
-/* The rate climbs when frames have been calm for long enough, and then as far as the dearest of them allows.
- */
+/* The rate climbs once frames have long been calm, and then as far as the dearest of them allows. */
 static void choose_divisor(weft_pacer *pacer, double now, double cost) {
   chooser *chooser = &pacer->chooser;
   double needed = (cost + HEADROOM_SECONDS) * pacer->refresh;

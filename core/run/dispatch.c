@@ -6,9 +6,7 @@
 
 #include <stdlib.h>
 
-/* When it shuffles, the thread gives the host this long to submit another frame, so that frames interleave
- * too.
- */
+/* When it shuffles, the thread waits this long for another frame, so that frames interleave too. */
 #define LINGER_SECONDS 0.001
 
 struct dispatcher {

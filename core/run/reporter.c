@@ -118,8 +118,7 @@ static void explain(reporter *reporter, stall_explainer *explainer) {
       explainer(runner_flight(each), &reporter->failure);
 }
 
-/* When pending frames count as stalled. The time for which the pacer holds one back is not held against it.
- */
+/* When pending frames count as stalled. Time for which the pacer holds one back does not count. */
 static double stall_deadline(const reporter *reporter) {
   if (!team_pending(reporter->team))
     return INFINITY;

@@ -38,8 +38,7 @@ typedef struct slot_sources {
   const value_layout *values;
 } slot_sources;
 
-/* Fills a zeroed slot, whose lists lie in `arena`. Free it even on failure, once the GPU is through with it.
- */
+/* Fills a zeroed slot, with lists in `arena`. Free it even on failure, once the GPU is through with it. */
 weft_status slot_record(frame_slot *slot, uint32_t number, arena *arena, const recording_desc *desc,
                         const slot_sources *sources, weft_error *error);
 void slot_free(frame_slot *slot);

@@ -199,8 +199,7 @@ static const char *showing_name(weft_showing showing) {
   return showing.uneven ? "uneven frame" : "frame";
 }
 
-/* A paced frame's span starts where the last one ends, and ends as it appears. So a late one is the long one.
- */
+/* A paced frame's span runs from the last one's showing to its own, so a late frame is the long one. */
 void trace_showing(weft_trace *trace, const frame *frame, double shown_at, double *until) {
   bool paced = shown_at >= 0;
   double start = paced && *until > 0 ? *until : fmax(*until, frame->submitted_at);

@@ -14,8 +14,7 @@ typedef struct watchers_desc {
   weft_level level;
 } watchers_desc;
 
-/* Destroy *made even on failure, without the lock. Batches that have not finished by then are never seen to.
- */
+/* Destroy *made even on failure, without the lock. A batch that finishes after that goes unnoticed. */
 weft_status watchers_create(const watchers_desc *desc, watchers **made, weft_error *error);
 void watchers_destroy(watchers *watchers);
 

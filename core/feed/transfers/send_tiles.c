@@ -1,5 +1,4 @@
-/* A download of the tiles that this device has shaded into a crossing, which all the devices fill together.
- */
+/* A download of the tiles that this device has shaded, into a crossing that all the devices fill. */
 #include "feed/crossing.h"
 #include "feed/dealer.h"
 #include "feed/transfers/kinds.h"
