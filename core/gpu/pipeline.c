@@ -49,38 +49,53 @@ static VkResult create_stages(gpu_pipeline *pipeline, const program *program, st
 }
 
 typedef struct specialization {
-  VkSpecializationMapEntry entries[PROGRAM_MAX_CONSTANTS + 3];
-  uint32_t values[PROGRAM_MAX_CONSTANTS + 3];
+  arena arena;
+  VkSpecializationMapEntry *entries;
+  uint32_t *values;
   VkSpecializationInfo info;
 } specialization;
 
 /* A later value for an id replaces an earlier one. */
-static void specialize(specialization *constants, uint32_t id, uint32_t bits) {
+static void set_constant(specialization *constants, graph_constant constant) {
+  size_t bytes = sizeof constant.bits;
   uint32_t at = 0;
-  while (at < constants->info.mapEntryCount && constants->entries[at].constantID != id)
+  while (at < constants->info.mapEntryCount && constants->entries[at].constantID != constant.id)
     at++;
-  constants->entries[at] = (VkSpecializationMapEntry){id, at * sizeof bits, sizeof bits};
-  constants->values[at] = bits;
+  constants->entries[at] = (VkSpecializationMapEntry){constant.id, at * bytes, bytes};
+  constants->values[at] = constant.bits;
   uint32_t count = MAX(constants->info.mapEntryCount, at + 1);
-  constants->info = (VkSpecializationInfo){count, constants->entries, count * sizeof bits, constants->values};
+  constants->info = (VkSpecializationInfo){count, constants->entries, count * bytes, constants->values};
+}
+
+/* Gathers the pass's constants and the device's. The caller frees the arena, even on failure. */
+static VkResult specialize(specialization *constants, const weft_device *device, const graph_pass *pass) {
+  chosen_constants chosen = constants_for(device, pass);
+  uint32_t most = pass->constants.count + chosen.count;
+  constants->entries = ARENA_NEW(&constants->arena, VkSpecializationMapEntry, most);
+  constants->values = ARENA_NEW(&constants->arena, uint32_t, most);
+  if (!constants->entries || !constants->values)
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
+  for (uint32_t i = 0; i < pass->constants.count; i++)
+    set_constant(constants, pass->constants.items[i]);
+  for (uint32_t i = 0; i < chosen.count; i++)
+    set_constant(constants, chosen.items[i]);
+  return VK_SUCCESS;
 }
 
 static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
                        stage_list *stages, VkPipelineCache cache) {
   specialization constants = {0};
-  chosen_constants chosen = constants_for(pipeline->device, pass);
-  for (uint32_t i = 0; i < pass->constants.count; i++)
-    specialize(&constants, pass->constants.items[i].id, pass->constants.items[i].bits);
-  for (uint32_t i = 0; i < chosen.count; i++)
-    specialize(&constants, chosen.items[i].id, chosen.items[i].bits);
-  VkResult result = create_stages(pipeline, pass->program, stages);
+  VkResult result = specialize(&constants, pipeline->device, pass);
+  if (!result)
+    result = create_stages(pipeline, pass->program, stages);
   if (!result)
     result = create_layout(pipeline, pass->program);
-  if (result)
-    return result;
   for (uint32_t i = 0; i < stages->count; i++)
     stages->items[i].pSpecializationInfo = constants.info.mapEntryCount ? &constants.info : NULL;
-  return pipeline_operations_of(pass)->create(pipeline, graph, pass, stages, cache);
+  if (!result)
+    result = pipeline_operations_of(pass)->create(pipeline, graph, pass, stages, cache);
+  arena_free(&constants.arena);
+  return result;
 }
 
 static void save_cache(weft_device *device, VkPipelineCache cache, uint64_t key) {
