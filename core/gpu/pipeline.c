@@ -90,10 +90,11 @@ static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
     result = create_stages(pipeline, pass->program, stages);
   if (!result)
     result = create_layout(pipeline, pass->program);
-  for (uint32_t i = 0; i < stages->count; i++)
-    stages->items[i].pSpecializationInfo = constants.info.mapEntryCount ? &constants.info : NULL;
+  stage_list specialized = *stages;
+  for (uint32_t i = 0; i < specialized.count; i++)
+    specialized.items[i].pSpecializationInfo = constants.info.mapEntryCount ? &constants.info : NULL;
   if (!result)
-    result = pipeline_operations_of(pass)->create(pipeline, graph, pass, stages, cache);
+    result = pipeline_operations_of(pass)->create(pipeline, graph, pass, &specialized, cache);
   arena_free(&constants.arena);
   return result;
 }
