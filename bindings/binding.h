@@ -118,6 +118,7 @@ extern const luaL_Reg pass_methods[];
 /* Each adds its functions to the module table on top of the stack. */
 void open_names(lua_State *L);
 void open_graph(lua_State *L);
+void open_shader(lua_State *L);
 void open_device(lua_State *L);
 void open_load(lua_State *L);
 void open_locale(lua_State *L);

@@ -1,29 +1,5 @@
-/* The compiler, and a graph's resources, shaders and events. Handles are plain integers. */
+/* A graph, with its resources and events. Handles are plain integers. */
 #include "binding.h"
-
-DESTROYER(destroy_compiler, weft_compiler_destroy)
-
-/* compiler(level) */
-static int compiler_new(lua_State *L) {
-  weft_compiler_desc desc = {.level = luaL_checkoption(L, 1, NULL, level_names)};
-  object *self = object_new(L, COMPILER_CLASS, sizeof *self, destroy_compiler);
-  weft_compiler *compiler;
-  weft_error error;
-  if (weft_compiler_create(&desc, &compiler, &error))
-    return push_failure(L, &error);
-  self->pointer = compiler;
-  return 1;
-}
-
-static int compiler_count(lua_State *L) {
-  lua_pushinteger(L, (lua_Integer)weft_compiler_count(object_check(L, 1, COMPILER_CLASS)));
-  return 1;
-}
-
-static int compiler_level(lua_State *L) {
-  lua_pushstring(L, level_names[weft_compiler_level(object_check(L, 1, COMPILER_CLASS))]);
-  return 1;
-}
 
 DESTROYER(destroy_graph, weft_graph_destroy)
 
@@ -109,24 +85,6 @@ static int graph_buffer(lua_State *L) {
   return 1;
 }
 
-static void read_declaration(lua_State *L, int index, void *item) {
-  *(weft_declaration *)item = (weft_declaration){
-      get_string(L, index, "name"), {get_string(L, index, "file"), (int)get_integer(L, index, "line")}};
-}
-
-/* :shader(program, { origin }) */
-static int graph_shader(lua_State *L) {
-  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
-  weft_shader_desc desc = {.compute = get_string(L, 2, "compute"),
-                           .vertex = get_string(L, 2, "vertex"),
-                           .fragment = get_string(L, 2, "fragment"),
-                           .origin = get_origin(L, 3)};
-  desc.declarations =
-      get_list(L, 2, "declarations", sizeof(weft_declaration), read_declaration, &desc.declaration_count);
-  lua_pushinteger(L, weft_graph_shader(graph, &desc).id);
-  return 1;
-}
-
 static int graph_variable(lua_State *L) {
   lua_pushinteger(L, weft_graph_variable(object_check(L, 1, GRAPH_CLASS)).id);
   return 1;
@@ -143,14 +101,14 @@ static int graph_event(lua_State *L) {
 }
 
 void open_graph(lua_State *L) {
-  static const luaL_Reg compiler_methods[] = {
-      {"count", compiler_count}, {"level", compiler_level}, {NULL, NULL}};
-  static const luaL_Reg graph_methods[] = {{"finish", graph_finish}, {"refuse", graph_refuse},
-                                           {"image", graph_image},   {"buffer", graph_buffer},
-                                           {"shader", graph_shader}, {"variable", graph_variable},
-                                           {"event", graph_event},   {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"compiler", compiler_new}, {"graph", graph_new}, {NULL, NULL}};
-  object_class(L, COMPILER_CLASS, compiler_methods);
+  static const luaL_Reg graph_methods[] = {{"finish", graph_finish},
+                                           {"refuse", graph_refuse},
+                                           {"image", graph_image},
+                                           {"buffer", graph_buffer},
+                                           {"variable", graph_variable},
+                                           {"event", graph_event},
+                                           {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"graph", graph_new}, {NULL, NULL}};
   object_class(L, GRAPH_CLASS, graph_methods);
   object_class(L, GRAPH_CLASS, pass_methods);
   luaL_setfuncs(L, functions, 0);

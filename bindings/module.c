@@ -82,6 +82,7 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   luaL_newlib(L, functions);
   open_names(L);
   open_graph(L);
+  open_shader(L);
   open_device(L);
   open_load(L);
   open_locale(L);

@@ -90,8 +90,7 @@ static int graph_compute(lua_State *L) {
                             .offset = get_integer(L, 2, "offset"),
                             .per_pixel = get_boolean(L, 2, "per_pixel"),
                             .has_reach = get_boolean(L, 2, "reach"),
-                            .reach = get_integer(L, 2, "reach"),
-                            .replaces = {get_integer(L, 2, "replaces")}};
+                            .reach = get_integer(L, 2, "reach")};
   desc.binds = get_binds(L, 2, &desc.bind_count);
   get_extent(L, 2, "threads", desc.threads);
   get_extent(L, 2, "workgroup", desc.workgroup);

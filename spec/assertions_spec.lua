@@ -23,7 +23,7 @@ local function graph(last)
     add("spare", first)
     g:output("out", add(last or "last", add("third", add("second", first))))
     g:output("side", add("aside", g:filter("apart", { shader = kit.solid, channel = "compute" }), "compute"))
-  end)
+  end, { fuse = false })
 end
 
 describe("the assertions on graphs and plans", function()

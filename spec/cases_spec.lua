@@ -23,11 +23,18 @@ local function sum(g, name, a, b)
   return g:filter(name, { shader = shader, bind = { a = a, b = b } })
 end
 
--- Checks the first pixel of "out", and returns the plan.
+-- The cases are about passes as they are written, so their plans keep the filters apart.
+local function apart(build)
+  return kit.graph(build, { fuse = false })
+end
+
+-- Checks the first pixel of "out", fused and not, and returns the plan.
 local function expect(red, build, frames)
   local contents = result(build, frames or 3)
   assert.equal(red, type(contents) == "string" and kit.words(contents)[1] or contents:at(0, 0))
-  return weft.plan(kit.graph(build), { validate = true })
+  result(build, frames or 3, { fuse = false })
+  weft.plan(kit.graph(build), { validate = true })
+  return weft.plan(apart(build), { validate = true })
 end
 
 local function assert_barrier(plan, earlier, later)
@@ -503,7 +510,7 @@ describe("the schedule", function()
   end
 
   it("puts independent passes behind one barrier, and none between two reads", function()
-    local plan = weft.plan(kit.graph(function(g)
+    local plan = weft.plan(apart(function(g)
       local source = solid(g, "source", 1)
       g:output("out", sum(g, "sum", add(g, "left", source), add(g, "right", source)))
     end))
@@ -514,7 +521,7 @@ describe("the schedule", function()
     local function channel(size, times)
       local stats = times
         and { passes = { { name = "raster", gpu_ms = times }, { name = "first", gpu_ms = times } } }
-      return named(weft.plan(kit.graph(branches), { size = size, stats = stats }).passes, "first").channel
+      return named(weft.plan(apart(branches), { size = size, stats = stats }).passes, "first").channel
     end
     assert.same({ "render", "compute" }, { channel { 8, 8 }, channel { 3840, 2160 } })
     assert.equal("compute", channel({ 8, 8 }, 5))

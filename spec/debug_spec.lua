@@ -64,7 +64,7 @@ describe("a capture", function()
     })
     add(g, "spare", early, 0.5)
     g:output("out", total)
-  end, { params = { amount = 1 } })
+  end, { params = { amount = 1 }, fuse = false })
 
   it("gives an aliased or culled resource as the last frame left it, and leaves the run as it was", function()
     handled = 0

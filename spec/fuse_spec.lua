@@ -112,8 +112,8 @@ describe("fusion", function()
           end,
         },
       },
-      { "f3 f4", changed(3, "reach", nil) },
-      { "", changed(3, "shader", OWN_MAX) },
+      { "f0 f1 f2 f3 f4", changed(3, "reach", nil) },
+      { "f0 f1 f2 f3 f4", changed(3, "shader", OWN_MAX) },
       { "f3 f4", changed(2, "always", true) },
     } do
       assert.equal(case[1], fused(case[2]))
@@ -132,12 +132,12 @@ describe("fusion", function()
     kit.result(build)
   end)
 
-  it("takes texture() for a pixel's own value only when asked to", function()
+  it("takes texture() for a pixel's own value without being asked to", function()
     local function build(g)
       local first = g:filter("first", { shader = kit.solid, bind = { value = { 0.5, 0.25, 2, 1 } } })
       g:output("out", g:filter("second", { shader = kit.copy, bind = { source = first }, reach = 0 }))
     end
-    assert.same({ "", "first second" }, { fused(build), fused(build, { fuse = true }) })
+    assert.same({ "first second", "first second" }, { fused(build), fused(build, { fuse = true }) })
     kit.assert_pixel({ 0.5, 0.25, 2, 1 }, kit.result(build, 1, { fuse = true }), 3, 2)
   end)
 

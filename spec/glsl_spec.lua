@@ -67,7 +67,8 @@ end
 
 local function compute(text, request)
   request = request or {}
-  request.kind, request.compute = "compute", inline(text)
+  request.kind = "compute"
+  request.compute = { source = { text = text, file = folder .. "/graph.lua", line = 10 } }
   return request
 end
 

@@ -209,7 +209,7 @@ describe("the graph language", function()
           end)
         end
         g:output("color", image)
-      end))
+      end, { fuse = false }))
       assert.same({ "soft/copy" }, named(plan.passes, "soft#2/copy").reads)
     end)
 

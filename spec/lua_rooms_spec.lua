@@ -156,8 +156,6 @@ local function read_library(folder, name, sources)
 end
 
 local library = read_library("scripts/weft", "weft", {})
--- The probe of a device's rounding starts a run, and is on its way out.
-library["weft.plan.fuse.rounding"] = library["weft.plan.fuse.rounding"] and ""
 
 describe("the Lua library's rooms", function()
   it("require only what lies below them, and have no cycle", function()

@@ -260,9 +260,7 @@ describe("what only Linux has", function()
   end
 
   it("is used only in files named *_linux.c", function()
-    local sources = sources_in("core", "bindings")
-    sources["core/shader/pool.c"] = nil -- It counts the cores with sched_getaffinity.
-    assert.same({}, strays(sources))
+    assert.same({}, strays(sources_in("core", "bindings")))
   end)
 
   it("is known by its calls, flags and paths", function()

@@ -149,7 +149,7 @@ static void bind_uniforms(const binder *binder, uint32_t index) {
   const program_slot *slot = &binder->pass->program->slots[index];
   for (const program_uniform *uniform = slot->uniforms; uniform < slot->uniforms + slot->uniform_count;
        uniform++) {
-    graph_value value = {.uniform = uniform, .slot = index};
+    graph_value value = {.uniform = uniform, .slot = index, .binder = binder->pass};
     const weft_bind *bind = find_bind(binder, uniform->name);
     if (bind ? value_from_bind(binder, bind, &value) : uniform->active && value_from_built_in(&value)) {
       if (uniform->active)

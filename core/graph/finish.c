@@ -1,4 +1,4 @@
-/* Ending a declaration: compile, turn each pass into its uses, and check the whole. */
+/* Ending a declaration: compile, turn each pass into its uses, check the whole, and fuse. */
 #include "graph/declare.h"
 
 static void find_program(weft_graph *graph, graph_pass *pass) {
@@ -60,7 +60,12 @@ static void finish_pass(weft_graph *graph, graph_pass *pass, use_list *uses) {
   check_channel(graph, pass);
 }
 
-weft_status weft_graph_finish(weft_graph *graph, weft_error *error) {
+static bool is_sound(const weft_graph *graph) {
+  return !graph->arena.failed && !graph->problems.count;
+}
+
+/* The first half of finishing: everything but making the shaders of the chains. */
+static void check_graph(weft_graph *graph) {
   if (!graph->finished && !graph->arena.failed) {
     graph_compile_shaders(graph);
     use_list uses = {0};
@@ -69,8 +74,23 @@ weft_status weft_graph_finish(weft_graph *graph, weft_error *error) {
     /* Past the limit, passes were dropped: what they would have written proves nothing. */
     if (!graph->arena.failed && (graph->passes.count < GRAPH_MAX_PASSES || !graph->problems.count))
       graph_check_flow(graph);
+    const handovers *handed = is_sound(graph) ? graph_settle_filters(graph) : NULL;
+    if (handed)
+      graph_find_chains(graph, handed);
   }
   graph->finished = true;
+}
+
+bool graph_is_compiled(weft_graph *graph) {
+  if (!graph->finished && !graph_shaders_are_cached(graph))
+    return false;
+  check_graph(graph);
+  return graph_chains_are_cached(graph);
+}
+
+weft_status weft_graph_finish(weft_graph *graph, weft_error *error) {
+  check_graph(graph);
+  graph_fuse_chains(graph);
   if (graph->arena.failed)
     return fail_memory(error);
   return graph->problems.count ? error_copy(error, graph->problems.items[0]) : WEFT_OK;

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/names.h"
 #include "base/number.h"
+#include "graph/fusion.h"
 #include "graph/pass.h"
 #include "graph/resource.h"
 #include "graph/shader.h"
@@ -57,6 +58,7 @@ struct weft_graph {
   LIST(graph_resource) resources;
   LIST(graph_pass) passes;
   LIST(graph_shader) shaders;
+  graph_fusion fusion;
   LIST(graph_event) events;
   LIST(weft_error *) problems;
   uint32_t variable_count;

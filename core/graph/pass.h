@@ -62,6 +62,7 @@ typedef struct graph_value {
   value_source source;
   uint32_t index; /* of the variable, or of the resource that is fresh */
   const double *numbers;
+  const struct graph_pass *binder; /* for messages: the pass that bound it, which fusion may have culled */
 } graph_value;
 
 /* One draw, or a compute pass's one dispatch. */
@@ -134,6 +135,7 @@ typedef struct graph_pass {
   bool awaited;     /* an upload whose bytes come only after earlier passes of its frame have ended */
   uint32_t size[3]; /* its threads, or the size of its targets */
   uint32_t shader;
+  weft_pass fused_into;
   const program *program;
   weft_bind *binds;
   uint32_t bind_count, call_count, use_count;

@@ -4,14 +4,62 @@
 
 #include <stdlib.h>
 
+static weft_module copy_module(arena *arena, weft_module module) {
+  module.glsl = arena_text(arena, module.glsl);
+  module.word_count = module.words ? module.word_count : 0;
+  module.words = arena_copy(arena, module.words, module.word_count, sizeof *module.words);
+  weft_symbol *symbols = arena_copy(arena, module.symbols, module.symbol_count, sizeof *symbols);
+  for (uint32_t i = 0; symbols && i < module.symbol_count; i++) {
+    symbols[i].name = arena_text(arena, symbols[i].name ? symbols[i].name : "");
+    symbols[i].link_name = arena_text(arena, symbols[i].link_name ? symbols[i].link_name : symbols[i].name);
+  }
+  module.symbols = symbols;
+  return module;
+}
+
+typedef LIST(weft_module) module_list;
+
+static void add_module(arena *arena, module_list *modules, weft_module module) {
+  weft_module *added = LIST_ADD(arena, *modules);
+  if (added)
+    *added = copy_module(arena, module);
+}
+
+/* A descriptor that has texts may be of a host built before `modules` was added, and end before that. */
+static module_list copy_modules(arena *arena, const weft_shader_desc *desc) {
+  const weft_module texts[] = {{.stage = WEFT_STAGE_COMPUTE, .glsl = desc->compute},
+                               {.stage = WEFT_STAGE_VERTEX, .glsl = desc->vertex},
+                               {.stage = WEFT_STAGE_FRAGMENT, .glsl = desc->fragment}};
+  module_list modules = {0};
+  for (size_t i = 0; i < COUNT_OF(texts); i++)
+    if (texts[i].glsl)
+      add_module(arena, &modules, texts[i]);
+  if (modules.count)
+    return modules;
+  for (uint32_t i = 0; i < desc->module_count; i++)
+    add_module(arena, &modules, desc->modules[i]);
+  return modules;
+}
+
+static pipeline_kind pipeline_of(module_list modules) {
+  stage_mask stages = 0;
+  for (uint32_t i = 0; i < modules.count; i++) {
+    if ((uint32_t)modules.items[i].stage >= STAGE_COUNT)
+      return PIPELINE_NONE;
+    stages |= 1u << modules.items[i].stage;
+  }
+  return pipeline_made_of(stages);
+}
+
 weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc) {
-  if (graph->finished || !graph->compiler || !desc->compute == !desc->vertex ||
-      (desc->compute && desc->fragment)) {
+  arena *arena = &graph->arena;
+  module_list modules = graph->finished || !graph->compiler ? (module_list){0} : copy_modules(arena, desc);
+  pipeline_kind pipeline = pipeline_of(modules);
+  if (pipeline == PIPELINE_NONE) {
     graph_report(graph, WEFT_BAD_VALUE, desc->origin,
                  "a shader needs an unfinished graph with a compiler, and either `compute` or `vertex`");
     return (weft_shader){0};
   }
-  arena *arena = &graph->arena;
   weft_declaration *declarations = ARENA_NEW(arena, weft_declaration, desc->declaration_count);
   graph_shader *shader = LIST_ADD(arena, graph->shaders);
   if (!declarations || !shader)
@@ -19,13 +67,12 @@ weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc) {
   for (uint32_t i = 0; i < desc->declaration_count; i++)
     declarations[i] = (weft_declaration){arena_text(arena, desc->declarations[i].name),
                                          graph_copy_origin(graph, desc->declarations[i].origin)};
-  shader->desc = (weft_shader_desc){.compute = arena_text(arena, desc->compute),
-                                    .vertex = arena_text(arena, desc->vertex),
-                                    .fragment = arena_text(arena, desc->fragment),
+  shader->desc = (weft_shader_desc){.modules = modules.items,
+                                    .module_count = modules.count,
                                     .declarations = declarations,
                                     .declaration_count = desc->declaration_count,
                                     .origin = graph_copy_origin(graph, desc->origin)};
-  shader->pipeline = desc->compute ? PIPELINE_COMPUTE : PIPELINE_GRAPHICS;
+  shader->pipeline = pipeline;
   return (weft_shader){graph->shaders.count};
 }
 
@@ -42,11 +89,19 @@ static void trace_compile(weft_graph *graph, const program_request *request) {
 }
 
 static program_request request_for(const weft_shader_desc *desc) {
-  return (program_request){.sources = {desc->compute, desc->vertex, desc->fragment}, .origin = desc->origin};
+  return (program_request){
+      .modules = desc->modules, .module_count = desc->module_count, .origin = desc->origin};
 }
 
-bool graph_is_compiled(const weft_graph *graph) {
-  for (uint32_t i = 0; !graph->finished && i < graph->shaders.count; i++) {
+void graph_compile(weft_graph *graph, program_request *requests, uint32_t count) {
+  compiler_build(graph->compiler, requests, count);
+  for (uint32_t i = 0; graph->trace && i < count; i++)
+    if (requests[i].time.process)
+      trace_compile(graph, &requests[i]);
+}
+
+bool graph_shaders_are_cached(const weft_graph *graph) {
+  for (uint32_t i = 0; i < graph->shaders.count; i++) {
     program_request request = request_for(&graph->shaders.items[i].desc);
     if (!compiler_has(graph->compiler, &request))
       return false;
@@ -65,11 +120,9 @@ void graph_compile_shaders(weft_graph *graph) {
   }
   for (uint32_t i = 0; i < count; i++)
     requests[i] = request_for(&graph->shaders.items[i].desc);
-  compiler_build(graph->compiler, requests, count);
+  graph_compile(graph, requests, count);
   for (uint32_t i = 0; i < count; i++) {
     graph->shaders.items[i].program = requests[i].program;
-    if (graph->trace && requests[i].time.process)
-      trace_compile(graph, &requests[i]);
     if (!requests[i].program)
       weft_graph_note(graph, &requests[i].error);
   }
@@ -79,4 +132,6 @@ void graph_compile_shaders(weft_graph *graph) {
 void graph_release_shaders(weft_graph *graph) {
   for (uint32_t i = 0; i < graph->shaders.count; i++)
     program_release(graph->shaders.items[i].program);
+  for (uint32_t i = 0; i < graph->fusion.chains.count; i++)
+    program_release(graph->fusion.chains.items[i].program);
 }

@@ -13,9 +13,16 @@ typedef struct graph_shader {
 /* Compiles them side by side, and notes a problem for each that fails. */
 void graph_compile_shaders(weft_graph *graph);
 
-/* Whether finishing the graph would compile nothing. */
-bool graph_is_compiled(const weft_graph *graph);
+/* Whether the caches have them all. */
+bool graph_shaders_are_cached(const weft_graph *graph);
 
+/* Fills in each request, as compiler_build does, and traces those that had to be compiled. */
+void graph_compile(weft_graph *graph, program_request *requests, uint32_t count);
+
+/* Whether finishing the graph would compile nothing. To find out, it may do the first half of that. */
+bool graph_is_compiled(weft_graph *graph);
+
+/* Those of its chains too. */
 void graph_release_shaders(weft_graph *graph);
 
 #endif

@@ -63,8 +63,8 @@ weft_status values_set(const value_layout *layout, const weft_graph *graph, weft
   const struct variable *set = &layout->variables[variable.id - 1];
   for (uint32_t at = set->first; at; at = layout->changing.items[at - 1].next) {
     const placed_value *placed = &layout->changing.items[at - 1];
-    TRY(graph_check_numbers(&graph->passes.items[placed->pass], value_at(graph, placed)->uniform, numbers,
-                            count, error));
+    const graph_value *value = value_at(graph, placed);
+    TRY(graph_check_numbers(value->binder, value->uniform, numbers, count, error));
   }
   if (set->first)
     memcpy(set->numbers, numbers, count * sizeof *numbers);

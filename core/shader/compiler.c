@@ -5,10 +5,10 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/home.h"
+#include "shader/deserialize.h"
 #include "shader/disk_cache.h"
 #include "shader/memory_cache.h"
 #include "shader/pool.h"
-#include "shader/unpack.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -18,15 +18,23 @@
 
 enum { DEFAULT_TIMEOUT = 10 };
 
+/* Processes that the compiler's threads take turns to use. */
+typedef struct guarded_pool {
+  uv_mutex_t lock;
+  compile_pool *pool; /* NULL until it is needed */
+  weft_level level;
+} guarded_pool;
+
+/* A host waits for the preprocessor on its own thread, even while it draws frames. So that has a process to
+ * itself, at normal priority, and neither it nor the memory cache waits for a compile. */
 struct weft_compiler {
   atomic_uint references;
-  uv_mutex_t pool_lock, memory_lock; /* apart, so that finding a program never waits for a compile */
+  guarded_pool compilers, preprocessor;
+  uv_mutex_t memory_lock;
   double timeout;
-  weft_level level;
   char executable[PATH_MAX + 32];
   uint64_t identity; /* of the executable: it seeds every key */
   atomic_uint_fast64_t compiled;
-  compile_pool *pool; /* NULL until something must be compiled */
   disk_cache disk;
   memory_cache memory;
 };
@@ -56,9 +64,10 @@ weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler *
   if (!made)
     return fail_memory(error);
   made->references = 1;
-  uv_mutex_init(&made->pool_lock);
+  uv_mutex_init(&made->compilers.lock);
+  uv_mutex_init(&made->preprocessor.lock);
   uv_mutex_init(&made->memory_lock);
-  made->level = desc ? desc->level : WEFT_LEVEL_NORMAL;
+  made->compilers.level = desc ? desc->level : WEFT_LEVEL_NORMAL;
   made->timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT;
   find_executable(made);
   disk_cache_init(&made->disk);
@@ -72,12 +81,38 @@ weft_compiler *compiler_retain(weft_compiler *compiler) {
   return compiler;
 }
 
+/* The caller holds its lock. */
+static weft_status open_pool(const weft_compiler *compiler, guarded_pool *guarded, weft_error *error) {
+  if (guarded->pool)
+    return WEFT_OK;
+  return compile_pool_create(compiler->executable, compiler->timeout, &guarded->level, &guarded->pool, error);
+}
+
+static void close_pool(guarded_pool *guarded) {
+  compile_pool_destroy(guarded->pool);
+  uv_mutex_destroy(&guarded->lock);
+}
+
+/* A pool that is in use has processes already. */
+static void warm_up(const weft_compiler *compiler, guarded_pool *guarded) {
+  if (uv_mutex_trylock(&guarded->lock) != 0)
+    return;
+  if (open_pool(compiler, guarded, NULL) == WEFT_OK)
+    compile_pool_warm_up(guarded->pool);
+  uv_mutex_unlock(&guarded->lock);
+}
+
+void weft_compiler_warm_up(weft_compiler *compiler) {
+  warm_up(compiler, &compiler->preprocessor);
+  warm_up(compiler, &compiler->compilers);
+}
+
 void weft_compiler_destroy(weft_compiler *compiler) {
   if (!compiler || --compiler->references)
     return;
-  compile_pool_destroy(compiler->pool);
+  close_pool(&compiler->compilers);
+  close_pool(&compiler->preprocessor);
   memory_cache_clear(&compiler->memory);
-  uv_mutex_destroy(&compiler->pool_lock);
   uv_mutex_destroy(&compiler->memory_lock);
   free(compiler);
 }
@@ -87,10 +122,7 @@ uint64_t weft_compiler_count(const weft_compiler *compiler) {
 }
 
 static uint64_t key_of(const weft_compiler *compiler, const program_request *request) {
-  uint64_t parts[STAGE_COUNT];
-  for (int i = 0; i < STAGE_COUNT; i++)
-    parts[i] = hash_text(0, request->sources[i]);
-  return hash_bytes(compiler->identity, parts, sizeof parts);
+  return compile_job_key(&(compile_job){.request = request}, compiler->identity);
 }
 
 static void remember(weft_compiler *compiler, uint64_t key, const program *program) {
@@ -104,10 +136,10 @@ static const program *find_cached(weft_compiler *compiler, uint64_t key) {
   const program *found = memory_cache_find(&compiler->memory, key);
   uv_mutex_unlock(&compiler->memory_lock);
   size_t bytes;
-  void *packed = found ? NULL : disk_cache_find(&compiler->disk, key, &bytes);
-  if (packed && (found = program_unpack(packed, bytes)))
+  void *serialized = found ? NULL : disk_cache_find(&compiler->disk, key, &bytes);
+  if (serialized && (found = program_deserialize(serialized, bytes)))
     remember(compiler, key, found);
-  free(packed);
+  free(serialized);
   return found;
 }
 
@@ -121,18 +153,18 @@ bool compiler_has(weft_compiler *compiler, const program_request *request) {
 static void collect(weft_compiler *compiler, const miss *missed) {
   const compile_job *job = missed->job;
   missed->request->time = job->time;
-  if (!job->packed)
+  if (!job->result)
     return;
-  missed->request->program = program_unpack(job->packed, job->bytes);
+  missed->request->program = program_deserialize(job->result, job->result_bytes);
   if (missed->request->program) {
     atomic_fetch_add(&compiler->compiled, 1);
     remember(compiler, missed->key, missed->request->program);
-    disk_cache_add(&compiler->disk, missed->key, job->packed, job->bytes);
+    disk_cache_add(&compiler->disk, missed->key, job->result, job->result_bytes);
   } else {
     error_set(job->error, WEFT_IO, NOWHERE, "cannot read the answer of %s; reinstall Weft",
               compiler->executable);
   }
-  free(job->packed);
+  free(job->result);
 }
 
 static void share(program_request *request, const program_request *twin) {
@@ -152,9 +184,7 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
   compile_job *jobs = ARENA_NEW(scratch, compile_job, count);
   if (scratch->failed || !misses)
     return fail_memory(error);
-  if (!compiler->pool)
-    TRY(compile_pool_create(compiler->executable, compiler->timeout, &compiler->level, &compiler->pool,
-                            error));
+  TRY(open_pool(compiler, &compiler->compilers, error));
 
   qsort(misses, count, sizeof *misses, by_key);
   uint32_t job_count = 0;
@@ -162,9 +192,9 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
     if (i > 0 && misses[i].key == misses[i - 1].key)
       continue;
     misses[i].job = &jobs[job_count++];
-    *misses[i].job = (compile_job){.sources = misses[i].request->sources, .error = &misses[i].request->error};
+    *misses[i].job = (compile_job){.request = misses[i].request, .error = &misses[i].request->error};
   }
-  compile_pool_run(compiler->pool, jobs, job_count);
+  compile_pool_run(compiler->compilers.pool, jobs, job_count);
   for (uint32_t i = 0; i < count; i++) {
     if (misses[i].job)
       collect(compiler, &misses[i]);
@@ -188,9 +218,9 @@ void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t
   weft_error error;
   bool broken = false;
   if (misses.count || scratch.failed) {
-    uv_mutex_lock(&compiler->pool_lock);
+    uv_mutex_lock(&compiler->compilers.lock);
     broken = compile(compiler, &scratch, misses.items, misses.count, &error) != WEFT_OK;
-    uv_mutex_unlock(&compiler->pool_lock);
+    uv_mutex_unlock(&compiler->compilers.lock);
   }
   arena_free(&scratch);
 
@@ -203,5 +233,34 @@ void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t
 }
 
 weft_level weft_compiler_level(const weft_compiler *compiler) {
-  return compiler->level;
+  return compiler->compilers.level;
+}
+
+/* Text that has to be preprocessed will most likely have to be compiled, so both processes start together. */
+static weft_status preprocess(weft_compiler *compiler, compile_job *job) {
+  weft_compiler_warm_up(compiler);
+  guarded_pool *guarded = &compiler->preprocessor;
+  uv_mutex_lock(&guarded->lock);
+  if (open_pool(compiler, guarded, job->error) == WEFT_OK)
+    compile_pool_run(guarded->pool, job, 1);
+  uv_mutex_unlock(&guarded->lock);
+  return job->result ? WEFT_OK : job->error->code;
+}
+
+weft_status weft_compiler_preprocess(weft_compiler *compiler, const weft_preprocess_desc *desc, char **text,
+                                     weft_error *error) {
+  *text = NULL;
+  if ((uint32_t)desc->stage >= STAGE_COUNT || !desc->text_count || !desc->texts[0])
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "preprocessing needs a stage and a text");
+  weft_error problem;
+  compile_job job = {.preprocess = desc, .error = &problem};
+  uint64_t key = compile_job_key(&job, compiler->identity);
+  job.result = disk_cache_find(&compiler->disk, key, &job.result_bytes);
+  if (!job.result) {
+    if (preprocess(compiler, &job) != WEFT_OK)
+      return error_copy(error, &problem);
+    disk_cache_add(&compiler->disk, key, job.result, job.result_bytes);
+  }
+  *text = job.result;
+  return WEFT_OK;
 }

@@ -1,5 +1,5 @@
-/* Packed programs and drivers' pipelines in the user's cache folder, which threads and processes may share.
- * Nothing here fails: a damaged entry is a miss, and a folder that cannot be written stays empty. */
+/* Serialized programs and drivers' pipelines in the user's cache folder, which threads and processes may
+ * share. Nothing here fails: a damaged entry is a miss, and a folder that cannot be written stays empty. */
 #ifndef WEFT_SHADER_DISK_CACHE_H
 #define WEFT_SHADER_DISK_CACHE_H
 

@@ -1,6 +1,6 @@
 #include "shader/memory_cache.h"
 
-#include "shader/unpack.h"
+#include "shader/deserialize.h"
 
 static void evict(memory_cache *cache, memory_entry *entry) {
   if (entry->program)

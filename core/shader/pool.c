@@ -7,7 +7,7 @@
 #include "shader/wire.h"
 
 #include <errno.h>
-#include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -16,6 +16,10 @@
 
 /* A start costs as much as fifty compiles, so more processes than this would never pay. */
 enum { MAX_WORKERS = 16, START_SECONDS = 30 };
+
+/* A process measures its own CPU time, so a busy machine fails no shader. But one that has had less than
+ * this share of a core, over that many times its limit, is given up. */
+enum { PATIENCE = 30 };
 
 typedef struct worker {
   compile_pool *pool;
@@ -82,10 +86,16 @@ static void note_failed_start(compile_pool *pool, const char *why) {
 }
 
 static void blame_job(const worker *self, int signal) {
-  if (self->late)
+  if (signal == SIGPROF)
     error_set(self->job->error, WEFT_SHADER, NOWHERE,
-              "the shader took more than %g seconds to compile; look for a runaway macro, or simplify it",
+              "the shader took more than %g seconds of CPU time to compile; look for a runaway macro, "
+              "simplify it, or raise the timeout",
               self->pool->timeout);
+  else if (self->late)
+    error_set(self->job->error, WEFT_TIMEOUT, NOWHERE,
+              "the shader compiler has hardly run for %g seconds; lighten the machine's load, or raise the "
+              "`compile` priority",
+              PATIENCE * self->pool->timeout);
   else
     error_set(self->job->error, WEFT_SHADER, NOWHERE,
               "the compiler crashed on this shader (%s); look for a huge expression or array, or a name "
@@ -133,8 +143,8 @@ static void set_deadline(worker *self, double seconds) {
 static bool accept_reply(worker *self) {
   compile_job *job = self->job;
   if (job && self->reply.status == WEFT_OK) {
-    job->packed = self->payload;
-    job->bytes = self->reply.bytes;
+    job->result = self->payload;
+    job->result_bytes = self->reply.bytes;
     self->payload = NULL;
   } else if (job && self->reply.bytes == sizeof(weft_error)) {
     memcpy(job->error, self->payload, sizeof(weft_error));
@@ -221,33 +231,13 @@ static int start_worker(compile_pool *pool) {
   return uv_poll_start(&self->poll, UV_READABLE, on_socket);
 }
 
-static weft_status write_request(worker *self, const compile_job *job) {
-  wire_request head = {0};
-  size_t bytes = sizeof head;
-  for (int i = 0; i < STAGE_COUNT; i++) {
-    size_t length = job->sources[i] ? strlen(job->sources[i]) + 1 : 0;
-    head.lengths[i] = (uint32_t)length;
-    bytes += length;
-  }
-  if (bytes > WIRE_MAX_BYTES)
-    return fail(job->error, WEFT_LIMIT, NOWHERE, "the shader's source is over %d MiB", WIRE_MAX_BYTES >> 20);
-  self->request = malloc(bytes);
-  if (!self->request)
-    return fail_memory(job->error);
-  self->request_bytes = bytes;
-  char *next = mempcpy(self->request, &head, sizeof head);
-  for (int i = 0; i < STAGE_COUNT; i++)
-    if (job->sources[i])
-      next = mempcpy(next, job->sources[i], head.lengths[i]);
-  return WEFT_OK;
-}
-
 static void give_work(compile_pool *pool, worker *self) {
   while (self->ready && !self->job && !is_dying(self) && pool->started < pool->job_count) {
     self->job = &pool->jobs[pool->started++];
     self->job->time = (compile_time){.start = clock_seconds(), .process = self->process.pid};
-    if (write_request(self, self->job) == WEFT_OK) {
-      set_deadline(self, pool->timeout);
+    self->request = compile_job_encode(self->job, pool->timeout, &self->request_bytes);
+    if (self->request) {
+      set_deadline(self, PATIENCE * pool->timeout);
       uv_poll_start(&self->poll, UV_READABLE | UV_WRITABLE, on_socket);
     } else {
       finish_job(self);
@@ -270,11 +260,6 @@ static void dispatch(compile_pool *pool) {
               pool->start_error);
 }
 
-static uint32_t core_count(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint32_t)CPU_COUNT(&cores) : MAX_WORKERS;
-}
-
 /* The loop stands still between runs, in which time workers may have become ready, or died. */
 static void catch_up(compile_pool *pool) {
   for (uint32_t i = 0; i < pool->worker_count; i++)
@@ -283,9 +268,15 @@ static void catch_up(compile_pool *pool) {
   uv_run(&pool->loop, UV_RUN_NOWAIT);
 }
 
+/* A failure is left for the first job to meet again. */
+void compile_pool_warm_up(compile_pool *pool) {
+  if (pool->worker_count == 0)
+    start_worker(pool);
+}
+
 void compile_pool_run(compile_pool *pool, compile_job *jobs, uint32_t count) {
   catch_up(pool);
-  pool->limit = MIN(core_count(), MAX_WORKERS);
+  pool->limit = MIN(uv_available_parallelism(), MAX_WORKERS);
   pool->jobs = jobs;
   pool->job_count = count;
   pool->started = pool->finished = 0;

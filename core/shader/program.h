@@ -30,6 +30,17 @@ typedef struct program_uniform {
   bool active;                                                /* some stage uses it */
 } program_uniform;
 
+/* How a filter reads a sampler. The ids are of specialization constants, and 0 where there is none. */
+typedef struct program_reads {
+  /* Set bit i if element i has the filter's size, or all bits if each has: a sample at the filter's own uv is
+   * then a fetch of that texel. */
+  uint32_t exact_id;
+  /* There is one if the sampler can be handed the result of another filter. Set it to that one's rounding. */
+  uint32_t rounding_id;
+  bool own_pixel_only; /* it reads nothing but its own pixel, and the size */
+  bool by_sampler;     /* some other read may blend texels, or wrap */
+} program_reads;
+
 /* Something that a pass binds. Every declared slot is listed, used or not, and each element of a sampler
  * or image array ("maps[1]") is a slot of its own. All descriptors are in set 0. */
 typedef struct program_slot {
@@ -49,6 +60,7 @@ typedef struct program_slot {
   uint32_t bytes; /* of a block, up to any unsized array */
   const program_uniform *uniforms;
   uint32_t uniform_count;
+  program_reads filter; /* of a sampler, if the program is a filter */
 } program_slot;
 
 /* A specialization constant. */
@@ -58,7 +70,31 @@ typedef struct program_constant {
   scalar_type scalar;
 } program_constant;
 
-enum { PROGRAM_MAX_OUTPUTS = 8, PROGRAM_MAX_CONSTANTS = 256 };
+enum { PROGRAM_MAX_OUTPUTS = 8, PROGRAM_MAX_CONSTANTS = 256, PROGRAM_UNBOUNDED = 1 << 20 };
+
+typedef struct program_filter {
+  bool understood;      /* it is a filter, and its slots say how it reads */
+  bool fusible;         /* see filter_is_fusible */
+  uint32_t rounding_id; /* the specialization constant by which a fusible one rounds its result */
+  uint32_t iterations;  /* at most, of all its loops in one thread; or PROGRAM_UNBOUNDED */
+} program_filter;
+
+/* The value of a rounding constant is one of these, its image's channels shifted by 4, and a salt. */
+typedef enum program_rounding {
+  ROUNDING_NONE,
+  ROUNDING_FLOAT32,
+  ROUNDING_INTEGER32,
+  ROUNDING_FLOAT16,
+  ROUNDING_UNORM8,
+  ROUNDING_UNORM16,
+} program_rounding;
+
+/* Bits that no image's width has, and that differ for each place in each member of a chain. From them a
+ * shader makes zeros that its compiler cannot see to be zero, nor to be equal. Place 0 is fusion's own. */
+#define PROGRAM_SALT(member, place) (((member)*256u + (place) + 1u) << 16)
+
+/* What a fused program calls something that the member with this index declares. */
+#define PROGRAM_MEMBER_NAME "%u/%s"
 
 #define PROGRAM_NO_ID UINT32_MAX
 
@@ -78,6 +114,7 @@ typedef struct program {
   uint32_t shape_ids[3]; /* ... with these ids; PROGRAM_NO_ID for a fixed side */
   uint32_t output_count; /* fragment outputs, at locations from 0 */
   scalar_type outputs[PROGRAM_MAX_OUTPUTS];
+  program_filter filter;
 } program;
 
 const program *program_retain(const program *program);
@@ -88,14 +125,37 @@ typedef struct compile_time {
   int process;
 } compile_time;
 
-/* A source is GLSL, or "#spirv " and then SPIR-V in hexadecimal. In its #line N "file", %XX stands for that
- * byte, since GLSL has no way to escape a quote. */
+/* The value of a specialization constant. */
+typedef struct program_setting {
+  uint32_t id, bits;
+} program_setting;
+
+/* A sampler that is handed the result of an earlier member. */
+typedef struct program_source {
+  uint32_t binding, member;
+} program_source;
+
+/* One fusible filter of a chain. */
+typedef struct program_member {
+  const program *program;
+  const program_setting *settings; /* for each constant that its slots and its `filter` name */
+  uint32_t setting_count;
+  const program_source *sources;
+  uint32_t source_count;
+} program_member;
+
+/* It has `sources`, `modules` or `members`. In a #line N "file" of GLSL, %XX stands for that byte, since GLSL
+ * has no way to escape a quote. */
 typedef struct program_request {
-  const char *sources[STAGE_COUNT]; /* NULL for an absent stage */
-  weft_origin origin;               /* for errors that no #line "file" places */
-  const program *program;           /* the result, which the caller releases; or NULL, and ... */
-  weft_error error;                 /* ... why */
-  compile_time time;                /* zero unless it had to be compiled */
+  const char *sources[STAGE_COUNT]; /* GLSL; NULL for an absent stage */
+  const weft_module *modules;
+  uint32_t module_count;
+  const program_member *members; /* to fuse */
+  uint32_t member_count;
+  weft_origin origin;     /* for errors that no #line "file" places */
+  const program *program; /* the result, which the caller releases; or NULL, and ... */
+  weft_error error;       /* ... why */
+  compile_time time;      /* zero unless it had to be compiled */
 } program_request;
 
 /* Fills in every request, from the caches or by compiling side by side, and returns when all are done.

@@ -2,6 +2,8 @@
 #ifndef WEFT_SHADER_STAGE_H
 #define WEFT_SHADER_STAGE_H
 
+#include "weft/shader.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -14,9 +16,9 @@ typedef enum pipeline_kind {
 
 /* The stages of one pipeline stand in the order in which data flows through them. */
 typedef enum program_stage {
-  STAGE_COMPUTE,
-  STAGE_VERTEX,
-  STAGE_FRAGMENT,
+  STAGE_COMPUTE = WEFT_STAGE_COMPUTE,
+  STAGE_VERTEX = WEFT_STAGE_VERTEX,
+  STAGE_FRAGMENT = WEFT_STAGE_FRAGMENT,
   STAGE_COUNT,
 } program_stage;
 

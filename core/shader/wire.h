@@ -4,17 +4,28 @@
 
 #include "shader/program.h"
 
-enum { WIRE_MAX_BYTES = 64 << 20 };
+/* A shader with all its inclusions may have 64 MiB, and the preprocessor adds to that. */
+enum { WIRE_MAX_BYTES = 128 << 20 };
 
-/* Followed by the sources. A length counts the closing NUL, and is 0 for an absent stage. */
+/* A job is a row of fields. A number is a uint32. Bytes are their count and then themselves, padded to a
+ * multiple of 4. A text is bytes that end with a NUL, or none for NULL. A list is its count and then its
+ * items. The first field is the kind:
+ *
+ *   COMPILE     a list of modules: stage, filter, GLSL, SPIR-V, a list of symbols: name, link name, imported
+ *   FUSE        a list of members: SPIR-V, its settings as bytes, its sources as bytes
+ *   PREPROCESS  stage, a list of texts */
+typedef enum wire_kind { WIRE_COMPILE, WIRE_FUSE, WIRE_PREPROCESS } wire_kind;
+
+/* Followed by the job. The process ends with SIGPROF once that has taken `seconds` of CPU time. */
 typedef struct wire_request {
-  uint32_t lengths[STAGE_COUNT];
+  double seconds;
+  uint64_t bytes;
 } wire_request;
 
-/* Followed by `bytes` bytes: a packed program if the status is WEFT_OK, else a weft_error. A new process
- * sends one reply of 0 bytes when it is ready for work.
+/* Followed by `bytes` bytes: a weft_error unless the status is WEFT_OK; else the preprocessed text with its
+ * NUL, or a serialized program. A new process sends one reply of 0 bytes when it is ready for work.
  *
- * A packed program is a `program` and then all that it points to, each pointer holding an offset from the
+ * A serialized program is a `program` and then all that it points to, each pointer holding an offset from the
  * start, or 0 for NULL. Its `hash` covers every byte after that field. */
 typedef struct wire_reply {
   uint32_t status;

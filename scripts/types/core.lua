@@ -103,6 +103,21 @@ function Compiler:count() end
 ---@return string priority that the system has granted
 function Compiler:level() end
 
+---Starts its first processes, and does not wait for them.
+function Compiler:warm_up() end
+
+---@param desc { texts: string[], stage: string } `#include "N"` stands for texts[N + 1]
+---@return string?
+---@return weft.core.Problem problem only on failure; its file is the number that the last #line gave
+function Compiler:preprocess(desc) end
+
+---@class weft.core.Module
+---@field stage "compute"|"vertex"|"fragment"
+---@field glsl? string
+---@field spirv? string instead
+---@field symbols? weft.glsl.Symbol[]
+---@field filter? boolean
+
 ---A graph being declared. Ids count from 1 for each kind of thing, and 0 is a refusal.
 ---@class weft.core.Graph: weft.core.Object
 local Graph = {}
@@ -115,10 +130,17 @@ function Graph:image(desc) end
 ---@return integer id
 function Graph:buffer(desc) end
 
----@param program table
+---@param program { modules: weft.core.Module[], declarations: weft.glsl.Declaration[] }
 ---@param place { origin: weft.Origin }
 ---@return integer id
 function Graph:shader(program, place) end
+
+---Lets finishing fuse its filters.
+function Graph:fuse() end
+
+---@param pass integer
+---@return integer id of the pass that does its work, once the graph is finished; else 0
+function Graph:fused_into(pass) end
 
 ---@return integer id
 function Graph:variable() end
@@ -163,9 +185,10 @@ function Graph:refuse() end
 function Graph:finish() end
 
 ---@param level string
+---@param seconds? number of CPU time, for one shader
 ---@return weft.core.Compiler?
 ---@return weft.core.Problem problem only on failure
-function core.compiler(level) end
+function core.compiler(level, seconds) end
 
 ---@param compiler weft.core.Compiler
 ---@param place { origin: weft.Origin }

@@ -9,11 +9,11 @@
 
 #include "format.h"
 #include "load.h"
+#include "shader.h"
 #include "trace.h"
 
 #include <stdbool.h>
 
-typedef struct weft_compiler weft_compiler;
 typedef struct weft_graph weft_graph;
 
 /* Handles count from 1 in order of declaration, within one graph. Zero is "none". */
@@ -32,25 +32,6 @@ typedef struct weft_variable {
 typedef struct weft_pass {
   uint32_t id;
 } weft_pass;
-
-/* ---- The compiler ---- */
-
-typedef struct weft_compiler_desc {
-  double timeout;   /* seconds that one shader may take; default 10 */
-  weft_level level; /* of its processes */
-} weft_compiler_desc;
-
-/* Compiles GLSL in worker processes and remembers the results, in memory and in the user's cache folder.
- * Each graph that uses it keeps it alive. */
-WEFT_API weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler **compiler,
-                                          weft_error *error);
-WEFT_API void weft_compiler_destroy(weft_compiler *compiler);
-
-/* How many shaders it has compiled, not counting those found in a cache. */
-WEFT_API uint64_t weft_compiler_count(const weft_compiler *compiler);
-
-/* What the system has granted its processes; before the first starts, what was asked. */
-WEFT_API weft_level weft_compiler_level(const weft_compiler *compiler);
 
 /* ---- The graph ---- */
 
@@ -155,7 +136,9 @@ typedef struct weft_shader_desc {
   const char *compute, *vertex, *fragment;
   const weft_declaration *declarations; /* optional, in source order: for messages and default `threads` */
   uint32_t declaration_count;
-  weft_origin origin; /* where errors point when the source has no #line "file" of its own */
+  weft_origin origin;         /* where errors point when the source has no #line "file" of its own */
+  const weft_module *modules; /* instead of those three texts: SPIR-V, filters, or several modules a stage */
+  uint32_t module_count;
 } weft_shader_desc;
 
 WEFT_API weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc);
@@ -367,5 +350,12 @@ WEFT_API weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *
 WEFT_API weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc);
 WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc);
 WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
+
+/* Lets weft_graph_finish make one dispatch of each chain of `per_pixel` passes whose shaders are filters,
+ * where that changes no bit. The last of a chain then does all the work, and plans cull the others. */
+WEFT_API void weft_graph_fuse(weft_graph *graph);
+
+/* In a finished graph, the later pass that does this one's work; else zero. */
+WEFT_API weft_pass weft_graph_fused_into(const weft_graph *graph, weft_pass pass);
 
 #endif

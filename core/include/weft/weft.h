@@ -20,6 +20,7 @@
 #include "plan.h"
 #include "predict.h"
 #include "run.h"
+#include "shader.h"
 #include "texture.h"
 #include "trace.h"
 #include "video.h"

@@ -14,8 +14,14 @@ foreach(name MachineIndependent OSDependent HLSL OGLCompiler GenericCodeGen)
   endif()
 endforeach()
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(weft-compile ${sources})
+# The rounding that filters are linked with is GLSL, which the program holds as a string.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS filter/round.comp)
+file(READ filter/round.comp digits HEX)
+string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
+file(CONFIGURE OUTPUT round_source.c CONTENT "const char FILTER_ROUND_SOURCE[] = {${bytes} 0};\n")
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+add_executable(weft-compile ${sources} ../stage.c ${CMAKE_CURRENT_BINARY_DIR}/round_source.c)
 target_link_libraries(weft-compile PRIVATE
   weft_base PkgConfig::SPIRV -Wl,--start-group ${glslang} -Wl,--end-group Threads::Threads)
 set_target_properties(weft-compile PROPERTIES

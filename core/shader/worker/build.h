@@ -1,19 +1,16 @@
 /* One program on its way through the compiler process. Each stage is compiled by itself; Weft then matches
  * the stages by name and writes the bindings, locations and offsets into their SPIR-V.
  *
- * A step that fails fills build->error and returns its code. Everything lives in build->memory, and the
- * process ends if that runs out, which the library reports as a crash. */
+ * A step that fails fills build->error and returns its code. */
 #ifndef WEFT_SHADER_WORKER_BUILD_H
 #define WEFT_SHADER_WORKER_BUILD_H
 
-#include "base/arena.h"
 #include "base/error.h"
 #include "shader/program.h"
+#include "shader/worker/source.h"
+#include "shader/worker/spirv/module.h"
 
 #include <spirv_cross_c.h>
-#include <stdlib.h>
-
-enum { SPIRV_HEADER_WORDS = 5 };
 
 /* A global that a stage declares, and what becomes of it. */
 typedef struct variable {
@@ -32,9 +29,10 @@ typedef struct variable {
 
 typedef struct stage {
   program_stage which;
-  const char *text; /* preprocessed; NULL if the stage is absent */
+  const char *text; /* preprocessed; empty if it came as SPIR-V, and NULL if the stage is absent */
   uint32_t *words;
   size_t word_count;
+  const program_reads *reads; /* of a filter: by the id of each sampler */
   spvc_compiler reflection;
   LIST(variable) variables; /* in order of declaration */
 } stage;
@@ -42,7 +40,6 @@ typedef struct stage {
 typedef LIST(program_uniform) uniform_list;
 
 typedef struct build {
-  arena memory;
   spvc_context context;
   stage stages[STAGE_COUNT];
   LIST(program_slot) slots;
@@ -52,38 +49,25 @@ typedef struct build {
   weft_error error;
 } build;
 
-static inline void *need(void *memory) {
-  if (!memory)
-    abort();
-  return memory;
-}
-
-#define NEW(build, type, count) ((type *)need(ARENA_NEW(&(build)->memory, type, (count))))
-#define APPEND(build, list) ((__typeof__((list).items))need(LIST_ADD(&(build)->memory, (list))))
-#define TEXT(build, ...) ((char *)need(arena_printf(&(build)->memory, __VA_ARGS__)))
-#define END(list) ((list).count ? (list).items + (list).count : (list).items)
-
 /* Fails at the line that declares `word`. */
 #define fail_at(build, stage, word, code, ...)                                                               \
-  fail(&(build)->error, (code), source_origin((build), (stage), source_position((stage), (word))),           \
+  fail(&(build)->error, (code), source_origin((stage)->text, source_position((stage)->text, (word))),        \
        __VA_ARGS__)
 
 static inline const char *stage_name(const stage *stage) {
-  return (const char *[]){"compute", "vertex", "fragment"}[stage->which];
+  return STAGE_TRAITS[stage->which].name;
 }
 
-/* translate.c: GLSL to SPIR-V. Fills the stage's text and words. */
-weft_status translate(build *build, stage *stage, const char *source);
+/* build.c: the whole way, from the modules of a shader or from the one that fusion has made. */
+weft_status build_from_modules(build *build, const weft_module *modules, uint32_t count);
+weft_status build_from_fused(build *build, const module *fused);
 
-/* spirv.c: takes a ready module instead; and checks the stage's words against Vulkan's rules. */
-#define SPIRV_MARK "#spirv "
-weft_status adopt_spirv(build *build, stage *stage, const char *hexadecimal);
+/* assemble.c: gives a stage its text and words, from those of the modules that are for it. */
+weft_status assemble(build *build, stage *stage, const weft_module *modules, uint32_t count);
+
+/* ready.c: takes a module that came as SPIR-V; and checks the stage's words against Vulkan's rules. */
+weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready);
 weft_status validate_spirv(build *build, const stage *stage);
-
-/* source.c: the user's lines. A word's position is its first at global scope, else its first of all. */
-size_t source_position(const stage *stage, const char *word);
-weft_origin source_origin(build *build, const stage *stage, size_t position);
-weft_status source_blame(build *build, const stage *stage, const char *compiler_log);
 
 /* reflect.c: lists the stage's variables, and reads what belongs to the stage as a whole. */
 weft_status reflect_variables(build *build, stage *stage);
@@ -97,13 +81,13 @@ weft_status add_slots(build *build, stage *stage);
 weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot);
 
 /* locations.c */
-weft_status match_varyings(build *build, stage *vertex, stage *fragment);
+weft_status match_varyings(build *build, stage *before, stage *after);
 weft_status place_outputs(build *build, stage *fragment);
 
 /* rewrite.c: applies the variables' fates to the stage's words, and validates the result. */
 weft_status rewrite(build *build, stage *stage);
 
-/* pack.c: see wire.h. */
-void *pack(build *build, size_t *bytes);
+/* serialize.c: see wire.h. */
+void *serialize(build *build, size_t *bytes);
 
 #endif

@@ -21,7 +21,7 @@ static uint32_t location_count(const stage *stage, spvc_type type) {
   return (uint32_t)MIN(count, UINT16_MAX);
 }
 
-static bool same_type(const stage *vertex, spvc_type a, const stage *fragment, spvc_type b) {
+static bool same_type(const stage *before, spvc_type a, const stage *after, spvc_type b) {
   unsigned dimensions = spvc_type_get_num_array_dimensions(a), members = spvc_type_get_num_member_types(a);
   bool same = spvc_type_get_basetype(a) == spvc_type_get_basetype(b) &&
               spvc_type_get_vector_size(a) == spvc_type_get_vector_size(b) &&
@@ -31,9 +31,9 @@ static bool same_type(const stage *vertex, spvc_type a, const stage *fragment, s
   for (unsigned i = 0; same && i < dimensions; i++)
     same = spvc_type_get_array_dimension(a, i) == spvc_type_get_array_dimension(b, i);
   for (unsigned i = 0; same && i < members; i++)
-    same = same_type(vertex, member_type(vertex, a, i), fragment, member_type(fragment, b, i)) &&
-           !strcmp(spvc_compiler_get_member_name(vertex->reflection, spvc_type_get_base_type_id(a), i),
-                   spvc_compiler_get_member_name(fragment->reflection, spvc_type_get_base_type_id(b), i));
+    same = same_type(before, member_type(before, a, i), after, member_type(after, b, i)) &&
+           !strcmp(spvc_compiler_get_member_name(before->reflection, spvc_type_get_base_type_id(a), i),
+                   spvc_compiler_get_member_name(after->reflection, spvc_type_get_base_type_id(b), i));
   return same;
 }
 
@@ -44,49 +44,49 @@ static int written_location(const stage *stage, const variable *of) {
 }
 
 /* By name; failing that by layout(location), as shaders written for plain Vulkan expect. */
-static const variable *find_provider(const stage *vertex, const stage *fragment, const variable *input) {
+static const variable *find_provider(const stage *before, const stage *after, const variable *input) {
   const variable *by_location = NULL;
-  int location = written_location(fragment, input);
-  for (variable *each = vertex->variables.items; each != END(vertex->variables); each++) {
+  int location = written_location(after, input);
+  for (variable *each = before->variables.items; each != END(before->variables); each++) {
     if (each->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
       continue;
     if (strcmp(each->label, input->label) == 0)
       return each;
-    if (location != NO_LOCATION && written_location(vertex, each) == location)
+    if (location != NO_LOCATION && written_location(before, each) == location)
       by_location = each;
   }
   return by_location;
 }
 
-static weft_status match_input(build *build, const stage *vertex, const stage *fragment, variable *input) {
-  const variable *output = find_provider(vertex, fragment, input);
+static weft_status match_input(build *build, const stage *before, const stage *after, variable *input) {
+  const variable *output = find_provider(before, after, input);
   if (!output)
-    return fail_at(build, fragment, input->label, WEFT_SHADER,
-                   "the fragment shader reads \"%s\", but the vertex shader has no output of that name",
-                   input->label);
-  if (!same_type(vertex, output->type, fragment, input->type))
-    return fail_at(build, fragment, input->label, WEFT_SHADER,
-                   "the input \"%s\" and the vertex shader's output \"%s\" differ in type; make them agree",
-                   input->label, output->label);
+    return fail_at(build, after, input->label, WEFT_SHADER,
+                   "the %s shader reads \"%s\", but the %s shader has no output of that name",
+                   stage_name(after), input->label, stage_name(before));
+  if (!same_type(before, output->type, after, input->type))
+    return fail_at(build, after, input->label, WEFT_SHADER,
+                   "the input \"%s\" and the %s shader's output \"%s\" differ in type; make them agree",
+                   input->label, stage_name(before), output->label);
   input->number = output->number;
   return WEFT_OK;
 }
 
-weft_status match_varyings(build *build, stage *vertex, stage *fragment) {
+weft_status match_varyings(build *build, stage *before, stage *after) {
   uint32_t next = 0;
-  for (variable *each = vertex->variables.items; each != END(vertex->variables); each++) {
+  for (variable *each = before->variables.items; each != END(before->variables); each++) {
     if (each->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
       continue;
     each->number = next;
-    next += location_count(vertex, each->type);
+    next += location_count(before, each->type);
     if (next > MAX_VARYINGS)
-      return fail_at(build, vertex, each->label, WEFT_LIMIT,
-                     "with \"%s\" the vertex shader has more than %d vectors of output; pass fewer",
-                     each->label, MAX_VARYINGS);
+      return fail_at(build, before, each->label, WEFT_LIMIT,
+                     "with \"%s\" the %s shader has more than %d vectors of output; pass fewer", each->label,
+                     stage_name(before), MAX_VARYINGS);
   }
-  for (variable *each = fragment->variables.items; each != END(fragment->variables); each++)
+  for (variable *each = after->variables.items; each != END(after->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT && each->used)
-      TRY(match_input(build, vertex, fragment, each));
+      TRY(match_input(build, before, after, each));
   return WEFT_OK;
 }
 

@@ -1,6 +1,8 @@
 /* weft-compile: answers the requests of wire.h on its standard input, a socket, until that closes. */
+#include "base/number.h"
 #include "shader/wire.h"
-#include "shader/worker/build.h"
+#include "shader/worker/jobs.h"
+#include "shader/worker/translate.h"
 
 #include <errno.h>
 #include <glslang/Include/glslang_c_interface.h>
@@ -11,32 +13,8 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <unistd.h>
-
-static weft_status build_program(build *build, const char *const sources[STAGE_COUNT]) {
-  bool graphics = sources[STAGE_VERTEX] || sources[STAGE_FRAGMENT];
-  if (sources[STAGE_COMPUTE] ? graphics : !sources[STAGE_VERTEX])
-    return fail(&build->error, WEFT_BAD_VALUE, NOWHERE,
-                "a shader is either a compute stage, or a vertex stage with an optional fragment stage");
-  for (program_stage which = 0; which < STAGE_COUNT; which++) {
-    stage *stage = &build->stages[which];
-    stage->which = which;
-    if (!sources[which])
-      continue;
-    bool ready = !strncmp(sources[which], SPIRV_MARK, strlen(SPIRV_MARK));
-    TRY(ready ? adopt_spirv(build, stage, sources[which] + strlen(SPIRV_MARK))
-              : translate(build, stage, sources[which]));
-    TRY(reflect_variables(build, stage));
-    TRY(add_slots(build, stage));
-    TRY(reflect_execution(build, stage));
-  }
-  TRY(match_varyings(build, &build->stages[STAGE_VERTEX], &build->stages[STAGE_FRAGMENT]));
-  TRY(place_outputs(build, &build->stages[STAGE_FRAGMENT]));
-  for (program_stage which = 0; which < STAGE_COUNT; which++)
-    if (sources[which])
-      TRY(rewrite(build, &build->stages[which]));
-  return WEFT_OK;
-}
 
 static void receive(void *data, size_t bytes) {
   for (size_t done = 0; done < bytes;) {
@@ -61,32 +39,35 @@ static void reply(weft_status status, const void *payload, size_t bytes) {
   transmit(payload, bytes);
 }
 
+/* SIGPROF ends the process once it has had this much more CPU time. 0 lifts the limit. */
+static void limit_cpu_time(double seconds) {
+  double bounded = MIN(seconds, 1e9);
+  struct itimerval timer = {.it_value.tv_sec = (time_t)bounded};
+  timer.it_value.tv_usec = (suseconds_t)((bounded - (double)timer.it_value.tv_sec) * 1e6);
+  setitimer(ITIMER_PROF, &timer, NULL);
+}
+
 static void serve_one(void) {
-  build build = {0};
   wire_request request;
   receive(&request, sizeof request);
-  const char *sources[STAGE_COUNT];
-  for (int i = 0; i < STAGE_COUNT; i++) {
-    char *text = request.lengths[i] ? NEW(&build, char, request.lengths[i]) : NULL;
-    receive(text, request.lengths[i]);
-    sources[i] = text;
-  }
-  if (spvc_context_create(&build.context) != SPVC_SUCCESS)
-    abort();
-  weft_status status = build_program(&build, sources);
-  size_t bytes = sizeof build.error;
-  const void *payload = status == WEFT_OK ? pack(&build, &bytes) : &build.error;
-  reply(status, payload, bytes);
-  spvc_context_destroy(build.context);
-  arena_free(&build.memory);
+  char *job = NEW(char, request.bytes);
+  receive(job, request.bytes);
+  limit_cpu_time(request.seconds);
+  job_result result = {0};
+  weft_status status = job_run(job, &result);
+  limit_cpu_time(0);
+  if (status == WEFT_OK)
+    reply(status, result.data, result.bytes);
+  else
+    reply(status, &result.error, sizeof result.error);
+  arena_free(&job_memory);
 }
 
 /* glslang builds its tables of built-in functions in the first compile, which is no shader's fault. */
 static void warm_up(void) {
   glslang_initialize_process();
-  build build = {0};
-  translate(&build, &build.stages[STAGE_COMPUTE], "#version 460\nvoid main() {}\n");
-  arena_free(&build.memory);
+  translate(STAGE_COMPUTE, "#version 460\nvoid main() {}\n", false, &(translation){0}, NULL);
+  arena_free(&job_memory);
 }
 
 /* Ends the process with its host, even in the middle of a compile that never returns. */

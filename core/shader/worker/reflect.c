@@ -57,7 +57,7 @@ static variable describe(const stage *stage, const spvc_reflected_resource *foun
       made.name = block_name;
   }
   /* A ready module has no text, and its locations give the order. */
-  made.position = stage->text[0] ? source_position(stage, made.label)
+  made.position = stage->text[0] ? source_position(stage->text, made.label)
                                  : spvc_compiler_get_decoration(reflection, found->id, SpvDecorationLocation);
   return made;
 }
@@ -107,7 +107,7 @@ weft_status reflect_variables(build *build, stage *stage) {
     size_t count = 0;
     spvc_resources_get_resource_list_for_type(all, kinds[k].resource, &list, &count);
     for (size_t i = 0; i < count; i++) {
-      variable *added = APPEND(build, stage->variables);
+      variable *added = APPEND(stage->variables);
       *added = describe(stage, &list[i]);
       if (kinds[k].refusal)
         return fail_at(build, stage, added->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
@@ -176,7 +176,7 @@ static weft_status read_constants(build *build, const stage *stage) {
       return fail_at(build, stage, found.name, WEFT_LIMIT, "a shader may have %d specialization constants",
                      PROGRAM_MAX_CONSTANTS);
     if (wanted)
-      *APPEND(build, build->constants) = found;
+      *APPEND(build->constants) = found;
   }
   return WEFT_OK;
 }
@@ -191,7 +191,7 @@ static weft_status refuse_doubles(build *build, const stage *stage) {
       continue;
     const char *first = types[0];
     for (size_t t = 1; t < COUNT_OF(types); t++)
-      if (source_position(stage, types[t]) < source_position(stage, first))
+      if (source_position(stage->text, types[t]) < source_position(stage->text, first))
         first = types[t];
     return fail_at(build, stage, first, WEFT_UNSUPPORTED,
                    "Weft does not support double precision (\"%s\"); use floats", first);
@@ -203,9 +203,9 @@ weft_status reflect_execution(build *build, const stage *stage) {
   for (variable *each = stage->variables.items; each != END(stage->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_PUSH_CONSTANT)
       TRY(read_pass_block(build, stage, each));
-  if (stage->which == STAGE_COMPUTE)
+  if (STAGE_TRAITS[stage->which].has_workgroup)
     read_workgroup(&build->program, stage->reflection);
-  if (stage->which == STAGE_COMPUTE && !build->program.local_size[0])
+  if (STAGE_TRAITS[stage->which].has_workgroup && !build->program.local_size[0])
     return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
                 "Weft cannot read LocalSizeId; compile the shader for Vulkan 1.2");
   TRY(read_constants(build, stage));

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { BOUND_WORD = 3, DECORATION_WORDS = 4 };
+enum { DECORATION_WORDS = 4 };
 
 typedef struct rewriter {
   const stage *stage;
@@ -104,15 +104,15 @@ static void copy_instruction(rewriter *r, uint32_t *instruction) {
 }
 
 weft_status rewrite(build *build, stage *stage) {
-  uint32_t bound = stage->words[BOUND_WORD];
+  uint32_t bound = stage->words[SPIRV_BOUND_WORD];
   /* Conversions can at most treble an instruction. */
   uint32_t *words =
-      NEW(build, uint32_t, 3 * stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
+      NEW(uint32_t, 3 * stage->word_count + (size_t)stage->variables.count * 2 * DECORATION_WORDS);
   rewriter r = {stage,
-                NEW(build, bool, bound),
-                NEW(build, uint32_t *, bound),
-                NEW(build, uint32_t, bound),
-                &words[BOUND_WORD],
+                NEW(bool, bound),
+                NEW(uint32_t *, bound),
+                NEW(uint32_t, bound),
+                &words[SPIRV_BOUND_WORD],
                 mempcpy(words, stage->words, SPIRV_HEADER_WORDS * sizeof(uint32_t))};
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
     r.dropped[each->id] = each->dropped;

@@ -93,6 +93,8 @@ static const char *describe_attribute(const variable *input, program_slot *slot)
 static const char *describe_slot(const stage *stage, const variable *from, program_slot *slot) {
   *slot = (program_slot){.name = from->name, .block_name = from->block_name, .reads = true};
   slot->stages = from->used ? 1u << stage->which : 0;
+  if (stage->reads)
+    slot->filter = stage->reads[from->id];
   if (from->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT)
     return describe_attribute(from, slot);
   if (spvc_type_get_basetype(from->type) == SPVC_BASETYPE_STRUCT)
@@ -106,7 +108,7 @@ static const char *describe_slot(const stage *stage, const variable *from, progr
 
 static bool has_slot(const stage *stage, const variable *candidate) {
   if (candidate->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT)
-    return stage->which == STAGE_VERTEX;
+    return STAGE_TRAITS[stage->which].reads_attributes;
   return candidate->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT &&
          candidate->resource != SPVC_RESOURCE_TYPE_PUSH_CONSTANT;
 }
@@ -116,14 +118,13 @@ static bool same_name(const variable *a, const variable *b) {
          (a->block_name && b->block_name && strcmp(a->block_name, b->block_name) == 0);
 }
 
-/* The vertex stage's declaration of a fragment stage's descriptor. */
+/* An earlier stage's declaration of the same descriptor. */
 static const variable *find_twin(const build *build, const stage *stage, const variable *wanted) {
-  const struct stage *vertex = &build->stages[STAGE_VERTEX];
-  if (stage->which != STAGE_FRAGMENT)
-    return NULL;
-  for (variable *each = vertex->variables.items; each != END(vertex->variables); each++)
-    if (has_slot(vertex, each) && each->resource != SPVC_RESOURCE_TYPE_STAGE_INPUT && same_name(each, wanted))
-      return each;
+  for (const struct stage *earlier = build->stages; earlier < stage; earlier++)
+    for (variable *each = earlier->variables.items; each != END(earlier->variables); each++)
+      if (has_slot(earlier, each) && each->resource != SPVC_RESOURCE_TYPE_STAGE_INPUT &&
+          same_name(each, wanted))
+        return each;
   return NULL;
 }
 
@@ -158,7 +159,7 @@ static weft_status share_slots(build *build, const stage *stage, variable *from,
       continue;
     if (element_count(from) != element_count(twin) || !merge(slot, described))
       return fail_at(build, stage, from->label, WEFT_SHADER,
-                     "\"%s\" has another type in the vertex shader; make them agree, or rename one",
+                     "\"%s\" has another type in an earlier stage; make them agree, or rename one",
                      from->label);
     if (slot->kind == SLOT_UNIFORM_BLOCK)
       TRY(add_uniforms(build, stage, from, slot));
@@ -176,8 +177,8 @@ static weft_status append_slots(build *build, const stage *stage, variable *from
     TRY(add_uniforms(build, stage, from, &described));
   for (; described.element < MAX(count, 1); described.element++) {
     if (count)
-      described.name = TEXT(build, "%s[%u]", from->name, described.element);
-    *APPEND(build, build->slots) = described;
+      described.name = TEXT("%s[%u]", from->name, described.element);
+    *APPEND(build->slots) = described;
   }
   return WEFT_OK;
 }

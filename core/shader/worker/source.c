@@ -1,4 +1,6 @@
-#include "shader/worker/build.h"
+#include "shader/worker/source.h"
+
+#include "shader/worker/alias.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -7,8 +9,8 @@
 static const char WORD[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 /* Undoes the %XX escapes that program.h allows in a file name. */
-static const char *file_name(build *build, const char *text, size_t length) {
-  char *name = NEW(build, char, length + 1), *next = name;
+static const char *file_name(const char *text, size_t length) {
+  char *name = NEW(char, length + 1), *next = name;
   for (size_t i = 0; i < length; i++) {
     bool escape = text[i] == '%' && i + 2 < length && isxdigit((unsigned char)text[i + 1]) &&
                   isxdigit((unsigned char)text[i + 2]);
@@ -18,29 +20,29 @@ static const char *file_name(build *build, const char *text, size_t length) {
   return name;
 }
 
-size_t source_position(const stage *stage, const char *word) {
+size_t source_position(const char *text, const char *word) {
   size_t length = strlen(word), nested = SIZE_MAX;
   int depth = 0;
-  for (const char *c = stage->text; *c;) {
+  for (const char *c = text; *c;) {
+    c += alias_prefix_length(c);
     size_t span = *c == '#' ? strcspn(c, "\n") : strspn(c, WORD);
     if (span && span == length && memcmp(c, word, length) == 0) {
       if (depth == 0)
-        return (size_t)(c - stage->text);
+        return (size_t)(c - text);
       if (nested == SIZE_MAX)
-        nested = (size_t)(c - stage->text);
+        nested = (size_t)(c - text);
     }
     depth += (*c == '(' || *c == '{') - (*c == ')' || *c == '}');
-    c += span ? span : 1;
+    c += span ? span : *c != 0;
   }
   return nested;
 }
 
-weft_origin source_origin(build *build, const stage *stage, size_t position) {
+weft_origin source_origin(const char *text, size_t position) {
   if (position == SIZE_MAX)
     return NOWHERE;
   weft_origin origin = {.line = 1};
-  for (const char *line = stage->text, *end; (end = strchr(line, '\n')) && end < stage->text + position;
-       line = end + 1) {
+  for (const char *line = text, *end; (end = strchr(line, '\n')) && end < text + position; line = end + 1) {
     if (strncmp(line, "#line ", strlen("#line ")) != 0) {
       origin.line++;
       continue;
@@ -48,13 +50,13 @@ weft_origin source_origin(build *build, const stage *stage, size_t position) {
     char *rest;
     origin.line = (int)strtol(line + strlen("#line "), &rest, 10);
     if (rest[0] == ' ' && rest[1] == '"')
-      origin.file = file_name(build, rest + 2, strcspn(rest + 2, "\"\n"));
+      origin.file = file_name(rest + 2, strcspn(rest + 2, "\"\n"));
   }
   return origin;
 }
 
 /* Turns "'token' : reason  " into "\"token\": reason". */
-static const char *tidy(build *build, const char *text) {
+static const char *tidy(const char *text) {
   const char *close = text[0] == '\'' ? strstr(text, "' : ") : NULL;
   const char *reason = close ? close + strlen("' : ") : text;
   reason += strspn(reason, " ");
@@ -62,34 +64,56 @@ static const char *tidy(build *build, const char *text) {
   while (length > 0 && strchr(" :", reason[length - 1]))
     length--;
   if (!close || close == text + 1)
-    return TEXT(build, "%.*s", length, reason);
-  return TEXT(build, "\"%.*s\": %.*s", (int)(close - text - 1), text + 1, length, reason);
+    return TEXT("%.*s", length, reason);
+  return TEXT("\"%.*s\": %.*s", (int)(close - text - 1), text + 1, length, reason);
+}
+
+/* What glslang says of things that only a fragment shader has. It blames an extension, or the stage. */
+static const char *explain(program_stage stage, const char *message) {
+  static const char *const derived[] = {"\"dFd", "\"fwidth", "\"textureQueryLod\""};
+  static const char remedy[] = "or draw it with g:render and a `fragment` shader";
+  if (!STAGE_TRAITS[stage].has_workgroup || strstr(message, "undeclared"))
+    return message;
+  int culprit = (int)strcspn(message, ":");
+  for (size_t i = 0; i < COUNT_OF(derived); i++)
+    if (!strncmp(message, derived[i], strlen(derived[i])))
+      return TEXT("%.*s needs a derivative, and a filter or a compute shader has no derivatives; take the "
+                  "difference from the next pixel yourself, %s",
+                  culprit, message, remedy);
+  if (!strncmp(message, "\"discard\"", strlen("\"discard\"")))
+    return TEXT("a filter or a compute shader cannot `discard`; return a colour, %s", remedy);
+  return message;
 }
 
 /* Later errors mostly follow from the first, which reads "ERROR: file:line: text" or "ERROR: text". */
-weft_status source_blame(build *build, const stage *stage, const char *compiler_log) {
+complaint source_complaint(const char *compiler_log) {
   const char *start = strstr(compiler_log, "ERROR: ");
   start = start ? start + strlen("ERROR: ") : compiler_log;
-  const char *first = TEXT(build, "%.*s", (int)strcspn(start, "\n"), start);
+  const char *first = TEXT("%.*s", (int)strcspn(start, "\n"), start);
   for (const char *colon = first; (colon = strchr(colon, ':')); colon++) {
     char *rest;
     int line = (int)strtol(colon + 1, &rest, 10);
     if (!isdigit((unsigned char)colon[1]) || strncmp(rest, ": ", 2) != 0)
       continue;
-    const char *message = tidy(build, rest + 2);
+    const char *message = alias_restore(tidy(rest + 2));
     line -= strstr(message, "unexpected end of file") != NULL; /* the preprocessor adds a newline */
-    size_t length = (size_t)(colon - first);
-    if (strspn(first, "-0123456789") == length)
-      return fail(&build->error, WEFT_SHADER, NOWHERE, "%s (line %d of the %s shader)", message, line,
-                  stage_name(stage));
-    return fail(&build->error, WEFT_SHADER, ((weft_origin){file_name(build, first, length), line}), "%s",
-                message);
+    return (complaint){.origin = {file_name(first, (size_t)(colon - first)), line}, .message = message};
   }
   /* A linker's error names its culprit on an indented line of its own. */
   const char *next = start + strlen(first);
   next += strncmp(next, "\n ", 2) == 0 ? strspn(next, "\n ") : 0;
-  const char *culprit = TEXT(build, "%.*s", (int)strspn(next, WORD), next);
-  if (culprit[0] && stage->text)
-    return fail_at(build, stage, culprit, WEFT_SHADER, "%s: \"%s\"", tidy(build, first), culprit);
-  return fail(&build->error, WEFT_SHADER, NOWHERE, "%s", tidy(build, first));
+  const char *culprit = alias_restore(TEXT("%.*s", (int)strspn(next, WORD), next));
+  return (complaint){.message = tidy(first), .culprit = culprit[0] ? culprit : NULL};
+}
+
+weft_status source_blame(program_stage stage, const char *text, const char *compiler_log, weft_error *error) {
+  complaint found = source_complaint(compiler_log);
+  const char *file = found.origin.file, *message = explain(stage, found.message);
+  if (file && strspn(file, "-0123456789") == strlen(file))
+    return fail(error, WEFT_SHADER, NOWHERE, "%s (line %d of the %s shader)", message, found.origin.line,
+                STAGE_TRAITS[stage].name);
+  if (found.culprit && text)
+    return fail(error, WEFT_SHADER, source_origin(text, source_position(text, found.culprit)), "%s: \"%s\"",
+                message, found.culprit);
+  return fail(error, WEFT_SHADER, found.origin, "%s", message);
 }

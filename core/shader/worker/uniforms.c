@@ -35,14 +35,13 @@ static weft_status add_leaf(const flattening *f, spvc_type type, program_uniform
   if (f->leaves->count >= MAX_LEAVES)
     return fail_at(f->build, f->stage, f->member, WEFT_LIMIT,
                    "\"%s\" makes more than %d uniforms; put it in a buffer block", f->member, MAX_LEAVES);
-  *APPEND(f->build, *f->leaves) = leaf;
+  *APPEND(*f->leaves) = leaf;
   return WEFT_OK;
 }
 
 static weft_status flatten_struct(const flattening *f, spvc_type type, program_uniform at) {
   for (unsigned i = 0; i < spvc_type_get_num_member_types(type); i++)
-    TRY(flatten_member(f, type, i, TEXT(f->build, "%s.%s", at.name, member_name(f->stage, type, i)),
-                       at.offset));
+    TRY(flatten_member(f, type, i, TEXT("%s.%s", at.name, member_name(f->stage, type, i)), at.offset));
   return WEFT_OK;
 }
 
@@ -60,7 +59,7 @@ static weft_status flatten_array(const flattening *f, spvc_type type, unsigned d
   program_uniform element = at;
   element.element_stride /= dimensions > 1 ? spvc_type_get_array_dimension(type, dimensions - 2) : 1;
   for (uint32_t i = 0; i < count; i++, element.offset += at.element_stride) {
-    element.name = TEXT(f->build, "%s[%u]", at.name, i);
+    element.name = TEXT("%s[%u]", at.name, i);
     TRY(flatten_array(f, type, dimensions - 1, element));
   }
   return WEFT_OK;
@@ -144,7 +143,7 @@ static weft_status add_member(const flattening *f, variable *block, unsigned ind
   }
   if (known < slot->uniform_count && !fold(leaves, known, first, shift))
     return fail_at(f->build, f->stage, f->member, WEFT_SHADER,
-                   "\"%s\" has another type or place in the vertex shader; make them agree, or rename one",
+                   "\"%s\" has another type or place in an earlier stage; make them agree, or rename one",
                    f->member);
   for (uint32_t i = first; i < leaves->count; i++)
     leaves->items[i].offset += shift;
@@ -162,10 +161,10 @@ static weft_status add_member(const flattening *f, variable *block, unsigned ind
 weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot) {
   uniform_list leaves = {0};
   for (uint32_t i = 0; i < slot->uniform_count; i++)
-    *APPEND(build, leaves) = slot->uniforms[i];
+    *APPEND(leaves) = slot->uniforms[i];
   unsigned count = spvc_type_get_num_member_types(block->type);
   if (!block->block_name && slot->uniform_count)
-    block->offsets = NEW(build, uint32_t, count);
+    block->offsets = NEW(uint32_t, count);
   for (unsigned i = 0; i < count; i++) {
     flattening f = {build, stage, member_name(stage, block->type, i), is_active(stage, block, i), &leaves};
     TRY(add_member(&f, block, i, slot));

@@ -61,9 +61,7 @@ options.MOST_DEVICES = 16
 ---@field trace? weft.core.Trace
 ---@field watch? weft.Watch|false
 ---@field workgroups? table<string, integer[]> the shapes that `weft tune` is trying, by shader
----@field on_device? boolean its builds are to be run
----@field unfused? boolean for a check, which would else find each mistake twice
----@field presents? boolean the first device is one that could have a window
+---@field unfused? boolean for a check, which looks at the passes as they were written
 ---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]
 

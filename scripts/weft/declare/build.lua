@@ -1,7 +1,7 @@
 -- One build: what a graph's build function has declared, with one set of parameters. Each of its parts is a
 -- type of the module that alone writes it.
 local binds = require "weft.declare.binds"
-local compilers = require "weft.declare.compilers"
+local compilers = require "weft.shader.compilers"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
@@ -51,8 +51,7 @@ Build.__index = Build
 ---Gives a build an empty graph of libweft.
 ---@param build weft.Build
 local function open(build)
-  local compiler = compilers.at(build.graph.priorities.compile)
-  build.native = diagnostic.check(core.graph(compiler, build.graph, build.settings))
+  build.native = diagnostic.check(core.graph(build.shaders.compiler, build.graph, build.settings))
   build.journal = journal.new(build.native)
 end
 
@@ -77,7 +76,7 @@ function Build.new(graph, settings, scale, known)
     outputs = output.new(),
     models = mesh_textures.new(),
     textures = texture.new(),
-    shaders = shaders.new(),
+    shaders = shaders.new(compilers.at(graph.priorities.compile, settings.timeout)),
     variants = variants.new(known.general),
     workgroups = workgroups.new(known.tuned, settings.workgroups),
   }, Build)
@@ -119,7 +118,6 @@ end
 function Build:problems()
   local problems = {}
   for _, problem in ipairs(self.native:finish()) do
-    problem.message = problem.message:gsub("_weft_part%d+", "")
     -- A problem with no message stands for one that the library has reported itself.
     if problem.message ~= "" then
       table.insert(problems, diagnostic.new(problem, self.graph.origin))

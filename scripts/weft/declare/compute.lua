@@ -34,12 +34,12 @@ local compute_options = expect.options(pass.keys, shaders.keys, {
 })
 
 ---@param desc weft.PassRecord
----@param main weft.Expanded
+---@param unit weft.glsl.Unit
 ---@param owner string
-local function check_indirect(desc, main, owner)
+local function check_indirect(desc, unit, owner)
   if desc.indirect and desc.threads then
     diagnostic.raise("bad-value", "%s takes threads or indirect, not both", owner)
-  elseif desc.indirect and not main.unit.has_local_size then
+  elseif desc.indirect and not unit.has_local_size then
     local message = "%s: indirect counts workgroups, so its shader needs `layout(local_size_x = ...) in;`"
     diagnostic.raise("bad-value", message, owner)
   elseif desc.offset and not desc.indirect then
@@ -52,8 +52,7 @@ end
 ---@param desc weft.PassRecord
 ---@param owner string
 function compute.add(build, desc, owner)
-  local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]
-  check_indirect(desc, main, owner)
+  check_indirect(desc, shaders.unit(build, desc, desc.shader, "compute"), owner)
   desc.binds = binds.list(build, desc.bind, owner)
   for _, bind in ipairs(desc.covered and desc.binds or {}) do
     bind.covers = bind.view == desc.covered
@@ -61,7 +60,7 @@ function compute.add(build, desc, owner)
   shaders.attach(
     build,
     desc,
-    { kind = "compute", main = main, stages = { compute = main }, lists = { desc.binds } }
+    { kind = "compute", sources = { compute = desc.shader }, lists = { desc.binds } }
   )
   pass.add(build, "compute", desc)
 end

@@ -26,7 +26,7 @@ function filter.needs_raster(target, blend)
 end
 
 ---@param build weft.Build
----@param desc weft.PassRecord
+---@param desc weft.ImagePassRecord
 ---@param owner string
 local function add_raster(build, desc, owner)
   local target = desc.to
@@ -42,7 +42,7 @@ local function add_raster(build, desc, owner)
 end
 
 ---@param build weft.Build
----@param desc weft.PassRecord
+---@param desc weft.ImagePassRecord
 local function add_compute(build, desc)
   local target = desc.to
   table.insert(desc.binds, { name = "weft_target", view = target, id = target.resource.id, covers = true })
@@ -50,55 +50,26 @@ local function add_compute(build, desc)
   pass.add(build, "compute", desc)
 end
 
----Filtering gives a pixel's neighbours a weight that may not be quite 0, so it reaches one further.
----@param desc weft.PassRecord
----@param main weft.Expanded
----@return integer?
-local function true_reach(desc, main)
-  local code = desc.reach and table.concat(main.unit.pieces):gsub("textureSize", "")
-  return code and desc.reach + ((desc.functions or code:find "%f[%w_]texture%w*%s*%(") and 1 or 0)
-end
-
----Gives a filter that runs as compute another shader.
----@param build weft.Build
----@param old weft.PassRecord
----@param shader weft.Source
----@param list weft.Bind[]
----@param reach? integer
-function filter.replace(build, old, shader, list, reach)
-  local desc = { name = old.name, replaces = old.id, to = old.to, binds = list, reach = reach }
-  local main = shaders.expanded(build, shader) --[[@as weft.Expanded]]
-  shaders.attach(
-    build,
-    desc,
-    { kind = "filter", main = main, stages = { filter = main }, lists = { list }, target = desc.to }
-  )
-  add_compute(build, desc)
-end
-
 ---Adds a filter from checked options.
 ---@param build weft.Build
----@param desc weft.PassRecord
+---@param desc weft.ImagePassRecord
 ---@param owner string
 ---@return weft.Image
 function filter.add(build, desc, owner)
   desc.kind, desc.binds = desc.kind or "filter", binds.list(build, desc.bind, owner)
-  local main = shaders.expanded(build, desc.shader) --[[@as weft.Expanded]]
   desc.to = desc.to
     or resources.add_image(build, { name = desc.name, size = desc.size, format = desc.format })
   resources.will_write(build, desc.to, desc.once)
   local raster = filter.needs_raster(desc.to, desc.blend)
   shaders.attach(build, desc, {
     kind = raster and "raster_filter" or "filter",
-    main = main,
-    stages = { filter = main },
+    sources = { filter = desc.shader },
     lists = { desc.binds },
     target = desc.to,
   })
   if raster then
     add_raster(build, desc, owner)
   else
-    desc.declared_reach, desc.reach = desc.reach, true_reach(desc, main)
     add_compute(build, desc)
   end
   return desc.to
@@ -112,7 +83,7 @@ local filter_options = expect.options(pass.keys, shaders.keys, {
   blend = expect.one_of(core.names.blend),
 })
 
----@param desc weft.PassRecord
+---@param desc weft.ImagePassRecord
 ---@param owner string
 local function check_target(desc, owner)
   local target = desc.to

@@ -52,13 +52,11 @@ local pass = {}
 ---@field shader? string|weft.Source
 ---@field program? integer its shader in libweft
 ---@field binds? weft.Bind[]
----@field threads? integer[] of a compute pass, as are the fields down to `replaces`
+---@field threads? integer[] of a compute pass, as are the fields down to `per_pixel`
 ---@field workgroup? integer[]
 ---@field indirect? weft.Buffer
 ---@field covered? weft.Resource what it writes all of, and does not read
 ---@field per_pixel? boolean
----@field declared_reach? integer
----@field replaces? integer the id of the pass whose place it takes
 ---@field size? weft.Size of a filter's new image, as is the next
 ---@field format? string
 ---@field vertex? string|weft.Source of a render pass, as are the rest
@@ -88,7 +86,6 @@ local pass = {}
 ---@class weft.Passes
 ---@field list weft.PassRecord[] in the order declared
 ---@field handled table<integer, weft.PassRecord> those with a function of the script's to call, by id
----@field fused table<string, string> the pass that each has been fused into, by name
 
 -- As WEFT_ANY_DEVICE: what Weft adds around inputs and outputs goes wherever those are needed or made.
 local ANY_DEVICE = 0xffffffff
@@ -118,7 +115,7 @@ end
 
 ---@return weft.Passes
 function pass.new()
-  return { list = {}, handled = {}, fused = {} }
+  return { list = {}, handled = {} }
 end
 
 ---Hands a complete record to libweft, and gives it its id.
@@ -130,9 +127,7 @@ function pass.append(build, record)
   if record.on_complete or record.on_contents then
     self.handled[record.id] = record
   end
-  if not record.replaces then
-    self.list[#self.list + 1] = record
-  end
+  self.list[#self.list + 1] = record
 end
 
 ---Adds a pass at the declaration under way.
@@ -156,14 +151,6 @@ function pass.add(build, method, record)
     diagnostic.raise("limit", "the graph has no room for more than its %d passes", #build.passes.list - 1)
   end
   return record
-end
-
----Notes, for plans, that one pass does the work of another too.
----@param build weft.Build
----@param record weft.PassRecord
----@param into weft.PassRecord
-function pass.note_fused(build, record, into)
-  build.passes.fused[record.name] = into.name
 end
 
 return pass

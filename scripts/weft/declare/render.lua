@@ -132,12 +132,12 @@ end
 
 ---How much of the mesh contract the shaders get.
 ---@param draws weft.DrawRecord[]
----@param fragment? weft.Expanded
+---@param fragment? weft.glsl.Unit
 ---@return ("geometry"|"material"|"masked")?
 local function mesh_features(draws, fragment)
   for _, draw in ipairs(draws) do
     if draw.mesh then
-      local reads = fragment and table.concat(fragment.unit.pieces):find "weft_material%f[^%w_]"
+      local reads = fragment and fragment.code:find "weft_material%f[^%w_]"
       return not reads and "geometry" or mesh.any_masked(draws) and "masked" or "material"
     end
   end
@@ -147,7 +147,7 @@ end
 ---@param desc weft.PassRecord
 ---@param owner string
 local function attach_shader(build, desc, owner)
-  local vertex, fragment = shaders.expanded(build, desc.vertex), shaders.expanded(build, desc.fragment)
+  local fragment = desc.fragment and shaders.unit(build, desc, desc.fragment, "fragment")
   local meshes = mesh_features(desc.draws, fragment)
   if meshes then
     expect.present(desc, owner, "vertex")
@@ -163,9 +163,7 @@ local function attach_shader(build, desc, owner)
   end
   local defaults = shaders.attach(build, desc, {
     kind = "render",
-    main = (vertex or fragment) --[[@as weft.Expanded]],
-    second = vertex and fragment,
-    stages = { vertex = vertex, fragment = fragment },
+    sources = { vertex = desc.vertex, fragment = desc.fragment },
     lists = lists,
     meshes = meshes,
   })

@@ -8,6 +8,7 @@ local expect = require "weft.base.expect"
 local glsl = require "weft.shader"
 local handle = require "weft.declare.handle"
 local inline = require "weft.shader.inline"
+local legacy = require "weft.shader.legacy"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
@@ -24,26 +25,25 @@ local shaders = {}
 ---@field functions? table<string, { signature: string, depth?: integer, [integer]: string|weft.Source }>
 ---@field reach? integer how many pixels away it reads
 
----@class weft.Expanded
----@field unit table from weft.glsl
----@field serial integer
----@field programs table<string, table> by use
-
 ---Files are read again for each build.
 ---@class weft.ShaderCache
----@field includes table
----@field units table<string, weft.Expanded> by path
----@field ids table<table, integer> by program
+---@field compiler weft.core.Compiler
+---@field context? weft.glsl.Context
+---@field units table<string|weft.Source, table<string, weft.glsl.Unit>> by source, and by stage and defines
+---@field held table<weft.glsl.Unit|weft.glsl.Program, true> so that the next build finds them known
+---@field ids table<weft.glsl.Program, integer>
 
+---@param compiler weft.core.Compiler
 ---@return weft.ShaderCache
-function shaders.new()
-  return { includes = {}, units = {}, ids = {} }
+function shaders.new(compiler)
+  return { compiler = compiler, units = {}, held = {}, ids = {} }
 end
 
----Inline shaders that include nothing depend on no file, so they last from one build to the next.
----@type table<weft.Source, weft.Expanded>
-local lasting = setmetatable({}, { __mode = "k" })
-local expansions = 0
+---By a pass's first unit and by its use, for as long as any build holds them.
+---@type table<weft.glsl.Unit, table<string, weft.glsl.Program>>
+local programs = setmetatable({}, { __mode = "k" })
+
+local KEYS = { "compute", "filter", "vertex", "fragment" }
 
 -- Where `#include "weft/NAME.glsl"` is found.
 local LIBRARY = paths.module_folder():gsub("declare/$", "shader/include")
@@ -88,47 +88,73 @@ shaders.keys = {
 ---@param build weft.Build
 ---@return weft.glsl.Context
 local function context_of(build)
-  local folder = paths.folder(build.graph.origin.file)
-  local search = { folder == "" and "." or folder:sub(1, -2), LIBRARY }
-  return { includes = build.shaders.includes, search = search }
+  local self = build.shaders
+  if not self.context then
+    local folder = paths.folder(build.graph.origin.file)
+    self.context = { includes = {}, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
+  end
+  return self.context
 end
 
 ---@param build weft.Build
 ---@param source any an inline shader or a path
----@return weft.Expanded
-local function expand(build, source)
-  local unit = glsl.expand(
-    inline.is(source) and source or { path = source, origin = build.site.origin },
-    context_of(build)
-  )
-  expansions = expansions + 1
-  return { unit = unit, serial = expansions, programs = {} }
+---@return weft.glsl.Source
+local function source_of(build, source)
+  return inline.is(source) and source or { path = source, origin = build.site.origin }
 end
 
+---@param stage string
+---@param defines? table
+---@return string
+local function variant_key(stage, defines)
+  local words = { stage }
+  for _, name in ipairs(defines and suggest.keys(defines) or {}) do
+    words[#words + 1] = ("%s=%q"):format(name, (defines or {})[name])
+  end
+  return table.concat(words, " ")
+end
+
+---One of a pass's shaders, preprocessed with its `defines` and its tables.
 ---@param build weft.Build
----@param source? weft.Source|string
----@return weft.Expanded?
-function shaders.expanded(build, source)
-  if not source then
-    return nil
+---@param desc weft.PassRecord
+---@param source any an inline shader or a path
+---@param stage "compute"|"vertex"|"fragment"
+---@return weft.glsl.Unit
+function shaders.unit(build, desc, source, stage)
+  local self, key = build.shaders, desc.defines and variant_key(stage, desc.defines) or stage
+  self.units[source] = self.units[source] or {}
+  local known = desc.functions and {} or self.units[source]
+  if not known[key] then
+    local options =
+      { stage = stage, defines = desc.defines, functions = desc.functions, compiler = self.compiler }
+    known[key] = glsl.expand(source_of(build, source), context_of(build), options)
+    self.held[known[key]] = true
   end
-  local expanded = build.shaders.units[source] or lasting[source] or expand(build, source)
-  if
-    not build.shaders.units[source]
-    and type(source) == "table"
-    and (source.includes or not source.text:find "include")
-  then
-    lasting[source] = expanded
+  return known[key]
+end
+
+---The same, for one key of a pass's options that have yet to be checked.
+---@param build weft.Build
+---@param options table
+---@param key "shader"|"vertex"|"fragment"
+---@param owner string
+---@return weft.glsl.Unit
+function shaders.unchecked_unit(build, options, key, owner)
+  local desc = { name = owner }
+  for _, name in ipairs { "defines", "functions" } do
+    desc[name] = options[name] and shaders.keys[name](options[name], name, owner)
   end
-  build.shaders.units[source] = expanded
-  return expanded
+  return shaders.unit(
+    build,
+    desc,
+    shaders.check(options[key], key, owner),
+    glsl.stage_of("filter", key == "shader" and "filter" or key)
+  )
 end
 
 ---@class weft.ShaderUse
 ---@field kind "compute"|"filter"|"raster_filter"|"render"
----@field main weft.Expanded the compute shader, the filter, or the first stage
----@field second? weft.Expanded the fragment stage, after a vertex stage
----@field stages table<string, weft.Expanded?> the same, by the names that weft.glsl has for them
+---@field sources table<string, string|weft.Source> by the keys of weft.glsl.Request
 ---@field lists weft.Bind[][] the pass's binds, then each draw's
 ---@field target? weft.Image of a filter
 ---@field meshes? string
@@ -162,11 +188,15 @@ end
 ---@return weft.glsl.Program
 local function make_program(build, use, desc, baked)
   local request, target = survey(use), use.target
-  for stage, expanded in pairs(use.stages) do
-    request[stage] = expanded.unit
+  for key, source in pairs(use.sources) do
+    request[key] = { source = source_of(build, source), context = context_of(build) }
   end
-  request.defines, request.topology, request.meshes = desc.defines, desc.topology, use.meshes
-  request.baked, request.functions, request.context = baked, desc.functions, context_of(build)
+  request.defines = desc.defines
+  request.functions = desc.functions
+  request.compiler = build.shaders.compiler
+  request.topology = desc.topology
+  request.meshes = use.meshes
+  request.baked = baked
   request.target = target
     and {
       qualifier = core.formats[target.format].qualifier,
@@ -177,13 +207,14 @@ local function make_program(build, use, desc, baked)
   return glsl.program(request)
 end
 
----Everything that `make_program` depends on, besides the main source.
+---Everything that `make_program` depends on, besides the first unit.
 ---@param use weft.ShaderUse
+---@param units weft.glsl.Unit[]
 ---@param desc weft.PassRecord
 ---@return string
-local function describe(use, desc)
+local function describe(use, units, desc)
   local target = use.target
-  local words = { use.kind, use.second and use.second.serial or "", use.stages.vertex and "v" or "" }
+  local words = { use.kind, units[2] and units[2].serial or "", use.sources.vertex and "v" or "" }
   words[4] = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
   words[5] = use.meshes
   for _, list in ipairs(use.lists) do
@@ -192,9 +223,6 @@ local function describe(use, desc)
       words[#words + 1] = bind.view and rawget(bind.view, "format")
     end
     words[#words + 1] = ";"
-  end
-  for _, name in ipairs(desc.defines and suggest.keys(desc.defines) or {}) do
-    words[#words + 1] = ("%s=%q"):format(name, desc.defines[name])
   end
   return table.concat(words, " ")
 end
@@ -211,7 +239,7 @@ local function ready_storage(build, use, program, once)
   end
   for _, list in ipairs(use.lists) do
     for _, bind in ipairs(list) do
-      if storage[bind.root] or use.main.unit.spirv then
+      if storage[bind.root] or program.modules[1].spirv then
         resources.will_write(build, bind.view, once)
       end
     end
@@ -233,17 +261,59 @@ local function variant_of(build, desc, use, general, owner)
   return variants.offer(build, desc, make_program(build, use, desc, baked), baked) or general
 end
 
----Sets `desc.program`. The entries of function tables are files, so those programs are made afresh.
+---Gives each bind that has an old shader's uniform under its former name the name that the shader declares.
+---@param unit weft.glsl.Unit
+---@param lists weft.Bind[][]
+local function rename_former(unit, lists)
+  local declared = {}
+  for _, declaration in ipairs(unit.declarations) do
+    declared[declaration.name] = true
+  end
+  for _, list in ipairs(lists) do
+    for _, bind in ipairs(list) do
+      local name = not declared[bind.root] and legacy.formerly_bound(bind.root)
+      if name and declared[name] then
+        bind.name = name .. bind.name:sub(#bind.root + 1)
+        bind.root = name
+      end
+      bind.name = bind.name:gsub("%.([%w_]+)", function(member)
+        return "." .. (legacy.formerly_bound(member) or member)
+      end)
+    end
+  end
+end
+
+---@param build weft.Build
+---@param desc weft.PassRecord
+---@param use weft.ShaderUse
+---@return weft.glsl.Program
+local function general_program(build, desc, use)
+  local units = {}
+  for _, key in ipairs(KEYS) do
+    local source = use.sources[key]
+    local unit = source and shaders.unit(build, desc, source, glsl.stage_of(use.kind, key))
+    units[#units + 1] = unit
+    if unit and unit.home.old then
+      rename_former(unit, use.lists)
+    end
+  end
+  programs[units[1]] = programs[units[1]] or setmetatable({}, { __mode = "v" })
+  local known, key = programs[units[1]], describe(use, units, desc)
+  local program = known[key] or make_program(build, use, desc)
+  known[key] = program
+  build.shaders.held[program] = true
+  return program
+end
+
+---Sets `desc.program`.
 ---@param build weft.Build
 ---@param desc weft.PassRecord the pass
 ---@param use weft.ShaderUse
 ---@return table<string, number[]>? defaults for draws that leave out a name which other draws bind
 function shaders.attach(build, desc, use)
   local owner, ids = ('pass "%s"'):format(desc.name), build.shaders.ids
-  local key, programs = describe(use, desc), desc.functions and {} or use.main.programs
-  local general = programs[key] or make_program(build, use, desc)
+  local general = general_program(build, desc, use)
   local program = desc.specialize and variant_of(build, desc, use, general, owner) or general
-  programs[key] = general
   ids[program] = ids[program] or build.journal:declare("shader", program, { origin = build.site.origin })
   desc.program = ids[program]
   ready_storage(build, use, general, desc.once)

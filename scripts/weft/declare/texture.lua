@@ -211,9 +211,11 @@ local function probing(build, name, owner, options)
     own.color[index] = scratch(build, target, name .. ":" .. index)
   end
   for _, key in ipairs { "shader", "vertex", "fragment" } do
-    local expanded = own[key] and shaders.expanded(build, shaders.check(own[key], key, owner))
-    for _, declared in ipairs(expanded and expanded.unit.declarations or {}) do
-      if declared.access == "both" then
+    local unit = own[key] and shaders.unchecked_unit(build, own, key, owner)
+    for _, declared in ipairs(unit and unit.declarations or {}) do
+      local texture_key = declared.name:match "^(.*)_[Ww]anted$"
+      local is_textures = getmetatable(options.bind[texture_key]) == Texture
+      if declared.access == "both" and not is_textures then
         local message =
           '%s samples a streamed texture, so offline it runs twice, and "%s" must be readonly or writeonly'
         diagnostic.raise("unsupported", message, owner, declared.name)

@@ -5,8 +5,8 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local inline = require "weft.shader.inline"
 local params = require "weft.base.params"
+local signature = require "weft.shader.signature"
 local suggest = require "weft.base.suggest"
-local tables = require "weft.shader.tables"
 
 local variants = {}
 
@@ -56,15 +56,17 @@ function variants.check_functions(check_shader)
           MOST_CALLS
         )
       end
-      list[index] = tables.signature(options.signature, name)
-        or expect.fail(
-          options.signature,
-          where .. ".signature",
-          owner,
-          ('a declaration such as "vec3 %s(vec2 uv)"'):format(name)
-        )
-      list[index].name, list[index].depth, list[index].entries, list[index].origin =
-        name, options.depth or 0, entries, origin
+      if not signature.parse(options.signature, name) then
+        local wanted = ('a declaration such as "vec3 %s(vec2 uv)"'):format(name)
+        expect.fail(options.signature, where .. ".signature", owner, wanted)
+      end
+      list[index] = {
+        name = name,
+        text = options.signature,
+        depth = options.depth or 0,
+        entries = entries,
+        origin = origin,
+      }
     end
     return list[1] and list
   end

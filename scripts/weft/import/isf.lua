@@ -4,7 +4,6 @@ local paths = require "weft.base.paths"
 local read_header = require "weft.import.isf_header"
 local read_size = require "weft.import.isf_size"
 local sources = require "weft.base.sources"
-local webgl = require "weft.shader.webgl"
 
 local code, field = Script.code, Script.field
 
@@ -59,7 +58,7 @@ end
 ---@param name string
 ---@return table
 local function slot(name)
-  return field("bind", webgl.name(name))
+  return field("bind", name)
 end
 
 ---@param script weft.import.Script

@@ -42,7 +42,11 @@ local TEXTURE = [[
 ]]
 
 local ENTRIES = {
-  filter = { "ivec2 hook_size = weft_size;\n", "vec4 shade(vec2 uv) { hook_place = uv; return hook(); }\n" },
+  -- The hook may have a `shade` of its own, and macros with any short name.
+  filter = {
+    "ivec2 hook_size = weft_size;\n#define shade hook_shade\n",
+    "#undef shade\nvec4 shade(vec2 hook_uv) { hook_place = hook_uv; return hook(); }\n",
+  },
   render = {
     "ivec2 hook_size = weft_size;\nout vec4 hook_color;\n",
     "void main() { hook_place = gl_FragCoord.xy / vec2(hook_size); hook_color = hook(); }\n",

@@ -1,6 +1,7 @@
 -- weft.plan: a graph's schedule and memory as plain data, with no GPU.
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
+local fuse = require "weft.plan.fuse"
 local json = require "weft.base.json"
 local options = require "weft.base.options"
 local prepare = require "weft.plan.prepare"
@@ -113,20 +114,8 @@ function plan.gather(build, count, share)
     shares[device] = tidy(share(device - 1))
   end
   local whole = count > 1 and require "weft.plan.split.merge"(shares) or shares[1]
-  local named = {}
   whole.culled = count > 1 and tidy(diagnostic.check(core.plan(build.native, {}))).culled or whole.culled
-  for _, pass in ipairs(whole.passes) do
-    named[pass.name] = pass
-  end
-  for _, pass in ipairs(whole.culled) do
-    local into = named[build.passes.fused[pass.name]]
-    if into then
-      pass.fused_into = into.name
-      pass.reason = ('it is fused into "%s"'):format(into.name)
-      into.fuses = list(into.fuses or {})
-      table.insert(into.fuses, pass.name)
-    end
-  end
+  fuse.annotate(whole, build)
   return whole
 end
 

@@ -3,6 +3,7 @@
 local declare = require "weft.declare"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local fuse = require "weft.plan.fuse"
 local output = require "weft.declare.output"
 local params = require "weft.base.params"
 local suggest = require "weft.base.suggest"
@@ -70,7 +71,7 @@ local function add_captures(build)
   end
 end
 
----Fusion comes last, so that it hides nothing from a capture, the window or a watcher.
+---What a capture, the window or a watcher reads has to be stored, so fusion hides nothing from them.
 ---@param build weft.Build
 local function apply_steps(build)
   local settings = build.settings
@@ -81,12 +82,10 @@ local function apply_steps(build)
   if settings.watch or settings.find_nan then
     require("weft.plan.watch").apply(build, settings.watch or require "weft.plan.nan_scan")
   end
-  if build.graph.fuse ~= false and not (settings.serial or settings.unfused) then
-    require "weft.plan.fuse"(build)
-  end
+  fuse.allow(build)
 end
 
----Adds what the settings ask for to a declared build, and fuses it. On failure the build is closed.
+---Adds what the settings ask for to a declared build. On failure the build is closed.
 ---@param build weft.Build
 ---@return weft.Build build
 function prepare.complete(build)

@@ -21,7 +21,7 @@ function devices.open(settings, priorities)
   end
   for place = 1, settings.device_count do
     local index = settings.device[place]
-    local presents = (settings.presents or settings.window ~= nil) and place == 1
+    local presents = settings.window ~= nil and place == 1
     local key = ("%s %s %s"):format(index, validate, presents)
     for _, channel in ipairs(core.names.channel) do
       key = key .. " " .. (priorities[channel .. "_queue"] or "normal")

@@ -1,6 +1,6 @@
 -- What stands behind a run's public methods: the run in libweft, the build that it has loaded, and the way
 -- from one build to the next. The rest of a run's state belongs to the parts that this holds.
-local compilers = require "weft.declare.compilers"
+local compilers = require "weft.shader.compilers"
 local controls = require "weft.run.controls"
 local core = require "weft.core"
 local devices = require "weft.run.devices"
@@ -231,7 +231,6 @@ end
 ---@return weft.Build
 function Driver.declare_first(graph, settings)
   local start = core.clock()
-  settings.on_device = true
   settings.scale = settings.refresh and policy.first_scale(graph)
   local build = prepare.declare(graph, settings, settings.refresh ~= nil)
   trace(settings, "rebuild", "build", start)

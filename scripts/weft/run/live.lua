@@ -42,6 +42,8 @@ function live.new(driver)
   local self = setmetatable({ driver = driver, sensors = devices.sensors(), read_at = -math.huge }, Live)
   self.pinned = driver.build.settings.pinned or false
   self.general = driver.build
+  -- A compiler takes a tenth of a second to start, and with a full cache the first edit would pay for that.
+  driver.build.shaders.compiler:warm_up()
   self:prepare()
   self.task = coroutine.create(self.specialize)
   self.task_settings = driver.build.settings

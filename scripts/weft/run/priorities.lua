@@ -1,5 +1,5 @@
 -- What a graph's `priorities` asked for, beside what the system granted.
-local compilers = require "weft.declare.compilers"
+local compilers = require "weft.shader.compilers"
 local diagnostic = require "weft.base.diagnostic"
 local json = require "weft.base.json"
 local suggest = require "weft.base.suggest"
@@ -19,7 +19,7 @@ function priorities.list(driver)
   local asked = driver.priorities
   local list = json.list {}
   local granted = assert(driver:open():stats().levels)
-  granted.compile = compilers.at(asked.compile):level()
+  granted.compile = compilers.at(asked.compile, driver.build.settings.timeout):level()
   for index, role in ipairs(suggest.keys(asked)) do
     list[index] =
       { role = role, asked = asked[role], granted = granted[role] or driver.devices[1]:queue_level(role) }

@@ -17,27 +17,26 @@ end
 
 ---@param values table<any, any>
 ---@param at weft.glsl.Place
----@return table<string, string> macros
 ---@return string directives in a fixed order, so that equal tables give equal sources
 local function defines(values, at)
-  local macros, lines = {}, {}
+  local lines = {}
   for name, value in pairs(values) do
     if type(name) ~= "string" or not name:find "^[%a_][%w_]*$" then
       place.fail(at, "bad-value", 'the define "%s" needs a GLSL name, as in defines = { TAPS = 5 }', name)
     end
     if value ~= false then
-      macros[name] = spell(value)
+      local body = spell(value)
         or place.fail(
           at,
           "bad-value",
           'the define "%s" must be a number, a boolean or one line of text',
           name
         )
-      lines[#lines + 1] = ("#define %s %s\n"):format(name, macros[name])
+      lines[#lines + 1] = ("#define %s %s\n"):format(name, body)
     end
   end
   table.sort(lines)
-  return macros, table.concat(lines)
+  return table.concat(lines)
 end
 
 return defines

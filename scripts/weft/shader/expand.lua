@@ -1,166 +1,105 @@
--- Joins a shader and what it includes into one unit, leaving out what `#if` surely disables.
+-- A shader as a unit: preprocessed with all that it includes, and scanned for its declarations.
 
-local Conditions = require "weft.shader.conditions"
+local defines_of = require "weft.shader.defines"
 local files = require "weft.shader.files"
+local gather = require "weft.shader.gather"
+local home = require "weft.shader.home"
+local lexer = require "weft.shader.lexer"
 local place = require "weft.shader.place"
-local tables = require "weft.shader.tables"
+local preprocess = require "weft.shader.preprocess"
+local scan = require "weft.shader.scan"
+local statements = require "weft.shader.statements"
 
----@class weft.glsl.Unit
----@field files string[] every path read
----@field has_local_size boolean
----@field declarations weft.glsl.Declaration[] in source order
+---What a shader's text depends on, besides its files.
+---@class weft.glsl.Options
+---@field stage? "compute"|"vertex"|"fragment" default compute
+---@field defines? table<string, string|number|boolean> `true` is 1, and `false` leaves the name undefined
+---@field functions? weft.glsl.Table[]
+---@field compiler? weft.core.Compiler
+
+---@class weft.glsl.Unit: weft.glsl.Reference
+---@field serial integer no other unit has it
+---@field files string[] the paths of all that the preprocessor reached
 ---@field origin weft.glsl.Place its first line
----@field source weft.glsl.Source
----@field context weft.glsl.Context
----@field pieces string[] its text
----@field uniforms { node: weft.glsl.Node, piece: integer, sure: boolean }[] its loose uniforms
+---@field home weft.glsl.Home
+---@field code string preprocessed, with no directives
+---@field pieces string[] the same, with its #line directives
+---@field uniforms { node: weft.glsl.Node, piece: integer }[] its loose uniforms, each a piece by itself
+---@field declarations weft.glsl.Declaration[] in source order
 ---@field extensions string[]
----@field version integer?
----@field tables weft.glsl.Table[]? those whose entries follow its text
----@field spirv string? instead of any text, a ready module as the compiler takes it
----@field webgl boolean? it has `#pragma webgl`
+---@field has_local_size boolean
 ---@field shade weft.glsl.Node?
----@field conditions weft.glsl.Conditions as they stand at its end
----@field tested table<string, boolean> the macros on which all this depends
----@field hidden_braces boolean? macros or undecided conditions keep its braces from being counted
----@field incomplete boolean? an include is missing, which `defines` may yet switch off
+---@field tables weft.glsl.Table[]? those whose entries follow its own text
+---@field spirv string? instead of any text, a ready module
+---@field gathered weft.glsl.Gathered? this and the next are held so that a rebuild finds them known
+---@field alone weft.glsl.Unit? without its tables
 
----@class weft.glsl.Walk
----@field unit weft.glsl.Unit
----@field cache table
----@field final boolean whether `defines` are known
----@field numbers table<weft.glsl.File, integer> each file's place in unit.files
----@field open table<weft.glsl.File, boolean>
----@field depth integer
----@field inclusions integer
----@field bytes integer
----@field nodes integer
----@field in_entry? boolean what has been included already is then left out
+local MAX_STATEMENTS = 1000000
+-- Its tokens take a hundred times as much.
+local MAX_WEBGL_BYTES = 2 << 20
 
-local MAX_DEPTH, MAX_INCLUSIONS = 64, 4096
--- Over a shader and each inclusion.
-local MAX_BYTES, MAX_NODES = 64 << 20, 1000000
+---By all that they depend on, for as long as any build holds them.
+---@type table<string, weft.glsl.Unit>
+local known = setmetatable({}, { __mode = "v" })
+local serials = 0
 
----@type fun(walk: weft.glsl.Walk, file: weft.glsl.File)
-local walk_file
-
----@param walk weft.glsl.Walk
----@param text string
-local function emit(walk, text)
-  local pieces = walk.unit.pieces
-  pieces[#pieces + 1] = text
+---@param origin weft.glsl.Place
+---@return weft.glsl.Unit
+local function new_unit(origin)
+  serials = serials + 1
+  return {
+    serial = serials,
+    files = {},
+    origin = origin,
+    home = home.new(nil, false),
+    code = "",
+    pieces = {},
+    uniforms = {},
+    declarations = {},
+    extensions = {},
+    has_local_size = false,
+  }
 end
 
----@param walk weft.glsl.Walk
----@param file weft.glsl.File
-local function enter(walk, file)
-  local unit = walk.unit
-  if walk.in_entry and walk.numbers[file] then
-    return
-  elseif not walk.numbers[file] then
-    unit.files[#unit.files + 1] = file.path
-    walk.numbers[file] = #unit.files
+---Reads preprocessed code from its start to its end, and knows the place of each position on the way.
+---@class weft.glsl.Cursor
+---@field code string
+---@field marks weft.glsl.Mark[]
+---@field next integer the first mark that has not been passed
+---@field position integer of the first character that has not been taken
+---@field line_at fun(position: integer): integer counts from 0
+---@field mark weft.glsl.Mark
+---@field mark_line integer what line_at gave for that
+---@field taken string[] the text passed since the last piece ended
+local Cursor = {}
+Cursor.__index = Cursor
+
+---@param position integer
+---@return weft.glsl.Place
+function Cursor:move_to(position)
+  while self.marks[self.next] and self.marks[self.next].at <= position do
+    local mark = self.marks[self.next]
+    local taken = self.taken
+    taken[#taken + 1] = self.code:sub(self.position, mark.at - 1)
+    taken[#taken + 1] = mark.entry ~= self.mark.entry and statements.entry_mark(mark.entry) or ""
+    taken[#taken + 1] = (mark.pragma and "\n" .. mark.pragma or "") .. place.directive(mark.file, mark.line)
+    self.mark = mark
+    self.mark_line = self.line_at(mark.at)
+    self.position = mark.at
+    self.next = self.next + 1
   end
-  if not file.once then
-    return walk_file(walk, file)
-  end
-  -- A real guard, since only the compiler may know whether an earlier inclusion counts.
-  local guard = "weft_once_" .. walk.numbers[file]
-  if unit.conditions:lookup(guard) ~= "" then
-    unit.conditions:define(guard, "")
-    emit(walk, ("\n#ifndef %s\n#define %s"):format(guard, guard))
-    walk_file(walk, file)
-    emit(walk, "\n#endif")
-  end
+  return { file = self.mark.file, line = self.mark.line + self.line_at(position) - self.mark_line }
 end
 
----@param walk weft.glsl.Walk
----@param node weft.glsl.Node
----@param name string
----@param reason string?
-local function report_missing(walk, node, name, reason)
-  local branch = walk.unit.conditions.branch
-  if branch.outer and not walk.final then
-    walk.unit.incomplete = true
-  elseif branch.doubt then
-    emit(walk, ("#error cannot read the include %s"):format((name:gsub("[^%w_./-]", "_"))))
-  else
-    place.fail(node, "missing-file", 'cannot read the include "%s" (%s); check its path', name, reason)
-  end
-end
-
----@type table<string, fun(walk: weft.glsl.Walk, node: weft.glsl.Node)>
-local DIRECTIVES = {}
-
-function DIRECTIVES.include(walk, node)
-  local name = node.rest:match '^%s*"(.+)"%s*$' or node.rest:match "^%s*<(.+)>%s*$"
-  if not name then
-    place.fail(node, "shader", 'write this as #include "file.glsl"')
-  end
-  local supplied = (walk.unit.source.includes or {})[name]
-  local file, reason
-  if supplied then
-    file = files.inline(supplied, walk.cache)
-  else
-    file, reason = files.find(name, node.file, walk.unit.context.search or {}, walk.cache)
-  end
-  if not file then
-    return report_missing(walk, node, name, reason)
-  end
-  walk.inclusions = walk.inclusions + 1
-  if walk.depth >= MAX_DEPTH and walk.open[file] then
-    place.fail(node, "shader", '"%s" ends up including itself; start it with #pragma once', name)
-  elseif walk.depth >= MAX_DEPTH then
-    place.fail(node, "limit", 'at "%s" includes nest more than %d deep; flatten them', name, MAX_DEPTH)
-  elseif walk.inclusions > MAX_INCLUSIONS then
-    place.fail(node, "limit", 'with "%s" there are over %d includes; use #pragma once', name, MAX_INCLUSIONS)
-  end
-  enter(walk, file)
-end
-
-function DIRECTIVES.version(walk, node)
-  walk.unit.version = walk.unit.version or tonumber(node.rest:match "^%s*(%d%d%d)%f[%D]")
-  if not walk.unit.version then
-    place.fail(node, "shader", "write this as #version 460, or leave it out")
-  end
-end
-
-function DIRECTIVES.extension(walk, node)
-  if walk.unit.conditions.branch.doubt then
-    emit(walk, node.text)
-  else
-    table.insert(walk.unit.extensions, place.directive(node.file, node.line) .. node.text)
-  end
-end
-
-function DIRECTIVES.pragma(walk, node)
-  local word = node.rest:match "^%s*(%a+)%s*$"
-  walk.unit.webgl = walk.unit.webgl or word == "webgl"
-  emit(walk, (word == "once" or word == "webgl") and "" or node.text)
-end
-
--- Diagnostics name the lines that an editor shows.
-function DIRECTIVES.line() end
-
----@param walk weft.glsl.Walk
----@param node weft.glsl.Node
----@param floor weft.glsl.Branch
-local function walk_directive(walk, node, floor)
-  local unit = walk.unit
-  local was_live = unit.conditions.branch.live
-  if unit.conditions:follow(node, floor) then
-    -- Skipped lines are left out, and the compiler may skip a #line, so the count starts afresh.
-    emit(walk, (was_live and "" or "\n") .. node.text .. place.directive(node.file, node.last_line))
-  elseif was_live and DIRECTIVES[node.name] then
-    DIRECTIVES[node.name](walk, node)
-    emit(walk, place.directive(node.file, node.last_line))
-  elseif was_live then
-    unit.has_local_size = unit.has_local_size or node.rest:find "local_size_[xyz]" ~= nil
-    emit(walk, node.text)
-  end
-  unit.hidden_braces = unit.hidden_braces
-    or unit.conditions.branch.doubt ~= nil
-    or node.rest:find "[{}]" ~= nil
+---The text from the end of the last piece to just before `position`.
+---@param position integer
+---@return string
+function Cursor:take(position)
+  self:move_to(position)
+  local piece = table.concat(self.taken) .. self.code:sub(self.position, position - 1)
+  self.taken = {}
+  self.position = position
+  return piece
 end
 
 ---@param node weft.glsl.Node
@@ -176,137 +115,155 @@ end
 
 ---@param unit weft.glsl.Unit
 ---@param node weft.glsl.Node
-local function declare(unit, node)
+---@param cursor weft.glsl.Cursor
+local function declare(unit, node, cursor)
   local kind = kind_of(node)
-  if kind == "block" and node.before:find "push_constant" and not unit.conditions.branch.doubt then
+  if kind == "block" and node.before:find "push_constant" then
     local name = node.declarators[1].name
     place.fail(node, "unsupported", 'Weft cannot bind the push constants "%s"; remove push_constant', name)
+  end
+  local is_loose = kind ~= "block" and kind ~= "input"
+  if is_loose then
+    table.insert(unit.pieces, cursor:take(node.from))
   end
   local stores = kind == "image" or node.storage == "buffer"
   local access = stores and ((node.before .. node.after):match "%f[%a](%a+)only" or "both") or nil
   for _, each in ipairs(node.declarators) do
-    unit.declarations[#unit.declarations + 1] = {
+    local at = cursor:move_to(each.at)
+    each.file, each.line = at.file, at.line
+    table.insert(unit.declarations, {
       name = each.name,
-      file = each.file,
-      line = each.line,
+      file = at.file,
+      line = at.line,
       kind = kind,
       default = each.value ~= nil,
       access = access,
-    }
+    })
   end
-  if kind ~= "block" and kind ~= "input" then
-    table.insert(
-      unit.uniforms,
-      { node = node, piece = #unit.pieces, sure = not unit.conditions.branch.doubt }
-    )
+  if is_loose then
+    -- A mark just after the declaration belongs to the next piece.
+    node.ending = cursor:move_to(node.to - 1)
+    cursor:take(node.to - 1)
+    cursor.position = node.to
+    table.insert(unit.pieces, "")
+    table.insert(unit.uniforms, { node = node, piece = #unit.pieces })
   end
 end
 
-function walk_file(walk, file)
-  local unit = walk.unit
-  local conditions, floor = unit.conditions, unit.conditions.branch
-  walk.depth, walk.open[file] = walk.depth + 1, true
-  walk.bytes, walk.nodes = walk.bytes + file.bytes, walk.nodes + #file.nodes // 2
-  if walk.bytes > MAX_BYTES or walk.nodes > MAX_NODES then
-    local message = "with its includes this shader has over %d MiB, or %d directives and declarations"
-    place.fail(unit.origin, "limit", message, MAX_BYTES >> 20, MAX_NODES)
-  end
-  emit(walk, place.directive(file.path, file.line))
-  for _, node in ipairs(file.nodes) do
-    if node.tag == "directive" then
-      walk_directive(walk, node, floor)
-    elseif conditions.branch.live then
-      emit(walk, node.text)
-      if node.declarators then
-        declare(unit, node)
-      end
-      unit.has_local_size = unit.has_local_size or node.tag == "local_size"
-      unit.shade = unit.shade or node.tag == "function" and node or nil
+---@param unit weft.glsl.Unit
+---@param marks weft.glsl.Mark[]
+local function read_code(unit, marks)
+  local cursor = setmetatable({
+    code = unit.code,
+    marks = marks,
+    next = 1,
+    position = 1,
+    line_at = place.line_counter(unit.code, 0),
+    mark = { at = 1, line = 1, entry = 0 },
+    mark_line = 0,
+    taken = {},
+  }, Cursor)
+  for _, node in ipairs(scan(unit.code, unit.origin)) do
+    local at = cursor:move_to(node.from)
+    node.file, node.line = at.file, at.line
+    if node.declarators then
+      declare(unit, node, cursor)
     end
+    unit.has_local_size = unit.has_local_size or node.tag == "local_size"
+    unit.shade = unit.shade or node.tag == "function" and node or nil
   end
-  if conditions.branch ~= floor then
-    place.fail(conditions.branch.opener, "shader", "this #%s has no #endif", conditions.branch.opener.name)
+  table.insert(unit.pieces, cursor:take(#unit.code + 1))
+end
+
+---@param unit weft.glsl.Unit
+---@param reached weft.glsl.File[]
+local function check_size(unit, reached)
+  local bytes = 0
+  for _, file in ipairs(reached) do
+    bytes = bytes + file.bytes
   end
-  walk.depth, walk.open[file] = walk.depth - 1, nil
+  if unit.home.webgl and bytes > MAX_WEBGL_BYTES then
+    place.fail(unit.origin, "limit", "a WebGL shader may have %d MiB of code", MAX_WEBGL_BYTES >> 20)
+  elseif #unit.code > MAX_STATEMENTS and select(2, unit.code:gsub(";", ";")) > MAX_STATEMENTS then
+    place.fail(unit.origin, "limit", "with its includes this shader has over %d statements", MAX_STATEMENTS)
+  end
 end
 
 ---@param source weft.glsl.Source
----@param cache table
----@return weft.glsl.File
-local function open(source, cache)
-  if source.text then
-    return files.inline(source, cache)
+---@param gathered weft.glsl.Gathered
+---@param options weft.glsl.Options
+---@param defines string
+---@return weft.glsl.Unit
+local function make_unit(source, gathered, options, defines)
+  local root = gathered.files[1]
+  local unit = new_unit { file = root.path, line = root.line }
+  local result = preprocess(gathered, options, defines)
+  unit.gathered = gathered
+  unit.home = result.home
+  unit.code = result.code
+  unit.extensions = result.extensions
+  for _, file in ipairs(result.reached) do
+    unit.files[#unit.files + 1] = (file ~= root or not source.text) and file.path or nil
   end
-  local file, reason = files.open(source.path, cache)
-  if not file then
-    local origin = source.origin or {}
-    local at = { file = origin.file or origin[1], line = origin.line or origin[2] }
-    place.fail(at, "missing-file", 'cannot read the shader "%s" (%s); check its path', source.path, reason)
-  end
-  return file --[[@as weft.glsl.File]]
-end
-
----@param walk weft.glsl.Walk
----@param owner weft.glsl.Table
-local function add_entries(walk, owner)
-  for index, source in ipairs(owner.entries) do
-    local file = open(source, walk.cache)
-    for level = 0, owner.depth do
-      local text, macros = tables.entry(file, owner, index, level)
-      walk_file(walk, files.inline({ text = text, file = file.path, line = file.line }, walk.cache))
-      for _, name in ipairs(macros) do
-        walk.unit.conditions:define(name, nil)
-        emit(walk, "\n#undef " .. name)
-      end
-    end
-  end
-  emit(walk, tables.switches(owner))
+  check_size(unit, result.reached)
+  read_code(unit, result.marks)
+  return unit
 end
 
 ---@param source weft.glsl.Source
 ---@param context weft.glsl.Context
----@param defines? table<string, string> nil while they are not yet known
----@param called? weft.glsl.Table[]
+---@param options weft.glsl.Options
 ---@return weft.glsl.Unit
-local function expand(source, context, defines, called)
-  local cache, conditions = context.includes or {}, Conditions.new(defines or {})
-  local ready = source.path and source.path:lower():find "%.spv$"
-  local file = ready and { path = source.path, line = 1 } or open(source, cache)
-  local unit = {
-    files = {},
-    has_local_size = false,
-    declarations = {},
-    origin = { file = file.path, line = file.line },
-    source = source,
-    context = context,
-    pieces = {},
-    uniforms = {},
-    extensions = {},
-    conditions = conditions,
-    tested = conditions.tested,
-  }
-  local walk = {
-    unit = unit,
-    cache = cache,
-    final = defines ~= nil,
-    numbers = {},
-    open = {},
-    depth = 0,
-    inclusions = 0,
-    bytes = 0,
-    nodes = 0,
-  }
-  if ready then
-    unit.has_local_size, unit.spirv = true, files.spirv(source.path) or open(source, cache) --[[@as string]]
-  elseif source.text then
-    walk_file(walk, file)
-  else
-    enter(walk, file)
+local function unit_of(source, context, options)
+  local entries, key = {}, { options.stage or "compute" }
+  for _, owner in ipairs(options.functions or {}) do
+    table.move(owner.entries, 1, #owner.entries, #entries + 1, entries)
+    key[#key + 1] = ("%s %d %d %s:%s"):format(
+      owner.text,
+      owner.depth,
+      #owner.entries,
+      owner.origin.file,
+      owner.origin.line
+    )
   end
-  unit.tables, walk.in_entry = called, true
-  for _, owner in ipairs(called or {}) do
-    add_entries(walk, owner)
+  local gathered = gather(source, entries, context)
+  local root = gathered.files[1]
+  local defines = defines_of(options.defines or {}, { file = root.path, line = root.line })
+  key[#key + 1] = gathered.key .. "\n" .. defines
+  local whole_key = table.concat(key, "\n")
+  local unit = known[whole_key] or make_unit(source, gathered, options, defines)
+  unit.tables = options.functions
+  known[whole_key] = unit
+  return unit
+end
+
+---@param source weft.glsl.Source
+---@return weft.glsl.Unit
+local function ready_unit(source)
+  local unit = new_unit { file = source.path, line = 1 }
+  unit.has_local_size = true
+  unit.spirv = files.spirv(source)
+  return unit
+end
+
+---A stage that calls none of the pass's tables is spared their entries, which may not suit it.
+---@param source weft.glsl.Source
+---@param context? weft.glsl.Context
+---@param options? weft.glsl.Options
+---@return weft.glsl.Unit
+local function expand(source, context, options)
+  context, options = context or {}, options or {}
+  local is_ready = source.path and source.path:lower():find "%.spv$"
+  local untabled = { stage = options.stage, defines = options.defines, compiler = options.compiler }
+  local alone = is_ready and ready_unit(source) or unit_of(source, context, untabled)
+  local unit = alone
+  for _, owner in ipairs(options.functions or {}) do
+    if unit == alone and lexer.mentions(alone.code, owner.name) then
+      unit = unit_of(source, context, options)
+      unit.alone = alone
+    end
   end
+  unit.source, unit.context = source, context
   return unit
 end
 

@@ -1,5 +1,5 @@
--- Evaluates the constant expressions that the dialect must know itself: the conditions of `#if`, and
--- defaults made of literals and constructors. A value is a flat list of numbers.
+-- Evaluates a uniform's default, where some draws have to be bound to it. It may be made of literals,
+-- operators and constructors. A value is a flat list of numbers.
 
 local lpeg = require "lpeg"
 
@@ -163,36 +163,11 @@ rules[#rules + 1] = C(S "+-!~") * gap * V(#rules + 1) / negate
     * gap
 local whole = gap * P(rules) * -1
 
----@param text string with its macros already replaced
+---@param text string preprocessed
 ---@return number[]? value nil if it is malformed, or needs more than literals, operators and constructors
 function expression.evaluate(text)
   local evaluated, value = pcall(whole.match, whole, text)
   return evaluated and value and table.move(value, 1, #value, 1, {}) or nil
-end
-
-local MAX_DEPTH, MAX_LENGTH = 16, 8192
-
----Replaces words until none is left that `lookup` knows.
----@param text string
----@param lookup fun(word: string): string?
----@return string? text nil if that does not end soon
-function expression.substitute(text, lookup)
-  local growth
-  local function replace(word)
-    local body = growth <= MAX_LENGTH and lookup(word)
-    growth = growth + (body and #body - #word or 0)
-    return body
-  end
-  for _ = 1, MAX_DEPTH do
-    growth = 0
-    local replaced = text:gsub("%f[%w_.][%a_][%w_]*", replace)
-    if growth > MAX_LENGTH then
-      break
-    elseif replaced == text then
-      return text
-    end
-    text = replaced
-  end
 end
 
 return expression

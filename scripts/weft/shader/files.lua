@@ -1,14 +1,16 @@
--- Finds, reads and scans shader sources, each once for as long as its cache table lives.
+-- Finds and reads shader sources, each once for as long as its cache table lives.
 
+local directives = require "weft.shader.directives"
 local place = require "weft.shader.place"
-local scan = require "weft.shader.scan"
 local sources = require "weft.base.sources"
 
 ---@class weft.glsl.File
 ---@field path string?
 ---@field line integer of its first line
----@field nodes weft.glsl.Node[]
----@field bytes integer
+---@field serial integer no other text at any other place has it
+---@field directives weft.glsl.Directive[]
+---@field ending string the text after the last of those
+---@field bytes integer without its comments
 ---@field once boolean
 
 local files = {}
@@ -23,6 +25,11 @@ local function check_size(text, at)
   end
 end
 
+---By place and text, for as long as any shader is made of them. A rebuild then only has to read a file.
+---@type table<string, weft.glsl.File>
+local known = setmetatable({}, { __mode = "v" })
+local serials = 0
+
 ---@param text string
 ---@param path string?
 ---@param line integer
@@ -30,10 +37,27 @@ end
 local function parse(text, path, line)
   local at = { file = path, line = line }
   check_size(text, at)
-  local file = { path = path, line = line, bytes = #text, nodes = scan(text, at), once = false }
-  for _, node in ipairs(file.nodes) do
-    file.once = file.once or node.name == "pragma" and node.rest:find "^%s*once%s*$" ~= nil
+  local key = ("%s\0%d\0"):format(path, line) .. text
+  local file = known[key]
+  if file then
+    return file
   end
+  local list, ending = directives.split(text, at)
+  serials = serials + 1
+  file = {
+    path = path,
+    line = line,
+    serial = serials,
+    directives = list,
+    ending = ending,
+    bytes = #ending,
+    once = false,
+  }
+  for _, directive in ipairs(list) do
+    file.bytes = file.bytes + #directive.before + #directive.text
+    file.once = file.once or directive.name == "pragma" and directive.rest:find "^%s*once%s*$" ~= nil
+  end
+  known[key] = file
   return file
 end
 
@@ -52,16 +76,6 @@ local function read(path)
   end
   check_size(text or "", { file = path, line = 1 })
   return text or ""
-end
-
----A compiled module, as the compiler takes it; nil if it cannot be read.
----@param path string
----@return string?
-function files.spirv(path)
-  local bytes = read(path)
-  return bytes and "#spirv " .. bytes:gsub(".", function(byte)
-    return ("%02x"):format(byte:byte())
-  end)
 end
 
 ---@param path string
@@ -98,13 +112,30 @@ function files.open(path, cache)
   return cache[path]
 end
 
----@param source weft.glsl.Source with `text`
+---@param source weft.glsl.Source with a path
+---@param reason string?
+local function fail_missing(source, reason)
+  local message = 'cannot read the shader "%s" (%s); check its path'
+  place.fail(source.origin or {}, "missing-file", message, source.path, reason)
+end
+
+---@param source weft.glsl.Source
 ---@param cache table
 ---@return weft.glsl.File
-function files.inline(source, cache)
-  local key = ("\0%s\0%d\0"):format(source.file, source.line or 1) .. source.text
-  cache[key] = cache[key] or parse(source.text, source.file, source.line or 1)
-  return cache[key]
+function files.of_source(source, cache)
+  if source.text then
+    return parse(source.text, source.file, source.line or 1)
+  end
+  local file, reason = files.open(source.path, cache)
+  return file or fail_missing(source, reason) --[[@as weft.glsl.File]]
+end
+
+---The bytes of a compiled module.
+---@param source weft.glsl.Source with a path
+---@return string
+function files.spirv(source)
+  local bytes, reason = read(source.path)
+  return bytes or fail_missing(source, reason) --[[@as string]]
 end
 
 ---Looks beside the including file, and then in each folder of `search`.

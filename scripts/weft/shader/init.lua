@@ -1,7 +1,7 @@
 -- The shader dialect: turns the GLSL that users write into the GLSL that the core compiles.
 -- Mistakes are raised as diagnostics: `{ severity, code, message, file, line }`.
 
-local defines = require "weft.shader.defines"
+local assemble = require "weft.shader.stage"
 local expand = require "weft.shader.expand"
 local uniforms = require "weft.shader.uniforms"
 local wrappers = require "weft.shader.wrappers"
@@ -16,13 +16,18 @@ local wrappers = require "weft.shader.wrappers"
 ---@field includes? table<string, weft.glsl.Source> texts that stand for files of these names
 
 ---@class weft.glsl.Context
----@field includes? table keeps what has been read and parsed; a new table reads the files afresh
+---@field includes? table keeps what has been read; a new table reads the files afresh
 ---@field search? string[] further folders for `#include`
+
+---@class weft.glsl.Reference
+---@field source? weft.glsl.Source
+---@field context? weft.glsl.Context
 
 ---@class weft.glsl.Declaration: weft.glsl.Place
 ---@field name string
 ---@field kind "sampler"|"image"|"block"|"value"|"input"
 ---@field default boolean
+---@field access? "read"|"write"|"both" of a storage image or a buffer
 
 ---@class weft.glsl.Target
 ---@field qualifier? string
@@ -30,70 +35,47 @@ local wrappers = require "weft.shader.wrappers"
 ---@field depth? boolean
 ---@field shape? "2d"|"3d"
 
----@class weft.glsl.Request
+---@class weft.glsl.Request: weft.glsl.Options
 ---@field kind "compute"|"filter"|"raster_filter"|"render"
----@field compute? weft.glsl.Unit
----@field filter? weft.glsl.Unit
----@field vertex? weft.glsl.Unit
----@field fragment? weft.glsl.Unit
+---@field compute? weft.glsl.Reference
+---@field filter? weft.glsl.Reference
+---@field vertex? weft.glsl.Reference
+---@field fragment? weft.glsl.Reference
 ---@field images? table<string, string> the format qualifier of each bound storage image
 ---@field bound? table<string, boolean> names that every draw binds
 ---@field partly_bound? table<string, boolean> names that only some draws bind
 ---@field target? weft.glsl.Target
----@field defines? table<string, string|number|boolean> `true` is 1, and `false` leaves the name undefined
 ---@field baked? table<string, number[]> uniforms that get these values for good
----@field functions? weft.glsl.Table[]
----@field context? weft.glsl.Context to read their entries in
 ---@field topology? string
 ---@field meshes? "geometry"|"material"|"masked" how much the stages get of what mesh draws supply
 
 ---@class weft.glsl.Program
----@field compute? string
+---@field modules weft.core.Module[] all of it, as libweft takes it
+---@field compute? string the GLSL of this stage's first module, as are the next two
 ---@field vertex? string
 ---@field fragment? string
 ---@field declarations weft.glsl.Declaration[]
 ---@field defaults table<string, number[]> for the names that only some draws bind
 ---@field free_shape? boolean Weft picks its workgroup
----@field key? string stands for its code, wherever its files lie
----@field files string[] every path read, which `defines` may change
+---@field code string the user's part of its first stage, preprocessed
+---@field key? string stands for that in a tuning file
+---@field files string[] the paths of all that the preprocessor reached
 
 local glsl = {}
 
-local STAGES = { "compute", "filter", "vertex", "fragment" }
+local KEYS = { "compute", "filter", "vertex", "fragment" }
 
----Reads a shader and what it includes.
----@param source weft.glsl.Source
----@param context? weft.glsl.Context
----@return weft.glsl.Unit
-function glsl.expand(source, context)
-  return expand(source, context or {})
-end
+glsl.expand = expand
 
----@param unit weft.glsl.Unit
----@param macros table<string, string>
----@param request weft.glsl.Request
----@return weft.glsl.Unit
-local function under(unit, macros, request)
-  local stale, called = unit.incomplete, nil
-  for _, owner in ipairs(request.functions or {}) do
-    called = called
-      or table.concat(unit.pieces):find("%f[%w_]" .. owner.name .. "%f[^%w_]") and request.functions
+---The stage that the shader under one key of a request is compiled for.
+---@param kind string of the request
+---@param key string
+---@return "compute"|"vertex"|"fragment"
+function glsl.stage_of(kind, key)
+  if key == "filter" then
+    return kind == "raster_filter" and "fragment" or "compute"
   end
-  if called then
-    return expand(unit.source, request.context or unit.context, macros, called)
-  end
-  for name in pairs(macros) do
-    stale = stale or unit.tested[name]
-  end
-  return stale and expand(unit.source, unit.context, macros) or unit
-end
-
----A unit as it is with these `defines`.
----@param unit weft.glsl.Unit
----@param given? table
----@return weft.glsl.Unit
-function glsl.under(unit, given)
-  return under(unit, (defines(given or {}, unit.origin)), { kind = "filter" })
+  return key --[[@as "compute"|"vertex"|"fragment"]]
 end
 
 ---@param to any[]
@@ -102,23 +84,48 @@ local function append(to, from)
   table.move(from, 1, #from, #to + 1, to)
 end
 
----Makes the stages of one pass from its units.
+---@param wrapper weft.glsl.Wrapper
+---@param text_of fun(unit: weft.glsl.Unit): string
+---@return weft.core.Module[]
+local function modules_of(wrapper, text_of)
+  local unit = wrapper.unit
+  if not unit then
+    return { { stage = wrapper.stage, glsl = "#version 460\n" .. wrapper.before } }
+  elseif unit.spirv then
+    return { { stage = wrapper.stage, spirv = unit.spirv } }
+  end
+  local modules = assemble(wrapper, text_of(unit)) --[[@as weft.core.Module[] ]]
+  for _, module in ipairs(modules) do
+    module.stage = wrapper.stage
+  end
+  modules[1].filter = wrapper.is_filter
+  return modules
+end
+
+---Makes the stages of one pass.
 ---@param request weft.glsl.Request
 ---@return weft.glsl.Program
 function glsl.program(request)
   local units, ordered = {}, {}
-  local first = request.compute or request.filter or request.fragment or request.vertex
-  local macros, macro_text = defines(request.defines or {}, first and first.origin or {})
-  for _, stage in ipairs(STAGES) do
-    units[stage] = request[stage] and under(request[stage], macros, request)
-    ordered[#ordered + 1] = units[stage]
+  for _, key in ipairs(KEYS) do
+    local given = request[key]
+    local options = { defines = request.defines, functions = request.functions, compiler = request.compiler }
+    options.stage = glsl.stage_of(request.kind, key)
+    units[key] = given and expand(given.source, given.context, options)
+    ordered[#ordered + 1] = units[key]
   end
 
-  local rewrite, defaults = uniforms.rewriter(request, ordered)
-  local program = { declarations = {}, defaults = defaults, files = {} }
-  for stage, wrapper in pairs(wrappers[request.kind](units, request)) do
-    program[stage] = wrappers.assemble(wrapper, macro_text, rewrite)
-    append(program.declarations, wrapper.declarations or {})
+  local text_of, defaults = uniforms.rewriter(request, ordered)
+  ---@type table<string, any>
+  local program = { modules = {}, declarations = {}, defaults = defaults, files = {}, code = ordered[1].code }
+  local stages = wrappers[request.kind](units, request)
+  for _, stage in ipairs(KEYS) do
+    if stages[stage] then
+      local modules = modules_of(stages[stage], text_of)
+      program[stage] = modules[1].glsl
+      append(program.modules, modules)
+      append(program.declarations, stages[stage].declarations or {})
+    end
   end
   for _, unit in ipairs(ordered) do
     program.free_shape = not unit.has_local_size and program.compute ~= nil

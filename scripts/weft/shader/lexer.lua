@@ -1,4 +1,4 @@
--- GLSL with no comments, as tokens that can be changed and joined again with every line in its place.
+-- Preprocessed GLSL, as tokens that can be changed and joined again with every line in its place.
 local lpeg = require "lpeg"
 
 local C, Ct, P, R, S = lpeg.C, lpeg.Ct, lpeg.P, lpeg.R, lpeg.S
@@ -15,13 +15,13 @@ function lexer.set_of(words)
   return set
 end
 
-local letter, line = R("az", "AZ") + "_", (P "\\\n" + (1 - P "\n")) ^ 0
-local token = letter * (letter + R "09") ^ 0 + R "09" * (letter + R "09" + ".") ^ 0 + 1
-local gap = (S " \t\n\f\v" + "\\\n" + "#" * S " \t" ^ 0 * -P "define" * line) ^ 0
-local PAIRS = Ct((C(gap) * C("#" * line + token)) ^ 0 * C(gap))
-local DEFINITION = C("#" * S " \t" ^ 0 * "define" * S " \t" ^ 0 * token * ("(" * (1 - P ")") ^ 0 * ")") ^ -1)
+local letter = R("az", "AZ") + "_"
+local quoted = '"' * (1 - S '"\n') ^ 0 * '"'
+local token = letter * (letter + R "09") ^ 0 + R "09" * (letter + R "09" + ".") ^ 0 + quoted + 1
+local gap = (S " \t\n\f\v" + "#" * (1 - P "\n") ^ 0) ^ 0
+local PAIRS = Ct((C(gap) * C(token)) ^ 0 * C(gap))
 
----Tokens stand at the even places, and what lies between them at the odd ones. A #define is one token.
+---Tokens stand at the even places. Blanks, #line and #pragma lie between them, at the odd ones.
 ---@alias weft.glsl.Tokens string[]
 
 ---@param word? string
@@ -57,33 +57,31 @@ function lexer.split(text)
   return PAIRS:match(text)
 end
 
----If the token is a #define, all up to its body, and the body.
----@param word string
----@return string?
----@return weft.glsl.Tokens?
-function lexer.macro(word)
-  local head = word:byte() == 35 and DEFINITION:match(word) or nil
-  return head, head and PAIRS:match(word:sub(#head + 1))
+---@param word? string
+---@return boolean whether it names a scalar, a vector or a matrix
+function lexer.is_basic_type(word)
+  return word == "float"
+    or word == "int"
+    or word == "uint"
+    or word == "bool"
+    or word ~= nil and (word:find "^[biu]?vec[234]$" or word:find "^mat[234]x?[234]?$") ~= nil
 end
 
----The first and last token of each declaration and directive outside any function.
----@param tokens weft.glsl.Tokens
----@return fun(): integer?, integer
-function lexer.statements(tokens)
-  local last = 0
-  return function()
-    local first = last + 2
-    if first >= #tokens then
-      return nil, last
-    end
-    last = tokens[first]:find "^#" and first or lexer.skip_to(tokens, first, ";{")
-    if tokens[last] == "{" then
-      last = tokens[last - 2] == ")" and lexer.skip_to(tokens, last + 2, "}")
-        or lexer.skip_to(tokens, last, ";")
-    end
-    last = math.min(last, #tokens - 1)
-    return first, last
-  end
+---Whether the text has this whole word.
+---@param text string
+---@param word string
+---@return boolean
+function lexer.mentions(text, word)
+  return text:find(word, 1, true) ~= nil and text:find("%f[%w_]" .. word .. "%f[^%w_]") ~= nil
+end
+
+---What stands in the text for a name that would clash there. The compiler gives the name itself back, in
+---messages and for binding.
+---@param name string
+---@param number? integer tells several aliases of one name apart
+---@return string
+function lexer.alias(name, number)
+  return ("weft_alias%s_%s"):format(number or "", name)
 end
 
 return lexer

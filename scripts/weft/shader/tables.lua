@@ -1,269 +1,298 @@
--- Function tables. Each entry follows the shader, with its own names made private, and a switch calls them.
-local lexer = require "weft.shader.lexer"
+-- Function tables. Each entry is a module of its own, which is linked in once for each level of the table,
+-- and a switch in the shader's module calls them.
+local modules = require "weft.shader.modules"
 local place = require "weft.shader.place"
+local signature = require "weft.shader.signature"
+local statements = require "weft.shader.statements"
 
 local tables = {}
 
----@class weft.glsl.Parameter
----@field type string with `out` or `inout`, and any array size
----@field name? string
-
----@class weft.glsl.Signature
----@field result string
----@field parameters weft.glsl.Parameter[]
-
----@class weft.glsl.Table: weft.glsl.Signature
+---@class weft.glsl.Table
 ---@field name string
+---@field text string its signature as it was given
 ---@field origin weft.glsl.Place
 ---@field depth integer
 ---@field entries weft.glsl.Source[]
 
-local IGNORED = lexer.set_of "in const highp mediump lowp precise void"
-local SHARED = lexer.set_of "uniform buffer in out flat layout precision readonly writeonly coherent"
+---A table as one stage has it.
+---@class weft.glsl.Linked: weft.glsl.Signature
+---@field table weft.glsl.Table
+---@field offset integer the scope of its first entry, less one
 
----@param tokens weft.glsl.Tokens
----@param first integer
----@param last integer
----@return weft.glsl.Parameter? nil for `void`
-local function read_parameter(tokens, first, last)
-  local words, names = {}, {}
-  for at = first, last, 2 do
-    local word = tokens[at]
-    names[#names + 1] = lexer.is_name(word)
-        and not IGNORED[word]
-        and word ~= "out"
-        and word ~= "inout"
-        and tokens[at - 2] ~= "["
-        and #words + 1
-      or nil
-    words[#words + 1] = not IGNORED[word] and word or nil
-  end
-  local name = names[2] and table.remove(words, names[#names])
-  return words[1] and { type = table.concat(words, " "), name = name }
-end
+---@class weft.glsl.Module
+---@field glsl string
+---@field symbols weft.glsl.Symbol[]
 
----@param tokens weft.glsl.Tokens
----@param first integer of the declaration
----@param at integer of the function's name
----@return weft.glsl.Signature
-local function read_signature(tokens, first, at)
-  local signature, close =
-    { result = (read_parameter(tokens, first, at - 2) or { type = "void" }).type, parameters = {} },
-    lexer.skip_to(tokens, at + 4, ")")
-  at = at + 4
-  while at < close do
-    local stop = lexer.skip_to(tokens, at, ",)")
-    signature.parameters[#signature.parameters + 1], at = read_parameter(tokens, at, stop - 2), stop + 2
-  end
-  return signature
-end
-
----@param text string such as "vec3 material(Hit hit)"
----@param name string
----@return weft.glsl.Signature?
-function tables.signature(text, name)
-  local tokens = lexer.split((text:gsub("[;%s]*$", "", 1)))
-  local open = lexer.skip_to(tokens, 2, "(")
-  local whole = open > 4 and tokens[open - 2] == name and lexer.skip_to(tokens, open + 2, ")") == #tokens - 1
-  return whole and not text:find "[{}#\n]" and read_signature(tokens, 2, open - 2) or nil
-end
-
----@param signature weft.glsl.Signature
----@param name string
----@param form string of each parameter, from its type and number
----@return string
-local function spelled(signature, name, form)
-  local parameters = {}
-  for index, parameter in ipairs(signature.parameters) do
-    parameters[index] = form:gsub("[@#]", { ["@"] = parameter.type, ["#"] = index })
-  end
-  return ("%s(%s)"):format(name, table.concat(parameters, ", "))
-end
+-- What an entry's function is called in its own module, where the table's name stands for the table.
+local ENTRY = "weft_entry"
 
 ---What a table is called `level` calls deep in itself.
----@param entry weft.glsl.Table
----@param level integer
----@return string
-local function caller_name(entry, level)
-  return level == 0 and entry.name or ("%s_level%d"):format(entry.name, level)
-end
-
 ---@param owner weft.glsl.Table
 ---@param level integer
 ---@return string
-local function head(owner, level)
-  local parameters = spelled(owner, "", "@ weft_argument#"):sub(2)
-  return ("%s %s(uint weft_index%s%s"):format(
-    owner.result,
-    caller_name(owner, level),
-    owner.parameters[1] and ", " or "",
+local function caller_name(owner, level)
+  return level == 0 and owner.name or ("weft_call_%s_%d"):format(owner.name, level)
+end
+
+---@param role "entry"|"start" its function, or the initialisers of its globals
+---@param scope integer
+---@param level integer
+---@return string
+local function link_name(role, scope, level)
+  return ("weft_%s_%d_%d"):format(role, scope, level)
+end
+
+---@param owner weft.glsl.Table
+---@return integer
+local function last_level(owner)
+  return owner.depth > 0 and owner.depth + 1 or 0
+end
+
+---@param linked weft.glsl.Linked
+---@param level integer
+---@return string
+local function caller_head(linked, level)
+  local parameters = signature.list(linked, "@ weft_argument#")
+  local name = caller_name(linked.table, level)
+  return ("%s %s(uint weft_index%s%s)"):format(
+    linked.result,
+    name,
+    parameters ~= "" and ", " or "",
     parameters
   )
 end
 
----@param index integer
+---An index out of range, or a call too deep, gives zero.
+---@param linked weft.glsl.Linked
 ---@param level integer
----@param owner weft.glsl.Table
+---@param symbols weft.glsl.Symbol[] gains its imports
 ---@return string
-local function suffix(owner, index, level)
-  return ("_%s%d_%d"):format(owner.name, index, level)
-end
-
----The switches, one for each level and one past the last. An index out of range, or a call too deep, gives
----zero.
----@param owner weft.glsl.Table
----@return string
-function tables.switches(owner)
-  local lines = {}
-  for level = 0, owner.depth > 0 and owner.depth + 1 or 0 do
-    lines[#lines + 1] = head(owner, level) .. " { switch (weft_index) {"
-    for index = 1, level <= owner.depth and #owner.entries or 0 do
-      local call = spelled(owner, owner.name .. suffix(owner, index, level), "weft_argument#")
-      local form = owner.result == "void" and "case %du: %s; return;" or "case %du: return %s;"
-      lines[#lines + 1] = form:format(index - 1, call)
-    end
-    lines[#lines + 1] = "default: break; }"
-    for index, parameter in ipairs(owner.parameters) do
-      local type = parameter.type:match "^out (.*)"
-      lines[#lines + 1] = type and ("{ %s weft_none = {}; weft_argument%d = weft_none; }"):format(type, index)
-    end
-    lines[#lines + 1] = owner.result == "void" and "}"
-      or ("%s weft_none = {}; return weft_none; }"):format(owner.result)
+local function switch(linked, level, symbols)
+  local stubs, lines = {}, { caller_head(linked, level) .. " { switch (weft_index) {" }
+  local parameters, arguments =
+    signature.list(linked, "@ weft_argument#"), signature.list(linked, "weft_argument#")
+  local form = linked.result == "void" and "case %du: %s(%s); return;" or "case %du: return %s(%s);"
+  for index = 1, level <= linked.table.depth and #linked.table.entries or 0 do
+    local name = link_name("entry", linked.offset + index, level)
+    stubs[index] = ("%s %s(%s)%s"):format(linked.result, name, parameters, modules.stub(linked.result))
+    lines[#lines + 1] = form:format(index - 1, name, arguments)
+    table.insert(symbols, { name = name, link_name = name, imported = true })
   end
-  return place.directive(owner.origin.file, owner.origin.line) .. table.concat(lines, " ")
-end
-
----The names that a declaration outside any function brings in.
----@param tokens weft.glsl.Tokens
----@param first integer
----@param last integer
----@return integer[] places
-local function declared_names(tokens, first, last)
-  local stop = lexer.skip_to(tokens, first, "(=,;[{")
-  stop = tokens[stop] == "["
-      and not lexer.is_name(tokens[stop - 4])
-      and lexer.skip_to(tokens, stop + 2, "]") + 4
-    or stop
-  local places = { lexer.is_name(tokens[stop - 2]) and stop - 2 or nil }
-  while tokens[stop] ~= "(" and stop < last do
-    stop = lexer.skip_to(tokens, stop, ",;") + 2
-    places[#places + 1] = stop < last and stop or nil
+  lines[#lines + 1] = "default: break; }"
+  for index, parameter in ipairs(linked.parameters) do
+    local type = parameter:match "^out (.*)"
+    lines[#lines + 1] = type and ("{ %s weft_none = {}; weft_argument%d = weft_none; }"):format(type, index)
   end
-  return places
+  lines[#lines + 1] = linked.result == "void" and "}"
+    or ("%s weft_none = {}; return weft_none; }"):format(linked.result)
+  return table.concat(stubs, " ") .. table.concat(lines, " ")
 end
 
----@param tokens weft.glsl.Tokens
----@param at integer
----@param file weft.glsl.File
----@return weft.glsl.Place
-local function place_of(tokens, at, file)
-  local _, lines = table.concat(tokens, "", 1, at - 1):gsub("\n", "")
-  return { file = file.path, line = file.line + lines }
+---Checks a function of the table's name, and makes it the entry's. A `const` parameter is passed otherwise
+---than the switch expects, and means the same without.
+---@param statement weft.glsl.Statement
+---@param linked weft.glsl.Linked
+local function adopt(statement, linked)
+  local tokens, name = statement.tokens, linked.table.name
+  local at = statement.function_at --[[@as integer]]
+  local given = signature.show(signature.read(tokens, statement.first, at), name)
+  local wanted = signature.show(linked, name)
+  if given ~= wanted then
+    local message = "this is `%s`, but its table calls for `%s`"
+    place.fail(statements.place_of(statement, at), "shader", message, given, wanted)
+  end
+  for inner = at, statement.body or statement.last, 2 do
+    tokens[inner] = tokens[inner] == "const" and "" or tokens[inner]
+  end
+  tokens[at] = ENTRY
+  statement.names[1] = ENTRY
 end
 
----Checks the entry, and gives its function the name `own`.
----@param tokens weft.glsl.Tokens
+---@param statement weft.glsl.Statement
 ---@param owner weft.glsl.Table
----@param file weft.glsl.File
----@param own string
----@return table<string, true> private names
-local function survey(tokens, owner, file, own)
-  local private, found, wanted = {}, false, owner.result .. " " .. spelled(owner, owner.name, "@")
-  for first, last in lexer.statements(tokens) do
-    for _, at in
-      ipairs((SHARED[tokens[first]] or tokens[first]:find "^#") and {} or declared_names(tokens, first, last))
-    do
-      if tokens[at] == owner.name and tokens[at + 2] == "(" then
-        local signature = read_signature(tokens, first, at)
-        local given = signature.result .. " " .. spelled(signature, owner.name, "@")
-        if given ~= wanted then
-          place.fail(
-            place_of(tokens, at, file),
-            "shader",
-            "this is `%s`, but its table calls for `%s`",
-            given,
-            wanted
-          )
-        end
-        tokens[at], found = own, true
-      else
-        private[tokens[at]] = true
+local function refuse_recursion(statement, owner)
+  for at = statement.first, statement.last, 2 do
+    if statement.tokens[at] == owner.name and statement.tokens[at + 2] == "(" then
+      local message = 'to call itself, the table "%s" needs a `depth`'
+      place.fail(statements.place_of(statement, at), "shader", message, owner.name)
+    end
+  end
+end
+
+---@param list weft.glsl.Statement[]
+---@param owners weft.glsl.Linked[] by scope
+---@param files weft.glsl.File[] the shader's, and then each entry's
+local function check_entries(list, owners, files)
+  local defined = {}
+  for _, statement in ipairs(list) do
+    local linked = owners[statement.entry]
+    if linked and statement.function_at and statement.names[1] == linked.table.name then
+      adopt(statement, linked)
+      defined[statement.entry] = defined[statement.entry] or statement.body
+    end
+    if linked and linked.table.depth == 0 then
+      refuse_recursion(statement, linked.table)
+    end
+  end
+  for scope, linked in ipairs(owners) do
+    if not defined[scope] then
+      local at = { file = files[scope + 1].path, line = files[scope + 1].line }
+      place.fail(at, "shader", "this entry does not define `%s`", signature.show(linked, linked.table.name))
+    end
+  end
+end
+
+---Declares a table just after the last of the types and constants that it needs.
+---@param list weft.glsl.Statement[]
+---@param linked weft.glsl.Linked
+local function declare(list, linked)
+  local words, after = {}, 0
+  for word in signature.show(linked, " "):gmatch "[%a_][%w_]*" do
+    words[word] = true
+  end
+  for index, statement in ipairs(list) do
+    for _, name in ipairs(statement.entry == 0 and statement.names or {}) do
+      after = words[name] and index or after
+      words[name] = nil
+    end
+  end
+  local origin = linked.table.origin
+  local prototype = place.directive(origin.file, origin.line) .. caller_head(linked, 0) .. ";"
+  local statement = statements.split(prototype)[1]
+  statement.is_table = true
+  table.insert(list, after + 1, statement)
+end
+
+---@param scopes weft.glsl.Scopes
+---@param scope integer
+---@return boolean whether the entry has globals that must be initialised
+local function has_start(scopes, scope)
+  for _, statement in ipairs(scopes.owned[scope]) do
+    for _, variable in ipairs(statement.is_constant and {} or statement.variables) do
+      if variable.equals then
+        return true
       end
     end
   end
-  if not found then
-    place.fail({ file = file.path, line = file.line }, "shader", "this entry does not define `%s`", wanted)
-  end
-  return private
+  return false
 end
 
----An entry's text, as it is compiled at one level.
----@param file weft.glsl.File
+---The shader's module, as the entries add to it.
+---@class weft.glsl.Caller
+---@field symbols weft.glsl.Symbol[]
+---@field exported table<string, true>
+---@field starts string[] the functions that initialise entries' globals
+
+---@param caller weft.glsl.Caller
+---@param import weft.glsl.Symbol
+local function export(caller, import)
+  if not caller.exported[import.link_name] then
+    caller.exported[import.link_name] = true
+    table.insert(caller.symbols, { name = import.link_name, link_name = import.link_name })
+  end
+end
+
+---The symbols of an entry at one level, at which its own table is that of the next.
+---@param caller weft.glsl.Caller
+---@param imports weft.glsl.Symbol[]
 ---@param owner weft.glsl.Table
----@param index integer
+---@param scope integer
 ---@param level integer
----@return string
----@return string[] macros that it defines
-function tables.entry(file, owner, index, level)
-  local texts, macros, ending = {}, {}, suffix(owner, index, level)
-  for at, node in ipairs(file.nodes) do
-    texts[at] = node.text
+---@return weft.glsl.Symbol[]
+local function symbols_at(caller, imports, owner, scope, level)
+  local symbols = {
+    { name = ENTRY, link_name = link_name("entry", scope, level) },
+    { name = "main", link_name = link_name("start", scope, level) },
+  }
+  for _, import in ipairs(imports) do
+    local name = import.link_name == owner.name and caller_name(owner, level + 1) or import.link_name
+    table.insert(symbols, { name = import.name, link_name = name, imported = true })
+    export(caller, symbols[#symbols])
   end
-  local tokens = lexer.split(table.concat(texts))
-  local private = survey(tokens, owner, file, owner.name .. ending)
-  local function rename(list, outer)
-    for at = 2, #list - 1, 2 do
-      local word, start, body = list[at], lexer.macro(list[at])
-      if start and body then
-        macros[#macros + 1], list[at] = start:match "define%s*([%w_]+)", start .. rename(body, at)
-      elseif word == owner.name and list[at + 2] == "(" then
-        list[at] = owner.depth > 0 and caller_name(owner, level + 1)
-          or place.fail(
-            place_of(tokens, outer or at, file),
-            "shader",
-            'to call itself, the table "%s" needs a `depth`',
-            word
-          )
-      elseif private[word] and list[at - 2] ~= "." then
-        list[at] = word .. ending
-      end
-    end
-    return table.concat(list)
-  end
-  return rename(tokens), macros
+  return symbols
 end
 
----Declares the tables in a shader's text, each just after the last of the types that it needs.
----@param text string
----@param list weft.glsl.Table[]
+---The entries' globals are initialised after the shader's, as the last of those.
+---@param caller weft.glsl.Caller
 ---@return string
-function tables.declare(text, list)
-  local tokens, ends = lexer.split(text), {}
-  for first, last in lexer.statements(tokens) do
-    local name = tokens[first]:match "^#%s*define%s+([%w_]+)"
-    for _, at in
-      ipairs(
-        (tokens[first] == "struct" or tokens[first] == "const") and declared_names(tokens, first, last) or {}
+local function starting_code(caller)
+  local stubs, calls = {}, {}
+  for index, name in ipairs(caller.starts) do
+    stubs[index] = ("void %s()%s"):format(name, modules.stub "void")
+    calls[index] = name .. "();"
+    table.insert(caller.symbols, { name = name, link_name = name, imported = true })
+  end
+  local form = "%s bool weft_start() { %s return true; } bool weft_started = weft_start();"
+  return form:format(table.concat(stubs, " "), table.concat(calls, " "))
+end
+
+---The preprocessor has replaced the macros in each signature, which follows the entries as a prototype.
+---@param unit weft.glsl.Unit
+---@param list weft.glsl.Statement[] loses those prototypes
+---@return weft.glsl.Linked[] tables
+---@return weft.glsl.Linked[] owners by scope
+local function read_tables(unit, list)
+  local found, owners = {}, {}
+  for index = #list, 1, -1 do
+    local statement = list[index]
+    local number = statement.function_at and tonumber(statement.names[1]:match "^weft_signature_(%d+)$")
+    if number then
+      found[number] =
+        signature.read(statement.tokens, statement.first, statement.function_at --[[@as integer]])
+      table.remove(list, index)
+    end
+  end
+  for number, owner in ipairs(unit.tables) do
+    local linked = found[number]
+    if not linked then
+      place.fail(
+        owner.origin,
+        "shader",
+        'a brace or a bracket is left open before the table "%s"',
+        owner.name
       )
-    do
-      ends[tokens[at]] = ends[tokens[at]] or last
     end
-    ends[name or ""] = ends[name] or last
+    linked.table = owner
+    linked.offset = #owners
+    for _ in ipairs(owner.entries) do
+      owners[#owners + 1] = linked
+    end
   end
-  for _, owner in ipairs(list) do
-    local after, heads = 0, {}
-    for word in (owner.result .. spelled(owner, " ", "@")):gmatch "[%a_][%w_]*" do
-      after = math.max(after, ends[word] or 0)
-    end
-    for level = 0, owner.depth > 0 and owner.depth + 1 or 0 do
-      heads[level + 1] = head(owner, level) .. ";"
-    end
-    -- A #define keeps its line to itself, and the #line that follows it sets the count right again.
-    local gap, own_line = tokens[after + 1], after > 0 and tokens[after]:find "^#"
-    tokens[after + 1] = own_line and gap:gsub("\n", "\n" .. table.concat(heads) .. "\n", 1)
-      or table.concat(heads) .. gap
+  return found, owners
+end
+
+---@param unit weft.glsl.Unit
+---@param header string the #version and the extensions
+---@param body string the rest of the stage, with the entries in it
+---@return weft.glsl.Module[] the shader's first
+function tables.modules(unit, header, body)
+  header = header .. "\n" .. modules.PRELUDE
+  local list = statements.split(body)
+  local found, owners = read_tables(unit, list)
+  check_entries(list, owners, unit.gathered.files)
+  for _, linked in ipairs(found) do
+    declare(list, linked)
   end
-  return table.concat(tokens)
+  local scopes = modules.scopes(list)
+  local code, symbols = modules.write(scopes, 0)
+  local caller, made = { symbols = symbols, exported = {}, starts = {} }, { {} }
+  for scope, linked in ipairs(owners) do
+    local own, imports = modules.write(scopes, scope)
+    local glsl = header .. own .. "\nvoid main() {}\n"
+    for level = 0, linked.table.depth do
+      table.insert(made, { glsl = glsl, symbols = symbols_at(caller, imports, linked.table, scope, level) })
+      caller.starts[#caller.starts + 1] = has_start(scopes, scope) and link_name("start", scope, level) or nil
+    end
+  end
+  local pieces = { header, code }
+  for _, linked in ipairs(found) do
+    pieces[#pieces + 1] = place.directive(linked.table.origin.file, linked.table.origin.line)
+    for level = 0, last_level(linked.table) do
+      pieces[#pieces + 1] = switch(linked, level, symbols)
+    end
+  end
+  made[1] = { glsl = table.concat(pieces) .. starting_code(caller), symbols = symbols }
+  return made
 end
 
 return tables

@@ -3,7 +3,7 @@
 local constant = require "weft.shader.constant"
 local expression = require "weft.shader.expression"
 local place = require "weft.shader.place"
-local webgl = require "weft.shader.webgl"
+local statements = require "weft.shader.statements"
 
 local uniforms = {}
 
@@ -13,7 +13,7 @@ layout(push_constant) uniform WeftPass { ivec2 weft_size; uvec3 weft_threads; };
 uniform vec4 weft_mouse; uniform int weft_frame; uniform float weft_time, weft_delta, weft_headroom;
 ]]
 
-uniforms.BUILT_IN_TYPES = {
+local BUILT_IN_TYPES = {
   weft_size = "ivec2",
   weft_threads = "uvec3",
   weft_mouse = "vec4",
@@ -72,23 +72,10 @@ local function format_layout(node, name, bindings)
   return ("layout(%s) "):format(fits and format or ANY_FORMAT[prefix])
 end
 
----The size that an initialiser gives to an array declared with `[]`.
----@param value string
----@return string
-local function brackets_for(value)
-  local items = (value:match "(%b())%s*$" or value:match "%b{}" or "()"):sub(2, -2)
-  local _, commas = items:gsub("%b()", "x"):gsub("%b{}", "x"):gsub(",%s*$", ""):gsub(",", "")
-  return ("[%d]"):format(commas + 1)
-end
-
----@param unit weft.glsl.Unit
 ---@param declarator weft.glsl.Declarator
 ---@return number[]
-local function evaluate(unit, declarator)
-  local plain = expression.substitute(declarator.value, function(name)
-    return (unit.conditions:lookup(name))
-  end)
-  return plain and expression.evaluate(plain)
+local function evaluate(declarator)
+  return expression.evaluate(declarator.value)
     or place.fail(
       declarator,
       "unsupported",
@@ -106,7 +93,7 @@ local function declare(unit, node, declarator, bindings)
   local name = declarator.name
   local value = declarator.value or bindings.values[name]
   local array = declarator.array .. node.type_array
-  if uniforms.BUILT_IN_TYPES[name] or (unit.webgl or unit.tables) and bindings.declared[name] then
+  if BUILT_IN_TYPES[name] or (unit.home.webgl or unit.tables) and bindings.declared[name] then
     return ""
   elseif bindings.baked[name] then
     return ("%s %s%s = %s;"):format(
@@ -115,19 +102,14 @@ local function declare(unit, node, declarator, bindings)
       array,
       constant(node.type, array, bindings.baked[name], declarator)
     )
-  elseif
-    unit.webgl
-    and not value
-    and not node.type:find "sampler"
-    and not bindings.bound[webgl.name(name)]
-  then
+  elseif unit.home.webgl and not value and not node.type:find "sampler" and not bindings.bound[name] then
     return ("%s %s%s;"):format(node.type, name, array)
   elseif value and not bindings.bound[name] and not bindings.partly_bound[name] then
     return ("%s %s%s =%s;"):format(node.type, name, array, value)
   elseif declarator.value and not bindings.bound[name] then
-    bindings.defaults[name] = evaluate(unit, declarator)
+    bindings.defaults[name] = evaluate(declarator)
   end
-  array = value and array:gsub("^%[%s*%]", brackets_for(value)) or array
+  array = value and array:gsub("^%[%s*%]", statements.brackets_for(value)) or array
   local layout = format_layout(node, name, bindings)
   return ("%s%suniform %s%s %s%s;"):format(layout, node.before, node.after, node.type, name, array)
 end
@@ -142,12 +124,15 @@ local function rewrite(unit, node, bindings)
   for i, declarator in ipairs(node.declarators) do
     parts[i] = declare(unit, node, declarator, bindings)
     bindings.declared[declarator.name] = true
-    if node.last_line > node.line then
-      parts[i] = place.directive(node.file, declarator.line) .. parts[i]
+    if unit.tables and parts[i] ~= "" then
+      parts[i] = statements.SHARED .. place.directive(declarator.file, declarator.line) .. parts[i]
+    elseif node.ending.line ~= node.line then
+      parts[i] = place.directive(declarator.file, declarator.line) .. parts[i]
     end
   end
   local text = table.concat(parts, " ")
-  return text:find("\n", 1, true) and text .. place.directive(node.file, node.last_line) or text
+  local moved = text:find("\n", 1, true) or node.ending.file ~= node.file
+  return moved and text .. place.directive(node.ending.file, node.ending.line) or text
 end
 
 ---The compiler would crash on a uniform that is declared again with another type.
@@ -156,9 +141,9 @@ end
 local function survey(unit, values)
   local types = {}
   for _, uniform in ipairs(unit.uniforms) do
-    for _, declarator in ipairs(uniform.sure and uniform.node.declarators or {}) do
+    for _, declarator in ipairs(uniform.node.declarators) do
       local name, type = declarator.name, type_of(uniform.node, declarator)
-      local earlier = uniforms.BUILT_IN_TYPES[name] or types[name] or type
+      local earlier = BUILT_IN_TYPES[name] or types[name] or type
       if earlier ~= type then
         place.fail(
           declarator,

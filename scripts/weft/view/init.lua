@@ -1,7 +1,5 @@
 -- A graph in a window, paced, and reloaded when any of its files is saved.
 local Driver = require "weft.run.driver"
-local compilers = require "weft.declare.compilers"
-local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local loader = require "weft.load"
 local options = require "weft.base.options"
@@ -50,14 +48,6 @@ function Viewer:__close()
   end
   window.close()
   sources.stamps = nil
-end
-
----A compiler's first shader takes a tenth of a second, and with a full cache that would be the first edit.
----@param graph weft.Graph
-local function warm_compiler(graph)
-  local native <close> = diagnostic.check(core.graph(compilers.at(graph.priorities.compile), graph))
-  native:shader({ compute = ("#version 460\nvoid main() {} // %.9f"):format(core.clock()) }, graph)
-  native:finish()
 end
 
 ---@param name string
@@ -124,7 +114,6 @@ local function start(self, graph, settings)
     self.driver.controls.headroom = settings.headroom or HDR_HEADROOM
     self.driver:refresh()
   end
-  warm_compiler(graph)
 end
 
 ---@param path string[]

@@ -1,11 +1,11 @@
-#include "shader/unpack.h"
+#include "shader/deserialize.h"
 
 #include "base/hash.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
 
-/* The rest of the packed bytes follow, and then a NUL that ends any text in them. */
+/* The rest of the serialized bytes follow, and then a NUL that ends any text in them. */
 typedef struct counted_program {
   atomic_uint references;
   size_t bytes;
@@ -50,15 +50,15 @@ static bool relocate_program(counted_program *owner) {
   return valid;
 }
 
-const program *program_unpack(const void *packed, size_t bytes) {
+const program *program_deserialize(const void *serialized, size_t bytes) {
   char *memory = bytes >= sizeof(program) ? calloc(1, offsetof(counted_program, program) + bytes + 1) : NULL;
   if (!memory)
     return NULL;
-  memcpy(memory + offsetof(counted_program, program), packed, bytes);
+  memcpy(memory + offsetof(counted_program, program), serialized, bytes);
   counted_program *owner = (counted_program *)memory;
   atomic_init(&owner->references, 1);
   owner->bytes = bytes;
-  uint64_t hash = hash_bytes(0, (const char *)packed + sizeof hash, bytes - sizeof hash);
+  uint64_t hash = hash_bytes(0, (const char *)serialized + sizeof hash, bytes - sizeof hash);
   if (hash == owner->program.hash && relocate_program(owner))
     return &owner->program;
   free(memory);

@@ -13,7 +13,8 @@ static void *add(FILE *stream, const void *data, size_t bytes) {
   uintptr_t offset = (uintptr_t)ftell(stream);
   fwrite(data, 1, bytes, stream);
   fwrite(padding, 1, round_up(bytes, sizeof padding) - bytes, stream);
-  return (void *)offset; /* NOLINT(performance-no-int-to-ptr): the packed form keeps offsets in pointers */
+  return (
+      void *)offset; /* NOLINT(performance-no-int-to-ptr): the serialized form keeps offsets in pointers */
 }
 
 static void *add_text(FILE *stream, const char *text) {
@@ -22,7 +23,7 @@ static void *add_text(FILE *stream, const char *text) {
 
 /* These two copy field by field into zeroed memory, so that no stray padding reaches the hash. */
 
-static void pack_uniform(FILE *stream, program_uniform *to, const program_uniform *from) {
+static void serialize_uniform(FILE *stream, program_uniform *to, const program_uniform *from) {
   to->name = add_text(stream, from->name);
   to->scalar = from->scalar;
   to->rows = from->rows;
@@ -35,10 +36,10 @@ static void pack_uniform(FILE *stream, program_uniform *to, const program_unifor
   to->active = from->active;
 }
 
-static void pack_slot(build *build, FILE *stream, program_slot *to, const program_slot *from) {
-  program_uniform *uniforms = NEW(build, program_uniform, from->uniform_count);
+static void serialize_slot(FILE *stream, program_slot *to, const program_slot *from) {
+  program_uniform *uniforms = NEW(program_uniform, from->uniform_count);
   for (uint32_t i = 0; i < from->uniform_count; i++)
-    pack_uniform(stream, &uniforms[i], &from->uniforms[i]);
+    serialize_uniform(stream, &uniforms[i], &from->uniforms[i]);
   to->uniforms = add(stream, uniforms, from->uniform_count * sizeof *uniforms);
   to->uniform_count = from->uniform_count;
   to->name = add_text(stream, from->name);
@@ -58,9 +59,13 @@ static void pack_slot(build *build, FILE *stream, program_slot *to, const progra
   to->has_format = from->has_format;
   to->format = from->format;
   to->bytes = from->bytes;
+  to->filter.exact_id = from->filter.exact_id;
+  to->filter.rounding_id = from->filter.rounding_id;
+  to->filter.own_pixel_only = from->filter.own_pixel_only;
+  to->filter.by_sampler = from->filter.by_sampler;
 }
 
-void *pack(build *build, size_t *bytes) {
+void *serialize(build *build, size_t *bytes) {
   char *written = NULL;
   FILE *stream = need(open_memstream(&written, bytes));
   program *head = &build->program;
@@ -70,9 +75,9 @@ void *pack(build *build, size_t *bytes) {
     head->stages[i].words = add(stream, build->stages[i].words, head->stages[i].count * sizeof(uint32_t));
   }
   head->slot_count = build->slots.count;
-  program_slot *slots = NEW(build, program_slot, head->slot_count);
+  program_slot *slots = NEW(program_slot, head->slot_count);
   for (uint32_t i = 0; i < head->slot_count; i++)
-    pack_slot(build, stream, &slots[i], &build->slots.items[i]);
+    serialize_slot(stream, &slots[i], &build->slots.items[i]);
   head->slots = add(stream, slots, head->slot_count * sizeof *slots);
   head->constant_count = build->constants.count;
   for (program_constant *each = build->constants.items; each != END(build->constants); each++)
@@ -81,9 +86,10 @@ void *pack(build *build, size_t *bytes) {
   if (ferror(stream) || fclose(stream) != 0)
     abort();
 
-  program *packed = need(arena_copy(&build->memory, written, *bytes, 1));
+  program *serialized = need(arena_copy(&job_memory, written, *bytes, 1));
   free(written);
-  memcpy(packed, head, sizeof *head);
-  packed->hash = hash_bytes(0, (const char *)packed + sizeof packed->hash, *bytes - sizeof packed->hash);
-  return packed;
+  memcpy(serialized, head, sizeof *head);
+  serialized->hash =
+      hash_bytes(0, (const char *)serialized + sizeof serialized->hash, *bytes - sizeof serialized->hash);
+  return serialized;
 }

@@ -1,0 +1,79 @@
+/* The shader compiler, and the modules that a shader is made of. */
+#ifndef WEFT_SHADER_H
+#define WEFT_SHADER_H
+
+#include "error.h"
+#include "priority.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct weft_compiler weft_compiler;
+
+typedef struct weft_compiler_desc {
+  double timeout;   /* seconds of CPU time that one shader may take; default 10 */
+  weft_level level; /* of its processes */
+} weft_compiler_desc;
+
+/* Compiles GLSL in worker processes and remembers the results, in memory and in the user's cache folder.
+ * Each graph that uses it keeps it alive. */
+WEFT_API weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler **compiler,
+                                          weft_error *error);
+WEFT_API void weft_compiler_destroy(weft_compiler *compiler);
+
+/* Starts its first processes now, so that a later shader need not wait for them. It does not wait itself. */
+WEFT_API void weft_compiler_warm_up(weft_compiler *compiler);
+
+/* How many shaders it has compiled, not counting those found in a cache. */
+WEFT_API uint64_t weft_compiler_count(const weft_compiler *compiler);
+
+/* What the system has granted its processes; before the first starts, what was asked. */
+WEFT_API weft_level weft_compiler_level(const weft_compiler *compiler);
+
+/* New stages go at the end. */
+typedef enum weft_stage { WEFT_STAGE_COMPUTE, WEFT_STAGE_VERTEX, WEFT_STAGE_FRAGMENT } weft_stage;
+
+/* texts[0] is the shader, which begins with #version, and `#include "N"` stands for texts[N]. */
+typedef struct weft_preprocess_desc {
+  weft_stage stage;
+  const char *const *texts;
+  uint32_t text_count;
+} weft_preprocess_desc;
+
+/* Runs the compiler's preprocessor, and never waits for a compile on another thread. On success the caller
+ * frees *text. An error's `file` is the number that the last #line gave. */
+WEFT_API weft_status weft_compiler_preprocess(weft_compiler *compiler, const weft_preprocess_desc *desc,
+                                              char **text, weft_error *error);
+
+/* GLSL cannot call a function that has no body. So an imported one has a stub for a body, whose first call is
+ * of a function with this name. */
+#define WEFT_STUB_MARK "weft_stub"
+
+/* Joins a function or a global variable of one module to those of others that have the same link name. */
+typedef struct weft_symbol {
+  const char *name;
+  const char *link_name;
+  bool imported;
+} weft_symbol;
+
+/* GLSL for Vulkan, beginning with #version, or else SPIR-V that has kept its names.
+ *
+ * Several modules of GLSL for one stage are linked, and main is that of the first. They share their
+ * resources, uniforms, inputs and outputs by name; anything else is a module's own unless a symbol names it.
+ *
+ * A filter is a stage of GLSL that works out one pixel. It has the WeftPass block, and learns where it is
+ * from its own functions `ivec2 weft_thread_pixel()` and `vec2 weft_thread_uv()`. A compute filter stores
+ * that pixel once, in the image `weft_target`, if `bool weft_inside()` holds. A filter always samples level
+ * 0, and at its own uv, in an image of its own size, gets that exact texel. */
+typedef struct weft_module {
+  weft_stage stage;
+  const char *glsl;
+  const uint32_t *words;
+  size_t word_count;
+  const weft_symbol *symbols;
+  uint32_t symbol_count;
+  bool filter; /* of a stage's first module */
+} weft_module;
+
+#endif

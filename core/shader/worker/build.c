@@ -1,0 +1,50 @@
+#include "shader/worker/build.h"
+
+static weft_status reflect(build *build, stage *stage) {
+  TRY(reflect_variables(build, stage));
+  TRY(add_slots(build, stage));
+  return reflect_execution(build, stage);
+}
+
+/* Gives the stages' inputs and outputs their locations, and writes all the numbers into their words. */
+static weft_status connect(build *build, stage_mask present) {
+  stage *before = NULL;
+  FOR_EACH_STAGE(which, present) {
+    stage *stage = &build->stages[which];
+    if (before)
+      TRY(match_varyings(build, before, stage));
+    before = stage;
+  }
+  if (before && STAGE_TRAITS[before->which].writes_targets)
+    TRY(place_outputs(build, before));
+  else if (before)
+    TRY(match_varyings(build, before, &(stage){0}));
+  FOR_EACH_STAGE(which, present)
+    TRY(rewrite(build, &build->stages[which]));
+  return WEFT_OK;
+}
+
+weft_status build_from_modules(build *build, const weft_module *modules, uint32_t count) {
+  stage_mask present = 0;
+  for (uint32_t i = 0; i < count; i++)
+    present |= 1u << modules[i].stage;
+  if (pipeline_made_of(present) == PIPELINE_NONE)
+    return fail(&build->error, WEFT_BAD_VALUE, NOWHERE,
+                "a shader is either a compute stage, or a vertex stage with an optional fragment stage");
+  FOR_EACH_STAGE(which, present) {
+    stage *stage = &build->stages[which];
+    stage->which = which;
+    TRY(assemble(build, stage, modules, count));
+    TRY(reflect(build, stage));
+  }
+  return connect(build, present);
+}
+
+weft_status build_from_fused(build *build, const module *fused) {
+  spirv_words binary = module_write(fused);
+  stage *stage = &build->stages[STAGE_COMPUTE];
+  *stage =
+      (struct stage){.which = STAGE_COMPUTE, .text = "", .words = binary.words, .word_count = binary.count};
+  TRY(reflect(build, stage));
+  return connect(build, 1u << STAGE_COMPUTE);
+}

@@ -1,0 +1,3 @@
+#include "shader/worker/memory.h"
+
+arena job_memory;

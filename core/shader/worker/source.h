@@ -1,0 +1,26 @@
+/* The user's lines, in preprocessed text and in what the compiler says. */
+#ifndef WEFT_SHADER_WORKER_SOURCE_H
+#define WEFT_SHADER_WORKER_SOURCE_H
+
+#include "base/error.h"
+#include "shader/stage.h"
+
+#include <stddef.h>
+
+/* A word's position is its first at global scope, else its first of all; SIZE_MAX if it has none. */
+size_t source_position(const char *text, const char *word);
+weft_origin source_origin(const char *text, size_t position);
+
+/* The first error of a log. It has an origin, whose file may be a number, or else perhaps a culprit. */
+typedef struct complaint {
+  weft_origin origin;
+  const char *message;
+  const char *culprit;
+} complaint;
+
+complaint source_complaint(const char *compiler_log);
+
+/* Fails with that error. `text` is NULL if the preprocessor did not get through. */
+weft_status source_blame(program_stage stage, const char *text, const char *compiler_log, weft_error *error);
+
+#endif

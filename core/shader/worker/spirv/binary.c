@@ -1,0 +1,188 @@
+/* Between a module and its words. SPIRV-Tools knows the grammar, and so which operands are ids. */
+#include "shader/worker/spirv/module.h"
+
+#include <spirv-tools/libspirv.h>
+#include <string.h>
+
+const char *spirv_objection(spirv_words binary) {
+  spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
+  spv_diagnostic problem = NULL;
+  const char *objection = NULL;
+  if (spvValidateBinary(context, binary.words, binary.count, &problem) != SPV_SUCCESS) {
+    const char *why = problem ? problem->error : "";
+    objection = TEXT("%.*s", (int)strcspn(why, "\n"), why);
+  }
+  spvDiagnosticDestroy(problem);
+  spvContextDestroy(context);
+  return objection;
+}
+
+typedef struct reader {
+  module *module;
+  instruction_list *notes; /* by id: those that wait for the instruction that they describe */
+  instruction *function;   /* the one being read */
+  uint32_t main;
+} reader;
+
+static spv_result_t on_header(void *data, spv_endianness_t endianness, uint32_t magic, uint32_t version,
+                              uint32_t generator, uint32_t bound, uint32_t schema) {
+  (void)endianness, (void)magic, (void)generator, (void)schema;
+  reader *self = data;
+  self->module->version = version;
+  while (self->module->ids.count < bound)
+    module_reserve_id(self->module);
+  return SPV_SUCCESS;
+}
+
+static bool names_an_id(spv_operand_type_t type) {
+  return type == SPV_OPERAND_TYPE_ID || type == SPV_OPERAND_TYPE_SCOPE_ID ||
+         type == SPV_OPERAND_TYPE_MEMORY_SEMANTICS_ID;
+}
+
+static instruction *convert(const spv_parsed_instruction_t *parsed) {
+  uint32_t first = 1 + (parsed->type_id != 0) + (parsed->result_id != 0);
+  instruction *made = NEW(instruction, 1);
+  made->op = (SpvOp)parsed->opcode;
+  made->type = parsed->type_id;
+  made->count = parsed->num_words - first;
+  made->operands = COPY(parsed->words + first, made->count);
+  made->is_id = NEW(bool, made->count);
+  for (uint32_t i = 0; i < parsed->num_operands; i++)
+    if (names_an_id(parsed->operands[i].type))
+      made->is_id[parsed->operands[i].offset - first] = true;
+  return made;
+}
+
+static uint32_t take_target(instruction *note) {
+  note->count--;
+  note->is_id++;
+  return *note->operands++;
+}
+
+/* Where an instruction belongs; NULL for one that is not kept. */
+static instruction_list *place_of(reader *self, instruction *read) {
+  switch (read->op) {
+  case SpvOpCapability:
+  case SpvOpExtension:
+  case SpvOpMemoryModel:
+    return &self->module->requirements;
+  case SpvOpEntryPoint:
+    self->module->model = (SpvExecutionModel)read->operands[0];
+    self->main = read->operands[1];
+    return NULL;
+  case SpvOpExecutionMode:
+    take_target(read);
+    return &self->module->modes;
+  case SpvOpName:
+  case SpvOpMemberName:
+  case SpvOpDecorate:
+  case SpvOpMemberDecorate:
+    return &self->notes[take_target(read)];
+  case SpvOpSource:
+  case SpvOpSourceExtension:
+  case SpvOpModuleProcessed:
+    return NULL;
+  case SpvOpFunction:
+    self->function = read;
+    return &self->module->functions;
+  default:
+    return self->function ? &self->function->body : &self->module->globals;
+  }
+}
+
+static spv_result_t on_instruction(void *data, const spv_parsed_instruction_t *parsed) {
+  reader *self = data;
+  instruction *read = convert(parsed);
+  instruction_list *list = place_of(self, read);
+  if (list)
+    module_define(self->module, list, read, parsed->result_id);
+  if (parsed->result_id)
+    read->notes = self->notes[parsed->result_id];
+  return SPV_SUCCESS;
+}
+
+module *module_read(spirv_words binary) {
+  if (binary.count < SPIRV_HEADER_WORDS)
+    return NULL;
+  reader self = {.module = module_create(), .notes = NEW(instruction_list, binary.words[SPIRV_BOUND_WORD])};
+  spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
+  spv_result_t result =
+      spvBinaryParse(context, &self, binary.words, binary.count, on_header, on_instruction, NULL);
+  spvContextDestroy(context);
+  if (result != SPV_SUCCESS || !self.main)
+    return NULL;
+  self.module->main = module_find(self.module, self.main);
+  return self.module;
+}
+
+typedef LIST(uint32_t) word_list;
+
+/* `target` stands before the operands, as a result's id does. */
+static void write_instruction(word_list *out, const instruction *written, uint32_t target) {
+  uint32_t length = 1 + (written->type != 0) + (target != 0) + written->count;
+  *APPEND(*out) = length << SpvWordCountShift | written->op;
+  if (written->type)
+    *APPEND(*out) = written->type;
+  if (target)
+    *APPEND(*out) = target;
+  for (uint32_t i = 0; i < written->count; i++)
+    *APPEND(*out) = written->operands[i];
+}
+
+static void write_those(word_list *out, instruction_list list, SpvOp op) {
+  FOR_EACH_INSTRUCTION(each, list)
+    if (each->op == op)
+      write_instruction(out, each, each->id);
+}
+
+/* From SPIR-V 1.4 on, an entry point lists all the global variables that it may use. */
+static void write_entry_point(word_list *out, const module *module) {
+  uint32_t start = out->count, name[2] = {0};
+  memcpy(name, "main", sizeof "main");
+  operand_list head = LITERALS(module->model, module->main->id, name[0], name[1]);
+  write_instruction(out, instruction_create(SpvOpEntryPoint, 0, head), 0);
+  FOR_EACH_INSTRUCTION(each, module->globals)
+    if (each->op == SpvOpVariable)
+      *APPEND(*out) = each->id;
+  out->items[start] = (out->count - start) << SpvWordCountShift | SpvOpEntryPoint;
+}
+
+static void write_notes(word_list *out, instruction_list list, bool names) {
+  FOR_EACH_INSTRUCTION(each, list) {
+    FOR_EACH_INSTRUCTION(note, each->notes)
+      if ((note_text(note) != NULL) == names)
+        write_instruction(out, note, each->id);
+    write_notes(out, each->body, names);
+  }
+}
+
+static void write_definitions(word_list *out, instruction_list list) {
+  FOR_EACH_INSTRUCTION(each, list) {
+    if (each->op != SpvOpExtInstImport && each->op != SpvOpString)
+      write_instruction(out, each, each->id);
+    write_definitions(out, each->body);
+  }
+}
+
+/* SPIR-V fixes the order of these sections. */
+spirv_words module_write(const module *module) {
+  word_list out = {0};
+  const uint32_t header[SPIRV_HEADER_WORDS] = {SpvMagicNumber, module->version, 0, module->ids.count, 0};
+  for (size_t i = 0; i < SPIRV_HEADER_WORDS; i++)
+    *APPEND(out) = header[i];
+  write_those(&out, module->requirements, SpvOpCapability);
+  write_those(&out, module->requirements, SpvOpExtension);
+  write_those(&out, module->globals, SpvOpExtInstImport);
+  write_those(&out, module->requirements, SpvOpMemoryModel);
+  write_entry_point(&out, module);
+  FOR_EACH_INSTRUCTION(mode, module->modes)
+    write_instruction(&out, mode, module->main->id);
+  write_those(&out, module->globals, SpvOpString);
+  write_notes(&out, module->globals, true);
+  write_notes(&out, module->functions, true);
+  write_notes(&out, module->globals, false);
+  write_notes(&out, module->functions, false);
+  write_definitions(&out, module->globals);
+  write_definitions(&out, module->functions);
+  return (spirv_words){out.items, out.count};
+}

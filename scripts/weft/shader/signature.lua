@@ -1,0 +1,77 @@
+-- The signature of a function table, and of its entries' functions.
+local lexer = require "weft.shader.lexer"
+
+local signature = {}
+
+---@class weft.glsl.Signature
+---@field result string
+---@field parameters string[] their types, with `out` or `inout` and any array size
+
+local IGNORED = lexer.set_of "in const highp mediump lowp precise void"
+local DIRECTIONS = lexer.set_of "out inout"
+
+---@param tokens weft.glsl.Tokens
+---@param first integer
+---@param last integer
+---@return string? type nil for `void`
+local function read_type(tokens, first, last)
+  local words, has_type, depth = {}, false, 0
+  for at = first, last, 2 do
+    local word = tokens[at]
+    local is_noun = depth == 0 and lexer.is_name(word) and not IGNORED[word] and not DIRECTIONS[word]
+    -- The second noun is the parameter's name.
+    if not IGNORED[word] and not (is_noun and has_type) then
+      words[#words + 1] = word
+    end
+    has_type = has_type or is_noun
+    depth = depth + (word == "[" and 1 or word == "]" and -1 or 0)
+  end
+  return words[1] and table.concat(words, " ")
+end
+
+---@param tokens weft.glsl.Tokens
+---@param first integer of the declaration
+---@param at integer of the function's name
+---@return weft.glsl.Signature
+function signature.read(tokens, first, at)
+  local read = { result = read_type(tokens, first, at - 2) or "void", parameters = {} }
+  local close = lexer.skip_to(tokens, at + 4, ")")
+  at = at + 4
+  while at < close do
+    local stop = lexer.skip_to(tokens, at, ",)")
+    read.parameters[#read.parameters + 1] = read_type(tokens, at, stop - 2)
+    at = stop + 2
+  end
+  return read
+end
+
+---@param text string such as "vec3 material(Hit hit)"
+---@param name string
+---@return weft.glsl.Signature? nil unless it declares just that function
+function signature.parse(text, name)
+  local tokens = lexer.split((text:gsub("[;%s]*$", "", 1)))
+  local open = lexer.skip_to(tokens, 2, "(")
+  local whole = open > 4 and tokens[open - 2] == name and lexer.skip_to(tokens, open + 2, ")") == #tokens - 1
+  return whole and not text:find "[{}#\n]" and signature.read(tokens, 2, open - 2) or nil
+end
+
+---The list of its parameters, with no brackets.
+---@param self weft.glsl.Signature
+---@param form string of each parameter, in which @ is its type and # its number
+---@return string
+function signature.list(self, form)
+  local parameters = {}
+  for index, type in ipairs(self.parameters) do
+    parameters[index] = form:gsub("[@#]", { ["@"] = type, ["#"] = index })
+  end
+  return table.concat(parameters, ", ")
+end
+
+---@param self weft.glsl.Signature
+---@param name string
+---@return string
+function signature.show(self, name)
+  return ("%s %s(%s)"):format(self.result, name, signature.list(self, "@"))
+end
+
+return signature

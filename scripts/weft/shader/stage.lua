@@ -1,0 +1,101 @@
+-- Puts one stage together: Weft's own declarations, the user's text as 4.60 has to see it, and the wrapper.
+
+local legacy = require "weft.shader.legacy"
+local lexer = require "weft.shader.lexer"
+local place = require "weft.shader.place"
+local statements = require "weft.shader.statements"
+local tables = require "weft.shader.tables"
+local uniforms = require "weft.shader.uniforms"
+local webgl = require "weft.shader.webgl"
+
+local SIGNATURES = { main = "void main()", shade = "vec4 shade(vec2 uv)" }
+
+---@param text string
+---@param word string
+---@return boolean
+local function has_function(text, word)
+  local from, to = text:find(word, 1, true)
+  while from and to do
+    if text:find("^%s*%(", to + 1) and not text:find("^[%w_]", from - 1) then
+      return true
+    end
+    from, to = text:find(word, to + 1, true)
+  end
+  return false
+end
+
+---@param text string
+---@return boolean
+local function has_unclosed_brace(text)
+  local depth = 0
+  for brace in text:gmatch "[{}]" do
+    depth = brace == "{" and depth + 1 or math.max(depth - 1, 0)
+  end
+  return depth > 0
+end
+
+---The text has been preprocessed, so a VULKAN in it is a name of the shader's own. An old shader's extensions
+---are mostly part of 4.60, where the compiler may not know their names.
+---@param unit weft.glsl.Unit
+---@return string
+local function header_of(unit)
+  local extensions = unit.home.webgl and "" or table.concat(unit.extensions)
+  return table.concat {
+    "#version 460\n#undef VULKAN\n",
+    (unit.home.webgl or unit.home.es or unit.tables) and "#extension GL_EXT_null_initializer : enable\n"
+      or "",
+    unit.home.old and extensions:gsub(":require", ":enable") or extensions,
+  }
+end
+
+---@param wrapper weft.glsl.Wrapper
+---@param text string
+---@return string prelude
+---@return string text
+local function modernize(wrapper, text)
+  local home, prelude = wrapper.unit.home, ""
+  if home.old then
+    local tokens = lexer.split(text)
+    prelude = legacy.adapt(tokens, home, wrapper.stage)
+    if home.webgl or home.es and home.version <= 300 then
+      webgl.zero_variables(tokens)
+    end
+    text = table.concat(tokens)
+  end
+  if wrapper.stage == "vertex" then
+    text = text:gsub("%f[%w_]gl_VertexID%f[^%w_]", "gl_VertexIndex")
+    text = text:gsub("%f[%w_]gl_InstanceID%f[^%w_]", "gl_InstanceIndex")
+  end
+  if wrapper.after and text:find("main", 1, true) then
+    text = text:gsub("%f[%w_]main(%s*%()", lexer.alias "main" .. "%1")
+  end
+  return prelude, text
+end
+
+---@param wrapper weft.glsl.Wrapper with a unit of GLSL
+---@param text string that unit's, with its uniforms rewritten
+---@return weft.glsl.Module[] the one with main first
+local function assemble(wrapper, text)
+  local unit = wrapper.unit --[[@as weft.glsl.Unit]]
+  if not has_function(" " .. unit.code, wrapper.entry) then
+    place.fail(
+      unit.origin,
+      "shader",
+      "this shader has no %s; add %s",
+      wrapper.entry,
+      SIGNATURES[wrapper.entry]
+    )
+  end
+  local start = place.directive(unit.origin.file, unit.origin.line)
+  local caller = unit.shade and place.directive(unit.shade.file, unit.shade.line) or start
+  local prelude, modern = modernize(wrapper, text)
+  -- After an unclosed brace, the compiler would blame Weft's text and not the early end of the user's.
+  local after = wrapper.after and not has_unclosed_brace(unit.code) and caller .. wrapper.after or ""
+  local before = start .. uniforms.BUILT_IN .. (wrapper.before or "") .. prelude
+  if unit.tables then
+    return tables.modules(unit, header_of(unit), before .. modern .. statements.entry_mark(0) .. after)
+  end
+  return { { glsl = header_of(unit) .. before .. modern .. after, symbols = {} } }
+end
+
+return assemble
