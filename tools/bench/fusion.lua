@@ -7,20 +7,22 @@ local weft = require "weft"
 local NOISE =
   weft.glsl "vec4 shade(vec2 uv) { return fract(sin(dot(uv, vec2(371, 917)) + vec4(1, 2, 3, 4)) * 43758.5); }"
 local STEP =
-  weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texelFetch(s, weft_pixel, 0) * 1.01 + 0.01; }"
+  weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv) * 1.01 + 0.01; }"
 
-local graph = weft.graph {
-  size = { 7680, 4320 },
-  params = { fused = true },
-  build = function(g, p)
-    local image = g:filter("noise", { shader = NOISE, once = true })
-    for index = 1, 10 do
-      image =
-        g:filter("step " .. index, { shader = STEP, bind = { s = image }, reach = p.fused and 0 or nil })
-    end
-    g:output("out", image)
-  end,
-}
+local function chain(fuse)
+  return weft.graph {
+    size = { 7680, 4320 },
+    fuse = fuse,
+    build = function(g)
+      local image = g:filter("noise", { shader = NOISE, once = true })
+      for index = 1, 10 do
+        image = g:filter("step " .. index, { shader = STEP, bind = { s = image } })
+      end
+      g:output("out", image)
+    end,
+  }
+end
+local graph = chain()
 
 local function bytes(options)
   local run <close> = weft.run(graph, options)
@@ -36,7 +38,7 @@ local function placebo_ms(passes)
   return assert(tonumber(output:match "libplacebo%s+(%d+%.%d+)%s"), output)
 end
 
-local fused, apart = race(graph, { {}, { params = { fused = false } } })
+local fused, apart = race(graph, { {} }), race(chain(false), { {} })
 print(("fused %.3f ms, apart %.3f ms"):format(fused, apart))
 assert(bytes {} == bytes { serial = true }, "fusion changed the pixels")
 local theirs = (placebo_ms(200) - placebo_ms(100)) / 10

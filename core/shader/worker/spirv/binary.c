@@ -93,11 +93,11 @@ static instruction_list *place_of(reader *self, instruction *read) {
 static spv_result_t on_instruction(void *data, const spv_parsed_instruction_t *parsed) {
   reader *self = data;
   instruction *read = convert(parsed);
+  if (parsed->result_id)
+    read->notes = self->notes[parsed->result_id];
   instruction_list *list = place_of(self, read);
   if (list)
     module_define(self->module, list, read, parsed->result_id);
-  if (parsed->result_id)
-    read->notes = self->notes[parsed->result_id];
   return SPV_SUCCESS;
 }
 
