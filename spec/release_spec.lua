@@ -61,7 +61,10 @@ describe("a pack of release 0.1.0", function()
       local step = 1 << lod
       local run <close> = weft.run(kit.graph(function(g)
         local land = g:texture("land", { file = RELEASE .. "packs/texture.pack", budget = 500000 })
-        g:output("out", g:filter("look", { shader = look, format = "rgba32f", bind = { land = land, lod = lod } }))
+        g:output(
+          "out",
+          g:filter("look", { shader = look, format = "rgba32f", bind = { land = land, lod = lod } })
+        )
       end, { size = { 100 // step, 70 // step } }))
       run:step()
       -- Texel (x, y) of mip 0 is (2x, 2y, 51, 255), and a texel of mip 1 is the mean of four.
@@ -75,7 +78,8 @@ end)
 describe("a tuning file of release 0.1.0", function()
   local _, entries = next(json.decode(kit.read(RELEASE .. "tuned/graph.tuning.json")).devices)
   -- By pass: the value at (5, 2).
-  local values = { plain = 5, included = 25, conditions = 2.5, defaults = 10.5, add = 6, double = 12, compute = 8 }
+  local values =
+    { plain = 5, included = 25, conditions = 2.5, defaults = 10.5, add = 6, double = 12, compute = 8 }
   local folder, tuned
 
   -- The file is for one version of lavapipe, so a copy gives its entries to the device at hand.
@@ -153,8 +157,17 @@ describe("the C example of release 0.1.0 #plain", function()
   local function assert_runs(headers)
     local folder <close> = kit.folder()
     local source, library = kit.quote(RELEASE .. "c-host/main.c"), kit.quote(build .. "/lib")
-    succeed(folder, "cc -std=c17 -Wall -Wextra -Werror %s -I %s -L %s -lweft", source, kit.quote(headers), library)
-    assert.matches("^12 of 12 frames came back inverted", succeed(folder, "LD_LIBRARY_PATH=%s ./a.out", library))
+    succeed(
+      folder,
+      "cc -std=c17 -Wall -Wextra -Werror %s -I %s -L %s -lweft",
+      source,
+      kit.quote(headers),
+      library
+    )
+    assert.matches(
+      "^12 of 12 frames came back inverted",
+      succeed(folder, "LD_LIBRARY_PATH=%s ./a.out", library)
+    )
   end
 
   built("compiles with today's headers, and runs", function()
