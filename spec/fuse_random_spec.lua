@@ -9,7 +9,7 @@ local FIRST = tonumber(os.getenv "WEFT_FUSION_SEED") or 1
 local CHAINS_IN_A_GRAPH = 25
 local MOST_SCRIPTS = 3
 
--- About 70% of the filters are followed by another, and many of those are written so that they cannot fuse.
+-- About a third do: the last of a chain never can, and many others are written so that they must not.
 local LEAST_FUSED_SHARE = 0.2
 
 local ENDING = [[

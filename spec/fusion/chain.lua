@@ -54,11 +54,11 @@ function Chain:output(name, resource)
 end
 
 -- The last filter mostly keeps every bit, so that no mistake before it is rounded away.
-local function choose_format(is_last)
+function Chain:choose_format(is_last)
   if is_last and random.chance(0.75) then
     return "rgba32f"
   end
-  return random.pick(random.chance(0.7) and USUAL_FORMATS or OTHER_FORMATS)
+  return random.pick(random.chance(0.2 + self.obstacles) and OTHER_FORMATS or USUAL_FORMATS)
 end
 
 -- The first is the filter before, but now and then another earlier one.
@@ -67,11 +67,11 @@ function Chain:choose_inputs()
   if not made[1] then
     return { random.chance(0.5) and PLATE or CANVAS }
   end
-  local inputs = { random.chance(0.95) and made[#made] or random.pick(made) }
+  local inputs = { random.chance(self.obstacles / 4) and random.pick(made) or made[#made] }
   while #inputs < 3 and random.chance(0.25) do
     table.insert(inputs, random.chance(0.2) and PLATE or random.pick(made))
   end
-  if random.chance(0.05) then
+  if random.chance(self.obstacles / 4) then
     local earlier = random.pick(made)
     table.insert(inputs, { image = earlier.image .. ".previous", prefix = earlier.prefix })
   end
@@ -101,11 +101,11 @@ local function write_again(name, earlier)
   }
 end
 
-local function write_new(name, is_last)
-  local format = choose_format(is_last)
-  local size = random.chance(0.05) and random.pick(SIZES) or "size"
+function Chain:write_new(name, is_last)
+  local format = self:choose_format(is_last)
+  local size = random.chance(self.obstacles / 4) and random.pick(SIZES) or "size"
   local keys = ('format = "%s", size = %s'):format(format, size)
-  if random.chance(0.06) then
+  if random.chance(self.obstacles / 3) then
     keys = random.pick(DECLARED_TARGETS):format(name, keys)
   end
   return {
@@ -123,8 +123,8 @@ end
 function Chain:add_filter(index, is_last)
   local name = "f" .. index
   local inputs = self:choose_inputs()
-  local earlier = self.made[1] and random.chance(0.15) and self:reusable(inputs)
-  local target = earlier and write_again(name, earlier) or write_new(name, is_last)
+  local earlier = self.made[1] and random.chance(self.obstacles) and self:reusable(inputs)
+  local target = earlier and write_again(name, earlier) or self:write_new(name, is_last)
   if index == 1 or random.chance(0.85) then
     self.filter_seed = math.random(0)
   end
@@ -132,7 +132,14 @@ function Chain:add_filter(index, is_last)
   math.randomseed(self.filter_seed)
   self:write(
     "%s",
-    write_filter { seed = self.seed, name = name, index = index, target = target, inputs = inputs }
+    write_filter {
+      seed = self.seed,
+      name = name,
+      obstacles = self.obstacles,
+      index = index,
+      target = target,
+      inputs = inputs,
+    }
   )
   math.randomseed(next_seed)
   table.insert(self.made, target)
@@ -142,13 +149,15 @@ end
 return function(seed)
   math.randomseed(seed)
   local self = setmetatable({ seed = seed, lines = {}, outputs = {}, made = {} }, Chain)
+  -- The chance of each thing that should keep filters apart. Where it is low, long chains fuse.
+  self.obstacles = random.pick { 0.02, 0.2 }
   self:write(OPENING, random.pick(SIZES), math.random(250))
-  local count = math.random(2, 5)
+  local count = random.pick { 2, 2, 3, 3, 3, 4, 5 }
   for index = 1, count do
     self:add_filter(index, index == count)
   end
   self:output("last", "f" .. count)
-  if random.chance(0.12) then
+  if random.chance(self.obstacles) then
     self:output("between", "f" .. math.random(count - 1) .. (random.chance(0.3) and ".previous" or ""))
   end
   if random.chance(0.7) then

@@ -1,4 +1,5 @@
 -- Writes one random filter, as the Lua that declares it.
+local expression = require "spec.fusion.expression"
 local random = require "spec.fusion.random"
 local traits = require "spec.fusion.traits"
 
@@ -10,6 +11,7 @@ local NAMES = [[
 
 local OWN_READS =
   { "texture(%s, $uv)", "texture(%s, $uv)", "textureLod(%s, $uv, 0.0)", "texelFetch(%s, weft_pixel, 0)" }
+local ASSIGNMENTS = { "$c = 0.25 * $c + %s;", "$c.xw += %s.yz;", "$c = vec4($c.y, %s.xzw);" }
 local SAMPLINGS = { 'filter = "nearest"', 'wrap = "repeat"', 'wrap = "mirror"', 'wrap = "border"' }
 
 -- By the prefix of an image's types. Integers overflow the narrow formats, and are never made from a NaN.
@@ -160,13 +162,16 @@ function Filter:choose_traits()
   for _, input in ipairs(self.inputs) do
     self:declare_input(input)
   end
-  for _ = 1, math.random(0, 4) do
+  for _ = 1, math.random(0, 3) do
     self:add(random.pick(traits.common))
   end
-  self:add_sometimes(0.15, traits.elsewhere)
-  self:add_sometimes(self.target.resized and 0 or 0.15, traits.effects)
+  if random.chance(0.5) then
+    self:add { use = random.pick(ASSIGNMENTS):format(expression(3)) }
+  end
+  self:add_sometimes(self.obstacles, traits.elsewhere)
+  self:add_sometimes(self.target.resized and 0 or self.obstacles, traits.effects)
   self:add_sometimes(0.2, traits.extremes)
-  self:add_sometimes(0.04, traits.keys)
+  self:add_sometimes(self.obstacles / 4, traits.keys)
 end
 
 -- The colour starts as a mix of the inputs, so that each of them counts.
@@ -205,7 +210,7 @@ function Filter:options()
   return table.concat(options, ",\n  ")
 end
 
--- `wanted` has the chain's `seed`, the filter's `name` and `index`, its `inputs` and its `target`. Each image has
+-- `wanted` has the chain's `seed` and `obstacles`, and the filter's `name`, `index`, `inputs` and `target`. Each image has
 -- its `image` in Lua and the `prefix` of its GLSL types. The target also has the `keys` that choose it, and says
 -- whether it `is_drawn` as raster and whether it is `resized`. The code leaves it in a local called `name`.
 return function(wanted)
@@ -214,6 +219,7 @@ return function(wanted)
     name = wanted.name,
     index = wanted.index,
     target = wanted.target,
+    obstacles = wanted.obstacles,
     inputs = {},
     free_names = {},
     name_count = 0,
