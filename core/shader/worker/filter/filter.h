@@ -37,10 +37,15 @@ const coordinate *filter_find_coordinates(const module *module);
 /* Whether nothing in it could tell that it shares a dispatch with other filters. */
 bool filter_is_fusible(const module *module);
 
-/* ---- loops.c ---- */
+/* ---- effort.c ---- */
 
-/* At most how often one thread goes round a loop, in all; PROGRAM_UNBOUNDED if that cannot be told. */
-uint32_t filter_count_iterations(const module *module);
+/* Of one thread. */
+typedef struct filter_effort {
+  double iterations; /* at most, of all its loops; infinite if that cannot be told */
+  double operations; /* about */
+} filter_effort;
+
+filter_effort filter_count_effort(const module *module);
 
 /* ---- handover.c ---- */
 

@@ -7,6 +7,10 @@
 
 #include <string.h>
 
+/* Fusion saves a store and a fetch, which take as long as a few hundred operations, and strict.c makes a filter's
+ * arithmetic up to a quarter slower. So past this it would be a loss. */
+enum { MOST_OPERATIONS = 1000 };
+
 typedef enum use_kind { USE_ELSEWHERE, USE_OWN_SAMPLE, USE_OWN_FETCH, USE_SIZE } use_kind;
 
 /* Where a pointer, a sampler or an image comes from. */
@@ -223,8 +227,9 @@ const program_reads *filter_prepare(module *module, program_filter *filter) {
   if (!instruction_named(module->functions, FILTER_PIXEL) || !has_pass_block(module))
     return NULL;
   filter->understood = true;
-  filter->fusible = filter_is_fusible(module);
-  filter->iterations = filter_count_iterations(module);
+  filter_effort effort = filter_count_effort(module);
+  filter->fusible = effort.operations <= MOST_OPERATIONS && filter_is_fusible(module);
+  filter->iterations = (uint32_t)MIN(effort.iterations, PROGRAM_UNBOUNDED);
   filter_separate_calls(module);
 
   editor self = {.module = module, .fusible = filter->fusible};

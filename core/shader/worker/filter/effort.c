@@ -1,6 +1,5 @@
-/* Bounds the loops of a filter. lavapipe stops all the loops of a shader after 65,535 iterations together, so
- * filters that each stay below that may not when they are fused. Only the plain `for (i = a; i < b; i += c)`
- * with constant a, b and c is understood, in the form that glslang gives it. */
+/* Bounds the loops of a filter, and estimates its arithmetic. Only the plain `for (i = a; i < b; i += c)` with
+ * constant a, b and c is understood, in the form that glslang gives it. */
 #include "shader/worker/filter/filter.h"
 
 #include <math.h>
@@ -10,13 +9,16 @@
 #define LARGEST_COUNTER 65536.0
 #define SMALLEST_STEP (1.0 / 64)
 
+/* Guesses: for a loop whose bound is not known, and for the factors of a matrix or a dot product. */
+enum { LIKELY_TRIPS = 8, MATRIX_SIDE = 4 };
+
 /* The arrays go by id. */
 typedef struct counter {
   const module *module;
   uint32_t *writes;            /* of a variable: its uses other than loads */
   const instruction **first;   /* of a variable: the first of those */
   instruction *const **blocks; /* of a label: where its block starts */
-  double *totals;              /* of a function: its iterations and one more; 0 until they are counted */
+  filter_effort **totals; /* of a function; NULL until it is counted */
 } counter;
 
 /* NAN unless it is a small constant. */
@@ -71,29 +73,51 @@ static double count_trips(const counter *self, instruction *const *loop) {
   return (limit > start ? slack * (limit - start) / step : 0) + 2;
 }
 
+/* How often some code runs: at most, and at a guess. */
+typedef struct frequency {
+  double most, likely;
+} frequency;
+
 typedef struct open_loop {
-  uint32_t end; /* its merge label */
-  double outer; /* how often the code around it runs */
+  uint32_t end;    /* its merge label */
+  frequency outer; /* of the code around it */
 } open_loop;
 
-static double count_function(const counter *self, const instruction *function) {
+/* One for each component that an arithmetic instruction makes, or for each of a matrix that it takes. */
+static uint32_t operations_of(const module *module, const instruction *step) {
+  if ((step->op < SpvOpFNegate || step->op > SpvOpDot) && step->op != SpvOpExtInst)
+    return 0;
+  uint32_t count = step->op >= SpvOpVectorTimesMatrix ? MATRIX_SIDE : 1;
+  for (const instruction *type = module_find(module, step->type);
+       type->op == SpvOpTypeMatrix || type->op == SpvOpTypeVector; type = module_find(module, type->operands[0]))
+    count *= type->operands[1];
+  return count;
+}
+
+static filter_effort count_function(const counter *self, const instruction *function) {
   if (self->totals[function->id])
-    return self->totals[function->id] - 1;
+    return *self->totals[function->id];
   LIST(open_loop) open = {0};
-  double total = 0, times = 1;
+  filter_effort total = {0};
+  frequency times = {.most = 1, .likely = 1};
   for (instruction *const *at = function->body.items; at != END(function->body); at++) {
     if ((*at)->op == SpvOpLoopMerge) {
       *APPEND(open) = (open_loop){(*at)->operands[0], times};
-      times *= count_trips(self, at);
-      total += times;
+      double trips = count_trips(self, at);
+      times.most *= trips;
+      times.likely *= isinf(trips) ? LIKELY_TRIPS : trips;
+      total.iterations += times.most;
     } else if (open.count && (*at)->id == open.items[open.count - 1].end) {
       times = open.items[--open.count].outer;
     } else if ((*at)->op == SpvOpFunctionCall) {
-      double inner = count_function(self, module_find(self->module, (*at)->operands[0]));
-      total += inner > 0 ? times * inner : 0;
+      filter_effort inner = count_function(self, module_find(self->module, (*at)->operands[0]));
+      total.iterations += inner.iterations > 0 ? times.most * inner.iterations : 0;
+      total.operations += times.likely * inner.operations;
+    } else {
+      total.operations += times.likely * operations_of(self->module, *at);
     }
   }
-  self->totals[function->id] = total + 1;
+  self->totals[function->id] = COPY(&total, 1);
   return total;
 }
 
@@ -107,15 +131,14 @@ static void survey(const counter *self, const instruction *function) {
   }
 }
 
-uint32_t filter_count_iterations(const module *module) {
+filter_effort filter_count_effort(const module *module) {
   uint32_t bound = module->ids.count;
   counter self = {.module = module};
   self.writes = NEW(uint32_t, bound);
   self.first = NEW(const instruction *, bound);
   self.blocks = NEW(instruction *const *, bound);
-  self.totals = NEW(double, bound);
+  self.totals = NEW(filter_effort *, bound);
   FOR_EACH_INSTRUCTION(function, module->functions)
     survey(&self, function);
-  double total = count_function(&self, module->main);
-  return total < PROGRAM_UNBOUNDED ? (uint32_t)total : PROGRAM_UNBOUNDED;
+  return count_function(&self, module->main);
 }
