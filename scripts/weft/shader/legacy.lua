@@ -1,6 +1,9 @@
 -- Every shader is compiled as GLSL 4.60. This keeps the words of an old one working: those that GLSL has
 -- dropped since get their successors, and those that it has claimed since get aliases.
 local lexer = require "weft.shader.lexer"
+local overloads = require "weft.shader.overloads"
+local place = require "weft.shader.place"
+local statements = require "weft.shader.statements"
 
 local is_basic, set_of = lexer.is_basic_type, lexer.set_of
 
@@ -13,10 +16,22 @@ local CLAIMED = set_of [[
   smooth flat centroid layout case texture1D texture2D texture3D textureCube texture2DRect texture2DArray
 ]]
 
+-- Types by the version that brought them. From then on, a parameter with no name would pass for a variable.
+local TYPES_SINCE = {}
+for version, names in pairs {
+  [120] = "mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4",
+  [130] = "uint uvec2 uvec3 uvec4",
+  [400] = "dmat2 dmat3 dmat4",
+} do
+  for name in names:gmatch "%S+" do
+    TYPES_SINCE[name] = version
+  end
+end
+
 local SUCCESSORS = { attribute = "in", gl_FragDepthEXT = "gl_FragDepth", gl_FragColor = "weft_frag_color" }
 for successor, names in pairs {
-  texture = "texture2D texture3D textureCube texture2DArray",
-  textureProj = "texture2DProj texture3DProj",
+  texture = "texture2D texture3D textureCube texture2DArray shadow2DEXT",
+  textureProj = "texture2DProj texture3DProj shadow2DProjEXT",
   textureLod = [[texture2DLod texture3DLod textureCubeLod texture2DArrayLod
     texture2DLodEXT textureCubeLodEXT]],
   textureProjLod = "texture2DProjLod texture3DProjLod texture2DProjLodEXT",
@@ -31,41 +46,21 @@ end
 -- A variable of one of these names would hide the successor of a function that the shader calls.
 local SAMPLING = set_of "texture textureProj textureLod textureProjLod textureGrad textureProjGrad"
 
--- Built-in functions by their parameters and result. T is any of GENERIC, and f a float.
-local GENERIC = { "float", "vec2", "vec3", "vec4" }
-local FORMS = {}
-for forms, names in pairs {
-  ["T:T"] = [[round roundEven trunc sign abs floor ceil fract sin cos tan asin acos sinh cosh tanh asinh acosh
-    atanh exp log exp2 log2 sqrt inversesqrt normalize radians degrees]],
-  ["T:f"] = "length",
-  ["TT:f"] = "distance dot",
-  ["T:T TT:T"] = "atan",
-  ["TT:T"] = "pow reflect",
-  ["TT:T Tf:T"] = "mod min max",
-  ["TT:T fT:T"] = "step",
-  ["TTT:T"] = "fma faceforward",
-  ["TTf:T"] = "refract",
-  ["TTT:T TTf:T"] = "mix",
-  ["TTT:T Tff:T"] = "clamp",
-  ["TTT:T ffT:T"] = "smoothstep",
-} do
-  for name in names:gmatch "%S+" do
-    FORMS[name] = forms
-  end
+-- These have no successor, since they gave a comparison's result as a grey.
+local SHADOWS = {
+  shadow2D = "(sampler2DShadow s, vec3 p) { return vec4(vec3(texture(s, p)), 1); }",
+  shadow2DProj = "(sampler2DShadow s, vec4 p) { return vec4(vec3(textureProj(s, p)), 1); }",
+  shadow2DLod = "(sampler2DShadow s, vec3 p, float l) { return vec4(vec3(textureLod(s, p, l)), 1); }",
+}
+
+local MOST_OUTPUTS = 8
+
+---@param word string
+---@param home weft.glsl.Home
+---@return boolean
+local function is_claimed(word, home)
+  return CLAIMED[word] or home.version < (TYPES_SINCE[word] or 0)
 end
-
--- A shader that defines one of these does not know the built-in one.
-local REPLACED = set_of [[
-  inverse transpose determinant outerProduct cross modf frexp ldexp isnan isinf noise1 noise2 noise3 noise4
-  bitCount findMSB findLSB bitfieldExtract bitfieldInsert bitfieldReverse uaddCarry usubBorrow umulExtended
-  imulExtended packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8 textureGather barrier
-]]
-
--- The same, in a shader from before 1.30.
-local REPLACED_AT_FIRST = set_of [[
-  texture textureProj textureLod textureProjLod textureGrad textureProjGrad textureOffset
-  textureSize texelFetch
-]]
 
 ---The types of a function's parameters, as "vec2,float".
 ---@param tokens weft.glsl.Tokens
@@ -79,115 +74,133 @@ local function signature_at(tokens, open)
   return table.concat(types, ",")
 end
 
----Functions that lead from the alias to the built-in, for each form that the shader does not define itself.
----@param name string
----@param own table<string, true> signatures
----@return string? nil if it only adds forms, and so needs no alias
-local function forwarders(name, own)
-  local texts, done, clashes = {}, {}, false
-  for parameters, result in (FORMS[name] or ""):gmatch "(%a+):(%a)" do
-    for _, generic in ipairs(GENERIC) do
-      local types, declared, passed = {}, {}, {}
-      for index = 1, #parameters do
-        types[index] = parameters:sub(index, index) == "T" and generic or "float"
-        passed[index] = "p" .. index
-        declared[index] = types[index] .. " p" .. index
-      end
-      local signature = table.concat(types, ",")
-      if not own[signature] and not done[signature] then
-        local type = result == "T" and generic or "float"
-        local head = ("%s %s(%s)"):format(type, lexer.alias(name), table.concat(declared, ","))
-        texts[#texts + 1] = ("%s{return %s(%s);}"):format(head, name, table.concat(passed, ","))
-      end
-      done[signature] = true
-      clashes = clashes or own[signature]
-    end
-  end
-  return clashes and table.concat(texts) or nil
-end
-
 ---What the shader makes of the words that have changed.
 ---@class weft.glsl.Usage
 ---@field structs table<string, true>
 ---@field variables table<string, true> or members
 ---@field functions table<string, table<string, true>> the signatures that it defines
+---@field shadows table<string, true> those of SHADOWS that it names
 
 local STARTS_DECLARATOR = set_of "; , = [ )"
 
+---Notes a word if it is declared here. After a comma it may be a further declarator, or only an argument; but
+---then it is a variable too.
+---@param usage weft.glsl.Usage
 ---@param tokens weft.glsl.Tokens
+---@param at integer
+local function note_declaration(usage, tokens, at)
+  local before, word, after = tokens[at - 2], tokens[at], tokens[at + 2]
+  local follows_type = is_basic(before)
+    or usage.structs[before]
+    or before == "void"
+    or before == "]"
+    or before:find "^[iu]?sampler[123C]"
+  if follows_type and after == "(" then
+    usage.functions[word] = usage.functions[word] or {}
+    usage.functions[word][signature_at(tokens, at + 2)] = true
+  elseif (follows_type or before == ",") and STARTS_DECLARATOR[after] and not word:find "^gl_" then
+    usage.variables[word] = true
+  end
+end
+
+---@param tokens weft.glsl.Tokens
+---@param home weft.glsl.Home
 ---@return weft.glsl.Usage
-local function survey(tokens)
-  local usage = { structs = {}, variables = {}, functions = {} }
+local function survey(tokens, home)
+  local usage = { structs = {}, variables = {}, functions = {}, shadows = {} }
   for at = 4, #tokens - 1, 2 do
-    local before, word, after = tokens[at - 2], tokens[at], tokens[at + 2]
-    if before == "struct" then
+    local word = tokens[at]
+    if tokens[at - 2] == "struct" then
       usage.structs[word] = true
-    elseif
-      CLAIMED[word]
-      or SAMPLING[word]
-      or SUCCESSORS[word]
-      or FORMS[word]
-      or REPLACED[word]
-      or REPLACED_AT_FIRST[word]
-    then
-      local follows_type = is_basic(before)
-        or usage.structs[before]
-        or before == "void"
-        or before == "]"
-        or before:find "^[iu]?sampler[123C]"
-      if follows_type and after == "(" then
-        usage.functions[word] = usage.functions[word] or {}
-        usage.functions[word][signature_at(tokens, at + 2)] = true
-      elseif follows_type and STARTS_DECLARATOR[after] or before == "," and STARTS_DECLARATOR[after] then
-        usage.variables[word] = true
-      end
+    elseif SHADOWS[word] then
+      usage.shadows[word] = true
+      note_declaration(usage, tokens, at)
+    elseif is_claimed(word, home) or SUCCESSORS[word] or overloads.may_clash(word) then
+      note_declaration(usage, tokens, at)
     end
   end
   return usage
 end
 
----The functions of the shader's own that need an alias, and the forwarders that go with them.
+---The functions of the shader's own that need an alias, and those that Weft has to define for it.
 ---@param usage weft.glsl.Usage
 ---@param home weft.glsl.Home
----@return table<string, true>
+---@return table<string, true?>
 ---@return string
 local function own_functions(usage, home)
   local aliased, texts = {}, {}
   for name, own in pairs(usage.functions) do
-    local forwarding = forwarders(name, own)
-    local is_first = REPLACED_AT_FIRST[name]
-      and (home.version < 130 or name == "texture" and own["sampler2D,vec2"])
-    -- From 1.30 on, a shader that adds a form to one of these may call the others too.
-    local is_replaced = REPLACED[name] and (home.webgl or home.version < 130)
-    aliased[name] = (forwarding or is_replaced or is_first or CLAIMED[name] or SUCCESSORS[name]) and true
-      or nil
-    texts[#texts + 1] = forwarding
+    local prelude = overloads.prelude(name, own, home)
+    aliased[name] = (prelude or is_claimed(name, home) or SUCCESSORS[name]) and true or nil
+    texts[#texts + 1] = prelude
+  end
+  for name in pairs(usage.shadows) do
+    if not usage.functions[name] and not usage.variables[name] then
+      table.insert(texts, "vec4 " .. name .. SHADOWS[name])
+    end
   end
   table.sort(texts)
   return aliased, table.concat(texts)
+end
+
+---@param index integer
+---@return string
+local function output_name(index)
+  return "weft_frag_color" .. (index > 0 and index or "")
+end
+
+---Makes an element of gl_FragData an output of its own.
+---@param tokens weft.glsl.Tokens
+---@param at integer
+---@return integer index
+local function adopt_element(tokens, at)
+  local index = tokens[at + 2] == "[" and tokens[at + 6] == "]" and math.tointeger(tonumber(tokens[at + 4]))
+  if not index or index < 0 or index >= MOST_OUTPUTS then
+    local whole = { tokens = tokens, first = 0, line = 1 }
+    local where = statements.place_of(whole --[[@as weft.glsl.Statement]], at)
+    local message =
+      "Weft counts a shader's outputs by their indices; index gl_FragData with a number below %d"
+    place.fail(where, "unsupported", message, MOST_OUTPUTS)
+  end
+  tokens[at] = output_name(index --[[@as integer]])
+  for rest = at + 2, at + 6, 2 do
+    tokens[rest] = ""
+  end
+  return index --[[@as integer]]
 end
 
 ---The outputs that an old fragment shader writes without declaring them.
 ---@param tokens weft.glsl.Tokens
 ---@return string declarations
 local function adopt_outputs(tokens)
-  local count, has_color = 0, false
+  local last = -1
   for at = 2, #tokens - 1, 2 do
-    has_color = has_color or tokens[at] == "gl_FragColor"
-    if tokens[at] == "gl_FragData" and tokens[at + 2] == "[" and tokens[at + 6] == "]" then
-      local index = math.tointeger(tonumber(tokens[at + 4]))
-      if index then
-        count = math.max(count, index + 1)
-        tokens[at] = "weft_frag_color" .. (index > 0 and index or "")
-        tokens[at + 2], tokens[at + 4], tokens[at + 6] = "", "", ""
-      end
+    if tokens[at] == "gl_FragColor" then
+      last = math.max(last, 0)
+    elseif tokens[at] == "gl_FragData" then
+      last = math.max(last, adopt_element(tokens, at))
     end
   end
   local lines = {}
-  for index = 0, math.min(math.max(count, has_color and 1 or 0), 9) - 1 do
-    lines[index + 1] = ("out vec4 weft_frag_color%s;"):format(index > 0 and index or "")
+  for index = 0, last do
+    table.insert(lines, ("out vec4 %s;"):format(output_name(index)))
   end
   return table.concat(lines)
+end
+
+---A fragment shader had to repeat that a varying is invariant, and may no longer. That was a qualifier, or a
+---statement of its own.
+---@param tokens weft.glsl.Tokens
+local function drop_invariance(tokens)
+  for at = 2, #tokens - 1, 2 do
+    if tokens[at] == "invariant" then
+      local is_statement = tokens[at + 4] == ";" or tokens[at + 4] == ","
+      local last = is_statement and lexer.skip_to(tokens, at, ";") or at
+      for dropped = at, math.min(last, #tokens - 1), 2 do
+        tokens[dropped] = ""
+      end
+    end
+  end
 end
 
 ---Changes the tokens, and returns what has to stand before them.
@@ -196,16 +209,24 @@ end
 ---@param stage string
 ---@return string
 function legacy.adapt(tokens, home, stage)
-  local usage = survey(tokens)
+  local usage = survey(tokens, home)
   local aliased, prelude = own_functions(usage, home)
-  local outputs = stage == "fragment" and adopt_outputs(tokens) or ""
+  local outputs = ""
+  if stage == "fragment" then
+    outputs = adopt_outputs(tokens)
+    drop_invariance(tokens)
+  end
   for at = 2, #tokens - 1, 2 do
     local word, after = tokens[at], tokens[at + 2]
     -- As a keyword it is followed by a name, and as a built-in function by a bracket.
     local is_variable = usage.variables[word] and not lexer.is_name(after) and after ~= "("
-    if aliased[word] and after == "(" or CLAIMED[word] and usage.structs[word] then
+    local claimed = is_claimed(word, home)
+    if aliased[word] and after == "(" or claimed and usage.structs[word] then
       tokens[at] = lexer.alias(word)
-    elseif is_variable and (CLAIMED[word] or SAMPLING[word]) then
+    elseif is_variable and (claimed or SAMPLING[word]) then
+      tokens[at] = lexer.alias(word)
+    elseif word == "VULKAN" then
+      -- Preprocessing has left it, so it is the shader's own; but the compile would define it again.
       tokens[at] = lexer.alias(word)
     elseif word == "varying" then
       tokens[at] = stage == "vertex" and "out" or "in"

@@ -1,0 +1,129 @@
+-- An old shader may define a function that GLSL has built in, which 4.60 refuses. So it gets an alias.
+local lexer = require "weft.shader.lexer"
+
+local set_of = lexer.set_of
+
+local overloads = {}
+
+-- Each starts with its scalar.
+local FLOATS = { "float", "vec2", "vec3", "vec4" }
+local INTS = { "int", "ivec2", "ivec3", "ivec4" }
+local UINTS = { "uint", "uvec2", "uvec3", "uvec4" }
+
+-- Built-in functions by their parameters and result. T is any type of a family, and s that family's scalar.
+local FORMS = {}
+for forms, names in pairs {
+  ["T:T"] = [[round roundEven trunc sign abs floor ceil fract sin cos tan asin acos sinh cosh tanh asinh acosh
+    atanh exp log exp2 log2 sqrt inversesqrt normalize radians degrees]],
+  ["T:s"] = "length",
+  ["TT:s"] = "distance dot",
+  ["T:T TT:T"] = "atan",
+  ["TT:T"] = "pow reflect",
+  ["TT:T Ts:T"] = "mod min max",
+  ["TT:T sT:T"] = "step",
+  ["TTT:T"] = "fma faceforward",
+  ["TTs:T"] = "refract",
+  ["TTT:T TTs:T"] = "mix",
+  ["TTT:T Tss:T"] = "clamp",
+  ["TTT:T ssT:T"] = "smoothstep",
+} do
+  for name in names:gmatch "%S+" do
+    FORMS[name] = forms
+  end
+end
+
+-- The others take only floats.
+local FAMILIES = {
+  abs = { FLOATS, INTS },
+  sign = { FLOATS, INTS },
+  min = { FLOATS, INTS, UINTS },
+  max = { FLOATS, INTS, UINTS },
+  clamp = { FLOATS, INTS, UINTS },
+}
+
+-- A shader that defines one of these does not know the built-in one.
+local REPLACED = set_of [[
+  inverse transpose determinant outerProduct cross modf frexp ldexp isnan isinf noise1 noise2 noise3 noise4
+  bitCount findMSB findLSB bitfieldExtract bitfieldInsert bitfieldReverse uaddCarry usubBorrow umulExtended
+  imulExtended floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat
+  packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8 packUnorm2x16 unpackUnorm2x16
+  packSnorm2x16 unpackSnorm2x16 packHalf2x16 unpackHalf2x16
+  dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse textureGather textureQueryLod barrier
+]]
+
+-- The same, in a shader from before 1.30.
+local REPLACED_AT_FIRST = set_of [[
+  texture textureProj textureLod textureProjLod textureGrad textureProjGrad textureOffset
+  textureSize texelFetch
+]]
+
+---@param name string
+---@return boolean
+function overloads.may_clash(name)
+  return (FORMS[name] or REPLACED[name] or REPLACED_AT_FIRST[name]) ~= nil
+end
+
+---@param name string
+---@return table<string, string> results by the types of the parameters, as "vec2,float"
+local function built_in_forms(name)
+  local results = {}
+  for parameters, result in FORMS[name]:gmatch "(%a+):(%a)" do
+    for _, family in ipairs(FAMILIES[name] or { FLOATS }) do
+      for _, generic in ipairs(family) do
+        local types = { T = generic, s = family[1] }
+        results[parameters:gsub(".", "%0,"):sub(1, -2):gsub("%a", types)] = types[result]
+      end
+    end
+  end
+  return results
+end
+
+---@param name string
+---@param signature string
+---@param result string
+---@return string definition of the alias, which calls the built-in function
+local function forwarder(name, signature, result)
+  local declared, passed = {}, {}
+  for type in signature:gmatch "%w+" do
+    table.insert(passed, "p" .. #passed)
+    table.insert(declared, type .. " " .. passed[#passed])
+  end
+  local head = ("%s %s(%s)"):format(result, lexer.alias(name), table.concat(declared, ","))
+  return ("%s{return %s(%s);}"):format(head, name, table.concat(passed, ","))
+end
+
+---@param name string
+---@param own table<string, true>
+---@return string? nil if it only adds forms, and so needs no alias
+local function forwarders(name, own)
+  local texts, clashes = {}, false
+  for signature, result in pairs(built_in_forms(name)) do
+    if own[signature] then
+      clashes = true
+    else
+      table.insert(texts, forwarder(name, signature, result))
+    end
+  end
+  table.sort(texts)
+  return clashes and table.concat(texts) or nil
+end
+
+---What has to stand before a shader whose function of this name goes by its alias: the forms that it does not
+---define itself, which lead on to the built-in ones.
+---@param name string
+---@param own table<string, true> the types of the parameters in each of its definitions, as "vec2,float"
+---@param home weft.glsl.Home
+---@return string? nil if it needs no alias
+function overloads.prelude(name, own, home)
+  if FORMS[name] then
+    return forwarders(name, own)
+  end
+  -- From 1.30 on, a shader that adds a form to one of these may call the others too.
+  local is_early = home.version < 130
+  local is_replaced = REPLACED[name] and (is_early or home.webgl)
+    or REPLACED_AT_FIRST[name] and is_early
+    or name == "texture" and own["sampler2D,vec2"]
+  return is_replaced and "" or nil
+end
+
+return overloads
