@@ -190,6 +190,17 @@ describe("an old shader's own names", function()
     ]],
   })
 
+  draws("may be a later sampling function, with a sampler or without", { 0.5, 4, 0.75 }, {
+    GLSL_120
+      .. [[
+      uniform sampler2D map;
+      vec4 textureLod(sampler2D s, vec2 p, float level) { return 2.0 * texture2DLod(s, p, level); }
+      float texelFetch(float x) { return 4.0; }
+      void main() { gl_FragColor = vec4(textureLod(map, vec2(0.5), 0.0).r, texelFetch(0.0), texelFetch(map, ivec2(0), 0).b, 0); }
+    ]],
+    bind = { map = "picture" },
+  })
+
   draws("may be keywords that came later", { 1, 2, 3, 4 }, {
     WEBGL_1 .. [[
       struct Light { float smooth, shared; };

@@ -51,7 +51,7 @@ local REPLACED = set_of [[
   dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse textureGather textureQueryLod barrier
 ]]
 
--- The same, in a shader from before 1.30.
+-- The same, in a shader from before 1.30, if its own takes a sampler as the built-in one does.
 local REPLACED_AT_FIRST = set_of [[
   texture textureProj textureLod textureProjLod textureGrad textureProjGrad textureOffset
   textureSize texelFetch
@@ -108,6 +108,17 @@ local function forwarders(name, own)
   return clashes and table.concat(texts) or nil
 end
 
+---@param own table<string, true>
+---@return boolean
+local function takes_sampler(own)
+  for signature in pairs(own) do
+    if signature:find "^sampler" then
+      return true
+    end
+  end
+  return false
+end
+
 ---What has to stand before a shader whose function of this name goes by its alias: the forms that it does not
 ---define itself, which lead on to the built-in ones.
 ---@param name string
@@ -121,7 +132,7 @@ function overloads.prelude(name, own, home)
   -- From 1.30 on, a shader that adds a form to one of these may call the others too.
   local is_early = home.version < 130
   local is_replaced = REPLACED[name] and (is_early or home.webgl)
-    or REPLACED_AT_FIRST[name] and is_early
+    or REPLACED_AT_FIRST[name] and is_early and takes_sampler(own)
     or name == "texture" and own["sampler2D,vec2"]
   return is_replaced and "" or nil
 end
