@@ -117,6 +117,56 @@ describe("an event", function()
     assert.equal(3, run:event("late"):value())
   end)
 
+  describe("that a rebuild gives its first signaller", function()
+    local graph = kit.graph(function(g, p)
+      local tick = g:event("tick", { external = true })
+      local go = g:event("go", { external = true })
+      if p.stage == 1 then
+        pass(g, "held", { wait = go })
+      elseif p.stage == 2 then
+        pass(g, "held", { wait = tick:lag(1) })
+      else
+        local first = pass(g, "first", { wait = tick:lag(1) })
+        g:filter("second", { shader = kit.copy, bind = { source = first }, signal = tick, always = true })
+      end
+    end, { params = { stage = 1 } })
+
+    it("counts the earlier frames as signalled", function()
+      local run <close> = weft.run(graph, { timeout = 3 })
+      run:event("go"):signal(2)
+      run:step(2)
+      run:set("stage", 3)
+      run:step()
+      assert.equal(3, run:event("tick"):value())
+    end)
+
+    it("counts those in flight too, whether devices share frames or take them in turn", function()
+      for _, options in ipairs { {}, { device = { 0, 0 } }, { device = { 0, 0 }, split = "frames" } } do
+        options.timeout = 3
+        local run <close> = weft.run(graph, options)
+        run:submit()
+        run:submit()
+        run:set("stage", 3)
+        run:submit()
+        run:event("go"):signal(2)
+        run:finish()
+        assert.equal(3, run:event("tick"):value())
+      end
+    end)
+
+    it("still holds an earlier frame that waits for the host", function()
+      local run <close> = weft.run(graph, { timeout = 3, params = { stage = 2 } })
+      run:submit()
+      run:submit()
+      run:set("stage", 3)
+      run:submit()
+      assert.is_false(run:event("tick"):wait(1, 0.1))
+      run:event("tick"):signal(1)
+      run:finish()
+      assert.equal(3, run:event("tick"):value())
+    end)
+  end)
+
   it("cannot be lowered, nor signalled by the host unless it is external", function()
     local run <close> = weft.run(kit.graph(function(g)
       g:event("open", { external = true })

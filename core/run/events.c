@@ -14,6 +14,7 @@ struct run_event {
   _Atomic uint64_t value;
   bool external;
   bool had_signaller;                  /* a pass, in some graph of the run */
+  uint64_t missed;                     /* frames that were submitted before its first signaller came */
   uint64_t reached[WEFT_MOST_DEVICES]; /* the number of the last frame in which each device signalled it */
   shared_event *shared;                /* with other processes */
   event_hold *holds;                   /* in the order added */
@@ -27,6 +28,7 @@ struct event_table {
   LIST(run_event *) events;
   name_map names;
   uint32_t turns;
+  uint32_t behind; /* how many events have missed frames that are yet to be made up for */
   bool has_risen, has_shared;
 };
 
@@ -293,10 +295,32 @@ bool events_list_unsignalled(const event_table *table, const weft_graph *graph, 
   return true;
 }
 
-void events_adopt(const weft_graph *graph, const event_bindings *bindings) {
+void events_adopt(const weft_graph *graph, const event_bindings *bindings, uint64_t past_frames) {
   for (uint32_t i = 0; i < graph->events.count; i++) {
     const graph_event *declared = &graph->events.items[i];
-    bindings->declared[i]->external = declared->desc.external;
-    bindings->declared[i]->had_signaller |= declared->signallers.count > 0;
+    run_event *event = bindings->declared[i];
+    event->external = declared->desc.external;
+    if (event->had_signaller || !declared->signallers.count)
+      continue;
+    event->had_signaller = true;
+    event->missed = past_frames;
+    event->table->behind += past_frames > 0;
   }
+}
+
+/* A wait that lags is for a frame before the signaller's first, so nothing else would end it. The event must
+ * not rise while such a frame is pending, since that may be waiting for the host to raise it. */
+void events_catch_up(event_table *table, uint64_t retired) {
+  if (!table->behind)
+    return;
+  monitor_lock(table->monitor);
+  for (uint32_t i = 0; i < table->events.count; i++) {
+    run_event *event = table->events.items[i];
+    if (event->missed && event->missed <= retired) {
+      raise_everywhere(event, event->missed);
+      event->missed = 0;
+      table->behind--;
+    }
+  }
+  monitor_unlock(table->monitor);
 }

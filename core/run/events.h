@@ -44,6 +44,10 @@ void events_destroy(event_table *table);
 /* Says, before any frame, how many devices take frames in turn: 0 if each has a share of every frame. */
 void events_take_turns(event_table *table, uint32_t device_count);
 
+/* Once the frames from before an event's first signaller have been retired, they count as having signalled
+ * it. Call this after each load and each frame. */
+void events_catch_up(event_table *table, uint64_t retired);
+
 /* ---- On the host's thread, or under the lock. These fail with `bad-value`. ---- */
 
 weft_status events_find(const event_table *table, const char *name, run_event **found, weft_error *error);
@@ -64,7 +68,7 @@ bool events_list_unsignalled(const event_table *table, const weft_graph *graph, 
                              event_bindings *bindings);
 
 /* Makes the bound events as the graph declares them, once its load can no longer fail. */
-void events_adopt(const weft_graph *graph, const event_bindings *bindings);
+void events_adopt(const weft_graph *graph, const event_bindings *bindings, uint64_t past_frames);
 
 /* Whether another process may raise one. */
 bool events_are_shared(const event_table *table);

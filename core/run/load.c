@@ -61,7 +61,7 @@ static weft_status bind_events(const team *team, event_table *events, edition *c
   for (uint32_t place = 0; place < team_size(team); place++)
     TRY(edition_bind_events(made[place], events, team_submitted(team), in_turn || place == 0, error));
   events_take_turns(events, in_turn ? team_size(team) : 0);
-  events_adopt(graph_whole(edition_graph(made[0])), edition_events(made[0]));
+  events_adopt(graph_whole(edition_graph(made[0])), edition_events(made[0]), team_submitted(team));
   return WEFT_OK;
 }
 
@@ -80,6 +80,7 @@ static weft_status replace_editions(const team *team, event_table *events, const
     else
       edition_release(made[place]);
   }
+  events_catch_up(events, team_retired(team));
   return status;
 }
 

@@ -182,6 +182,7 @@ static void report(const reporter *reporter, news news, weft_completion *complet
     report_showing(reporter, oldest, completion);
   frame_times times = team_retire(reporter->team);
   stats_count_frame(reporter->stats, &times);
+  events_catch_up(reporter->events, team_retired(reporter->team));
 }
 
 weft_status reporter_next(reporter *reporter, double seconds, weft_completion *completion,
