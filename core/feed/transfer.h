@@ -25,9 +25,10 @@ uint64_t transfer_contents(const transfer *transfer, int64_t index);
 
 /* ---- A frame's calls, in order ---- */
 
-/* The host's thread prepares the frame, under the lock. The first lets the transfer overrule *skipped, and
- * then one of the other two follows. */
+/* The host's thread prepares the frame, without the lock. The transfer may overrule *skipped. */
 void transfer_decide(const transfer *transfer, uint32_t slot, bool skip_outputs, bool *skipped);
+
+/* It then calls one of these, under the lock. */
 void transfer_begin(transfer *transfer, const transfer_frame *frame);
 void transfer_skip(transfer *transfer, uint32_t slot);
 

@@ -46,8 +46,8 @@ static bool may_send(const dispatcher *dispatcher, frame_batch batch) {
  * batch which has lost once may win the next time. */
 static uint64_t rank_of(const dispatcher *dispatcher, frame_batch batch) {
   uint64_t rank = batch.frame->serial << 32 | (uint32_t)(batch.index + 1);
-  for (int c = 0; dispatcher->desc.shuffle && c < CHANNEL_COUNT; c++)
-    rank = HASH(dispatcher->desc.seed, rank, flight_sent(dispatcher->desc.flight, c));
+  for (int c = 0; dispatcher->desc.settings->shuffle && c < CHANNEL_COUNT; c++)
+    rank = HASH(dispatcher->desc.settings->seed, rank, flight_sent(dispatcher->desc.flight, c));
   return rank;
 }
 
@@ -130,7 +130,7 @@ static void send_batch(dispatcher *dispatcher, const candidate *chosen) {
     return;
   }
   frame->cpu_seconds += clock_seconds() - start;
-  trace_work(dispatcher->desc.trace, "submit", channel_name(chosen->channel), start, frame->index);
+  trace_work(dispatcher->desc.settings->trace, "submit", channel_name(chosen->channel), start, frame->index);
   count_as_sent(dispatcher, chosen->channel);
 }
 
@@ -141,7 +141,7 @@ static bool take_step(dispatcher *dispatcher) {
   candidate chosen;
   monitor_forget_wakes(dispatcher->monitor, dispatcher->place);
   bool closing = flight_is_closing(flight);
-  if (dispatcher->desc.shuffle && dispatcher->lingered != flight_submitted(flight)) {
+  if (dispatcher->desc.settings->shuffle && dispatcher->lingered != flight_submitted(flight)) {
     dispatcher->lingered = flight_submitted(flight);
     monitor_sleep_submitter(dispatcher->monitor, dispatcher->place, LINGER_SECONDS);
   } else if (choose(dispatcher, &chosen)) {
@@ -158,8 +158,8 @@ static bool take_step(dispatcher *dispatcher) {
 
 static void dispatch_batches(void *argument) {
   dispatcher *dispatcher = argument;
-  dispatcher->level = priority_take_punctual(dispatcher->desc.level);
-  trace_thread(dispatcher->desc.trace, "submit");
+  dispatcher->level = priority_take_punctual(dispatcher->desc.settings->levels.submit);
+  trace_thread(dispatcher->desc.settings->trace, "submit");
   uv_sem_post(&dispatcher->has_level);
   while (take_step(dispatcher))
     continue;

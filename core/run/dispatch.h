@@ -12,14 +12,11 @@
 typedef struct dispatcher dispatcher;
 
 typedef struct dispatcher_desc {
+  const weft_run_desc *settings;
   flight *flight;
   const gpu_lanes *lanes;
   pacing *pacing; /* or NULL */
   watchers *watchers;
-  weft_trace *trace;
-  weft_level level;
-  bool shuffle;
-  uint64_t seed;
 } dispatcher_desc;
 
 /* On failure *made is NULL. */

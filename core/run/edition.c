@@ -14,7 +14,6 @@ struct edition {
   arena arena;
   uint32_t references;
   groundwork *groundwork;
-  const groundwork_parts *parts;
   weft_graph *graph;
   uint64_t loads;  /* how many graphs it has served */
   uint64_t frames; /* how many it has started, held ones aside */
@@ -31,7 +30,7 @@ struct edition {
 /* ---- Making one ---- */
 
 static bool allocate(edition *edition, const recording_desc *desc) {
-  const weft_plan *plan = edition->parts->plan;
+  const weft_plan *plan = edition->groundwork->plan;
   edition->times = ARENA_NEW(&edition->arena, step_time, plan->steps.count);
   if (desc->trace)
     edition->traced = traced_plan_create(&edition->arena, desc->trace, plan);
@@ -41,7 +40,7 @@ static bool allocate(edition *edition, const recording_desc *desc) {
 static weft_status inherit(edition *edition, const recording_desc *desc, const struct edition *earlier,
                            weft_error *error) {
   static const struct edition none;
-  const weft_plan *plan = edition->parts->plan;
+  const weft_plan *plan = edition->groundwork->plan;
   if (!earlier)
     earlier = &none;
   TRY(kept_derive(&edition->kept, desc->device, plan, &earlier->kept, earlier->frames, error));
@@ -53,7 +52,8 @@ static weft_status inherit(edition *edition, const recording_desc *desc, const s
 }
 
 static weft_status record_slots(edition *edition, const recording_desc *desc, weft_error *error) {
-  slot_sources sources = {.groundwork = edition->parts, .kept = &edition->kept, .values = &edition->values};
+  slot_sources sources = {
+      .groundwork = edition->groundwork, .kept = &edition->kept, .values = &edition->values};
   for (uint32_t i = 0; i < desc->slot_count; i++)
     TRY(slot_record(&edition->slots[i], i, &edition->arena, desc, &sources, error));
   return WEFT_OK;
@@ -67,7 +67,6 @@ weft_status edition_create(const recording_desc *desc, groundwork_store *store, 
   edition->references = 1;
   edition_reload(edition, share->graph);
   TRY(groundwork_take(store, share, &edition->groundwork, error));
-  edition->parts = groundwork_parts_of(edition->groundwork);
   if (!allocate(edition, desc))
     return fail_memory(error);
   TRY(inherit(edition, desc, earlier, error));
@@ -110,10 +109,6 @@ groundwork *edition_groundwork(const edition *edition) {
   return edition->groundwork;
 }
 
-const groundwork_parts *edition_parts(const edition *edition) {
-  return edition->parts;
-}
-
 weft_graph *edition_graph(const edition *edition) {
   return edition->graph;
 }
@@ -140,7 +135,7 @@ static bool can_be_shown(const edition *edition, uint32_t index) {
   if (index >= edition->graph->resources.count)
     return false;
   const graph_resource *image = &edition->graph->resources.items[index];
-  return edition->parts->plan->resources[index].storage == STORAGE_KEPT && resource_has_texels(image) &&
+  return edition->groundwork->plan->resources[index].storage == STORAGE_KEPT && resource_has_texels(image) &&
          weft_format_describe(image->format)->channels == 4 && format_scalar(image->format) == SCALAR_FLOAT &&
          image->samples <= 1;
 }
@@ -164,7 +159,7 @@ static void write_values(const edition *edition, frame_slot *slot, const frame_v
 
 /* A held frame runs the overlays alone, and `once` passes take no notice of it. */
 static void decide_skips(edition *edition, const frame *frame, const frame_values *values) {
-  const weft_plan *plan = edition->parts->plan;
+  const weft_plan *plan = edition->groundwork->plan;
   frame_slot *slot = frame->slot;
   for (uint32_t i = 0; frame->tables->has_overlays && i < plan->steps.count; i++)
     slot->skipped[i] = frame->desc.hold && !plan->steps.items[i].pass->desc.overlay;
@@ -203,7 +198,7 @@ static void forget_last_frame(frame_slot *slot, const plan_tables *tables) {
 
 void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clock clock) {
   frame->edition = edition_retain(edition);
-  frame->tables = &edition->parts->tables;
+  frame->tables = &edition->groundwork->tables;
   frame->events = &edition->events;
   frame->slot = &edition->slots[slot];
   choose_commands(edition, frame);
@@ -220,7 +215,7 @@ void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clo
 }
 
 static void count_times(edition *edition, gpu_timer *timer) {
-  uint32_t count = edition->parts->plan->steps.count;
+  uint32_t count = edition->groundwork->plan->steps.count;
   gpu_timer_fetch(timer, 0, count);
   for (uint32_t i = 0; i < count; i++) {
     double ms = gpu_timer_ms(timer, i);

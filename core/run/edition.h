@@ -20,7 +20,6 @@ weft_status edition_bind_events(edition *edition, event_table *table, uint64_t p
 const event_bindings *edition_events(const edition *edition);
 
 groundwork *edition_groundwork(const edition *edition);
-const groundwork_parts *edition_parts(const edition *edition);
 
 /* The latest graph. The plan has the first. */
 weft_graph *edition_graph(const edition *edition);

@@ -14,7 +14,7 @@ typedef struct found_step {
 static uint32_t step_of(const edition *edition, weft_pass pass) {
   const graph_share *share = &edition_graph(edition)->share;
   uint32_t index = share->whole ? share->places[pass.id - 1] : pass.id - 1;
-  return index == PLAN_NONE ? PLAN_NONE : edition_parts(edition)->plan->step_of[index];
+  return index == PLAN_NONE ? PLAN_NONE : edition_groundwork(edition)->plan->step_of[index];
 }
 
 static weft_status expect_kind(const weft_graph *graph, weft_pass pass, pass_kind kind, weft_error *error) {
@@ -39,7 +39,7 @@ static weft_status find_step(const team *team, uint64_t number, weft_pass pass, 
       *found = (found_step){.runner = each,
                             .edition = edition,
                             .step = step,
-                            .transfer = feed_transfer(edition_parts(edition)->tables.feed, step)};
+                            .transfer = feed_transfer(edition_groundwork(edition)->feed, step)};
       return WEFT_OK;
     }
     declared = whole->passes.items[pass.id - 1].desc;

@@ -6,13 +6,6 @@
 
 #include <stdlib.h>
 
-struct groundwork {
-  groundwork_store *store;
-  uint32_t references;
-  feed *feed;
-  groundwork_parts parts;
-};
-
 struct groundwork_store {
   arena *arena;
   pipeline_store *pipelines;
@@ -36,37 +29,35 @@ groundwork_store *groundwork_store_create(arena *arena, pipeline_store *pipeline
 
 static weft_status make_plan(groundwork *groundwork, const device_share *share, weft_error *error) {
   weft_device *device = groundwork->store->pipelines->device;
-  groundwork_parts *parts = &groundwork->parts;
   double start = clock_seconds();
-  TRY(gpu_heaps_create(device, share->graph, share->plan_desc, &parts->plan, &parts->heaps, error));
+  TRY(gpu_heaps_create(device, share->graph, share->plan_desc, &groundwork->plan, &groundwork->heaps, error));
   trace_work(groundwork->store->trace, "rebuild", "plan and allocate", start, -1);
-  return gpu_device_validates(device) ? weft_plan_check(parts->plan, error) : WEFT_OK;
+  return gpu_device_validates(device) ? weft_plan_check(groundwork->plan, error) : WEFT_OK;
 }
 
 static weft_status borrow_pipelines(groundwork *groundwork, weft_error *error) {
-  groundwork_parts *parts = &groundwork->parts;
-  parts->pipelines = ARENA_NEW(&parts->plan->arena, const gpu_pipeline *, parts->plan->steps.count);
-  if (!parts->pipelines)
+  groundwork->pipelines =
+      ARENA_NEW(&groundwork->plan->arena, const gpu_pipeline *, groundwork->plan->steps.count);
+  if (!groundwork->pipelines)
     return fail_memory(error);
   double start = clock_seconds();
-  TRY(pipelines_borrow(groundwork->store->pipelines, parts->plan, parts->pipelines, error));
+  TRY(pipelines_borrow(groundwork->store->pipelines, groundwork->plan, groundwork->pipelines, error));
   trace_work(groundwork->store->trace, "rebuild", "create pipelines", start, -1);
   return WEFT_OK;
 }
 
 static weft_status lay(groundwork *groundwork, const device_share *share, weft_error *error) {
-  groundwork_parts *parts = &groundwork->parts;
   TRY(make_plan(groundwork, share, error));
   TRY(borrow_pipelines(groundwork, error));
-  TRY(feed_create(groundwork->store->depot, parts->plan, &groundwork->feed, error));
-  return tables_fill(&parts->tables, parts->plan, groundwork->feed) ? WEFT_OK : fail_memory(error);
+  TRY(feed_create(groundwork->store->depot, groundwork->plan, &groundwork->feed, error));
+  return tables_fill(&groundwork->tables, groundwork->plan, groundwork->feed) ? WEFT_OK : fail_memory(error);
 }
 
 static groundwork *find(const groundwork_store *store, uint64_t key) {
   for (uint32_t i = 0; i < store->prepared.count; i++)
-    if (store->prepared.items[i]->parts.key == key)
+    if (store->prepared.items[i]->key == key)
       return store->prepared.items[i];
-  return store->current && store->current->parts.key == key ? store->current : NULL;
+  return store->current && store->current->key == key ? store->current : NULL;
 }
 
 bool groundwork_is_ready(const groundwork_store *store, uint64_t key) {
@@ -83,26 +74,21 @@ weft_status groundwork_take(groundwork_store *store, const device_share *share, 
   *taken = malloc(sizeof **taken);
   if (!*taken)
     return fail_memory(error);
-  **taken = (groundwork){.store = store, .references = 1, .parts.key = share->key};
+  **taken = (groundwork){.store = store, .references = 1, .key = share->key};
   return lay(*taken, share, error);
 }
 
 void groundwork_release(groundwork *groundwork) {
   if (!groundwork || --groundwork->references)
     return;
-  const groundwork_parts *parts = &groundwork->parts;
   if (groundwork->store->current == groundwork)
     groundwork->store->current = NULL;
-  if (parts->pipelines)
-    pipelines_return(groundwork->store->pipelines, parts->pipelines, parts->plan->steps.count);
+  if (groundwork->pipelines)
+    pipelines_return(groundwork->store->pipelines, groundwork->pipelines, groundwork->plan->steps.count);
   feed_destroy(groundwork->feed);
-  gpu_heaps_destroy(parts->heaps);
-  weft_plan_destroy(parts->plan);
+  gpu_heaps_destroy(groundwork->heaps);
+  weft_plan_destroy(groundwork->plan);
   free(groundwork);
-}
-
-const groundwork_parts *groundwork_parts_of(const groundwork *groundwork) {
-  return &groundwork->parts;
 }
 
 void groundwork_make_current(groundwork *groundwork) {

@@ -6,8 +6,6 @@
 #include "run/tables.h"
 #include "store/pipelines.h"
 
-typedef struct groundwork groundwork;
-
 /* A device's groundwork, found by key. */
 typedef struct groundwork_store groundwork_store;
 
@@ -18,13 +16,17 @@ typedef struct device_share {
   const weft_plan_desc *plan_desc;
 } device_share;
 
-typedef struct groundwork_parts {
+/* Only groundwork.c changes it. */
+typedef struct groundwork {
+  groundwork_store *store;
+  uint32_t references;
   uint64_t key;
   weft_plan *plan;
   gpu_heaps *heaps;
   const gpu_pipeline **pipelines; /* for each step */
+  feed *feed;
   plan_tables tables;
-} groundwork_parts;
+} groundwork;
 
 /* Graphs of one key differ only in bound numbers. It is the whole graph's, so that all devices change their
  * editions together. */
@@ -41,7 +43,6 @@ bool groundwork_is_ready(const groundwork_store *store, uint64_t key);
 weft_status groundwork_take(groundwork_store *store, const device_share *share, groundwork **taken,
                             weft_error *error);
 void groundwork_release(groundwork *groundwork);
-const groundwork_parts *groundwork_parts_of(const groundwork *groundwork);
 
 /* It is that of the latest graph, until another is or it is destroyed. */
 void groundwork_make_current(groundwork *groundwork);

@@ -87,7 +87,7 @@ static weft_status replace_editions(const team *team, event_table *events, const
 static weft_status load_shares(const team *team, event_table *events, const sharing *sharing,
                                weft_error *error) {
   const edition *latest = runner_latest(team_first(team));
-  if (!latest || edition_parts(latest)->key != sharing->key)
+  if (!latest || edition_groundwork(latest)->key != sharing->key)
     return replace_editions(team, events, sharing, error);
   for (uint32_t place = 0; place < team_size(team); place++)
     edition_reload(runner_latest(team_runners(team)[place]), sharing->shares[place]);

@@ -10,7 +10,9 @@
 #define GLANCE_SECONDS 0.05
 
 struct pacing {
-  pacing_desc desc;
+  flight *flight;
+  const gpu_lanes *lanes;
+  weft_trace *trace;
   weft_pacer *pacer;
   gpu_screen *screen;
   double epoch; /* the pacer's time 0, on the monotonic clock */
@@ -26,18 +28,21 @@ struct pacing {
   _Atomic double idle_until;
 };
 
-weft_status pacing_create(const pacing_desc *desc, pacing **made, weft_error *error) {
+weft_status pacing_create(const weft_run_desc *settings, weft_device *device, flight *flight,
+                          const gpu_lanes *lanes, pacing **made, weft_error *error) {
   pacing *pacing = *made = calloc(1, sizeof *pacing);
   if (!pacing)
     return fail_memory(error);
-  pacing->desc = *desc;
+  pacing->flight = flight;
+  pacing->lanes = lanes;
+  pacing->trace = settings->trace;
   pacing->epoch = clock_seconds();
-  if (desc->window.x11_display)
-    TRY(gpu_screen_create(desc->device, &desc->window, &pacing->screen, error));
+  if (settings->window.x11_display)
+    TRY(gpu_screen_create(device, &settings->window, &pacing->screen, error));
   /* A display that tells when it shows a frame is given the frame half a refresh before. */
   if (pacing->screen && gpu_screen_has_feedback(pacing->screen))
-    pacing->lead = 0.5 / desc->refresh;
-  return weft_pacer_create(desc->refresh, &pacing->pacer, error);
+    pacing->lead = 0.5 / settings->refresh;
+  return weft_pacer_create(settings->refresh, &pacing->pacer, error);
 }
 
 void pacing_destroy(pacing *pacing, bool abandon) {
@@ -80,8 +85,8 @@ static void show(pacing *pacing, frame *frame) {
   weft_error error;
   if (frame->pace.screen &&
       gpu_screen_present(pacing->screen, frame->pace.screen, frame->desc.headroom, &seen, &error) != WEFT_OK)
-    flight_fail(pacing->desc.flight, &error);
-  trace_work(pacing->desc.trace, "frame", "present", pacing->epoch + time, frame->index);
+    flight_fail(pacing->flight, &error);
+  trace_work(pacing->trace, "frame", "present", pacing->epoch + time, frame->index);
   pacing->showing_seconds = seen ? 0 : pacer_time(pacing) - time;
   if (seen) {
     time = pacer_time(pacing);
@@ -89,12 +94,12 @@ static void show(pacing *pacing, frame *frame) {
   }
   frame->pace.showing = weft_pacer_show(pacing->pacer, time);
   pacing->shown++;
-  monitor_wake_host(flight_monitor(pacing->desc.flight));
+  monitor_wake_host(flight_monitor(pacing->flight));
 }
 
 /* The host and the GPU work side by side, so a frame costs what the slower of them has taken. */
 static void schedule(pacing *pacing) {
-  const frame *frame = flight_frame(pacing->desc.flight, ++pacing->scheduled);
+  const frame *frame = flight_frame(pacing->flight, ++pacing->scheduled);
   double cost =
       fmax(frame->pace.gpu_seconds + pacing->showing_seconds + pacing->lead, frame->pace.host_seconds);
   pacing->show_at =
@@ -109,7 +114,7 @@ static double try_to_show(pacing *pacing) {
     double wait = pacing->show_at - pacing->lead - pacer_time(pacing);
     if (wait > 0)
       return wait;
-    show(pacing, flight_frame(pacing->desc.flight, pacing->scheduled));
+    show(pacing, flight_frame(pacing->flight, pacing->scheduled));
     return 0;
   }
   if (pacing->ended == pacing->scheduled)
@@ -120,10 +125,10 @@ static double try_to_show(pacing *pacing) {
 
 /* A window shows the frame's own image, so the next frame has to wait for that. */
 static double try_to_release(pacing *pacing) {
-  if (pacing->released == flight_submitted(pacing->desc.flight) ||
+  if (pacing->released == flight_submitted(pacing->flight) ||
       pacing->released > (pacing->screen ? pacing->shown : pacing->scheduled))
     return INFINITY;
-  frame *frame = flight_frame(pacing->desc.flight, pacing->released + 1);
+  frame *frame = flight_frame(pacing->flight, pacing->released + 1);
   weft_pacer_set_rate(pacing->pacer, frame->pace.rate);
   double start = weft_pacer_start(pacing->pacer, frame->desc.present_at);
   double now = pacer_time(pacing);
@@ -138,13 +143,13 @@ static double try_to_release(pacing *pacing) {
 /* This thread watches the timelines itself, since a watcher may be held up by the lock. It does so only once
  * the whole frame is sent, and until something else is due in `wait` seconds. */
 static double try_to_end(pacing *pacing, double wait) {
-  frame *frame = flight_frame(pacing->desc.flight, pacing->released);
+  frame *frame = flight_frame(pacing->flight, pacing->released);
   for (int c = 0; c < CHANNEL_COUNT; c++)
-    if (flight_sent(pacing->desc.flight, c) < frame->end[c])
+    if (flight_sent(pacing->flight, c) < frame->end[c])
       return wait;
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     bool reached;
-    if (gpu_lanes_wait(pacing->desc.lanes, c, frame->end[c], fmin(wait, GLANCE_SECONDS), &reached, NULL))
+    if (gpu_lanes_wait(pacing->lanes, c, frame->end[c], fmin(wait, GLANCE_SECONDS), &reached, NULL))
       return wait;
     if (!reached)
       return 0;

@@ -7,17 +7,9 @@
 
 typedef struct pacing pacing;
 
-typedef struct pacing_desc {
-  flight *flight;
-  weft_device *device;
-  const gpu_lanes *lanes;
-  weft_trace *trace;
-  double refresh;
-  weft_window window; /* zero for a virtual display */
-} pacing_desc;
-
 /* Destroy *made even on failure. With `abandon`, a screen that a hung device may be using is left alone. */
-weft_status pacing_create(const pacing_desc *desc, pacing **made, weft_error *error);
+weft_status pacing_create(const weft_run_desc *settings, weft_device *device, flight *flight,
+                          const gpu_lanes *lanes, pacing **made, weft_error *error);
 void pacing_destroy(pacing *pacing, bool abandon);
 
 /* ---- On the submit thread ---- */

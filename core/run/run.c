@@ -129,7 +129,7 @@ bool weft_run_precompile(weft_run *run, weft_graph *graph) {
 weft_plan *weft_run_plan(weft_run *run, uint32_t device) {
   const edition *latest =
       device < team_size(run->team) ? runner_latest(team_runners(run->team)[device]) : NULL;
-  return latest ? edition_parts(latest)->plan : NULL;
+  return latest ? edition_groundwork(latest)->plan : NULL;
 }
 
 /* ---- The next frame ---- */

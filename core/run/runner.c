@@ -58,18 +58,6 @@ static weft_status start_depot(runner *runner, weft_error *error) {
   return depot_create(&desc, &runner->depot, error);
 }
 
-static weft_status start_pacing(runner *runner, weft_error *error) {
-  const weft_run_desc *settings = runner->desc.settings;
-  pacing_desc desc = {.flight = runner->flight,
-                      .device = runner->device,
-                      .lanes = runner->lanes,
-                      .trace = settings->trace,
-                      .refresh = settings->refresh,
-                      .window = settings->window};
-  return !runner->desc.first && settings->refresh > 0 ? pacing_create(&desc, &runner->pacing, error)
-                                                      : WEFT_OK;
-}
-
 static weft_status start_builders(runner *runner, weft_error *error) {
   const weft_run_desc *settings = runner->desc.settings;
   runner->groundwork =
@@ -85,25 +73,14 @@ static weft_status start_builders(runner *runner, weft_error *error) {
                                                                                  : fail_threads(error);
 }
 
-static weft_status start_watchers(runner *runner, weft_error *error) {
+static weft_status start_frame_threads(runner *runner, weft_error *error) {
   const weft_run_desc *settings = runner->desc.settings;
-  watchers_desc desc = {.flight = runner->flight,
-                        .lanes = runner->lanes,
-                        .trace = settings->trace,
-                        .level = settings->levels.submit};
-  return watchers_create(&desc, &runner->watchers, error);
-}
-
-static weft_status start_dispatcher(runner *runner, weft_error *error) {
-  const weft_run_desc *settings = runner->desc.settings;
-  dispatcher_desc desc = {.flight = runner->flight,
+  TRY(watchers_create(settings, runner->flight, runner->lanes, &runner->watchers, error));
+  dispatcher_desc desc = {.settings = settings,
+                          .flight = runner->flight,
                           .lanes = runner->lanes,
                           .pacing = runner->pacing,
-                          .watchers = runner->watchers,
-                          .trace = settings->trace,
-                          .level = settings->levels.submit,
-                          .shuffle = settings->shuffle,
-                          .seed = settings->seed};
+                          .watchers = runner->watchers};
   return dispatcher_create(&desc, &runner->dispatcher, error);
 }
 
@@ -131,11 +108,11 @@ weft_status runner_create(const runner_desc *desc, runner **made, weft_error *er
   TRY(gpu_device_check(runner->device, error));
   /* On one queue, a shuffled order of submission is the order of execution. */
   TRY(gpu_lanes_create(runner->device, desc->settings->shuffle, &runner->lanes, error));
-  TRY(start_pacing(runner, error));
+  if (!desc->first && desc->settings->refresh > 0)
+    TRY(pacing_create(desc->settings, runner->device, runner->flight, runner->lanes, &runner->pacing, error));
   TRY(start_depot(runner, error));
   TRY(start_builders(runner, error));
-  TRY(start_watchers(runner, error));
-  return start_dispatcher(runner, error);
+  return start_frame_threads(runner, error);
 }
 
 /* ---- Ending ---- */

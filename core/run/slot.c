@@ -54,7 +54,7 @@ static weft_status record_held(const recording_desc *desc, gpu_frame frame, gpu_
 
 weft_status slot_record(frame_slot *slot, uint32_t number, arena *arena, const recording_desc *desc,
                         const slot_sources *sources, weft_error *error) {
-  const groundwork_parts *groundwork = sources->groundwork;
+  const groundwork *groundwork = sources->groundwork;
   slot->number = number;
   TRY(allocate(slot, arena, desc, sources, error));
   gpu_frame frame = {.plan = groundwork->plan,

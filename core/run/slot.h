@@ -33,7 +33,7 @@ typedef struct recording_desc {
 
 /* What the commands work on. */
 typedef struct slot_sources {
-  const groundwork_parts *groundwork;
+  const groundwork *groundwork;
   const kept_set *kept;
   const value_layout *values;
 } slot_sources;

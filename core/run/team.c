@@ -169,7 +169,7 @@ bool team_pass_time(const team *team, uint32_t index, weft_pass_time *time) {
     const edition *edition = runner_latest(team->runners[place]);
     if (!edition)
       return false;
-    const weft_plan *plan = edition_parts(edition)->plan;
+    const weft_plan *plan = edition_groundwork(edition)->plan;
     if (index < plan->steps.count) {
       const plan_step *step = &plan->steps.items[index];
       *time = (weft_pass_time){.name = step->pass->desc.name,

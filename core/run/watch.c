@@ -16,7 +16,9 @@ typedef struct watcher {
 } watcher;
 
 struct watchers {
-  watchers_desc desc;
+  const weft_run_desc *settings;
+  flight *flight;
+  const gpu_lanes *lanes;
   monitor *monitor;
   watcher of[CHANNEL_COUNT];
   int thread_count;
@@ -29,7 +31,7 @@ void watchers_wake(watchers *watchers, int channel) {
 
 static void finish_step(const watchers *watchers, const frame *frame, const host_step *step) {
   const weft_pass_desc *pass = &step->step->pass->desc;
-  uint32_t place = flight_place(watchers->desc.flight);
+  uint32_t place = flight_place(watchers->flight);
   for (uint32_t i = 0; i < pass->signal_count; i++)
     event_signal(frame->events->declared[pass->signals[i].id - 1], place, frame->number);
   if (pass->notify)
@@ -41,12 +43,12 @@ static void finish_step(const watchers *watchers, const frame *frame, const host
 /* A batch that has been sent may have waited for just the one that has finished. */
 static void wake_the_busy(watchers *watchers) {
   for (int c = 0; c < CHANNEL_COUNT; c++)
-    if (flight_done(watchers->desc.flight, c) < flight_sent(watchers->desc.flight, c))
+    if (flight_done(watchers->flight, c) < flight_sent(watchers->flight, c))
       watchers_wake(watchers, c);
 }
 
 static void finish_batch(watchers *watchers, int channel) {
-  flight *flight = watchers->desc.flight;
+  flight *flight = watchers->flight;
   frame_batch batch = flight_running_batch(flight, channel);
   const host_steps *steps = batch_host_steps(batch);
   double now = monitor_note_progress(watchers->monitor);
@@ -58,7 +60,7 @@ static void finish_batch(watchers *watchers, int channel) {
   wake_the_busy(watchers);
   if (flight_is_closing(flight))
     monitor_wake_host(watchers->monitor);
-  trace_work(watchers->desc.trace, "complete", channel_name(channel), now, batch.frame->index);
+  trace_work(watchers->settings->trace, "complete", channel_name(channel), now, batch.frame->index);
 }
 
 /* These two let go of the lock meanwhile. */
@@ -71,11 +73,10 @@ static void await_work(watcher *watcher) {
 
 static weft_status watch_batch(const watcher *watcher, weft_error *error) {
   watchers *all = watcher->all;
-  uint64_t value = flight_done(all->desc.flight, watcher->channel) + 1;
+  uint64_t value = flight_done(all->flight, watcher->channel) + 1;
   bool reached;
   monitor_unlock(all->monitor);
-  weft_status status =
-      gpu_lanes_wait(all->desc.lanes, watcher->channel, value, GLANCE_SECONDS, &reached, error);
+  weft_status status = gpu_lanes_wait(all->lanes, watcher->channel, value, GLANCE_SECONDS, &reached, error);
   monitor_lock(all->monitor);
   if (reached)
     finish_batch(all, watcher->channel);
@@ -89,26 +90,29 @@ static void watch_channel(void *argument) {
   const watchers *all = watcher->all;
   weft_status status = WEFT_OK;
   weft_error error;
-  priority_take(0, all->desc.level);
-  trace_thread(all->desc.trace, "watch");
+  priority_take(0, all->settings->levels.submit);
+  trace_thread(all->settings->trace, "watch");
   monitor_lock(all->monitor);
   while (!all->stopping && status == WEFT_OK) {
-    if (flight_is_running(all->desc.flight, watcher->channel))
+    if (flight_is_running(all->flight, watcher->channel))
       status = watch_batch(watcher, &error);
     else
       await_work(watcher);
   }
   monitor_unlock(all->monitor);
   if (status != WEFT_OK)
-    flight_fail(all->desc.flight, &error);
+    flight_fail(all->flight, &error);
 }
 
-weft_status watchers_create(const watchers_desc *desc, watchers **made, weft_error *error) {
+weft_status watchers_create(const weft_run_desc *settings, flight *flight, const gpu_lanes *lanes,
+                            watchers **made, weft_error *error) {
   watchers *watchers = *made = calloc(1, sizeof *watchers);
   if (!watchers)
     return fail_memory(error);
-  watchers->desc = *desc;
-  watchers->monitor = flight_monitor(desc->flight);
+  watchers->settings = settings;
+  watchers->flight = flight;
+  watchers->lanes = lanes;
+  watchers->monitor = flight_monitor(flight);
   for (int c = 0; c < CHANNEL_COUNT; c++) {
     watchers->of[c] = (watcher){.all = watchers, .channel = c};
     uv_sem_init(&watchers->of[c].has_work, 0);

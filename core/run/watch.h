@@ -7,15 +7,9 @@
 
 typedef struct watchers watchers;
 
-typedef struct watchers_desc {
-  flight *flight;
-  const gpu_lanes *lanes;
-  weft_trace *trace;
-  weft_level level;
-} watchers_desc;
-
 /* Destroy *made even on failure, without the lock. A batch that finishes after that goes unnoticed. */
-weft_status watchers_create(const watchers_desc *desc, watchers **made, weft_error *error);
+weft_status watchers_create(const weft_run_desc *settings, flight *flight, const gpu_lanes *lanes,
+                            watchers **made, weft_error *error);
 void watchers_destroy(watchers *watchers);
 
 /* The channel may have a batch to watch. Any thread may call it. */
