@@ -117,6 +117,7 @@ double monitor_patience(const monitor *monitor, double since) {
   return fmax(since + GRACE_SECONDS, monitor->progress_at + monitor->timeout) - clock_seconds();
 }
 
+/* An alarm that is due at once rings before the loop polls, and the loop must then not block. */
 static void ring(uv_timer_t *alarm) {
   uv_stop(alarm->loop);
 }

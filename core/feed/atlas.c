@@ -8,7 +8,7 @@
 /* A frame that does not wait has at most this much on its way, which also bounds what one frame uploads. */
 enum { STREAMING_BYTES = 16 << 20 };
 
-enum { LEAST_PLACES = 16 };
+enum { LEAST_POSITIONS = 16 };
 
 typedef enum cell_state { CELL_FREE, CELL_LOADING, CELL_LOADED, CELL_UPLOADING } cell_state;
 
@@ -25,12 +25,12 @@ typedef struct cell {
 } cell;
 
 typedef struct page {
-  uint32_t place, cell; /* from 1; 0 if it has none */
-  uint64_t wanted_at;   /* the last round in which it was wanted */
+  uint32_t position, cell; /* from 1; 0 if it has none */
+  uint64_t wanted_at;      /* the last round in which it was wanted */
 } page;
 
-/* The staging buffer holds the cells, then zeros for a whole page table, then the number of each place. So an
- * entry of the table is written by a copy from memory that never changes. */
+/* The staging buffer holds the cells, then zeros for a whole page table, then the number of each position. So
+ * an entry of the table is written by a copy from memory that never changes. */
 struct atlas {
   shelved shelved;
   arena arena;
@@ -38,8 +38,8 @@ struct atlas {
   weft_origin origin;
   texture texture;
   page *pages;
-  uint32_t *places; /* the page in each, from 1 */
-  uint32_t place_count, columns;
+  uint32_t *positions; /* the page in each, from 1 */
+  uint32_t position_count, columns;
   cell *cells;
   uint32_t cell_count;
   gpu_resource *staging;
@@ -100,11 +100,11 @@ static void want_fallbacks(const atlas *atlas) {
   }
 }
 
-/* Marks as many as the atlas has places for, coarsest first. */
+/* Marks as many as the atlas has positions for, coarsest first. */
 static void start_round(atlas *atlas) {
   want_fallbacks(atlas);
   atlas->round++;
-  uint32_t room = atlas->place_count;
+  uint32_t room = atlas->position_count;
   for (size_t level = atlas->texture.info.mips; level-- > 0;)
     FOR_EACH_WANTED(page, atlas, &atlas->texture.mips[level]) {
       if (!room--)
@@ -159,7 +159,7 @@ static void end_load(load_job *load, weft_batch_status status, const weft_error 
 static void start_loads(atlas *atlas, const texture_mip *mip, cell **next) {
   const cell *last = atlas->cells + atlas->cell_count;
   FOR_EACH_WANTED(page, atlas, mip) {
-    if (!is_wanted(atlas, page) || atlas->pages[page].place || atlas->pages[page].cell)
+    if (!is_wanted(atlas, page) || atlas->pages[page].position || atlas->pages[page].cell)
       continue;
     while (*next < last && (*next)->state != CELL_FREE)
       ++*next;
@@ -195,12 +195,13 @@ void atlas_want(atlas *atlas, const uint32_t *wanted, uint64_t serial, atomic_bo
 
 /* ---- Uploading them ---- */
 
-/* An empty place, or else that of the longest unwanted page. From 1; 0 if every place holds a wanted page. */
-static uint32_t find_place(const atlas *atlas) {
+/* An empty position, or else that of the longest unwanted page. From 1; 0 if every position holds a wanted
+ * page. */
+static uint32_t find_position(const atlas *atlas) {
   uint32_t best = 0;
   uint64_t oldest = atlas->round;
-  for (uint32_t i = 0; i < atlas->place_count && oldest; i++) {
-    uint64_t wanted_at = atlas->places[i] ? atlas->pages[atlas->places[i] - 1].wanted_at : 0;
+  for (uint32_t i = 0; i < atlas->position_count && oldest; i++) {
+    uint64_t wanted_at = atlas->positions[i] ? atlas->pages[atlas->positions[i] - 1].wanted_at : 0;
     if (wanted_at < oldest) {
       best = i + 1;
       oldest = wanted_at;
@@ -209,37 +210,37 @@ static uint32_t find_place(const atlas *atlas) {
   return best;
 }
 
-/* Sets a page's place, and gives the copy that tells the page table. */
-static gpu_copy move_page(const atlas *atlas, uint32_t page, uint32_t place, const gpu_copy *next) {
-  atlas->pages[page].place = place;
+/* Sets a page's position, and gives the copy that tells the page table. */
+static gpu_copy move_page(const atlas *atlas, uint32_t page, uint32_t position, const gpu_copy *next) {
+  atlas->pages[page].position = position;
   return (gpu_copy){.next = next,
                     .staging = atlas->staging,
-                    .offset = atlas->numbers + place * sizeof place,
-                    .at = page * sizeof place,
-                    .bytes = sizeof place};
+                    .offset = atlas->numbers + position * sizeof position,
+                    .at = page * sizeof position,
+                    .bytes = sizeof position};
 }
 
-static weft_region region_of(const atlas *atlas, uint32_t place) {
+static weft_region region_of(const atlas *atlas, uint32_t position) {
   const weft_texture_info *info = &atlas->texture.info;
-  return (weft_region){.x = (place - 1) % atlas->columns * info->tile_width,
-                       .y = (place - 1) / atlas->columns * info->tile_height,
+  return (weft_region){.x = (position - 1) % atlas->columns * info->tile_width,
+                       .y = (position - 1) / atlas->columns * info->tile_height,
                        .width = info->tile_width,
                        .height = info->tile_height};
 }
 
 /* Puts the cell's copies at the front of the two lists. */
-static void place_cell(atlas *atlas, cell *cell, uint32_t place, gpu_copy **texels, gpu_copy **entries) {
-  uint32_t *holder = &atlas->places[place - 1];
+static void move_in(atlas *atlas, cell *cell, uint32_t position, gpu_copy **texels, gpu_copy **entries) {
+  uint32_t *holder = &atlas->positions[position - 1];
   if (*holder) {
     cell->evicted_entry = move_page(atlas, *holder - 1, 0, *entries);
     *entries = &cell->evicted_entry;
   }
-  cell->entry = move_page(atlas, cell->page, place, *entries);
+  cell->entry = move_page(atlas, cell->page, position, *entries);
   *entries = &cell->entry;
   cell->texels = (gpu_copy){.next = *texels,
                             .staging = atlas->staging,
                             .offset = (uint64_t)(cell - atlas->cells) * atlas->texture.info.tile_bytes,
-                            .region = region_of(atlas, place)};
+                            .region = region_of(atlas, position)};
   *texels = &cell->texels;
   *holder = cell->page + 1;
   atlas->pages[cell->page].cell = 0;
@@ -261,9 +262,9 @@ gpu_pages atlas_begin_upload(atlas *atlas, const void *owner) {
   gpu_copy *texels = NULL;
   gpu_copy *entries = NULL;
   for (cell *each = atlas->cells; each < atlas->cells + atlas->cell_count; each++) {
-    uint32_t place = each->state == CELL_LOADED && is_wanted(atlas, each->page) ? find_place(atlas) : 0;
-    if (place) {
-      place_cell(atlas, each, place, &texels, &entries);
+    uint32_t position = each->state == CELL_LOADED && is_wanted(atlas, each->page) ? find_position(atlas) : 0;
+    if (position) {
+      move_in(atlas, each, position, &texels, &entries);
       each->state = CELL_UPLOADING;
       each->owner = owner;
     }
@@ -306,8 +307,8 @@ static const shelf_kind atlas_kind = {.bytes = sizeof(atlas), .stop = stop, .des
 static void lay_out_staging(atlas *atlas) {
   uint32_t page_bytes = atlas->texture.info.tile_bytes;
   char *data = gpu_staging_data(atlas->staging);
-  for (uint32_t place = 0; place <= atlas->place_count; place++)
-    memcpy(data + atlas->numbers + place * sizeof place, &place, sizeof place);
+  for (uint32_t position = 0; position <= atlas->position_count; position++)
+    memcpy(data + atlas->numbers + position * sizeof position, &position, sizeof position);
   for (uint32_t i = 0; i < atlas->cell_count; i++) {
     cell *cell = &atlas->cells[i];
     cell->atlas = atlas;
@@ -319,14 +320,14 @@ static void lay_out_staging(atlas *atlas) {
 static weft_status allocate(atlas *atlas, weft_error *error) {
   const weft_texture_info *info = &atlas->texture.info;
   atlas->pages = ARENA_NEW(&atlas->arena, page, info->tiles);
-  atlas->places = ARENA_NEW(&atlas->arena, uint32_t, atlas->place_count);
+  atlas->positions = ARENA_NEW(&atlas->arena, uint32_t, atlas->position_count);
   atlas->bits = ARENA_NEW(&atlas->arena, uint32_t, word_count(atlas));
   atlas->cells = ARENA_NEW(&atlas->arena, cell, atlas->cell_count);
   if (atlas->arena.failed)
     return fail_memory(error);
   atlas->zeros = (uint64_t)atlas->cell_count * info->tile_bytes;
   atlas->numbers = atlas->zeros + info->tiles * sizeof(uint32_t);
-  uint64_t bytes = atlas->numbers + (atlas->place_count + 1) * sizeof(uint32_t);
+  uint64_t bytes = atlas->numbers + (atlas->position_count + 1) * sizeof(uint32_t);
   TRY(gpu_staging_create(atlas->depot->device, STAGING_UPLOAD, bytes, &atlas->staging, error));
   lay_out_staging(atlas);
   return WEFT_OK;
@@ -369,14 +370,14 @@ static weft_status open_atlas(atlas *atlas, const weft_graph *graph, const graph
   weft_plane image = graph_view_plane(graph, pass->to);
   TRY(texture_open(&atlas->texture, pass->file, error));
   atlas->columns = image.width / info->tile_width;
-  atlas->place_count = atlas->columns * (image.height / info->tile_height);
+  atlas->position_count = atlas->columns * (image.height / info->tile_height);
   atlas->cell_count =
-      pass->awaited ? atlas->place_count : MIN(atlas->place_count, STREAMING_BYTES / info->tile_bytes);
-  if (image.format != info->format || atlas->place_count < LEAST_PLACES ||
+      pass->awaited ? atlas->position_count : MIN(atlas->position_count, STREAMING_BYTES / info->tile_bytes);
+  if (image.format != info->format || atlas->position_count < LEAST_POSITIONS ||
       !has_buffers_for(graph, pass, info->tiles))
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
                 "pass \"%s\" needs an atlas in %s for at least %d tiles, and buffers for %u tiles",
-                pass->desc.name, weft_format_describe(info->format)->name, LEAST_PLACES, info->tiles);
+                pass->desc.name, weft_format_describe(info->format)->name, LEAST_POSITIONS, info->tiles);
   TRY(allocate(atlas, error));
   return load_coarsest(atlas, error);
 }

@@ -17,7 +17,7 @@ weft_status atlas_take(depot *depot, const weft_graph *graph, const graph_pass *
  * and cancels other loads. `waiting`, if it is given, is cleared when they have come. */
 void atlas_want(atlas *atlas, const uint32_t *wanted, uint64_t serial, atomic_bool *waiting);
 
-/* Gives the loaded pages the places of those that have gone unwanted the longest. The copies that put them
+/* Gives the loaded pages the positions of those that have gone unwanted the longest. The copies that put them
  * there are `owner`'s, until it ends the upload. */
 gpu_pages atlas_begin_upload(atlas *atlas, const void *owner);
 void atlas_end_upload(atlas *atlas, const void *owner);

@@ -32,6 +32,7 @@ weft_status recorder_close(recorder *recorder, weft_error *error) {
   return gpu_result(recorder->lanes->device, result, DOING, error);
 }
 
+/* A late segment has a pool of its own, since that is reset each time that it is recorded. */
 static weft_status add_segment(recorder *recorder, segment segment, bool late, bool secondary,
                                weft_error *error) {
   record_job *job = recorder->job;
@@ -114,6 +115,8 @@ weft_status commands_finish(gpu_commands *commands, weft_error *error) {
   return commands->submitted ? WEFT_OK : fail_memory(error);
 }
 
+/* Each exchange leaves the pool in the device's list and takes out what lay there, so this ends at the first
+ * empty entry. If there is none, the slice is left with one pool, which is destroyed with the rest. */
 static void spare_pool(weft_device *device, record_job *slice) {
   VkCommandPool *pool = &slice->pools[CHANNEL_RENDER];
   if (!*pool)

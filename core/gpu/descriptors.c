@@ -176,6 +176,10 @@ VkResult descriptors_create_layout(const weft_device *device, const program *pro
   return vkCreateDescriptorSetLayout(device->handle, &info, NULL, layout);
 }
 
+void descriptors_destroy_layout(const weft_device *device, VkDescriptorSetLayout layout) {
+  vkDestroyDescriptorSetLayout(device->handle, layout, NULL);
+}
+
 /* An empty write, which starts at `first`. Vulkan looks only at the pointer that suits the type. */
 static VkWriteDescriptorSet start_write(const program_slot *slot, const descriptor *first) {
   return (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,

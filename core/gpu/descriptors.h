@@ -12,6 +12,7 @@ weft_status descriptors_check(const weft_device *device, const graph_pass *pass,
 /* The caller destroys *layout. */
 VkResult descriptors_create_layout(const weft_device *device, const program *program,
                                    VkDescriptorSetLayout *layout);
+void descriptors_destroy_layout(const weft_device *device, VkDescriptorSetLayout layout);
 
 /* Records the binding of one call's resources and values. The calls of a step must come in order. */
 weft_status descriptors_bind(shading *shading, const graph_call *call, weft_error *error);

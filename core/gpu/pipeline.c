@@ -158,6 +158,6 @@ void gpu_pipeline_destroy(gpu_pipeline *pipeline) {
     return;
   vkDestroyPipeline(pipeline->device->handle, pipeline->handle, NULL);
   vkDestroyPipelineLayout(pipeline->device->handle, pipeline->layout, NULL);
-  vkDestroyDescriptorSetLayout(pipeline->device->handle, pipeline->set_layout, NULL);
+  descriptors_destroy_layout(pipeline->device, pipeline->set_layout);
   free(pipeline);
 }

@@ -5,8 +5,7 @@
 #include "gpu/pipeline.h"
 #include "gpu/resource.h"
 
-/* A batch is a sequence of command buffers, cut around its optional steps and those that are recorded late.
- */
+/* One of the command buffers of a batch, which is cut around its optional steps and its patched ones. */
 typedef struct segment {
   VkCommandBuffer buffer;
   uint32_t step;      /* that it holds, or PLAN_NONE */

@@ -46,8 +46,9 @@ typedef struct index_reader {
   weft_pack *pack;
   const char *next;
   uint64_t left;
-  uint64_t
-      unclaimed; /* bytes between the header and the index, so that chunks cannot be counted many times */
+  /* The bytes between the header and the index that no chunk has taken, so that none is counted many times.
+   */
+  uint64_t unclaimed;
 } index_reader;
 
 static const void *take(index_reader *reader, uint64_t count, size_t size) {

@@ -70,20 +70,22 @@ static void describe_step(weft_plan *plan, const plan_step *step, weft_plan_pass
   described->bytes = cost_transfer_bytes(plan->graph, pass);
 }
 
+/* The critical path is the dearest sequence of steps that each wait for the one before. A step follows all
+ * that it waits for, so one walk finds the dearest sequence that ends at each. */
 static void mark_critical(weft_plan *plan, weft_plan_pass *passes) {
-  double *chain_ms = ARENA_NEW(&plan->arena, double, plan->steps.count);
+  double *path_ms = ARENA_NEW(&plan->arena, double, plan->steps.count);
   uint32_t *before = ARENA_NEW(&plan->arena, uint32_t, plan->steps.count), last = 0;
-  if (!chain_ms || !before)
+  if (!path_ms || !before)
     return;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
     before[i] = PLAN_NONE;
     for (uint32_t j = 0; j < passes[i].after.count; j++)
-      if (chain_ms[passes[i].after.items[j]] > chain_ms[i]) {
+      if (path_ms[passes[i].after.items[j]] > path_ms[i]) {
         before[i] = passes[i].after.items[j];
-        chain_ms[i] = chain_ms[before[i]];
+        path_ms[i] = path_ms[before[i]];
       }
-    chain_ms[i] += passes[i].cost_ms + BARRIER_MS;
-    last = chain_ms[i] > chain_ms[last] ? i : last;
+    path_ms[i] += passes[i].cost_ms + BARRIER_MS;
+    last = path_ms[i] > path_ms[last] ? i : last;
   }
   for (; last != PLAN_NONE; last = before[last])
     passes[last].critical = true;

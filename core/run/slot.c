@@ -52,6 +52,8 @@ static weft_status record_held(const recording_desc *desc, gpu_frame frame, gpu_
   return record(desc, &frame, commands, error);
 }
 
+/* The two copies of a history resource change roles with each frame, so the commands are recorded both ways.
+ */
 weft_status slot_record(frame_slot *slot, uint32_t number, arena *arena, const recording_desc *desc,
                         const slot_sources *sources, weft_error *error) {
   const groundwork *groundwork = sources->groundwork;

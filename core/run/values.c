@@ -6,6 +6,7 @@ static const graph_value *value_at(const weft_graph *graph, const placed_value *
   return &graph->passes.items[placed->pass].calls[placed->call].values[placed->value];
 }
 
+/* The values that take one variable are chained, so that setting it can check the numbers against each. */
 static bool place(value_layout *layout, arena *arena, const graph_value *value, placed_value placed) {
   placed_value *added =
       value->source == VALUE_NUMBERS ? LIST_ADD(arena, layout->fixed) : LIST_ADD(arena, layout->changing);
@@ -25,6 +26,8 @@ static bool place(value_layout *layout, arena *arena, const graph_value *value, 
   return taken->numbers;
 }
 
+/* A call's values are in the order of their slots. The blocks follow each other in that order too, which is
+ * how recording finds them from the call's offset alone. */
 static bool place_call(value_layout *layout, arena *arena, const weft_device *device, const plan_step *step,
                        uint32_t index) {
   const graph_call *call = &step->pass->calls[index];
@@ -101,6 +104,7 @@ const double *values_resolve(const frame_values *frame, const graph_value *value
   return room;
 }
 
+/* Going through 64 bits gives a negative int and a large uint each their own bits. */
 static void write_number(char *to, scalar_type scalar, double number) {
   if (scalar == SCALAR_FLOAT)
     memcpy(to, &(float){(float)number}, 4);

@@ -35,8 +35,10 @@ typedef struct frame_values {
   float headroom;
 } frame_values;
 
+/* Fills a zeroed layout, with lists in `arena`. False if memory ran out. */
 bool values_lay_out(value_layout *layout, arena *arena, const weft_device *device, const weft_plan *plan);
 
+/* Fails, and changes nothing, if the numbers do not suit every uniform that takes the variable. */
 weft_status values_set(const value_layout *layout, const weft_graph *graph, weft_variable variable,
                        const double *numbers, uint32_t count, weft_error *error);
 

@@ -1,4 +1,4 @@
-/* An upload of a streamed texture's pages into its atlas, and of their places into its page table. */
+/* An upload of a streamed texture's pages into its atlas, and of their positions into its page table. */
 #ifndef WEFT_FEED_TRANSFERS_PAGE_UPLOAD_H
 #define WEFT_FEED_TRANSFERS_PAGE_UPLOAD_H
 

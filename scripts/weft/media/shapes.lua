@@ -39,9 +39,9 @@ local function tessellate(surfaces, columns, rows, height)
       count = count + 1
     end
   end
-  local packed = {}
+  local joined = {}
   for name, pieces in pairs(streams) do
-    packed[name] = table.concat(pieces)
+    joined[name] = table.concat(pieces)
   end
   local factors = {
     base_color = { 1, 1, 1, 1 },
@@ -53,10 +53,10 @@ local function tessellate(surfaces, columns, rows, height)
     alpha_cutoff = 0.5,
   }
   return {
-    parts = { { first = 0, count = #packed.indices // 4, material = 0, model = wmath.identity() } },
+    parts = { { first = 0, count = #joined.indices // 4, material = 0, model = wmath.identity() } },
     materials = { { alpha = "opaque", factors = factors, textures = {} } },
     bounds = { -0.5, -height / 2, -0.5, 0.5, height / 2, 0.5 },
-    streams = packed,
+    streams = joined,
     cameras = {},
     pictures = {},
   }
