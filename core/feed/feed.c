@@ -11,7 +11,7 @@ struct feed {
   transfer **transfers; /* for each step */
 };
 
-static const transfer_ops *const kinds[PASS_KIND_COUNT] = {
+const transfer_ops *const TRANSFER_OPS[PASS_KIND_COUNT] = {
     [PASS_HOST_UPLOAD] = &host_upload_ops,
     [PASS_HOST_DOWNLOAD] = &host_download_ops,
     [PASS_DECODE] = &decode_ops,
@@ -29,7 +29,7 @@ uint64_t feed_stamp(const weft_graph *graph) {
   uint64_t stamp = 0;
   for (uint32_t i = 0; i < graph->passes.count; i++) {
     const graph_pass *pass = &graph->passes.items[i];
-    const transfer_ops *ops = kinds[pass->kind];
+    const transfer_ops *ops = TRANSFER_OPS[pass->kind];
     if (ops && ops->stamp)
       stamp = HASH(stamp, ops->stamp(graph, pass));
   }
@@ -38,7 +38,7 @@ uint64_t feed_stamp(const weft_graph *graph) {
 
 static weft_status open_step(feed *feed, depot *depot, uint32_t step, weft_error *error) {
   const graph_pass *pass = feed->plan->steps.items[step].pass;
-  const transfer_ops *ops = kinds[pass->kind];
+  const transfer_ops *ops = TRANSFER_OPS[pass->kind];
   if (!ops)
     return WEFT_OK;
   transfer *transfer = feed->transfers[step] = arena_alloc(&feed->arena, 1, ops->bytes);

@@ -4,6 +4,9 @@
 
 #include "feed/transfers/ops.h"
 
+/* NULL for a kind of pass that needs nothing of the host. */
+extern const transfer_ops *const TRANSFER_OPS[PASS_KIND_COUNT];
+
 extern const transfer_ops host_upload_ops;
 extern const transfer_ops host_download_ops;
 extern const transfer_ops decode_ops;
