@@ -243,7 +243,8 @@ end
 ---@param owner string
 ---@return table
 local function collect_options(options, checks, owner)
-  local result, usable = {}, true
+  local result = {}
+  local usable = true
   for _, key in ipairs(suggest.keys(options)) do
     local known = collector.attempt(expect.known_keys, { [key] = true }, checks, owner, "key")
     local meant = known and key or suggest.nearest(key, suggest.keys(checks))

@@ -83,7 +83,8 @@ end
 
 ---@type weft.Check
 local function check_outputs(given, key, owner)
-  local outputs, taken = {}, {}
+  local outputs = {}
+  local taken = {}
   for name, path in pairs(expect.table(given, key, owner)) do
     if taken[expect.path(path, "an output", owner)] then
       diagnostic.raise("bad-value", 'two outputs would be written to "%s"; give each its own file', path)

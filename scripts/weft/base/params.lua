@@ -98,7 +98,8 @@ end
 ---Checks the header's `params`.
 ---@type weft.Check
 function params.declare(given, key, owner)
-  local declared, usable = {}, true
+  local declared = {}
+  local usable = true
   for _, name in ipairs(suggest.keys(expect.table(given, key, owner))) do
     local ok, param =
       collector.attempt(declare, expect.string(name, "the name of a parameter", owner), given[name])

@@ -53,7 +53,8 @@ end
 ---@return table
 local function new_environment(folder)
   local environment = setmetatable({ coroutine = deadline.coroutine }, { __index = _G })
-  local loaded, loading = {}, {}
+  local loaded = {}
+  local loading = {}
 
   local function run_module(name, file)
     if loading[name] then

@@ -53,7 +53,8 @@ end
 ---@param rows (string[]|string)[]
 ---@return string
 function text.columns(alignment, rows)
-  local widths, lines = {}, {}
+  local widths = {}
+  local lines = {}
   for _, row in ipairs(rows) do
     for column, cell in ipairs(type(row) == "table" and row or {}) do
       widths[column] = math.max(widths[column] or 0, width_of(text.plain(cell)))

@@ -23,7 +23,8 @@ end
 ---@param args table
 ---@return weft.Diagnostic[]
 local function problems_of(path, args)
-  local loaded, graph = false, nil
+  local loaded = false
+  local graph
   if args.set[1] then
     loaded, graph = pcall(weft.load, path, { timeout = args.timeout })
   end

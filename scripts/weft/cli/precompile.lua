@@ -25,7 +25,8 @@ end
 ---@param given table<string, weft.ParamValue>
 ---@return table<string, weft.ParamValue>[]
 local function combinations(graph, given)
-  local all, single = { given }, { given }
+  local all = { given }
+  local single = { given }
   for _, name in ipairs(suggest.keys(graph.params)) do
     local param = graph.params[name]
     local count = #all

@@ -116,7 +116,8 @@ local function render(started, args)
   end
   local meter <close> = progress.start()
   local range = args.frames or {}
-  range.progress, range.warmup = meter.update, args.warmup
+  range.progress = meter.update
+  range.warmup = args.warmup
   -- The trace of a run that failed may show why.
   local _ <close> = setmetatable({}, {
     __close = function()

@@ -37,7 +37,8 @@ local function changes(say, state, nominal)
   if not nominal then
     return
   end
-  local running, dropped = {}, {}
+  local running = {}
+  local dropped = {}
   for _, pass in ipairs(state.passes) do
     running[pass.name] = not pass.culled
   end
@@ -132,7 +133,9 @@ end
 ---A gap between two passes of a channel, which ended when the second's last dependency did.
 ---@type weft.Finder
 local function idle(say, state)
-  local named, free_at, worst = {}, {}, {}
+  local named = {}
+  local free_at = {}
+  local worst = {}
   for _, pass in ipairs(timed(state)) do
     local last
     for _, name in ipairs(pass.after) do
@@ -163,7 +166,8 @@ end
 
 ---@type weft.Finder
 local function contents(say, state)
-  local culled, spoiled = {}, false
+  local culled = {}
+  local spoiled = false
   for _, pass in ipairs(state.passes) do
     culled[#culled + 1] = pass.culled and pass.name or nil
     for _, thumbnail in ipairs(pass.thumbnails) do

@@ -87,7 +87,9 @@ function inspect.gather(graph, given, frames)
       local own = params.merge(settings, { thermal = name, pinned = true })
       local state = frames and observed(graph, own, frames) or predicted(graph, own, name == settings.thermal)
       local rules = policy.in_state(graph, name)
-      state.name, state.scale, state.fps = name, rules.scale, rules.fps
+      state.name = name
+      state.scale = rules.scale
+      state.fps = rules.fps
       measure.mark_critical(state)
       state.findings = findings(state, report.states[1])
       table.insert(report.states, state)

@@ -25,7 +25,8 @@ end
 ---@param measured weft.Measured gets the preemption
 ---@return { start: number, stop: number, passes: table<string, number[]> }[] frames
 local function read_frames(native, measured)
-  local frames, by_index = {}, {}
+  local frames = {}
+  local by_index = {}
   for mark in trace.marks(native) do
     if mark.category == "pass" then
       local frame = by_index[mark.frame] or { start = math.huge, stop = 0, passes = {} }

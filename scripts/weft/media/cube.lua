@@ -90,7 +90,12 @@ end
 ---@param text string
 ---@return string data
 local function read_lines(header, text)
-  local chunks, rows, count, at, line, last_row = {}, {}, 0, 1, 0, nil
+  local chunks = {}
+  local rows = {}
+  local count = 0
+  local at = 1
+  local line = 0
+  local last_row
   while at <= #text do
     local r, g, b, after = ROW:match(text, at)
     line = line + 1

@@ -64,7 +64,8 @@ end)
 ---By Gauss-Jordan elimination, on columns.
 ---@type fun(m: weft.Matrix): weft.Matrix
 wmath.inverse = checked("inverse", { matrix }, function(m)
-  local columns, inverse = {}, {}
+  local columns = {}
+  local inverse = {}
   for i = 1, 4 do
     columns[i] = table.move(m, 4 * i - 3, 4 * i, 1, { 0, 0, 0, 0, 0, 0, 0, 0 })
     columns[i][4 + i] = 1

@@ -76,7 +76,8 @@ end
 ---Compiles a build, and raises its first problem. In a coroutine of the paced run's, it yields meanwhile.
 ---@param build weft.Build
 function Driver:compile(build)
-  local start, before = core.clock(), compilers.count()
+  local start = core.clock()
+  local before = compilers.count()
   while self.live and self.live:may_wait() and not self:open():precompile(build.native) do
     coroutine.yield()
   end
@@ -242,7 +243,8 @@ end
 ---@param muted? boolean calls no handlers
 ---@return weft.Driver
 function Driver.of(build, muted)
-  local graph, settings = build.graph, build.settings
+  local graph = build.graph
+  local settings = build.settings
   local fps = policy.in_state(graph, settings.thermal, build.inputs.fps).fps
   local self = setmetatable({
     graph = graph,

@@ -159,7 +159,8 @@ end
 function Frames:count(count)
   local driver = self.driver
   if not driver.live then
-    local settings, headroom = driver.build.settings, driver.controls.headroom
+    local settings = driver.build.settings
+    local headroom = driver.controls.headroom
     local entry = { settings = settings, index = self.index, count = count, headroom = headroom }
     past.note(self.past, entry, driver.stateful)
   end

@@ -93,7 +93,8 @@ end
 ---The task for a change of settings. Each yield lets a frame go by: the general build comes first, then its
 ---variants, and then the other states, once the parameters have stopped changing.
 function Live:rebuild()
-  local driver, before = self.driver, self.driver.build
+  local driver = self.driver
+  local before = self.driver.build
   self:switch()
   local since = driver.frames.submitted
   self.unprepared = self.unprepared
@@ -185,7 +186,8 @@ end
 ---@param shown weft.Presented
 ---@param build weft.Build the one that the frame ran
 function Live:presented(shown, build)
-  local driver, settings = self.driver, build.settings
+  local driver = self.driver
+  local settings = build.settings
   if driver.graph.pacing.scale then
     local budget =
       policy.budget(policy.in_state(driver.graph, settings.thermal, build.inputs.fps), settings.refresh)

@@ -31,7 +31,8 @@ end
 ---@param driver weft.Driver
 ---@return weft.Diagnostic[]
 function priorities.warnings(driver)
-  local refused, remedies = {}, {}
+  local refused = {}
+  local remedies = {}
   for _, entry in ipairs(priorities.list(driver)) do
     if entry.asked ~= entry.granted then
       local is_queue = entry.role:find "_queue$" ~= nil

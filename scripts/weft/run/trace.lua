@@ -26,7 +26,8 @@ local trace = {}
 ---@return fun(): weft.Mark?
 function trace.marks(native)
   local number, last = native:range()
-  local tracks, mark = {}, {}
+  local tracks = {}
+  local mark = {}
   return function()
     while number <= last do
       number = number + 1

@@ -48,7 +48,10 @@ local ROUNDS = 5
 ---@return string outputs
 local function measure(graph, settings, workgroups, frames)
   local driver <close> = Driver.new(graph, params.merge(settings, { workgroups = workgroups }), true)
-  local rounds, totals, times, outputs = {}, {}, {}, {}
+  local rounds = {}
+  local totals = {}
+  local times = {}
+  local outputs = {}
   driver:signal_all()
   for round = 0, ROUNDS do
     driver.frames:advance(frames - 1, {})
@@ -78,7 +81,8 @@ end
 ---@return weft.Curve[]
 local function find_curves(graph, settings)
   local driver <close> = Driver.new(graph, params.merge(settings, { workgroups = {} }), true)
-  local curves, by_key = {}, {}
+  local curves = {}
+  local by_key = {}
   for _, pass in ipairs(driver:open():plan().passes) do
     local key = not pass.culled and not pass.once and driver.build.workgroups.tunable[pass.name]
     if key and not pass.name:find "^@" then

@@ -52,7 +52,8 @@ local function compare(actual, path, options)
   local plane = actual.plane:convert("linear", stored.format, color.storage[stored.format].space.native)
   local map = core.plane { width = actual.width, height = actual.height, format = "rgba8" }
   local count = actual.width * actual.height
-  local tolerance, allowed = options.tolerance or 0.01, options.outliers or 0
+  local tolerance = options.tolerance or 0.01
+  local allowed = options.outliers or 0
   local outliers, worst, x, y = plane:compare(stored.plane, tolerance, map)
   allowed = math.floor(allowed < 1 and allowed * count or math.min(allowed, count))
   local words = "%d of %d pixels differ by more than %g (%d may); the worst, by %.4g, is (%d, %d)"

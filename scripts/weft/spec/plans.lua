@@ -64,7 +64,8 @@ local function precedes(plan, earlier, later)
   if earlier.channel == later.channel and earlier.device == later.device then
     return earlier.group < later.group
   end
-  local follows, channels = {}, {}
+  local follows = {}
+  local channels = {}
   for index = earlier.batch, later.batch do
     local batch = plan.batches[index + 1]
     local lane = batch.channel .. (batch.device or "")

@@ -142,7 +142,8 @@ function Viewer:reload()
     kept = params.merge(kept, valid and checked or nil)
   end
   driver:replace(graph, params.merge(driver.wanted, { params = kept, scale = policy.first_scale(graph) }))
-  self.problem, self.stepping = nil, true
+  self.problem = nil
+  self.stepping = true
   self.report "Reloaded"
 end
 
@@ -178,7 +179,8 @@ local KEYS = {
     self.paused = not self.paused
   end,
   right = function(self)
-    self.paused, self.stepping = true, true
+    self.paused = true
+    self.stepping = true
   end,
   r = function(self)
     self.driver.frames:seek(0)
@@ -260,7 +262,8 @@ function Viewer:submit(triangles)
   local driver = self.driver
   local shooting = self.shooting
   local holding = self.paused and not self.stepping
-  self.shooting, self.stepping = false, false
+  self.shooting = false
+  self.stepping = false
   diagnostic.check(driver:open():write(passes.of(driver.build).panel.id, triangles))
   driver.frames:start {
     outputs = shooting,

@@ -69,9 +69,11 @@ end
 
 ---@param viewer weft.Viewer
 local function controls(viewer)
-  local driver, last = viewer.driver, viewer.presented
+  local driver = viewer.driver
+  local last = viewer.presented
   for _, name in ipairs(suggest.keys(driver.graph.params)) do
-    local param, value = driver.graph.params[name], driver.wanted.params[name]
+    local param = driver.graph.params[name]
+    local value = driver.wanted.params[name]
     local changed = control(name, value == nil and param.default or value or false, param)
     if changed ~= nil then
       viewer.run:set(name, changed)

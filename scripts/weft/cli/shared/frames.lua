@@ -64,7 +64,8 @@ end
 ---@return table<string|true, string> outputs
 ---@return string[] paths in the order given
 function frames.outputs(given, graph, options)
-  local outputs, paths = {}, {}
+  local outputs = {}
+  local paths = {}
   for index, value in ipairs(given) do
     local name, path = value:match "^([^=]+)=(.*)$"
     if not (name and names_output(name, graph, options)) then

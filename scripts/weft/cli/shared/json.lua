@@ -28,7 +28,8 @@ end
 function json.encode(value)
   local keys = collect_keys(value, {})
   local order = {}
-  keys.format, keys.name = nil, nil
+  keys.format = nil
+  keys.name = nil
   for key in pairs(keys) do
     order[#order + 1] = key
   end
