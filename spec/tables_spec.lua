@@ -99,6 +99,64 @@ describe("a function table", function()
     kit.assert_pixel({ 0.5 }, pixels, 7, 0)
   end)
 
+  it("lets an entry reuse any name of the shader's, and still use what depends on that", function()
+    local text = [[
+      #define K 3.0
+      const int N = 2;
+      struct Pair { float x[N]; float N2; };
+      float main_x = 100.0;
+      float total(Pair p) { return p.x[0] + p.x[1] + K; }
+      vec4 shade(vec2 uv) { return vec4(pick(0), pick(1), pick(2), K + N); }]]
+    local pick = {
+      signature = "float pick()",
+      weft.glsl "#define K 5.0\nconst float N = 10.0, x = 1.0; float pick() { return total(Pair(float[](N, x), 0.0)) + K; }",
+      weft.glsl "struct Pair { int y; }; void main() {} float total() { return K; } float pick() { return Pair(4).y * total(); }",
+      weft.glsl "#undef K\nfloat main_x = 7.0; float pick() { float K = 2.0; return vec2(main_x, K).x * K; }",
+    }
+    kit.assert_pixel({ 10 + 1 + 3 + 5, 4 * 3, 7 * 2, 3 + 2 }, result(text, { pick = pick }), 0, 0)
+  end)
+
+  it(
+    "shares the shader's globals and its entries' uniforms, and starts each entry's globals after them",
+    function()
+      local text = [[
+      float state = 2.0, table[] = float[](5.0, 6.0);
+      uniform sampler2D map;
+      vec4 shade(vec2 uv) { float a = next(0, map), b = next(1, map), c = next(0, map); return vec4(a, b, c, state); }]]
+      local entries = {
+        signature = "float next(sampler2D image)",
+        weft.glsl [[
+        const float START = 0.5;
+        uniform float lift = START;
+        float calls = state * 10.0;
+        float next(sampler2D image) { state += lift; return ++calls; }]],
+        weft.glsl "uniform float lift; float next(sampler2D image) { return table[1] * lift + textureSize(image, 0).x; }",
+      }
+      local pixels = kit.result(function(g)
+        local bind = { map = g:image("map", { size = { 3, 1 }, clear = 0 }) }
+        g:output(
+          "out",
+          g:filter("f", { shader = weft.glsl(text), functions = { next = entries }, bind = bind })
+        )
+      end)
+      kit.assert_pixel({ 21, 6 * 0.5 + 3, 22, 3 }, pixels, 0, 0)
+    end
+  )
+
+  it("refuses a function with no body, and tables that call each other in a circle", function()
+    local path = folder:write("c.glsl", "\nfloat absent();\nfloat one() { return absent(); }")
+    local text =
+      "float unused(); float idle() { return unused(); } vec4 shade(vec2 uv) { return vec4(one(0)); }"
+    local problem = weft.check(filter(text, { one = { signature = "float one()", path } }))[1]
+    assert.same({ "shader", path, 2 }, { problem.code, problem.file, problem.line })
+    assert.matches('"absent"', problem.message)
+    problem = weft.check(filter(text, {
+      one = { signature = "float one()", weft.glsl "float one() { return two(0); }" },
+      two = { signature = "float two()", weft.glsl "float two() { return one(0); }" },
+    }))[1]
+    assert.matches('"one" ends up calling itself', problem.message)
+  end)
+
   it("shows a mistake at the entry's own line", function()
     for text, line in pairs {
       ["\n\nvec4 material(Hit hit) { return vec4(0); }"] = 3,

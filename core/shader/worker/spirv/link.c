@@ -129,7 +129,8 @@ static uint32_t function_id(addition *self, const instruction *function) {
   if (!name)
     return id;
   const char *mangled = alias_restore(note_text(function->notes.items[0]));
-  id = claim(&self->linker->functions, TEXT("%s%s", name, strchrnul(mangled, '(')), id);
+  const char *bracket = strchr(mangled, '('); /* main has none */
+  id = claim(&self->linker->functions, TEXT("%s%s", name, bracket ? bracket : "("), id);
   claim(&self->linker->exports, name, id);
   return id;
 }
