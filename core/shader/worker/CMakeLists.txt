@@ -22,6 +22,8 @@ file(CONFIGURE OUTPUT round_source.c CONTENT "const char FILTER_ROUND_SOURCE[] =
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 add_executable(weft-compile ${sources} ../stage.c ${CMAKE_CURRENT_BINARY_DIR}/round_source.c)
+# glslang is built without type information, which UBSan would ask for.
+target_compile_options(weft-compile PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 target_link_libraries(weft-compile PRIVATE
   weft_base PkgConfig::SPIRV -Wl,--start-group ${glslang} -Wl,--end-group Threads::Threads)
 set_target_properties(weft-compile PROPERTIES
