@@ -57,7 +57,7 @@ weft_shader weft_graph_shader(weft_graph *graph, const weft_shader_desc *desc) {
   pipeline_kind pipeline = pipeline_of(modules);
   if (pipeline == PIPELINE_NONE) {
     graph_report(graph, WEFT_BAD_VALUE, desc->origin,
-                 "a shader needs an unfinished graph with a compiler, and either `compute` or `vertex`");
+                 "a shader needs an unfinished graph with a compiler, and `compute`, `vertex` or `modules`");
     return (weft_shader){0};
   }
   weft_declaration *declarations = ARENA_NEW(arena, weft_declaration, desc->declaration_count);

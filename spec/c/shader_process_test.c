@@ -133,6 +133,27 @@ static void test_worker_is_reused_and_replaced(void) {
   weft_compiler_destroy(compiler);
 }
 
+static pid_t paused;
+
+static void resume(int signal) {
+  (void)signal;
+  kill(paused, SIGCONT);
+}
+
+/* A paused process stands for one on a busy machine. */
+static void test_limit_counts_cpu_time(void) {
+  weft_compiler *compiler = create(1);
+  CHECK(build_numbered(compiler, 8));
+  paused = child_of(getpid());
+  if (CHECK(paused && kill(paused, SIGSTOP) == 0)) {
+    signal(SIGALRM, resume);
+    alarm(2);
+    CHECK(build_numbered(compiler, 9));
+    signal(SIGALRM, SIG_DFL);
+  }
+  weft_compiler_destroy(compiler);
+}
+
 static void test_worker_dies_with_host(void) {
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   pid_t host = fork();
@@ -229,6 +250,7 @@ int main(void) {
   test_worker_dies_with_host();
   test_one_call();
   test_worker_is_reused_and_replaced();
+  test_limit_counts_cpu_time();
   test_disk_cache();
   test_caches_are_bounded();
   nftw(home, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

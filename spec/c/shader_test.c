@@ -223,6 +223,21 @@ static void test_error_places(void) {
   CHECK(refused(WEFT_SHADER, "not valid"));
 }
 
+static void test_preprocessing(void) {
+  const char *texts[] = {"#version 460\n#extension GL_GOOGLE_include_directive : enable\n#include \"1\"\nN",
+                         "#define N 42\n"};
+  weft_preprocess_desc desc = {.texts = texts, .text_count = 2};
+  char *text;
+  weft_error error;
+  CHECK(weft_compiler_preprocess(compiler, &desc, &text, NULL) == WEFT_OK && strstr(text, "\n42"));
+  free(text);
+  texts[1] = "#line 7 5\n#error stop\n";
+  CHECK(weft_compiler_preprocess(compiler, &desc, &text, &error) == WEFT_SHADER && !text);
+  CHECK(strcmp(error.file, "5") == 0 && error.line == 7);
+  desc.text_count = 1;
+  CHECK(weft_compiler_preprocess(compiler, &desc, &text, NULL) == WEFT_MISSING_FILE);
+}
+
 static char *read_file(const char *path) {
   char *text = NULL;
   FILE *file = fopen(path, "rb");
@@ -269,6 +284,7 @@ int main(int count, char **arguments) {
     test_stages_that_disagree();
     test_unsupported();
     test_error_places();
+    test_preprocessing();
   }
   program_release(last.program);
   weft_compiler_destroy(compiler);

@@ -199,6 +199,16 @@ static weft_status refuse_doubles(build *build, const stage *stage) {
   return WEFT_OK;
 }
 
+/* glslang lets this one derivative through. */
+static weft_status refuse_level_queries(build *build, const stage *stage) {
+  const uint32_t *end = stage->words + stage->word_count;
+  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < end; at += at[0] >> SpvWordCountShift)
+    if ((at[0] & SpvOpCodeMask) == SpvOpImageQueryLod)
+      return fail_at(build, stage, "textureQueryLod", WEFT_SHADER, "%s",
+                     source_no_derivatives("\"textureQueryLod\""));
+  return WEFT_OK;
+}
+
 weft_status reflect_execution(build *build, const stage *stage) {
   for (variable *each = stage->variables.items; each != END(stage->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_PUSH_CONSTANT)
@@ -208,6 +218,8 @@ weft_status reflect_execution(build *build, const stage *stage) {
   if (STAGE_TRAITS[stage->which].has_workgroup && !build->program.local_size[0])
     return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
                 "Weft cannot read LocalSizeId; compile the shader for Vulkan 1.2");
+  if (STAGE_TRAITS[stage->which].has_workgroup && stage->text[0])
+    TRY(refuse_level_queries(build, stage));
   TRY(read_constants(build, stage));
   return refuse_doubles(build, stage);
 }

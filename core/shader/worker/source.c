@@ -68,20 +68,26 @@ static const char *tidy(const char *text) {
   return TEXT("\"%.*s\": %.*s", (int)(close - text - 1), text + 1, length, reason);
 }
 
+#define DRAW_IT "or draw it with g:render and a `fragment` shader"
+
+const char *source_no_derivatives(const char *culprit) {
+  return TEXT(
+      "%s needs a derivative, and a filter or a compute shader has no derivatives; take the difference "
+      "from the next pixel yourself, " DRAW_IT,
+      culprit);
+}
+
 /* What glslang says of things that only a fragment shader has. It blames an extension, or the stage. */
 static const char *explain(program_stage stage, const char *message) {
-  static const char *const derived[] = {"\"dFd", "\"fwidth", "\"textureQueryLod\""};
-  static const char remedy[] = "or draw it with g:render and a `fragment` shader";
+  static const char *const derived[] = {"\"dFd", "\"fwidth"};
   if (!STAGE_TRAITS[stage].has_workgroup || strstr(message, "undeclared"))
     return message;
   int culprit = (int)strcspn(message, ":");
   for (size_t i = 0; i < COUNT_OF(derived); i++)
     if (!strncmp(message, derived[i], strlen(derived[i])))
-      return TEXT("%.*s needs a derivative, and a filter or a compute shader has no derivatives; take the "
-                  "difference from the next pixel yourself, %s",
-                  culprit, message, remedy);
+      return source_no_derivatives(TEXT("%.*s", culprit, message));
   if (!strncmp(message, "\"discard\"", strlen("\"discard\"")))
-    return TEXT("a filter or a compute shader cannot `discard`; return a colour, %s", remedy);
+    return TEXT("a filter or a compute shader cannot `discard`; return a colour, " DRAW_IT);
   return message;
 }
 

@@ -20,6 +20,9 @@ typedef struct complaint {
 
 complaint source_complaint(const char *compiler_log);
 
+/* The message for something that only a fragment shader can work out. */
+const char *source_no_derivatives(const char *culprit);
+
 /* Fails with that error. `text` is NULL if the preprocessor did not get through. */
 weft_status source_blame(program_stage stage, const char *text, const char *compiler_log, weft_error *error);
 

@@ -105,6 +105,27 @@ local function read_output(self, output)
   self.result.code = table.concat(self.pieces)
 end
 
+---glslang finds a directive cut short only once it has passed its end, and then names the line after it.
+---@param file weft.glsl.File
+---@param problem table from weft.core
+---@return integer
+local function blamed_line(file, problem)
+  local line = problem.line --[[@as integer]]
+  local named = problem.message:match '^"#(%a+)"'
+  local names = problem.message:find "preprocessor evaluation" and { ["if"] = true, elif = true }
+    or { [named or ""] = true }
+  for _, directive in ipairs(file.directives) do
+    if
+      names[directive.name]
+      and directive.line <= problem.line
+      and problem.line <= directive.last_line + 1
+    then
+      line = directive.line
+    end
+  end
+  return line
+end
+
 ---@param problem table from weft.core
 ---@param gathered weft.glsl.Gathered
 ---@param faults weft.glsl.Fault[]
@@ -114,8 +135,8 @@ local function raise(problem, gathered, faults)
     place.fail(fault, fault.code, "%s", fault.message)
   end
   local file = gathered.files[tonumber(problem.file or "")]
-  local at =
-    { file = (file or gathered.files[1]).path, line = file and problem.line or gathered.files[1].line }
+  local first = gathered.files[1]
+  local at = { file = (file or first).path, line = file and blamed_line(file, problem) or first.line }
   place.fail(at, problem.code, "%s", problem.message)
 end
 

@@ -34,14 +34,13 @@ local function has_unclosed_brace(text)
   return depth > 0
 end
 
----The text has been preprocessed, so a VULKAN in it is a name of the shader's own. An old shader's extensions
----are mostly part of 4.60, where the compiler may not know their names.
+---An old shader's extensions are mostly part of 4.60, where the compiler may not know their names.
 ---@param unit weft.glsl.Unit
 ---@return string
 local function header_of(unit)
   local extensions = unit.home.webgl and "" or table.concat(unit.extensions)
   return table.concat {
-    "#version 460\n#undef VULKAN\n",
+    "#version 460\n",
     (unit.home.webgl or unit.home.es or unit.tables) and "#extension GL_EXT_null_initializer : enable\n"
       or "",
     unit.home.old and extensions:gsub(":require", ":enable") or extensions,

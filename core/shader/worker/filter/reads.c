@@ -7,8 +7,8 @@
 
 #include <string.h>
 
-/* Fusion saves a store and a fetch, which take as long as a few hundred operations, and strict.c makes a filter's
- * arithmetic up to a quarter slower. So past this it would be a loss. */
+/* Fusion saves a store and a fetch, which take as long as a few hundred operations, and strict.c makes a
+ * filter's arithmetic up to a quarter slower. So past this it would be a loss. */
 enum { MOST_OPERATIONS = 1000 };
 
 typedef enum use_kind { USE_ELSEWHERE, USE_OWN_SAMPLE, USE_OWN_FETCH, USE_SIZE } use_kind;
@@ -56,6 +56,21 @@ static void fix_level(module *module, instruction *sample) {
     words[count++] = sample->operands[i];
   /* Each opcode with an implicit level is followed by its explicit twin. */
   instruction_become(sample, sample->op + 1, (operand_list){words, count, 1u << mask_at});
+}
+
+/* In a compute shader glslang gives a read with a bias the level 0 as well, which is not valid. */
+static void fix_bias(instruction *sample) {
+  bool compares =
+      sample->op == SpvOpImageSampleDrefExplicitLod || sample->op == SpvOpImageSampleProjDrefExplicitLod;
+  if (!compares && sample->op != SpvOpImageSampleExplicitLod && sample->op != SpvOpImageSampleProjExplicitLod)
+    return;
+  uint32_t mask_at = compares ? 3 : 2;
+  if (!(sample->operands[mask_at] & SpvImageOperandsBiasMask))
+    return;
+  sample->operands[mask_at] &= ~(uint32_t)SpvImageOperandsBiasMask;
+  sample->count--;
+  for (uint32_t i = mask_at + 2; i < sample->count; i++)
+    sample->operands[i] = sample->operands[i + 1];
 }
 
 /* The type of its image, if it is a sampler or an array of them; else NULL. */
@@ -222,8 +237,10 @@ static bool has_pass_block(const module *module) {
 
 const program_reads *filter_prepare(module *module, program_filter *filter) {
   FOR_EACH_INSTRUCTION(function, module->functions)
-    FOR_EACH_INSTRUCTION(each, function->body)
+    FOR_EACH_INSTRUCTION(each, function->body) {
       fix_level(module, each);
+      fix_bias(each);
+    }
   if (!instruction_named(module->functions, FILTER_PIXEL) || !has_pass_block(module))
     return NULL;
   filter->understood = true;
