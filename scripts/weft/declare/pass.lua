@@ -26,7 +26,7 @@ local pass = {}
 ---A pass as the library holds it: its checked options, completed with what weft.core reads. The module that
 ---declares it fills it in, and `pass.add` gives it the first five fields here.
 ---@class weft.PassRecord: weft.ShaderPass
----@field id? integer in libweft. A watcher changes it, so hold the record and not the id.
+---@field id? integer in libweft. An observer changes it, so hold the record and not the id.
 ---@field method? weft.PassMethod of the graph in weft.core
 ---@field origin? weft.Origin
 ---@field overlay? boolean

@@ -38,7 +38,7 @@ end
 ---@param sheet weft.Sheet
 ---@param last_frame integer
 ---@return weft.Watch
-local function watcher(sheet, last_frame)
+local function observer(sheet, last_frame)
   return function(build, writes)
     local columns, cell = layout(writes)
     local extent = size.new(columns * cell, columns * cell)
@@ -122,7 +122,7 @@ end
 function thumbnails.apply(state, graph, settings, frames)
   local sheet = { slots = {} }
   local named = {}
-  settings = params.merge(settings, { watch = watcher(sheet, frames - 1), timing = false })
+  settings = params.merge(settings, { watch = observer(sheet, frames - 1), timing = false })
   settings.refresh = nil
   local driver <close> = Driver.new(graph, settings, true)
   driver:signal_all()

@@ -71,7 +71,7 @@ local function add_captures(build)
   end
 end
 
----What a capture, the window or a watcher reads has to be stored, so fusion hides nothing from them.
+---What a capture, the window or an observer reads has to be stored, so fusion hides nothing from them.
 ---@param build weft.Build
 local function apply_steps(build)
   local settings = build.settings

@@ -4,14 +4,14 @@ local handle = require "weft.declare.handle"
 
 local watch = {}
 
----@class weft.Watcher
+---@class weft.Observer
 ---@field visit fun(pass: string, image: weft.Image) called for each part of an image that a pass writes
 ---@field finish fun() called after the last pass
 
 ---The resources that each pass writes, if it is not culled.
 ---@alias weft.Writes table<string, table<string, true>>
 
----@alias weft.Watch fun(build: weft.Build, writes: weft.Writes): weft.Watcher
+---@alias weft.Watch fun(build: weft.Build, writes: weft.Writes): weft.Observer
 
 ---Finishes the build, to learn what its passes write.
 ---@param build weft.Build
@@ -81,25 +81,26 @@ local function written_parts(desc, written)
   return parts
 end
 
----Puts a watcher's passes among those of a declared build. They must not bring a culled pass to life, so the
----graph is first planned without them. One that is not valid is left as it is, to fail as it would unwatched.
+---Puts an observer's passes among those of a declared build. They must not bring a culled pass to life, so
+---the graph is first planned without them. One that is not valid is left as it is, to fail as it would
+---unwatched.
 ---@param build weft.Build
 ---@param start weft.Watch
 function watch.apply(build, start)
   local writes = survey(build)
-  local watcher
+  local observer
   build:interleave(function(record)
-    if writes and not watcher then
+    if writes and not observer then
       build.site:move_to(build.graph.origin)
-      watcher = start(build, writes)
+      observer = start(build, writes)
     end
     build.site:move_to(record.origin)
     for _, image in ipairs(writes and written_parts(record, writes[record.name] or {}) or {}) do
-      watcher.visit(record.name, image)
+      observer.visit(record.name, image)
     end
   end)
-  if watcher then
-    watcher.finish()
+  if observer then
+    observer.finish()
   end
 end
 
