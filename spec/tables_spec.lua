@@ -143,6 +143,48 @@ describe("a function table", function()
     end
   )
 
+  it("gives each entry its own copy of an include that they configure differently", function()
+    folder:write("count.glsl", "#pragma once\nfloat calls = 0.0;")
+    folder:write("taps.glsl", "#ifndef TAPS\n#define TAPS 1\n#endif\n#define WIDTH (2 * TAPS + 1)")
+    folder:write(
+      "width.glsl",
+      '#ifndef W\n#define W\n#include "count.glsl"\nfloat width() { return WIDTH + ++calls; }\n#endif'
+    )
+    folder:write("all.glsl", '#include "taps.glsl"\n#include "width.glsl"\n#include "width.glsl"')
+    local pick = { signature = "float pick()" }
+    for index, setting in ipairs { "#define TAPS 10", "", "#define TAPS 100" } do
+      pick[index] =
+        folder:write(index .. ".glsl", setting .. '\n#include "all.glsl"\nfloat pick() { return width(); }')
+    end
+    local text = "vec4 shade(vec2 uv) { float a = pick(0), b = pick(1); return vec4(a, b, pick(2), 0); }"
+    kit.assert_pixel({ 21 + 1, 3 + 2, 201 + 3 }, result(text, { pick = pick }), 0, 0)
+    kit.assert_pixel({ 3 + 1, 3 + 2, 3 + 3 }, result('#include "all.glsl"\n' .. text, { pick = pick }), 0, 0)
+  end)
+
+  it("refuses two defaults for one uniform, unless it is bound", function()
+    local function gains(second)
+      return {
+        gain = {
+          signature = "float gain()",
+          folder:write("1.glsl", "uniform float k = 1.0; float gain() { return k; }"),
+          folder:write("2.glsl", ("\nuniform float k = %s; float gain() { return k; }"):format(second)),
+        },
+      }
+    end
+    local text = "vec4 shade(vec2 uv) { return vec4(gain(1)); }"
+    local problem = weft.check(filter(text, gains "2.0"))[1]
+    assert.same({ "shader", folder:file "2.glsl", 2 }, { problem.code, problem.file, problem.line })
+    kit.assert_pixel({ 5 }, result(text, gains "2.0", { bind = { k = 5 } }), 0, 0)
+    kit.assert_pixel({ 1 }, result(text, gains "1"), 0, 0)
+  end)
+
+  it("blames the entry that leaves a brace open", function()
+    local open = folder:write("open.glsl", "\nfloat one() { return 1.0;")
+    local one = { signature = "float one()", open, weft.glsl "float one() { return 2.0; }" }
+    local problem = weft.check(filter("vec4 shade(vec2 uv) { return vec4(one(0)); }", { one = one }))[1]
+    assert.same({ "shader", open, 2 }, { problem.code, problem.file, problem.line })
+  end)
+
   it("refuses a function with no body, and tables that call each other in a circle", function()
     local path = folder:write("c.glsl", "\nfloat absent();\nfloat one() { return absent(); }")
     local text =

@@ -70,6 +70,13 @@ local function clean(text, at)
   return cleaned:find("\\\n", 1, true) and with_names_parted:match(cleaned) or cleaned
 end
 
+---@param directive weft.glsl.Directive
+---@return string? name of the macro that it defines or undefines
+function directives.macro_of(directive)
+  return (directive.name == "define" or directive.name == "undef") and directive.rest:match "^%s*([%w_]+)"
+    or nil
+end
+
 local OPENS = { ["if"] = true, ifdef = true, ifndef = true }
 directives.ENDS_BRANCH = { elif = true, ["else"] = true, endif = true }
 

@@ -1,6 +1,7 @@
 -- Reads all that a shader may include. Only the preprocessor knows which #include it will reach, so what is
 -- wrong with one is kept until then.
 
+local configured = require "weft.shader.configured"
 local files = require "weft.shader.files"
 
 ---@class weft.glsl.Fault: weft.glsl.Place
@@ -8,8 +9,10 @@ local files = require "weft.shader.files"
 ---@field message string
 
 ---@class weft.glsl.Gathered
----@field files weft.glsl.File[] the shader, then its tables' entries, then the includes
+---@field files weft.glsl.File[] the shader, then its tables' entries, then the includes, then copies
 ---@field entry_count integer
+---@field first_copy integer
+---@field copies table<integer, integer> for an include that entries cannot share, its number within them
 ---@field targets table<weft.glsl.Directive, integer|weft.glsl.Fault> a file's number for each #include
 ---@field key string equal only for equal files
 
@@ -41,6 +44,17 @@ local function find(directive, source, context, cache)
   local file, reason = files.find(name, directive.file, context.search or {}, cache)
   local message = ('cannot read the include "%s" (%s); check its path'):format(name, reason)
   return file or error(fault(directive, "missing-file", message))
+end
+
+---@param gathered weft.glsl.Gathered
+local function add_copies(gathered)
+  local is_configured = configured(gathered)
+  for number = 1, #gathered.files do
+    if is_configured[number] then
+      table.insert(gathered.files, gathered.files[number])
+      gathered.copies[number] = #gathered.files
+    end
+  end
 end
 
 ---@param source weft.glsl.Source
@@ -81,7 +95,16 @@ local function gather(source, entries, context)
       end
     end
   end
-  return { files = list, entry_count = #entries, targets = targets, key = table.concat(key, " ") }
+  local gathered = {
+    files = list,
+    entry_count = #entries,
+    first_copy = #list + 1,
+    copies = {},
+    targets = targets,
+    key = table.concat(key, " "),
+  }
+  add_copies(gathered)
+  return gathered
 end
 
 return gather

@@ -28,6 +28,7 @@ local texts_of = require "weft.shader.texts"
 ---@field bytes integer of those
 ---@field here weft.glsl.Mark the place at the end of them
 ---@field entered table<weft.glsl.File, true>
+---@field last_entry? integer the latest to have started, whose own any copy of an include is
 
 ---@param self weft.glsl.Reader
 ---@param code string
@@ -60,6 +61,8 @@ local function enter(self, number, line)
   end
   add_code(self, "\n")
   local entry = number <= 1 + self.gathered.entry_count and number - 1 or 0
+  self.last_entry = entry > 0 and entry or self.last_entry
+  entry = number >= self.gathered.first_copy and self.last_entry or entry
   self.here = { at = 0, file = file.path, line = line, entry = entry }
   add_mark(self)
 end
@@ -120,7 +123,7 @@ local function blamed_line(file, problem)
       and directive.line <= problem.line
       and problem.line <= directive.last_line + 1
     then
-      line = directive.line
+      line = directive.line --[[@as integer]]
     end
   end
   return line

@@ -245,12 +245,8 @@ local function read_tables(unit, list)
   for number, owner in ipairs(unit.tables) do
     local linked = found[number]
     if not linked then
-      place.fail(
-        owner.origin,
-        "shader",
-        'a brace or a bracket is left open before the table "%s"',
-        owner.name
-      )
+      -- Then the last statement has swallowed the rest of the text.
+      place.fail(list[#list], "shader", "this declaration leaves a brace or a bracket open")
     end
     linked.table = owner
     linked.offset = #owners

@@ -7,6 +7,8 @@
 local directives = require "weft.shader.directives"
 local home = require "weft.shader.home"
 
+local macro_of = directives.macro_of
+
 -- Within an #if, glslang leaves it to the compile whether the extensions allow a literal, such as a string.
 local HEADER = "#version 460\n#extension GL_GOOGLE_include_directive : enable\n#if 1\n"
 
@@ -18,17 +20,26 @@ local HEADER = "#version 460\n#extension GL_GOOGLE_include_directive : enable\n#
 local Writer = {}
 Writer.__index = Writer
 
----@param directive weft.glsl.Directive
----@return string? name of the macro that it defines or undefines
-local function macro_of(directive)
-  return (directive.name == "define" or directive.name == "undef") and directive.rest:match "^%s*([%w_]+)"
-    or nil
-end
-
 ---@param number integer
 ---@return boolean
 function Writer:is_entry(number)
   return number > 1 and number <= 1 + self.gathered.entry_count
+end
+
+---@param number integer
+---@return boolean whether the file's macros end with the entry that has it
+function Writer:is_private(number)
+  return self:is_entry(number) or number >= self.gathered.first_copy
+end
+
+---@param directive weft.glsl.Directive
+---@param message string
+---@return string what makes the preprocessor fail with it, if it gets there
+function Writer:refuse(directive, message)
+  local fault = { severity = "error", code = "shader", file = directive.file, line = directive.line }
+  fault.message = message
+  table.insert(self.faults, fault)
+  return "#error weft_fault_" .. #self.faults
 end
 
 ---@param number integer of the file
@@ -43,11 +54,19 @@ end
 local REPLACEMENTS = {}
 
 -- In a table's entry, whatever has been included already is left out.
-function REPLACEMENTS.include(writer, directive)
+function REPLACEMENTS.include(writer, directive, number)
   local target = writer.gathered.targets[directive]
   if type(target) == "table" then
     table.insert(writer.faults, target)
     return "#error weft_fault_" .. #writer.faults
+  end
+  local copy = writer:is_private(number) and writer.gathered.copies[target]
+  if copy then
+    return ('#if !defined weft_seen_%d && !defined weft_seen_%d\n#include "%d"\n#endif'):format(
+      target,
+      copy,
+      copy
+    )
   end
   local include = ('#include "%d"'):format(target)
   if writer.gathered.files[target].once then
@@ -62,10 +81,12 @@ function REPLACEMENTS.version(writer, directive)
   if directive.rest:find "^%s*%d%d%d%f[%D]" then
     return ("#pragma weft_version(%s)"):format((directive.rest:gsub("[^%w ]", "")))
   end
-  local fault = { severity = "error", code = "shader", file = directive.file, line = directive.line }
-  fault.message = "write this as #version 460, or leave it out"
-  table.insert(writer.faults, fault)
-  return "#error weft_fault_" .. #writer.faults
+  return writer:refuse(directive, "write this as #version 460, or leave it out")
+end
+
+-- glslang would take the sentence apart into tokens.
+function REPLACEMENTS.error(writer, directive)
+  return writer:refuse(directive, '"#error": ' .. directive.rest:gsub("\\\n", ""):match "^%s*(.-)%s*$")
 end
 
 function REPLACEMENTS.extension(_, directive)
@@ -81,14 +102,14 @@ function REPLACEMENTS.line()
   return ""
 end
 
--- An entry's macros are its own. Its definition replaces any of the shader's, and Writer:entry brings that
+-- An entry's macros are its own. Its definition replaces any of the shader's, and Writer:restore brings that
 -- back. To know which was in force, each of the shader's is numbered in another macro.
 function REPLACEMENTS.define(writer, directive, number)
   local name = macro_of(directive)
   local definitions = writer.contested[name]
   if not definitions then
     return nil
-  elseif writer:is_entry(number) then
+  elseif writer:is_private(number) then
     return ("#undef %s\n%s"):format(name, directive.text)
   end
   table.insert(definitions, directive.text)
@@ -119,10 +140,11 @@ function Writer:file(number)
   return table.concat(pieces) .. "\n"
 end
 
+---Brings back the shader's own macros, after a private file.
 ---@param number integer
 ---@return string
-function Writer:entry(number)
-  local pieces, seen = { self:file(number) }, {}
+function Writer:restore(number)
+  local pieces, seen = { ("#undef weft_seen_%d\n"):format(number) }, {}
   for _, directive in ipairs(self.gathered.files[number].directives) do
     local name = macro_of(directive)
     if name and not seen[name] then
@@ -132,6 +154,16 @@ function Writer:entry(number)
         pieces[#pieces + 1] = ("#if weft_kept_%s == %d\n%s\n#endif\n"):format(name, index, definition)
       end
     end
+  end
+  return table.concat(pieces)
+end
+
+---@param number integer
+---@return string
+function Writer:entry(number)
+  local pieces = { self:file(number), self:restore(number) }
+  for copy = self.gathered.first_copy, #self.gathered.files do
+    pieces[#pieces + 1] = ("#ifdef weft_seen_%d\n%s#endif\n"):format(copy, self:restore(copy))
   end
   return table.concat(pieces)
 end
@@ -157,8 +189,8 @@ end
 return function(gathered, its_home, defines, tables)
   local self = setmetatable({ gathered = gathered, faults = {}, contested = {} }, Writer)
   local last_entry = 1 + gathered.entry_count
-  for number = 2, last_entry do
-    for _, directive in ipairs(gathered.files[number].directives) do
+  for number, file in ipairs(gathered.files) do
+    for _, directive in ipairs(self:is_private(number) and file.directives or {}) do
       self.contested[macro_of(directive) or false] = {}
     end
   end

@@ -84,6 +84,19 @@ local function evaluate(declarator)
     ) --[[@as number[] ]]
 end
 
+---Entries share a uniform, so only one of their defaults could count.
+---@param declarator weft.glsl.Declarator
+---@param first string the initialiser that came first
+local function refuse_other_default(declarator, first)
+  local own, other = expression.evaluate(declarator.value) or {}, expression.evaluate(first) or {}
+  for index, number in ipairs(#own == #other and own or {}) do
+    if number ~= other[index] then
+      local message = '"%s" already has another default, and entries share it; rename it, or bind it'
+      place.fail(declarator, "shader", message, declarator.name)
+    end
+  end
+end
+
 ---@param unit weft.glsl.Unit
 ---@param node weft.glsl.Node
 ---@param declarator weft.glsl.Declarator
@@ -93,6 +106,9 @@ local function declare(unit, node, declarator, bindings)
   local name = declarator.name
   local value = declarator.value or bindings.values[name]
   local array = declarator.array .. node.type_array
+  if unit.tables and declarator.value and not bindings.bound[name] and not bindings.baked[name] then
+    refuse_other_default(declarator, bindings.values[name])
+  end
   if BUILT_IN_TYPES[name] or (unit.home.webgl or unit.tables) and bindings.declared[name] then
     return ""
   elseif bindings.baked[name] then
