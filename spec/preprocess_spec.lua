@@ -89,7 +89,7 @@ describe("a mistake", function()
     local folder <close> = kit.folder()
     folder:write("once.glsl", "#pragma once\n")
     for text, words in pairs {
-      ["#error too few taps"] = "too few taps",
+      ["#error it's low, e.g. 5"] = "it's low, e%.g%. 5",
       ["#if 1 +\n#endif"] = "expression",
       ["#define\n"] = "macro name",
     } do
@@ -110,6 +110,18 @@ describe("a mistake", function()
       assert.matches(call:match "%a+" .. ".*no derivatives.*g:render", problem.message)
     end)
   end
+
+  it("is none in a function that the filter never calls", function()
+    local library = "float edge(float x) { return fwidth(x); }\nfloat soft(float x) { return edge(x); }\n"
+      .. "void cut() { if (gl_FragCoord.x > 1.0) discard; }\nfloat two() { return 2.0; }\nfloat four = 2.0 * two();\n"
+    assert.equal(4, red(library .. "vec4 shade(vec2 uv) { return vec4(four); }"))
+    local folder <close> = kit.folder()
+    local problem = first_problem(function()
+      return folder:write("main.glsl", "\n" .. library .. "vec4 shade(vec2 uv) { return vec4(soft(uv.x)); }")
+    end)
+    assert.equal(2, problem.line)
+    assert.matches("fwidth.*no derivatives", problem.message)
+  end)
 
   it("that discards in a filter says so too", function()
     assert.matches("discard.*g:render", first_problem("vec4 shade(vec2 uv) { discard; }").message)

@@ -80,14 +80,20 @@ const char *source_no_derivatives(const char *culprit) {
 /* What glslang says of things that only a fragment shader has. It blames an extension, or the stage. */
 static const char *explain(program_stage stage, const char *message) {
   static const char *const derived[] = {"\"dFd", "\"fwidth"};
-  if (!STAGE_TRAITS[stage].has_workgroup || strstr(message, "undeclared"))
+  if (stage == STAGE_FRAGMENT && !strcmp(message, "\"gl_FragColor\": undeclared identifier"))
+    return TEXT("%s; an old shader needs its #version, or `#pragma webgl`", message);
+  if (!STAGE_TRAITS[stage].has_workgroup)
+    return message;
+  if (!strcmp(message, "\"gl_FragCoord\": undeclared identifier"))
+    return TEXT("%s; in a filter use weft_pixel, " DRAW_IT, message);
+  if (strstr(message, "undeclared"))
     return message;
   int culprit = (int)strcspn(message, ":");
   for (size_t i = 0; i < COUNT_OF(derived); i++)
     if (!strncmp(message, derived[i], strlen(derived[i])))
       return source_no_derivatives(TEXT("%.*s", culprit, message));
   if (!strncmp(message, "\"discard\"", strlen("\"discard\"")))
-    return TEXT("a filter or a compute shader cannot `discard`; return a colour, " DRAW_IT);
+    return "\"discard\" cannot be used in a filter or a compute shader; return a colour, " DRAW_IT;
   return message;
 }
 

@@ -1,5 +1,6 @@
 -- Puts one stage together: Weft's own declarations, the user's text as 4.60 has to see it, and the wrapper.
 
+local drop_uncalled = require "weft.shader.uncalled"
 local legacy = require "weft.shader.legacy"
 local lexer = require "weft.shader.lexer"
 local place = require "weft.shader.place"
@@ -88,8 +89,12 @@ local function assemble(wrapper, text)
   local start = place.directive(unit.origin.file, unit.origin.line)
   local caller = unit.shade and place.directive(unit.shade.file, unit.shade.line) or start
   local prelude, modern = modernize(wrapper, text)
+  local is_whole = not has_unclosed_brace(unit.code)
+  if is_whole and wrapper.stage ~= "fragment" then
+    modern = drop_uncalled(wrapper, modern)
+  end
   -- After an unclosed brace, the compiler would blame Weft's text and not the early end of the user's.
-  local after = wrapper.after and not has_unclosed_brace(unit.code) and caller .. wrapper.after or ""
+  local after = wrapper.after and is_whole and caller .. wrapper.after or ""
   local before = start .. uniforms.BUILT_IN .. (wrapper.before or "") .. prelude
   if unit.tables then
     return tables.modules(unit, header_of(unit), before .. modern .. statements.entry_mark(0) .. after)
