@@ -92,6 +92,28 @@ describe("ordinary filters", function()
     kit.assert_pixel({ 0.25 * 4 + 2 + 16 }, kit.result(chain(steps)), 0, 0)
   end)
 
+  -- `sum` reads both filters before it, and `first` reads an image.
+  local function reads(name, other_uv, shows_second)
+    local sum =
+      shade("uniform sampler2D other;", ("return texture(s, uv) + texture(other, %s);"):format(other_uv))
+    local plan = weft.plan(kit.graph(function(g)
+      local first =
+        g:filter("first", { shader = HALVE.shader, bind = { s = g:image("plate", { clear = 1 }) } })
+      local second = g:filter("second", { shader = HALVE.shader, bind = { s = first } })
+      g:output("out", g:filter("sum", { shader = sum, bind = { s = second, other = first } }))
+      if shows_second then
+        g:output("shown", second)
+      end
+    end))
+    return kit.named(plan.passes, name).reads
+  end
+
+  it("are not done again for an image that has to be stored anyway", function()
+    assert.same({ "plate" }, reads("sum", "uv"))
+    assert.same({ "first" }, reads("sum", "uv * 0.5"))
+    assert.same({ "first" }, reads("second", "uv", true))
+  end)
+
   it("round a half towards zero, and keep what is too large finite", function()
     local values = { 1 + 2 ^ -10 - 2 ^ -20, -1e9, 3 * 2 ^ -24 + 2 ^ -25, math.huge }
     local function build(g)
