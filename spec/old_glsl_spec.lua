@@ -353,4 +353,68 @@ describe("a variable with no value", function()
     { 3, 0, 1 },
     { WEBGL_2 .. BODY .. "out vec4 color; void main() { color = run(); }" }
   )
+
+  draws("is zero in an `out` struct or array, whatever the caller's held", { 1, 2, 3, 4 }, {
+    WEBGL_2 .. [[
+      out vec4 color;
+      struct S { float a; };
+      const int N = 2;
+      void add(out S s, int N, out highp float[2] list);
+      void add(out S s, int N, out highp float[2] list) { s.a += 1.0; list[1] += 2.0; }
+      void add(out S list[N], out float last[N], float N) { list[1].a += 3.0; last[0] += N; }
+      void hides(out S S) { S.a = 0.0; }
+      void main() {
+        S s = S(9.0), many[2] = S[](s, s);
+        float a[2] = float[](9.0, 9.0), b[2] = a;
+        for (int i = 0; i < 2; i++) { add(s, 0, a); add(many, b, 4.0); }
+        color = vec4(s.a, a[1], many[1].a, b[0]);
+      }
+    ]],
+  })
+
+  draws("is zero each time round a loop, however it is declared", { 3, 3, 3 }, {
+    WEBGL_2 .. [[
+      out vec4 color;
+      void main() {
+        for (int i = 0; i < 3; i++) {
+          float[2] list;
+          struct { float a; } s;
+          color.xy += vec2(++list[1], ++s.a);
+          switch (i) { default: float x; color.z += ++x; }
+        }
+      }
+    ]],
+  })
+end)
+
+describe("an output in WebGL", function()
+  draws("starts at zero as gl_FragColor", { 0.5, 0.5, 0.5, 0.5 }, {
+    WEBGL_1 .. "void main() { for (int i = 0; i < 4; i++) gl_FragColor += 0.125; }",
+  })
+
+  draws("starts at zero as gl_FragData", { 2, 2, 2, 2 }, {
+    "#pragma webgl\nvoid main() { gl_FragData[0] += 1.0; gl_FragData[1] += 2.0; }",
+    targets = 2,
+  })
+
+  draws("starts at zero in a list and as an array", { 3, 3, 3, 3 }, {
+    WEBGL_2 .. "out highp vec4 a, b[2]; void main() { a += 1.0; b[0] += 2.0; b[1] += a + b[0]; }",
+    targets = 3,
+  })
+
+  draws("starts at zero if it is declared after main", { 1, 1, 1, 1 }, {
+    WEBGL_2 .. "void add(); void main() { add(); } layout(location = 0) out vec4 o; void add() { o += 1.0; }",
+  })
+
+  draws("is zero if nothing writes it", { 0, 0, 0, 0 }, {
+    WEBGL_2 .. "out vec4 o, spare; void main() { o += 1.0; }",
+    targets = 2,
+  })
+
+  draws("starts at zero in a vertex shader", { 2 }, {
+    WEBGL_1 .. "varying float level; void main() { gl_FragColor = vec4(level); }",
+    vertex = "#version 100\nattribute vec2 corner; varying float level; invariant level;\n"
+      .. "void main() { level += 2.0; gl_Position += vec4(corner, 0, 1); }",
+    bind = { corner = "corners" },
+  })
 end)
