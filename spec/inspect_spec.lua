@@ -166,3 +166,112 @@ describe("weft inspect", function()
     assert.equal(1, #page:requests())
   end)
 end)
+
+describe("fused filters", function()
+  local CHAIN = [==[
+local weft = require "weft"
+local add = weft.glsl "uniform sampler2D a, b; vec4 shade(vec2 uv) { return texture(a, uv) + texture(b, uv); }"
+return weft.graph {
+  size = { 8, 8 },
+  thermal = { serious = { scale = 0.5 } },
+  build = function(g)
+    local function paint(name, to)
+      return g:filter(name, { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(1); }", channel = "render", to = to })
+    end
+    local function sum(name, a, b)
+      return g:filter(name, { shader = add, bind = { a = a, b = b } })
+    end
+    local one, other = paint "one", paint "other"
+    local two = sum("two", one, one)
+    g:output("color", sum("five", sum("three", two, other), two))
+    g:output("again", paint("repaint", one))
+  end,
+}
+]==]
+  local folder
+
+  local function output_of(words)
+    local status, output, errors = folder:shell(words)
+    assert.equal(0, status, errors)
+    return output
+  end
+
+  local function states_of(flags)
+    output_of("weft inspect . " .. flags)
+    return json.decode(kit.read(folder:file "report.html"):match 'type="application/json">(.-)</script>').states
+  end
+
+  local function edges_of(state)
+    local kinds = {}
+    for _, edge in ipairs(state.edges) do
+      kinds[edge.from .. " > " .. edge.to] = edge.kind == "data" and edge.label or nil
+    end
+    return kinds
+  end
+
+  lazy_setup(function()
+    folder = kit.folder()
+    folder:write("graph.lua", CHAIN)
+  end)
+
+  lazy_teardown(function()
+    folder:__close()
+  end)
+
+  it("are running work in the report, with the edges that were written", function()
+    local nominal, serious = table.unpack(states_of "--frames 1")
+    for name, value in pairs { two = 2, three = 3 } do
+      local pass = kit.named(nominal.passes, name)
+      assert.same({ "five", "render", value }, { pass.fused_into, pass.channel, pass.thumbnails[1].high })
+      assert.is_nil(pass.culled)
+    end
+    assert.same({ "two", "three" }, kit.named(nominal.passes, "five").reads)
+    assert.same(edges_of(states_of("--no-run --serial")[1]), edges_of(nominal))
+    assert.equal("three", edges_of(nominal)["three > five"])
+    local overwritten = {}
+    for _, edge in ipairs(nominal.edges) do
+      overwritten[edge.from] = edge.to == "repaint" or overwritten[edge.from]
+    end
+    assert.is_true(overwritten.two and not overwritten.five)
+    assert.not_matches("culled", json.encode(nominal.findings))
+    assert.matches("drops no pass", serious.findings[1].text)
+  end)
+
+  it("select the pass that does their work on the page", function()
+    if not Browser.present then
+      return pending "needs chromium-driver and curl"
+    end
+    states_of "--no-run"
+    local page <close> = Browser.open()
+    page:visit(folder:file "report.html")
+    page:act("#fit", "click")
+    page:act('#graph [data-pass="two"]', "click")
+    assert.matches("fused into five", page:text '#graph .node.render[data-pass="two"]')
+    assert.equal(1, page:count '#timeline .bar.selected[data-pass="five"]')
+    assert.same({ 0, {} }, { page:count "#graph .culled", page:console() })
+  end)
+
+  it("are not called culled by weft plan", function()
+    local words, dot = output_of "weft plan .", output_of "weft plan . --dot"
+    assert.matches('Fused\n  two .* fused into "five"', words)
+    assert.not_matches("[Cc]ulled", words .. dot)
+    local function node(label)
+      return dot:match('(%w+) %[[^\n]*label="' .. label)
+    end
+    assert.matches(node [[three\nfused]] .. " -> " .. node [[three\nnever]], dot, 1, true)
+    assert.matches(node [[three\nnever]] .. " -> " .. node [[five\nrender]], dot, 1, true)
+  end)
+
+  it("are called fused in a snapshot, and still match one that calls them culled", function()
+    require "weft.spec"
+    local golden = require "weft.spec.golden"
+    local graph, path = folder:file "graph.lua", folder:file "plan.txt"
+    golden.update = true
+    local written = pcall(assert.matches_snapshot, graph, path)
+    golden.update = false
+    local older, count = kit.read(path):gsub("\nfused ", "\nculled ")
+    assert.same({ true, 2 }, { written, count })
+    folder:write("plan.txt", older)
+    assert.matches_snapshot(graph, path)
+  end)
+end)

@@ -6,7 +6,7 @@ local paths = require "weft.base.paths"
 local MOST_NUMBERS = 16
 
 ---@class weft.InspectedPass: weft.PlanPass
----@field culled? boolean
+---@field culled? boolean never of a fused filter, which has the channel of the pass that does its work
 ---@field ms? number its usual time on the GPU
 ---@field span? number[] when it starts and ends in the frame on show, in milliseconds
 ---@field source? string the line that declares it
@@ -93,7 +93,8 @@ local function add_event_edges(declared, named, add_edge)
   end
 end
 
----The plan orders neither culled passes nor reads of history, so those go by the last writer of each name.
+---The plan orders neither culled passes, nor the filters within a chain, nor reads of history. So those go by
+---the last writer of each name.
 ---@param declared weft.PassRecord[]
 ---@param named table<string, weft.InspectedPass>
 ---@param add_edge weft.AddEdge
@@ -102,7 +103,10 @@ local function add_unplanned_edges(declared, named, add_edge)
   for _, desc in ipairs(declared) do
     local pass = named[desc.name]
     for _, name in ipairs(pass.reads) do
-      add_edge((pass.culled or (writers[name] or {}).culled) and writers[name] or nil, pass, "data", name)
+      local writer = writers[name]
+      if writer and (pass.culled or writer.culled or writer.fused_into) then
+        add_edge(writer, pass, "data", name)
+      end
     end
     for _, name in ipairs(pass.writes) do
       writers[name] = pass
@@ -112,6 +116,43 @@ local function add_unplanned_edges(declared, named, add_edge)
     for _, name in ipairs(named[desc.name].reads) do
       add_edge(writers[name:match "^(.*)%.previous$"], named[desc.name], "previous", name)
     end
+  end
+end
+
+---@param pass weft.InspectedPass
+---@param named table<string, weft.InspectedPass>
+---@return weft.InspectedPass[] members all whose work it does, ending with itself
+local function members_of(pass, named)
+  local members = {}
+  for index, name in ipairs(pass.fuses or {}) do
+    members[index] = named[name]
+  end
+  table.insert(members, pass)
+  return members
+end
+
+---A chain has the dependencies of all its filters. Each is drawn at the filter that causes it.
+---@param earlier weft.InspectedPass
+---@param later weft.InspectedPass
+---@param named table<string, weft.InspectedPass>
+---@param add_edge weft.AddEdge
+local function add_dependency(earlier, later, named, add_edge)
+  local drawn = false
+  for _, reader in ipairs(members_of(later, named)) do
+    local label = carried(earlier, reader)
+    if label ~= "" then
+      add_edge(earlier, reader, "data", label)
+      drawn = true
+    end
+  end
+  for _, reader in ipairs(drawn and {} or members_of(earlier, named)) do
+    if carried(later, reader) ~= "" then
+      add_edge(reader, later, "order", "")
+      drawn = true
+    end
+  end
+  if not drawn then
+    add_edge(earlier, later, "order", "")
   end
 end
 
@@ -133,19 +174,35 @@ local function edges_of(declared, planned, named)
   add_event_edges(declared, named, add_edge)
   for _, pass in ipairs(planned.passes) do
     for _, name in ipairs(pass.after) do
-      local label = carried(named[name], named[pass.name])
-      add_edge(named[name], named[pass.name], label == "" and "order" or "data", label)
+      add_dependency(named[name], named[pass.name], named, add_edge)
     end
   end
   add_unplanned_edges(declared, named, add_edge)
   return edges
 end
 
+---Fused filters stand just before the pass that does their work, and culled passes come last.
+---@param planned weft.Plan
+---@param named table<string, weft.InspectedPass>
+---@return weft.InspectedPass[]
+local function in_order(planned, named)
+  local passes = json.list {}
+  for _, pass in ipairs(planned.passes) do
+    for _, member in ipairs(members_of(named[pass.name], named)) do
+      member.channel = pass.channel
+      table.insert(passes, member)
+    end
+  end
+  for _, pass in ipairs(planned.culled) do
+    passes[#passes + 1] = not pass.fused_into and pass or nil
+  end
+  return passes
+end
+
 ---@param build weft.Build
 ---@param planned weft.Plan
 ---@return weft.Inspected
 return function(build, planned)
-  local passes = json.list {}
   local named = {}
   local files = {}
   for _, list in ipairs { planned.passes, planned.culled } do
@@ -153,13 +210,13 @@ return function(build, planned)
       ---@cast pass weft.InspectedPass
       local file = pass.file or ""
       files[file] = files[file] or paths.lines(pass.file)
-      pass.culled = list == planned.culled or nil
+      pass.culled = list == planned.culled and not pass.fused_into or nil
+      pass.reads = pass.own_reads or pass.reads
       pass.binds = json.list {}
       pass.thumbnails = json.list {}
       pass.ms = pass.cost_ms
       pass.span = pass.start_ms and { pass.start_ms, pass.start_ms + pass.cost_ms }
       pass.source = (files[file][pass.line] or ""):match "^%s*(.*)":sub(1, 200)
-      passes[#passes + 1] = pass
       named[pass.name] = pass
     end
   end
@@ -167,7 +224,7 @@ return function(build, planned)
     add_facts(named[desc.name], desc)
   end
   return {
-    passes = passes,
+    passes = in_order(planned, named),
     edges = edges_of(build.passes.list, planned, named),
     resources = planned.resources,
     memory = planned.memory,

@@ -119,10 +119,11 @@ local function slowest(say, state)
     if pass and total > 0 and (rank == 1 or pass.ms >= NOTABLE_SHARE * total) then
       say(
         { pass = pass.name },
-        'The %s pass%s is "%s": %s, %.0f%% of the work.',
+        'The %s pass%s is "%s"%s: %s, %.0f%% of the work.',
         words,
         state.measured and "" or ", by estimate,",
         pass.name,
+        pass.fuses and (", with %s fused into it"):format(some_of(pass.fuses)) or "",
         time(pass.ms),
         100 * pass.ms / total
       )

@@ -26,24 +26,64 @@ local function fused_passes(build)
   return into
 end
 
----Says of each culled pass that was fused where its work is done, and the other way round.
+---What the last filter of a chain reads as it was written. The plan gives it the reads of the whole chain.
+---@param record weft.PassRecord
+---@param last weft.PlanPass
+---@param members weft.PlanPass[] the others
+---@return string[]
+local function own_reads(record, last, members)
+  local bound, reads = {}, json.list {}
+  for _, bind in ipairs(record.binds) do
+    if bind.view and bind.name ~= "weft_target" then
+      bound[bind.view.name .. (bind.view.is_previous and ".previous" or "")] = true
+    end
+  end
+  for _, member in ipairs(members) do
+    reads[#reads + 1] = bound[member.writes[1]] and member.writes[1] or nil
+  end
+  for _, name in ipairs(last.reads) do
+    reads[#reads + 1] = bound[name] and name or nil
+  end
+  return reads
+end
+
+---@param last weft.PlanPass
+---@param members weft.PlanPass[]
+local function join(last, members)
+  last.fuses = json.list {}
+  for index, member in ipairs(members) do
+    member.fused_into = last.name
+    member.reason = ('it is fused into "%s"'):format(last.name)
+    last.fuses[index] = member.name
+  end
+end
+
+---Says of each culled pass that was fused where its work is done, and the other way round. A chain whose
+---last filter is culled does no work, so its members stay merely culled.
 ---@param plan weft.Plan
 ---@param build weft.Build
 function fuse.annotate(plan, build)
   if not plan.culled[1] then
     return
   end
-  local fused, named = fused_passes(build), {}
-  for _, pass in ipairs(plan.passes) do
-    named[pass.name] = pass
-  end
+  local fused, chains, records = fused_passes(build), {}, {}
   for _, pass in ipairs(plan.culled) do
-    local into = named[fused[pass.name]]
-    if into then
-      pass.fused_into = into.name
-      pass.reason = ('it is fused into "%s"'):format(into.name)
-      into.fuses = into.fuses or json.list {}
-      table.insert(into.fuses, pass.name)
+    local last = fused[pass.name]
+    if last then
+      chains[last] = chains[last] or {}
+      table.insert(chains[last], pass)
+    end
+  end
+  for _, record in ipairs(build.passes.list) do
+    records[record.name] = record
+  end
+  for _, list in ipairs { plan.passes, plan.culled } do
+    for _, pass in ipairs(list) do
+      local members = chains[pass.name]
+      pass.own_reads = members and own_reads(records[pass.name], pass, members)
+      if members and list == plan.passes then
+        join(pass, members)
+      end
     end
   end
 end

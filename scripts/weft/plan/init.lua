@@ -26,6 +26,7 @@ local plan = {}
 ---@field cost_ms number predicted
 ---@field critical boolean
 ---@field fuses? string[] the filters before it whose work it does too
+---@field own_reads? string[] what such a filter reads as it was written; `reads` has those of them all
 ---@field fused_into? string of one of those, among the culled
 ---@field declared? string its own name, where `name` tells it from a copy on an earlier device
 ---@field bytes? integer that an upload or a download moves

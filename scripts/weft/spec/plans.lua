@@ -215,7 +215,7 @@ local function snapshot_of(plan)
     )
   end
   for _, pass in ipairs(plan.culled) do
-    add("culled %s", pass.name)
+    add(pass.fused_into and "fused %s" or "culled %s", pass.name)
   end
   for _, resource in ipairs(plan.resources) do
     local place = resource.transient and ("heap %d at %d"):format(resource.heap, resource.offset)
@@ -225,12 +225,21 @@ local function snapshot_of(plan)
   return lines
 end
 
+---The snapshots of release 0.1 call a fused filter culled.
+---@param actual string
+---@param stored? string
+---@return boolean
+local function is_same_line(actual, stored)
+  local trimmed = (stored or ""):match "^.*%S"
+  return trimmed == actual or trimmed == actual:gsub("^fused ", "culled ")
+end
+
 function assertions.matches_snapshot(negated, plan, given)
   local lines = snapshot_of(plan_of(plan))
   local file = golden.new(given, negated, "snapshot")
   local stored = paths.lines(file.path)
   local line = 1
-  while lines[line] and lines[line] == (stored[line] or ""):match "^.*%S" do
+  while lines[line] and is_same_line(lines[line], stored[line]) do
     line = line + 1
   end
   local same = not lines[line] and not table.concat(stored, "", line):find "%S"

@@ -23,7 +23,7 @@ end
 ---@param node string
 ---@param nodes table<string, string> the resources', by name
 local function add_edges(lines, pass, node, nodes)
-  for _, name in ipairs(pass.reads) do
+  for _, name in ipairs(pass.own_reads or pass.reads) do
     local last_frame = nodes[name:match "^(.*)%.previous$"]
     if nodes[name] then
       lines[#lines + 1] = ("  %s -> %s;"):format(nodes[name], node)
@@ -36,6 +36,30 @@ local function add_edges(lines, pass, node, nodes)
   end
 end
 
+---Draws the filters that are fused away, and the images between them.
+---@param lines string[]
+---@param plan weft.Plan
+---@param nodes table<string, string> gets those images
+local function add_fused(lines, plan, nodes)
+  local channels = {}
+  for _, pass in ipairs(plan.passes) do
+    channels[pass.name] = pass.channel
+  end
+  for index, pass in ipairs(plan.culled) do
+    if pass.fused_into then
+      local image = pass.writes[1]
+      nodes[image] = "i" .. index
+      lines[#lines + 1] = ("  i%d [style=dotted, label=%s];"):format(index, label(image, "never stored"))
+      lines[#lines + 1] = ('  f%d [shape=box, style="filled,rounded", fillcolor="%s", label=%s];'):format(
+        index,
+        COLORS[channels[pass.fused_into]],
+        label(pass.name, ('fused into "%s"'):format(pass.fused_into))
+      )
+      add_edges(lines, pass, "f" .. index, nodes)
+    end
+  end
+end
+
 ---@param plan weft.Plan
 ---@return string
 return function(plan)
@@ -45,6 +69,7 @@ return function(plan)
     nodes[resource.name] = "r" .. index
     lines[#lines + 1] = ("  r%d [label=%s];"):format(index, label(resource.name, text.bytes(resource.bytes)))
   end
+  add_fused(lines, plan, nodes)
   for index, pass in ipairs(plan.passes) do
     lines[#lines + 1] = ('  p%d [shape=box, style=filled, fillcolor="%s", penwidth=%d, label=%s];'):format(
       index,
@@ -55,11 +80,10 @@ return function(plan)
     add_edges(lines, pass, "p" .. index, nodes)
   end
   for index, pass in ipairs(plan.culled) do
-    local caption = label(pass.name, "culled: " .. pass.reason)
-    lines[#lines + 1] = ("  c%d [shape=box, style=dashed, fontcolor=gray40, label=%s];"):format(
-      index,
-      caption
-    )
+    if not pass.fused_into then
+      local node = "  c%d [shape=box, style=dashed, fontcolor=gray40, label=%s];"
+      lines[#lines + 1] = node:format(index, label(pass.name, "culled: " .. pass.reason))
+    end
   end
   return table.concat(lines, "\n") .. "\n}\n"
 end

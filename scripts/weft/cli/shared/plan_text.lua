@@ -55,15 +55,19 @@ local function schedule(plan)
   return text.columns("llrrl", rows)
 end
 
+---The passes that the schedule lacks for one reason.
 ---@param plan weft.Plan
----@return string
-local function culled(plan)
+---@param heading "Fused"|"Culled"
+---@return string? section nil if there are none
+local function unscheduled(plan, heading)
   ---@type (string|string[])[]
-  local rows = { "Culled" }
+  local rows = { heading }
   for _, pass in ipairs(plan.culled) do
-    rows[#rows + 1] = { "  " .. pass.name, pass.file and pass.file .. ":" .. pass.line or "", pass.reason }
+    if heading == (pass.fused_into and "Fused" or "Culled") then
+      rows[#rows + 1] = { "  " .. pass.name, pass.file and pass.file .. ":" .. pass.line or "", pass.reason }
+    end
   end
-  return text.columns("lll", rows)
+  return rows[2] and text.columns("lll", rows)
 end
 
 ---A pass that runs once costs a steady frame nothing.
@@ -140,12 +144,11 @@ return function(plan, measured)
         or "Costs are estimates. For measured ones, pass --stats a file from `weft run --stats`."
     ),
     schedule(plan),
-    channel_loads(plan),
-    critical_path(plan),
-    memory(plan),
   }
-  if plan.culled[1] then
-    table.insert(sections, 3, culled(plan))
-  end
+  sections[#sections + 1] = unscheduled(plan, "Fused")
+  sections[#sections + 1] = unscheduled(plan, "Culled")
+  sections[#sections + 1] = channel_loads(plan)
+  sections[#sections + 1] = critical_path(plan)
+  sections[#sections + 1] = memory(plan)
   return table.concat(sections, "\n")
 end

@@ -47,7 +47,7 @@ function drawTimeline(state) {
 // The heaps lie one above another. Time is counted in passes, in execution order.
 function drawMemory(state, named) {
   const area = plotArea("memory"), shared = state.resources.filter(resource => resource.transient), bases = new Map();
-  const running = state.passes.filter(pass => !pass.culled), place = new Map(running.map((pass, index) => [pass.name, index]));
+  const running = state.passes.filter(isScheduled), place = new Map(running.map((pass, index) => [pass.name, index]));
   let total = 0;
   for (const heap of new Set(shared.map(resource => resource.heap))) {
     bases.set(heap, total);

@@ -4,10 +4,12 @@ const count = number => number?.toLocaleString("en");
 
 function drawSummary(state) {
   const { transient_bytes: shared, dedicated_bytes: own } = state.memory;
+  const fused = state.passes.filter(pass => pass.fused_into).length;
   replace("figures", terms([
     ["device", state.measured?.device ?? "none: times are estimates"],
     ["frame", time(state.frame_ms)],
-    ["passes", count(state.passes.filter(pass => !pass.culled).length)],
+    ["passes", count(state.passes.filter(isScheduled).length)],
+    ["fused into them", fused > 0 && count(fused)],
     ["shared memory", bytes(shared)],
     ["dedicated", bytes(own)],
   ]).map(pair => html("div", {}, pair)));
@@ -31,7 +33,8 @@ function drawDetails(state, pass) {
     html("dl", {}, terms([
       ["kind", pass.kind + (pass.once ? ", once" : "")],
       pass.culled ? ["culled", pass.reason] : ["channel", `${pass.channel}: ${pass.reason}`],
-      [state.measured ? "GPU time" : "estimate", pass.ms != null && time(pass.ms) + (pass.critical ? ", on the critical path" : "")],
+      ["fuses", pass.fuses?.join(", ")],
+      [state.measured ? "GPU time" : "estimate", pass.ms != null && time(pass.ms) + (pass.fuses ? " for them all" : "") + (pass.critical ? ", on the critical path" : "")],
       ["threads", threads && `${count(threads[0] * threads[1] * threads[2])} (${threads.join(" × ")})`],
       ["draws", count(pass.draws)],
       ["vertices", count(pass.vertices)],

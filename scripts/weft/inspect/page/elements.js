@@ -19,6 +19,7 @@ const rounded = value => String(Number(value.toPrecision(3)));
 const time = ms => ms < 0.1 && ms > 0 ? `${rounded(ms * 1000)} µs` : `${rounded(ms)} ms`;
 const shorten = (text, most) => text.length > most ? text.slice(0, Math.max(most - 1, 0)) + "…" : text;
 const colour = pass => pass.culled ? "culled" : pass.channel;
+const isScheduled = pass => !pass.culled && !pass.fused_into;
 const greatest = values => values.reduce((a, b) => Math.max(a, b), 0);
 
 function bytes(count) {

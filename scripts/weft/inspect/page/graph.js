@@ -44,6 +44,7 @@ function drawEdge(edge) {
 function nodeCaption({ group, passes }) {
   const ms = passes.reduce((sum, pass) => sum + (pass.span ? pass.ms : 0), 0), [pass] = passes;
   if (group) return `${passes.length} ${passes.length > 1 ? "passes" : "pass"} · ${time(ms)}`;
+  if (pass.fused_into) return shorten(`fused into ${pass.fused_into.split("/").at(-1)}`, 22);
   return pass.culled ? "culled" : `${pass.kind} · ${pass.once ? "once" : time(ms)}`;
 }
 
@@ -51,7 +52,7 @@ function drawNode(node) {
   const { width, height, group, passes: [pass] } = node, name = group ? group.slice(0, -1) : pass.name;
   const shade = node.passes.every(other => colour(other) === colour(pass)) ? colour(pass) : "mixed";
   return node.element = svg("g", { class: `node ${shade}`, transform: `translate(${node.x - width / 2} ${node.y - height / 2})`, "data-fold": group, "data-pass": group ? null : pass.name },
-    svg("title", {}, group ? `Unfold ${name}` : pass.culled ? `${name}: ${pass.reason}` : name),
+    svg("title", {}, group ? `Unfold ${name}` : isScheduled(pass) ? name : `${name}: ${pass.reason}`),
     group && svg("rect", { class: "box", x: 4, y: -4, width, height, rx: 6 }),
     svg("rect", { class: "box", width, height, rx: 6 }),
     svg("rect", { class: "stripe", x: 6, y: 8, width: 3, height: 26, rx: 1.5 }),

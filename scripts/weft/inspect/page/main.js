@@ -7,13 +7,14 @@ let state, named, selected, memoryPlace;
 
 function markSelection() {
   const pass = named.get(selected), node = drawing.holders.get(selected), used = new Set(pass && [...pass.reads, ...pass.writes]);
+  const worker = pass?.fused_into ?? selected; // the charts show only the pass that does the work
   for (const element of document.querySelectorAll("[data-pass]")) {
     const { resource, pass: name } = element.dataset;
-    element.classList.toggle("selected", resource == null ? name === selected : used.has(resource));
+    element.classList.toggle("selected", resource == null ? name === selected || name === worker : used.has(resource));
   }
   for (const other of drawing.nodes) other.element.classList.toggle("selected", other === node);
   for (const edge of drawing.edges) edge.element.classList.toggle("selected", edge.from === node || edge.to === node);
-  fill(byId("memory-cursor"), { x1: memoryPlace(selected), x2: memoryPlace(selected) }, []);
+  fill(byId("memory-cursor"), { x1: memoryPlace(worker), x2: memoryPlace(worker) }, []);
   drawDetails(state, pass);
 }
 
