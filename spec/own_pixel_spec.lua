@@ -43,6 +43,13 @@ describe("a filter's read at its own uv", function()
     end)
   end
 
+  it("is that texel through a nearest sampler", function()
+    local pixels = filtered("uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv); }", function(g)
+      return { bind = { s = checkerboard(g, "board", SIZE):sampled { filter = "nearest", wrap = "repeat" } } }
+    end)
+    kit.assert_image(value_at, pixels)
+  end)
+
   it("is that texel in a filter that runs as raster", function()
     local pixels = kit.result(function(g)
       local sum = g:image("sum", { format = "r32f", clear = 0 })

@@ -24,18 +24,20 @@ static bool has_own_size(const weft_graph *graph, const graph_pass *pass, const 
   return plane.width == pass->size[0] && plane.height == pass->size[1];
 }
 
-/* The elements of an array of samplers are slots in a row. Returns the index after them. */
+/* The elements of an array of samplers are slots in a row. Returns the index after them. A nearest sampler is
+ * exact by itself, and a fetch beside its other reads of that texel would only be one more. */
 static uint32_t settle_exactness(weft_graph *graph, graph_pass *pass, uint32_t first) {
   const program *program = pass->program;
   uint32_t end = first, some = 0;
   bool all = true;
   do {
-    bool exact = has_own_size(graph, pass, pass->calls->bound[end]);
-    all &= exact;
-    some |= (uint32_t)exact << (end - first) % EXACT_BITS;
+    const weft_bind *bind = pass->calls->bound[end];
+    bool fits = has_own_size(graph, pass, bind);
+    all &= fits;
+    some |= (uint32_t)(fits && bind->filter != WEFT_FILTER_NEAREST) << (end - first) % EXACT_BITS;
     end++;
   } while (end < program->slot_count && program->slots[end].element);
-  if (all || (some && end - first <= EXACT_BITS))
+  if (some && (all || end - first <= EXACT_BITS))
     pass_set_constant(graph, pass, program->slots[first].filter.exact_id, all ? UINT32_MAX : some);
   return end;
 }

@@ -32,8 +32,8 @@ typedef struct program_uniform {
 
 /* How a filter reads a sampler. The ids are of specialization constants, and 0 where there is none. */
 typedef struct program_reads {
-  /* Set bit i if element i has the filter's size, or all bits if each has: a sample at the filter's own uv is
-   * then a fetch of that texel. */
+  /* Set bit i for element i, or all bits for each, if it has the filter's size: a sample at the filter's own
+   * uv is then a fetch of that texel. */
   uint32_t exact_id;
   /* There is one if the sampler can be handed the result of another filter. Set it to that one's rounding. */
   uint32_t rounding_id;
