@@ -75,6 +75,8 @@ static uint64_t target_bytes(const weft_graph *graph, const graph_pass *pass) {
 static bool is_worth_storing(const weft_graph *graph, const handovers *handed, uint32_t first,
                              uint32_t last) {
   uint64_t freed = 0, stored = target_bytes(graph, &graph->passes.items[last - 1]);
+  if (target_bytes(graph, &graph->passes.items[last]) <= SMALL_SHARE * stored)
+    return false;
   for (uint32_t index = first; index < last; index++) {
     FOR_EACH_USE(use, &graph->passes.items[index]) {
       image_history history = handed->resources[use->resource];
@@ -84,7 +86,7 @@ static bool is_worth_storing(const weft_graph *graph, const handovers *handed, u
         freed += input->bytes;
     }
   }
-  return MIN(freed, target_bytes(graph, &graph->passes.items[last])) > SMALL_SHARE * stored;
+  return freed > SMALL_SHARE * stored;
 }
 
 /* A filter that nothing reads will be culled, and so would all that is fused into it. */
