@@ -108,7 +108,7 @@ describe("a fault", function()
 
   it("from a signal or a closed pipe ends the run as a shell expects", function()
     local command =
-      "weft run . --frames 999999 --set at=5 --set 'action=kill -%s $PPID' -o out/#.exr; exit $?"
+      "rm -f out/*; weft run . --frames 999999 --set at=5 --set 'action=kill -%s $PPID' -o out/#.exr; exit $?"
     assert_fails(130, "^$", command:format "INT")
     assert_fails(143, "", command:format "TERM")
     local status, output =

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -81,11 +82,22 @@ weft_status whole_file_open(whole_file *file, const char *path, weft_error *erro
   return fail_memory(error);
 }
 
+/* A new file takes its own name at once, so a process that is killed leaves no temporary one. Only a rename
+ * can replace a file. */
+static bool name_whole_file(whole_file *file) {
+  if (fflush(file->stream) != 0)
+    return false;
+  if (nameless_name(fileno(file->stream), file->target) < 0)
+    return take_name(file, fileno(file->stream)) >= 0;
+  memcpy(file->temporary, file->target, sizeof file->target);
+  return true;
+}
+
 weft_status whole_file_close(whole_file *file, weft_status status, weft_error *error) {
   if (!file->stream)
     return status;
   /* The system's reason, such as a full disk, says more than a codec's. */
-  if (ferror(file->stream) || (!status && !*file->temporary && take_name(file, fileno(file->stream)) < 0))
+  if (ferror(file->stream) || (!status && !*file->temporary && !name_whole_file(file)))
     status = whole_file_failed(file, error);
   if (fclose(file->stream) != 0 && !status)
     status = whole_file_failed(file, error);
