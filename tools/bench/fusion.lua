@@ -6,8 +6,7 @@ local weft = require "weft"
 
 local NOISE =
   weft.glsl "vec4 shade(vec2 uv) { return fract(sin(dot(uv, vec2(371, 917)) + vec4(1, 2, 3, 4)) * 43758.5); }"
-local STEP =
-  weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv) * 1.01 + 0.01; }"
+local STEP = weft.glsl "uniform sampler2D s; vec4 shade(vec2 uv) { return texture(s, uv) * 1.01 + 0.01; }"
 
 local function chain(fuse)
   return weft.graph {

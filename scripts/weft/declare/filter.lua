@@ -52,11 +52,13 @@ end
 
 ---Adds a filter from checked options.
 ---@param build weft.Build
----@param desc weft.ImagePassRecord
+---@param desc weft.PassRecord with no `to`, it gets a new image
 ---@param owner string
 ---@return weft.Image
 function filter.add(build, desc, owner)
-  desc.kind, desc.binds = desc.kind or "filter", binds.list(build, desc.bind, owner)
+  ---@cast desc weft.ImagePassRecord
+  desc.kind = desc.kind or "filter"
+  desc.binds = binds.list(build, desc.bind, owner)
   desc.to = desc.to
     or resources.add_image(build, { name = desc.name, size = desc.size, format = desc.format })
   resources.will_write(build, desc.to, desc.once)

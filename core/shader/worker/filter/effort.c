@@ -1,5 +1,5 @@
-/* Bounds the loops of a filter, and estimates its arithmetic. Only the plain `for (i = a; i < b; i += c)` with
- * constant a, b and c is understood, in the form that glslang gives it. */
+/* Bounds the loops of a filter, and estimates its arithmetic. Only the plain `for (i = a; i < b; i += c)`
+ * with constant a, b and c is understood, in the form that glslang gives it. */
 #include "shader/worker/filter/filter.h"
 
 #include <math.h>
@@ -18,7 +18,7 @@ typedef struct counter {
   uint32_t *writes;            /* of a variable: its uses other than loads */
   const instruction **first;   /* of a variable: the first of those */
   instruction *const **blocks; /* of a label: where its block starts */
-  filter_effort **totals; /* of a function; NULL until it is counted */
+  filter_effort **totals;      /* of a function; NULL until it is counted */
 } counter;
 
 /* NAN unless it is a small constant. */
@@ -89,7 +89,8 @@ static uint32_t operations_of(const module *module, const instruction *step) {
     return 0;
   uint32_t count = step->op >= SpvOpVectorTimesMatrix ? MATRIX_SIDE : 1;
   for (const instruction *type = module_find(module, step->type);
-       type->op == SpvOpTypeMatrix || type->op == SpvOpTypeVector; type = module_find(module, type->operands[0]))
+       type->op == SpvOpTypeMatrix || type->op == SpvOpTypeVector;
+       type = module_find(module, type->operands[0]))
     count *= type->operands[1];
   return count;
 }
