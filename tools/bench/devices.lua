@@ -68,6 +68,7 @@ local function stream(path)
   ]]
   return weft.graph {
     name = "Stream",
+    fuse = false,
     size = { 7680, 4320 },
     build = function(g)
       local image = g:load("load", { file = path, to = g:image "source" })

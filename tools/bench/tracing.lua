@@ -12,6 +12,7 @@ local add = weft.glsl [=[
 ]=]
 return weft.graph {
   size = { 32, 32 },
+  fuse = false,
   params = { passes = 1000, back = 1, group = 0 },
   build = function(g, p)
     local images = { g:image("start", { clear = 0 }) }
