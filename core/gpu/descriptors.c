@@ -180,13 +180,14 @@ void descriptors_destroy_layout(const weft_device *device, VkDescriptorSetLayout
   vkDestroyDescriptorSetLayout(device->handle, layout, NULL);
 }
 
-/* An empty write, which starts at `first`. Vulkan looks only at the pointer that suits the type. */
-static VkWriteDescriptorSet start_write(const program_slot *slot, const descriptor *first) {
-  return (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-                                .dstBinding = slot->binding,
-                                .descriptorType = KINDS[slot->kind].type,
-                                .pImageInfo = &first->image,
-                                .pBufferInfo = &first->buffer};
+/* An empty write, which starts at `first`. Vulkan looks only at the pointer that suits the type. It is made
+ * in place, since copying a struct that was just written stalls the processor on every draw. */
+static void start_write(VkWriteDescriptorSet *write, const program_slot *slot, const descriptor *first) {
+  *write = (VkWriteDescriptorSet){.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+                                  .dstBinding = slot->binding,
+                                  .descriptorType = KINDS[slot->kind].type,
+                                  .pImageInfo = &first->image,
+                                  .pBufferInfo = &first->buffer};
 }
 
 weft_status descriptors_bind(shading *shading, const graph_call *call, weft_error *error) {
@@ -203,7 +204,7 @@ weft_status descriptors_bind(shading *shading, const graph_call *call, weft_erro
     TRY(KINDS[slot->kind].describe(shading, slot, call->bound[i], next, error));
     /* An array goes in one write, since lavapipe 22 ignores where a write starts in one. */
     if (!slot->element || !write_count)
-      writes[write_count++] = start_write(slot, next);
+      start_write(&writes[write_count++], slot, next);
     writes[write_count - 1].descriptorCount++;
     next++;
   }
