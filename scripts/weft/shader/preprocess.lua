@@ -34,10 +34,12 @@ local texts_of = require "weft.shader.texts"
 ---@param code string
 local function add_code(self, code)
   -- The compile then finds the character that was not GLSL, and tells its line.
-  code = code:gsub("<bad token>", "\u{a0}")
+  if code:find("<bad token>", 1, true) then
+    code = code:gsub("<bad token>", "\u{a0}")
+  end
   self.pieces[#self.pieces + 1] = code
   self.bytes = self.bytes + #code
-  self.here.line = self.here.line + select(2, code:gsub("\n", ""))
+  self.here.line = place.line_counter(code, self.here.line)(#code + 1)
 end
 
 ---@param self weft.glsl.Reader
@@ -90,8 +92,9 @@ end
 ---@param self weft.glsl.Reader
 ---@param output string
 local function read_output(self, output)
-  local position = 1
-  for from, directive, to in output:gmatch "()(#[^\n]*)()" do
+  local position, from = 1, output:find("#", 1, true)
+  while from do
+    local directive, to = output:match("([^\n]*)()", from)
     local line, number = directive:match "^#line (%d+) (%d+)$"
     local starts_line = from == 1 or output:sub(from - 1, from - 1) == "\n"
     if line or directive:find '^#line %d+ "%d+"$' or starts_line then
@@ -103,6 +106,7 @@ local function read_output(self, output)
         read_pragma(self, directive)
       end
     end
+    from = output:find("#", to, true)
   end
   add_code(self, output:sub(position))
   self.result.code = table.concat(self.pieces)

@@ -29,8 +29,15 @@ end
 ---@return boolean
 local function has_unclosed_brace(text)
   local depth = 0
-  for brace in text:gmatch "[{}]" do
-    depth = brace == "{" and depth + 1 or math.max(depth - 1, 0)
+  local open, close = text:find("{", 1, true), text:find("}", 1, true)
+  while open or close do
+    if open and open < (close or math.huge) then
+      depth = depth + 1
+      open = text:find("{", open + 1, true)
+    else
+      depth = math.max(depth - 1, 0)
+      close = text:find("}", close + 1, true)
+    end
   end
   return depth > 0
 end
@@ -66,7 +73,7 @@ local function modernize(wrapper, text)
     text = text:gsub("%f[%w_]gl_VertexID%f[^%w_]", "gl_VertexIndex")
     text = text:gsub("%f[%w_]gl_InstanceID%f[^%w_]", "gl_InstanceIndex")
   end
-  if wrapper.after and text:find("main", 1, true) then
+  if wrapper.after and has_function(" " .. text, "main") then
     text = text:gsub("%f[%w_]main(%s*%()", lexer.alias "main" .. "%1")
   end
   return prelude, text
