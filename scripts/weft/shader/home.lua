@@ -38,7 +38,7 @@ end
 
 ---@param self weft.glsl.Home
 ---@return boolean
-local function is_browser(self)
+function home.is_browser(self)
   return self.es and self.version <= 300
 end
 
@@ -56,7 +56,7 @@ function home.macros(self)
   for _, name in ipairs(names) do
     lines[#lines + 1] = ("#define %s 1\n"):format(lexer.alias(name))
   end
-  if is_browser(self) or not self.es and self.version < 420 then
+  if home.is_browser(self) or not self.es and self.version < 420 then
     lines[#lines + 1] = "#undef VULKAN\n"
   end
   return table.concat(lines)
@@ -72,7 +72,7 @@ function home.adapt(self, text)
   end
   if text:find("GL_", 1, true) then
     text = text:gsub("%f[%w_]GL_[%w_]*", function(name)
-      local differs = OF_PROFILES[name] or is_browser(self) and not name:find "^GL_%u+_SHADER$"
+      local differs = OF_PROFILES[name] or home.is_browser(self) and not name:find "^GL_%u+_SHADER$"
       return differs and lexer.alias(name) or nil
     end)
   end

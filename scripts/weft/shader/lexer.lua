@@ -51,6 +51,19 @@ function lexer.skip_to(tokens, at, stops)
   return at
 end
 
+---@param tokens weft.glsl.Tokens
+---@param at integer
+---@return integer after any array sizes that start here
+---@return integer rank
+function lexer.skip_sizes(tokens, at)
+  local rank = 0
+  while tokens[at] == "[" do
+    at = lexer.skip_to(tokens, at + 2, "]") + 2
+    rank = rank + 1
+  end
+  return at, rank
+end
+
 ---@param text string
 ---@return weft.glsl.Tokens
 function lexer.split(text)

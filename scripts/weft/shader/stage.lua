@@ -1,6 +1,7 @@
 -- Puts one stage together: Weft's own declarations, the user's text as 4.60 has to see it, and the wrapper.
 
 local drop_uncalled = require "weft.shader.uncalled"
+local is_browser = require("weft.shader.home").is_browser
 local legacy = require "weft.shader.legacy"
 local lexer = require "weft.shader.lexer"
 local place = require "weft.shader.place"
@@ -17,7 +18,7 @@ local SIGNATURES = { main = "void main()", shade = "vec4 shade(vec2 uv)" }
 local function has_function(text, word)
   local from, to = text:find(word, 1, true)
   while from and to do
-    if text:find("^%s*%(", to + 1) and not text:find("^[%w_]", from - 1) then
+    if text:find("^%s*%(", to + 1) and (from == 1 or not text:find("^[%w_]", from - 1)) then
       return true
     end
     from, to = text:find(word, to + 1, true)
@@ -64,7 +65,7 @@ local function modernize(wrapper, text)
   if home.old then
     local tokens = lexer.split(text)
     prelude = legacy.adapt(tokens, home, wrapper.stage)
-    if home.webgl or home.es and home.version <= 300 then
+    if home.webgl or is_browser(home) then
       webgl.zero_variables(tokens)
     end
     text = table.concat(tokens)
@@ -73,7 +74,7 @@ local function modernize(wrapper, text)
     text = text:gsub("%f[%w_]gl_VertexID%f[^%w_]", "gl_VertexIndex")
     text = text:gsub("%f[%w_]gl_InstanceID%f[^%w_]", "gl_InstanceIndex")
   end
-  if wrapper.after and has_function(" " .. text, "main") then
+  if wrapper.after and has_function(text, "main") then
     text = text:gsub("%f[%w_]main(%s*%()", lexer.alias "main" .. "%1")
   end
   return prelude, text
@@ -84,7 +85,7 @@ end
 ---@return weft.glsl.Module[] the one with main first
 local function assemble(wrapper, text)
   local unit = wrapper.unit --[[@as weft.glsl.Unit]]
-  if not has_function(" " .. unit.code, wrapper.entry) then
+  if not has_function(unit.code, wrapper.entry) then
     place.fail(
       unit.origin,
       "shader",

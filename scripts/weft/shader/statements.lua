@@ -49,16 +49,6 @@ function statements.brackets_for(value)
   return ("[%d]"):format(commas + 1)
 end
 
----@param tokens weft.glsl.Tokens
----@param at integer
----@return integer at past any array sizes that start there
-local function past_brackets(tokens, at)
-  while tokens[at] == "[" do
-    at = skip_to(tokens, at + 2, "]") + 2
-  end
-  return at
-end
-
 ---A type is followed by a name, so only a declared name is followed by the end of a declarator.
 ---@param tokens weft.glsl.Tokens
 ---@param at integer
@@ -66,7 +56,7 @@ end
 local function is_declarator(tokens, at)
   return is_name(tokens[at])
     and tokens[at - 2] ~= ")"
-    and ENDS_DECLARATOR[tokens[past_brackets(tokens, at + 2)]]
+    and ENDS_DECLARATOR[tokens[lexer.skip_sizes(tokens, at + 2)]]
 end
 
 ---@param tokens weft.glsl.Tokens
@@ -102,7 +92,7 @@ end
 ---@return integer next
 local function read_variable(statement, at)
   local tokens = statement.tokens
-  local after = past_brackets(tokens, at + 2)
+  local after = lexer.skip_sizes(tokens, at + 2)
   local variable = { at = at }
   if tokens[after] == "=" then
     variable.equals, variable.stop = after, skip_to(tokens, after, ",;")

@@ -2,6 +2,7 @@
 local lexer = require "weft.shader.lexer"
 
 local is_name, set_of, skip_to = lexer.is_name, lexer.set_of, lexer.skip_to
+local skip_sizes = lexer.skip_sizes
 
 local webgl = {}
 
@@ -22,19 +23,6 @@ local MOST_RANK = 8
 ---The outputs that a shader has without declaring them. Those of gl_FragColor are legacy.lua's.
 ---gl_FragDepth is left alone, since to write it at all replaces the depth.
 local IMPLICIT = { gl_Position = "vec4", weft_frag_color = "vec4" }
-
----@param tokens weft.glsl.Tokens
----@param at integer
----@return integer after any array sizes that start here
----@return integer rank
-local function skip_sizes(tokens, at)
-  local rank = 0
-  while tokens[at] == "[" do
-    at = skip_to(tokens, at + 2, "]") + 2
-    rank = rank + 1
-  end
-  return at, rank
-end
 
 ---The compiler applies `{}` once for each call of the function, and not each time round a loop. So a local
 ---struct or array is copied from a twin that nothing changes.
