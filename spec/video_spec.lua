@@ -240,6 +240,28 @@ describe("a video", function()
     end)
   end
 
+  -- The times of a very short clip must not depend on what the encoder finds in new memory, which glibc and
+  -- AddressSanitizer are told here to fill.
+  local DIRTY =
+    "MALLOC_PERTURB_=1 ASAN_OPTIONS=$ASAN_OPTIONS:malloc_fill_byte=254:max_malloc_fill_size=1048576 "
+
+  for count = 1, 3 do
+    it(("gives each frame its time in an HEVC clip of %d"):format(count), function()
+      local folder <close> = kit.folder()
+      sh(folder, COUNTER .. "-r 25 -frames %d in.y4m", count)
+      folder:write("copy.lua", COPY:format "{ codec = 'hevc' }")
+      for _, name in ipairs { "a.mkv", "a.mp4" } do
+        sh(folder, DIRTY .. "weft run copy.lua --in clip=in.y4m -o %s", name)
+        local seen = json.decode(sh(folder, "ffprobe -v error -show_frames -show_format -of json %s", name))
+        assert.equal(count, #seen.frames)
+        assert.near(count / 25, tonumber(seen.format.duration), 1e-3)
+        for index, frame in ipairs(seen.frames) do
+          assert.near((index - 1) / 25, tonumber(frame.best_effort_timestamp_time), 1e-3)
+        end
+      end
+    end)
+  end
+
   it("follows an edit list and a rotation as FFmpeg does", function()
     local folder <close> = kit.folder()
     sh(

@@ -131,12 +131,20 @@ static int fill_frame(encoder *self, const uint8_t *data) {
   return 0;
 }
 
+/* x265 learns how far decoding runs ahead of showing from its third frame, and gives a shorter clip
+ * decoding times out of uninitialized memory. Such a clip has no frame out of order, so needs no lead. */
+static bool lacks_decoding_times(const encoder *self) {
+  return self->count < 3 && !strcmp(self->codec->codec->name, "libx265");
+}
+
 static int encode(encoder *self, const uint8_t *data) {
   AV_TRY(data ? fill_frame(self, data) : 0);
   AV_TRY(avcodec_send_frame(self->codec, data ? self->frame : NULL));
   int result;
   while ((result = avcodec_receive_packet(self->codec, self->packet)) >= 0) {
     self->packet->duration = 1;
+    if (lacks_decoding_times(self))
+      self->packet->dts = self->packet->pts;
     av_packet_rescale_ts(self->packet, self->codec->time_base, self->format->streams[0]->time_base);
     AV_TRY(av_interleaved_write_frame(self->format, self->packet));
   }
