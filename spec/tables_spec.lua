@@ -143,25 +143,20 @@ describe("a function table", function()
     end
   )
 
-  it("gives each entry its own copy of an include that they configure differently", function()
-    folder:write("count.glsl", "#pragma once\nfloat calls = 0.0;")
-    folder:write("taps.glsl", "#ifndef TAPS\n#define TAPS 1\n#endif\n#define WIDTH (2 * TAPS + 1)")
-    folder:write(
-      "width.glsl",
-      '#ifndef W\n#define W\n#include "count.glsl"\nfloat width() { return WIDTH + ++calls; }\n#endif'
-    )
-    folder:write("all.glsl", '#include "taps.glsl"\n#include "width.glsl"\n#include "width.glsl"')
-    local pick = { signature = "float pick()" }
-    for index, setting in ipairs { "#define TAPS 10", "", "#define TAPS 100" } do
-      pick[index] =
-        folder:write(index .. ".glsl", setting .. '\n#include "all.glsl"\nfloat pick() { return width(); }')
-    end
-    local text = "vec4 shade(vec2 uv) { float a = pick(0), b = pick(1); return vec4(a, b, pick(2), 0); }"
-    kit.assert_pixel({ 21 + 1, 3 + 2, 201 + 3 }, result(text, { pick = pick }), 0, 0)
-    kit.assert_pixel({ 3 + 1, 3 + 2, 3 + 3 }, result('#include "all.glsl"\n' .. text, { pick = pick }), 0, 0)
+  it("lets an entry add an overload, unless a call of its own function could then go astray", function()
+    local text = [[
+      float square(float x) { return x * x; }
+      float half_of(int x) { return -1.0; }
+      vec4 shade(vec2 uv) { return vec4(pick(0), pick(1), 0, 0); }]]
+    local pick = {
+      signature = "float pick()",
+      weft.glsl "vec2 square(vec2 v) { return vec2(square(v.x)); } float pick() { return square(vec2(3)).y; }",
+      weft.glsl "float half_of(in float x) { return x / 2.0; } float pick() { return half_of(5); }",
+    }
+    kit.assert_pixel({ 3 * 3, 5 / 2 }, result(text, { pick = pick }), 0, 0)
   end)
 
-  it("refuses two defaults for one uniform, unless it is bound", function()
+  it("warns of a second default for one uniform, unless it is bound", function()
     local function gains(second)
       return {
         gain = {
@@ -174,8 +169,11 @@ describe("a function table", function()
     local text = "vec4 shade(vec2 uv) { return vec4(gain(1)); }"
     local problem = weft.check(filter(text, gains "2.0"))[1]
     assert.same({ "shader", folder:file "2.glsl", 2 }, { problem.code, problem.file, problem.line })
+    assert.equal("warning", problem.severity)
+    kit.assert_pixel({ 1 }, result(text, gains "2.0"), 0, 0)
     kit.assert_pixel({ 5 }, result(text, gains "2.0", { bind = { k = 5 } }), 0, 0)
-    kit.assert_pixel({ 1 }, result(text, gains "1"), 0, 0)
+    assert.same({}, weft.check(filter(text, gains "2.0", { bind = { k = 5 } })))
+    assert.same({}, weft.check(filter(text, gains "1")))
   end)
 
   it("blames the entry that leaves a brace open", function()

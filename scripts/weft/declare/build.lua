@@ -104,13 +104,17 @@ function Build:guard(fn, ...)
   return self
 end
 
----Notes something that the build goes on without, at the declaration under way.
+---Notes something that the build goes on without. If it has no place, it is at the declaration under way.
+---@param warning weft.core.Problem
+function Build:add_warning(warning)
+  table.insert(self.warnings, diagnostic.new(warning, self.site.origin))
+end
+
 ---@param code string
 ---@param format string
 ---@param ... any
 function Build:warn(code, format, ...)
-  local warning = { severity = "warning", code = code, message = format:format(...) }
-  table.insert(self.warnings, diagnostic.new(warning, self.site.origin))
+  self:add_warning { severity = "warning", code = code, message = format:format(...) }
 end
 
 ---Compiles the shaders and checks the whole graph.

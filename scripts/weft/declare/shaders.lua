@@ -314,7 +314,12 @@ function shaders.attach(build, desc, use)
   local owner, ids = ('pass "%s"'):format(desc.name), build.shaders.ids
   local general = general_program(build, desc, use)
   local program = desc.specialize and variant_of(build, desc, use, general, owner) or general
-  ids[program] = ids[program] or build.journal:declare("shader", program, { origin = build.site.origin })
+  if not ids[program] then
+    ids[program] = build.journal:declare("shader", program, { origin = build.site.origin })
+    for _, warning in ipairs(program.warnings) do
+      build:add_warning(warning)
+    end
+  end
   desc.program = ids[program]
   ready_storage(build, use, general, desc.once)
   variants.add_constants(build, desc, owner)

@@ -1,99 +1,99 @@
--- Which includes a table's entries cannot share, because they configure them with different macros.
+-- The includes that a table's entries cannot share because they set its macros differently.
 local directives = require "weft.shader.directives"
+local params = require "weft.base.params"
 
----@param entry weft.glsl.File
----@return table<string, string>? by macro, the directives about it before the last include; nil with none
-local function settings_of(entry)
-  local settings, waiting = nil, {}
-  for _, directive in ipairs(entry.directives) do
-    if directive.name == "include" then
-      settings = settings or {}
-      for _, setting in ipairs(waiting) do
-        local name = directives.macro_of(setting) --[[@as string]]
-        settings[name] = (settings[name] or "") .. setting.text
-      end
-      waiting = {}
-    elseif directives.macro_of(directive) then
-      table.insert(waiting, directive)
-    end
-  end
-  return settings
-end
-
----@param gathered weft.glsl.Gathered
----@return table<string, true> the macros that not all entries set alike for their includes
-local function differing_macros(gathered)
-  local first, differing = nil, {}
-  for number = 2, 1 + gathered.entry_count do
-    local settings = settings_of(gathered.files[number])
-    if settings then
-      first = first or settings
-      for _, side in ipairs { settings, first } do
-        for name in pairs(side) do
-          differing[name] = differing[name] or settings[name] ~= first[name] or nil
-        end
-      end
-    end
-  end
-  return differing
-end
-
----@param file weft.glsl.File
----@return table<string, true>
-local function words_of(file)
-  local texts, words = { file.ending }, {}
-  for _, directive in ipairs(file.directives) do
-    table.insert(texts, directive.before)
-    table.insert(texts, directive.name ~= "include" and directive.rest or "")
-  end
-  for word in table.concat(texts, " "):gmatch "[%a_][%w_]*" do
-    words[word] = true
-  end
-  return words
-end
+---By macro, what an entry has said about it so far. Equal numbers stand for equal directives.
+---@alias weft.glsl.Configuration table<string, integer>
 
 ---@class weft.glsl.Configuring
 ---@field gathered weft.glsl.Gathered
----@field macros table<string, true> those that may differ between entries
----@field found table<integer, true> the files that may
+---@field macros weft.glsl.Macros
+---@field histories table<string, integer>
+---@field history_count integer
+---@field first table<integer, weft.glsl.Configuration> by file, that of the first entry to include it
+---@field found table<integer, true>
+
+---The number for some directives and then one more.
+---@param self weft.glsl.Configuring
+---@param history? integer
+---@param directive weft.glsl.Directive
+---@return integer
+local function extend(self, history, directive)
+  local key = ("%d %s"):format(history or 0, directives.plain_text(directive))
+  if not self.histories[key] then
+    self.history_count = self.history_count + 1
+    self.histories[key] = self.history_count
+  end
+  return self.histories[key]
+end
 
 ---@param self weft.glsl.Configuring
----@param file weft.glsl.File
----@param words table<string, true> its own
+---@param number integer
+---@param configuration weft.glsl.Configuration
 ---@return boolean
-local function may_differ(self, file, words)
-  for word in pairs(words) do
-    if self.macros[word] then
-      return true
-    end
-  end
-  for _, directive in ipairs(file.directives) do
-    if self.found[self.gathered.targets[directive]] then
-      return true
+local function differs_from_first(self, number, configuration)
+  local first = self.first[number]
+  for _, side in ipairs { configuration, first } do
+    for name in pairs(side) do
+      if configuration[name] ~= first[name] and self.macros:mentioned_in(number)[name] then
+        return true
+      end
     end
   end
   return false
 end
 
----An include differs if it mentions a macro that does, or includes a file that does. Then so do its macros.
----@param gathered weft.glsl.Gathered
----@return table<integer, true> by the files' numbers
-local function configured(gathered)
-  local self = { gathered = gathered, macros = differing_macros(gathered), found = {} }
-  local words, has_grown = {}, next(self.macros) ~= nil
-  while has_grown do
-    has_grown = false
-    for number = #gathered.files, 2 + gathered.entry_count, -1 do
-      local file = gathered.files[number]
-      words[number] = words[number] or words_of(file)
-      if not self.found[number] and may_differ(self, file, words[number]) then
+---Follows an #include of an entry into all the files that it leads to.
+---@param self weft.glsl.Configuring
+---@param include weft.glsl.Directive
+---@param configuration weft.glsl.Configuration
+---@param seen table<integer, true> the files that the entry has included already
+local function follow(self, include, configuration, seen)
+  local queue = { include }
+  for _, directive in ipairs(queue) do
+    local number = self.gathered.targets[directive]
+    if type(number) == "number" and not seen[number] then
+      seen[number] = true
+      if not self.first[number] then
+        self.first[number] = params.merge(configuration)
+      elseif differs_from_first(self, number, configuration) then
         self.found[number] = true
-        has_grown = true
-        for _, directive in ipairs(file.directives) do
-          self.macros[directives.macro_of(directive) or ""] = true
-        end
       end
+      local inner = self.gathered.files[number].directives
+      table.move(inner, 1, #inner, #queue + 1, queue)
     end
+  end
+end
+
+---Whether a definition within an #if counts may depend on any directive before it.
+---@param self weft.glsl.Configuring
+---@param entry weft.glsl.File
+local function read_entry(self, entry)
+  local configuration, seen = {}, {}
+  local all_so_far, depth = nil, 0
+  for _, directive in ipairs(entry.directives) do
+    local name = directives.macro_of(directive)
+    all_so_far = extend(self, all_so_far, directive)
+    if name then
+      configuration[name] = depth > 0 and all_so_far or extend(self, configuration[name], directive)
+    elseif directive.name == "include" then
+      follow(self, directive, configuration, seen)
+    elseif directives.OPENS[directive.name] then
+      depth = depth + 1
+    elseif directive.name == "endif" then
+      depth = depth - 1
+    end
+  end
+end
+
+---@param gathered weft.glsl.Gathered
+---@param macros weft.glsl.Macros
+---@return table<integer, true> by the files' numbers
+local function configured(gathered, macros)
+  local self =
+    { gathered = gathered, macros = macros, histories = {}, history_count = 0, first = {}, found = {} }
+  for number = 2, 1 + gathered.entry_count do
+    read_entry(self, gathered.files[number])
   end
   return self.found
 end

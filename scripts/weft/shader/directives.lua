@@ -77,7 +77,14 @@ function directives.macro_of(directive)
     or nil
 end
 
-local OPENS = { ["if"] = true, ifdef = true, ifndef = true }
+---Equal for two directives that differ only in how wide their blanks are.
+---@param directive weft.glsl.Directive
+---@return string
+function directives.plain_text(directive)
+  return (("#%s %s "):format(directive.name, directive.rest):gsub("%s+", " "))
+end
+
+directives.OPENS = { ["if"] = true, ifdef = true, ifndef = true }
 directives.ENDS_BRANCH = { elif = true, ["else"] = true, endif = true }
 
 ---The compiler would blame the end of the whole shader, and not the #if.
@@ -85,7 +92,7 @@ directives.ENDS_BRANCH = { elif = true, ["else"] = true, endif = true }
 local function check_pairs(list)
   local open = {}
   for _, directive in ipairs(list) do
-    if OPENS[directive.name] then
+    if directives.OPENS[directive.name] then
       open[#open + 1] = directive
     elseif directives.ENDS_BRANCH[directive.name] and not open[1] then
       place.fail(directive, "shader", "this #%s has no #if before it in its file", directive.name)

@@ -1,5 +1,6 @@
 -- A shader as a unit: preprocessed with all that it includes, and scanned for its declarations.
 
+local copies = require "weft.shader.copies"
 local defines_of = require "weft.shader.defines"
 local files = require "weft.shader.files"
 local gather = require "weft.shader.gather"
@@ -197,7 +198,7 @@ end
 local function make_unit(source, gathered, options, defines)
   local root = gathered.files[1]
   local unit = new_unit { file = root.path, line = root.line }
-  local result = preprocess(gathered, options, defines)
+  local result = (options.functions and copies.preprocess or preprocess)(gathered, options, defines)
   unit.gathered = gathered
   unit.home = result.home
   unit.code = result.code

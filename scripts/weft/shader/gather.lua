@@ -1,7 +1,6 @@
 -- Reads all that a shader may include. Only the preprocessor knows which #include it will reach, so what is
 -- wrong with one is kept until then.
 
-local configured = require "weft.shader.configured"
 local files = require "weft.shader.files"
 
 ---@class weft.glsl.Fault: weft.glsl.Place
@@ -46,17 +45,6 @@ local function find(directive, source, context, cache)
   return file or error(fault(directive, "missing-file", message))
 end
 
----@param gathered weft.glsl.Gathered
-local function add_copies(gathered)
-  local is_configured = configured(gathered)
-  for number = 1, #gathered.files do
-    if is_configured[number] then
-      table.insert(gathered.files, gathered.files[number])
-      gathered.copies[number] = #gathered.files
-    end
-  end
-end
-
 ---@param source weft.glsl.Source
 ---@param entries weft.glsl.Source[]
 ---@param context weft.glsl.Context
@@ -95,7 +83,7 @@ local function gather(source, entries, context)
       end
     end
   end
-  local gathered = {
+  return {
     files = list,
     entry_count = #entries,
     first_copy = #list + 1,
@@ -103,8 +91,6 @@ local function gather(source, entries, context)
     targets = targets,
     key = table.concat(key, " "),
   }
-  add_copies(gathered)
-  return gathered
 end
 
 return gather

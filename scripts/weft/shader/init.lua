@@ -56,6 +56,7 @@ local wrappers = require "weft.shader.wrappers"
 ---@field fragment? string
 ---@field declarations weft.glsl.Declaration[]
 ---@field defaults table<string, number[]> for the names that only some draws bind
+---@field warnings weft.core.Problem[]
 ---@field free_shape? boolean Weft picks its workgroup
 ---@field code string the user's part of its first stage, preprocessed
 ---@field key? string stands for that in a tuning file
@@ -115,9 +116,16 @@ function glsl.program(request)
     ordered[#ordered + 1] = units[key]
   end
 
-  local text_of, defaults = uniforms.rewriter(request, ordered)
+  local text_of, defaults, warnings = uniforms.rewriter(request, ordered)
   ---@type table<string, any>
-  local program = { modules = {}, declarations = {}, defaults = defaults, files = {}, code = ordered[1].code }
+  local program = {
+    modules = {},
+    declarations = {},
+    defaults = defaults,
+    warnings = warnings,
+    files = {},
+    code = ordered[1].code,
+  }
   local stages = wrappers[request.kind](units, request)
   for _, stage in ipairs(KEYS) do
     if stages[stage] then

@@ -13,18 +13,9 @@ local statements = require "weft.shader.statements"
 ---@field link_name string
 ---@field imported? boolean
 
----The statements of the whole text, by what they declare. Scope 0 is the shared one, and each entry has its
----own.
----@class weft.glsl.Scopes
----@field list weft.glsl.Statement[]
----@field order table<weft.glsl.Statement, integer>
----@field declaring table<integer, table<string, weft.glsl.Statement[]>> by scope and name
----@field owned table<integer, weft.glsl.Statement[]> by scope
----@field settings weft.glsl.Statement[] the shared ones that declare nothing, such as a workgroup's size
-local Scopes = {}
-Scopes.__index = Scopes
-
 local modules = {}
+
+local scope_of = statements.scope_of
 
 ---What a module starts with, after its extensions.
 modules.PRELUDE = "void weft_stub() {}\n"
@@ -35,69 +26,6 @@ modules.PRELUDE = "void weft_stub() {}\n"
 function modules.stub(result)
   return result:find "%f[%w_]void%f[^%w_]" and " { weft_stub(); }"
     or (" { weft_stub(); %s weft_none; return weft_none; }"):format(result)
-end
-
----@param statement weft.glsl.Statement
----@return integer
-local function scope_of(statement)
-  return (statement.is_interface or statement.was_uniform) and 0 or statement.entry
-end
-
----@param statement weft.glsl.Statement
----@return string
-local function bare_text(statement)
-  local words = {}
-  for at = statement.first, statement.last, 2 do
-    words[#words + 1] = statement.tokens[at]
-  end
-  return table.concat(words, " ")
-end
-
----@param statement weft.glsl.Statement
-function Scopes:add(statement)
-  local scope = scope_of(statement)
-  self.declaring[scope] = self.declaring[scope] or {}
-  self.owned[scope] = self.owned[scope] or {}
-  table.insert(self.list, statement)
-  table.insert(self.owned[scope], statement)
-  self.order[statement] = #self.list
-  for _, name in ipairs(statement.names) do
-    self.declaring[scope][name] = self.declaring[scope][name] or {}
-    table.insert(self.declaring[scope][name], statement)
-  end
-  if scope == 0 and not statement.names[1] then
-    table.insert(self.settings, statement)
-  end
-end
-
----Several entries may declare the same buffer or input.
----@param list weft.glsl.Statement[]
----@return weft.glsl.Scopes
-function modules.scopes(list)
-  local self = setmetatable({ list = {}, order = {}, declaring = {}, owned = {}, settings = {} }, Scopes)
-  local seen = {}
-  for _, statement in ipairs(list) do
-    local text = statement.is_interface and bare_text(statement) or statement
-    if not seen[text] then
-      seen[text] = true
-      self:add(statement)
-    end
-  end
-  return self
-end
-
----The scope that a token of this statement refers to; nil if it is no global name of the shader's.
----@param statement weft.glsl.Statement
----@param at integer
----@return integer?
-function Scopes:resolve(statement, at)
-  local word = statement.tokens[at]
-  if statement.tokens[at - 2] == "." or statement.members[at] then
-    return nil
-  elseif (self.declaring[statement.entry] or {})[word] then
-    return statement.entry
-  end
-  return word ~= "main" and self.declaring[0][word] and 0 or nil
 end
 
 ---One module on its way to its text.
@@ -154,7 +82,7 @@ function Writing:needed()
   for _, statement in ipairs(list) do
     for _, at in ipairs((self.home ~= 0 or statement.entry ~= 0) and self:kept_tokens(statement) or {}) do
       local scope = scopes:resolve(statement, at)
-      add_all(scope and scopes.declaring[scope][statement.tokens[at]] or {})
+      add_all(scope and scopes:meanings(scope, statement.tokens[at]) or {})
     end
   end
   table.sort(list, function(a, b)
@@ -164,12 +92,18 @@ function Writing:needed()
 end
 
 ---A name of another scope stands back for the module's own, and any `main` for the one that each module has.
+---@param statement weft.glsl.Statement in which it stands
 ---@param name string
 ---@param scope integer?
 ---@return string
-function Writing:spell(name, scope)
+function Writing:spell(statement, name, scope)
   local is_own = scope == self.home and (scope == 0 or name ~= "main")
-  local is_free = scope == 0 and not (self.scopes.declaring[self.home] or {})[name]
+  local is_free = scope == 0
+    and not is_own
+    and (
+      not (self.scopes.declaring[self.home] or {})[name]
+      or name == statement.names[1] and self.scopes:is_overload(statement, self.home)
+    )
   return (not scope or is_own or is_free) and name or lexer.alias(name, scope)
 end
 
@@ -216,12 +150,12 @@ function Writing:text_of(statement)
     result = at == statement.function_at and table.concat(pieces) or result
     pieces[#pieces + 1] = at > statement.first and tokens[at - 1] or ""
     pieces[#pieces + 1] = sizes[at] and sizes[at]:sub(1, -2)
-      or self:spell(tokens[at], self.scopes:resolve(statement, at))
+      or self:spell(statement, tokens[at], self.scopes:resolve(statement, at))
   end
   for _, name in ipairs((imported or is_stub) and statement.names or {}) do
     table.insert(
       self.symbols,
-      { name = self:spell(name, scope_of(statement)), link_name = name, imported = true }
+      { name = self:spell(statement, name, scope_of(statement)), link_name = name, imported = true }
     )
   end
   local text = table.concat(pieces)

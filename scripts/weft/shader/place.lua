@@ -15,6 +15,15 @@ function place.fail(at, code, format, ...)
   error({ severity = "error", code = code, message = format:format(...), file = at.file, line = at.line })
 end
 
+---@param at weft.glsl.Place
+---@param code string
+---@param format string
+---@param ... any
+---@return weft.core.Problem
+function place.warning(at, code, format, ...)
+  return { severity = "warning", code = code, message = format:format(...), file = at.file, line = at.line }
+end
+
 ---@param character string
 ---@return string
 local function escape(character)

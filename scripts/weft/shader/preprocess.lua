@@ -3,12 +3,14 @@
 local compilers = require "weft.shader.compilers"
 local home = require "weft.shader.home"
 local lexer = require "weft.shader.lexer"
+local params = require "weft.base.params"
 local place = require "weft.shader.place"
 local texts_of = require "weft.shader.texts"
 
 ---From this position on, the code is from this place.
 ---@class weft.glsl.Mark: weft.glsl.Place
 ---@field at integer
+---@field number? integer of its file, among the gathered ones
 ---@field entry integer the table entry whose own file that is, from 1 over all tables; else 0
 ---@field pragma? string one of the shader's own, which comes first
 
@@ -16,6 +18,7 @@ local texts_of = require "weft.shader.texts"
 ---@field code string with no directives
 ---@field marks weft.glsl.Mark[]
 ---@field reached weft.glsl.File[] in the order in which they were first entered
+---@field shared_by_entries table<integer, true> the includes that an entry was the first to reach, uncopied
 ---@field extensions string[] directives, each at its place
 ---@field home weft.glsl.Home
 ---@field version? string what follows the first #version that was reached
@@ -48,8 +51,7 @@ local function add_mark(self, pragma)
   local marks, here = self.result.marks, self.here
   local last = marks[#marks]
   local replaces = last and last.at == self.bytes + 1 and not last.pragma
-  marks[#marks + (replaces and 0 or 1)] =
-    { at = self.bytes + 1, file = here.file, line = here.line, entry = here.entry, pragma = pragma }
+  marks[#marks + (replaces and 0 or 1)] = params.merge(here, { at = self.bytes + 1, pragma = pragma })
 end
 
 ---@param self weft.glsl.Reader
@@ -65,7 +67,10 @@ local function enter(self, number, line)
   local entry = number <= 1 + self.gathered.entry_count and number - 1 or 0
   self.last_entry = entry > 0 and entry or self.last_entry
   entry = number >= self.gathered.first_copy and self.last_entry or entry
-  self.here = { at = 0, file = file.path, line = line, entry = entry }
+  if self.last_entry and entry == 0 and number > 1 then
+    self.result.shared_by_entries[number] = true
+  end
+  self.here = { at = 0, number = number, file = file.path, line = line, entry = entry }
   add_mark(self)
 end
 
@@ -159,7 +164,8 @@ local function run(gathered, its_home, options, defines)
   if not output then
     raise(problem --[[@as table]], gathered, faults)
   end
-  local result = { marks = {}, reached = {}, extensions = {}, home = its_home, webgl = false }
+  local result =
+    { marks = {}, reached = {}, shared_by_entries = {}, extensions = {}, home = its_home, webgl = false }
   local here = { at = 0, line = 1, entry = 0 }
   read_output(
     { result = result, gathered = gathered, pieces = {}, bytes = 0, here = here, entered = {} },
@@ -208,6 +214,7 @@ local function preprocess(gathered, options, defines)
       code = file.ending,
       marks = { mark },
       reached = { file },
+      shared_by_entries = {},
       extensions = {},
       home = guess,
       webgl = false,

@@ -45,6 +45,14 @@ function signature.read(tokens, first, at)
   return read
 end
 
+---Two functions of one name are overloads if this differs, and otherwise the same function.
+---@param statement weft.glsl.Statement of a function
+---@return string
+function signature.overload(statement)
+  local read = signature.read(statement.tokens, statement.first, statement.function_at --[[@as integer]])
+  return (("(" .. signature.list(read, "@")):gsub("%f[%w_]i?n?out ", ""))
+end
+
 ---@param text string such as "vec3 material(Hit hit)"
 ---@param name string
 ---@return weft.glsl.Signature? nil unless it declares just that function

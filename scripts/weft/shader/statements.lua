@@ -21,6 +21,7 @@ local is_name, skip_to = lexer.is_name, lexer.skip_to
 ---@field is_constant? boolean
 ---@field is_interface? boolean it declares a uniform, a buffer, an input or an output
 ---@field was_uniform? boolean it is a variable in the place of a uniform that has a fixed value
+---@field is_included? boolean it is in an entry's copy of an include
 ---@field is_table? boolean it is the prototype of a function table, which the first module defines
 ---@field function_at? integer the token of its function's name
 ---@field body? integer the brace that opens that function's body
@@ -189,6 +190,24 @@ function statements.place_of(statement, at)
     follow(state, statement.tokens[gap])
   end
   return state
+end
+
+---The entry that has what the statement declares to itself; 0 if that is shared.
+---@param statement weft.glsl.Statement
+---@return integer
+function statements.scope_of(statement)
+  return (statement.is_interface or statement.was_uniform) and 0 or statement.entry
+end
+
+---Its tokens, without their lines.
+---@param statement weft.glsl.Statement
+---@return string
+function statements.bare_text(statement)
+  local words = {}
+  for at = statement.first, statement.last, 2 do
+    words[#words + 1] = statement.tokens[at]
+  end
+  return table.concat(words, " ")
 end
 
 ---Whether the text declares this name outside any function.

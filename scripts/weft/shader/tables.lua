@@ -1,7 +1,9 @@
 -- Function tables. Each entry is a module of its own, which is linked in once for each level of the table,
 -- and a switch in the shader's module calls them.
+local merge = require "weft.shader.merge"
 local modules = require "weft.shader.modules"
 local place = require "weft.shader.place"
+local scopes_of = require("weft.shader.scopes").of
 local signature = require "weft.shader.signature"
 local statements = require "weft.shader.statements"
 
@@ -126,6 +128,7 @@ local function check_entries(list, owners, files)
   local defined = {}
   for _, statement in ipairs(list) do
     local linked = owners[statement.entry]
+    statement.is_included = linked and statement.file ~= files[statement.entry + 1].path
     if linked and statement.function_at and statement.names[1] == linked.table.name then
       adopt(statement, linked)
       defined[statement.entry] = defined[statement.entry] or statement.body
@@ -266,10 +269,12 @@ function tables.modules(unit, header, body)
   local list = statements.split(body)
   local found, owners = read_tables(unit, list)
   check_entries(list, owners, unit.gathered.files)
+  local reserved = { [ENTRY] = true }
   for _, linked in ipairs(found) do
     declare(list, linked)
+    reserved[linked.table.name] = true
   end
-  local scopes = modules.scopes(list)
+  local scopes = scopes_of(next(unit.gathered.copies) and merge(list, reserved) or list)
   local code, symbols = modules.write(scopes, 0)
   local caller, made = { symbols = symbols, exported = {}, starts = {} }, { {} }
   for scope, linked in ipairs(owners) do

@@ -33,6 +33,7 @@ local ANY_FORMAT = { [""] = "r32f", i = "r32i", u = "r32ui" }
 ---@field partly_bound table<string, boolean>
 ---@field values table<string, string> each name's first initialiser, in any stage
 ---@field defaults table<string, number[]>
+---@field warnings weft.core.Problem[]
 ---@field baked table<string, number[]>
 ---@field declared table<string, boolean> so far in this stage
 
@@ -86,13 +87,16 @@ end
 
 ---Entries share a uniform, so only one of their defaults could count.
 ---@param declarator weft.glsl.Declarator
----@param first string the initialiser that came first
-local function refuse_other_default(declarator, first)
-  local own, other = expression.evaluate(declarator.value) or {}, expression.evaluate(first) or {}
-  for index, number in ipairs(#own == #other and own or {}) do
-    if number ~= other[index] then
-      local message = '"%s" already has another default, and entries share it; rename it, or bind it'
-      place.fail(declarator, "shader", message, declarator.name)
+---@param bindings weft.glsl.Bindings
+local function warn_of_other_default(declarator, bindings)
+  local own = expression.evaluate(declarator.value) or {}
+  local first = expression.evaluate(bindings.values[declarator.name]) or {}
+  for index, number in ipairs(#own == #first and own or {}) do
+    if number ~= first[index] then
+      local message =
+        'this default is ignored, since "%s" is shared and has one already; rename it, or bind it'
+      table.insert(bindings.warnings, place.warning(declarator, "shader", message, declarator.name))
+      return
     end
   end
 end
@@ -107,7 +111,7 @@ local function declare(unit, node, declarator, bindings)
   local value = declarator.value or bindings.values[name]
   local array = declarator.array .. node.type_array
   if unit.tables and declarator.value and not bindings.bound[name] and not bindings.baked[name] then
-    refuse_other_default(declarator, bindings.values[name])
+    warn_of_other_default(declarator, bindings)
   end
   if BUILT_IN_TYPES[name] or (unit.home.webgl or unit.tables) and bindings.declared[name] then
     return ""
@@ -178,6 +182,7 @@ end
 ---@param units weft.glsl.Unit[]
 ---@return fun(unit: weft.glsl.Unit): string text_of
 ---@return table<string, number[]> defaults filled in as `text_of` is called
+---@return weft.core.Problem[] warnings likewise
 function uniforms.rewriter(request, units)
   local bindings = {
     images = with_roots(request.images),
@@ -187,6 +192,7 @@ function uniforms.rewriter(request, units)
     declared = {},
     baked = request.baked or {},
     defaults = {},
+    warnings = {},
   }
   for _, unit in ipairs(units) do
     survey(unit, bindings.values)
@@ -199,7 +205,7 @@ function uniforms.rewriter(request, units)
     end
     return table.concat(pieces)
   end
-  return text_of, bindings.defaults
+  return text_of, bindings.defaults, bindings.warnings
 end
 
 return uniforms
