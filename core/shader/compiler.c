@@ -25,8 +25,8 @@ typedef struct guarded_pool {
   weft_level level;
 } guarded_pool;
 
-/* A host waits for the preprocessor on its own thread, even while it draws frames. So that has a process to
- * itself, at normal priority, and neither it nor the memory cache waits for a compile. */
+/* A host waits for the preprocessor on its own thread, even while it draws frames. So that can have a process
+ * to itself, at normal priority, and neither it nor the memory cache waits for a compile. */
 struct weft_compiler {
   atomic_uint references;
   guarded_pool compilers, preprocessor;
@@ -236,11 +236,23 @@ weft_level weft_compiler_level(const weft_compiler *compiler) {
   return compiler->compilers.level;
 }
 
-/* Text that has to be preprocessed will most likely have to be compiled, so both processes start together. */
-static weft_status preprocess(weft_compiler *compiler, compile_job *job) {
+/* A process costs more to start than fifty texts do to preprocess, so an idle compiler's will do, unless its
+ * priority could keep the host waiting. */
+static guarded_pool *lock_a_preprocessor(weft_compiler *compiler) {
+  guarded_pool *compilers = &compiler->compilers;
+  if (uv_mutex_trylock(&compilers->lock) == 0) {
+    if (compilers->level == WEFT_LEVEL_NORMAL)
+      return compilers;
+    uv_mutex_unlock(&compilers->lock);
+  }
+  /* The text will most likely have to be compiled, so both processes start together. */
   weft_compiler_warm_up(compiler);
-  guarded_pool *guarded = &compiler->preprocessor;
-  uv_mutex_lock(&guarded->lock);
+  uv_mutex_lock(&compiler->preprocessor.lock);
+  return &compiler->preprocessor;
+}
+
+static weft_status preprocess(weft_compiler *compiler, compile_job *job) {
+  guarded_pool *guarded = lock_a_preprocessor(compiler);
   if (open_pool(compiler, guarded, job->error) == WEFT_OK)
     compile_pool_run(guarded->pool, job, 1);
   uv_mutex_unlock(&guarded->lock);

@@ -83,6 +83,8 @@ weft_status preprocess(const weft_preprocess_desc *desc, int language, char **te
   shader.setEnvInput(glslang::EShSourceGlsl, stage, glslang::EShClientVulkan, 100);
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_3);
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+  // With other rules than a compile's, glslang would spend 100 ms on another table of built-in functions.
+  shader.setEnvInputVulkanRulesRelaxed();
   // Cascading, it goes on after an error, and so meets any limit that the shader is over.
   int messages = EShMsgSpvRules | EShMsgVulkanRules | EShMsgCascadingErrors;
   Includer includer(desc);
