@@ -35,6 +35,7 @@ struct weft_compiler {
   char executable[PATH_MAX + 32];
   uint64_t identity; /* of the executable: it seeds every key */
   atomic_uint_fast64_t compiled;
+  atomic_uint foreseen; /* texts preprocessed since the last build */
   disk_cache disk;
   memory_cache memory;
 };
@@ -94,17 +95,17 @@ static void close_pool(guarded_pool *guarded) {
 }
 
 /* A pool that is in use has processes already. */
-static void warm_up(const weft_compiler *compiler, guarded_pool *guarded) {
+static void warm_up(const weft_compiler *compiler, guarded_pool *guarded, uint32_t jobs) {
   if (uv_mutex_trylock(&guarded->lock) != 0)
     return;
   if (open_pool(compiler, guarded, NULL) == WEFT_OK)
-    compile_pool_warm_up(guarded->pool);
+    compile_pool_warm_up(guarded->pool, jobs);
   uv_mutex_unlock(&guarded->lock);
 }
 
 void weft_compiler_warm_up(weft_compiler *compiler) {
-  warm_up(compiler, &compiler->preprocessor);
-  warm_up(compiler, &compiler->compilers);
+  warm_up(compiler, &compiler->preprocessor, 1);
+  warm_up(compiler, &compiler->compilers, 1);
 }
 
 void weft_compiler_destroy(weft_compiler *compiler) {
@@ -207,6 +208,7 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
 void compiler_build(weft_compiler *compiler, program_request *requests, uint32_t count) {
   arena scratch = {0};
   LIST(miss) misses = {0};
+  compiler->foreseen = 0;
   for (uint32_t i = 0; i < count; i++) {
     uint64_t key = key_of(compiler, &requests[i]);
     requests[i].error.code = WEFT_OK;
@@ -245,13 +247,13 @@ static guarded_pool *lock_a_preprocessor(weft_compiler *compiler) {
       return compilers;
     uv_mutex_unlock(&compilers->lock);
   }
-  /* The text will most likely have to be compiled, so both processes start together. */
-  weft_compiler_warm_up(compiler);
   uv_mutex_lock(&compiler->preprocessor.lock);
   return &compiler->preprocessor;
 }
 
+/* Each text will most likely have to be compiled, so a process for that starts meanwhile. */
 static weft_status preprocess(weft_compiler *compiler, compile_job *job) {
+  warm_up(compiler, &compiler->compilers, ++compiler->foreseen);
   guarded_pool *guarded = lock_a_preprocessor(compiler);
   if (open_pool(compiler, guarded, job->error) == WEFT_OK)
     compile_pool_run(guarded->pool, job, 1);

@@ -268,15 +268,19 @@ static void catch_up(compile_pool *pool) {
   uv_run(&pool->loop, UV_RUN_NOWAIT);
 }
 
+static uint32_t most_workers(void) {
+  return MIN(uv_available_parallelism(), MAX_WORKERS);
+}
+
 /* A failure is left for the first job to meet again. */
-void compile_pool_warm_up(compile_pool *pool) {
-  if (pool->worker_count == 0)
+void compile_pool_warm_up(compile_pool *pool, uint32_t jobs) {
+  if (pool->worker_count < jobs && pool->worker_count < most_workers())
     start_worker(pool);
 }
 
 void compile_pool_run(compile_pool *pool, compile_job *jobs, uint32_t count) {
   catch_up(pool);
-  pool->limit = MIN(uv_available_parallelism(), MAX_WORKERS);
+  pool->limit = most_workers();
   pool->jobs = jobs;
   pool->job_count = count;
   pool->started = pool->finished = 0;

@@ -15,8 +15,8 @@ weft_status compile_pool_create(const char *executable, double timeout, weft_lev
 /* Ends the processes and waits for them. Takes NULL. */
 void compile_pool_destroy(compile_pool *pool);
 
-/* Starts one process, unless there is one, and does not wait for it. */
-void compile_pool_warm_up(compile_pool *pool);
+/* Starts one more process if so many jobs would want it, and does not wait for it. */
+void compile_pool_warm_up(compile_pool *pool, uint32_t jobs);
 
 /* Returns when every job has its result or its error. */
 void compile_pool_run(compile_pool *pool, compile_job *jobs, uint32_t count);
