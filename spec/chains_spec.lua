@@ -140,6 +140,23 @@ describe("ordinary filters", function()
     kit.result(build, 1, { size = { 19, 18 } })
   end)
 
+  it("multiply out a small whole power, which shaders count on for a negative base", function()
+    local powers = shade(
+      "uniform float four = 4.0; float raised(float x, float n) { return pow(x, n); }",
+      [[
+        float x = -6.0 * texture(s, uv).r;
+        vec2 pair = pow(vec2(x, -x), vec2(2, 0.5));
+        return vec4(pair.x + pow(x, 1.0), raised(x, 3.0), pow(x, four), pair.y);
+      ]]
+    )
+    local build = chain({ { shader = powers }, HALVE }, "rgba32f")
+    assert.equal("f2", dispatches(build))
+    local x = -6 * 0.25
+    local expected = { (x ^ 2 + x) / 2, x ^ 3 / 2, x ^ 4 / 2, math.sqrt(-x) / 2 }
+    local pixels = kit.result(build)
+    kit.assert_pixel(expected, pixels, 0, 0, 1e-5)
+  end)
+
   it("name their own pass when a bound function gives the wrong numbers", function()
     local function wrong()
       return {

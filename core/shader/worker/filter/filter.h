@@ -84,6 +84,18 @@ uint32_t filter_emit_width(module *module, instruction_list *code);
  * if it lacks the wrapper. */
 const program_reads *filter_prepare(module *module, program_filter *filter);
 
+/* ---- foldable.c ---- */
+
+/* By id: which values may turn out to be constants when the driver compiles the shader. */
+const bool *filter_find_foldable(const module *module);
+
+/* ---- power.c ---- */
+
+/* `call` is of a function in GLSL's instruction set. If that is a pow() with a foldable exponent, emits one
+ * that multiplies out the small whole exponents, and returns its id. Otherwise returns 0. */
+uint32_t filter_emit_power(module *module, instruction_list *code, const instruction *call,
+                           const bool *foldable);
+
 /* ---- strict.c ---- */
 
 void filter_make_strict(module *module);

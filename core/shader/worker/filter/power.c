@@ -1,0 +1,54 @@
+/* GLSL leaves pow() undefined for a negative base, yet shaders count on pow(x, 2.0), because drivers multiply
+ * out a small whole exponent. They may not in a strict filter, so it is written out here. Where the exponent
+ * turns out to be a constant, the driver keeps only that one case. */
+#include "shader/worker/filter/filter.h"
+
+#include <GLSL.std.450.h>
+#include <string.h>
+
+enum { HIGHEST_EXPONENT = 4 };
+
+/* The operands of an OpExtInst. */
+enum { INSTRUCTION_SET, FUNCTION, BASE, EXPONENT };
+
+/* A constant of this type, with `number` in each component. */
+static uint32_t constant_of(module *module, const instruction *type, float number) {
+  if (type->op == SpvOpTypeVector) {
+    uint32_t part = constant_of(module, module_find(module, type->operands[0]), number);
+    operand_list parts = IDS(part, part, part, part);
+    parts.count = type->operands[1];
+    return module_share(module, instruction_create(SpvOpConstantComposite, type->id, parts));
+  }
+  uint32_t bits;
+  memcpy(&bits, &number, sizeof bits);
+  return module_share(module, instruction_create(SpvOpConstant, type->id, LITERALS(bits)));
+}
+
+static uint32_t booleans_like(module *module, const instruction *type) {
+  uint32_t boolean = module_type(module, SpvOpTypeBool, NO_OPERANDS);
+  if (type->op != SpvOpTypeVector)
+    return boolean;
+  return module_type(module, SpvOpTypeVector, MIXED(2, boolean, type->operands[1]));
+}
+
+uint32_t filter_emit_power(module *module, instruction_list *code, const instruction *call,
+                           const bool *foldable) {
+  if (call->operands[FUNCTION] != GLSLstd450Pow || !foldable[call->operands[EXPONENT]])
+    return 0;
+  const instruction *type = module_find(module, call->type);
+  const instruction *scalar = type->op == SpvOpTypeVector ? module_find(module, type->operands[0]) : type;
+  if (scalar->operands[0] != 32)
+    return 0;
+  uint32_t base = call->operands[BASE];
+  uint32_t result = module_define(module, code, instruction_copy(call), module_reserve_id(module));
+  uint32_t product = base;
+  for (uint32_t whole = 1; whole <= HIGHEST_EXPONENT; whole++) {
+    if (whole > 1)
+      product = module_emit(module, code, SpvOpFMul, type->id, IDS(product, base));
+    uint32_t exponent = constant_of(module, type, (float)whole);
+    uint32_t matches = module_emit(module, code, SpvOpFOrdEqual, booleans_like(module, type),
+                                   IDS(call->operands[EXPONENT], exponent));
+    result = module_emit(module, code, SpvOpSelect, type->id, IDS(matches, product, result));
+  }
+  return result;
+}
