@@ -163,6 +163,56 @@ describe("an old shader's own names", function()
     ]],
   })
 
+  for _, version in ipairs { WEBGL_1, GLSL_120, WEBGL_2 } do
+    local header = version:match "[^\n]*"
+    draws(
+      "may add a form to a function of vectors or matrices, in " .. header,
+      { -2, 1, 0.25 + 0.5, 6 + 7 },
+      {
+        version
+          .. [[
+        float cross(vec2 a, vec2 b) { return cross(vec3(a, 0), vec3(b, 0)).z; }
+        vec2 transpose(vec2 v) { return v.yx * transpose(mat2(1, 0, 0, 1)); }
+        float inverse(float x) { return 1.0 / x; }
+        float determinant(mat3 m) { return 7.0; }
+        void main() {
+          float inverses = inverse(4.0) + inverse(mat2(2))[0][0];
+          float determinants = determinant(mat2(2, 0, 0, 3)) + determinant(mat3(1));
+          gl_FragColor = vec4(cross(vec2(1, 2), vec2(3, 4)), transpose(vec2(1, 2)).y, inverses, determinants);
+        }
+      ]],
+      }
+    )
+
+    draws("may add a form to texture2D, in " .. header, { 0.25, 1, 0.75 }, {
+      version
+        .. [[
+        uniform sampler2D map;
+        vec4 texture2D(vec2 p) { return texture2D(map, p); }
+        vec4 texture2D(sampler2D s, vec2 p, vec2 gain) { return gain.x * texture2D(s, p); }
+        void main() { gl_FragColor = vec4(texture2D(vec2(0.5)).r, texture2D(map, vec2(0.5), vec2(2)).g, texture2D(map, vec2(0.5)).b, 0); }
+      ]],
+      bind = { map = "picture" },
+    })
+  end
+
+  draws("may be a texture2D that stands in for the built-in one", { 0.5 }, {
+    WEBGL_2 .. [[
+      uniform sampler2D map;
+      vec4 texture2D(sampler2D s, vec2 p) { return 2.0 * texture(s, p); }
+      void main() { gl_FragColor = texture2D(map, vec2(0.5)); }
+    ]],
+    bind = { map = "picture" },
+  })
+
+  draws("are not taken for a later type that the shader uses all the same", { 2 }, {
+    GLSL_120 .. [[
+      uint second(vec2, uint);
+      uint second(vec2 p, uint n) { return n; }
+      void main() { gl_FragColor = vec4(second(vec2(0), uint[2](1u, 2u)[1])); }
+    ]],
+  })
+
   draws("may be any function that came later", { 1, 2, 3, 4 }, {
     WEBGL_1
       .. [[
@@ -370,6 +420,16 @@ describe("a variable with no value", function()
         color = vec4(s.a, a[1], many[1].a, b[0]);
       }
     ]],
+  })
+
+  draws("is left alone if it is an array with no size", { 1, 2, 0 }, {
+    WEBGL_2
+      .. "float a[], zero; float[] b; void main() { a[0] = 1.0; b[1] = 2.0; gl_FragColor = vec4(a[0], b[1], zero, 0); }",
+  })
+
+  draws("is left alone in a shader with specialization constants", { 5 }, {
+    WEBGL_2
+      .. "layout(constant_id = 0) const int N = 3; void main() { float a[N]; a[2] = 5.0; gl_FragColor = vec4(a[2]); }",
   })
 
   draws("is zero each time round a loop, however it is declared", { 3, 3, 3 }, {

@@ -71,7 +71,7 @@ local function signature_at(tokens, open)
   for at = open + 2, lexer.skip_to(tokens, open + 2, "()") - 2, 2 do
     types[#types + 1] = (is_basic(tokens[at]) or tokens[at]:find "^sampler") and tokens[at] or nil
   end
-  return table.concat(types, ",")
+  return (table.concat(types, ","):gsub("mat(%d)x%1", "mat%1"))
 end
 
 ---What the shader makes of the words that have changed.
@@ -82,6 +82,14 @@ end
 ---@field shadows table<string, true> those of SHADOWS that it names
 
 local STARTS_DECLARATOR = set_of "; , = [ )"
+
+---After a comma, a later type's name may be that type, as a parameter with no name or an array's constructor.
+---@param tokens weft.glsl.Tokens
+---@param at integer
+---@return boolean
+local function may_be_type(tokens, at)
+  return TYPES_SINCE[tokens[at]] ~= nil and tokens[at + 2] ~= "=" and tokens[at + 2] ~= ";"
+end
 
 ---Notes a word if it is declared here. After a comma it may be a further declarator, or only an argument; but
 ---then it is a variable too.
@@ -98,7 +106,11 @@ local function note_declaration(usage, tokens, at)
   if follows_type and after == "(" then
     usage.functions[word] = usage.functions[word] or {}
     usage.functions[word][signature_at(tokens, at + 2)] = true
-  elseif (follows_type or before == ",") and STARTS_DECLARATOR[after] and not word:find "^gl_" then
+  elseif
+    (follows_type or before == "," and not may_be_type(tokens, at))
+    and STARTS_DECLARATOR[after]
+    and not word:find "^gl_"
+  then
     usage.variables[word] = true
   end
 end
@@ -131,7 +143,8 @@ local function own_functions(usage, home)
   local aliased, texts = {}, {}
   for name, own in pairs(usage.functions) do
     local prelude = overloads.prelude(name, own, home)
-    aliased[name] = (prelude or is_claimed(name, home) or SUCCESSORS[name]) and true or nil
+    local is_overload = SUCCESSORS[name] and overloads.only_adds_to(SUCCESSORS[name], own)
+    aliased[name] = (prelude or is_claimed(name, home) or SUCCESSORS[name]) and not is_overload or nil
     texts[#texts + 1] = prelude
   end
   for name in pairs(usage.shadows) do

@@ -1,24 +1,26 @@
 -- An old shader may define a function that GLSL has built in, which 4.60 refuses. So it gets an alias.
 local lexer = require "weft.shader.lexer"
+local params = require "weft.base.params"
 
 local set_of = lexer.set_of
 
 local overloads = {}
 
--- Each starts with its scalar.
+-- Each starts with its scalar, unless it names one.
 local FLOATS = { "float", "vec2", "vec3", "vec4" }
 local INTS = { "int", "ivec2", "ivec3", "ivec4" }
 local UINTS = { "uint", "uvec2", "uvec3", "uvec4" }
+local SQUARES = { scalar = "float", "mat2", "mat3", "mat4" }
 
 -- Built-in functions by their parameters and result. T is any type of a family, and s that family's scalar.
 local FORMS = {}
 for forms, names in pairs {
   ["T:T"] = [[round roundEven trunc sign abs floor ceil fract sin cos tan asin acos sinh cosh tanh asinh acosh
-    atanh exp log exp2 log2 sqrt inversesqrt normalize radians degrees]],
-  ["T:s"] = "length",
+    atanh exp log exp2 log2 sqrt inversesqrt normalize radians degrees inverse transpose]],
+  ["T:s"] = "length determinant",
   ["TT:s"] = "distance dot",
   ["T:T TT:T"] = "atan",
-  ["TT:T"] = "pow reflect",
+  ["TT:T"] = "pow reflect cross",
   ["TT:T Ts:T"] = "mod min max",
   ["TT:T sT:T"] = "step",
   ["TTT:T"] = "fma faceforward",
@@ -39,11 +41,27 @@ local FAMILIES = {
   min = { FLOATS, INTS, UINTS },
   max = { FLOATS, INTS, UINTS },
   clamp = { FLOATS, INTS, UINTS },
+  cross = { { "vec3" } },
+  inverse = { SQUARES },
+  transpose = { SQUARES },
+  determinant = { SQUARES },
+}
+
+-- Results by parameter, for forms that no family describes.
+local OTHER_FORMS = {
+  transpose = {
+    mat2x3 = "mat3x2",
+    mat2x4 = "mat4x2",
+    mat3x2 = "mat2x3",
+    mat3x4 = "mat4x3",
+    mat4x2 = "mat2x4",
+    mat4x3 = "mat3x4",
+  },
 }
 
 -- A shader that defines one of these does not know the built-in one.
 local REPLACED = set_of [[
-  inverse transpose determinant outerProduct cross modf frexp ldexp isnan isinf noise1 noise2 noise3 noise4
+  outerProduct modf frexp ldexp isnan isinf noise1 noise2 noise3 noise4
   bitCount findMSB findLSB bitfieldExtract bitfieldInsert bitfieldReverse uaddCarry usubBorrow umulExtended
   imulExtended floatBitsToInt floatBitsToUint intBitsToFloat uintBitsToFloat
   packUnorm4x8 unpackUnorm4x8 packSnorm4x8 unpackSnorm4x8 packUnorm2x16 unpackUnorm2x16
@@ -66,11 +84,11 @@ end
 ---@param name string
 ---@return table<string, string> results by the types of the parameters, as "vec2,float"
 local function built_in_forms(name)
-  local results = {}
+  local results = params.merge(OTHER_FORMS[name] or {})
   for parameters, result in FORMS[name]:gmatch "(%a+):(%a)" do
     for _, family in ipairs(FAMILIES[name] or { FLOATS }) do
       for _, generic in ipairs(family) do
-        local types = { T = generic, s = family[1] }
+        local types = { T = generic, s = family.scalar or family[1] }
         results[parameters:gsub(".", "%0,"):sub(1, -2):gsub("%a", types)] = types[result]
       end
     end
@@ -117,6 +135,32 @@ local function takes_sampler(own)
     end
   end
   return false
+end
+
+-- What follows the sampler and the coordinates, in each built-in form of these.
+local SAMPLING_TAILS = {
+  texture = { "^$", "^,float$" },
+  textureProj = { "^$", "^,float$" },
+  textureLod = { "^,float$" },
+  textureProjLod = { "^,float$" },
+  textureGrad = { "^,vec%d,vec%d$" },
+  textureProjGrad = { "^,vec%d,vec%d$" },
+}
+
+---Whether a shader's own function, such as a texture2D, only adds forms to this built-in one that samples.
+---@param name string
+---@param own table<string, true> as for overloads.prelude
+---@return boolean
+function overloads.only_adds_to(name, own)
+  for signature in pairs(own) do
+    local tail = signature:match "^sampler%w+,vec%d(.*)"
+    for _, pattern in ipairs(tail and SAMPLING_TAILS[name] or {}) do
+      if tail:find(pattern) then
+        return false
+      end
+    end
+  end
+  return SAMPLING_TAILS[name] ~= nil
 end
 
 ---What has to stand before a shader whose function of this name goes by its alias: the forms that it does not

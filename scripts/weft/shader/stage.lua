@@ -65,7 +65,8 @@ local function modernize(wrapper, text)
   if home.old then
     local tokens = lexer.split(text)
     prelude = legacy.adapt(tokens, home, wrapper.stage)
-    if home.webgl or is_browser(home) then
+    -- A browser has no specialization constants, and an array sized by one can have no initialiser.
+    if home.webgl or is_browser(home) and not lexer.mentions(text, "constant_id") then
       webgl.zero_variables(tokens)
     end
     text = table.concat(tokens)

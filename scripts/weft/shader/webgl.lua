@@ -46,13 +46,14 @@ end
 ---@param is_local boolean
 local function zero_declarators(tokens, first, zero, is_local)
   local at, rank = skip_sizes(tokens, first)
-  if not is_name(tokens[at]) then
+  if not is_name(tokens[at]) or rank > 0 and tokens[first + 2] == "]" then
     return
   end
   local last = skip_to(tokens, at, ";)}{")
   while tokens[last] == ";" and at < last and is_name(tokens[at]) and tokens[at + 2] ~= "(" do
     local stop = skip_to(tokens, at, ",;=")
-    if tokens[stop] ~= "=" and (stop == at + 2 or tokens[at + 2] == "[") then
+    local is_sized_array = tokens[at + 2] == "[" and tokens[at + 4] ~= "]"
+    if tokens[stop] ~= "=" and (stop == at + 2 or is_sized_array) then
       local value = stop == at + 2 and rank == 0 and zero or "{}"
       value = is_local and value == "{}" and declare_twin(tokens, at, stop) or value
       tokens[stop - 1] = "=" .. value .. tokens[stop - 1]
