@@ -11,6 +11,22 @@ enum { HIGHEST_EXPONENT = 4 };
 /* The operands of an OpExtInst. */
 enum { INSTRUCTION_SET, FUNCTION, BASE, EXPONENT };
 
+/* False only for a literal, such as 2.2, of which no component is one of those exponents. */
+static bool may_be_small_and_whole(const module *module, uint32_t id) {
+  const instruction *value = module_find(module, id);
+  if (value->op == SpvOpConstant) {
+    float number;
+    memcpy(&number, value->operands, sizeof number);
+    return number >= 1 && number <= HIGHEST_EXPONENT && number == (float)(int)number;
+  }
+  if (value->op != SpvOpConstantComposite)
+    return true;
+  for (uint32_t i = 0; i < value->count; i++)
+    if (may_be_small_and_whole(module, value->operands[i]))
+      return true;
+  return false;
+}
+
 /* A constant of this type, with `number` in each component. */
 static uint32_t constant_of(module *module, const instruction *type, float number) {
   if (type->op == SpvOpTypeVector) {
@@ -37,7 +53,7 @@ uint32_t filter_emit_power(module *module, instruction_list *code, const instruc
     return 0;
   const instruction *type = module_find(module, call->type);
   const instruction *scalar = type->op == SpvOpTypeVector ? module_find(module, type->operands[0]) : type;
-  if (scalar->operands[0] != 32)
+  if (scalar->operands[0] != 32 || !may_be_small_and_whole(module, call->operands[EXPONENT]))
     return 0;
   uint32_t base = call->operands[BASE];
   uint32_t result = module_define(module, code, instruction_copy(call), module_reserve_id(module));
