@@ -78,6 +78,19 @@ describe("a function table", function()
     kit.assert_pixel({ 3 + 2 + 1, 10 + 9 + 8 + 7 }, pixels, 0, 0)
   end)
 
+  it("calls the right one of over a hundred entries", function()
+    local number = { signature = "float number()" }
+    for index = 1, 104 do
+      number[index] = weft.glsl(("float number() { return %d.0; }"):format(index))
+    end
+    local text = "vec4 shade(vec2 uv) { return vec4(number(weft_pixel.x)); }"
+    local run <close> = weft.run(filter(text, { number = number }), { size = { 105, 1 } })
+    run:step()
+    kit.assert_image(function(x)
+      return x < 104 and x + 1 or 0
+    end, run:read "out")
+  end)
+
   it("serves both stages of a render pass", function()
     local pixels = kit.result(function(g)
       local color = g:image "color"

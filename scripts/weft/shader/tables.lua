@@ -64,29 +64,32 @@ local function caller_head(linked, level)
   )
 end
 
----An index out of range, or a call too deep, gives zero.
+---An index out of range, or a call too deep, gives zero. No case returns: Mesa would nest all that follow in
+---an `else`, and lavapipe goes wrong past 80 levels of those.
 ---@param linked weft.glsl.Linked
 ---@param level integer
 ---@param symbols weft.glsl.Symbol[] gains its imports
 ---@return string
 local function switch(linked, level, symbols)
-  local stubs, lines = {}, { caller_head(linked, level) .. " { switch (weft_index) {" }
+  local has_result = linked.result ~= "void"
+  local stubs, lines = {}, { caller_head(linked, level) .. " {" }
+  lines[#lines + 1] = has_result and linked.result .. " weft_result = {};" or nil
+  lines[#lines + 1] = "switch (weft_index) {"
   local parameters, arguments =
     signature.list(linked, "@ weft_argument#"), signature.list(linked, "weft_argument#")
-  local form = linked.result == "void" and "case %du: %s(%s); return;" or "case %du: return %s(%s);"
+  local form = has_result and "case %du: weft_result = %s(%s); break;" or "case %du: %s(%s); break;"
   for index = 1, level <= linked.table.depth and #linked.table.entries or 0 do
     local name = link_name("entry", linked.offset + index, level)
     stubs[index] = ("%s %s(%s)%s"):format(linked.result, name, parameters, modules.stub(linked.result))
     lines[#lines + 1] = form:format(index - 1, name, arguments)
     table.insert(symbols, { name = name, link_name = name, imported = true })
   end
-  lines[#lines + 1] = "default: break; }"
+  lines[#lines + 1] = "default:"
   for index, parameter in ipairs(linked.parameters) do
     local type = parameter:match "^out (.*)"
     lines[#lines + 1] = type and ("{ %s weft_none = {}; weft_argument%d = weft_none; }"):format(type, index)
   end
-  lines[#lines + 1] = linked.result == "void" and "}"
-    or ("%s weft_none = {}; return weft_none; }"):format(linked.result)
+  lines[#lines + 1] = has_result and "break; } return weft_result; }" or "break; } }"
   return table.concat(stubs, " ") .. table.concat(lines, " ")
 end
 
