@@ -19,6 +19,12 @@ local FILES = {
   pi_four = "#define PI 4.0",
   common_one = "#ifndef COMMON\n#define COMMON\nfloat hash() { return 1.0; }\n#endif",
   common_two = "#ifndef COMMON\n#define COMMON\nfloat hash() { return 2.0; }\n#endif",
+  namesake = "float pick(vec2 p) { return GAIN * p.y; }\nfloat picked() { return pick(vec2(2)); }",
+  scene = "float map() { return 1.0; }",
+  three_steps = "#define STEPS 3",
+  two_octaves = "#define OCTAVES 2",
+  other_fbm = "#ifndef OCTAVES\n#define OCTAVES 6\n#endif\nfloat other_fbm() { return OCTAVES; }",
+  saturate = "#define saturate(x) clamp(x, 0.0, 1.0)",
   square = "float square(float x) { return x * x; }",
   square_vector = "vec2 square(vec2 v) { return GAIN * vec2(square(v.x)); }",
   light = "struct Light { float power; }; uniform Light light = Light(2.0);\n"
@@ -158,6 +164,17 @@ describe("an include of a table's entries", function()
       gives = { 3, 3 },
     },
     {
+      "may have another function of the table's name",
+      shader = "#define GAIN 3.0",
+      entries = { "<namesake>= picked()", "<namesake>= -picked()" },
+      gives = { 6, -6 },
+    },
+    {
+      "may have another function of the table's name, though the entries configure it",
+      entries = { "#define GAIN 3.0<namesake>= picked()", "#define GAIN 4.0<namesake>= picked()" },
+      gives = { 6, 8 },
+    },
+    {
       "may have the names of another entry's",
       entries = { "<hash_one><noise>= noise()", "<hash_two><noise>= noise()", "<hash_one>= PHI" },
       gives = { 10, 20, 1 },
@@ -177,6 +194,47 @@ describe("an include of a table's entries", function()
       "may have the include guard of another entry's",
       entries = { "<common_one>= hash()", "<common_two>= hash()" },
       gives = { 1, 2 },
+    },
+    {
+      "calls its own entry's function, though another entry includes one of that name",
+      entries = {
+        "<scene><march>= march()",
+        "float map() { return 5.0; }<march>= march()",
+        "<scene><march>= march()",
+      },
+      gives = { 2, 10, 2 },
+    },
+    {
+      "reads its own entry's constant, though another entry has a macro of that name",
+      entries = {
+        "<three_steps><steps>= walk()",
+        "const int STEPS = 5;<steps>= walk()",
+        "#define STEPS 7<steps>= walk()",
+      },
+      gives = { 6, 10, 14 },
+    },
+    {
+      "follows the options in a file that its own entry includes",
+      entries = { "<fbm>= fbm()", "<two_octaves><fbm>= fbm()", "<fbm>= fbm()" },
+      gives = { 1, 2, 1 },
+    },
+    {
+      "keeps its default for a macro, beside another entry's",
+      entries = {
+        "<fbm>= fbm()",
+        "<other_fbm>= other_fbm()",
+        "#ifndef OCTAVES\n#define OCTAVES 9\n#endif\n= OCTAVES",
+      },
+      gives = { 1, 6, 9 },
+    },
+    {
+      "leaves a later entry its own names, though they are its macros",
+      entries = {
+        "<pi_three><saturate>= PI + saturate(5.0)",
+        "const float PI = 2.0;\n#define TAU (2.0 * PI)\nfloat saturate(float x) { return -x; }\n= saturate(TAU)",
+        "\n= PI",
+      },
+      gives = { 3 + 1, -4, 3 },
     },
   } do
     it(case[1], function()

@@ -160,13 +160,28 @@ describe("a function table", function()
     local text = [[
       float square(float x) { return x * x; }
       float half_of(int x) { return -1.0; }
-      vec4 shade(vec2 uv) { return vec4(pick(0), pick(1), 0, 0); }]]
+      vec4 shade(vec2 uv) { return vec4(pick(0), pick(1), pick(2), 0); }]]
     local pick = {
       signature = "float pick()",
       weft.glsl "vec2 square(vec2 v) { return vec2(square(v.x)); } float pick() { return square(vec2(3)).y; }",
       weft.glsl "float half_of(in float x) { return x / 2.0; } float pick() { return half_of(5); }",
+      weft.glsl "float square(int n) { return 1.0 + square(float(n)); } float pick() { return square(4); }",
     }
-    kit.assert_pixel({ 3 * 3, 5 / 2 }, result(text, { pick = pick }), 0, 0)
+    kit.assert_pixel({ 3 * 3, 5 / 2, 1 + 4 * 4 }, result(text, { pick = pick }), 0, 0)
+  end)
+
+  it("lets an entry have the name of a macro or of a built-in function, for itself alone", function()
+    local pick = {
+      signature = "float pick()",
+      weft.glsl "const float K = 2.0, GAIN = 10.0; float pick() { return K * GAIN; }",
+      weft.glsl "float round(float x) { return 7.0; } float pick() { return round(0.0) + round(vec2(0.9)).x; }",
+      weft.glsl "float pick() { return round(K + 0.25) * GAIN; }",
+    }
+    local text = "#define K 3.0\nvec4 shade(vec2 uv) { return vec4(pick(0), pick(1), pick(2), round(1.75)); }"
+    for _, version in ipairs { "", "#version 120\n", "#version 300 es\n" } do
+      local pixels = result(version .. text, { pick = pick }, { defines = { GAIN = 100 } })
+      kit.assert_pixel({ 2 * 10, 7 + 1, 3 * 100, 2 }, pixels, 0, 0)
+    end
   end)
 
   it("warns of a second default for one uniform, unless it is bound", function()
@@ -187,6 +202,7 @@ describe("a function table", function()
     kit.assert_pixel({ 5 }, result(text, gains "2.0", { bind = { k = 5 } }), 0, 0)
     assert.same({}, weft.check(filter(text, gains "2.0", { bind = { k = 5 } })))
     assert.same({}, weft.check(filter(text, gains "1")))
+    assert.equal("warning", weft.check(filter("const float TWO = 2.0;" .. text, gains "TWO"))[1].severity)
   end)
 
   it("blames the entry that leaves a brace open", function()

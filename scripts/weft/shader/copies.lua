@@ -4,7 +4,11 @@ local configured = require "weft.shader.configured"
 local dependent = require "weft.shader.dependent"
 local directives = require "weft.shader.directives"
 local macros = require "weft.shader.macros"
+local params = require "weft.base.params"
 local preprocess = require "weft.shader.preprocess"
+local reach = require "weft.shader.reach"
+local rivals = require "weft.shader.rivals"
+local shield = require "weft.shader.shield"
 
 local copies = {}
 
@@ -69,15 +73,16 @@ end
 ---@return weft.glsl.Preprocessed
 function copies.preprocess(gathered, options, defines)
   local self = { gathered = gathered, macros = macros.of(gathered), private_macros = {} }
-  local rivals = self.macros:rivals()
-  copy_all(self, configured(gathered, self.macros))
-  copy_all(self, rivals)
-  local result
-  repeat
+  local reached, tables = reach(gathered), {}
+  for _, owner in ipairs(options.functions or {}) do
+    tables[owner.name] = true
+  end
+  local for_macros = params.merge(configured(gathered, self.macros), rivals(gathered, self.macros, reached))
+  copy_all(self, params.merge(for_macros, shield(gathered, self.macros, reached, defines, tables)))
+  local result = preprocess(gathered, options, defines)
+  while next(result.shared_by_entries) and copy_all(self, dependent(gathered, result, reached, tables)) do
     result = preprocess(gathered, options, defines)
-  until not (
-      next(result.shared_by_entries) and copy_all(self, dependent(gathered, result, options.functions))
-    )
+  end
   return result
 end
 

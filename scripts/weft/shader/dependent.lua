@@ -7,7 +7,9 @@ local statements = require "weft.shader.statements"
 
 ---@class weft.glsl.Names
 ---@field shared table<string, table<string, true>> the forms in which each name is defined for all entries
----@field own table<string, true> declared in an entry's own file
+---@field definers table<string, table<integer, true>> the files that define each of those
+---@field own table<string, table<integer, true>> the entries' files that declare each name
+---@field reach weft.glsl.Reach
 ---@field copied table<string, true> declared in an include that entries do not share
 ---@field tables table<string, true>
 
@@ -44,6 +46,20 @@ local function free_words(statement)
   return words
 end
 
+---@param statement weft.glsl.Statement
+---@return integer
+local function file_of(statement)
+  return tonumber(statement.file) --[[@as integer]]
+end
+
+---@param files table<string, table<integer, true>>
+---@param name string
+---@param statement weft.glsl.Statement
+local function add_file(files, name, statement)
+  files[name] = files[name] or {}
+  files[name][file_of(statement)] = true
+end
+
 ---Notes what a statement defines for all entries.
 ---@param names weft.glsl.Names
 ---@param statement weft.glsl.Statement
@@ -57,71 +73,105 @@ local function define(names, statement)
     clashes = clashes or forms ~= nil and (forms[form] or forms.value or form == "value")
     names.shared[name] = forms or {}
     names.shared[name][form] = true
+    add_file(names.definers, name, statement)
   end
   return clashes and not statement.is_interface
 end
 
+---Whether an entry that includes the file declares the word, and has it from nowhere else.
 ---@param names weft.glsl.Names
----@param statement weft.glsl.Statement
+---@param number integer
+---@param word string
 ---@return boolean
-local function needs_an_entry(names, statement)
-  if statement.body and names.tables[statement.names[1]] then
-    return true
-  end
-  for word in pairs(free_words(statement)) do
-    if not names.tables[word] and (names.copied[word] or names.own[word] and not names.shared[word]) then
+local function is_supplied(names, number, word)
+  for entry in pairs(names.own[word] or {}) do
+    local supplies = names.reach[entry][number] ~= nil
+    for definer in pairs(supplies and names.definers[word] or {}) do
+      supplies = supplies and not names.reach[1][definer] and not names.reach[entry][definer]
+    end
+    if supplies then
       return true
     end
   end
   return false
 end
 
----@param set table<string, true>
+---Whether an entry that includes the file has no function of its own for any table.
+---@param names weft.glsl.Names
+---@param number integer
+---@return boolean
+local function serves_as_entry(names, number)
+  for entry = 2, #names.reach do
+    local has_function = false
+    for name in pairs(names.tables) do
+      has_function = has_function or (names.own[name] or {})[entry] ~= nil
+    end
+    if names.reach[entry][number] and not has_function then
+      return true
+    end
+  end
+  return false
+end
+
+---@param names weft.glsl.Names
 ---@param statement weft.glsl.Statement
-local function add_names(set, statement)
+---@return boolean
+local function needs_an_entry(names, statement)
+  if statement.body and names.tables[statement.names[1]] and serves_as_entry(names, file_of(statement)) then
+    return true
+  end
+  for word in pairs(free_words(statement)) do
+    if not names.tables[word] and (names.copied[word] or is_supplied(names, file_of(statement), word)) then
+      return true
+    end
+  end
+  return false
+end
+
+---@param names weft.glsl.Names
+---@param statement weft.glsl.Statement of a file that is copied
+local function add_copied(names, statement)
   for _, name in ipairs(statement.is_interface and {} or statement.names) do
-    set[name] = true
+    names.copied[name] = true
   end
 end
 
 ---@param names weft.glsl.Names
----@param included table<integer, weft.glsl.Statement[]> the shared includes' statements, by file
----@param found table<integer, true>
----@param number integer
-local function unshare(names, included, found, number)
-  found[number] = true
-  for _, statement in ipairs(included[number]) do
-    add_names(names.copied, statement)
+---@param list weft.glsl.Statement[]
+---@param first_copy integer
+---@return table<weft.glsl.Statement, boolean> those that define something for the second time
+local function survey(names, list, first_copy)
+  local clashing = {}
+  for _, statement in ipairs(list) do
+    if statement.entry == 0 or statement.is_interface then
+      clashing[statement] = define(names, statement)
+    elseif file_of(statement) >= first_copy then
+      add_copied(names, statement)
+    else
+      for _, name in ipairs(statement.names) do
+        add_file(names.own, name, statement)
+      end
+    end
   end
+  return clashing
 end
 
 ---@param gathered weft.glsl.Gathered
 ---@param result weft.glsl.Preprocessed
----@param tables weft.glsl.Table[]
+---@param reach weft.glsl.Reach
+---@param tables table<string, true> their names
 ---@return table<integer, true> by the files' numbers
-local function dependent(gathered, result, tables)
-  local names = { shared = {}, own = {}, copied = {}, tables = {} }
-  for _, owner in ipairs(tables) do
-    names.tables[owner.name] = true
-  end
-  local included, in_order, clashing, found = {}, {}, {}, {}
-  for _, statement in ipairs(numbered_statements(result)) do
-    local number = tonumber(statement.file) --[[@as integer]]
-    if statement.entry > 0 and not statement.is_interface then
-      add_names(number >= gathered.first_copy and names.copied or names.own, statement)
-    else
-      clashing[statement] = define(names, statement)
-    end
+local function dependent(gathered, result, reach, tables)
+  local names = { shared = {}, definers = {}, own = {}, copied = {}, reach = reach, tables = tables }
+  local list, found = numbered_statements(result), {}
+  local clashing = survey(names, list, gathered.first_copy)
+  for _, statement in ipairs(list) do
+    local number = file_of(statement)
     if result.shared_by_entries[number] then
-      included[number] = included[number] or {}
-      table.insert(included[number], statement)
-      table.insert(in_order, statement)
-    end
-  end
-  for _, statement in ipairs(in_order) do
-    local number = tonumber(statement.file) --[[@as integer]]
-    if not found[number] and (clashing[statement] or needs_an_entry(names, statement)) then
-      unshare(names, included, found, number)
+      found[number] = found[number] or clashing[statement] or needs_an_entry(names, statement) or nil
+      if found[number] then
+        add_copied(names, statement)
+      end
     end
   end
   return found

@@ -87,6 +87,12 @@ end
 directives.OPENS = { ["if"] = true, ifdef = true, ifndef = true }
 directives.ENDS_BRANCH = { elif = true, ["else"] = true, endif = true }
 
+---@param directive weft.glsl.Directive
+---@return string what it tests; empty if it tests nothing
+function directives.condition_of(directive)
+  return (directives.OPENS[directive.name] or directive.name == "elif") and directive.rest or ""
+end
+
 ---The compiler would blame the end of the whole shader, and not the #if.
 ---@param list weft.glsl.Directive[]
 local function check_pairs(list)

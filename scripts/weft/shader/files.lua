@@ -12,6 +12,8 @@ local sources = require "weft.base.sources"
 ---@field ending string the text after the last of those
 ---@field bytes integer without its comments
 ---@field once boolean
+---@field original? weft.glsl.File of an entry with aliases in it, held so that a rebuild finds that known
+---@field prelude? string code that such an entry needs before it
 
 local files = {}
 

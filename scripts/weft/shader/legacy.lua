@@ -62,18 +62,6 @@ local function is_claimed(word, home)
   return CLAIMED[word] or home.version < (TYPES_SINCE[word] or 0)
 end
 
----The types of a function's parameters, as "vec2,float".
----@param tokens weft.glsl.Tokens
----@param open integer
----@return string
-local function signature_at(tokens, open)
-  local types = {}
-  for at = open + 2, lexer.skip_to(tokens, open + 2, "()") - 2, 2 do
-    types[#types + 1] = (is_basic(tokens[at]) or tokens[at]:find "^sampler") and tokens[at] or nil
-  end
-  return (table.concat(types, ","):gsub("mat(%d)x%1", "mat%1"))
-end
-
 ---What the shader makes of the words that have changed.
 ---@class weft.glsl.Usage
 ---@field structs table<string, true>
@@ -105,7 +93,7 @@ local function note_declaration(usage, tokens, at)
     or before:find "^[iu]?sampler[123C]"
   if follows_type and after == "(" then
     usage.functions[word] = usage.functions[word] or {}
-    usage.functions[word][signature_at(tokens, at + 2)] = true
+    usage.functions[word][overloads.signature_at(tokens, at + 2)] = true
   elseif
     (follows_type or before == "," and not may_be_type(tokens, at))
     and STARTS_DECLARATOR[after]
@@ -142,7 +130,7 @@ end
 local function own_functions(usage, home)
   local aliased, texts = {}, {}
   for name, own in pairs(usage.functions) do
-    local prelude = overloads.prelude(name, own, home)
+    local prelude = overloads.prelude(name, own, home, lexer.alias(name))
     local is_overload = SUCCESSORS[name] and overloads.only_adds_to(SUCCESSORS[name], own)
     aliased[name] = (prelude or is_claimed(name, home) or SUCCESSORS[name]) and not is_overload or nil
     texts[#texts + 1] = prelude

@@ -75,6 +75,18 @@ local REPLACED_AT_FIRST = set_of [[
   textureSize texelFetch
 ]]
 
+---The types of a function's parameters, as "vec2,float".
+---@param tokens weft.glsl.Tokens
+---@param open integer
+---@return string
+function overloads.signature_at(tokens, open)
+  local types = {}
+  for at = open + 2, lexer.skip_to(tokens, open + 2, "()") - 2, 2 do
+    types[#types + 1] = (lexer.is_basic_type(tokens[at]) or tokens[at]:find "^sampler") and tokens[at] or nil
+  end
+  return (table.concat(types, ","):gsub("mat(%d)x%1", "mat%1"))
+end
+
 ---@param name string
 ---@return boolean
 function overloads.may_clash(name)
@@ -97,29 +109,31 @@ local function built_in_forms(name)
 end
 
 ---@param name string
+---@param alias string
 ---@param signature string
 ---@param result string
 ---@return string definition of the alias, which calls the built-in function
-local function forwarder(name, signature, result)
+local function forwarder(name, alias, signature, result)
   local declared, passed = {}, {}
   for type in signature:gmatch "%w+" do
     table.insert(passed, "p" .. #passed)
     table.insert(declared, type .. " " .. passed[#passed])
   end
-  local head = ("%s %s(%s)"):format(result, lexer.alias(name), table.concat(declared, ","))
+  local head = ("%s %s(%s)"):format(result, alias, table.concat(declared, ","))
   return ("%s{return %s(%s);}"):format(head, name, table.concat(passed, ","))
 end
 
 ---@param name string
 ---@param own table<string, true>
+---@param alias string
 ---@return string? nil if it only adds forms, and so needs no alias
-local function forwarders(name, own)
+local function forwarders(name, own, alias)
   local texts, clashes = {}, false
   for signature, result in pairs(built_in_forms(name)) do
     if own[signature] then
       clashes = true
     else
-      table.insert(texts, forwarder(name, signature, result))
+      table.insert(texts, forwarder(name, alias, signature, result))
     end
   end
   table.sort(texts)
@@ -168,10 +182,11 @@ end
 ---@param name string
 ---@param own table<string, true> the types of the parameters in each of its definitions, as "vec2,float"
 ---@param home weft.glsl.Home
+---@param alias string
 ---@return string? nil if it needs no alias
-function overloads.prelude(name, own, home)
+function overloads.prelude(name, own, home, alias)
   if FORMS[name] then
-    return forwarders(name, own)
+    return forwarders(name, own, alias)
   end
   -- From 1.30 on, a shader that adds a form to one of these may call the others too.
   local is_early = home.version < 130

@@ -6,7 +6,9 @@ local scope_of = statements.scope_of
 
 local scopes = {}
 
-local SCALARS = { int = "float", uint = "float", double = "float" }
+-- A number converts to a type of a higher rank by itself, and so does a vector or a matrix of them.
+local RANKS = { i = 1, u = 2, [""] = 3, d = 4 }
+local SCALARS = { int = "ivec1", uint = "uvec1", float = "vec1", double = "dvec1" }
 
 ---The statements of the whole text, by what they declare. Scope 0 is the shared one, and each entry has its
 ---own.
@@ -66,17 +68,41 @@ function Scopes:resolve(statement, at)
   return word ~= "main" and self.declaring[0][word] and 0 or nil
 end
 
----What tells one function from another of its name. An entry's own function also hides those that differ from
----it only as `int` does from `float`, lest a call that converts its arguments go to the shader's instead.
----@param statement weft.glsl.Statement
----@param is_loose boolean
----@return string
-local function form_of(statement, is_loose)
-  local form = signature.overload(statement)
-  if is_loose then
-    form = form:gsub("%f[%w_][iud]?(%a%a%a%d)", "%1"):gsub("[%w_]+", SCALARS)
+---Whether arguments of these types would convert to those.
+---@param from string as signature.overload gives them
+---@param to string
+---@return boolean
+local function converts(from, to)
+  local ranks = {}
+  local function shapes_of(form)
+    return form:gsub("[%w_]+", SCALARS):gsub("%f[%w_]([iud]?)(%a%a%a%d)", function(prefix, shape)
+      table.insert(ranks, RANKS[prefix])
+      return shape
+    end)
   end
-  return form
+  local from_shapes, count = shapes_of(from)
+  if from_shapes ~= shapes_of(to) then
+    return false
+  end
+  for index = 1, count do
+    if ranks[index] > ranks[count + index] then
+      return false
+    end
+  end
+  return true
+end
+
+---An entry's own function also hides those whose arguments would convert to its own, lest a call that counts
+---on that go to the shader's instead.
+---@param own weft.glsl.Statement
+---@param shared weft.glsl.Statement a function
+---@return boolean
+local function hides(own, shared)
+  if not own.function_at then
+    return true
+  end
+  local own_form, shared_form = signature.overload(own), signature.overload(shared)
+  return own_form == shared_form or not own.is_included and converts(shared_form, own_form)
 end
 
 ---Whether an entry sees a shared function beside its own of that name.
@@ -88,8 +114,7 @@ function Scopes:is_overload(shared, entry)
     return false
   end
   for _, own in ipairs(self.declaring[entry][shared.names[1]]) do
-    local is_loose = not own.is_included
-    if not own.function_at or form_of(own, is_loose) == form_of(shared, is_loose) then
+    if hides(own, shared) then
       return false
     end
   end

@@ -124,15 +124,30 @@ local function refuse_recursion(statement, owner)
   end
 end
 
+---@param statement weft.glsl.Statement
+---@param linked weft.glsl.Linked
+---@return boolean
+local function is_namesake(statement, linked)
+  return statement.function_at ~= nil and statement.names[1] == linked.table.name
+end
+
+---An include may define an entry's function. But if the entry does that itself, a function of that name in
+---its includes is just another.
 ---@param list weft.glsl.Statement[]
 ---@param owners weft.glsl.Linked[] by scope
 ---@param files weft.glsl.File[] the shader's, and then each entry's
 local function check_entries(list, owners, files)
-  local defined = {}
+  local defined, defines_itself = {}, {}
   for _, statement in ipairs(list) do
     local linked = owners[statement.entry]
     statement.is_included = linked and statement.file ~= files[statement.entry + 1].path
-    if linked and statement.function_at and statement.names[1] == linked.table.name then
+    if linked and not statement.is_included and is_namesake(statement, linked) then
+      defines_itself[statement.entry] = true
+    end
+  end
+  for _, statement in ipairs(list) do
+    local linked = not (statement.is_included and defines_itself[statement.entry]) and owners[statement.entry]
+    if linked and is_namesake(statement, linked) then
       adopt(statement, linked)
       defined[statement.entry] = defined[statement.entry] or statement.body
     end

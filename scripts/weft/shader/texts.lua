@@ -125,6 +125,7 @@ function Writer:file(number)
   local file = self.gathered.files[number]
   local pieces, shifted =
     { ("#define weft_seen_%d\n"):format(number), line_directive(number, file.line) }, false
+  pieces[#pieces + 1] = file.prelude and file.prelude .. "\n" .. line_directive(number, file.line)
   for _, directive in ipairs(file.directives) do
     local replace = REPLACEMENTS[directive.name]
     local text = replace and replace(self, directive, number)

@@ -31,7 +31,7 @@ local ANY_FORMAT = { [""] = "r32f", i = "r32i", u = "r32ui" }
 ---@field images table<string, string>
 ---@field bound table<string, boolean>
 ---@field partly_bound table<string, boolean>
----@field values table<string, string> each name's first initialiser, in any stage
+---@field first_defaults table<string, weft.glsl.Declarator> each name's first with a value, in any stage
 ---@field defaults table<string, number[]>
 ---@field warnings weft.core.Problem[]
 ---@field baked table<string, number[]>
@@ -85,19 +85,30 @@ local function evaluate(declarator)
     ) --[[@as number[] ]]
 end
 
----Entries share a uniform, so only one of their defaults could count.
+---Values that are not plain numbers may be made of each entry's own constants, and so differ unseen.
+---@param declarator weft.glsl.Declarator
+---@param first weft.glsl.Declarator
+---@return boolean
+local function has_same_default(declarator, first)
+  local own, other = expression.evaluate(declarator.value), expression.evaluate(first.value)
+  if own and other then
+    for index = 1, math.max(#own, #other) do
+      if own[index] ~= other[index] then
+        return false
+      end
+    end
+    return true
+  end
+  return declarator.file == first.file and declarator.line == first.line and declarator.value == first.value
+end
+
+---Entries share a uniform, so only one of their defaults can count.
 ---@param declarator weft.glsl.Declarator
 ---@param bindings weft.glsl.Bindings
 local function warn_of_other_default(declarator, bindings)
-  local own = expression.evaluate(declarator.value) or {}
-  local first = expression.evaluate(bindings.values[declarator.name]) or {}
-  for index, number in ipairs(#own == #first and own or {}) do
-    if number ~= first[index] then
-      local message =
-        'this default is ignored, since "%s" is shared and has one already; rename it, or bind it'
-      table.insert(bindings.warnings, place.warning(declarator, "shader", message, declarator.name))
-      return
-    end
+  if not has_same_default(declarator, bindings.first_defaults[declarator.name]) then
+    local message = 'this default is ignored, since "%s" is shared and has one already; rename it, or bind it'
+    table.insert(bindings.warnings, place.warning(declarator, "shader", message, declarator.name))
   end
 end
 
@@ -108,7 +119,7 @@ end
 ---@return string
 local function declare(unit, node, declarator, bindings)
   local name = declarator.name
-  local value = declarator.value or bindings.values[name]
+  local value = declarator.value or (bindings.first_defaults[name] or {}).value
   local array = declarator.array .. node.type_array
   if unit.tables and declarator.value and not bindings.bound[name] and not bindings.baked[name] then
     warn_of_other_default(declarator, bindings)
@@ -157,8 +168,8 @@ end
 
 ---The compiler would crash on a uniform that is declared again with another type.
 ---@param unit weft.glsl.Unit
----@param values table<string, string> gains the unit's initialisers
-local function survey(unit, values)
+---@param first_defaults table<string, weft.glsl.Declarator> gains the unit's
+local function survey(unit, first_defaults)
   local types = {}
   for _, uniform in ipairs(unit.uniforms) do
     for _, declarator in ipairs(uniform.node.declarators) do
@@ -173,7 +184,8 @@ local function survey(unit, values)
           earlier
         )
       end
-      types[name], values[name] = type, values[name] or declarator.value
+      types[name] = type
+      first_defaults[name] = first_defaults[name] or declarator.value and declarator
     end
   end
 end
@@ -188,14 +200,14 @@ function uniforms.rewriter(request, units)
     images = with_roots(request.images),
     bound = with_roots(request.bound),
     partly_bound = with_roots(request.partly_bound),
-    values = {},
+    first_defaults = {},
     declared = {},
     baked = request.baked or {},
     defaults = {},
     warnings = {},
   }
   for _, unit in ipairs(units) do
-    survey(unit, bindings.values)
+    survey(unit, bindings.first_defaults)
   end
   local function text_of(unit)
     local pieces = table.move(unit.pieces, 1, #unit.pieces, 1, {})
