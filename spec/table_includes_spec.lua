@@ -11,6 +11,7 @@ local FILES = {
   random = "struct State { float seed; }; State state = State(0.0);\nfloat next() { return state.seed += STEP; }",
   march = "float march() { return 2.0 * map(); }",
   march_declaring = "float map();\nfloat march() { return 2.0 * map(); }",
+  prototype = "#pragma once\nfloat map();",
   steps = "float walk() { return 2.0 * STEPS; }",
   hash_one = "const float PHI = 1.0; float hash() { return PHI; }",
   hash_two = "const float PHI = 2.0; float hash() { return PHI; }",
@@ -144,6 +145,14 @@ describe("an include of a table's entries", function()
       entries = {
         "<march_declaring>float map() { return 1.0; }\n= march()",
         "<march_declaring>float map() { return 5.0; }\n= march()",
+      },
+      gives = { 2, 10 },
+    },
+    {
+      "calls such a function by a prototype in another file",
+      entries = {
+        "<prototype><march><scene>= march()",
+        "<prototype><march>float map() { return 5.0; }\n= march()",
       },
       gives = { 2, 10 },
     },

@@ -43,6 +43,10 @@ local function free_words(statement)
       words[word] = true
     end
   end
+  -- A prototype asks for its function.
+  if statement.function_at and not statement.body then
+    words[statement.names[1]] = true
+  end
   return words
 end
 
