@@ -157,6 +157,17 @@ describe("ordinary filters", function()
     kit.assert_pixel(expected, pixels, 0, 0, 1e-5)
   end)
 
+  it("take a power alike whether its exponent comes from a fused filter or from an image", function()
+    local constant = { shader = shade("", "return texture(s, uv).r > 0.0 ? vec4(1, 2, 3, 4) : vec4(2);") }
+    local plain = { shader = shade("", "vec4 unused = texture(s, uv); return vec4(1, 2, 3, 4);") }
+    local power = { shader = shade("", "return pow(vec4(0.1 + 3.0 * uv.x), texture(s, uv));") }
+    for _, exponents in ipairs { constant, plain } do
+      local build = chain({ exponents, power, HALVE }, "rgba32f")
+      assert.equal("f3", dispatches(build))
+      kit.assert_pixel({ 0.2875 / 2, 0.2875 ^ 2 / 2 }, kit.result(build), 0, 0, 1e-5)
+    end
+  end)
+
   it("name their own pass when a bound function gives the wrong numbers", function()
     local function wrong()
       return {

@@ -43,6 +43,7 @@ local FORMS = {
   "vec4(notEqual(@, @))",
   "pow(abs(@) + 0.1, vec4(2.2))",
   "pow(clamp(@, -1.5, 1.5), vec4(1, 2, 3, 4))",
+  "pow(abs(@) + 0.1, floor(clamp(4.0 * @, 0.0, 4.0)))",
   "smoothstep(0.1, 0.9, @)",
   "step(0.5, @)",
   "min(@, @)",

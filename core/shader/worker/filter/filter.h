@@ -91,12 +91,14 @@ const bool *filter_find_foldable(const module *module);
 
 /* ---- power.c ---- */
 
-/* `call` is of a function in GLSL's instruction set. If that is a pow() with a foldable exponent, emits one
- * that multiplies out the small whole exponents, and returns its id. Otherwise returns 0. */
-uint32_t filter_emit_power(module *module, instruction_list *code, const instruction *call,
-                           const bool *foldable);
+/* Has each pow() with a foldable exponent multiply out the small whole ones. It is for one filter alone: in a
+ * chain, more would be foldable than when the filters run apart. */
+void filter_multiply_out_powers(module *module);
 
 /* ---- strict.c ---- */
+
+/* The id of GLSL's instruction set. */
+uint32_t filter_find_library(const module *module);
 
 void filter_make_strict(module *module);
 

@@ -155,6 +155,7 @@ static void make_private(fuser *self, const module *module, uint32_t index) {
 static weft_status add_member(fuser *self, const chain_member *member, uint32_t index, bool is_last) {
   module *module = member->module;
   self->symbols.count = 0;
+  filter_multiply_out_powers(module);
   freeze_settings(member);
   for (uint32_t i = 0; i < member->source_count; i++) {
     program_source source = member->sources[i];

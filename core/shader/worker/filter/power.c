@@ -47,14 +47,17 @@ static uint32_t booleans_like(module *module, const instruction *type) {
   return module_type(module, SpvOpTypeVector, MIXED(2, boolean, type->operands[1]));
 }
 
-uint32_t filter_emit_power(module *module, instruction_list *code, const instruction *call,
-                           const bool *foldable) {
-  if (call->operands[FUNCTION] != GLSLstd450Pow || !foldable[call->operands[EXPONENT]])
-    return 0;
+static bool is_wanted(const module *module, const instruction *call, const bool *foldable) {
+  if (call->op != SpvOpExtInst || call->operands[INSTRUCTION_SET] != filter_find_library(module) ||
+      call->operands[FUNCTION] != GLSLstd450Pow || !foldable[call->operands[EXPONENT]])
+    return false;
   const instruction *type = module_find(module, call->type);
   const instruction *scalar = type->op == SpvOpTypeVector ? module_find(module, type->operands[0]) : type;
-  if (scalar->operands[0] != 32 || !may_be_small_and_whole(module, call->operands[EXPONENT]))
-    return 0;
+  return scalar->operands[0] == 32 && may_be_small_and_whole(module, call->operands[EXPONENT]);
+}
+
+static uint32_t emit_power(module *module, instruction_list *code, const instruction *call) {
+  const instruction *type = module_find(module, call->type);
   uint32_t base = call->operands[BASE];
   uint32_t result = module_define(module, code, instruction_copy(call), module_reserve_id(module));
   uint32_t product = base;
@@ -67,4 +70,17 @@ uint32_t filter_emit_power(module *module, instruction_list *code, const instruc
     result = module_emit(module, code, SpvOpSelect, type->id, IDS(matches, product, result));
   }
   return result;
+}
+
+void filter_multiply_out_powers(module *module) {
+  const bool *foldable = filter_find_foldable(module);
+  FOR_EACH_INSTRUCTION(function, module->functions) {
+    instruction_list code = {0};
+    FOR_EACH_INSTRUCTION(each, function->body) {
+      if (is_wanted(module, each, foldable))
+        instruction_become(each, SpvOpCopyObject, IDS(emit_power(module, &code, each)));
+      *APPEND(code) = each;
+    }
+    function->body = code;
+  }
 }

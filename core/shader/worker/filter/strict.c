@@ -13,7 +13,6 @@ typedef struct writer {
   module *module;
   instruction_list code;
   uint32_t library; /* the id of GLSL's instruction set */
-  const bool *foldable;
 } writer;
 
 static const instruction *type_of(const writer *self, uint32_t value) {
@@ -81,8 +80,8 @@ static uint32_t emit_multiply_add(writer *self, const instruction *sum) {
   return emit_product(self, factor, product->operands[1], other);
 }
 
-/* The id of the same value made of products and multiply-adds, or 0. What the shader has called `precise`
- * stays as it is. */
+/* The id of the same value made of multiply-adds, or 0. What the shader has called `precise` stays as it is.
+ */
 static uint32_t emit_contracted(writer *self, const instruction *original) {
   if (instruction_decoration(original, SpvDecorationNoContraction))
     return 0;
@@ -95,10 +94,6 @@ static uint32_t emit_contracted(writer *self, const instruction *original) {
     return emit_weighted_sum(self, original->operands[0], original->operands[1]);
   case SpvOpVectorTimesMatrix:
     return emit_vector_times_matrix(self, original);
-  case SpvOpExtInst:
-    if (original->operands[0] != self->library)
-      return 0;
-    return filter_emit_power(self->module, &self->code, original, self->foldable);
   default:
     return 0;
   }
@@ -117,7 +112,7 @@ static bool is_of_floats(const module *module, const instruction *value) {
   return type->op == SpvOpTypeFloat;
 }
 
-static uint32_t find_library(const module *module) {
+uint32_t filter_find_library(const module *module) {
   FOR_EACH_INSTRUCTION(global, module->globals)
     if (global->op == SpvOpExtInstImport && !strcmp((const char *)global->operands, "GLSL.std.450"))
       return global->id;
@@ -125,7 +120,7 @@ static uint32_t find_library(const module *module) {
 }
 
 void filter_make_strict(module *module) {
-  writer self = {.module = module, .library = find_library(module), .foldable = filter_find_foldable(module)};
+  writer self = {.module = module, .library = filter_find_library(module)};
   FOR_EACH_INSTRUCTION(function, module->functions) {
     self.code = (instruction_list){0};
     FOR_EACH_INSTRUCTION(each, function->body) {
