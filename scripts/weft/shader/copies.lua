@@ -3,10 +3,10 @@
 local configured = require "weft.shader.configured"
 local dependent = require "weft.shader.dependent"
 local directives = require "weft.shader.directives"
+local inclusions = require "weft.shader.inclusions"
 local macros = require "weft.shader.macros"
 local params = require "weft.base.params"
 local preprocess = require "weft.shader.preprocess"
-local reach = require "weft.shader.reach"
 local rivals = require "weft.shader.rivals"
 local shield = require "weft.shader.shield"
 
@@ -73,14 +73,14 @@ end
 ---@return weft.glsl.Preprocessed
 function copies.preprocess(gathered, options, defines)
   local self = { gathered = gathered, macros = macros.of(gathered), private_macros = {} }
-  local reached, tables = reach(gathered), {}
+  local included, tables = inclusions(gathered), {}
   for _, owner in ipairs(options.functions or {}) do
     tables[owner.name] = true
   end
-  local for_macros = params.merge(configured(gathered, self.macros), rivals(gathered, self.macros, reached))
-  copy_all(self, params.merge(for_macros, shield(gathered, self.macros, reached, defines, tables)))
+  local for_macros = params.merge(configured(gathered, self.macros), rivals(gathered, self.macros, included))
+  copy_all(self, params.merge(for_macros, shield(gathered, self.macros, included, defines, tables)))
   local result = preprocess(gathered, options, defines)
-  while next(result.shared_by_entries) and copy_all(self, dependent(gathered, result, reached, tables)) do
+  while next(result.shared_by_entries) and copy_all(self, dependent(gathered, result, included, tables)) do
     result = preprocess(gathered, options, defines)
   end
   return result

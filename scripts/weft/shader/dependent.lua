@@ -9,7 +9,7 @@ local statements = require "weft.shader.statements"
 ---@field shared table<string, table<string, true>> the forms in which each name is defined for all entries
 ---@field definers table<string, table<integer, true>> the files that define each of those
 ---@field own table<string, table<integer, true>> the entries' files that declare each name
----@field reach weft.glsl.Reach
+---@field inclusions weft.glsl.Inclusions
 ---@field copied table<string, true> declared in an include that entries do not share
 ---@field tables table<string, true>
 
@@ -89,9 +89,9 @@ end
 ---@return boolean
 local function is_supplied(names, number, word)
   for entry in pairs(names.own[word] or {}) do
-    local supplies = names.reach[entry][number] ~= nil
+    local supplies = names.inclusions[entry][number] ~= nil
     for definer in pairs(supplies and names.definers[word] or {}) do
-      supplies = supplies and not names.reach[1][definer] and not names.reach[entry][definer]
+      supplies = supplies and not names.inclusions[1][definer] and not names.inclusions[entry][definer]
     end
     if supplies then
       return true
@@ -105,12 +105,12 @@ end
 ---@param number integer
 ---@return boolean
 local function serves_as_entry(names, number)
-  for entry = 2, #names.reach do
+  for entry = 2, #names.inclusions do
     local has_function = false
     for name in pairs(names.tables) do
       has_function = has_function or (names.own[name] or {})[entry] ~= nil
     end
-    if names.reach[entry][number] and not has_function then
+    if names.inclusions[entry][number] and not has_function then
       return true
     end
   end
@@ -162,11 +162,11 @@ end
 
 ---@param gathered weft.glsl.Gathered
 ---@param result weft.glsl.Preprocessed
----@param reach weft.glsl.Reach
+---@param inclusions weft.glsl.Inclusions
 ---@param tables table<string, true> their names
 ---@return table<integer, true> by the files' numbers
-local function dependent(gathered, result, reach, tables)
-  local names = { shared = {}, definers = {}, own = {}, copied = {}, reach = reach, tables = tables }
+local function dependent(gathered, result, inclusions, tables)
+  local names = { shared = {}, definers = {}, own = {}, copied = {}, inclusions = inclusions, tables = tables }
   local list, found = numbered_statements(result), {}
   local clashing = survey(names, list, gathered.first_copy)
   for _, statement in ipairs(list) do

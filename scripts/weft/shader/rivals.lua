@@ -2,7 +2,7 @@
 local directives = require "weft.shader.directives"
 
 ---@class weft.glsl.Rivalry
----@field reach weft.glsl.Reach
+---@field inclusions weft.glsl.Inclusions
 ---@field testers table<string, table<integer, true>> by word, the files that have it in a condition
 ---@field found table<integer, true>
 
@@ -43,8 +43,8 @@ end
 ---@param without integer
 ---@return boolean
 local function comes_without(self, number, without)
-  for root = 2, #self.reach do
-    if self.reach[root][number] and not self.reach[root][without] then
+  for root = 2, #self.inclusions do
+    if self.inclusions[root][number] and not self.inclusions[root][without] then
       return true
     end
   end
@@ -55,7 +55,7 @@ end
 ---@param number integer
 ---@return boolean
 local function is_entry(self, number)
-  return number > 1 and number <= #self.reach
+  return number > 1 and number <= #self.inclusions
 end
 
 ---An include's macro must not answer the #if of a file that an entry has without it. Nor may it be defined
@@ -86,13 +86,13 @@ end
 
 ---@param gathered weft.glsl.Gathered
 ---@param macros weft.glsl.Macros
----@param reach weft.glsl.Reach
+---@param inclusions weft.glsl.Inclusions
 ---@return table<integer, true> by the files' numbers
-local function rivals(gathered, macros, reach)
-  local self = { reach = reach, testers = testers_of(gathered), found = {} }
+local function rivals(gathered, macros, inclusions)
+  local self = { inclusions = inclusions, testers = testers_of(gathered), found = {} }
   for name, by_file in pairs(macros.definitions) do
     for number in pairs(by_file) do
-      if not reach[1][number] and not is_entry(self, number) and not self.found[number] then
+      if not inclusions[1][number] and not is_entry(self, number) and not self.found[number] then
         self.found[number] = is_in_the_way(self, number, by_file, self.testers[name] or {}) or nil
       end
     end

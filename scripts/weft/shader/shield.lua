@@ -52,7 +52,7 @@ end
 ---@class weft.glsl.Shielding
 ---@field gathered weft.glsl.Gathered
 ---@field macros weft.glsl.Macros
----@field reach weft.glsl.Reach
+---@field inclusions weft.glsl.Inclusions
 ---@field defines string the pass's, as directives
 ---@field tables table<string, true> their names
 ---@field to_copy table<integer, true>
@@ -62,7 +62,7 @@ end
 ---@param name string
 ---@return boolean
 local function is_wanted_by_include(self, entry, name)
-  for number in pairs(self.reach[entry]) do
+  for number in pairs(self.inclusions[entry]) do
     if number ~= entry and self.macros:mentioned_in(number)[name] then
       return true
     end
@@ -82,10 +82,10 @@ local function meets_macro(self, entry, name)
   end
   local strangers = {}
   for number in pairs(self.macros.definitions[name] or {}) do
-    if self.reach[1][number] or self.reach[entry][number] then
+    if self.inclusions[1][number] or self.inclusions[entry][number] then
       return true
     end
-    strangers[number] = number > #self.reach or nil
+    strangers[number] = number > #self.inclusions or nil
   end
   if next(strangers) and is_wanted_by_include(self, entry, name) then
     self.to_copy = params.merge(self.to_copy, strangers)
@@ -158,13 +158,13 @@ end
 
 ---@param gathered weft.glsl.Gathered in which entries are replaced
 ---@param macros weft.glsl.Macros
----@param reach weft.glsl.Reach
+---@param inclusions weft.glsl.Inclusions
 ---@param defines string the pass's, as directives
 ---@param tables table<string, true> their names
 ---@return table<integer, true> the includes that have to be copied instead
-local function shield(gathered, macros, reach, defines, tables)
+local function shield(gathered, macros, inclusions, defines, tables)
   local self =
-    { gathered = gathered, macros = macros, reach = reach, defines = defines, tables = tables, to_copy = {} }
+    { gathered = gathered, macros = macros, inclusions = inclusions, defines = defines, tables = tables, to_copy = {} }
   for entry = 2, 1 + gathered.entry_count do
     local aliases = aliases_for(self, entry)
     if next(aliases.names) then
