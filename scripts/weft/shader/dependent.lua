@@ -166,7 +166,8 @@ end
 ---@param tables table<string, true> their names
 ---@return table<integer, true> by the files' numbers
 local function dependent(gathered, result, inclusions, tables)
-  local names = { shared = {}, definers = {}, own = {}, copied = {}, inclusions = inclusions, tables = tables }
+  local names =
+    { shared = {}, definers = {}, own = {}, copied = {}, inclusions = inclusions, tables = tables }
   local list, found = numbered_statements(result), {}
   local clashing = survey(names, list, gathered.first_copy)
   for _, statement in ipairs(list) do

@@ -163,8 +163,14 @@ end
 ---@param tables table<string, true> their names
 ---@return table<integer, true> the includes that have to be copied instead
 local function shield(gathered, macros, inclusions, defines, tables)
-  local self =
-    { gathered = gathered, macros = macros, inclusions = inclusions, defines = defines, tables = tables, to_copy = {} }
+  local self = {
+    gathered = gathered,
+    macros = macros,
+    inclusions = inclusions,
+    defines = defines,
+    tables = tables,
+    to_copy = {},
+  }
   for entry = 2, 1 + gathered.entry_count do
     local aliases = aliases_for(self, entry)
     if next(aliases.names) then
