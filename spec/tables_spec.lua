@@ -184,6 +184,46 @@ describe("a function table", function()
     end
   end)
 
+  it("lets an entry overload the table's own name", function()
+    local curve = {
+      signature = "vec2 curve(vec2 v)",
+      depth = 1,
+      weft.glsl "float curve(float x) { return x * x; } vec2 curve(const vec2 v) { return vec2(curve(v.x), 1); }",
+      weft.glsl "vec2 curve(vec2 v) { return v + 1.0; } float curve(float x) { return curve(vec2(x)).x; }",
+      weft.glsl "vec2 curve(vec2 v, float k) { return k * curve(0, v); } vec2 curve(vec2 v) { return curve(v, 2.0); }",
+    }
+    local text = "vec4 shade(vec2 uv) { return vec4(curve(weft_pixel.x, vec2(3)), 0, 0); }"
+    local pixels = result(text, { curve = curve })
+    for x, expected in pairs { [0] = { 3 * 3, 1 }, { 3 + 1, 3 + 1 }, { 2 * 3 * 3, 2 } } do
+      kit.assert_pixel(expected, pixels, x, 0)
+    end
+    curve.depth = nil
+    assert.equal("shader", weft.check(filter(text, { curve = curve }))[1].code)
+    curve[3] = nil
+    kit.assert_pixel({ 3 * 3, 1 }, result(text, { curve = curve }), 0, 0)
+  end)
+
+  it("works whatever precision the shader and each entry ask for", function()
+    local body = "float mixed(int n, out vec2 v, bool b, sampler2D s) { v = vec2(n); return float(b); }"
+    local mixed = {
+      signature = "mediump float mixed(int n, out vec2 v, bool b, sampler2D s)",
+      weft.glsl(body),
+      weft.glsl("precision highp float; precision lowp int;" .. body),
+    }
+    local text = [[
+      precision mediump float; precision mediump int; precision lowp sampler2D;
+      uniform sampler2D map;
+      vec4 shade(vec2 uv) { vec2 a, b; float sum = mixed(0, 2, a, true, map) + mixed(1, 3, b, true, map); return vec4(a.x, b.x, sum, 0); }]]
+    for _, version in ipairs { "", "#version 100\n", "#pragma webgl\n" } do
+      local pixels = kit.result(function(g)
+        local options = { shader = weft.glsl(version .. text), functions = { mixed = mixed } }
+        options.bind = { map = g:image("map", { clear = 0 }) }
+        g:output("out", g:filter("f", options))
+      end)
+      kit.assert_pixel({ 2, 3, 1 + 1 }, pixels, 0, 0)
+    end
+  end)
+
   it("warns of a second default for one uniform, unless it is bound", function()
     local function gains(second)
       return {

@@ -75,6 +75,35 @@ function signature.list(self, form)
   return table.concat(parameters, ", ")
 end
 
+---@param type string of a parameter
+---@return boolean
+local function has_precision(type)
+  local noun = type:gsub("^i?n?out ", ""):match "^[%w_]+"
+  if lexer.is_basic_type(noun) then
+    return not noun:find "^b"
+  end
+  return noun:find "^[iu]?sampler[123CB]" ~= nil or noun:find "^[iu]?image[123CB]" ~= nil
+end
+
+---The parameters of a function that Weft writes. Each states its precision, since a prototype and its
+---definition must agree on that, and a `precision` statement of the shader's may stand between them.
+---@param self weft.glsl.Signature
+---@return string
+function signature.parameters(self)
+  local parameters = {}
+  for index, type in ipairs(self.parameters) do
+    parameters[index] = ("%s%s weft_argument%d"):format(has_precision(type) and "highp " or "", type, index)
+  end
+  return table.concat(parameters, ", ")
+end
+
+---What such a function passes on.
+---@param self weft.glsl.Signature
+---@return string
+function signature.arguments(self)
+  return signature.list(self, "weft_argument#")
+end
+
 ---@param self weft.glsl.Signature
 ---@param name string
 ---@return string

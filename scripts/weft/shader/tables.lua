@@ -1,5 +1,6 @@
 -- Function tables. Each entry is a module of its own, which is linked in once for each level of the table,
 -- and a switch in the shader's module calls them.
+local entries = require "weft.shader.entries"
 local merge = require "weft.shader.merge"
 local modules = require "weft.shader.modules"
 local place = require "weft.shader.place"
@@ -24,9 +25,6 @@ local tables = {}
 ---@class weft.glsl.Module
 ---@field glsl string
 ---@field symbols weft.glsl.Symbol[]
-
--- What an entry's function is called in its own module, where the table's name stands for the table.
-local ENTRY = "weft_entry"
 
 ---What a table is called `level` calls deep in itself.
 ---@param owner weft.glsl.Table
@@ -54,9 +52,9 @@ end
 ---@param level integer
 ---@return string
 local function caller_head(linked, level)
-  local parameters = signature.list(linked, "@ weft_argument#")
+  local parameters = signature.parameters(linked)
   local name = caller_name(linked.table, level)
-  return ("%s %s(uint weft_index%s%s)"):format(
+  return ("%s %s(highp uint weft_index%s%s)"):format(
     linked.result,
     name,
     parameters ~= "" and ", " or "",
@@ -75,8 +73,7 @@ local function switch(linked, level, symbols)
   local stubs, lines = {}, { caller_head(linked, level) .. " {" }
   lines[#lines + 1] = has_result and linked.result .. " weft_result = {};" or nil
   lines[#lines + 1] = "switch (weft_index) {"
-  local parameters, arguments =
-    signature.list(linked, "@ weft_argument#"), signature.list(linked, "weft_argument#")
+  local parameters, arguments = signature.parameters(linked), signature.arguments(linked)
   local form = has_result and "case %du: weft_result = %s(%s); break;" or "case %du: %s(%s); break;"
   for index = 1, level <= linked.table.depth and #linked.table.entries or 0 do
     local name = link_name("entry", linked.offset + index, level)
@@ -91,76 +88,6 @@ local function switch(linked, level, symbols)
   end
   lines[#lines + 1] = has_result and "break; } return weft_result; }" or "break; } }"
   return table.concat(stubs, " ") .. table.concat(lines, " ")
-end
-
----Checks a function of the table's name, and makes it the entry's. A `const` parameter is passed otherwise
----than the switch expects, and means the same without.
----@param statement weft.glsl.Statement
----@param linked weft.glsl.Linked
-local function adopt(statement, linked)
-  local tokens, name = statement.tokens, linked.table.name
-  local at = statement.function_at --[[@as integer]]
-  local given = signature.show(signature.read(tokens, statement.first, at), name)
-  local wanted = signature.show(linked, name)
-  if given ~= wanted then
-    local message = "this is `%s`, but its table calls for `%s`"
-    place.fail(statements.place_of(statement, at), "shader", message, given, wanted)
-  end
-  for inner = at, statement.body or statement.last, 2 do
-    tokens[inner] = tokens[inner] == "const" and "" or tokens[inner]
-  end
-  tokens[at] = ENTRY
-  statement.names[1] = ENTRY
-end
-
----@param statement weft.glsl.Statement
----@param owner weft.glsl.Table
-local function refuse_recursion(statement, owner)
-  for at = statement.first, statement.last, 2 do
-    if statement.tokens[at] == owner.name and statement.tokens[at + 2] == "(" then
-      local message = 'to call itself, the table "%s" needs a `depth`'
-      place.fail(statements.place_of(statement, at), "shader", message, owner.name)
-    end
-  end
-end
-
----@param statement weft.glsl.Statement
----@param linked weft.glsl.Linked
----@return boolean
-local function is_namesake(statement, linked)
-  return statement.function_at ~= nil and statement.names[1] == linked.table.name
-end
-
----An include may define an entry's function. But if the entry does that itself, a function of that name in
----its includes is just another.
----@param list weft.glsl.Statement[]
----@param owners weft.glsl.Linked[] by scope
----@param files weft.glsl.File[] the shader's, and then each entry's
-local function check_entries(list, owners, files)
-  local defined, defines_itself = {}, {}
-  for _, statement in ipairs(list) do
-    local linked = owners[statement.entry]
-    statement.is_included = linked and statement.file ~= files[statement.entry + 1].path
-    if linked and not statement.is_included and is_namesake(statement, linked) then
-      defines_itself[statement.entry] = true
-    end
-  end
-  for _, statement in ipairs(list) do
-    local linked = not (statement.is_included and defines_itself[statement.entry]) and owners[statement.entry]
-    if linked and is_namesake(statement, linked) then
-      adopt(statement, linked)
-      defined[statement.entry] = defined[statement.entry] or statement.body
-    end
-    if linked and linked.table.depth == 0 then
-      refuse_recursion(statement, linked.table)
-    end
-  end
-  for scope, linked in ipairs(owners) do
-    if not defined[scope] then
-      local at = { file = files[scope + 1].path, line = files[scope + 1].line }
-      place.fail(at, "shader", "this entry does not define `%s`", signature.show(linked, linked.table.name))
-    end
-  end
 end
 
 ---Declares a table just after the last of the types and constants that it needs.
@@ -222,7 +149,7 @@ end
 ---@return weft.glsl.Symbol[]
 local function symbols_at(caller, imports, owner, scope, level)
   local symbols = {
-    { name = ENTRY, link_name = link_name("entry", scope, level) },
+    { name = entries.FUNCTION, link_name = link_name("entry", scope, level) },
     { name = "main", link_name = link_name("start", scope, level) },
   }
   for _, import in ipairs(imports) do
@@ -286,8 +213,8 @@ function tables.modules(unit, header, body)
   header = header .. "\n" .. modules.PRELUDE
   local list = statements.split(body)
   local found, owners = read_tables(unit, list)
-  check_entries(list, owners, unit.gathered.files)
-  local reserved = { [ENTRY] = true }
+  list = entries.adopt(list, owners, unit.gathered.files)
+  local reserved = { [entries.FUNCTION] = true }
   for _, linked in ipairs(found) do
     declare(list, linked)
     reserved[linked.table.name] = true
