@@ -37,6 +37,9 @@ local FILES = {
   count = "#pragma once\nfloat calls = 0.0;",
   taps = "#ifndef TAPS\n#define TAPS 1\n#endif\n#define WIDTH (2 * TAPS + 1)",
   width = "#ifndef W\n#define W\n<count>\nfloat width() { return WIDTH + ++calls; }\n#endif",
+  own_pi = "const float PI = 5.0; float own_pi() { return PI; }",
+  own_saturate = "float saturate(float x) { return -x; }",
+  overloaded = "float pick(float x) { return 2.0 * x; }\nfloat pick() { return pick(4.0); }",
   all = "<taps><width><width>",
 }
 
@@ -244,6 +247,57 @@ describe("an include of a table's entries", function()
         "\n= PI",
       },
       gives = { 3 + 1, -4, 3 },
+    },
+    {
+      "leaves a later entry its locals, though they are its macros",
+      entries = {
+        "<pi_three>= PI",
+        "float pick() { const float PI = 2.0; return PI; }",
+        "<pi_three>= PI",
+      },
+      gives = { 3, 2, 3 },
+    },
+    {
+      "leaves it a further local in a list too",
+      entries = { "<pi_three>= PI", "float pick() { float one = 1.0, PI = 2.0; return one + PI; }" },
+      gives = { 3, 1 + 2 },
+    },
+    {
+      "leaves it its parameters and members too",
+      entries = {
+        "<pi_three><three_steps>= PI + STEPS",
+        "float twice(float PI) { return 2.0 * PI; }\n= twice(4.0)",
+        "struct Walk { int STEPS; };\n= Walk(9).STEPS",
+      },
+      gives = { 3 + 3, 8, 9 },
+    },
+    {
+      "leaves a later entry's includes their names, though they are its macros",
+      entries = {
+        "<pi_three><saturate>= PI + saturate(5.0)",
+        "<own_pi>= own_pi()",
+        "<own_saturate>= saturate(2.0)",
+      },
+      gives = { 3 + 1, 5, -2 },
+    },
+    {
+      "still serves later entries, if its macros replace no name of theirs",
+      entries = {
+        "float pick() { float PI = 2.0; return PI; }",
+        "<pi_three><saturate>float pick() { return PI; }",
+        "float pick() { float saturate = 4.0; return saturate + saturate(5.0) + PI; }",
+      },
+      gives = { 2, 3, 4 + 1 + 3 },
+    },
+    {
+      "may have a function with the name of another entry's uniform",
+      entries = { "<seven>= seven()", "uniform float seven = 2.0;\n= seven", "<seven>= -seven()" },
+      gives = { 7, 2, -7 },
+    },
+    {
+      "may define the entry's function, and overload it",
+      entries = { "<overloaded>", "<whole>", "<overloaded>" },
+      gives = { 8, 3, 8 },
     },
   } do
     it(case[1], function()

@@ -1,5 +1,6 @@
 -- A table's entries share what they include, which is compiled once. An include that would not mean the same
 -- to them all is copied instead: each entry has it to itself, as if it were part of the entry's own text.
+local captures = require "weft.shader.captures"
 local configured = require "weft.shader.configured"
 local dependent = require "weft.shader.dependent"
 local directives = require "weft.shader.directives"
@@ -78,6 +79,7 @@ function copies.preprocess(gathered, options, defines)
     tables[owner.name] = true
   end
   local for_macros = params.merge(configured(gathered, self.macros), rivals(gathered, self.macros, included))
+  for_macros = params.merge(for_macros, captures(gathered, self.macros, included))
   copy_all(self, params.merge(for_macros, shield(gathered, self.macros, included, defines, tables)))
   local result = preprocess(gathered, options, defines)
   while next(result.shared_by_entries) and copy_all(self, dependent(gathered, result, included, tables)) do

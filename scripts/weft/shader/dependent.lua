@@ -13,8 +13,6 @@ local statements = require "weft.shader.statements"
 ---@field copied table<string, true> declared in an include that entries do not share
 ---@field tables table<string, true>
 
-local BEFORE_VALUE = lexer.set_of "return else case do"
-
 ---@param result weft.glsl.Preprocessed
 ---@return weft.glsl.Statement[] with the numbers of their files in place of the paths
 local function numbered_statements(result)
@@ -35,9 +33,8 @@ local function free_words(statement)
   for at = statement.first, statement.last, 2 do
     local word, before = tokens[at], at > statement.first and tokens[at - 2] or ""
     depth = depth + (word == "(" and 1 or word == ")" and -1 or 0)
-    local follows_type = before == "]" or lexer.is_name(before) and not BEFORE_VALUE[before]
     local is_type = lexer.is_name(tokens[at + 2]) and at < statement.last
-    if not is_type and (follows_type or before == "," and depth == 0) then
+    if not is_type and (lexer.follows_type(tokens, at) or before == "," and depth == 0) then
       declared[word] = true
     elseif before ~= "." and not declared[word] then
       words[word] = true
@@ -79,7 +76,7 @@ local function define(names, statement)
     names.shared[name][form] = true
     add_file(names.definers, name, statement)
   end
-  return clashes and not statement.is_interface
+  return clashes
 end
 
 ---Whether an entry that includes the file declares the word, and has it from nowhere else.
@@ -145,9 +142,17 @@ end
 ---@param first_copy integer
 ---@return table<weft.glsl.Statement, boolean> those that define something for the second time
 local function survey(names, list, first_copy)
-  local clashing = {}
+  local clashing, others = {}, {}
+  -- A uniform or a buffer is shared wherever it stands, so it is the other thing of its name that gives way.
   for _, statement in ipairs(list) do
-    if statement.entry == 0 or statement.is_interface then
+    if statement.is_interface then
+      define(names, statement)
+    else
+      table.insert(others, statement)
+    end
+  end
+  for _, statement in ipairs(others) do
+    if statement.entry == 0 then
       clashing[statement] = define(names, statement)
     elseif file_of(statement) >= first_copy then
       add_copied(names, statement)

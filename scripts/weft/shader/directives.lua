@@ -77,6 +77,17 @@ function directives.macro_of(directive)
     or nil
 end
 
+---A file's text without its directives, so with every branch of its conditions.
+---@param file weft.glsl.File
+---@return string
+function directives.code_of(file)
+  local texts = {}
+  for index, directive in ipairs(file.directives) do
+    texts[index] = directive.before
+  end
+  return table.concat(texts) .. file.ending
+end
+
 ---Equal for two directives that differ only in how wide their blanks are.
 ---@param directive weft.glsl.Directive
 ---@return string

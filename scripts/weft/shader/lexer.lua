@@ -30,6 +30,17 @@ function lexer.is_name(word)
   return word ~= nil and word:find "^[%a_][%w_]*$" ~= nil
 end
 
+local BEFORE_VALUE = lexer.set_of "return else case do"
+
+---Whether the token before this one ends a type, or a qualifier.
+---@param tokens weft.glsl.Tokens
+---@param at integer
+---@return boolean
+function lexer.follows_type(tokens, at)
+  local before = tokens[at - 2]
+  return before == "]" or lexer.is_name(before) and not BEFORE_VALUE[before]
+end
+
 local MAX_DEPTH = 256
 local DEPTHS = { ["("] = 1, ["["] = 1, ["{"] = 1, [")"] = -1, ["]"] = -1, ["}"] = -1 }
 

@@ -18,11 +18,8 @@ local EARLIEST = home.new("110", false)
 ---@param file weft.glsl.File
 ---@return weft.glsl.Declared
 local function declared_in(file)
-  local texts, declared = {}, { functions = {}, values = {} }
-  for index, directive in ipairs(file.directives) do
-    texts[index] = directive.before
-  end
-  for _, statement in ipairs(statements.split(table.concat(texts) .. file.ending)) do
+  local declared = { functions = {}, values = {} }
+  for _, statement in ipairs(statements.split(directives.code_of(file))) do
     local at, name = statement.function_at, statement.names[1]
     if at and at > statement.first and statement.body then
       declared.functions[name] = declared.functions[name] or {}
