@@ -163,6 +163,20 @@ describe("an old shader's own names", function()
     ]],
   })
 
+  draws("may be stand-ins for WebGL 2's sampling functions, under the pragma", { 0.5, 7, 1.5 }, {
+    [[
+      #pragma webgl
+      uniform sampler2D map;
+      vec4 texelFetch(sampler2D s, ivec2 p, int level) { return 2.0 * texture2D(s, vec2(0.5)); }
+      ivec2 textureSize(sampler2D s, int level) { return ivec2(7); }
+      vec4 textureLod(sampler2D s, vec2 p, float level) { return 2.0 * texture2DLodEXT(s, p, level); }
+      void main() {
+        gl_FragColor = vec4(texelFetch(map, ivec2(0), 0).r, textureSize(map, 0).x, textureLod(map, vec2(0.5), 0.0).b, 0);
+      }
+    ]],
+    bind = { map = "picture" },
+  })
+
   for _, version in ipairs { WEBGL_1, GLSL_120, WEBGL_2 } do
     local header = version:match "[^\n]*"
     draws(
@@ -312,6 +326,38 @@ describe("an old shader's own names", function()
     local problem = first_problem(shader)
     assert.same({ "shader", line }, { problem.code, problem.line })
     assert.not_matches("weft_", problem.message)
+  end)
+end)
+
+describe("an old shader that does not say its version", function()
+  local function errors_of(case)
+    local messages = {}
+    for _, problem in ipairs(weft.check(graph_of(case))) do
+      messages[#messages + 1] = problem.severity == "error" and problem.message or nil
+    end
+    return messages
+  end
+
+  for _, text in ipairs {
+    "varying vec2 uv; out vec4 c; void main() { c = uv.xyxy; }",
+    "void main() { gl_FragColor = vec4(1); }",
+    "uniform sampler2D s; out vec4 c; void main() { c = texture2D(s, vec2(0)); }",
+    "float round(float x) { return x; } out vec4 c; void main() { c = vec4(round(0.5)); }",
+    "out vec4 c; void main() { vec4 sample = vec4(1); c = sample; }",
+    "out vec4 c; void main() { vec4 input = vec4(1); c = input; }",
+  } do
+    it("is told to, which mends it: " .. text, function()
+      local bind = text:find "sampler2D" and { s = "picture" } or {}
+      assert.matches("#version, or `#pragma webgl`", errors_of { text, bind = bind }[1])
+      assert.same({}, errors_of { "#pragma webgl\n" .. text, bind = bind })
+    end)
+  end
+end)
+
+describe("a varying that no vertex shader writes", function()
+  it("is told what there is", function()
+    local shader = weft.glsl(WEBGL_1 .. "varying vec2 vUv; void main() { gl_FragColor = vUv.xyxy; }")
+    assert.matches('"vUv".*it has "uv"', first_problem(shader).message)
   end)
 end)
 

@@ -123,9 +123,25 @@ describe("a mistake", function()
     assert.matches("fwidth.*no derivatives", problem.message)
   end)
 
+  it("of giving a filter a shader with a main says where that belongs", function()
+    assert.matches("shade.*main to g:render", first_problem("void main() {}").message)
+  end)
+
   it("that discards in a filter says so too", function()
     assert.matches("discard.*g:render", first_problem("vec4 shade(vec2 uv) { discard; }").message)
   end)
+end)
+
+describe("gl_FragCoord in a filter", function()
+  for _, blend in ipairs { "none", "add" } do
+    it("is the centre of its pixel, with the blend " .. blend, function()
+      local place = { signature = "vec4 place()", weft.glsl "vec4 place() { return gl_FragCoord; }" }
+      local text = "vec4 shade(vec2 uv) { return weft_pixel.x < 2 ? gl_FragCoord : place(0); }"
+      local pixels = kit.result(filter(text, { blend = blend, functions = { place = place } }))
+      kit.assert_pixel({ 1.5, 3.5, 0, 1 }, pixels, 1, 3)
+      kit.assert_pixel({ 5.5, 0.5, 0, 1 }, pixels, 5, 0)
+    end)
+  end
 end)
 
 describe("a timeout", function()

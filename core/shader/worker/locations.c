@@ -58,12 +58,21 @@ static const variable *find_provider(const stage *before, const stage *after, co
   return by_location;
 }
 
+/* Empty if it has none. */
+static const char *outputs_on_offer(const stage *giver) {
+  const char *text = "";
+  for (const variable *each = giver->variables.items; each != END(giver->variables); each++)
+    if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
+      text = TEXT("%s%s\"%s\"", text, text[0] ? ", " : "; it has ", each->label);
+  return text;
+}
+
 static weft_status match_input(build *build, const stage *before, const stage *after, variable *input) {
   const variable *output = find_provider(before, after, input);
   if (!output)
     return fail_at(build, after, input->label, WEFT_SHADER,
-                   "the %s shader reads \"%s\", but the %s shader has no output of that name",
-                   stage_name(after), input->label, stage_name(before));
+                   "the %s shader reads \"%s\", but the %s shader has no output of that name%s",
+                   stage_name(after), input->label, stage_name(before), outputs_on_offer(before));
   if (!same_type(before, output->type, after, input->type))
     return fail_at(build, after, input->label, WEFT_SHADER,
                    "the input \"%s\" and the %s shader's output \"%s\" differ in type; make them agree",

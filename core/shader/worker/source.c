@@ -77,22 +77,45 @@ const char *source_no_derivatives(const char *culprit) {
       culprit);
 }
 
+static bool starts_with(const char *text, const char *start) {
+  return !strncmp(text, start, strlen(start));
+}
+
+#define SAY_ITS_AGE "an old shader needs its #version, or `#pragma webgl`"
+
+/* What glslang says of an old shader that it takes for a new one; NULL if this is none of that. */
+static const char *explain_age(program_stage stage, const char *message) {
+  static const char *const keywords[] = {"SAMPLE", "SAMPLER", "PATCH", "BUFFER", "SHARED", "SMOOTH", "FLAT"};
+  if (strstr(message, "no longer supported in core profile") || strstr(message, "Reserved word") ||
+      (stage == STAGE_FRAGMENT && !strcmp(message, "\"gl_FragColor\": undeclared identifier")))
+    return TEXT("%s; " SAY_ITS_AGE, message);
+  if (starts_with(message, "\"sampler/image\": cannot construct"))
+    return TEXT("%s; for texture2D and its kin, " SAY_ITS_AGE, message);
+  if (strstr(message, "must have the same parameter precision"))
+    return TEXT("%s; to replace a built-in function, " SAY_ITS_AGE, message);
+  for (size_t i = 0; i < COUNT_OF(keywords); i++)
+    if (starts_with(TEXT("%s,", message), TEXT("syntax error, unexpected %s,", keywords[i])))
+      return TEXT("%s; to use that keyword as a name, " SAY_ITS_AGE, message);
+  return NULL;
+}
+
 /* What glslang says of things that only a fragment shader has. It blames an extension, or the stage. */
 static const char *explain(program_stage stage, const char *message) {
   static const char *const derived[] = {"\"dFd", "\"fwidth"};
-  if (stage == STAGE_FRAGMENT && !strcmp(message, "\"gl_FragColor\": undeclared identifier"))
-    return TEXT("%s; an old shader needs its #version, or `#pragma webgl`", message);
+  const char *of_age = explain_age(stage, message);
+  if (of_age)
+    return of_age;
   if (!STAGE_TRAITS[stage].has_workgroup)
     return message;
   if (!strcmp(message, "\"gl_FragCoord\": undeclared identifier"))
-    return TEXT("%s; in a filter use weft_pixel, " DRAW_IT, message);
+    return TEXT("%s; in a compute shader use gl_GlobalInvocationID, " DRAW_IT, message);
   if (strstr(message, "undeclared"))
     return message;
   int culprit = (int)strcspn(message, ":");
   for (size_t i = 0; i < COUNT_OF(derived); i++)
-    if (!strncmp(message, derived[i], strlen(derived[i])))
+    if (starts_with(message, derived[i]))
       return source_no_derivatives(TEXT("%.*s", culprit, message));
-  if (!strncmp(message, "\"discard\"", strlen("\"discard\"")))
+  if (starts_with(message, "\"discard\""))
     return "\"discard\" cannot be used in a filter or a compute shader; return a colour, " DRAW_IT;
   return message;
 }

@@ -69,11 +69,19 @@ local REPLACED = set_of [[
   dFdxFine dFdyFine fwidthFine dFdxCoarse dFdyCoarse fwidthCoarse textureGather textureQueryLod barrier
 ]]
 
--- The same, in a shader from before 1.30, if its own takes a sampler as the built-in one does.
-local REPLACED_AT_FIRST = set_of [[
-  texture textureProj textureLod textureProjLod textureGrad textureProjGrad textureOffset
-  textureSize texelFetch
-]]
+-- The same, in a shader from before 1.30, if its own takes a sampler as the built-in one does. A later one
+-- shows it by defining the plainest form, of which these are the parameters.
+local REPLACED_AT_FIRST = {
+  texture = "sampler2D,vec2",
+  textureProj = "sampler2D,vec4",
+  textureLod = "sampler2D,vec2,float",
+  textureProjLod = "sampler2D,vec4,float",
+  textureGrad = "sampler2D,vec2,vec2,vec2",
+  textureProjGrad = "sampler2D,vec4,vec2,vec2",
+  textureOffset = "sampler2D,vec2,ivec2",
+  textureSize = "sampler2D,int",
+  texelFetch = "sampler2D,ivec2,int",
+}
 
 ---The types of a function's parameters, as "vec2,float".
 ---@param tokens weft.glsl.Tokens
@@ -191,8 +199,7 @@ function overloads.prelude(name, own, home, alias)
   -- From 1.30 on, a shader that adds a form to one of these may call the others too.
   local is_early = home.version < 130
   local is_replaced = REPLACED[name] and (is_early or home.webgl)
-    or REPLACED_AT_FIRST[name] and is_early and takes_sampler(own)
-    or name == "texture" and own["sampler2D,vec2"]
+    or REPLACED_AT_FIRST[name] and (is_early and takes_sampler(own) or own[REPLACED_AT_FIRST[name]])
   return is_replaced and "" or nil
 end
 

@@ -43,6 +43,13 @@ local function has_unclosed_brace(text)
   return depth > 0
 end
 
+---@param unit weft.glsl.Unit
+---@param entry string
+local function refuse_without_entry(unit, entry)
+  local other_way = has_function(unit.code, "main") and ", or give its main to g:render or g:compute" or ""
+  place.fail(unit.origin, "shader", "this shader has no %s; add %s%s", entry, SIGNATURES[entry], other_way)
+end
+
 ---An old shader's extensions are mostly part of 4.60, where the compiler may not know their names.
 ---@param unit weft.glsl.Unit
 ---@return string
@@ -75,6 +82,9 @@ local function modernize(wrapper, text)
     text = text:gsub("%f[%w_]gl_VertexID%f[^%w_]", "gl_VertexIndex")
     text = text:gsub("%f[%w_]gl_InstanceID%f[^%w_]", "gl_InstanceIndex")
   end
+  if wrapper.is_filter and wrapper.stage == "compute" and lexer.mentions(text, "gl_FragCoord") then
+    text = text:gsub("%f[%w_]gl_FragCoord%f[^%w_]", lexer.alias "gl_FragCoord")
+  end
   if wrapper.after and has_function(text, "main") then
     text = text:gsub("%f[%w_]main(%s*%()", lexer.alias "main" .. "%1")
   end
@@ -87,13 +97,7 @@ end
 local function assemble(wrapper, text)
   local unit = wrapper.unit --[[@as weft.glsl.Unit]]
   if not has_function(unit.code, wrapper.entry) then
-    place.fail(
-      unit.origin,
-      "shader",
-      "this shader has no %s; add %s",
-      wrapper.entry,
-      SIGNATURES[wrapper.entry]
-    )
+    refuse_without_entry(unit, wrapper.entry --[[@as string]])
   end
   local start = place.directive(unit.origin.file, unit.origin.line)
   local caller = unit.shade and place.directive(unit.shade.file, unit.shade.line) or start

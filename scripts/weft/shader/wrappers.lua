@@ -35,6 +35,9 @@ vec2 weft_thread_uv() { return (vec2(weft_thread_pixel()) + 0.5) / vec2(weft_siz
 ivec2 weft_pixel = weft_thread_pixel();
 ]]
 
+-- What gl_FragCoord is in a filter that runs as raster.
+local COORDINATE = ("vec4 %s = vec4(vec2(weft_pixel) + 0.5, 0, 1);\n"):format(lexer.alias "gl_FragCoord")
+
 local TARGET = [[
 %swriteonly uniform %simage%dD weft_target;
 void weft_store(%svec4 color) { imageStore(weft_target, ivec%d(gl_GlobalInvocationID), color); }
@@ -96,6 +99,7 @@ function wrappers.filter(units, request)
     before = FREE_SHAPE
       .. TARGET:format(layout, prefix, axes, prefix, axes)
       .. PLACE:format "gl_GlobalInvocationID"
+      .. (lexer.mentions(unit.code, "gl_FragCoord") and COORDINATE or "")
       .. (solid and "int weft_slice = int(gl_GlobalInvocationID.z);\n" or ""),
     after = ("void main() { if (weft_inside()) weft_store(%svec4(%s)); }"):format(prefix, SHADE),
     declarations = {
