@@ -210,6 +210,21 @@ describe("an old shader's own names", function()
     })
   end
 
+  draws("may add a form that differs from a built-in one only by a struct or an array", { 0.5, 4, 5 }, {
+    WEBGL_2
+      .. [[
+      uniform sampler2D map;
+      struct Gain { float k; };
+      vec4 texelFetch(sampler2D s, ivec2 p, int level, Gain g) { return g.k * texelFetch(s, p, level); }
+      float round(Gain g, float x) { return g.k * round(x); }
+      float length(float list[2]) { return length(list[0]) + length(list[1]); }
+      void main() {
+        gl_FragColor = vec4(texelFetch(map, ivec2(0), 0, Gain(2.0)).r, round(Gain(2.0), 1.9), length(float[](-2.0, 3.0)), 0);
+      }
+    ]],
+    bind = { map = "picture" },
+  })
+
   draws("may be a texture2D that stands in for the built-in one", { 0.5 }, {
     WEBGL_2 .. [[
       uniform sampler2D map;

@@ -83,14 +83,34 @@ local REPLACED_AT_FIRST = {
   texelFetch = "sampler2D,ivec2,int",
 }
 
+---A struct or an array is "other", since no built-in form has one.
+---@param tokens weft.glsl.Tokens
+---@param first integer of a parameter
+---@param last integer
+---@return string? nil for `void`
+local function parameter_type(tokens, first, last)
+  local type = tokens[first] ~= "void" and "other" or nil
+  for at = first, last, 2 do
+    if tokens[at] == "[" then
+      return "other"
+    elseif type == "other" and (lexer.is_basic_type(tokens[at]) or tokens[at]:find "^sampler[123CB]") then
+      type = tokens[at]
+    end
+  end
+  return type
+end
+
 ---The types of a function's parameters, as "vec2,float".
 ---@param tokens weft.glsl.Tokens
 ---@param open integer
 ---@return string
 function overloads.signature_at(tokens, open)
-  local types = {}
-  for at = open + 2, lexer.skip_to(tokens, open + 2, "()") - 2, 2 do
-    types[#types + 1] = (lexer.is_basic_type(tokens[at]) or tokens[at]:find "^sampler") and tokens[at] or nil
+  local types, close = {}, lexer.skip_to(tokens, open + 2, "()")
+  local first = open + 2
+  while first < close do
+    local stop = math.min(lexer.skip_to(tokens, first, ","), close)
+    types[#types + 1] = parameter_type(tokens, first, stop - 2)
+    first = stop + 2
   end
   return (table.concat(types, ","):gsub("mat(%d)x%1", "mat%1"))
 end
