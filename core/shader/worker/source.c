@@ -8,6 +8,10 @@
 
 static const char WORD[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
+static bool starts_with(const char *text, const char *start) {
+  return !strncmp(text, start, strlen(start));
+}
+
 /* Undoes the %XX escapes that program.h allows in a file name. */
 static const char *file_name(const char *text, size_t length) {
   char *name = NEW(char, length + 1), *next = name;
@@ -43,7 +47,7 @@ weft_origin source_origin(const char *text, size_t position) {
     return NOWHERE;
   weft_origin origin = {.line = 1};
   for (const char *line = text, *end; (end = strchr(line, '\n')) && end < text + position; line = end + 1) {
-    if (strncmp(line, "#line ", strlen("#line ")) != 0) {
+    if (!starts_with(line, "#line ")) {
       origin.line++;
       continue;
     }
@@ -75,10 +79,6 @@ const char *source_no_derivatives(const char *culprit) {
       "%s needs a derivative, and a filter or a compute shader has no derivatives; take the difference "
       "from the next pixel yourself, " DRAW_IT,
       culprit);
-}
-
-static bool starts_with(const char *text, const char *start) {
-  return !strncmp(text, start, strlen(start));
 }
 
 #define SAY_ITS_AGE "an old shader needs its #version, or `#pragma webgl`"
@@ -128,7 +128,7 @@ complaint source_complaint(const char *compiler_log) {
   for (const char *colon = first; (colon = strchr(colon, ':')); colon++) {
     char *rest;
     int line = (int)strtol(colon + 1, &rest, 10);
-    if (!isdigit((unsigned char)colon[1]) || strncmp(rest, ": ", 2) != 0)
+    if (!isdigit((unsigned char)colon[1]) || !starts_with(rest, ": "))
       continue;
     const char *message = alias_restore(tidy(rest + 2));
     line -= strstr(message, "unexpected end of file") != NULL; /* the preprocessor adds a newline */
@@ -136,7 +136,7 @@ complaint source_complaint(const char *compiler_log) {
   }
   /* A linker's error names its culprit on an indented line of its own. */
   const char *next = start + strlen(first);
-  next += strncmp(next, "\n ", 2) == 0 ? strspn(next, "\n ") : 0;
+  next += starts_with(next, "\n ") ? strspn(next, "\n ") : 0;
   const char *culprit = alias_restore(TEXT("%.*s", (int)strspn(next, WORD), next));
   return (complaint){.message = tidy(first), .culprit = culprit[0] ? culprit : NULL};
 }

@@ -3,7 +3,6 @@
 local directives = require "weft.shader.directives"
 local lexer = require "weft.shader.lexer"
 
-local DEPTHS = { ["("] = 1, ["{"] = 1, [")"] = -1, ["}"] = -1 }
 local FOLLOWS_NAME = lexer.set_of "= ; , ) [ ("
 
 ---How a file declares a name.
@@ -27,7 +26,7 @@ local function namings_of(file)
   local tokens, namings, depth = lexer.split(directives.code_of(file)), {}, 0
   for at = 2, #tokens - 1, 2 do
     local word = tokens[at]
-    depth = depth + (DEPTHS[word] or 0)
+    depth = depth + (lexer.DEPTHS[word] or 0)
     if is_declared(tokens, at) then
       local naming = namings[word] or {}
       naming.is_global = naming.is_global or depth == 0

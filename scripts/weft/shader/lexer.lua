@@ -42,7 +42,9 @@ function lexer.follows_type(tokens, at)
 end
 
 local MAX_DEPTH = 256
-local DEPTHS = { ["("] = 1, ["["] = 1, ["{"] = 1, [")"] = -1, ["]"] = -1, ["}"] = -1 }
+
+---What each bracket adds to the depth.
+lexer.DEPTHS = { ["("] = 1, ["["] = 1, ["{"] = 1, [")"] = -1, ["]"] = -1, ["}"] = -1 }
 
 ---The next of `stops` outside any brackets that open on the way. It gives up at a stray bracket or at absurd
 ---nesting, lest each mistake cost a search to the end.
@@ -53,7 +55,7 @@ local DEPTHS = { ["("] = 1, ["["] = 1, ["{"] = 1, [")"] = -1, ["]"] = -1, ["}"] 
 function lexer.skip_to(tokens, at, stops)
   local depth = 0
   while tokens[at] and not (depth == 0 and stops:find(tokens[at], 1, true)) do
-    depth = depth + (DEPTHS[tokens[at]] or 0)
+    depth = depth + (lexer.DEPTHS[tokens[at]] or 0)
     if depth < 0 or depth > MAX_DEPTH then
       break
     end

@@ -1,6 +1,7 @@
 -- An old shader may define a function that GLSL has built in, which 4.60 refuses. So it gets an alias.
 local lexer = require "weft.shader.lexer"
 local params = require "weft.base.params"
+local types_between = require("weft.shader.signature").types_between
 
 local set_of = lexer.set_of
 
@@ -105,13 +106,7 @@ end
 ---@param open integer
 ---@return string
 function overloads.signature_at(tokens, open)
-  local types, close = {}, lexer.skip_to(tokens, open + 2, "()")
-  local first = open + 2
-  while first < close do
-    local stop = math.min(lexer.skip_to(tokens, first, ","), close)
-    types[#types + 1] = parameter_type(tokens, first, stop - 2)
-    first = stop + 2
-  end
+  local types = types_between(tokens, open, lexer.skip_to(tokens, open + 2, "()"), parameter_type)
   return (table.concat(types, ","):gsub("mat(%d)x%1", "mat%1"))
 end
 

@@ -29,20 +29,32 @@ local function read_type(tokens, first, last)
   return words[1] and table.concat(words, " ")
 end
 
+---What `type_of` makes of each parameter between two brackets, given its first and its last token.
+---@param tokens weft.glsl.Tokens
+---@param open integer
+---@param close integer
+---@param type_of fun(tokens: weft.glsl.Tokens, first: integer, last: integer): string?
+---@return string[]
+function signature.types_between(tokens, open, close, type_of)
+  local types, first = {}, open + 2
+  while first < close do
+    local stop = math.min(lexer.skip_to(tokens, first, ",)"), close)
+    types[#types + 1] = type_of(tokens, first, stop - 2)
+    first = stop + 2
+  end
+  return types
+end
+
 ---@param tokens weft.glsl.Tokens
 ---@param first integer of the declaration
 ---@param at integer of the function's name
 ---@return weft.glsl.Signature
 function signature.read(tokens, first, at)
-  local read = { result = read_type(tokens, first, at - 2) or "void", parameters = {} }
   local close = lexer.skip_to(tokens, at + 4, ")")
-  at = at + 4
-  while at < close do
-    local stop = lexer.skip_to(tokens, at, ",)")
-    read.parameters[#read.parameters + 1] = read_type(tokens, at, stop - 2)
-    at = stop + 2
-  end
-  return read
+  return {
+    result = read_type(tokens, first, at - 2) or "void",
+    parameters = signature.types_between(tokens, at + 2, close, read_type),
+  }
 end
 
 ---Two functions of one name are overloads if this differs, and otherwise the same function.

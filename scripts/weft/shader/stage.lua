@@ -82,8 +82,8 @@ local function modernize(wrapper, text)
     text = text:gsub("%f[%w_]gl_VertexID%f[^%w_]", "gl_VertexIndex")
     text = text:gsub("%f[%w_]gl_InstanceID%f[^%w_]", "gl_InstanceIndex")
   end
-  if wrapper.is_filter and wrapper.stage == "compute" and lexer.mentions(text, "gl_FragCoord") then
-    text = text:gsub("%f[%w_]gl_FragCoord%f[^%w_]", lexer.alias "gl_FragCoord")
+  if wrapper.stands_in_for then
+    text = text:gsub("%f[%w_]" .. wrapper.stands_in_for .. "%f[^%w_]", lexer.alias(wrapper.stands_in_for))
   end
   if wrapper.after and has_function(text, "main") then
     text = text:gsub("%f[%w_]main(%s*%()", lexer.alias "main" .. "%1")

@@ -13,6 +13,7 @@ local statements = require "weft.shader.statements"
 ---@field before? string
 ---@field after? string a main, for which any of the unit's own goes by its alias
 ---@field is_filter? boolean it has what weft_module asks of one
+---@field stands_in_for? string a built-in variable that the stage lacks, whose alias `before` declares
 ---@field declarations? weft.glsl.Declaration[] what `before` adds for the pass to bind
 
 ---@alias weft.glsl.Units table<string, weft.glsl.Unit>
@@ -91,15 +92,17 @@ function wrappers.filter(units, request)
   local prefix, solid = PREFIXES[target.scalar or "float"], target.shape == "3d"
   local layout = target.qualifier and ("layout(%s) "):format(target.qualifier) or ""
   local axes = solid and 3 or 2
+  local needs_coordinate = lexer.mentions(unit.code, "gl_FragCoord")
   local wrapper = {
     stage = "compute",
     unit = unit,
     entry = "shade",
     is_filter = true,
+    stands_in_for = needs_coordinate and "gl_FragCoord" or nil,
     before = FREE_SHAPE
       .. TARGET:format(layout, prefix, axes, prefix, axes)
       .. PLACE:format "gl_GlobalInvocationID"
-      .. (lexer.mentions(unit.code, "gl_FragCoord") and COORDINATE or "")
+      .. (needs_coordinate and COORDINATE or "")
       .. (solid and "int weft_slice = int(gl_GlobalInvocationID.z);\n" or ""),
     after = ("void main() { if (weft_inside()) weft_store(%svec4(%s)); }"):format(prefix, SHADE),
     declarations = {
