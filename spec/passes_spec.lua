@@ -119,6 +119,23 @@ describe("a compute pass", function()
     assert.same({ 3 * 2 * 8 }, words)
   end)
 
+  it("needs no clear of what it promises to cover", function()
+    local shader = weft.glsl [[
+      writeonly uniform image2D to;
+      void main() { imageStore(to, ivec2(gl_GlobalInvocationID), vec4(1)); }
+    ]]
+    local function plan(covered)
+      return weft.plan(kit.graph(function(g)
+        local images = { bound = g:image "bound", other = g:image "other" }
+        g:compute("fill", { shader = shader, bind = { to = images.bound }, covers = images[covered] })
+        g:output("out", images.bound)
+      end))
+    end
+    assert.is_table(kit.named(plan("neither").passes, "bound (clear)"))
+    assert.is_nil(kit.named(plan("bound").passes, "bound (clear)"))
+    assert.equal("bad-value", kit.problem(plan, "other").code)
+  end)
+
   it("covers the layers or slices of the image that it writes", function()
     for key, type in pairs { layers = "image2DArray", slices = "image3D" } do
       local pixels = result(function(g)

@@ -14,6 +14,7 @@ local compute = {}
 ---@field threads? integer|weft.Size|integer[] default the size of the first image that the shader writes
 ---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
 ---@field offset? integer of those counts, in bytes
+---@field covers? weft.Resource one that it binds, writes all of and does not read, which then needs no clear
 
 local counts = expect.list_of(expect.integer(1))
 
@@ -31,6 +32,7 @@ local compute_options = expect.options(pass.keys, shaders.keys, {
   threads = check_threads,
   indirect = handle.check_buffer,
   offset = expect.integer(0, math.maxinteger),
+  covers = handle.check_resource,
 })
 
 ---@param desc weft.PassRecord
@@ -47,6 +49,19 @@ local function check_indirect(desc, unit, owner)
   end
 end
 
+---@param desc weft.PassRecord
+---@param owner string
+local function mark_covered(desc, owner)
+  local is_bound = false
+  for _, bind in ipairs(desc.binds) do
+    bind.covers = bind.view == desc.covered
+    is_bound = is_bound or bind.covers
+  end
+  if not is_bound then
+    diagnostic.raise("bad-value", "%s covers %s, so bind must have that same handle", owner, desc.covered)
+  end
+end
+
 ---Adds a pass from checked options. `covered` is a resource that it writes all of, and does not read.
 ---@param build weft.Build
 ---@param desc weft.PassRecord
@@ -54,8 +69,8 @@ end
 function compute.add(build, desc, owner)
   check_indirect(desc, shaders.unit(build, desc, desc.shader, "compute"), owner)
   desc.binds = binds.list(build, desc.bind, owner)
-  for _, bind in ipairs(desc.covered and desc.binds or {}) do
-    bind.covers = bind.view == desc.covered
+  if desc.covered then
+    mark_covered(desc, owner)
   end
   shaders.attach(
     build,
@@ -74,6 +89,8 @@ function compute.declare(build, name, owner, options)
   expect.present(desc, owner, "shader")
   handle.own(build, desc.indirect)
   desc.name = name
+  desc.covered = options.covers
+  desc.covers = nil
   compute.add(build, desc, owner)
 end
 
