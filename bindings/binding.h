@@ -119,6 +119,7 @@ extern const luaL_Reg pass_methods[];
 void open_names(lua_State *L);
 void open_graph(lua_State *L);
 void open_shader(lua_State *L);
+void open_snapshot(lua_State *L);
 void open_device(lua_State *L);
 void open_load(lua_State *L);
 void open_locale(lua_State *L);

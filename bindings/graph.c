@@ -18,6 +18,33 @@ static int graph_new(lua_State *L) {
   return 1;
 }
 
+/* :retain() returns another object for the same graph, which is closed by itself. */
+static int graph_retain(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  object *other = object_new(L, GRAPH_CLASS, sizeof *other, destroy_graph);
+  lua_getiuservalue(L, 1, 1);
+  lua_setiuservalue(L, -2, 1);
+  other->pointer = weft_graph_retain(graph);
+  return 1;
+}
+
+static void read_change(lua_State *L, int index, void *item) {
+  weft_rebind *change = item;
+  change->pass.id = get_integer(L, index, "pass");
+  change->draw = get_integer(L, index, "draw");
+  change->name = get_string(L, index, "name");
+  change->numbers = get_list(L, index, "numbers", sizeof(double), read_double, &change->count);
+}
+
+/* :rebind({ { pass, draw, name, numbers }, ... }) */
+static int graph_rebind(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  uint32_t count;
+  const weft_rebind *changes = to_list(L, 2, sizeof *changes, read_change, &count);
+  weft_error error;
+  return push_status(L, weft_graph_rebind(graph, changes, count, &error), &error);
+}
+
 /* :finish() returns the list of problems, which is empty for a valid graph. */
 static int graph_finish(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
@@ -101,13 +128,10 @@ static int graph_event(lua_State *L) {
 }
 
 void open_graph(lua_State *L) {
-  static const luaL_Reg graph_methods[] = {{"finish", graph_finish},
-                                           {"refuse", graph_refuse},
-                                           {"image", graph_image},
-                                           {"buffer", graph_buffer},
-                                           {"variable", graph_variable},
-                                           {"event", graph_event},
-                                           {NULL, NULL}};
+  static const luaL_Reg graph_methods[] = {
+      {"finish", graph_finish},     {"retain", graph_retain}, {"rebind", graph_rebind},
+      {"refuse", graph_refuse},     {"image", graph_image},   {"buffer", graph_buffer},
+      {"variable", graph_variable}, {"event", graph_event},   {NULL, NULL}};
   static const luaL_Reg functions[] = {{"graph", graph_new}, {NULL, NULL}};
   object_class(L, GRAPH_CLASS, graph_methods);
   object_class(L, GRAPH_CLASS, pass_methods);

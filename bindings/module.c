@@ -1,10 +1,14 @@
 /* The entry point of weft.core, and the few things that Lua cannot do for itself. */
 #include "binding.h"
 
+#include <math.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
+
+/* The longest ticks, in seconds, of file systems that keep fractions of a second and of those that do not. */
+static const double FINE_TICK = 0.02, COARSE_TICK = 2;
 
 static int return_all(lua_State *L, int status, lua_KContext context) {
   (void)status;
@@ -28,6 +32,19 @@ static int anchor(lua_State *L) {
   return 1;
 }
 
+/* frame(level) returns the source, the current line and the function at a level of the stack, or nothing past
+ * its end. Unlike debug.getinfo it makes no table, and every declaration asks. */
+static int frame(lua_State *L) {
+  lua_Debug found;
+  if (!lua_getstack(L, (int)luaL_checkinteger(L, 1), &found))
+    return 0;
+  lua_getinfo(L, "Slf", &found);
+  lua_pushstring(L, found.source);
+  lua_pushinteger(L, found.currentline);
+  lua_rotate(L, -3, 2);
+  return 3;
+}
+
 /* clock() is monotonic seconds. */
 static int monotonic_clock(lua_State *L) {
   struct timespec now;
@@ -36,13 +53,19 @@ static int monotonic_clock(lua_State *L) {
   return 1;
 }
 
-/* stamp(path) changes when the file is saved, replaced, made or removed. */
+/* stamp(path) changes when the file is saved, replaced, made or removed. A second result says whether it
+ * is sure to: a file that is saved twice within one tick of its file system's clock may keep its stamp. */
 static int stamp(lua_State *L) {
   struct stat file = {0};
   stat(luaL_checkstring(L, 1), &file);
   lua_Unsigned changed = (lua_Unsigned)file.st_ctim.tv_sec * 1000000000 + (lua_Unsigned)file.st_ctim.tv_nsec;
   lua_pushinteger(L, (lua_Integer)((changed * 31 + file.st_ino) * 31 + (lua_Unsigned)file.st_size));
-  return 1;
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  double age =
+      (double)(now.tv_sec - file.st_ctim.tv_sec) + (double)(now.tv_nsec - file.st_ctim.tv_nsec) * 1e-9;
+  lua_pushboolean(L, fabs(age) > (file.st_ctim.tv_nsec ? FINE_TICK : COARSE_TICK));
+  return 2;
 }
 
 /* hash(text) is 16 hexadecimal digits. */
@@ -71,6 +94,7 @@ static int is_terminal(lua_State *L) {
 
 WEFT_API int luaopen_weft_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"anchor", anchor},
+                                       {"frame", frame},
                                        {"clock", monotonic_clock},
                                        {"stamp", stamp},
                                        {"hash", hash},
@@ -83,6 +107,7 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_names(L);
   open_graph(L);
   open_shader(L);
+  open_snapshot(L);
   open_device(L);
   open_load(L);
   open_locale(L);

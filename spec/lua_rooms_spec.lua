@@ -159,7 +159,7 @@ local library = read_library("scripts/weft", "weft", {})
 
 describe("the Lua library's rooms", function()
   it("require only what lies below them, and have no cycle", function()
-    assert.is_true(#required_by("weft.declare.builder", library) > 10)
+    assert.is_true(#required_by("weft.declare.declarations", library) > 10)
     assert.same({}, objections(library))
   end)
 

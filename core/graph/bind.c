@@ -4,11 +4,21 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Up to this many binds, a search is faster than a map. */
+enum { FEW_BINDS = 32 };
+
+typedef struct bind_index {
+  const weft_bind *binds;
+  uint32_t count;
+  name_map places; /* from 1; empty if they are few */
+} bind_index;
+
 typedef struct binder {
   weft_graph *graph;
   graph_pass *pass;
   graph_call *call;
   use_list *uses;
+  bind_index of_pass, of_draw;
 } binder;
 
 static const struct {
@@ -22,38 +32,40 @@ static const struct {
 
 static const char *const SCALAR_NAMES[] = {"float", "int", "uint"};
 
-static weft_bind *find_among(const weft_bind *binds, uint32_t count, const char *name) {
+const weft_bind *binds_find(const weft_bind *binds, uint32_t count, const char *name) {
   for (uint32_t i = 0; name && i < count; i++)
     if (binds[i].name[0] == name[0] && strcmp(binds[i].name, name) == 0)
-      return (weft_bind *)&binds[i]; /* the graph's own copy */
+      return &binds[i];
   return NULL;
 }
 
-static weft_bind *find_bind(const binder *binder, const char *name) {
-  weft_bind *bind = find_among(binder->call->draw.binds, binder->call->draw.bind_count, name);
-  return bind ? bind : find_among(binder->pass->binds, binder->pass->bind_count, name);
+static bind_index index_binds(arena *arena, const weft_bind *binds, uint32_t count) {
+  bind_index index = {.binds = binds, .count = count};
+  for (uint32_t i = 0; count > FEW_BINDS && i < count; i++)
+    names_add(&index.places, arena, binds[i].name, i + 1);
+  return index;
 }
 
-static bool program_declares(const program *program, const char *name, name_guess *guess) {
-  for (uint32_t i = 0; i < program->constant_count; i++) {
-    if (!strcmp(program->constants[i].name, name))
-      return true;
-    if (guess)
-      guess_consider(guess, program->constants[i].name);
-  }
+static const weft_bind *find_among(const bind_index *index, const char *name) {
+  if (!index->places.count || !name)
+    return binds_find(index->binds, index->count, name);
+  uint32_t place = names_find(&index->places, name);
+  return place ? &index->binds[place - 1] : NULL;
+}
+
+static weft_bind *find_bind(const binder *binder, const char *name) {
+  const weft_bind *bind = find_among(&binder->of_draw, name);
+  return (weft_bind *)(bind ? bind : find_among(&binder->of_pass, name)); /* the graph's own copy */
+}
+
+static void guess_from_program(name_guess *guess, const program *program) {
+  for (uint32_t i = 0; i < program->constant_count; i++)
+    guess_consider(guess, program->constants[i].name);
   for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
-    if (!strcmp(slot->name, name) || (slot->block_name && !strcmp(slot->block_name, name)))
-      return true;
-    if (guess)
-      guess_consider(guess, slot->name);
-    for (uint32_t i = 0; i < slot->uniform_count; i++) {
-      if (!strcmp(slot->uniforms[i].name, name))
-        return true;
-      if (guess)
-        guess_consider(guess, slot->uniforms[i].name);
-    }
+    guess_consider(guess, slot->name);
+    for (uint32_t i = 0; i < slot->uniform_count; i++)
+      guess_consider(guess, slot->uniforms[i].name);
   }
-  return false;
 }
 
 /* The declared name that a stray bind was probably meant for, or NULL. */
@@ -61,14 +73,16 @@ static const char *meant_name(const graph_shader *shader, const weft_bind *bind)
   name_guess guess = {.wanted = bind->name};
   for (uint32_t i = 0; i < shader->desc.declaration_count; i++)
     guess_consider(&guess, shader->desc.declarations[i].name);
-  return program_declares(shader->program, bind->name, &guess) ? NULL : guess.best;
+  guess_from_program(&guess, shader->program);
+  return guess.best;
 }
 
 static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *binds, uint32_t count) {
   for (const weft_bind *bind = binds; bind < binds + count; bind++) {
-    if (program_declares(pass->program, bind->name, NULL))
+    const graph_shader *shader = &graph->shaders.items[pass->shader];
+    if (shader_declares(shader, bind->name))
       continue;
-    const char *meant = meant_name(&graph->shaders.items[pass->shader], bind);
+    const char *meant = graph->problems.count < GRAPH_MAX_PROBLEMS ? meant_name(shader, bind) : NULL;
     pass_report(graph, pass, WEFT_UNKNOWN_BINDING, "binds \"%s\", which its shader does not declare; %s%s%s",
                 bind->name, meant ? "did you mean \"" : "declare it or remove it from bind",
                 meant ? meant : "", meant ? "\"?" : "");
@@ -183,11 +197,13 @@ static void bind_call(const binder *binder) {
   }
 }
 
-static void bind_constant(weft_graph *graph, graph_pass *pass, const program_constant *constant) {
-  const weft_bind *bind = find_among(pass->binds, pass->bind_count, constant->name);
+static void bind_constant(const binder *binder, const program_constant *constant) {
+  weft_graph *graph = binder->graph;
+  graph_pass *pass = binder->pass;
+  const weft_bind *bind = find_among(&binder->of_pass, constant->name);
   bool misplaced = bind && !bind->numbers;
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
-    misplaced |= find_among(call->draw.binds, call->draw.bind_count, constant->name) != NULL;
+    misplaced |= binds_find(call->draw.binds, call->draw.bind_count, constant->name) != NULL;
   program_uniform scalar = {
       .name = constant->name, .scalar = constant->scalar, .rows = 1, .columns = 1, .elements = 1};
   weft_error problem;
@@ -208,12 +224,16 @@ static void bind_constant(weft_graph *graph, graph_pass *pass, const program_con
 }
 
 void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  binder binder = {.graph = graph, .pass = pass, .uses = uses};
+  binder.of_pass = index_binds(&graph->arena, pass->binds, pass->bind_count);
   for (uint32_t i = 0; i < pass->program->constant_count; i++)
-    bind_constant(graph, pass, &pass->program->constants[i]);
+    bind_constant(&binder, &pass->program->constants[i]);
   for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
     check_known(graph, pass, call->draw.binds, call->draw.bind_count);
     if (call == pass->calls)
       check_known(graph, pass, pass->binds, pass->bind_count);
-    bind_call(&(binder){graph, pass, call, uses});
+    binder.call = call;
+    binder.of_draw = index_binds(&graph->arena, call->draw.binds, call->draw.bind_count);
+    bind_call(&binder);
   }
 }

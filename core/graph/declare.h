@@ -57,6 +57,9 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
 /* Adds the read of a call's arguments, which take `bytes` of its `indirect` buffer. */
 void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes);
 
+/* The first that has the name, which may be NULL; else NULL. */
+const weft_bind *binds_find(const weft_bind *binds, uint32_t count, const char *name);
+
 /* Matches the binds of a pass that has its program to what that declares, and adds their uses. */
 void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses);
 

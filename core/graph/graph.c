@@ -22,7 +22,7 @@ weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph **graph, w
   return WEFT_OK;
 }
 
-weft_graph *graph_retain(weft_graph *graph) {
+weft_graph *weft_graph_retain(weft_graph *graph) {
   atomic_fetch_add(&graph->references, 1);
   return graph;
 }

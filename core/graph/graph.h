@@ -1,5 +1,6 @@
-/* What was declared. Once finished without a problem a graph is immutable, every view in it has real
- * counts, and every pass lists its uses. Indices count from 0: a handle's id, less one. */
+/* What was declared. Once finished without a problem a graph is immutable but for its bound numbers, every
+ * view in it has real counts, and every pass lists its uses. Indices count from 0: a handle's id, less one.
+ */
 #ifndef WEFT_GRAPH_GRAPH_H
 #define WEFT_GRAPH_GRAPH_H
 
@@ -63,11 +64,9 @@ struct weft_graph {
   LIST(weft_error *) problems;
   uint32_t variable_count;
   name_map resource_names, pass_names, event_names;
+  uint64_t structure;    /* what graph_hash_structure has found; 0 until it is asked */
   const char *last_file; /* the latest copy of an origin's file, which the next origin mostly shares */
 };
-
-/* weft_graph_destroy drops the reference. */
-weft_graph *graph_retain(weft_graph *graph);
 
 static inline weft_graph *graph_whole(weft_graph *graph) {
   return graph->share.whole ? graph->share.whole : graph;
@@ -94,6 +93,6 @@ weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *u
 uint64_t graph_hash_description(const graph_resource *resource);
 uint64_t graph_hash_pass(const weft_graph *graph, const graph_pass *pass);
 uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass);
-uint64_t graph_hash_structure(const weft_graph *graph);
+uint64_t graph_hash_structure(weft_graph *graph); /* of a finished graph, on the host's thread */
 
 #endif

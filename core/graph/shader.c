@@ -109,6 +109,30 @@ bool graph_shaders_are_cached(const weft_graph *graph) {
   return true;
 }
 
+static void list_name(arena *arena, graph_shader *shader, const char *name, const program_uniform *uniform) {
+  uint32_t next = shader->uniforms.count + 1,
+           number = name ? names_add(&shader->names, arena, name, next) : 0;
+  if (number && (number < next || LIST_EXTEND(arena, shader->uniforms)))
+    shader->uniforms.items[number - 1] = number < next ? NULL : uniform;
+}
+
+static void list_names(arena *arena, graph_shader *shader) {
+  const program *program = shader->program;
+  for (uint32_t i = 0; i < program->constant_count; i++)
+    list_name(arena, shader, program->constants[i].name, NULL);
+  for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
+    list_name(arena, shader, slot->name, NULL);
+    list_name(arena, shader, slot->block_name, NULL);
+    for (uint32_t i = 0; i < slot->uniform_count; i++)
+      list_name(arena, shader, slot->uniforms[i].name, &slot->uniforms[i]);
+  }
+}
+
+const program_uniform *shader_uniform(const graph_shader *shader, const char *name) {
+  uint32_t number = names_find(&shader->names, name);
+  return number ? shader->uniforms.items[number - 1] : NULL;
+}
+
 void graph_compile_shaders(weft_graph *graph) {
   uint32_t count = graph->shaders.count;
   if (count == 0)
@@ -123,7 +147,9 @@ void graph_compile_shaders(weft_graph *graph) {
   graph_compile(graph, requests, count);
   for (uint32_t i = 0; i < count; i++) {
     graph->shaders.items[i].program = requests[i].program;
-    if (!requests[i].program)
+    if (requests[i].program)
+      list_names(&graph->arena, &graph->shaders.items[i]);
+    else
       weft_graph_note(graph, &requests[i].error);
   }
   free(requests);

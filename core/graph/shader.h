@@ -2,13 +2,24 @@
 #ifndef WEFT_GRAPH_SHADER_H
 #define WEFT_GRAPH_SHADER_H
 
+#include "base/names.h"
 #include "shader/program.h"
 
 typedef struct graph_shader {
   weft_shader_desc desc;
   pipeline_kind pipeline;
   const program *program; /* NULL until the graph is finished, and if it did not compile */
+  name_map names;         /* all that the program declares, numbered from 1 */
+  LIST(const program_uniform *)
+  uniforms; /* for each of those; NULL unless it is a uniform and nothing else */
 } graph_shader;
+
+static inline bool shader_declares(const graph_shader *shader, const char *name) {
+  return names_find(&shader->names, name);
+}
+
+/* NULL unless the name is that of a uniform, and of nothing else. */
+const program_uniform *shader_uniform(const graph_shader *shader, const char *name);
 
 /* Compiles them side by side, and notes a problem for each that fails. */
 void graph_compile_shaders(weft_graph *graph);

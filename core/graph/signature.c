@@ -65,7 +65,7 @@ static uint64_t hash_scheduling(uint64_t hash, const graph_pass *pass) {
   return hash;
 }
 
-uint64_t graph_hash_structure(const weft_graph *graph) {
+static uint64_t hash_structure(const weft_graph *graph) {
   uint64_t hash = HASH(0, graph->variable_count);
   for (uint32_t i = 0; i < graph->resources.count; i++) {
     const graph_resource *resource = &graph->resources.items[i];
@@ -80,4 +80,10 @@ uint64_t graph_hash_structure(const weft_graph *graph) {
     hash =
         hash_scheduling(HASH(hash, graph_hash_pass(graph, &graph->passes.items[i])), &graph->passes.items[i]);
   return hash;
+}
+
+uint64_t graph_hash_structure(weft_graph *graph) {
+  if (!graph->structure)
+    graph->structure = hash_structure(graph);
+  return graph->structure;
 }

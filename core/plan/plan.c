@@ -40,7 +40,7 @@ weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const pla
   planner planner = {.plan = calloc(1, sizeof **plan), .graph = graph, .desc = desc, .profile = profile};
   if (!planner.plan)
     return fail_memory(error);
-  planner.plan->graph = graph_retain(graph);
+  planner.plan->graph = weft_graph_retain(graph);
   planner.plan->serial = desc->serial;
   weft_status status = do_phases(&planner, error);
   arena_free(&planner.scratch);

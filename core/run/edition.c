@@ -116,7 +116,7 @@ weft_graph *edition_graph(const edition *edition) {
 /* ---- What the host does between frames ---- */
 
 void edition_reload(edition *edition, weft_graph *graph) {
-  graph_retain(graph);
+  weft_graph_retain(graph);
   weft_graph_destroy(edition->graph);
   edition->graph = graph;
   edition->loads++;

@@ -94,7 +94,19 @@ static weft_status load_shares(const team *team, event_table *events, const shar
   return WEFT_OK;
 }
 
+/* Whether this is the graph that they have, with other numbers perhaps, and need not be shared out again. */
+static bool is_loaded(const team *team, weft_graph *graph) {
+  const edition *latest = runner_latest(team_first(team));
+  return latest && graph_whole(edition_graph(latest)) == graph &&
+         edition_groundwork(latest)->key == groundwork_key(graph);
+}
+
 weft_status load_graph(team *team, event_table *events, weft_graph *graph, weft_error *error) {
+  if (is_loaded(team, graph)) {
+    FOR_EACH_RUNNER(each, team)
+      edition_reload(runner_latest(each), edition_graph(runner_latest(each)));
+    return WEFT_OK;
+  }
   sharing sharing;
   TRY(share_out(team, graph, &sharing, error));
   weft_status status = load_shares(team, events, &sharing, error);

@@ -77,7 +77,7 @@ static bool needs_no_compiler(const precompiler *precompiler, weft_graph *graph)
 }
 
 static void start(precompiler *precompiler, weft_graph *graph) {
-  graph_retain(graph);
+  weft_graph_retain(graph);
   weft_graph_destroy(precompiler->graph);
   precompiler->graph = graph;
   precompiler->stale = false;

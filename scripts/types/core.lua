@@ -71,8 +71,35 @@ function core.clock() end
 
 ---Changes when the file is saved, replaced, made or removed.
 ---@param path string
----@return integer
+---@return integer stamp
+---@return boolean is_settled false if it is so new that another save may leave the stamp as it is
 function core.stamp(path) end
+
+---What is running at a level of the stack, counted as for debug.getinfo; nothing past its end.
+---@param level integer
+---@return string source
+---@return integer line
+---@return function fn
+function core.frame(level) end
+
+---By the name of a metatable: copied, held, or held and known by these fields.
+---@alias weft.core.Classes table<string, "value"|"identity"|string[]>
+
+---A deep copy.
+---@param classes weft.core.Classes
+---@param arguments table
+---@return table? nil if they hold what cannot be compared
+function core.snapshot(classes, arguments) end
+
+---Returns a snapshot of the arguments, if they differ from an older one only where the outline lets them.
+---@alias weft.core.Match fun(before: table, arguments: table, outline: weft.Outline): table?
+
+---@param classes weft.core.Classes
+---@param token table that the new handles must have
+---@param successors table<function, function> gains the function that is in the place of each old one
+---@param differences any[] gains a reviser, a key, a value and an index for each value that differs
+---@return weft.core.Match
+function core.matcher(classes, token, successors, differences) end
 
 ---@param text string
 ---@param seed? integer
@@ -121,6 +148,19 @@ function Compiler:preprocess(desc) end
 ---A graph being declared. Ids count from 1 for each kind of thing, and 0 is a refusal.
 ---@class weft.core.Graph: weft.core.Object
 local Graph = {}
+
+---@return weft.core.Graph other for the same graph, to be closed by itself
+function Graph:retain() end
+
+---@class weft.core.Rebind
+---@field pass integer
+---@field draw integer from 1; 0 for the pass itself
+---@field name string
+---@field numbers number[]
+
+---@param changes weft.core.Rebind[]
+---@return true?, weft.core.Problem?
+function Graph:rebind(changes) end
 
 ---@param desc weft.ResourceDesc
 ---@return integer id

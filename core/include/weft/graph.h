@@ -46,6 +46,9 @@ WEFT_API weft_status weft_graph_create(const weft_graph_desc *desc, weft_graph *
 /* Plans and runs keep what they need of a graph, so it may be destroyed before them. */
 WEFT_API void weft_graph_destroy(weft_graph *graph);
 
+/* Returns the graph, which now takes one more weft_graph_destroy. */
+WEFT_API weft_graph *weft_graph_retain(weft_graph *graph);
+
 /* Ends the declaration: compiles the shaders side by side, matches binds to them and checks the whole.
  * Returns the first problem. Calling it again returns the same; planning or loading a graph calls it. */
 WEFT_API weft_status weft_graph_finish(weft_graph *graph, weft_error *error);
@@ -357,5 +360,21 @@ WEFT_API void weft_graph_fuse(weft_graph *graph);
 
 /* In a finished graph, the later pass that does this one's work; else zero. */
 WEFT_API weft_pass weft_graph_fused_into(const weft_graph *graph, weft_pass pass);
+
+/* ---- Other numbers for the same graph ---- */
+
+typedef struct weft_rebind {
+  weft_pass pass;
+  uint32_t draw;    /* from 1; 0 for a bind of the pass itself */
+  const char *name; /* of a bind that has as many numbers, for a uniform */
+  const double *numbers;
+  uint32_t count;
+} weft_rebind;
+
+/* Finishes the graph, and gives some of its binds other numbers: all of them, or on failure none. Call it on
+ * the thread of the runs that have loaded the graph, and have each load it again before its next frame. That
+ * plans, compiles and allocates nothing. */
+WEFT_API weft_status weft_graph_rebind(weft_graph *graph, const weft_rebind *changes, uint32_t count,
+                                       weft_error *error);
 
 #endif

@@ -9,7 +9,7 @@ bool shares_create(splitter *splitter, weft_graph *whole) {
     weft_graph *share = splitter->shares[device] = calloc(1, sizeof *share);
     if (!share)
       return false;
-    *share = (weft_graph){.share = {graph_retain(whole), *splitter->desc},
+    *share = (weft_graph){.share = {weft_graph_retain(whole), *splitter->desc},
                           .references = 1,
                           .origin = whole->origin,
                           .finished = true,

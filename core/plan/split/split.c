@@ -181,7 +181,7 @@ weft_status split_graph(weft_graph *graph, weft_plan_desc *desc, weft_graph **sh
                 : weft_graph_finish(graph, error));
   weft_status status = plan ? choose(plan, desc, error) : WEFT_OK;
   for (uint32_t i = 0; i < count; i++)
-    shares[i] = desc->split <= WEFT_SPLIT_FRAMES ? graph_retain(graph) : NULL;
+    shares[i] = desc->split <= WEFT_SPLIT_FRAMES ? weft_graph_retain(graph) : NULL;
   splitter splitter = {
       .whole = graph, .plan = plan, .desc = desc, .shares = shares, .all = (1u << count) - 1};
   if (!status && desc->split > WEFT_SPLIT_FRAMES)

@@ -11,7 +11,7 @@ caller.anchor = core.anchor
 ---@field file? string absent when no script is at fault, as under the command line
 ---@field line? integer
 
-local getinfo = debug.getinfo
+local getinfo, frame_at = debug.getinfo, core.frame
 local LIBRARY = getinfo(1, "S").source:match "^(.*/)base/"
 local COMMANDS = LIBRARY .. "cli/"
 local DEEPEST = 200
@@ -38,30 +38,62 @@ function caller.translate(source, origins)
   translated[source] = origins
 end
 
----@param frame debuginfo
+---By source and line. Each line has one origin, which nothing may change.
+---@type table<string, table<integer, weft.Origin>>
+local places = {}
+
+---@type weft.Origin
+local NOWHERE = {}
+
+---@param source string
+---@param line integer
+---@param depth integer of its frame, as the caller counts
 ---@return weft.Origin
-local function place(frame)
-  local source = frame.source
+local function place(source, line, depth)
   if translated[source] then
-    return translated[source][frame.currentline] or translated[source][1]
+    return translated[source][line] or translated[source][1]
   end
-  return { file = source:match "^@(.*)" or frame.short_src, line = frame.currentline }
+  local lines = places[source] or {}
+  if not lines[line] then
+    places[source] = lines
+    lines[line] = { file = source:match "^@(.*)" or getinfo(depth + 1, "S").short_src, line = line }
+  end
+  return lines[line]
+end
+
+---What `caller.user` and `caller.direct` are to say instead.
+---@type weft.Origin?, weft.Origin?
+local pretended_user, pretended_direct
+
+local PRETENCE = setmetatable({}, {
+  __close = function()
+    pretended_user, pretended_direct = nil, nil
+  end,
+})
+
+---For a call into the library that is carried out after its place has left the stack.
+---@param user weft.Origin
+---@param direct weft.Origin
+---@return table pretence to be closed
+function caller.pretend(user, direct)
+  pretended_user, pretended_direct = user, direct
+  return PRETENCE
 end
 
 ---The innermost line outside Weft's library. What called a command is not the user's.
 ---@param level? integer where to start, counted as the caller would for `debug.getinfo`
 ---@return weft.Origin
 function caller.user(level)
-  for depth = (level or 1) + 1, DEEPEST do
-    local frame = getinfo(depth, "Sl")
-    local owner = frame and owners[frame.source]
+  for depth = (level or 1) + 1, pretended_user and 0 or DEEPEST do
+    local source, line = frame_at(depth)
+    local owner = source and owners[source]
     if owner == "user" then
-      return place(frame)
-    elseif not frame or owner == "command" then
+      return (place(source, line, depth))
+    elseif not source or owner == "command" then
       break
     end
   end
-  return {}
+  return pretended_user or NOWHERE
 end
 
 ---Whether the function at this level is the user's; or if it is a C function, the one that called it.
@@ -97,17 +129,29 @@ end
 ---@return weft.Origin
 function caller.direct()
   local beyond = false
-  for depth = 3, DEEPEST do
-    local frame = getinfo(depth, "Slf")
-    if not frame then
+  for depth = 3, pretended_direct and 0 or DEEPEST do
+    local source, line, fn = frame_at(depth)
+    if not source then
       break
-    elseif owners[frame.source] == "c" then
-      beyond = beyond or frame.func ~= pcall and frame.func ~= xpcall
+    elseif owners[source] == "c" then
+      beyond = beyond or fn ~= pcall and fn ~= xpcall
     elseif beyond then
-      return place(frame)
+      return (place(source, line, depth))
     end
   end
-  return {}
+  return pretended_direct or NOWHERE
+end
+
+---What `caller.user` and `caller.direct` say, to the function that is right behind an anchor.
+---@return weft.Origin user
+---@return weft.Origin direct
+function caller.of_public()
+  local source, line = frame_at(4)
+  if source and owners[source] == "user" then
+    local origin = place(source, line, 4)
+    return origin, origin
+  end
+  return caller.user(4), (caller.direct())
 end
 
 ---Takes the "file:line:" that Lua puts before an error message off it, if that is a line of the user's.
@@ -123,7 +167,7 @@ function caller.blamed(message)
     end
     local prefix = ("%s:%d: "):format(frame.short_src, frame.currentline)
     if owners[frame.source] == "user" and message:sub(1, #prefix) == prefix then
-      return message:sub(#prefix + 1), place(frame)
+      return message:sub(#prefix + 1), place(frame.source, frame.currentline, depth)
     end
   end
   return message, caller.user()

@@ -58,6 +58,12 @@ end
 ---Notes whether anyone has read the numbers of a scaled size.
 ---@class weft.SizeWitness
 ---@field seen boolean
+local Witness = { __name = "weft.SizeWitness" }
+
+---@return weft.SizeWitness
+function size.witness()
+  return setmetatable({ seen = false }, Witness)
+end
 
 ---A size under the thermal scale. It remembers what it would be at scale 1, and so do its multiples.
 ---@param full weft.Size

@@ -9,12 +9,55 @@ local MOST_CACHED = 16
 ---@type table<string, integer>?
 sources.stamps = nil
 
+---Stamps by path; false for a file so new that it may be saved again and keep its stamp.
+---@alias weft.Stamps table<string, integer|false>
+
+---Whether `sources.track` is under way, and what it has found.
+local tracking = false
+---@type weft.Stamps?
+local tracked
+
 ---Comes before reading a file, or looking for one that may not exist yet.
 ---@param path string
 function sources.note(path)
   if sources.stamps then
     sources.stamps[path] = sources.stamps[path] or core.stamp(path)
   end
+  if tracking then
+    tracked = tracked or {}
+    local stamp, is_settled = core.stamp(path)
+    tracked[path] = is_settled and (tracked[path] == nil or tracked[path] == stamp) and stamp
+  end
+end
+
+local TRACKER = setmetatable({}, {
+  __close = function()
+    tracking = false
+    tracked = nil
+  end,
+})
+
+---Calls a function of the library's, which must not call this again.
+---@param fn function
+---@param ... any
+---@return weft.Stamps? files that it has noted; nil if there are none
+---@return any result
+function sources.track(fn, ...)
+  local _ <close> = TRACKER
+  tracking = true
+  local result = fn(...)
+  return tracked, result
+end
+
+---@param stamps weft.Stamps
+---@return boolean whether any of the files may be other than it was
+function sources.differ(stamps)
+  for path, stamp in pairs(stamps) do
+    if core.stamp(path) ~= stamp then
+      return true
+    end
+  end
+  return false
 end
 
 ---Makes a slow reader of files remember its last few results, each for as long as its file is unchanged.

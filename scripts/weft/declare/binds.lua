@@ -73,6 +73,18 @@ function binds.new()
   return { list = {}, ids = {} }
 end
 
+---@param variables weft.Variables
+---@param functions table<integer, function> by id
+---@return weft.Variables those of a build in which these take the place of some
+function binds.with_functions(variables, functions)
+  local list = {}
+  for index, old in ipairs(variables.list) do
+    local fn = functions[old.id]
+    list[index] = fn and { id = old.id, fn = fn, label = old.label, origin = old.origin } or old
+  end
+  return { list = list, ids = {} }
+end
+
 ---A function that is bound in several places is still called once a frame.
 ---@param build weft.Build
 ---@param fn function
@@ -135,6 +147,15 @@ local function single(build, name, value, owner)
   return numbers and { name = name, root = root, numbers = numbers }
 end
 
+---GLSL's name for an element of an array, or a member of a struct.
+---@param name string
+---@param key integer|string
+---@param is_element boolean
+---@return string
+function binds.member_name(name, key, is_element)
+  return is_element and ("%s[%d]"):format(name, key - 1) or name .. "." .. key
+end
+
 ---@param build weft.Build
 ---@param list weft.Bind[]
 ---@param name string
@@ -155,11 +176,11 @@ local function add(build, list, name, value, owner, depth)
     expect.fail(value, ('the value bound to "%s"'):format(name), owner, wanted)
   elseif expect.is_list(value) then
     for index, element in ipairs(value) do
-      add(build, list, ("%s[%d]"):format(name, index - 1), element, owner, depth + 1)
+      add(build, list, binds.member_name(name, index, true), element, owner, depth + 1)
     end
   else
     for _, member in ipairs(sorted_names(value, owner, ('"%s"'):format(name))) do
-      add(build, list, name .. "." .. member, value[member], owner, depth + 1)
+      add(build, list, binds.member_name(name, member, false), value[member], owner, depth + 1)
     end
   end
 end
@@ -177,6 +198,31 @@ function binds.list(build, given, owner)
     end
   end
   return list
+end
+
+---The one bind of a complete list that has the name.
+---@param list weft.Bind[]|{ by_name?: table<string, weft.Bind|false> }
+---@param name string
+---@return weft.Bind|false|nil
+function binds.find(list, name)
+  local by_name = list.by_name
+  if not by_name then
+    by_name = {}
+    for _, bind in ipairs(list) do
+      by_name[bind.name] = by_name[bind.name] == nil and bind
+    end
+    list.by_name = by_name
+  end
+  return by_name[name]
+end
+
+---@param bind weft.Bind
+---@param numbers number[]
+---@return number[] those that it had
+function binds.exchange(bind, numbers)
+  local old = bind.numbers --[[@as number[] ]]
+  bind.numbers = numbers
+  return old
 end
 
 ---@type weft.Check

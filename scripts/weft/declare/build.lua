@@ -12,10 +12,9 @@ local output = require "weft.declare.output"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
-local scaling = require "weft.declare.scaling"
 local shaders = require "weft.declare.shaders"
-local site = require "weft.declare.site"
 local texture = require "weft.declare.texture"
+local transcript = require "weft.declare.transcript"
 local variants = require "weft.declare.variants"
 local workgroups = require "weft.declare.workgroups"
 
@@ -39,6 +38,8 @@ local workgroups = require "weft.declare.workgroups"
 ---@field shaders weft.ShaderCache
 ---@field variants weft.Variants
 ---@field workgroups weft.Workgroups
+---@field transcript? weft.Transcript of a build that the next may follow
+---@field revision? weft.Revision what made it of an earlier one; closing undoes that, unless it is retained
 local Build = {}
 Build.__index = Build
 
@@ -47,6 +48,17 @@ Build.__index = Build
 ---@field general? boolean every `specialize` is to be left undone, for Build:specialized
 ---@field tuned? table<string, weft.Tuned> for this device, by shader
 ---@field nominal_sizes? table<string, weft.Size> of the outputs, with these parameters
+---@field complaint? string about the file that `tuned` would have come from
+---@field transcribed? boolean a build with other parameters may follow it
+
+---What there is of a build before its first declaration.
+---@class weft.Outset
+---@field graph weft.Graph
+---@field settings weft.Settings
+---@field known weft.Foreknown
+---@field token table
+---@field site weft.Site
+---@field scaling weft.Scaling
 
 ---Gives a build an empty graph of libweft.
 ---@param build weft.Build
@@ -55,19 +67,17 @@ local function open(build)
   build.journal = journal.new(build.native)
 end
 
----@param graph weft.Graph
----@param settings weft.Settings
----@param scale number
----@param known weft.Foreknown
+---@param outset weft.Outset
 ---@return weft.Build
-function Build.new(graph, settings, scale, known)
+function Build.new(outset)
+  local graph, settings, known = outset.graph, outset.settings, outset.known
   local self = setmetatable({
     graph = graph,
     settings = settings,
-    token = {},
+    token = outset.token,
     warnings = {},
-    site = site.new(graph.origin),
-    scaling = scaling.new(graph, settings, scale, known.nominal_sizes),
+    site = outset.site,
+    scaling = outset.scaling,
     resources = resources.new(),
     passes = pass.new(),
     events = events.new(),
@@ -79,6 +89,7 @@ function Build.new(graph, settings, scale, known)
     shaders = shaders.new(compilers.at(graph.priorities.compile, settings.timeout)),
     variants = variants.new(known.general),
     workgroups = workgroups.new(known.tuned, settings.workgroups),
+    transcript = known.transcribed and transcript.new(known) or nil,
   }, Build)
   open(self)
   return self
@@ -86,10 +97,42 @@ end
 
 ---Frees the graph in libweft. Plans and runs keep what they need of it, and the build can still be copied.
 function Build:close()
+  if self.revision then
+    self.revision:swap(self.native)
+    self.revision = nil
+  end
   self.native:close()
 end
 
 Build.__close = Build.close
+
+---The same build, which stays open when this one is closed. The caller closes it.
+---@return weft.Build
+function Build:retained()
+  self.revision = nil
+  return setmetatable(params.merge(self, { native = self.native:retain() }), Build)
+end
+
+---A complete and finished build with the same graph as this, which now has the revision's numbers in both.
+---The caller closes it.
+---@param settings weft.Settings
+---@param revision weft.Revision
+---@param calls weft.Transcript
+---@return weft.Build? nil if the graph cannot take those numbers
+function Build:revised(settings, revision, calls)
+  if not revision:swap(self.native) then
+    return nil
+  end
+  local own = {
+    settings = settings,
+    native = self.native:retain(),
+    variables = binds.with_functions(self.variables, revision.variables),
+    passes = pass.with_handlers(self.passes, revision.successors),
+    transcript = calls,
+    revision = revision,
+  }
+  return setmetatable(params.merge(self, own), Build)
+end
 
 ---Calls `fn(self, ...)`, and closes the build if that fails.
 ---@param fn fun(build: weft.Build, ...: any)

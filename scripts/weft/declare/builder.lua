@@ -1,22 +1,10 @@
--- The `g` of a build function. Every declaration comes through `declaration`, the one place where its
--- mistake can be caught without ending the build.
-local blit = require "weft.declare.blit"
+-- The `g` of a build function. It finds each call's place and full name, and hands it to a recipient.
 local caller = require "weft.base.caller"
-local collector = require "weft.base.collector"
-local compute = require "weft.declare.compute"
 local core = require "weft.core"
+local declarations = require "weft.declare.declarations"
 local diagnostic = require "weft.base.diagnostic"
-local events = require "weft.declare.events"
 local expect = require "weft.base.expect"
-local filter = require "weft.declare.filter"
-local input = require "weft.declare.input"
-local mesh = require "weft.declare.mesh"
-local output = require "weft.declare.output"
-local render = require "weft.declare.render"
-local resources = require "weft.declare.resources"
-local standin = require "weft.declare.standin"
 local suggest = require "weft.base.suggest"
-local texture = require "weft.declare.texture"
 
 local builder = {}
 
@@ -42,19 +30,19 @@ local methods = {}
 
 local Builder = { __name = "weft.Builder" }
 
----Builds by their `g`, for as long as the build function runs.
----@type table<weft.Builder, weft.Build>
-local builds = setmetatable({}, { __mode = "k" })
+---By their `g`, for as long as the build function runs.
+---@type table<weft.Builder, weft.Recipient>
+local recipients = setmetatable({}, { __mode = "k" })
 
 ---@param g any
 ---@param method string
----@return weft.Build
-local function build_of(g, method)
-  if not builds[g] then
+---@return weft.Recipient
+local function recipient_of(g, method)
+  if not recipients[g] then
     expect.receiver(g, Builder, "g:" .. method)
     diagnostic.raise("bad-value", "this g belongs to a build that has ended; use g only while build runs")
   end
-  return builds[g]
+  return recipients[g]
 end
 
 -- What Weft adds to a graph is named "@role:name", which no name of the user's can equal.
@@ -62,42 +50,22 @@ local check_name = expect.that('a string that is not empty and does not begin wi
   return type(name) == "string" and name:find "^[^@\0][^\0]*$"
 end)
 
----@param method string
----@param declare fun(build: weft.Build, name: string, owner: string, ...): any
----@param unprefixed? boolean
-local function declaration(method, declare, unprefixed)
+for method, declaration in pairs(declarations.named) do
   local call = "g:" .. method
   methods[method] = core.anchor(function(g, name, ...)
-    local build = build_of(g, method)
+    local recipient = recipients[g] or recipient_of(g, method)
     check_name(name, "the name", call)
-    name = unprefixed and name or build.site.prefix .. name
-    build.site:move_to(caller.user(3))
-    local seen = build.scaling.witness.seen
-    local ok, result = collector.attempt(declare, build, name, method .. ' "' .. name .. '"', ...)
-    build.scaling:overlook_reads(seen)
-    if not ok then
-      return standin.declare(build, method, name, ...)
-    end
-    return result
+    local site = recipient.site
+    local origin, direct = caller.of_public()
+    site:move_to(origin)
+    return (
+      recipient:declare(declaration, declaration.unprefixed and name or site.prefix .. name, direct, ...)
+    )
   end)
 end
 
-declaration("image", resources.image)
-declaration("buffer", resources.buffer)
-declaration("input", input.declare, true)
-declaration("output", output.declare)
-declaration("readback", output.readback)
-declaration("event", events.declare)
-declaration("filter", texture.sampling(filter.declare))
-declaration("compute", texture.sampling(compute.declare))
-declaration("render", texture.sampling(render.declare))
-declaration("blit", blit.declare)
-declaration("mesh", mesh.declare, true)
-declaration("load", require "weft.declare.load")
-declaration("texture", texture.declare, true)
-
 methods.group = core.anchor(function(g, name, fn)
-  local site = build_of(g, "group").site
+  local site = recipient_of(g, "group").site
   name = site.prefix .. check_name(name, "the name", "g:group")
   expect.callback(fn, "the second argument", ('group "%s"'):format(name))
   return site:in_group(name, fn, g)
@@ -106,18 +74,20 @@ end)
 local check_code = expect.one_of(core.names.code)
 
 methods.warn = core.anchor(function(g, code, message)
-  local build = build_of(g, "warn")
-  build.site:move_to(caller.user(3))
-  build:warn(check_code(code, "the code", "g:warn"), "%s", expect.string(message, "the message", "g:warn"))
+  local recipient = recipient_of(g, "warn")
+  local origin, direct = caller.of_public()
+  recipient.site:move_to(origin)
+  check_code(code, "the code", "g:warn")
+  recipient:declare(declarations.warning, code, direct, expect.string(message, "the message", "g:warn"))
 end)
 
 function Builder.__index(g, key)
   if methods[key] then
     return methods[key]
   elseif key == "size" then
-    return build_of(g, key).scaling:default_size()
+    return recipient_of(g, key).scaling:default_size()
   elseif key == "output_size" then
-    return build_of(g, key).scaling:output_size()
+    return recipient_of(g, key).scaling:output_size()
   elseif type(key) == "string" then
     local known = { "size", "output_size", table.unpack(suggest.keys(methods)) }
     diagnostic.raise("script", 'g has no "%s"; %s', key, suggest.remedy(key, known))
@@ -134,15 +104,15 @@ function Builder.__tostring()
 end
 
 function Builder.__close(g)
-  builds[g] = nil
+  recipients[g] = nil
 end
 
----A `g` that declares into this build until it is closed.
----@param build weft.Build
+---A `g` that hands its calls to the recipient until it is closed.
+---@param recipient weft.Recipient
 ---@return weft.Builder
-function builder.open(build)
+function builder.open(recipient)
   local g = setmetatable({}, Builder)
-  builds[g] = build
+  recipients[g] = recipient
   return g
 end
 

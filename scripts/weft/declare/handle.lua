@@ -180,6 +180,22 @@ function handle.kind(value)
   return KINDS[getmetatable(value)]
 end
 
+---Whether a value is just what `handle.image` makes of its resource.
+---@param value any
+---@return boolean
+function handle.is_whole_image(value)
+  if getmetatable(value) ~= Image then
+    return false
+  end
+  local whole = handle.image(value.resource)
+  for key, field in next, value do
+    if not rawequal(rawget(whole, key), field) then
+      return false
+    end
+  end
+  return true
+end
+
 handle.check_image = expect.handle("an image", Image.__name)
 handle.check_buffer = expect.handle("a buffer", Buffer.__name)
 handle.check_resource = expect.handle("an image or a buffer", Image.__name, Buffer.__name)

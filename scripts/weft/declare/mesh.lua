@@ -155,6 +155,49 @@ function mesh.any_masked(draws)
   return false
 end
 
+---Where a plain draw has come from.
+---@class weft.DrawnPart
+---@field index integer of the script's draw
+---@field draw weft.DrawRecord that draw
+---@field model weft.Matrix the part's own
+
+---@param transform? weft.Matrix|function
+---@param model weft.Matrix
+---@return weft.Matrix|function
+local function placed(transform, model)
+  return transform and derive(wmath.multiply, transform, model) or model
+end
+
+---@param plain weft.DrawRecord one from `mesh.expand`
+---@param transform weft.Matrix|function
+---@return (weft.Matrix|function)? model that it would bind with that; nil if the script binds its own
+function mesh.model_with(plain, transform)
+  return not (plain.part.draw.bind or {}).weft_model and placed(transform, plain.part.model) or nil
+end
+
+---@param plain weft.DrawRecord one from `mesh.expand`
+---@return boolean whether the factors that it binds are those of its draw's `material`
+function mesh.binds_material(plain)
+  return plain.bind.weft_factors ~= nil and not (plain.part.draw.bind or {}).weft_factors
+end
+
+---The places, among the draws of a record, of those that stand for one of the script's.
+---@param draws weft.DrawRecord[]|{ places?: table<integer, integer[]> }
+---@param index integer
+---@return integer[]
+function mesh.places_of(draws, index)
+  if not draws[1].part then
+    return { index }
+  elseif not draws.places then
+    draws.places = {}
+    for place, plain in ipairs(draws) do
+      draws.places[plain.part.index] = draws.places[plain.part.index] or {}
+      table.insert(draws.places[plain.part.index], place)
+    end
+  end
+  return draws.places[index] or {}
+end
+
 ---Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of
 ---them stays only if no other does, to bind the shader's names.
 ---@param build weft.Build
@@ -177,9 +220,7 @@ function mesh.expand(build, draws, materials, owner)
       local material = shown.scene.materials[part.material + 1]
       local wanted = wants(draw, material.alpha)
       if wanted or not plain[1] and index == #draws and place == #shown.scene.parts then
-        local bind = {
-          weft_model = draw.transform and derive(wmath.multiply, draw.transform, part.model) or part.model,
-        }
+        local bind = { weft_model = placed(draw.transform, part.model) }
         for stream, buffer in pairs(shown.buffers) do
           bind["weft_" .. stream] = stream ~= "indices" and buffer or nil
         end
@@ -193,6 +234,7 @@ function mesh.expand(build, draws, materials, owner)
           first = part.first,
           indices = shown.buffers.indices,
           bind = params.merge(bind, draw.bind),
+          part = { index = index, draw = draw, model = part.model },
         }
       end
     end

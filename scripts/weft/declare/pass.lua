@@ -4,6 +4,7 @@ local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local params = require "weft.base.params"
 
 local pass = {}
 
@@ -81,6 +82,7 @@ local pass = {}
 
 ---@class weft.DrawRecord: weft.Draw
 ---@field alpha? string[]
+---@field part? weft.DrawnPart if it stands for some of a mesh
 ---@field binds? weft.Bind[]
 
 ---@class weft.Passes
@@ -116,6 +118,19 @@ end
 ---@return weft.Passes
 function pass.new()
   return { list = {}, handled = {} }
+end
+
+---The frames in flight still call the handlers that they began with, so the records are not changed.
+---@param passes weft.Passes
+---@param successors table<function, function>
+---@return weft.Passes those of a build that has each handler's successor in its place
+function pass.with_handlers(passes, successors)
+  local handled = {}
+  for id, record in pairs(passes.handled) do
+    local own = { on_complete = successors[record.on_complete], on_contents = successors[record.on_contents] }
+    handled[id] = params.merge(record, own)
+  end
+  return { list = passes.list, handled = handled }
 end
 
 ---Hands a complete record to libweft, and gives it its id.

@@ -52,6 +52,8 @@ local draw_options = expect.record(params.merge(mesh.draw_keys, {
   bind = binds.check,
 }))
 
+render.draw_options = draw_options
+
 -- The keys that go with each kind of draw.
 local DRAW_KINDS = {
   vertices = { vertices = true, instances = true, indices = true, first = true, bind = true },

@@ -11,6 +11,7 @@ local FALLBACK_SIZE = size.new(1280, 720)
 ---@field follows_window? boolean nothing gave the output size, so a window's would
 ---@field witness weft.SizeWitness
 ---@field private fixed? weft.Size the output size, once it has been given or asked for
+---@field private last_state? weft.ScalingState
 ---@field private fallback weft.Size
 ---@field private nominal? table<string, weft.Size> the outputs' sizes in the nominal state, if they are known
 local Scaling = {}
@@ -20,12 +21,15 @@ Scaling.__index = Scaling
 ---@param settings weft.Settings
 ---@param scale number
 ---@param nominal? table<string, weft.Size>
+---@param followed? weft.Scaling of a build whose scaled sizes this one may be given again
 ---@return weft.Scaling
-function scaling.new(graph, settings, scale, nominal)
+function scaling.new(graph, settings, scale, nominal, followed)
+  local witness = followed and followed.witness or size.witness()
+  witness.seen = false
   return setmetatable({
     scale = scale,
     unsure = false,
-    witness = { seen = false },
+    witness = witness,
     fixed = settings.size or graph.size,
     fallback = settings.window_size or FALLBACK_SIZE,
     nominal = scale ~= 1 and nominal or nil,
@@ -58,6 +62,31 @@ end
 ---@param seen boolean what the witness said before the declaration
 function Scaling:overlook_reads(seen)
   self.witness.seen = seen
+end
+
+---All of a scaling that a script can change between declarations.
+---@class weft.ScalingState
+---@field fixed? weft.Size
+---@field seen boolean
+
+---@param state weft.ScalingState
+---@return boolean
+function Scaling:is_in(state)
+  return state.seen == self.witness.seen and state.fixed == self.fixed
+end
+
+---@return weft.ScalingState
+function Scaling:state()
+  if not (self.last_state and self:is_in(self.last_state)) then
+    self.last_state = { fixed = self.fixed, seen = self.witness.seen }
+  end
+  return self.last_state
+end
+
+---@param state weft.ScalingState
+function Scaling:return_to(state)
+  self.fixed = state.fixed
+  self.witness.seen = state.seen
 end
 
 ---The size that an output has at scale 1. A size in plain numbers is the same at any scale, unless the script

@@ -227,6 +227,13 @@ local function probing(build, name, owner, options)
   return own
 end
 
+---The name of the pass that runs first, offline, to note the pages that one wants.
+---@param name string
+---@return string
+function texture.probe_name(name)
+  return "@probe:" .. name
+end
+
 ---Lets the passes of a declaration bind textures.
 ---@param declare function
 ---@return function
@@ -245,7 +252,7 @@ function texture.sampling(declare)
     end
     local bind = params.merge(given)
     local notes = {}
-    local first = not build.settings.refresh and probing(build, "@probe:" .. name, owner, options)
+    local first = not build.settings.refresh and probing(build, texture.probe_name(name), owner, options)
     for _, key in ipairs(keys) do
       local self = given[key]
       spell_out(bind, key, self, not first and self.wanted or nil)
@@ -255,7 +262,7 @@ function texture.sampling(declare)
       end
     end
     if first then
-      declare(build, "@probe:" .. name, owner, first)
+      declare(build, texture.probe_name(name), owner, first)
     end
     for _, key in ipairs(first and keys or {}) do
       add_paging(build, given[key], name .. ":" .. key, notes[given[key]])

@@ -19,15 +19,27 @@ local nominal_sizes = setmetatable({}, { __mode = "k" })
 ---@type table<weft.Graph, true>
 local needs_nominal = setmetatable({}, { __mode = "k" })
 
+---What a run asks of a build.
+---@class weft.Purpose
+---@field general? boolean leaves every `specialize` undone
+---@field transcribed? boolean it may be the `earlier` of another
+---@field earlier? weft.Build an open one, which is revised if the two differ only in bound values
+
 ---@param graph weft.Graph
 ---@param settings weft.Settings
----@param general? boolean
+---@param purpose weft.Purpose
 ---@return weft.Build
-local function declare_state(graph, settings, general)
+local function declare_state(graph, settings, purpose)
   local tuned, complaint = tuning.entries(graph, settings)
-  local known = { general = general, tuned = tuned, nominal_sizes = nominal_sizes[settings.params] }
-  local build = declare.build(graph, settings, known)
-  if complaint then
+  local known = {
+    general = purpose.general,
+    transcribed = purpose.transcribed,
+    tuned = tuned,
+    complaint = complaint,
+    nominal_sizes = nominal_sizes[settings.params],
+  }
+  local build = declare.build(graph, settings, known, purpose.earlier)
+  if complaint and not build.revision then
     build.site:move_to(graph.origin)
     build:warn("bad-file", "%s", complaint)
   end
@@ -43,11 +55,12 @@ end
 ---If an output has such a size, the scaled graph cannot be declared until the nominal one has been.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
----@param general? boolean leaves every `specialize` undone
+---@param purpose? weft.Purpose
 ---@return weft.Build
-function prepare.declare(graph, settings, general)
+function prepare.declare(graph, settings, purpose)
+  purpose = purpose or {}
   if not needs_nominal[graph] then
-    local build = declare_state(graph, settings, general)
+    local build = declare_state(graph, settings, purpose)
     if not build.scaling.unsure then
       return build
     end
@@ -56,9 +69,9 @@ function prepare.declare(graph, settings, general)
   end
   local is_nominal = settings.thermal == "nominal" and (settings.scale or 1) == 1
   if not is_nominal and not nominal_sizes[settings.params] then
-    declare_state(graph, params.merge(settings, { thermal = "nominal", scale = 1 })):close()
+    declare_state(graph, params.merge(settings, { thermal = "nominal", scale = 1 }), {}):close()
   end
-  return declare_state(graph, settings, general)
+  return declare_state(graph, settings, purpose)
 end
 
 ---@param build weft.Build
@@ -89,16 +102,16 @@ end
 ---@param build weft.Build
 ---@return weft.Build build
 function prepare.complete(build)
-  return build:guard(apply_steps)
+  return build.revision and build or build:guard(apply_steps)
 end
 
 ---A declared and completed build, for the caller to finish and close.
 ---@param graph weft.Graph
 ---@param settings weft.Settings
----@param general? boolean
+---@param purpose? weft.Purpose
 ---@return weft.Build
-function prepare.build(graph, settings, general)
-  return prepare.complete(prepare.declare(graph, settings, general))
+function prepare.build(graph, settings, purpose)
+  return prepare.complete(prepare.declare(graph, settings, purpose))
 end
 
 ---Refuses inputs, captures and outputs that the graph does not have. Only a first build is held to this,

@@ -45,6 +45,14 @@ local function trace(settings, category, name, start)
   end
 end
 
+---@param graph weft.Graph
+---@param general? boolean
+---@param earlier? weft.Build
+---@return weft.Purpose
+local function purpose_of(graph, general, earlier)
+  return { general = general or nil, transcribed = next(graph.params) ~= nil, earlier = earlier }
+end
+
 ---@param category string
 ---@param name string
 ---@param start number
@@ -60,10 +68,11 @@ end
 
 ---@param settings weft.Settings
 ---@param general? boolean
+---@param earlier? weft.Build an open one that it is to replace, and may be a revision of
 ---@return weft.Build build for the caller to compile and close
-function Driver:declare(settings, general)
+function Driver:declare(settings, general, earlier)
   local start = core.clock()
-  local build = prepare.build(self.graph, settings, general)
+  local build = prepare.build(self.graph, settings, purpose_of(self.graph, general, earlier))
   self:trace("rebuild", "build", start)
   return build
 end
@@ -101,7 +110,8 @@ function Driver:load(build)
   if not loaded then
     error(diagnostic.new(problem, self.graph.origin))
   end
-  self.build = build
+  local _ <close> = self.build
+  self.build = build:retained()
   self.stateful = self.stateful or native:stateful()
   native:set_rate(policy.in_state(self.graph, settings.thermal, build.inputs.fps).rate)
   if settings.trace then
@@ -145,7 +155,7 @@ function Driver:refresh()
     if self.live then
       self.live:work()
     elseif self.wanted ~= self.build.settings then
-      local build <close> = self:declare(self.wanted)
+      local build <close> = self:declare(self.wanted, false, self.build)
       self:switch(build)
     end
   end)
@@ -194,6 +204,9 @@ function Driver:close()
   if self.native then
     self.native:close()
   end
+  if self.build then
+    self.build:close()
+  end
   self.native = nil
   self.videos:drop()
   self.handlers:drop()
@@ -233,7 +246,7 @@ end
 function Driver.declare_first(graph, settings)
   local start = core.clock()
   settings.scale = settings.refresh and policy.first_scale(graph)
-  local build = prepare.declare(graph, settings, settings.refresh ~= nil)
+  local build = prepare.declare(graph, settings, purpose_of(graph, settings.refresh ~= nil))
   trace(settings, "rebuild", "build", start)
   return build:guard(prepare.check_names)
 end

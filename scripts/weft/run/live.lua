@@ -28,7 +28,7 @@ local SETTLING_FRAMES = 15
 ---@field sensors weft.core.Sensors
 ---@field read_at number
 ---@field pinned boolean the state is the script's to set, not the sensors'
----@field general weft.Build the driver's build, or the one that it is the specialized copy of
+---@field general weft.Build the one that the driver's build is, or is a specialized copy or a revision of
 ---@field graph? weft.Graph the one that the governor is for
 ---@field unprepared? boolean the other states are those of older settings
 ---@field task? thread what is under way between frames
@@ -78,7 +78,11 @@ end
 ---Variants stay only if those for the new values are at hand.
 function Live:switch()
   local driver = self.driver
-  local general <close> = driver:declare(driver.wanted, true)
+  local general <close> = driver:declare(driver.wanted, true, driver.build)
+  if general.revision then
+    driver:switch(general)
+    return
+  end
   local had_variants = not driver.build.variants.general
   local variant <close> = had_variants and general:specialized() or nil
   -- Even a handler's failure can come after the switch, so the driver is asked what it has taken.
@@ -138,7 +142,7 @@ end
 ---@param state weft.ThermalState
 ---@return weft.Build general for the caller to close
 function Live:build_for(state)
-  local settings = self.general.settings
+  local settings = self.driver.build.settings
   if state == settings.thermal then
     return self.general:copy()
   end

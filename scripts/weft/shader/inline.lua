@@ -68,7 +68,7 @@ end
 function inline.new(text)
   expect.string(text, "its argument", "weft.glsl")
   local call = caller.direct()
-  call.file, call.line = call.file or "?", call.line or 0
+  call = call.file and call.line and call or { file = call.file or "?", line = call.line or 0 }
   local key = call.file .. "\0" .. call.line .. "\0" .. text
   local source = interned[key]
   if not source then

@@ -1,0 +1,69 @@
+-- What each method of `g` does to a build. Every declaration comes through `perform`, the one place where its
+-- mistake can be caught without ending the build.
+local blit = require "weft.declare.blit"
+local collector = require "weft.base.collector"
+local compute = require "weft.declare.compute"
+local events = require "weft.declare.events"
+local filter = require "weft.declare.filter"
+local input = require "weft.declare.input"
+local mesh = require "weft.declare.mesh"
+local outlines = require "weft.declare.outlines"
+local output = require "weft.declare.output"
+local render = require "weft.declare.render"
+local resources = require "weft.declare.resources"
+local standin = require "weft.declare.standin"
+local texture = require "weft.declare.texture"
+
+local declarations = {}
+
+---@class weft.Declaration
+---@field perform fun(build: weft.Build, name: string, ...: any): any at the build's site
+---@field outline weft.Outline
+---@field unprefixed? boolean groups leave its name alone
+
+---Those that take a name, by method.
+---@type table<string, weft.Declaration>
+declarations.named = {}
+
+---@param method string
+---@param declare fun(build: weft.Build, name: string, owner: string, ...): any
+---@param traits? { outline?: weft.Outline, unprefixed?: boolean }
+local function declaration(method, declare, traits)
+  local function perform(build, name, ...)
+    local seen = build.scaling.witness.seen
+    local ok, result = collector.attempt(declare, build, name, method .. ' "' .. name .. '"', ...)
+    build.scaling:overlook_reads(seen)
+    if not ok then
+      return standin.declare(build, method, name, ...)
+    end
+    return result
+  end
+  traits = traits or {}
+  declarations.named[method] =
+    { perform = perform, outline = traits.outline or outlines.FIXED, unprefixed = traits.unprefixed }
+end
+
+declaration("image", resources.image)
+declaration("buffer", resources.buffer)
+declaration("input", input.declare, { unprefixed = true })
+declaration("output", output.declare)
+declaration("readback", output.readback, { outline = outlines.READBACK })
+declaration("event", events.declare)
+declaration("filter", texture.sampling(filter.declare), { outline = outlines.DISPATCH })
+declaration("compute", texture.sampling(compute.declare), { outline = outlines.DISPATCH })
+declaration("render", texture.sampling(render.declare), { outline = outlines.RENDER })
+declaration("blit", blit.declare, { outline = outlines.TRANSFER })
+declaration("mesh", mesh.declare, { unprefixed = true })
+declaration("load", require "weft.declare.load", { outline = outlines.TRANSFER })
+declaration("texture", texture.declare, { unprefixed = true })
+
+---A warning's code stands for its name.
+---@type weft.Declaration
+declarations.warning = {
+  outline = outlines.FIXED,
+  perform = function(build, code, message)
+    build:warn(code, "%s", message)
+  end,
+}
+
+return declarations

@@ -1,0 +1,115 @@
+-- Which of a declaration's arguments may differ from one build to the next and leave the graph the same, and
+-- which binds each of those ends up in.
+local mesh = require "weft.declare.mesh"
+local render = require "weft.declare.render"
+
+local outlines = {}
+
+---Takes a value that has the shape of the one before, but other numbers, booleans or functions. `draw`
+---counts the script's draws from 1, and is 0 outside a list of them. Returns false, or raises, if the graph
+---has to be declared anew after all.
+---@alias weft.Reviser fun(revision: weft.Revision, step: weft.Step, key: any, value: any, draw: integer): any
+
+---It has the shape of the list of arguments, with a reviser for each value that may differ. The key `true`
+---stands for all that are not listed.
+---@alias weft.Outline table<any, weft.Outline|weft.Reviser>
+
+---A revision finds each handler's successor by itself.
+---@type weft.Reviser
+local function handler()
+  return true
+end
+
+---@param record weft.PassRecord
+---@param key string
+---@return boolean
+local function specializes(record, key)
+  for _, name in ipairs(record.specialize) do
+    if name == key then
+      return true
+    end
+  end
+  return false
+end
+
+---@type weft.Reviser
+local function pass_bind(revision, step, key, value)
+  for index = 1, #step.records do
+    local record = step.records[index]
+    if record.specialize and specializes(record, key) or not revision:bind(record, 0, key, value) then
+      return false
+    end
+  end
+  return true
+end
+
+---Calls `revise` for each plain draw that has come of one of the script's, until it returns false.
+---@param step weft.Step
+---@param draw integer
+---@param revise fun(record: weft.PassRecord, place: integer): boolean
+---@return boolean
+local function for_each_part(step, draw, revise)
+  for _, record in ipairs(step.records) do
+    for _, place in ipairs(mesh.places_of(record.draws, math.max(draw, 1))) do
+      if not revise(record, place) then
+        return false
+      end
+    end
+  end
+  return true
+end
+
+---Checks some of a draw's keys, as declaring it would.
+---@param step weft.Step
+---@param draw integer
+---@param keys table
+---@return weft.Draw
+local function checked(step, draw, keys)
+  local where = draw == 0 and "draws" or ("draws[%d]"):format(draw)
+  return render.draw_options(keys, where, ('render "%s"'):format(step.name))
+end
+
+---@type weft.Reviser
+local function draw_bind(revision, step, key, value, draw)
+  return for_each_part(step, draw, function(record, place)
+    return revision:bind(record, place, key, value)
+  end)
+end
+
+---@type weft.Reviser
+local function transform(revision, step, _, value, draw)
+  value = checked(step, draw, { transform = value }).transform
+  return for_each_part(step, draw, function(record, place)
+    local model = mesh.model_with(record.draws[place], value --[[@as weft.Matrix|function]])
+    return not model or revision:bind(record, place, "weft_model", model)
+  end)
+end
+
+---@type weft.Reviser
+local function factor(revision, step, key, value, draw)
+  value = checked(step, draw, { material = { [key] = value } }).material[key]
+  return for_each_part(step, draw, function(record, place)
+    local is_bound = mesh.binds_material(record.draws[place])
+    return not is_bound or revision:bind(record, place, "weft_factors." .. key, value)
+  end)
+end
+
+local DRAW = { bind = { [true] = draw_bind }, transform = transform, material = { [true] = factor } }
+local DRAW_OR_LIST = { [true] = DRAW, bind = DRAW.bind, transform = transform, material = DRAW.material }
+
+---@type weft.Outline
+outlines.FIXED = {}
+
+---@type weft.Outline
+outlines.TRANSFER = { { on_complete = handler } }
+
+---@type weft.Outline
+outlines.READBACK = { [2] = handler, [3] = { on_complete = handler } }
+
+---@type weft.Outline
+outlines.DISPATCH = { { on_complete = handler, bind = { [true] = pass_bind } } }
+
+---@type weft.Outline
+outlines.RENDER = { { on_complete = handler, bind = { [true] = pass_bind }, draws = DRAW_OR_LIST } }
+
+return outlines
