@@ -1,6 +1,8 @@
 #include "media/codec.h"
 
+#include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 
 weft_status decoding_damaged(const decoding *job, const char *reason) {
   return fail(job->error, WEFT_BAD_FILE, NOWHERE,
@@ -38,6 +40,17 @@ weft_status decoding_header(decoding *job, int64_t width, int64_t height, weft_f
   return job->into ? check_target(job) : WEFT_OK;
 }
 
+weft_status encoding_failed_in(const encoding *job, weft_error *error, const char *reason) {
+  return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", job->path, reason);
+}
+
 weft_status encoding_failed(const encoding *job, const char *reason) {
-  return fail(job->error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", job->path, reason);
+  return encoding_failed_in(job, job->error, reason);
+}
+
+weft_status encoding_write(const encoding *job, const void *data, size_t bytes, weft_error *error) {
+  if (fwrite(data, 1, bytes, job->stream) == bytes)
+    return WEFT_OK;
+  clearerr(job->stream); /* or its owner would give the errno of another thread */
+  return encoding_failed_in(job, error, strerror(errno));
 }

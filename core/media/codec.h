@@ -42,6 +42,12 @@ typedef struct encoding {
 /* Fails with `io`. */
 weft_status encoding_failed(const encoding *job, const char *reason);
 
+/* The same for one of several threads, each of which has an error of its own. */
+weft_status encoding_failed_in(const encoding *job, weft_error *error, const char *reason);
+
+/* Adds to the stream, or fails with the system's reason. Any thread may, one at a time. */
+weft_status encoding_write(const encoding *job, const void *data, size_t bytes, weft_error *error);
+
 weft_status decode_png(decoding *job);
 weft_status decode_jpeg(decoding *job);
 weft_status decode_exr(decoding *job);

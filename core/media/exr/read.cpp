@@ -1,9 +1,10 @@
-/* OpenEXR, by its C++ library. No exception leaves this file. */
+/* Reading OpenEXR. The C++ library reads the header, and the pixels of any file that chunks.h leaves: it
+ * alone has DWA and luminance/chroma, mends a lost table of chunks, and says what is wrong with a damaged
+ * file. No exception leaves this file. */
 #include <ImfChannelList.h>
 #include <ImfFrameBuffer.h>
 #include <ImfHeader.h>
 #include <ImfInputFile.h>
-#include <ImfOutputFile.h>
 #include <ImfRgbaFile.h>
 #include <ImfStandardAttributes.h>
 #include <ImfStdIO.h>
@@ -18,8 +19,9 @@
 #include <strings.h>
 #include <vector>
 
-/* Last, because its `fail` macro is also the name of a method of the standard streams. */
-#include "media/codec.h"
+/* Last, because their `fail` macro is also the name of a method of the standard streams. */
+#include "media/bands.h"
+#include "media/exr/chunks.h"
 
 namespace {
 
@@ -110,24 +112,38 @@ int64_t height_of(const Box2i &box) {
   return int64_t{box.max.y} - box.min.y + 1;
 }
 
-/* Fills the plane, which is the display window, from the data window. `read(strip, rows)` decodes those
- * rows into the strip, leaving alone the channels that the file lacks. */
-template <typename Value, typename Read>
-void fill_plane(const weft_plane &into, const Imf::Header &header, const Selection &selection, Read read) {
-  using Pixel = std::array<Value, 4>;
-  const Box2i &data = header.dataWindow(), &display = header.displayWindow();
-  const Pixel blank = {Value(0), Value(0), Value(0), Value(selection.names[3].empty() ? 1 : 0)};
-  Box2i seen({std::max(data.min.x, display.min.x), std::max(data.min.y, display.min.y)},
-             {std::min(data.max.x, display.max.x), std::min(data.max.y, display.max.y)});
-  Pixel *pixels = static_cast<Pixel *>(into.data);
-  if (seen != display)
-    std::fill_n(pixels, size_t{into.width} * into.height, blank);
-  std::vector<Pixel> strip(width_of(data) * strip_rows, blank);
+template <typename Value> using Pixel = std::array<Value, 4>;
+
+/* A file whose pixels are being read. The plane is its display window. */
+struct Source {
+  const decoding &job;
+  const Imf::Header &header;
+  const Selection &selection;
+
+  /* What the data window has of those rows of the plane. */
+  Box2i seen(int top, int bottom) const {
+    const Box2i &data = header.dataWindow(), &display = header.displayWindow();
+    return {{std::max(data.min.x, display.min.x), std::max({data.min.y, display.min.y, top})},
+            {std::min(data.max.x, display.max.x), std::min({data.max.y, display.max.y, bottom})}};
+  }
+
+  template <typename Value> Pixel<Value> blank() const {
+    return {Value(0), Value(0), Value(0), Value(selection.names[3].empty() ? 1 : 0)};
+  }
+};
+
+/* Copies part of the data window to the plane. `read(strip, rows)` decodes those rows into the strip, leaving
+ * alone the channels that the file lacks. */
+template <typename Value, typename Read> void fill_plane(const Source &source, const Box2i &seen, Read read) {
+  const weft_plane &into = *source.job.into;
+  const Box2i &data = source.header.dataWindow(), &display = source.header.displayWindow();
+  Pixel<Value> *pixels = static_cast<Pixel<Value> *>(into.data);
+  std::vector<Pixel<Value>> strip(width_of(data) * strip_rows, source.blank<Value>());
   for (int top = seen.min.y; !seen.isEmpty() && top <= seen.max.y; top += strip_rows) {
     Box2i rows({data.min.x, top}, {data.max.x, std::min(top + strip_rows - 1, seen.max.y)});
     read(strip.data(), rows);
-    if (selection.grey)
-      for (Pixel &pixel : strip)
+    if (source.selection.grey)
+      for (Pixel<Value> &pixel : strip)
         pixel[1] = pixel[2] = pixel[0];
     for (int y = top; y <= rows.max.y; y++)
       std::copy_n(&strip[(y - top) * width_of(data) + (seen.min.x - data.min.x)], width_of(seen),
@@ -147,22 +163,84 @@ Imf::FrameBuffer interleaved(const std::array<std::string, 4> &names, Imf::Pixel
   return buffer;
 }
 
-template <typename Value>
-void read_channels(Imf::IStream &stream, const Selection &selection, Imf::PixelType type,
-                   const weft_plane &into) {
+template <typename Value> void read_channels(Imf::IStream &stream, const Source &source, const Box2i &seen) {
   Imf::InputFile file(stream);
-  fill_plane<Value>(into, file.header(), selection, [&](void *strip, const Box2i &rows) {
-    file.setFrameBuffer(interleaved(selection.names, type, strip, rows));
+  Imf::PixelType type = sizeof(Value) == 2 ? Imf::HALF : Imf::FLOAT;
+  fill_plane<Value>(source, seen, [&](void *strip, const Box2i &rows) {
+    file.setFrameBuffer(interleaved(source.selection.names, type, strip, rows));
     file.readPixels(rows.min.y, rows.max.y);
   });
 }
 
-void read_luminance_chroma(Imf::IStream &stream, const Selection &selection, const weft_plane &into) {
-  Imf::RgbaInputFile file(stream, selection.layer);
-  fill_plane<half>(into, file.header(), selection, [&](void *strip, const Box2i &rows) {
+void read_luminance_chroma(Imf::IStream &stream, const Source &source, const Box2i &seen) {
+  Imf::RgbaInputFile file(stream, source.selection.layer);
+  fill_plane<half>(source, seen, [&](void *strip, const Box2i &rows) {
     file.setFrameBuffer(Imf::ComputeBasePointer(static_cast<Imf::Rgba *>(strip), rows), 1, width_of(rows));
     file.readPixels(rows.min.y, rows.max.y);
   });
+}
+
+/* The library's messages begin by naming the file, as Weft's already do. */
+weft_status damaged(decoding job, const std::exception &problem, weft_error *error) {
+  const char *after_name = strstr(problem.what(), "\". ");
+  job.error = error;
+  return decoding_damaged(&job, after_name ? after_name + 3 : problem.what());
+}
+
+/* Each band opens the file for itself, since an open file serves one thread at a time. */
+template <typename Value> weft_status read_band(void *context, const band *band) {
+  const Source &source = *static_cast<const Source *>(context);
+  int top = source.header.dataWindow().min.y + static_cast<int>(band->top);
+  Box2i seen = source.seen(top, top + static_cast<int>(band->rows - 1));
+  if (seen.isEmpty() && band->index > 0)
+    return WEFT_OK;
+  try {
+    Imf::StdIFStream stream(source.job.path);
+    if (source.selection.chroma)
+      read_luminance_chroma(stream, source, seen);
+    else
+      read_channels<Value>(stream, source, seen);
+    return WEFT_OK;
+  } catch (const std::exception &problem) {
+    return damaged(source.job, problem, band->error);
+  }
+}
+
+/* Two bands for each thread even out the work. They end where chunks do, so that none is decoded twice. */
+uint32_t rows_of_band(const Imf::Header &header) {
+  int64_t chunk = header.compression() == Imf::DWAB_COMPRESSION ? 256 : strip_rows;
+  if (header.hasTileDescription())
+    chunk = std::max(header.tileDescription().ySize, 1u);
+  int64_t threads = bands_threads(), height = height_of(header.dataWindow());
+  int64_t rows = threads > 1 ? std::max<int64_t>(height / (2 * threads), 2 * strip_rows) : height;
+  return static_cast<uint32_t>(std::min((rows + chunk - 1) / chunk * chunk, height));
+}
+
+bool read_chunks(const Source &source) {
+  std::array<const char *, 4> names{};
+  for (size_t i = 0; i < names.size(); i++)
+    names[i] = source.selection.names[source.selection.grey && i < 3 ? 0 : i].c_str();
+  return !source.selection.chroma && exr_read_chunks(&source.job, names.data());
+}
+
+template <typename Value> weft_status read_pixels(Source source) {
+  const weft_plane &into = *source.job.into;
+  const Box2i &display = source.header.displayWindow();
+  if (source.seen(display.min.y, display.max.y) != display)
+    std::fill_n(static_cast<Pixel<Value> *>(into.data), size_t{into.width} * into.height,
+                source.blank<Value>());
+  if (read_chunks(source))
+    return WEFT_OK;
+  bands_desc bands{};
+  bands.height = static_cast<uint32_t>(height_of(source.header.dataWindow()));
+  bands.band_rows = rows_of_band(source.header);
+  bands.steps[0].work = read_band<Value>;
+  bands.context = &source;
+  if (bands.band_rows < bands.height && bands_run(&bands, nullptr) == WEFT_OK)
+    return WEFT_OK;
+  /* Read from the top, a file does not need its table of chunks to be right. */
+  bands.band_rows = bands.height;
+  return bands_run(&bands, source.job.error);
 }
 
 weft_status read_picture(decoding *job) {
@@ -184,57 +262,8 @@ weft_status read_picture(decoding *job) {
   }
   if (!job->into)
     return WEFT_OK;
-  if (selection.chroma)
-    read_luminance_chroma(stream, selection, *job->into);
-  else if (halves)
-    read_channels<half>(stream, selection, Imf::HALF, *job->into);
-  else
-    read_channels<float>(stream, selection, Imf::FLOAT, *job->into);
-  return WEFT_OK;
-}
-
-/* A failed write stays on the C stream for its owner to find; the library would swallow one made while it
- * closes the file. */
-class CStream : public Imf::OStream {
-public:
-  explicit CStream(const encoding &job) : Imf::OStream(job.path), stream(job.stream) {
-  }
-  void write(const char bytes[], int count) override {
-    fwrite(bytes, 1, count, stream);
-  }
-  uint64_t tellp() override {
-    return ftello(stream);
-  }
-  void seekp(uint64_t position) override {
-    fseeko(stream, static_cast<off_t>(position), SEEK_SET);
-  }
-
-private:
-  FILE *stream;
-};
-
-void write_picture(const encoding &job) {
-  const weft_plane &from = *job.from;
-  const std::array<std::string, 4> names = {"R", "G", "B", "A"};
-  Imf::PixelType type = from.format == WEFT_FORMAT_RGBA16F ? Imf::HALF : Imf::FLOAT;
-  Imf::Header header(static_cast<int>(from.width), static_cast<int>(from.height));
-  header.compression() = Imf::ZIP_COMPRESSION;
-  for (const std::string &name : names)
-    header.channels().insert(name, Imf::Channel(type));
-  const double *xy = weft_space_primaries(from.space);
-  auto point = [&](int at) { return Imath::V2f(static_cast<float>(xy[at]), static_cast<float>(xy[at + 1])); };
-  if (xy != weft_space_primaries(WEFT_SPACE_LINEAR))
-    Imf::addChromaticities(header, Imf::Chromaticities(point(0), point(2), point(4), point(6)));
-  CStream stream(job);
-  Imf::OutputFile file(stream, header);
-  file.setFrameBuffer(interleaved(names, type, from.data, header.dataWindow()));
-  file.writePixels(static_cast<int>(from.height));
-}
-
-/* The library's messages begin by naming the file, as Weft's already do. */
-const char *reason_of(const std::exception &problem) {
-  const char *after_name = strstr(problem.what(), "\". ");
-  return after_name ? after_name + 3 : problem.what();
+  Source source{*job, header, selection};
+  return halves ? read_pixels<half>(source) : read_pixels<float>(source);
 }
 
 } // namespace
@@ -243,15 +272,6 @@ weft_status decode_exr(decoding *job) {
   try {
     return read_picture(job);
   } catch (const std::exception &problem) {
-    return decoding_damaged(job, reason_of(problem));
-  }
-}
-
-weft_status encode_exr(const encoding *job) {
-  try {
-    write_picture(*job);
-    return WEFT_OK;
-  } catch (const std::exception &problem) {
-    return encoding_failed(job, reason_of(problem));
+    return damaged(*job, problem, job->error);
   }
 }
