@@ -27,3 +27,7 @@ endforeach()
 add_executable(weft-bench-blur placebo_blur.c)
 target_link_libraries(weft-bench-blur PRIVATE PkgConfig::BENCH m)
 set_target_properties(weft-bench-blur PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_executable(weft-bench-pictures pictures.c)
+target_link_libraries(weft-bench-pictures PRIVATE PkgConfig::MEDIA)
+set_target_properties(weft-bench-pictures PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
