@@ -12,10 +12,19 @@ static bool device_allows(const VkPhysicalDeviceLimits *limits, const graph_pass
   return (uint64_t)shape[0] * shape[1] * shape[2] <= limits->maxComputeWorkGroupInvocations;
 }
 
+/* A CPU's caches fetch ahead along a row, so it takes a wide image by rows. In a narrower one, too many
+ * threads of a row's last group would idle. */
+static bool goes_by_rows(const VkPhysicalDeviceProperties *device, const uint32_t threads[3]) {
+  enum { WIDE = 640 };
+  return threads[1] <= 1 || (device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && threads[0] >= WIDE);
+}
+
 /* Every device takes 128 threads a group. A long row gets wider groups, to stay within their count. */
-static void usual_shape(const VkPhysicalDeviceLimits *limits, const uint32_t threads[3], uint32_t shape[3]) {
+static void usual_shape(const VkPhysicalDeviceProperties *device, const uint32_t threads[3],
+                        uint32_t shape[3]) {
+  const VkPhysicalDeviceLimits *limits = &device->limits;
   static const uint32_t row[] = {128, 1, 1}, flat[] = {16, 8, 1}, brick[] = {8, 4, 4};
-  const uint32_t *chosen = threads[2] >= 8 ? brick : threads[1] > 1 ? flat : row;
+  const uint32_t *chosen = threads[2] >= 8 ? brick : goes_by_rows(device, threads) ? row : flat;
   memcpy(shape, chosen, sizeof row);
   if (chosen == row && workgroup_count(threads[0], *row) > limits->maxComputeWorkGroupCount[0])
     shape[0] = MIN(limits->maxComputeWorkGroupSize[0], limits->maxComputeWorkGroupInvocations);
@@ -29,7 +38,7 @@ void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t
   else if (device_allows(limits, pass))
     memcpy(shape, pass->workgroup, sizeof pass->workgroup);
   else
-    usual_shape(limits, pass->size, shape);
+    usual_shape(&device->adapter.properties, pass->size, shape);
   /* A side that is a constant of the pass's own has the value that the pass binds. */
   for (uint32_t i = 0; i < pass->constants.count; i++)
     for (int side = 0; side < 3; side++)
