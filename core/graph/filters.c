@@ -77,13 +77,25 @@ const graph_use *filter_target(const graph_pass *pass) {
   return NULL;
 }
 
+/* What is added around a graph's inputs and outputs, or for an observer, must not change how the filters that
+ * it samples round. If it samples nothing, it can only start a chain, which then goes where its last filter
+ * does. */
+static bool has_own_place(const graph_pass *pass) {
+  if (pass->desc.device != WEFT_ANY_DEVICE)
+    return pass->desc.device;
+  for (uint32_t i = 0; i < pass->program->slot_count; i++)
+    if (pass->program->slots[i].kind == SLOT_SAMPLER)
+      return true;
+  return false;
+}
+
 /* A pass that asks for a time or a place of its own has to stay a pass. */
 static bool is_fusible(const weft_graph *graph, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
   if (!pass->program || !pass->program->filter.fusible || !pass->per_pixel || pass->size[2] > 1 ||
       pass->program->slot_count > MOST_PLACES || pass->calls->draw.indirect.resource.id)
     return false;
-  if (desc->once || desc->always || desc->notify || desc->overlay || desc->channel || desc->device ||
+  if (desc->once || desc->always || desc->notify || desc->overlay || desc->channel || has_own_place(pass) ||
       desc->wait_count || desc->signal_count)
     return false;
   uint32_t written = 0;

@@ -111,7 +111,7 @@ static void disguise(module *module, instruction_list *code, instruction *load, 
 
 /* All the members see the same thread and the same size. If the driver knew, it would work out once what two
  * of them make from those, and round that otherwise than it does in either alone. The fused main tests the
- * bounds for all of them. */
+ * bounds for all but the first, which is left as it is. */
 static void isolate(module *module, uint32_t index) {
   const instruction *inside = instruction_named(module->functions, FILTER_INSIDE);
   uint32_t yes = module_share(module, instruction_create(SpvOpConstantTrue, inside->type, NO_OPERANDS));
@@ -121,7 +121,7 @@ static void isolate(module *module, uint32_t index) {
     FOR_EACH_INSTRUCTION(each, function->body) {
       if (each->op == SpvOpFunctionCall && each->operands[0] == inside->id)
         instruction_become(each, SpvOpCopyObject, IDS(yes));
-      else if (index > 0 && loads_common_input(module, each))
+      else if (loads_common_input(module, each))
         disguise(module, &code, each, salt);
       *APPEND(code) = each;
     }
@@ -165,7 +165,8 @@ static weft_status add_member(fuser *self, const chain_member *member, uint32_t 
   if (!is_last)
     replace_image(module, instruction_named(module->globals, FILTER_TARGET),
                   add_result(self, module, index, false));
-  isolate(module, index);
+  if (index > 0)
+    isolate(module, index);
   make_private(self, module, index);
   *APPEND(self->symbols) = (weft_symbol){.name = "main", .link_name = TEXT("main %u", index)};
   if (index == 0)
@@ -177,7 +178,9 @@ static void add_label(module *module, instruction_list *code, uint32_t id) {
   module_define(module, code, instruction_create(SpvOpLabel, 0, NO_OPERANDS), id);
 }
 
-/* void main() { if (weft_inside()) { each member's main } } */
+/* void main() { the first member's main; if (weft_inside()) { each other's main } }
+ *
+ * So the first one's globals are set outside any branch, where lavapipe loads once for all its lanes. */
 static void add_main(const linker *linker, uint32_t count) {
   module *whole = linker->whole;
   instruction *main = instruction_copy(whole->main);
@@ -185,11 +188,12 @@ static void add_main(const linker *linker, uint32_t count) {
   uint32_t work = module_reserve_id(whole), end = module_reserve_id(whole);
   const instruction *inside = module_find(whole, linker_export(linker, FILTER_INSIDE));
   add_label(whole, code, module_reserve_id(whole));
+  module_emit(whole, code, SpvOpFunctionCall, main->type, IDS(linker_export(linker, "main 0")));
   uint32_t is_inside = module_emit(whole, code, SpvOpFunctionCall, inside->type, IDS(inside->id));
   module_emit(whole, code, SpvOpSelectionMerge, 0, MIXED(2, end, SpvSelectionControlMaskNone));
   module_emit(whole, code, SpvOpBranchConditional, 0, IDS(is_inside, work, end));
   add_label(whole, code, work);
-  for (uint32_t i = 0; i < count; i++)
+  for (uint32_t i = 1; i < count; i++)
     module_emit(whole, code, SpvOpFunctionCall, main->type, IDS(linker_export(linker, TEXT("main %u", i))));
   module_emit(whole, code, SpvOpBranch, 0, IDS(end));
   add_label(whole, code, end);
