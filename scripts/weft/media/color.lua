@@ -13,9 +13,31 @@ local color = {}
 ---@field primaries? string|number[] if they are not Rec. 709's: a name in weft.core, or a file's
 ---@field deep? boolean eight bits are too few for it
 
+-- Statements that raise `v` to the power 2.4, and to its inverse, and keep its sign. On a CPU they are
+-- quicker than pow(), and a GPU waits for its memory either way.
+--
+-- The bits of a float are nearly its logarithm, so they give `r`, a guess at |v| ^ (-1 / n) for an n of 5
+-- or 6. Then e = |v| r ^ n - 1 is under 0.6, and these hold exactly:
+--
+--     v ^ 2.4 = (v r) ^ 3 (1 + e) ^ -0.6          v ^ (1 / 2.4) = sqrt(v r) (1 + e) ^ (-1 / 12)
+--
+-- A polynomial through Chebyshev's nodes stands for the last factor. The relative errors are under 1e-5 and
+-- 4e-6. 0 and 1 stay as they are, and so does infinity, since `e` is capped.
+local RAISE = "{ vec3 r = intBitsToFloat(0x4c326800 - 819 * (floatBitsToInt(abs(v)) >> 12));"
+  .. "vec3 vr = v * r, r2 = r * r, e = min(abs(vr) * (r2 * r2) - 1.0, 1.0);"
+  .. "v = vr * vr * vr * (1.0 + e * (-0.59958522 + e * (0.47071843 + e * (-0.34807903 + e * 0.1555586)))); }"
+local LOWER = "{ vec3 r = intBitsToFloat(0x4a16a800 - 683 * (floatBitsToInt(abs(v)) >> 12));"
+  .. "vec3 vr = abs(v) * r, r2 = r * r, e = min(vr * r * (r2 * r2) - 1.0, 1.0);"
+  .. "r = sqrt(vr) * (1.0 + e * (-0.083275443 + e * (0.044126449 + e * (-0.025513035 + e * 0.0091256512))));"
+  .. "v = uintBitsToFloat(floatBitsToUint(r) | floatBitsToUint(v) & 0x80000000u); }"
+
 local SRGB = {
-  decode = "v = mix(pow((abs(v) + 0.055) / 1.055, vec3(2.4)), v / 12.92, lessThanEqual(v, vec3(0.04045)));",
-  encode = "v = mix(1.055 * pow(abs(v), vec3(1.0 / 2.4)) - 0.055, 12.92 * v, lessThan(v, vec3(0.0031308)));",
+  decode = "{ vec3 low = v; v = (v + 0.055) / 1.055;"
+    .. RAISE
+    .. "v = mix(v, low / 12.92, lessThanEqual(low, vec3(0.04045))); }",
+  encode = "{ vec3 low = v;"
+    .. LOWER
+    .. "v = mix(1.055 * v - 0.055, 12.92 * low, lessThan(low, vec3(0.0031308))); }",
 }
 
 -- BT.2100, with white at 203 nits. HLG is as a display of 1,000 nits shows it.
@@ -28,11 +50,7 @@ color.spaces = {
   acescg = { native = "acescg", primaries = "acescg" },
   srgb = { native = "srgb", decode = SRGB.decode, encode = SRGB.encode },
   p3 = { native = "p3", primaries = "p3", decode = SRGB.decode, encode = SRGB.encode },
-  rec709 = {
-    native = "rec709",
-    decode = "v = sign(v) * pow(abs(v), vec3(2.4));",
-    encode = "v = sign(v) * pow(abs(v), vec3(1.0 / 2.4));",
-  },
+  rec709 = { native = "rec709", decode = RAISE, encode = LOWER },
   pq = {
     native = "pq",
     primaries = "pq",
