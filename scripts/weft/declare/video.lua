@@ -15,11 +15,41 @@ local size = require "weft.base.size"
 
 local video = {}
 
-local WORDS_ACROSS = 4096
+-- How many texels a thread of chroma.glsl fills, and how many chroma samples one of encode.glsl makes.
+local PAIRS_A_THREAD, SAMPLES_A_THREAD = 4, 4
+
+-- Their threads share nothing with the rows above and below.
+local ROW = { 128, 1, 1 }
 
 ---@class weft.VideoOutput
 ---@field pass weft.PassRecord its download
 ---@field desc table for weft.core's writer
+
+---A frame's subsampled chroma as decode.glsl reads it.
+---@param build weft.Build
+---@param frame weft.Buffer
+---@param info weft.core.VideoInfo
+---@param name string the input's
+---@param owner string
+---@return weft.Image
+local function gather_chroma(build, frame, info, name, owner)
+  local across, down = planes.chroma_size(info)
+  local threads = (across - 1) // PAIRS_A_THREAD + 1
+  local gathered = resources.add_image(
+    build,
+    { name = "@chroma:" .. name, size = size.new(threads * PAIRS_A_THREAD, down), format = "rgba16ui" }
+  )
+  compute.add(build, {
+    name = gathered.name,
+    shader = planes.SHADERS .. "chroma.glsl",
+    defines = params.merge(planes.defines(info, ""), { RUN = PAIRS_A_THREAD }),
+    bind = { frame = frame, pairs = gathered },
+    threads = { threads, down },
+    workgroup = ROW,
+    covered = gathered,
+  }, owner)
+  return gathered
+end
 
 ---@param build weft.Build
 ---@param desc table the input's options and name
@@ -42,11 +72,15 @@ function video.input(build, desc, path, owner)
   pass.add(build, "upload", { name = "@upload:" .. name, to = frame, file = path })
   local convert =
     color.decoder(desc.space or planes.tagged_space(info), desc.alpha ~= "straight" and desc.alpha or nil)
+  local bind = { frame = frame }
+  if planes.is_subsampled(info) then
+    bind.pairs = gather_chroma(build, frame, info, name, owner)
+  end
   return filter.add(build, {
     name = "@decode:" .. name,
     shader = planes.SHADERS .. "decode.glsl",
     defines = planes.defines(info, convert),
-    bind = { frame = frame },
+    bind = bind,
     to = image,
   }, owner),
     info
@@ -84,21 +118,16 @@ function video.output(build, output, path, label)
   end
   local straight = info[4][3] > 0 and output.alpha == "premultiplied" and "straight" or nil
   local defines = planes.defines(info, color.encoder(space, straight))
-  local samples = filter.add(build, {
+  defines.STORAGE = core.formats[image.format].qualifier and 1 or 0
+  local across, down = planes.chroma_size(info)
+  local frame = resources.buffer(build, "@planes:" .. label, "output", { bytes = info.bytes })
+  compute.add(build, {
     name = "@encode:" .. label,
     shader = planes.SHADERS .. "encode.glsl",
     defines = defines,
-    bind = { source = image:mip(0):layer(0) },
-    size = image.size,
-    format = "rgba16",
-  }, "output")
-  local frame = resources.buffer(build, "@planes:" .. label, "output", { bytes = info.bytes })
-  compute.add(build, {
-    name = frame.name,
-    shader = planes.SHADERS .. "planes.glsl",
-    defines = defines,
-    bind = { source = samples, frame = frame },
-    threads = { WORDS_ACROSS, (info.bytes // 4 + WORDS_ACROSS - 1) // WORDS_ACROSS },
+    bind = { source = image:mip(0):layer(0), frame = frame },
+    threads = { (across - 1) // SAMPLES_A_THREAD + 1, down },
+    workgroup = ROW,
     covered = frame,
   }, "output")
   local download =

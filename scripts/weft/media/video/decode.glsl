@@ -1,36 +1,44 @@
 // A video's frame, from its planes as they are to R'G'B'A.
-readonly buffer Frame { uvec4 parts[4]; uint words[]; } frame;
+#include "frame.glsl"
 
-float stored(int component, ivec2 at) {
-  uvec4 part = frame.parts[component];
-  uint place = part.x + uint(at.y) * part.y + uint(at.x) * part.z - 64u;
-  return float(bitfieldExtract(frame.words[place >> 2], int((place & 3u) * 8u + part.w), DEPTH));
-}
+ivec4 parts[4] = frame.parts;
 
-vec2 chroma_at(ivec2 at) {
-  at = clamp(at, ivec2(0), (STORED_SIZE - 1) >> SHIFT);
-  return vec2(stored(1, at), stored(2, at));
-}
+#if SUBSAMPLED
+readonly uniform uimage2D pairs;
 
+vec4 pair_at(int x, int y) { return vec4(ivec4(imageLoad(pairs, ivec2(x, y)))); }
+
+// The weights are eighths at the finest, so nothing is rounded here.
 vec2 chroma(ivec2 at) {
-  if (SHIFT == ivec2(0)) return chroma_at(at);
-  vec2 place = (vec2(at) - SITE) / vec2(ivec2(1) << SHIFT), part = fract(place);
-  ivec2 corner = ivec2(floor(place));
-  return mix(mix(chroma_at(corner), chroma_at(corner + ivec2(1, 0)), part.x),
-             mix(chroma_at(corner + ivec2(0, 1)), chroma_at(corner + 1), part.x), part.y);
+  vec2 place = max((vec2(at) - SITE) * (1.0 / vec2(ivec2(1) << SHIFT)), 0.0);
+  ivec2 corner = ivec2(place);
+  vec2 weights = place - vec2(corner);
+  vec4 pair = pair_at(corner.x, corner.y);
+  if (SHIFT.y > 0) pair += weights.y * (pair_at(corner.x, min(corner.y + 1, CHROMA_SIZE.y - 1)) - pair);
+  return pair.xy + weights.x * (pair.zw - pair.xy);
 }
+#else
+vec2 chroma(ivec2 at) { return vec2(stored(parts[1], at), stored(parts[2], at)); }
+#endif
+
+const float MOST = float((1 << DEPTH) - 1), UNIT = float(1 << (DEPTH - 8));
+
+// What a step of Cb and of Cr adds to blue and to red, and so takes from green.
+const vec2 TO_OWN = 2.0 * (1.0 - LUMA.yx) / (FULL ? MOST : 224.0 * UNIT);
+const vec2 TO_GREEN = -TO_OWN * LUMA.yx / (1.0 - LUMA.x - LUMA.y);
 
 vec4 shade(vec2 uv) {
-  ivec2 at = ivec2(TURN * vec2(weft_pixel)) + ivec2(lessThan(TURN * vec2(1), vec2(0))) * (STORED_SIZE - 1);
-  float most = float((1 << DEPTH) - 1), unit = float(1 << (DEPTH - 8));
-  float y = FULL ? stored(0, at) / most : (stored(0, at) / unit - 16.0) / 219.0;
-  vec4 c = vec4(y, y, y, ALPHA ? stored(3, at) / most : 1.0);
+  ivec2 at = ivec2(TURN[0]) * weft_pixel.x + ivec2(TURN[1]) * weft_pixel.y +
+             ivec2(lessThan(TURN[0] + TURN[1], vec2(0))) * (STORED_SIZE - 1);
+  float luma = float(stored(parts[0], at));
+  float y = FULL ? luma / MOST : (luma - 16.0 * UNIT) / (219.0 * UNIT);
+  vec4 c = vec4(y, y, y, ALPHA ? float(stored(parts[3], at)) / MOST : 1.0);
   if (COLOUR && LUMA.x == 0.0) {
-    c.gb = chroma(at) / most;
+    c.gb = chroma(at) / MOST;
   } else if (COLOUR) {
-    vec2 difference = (chroma(at) - 128.0 * unit) / (FULL ? most : 224.0 * unit);
-    c.rb += 2.0 * (1.0 - LUMA) * difference.yx;
-    c.g = (y - dot(LUMA, c.rb)) / (1.0 - LUMA.x - LUMA.y);
+    vec2 difference = chroma(at) - 128.0 * UNIT;
+    c.br += TO_OWN * difference;
+    c.g += dot(TO_GREEN, difference);
   }
   CONVERT
   return c;

@@ -6,7 +6,7 @@ local sources = require "weft.base.sources"
 
 local planes = {}
 
----Where decode.glsl, encode.glsl and planes.glsl are.
+---Where chroma.glsl, decode.glsl and encode.glsl are.
 planes.SHADERS = paths.module_folder()
 
 -- Probing reads every packet of most files.
@@ -14,6 +14,19 @@ planes.probe = sources.cached(function(path)
   local info, problem = core.probe_video(path)
   return { info = info, problem = problem }
 end)
+
+---@param info weft.core.VideoInfo
+---@return integer across
+---@return integer down
+function planes.chroma_size(info)
+  return (info.width - 1 >> info.chroma_shift[1]) + 1, (info.height - 1 >> info.chroma_shift[2]) + 1
+end
+
+---@param info weft.core.VideoInfo
+---@return boolean
+function planes.is_subsampled(info)
+  return info.chroma_shift[1] + info.chroma_shift[2] > 0
+end
 
 ---@param info weft.core.VideoInfo
 ---@param convert string GLSL statements that change `vec4 c`
@@ -24,12 +37,14 @@ function planes.defines(info, convert)
     CONVERT = convert .. ";",
     DEPTH = info.depth,
     STORED_SIZE = ("ivec2(%d, %d)"):format(info.width, info.height),
+    CHROMA_SIZE = ("ivec2(%d, %d)"):format(planes.chroma_size(info)),
     SHIFT = ("ivec2(%d, %d)"):format(table.unpack(info.chroma_shift)),
     SITE = ("vec2(%g, %g)"):format(table.unpack(info.chroma_site)),
     LUMA = ("vec2(%g, %g)"):format(table.unpack(info.luma)),
     TURN = ("mat2(%d, %d, %d, %d)"):format(turn[1], turn[3], turn[2], turn[4]),
     FULL = tostring(info.full_range),
     COLOUR = tostring(info[2][3] > 0),
+    SUBSAMPLED = planes.is_subsampled(info) and 1 or 0,
     ALPHA = tostring(info[4][3] > 0),
   }
   for index, part in ipairs(info) do
