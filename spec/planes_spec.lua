@@ -244,7 +244,8 @@ describe("an encoded frame", function()
   local LIGHT = weft.glsl [[
     uniform sampler2D noise;
     vec4 shade(vec2 uv) {
-      if (weft_pixel.y == 3 && weft_pixel.x < 2) return uintBitsToFloat(uvec4(0x7f800000 + weft_pixel.x * 0x400000));
+      if (weft_pixel.y == 3 && weft_pixel.x < 2)
+        return uintBitsToFloat(uvec4(0x7f800000 + weft_pixel.x * 0x400000));
       return 1.2 * texture(noise, uv) - 0.1;
     }
   ]]
