@@ -1,6 +1,8 @@
 /* weft-bench-blur SIGMA FRAMES: prints the ms that libplacebo's separable Gaussian, out to four sigmas, takes
- * on a random 3840x2160 rgba16f image. tools/bench/scenes.lua holds fx.blur beside it. */
+ * on a random 3840x2160 rgba16f image, in compute shaders as Weft's. tools/bench/scenes.lua holds fx.blur
+ * beside it. */
 #include <libplacebo/dispatch.h>
+#include <libplacebo/shaders/custom.h>
 #include <libplacebo/shaders/sampling.h>
 #include <libplacebo/vulkan.h>
 #include <math.h>
@@ -42,6 +44,16 @@ static double now_ms(void) {
   return 1e3 * (double)time.tv_sec + 1e-6 * (double)time.tv_nsec;
 }
 
+/* A storable target only allows compute: libplacebo moves to it by itself only where it has more compute
+ * queues than others. So an empty step asks for it, with the workgroup that libplacebo would take. */
+static void make_compute(pl_shader shader) {
+  struct pl_custom_shader step = {.input = PL_SHADER_SIG_COLOR,
+                                  .output = PL_SHADER_SIG_COLOR,
+                                  .compute = true,
+                                  .compute_group_size = {16, 16}};
+  need(pl_shader_custom(shader, &step) && pl_shader_is_compute(shader), "use a compute shader");
+}
+
 static double blur(pl_gpu gpu, pl_dispatch dispatch, const pl_tex images[3],
                    const struct pl_sample_filter_params *filter, int frames) {
   double start = now_ms();
@@ -50,6 +62,7 @@ static double blur(pl_gpu gpu, pl_dispatch dispatch, const pl_tex images[3],
     need(pl_shader_sample_ortho(shader, i % 2 ? PL_SEP_HORIZ : PL_SEP_VERT,
                                 pl_sample_src(.tex = images[i % 2]), filter),
          "sample");
+    make_compute(shader);
     need(pl_dispatch_finish(dispatch, pl_dispatch_params(.shader = &shader, .target = images[i % 2 + 1])),
          "dispatch");
     if (i % 2)
@@ -66,13 +79,14 @@ int main(int count, char **arguments) {
   need(vulkan, "open the device");
   for (uint32_t i = 0, random = 1; i < VALUES; i++, random = random * 1664525 + 1013904223)
     before[i] = (uint16_t)(0x3800 + (random >> 21));
-  pl_fmt format =
-      pl_find_fmt(vulkan->gpu, PL_FMT_FLOAT, 4, 16, 16, PL_FMT_CAP_LINEAR | PL_FMT_CAP_RENDERABLE);
+  pl_fmt format = pl_find_fmt(vulkan->gpu, PL_FMT_FLOAT, 4, 16, 16,
+                              PL_FMT_CAP_LINEAR | PL_FMT_CAP_RENDERABLE | PL_FMT_CAP_STORABLE);
   pl_tex images[3];
   for (int i = 0; i < 3; i++)
-    images[i] = pl_tex_create(vulkan->gpu, pl_tex_params(.w = WIDTH, .h = HEIGHT, .format = format,
-                                                         .sampleable = true, .renderable = true,
-                                                         .host_readable = i == 2, .initial_data = before));
+    images[i] =
+        pl_tex_create(vulkan->gpu, pl_tex_params(.w = WIDTH, .h = HEIGHT, .format = format,
+                                                 .sampleable = true, .renderable = true, .storable = true,
+                                                 .host_readable = i == 2, .initial_data = before));
   struct pl_filter_function kernel = pl_filter_function_gaussian;
   kernel.radius = (float)(4 * sigma);
   kernel.params[0] = (float)(4 * sigma * sigma);
