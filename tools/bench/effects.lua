@@ -1,0 +1,212 @@
+-- effects.lua [PATTERN]: the effects on 4K noise, beside PyTorch's if effects.py finds that and a GPU.
+--
+-- Both sides give two times. "GPU" is between timestamps on the device: around each pass here, and around
+-- each call there. "Frame" is the clock's time for each of many frames, or calls, with no timestamps.
+local fx = require "weft.fx"
+local process = require "tools.bench.process"
+local race = require "tools.bench.race"
+local weft = require "weft"
+
+local FRAMES = tonumber(os.getenv "FRAMES") or 200
+local WIDTH, HEIGHT = (os.getenv "SIZE" or "3840x2160"):match "^(%d+)x(%d+)$"
+WIDTH, HEIGHT = tonumber(WIDTH), tonumber(HEIGHT)
+local WORDS = 1 << 24
+
+local HASH = [[
+  uint hash(uint x) { x = (x ^ x >> 16) * 0x45d9f3bu; x = (x ^ x >> 16) * 0x45d9f3bu; return x ^ x >> 16; }
+]]
+local NOISE = weft.glsl(HASH .. [[
+  vec4 shade(vec2 uv) {
+    uint at = 4u * uint(weft_pixel.y * weft_size.x + weft_pixel.x);
+    return vec4(hash(at), hash(at + 1u), hash(at + 2u), hash(at + 3u)) / 4294967296.0;
+  }
+]])
+local NUMBERS = weft.glsl(HASH .. [[
+  writeonly buffer Words { uint at[]; } words;
+  void main() { words.at[gl_GlobalInvocationID.x] = hash(gl_GlobalInvocationID.x) & 63u; }
+]])
+local FLAT = weft.glsl "vec4 shade(vec2 uv) { return vec4(0.5); }"
+local GAIN =
+  weft.glsl "uniform sampler2D s; uniform float k; vec4 shade(vec2 uv) { return texture(s, uv) * k; }"
+
+local function noise(g)
+  return g:filter("in", { shader = NOISE, once = true })
+end
+
+local function red(pixels, x, y)
+  return (pixels:at(math.max(0, math.min(x, WIDTH - 1)), math.max(0, math.min(y, HEIGHT - 1))))
+end
+
+local function check(expected, actual, share)
+  assert(math.abs(actual - expected) <= share * expected, ("%g is not %g"):format(actual, expected))
+end
+
+-- Of one pixel, as a weighted mean of those around it.
+local function check_mean(reach, weight)
+  return function(source, result)
+    local x, y, sum, total = WIDTH // 3, HEIGHT // 3, 0, 0
+    for down = -reach, reach do
+      for right = -reach, reach do
+        local share = weight(right, down)
+        sum, total = sum + share * red(source, x - right, y - down), total + share
+      end
+    end
+    check(sum / total, red(result, x, y), 3e-3)
+  end
+end
+
+local workloads = {}
+
+local function add(name, peer, build, verify, source)
+  table.insert(
+    workloads,
+    { name = name, peer = peer, build = build, verify = verify, source = source or noise }
+  )
+end
+
+for _, count in ipairs { 1, 8 } do
+  add("filters " .. count, "mul", function(g, image)
+    for index = 1, count do
+      image = g:filter("gain " .. index, { shader = GAIN, bind = { s = image, k = 1.01 } })
+    end
+    return image
+  end, function(source, result)
+    check(red(source, 7, 9) * 1.01 ^ count, red(result, 7, 9), 1e-3 * count)
+  end)
+end
+
+add("reduce", "sum", function(g, image)
+  return fx.reduce(g, image, { mode = "sum" })
+end, function(_, result)
+  check(WIDTH * HEIGHT / 2, red(result, 0, 0), 1e-2)
+end)
+
+local function check_counts(_, counts)
+  local total = 0
+  for at = 1, #counts, 4 do
+    total = total + string.unpack("I4", counts, at)
+  end
+  check(WIDTH * HEIGHT, total, 0)
+end
+
+add("histogram", "sum", fx.histogram, check_counts)
+add("histogram flat", "sum", fx.histogram, check_counts, function(g)
+  return g:filter("in", { shader = FLAT, once = true })
+end)
+
+add("prefix_sum", "cumsum", fx.prefix_sum, function(words, sums)
+  for at = 5, #sums, 4 * 997 do
+    check(
+      string.unpack("I4", sums, at - 4) + string.unpack("I4", words, at),
+      string.unpack("I4", sums, at),
+      0
+    )
+  end
+end, function(g)
+  local words = g:buffer("in", { bytes = 4 * WORDS })
+  g:compute("in", { shader = NUMBERS, threads = WORDS, bind = { words = words }, once = true })
+  return words
+end)
+
+for _, sigma in ipairs { 1, 2.5, 2.6, 3.8, 4, 16, 64, 256 } do
+  local function weight(x, y)
+    return math.exp(-(x * x + y * y) / (2 * sigma * sigma))
+  end
+  add("blur " .. sigma, "fft", function(g, image)
+    return fx.blur(g, image, { sigma = sigma })
+  end, check_mean(math.ceil(math.min(4 * sigma, 256)), weight))
+end
+
+local function ramp(side, x, y)
+  return (3 * side + x + 2 * y) / (3 * side ^ 3)
+end
+
+for _, side in ipairs { 3, 15, 31, 127 } do
+  add(
+    "convolve " .. side,
+    "fft " .. side,
+    function(g, image)
+      local rows = {}
+      for y = 1, side do
+        rows[y] = {}
+        for x = 1, side do
+          rows[y][x] = ramp(side, x - 1 - side // 2, y - 1 - side // 2)
+        end
+      end
+      return fx.convolve(g, image, { kernel = rows })
+    end,
+    check_mean(side // 2, function(x, y)
+      return ramp(side, x, y)
+    end)
+  )
+end
+
+-- A coloured kernel that a pass makes. Over so many pixels, any mean of the noise is a half.
+for _, side in ipairs { 512, 1024, 2048 } do
+  add("lens " .. side, "fft " .. side, function(g, image)
+    local lens = g:filter("lens", { shader = NOISE, size = { side, side }, once = true })
+    return fx.convolve(g, image, { kernel = lens, normalize = true })
+  end, function(_, result)
+    check(0.5, red(result, WIDTH // 2, HEIGHT // 2), 0.1)
+  end)
+end
+
+local function graph_of(workload, shows_source)
+  return weft.graph {
+    size = { WIDTH, HEIGHT },
+    build = function(g)
+      local source = workload.source(g)
+      g:output("out", shows_source and source or workload.build(g, source))
+    end,
+  }
+end
+
+local function source_of(workload)
+  local run <close> = weft.run(graph_of(workload, true))
+  run:step()
+  return run:read "out"
+end
+
+-- The sum over the passes of a steady frame. The stats hold means, so the first frames are taken out again.
+local function gpu_ms(workload)
+  local graph, once = graph_of(workload), {}
+  for _, pass in ipairs(weft.plan(graph).passes) do
+    once[pass.name] = pass.once
+  end
+  local run <close> = weft.run(graph)
+  local function total_after(frames)
+    run:step(frames)
+    local stats, sum = run:stats(), 0
+    for _, pass in ipairs(stats.passes) do
+      sum = sum + (not once[pass.name] and pass.gpu_ms or 0)
+    end
+    return sum * stats.frames
+  end
+  local warming = total_after(FRAMES // 10 + 1)
+  local ms = (total_after(FRAMES) - warming) / FRAMES
+  workload.verify(source_of(workload), run:read "out")
+  return ms
+end
+
+local peers = {}
+local peer_output =
+  process.output("python3 tools/bench/effects.py %d %d %d %d || true", WIDTH, HEIGHT, WORDS, FRAMES)
+for name, gpu, frame in peer_output:gmatch "([^\n]+): (%S+) (%S+)" do
+  peers[name] = { gpu = tonumber(gpu), frame = tonumber(frame) }
+end
+
+print(("%-16s %9s %9s   PyTorch"):format("ms", "GPU", "frame"))
+for _, workload in ipairs(workloads) do
+  if workload.name:find(arg[1] or "") then
+    local gpu, frame, peer = gpu_ms(workload), race(graph_of(workload), { {} }), peers[workload.peer]
+    local beside = peer
+      and ("%-8s %.4f %.4f   ratios %.2f %.2f"):format(
+        workload.peer,
+        peer.gpu,
+        peer.frame,
+        gpu / peer.gpu,
+        frame / peer.frame
+      )
+    print(("%-16s %9.4f %9.4f   %s"):format(workload.name, gpu, frame, beside or ""))
+  end
+end
