@@ -21,8 +21,7 @@ describe("fx.blur #slow", function()
     local pixels = apply("blur", { sigma = sigma }, { 41, 41 }, spot(20, 1000))
     for _, at in ipairs { { 0, 0 }, { 1, 0 }, { 2, 3 }, { -5, 4 }, { 0, -7 } } do
       local expected = 1000 * math.exp(-(at[1] ^ 2 + at[2] ^ 2) / (2 * sigma ^ 2)) / (2 * math.pi * sigma ^ 2)
-      -- GPUs place a bilinear tap to 1/256 of a pixel.
-      kit.assert_pixel({ expected }, pixels, 20 + at[1], 20 + at[2], expected * 0.02)
+      kit.assert_pixel({ expected }, pixels, 20 + at[1], 20 + at[2], expected * 1e-3)
     end
   end)
 
@@ -201,6 +200,29 @@ describe("fx.reduce and fx.pyramid #slow", function()
     end
   end)
 
+  it("reduce a picture of several tiles, and one that takes three passes, to a millionth", function()
+    for _, size in ipairs { { 259, 131 }, { 3, 4200 } } do
+      local source = kit.noise(size)
+      local expected = { sum = 0, min = 1, max = 0 }
+      for index = 0, size[1] * size[2] - 1 do
+        local alpha = select(4, source:at(index % size[1], index // size[1]))
+        expected.sum = expected.sum + alpha
+        expected.min, expected.max = math.min(expected.min, alpha), math.max(expected.max, alpha)
+      end
+      expected.average = expected.sum / (size[1] * size[2])
+      local run <close> = weft.run(kit.graph(function(g)
+        local image = g:image("plate", { data = source })
+        for mode in pairs(expected) do
+          g:output(mode, fx.reduce(g, image, { mode = mode }))
+        end
+      end))
+      run:step()
+      for mode, value in pairs(expected) do
+        assert.near(value, select(4, run:read(mode):at(0, 0)), 1e-6 * value, mode)
+      end
+    end
+  end)
+
   it("hold the greatest of each block in a middle mip", function()
     local even = kit.noise { 16, 8 }
     kit.assert_image(function(x, y)
@@ -231,20 +253,61 @@ describe("fx.histogram #slow", function()
       )
     end
   end)
+
+  it("counts every pixel but a NaN once, over several tiles, in flat stretches and in 4,096 bins", function()
+    local function bin_at(x, y)
+      return x < 150 and 4095 or (7 * x + 131 * y) % 4096
+    end
+    local expected = {}
+    for bin = 1, 4096 do
+      expected[bin] = 0
+    end
+    local counts = apply("histogram", { bins = 4096, max = 4096 }, { 259, 131 }, function(x, y)
+      if x == y then
+        return 0 / 0, 0, 0, 1
+      end
+      local bin = bin_at(x, y)
+      expected[bin + 1] = expected[bin + 1] + 1
+      return bin + 0.5, bin + 0.5, bin + 0.5, 1
+    end)
+    assert.same(expected, kit.words(counts))
+  end)
 end)
 
 describe("fx.prefix_sum #slow", function()
-  it("gives running totals within a block, and over three levels of them", function()
-    for _, case in ipairs { { 1 }, { 1000, true }, { 1025 }, { 1024 * 1024 + 8, true } } do
+  it("gives running totals within a block, over many, and over blocks of several chunks", function()
+    for _, case in ipairs { { 1 }, { 1000, true }, { 2050 }, { 4096 * 1024 + 4099, true } } do
       local count, exclusive = table.unpack(case)
       local sums = kit.result(function(g)
         local numbers =
-          g:buffer("numbers", { data = string.pack("I4I4I4", 5, 0, 2):rep(count):sub(1, 4 * count) })
+          g:buffer("numbers", { data = string.pack("I4I4I4", 5, 0, 2):rep(count // 3 + 1):sub(1, 4 * count) })
         g:output("out", fx.prefix_sum(g, numbers, { exclusive = exclusive }))
       end)
       for index = count - 1, 0, -(count // 500 + 1) do
         local taken = exclusive and index or index + 1
         assert.equal(taken // 3 * 7 + (taken % 3 > 0 and 5 or 0), (string.unpack("I4", sums, 4 * index + 1)))
+      end
+    end
+  end)
+
+  it("sums signed numbers exactly, and floats to a millionth of their sizes' sum", function()
+    math.randomseed(1)
+    for kind, code in pairs { int = "i4", float = "f" } do
+      local words = {}
+      for index = 1, 10001 do
+        words[index] = string.pack(code, kind == "int" and math.random(-999, 999) or math.random() - 0.25)
+      end
+      local sums = kit.result(function(g)
+        g:output(
+          "out",
+          fx.prefix_sum(g, g:buffer("numbers", { data = table.concat(words) }), { type = kind })
+        )
+      end)
+      local sum, sizes = 0, 0
+      for index, word in ipairs(words) do
+        local number = string.unpack(code, word)
+        sum, sizes = sum + number, sizes + math.abs(number)
+        assert.near(sum, string.unpack(code, sums, 4 * index - 3), kind == "int" and 0 or 1e-6 * sizes)
       end
     end
   end)

@@ -80,6 +80,30 @@ function effect.filter(g, name, shader, source, options)
   return (g:filter(name, options))
 end
 
+---The threads of a pass whose workgroups each take one tile of an image, as tile.glsl has them.
+---@param image weft.Image
+---@return integer[] threads
+---@return integer[] tiles how many there are each way
+function effect.tiles(image)
+  local tiles = { math.ceil(image.size.width / 128), math.ceil(image.size.height / 64) }
+  return { 16 * tiles[1], 8 * tiles[2] }, tiles
+end
+
+---A compute pass that writes a new image of the same name, through store.glsl.
+---@param g weft.Builder
+---@param name string
+---@param image { size: weft.SizeLike, format: string }
+---@param options table of the pass, with `defines` and `bind`; `covers` is true if it writes every pixel
+---@return weft.Image
+function effect.compute(g, name, image, options)
+  local target = g:image(name, image)
+  options.bind.target = target
+  options.defines.HALVES = image.format == "rgba16f"
+  options.covers = options.covers and target or nil
+  g:compute(name, options)
+  return target
+end
+
 ---@param name string
 ---@param definition weft.fx.Definition
 ---@return function

@@ -14,7 +14,7 @@ local histogram = effect.new("histogram", {
     local counts = g:buffer("counts", { bytes = 4 * options.bins })
     g:compute("count", {
       shader = "histogram.glsl",
-      threads = image.size,
+      threads = effect.tiles(image),
       defines = { BINS = options.bins, LOG2 = options.scale == "log2" },
       bind = { source = image, counts = counts, low = options.min, high = options.max },
     })

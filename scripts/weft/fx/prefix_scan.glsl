@@ -1,34 +1,69 @@
-layout(local_size_x = THREADS) in;
-readonly buffer Source { TYPE at[]; }
-source;
-writeonly buffer Sums { TYPE at[]; }
-sums;
-writeonly buffer Totals { TYPE at[]; }
-totals;
+// The running totals of each block, from the totals of the blocks before it. No workgroup waits for another.
+#include "prefix_block.glsl"
+readonly buffer Totals { FOUR at[]; } totals;
+writeonly buffer SumFours { FOUR at[]; } sum_fours;
+writeonly buffer SumSingles { TYPE at[]; } sum_singles;
 
-shared TYPE running[THREADS];
+TYPE total_before(uint block) {
+  FOUR sum = FOUR(0);
+  for (uint i = me; 4u * i < block; i += THREADS)
+    sum += mix(FOUR(0), totals.at[i], lessThan(4u * i + uvec4(0, 1, 2, 3), uvec4(block)));
+  return sum_threads(sum_of(sum));
+}
+
+// The gap after each team keeps their leaders on different banks.
+shared FOUR of_thread[THREADS + TEAMS], of_team[TEAMS], before_team[TEAMS + 1u];
+
+// Four scans side by side: returns the sums over the threads before this one, and gives those over all.
+FOUR scan_threads(FOUR mine, out FOUR all_threads) {
+  uint team = me / TEAM;
+  of_thread[me + team] = mine;
+  barrier();
+  FOUR sum = FOUR(0);
+  for (uint i = 0u; me < TEAMS && i < TEAM; i++) {
+    FOUR next = of_thread[me * (TEAM + 1u) + i];
+    of_thread[me * (TEAM + 1u) + i] = sum;
+    sum += next;
+  }
+  if (me < TEAMS) of_team[me] = sum;
+  barrier();
+  sum = FOUR(0);
+  for (uint i = 0u; me <= TEAMS && i < me; i++) sum += of_team[i];
+  if (me <= TEAMS) before_team[me] = sum;
+  barrier();
+  all_threads = before_team[TEAMS];
+  return before_team[team] + of_thread[me + team];
+}
+
+FOUR running(FOUR four) {
+#ifdef EXCLUSIVE
+  four = FOUR(0, four.xyz);
+#endif
+  four.y += four.x;
+  four.z += four.y;
+  four.w += four.z;
+  return four;
+}
+
+void store(uint place, FOUR four) {
+  if (place < whole_fours) sum_fours.at[place] = four;
+  if (place == whole_fours) {
+    [[unroll]] for (uint i = 0u; i < LEFT_OVER; i++) sum_singles.at[4u * place + i] = four[i];
+  }
+}
 
 void main() {
-  int me = int(gl_LocalInvocationIndex), first = int(gl_GlobalInvocationID.x) * EACH,
-      end = min(first + EACH, source.at.length());
-  TYPE sum = TYPE(0);
-  for (int i = first; i < end; i++) sum += source.at[i];
-  running[me] = sum;
-  for (int stride = 1; stride < THREADS; stride *= 2) {
-    barrier();
-    sum += me >= stride ? running[max(me - stride, 0)] : TYPE(0);
-    barrier();
-    running[me] = sum;
-  }
-  barrier();
-  if (me == THREADS - 1) totals.at[gl_WorkGroupID.x] = sum;
-  sum = me > 0 ? running[max(me - 1, 0)] : TYPE(0);
-  for (int i = first; i < end; i++) {
-#ifdef EXCLUSIVE
-    sums.at[i] = sum;
-    sum += source.at[i];
-#else
-    sums.at[i] = sum += source.at[i];
-#endif
+  // The last blocks go first, since the pass before has left them in the cache.
+  uint block = gl_NumWorkGroups.x - 1u - gl_WorkGroupID.x;
+  TYPE start = total_before(block), so_far = TYPE(0);
+  for (uint chunk = 0u; chunk < chunks; chunk++) {
+    FOUR rows[4], mine, row_totals;
+    [[unroll]] for (uint row = 0u; row < 4u; row++) rows[row] = load(place_of(block, chunk, row));
+    [[unroll]] for (uint row = 0u; row < 4u; row++) mine[row] = sum_of(rows[row]);
+    FOUR before = scan_threads(mine, row_totals);
+    [[unroll]] for (uint row = 0u; row < 4u; row++) {
+      store(place_of(block, chunk, row), start + ((so_far + before[row]) + running(rows[row])));
+      so_far += row_totals[row];
+    }
   }
 }

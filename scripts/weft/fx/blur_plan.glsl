@@ -1,0 +1,11 @@
+// The counts of workgroups for the passes whose size depends on sigma.
+#include "blur_grid.glsl"
+writeonly buffer Counts { uvec4 down_y, down_x, up_x; } counts;
+
+uvec4 groups(ivec2 threads) { return uvec4((threads + GROUP - 1) / GROUP, 1, 0); }
+
+void main() {
+  counts.down_y = has_grid ? groups(ivec2(extent.x, points.y)) : uvec4(0);
+  counts.down_x = has_grid ? groups(points) : uvec4(0);
+  counts.up_x = groups(ivec2((extent.x + EACH - 1) / EACH, points.y));
+}
