@@ -71,7 +71,7 @@ void encode_row(ivec2 start, inout vec4 blue, inout vec4 red) {
 void main() {
   ivec2 at = ivec2(gl_GlobalInvocationID) * ivec2(4, 1);
   vec4 blue = vec4(0.0), red = vec4(0.0);
-  [[dont_unroll]] for (int y = 0; y < SPAN.y; y++) encode_row(at * SPAN + ivec2(0, y), blue, red);
+  [[unroll]] for (int y = 0; y < SPAN.y; y++) encode_row(at * SPAN + ivec2(0, y), blue, red);
   const vec2 scale = 112.0 * UNIT / (1.0 - LUMA) / float(SPAN.x * SPAN.x * SPAN.y);
   put_chroma(at, 128.0 * UNIT + scale.y * blue, 128.0 * UNIT + scale.x * red);
 }
