@@ -90,6 +90,7 @@ extern const char *const space_names[];
 extern const char *const level_names[];
 extern const char *const stencil_names[];
 extern const char *const split_names[];
+extern const char *const decoder_names[];
 extern const char *const priority_names[];
 
 /* ---- Shared between the classes ---- */
@@ -111,6 +112,11 @@ int call_limited(lua_State *L);
 int skip_destructors(lua_State *L);
 int plane_find_nonfinite(lua_State *L);
 int plane_compare(lua_State *L);
+
+weft_video_desc to_video_desc(lua_State *L, int index);
+
+/* Sets `videos` in the table on top of the stack. */
+void set_video_streams(lua_State *L, weft_run *run);
 
 /* The graph's methods that declare passes. */
 extern const luaL_Reg pass_methods[];

@@ -16,6 +16,7 @@ const char *const space_names[] = {"linear", "srgb", "rec709", "p3", "pq", "hlg"
 const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", NULL};
 const char *const priority_names[] = {"normal", "high", "low", NULL};
 const char *const split_names[] = {"auto", "frames", "tiles", "queue", "passes", NULL};
+const char *const decoder_names[] = {"auto", "nvdec", "vulkan", "vaapi", "software", NULL};
 static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
 static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
 
@@ -41,6 +42,7 @@ void open_names(lua_State *L) {
   lua_newtable(L);
   set_names(L, "code", code_names + 1);
   set_names(L, "format", format_names);
+  set_names(L, "decoder", decoder_names);
   set_names(L, "channel", channel_names + 1);
   set_names(L, "filter", filter_names);
   set_names(L, "wrap", wrap_names);

@@ -185,7 +185,15 @@ static int graph_download(lua_State *L) {
   return push_pass(L, weft_graph_download(graph, &desc));
 }
 
-const luaL_Reg pass_methods[] = {{"compute", graph_compute},   {"render", graph_render},
-                                 {"blit", graph_blit},         {"upload", graph_upload},
-                                 {"load", graph_load},         {"tiles", graph_tiles},
-                                 {"download", graph_download}, {NULL, NULL}};
+static int graph_encode(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_encode_desc desc = {.pass = to_pass(L, 2), .from = get_view(L, 2, "from")};
+  lua_getfield(L, 2, "video");
+  desc.video = to_video_desc(L, lua_gettop(L));
+  return push_pass(L, weft_graph_encode(graph, &desc));
+}
+
+const luaL_Reg pass_methods[] = {
+    {"compute", graph_compute},   {"render", graph_render}, {"blit", graph_blit},
+    {"upload", graph_upload},     {"load", graph_load},     {"tiles", graph_tiles},
+    {"download", graph_download}, {"encode", graph_encode}, {NULL, NULL}};

@@ -39,7 +39,8 @@ static int run_new(lua_State *L) {
       .lookahead = (int32_t)get_integer(L, 2, "lookahead"),
       .others = devices + 1,
       .other_count = count - 1,
-      .through_host = get_boolean(L, 2, "through_host")};
+      .through_host = get_boolean(L, 2, "through_host"),
+      .decoder = get_choice(L, 2, "decoder", decoder_names)};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
   to_plan_desc(L, 2, &desc.plan);
@@ -205,8 +206,7 @@ static int run_next(lua_State *L) {
   if (weft_run_next(check_run(L), luaL_optnumber(L, 2, -1), &completion, &error))
     return push_failure(L, &error);
   if (completion.kind == WEFT_COMPLETION_PASS && lua_istable(L, 3) && lua_rawgeti(L, 3, completion.pass.id)) {
-    if (lua_toboolean(L, -1) &&
-        weft_video_writer_add(object_check(L, -1, VIDEO_CLASS), &completion.contents, &error))
+    if (lua_toboolean(L, -1) && weft_run_encode(check_run(L), object_check(L, -1, VIDEO_CLASS), &error))
       return push_failure(L, &error);
     lua_pushliteral(L, "video");
     return 1;
@@ -294,6 +294,7 @@ static int run_stats(lua_State *L) {
   set_string(L, "io", level_names[stats->levels.io]);
   lua_setfield(L, -2, "levels");
   set_pass_times(L, run);
+  set_video_streams(L, run);
   return 1;
 }
 

@@ -42,29 +42,48 @@ static int probe(lua_State *L) {
                                                                  : push_info(L, &info);
 }
 
-static weft_video_desc to_desc(lua_State *L) {
-  return (weft_video_desc){get_string(L, 1, "path"),
-                           get_integer(L, 1, "width"),
-                           get_integer(L, 1, "height"),
-                           get_number(L, 1, "fps"),
-                           get_choice(L, 1, "space", space_names),
-                           get_integer(L, 1, "bits"),
-                           get_string(L, 1, "codec"),
-                           get_string(L, 1, "pixel_format"),
-                           get_string(L, 1, "options"),
-                           get_string(L, 1, "audio"),
-                           get_number(L, 1, "audio_start")};
+weft_video_desc to_video_desc(lua_State *L, int index) {
+  return (weft_video_desc){get_string(L, index, "path"),
+                           get_integer(L, index, "width"),
+                           get_integer(L, index, "height"),
+                           get_number(L, index, "fps"),
+                           get_choice(L, index, "space", space_names),
+                           get_integer(L, index, "bits"),
+                           get_string(L, index, "codec"),
+                           get_string(L, index, "pixel_format"),
+                           get_string(L, index, "options"),
+                           get_string(L, index, "audio"),
+                           get_number(L, index, "audio_start")};
+}
+
+void set_video_streams(lua_State *L, weft_run *run) {
+  static const char *const paths[] = {
+      [WEFT_PATH_COPY] = "copy", [WEFT_PATH_STAGING] = "staging", [WEFT_PATH_GPU] = "gpu"};
+  const weft_video_stream *stream;
+  lua_newtable(L);
+  for (uint32_t i = 0; (stream = weft_run_video_stream(run, i)); i++) {
+    lua_newtable(L);
+    set_string(L, "pass", stream->pass);
+    set_string(L, "file", stream->file);
+    set_string(L, "coder", stream->coder);
+    set_string(L, "path", paths[stream->path]);
+    set_integer(L, "device", stream->device + 1);
+    if (*stream->reason)
+      set_string(L, "reason", stream->reason);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "videos");
 }
 
 static int describe(lua_State *L) {
-  weft_video_desc desc = to_desc(L);
+  weft_video_desc desc = to_video_desc(L, 1);
   weft_video_info info;
   weft_error error;
   return weft_video_describe(&desc, &info, &error) ? push_failure(L, &error) : push_info(L, &info);
 }
 
 static int writer_new(lua_State *L) {
-  weft_video_desc desc = to_desc(L);
+  weft_video_desc desc = to_video_desc(L, 1);
   object *self = object_new(L, VIDEO_CLASS, sizeof *self, destroy_writer);
   weft_video_writer *writer;
   weft_error error;

@@ -23,7 +23,8 @@ typedef struct depot_desc {
   weft_level level;
   uint32_t slot_count;
   uint32_t lookahead; /* in frames */
-  bool through_host;  /* crossings use no device's own memory */
+  bool through_host;  /* crossings and videos use no device's own memory */
+  weft_decoder decoder;
 } depot_desc;
 
 struct depot {

@@ -42,7 +42,11 @@ const stream_desc *stream_describe(const stream *stream) {
 }
 
 void *stream_cell_data(const stream *stream, uint32_t index) {
-  return gpu_staging_data(stream->cells[index].copy.staging);
+  return stream->reader->brings_memory ? NULL : gpu_staging_data(stream->cells[index].copy.staging);
+}
+
+void stream_point_cell(stream *stream, uint32_t index, gpu_resource *staging) {
+  stream->cells[index].copy.staging = staging;
 }
 
 /* A frame that fails ahead of its time is tried again when it is due. A fault is noted before the cell stops
@@ -152,6 +156,10 @@ uint64_t stream_contents(const stream *stream, int64_t index) {
   return HASH(stream->stamp, number_for(stream, index));
 }
 
+const video_route *stream_route(const stream *stream) {
+  return stream->reader->route;
+}
+
 /* The step that has just been taken twice, or else 1. */
 static int64_t guess_step(stream *stream, int64_t number) {
   int64_t step = number - stream->last;
@@ -217,7 +225,7 @@ static bool stop(shelved *item) {
 
 static void destroy(shelved *item) {
   stream *stream = (struct stream *)item;
-  for (uint32_t i = 0; i < stream->cell_count; i++)
+  for (uint32_t i = 0; i < stream->cell_count && !stream->reader->brings_memory; i++)
     gpu_resource_release(stream->cells[i].copy.staging);
   if (stream->reader && stream->reader->ops->close)
     stream->reader->ops->close(stream->reader);
@@ -244,7 +252,8 @@ static weft_status add_cells(stream *stream, weft_error *error) {
     cell *cell = &stream->cells[stream->cell_count++];
     cell->number = EMPTY;
     cell->copy.bytes = bytes;
-    TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, bytes, &cell->copy.staging, error));
+    if (!stream->reader->brings_memory)
+      TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, bytes, &cell->copy.staging, error));
   }
   return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }

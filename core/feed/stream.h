@@ -17,6 +17,9 @@ weft_status stream_await_still(stream *stream, weft_error *error);
 /* A hash of what the frame with this index gets. */
 uint64_t stream_contents(const stream *stream, int64_t index);
 
+/* NULL unless it is a video's, and known. Under the lock. */
+const video_route *stream_route(const stream *stream);
+
 typedef struct stream_frame {
   const gpu_copy *copy;
   const atomic_bool *busy; /* until the copy's memory is filled */

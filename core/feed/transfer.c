@@ -17,6 +17,10 @@ uint64_t transfer_contents(const transfer *transfer, int64_t index) {
   return transfer->ops->contents ? transfer->ops->contents(transfer, index) : 0;
 }
 
+const video_route *transfer_route(const transfer *transfer, const char **file) {
+  return transfer->ops->route ? transfer->ops->route(transfer, file) : NULL;
+}
+
 void transfer_decide(const transfer *transfer, uint32_t slot, bool skip_outputs, bool *skipped) {
   if (transfer->ops->decide)
     transfer->ops->decide(transfer, slot, skip_outputs, skipped);

@@ -4,6 +4,7 @@
 #define WEFT_FEED_TRANSFER_H
 
 #include "gpu/gpu.h"
+#include "media/video.h"
 
 typedef struct transfer transfer;
 
@@ -22,6 +23,9 @@ weft_plane transfer_plane(const transfer *transfer, uint32_t slot);
 
 /* A hash of what it reads from its file in the frame of this index; 0 if that is not known ahead. */
 uint64_t transfer_contents(const transfer *transfer, int64_t index);
+
+/* How the frames of its video travel, and its file; NULL if it has none, or none yet. Under the lock. */
+const video_route *transfer_route(const transfer *transfer, const char **file);
 
 /* ---- A frame's calls, in order ---- */
 

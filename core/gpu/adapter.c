@@ -174,6 +174,7 @@ weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_
   }
   if (desc->has_index)
     inspect(handles[desc->index], adapter);
+  adapter->index = desc->has_index ? desc->index : best;
   adapter->info.peer_group = find_peer_group(instance, handles, adapter->handle);
   adapter->info.best = !adapter->info.missing && adapter->handle == handles[best];
   return WEFT_OK;

@@ -71,3 +71,22 @@ void record_host_barrier(VkCommandBuffer buffer) {
   record_memory_barrier(buffer, VK_PIPELINE_STAGE_2_COPY_BIT, VK_ACCESS_2_TRANSFER_WRITE_BIT,
                         VK_PIPELINE_STAGE_2_HOST_BIT, VK_ACCESS_2_HOST_READ_BIT);
 }
+
+void record_handover(const recorder *recorder, const gpu_resource *staging, bool taking) {
+  if (!staging->is_shared)
+    return;
+  uint32_t own = recorder->lanes->queues[recorder->channel]->place.family;
+  VkAccessFlags2 access = VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT;
+  VkBufferMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2,
+                                    .srcStageMask = taking ? 0 : VK_PIPELINE_STAGE_2_COPY_BIT,
+                                    .srcAccessMask = taking ? 0 : access,
+                                    .dstStageMask = taking ? VK_PIPELINE_STAGE_2_COPY_BIT : 0,
+                                    .dstAccessMask = taking ? access : 0,
+                                    .srcQueueFamilyIndex = taking ? VK_QUEUE_FAMILY_EXTERNAL : own,
+                                    .dstQueueFamilyIndex = taking ? own : VK_QUEUE_FAMILY_EXTERNAL,
+                                    .buffer = staging->buffer,
+                                    .size = VK_WHOLE_SIZE};
+  vkCmdPipelineBarrier2(recorder->buffer, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
+                                                              .bufferMemoryBarrierCount = 1,
+                                                              .pBufferMemoryBarriers = &barrier});
+}

@@ -4,6 +4,7 @@
 #ifndef WEFT_GPU_GPU_H
 #define WEFT_GPU_GPU_H
 
+#include "base/frame_copier.h"
 #include "base/workers.h"
 #include "plan/plan.h"
 #include "weft/run.h"
@@ -14,6 +15,7 @@
 weft_device *gpu_device_retain(weft_device *device);
 const char *gpu_device_name(const weft_device *device);
 bool gpu_device_validates(const weft_device *device);
+gpu_identity gpu_identify(const weft_device *device);
 
 /* Marks a hung device as lost. The caller then leaks whatever it may be using. */
 void gpu_device_abandon(weft_device *device);
@@ -29,12 +31,26 @@ typedef struct gpu_resource gpu_resource;
 weft_status gpu_resource_create(weft_device *device, const graph_resource *declared, gpu_resource **resource,
                                 weft_error *error);
 
-typedef enum staging_kind { STAGING_UPLOAD, STAGING_DOWNLOAD, STAGING_UNIFORMS } staging_kind;
+typedef enum staging_kind { STAGING_UPLOAD, STAGING_DOWNLOAD, STAGING_UNIFORMS, STAGING_DECODE } staging_kind;
 
-/* A zeroed buffer that stays mapped. Only a download's is quick to read. */
+/* A zeroed buffer that stays mapped. Only a download's and a decoder's are quick to read, and those only if
+ * gpu_has_cached_staging. */
 weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t bytes, gpu_resource **staging,
                                weft_error *error);
 void *gpu_staging_data(const gpu_resource *staging);
+bool gpu_has_cached_staging(const weft_device *device);
+
+/* Staging memory on the device itself, which another library fills or reads between the device's copies. */
+bool gpu_can_export(const weft_device *device);
+weft_status gpu_exportable_create(weft_device *device, uint64_t bytes, gpu_resource **buffer,
+                                  weft_error *error);
+gpu_allocation gpu_exportable_allocation(const gpu_resource *buffer);
+
+/* Opens a descriptor of that memory, which the caller owns. */
+weft_status gpu_export(const gpu_resource *buffer, int *descriptor, weft_error *error);
+
+/* For a codec whose frames are Vulkan's images. */
+copier_opener gpu_open_copier;
 
 /* Gives each device of a crossing a buffer, all in the same memory: the first one's own if `direct` and all
  * can share it, else the host's. Release them even on failure, the first one last. */

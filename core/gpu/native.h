@@ -33,6 +33,7 @@ typedef struct queue_place {
 /* A physical device, and what Weft would do with it. */
 typedef struct gpu_adapter {
   VkPhysicalDevice handle;
+  uint32_t index;
   weft_device_info info;
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
@@ -87,9 +88,10 @@ weft_status gpu_fail_lost(const weft_device *device, weft_error *error);
 
 typedef struct gpu_memory {
   VkDeviceMemory handle;
-  void *mapped;         /* if the host can see it */
-  uint64_t bytes;       /* that count as allocated */
-  pinned_memory pinned; /* the host's memory behind it, if it owns any */
+  void *mapped;          /* if the host can see it */
+  uint64_t bytes;        /* that count as allocated */
+  gpu_allocation shared; /* if others use it too */
+  pinned_memory pinned;  /* the host's memory behind it, if it owns any */
 } gpu_memory;
 
 /* The first of `types` with all of `needed`, and with all of `preferred` too if there is one. */

@@ -11,6 +11,7 @@ const pass_recording PASS_RECORDINGS[PASS_KIND_COUNT] = {
 
     [PASS_HOST_UPLOAD] = {.record = record_upload},
     [PASS_HOST_DOWNLOAD] = {.record = record_download},
+    [PASS_ENCODE] = {.record = record_download},
 
     [PASS_CLEAR] = {.record = record_clear_pass},
     [PASS_CARRY] = {.record = record_copy_pass},
@@ -21,9 +22,9 @@ const pass_recording PASS_RECORDINGS[PASS_KIND_COUNT] = {
     [PASS_WANTED_PAGES] = {.record = record_download},
     [PASS_PAGE_UPLOAD] = {.record = record_page_upload, .record_late = record_late_once},
 
-    [PASS_SEND] = {.record = record_send},
+    [PASS_SEND] = {.record = record_download},
     [PASS_SEND_TILES] = {.record = record_send_tiles, .record_late = record_late_once},
-    [PASS_RECEIVE] = {.record = record_receive},
+    [PASS_RECEIVE] = {.record = record_upload},
     [PASS_TILED] = {.delegated = true},
     [PASS_DEAL] = {.record = record_deal, .record_late = record_late_deal},
     [PASS_KEEP_HISTORY] = {.record = NULL},

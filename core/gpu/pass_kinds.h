@@ -29,7 +29,7 @@ extern const pass_recording PASS_RECORDINGS[PASS_KIND_COUNT];
 step_recorder record_dispatch, record_render, record_deal;
 step_recorder record_copy_pass, record_scale_pass, record_resolve_pass, record_mips_pass, record_clear_pass;
 step_recorder record_upload, record_download, record_patched_upload, record_page_upload;
-step_recorder record_send, record_send_tiles, record_receive;
+step_recorder record_send_tiles;
 late_recorder record_late_once, record_late_deal;
 
 /* Records a patched step's buffer afresh. `stamps` is as for record_step. */

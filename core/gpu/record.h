@@ -117,6 +117,9 @@ void record_copy_barrier(VkCommandBuffer buffer);
 /* Shows the host what earlier copies wrote. */
 void record_host_barrier(VkCommandBuffer buffer);
 
+/* If others share a staging buffer, takes it from them, or hands it back. */
+void record_handover(const recorder *recorder, const gpu_resource *staging, bool taking);
+
 /* ---- Copies ---- */
 
 /* Copies bytes or texels. Between images it takes every mip of `to`; else the first. */

@@ -1,4 +1,4 @@
-/* Recording the two ends of a crossing, whose staging buffer is other devices' too. */
+/* Recording the sending of tiles, into a staging buffer that other devices fill too. */
 #include "base/format.h"
 #include "gpu/pass_kinds.h"
 
@@ -6,40 +6,6 @@ enum { COPIES_AT_ONCE = 256 };
 
 static const gpu_resource *shared_buffer(const recorder *recorder, const plan_step *step) {
   return recorder->frame->staging[step_index(recorder, step)];
-}
-
-/* Takes the shared buffer from the other devices, or hands it back. */
-static void record_handover(const recorder *recorder, const plan_step *step, bool taking) {
-  uint32_t own = recorder->lanes->queues[recorder->channel]->place.family;
-  VkAccessFlags2 access = VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT;
-  VkBufferMemoryBarrier2 barrier = {.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER_2,
-                                    .srcStageMask = taking ? 0 : VK_PIPELINE_STAGE_2_COPY_BIT,
-                                    .srcAccessMask = taking ? 0 : access,
-                                    .dstStageMask = taking ? VK_PIPELINE_STAGE_2_COPY_BIT : 0,
-                                    .dstAccessMask = taking ? access : 0,
-                                    .srcQueueFamilyIndex = taking ? VK_QUEUE_FAMILY_EXTERNAL : own,
-                                    .dstQueueFamilyIndex = taking ? own : VK_QUEUE_FAMILY_EXTERNAL,
-                                    .buffer = shared_buffer(recorder, step)->buffer,
-                                    .size = VK_WHOLE_SIZE};
-  vkCmdPipelineBarrier2(recorder->buffer, &(VkDependencyInfo){.sType = VK_STRUCTURE_TYPE_DEPENDENCY_INFO,
-                                                              .bufferMemoryBarrierCount = 1,
-                                                              .pBufferMemoryBarriers = &barrier});
-}
-
-weft_status record_receive(recorder *recorder, const plan_step *step, const gpu_patch *patch,
-                           weft_error *error) {
-  record_handover(recorder, step, true);
-  TRY(record_upload(recorder, step, patch, error));
-  record_handover(recorder, step, false);
-  return WEFT_OK;
-}
-
-weft_status record_send(recorder *recorder, const plan_step *step, const gpu_patch *patch,
-                        weft_error *error) {
-  record_handover(recorder, step, true);
-  TRY(record_download(recorder, step, patch, error));
-  record_handover(recorder, step, false);
-  return WEFT_OK;
 }
 
 /* A tile goes where it lies in the whole image, so that all the devices fill one buffer. */
@@ -71,9 +37,9 @@ weft_status record_send_tiles(recorder *recorder, const plan_step *step, const g
                               weft_error *error) {
   (void)error;
   region from = step_region(recorder, step, step->pass->from, USE_COPY, false);
-  record_handover(recorder, step, true);
+  record_handover(recorder, shared_buffer(recorder, step), true);
   copy_tiles(recorder->buffer, from, shared_buffer(recorder, step), patch->tiles);
   record_host_barrier(recorder->buffer);
-  record_handover(recorder, step, false);
+  record_handover(recorder, shared_buffer(recorder, step), false);
   return WEFT_OK;
 }

@@ -9,8 +9,10 @@ weft_status record_upload(recorder *recorder, const plan_step *step, const gpu_p
                           weft_error *error) {
   (void)patch;
   (void)error;
-  record_copy(recorder->buffer, staging_of(recorder, step),
-              step_region(recorder, step, step->pass->to, USE_COPY, true));
+  region staging = staging_of(recorder, step);
+  record_handover(recorder, staging.resource, true);
+  record_copy(recorder->buffer, staging, step_region(recorder, step, step->pass->to, USE_COPY, true));
+  record_handover(recorder, staging.resource, false);
   return WEFT_OK;
 }
 
@@ -18,9 +20,11 @@ weft_status record_download(recorder *recorder, const plan_step *step, const gpu
                             weft_error *error) {
   (void)patch;
   (void)error;
-  record_copy(recorder->buffer, step_region(recorder, step, step->pass->from, USE_COPY, false),
-              staging_of(recorder, step));
+  region staging = staging_of(recorder, step);
+  record_handover(recorder, staging.resource, true);
+  record_copy(recorder->buffer, step_region(recorder, step, step->pass->from, USE_COPY, false), staging);
   record_host_barrier(recorder->buffer);
+  record_handover(recorder, staging.resource, false);
   return WEFT_OK;
 }
 
@@ -50,7 +54,9 @@ static void record_copies(const recorder *recorder, const plan_step *step, weft_
   for (const gpu_copy *copy = first; copy; copy = copy->next) {
     if (copy->ordered && copy != first)
       record_copy_barrier(recorder->buffer);
+    record_handover(recorder, copy->staging, true);
     (resource_has_texels(&to.resource->shape) ? copy_to_texels : copy_to_bytes)(recorder->buffer, to, copy);
+    record_handover(recorder, copy->staging, false);
   }
 }
 

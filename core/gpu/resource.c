@@ -69,13 +69,19 @@ weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t 
   static const dedicated_use kinds[] = {
       [STAGING_UPLOAD] = {ACCESS_TRANSFER_READ, HOST_MEMORY, 0},
       [STAGING_DOWNLOAD] = {ACCESS_TRANSFER_WRITE, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
-      [STAGING_UNIFORMS] = {ACCESS_UNIFORM_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT}};
+      [STAGING_UNIFORMS] = {ACCESS_UNIFORM_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
+      [STAGING_DECODE] = {ACCESS_TRANSFER_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT}};
   return create_dedicated(device, &(graph_resource){.kind = RESOURCE_BUFFER, .bytes = bytes}, kinds[kind],
                           staging, error);
 }
 
 void *gpu_staging_data(const gpu_resource *staging) {
   return staging->memory.mapped;
+}
+
+bool gpu_has_cached_staging(const weft_device *device) {
+  uint32_t type = memory_pick_type(device, UINT32_MAX, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT);
+  return device->adapter.memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_CACHED_BIT;
 }
 
 gpu_resource *gpu_resource_retain(gpu_resource *resource) {

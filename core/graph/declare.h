@@ -34,7 +34,8 @@ weft_resource graph_refuse_resource(weft_graph *graph, resource_kind kind, const
 
 extern const pass_operations COMPUTE_OPERATIONS, RENDER_OPERATIONS;
 extern const pass_operations BLIT_OPERATIONS, MIPS_OPERATIONS;
-extern const pass_operations HOST_UPLOAD_OPERATIONS, HOST_DOWNLOAD_OPERATIONS, DECODE_OPERATIONS;
+extern const pass_operations HOST_UPLOAD_OPERATIONS, HOST_DOWNLOAD_OPERATIONS, DECODE_OPERATIONS,
+    ENCODE_OPERATIONS;
 extern const pass_operations LOAD_RANGE_OPERATIONS, LANDING_OPERATIONS;
 extern const pass_operations WANTED_PAGES_OPERATIONS, PAGE_UPLOAD_OPERATIONS;
 

@@ -94,5 +94,6 @@ uint64_t graph_hash_description(const graph_resource *resource);
 uint64_t graph_hash_pass(const weft_graph *graph, const graph_pass *pass);
 uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass);
 uint64_t graph_hash_structure(weft_graph *graph); /* of a finished graph, on the host's thread */
+uint64_t graph_hash_video(uint64_t hash, const weft_video_desc *video);
 
 #endif

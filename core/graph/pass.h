@@ -21,6 +21,7 @@ typedef enum pass_kind {
   /* Transfers to and from the host's memory. */
   PASS_HOST_UPLOAD,
   PASS_HOST_DOWNLOAD,
+  PASS_ENCODE, /* a video's frame, which stays on the device if its encoder is there */
 
   /* Fills, which the planner adds. */
   PASS_CLEAR,
@@ -153,10 +154,11 @@ typedef struct graph_pass {
       weft_view from, to;
       const char *file; /* if its row says `reads_file` */
       union {
-        weft_filter filter;       /* blits */
-        const graph_range *range; /* PASS_LOAD_RANGE */
-        graph_paging paging;      /* PASS_WANTED_PAGES, PASS_PAGE_UPLOAD */
-        graph_crossing crossing;  /* if its row says `crosses` */
+        weft_filter filter;           /* blits */
+        const graph_range *range;     /* PASS_LOAD_RANGE */
+        const weft_video_desc *video; /* PASS_ENCODE; only what decides its encoder and its planes */
+        graph_paging paging;          /* PASS_WANTED_PAGES, PASS_PAGE_UPLOAD */
+        graph_crossing crossing;      /* if its row says `crosses` */
       };
     };
   };

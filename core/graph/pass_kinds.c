@@ -19,6 +19,7 @@ const pass_traits PASS_TRAITS[PASS_KIND_COUNT] = {
     [PASS_HOST_UPLOAD] = {"upload", &HOST_UPLOAD_OPERATIONS, .direction = DIRECTION_UP},
     [PASS_HOST_DOWNLOAD] = {"download", &HOST_DOWNLOAD_OPERATIONS, .direction = DIRECTION_DOWN,
                             .skippable = true},
+    [PASS_ENCODE] = {"download", &ENCODE_OPERATIONS, .direction = DIRECTION_DOWN},
 
     [PASS_CLEAR] = {"clear", .operations = &ADDED_COPY},
     [PASS_CARRY] = {"carry", .operations = &ADDED_COPY},

@@ -52,6 +52,12 @@ weft_status weft_video_probe(const char *path, weft_video_info *info, weft_error
   return status;
 }
 
+weft_status video_module_for(const char *path, const video_module **module, weft_error *error) {
+  const char *ending = strrchr(path, '.');
+  *module = NULL;
+  return ending && !strcasecmp(ending, ".y4m") ? WEFT_OK : find_module(path, module, error);
+}
+
 static weft_status describe(const weft_video_desc *desc, const video_encoding **encoding,
                             weft_video_info *info, weft_error *error) {
   if (!desc->path || !desc->width || !desc->height || desc->space >= WEFT_SPACE_ACESCG)
@@ -60,10 +66,8 @@ static weft_status describe(const weft_video_desc *desc, const video_encoding **
   if (desc->width > VIDEO_MAX_SIZE || desc->height > VIDEO_MAX_SIZE)
     return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" would be %ux%u, past a video's limit of %d pixels a side",
                 desc->path, desc->width, desc->height, VIDEO_MAX_SIZE);
-  const char *ending = strrchr(desc->path, '.');
-  const video_module *module = NULL;
-  if (!ending || strcasecmp(ending, ".y4m") != 0)
-    TRY(find_module(desc->path, &module, error));
+  const video_module *module;
+  TRY(video_module_for(desc->path, &module, error));
   *encoding = module ? &module->encoding : &y4m_encoding;
   *info = video_untagged(desc->width, desc->height);
   info->fps = desc->fps > 0 ? desc->fps : 60;
@@ -94,19 +98,37 @@ weft_status weft_video_writer_create(const weft_video_desc *desc, weft_video_wri
   return status;
 }
 
-weft_status weft_video_writer_add(weft_video_writer *writer, const weft_plane *frame, weft_error *error) {
-  if (frame->bytes != writer->info.bytes)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE,
-                "\"%s\" is %ux%u, and every frame of a video must have one size", writer->file.path,
-                writer->info.width, writer->info.height);
-  if (!writer->failure.code)
-    writer->encoding->add(writer->encoder, frame->data, &writer->failure);
+/* The first failure is kept, and ends the video. */
+static weft_status outcome(const weft_video_writer *writer, weft_error *error) {
   return writer->failure.code ? error_copy(error, &writer->failure) : WEFT_OK;
 }
 
+static weft_status expect_room(const weft_video_writer *writer, uint64_t bytes, weft_error *error) {
+  if (bytes == writer->info.bytes)
+    return outcome(writer, error);
+  return fail(error, WEFT_BAD_VALUE, NOWHERE,
+              "\"%s\" is %ux%u, and every frame of a video must have one size", writer->file.path,
+              writer->info.width, writer->info.height);
+}
+
+weft_status weft_video_writer_add(weft_video_writer *writer, const weft_plane *frame, weft_error *error) {
+  TRY(expect_room(writer, frame->bytes, error));
+  writer->encoding->add(writer->encoder, frame->data, &writer->failure);
+  return outcome(writer, error);
+}
+
+weft_status video_writer_add_shared(weft_video_writer *writer, video_hardware *hardware,
+                                    const video_memory *frame, uint64_t bytes, weft_error *error) {
+  TRY(expect_room(writer, bytes, error));
+  if (!writer->encoding->add_shared)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" is not the video that this download was declared for",
+                writer->file.path);
+  writer->encoding->add_shared(writer->encoder, hardware, frame, &writer->failure);
+  return outcome(writer, error);
+}
+
 weft_status weft_video_writer_finish(weft_video_writer *writer, weft_error *error) {
-  if (writer->failure.code)
-    return error_copy(error, &writer->failure);
+  TRY(outcome(writer, error));
   error_set(&writer->failure, WEFT_BAD_VALUE, NOWHERE, "the video \"%s\" is finished already",
             writer->file.path);
   return whole_file_close(&writer->file, writer->encoding->add(writer->encoder, NULL, error), error);

@@ -3,10 +3,28 @@
 #define WEFT_MEDIA_VIDEO_H
 
 #include "io/whole_file.h"
+#include "media/video_memory.h"
 #include "weft/picture.h"
 #include "weft/video.h"
 
-enum { VIDEO_HEADER = sizeof(weft_video_component[4]), VIDEO_MAX_SIZE = 16384 };
+enum { VIDEO_HEADER = sizeof(weft_video_component[4]), VIDEO_MAX_SIZE = 16384, VIDEO_REASON_BYTES = 200 };
+
+typedef struct video_decoder video_decoder;
+typedef struct video_hardware video_hardware;
+
+/* How frames travel, as in weft_video_stream. The coder's name is a constant. */
+typedef struct video_route {
+  const char *coder;
+  weft_video_path path;
+  char reason[VIDEO_REASON_BYTES];
+} video_route;
+
+/* A decoded frame, which keeps its memory from being used for another. Zeroed, it is none. */
+typedef struct video_frame {
+  const video_memory *memory;
+  struct AVBufferRef *hold;
+  video_route route;
+} video_frame;
 
 /* `close` takes a half-built encoder. Those that follow `describe` may rely on its having succeeded. */
 typedef struct video_encoding {
@@ -15,17 +33,25 @@ typedef struct video_encoding {
                       void **encoder, weft_error *error);
   /* A NULL frame ends the video. */
   weft_status (*add)(void *encoder, const uint8_t *frame, weft_error *error);
+  /* A frame in the GPU's memory, through what open_hardware gave for the same video. */
+  weft_status (*add_shared)(void *encoder, video_hardware *hardware, const video_memory *frame,
+                            weft_error *error);
   void (*close)(void *encoder);
 } video_encoding;
-
-typedef struct video_decoder video_decoder;
 
 typedef struct video_module {
   /* Close *decoder even on failure. */
   weft_status (*open)(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
-  /* Any frame, though the next is quickest. `to` is only written. */
-  weft_status (*read)(video_decoder *decoder, int64_t number, uint8_t *to, weft_error *error);
+  /* Comes before the first read. The store must outlive the decoder and its frames. */
+  void (*prepare)(video_decoder *decoder, video_store *store, weft_decoder choice);
+  /* Replaces *frame with any frame of the video, though the next is quickest. */
+  weft_status (*read)(video_decoder *decoder, int64_t number, video_frame *frame, weft_error *error);
+  void (*release)(video_frame *frame);
   void (*close)(video_decoder *decoder);
+  /* NULL unless the video's encoder can take frames from the store's GPU; it has then added one memory there.
+   * It amends *route either way. The store must outlive the hardware. */
+  video_hardware *(*open_hardware)(const weft_video_desc *desc, video_store *store, video_route *route);
+  void (*close_hardware)(video_hardware *hardware);
   video_encoding encoding;
 } video_module;
 
@@ -41,6 +67,13 @@ typedef struct video_reader {
 /* Close it even on failure. */
 weft_status video_open(const char *path, video_reader *reader, weft_error *error);
 void video_close(video_reader *reader);
+
+/* The module that writes this file; NULL for Y4M. */
+weft_status video_module_for(const char *path, const video_module **module, weft_error *error);
+
+/* As weft_video_writer_add, for a frame of this many bytes in the GPU's memory. */
+weft_status video_writer_add_shared(weft_video_writer *writer, video_hardware *hardware,
+                                    const video_memory *frame, uint64_t bytes, weft_error *error);
 
 /* False for anything but a Y4M file of plain frames. */
 bool y4m_probe(const char *path, video_reader *reader);

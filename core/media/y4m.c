@@ -133,4 +133,4 @@ static weft_status add(void *encoder, const uint8_t *frame, weft_error *error) {
   return ferror(stream) ? whole_file_failed(self->file, error) : WEFT_OK;
 }
 
-const video_encoding y4m_encoding = {describe, open_encoder, add, free};
+const video_encoding y4m_encoding = {.describe = describe, .open = open_encoder, .add = add, .close = free};

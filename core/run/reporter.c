@@ -1,6 +1,7 @@
 #include "run/reporter.h"
 
 #include "base/clock.h"
+#include "feed/transfers/encode.h"
 #include "run/stall.h"
 
 #include <math.h>
@@ -12,6 +13,10 @@ struct reporter {
   frame_clock *clock;
   stats *stats;
   weft_error failure; /* that has ended the run */
+
+  /* The download of a video's frame that was the last to be reported, and its slot; else NULL. */
+  const transfer *encodable;
+  uint32_t encodable_slot;
 };
 
 /* What there is to tell. */
@@ -154,14 +159,19 @@ static news await_news(reporter *reporter, double deadline) {
 
 /* ---- Telling it ---- */
 
-static void report_pass(const frame *frame, const host_step *step, weft_completion *completion) {
+static void report_pass(reporter *reporter, const frame *frame, const host_step *step,
+                        weft_completion *completion) {
   const graph_share *share = &frame->tables->plan->graph->share;
   uint32_t index = step->step->index;
   gpu_timer_fetch(frame->slot->timer, step->index, 1);
   completion->pass.id = (share->whole ? share->origins[index] : index) + 1;
   completion->gpu_ms = fmax(gpu_timer_ms(frame->slot->timer, step->index), 0);
-  if (pass_downloads(step->step->pass))
+  if (step->step->pass->kind == PASS_ENCODE) {
+    reporter->encodable = step->transfer;
+    reporter->encodable_slot = frame->slot->number;
+  } else if (pass_downloads(step->step->pass)) {
     completion->contents = transfer_plane(step->transfer, frame->slot->number);
+  }
 }
 
 static void report_showing(const reporter *reporter, const frame *frame, weft_completion *completion) {
@@ -171,11 +181,11 @@ static void report_showing(const reporter *reporter, const frame *frame, weft_co
   frame_clock_follow(reporter->clock, frame->pace.showing, frame->desc.present_at > 0);
 }
 
-static void report(const reporter *reporter, news news, weft_completion *completion) {
+static void report(reporter *reporter, news news, weft_completion *completion) {
   const frame *oldest = oldest_of(reporter->team, news.runner);
   completion->frame = oldest->index;
   if (news.kind == WEFT_COMPLETION_PASS)
-    report_pass(oldest, news.step, completion);
+    report_pass(reporter, oldest, news.step, completion);
   if (news.kind != WEFT_COMPLETION_FRAME)
     return;
   if (runner_pacing(news.runner))
@@ -188,6 +198,7 @@ static void report(const reporter *reporter, news news, weft_completion *complet
 weft_status reporter_next(reporter *reporter, double seconds, weft_completion *completion,
                           weft_error *error) {
   *completion = (weft_completion){0};
+  reporter->encodable = NULL;
   if (reporter->failure.code)
     return error_copy(error, &reporter->failure);
   monitor_lock(reporter->monitor);
@@ -200,4 +211,11 @@ weft_status reporter_next(reporter *reporter, double seconds, weft_completion *c
     if (!reporter->failure.code)
       gpu_device_check(runner_device(each), &reporter->failure);
   return reporter->failure.code ? error_copy(error, &reporter->failure) : WEFT_OK;
+}
+
+weft_status reporter_encode(const reporter *reporter, weft_video_writer *writer, weft_error *error) {
+  if (!reporter->encodable)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "the last completion was not that of a pass of weft_graph_encode");
+  return encode_add(reporter->encodable, reporter->encodable_slot, writer, error);
 }

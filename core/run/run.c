@@ -5,6 +5,7 @@
 #include "run/reporter.h"
 #include "run/router.h"
 #include "run/settings.h"
+#include "run/videos.h"
 
 #include <stdlib.h>
 
@@ -21,6 +22,7 @@ struct weft_run {
   /* What has last been handed out. */
   weft_stats summary;
   weft_pass_time pass_time;
+  video_report video;
 };
 
 /* ---- Starting and ending ---- */
@@ -201,6 +203,11 @@ weft_status weft_run_output(weft_run *run, weft_pass download, weft_plane *plane
   return exchange_output(run->team, download, plane, error);
 }
 
+weft_status weft_run_encode(weft_run *run, weft_video_writer *writer, weft_error *error) {
+  TRY(expect_alive(run, error));
+  return reporter_encode(run->reporter, writer, error);
+}
+
 const weft_stats *weft_run_stats(weft_run *run) {
   run->summary = stats_summarize(run->stats);
   run->summary.device = gpu_device_name(runner_device(team_first(run->team)));
@@ -211,6 +218,10 @@ const weft_stats *weft_run_stats(weft_run *run) {
 
 const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index) {
   return team_pass_time(run->team, index, &run->pass_time) ? &run->pass_time : NULL;
+}
+
+const weft_video_stream *weft_run_video_stream(weft_run *run, uint32_t index) {
+  return videos_report(run->team, index, &run->video);
 }
 
 /* ---- Events and loads ---- */

@@ -54,7 +54,8 @@ static weft_status start_depot(runner *runner, weft_error *error) {
                      .level = settings->levels.io,
                      .slot_count = settings->frames_in_flight,
                      .lookahead = lookahead_of(settings),
-                     .through_host = settings->through_host};
+                     .through_host = settings->through_host,
+                     .decoder = settings->decoder};
   return depot_create(&desc, &runner->depot, error);
 }
 

@@ -29,6 +29,8 @@ static weft_status check(const weft_run_desc *desc, weft_error *error) {
   if (desc->frames_in_flight > MOST_SLOTS)
     return fail(error, WEFT_LIMIT, NOWHERE, "%u frames in flight are too many; the limit is %d",
                 desc->frames_in_flight, MOST_SLOTS);
+  if ((unsigned)desc->decoder > WEFT_DECODER_SOFTWARE)
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a run's decoder must be one of weft_decoder");
   if (!(desc->fps >= 0 && desc->timeout >= 0))
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "a run's fps and timeout cannot be negative");
   return WEFT_OK;

@@ -21,6 +21,7 @@
 ---@field code string[]
 ---@field format string[]
 ---@field channel string[]
+---@field decoder string[]
 ---@field filter string[]
 ---@field wrap string[]
 ---@field compare string[]
@@ -211,6 +212,10 @@ function Graph:download(record) end
 
 ---@param record weft.PassRecord
 ---@return integer id
+function Graph:encode(record) end
+
+---@param record weft.PassRecord
+---@return integer id
 function Graph:load(record) end
 
 ---@param record weft.PassRecord
@@ -318,6 +323,7 @@ function Device:queue_level(role) end
 ---@field shuffle? integer
 ---@field timing? boolean
 ---@field through_host? boolean
+---@field decoder? string
 ---@field trace? weft.core.Trace
 
 ---The library adds the fields that are its own to count.

@@ -31,3 +31,8 @@ set_target_properties(weft-bench-blur PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJ
 add_executable(weft-bench-pictures pictures.c)
 target_link_libraries(weft-bench-pictures PRIVATE PkgConfig::MEDIA)
 set_target_properties(weft-bench-pictures PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+pkg_check_modules(BENCH_FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec libavutil)
+add_executable(weft-bench-decoding decoding.c)
+target_link_libraries(weft-bench-decoding PRIVATE PkgConfig::BENCH_FFMPEG)
+set_target_properties(weft-bench-decoding PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -3,6 +3,7 @@
 #define WEFT_FEED_READERS_READER_H
 
 #include "feed/depot.h"
+#include "media/video.h"
 
 typedef struct stream stream;
 typedef struct reader reader;
@@ -27,7 +28,9 @@ struct reader {
   const reader_ops *ops;
   stream *stream;
   int64_t frame_count;
-  bool is_still; /* its one frame is read as the graph loads */
+  bool is_still;            /* its one frame is read as the graph loads */
+  bool brings_memory;       /* cells have none of their own; see stream_point_cell */
+  const video_route *route; /* of a video, once that is known. Under the lock. */
 };
 
 /* Makes a reader in the stream's arena. If it sets *made, the stream closes that even on failure. */
@@ -46,10 +49,14 @@ typedef struct stream_desc {
 const stream_desc *stream_describe(const stream *stream);
 void *stream_cell_data(const stream *stream, uint32_t index);
 
+/* Has a cell that is being filled upload from this memory, which must last until it is filled again. */
+void stream_point_cell(stream *stream, uint32_t index, gpu_resource *staging);
+
 /* A cell has been filled or, with an `error`, could not be. Under the lock. The stream and the reader may be
  * destroyed as soon as the lock is let go. */
 void stream_end_read(stream *stream, uint32_t index, const weft_error *error);
 
+/* `to` is NULL if the reader brings memory. */
 typedef weft_status frame_decoder(const reader *reader, int64_t number, void *to, weft_error *error);
 
 /* Fills a cell on the calling thread, and ends the read. Under the lock, which it lets go of meanwhile. */

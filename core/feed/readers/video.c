@@ -1,13 +1,17 @@
 #include "feed/readers/video.h"
 
+#include "feed/frame_store.h"
 #include "feed/readers/ranges.h"
-#include "media/video.h"
 
 /* A decoder serves one thread at a time, and is quickest in order. So cells queue for it, each with a ticket,
  * and one job at most is posted. */
 typedef struct decoder_reader {
   reader reader;
   video_reader video;
+  frame_store store;
+  video_frame *frames; /* for each cell */
+  uint32_t filling;    /* the cell that the job has taken up */
+  video_route route;
   worker_job job;
   bool is_posted;
   uint64_t *tickets; /* for each cell: its place in the queue, or 0 */
@@ -16,8 +20,21 @@ typedef struct decoder_reader {
 } decoder_reader;
 
 static weft_status decode(const reader *reader, int64_t number, void *to, weft_error *error) {
-  const video_reader *video = &((const decoder_reader *)reader)->video;
-  return video->module->read(video->decoder, number, to, error);
+  const decoder_reader *decoder = (const decoder_reader *)reader;
+  video_frame *frame = &decoder->frames[decoder->filling];
+  (void)to;
+  TRY(decoder->video.module->read(decoder->video.decoder, number, frame, error));
+  stream_point_cell(reader->stream, decoder->filling, frame_store_staging(frame->memory));
+  return WEFT_OK;
+}
+
+static void fill(decoder_reader *decoder, uint32_t cell) {
+  decoder->filling = cell;
+  stream_read_here(decoder->reader.stream, cell, decode);
+  if (decoder->frames[cell].route.coder) {
+    decoder->route = decoder->frames[cell].route;
+    decoder->reader.route = &decoder->route;
+  }
 }
 
 /* The lowest ticket; NULL if no cell is in the queue. */
@@ -37,7 +54,7 @@ static void work(worker_job *job) {
   uint64_t *ticket = next_ticket(decoder);
   if (ticket) {
     *ticket = 0;
-    stream_read_here(decoder->reader.stream, (uint32_t)(ticket - decoder->tickets), decode);
+    fill(decoder, (uint32_t)(ticket - decoder->tickets));
   }
   decoder->is_posted = next_ticket(decoder) != NULL;
   if (decoder->is_posted)
@@ -48,9 +65,11 @@ static void work(worker_job *job) {
 
 static bool add_cells(reader *reader, uint32_t count) {
   decoder_reader *decoder = (decoder_reader *)reader;
-  decoder->tickets = ARENA_NEW(stream_describe(reader->stream)->arena, uint64_t, count);
-  decoder->cell_count = count;
-  return decoder->tickets;
+  arena *arena = stream_describe(reader->stream)->arena;
+  decoder->tickets = ARENA_NEW(arena, uint64_t, count);
+  decoder->frames = ARENA_NEW(arena, video_frame, count);
+  decoder->cell_count = arena->failed ? 0 : count;
+  return !arena->failed;
 }
 
 static void start(reader *reader, uint32_t cell, int64_t number) {
@@ -74,7 +93,11 @@ static bool is_busy(const reader *reader) {
 }
 
 static void close_decoder(reader *reader) {
-  video_close(&((decoder_reader *)reader)->video);
+  decoder_reader *decoder = (decoder_reader *)reader;
+  for (uint32_t cell = 0; cell < decoder->cell_count; cell++)
+    decoder->video.module->release(&decoder->frames[cell]);
+  video_close(&decoder->video);
+  frame_store_close(&decoder->store);
 }
 
 static const reader_ops decoder_ops = {
@@ -86,13 +109,16 @@ static const reader_ops decoder_ops = {
 };
 
 static weft_status open_raw(stream *stream, const video_reader *video, reader **made, weft_error *error) {
+  static const video_route route = {.coder = "none", .path = WEFT_PATH_STAGING};
   range_layout layout = {.offset = video->raw_offset,
                          .bytes = video->raw_bytes,
                          .stride = video->raw_stride,
                          .frame_count = video->info.frames,
                          .header = video->info.components,
                          .header_bytes = VIDEO_HEADER};
-  return ranges_open(stream, &layout, made, error);
+  TRY(ranges_open(stream, &layout, made, error));
+  (*made)->route = &route;
+  return WEFT_OK;
 }
 
 weft_status video_stream_open(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {
@@ -101,14 +127,18 @@ weft_status video_stream_open(stream *stream, const graph_pass *pass, reader **m
   if (!decoder)
     return fail_memory(error);
   video_reader *video = &decoder->video;
-  decoder->reader = (reader){.ops = &decoder_ops, .stream = stream};
+  decoder->reader = (reader){.ops = &decoder_ops, .stream = stream, .brings_memory = true};
   decoder->job.work = work;
   *made = &decoder->reader;
   TRY(video_open(desc->file, video, error));
-  if (video->info.bytes != desc->shape.bytes)
+  if (video->info.bytes > desc->shape.bytes)
     return fail(error, WEFT_BAD_FILE, NOWHERE,
                 "a frame of \"%s\" has %llu bytes; pass \"%s\" must upload it to such a buffer", desc->file,
                 (unsigned long long)video->info.bytes, pass->desc.name);
+  if (!video->decoder)
+    return open_raw(stream, video, made, error);
   decoder->reader.frame_count = video->info.frames;
-  return video->decoder ? WEFT_OK : open_raw(stream, video, made, error);
+  frame_store_init(&decoder->store, desc->depot, desc->shape.bytes);
+  video->module->prepare(video->decoder, &decoder->store.offered, desc->depot->desc.decoder);
+  return WEFT_OK;
 }

@@ -21,6 +21,11 @@ static weft_status await_open(transfer *transfer, weft_error *error) {
   return stream_await_still(((streamed *)transfer)->stream, error);
 }
 
+static const video_route *route(const transfer *transfer, const char **file) {
+  *file = transfer->pass->file;
+  return stream_route(((const streamed *)transfer)->stream);
+}
+
 const transfer_ops decode_ops = {
     .bytes = sizeof(streamed),
     .stamp = stamp,
@@ -31,4 +36,5 @@ const transfer_ops decode_ops = {
     .begin = streamed_begin,
     .is_waiting = streamed_is_waiting,
     .patch = streamed_patch,
+    .route = route,
 };

@@ -10,6 +10,7 @@ extern const transfer_ops *const TRANSFER_OPS[PASS_KIND_COUNT];
 extern const transfer_ops host_upload_ops;
 extern const transfer_ops host_download_ops;
 extern const transfer_ops decode_ops;
+extern const transfer_ops encode_ops;
 extern const transfer_ops load_range_ops;
 extern const transfer_ops landing_upload_ops;
 extern const transfer_ops wanted_pages_ops;

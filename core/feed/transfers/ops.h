@@ -27,6 +27,7 @@ typedef struct transfer_ops {
   gpu_patch (*patch)(transfer *transfer, uint32_t slot);
   void (*end)(transfer *transfer, uint32_t slot);
   bool (*is_busy)(const transfer *transfer, uint32_t slot);
+  const video_route *(*route)(const transfer *transfer, const char **file);
 } transfer_ops;
 
 typedef struct transfer_slot {

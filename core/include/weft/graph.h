@@ -11,6 +11,7 @@
 #include "load.h"
 #include "shader.h"
 #include "trace.h"
+#include "video.h"
 
 #include <stdbool.h>
 
@@ -346,6 +347,14 @@ typedef struct weft_download_desc {
   weft_view from;
 } weft_download_desc;
 
+/* A download of a buffer that holds a frame of `video`, as weft_video_describe lays it out. The frame stays
+ * on the GPU if the video's encoder is there. The pass always notifies; see weft_run_encode. */
+typedef struct weft_encode_desc {
+  weft_pass_desc pass;
+  weft_view from;
+  weft_video_desc video;
+} weft_encode_desc;
+
 WEFT_API weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc);
 WEFT_API weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc);
 WEFT_API weft_pass weft_graph_blit(weft_graph *graph, const weft_blit_desc *desc);
@@ -353,6 +362,7 @@ WEFT_API weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *
 WEFT_API weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc);
 WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc);
 WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
+WEFT_API weft_pass weft_graph_encode(weft_graph *graph, const weft_encode_desc *desc);
 
 /* Lets weft_graph_finish make one dispatch of each chain of `per_pixel` passes whose shaders are filters,
  * where that changes no bit. The last of a chain then does all the work, and plans cull the others. */

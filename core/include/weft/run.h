@@ -75,7 +75,8 @@ typedef struct weft_run_desc {
   /* More devices, to share the work as `plan` says. The run's own is the first, and has the display. */
   weft_device *const *others;
   uint32_t other_count;
-  bool through_host; /* transfers go through host memory, even where the devices could share their own */
+  bool through_host;    /* transfers go through host memory, even where the devices could share their own */
+  weft_decoder decoder; /* of videos */
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
@@ -175,6 +176,10 @@ typedef struct weft_completion {
 WEFT_API weft_status weft_run_next(weft_run *run, double seconds, weft_completion *completion,
                                    weft_error *error);
 
+/* Adds a frame to the writer of its video. It follows the weft_run_next that has reported a pass of
+ * weft_graph_encode, whose completion has no contents. */
+WEFT_API weft_status weft_run_encode(weft_run *run, weft_video_writer *writer, weft_error *error);
+
 /* The failure that has ended the run, or NULL. */
 WEFT_API const weft_error *weft_run_failure(const weft_run *run);
 
@@ -217,5 +222,8 @@ typedef struct weft_stats {
  * measured. */
 WEFT_API const weft_stats *weft_run_stats(weft_run *run);
 WEFT_API const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index);
+
+/* Likewise the videos among those passes. An input is listed once a frame of it has been decoded. */
+WEFT_API const weft_video_stream *weft_run_video_stream(weft_run *run, uint32_t index);
 
 #endif

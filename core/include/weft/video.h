@@ -1,5 +1,7 @@
 /* Video files, as raw planes and tags. Y4M is built in; all else loads FFmpeg's libraries when first needed.
- * To read one, give its path to an upload whose target is a buffer of the probed `bytes`. */
+ * To read one, give its path to an upload whose target is a buffer of at least the probed `bytes`. Software
+ * saves a copy of each frame if the buffer has room for rows of a multiple of 128 pixels, for a multiple of
+ * 64 rows and 2 more, and for another KiB. */
 #ifndef WEFT_VIDEO_H
 #define WEFT_VIDEO_H
 
@@ -14,7 +16,7 @@ typedef struct weft_video_component {
   uint32_t offset, stride, step, shift;
 } weft_video_component;
 
-/* A frame begins with its four components (Y, Cb, Cr or R, G, B; then alpha), since a hardware decoder may
+/* A frame begins with its four components (Y, Cb, Cr or R, G, B; then alpha), since a decoder may
  * lay them out in its own way. One that it lacks has a step of 0. */
 typedef struct weft_video_info {
   uint32_t width, height; /* as stored */
@@ -33,6 +35,32 @@ typedef struct weft_video_info {
 } weft_video_info;
 
 WEFT_API weft_status weft_video_probe(const char *path, weft_video_info *info, weft_error *error);
+
+/* By default each kind of hardware is tried in this order, and then software. One that is named and cannot
+ * decode a video is `unsupported`. */
+typedef enum weft_decoder {
+  WEFT_DECODER_AUTO,
+  WEFT_DECODER_NVDEC,
+  WEFT_DECODER_VULKAN,
+  WEFT_DECODER_VAAPI,
+  WEFT_DECODER_SOFTWARE,
+} weft_decoder;
+
+/* How frames get between a codec and the graph. */
+typedef enum weft_video_path {
+  WEFT_PATH_COPY,    /* the host copies or converts each one, to or from staging memory */
+  WEFT_PATH_STAGING, /* the codec, or the file, works on staging memory itself */
+  WEFT_PATH_GPU,     /* they stay in the GPU's memory */
+} weft_video_path;
+
+/* A video that a run reads or writes, as its latest frame went. */
+typedef struct weft_video_stream {
+  const char *pass, *file;
+  const char *coder; /* "nvdec", "nvenc", "vulkan", "vaapi" or "software"; "none" for Y4M */
+  weft_video_path path;
+  const char *reason; /* why hardware that was there has been passed over; or "" */
+  uint32_t device;    /* from 0 */
+} weft_video_stream;
 
 typedef struct weft_video_desc {
   const char *path; /* its ending names the container */

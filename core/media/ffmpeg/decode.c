@@ -1,216 +1,222 @@
-/* Decoding any frame of a video, exactly. */
-#include "media/ffmpeg/module.h"
-
-#include <libavutil/hwcontext.h>
-#include <libavutil/imgutils.h>
-#include <libswscale/swscale.h>
+/* A video's decoder: the first hardware that takes the stream, or else software. */
+#include "media/ffmpeg/cursor.h"
+#include "media/ffmpeg/delivery.h"
 
 struct video_decoder {
-  char path[PATH_MAX];
-  AVFormatContext *format;
-  AVStream *stream;
-  AVCodecContext *codec;
-  AVBufferRef *hardware;
-  AVPacket *packet;
-  AVFrame *frame, *fetched;
-  struct SwsContext *converter;
-  frame_index index;
+  cursor cursor;
   weft_video_info info;
-  enum AVPixelFormat layout;
-  bool reading;   /* past probing, which is not worth starting a hardware decoder for */
-  bool needs_key; /* a seek may land anywhere */
-  int64_t held;   /* the number of `frame`; -1 before the first */
+  delivery delivery;
+  weft_decoder choice;
+  weft_decoder untried;     /* the first kind of hardware that has not had its turn */
+  video_hardware *hardware; /* NULL for software */
+  char reason[VIDEO_REASON_BYTES];
 };
 
-/* Only for the codecs that every decoder must get right to the bit. */
-static void find_hardware(video_decoder *self, const AVCodec *codec) {
-  bool exact = codec->id == AV_CODEC_ID_H264 || codec->id == AV_CODEC_ID_HEVC || codec->id == AV_CODEC_ID_VP9;
-  const AVCodecHWConfig *config;
-  for (int i = 0; exact && !self->hardware && (config = avcodec_get_hw_config(codec, i)); i++)
-    if (config->device_type == AV_HWDEVICE_TYPE_CUDA || config->device_type == AV_HWDEVICE_TYPE_VAAPI)
-      av_hwdevice_ctx_create(&self->hardware, config->device_type, NULL, NULL, 0);
-  reason_for(0); /* forgets that there is none */
-}
+/* ---- Probing ---- */
 
-static int open_stream(video_decoder *self) {
-  avformat_close_input(&self->format);
-  int index = open_input(self->path, &self->format);
-  AV_TRY(index);
-  self->stream = self->format->streams[index];
-  for (unsigned i = 0; i < self->format->nb_streams; i++)
-    self->format->streams[i]->discard = (int)i == index ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+/* Frames side by side would delay the one that is wanted. */
+static int configure_for_sample(cursor *cursor, AVCodecContext *codec) {
+  (void)cursor;
+  codec->thread_count = 0;
+  codec->thread_type = FF_THREAD_SLICE;
+  codec->skip_loop_filter = AVDISCARD_ALL;
   return 0;
-}
-
-/* From the start of the file, which not every container can seek to. */
-static int restart(video_decoder *self) {
-  avcodec_free_context(&self->codec);
-  self->held = -1;
-  self->needs_key = false;
-  AV_TRY(open_stream(self));
-  const AVCodec *codec = avcodec_find_decoder(self->stream->codecpar->codec_id);
-  if (!codec || !(self->codec = avcodec_alloc_context3(codec)))
-    return AVERROR_DECODER_NOT_FOUND;
-  AV_TRY(avcodec_parameters_to_context(self->codec, self->stream->codecpar));
-  if (self->reading)
-    find_hardware(self, codec);
-  self->codec->hw_device_ctx = self->hardware ? av_buffer_ref(self->hardware) : NULL;
-  self->codec->thread_count = !self->reading || self->hardware;
-  self->codec->pkt_timebase = self->stream->time_base;
-  self->codec->max_pixels = (int64_t)VIDEO_MAX_SIZE * VIDEO_MAX_SIZE / 2;
-  return avcodec_open2(self->codec, codec, NULL);
-}
-
-/* Packets that fail just after a seek need frames from before it, and are not wanted. A frame that is wanted
- * and does not come is noticed by its time. */
-static int decode_next(video_decoder *self) {
-  int result;
-  while ((result = avcodec_receive_frame(self->codec, self->frame)) == AVERROR(EAGAIN)) {
-    bool ended = av_read_frame(self->format, self->packet) < 0;
-    bool own = !ended && self->packet->stream_index == self->stream->index;
-    self->needs_key &= !(own && self->packet->flags & AV_PKT_FLAG_KEY);
-    if (ended || (own && !self->needs_key))
-      result = avcodec_send_packet(self->codec, ended ? NULL : self->packet);
-    av_packet_unref(self->packet);
-    if (result < 0 && result != AVERROR(EAGAIN) &&
-        (ended || self->index.untimed || result != AVERROR_INVALIDDATA))
-      break;
-  }
-  return result;
-}
-
-static int decode_until(video_decoder *self, int64_t number) {
-  int64_t wanted = self->index.times.items[number], count = self->held;
-  self->held = INT64_MAX;
-  do
-    AV_TRY(decode_next(self));
-  while (self->index.untimed ? ++count < number : self->frame->pts < wanted);
-  if (!self->index.untimed && self->frame->pts != wanted)
-    return AVERROR_INVALIDDATA;
-  self->held = number;
-  return 0;
-}
-
-/* Containers differ in which time they seek by, and may land late; then an earlier key frame is tried. */
-static int go_to(video_decoder *self, int64_t number) {
-  int64_t key = key_before(&self->index, number);
-  if (number == self->held)
-    return 0;
-  if (number > self->held &&
-      (number == self->held + 1 || key <= key_before(&self->index, MAX(self->held, 0))) &&
-      decode_until(self, number) == 0)
-    return 0;
-  for (int64_t back = 1; key > 0; key -= back, back *= 2) {
-    avcodec_flush_buffers(self->codec);
-    self->needs_key = true;
-    if (av_seek_frame(self->format, self->stream->index, self->index.keys.items[key].decoded,
-                      AVSEEK_FLAG_BACKWARD) >= 0 &&
-        decode_until(self, number) == 0)
-      return 0;
-  }
-  AV_TRY(restart(self));
-  return decode_until(self, number);
-}
-
-static bool lies_alike(const weft_video_info *a, const weft_video_info *b) {
-  return a->depth == b->depth && a->bytes <= b->bytes &&
-         !memcmp(a->chroma_shift, b->chroma_shift, sizeof a->chroma_shift) &&
-         !a->components[1].step == !b->components[1].step && !a->components[3].step == !b->components[3].step;
-}
-
-/* Planes are copied as they are, unless no shader could read them or the stream has changed its format. */
-static int copy_frame(video_decoder *self, uint8_t *to) {
-  const AVFrame *frame = self->frame;
-  if (frame->hw_frames_ctx) {
-    AV_TRY(av_hwframe_transfer_data(self->fetched, frame, 0));
-    frame = self->fetched;
-  }
-  weft_video_info own = self->info;
-  int width = (int)own.width, height = (int)own.height;
-  bool as_is = frame->width == width && frame->height == height && lay_out(frame->format, &own) &&
-               lies_alike(&own, &self->info);
-  frame_planes planes = planes_of(as_is ? frame->format : self->layout, &self->info, to);
-  memcpy(to, (as_is ? &own : &self->info)->components, VIDEO_HEADER);
-  if (as_is) {
-    av_image_copy(planes.data, planes.strides, (const uint8_t **)frame->data, frame->linesize, frame->format,
-                  width, height);
-    return 0;
-  }
-  self->converter =
-      sws_getCachedContext(self->converter, frame->width, frame->height, frame->format, width, height,
-                           self->layout, SWS_BICUBIC | SWS_ACCURATE_RND, NULL, NULL, NULL);
-  return self->converter ? sws_scale(self->converter, (const uint8_t *const *)frame->data, frame->linesize, 0,
-                                     frame->height, planes.data, planes.strides)
-                         : AVERROR_INVALIDDATA;
-}
-
-weft_status decoder_read(video_decoder *self, int64_t number, uint8_t *to, weft_error *error) {
-  bool starts = !self->reading;
-  self->reading = true;
-  int result = starts ? restart(self) : 0;
-  result = result < 0 ? result : go_to(self, number);
-  self->reading = self->codec;
-  if (result >= 0 && (result = copy_frame(self, to)) >= 0)
-    return WEFT_OK;
-  return fail(error, WEFT_BAD_FILE, NOWHERE,
-              "cannot decode frame %lld of \"%s\" (%s); copy or export it again", (long long)number,
-              self->path, reason_for(result));
-}
-
-static int find_first(video_decoder *self) {
-  AV_TRY(open_stream(self));
-  AV_TRY(index_frames(self->format, self->stream, &self->index));
-  AV_TRY(restart(self));
-  return decode_until(self, 0);
 }
 
 static weft_status describe(video_decoder *self, weft_error *error) {
-  AVFrame *frame = self->frame;
+  AVFormatContext *format = self->cursor.format;
+  AVFrame *frame = self->cursor.frame;
   weft_video_info *info = &self->info;
   if (MAX(frame->width, frame->height) > VIDEO_MAX_SIZE)
     return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" is %dx%d, past a video's limit of %d pixels a side",
-                self->path, frame->width, frame->height, VIDEO_MAX_SIZE);
+                self->cursor.path, frame->width, frame->height, VIDEO_MAX_SIZE);
   *info = video_untagged(frame->width, frame->height);
-  self->layout = lay_out(frame->format, info) ? frame->format : AV_PIX_FMT_RGBA64LE;
-  lay_out(self->layout, info);
-  AVRational rate = av_guess_frame_rate(self->format, self->stream, NULL);
+  self->delivery.layout = lay_out(frame->format, info) ? frame->format : AV_PIX_FMT_RGBA64LE;
+  lay_out(self->delivery.layout, info);
+  AVRational rate = av_guess_frame_rate(format, self->cursor.stream, NULL);
   info->fps = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 25;
-  info->frames = self->index.times.count;
-  for (unsigned i = 0; i < self->format->nb_streams; i++)
-    info->has_audio |= self->format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-  if (read_tags(self->stream, frame, self->layout, info))
+  info->frames = self->cursor.index.times.count;
+  for (unsigned i = 0; i < format->nb_streams; i++)
+    info->has_audio |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+  if (read_tags(self->cursor.stream, frame, self->delivery.layout, info))
     return WEFT_OK;
   return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-              "\"%s\" has the matrix %s and the curve %s, which Weft cannot undo", self->path,
+              "\"%s\" has the matrix %s and the curve %s, which Weft cannot undo", self->cursor.path,
               av_color_space_name(frame->colorspace), av_color_transfer_name(frame->color_trc));
 }
 
 weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_info *info,
                          weft_error *error) {
   video_decoder *self = *decoder = calloc(1, sizeof *self);
-  if (!self || !(self->packet = av_packet_alloc()) || !(self->frame = av_frame_alloc()) ||
-      !(self->fetched = av_frame_alloc()))
+  if (!self)
     return fail_memory(error);
-  snprintf(self->path, sizeof self->path, "%s", path);
-  int result = find_first(self);
-  if (result < 0)
+  snprintf(self->cursor.path, sizeof self->cursor.path, "%s", path);
+  self->cursor.configure = configure_for_sample;
+  int result = cursor_open(&self->cursor);
+  if (result < 0 || (result = cursor_sample(&self->cursor)) < 0)
     return fail(error, WEFT_BAD_FILE, NOWHERE,
                 "\"%s\" is not a PNG, JPEG, OpenEXR, Radiance HDR or TGA picture, nor a whole video (%s); "
                 "export it as one",
                 path, reason_for(result));
   TRY(describe(self, error));
+  cursor_stop(&self->cursor);
   *info = self->info;
   return WEFT_OK;
 }
 
+/* ---- Setting up a codec ---- */
+
+static int allocate_frame(AVCodecContext *codec, AVFrame *frame, int flags) {
+  return delivery_allocate(&((video_decoder *)codec->opaque)->delivery, codec, frame, flags);
+}
+
+/* FFmpeg asks again, without the hardware's format, if that fails to start. Left to itself it would go on in
+ * software, with as few threads as the hardware has. */
+static enum AVPixelFormat insist_on_hardware(AVCodecContext *codec, const enum AVPixelFormat *formats) {
+  video_decoder *self = codec->opaque;
+  while (*formats != AV_PIX_FMT_NONE && *formats != self->hardware->kind->format)
+    formats++;
+  if (*formats == AV_PIX_FMT_NONE)
+    self->cursor.is_refused = true;
+  return *formats;
+}
+
+/* Before FFmpeg 6, a decoder's threads hand each callback to the caller's unless they are told not to. */
+static void allow_callbacks_anywhere(AVCodecContext *codec) {
+#if LIBAVCODEC_VERSION_MAJOR < 60
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  codec->thread_safe_callbacks = 1;
+#pragma GCC diagnostic pop
+#else
+  (void)codec;
+#endif
+}
+
+static int configure_for_reading(cursor *cursor, AVCodecContext *codec) {
+  const video_hardware *hardware = ((video_decoder *)cursor)->hardware;
+  allow_callbacks_anywhere(codec);
+  if (!hardware) {
+    codec->thread_count = 0;
+    codec->get_buffer2 = allocate_frame;
+    return 0;
+  }
+  codec->thread_count = hardware->kind->threads;
+  codec->get_format = insist_on_hardware;
+  return (codec->hw_device_ctx = av_buffer_ref(hardware->device)) ? 0 : AVERROR(ENOMEM);
+}
+
+/* ---- Choosing hardware ---- */
+
+/* Pixels must not depend on the machine, so hardware gets only the codecs that every decoder must get right
+ * to the bit. */
+static bool is_exact(enum AVCodecID codec) {
+  return codec == AV_CODEC_ID_H264 || codec == AV_CODEC_ID_HEVC || codec == AV_CODEC_ID_VP9;
+}
+
+static bool ffmpeg_has(const hardware_kind *kind, enum AVCodecID id) {
+  const AVCodecHWConfig *config;
+  for (int i = 0; (config = avcodec_get_hw_config(avcodec_find_decoder(id), i)); i++)
+    if (config->device_type == kind->type)
+      return true;
+  return false;
+}
+
+/* Opens the hardware and returns NULL, or says why it cannot. */
+static const char *try_kind(video_decoder *self, const hardware_kind *kind) {
+  const video_store *store = self->delivery.store;
+  enum AVCodecID codec = self->cursor.stream->codecpar->codec_id;
+  if (!is_exact(codec))
+    return "hardware is used only for H.264, HEVC and VP9";
+  if (!ffmpeg_has(kind, codec))
+    return "this FFmpeg lacks it";
+  /* FFmpeg finds the planes of such a surface in the wrong place. */
+  if (kind->type == AV_HWDEVICE_TYPE_CUDA && (self->info.width | self->info.height) % 2)
+    return "the size is odd";
+  if (kind->type == AV_HWDEVICE_TYPE_VULKAN && !store->gpu.decodes_video)
+    return "the device lacks it";
+  int result = hardware_open(kind, store, &self->hardware);
+  return result < 0 ? reason_for(result) : NULL;
+}
+
+/* A decoder that has opened says more than those that are absent, so the first such reason stands. */
+static void note_refusal(video_decoder *self, const hardware_kind *kind, const char *why) {
+  if (!*self->reason)
+    snprintf(self->reason, sizeof self->reason, "%s: %s", kind->decoder, why);
+}
+
+static void choose_hardware(video_decoder *self) {
+  const hardware_kind *kind;
+  while (!self->hardware && (kind = hardware_kind_of(self->untried))) {
+    const char *why = try_kind(self, kind);
+    self->untried = self->choice ? WEFT_DECODER_SOFTWARE : self->untried + 1;
+    if (why && self->choice)
+      note_refusal(self, kind, why);
+  }
+}
+
+static void give_up_hardware(video_decoder *self, int result) {
+  const char *why = self->cursor.is_refused ? "it refuses this profile or size" : reason_for(result);
+  note_refusal(self, self->hardware->kind, why);
+  cursor_stop(&self->cursor);
+  hardware_close(self->hardware);
+  self->hardware = NULL;
+}
+
+/* ---- Reading ---- */
+
+void decoder_prepare(video_decoder *self, video_store *store, weft_decoder choice) {
+  self->cursor.configure = configure_for_reading;
+  self->delivery.store = store;
+  self->delivery.info = &self->info;
+  self->choice = choice;
+  self->untried = choice ? choice : WEFT_DECODER_NVDEC;
+}
+
+static int fetch(video_decoder *self, int64_t number, video_frame *to) {
+  frame_release(to);
+  reason_for(0); /* forgets what earlier tries have logged */
+  AV_TRY(cursor_go_to(&self->cursor, number));
+  return self->hardware ? deliver_hardware(&self->delivery, self->hardware, self->cursor.frame, to)
+                        : deliver_software(&self->delivery, self->cursor.frame, to);
+}
+
+static bool fetch_by_hardware(video_decoder *self, int64_t number, video_frame *to) {
+  for (choose_hardware(self); self->hardware; choose_hardware(self)) {
+    int result = fetch(self, number, to);
+    if (result >= 0)
+      return true;
+    give_up_hardware(self, result);
+  }
+  return false;
+}
+
+static weft_status fetch_by_software(video_decoder *self, int64_t number, video_frame *to,
+                                     weft_error *error) {
+  const char *path = self->cursor.path;
+  if (hardware_kind_of(self->choice))
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+                "cannot decode \"%s\" by %s; with no decoder named, software takes what hardware cannot",
+                path, self->reason);
+  int result = fetch(self, number, to);
+  if (result >= 0)
+    return WEFT_OK;
+  return fail(error, WEFT_BAD_FILE, NOWHERE,
+              "cannot decode frame %lld of \"%s\" (%s); copy or export it again", (long long)number, path,
+              reason_for(result));
+}
+
+weft_status decoder_read(video_decoder *self, int64_t number, video_frame *frame, weft_error *error) {
+  if (!fetch_by_hardware(self, number, frame))
+    TRY(fetch_by_software(self, number, frame, error));
+  frame->route.coder = self->hardware ? self->hardware->kind->decoder : "software";
+  memcpy(frame->route.reason, self->reason, sizeof self->reason);
+  return WEFT_OK;
+}
+
 void decoder_close(video_decoder *self) {
-  sws_freeContext(self->converter);
-  av_frame_free(&self->fetched);
-  av_frame_free(&self->frame);
-  av_packet_free(&self->packet);
-  avcodec_free_context(&self->codec);
-  av_buffer_unref(&self->hardware);
-  avformat_close_input(&self->format);
-  arena_free(&self->index.arena);
+  cursor_close(&self->cursor);
+  hardware_close(self->hardware);
+  delivery_close(&self->delivery);
   free(self);
 }

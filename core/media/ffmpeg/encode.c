@@ -1,12 +1,14 @@
 /* Encoding frames into a container. */
-#include "media/ffmpeg/module.h"
+#include "media/ffmpeg/hardware.h"
 
-#include <libavutil/imgutils.h>
 #include <libavutil/opt.h>
 #include <locale.h>
 #include <unistd.h>
 
 typedef struct encoder {
+  arena arena;
+  weft_video_desc desc;
+  encoder_choice choice;
   weft_video_info info;
   const whole_file *file;
   AVFormatContext *format;
@@ -51,8 +53,23 @@ static int open_in_c_locale(encoder *self, const AVCodec *codec) {
   return result;
 }
 
-static int open_codec(encoder *self, const weft_video_desc *desc, const encoder_choice *choice,
-                      AVStream *stream) {
+/* Frames from the host need surfaces only if the encoder takes nothing else. */
+static int make_surfaces(encoder *self, const video_hardware *shared) {
+  video_hardware *own = NULL;
+  if (!shared && !takes_only_surfaces(self->choice.codec))
+    return 0;
+  if (shared && shared->kind != hardware_kind_for(self->choice.codec))
+    return AVERROR(EXDEV);
+  AV_TRY(shared ? 0 : hardware_open(hardware_kind_for(self->choice.codec), NULL, &own));
+  int result =
+      surfaces_create(shared ? shared : own, self->choice.format, &self->info, &self->codec->hw_frames_ctx);
+  hardware_close(own);
+  return result;
+}
+
+static int open_codec(encoder *self, AVStream *stream) {
+  const weft_video_desc *desc = &self->desc;
+  const encoder_choice *choice = &self->choice;
   AVCodecContext *codec = self->codec;
   double fps = self->info.fps;
   bool ntsc = fps != round(fps) && fabs(remainder(fps * 1.001, 1)) < 1e-4;
@@ -61,8 +78,8 @@ static int open_codec(encoder *self, const weft_video_desc *desc, const encoder_
   codec->time_base = stream->time_base = av_inv_q(codec->framerate);
   codec->width = (int)desc->width;
   codec->height = (int)desc->height;
-  codec->pix_fmt = choice->format;
-  codec->thread_count = 0;
+  codec->pix_fmt = codec->hw_frames_ctx ? hardware_kind_for(choice->codec)->format : choice->format;
+  codec->thread_count = codec->hw_frames_ctx != NULL;
   codec->flags |= choice->container->flags & AVFMT_GLOBALHEADER ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
   /* Apple's players take HEVC only under this tag. */
   if (codec->codec_id == AV_CODEC_ID_HEVC && av_match_ext(desc->path, "mp4,mov"))
@@ -80,6 +97,30 @@ static int start_file(encoder *self) {
   return avformat_write_header(self->format, NULL);
 }
 
+/* `hardware` is what the frames come through; NULL for the host. */
+static weft_status start(encoder *self, const video_hardware *hardware, weft_error *error) {
+  const weft_video_desc *desc = &self->desc;
+  const char *name = self->choice.codec->name;
+  avformat_alloc_output_context2(&self->format, self->choice.container, NULL, NULL);
+  AVStream *stream = self->format ? avformat_new_stream(self->format, NULL) : NULL;
+  if (!stream)
+    return fail_memory(error);
+  int result = make_surfaces(self, hardware);
+  if (result < 0 || (result = open_codec(self, stream)) < 0 ||
+      (result = avcodec_parameters_from_context(stream->codecpar, self->codec)) < 0 ||
+      (result = write_mastering(desc->space, stream)) < 0)
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s cannot encode \"%s\" as %ux%u %s: %s", name, desc->path,
+                desc->width, desc->height, av_get_pix_fmt_name(self->choice.format), reason_for(result));
+  const AVDictionaryEntry *unused = av_dict_get(self->options, "", NULL, AV_DICT_IGNORE_SUFFIX);
+  if (unused)
+    return fail(error, WEFT_UNKNOWN_KEY, NOWHERE, "the encoder %s has no option \"%s\"", name, unused->key);
+  TRY(sound_open(&self->sound, desc, self->format, error));
+  if ((result = start_file(self)) < 0)
+    return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", desc->path, reason_for(result));
+  return WEFT_OK;
+}
+
+/* A hardware encoder starts with its first frame, which shows on which GPU it must be. */
 weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
                          void **made, weft_error *error) {
   encoder_choice choice;
@@ -87,48 +128,56 @@ weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *inf
   encoder *self = *made = malloc(sizeof *self);
   if (!self)
     return fail_memory(error);
-  *self = (encoder){*info, file, .codec = avcodec_alloc_context3(choice.codec), .packet = av_packet_alloc(),
+  *self = (encoder){.desc = *desc,
+                    .choice = choice,
+                    .info = *info,
+                    .file = file,
+                    .codec = avcodec_alloc_context3(choice.codec),
+                    .packet = av_packet_alloc(),
                     .frame = av_frame_alloc()};
-  avformat_alloc_output_context2(&self->format, choice.container, NULL, NULL);
-  AVStream *stream = self->format ? avformat_new_stream(self->format, NULL) : NULL;
-  if (!stream || !self->codec || !self->packet || !self->frame)
+  self->desc.path = file->path;
+  self->desc.options = arena_text(&self->arena, desc->options);
+  self->desc.audio = arena_text(&self->arena, desc->audio);
+  if (self->arena.failed || !self->codec || !self->packet || !self->frame)
     return fail_memory(error);
-  int result = open_codec(self, desc, &choice, stream);
-  if (result < 0 || (result = avcodec_parameters_from_context(stream->codecpar, self->codec)) < 0 ||
-      (result = write_mastering(desc->space, stream)) < 0)
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s cannot encode \"%s\" as %ux%u %s: %s",
-                choice.codec->name, desc->path, desc->width, desc->height, av_get_pix_fmt_name(choice.format),
-                reason_for(result));
-  const AVDictionaryEntry *unused = av_dict_get(self->options, "", NULL, AV_DICT_IGNORE_SUFFIX);
-  if (unused)
-    return fail(error, WEFT_UNKNOWN_KEY, NOWHERE, "the encoder %s has no option \"%s\"", choice.codec->name,
-                unused->key);
-  TRY(sound_open(&self->sound, desc, self->format, error));
-  if ((result = start_file(self)) < 0)
-    return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", desc->path, reason_for(result));
-  return WEFT_OK;
+  return hardware_kind_for(choice.codec) ? WEFT_OK : start(self, NULL, error);
 }
 
-/* An encoder may keep a frame, and staging memory is soon reused, so it gets a copy. */
-static int fill_frame(encoder *self, const uint8_t *data) {
+/* An encoder may keep a frame, and Weft's memory is soon reused, so it gets a copy. */
+static int renew_frame(encoder *self) {
   AVFrame *frame = self->frame;
   const AVCodecContext *codec = self->codec;
-  if (!av_frame_is_writable(frame)) {
-    av_frame_unref(frame);
-    frame->format = codec->pix_fmt;
-    frame->width = codec->width;
-    frame->height = codec->height;
-    frame->color_range = codec->color_range;
-    frame->color_primaries = codec->color_primaries;
-    frame->color_trc = codec->color_trc;
-    frame->colorspace = codec->colorspace;
-    AV_TRY(av_frame_get_buffer(frame, 0));
-  }
-  frame_planes planes = planes_of(codec->pix_fmt, &self->info, data);
-  av_image_copy(frame->data, frame->linesize, (const uint8_t **)planes.data, planes.strides, codec->pix_fmt,
-                codec->width, codec->height);
-  frame->pts = self->count++;
-  return 0;
+  if (!codec->hw_frames_ctx && av_frame_is_writable(frame))
+    return 0;
+  av_frame_unref(frame);
+  frame->format = codec->pix_fmt;
+  frame->width = codec->width;
+  frame->height = codec->height;
+  frame->color_range = codec->color_range;
+  frame->color_primaries = codec->color_primaries;
+  frame->color_trc = codec->color_trc;
+  frame->colorspace = codec->colorspace;
+  return codec->hw_frames_ctx ? av_hwframe_get_buffer(codec->hw_frames_ctx, frame, 0)
+                              : av_frame_get_buffer(frame, 0);
+}
+
+static int fill_from_host(encoder *self, const uint8_t *data) {
+  AV_TRY(renew_frame(self));
+  AVFrame *planes = av_frame_alloc();
+  if (!planes)
+    return AVERROR(ENOMEM);
+  point_frame(planes, self->choice.format, &self->info, data);
+  int result = self->codec->hw_frames_ctx ? av_hwframe_transfer_data(self->frame, planes, 0)
+                                          : av_frame_copy(self->frame, planes);
+  av_frame_free(&planes);
+  return result;
+}
+
+static int fill_from_gpu(encoder *self, video_hardware *hardware, const video_memory *memory) {
+  AV_TRY(renew_frame(self));
+  if (!self->frame->hw_frames_ctx || pool_of(self->frame)->device_ref->data != hardware->device->data)
+    return AVERROR(EXDEV);
+  return hardware_copy_in(hardware, memory, self->frame);
 }
 
 /* x265 learns how far decoding runs ahead of showing from its third frame, and gives a shorter clip
@@ -137,9 +186,11 @@ static bool lacks_decoding_times(const encoder *self) {
   return self->count < 3 && !strcmp(self->codec->codec->name, "libx265");
 }
 
-static int encode(encoder *self, const uint8_t *data) {
-  AV_TRY(data ? fill_frame(self, data) : 0);
-  AV_TRY(avcodec_send_frame(self->codec, data ? self->frame : NULL));
+/* A NULL frame ends the video. */
+static int encode(encoder *self, AVFrame *frame) {
+  if (frame)
+    frame->pts = self->count++;
+  AV_TRY(avcodec_send_frame(self->codec, frame));
   int result;
   while ((result = avcodec_receive_packet(self->codec, self->packet)) >= 0) {
     self->packet->duration = 1;
@@ -151,16 +202,29 @@ static int encode(encoder *self, const uint8_t *data) {
   if (result != AVERROR(EAGAIN) && result != AVERROR_EOF)
     return result;
   AV_TRY(sound_copy_until(&self->sound, self->format, (double)self->count / self->info.fps));
-  AV_TRY(data ? 0 : av_write_trailer(self->format));
-  return data ? 0 : avio_closep(&self->format->pb);
+  AV_TRY(frame ? 0 : av_write_trailer(self->format));
+  return frame ? 0 : avio_closep(&self->format->pb);
+}
+
+static weft_status written(const encoder *self, int result, weft_error *error) {
+  if (result >= 0)
+    return WEFT_OK;
+  return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", self->file->path, reason_for(result));
 }
 
 weft_status encoder_add(void *made, const uint8_t *frame, weft_error *error) {
   encoder *self = made;
-  int result = encode(self, frame);
-  return result < 0
-             ? fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", self->file->path, reason_for(result))
-             : WEFT_OK;
+  TRY(self->format ? WEFT_OK : start(self, NULL, error));
+  TRY(written(self, frame ? fill_from_host(self, frame) : 0, error));
+  return written(self, encode(self, frame ? self->frame : NULL), error);
+}
+
+weft_status encoder_add_shared(void *made, video_hardware *hardware, const video_memory *frame,
+                               weft_error *error) {
+  encoder *self = made;
+  TRY(self->format ? WEFT_OK : start(self, hardware, error));
+  TRY(written(self, fill_from_gpu(self, hardware, frame), error));
+  return written(self, encode(self, self->frame), error);
 }
 
 void encoder_close(void *made) {
@@ -173,5 +237,6 @@ void encoder_close(void *made) {
   if (self->format)
     avio_closep(&self->format->pb);
   avformat_free_context(self->format);
+  arena_free(&self->arena);
   free(self);
 }

@@ -1,5 +1,5 @@
 /* Pixel formats: how they lie in a frame, and which one a file gets. */
-#include "media/ffmpeg/module.h"
+#include "media/ffmpeg/hardware.h"
 
 #include <libavutil/imgutils.h>
 
@@ -8,9 +8,8 @@
    AV_PIX_FMT_FLAG_BAYER | AV_PIX_FMT_FLAG_FLOAT)
 enum { ROW_ALIGNMENT = 16 };
 
-/* Returns the frame's size. */
-static uint64_t place_planes(enum AVPixelFormat format, const weft_video_info *info, uint64_t offsets[4],
-                             int strides[4]) {
+uint64_t place_planes(enum AVPixelFormat format, const weft_video_info *info, uint64_t offsets[4],
+                      int strides[4]) {
   uint64_t bytes = VIDEO_HEADER;
   av_image_fill_linesizes(strides, format, (int)info->width);
   for (int i = 0; i < 4; i++) {
@@ -19,6 +18,17 @@ static uint64_t place_planes(enum AVPixelFormat format, const weft_video_info *i
     bytes += (uint64_t)strides[i] * video_samples(info, i, 1);
   }
   return bytes;
+}
+
+void place_components(enum AVPixelFormat format, const uint64_t offsets[4], const int strides[4],
+                      weft_video_component components[4]) {
+  const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
+  memset(components, 0, VIDEO_HEADER);
+  for (int i = 0; i < about->nb_components; i++) {
+    AVComponentDescriptor part = about->comp[i];
+    components[about->nb_components == 2 ? 3 * i : i] =
+        (weft_video_component){offsets[part.plane] + part.offset, strides[part.plane], part.step, part.shift};
+  }
 }
 
 bool lay_out(enum AVPixelFormat format, weft_video_info *info) {
@@ -31,14 +41,12 @@ bool lay_out(enum AVPixelFormat format, weft_video_info *info) {
   info->chroma_shift[0] = about->log2_chroma_w;
   info->chroma_shift[1] = about->log2_chroma_h;
   info->bytes = place_planes(format, info, offsets, strides);
-  memset(info->components, 0, sizeof info->components);
+  place_components(format, offsets, strides, info->components);
   bool plain = info->depth >= 8 && info->depth <= 16;
   for (int i = 0; i < about->nb_components; i++) {
     AVComponentDescriptor part = about->comp[i];
     plain &= part.depth == (int)info->depth && part.shift + part.depth <= (part.depth > 8 ? 16 : 8) &&
              (part.depth == 8 || part.offset % 2 == 0);
-    info->components[about->nb_components == 2 ? 3 * i : i] =
-        (weft_video_component){offsets[part.plane] + part.offset, strides[part.plane], part.step, part.shift};
   }
   return plain;
 }
@@ -50,6 +58,16 @@ frame_planes planes_of(enum AVPixelFormat format, const weft_video_info *info, c
   for (int i = 0; i < 4; i++)
     planes.data[i] = planes.strides[i] ? (uint8_t *)frame + offsets[i] : NULL;
   return planes;
+}
+
+void point_frame(AVFrame *frame, enum AVPixelFormat format, const weft_video_info *info,
+                 const uint8_t *memory) {
+  frame_planes planes = planes_of(format, info, memory);
+  frame->format = format;
+  frame->width = (int)info->width;
+  frame->height = (int)info->height;
+  memcpy(frame->data, planes.data, sizeof planes.data);
+  memcpy(frame->linesize, planes.strides, sizeof planes.strides);
 }
 
 static bool is_planar_yuv(enum AVPixelFormat format) {
@@ -74,6 +92,36 @@ static const AVCodec *find_encoder(const char *name) {
   return named || !about ? named : avcodec_find_encoder(about->id);
 }
 
+/* FFmpeg 7.1 moved the list. NULL if the encoder has none. */
+static const enum AVPixelFormat *listed_formats(const AVCodec *codec) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 13, 100)
+  const void *formats = NULL;
+  avcodec_get_supported_config(NULL, codec, AV_CODEC_CONFIG_PIX_FORMAT, 0, &formats, NULL);
+  return formats;
+#else
+  return codec->pix_fmts;
+#endif
+}
+
+/* Such an encoder does not say what its surfaces may hold. These are what all of them take. */
+static const enum AVPixelFormat SURFACE_FORMATS[] = {AV_PIX_FMT_NV12, AV_PIX_FMT_P010LE, AV_PIX_FMT_NONE};
+
+bool takes_only_surfaces(const AVCodec *codec) {
+  const enum AVPixelFormat *each = listed_formats(codec);
+  if (!each || !hardware_kind_for(codec))
+    return false;
+  while (*each != AV_PIX_FMT_NONE && !is_planar_yuv(*each))
+    each++;
+  return *each == AV_PIX_FMT_NONE;
+}
+
+/* NULL if any that is asked for may be tried. */
+static const enum AVPixelFormat *formats_for(const AVCodec *codec, const weft_video_desc *desc) {
+  if (!takes_only_surfaces(codec))
+    return listed_formats(codec);
+  return desc->pixel_format ? NULL : SURFACE_FORMATS;
+}
+
 weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, weft_error *error) {
   const AVOutputFormat *container = choice->container = av_guess_format(NULL, desc->path, NULL);
   if (!container || container->video_codec == AV_CODEC_ID_NONE || container->flags & AVFMT_NOFILE)
@@ -89,8 +137,9 @@ weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, 
   if (!avformat_query_codec(container, codec->id, FF_COMPLIANCE_NORMAL))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" cannot hold %s; write a .mkv", desc->path, name);
   enum AVPixelFormat asked = desc->pixel_format ? av_get_pix_fmt(desc->pixel_format) : AV_PIX_FMT_NONE;
-  choice->format = !codec->pix_fmts && is_planar_yuv(asked) ? asked : AV_PIX_FMT_NONE;
-  for (const enum AVPixelFormat *each = codec->pix_fmts; each && *each != AV_PIX_FMT_NONE; each++)
+  const enum AVPixelFormat *formats = formats_for(codec, desc);
+  choice->format = !formats && is_planar_yuv(asked) ? asked : AV_PIX_FMT_NONE;
+  for (const enum AVPixelFormat *each = formats; each && *each != AV_PIX_FMT_NONE; each++)
     if (is_planar_yuv(*each) && (!desc->pixel_format || *each == asked) &&
         (choice->format == AV_PIX_FMT_NONE ||
          unfitness(*each, desc, codec) < unfitness(choice->format, desc, codec)))

@@ -1,5 +1,5 @@
 /* The module's one symbol, and what its parts share. */
-#include "media/ffmpeg/module.h"
+#include "media/ffmpeg/hardware.h"
 
 #include <libavutil/avstring.h>
 
@@ -15,10 +15,15 @@ __attribute__((constructor)) static void quieten(void) {
   av_log_set_callback(keep_error);
 }
 
+static bool is_vague(int code) {
+  return code == AVERROR(EINVAL) || code == AVERROR(ENOSYS) || code == AVERROR_EXTERNAL ||
+         code == AVERROR_INVALIDDATA || code == AVERROR_PATCHWELCOME;
+}
+
 const char *reason_for(int code) {
   static _Thread_local char reason[sizeof logged];
   av_strerror(code, reason, sizeof reason);
-  if (*logged && (code == AVERROR(EINVAL) || code == AVERROR_EXTERNAL || code == AVERROR_INVALIDDATA))
+  if (*logged && is_vague(code))
     snprintf(reason, sizeof reason, "%.*s", (int)strcspn(logged, "\n"), logged);
   *logged = '\0';
   return reason;
@@ -48,4 +53,16 @@ int open_input(const char *path, AVFormatContext **format) {
 }
 
 WEFT_API const video_module weft_video_module = {
-    decoder_open, decoder_read, decoder_close, {encoder_describe, encoder_open, encoder_add, encoder_close}};
+    .open = decoder_open,
+    .prepare = decoder_prepare,
+    .read = decoder_read,
+    .release = frame_release,
+    .close = decoder_close,
+    .open_hardware = encoder_hardware,
+    .close_hardware = hardware_close,
+    .encoding = {.describe = encoder_describe,
+                 .open = encoder_open,
+                 .add = encoder_add,
+                 .add_shared = encoder_add_shared,
+                 .close = encoder_close},
+};

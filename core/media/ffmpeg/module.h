@@ -10,13 +10,6 @@
 #include <libavformat/avformat.h>
 #include <libavutil/pixdesc.h>
 
-#define AV_TRY(call)                                                                                         \
-  do {                                                                                                       \
-    int result_of_call = (call);                                                                             \
-    if (result_of_call < 0)                                                                                  \
-      return result_of_call;                                                                                 \
-  } while (0)
-
 /* ---- module.c ---- */
 
 /* Opens a local file, and returns the index of its picture stream. Close *format even on failure. */
@@ -34,6 +27,16 @@ typedef struct frame_planes {
 /* Sets the layout fields of `info`, whose size is set. False if a shader could not read that format. */
 bool lay_out(enum AVPixelFormat format, weft_video_info *info);
 frame_planes planes_of(enum AVPixelFormat format, const weft_video_info *info, const uint8_t *frame);
+void point_frame(AVFrame *frame, enum AVPixelFormat format, const weft_video_info *info,
+                 const uint8_t *memory);
+
+/* The two halves of lay_out. The first returns the frame's size. */
+uint64_t place_planes(enum AVPixelFormat format, const weft_video_info *info, uint64_t offsets[4],
+                      int strides[4]);
+void place_components(enum AVPixelFormat format, const uint64_t offsets[4], const int strides[4],
+                      weft_video_component components[4]);
+
+bool takes_only_surfaces(const AVCodec *codec);
 
 typedef struct encoder_choice {
   const AVOutputFormat *container;
@@ -84,15 +87,20 @@ weft_status sound_open(sound_copy *sound, const weft_video_desc *desc, AVFormatC
 int sound_copy_until(sound_copy *sound, AVFormatContext *to, double seconds);
 void sound_close(sound_copy *sound);
 
-/* ---- decode.c and encode.c ---- */
+/* ---- The members of video_module ---- */
 
 weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
-weft_status decoder_read(video_decoder *decoder, int64_t number, uint8_t *to, weft_error *error);
+void decoder_prepare(video_decoder *decoder, video_store *store, weft_decoder choice);
+weft_status decoder_read(video_decoder *decoder, int64_t number, video_frame *frame, weft_error *error);
+void frame_release(video_frame *frame);
 void decoder_close(video_decoder *decoder);
+video_hardware *encoder_hardware(const weft_video_desc *desc, video_store *store, video_route *route);
 weft_status encoder_describe(const weft_video_desc *desc, weft_video_info *info, weft_error *error);
 weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
                          void **encoder, weft_error *error);
 weft_status encoder_add(void *encoder, const uint8_t *frame, weft_error *error);
+weft_status encoder_add_shared(void *encoder, video_hardware *hardware, const video_memory *frame,
+                               weft_error *error);
 void encoder_close(void *encoder);
 
 #endif

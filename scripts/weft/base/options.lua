@@ -12,6 +12,13 @@ local options = {}
 
 options.MOST_DEVICES = 16
 
+---@class weft.VideoOptions
+---@field decoder? "auto"|"nvdec"|"vulkan"|"vaapi"|"software" of inputs; the rest are for outputs
+---@field codec? string
+---@field pixel_format? string
+---@field encoder? string
+---@field audio? boolean
+
 ---@class weft.Options
 ---@field size? weft.SizeLike the output size
 ---@field params? table<string, weft.ParamValue>
@@ -34,7 +41,7 @@ options.MOST_DEVICES = 16
 ---@field timeout? number seconds without progress
 ---@field frames_in_flight? integer
 ---@field lookahead? integer
----@field video? { codec?: string, pixel_format?: string, encoder?: string, audio?: boolean } for outputs
+---@field video? weft.VideoOptions
 ---@field timing? boolean false turns off the timing of each pass
 ---@field trace? boolean records a trace, for run:save_trace
 ---@field stats? weft.Stats measured times, for the planner's cost model
@@ -169,6 +176,7 @@ local check_options = expect.options {
     codec = expect.string,
     pixel_format = expect.string,
     encoder = expect.string,
+    decoder = expect.one_of(core.names.decoder),
     audio = expect.boolean,
   },
   timing = expect.boolean,

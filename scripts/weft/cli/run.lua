@@ -147,6 +147,7 @@ function run.main(args)
     pixel_format = args.pixel_format,
     encoder = args.encoder,
     audio = not args.no_audio,
+    decoder = options.video.decoder,
   }
   options.lookahead = args.lookahead
   options.captures = {}

@@ -51,6 +51,19 @@ local function gather_chroma(build, frame, info, name, owner)
   return gathered
 end
 
+-- Every device's shaders reach this much of a buffer.
+local SURE_BYTES = 1 << 27
+
+---A frame's bytes with the margins that let a software decoder work in staging memory (see weft/video.h).
+---@param info weft.core.VideoInfo
+---@return integer
+local function room_for(info)
+  local width = (info.width + 127) // 128 * 128
+  local height = (info.height + 63) // 64 * 64 + 2
+  local bytes = (info.bytes * width // info.width * height // info.height + 1024) // 4 * 4
+  return info.bytes <= SURE_BYTES and math.min(bytes, SURE_BYTES) or bytes
+end
+
 ---@param build weft.Build
 ---@param desc table the input's options and name
 ---@param path string
@@ -68,7 +81,7 @@ function video.input(build, desc, path, owner)
     format = info.depth > 10 and "rgba32f" or "rgba16f",
     mips = desc.mips,
   })
-  local frame = resources.buffer(build, "@file:" .. name, owner, { bytes = info.bytes })
+  local frame = resources.buffer(build, "@file:" .. name, owner, { bytes = room_for(info) })
   pass.add(build, "upload", { name = "@upload:" .. name, to = frame, file = path })
   local convert =
     color.decoder(desc.space or planes.tagged_space(info), desc.alpha ~= "straight" and desc.alpha or nil)
@@ -130,8 +143,11 @@ function video.output(build, output, path, label)
     workgroup = ROW,
     covered = frame,
   }, "output")
-  local download =
-    pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = frame, notify = true })
+  local download = pass.add(
+    build,
+    "encode",
+    { name = "@save:" .. label, kind = "output", from = frame, notify = true, video = desc }
+  )
   return { pass = download, desc = desc }
 end
 

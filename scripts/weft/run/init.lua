@@ -17,6 +17,15 @@ local suggest = require "weft.base.suggest"
 
 local run = {}
 
+---How the frames of a video that the run reads or writes have travelled.
+---@class weft.VideoStream
+---@field pass string
+---@field file string
+---@field coder "nvdec"|"nvenc"|"vulkan"|"vaapi"|"software"|"none"
+---@field path "gpu"|"staging"|"copy"
+---@field reason? string why hardware that was there has been passed over
+---@field device integer
+
 ---@class weft.Stats
 ---@field device string
 ---@field frames integer
@@ -31,6 +40,7 @@ local run = {}
 ---@field missed integer paced frames that came after their refresh
 ---@field uneven integer
 ---@field state weft.ThermalState
+---@field videos weft.VideoStream[]
 ---@field priorities { role: string, asked: string, granted: string }[]
 ---@field passes { name: string, channel: string, gpu_ms?: number, variant?: "general"|"specialized" }[]
 
@@ -170,6 +180,7 @@ Run.stats = method("stats", false, function(driver)
   stats.rebuilds = driver.rebuilds
   stats.state = driver.build.settings.thermal
   stats.passes = json.list(stats.passes)
+  stats.videos = json.list(stats.videos)
   stats.priorities = priorities.list(driver)
   stats.levels = nil
   stats.general_frames = driver.frames.general_count

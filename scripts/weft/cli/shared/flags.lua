@@ -134,6 +134,9 @@ function flags.configure(parser)
       :count("*")
       :convert(flags.named_file "--in"),
     parser
+      :option("--decoder", "What decodes videos; by default hardware if it can, else software.")
+      :choices(require("weft.core").names.decoder),
+    parser
       :option("--thermal", "One of " .. table.concat(STATES, ", ") .. ".")
       :argname("STATE")
       :choices(STATES),
@@ -200,7 +203,7 @@ end
 ---@param graph { params: table<string, weft.Param> }
 ---@return weft.Options
 function flags.options(args, graph)
-  local options = { params = {}, inputs = {} }
+  local options = { params = {}, inputs = {}, video = { decoder = args.decoder } }
   for key in ("size thermal headroom device split timeout serial shuffle validate"):gmatch "%S+" do
     options[key] = args[key]
   end
