@@ -59,7 +59,7 @@ describe("software decoding", function()
     { "10-bit HEVC", "200x120", "-pix_fmt yuv420p10le " .. X265, "staging" },
     { "4:2:2 MPEG-2", "176x144", "-c:v mpeg2video -pix_fmt yuv422p -bf 2", "staging" },
     { "FFV1 at an odd size", "61x35", "-c:v ffv1 -pix_fmt yuv444p12le", "staging" },
-    { "raw video, whose decoder takes no memory", "64x36", "-c:v rawvideo -pix_fmt yuv444p", "copy" },
+    { "raw video, whose decoder takes no memory", "64x36", "-c:v rawvideo -chroma_sample_location left", "copy" },
   } do
     it("gives the samples that ffmpeg does: " .. case[1], function()
       local folder <close> = kit.folder()

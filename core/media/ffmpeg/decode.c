@@ -70,13 +70,13 @@ static int allocate_frame(AVCodecContext *codec, AVFrame *frame, int flags) {
   return delivery_allocate(&((video_decoder *)codec->opaque)->delivery, codec, frame, flags);
 }
 
-/* FFmpeg asks again, without the hardware's format, if that fails to start. Left to itself it would go on in
- * software, with as few threads as the hardware has. */
-static enum AVPixelFormat insist_on_hardware(AVCodecContext *codec, const enum AVPixelFormat *formats) {
+/* FFmpeg asks again, without the hardware's format, if that fails to start. The last format is software's.
+ * FFmpeg would go on with that on as few threads as the hardware has, so the codec is soon opened afresh. */
+static enum AVPixelFormat choose_format(AVCodecContext *codec, const enum AVPixelFormat *formats) {
   video_decoder *self = codec->opaque;
-  while (*formats != AV_PIX_FMT_NONE && *formats != self->hardware->kind->format)
+  while (formats[1] != AV_PIX_FMT_NONE && *formats != self->hardware->kind->format)
     formats++;
-  if (*formats == AV_PIX_FMT_NONE)
+  if (*formats != self->hardware->kind->format)
     self->cursor.is_refused = true;
   return *formats;
 }
@@ -102,7 +102,7 @@ static int configure_for_reading(cursor *cursor, AVCodecContext *codec) {
     return 0;
   }
   codec->thread_count = hardware->kind->threads;
-  codec->get_format = insist_on_hardware;
+  codec->get_format = choose_format;
   return (codec->hw_device_ctx = av_buffer_ref(hardware->device)) ? 0 : AVERROR(ENOMEM);
 }
 
@@ -139,7 +139,7 @@ static const char *try_kind(video_decoder *self, const hardware_kind *kind) {
   return result < 0 ? reason_for(result) : NULL;
 }
 
-/* A decoder that has opened says more than those that are absent, so the first such reason stands. */
+/* The first reason stands. Hardware that is absent gives none, unless it was asked for. */
 static void note_refusal(video_decoder *self, const hardware_kind *kind, const char *why) {
   if (!*self->reason)
     snprintf(self->reason, sizeof self->reason, "%s: %s", kind->decoder, why);

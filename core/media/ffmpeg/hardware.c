@@ -31,7 +31,7 @@ static const hardware_kind KINDS[] = {
                              .encoder = "vulkan",
                              .type = AV_HWDEVICE_TYPE_VULKAN,
                              .format = AV_PIX_FMT_VULKAN,
-                             .threads = 1,
+                             .threads = 3,
                              .open = open_vulkan},
     [WEFT_DECODER_VAAPI] = {.decoder = "vaapi",
                             .encoder = "vaapi",
