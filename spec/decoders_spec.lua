@@ -59,7 +59,12 @@ describe("software decoding", function()
     { "10-bit HEVC", "200x120", "-pix_fmt yuv420p10le " .. X265, "staging" },
     { "4:2:2 MPEG-2", "176x144", "-c:v mpeg2video -pix_fmt yuv422p -bf 2", "staging" },
     { "FFV1 at an odd size", "61x35", "-c:v ffv1 -pix_fmt yuv444p12le", "staging" },
-    { "raw video, whose decoder takes no memory", "64x36", "-c:v rawvideo -chroma_sample_location left", "copy" },
+    {
+      "raw video, whose decoder takes no memory",
+      "64x36",
+      "-c:v rawvideo -chroma_sample_location left",
+      "copy",
+    },
   } do
     it("gives the samples that ffmpeg does: " .. case[1], function()
       local folder <close> = kit.folder()
@@ -188,13 +193,13 @@ for _, case in ipairs {
   describe("the encoder " .. case[1], function()
     local it_if_present = HAS_FFMPEG and is_present() and it or pending
 
-    it_if_present("gets the samples that a Y4M file does", function()
+    it_if_present("gets the samples that a lossless encoder in software does", function()
       local folder <close> = kit.folder()
       make(folder, "330x202", "-c:v ffv1")
       local taken = encode(folder, "out.mkv", { codec = case[1], encoder = case[3], pixel_format = case[4] })
       assert.same({ case[2], os.getenv "WEFT_THROUGH_HOST" == "1" and "copy" or "gpu" }, taken)
-      encode(folder, "out.y4m", { pixel_format = case[4] })
-      local _, _, errors = folder:shell "ffmpeg -i out.mkv -i out.y4m -lavfi psnr -f null -"
+      encode(folder, "soft.mkv", { codec = "ffv1", pixel_format = case[4] or "yuv420p" })
+      local _, _, errors = folder:shell "ffmpeg -i out.mkv -i soft.mkv -lavfi psnr -f null -"
       local least = errors:match "min:(%S+)"
       assert.is_true(least == "inf" or case[3] == "qp=1" and tonumber(least) > 50, errors)
     end)

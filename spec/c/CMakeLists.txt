@@ -1,5 +1,8 @@
 # ROOM_test.c and ROOM_TOPIC_test.c link that room, and may reach inside it.
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
+if(NOT TARGET weft_copier)
+  list(FILTER tests EXCLUDE REGEX gpu_copier_test)
+endif()
 foreach(source ${tests})
   get_filename_component(name ${source} NAME_WE)
   string(REGEX MATCH "^[a-z]+" room ${name})
@@ -9,6 +12,11 @@ foreach(source ${tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+if(TARGET weft_copier)
+  target_link_libraries(gpu_copier_test PRIVATE PkgConfig::AVUTIL)
+  add_dependencies(gpu_copier_test weft_copier)
+endif()
 
 target_sources(plan_allocation_test PRIVATE allocations.c)
 target_sources(run_steady_test PRIVATE allocations.c)

@@ -1,5 +1,5 @@
 # A module, like the one for video that it serves.
-pkg_check_modules(AVUTIL QUIET IMPORTED_TARGET libavutil>=57)
+pkg_check_modules(AVUTIL QUIET IMPORTED_TARGET GLOBAL libavutil>=57)
 if(NOT AVUTIL_FOUND OR NOT WEFT_VIDEO)
   return()
 endif()

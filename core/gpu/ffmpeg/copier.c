@@ -244,7 +244,8 @@ static int submit(const vulkan_copier *copier, const frame_copy *copy) {
   return 0;
 }
 
-/* A codec's threads share its frames and queues from FFmpeg 6.1 on. Later ones have the driver guard a queue. */
+/* A codec's threads share its frames and queues from FFmpeg 6.1 on. Later ones have the driver guard a queue.
+ */
 #if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(58, 11, 100)
 static void guard(const vulkan_copier *copier, const frame_copy *copy, bool locking) {
   AVHWFramesContext *pool = (AVHWFramesContext *)copy->frame->hw_frames_ctx->data;

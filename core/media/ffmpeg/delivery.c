@@ -107,15 +107,20 @@ int delivery_allocate(const delivery *self, AVCodecContext *codec, AVFrame *fram
   return 0;
 }
 
-/* NULL unless the frame was decoded into the store, with its first row on top. */
+static bool lies_in(const video_store *store, const video_memory *memory, const AVFrame *frame) {
+  for (int i = 0; i < 4; i++)
+    if (frame->linesize[i] < 0 ||
+        (frame->data[i] && (uintptr_t)frame->data[i] - (uintptr_t)memory->data >= store->frame_bytes))
+      return false;
+  return true;
+}
+
+/* NULL unless all of the frame was decoded into one memory of the store, with its first row on top. */
 static video_memory *memory_of(const video_store *store, const AVFrame *frame) {
   video_memory *each = store->memories;
   while (each && each->data != frame->buf[0]->data)
     each = each->next;
-  for (int i = 0; i < 4; i++)
-    if (frame->linesize[i] < 0)
-      return NULL;
-  return each;
+  return each && lies_in(store, each, frame) ? each : NULL;
 }
 
 /* Cropping has moved the planes' pointers, so the header is made from those. */
