@@ -127,6 +127,39 @@ describe("ordinary filters", function()
     assert.same({ 1, -65504, 3 * 2 ^ -24, math.huge }, { kit.result(build):at(0, 0) })
   end)
 
+  it("round so at every size, whatever the other channels hold", function()
+    math.randomseed(1)
+    local function any()
+      local size = math.random(4) == 1 and 0.0 or (1 + math.random()) * 2.0 ^ math.random(-40, 18)
+      return math.random(2) == 1 and size or -size
+    end
+    local function cut(value)
+      local size, step = math.min(math.abs(value), 65504), 2 ^ -24
+      while size >= 2048 * step do
+        step = 2 * step
+      end
+      return (value < 0 and -step or step) * (size // step)
+    end
+    local plate = weft.pixels {
+      size = { 64, 32 },
+      fill = function()
+        return any(), any(), any(), any()
+      end,
+    }
+    local pixels = kit.result(function(g)
+      local first =
+        g:filter("first", { shader = kit.copy, bind = { source = g:image("plate", { data = plate }) } })
+      g:output(
+        "out",
+        g:filter("second", { shader = kit.copy, bind = { source = first }, format = "rgba32f" })
+      )
+    end, 1, { size = { 64, 32 } })
+    kit.assert_image(function(x, y)
+      local r, g, b, a = plate:at(x, y)
+      return cut(r), cut(g), cut(b), cut(a)
+    end, pixels)
+  end)
+
   it("do their arithmetic alike whether they are fused or not", function()
     local regroupable = shade(
       "uniform vec4 tint;",

@@ -15,16 +15,31 @@ const uint NONE = 0u, FLOAT32 = 1u, INTEGER32 = 2u, FLOAT16 = 3u, UNORM8 = 4u, U
 const uint SMALLEST_NORMAL_HALF = 0x38800000u, LARGEST_HALF = 0x477fe000u;
 const uint INFINITY = 0x7f800000u, NAN = 0x7fc00000u, ONE = 0x3f800000u;
 
-// Towards zero, as lavapipe and NVIDIA store halves. What is too large stays finite.
+uint least_of(uvec4 four) { return min(min(four.x, four.y), min(four.z, four.w)); }
+uint most_of(uvec4 four) { return max(max(four.x, four.y), max(four.z, four.w)); }
+
+// Adding the smallest normal half puts a subnormal one's last bit where a normal one has it.
+uvec4 cut_subnormals(uvec4 cut, uint zero) {
+  const float SMALLEST_NORMAL = 1.0 / 16384.0;
+  vec4 size = abs(uintBitsToFloat(cut));
+  vec4 raised = uintBitsToFloat(floatBitsToUint(size + SMALLEST_NORMAL) & 0xffffe000u);
+  uvec4 lowered = (floatBitsToUint(raised - SMALLEST_NORMAL) | cut & 0x80000000u) ^ zero;
+  return mix(cut, lowered, lessThan(size, vec4(SMALLEST_NORMAL)));
+}
+
+// Towards zero, as lavapipe and NVIDIA store halves. What is too large stays finite. Pictures are full of
+// zeros, so those take the short way too: doubling drops the sign, and one less than zero wraps round.
 uvec4 to_halves(uvec4 bits, uint zero) {
   uvec4 cut = bits & (0xffffe000u ^ zero);
-  uvec4 above = 2u * cut - 2u * SMALLEST_NORMAL_HALF;
-  if (max(max(above.x, above.y), max(above.z, above.w)) <= 2u * (LARGEST_HALF - SMALLEST_NORMAL_HALF))
+  bool fits = most_of(2u * cut) <= 2u * LARGEST_HALF;
+  bool is_coarse = least_of(2u * cut - 1u) >= 2u * SMALLEST_NORMAL_HALF - 1u;
+  if (fits && is_coarse)
+    return cut;
+  cut = cut_subnormals(cut, zero);
+  if (fits)
     return cut;
   uvec4 size = cut & 0x7fffffffu;
-  uvec4 lost = uvec4(clamp(126 - ivec4(size >> 23), 13, 24));
-  uvec4 finite = mix(min(size, LARGEST_HALF) >> lost << lost, uvec4(0), equal(lost, uvec4(24)));
-  uvec4 rounded = (mix(finite, size, equal(size, uvec4(INFINITY))) | cut & 0x80000000u);
+  uvec4 rounded = mix(min(size, LARGEST_HALF), size, equal(size, uvec4(INFINITY))) | cut & 0x80000000u;
   return mix(rounded, uvec4(NAN), greaterThan(size, uvec4(INFINITY))) ^ zero;
 }
 
