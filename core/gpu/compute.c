@@ -19,12 +19,15 @@ static bool goes_by_rows(const VkPhysicalDeviceProperties *device, const uint32_
   return threads[1] <= 1 || (device->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU && threads[0] >= WIDE);
 }
 
-/* Every device takes 128 threads a group. A long row gets wider groups, to stay within their count. */
-static void usual_shape(const VkPhysicalDeviceProperties *device, const uint32_t threads[3],
-                        uint32_t shape[3]) {
+/* Every device takes 128 threads a group. Starting a group takes about as long as a short filter runs, so a
+ * filter has twice that where it may. A long row gets wider groups, to stay within their count. */
+static void usual_shape(const VkPhysicalDeviceProperties *device, const graph_pass *pass, uint32_t shape[3]) {
+  static const uint32_t row[] = {128, 1, 1}, flat[] = {16, 8, 1}, square[] = {16, 16, 1}, brick[] = {8, 4, 4};
   const VkPhysicalDeviceLimits *limits = &device->limits;
-  static const uint32_t row[] = {128, 1, 1}, flat[] = {16, 8, 1}, brick[] = {8, 4, 4};
+  const uint32_t *threads = pass->size;
   const uint32_t *chosen = threads[2] >= 8 ? brick : goes_by_rows(device, threads) ? row : flat;
+  if (chosen == flat && pass->per_pixel && limits->maxComputeWorkGroupInvocations >= square[0] * square[1])
+    chosen = square;
   memcpy(shape, chosen, sizeof row);
   if (chosen == row && workgroup_count(threads[0], *row) > limits->maxComputeWorkGroupCount[0])
     shape[0] = MIN(limits->maxComputeWorkGroupSize[0], limits->maxComputeWorkGroupInvocations);
@@ -38,7 +41,7 @@ void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t
   else if (device_allows(limits, pass))
     memcpy(shape, pass->workgroup, sizeof pass->workgroup);
   else
-    usual_shape(&device->adapter.properties, pass->size, shape);
+    usual_shape(&device->adapter.properties, pass, shape);
   /* A side that is a constant of the pass's own has the value that the pass binds. */
   for (uint32_t i = 0; i < pass->constants.count; i++)
     for (int side = 0; side < 3; side++)
