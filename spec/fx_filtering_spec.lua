@@ -210,6 +210,24 @@ describe("fx.convolve #slow", function()
     end
   end)
 
+  if kit.thorough then
+    it("shifts a picture exactly, whatever the radix", function()
+      local rows = {}
+      for y = 1, 77 do
+        rows[y] = { 0, 0, y == 39 and 1 or 0 }
+      end
+      for first = 2, 11 do
+        for second = math.max(first - 2, 2), first do
+          local plate = kit.noise { first * second - 2, 2 }
+          local worst = compare(function(x, y, channel)
+            return (select(channel, plate:at(within(x - 1, plate.width), y)))
+          end, apply(plate, { kernel = rows }))
+          assert_at_most(1e-6, worst, plate.width)
+        end
+      end
+    end)
+  end
+
   it(
     "takes an image of any sides, colour by colour and with their mean for alpha, and can normalize it",
     function()

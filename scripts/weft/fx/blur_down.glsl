@@ -1,16 +1,17 @@
 // One axis of the way down to the grid, y first. A thread makes one point.
 #include "blur_grid.glsl"
 #include "store.glsl"
-layout(local_size_x = GROUP.x, local_size_y = GROUP.y) in;
+layout(local_size_x = GROUPS[AXIS].x, local_size_y = GROUPS[AXIS].y) in;
 uniform sampler2D source;
 
 const int BATCH = 4;
 
-// The weight of the taps from `nearest` pixels away outwards.
+// The weight of the taps from `nearest` pixels away outwards. Of a wide curve, one tap stands for several.
 float tail_from(int nearest) {
-  float total = 0.0;
-  for (float offset = nearest; offset <= reach; offset++) total += weight_at(offset);
-  return total;
+  float total = 0.0, taps = 1 + spacing / 32;
+  for (float offset = nearest + 0.5 * (taps - 1.0); offset <= reach; offset += taps)
+    total += weight_at(offset);
+  return taps * total;
 }
 
 void main() {

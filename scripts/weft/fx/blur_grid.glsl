@@ -9,8 +9,8 @@ uniform ivec2 extent; // of the picture
 // What the grid misses is 2 exp(-pi^2 / 2 * SIGMAS_A_STEP^2) of the peak along each axis: 0.05%.
 const float SIGMAS_A_STEP = 1.3;
 
-// Below these bounds the neighbours weigh nothing, and above them the loops would be too long for lavapipe.
-float whole_sigma = clamp(sigma, 0.1, 8192.0);
+// Below 0.1 the neighbours weigh nothing. Above a million, a picture is the mean of its corners.
+float whole_sigma = clamp(sigma, 0.1, 1e6);
 int spacing = max(int(whole_sigma / SIGMAS_A_STEP), 1);
 
 // A grid as fine as the picture gains nothing: then the way up reads the picture itself, and does all the
@@ -28,8 +28,8 @@ float falloff = -0.5 / log(2.0) / (part_sigma * part_sigma);
 
 float weight_at(float offset) { return exp2(offset * offset * falloff); }
 
-// The passes have workgroups of this size.
-const ivec2 GROUP = ivec2(16, 8);
+// The workgroups of the passes along x and along y. They are narrow along the axis, where threads read far apart.
+const ivec2 GROUPS[2] = ivec2[](ivec2(2, 64), ivec2(16, 8));
 
 ivec2 moved(ivec2 at, int axis, int place) {
   at[axis] = place;

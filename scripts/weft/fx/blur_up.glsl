@@ -2,34 +2,22 @@
 // fetches.
 #include "blur_grid.glsl"
 #include "store.glsl"
-layout(local_size_x = GROUP.x, local_size_y = GROUP.y) in;
+layout(local_size_x = GROUPS[AXIS].x, local_size_y = GROUPS[AXIS].y) in;
 uniform sampler2D source;
 
 #if AXIS == 0
 uniform sampler2D picture;
-vec4 fetch(ivec2 at) {
-  if (has_grid) return texelFetch(source, at, 0);
-  return texelFetch(picture, at, 0);
-}
-#else
-vec4 fetch(ivec2 at) { return texelFetch(source, at, 0); }
 #endif
 
-void main() {
-  ivec2 at = ivec2(gl_GlobalInvocationID);
-  int start = at[AXIS] *= EACH;
-  if (at.x >= extent.x || at.y >= (AXIS == 0 ? points.y : extent.y)) return;
-  vec4 sums[EACH];
-  float totals[EACH];
-  [[unroll]] for (int i = 0; i < EACH; i++) {
-    sums[i] = vec4(0);
-    totals[i] = 0.0;
-  }
-  int first = (start - reach + (margin + 1) * spacing - 1) / spacing;
-  for (int place = (first - margin) * spacing, point = has_grid ? first : place; place < start + EACH + reach;
-       place += spacing, point++) {
-    vec4 texel = fetch(moved(at, AXIS, clamp(point, 0, points[AXIS] - 1)));
-    float offset = start - place;
+vec4 sums[EACH];
+float totals[EACH];
+
+// `image` has a texel on every `spacing` pixels, after `before` of them that lie past the edge.
+void gather(sampler2D image, int before, ivec2 at) {
+  int start = at[AXIS], first = (start - reach + (margin + 1) * spacing - 1) / spacing - margin;
+  for (int point = first; point * spacing < start + EACH + reach; point++) {
+    vec4 texel = texelFetch(image, moved(at, AXIS, clamp(point + before, 0, points[AXIS] - 1)), 0);
+    float offset = start - point * spacing;
     [[unroll]] for (int i = 0; i < EACH; i++) {
       // Left out and not weighed by zero, so that an infinity goes no further than `reach`.
       bool counts = abs(offset + i) <= reach;
@@ -38,5 +26,21 @@ void main() {
       totals[i] += counts ? weight : 0.0;
     }
   }
-  [[unroll]] for (int i = 0; i < EACH; i++) store(moved(at, AXIS, start + i), sums[i] / totals[i]);
+}
+
+void main() {
+  ivec2 at = ivec2(gl_GlobalInvocationID);
+  at[AXIS] *= EACH;
+  if (at.x >= extent.x || at.y >= (AXIS == 0 ? points.y : extent.y)) return;
+  [[unroll]] for (int i = 0; i < EACH; i++) {
+    sums[i] = vec4(0);
+    totals[i] = 0.0;
+  }
+#if AXIS == 0
+  if (has_grid) gather(source, margin, at);
+  if (!has_grid) gather(picture, 0, at);
+#else
+  gather(source, has_grid ? margin : 0, at);
+#endif
+  [[unroll]] for (int i = 0; i < EACH; i++) store(moved(at, AXIS, at[AXIS] + i), sums[i] / totals[i]);
 }

@@ -9,7 +9,7 @@ local fourier = require "weft.fx.fourier"
 ---@field normalize? boolean
 
 -- The pixels that a thread of the direct sum makes.
-local EACH = 4
+local EACH = 8
 
 -- Up to here the direct sum is as fast as the FFT.
 local MOST_DIRECT_TAPS = 15 * 15
@@ -58,7 +58,6 @@ local function sum_directly(g, image, kernel)
     threads = threads,
     defines = { AXIS = axis - 1, EACH = EACH, GREY = kernel.is_grey, NORMALIZE = kernel.normalize },
     bind = { source = image, kernel = kernel.image },
-    covers = true,
   })
 end
 

@@ -80,28 +80,37 @@ function effect.filter(g, name, shader, source, options)
   return (g:filter(name, options))
 end
 
----The threads of a pass whose workgroups each take one tile of an image, as tile.glsl has them.
+---The threads of a pass whose workgroups each take one tile of an image: see tile.glsl.
 ---@param image weft.Image
+---@param width integer of a tile
 ---@return integer[] threads
 ---@return integer[] tiles how many there are each way
-function effect.tiles(image)
-  local tiles = { math.ceil(image.size.width / 128), math.ceil(image.size.height / 64) }
+function effect.tiles(image, width)
+  local tiles = { math.ceil(image.size.width / width), math.ceil(image.size.height / 64) }
   return { 16 * tiles[1], 8 * tiles[2] }, tiles
 end
 
----A compute pass that writes a new image of the same name, through store.glsl.
+---A compute pass that writes `target` through store.glsl.
+---@param g weft.Builder
+---@param name string
+---@param target weft.Image
+---@param options table of the pass, with `defines` and `bind`
+function effect.store(g, name, target, options)
+  options.bind.target = target
+  options.defines.HALVES = target.format == "rgba16f"
+  g:compute(name, options)
+end
+
+---Such a pass that writes all of a new image, which has its name.
 ---@param g weft.Builder
 ---@param name string
 ---@param image { size: weft.SizeLike, format: string }
----@param options table of the pass, with `defines` and `bind`; `covers` is true if it writes every pixel
+---@param options table
 ---@return weft.Image
 function effect.compute(g, name, image, options)
-  local target = g:image(name, image)
-  options.bind.target = target
-  options.defines.HALVES = image.format == "rgba16f"
-  options.covers = options.covers and target or nil
-  g:compute(name, options)
-  return target
+  options.covers = g:image(name, image)
+  effect.store(g, name, options.covers, options)
+  return options.covers
 end
 
 ---@param name string

@@ -64,23 +64,17 @@ local function add_pass(self, pass, source, once)
   defines.GREY, defines.NORMALIZE = self.kernel.is_grey, self.kernel.normalize
   -- Every device takes 128 threads in a workgroup.
   local butterflies = radix.first <= 8 and 16 or 8
-  defines.GROUP_WIDTH = pass.axis == X and 4 or 8
+  defines.GROUP_WIDTH = pass.axis == X and 2 or 4
   defines.GROUP_HEIGHT = butterflies // defines.GROUP_WIDTH
   bind.source, bind.span = source, pass.span
   bind.period, bind.sides = self.period, self.kernel.image.size
-  return effect.compute(
-    self.g,
-    pass.name,
-    { size = pass.size, format = pass.format },
-    {
-      shader = "convolve_fft.glsl",
-      threads = threads,
-      defines = defines,
-      bind = bind,
-      covers = true,
-      once = once,
-    }
-  )
+  return effect.compute(self.g, pass.name, { size = pass.size, format = pass.format }, {
+    shader = "convolve_fft.glsl",
+    threads = threads,
+    defines = defines,
+    bind = bind,
+    once = once,
+  })
 end
 
 ---@param self weft.fx.Fourier

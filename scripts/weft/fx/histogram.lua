@@ -1,6 +1,9 @@
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
 
+-- Each tile ends with an atomic sum for each bin, so they are wide.
+local TILE_WIDTH = 128
+
 ---Counts pixels by luminance into `bins` uint32s, from `min` to `max`. The end bins take what lies beyond.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Buffer
 local histogram = effect.new("histogram", {
@@ -14,8 +17,8 @@ local histogram = effect.new("histogram", {
     local counts = g:buffer("counts", { bytes = 4 * options.bins })
     g:compute("count", {
       shader = "histogram.glsl",
-      threads = effect.tiles(image),
-      defines = { BINS = options.bins, LOG2 = options.scale == "log2" },
+      threads = effect.tiles(image, TILE_WIDTH),
+      defines = { BINS = options.bins, LOG2 = options.scale == "log2", TILE_WIDTH = TILE_WIDTH },
       bind = { source = image, counts = counts, low = options.min, high = options.max },
     })
     return counts

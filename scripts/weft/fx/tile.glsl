@@ -4,7 +4,7 @@
 layout(local_size_x = 16, local_size_y = 8) in;
 uniform sampler2D source;
 
-const ivec2 TILE = ivec2(128, 64), GROUP = ivec2(gl_WorkGroupSize);
+const ivec2 TILE = ivec2(TILE_WIDTH, 64), GROUP = ivec2(gl_WorkGroupSize);
 const uint THREADS = GROUP.x * GROUP.y;
 
 // This thread's texels are a workgroup apart, from `first` up to `last` at most.
