@@ -1,4 +1,4 @@
--- effects.lua [PATTERN]: the effects on 4K noise, beside PyTorch's if effects.py finds that and a GPU.
+-- effects.lua [PATTERN...]: the effects on 4K noise, beside PyTorch's if effects.py finds that and a GPU.
 --
 -- Both sides give two times. "GPU" is between timestamps on the device: around each pass here, and around
 -- each call there. "Frame" is the clock's time for each of many frames, or calls, with no timestamps.
@@ -27,7 +27,7 @@ local NUMBERS = weft.glsl(HASH .. [[
 ]])
 local FLAT = weft.glsl "vec4 shade(vec2 uv) { return vec4(0.5); }"
 local GAIN =
-  weft.glsl "uniform sampler2D s; uniform float k; vec4 shade(vec2 uv) { return texture(s, uv) * k; }"
+  weft.glsl "uniform sampler2D s; uniform vec4 k; vec4 shade(vec2 uv) { return texture(s, uv) * k; }"
 
 local function noise(g)
   return g:filter("in", { shader = NOISE, once = true })
@@ -64,10 +64,13 @@ local function add(name, peer, build, verify, source)
   )
 end
 
-for _, count in ipairs { 1, 8 } do
-  add("filters " .. count, "mul", function(g, image)
+-- Zeros, as in a transparent picture, must cost no more than other values.
+for _, case in ipairs { { "1", 1, 1 }, { "8", 8, 1 }, { "8, zeros", 8, 0 } } do
+  local name, count, alpha = table.unpack(case)
+  add("filters " .. name, "mul", function(g, image)
     for index = 1, count do
-      image = g:filter("gain " .. index, { shader = GAIN, bind = { s = image, k = 1.01 } })
+      image =
+        g:filter("gain " .. index, { shader = GAIN, bind = { s = image, k = { 1.01, 1.01, 1.01, alpha } } })
     end
     return image
   end, function(source, result)
@@ -108,7 +111,7 @@ end, function(g)
   return words
 end)
 
-for _, sigma in ipairs { 1, 2.5, 2.6, 3.8, 4, 16, 64, 256 } do
+for _, sigma in ipairs { 1, 2.5, 2.6, 3.8, 4, 16, 64, 256, 1024 } do
   local function weight(x, y)
     return math.exp(-(x * x + y * y) / (2 * sigma * sigma))
   end
@@ -141,15 +144,26 @@ for _, side in ipairs { 3, 15, 31, 127 } do
   )
 end
 
--- A coloured kernel that a pass makes. Over so many pixels, any mean of the noise is a half.
-for _, side in ipairs { 512, 1024, 2048 } do
-  add("lens " .. side, "fft " .. side, function(g, image)
-    local lens = g:filter("lens", { shader = NOISE, size = { side, side }, once = true })
+-- A coloured kernel that a pass makes. Over so many pixels, any mean of the noise is about a half.
+local function add_lens(name, peer, size, shader)
+  add("lens " .. name, peer, function(g, image)
+    local lens = g:filter("lens", { shader = shader or NOISE, size = size, once = not shader })
     return fx.convolve(g, image, { kernel = lens, normalize = true })
   end, function(_, result)
-    check(0.5, red(result, WIDTH // 2, HEIGHT // 2), 0.1)
+    check(0.5, red(result, WIDTH // 2, HEIGHT // 2), 0.05)
   end)
 end
+
+for _, side in ipairs { 512, 1024, 2048 } do
+  add_lens(side, "fft " .. side, { side, side })
+end
+add_lens("whole", nil, { WIDTH, HEIGHT })
+add_lens(
+  "moving",
+  nil,
+  { 512, 512 },
+  weft.glsl "vec4 shade(vec2 uv) { return 2.0 + sin(weft_time + uv.xyxy); }"
+)
 
 local function graph_of(workload, shows_source)
   return weft.graph {
@@ -161,24 +175,29 @@ local function graph_of(workload, shows_source)
   }
 end
 
+local sources = {}
+
 local function source_of(workload)
-  local run <close> = weft.run(graph_of(workload, true))
-  run:step()
-  return run:read "out"
+  if not sources[workload.source] then
+    local run <close> = weft.run(graph_of(workload, true))
+    run:step()
+    sources[workload.source] = run:read "out"
+  end
+  return sources[workload.source]
 end
 
 -- The sum over the passes of a steady frame. The stats hold means, so the first frames are taken out again.
 local function gpu_ms(workload)
-  local graph, once = graph_of(workload), {}
+  local graph, left_out = graph_of(workload), {}
   for _, pass in ipairs(weft.plan(graph).passes) do
-    once[pass.name] = pass.once
+    left_out[pass.name] = pass.once or pass.kind == "output"
   end
   local run <close> = weft.run(graph)
   local function total_after(frames)
     run:step(frames)
     local stats, sum = run:stats(), 0
     for _, pass in ipairs(stats.passes) do
-      sum = sum + (not once[pass.name] and pass.gpu_ms or 0)
+      sum = sum + (not left_out[pass.name] and pass.gpu_ms or 0)
     end
     return sum * stats.frames
   end
@@ -195,18 +214,33 @@ for name, gpu, frame in peer_output:gmatch "([^\n]+): (%S+) (%S+)" do
   peers[name] = { gpu = tonumber(gpu), frame = tonumber(frame) }
 end
 
+local function report(workload)
+  local plans, problem = pcall(weft.plan, graph_of(workload))
+  if not plans then
+    return problem.message
+  end
+  local gpu, frame, peer = gpu_ms(workload), race(graph_of(workload), { {} }), peers[workload.peer]
+  local ours = ("%9.4f %9.4f"):format(gpu, frame)
+  if not peer then
+    return ours
+  end
+  local beside = "   %-8s %.4f %.4f   ratios %.2f %.2f"
+  return ours .. beside:format(workload.peer, peer.gpu, peer.frame, gpu / peer.gpu, frame / peer.frame)
+end
+
+local function is_wanted(name)
+  for _, pattern in ipairs(arg) do
+    if name:find(pattern) then
+      return true
+    end
+  end
+  return #arg == 0
+end
+
+io.stdout:setvbuf "line"
 print(("%-16s %9s %9s   PyTorch"):format("ms", "GPU", "frame"))
 for _, workload in ipairs(workloads) do
-  if workload.name:find(arg[1] or "") then
-    local gpu, frame, peer = gpu_ms(workload), race(graph_of(workload), { {} }), peers[workload.peer]
-    local beside = peer
-      and ("%-8s %.4f %.4f   ratios %.2f %.2f"):format(
-        workload.peer,
-        peer.gpu,
-        peer.frame,
-        gpu / peer.gpu,
-        frame / peer.frame
-      )
-    print(("%-16s %9.4f %9.4f   %s"):format(workload.name, gpu, frame, beside or ""))
+  if is_wanted(workload.name) then
+    print(("%-16s %s"):format(workload.name, report(workload)))
   end
 end
