@@ -126,6 +126,8 @@ void open_names(lua_State *L);
 void open_graph(lua_State *L);
 void open_shader(lua_State *L);
 void open_snapshot(lua_State *L);
+void open_matcher(lua_State *L);
+void open_stack(lua_State *L);
 void open_device(lua_State *L);
 void open_load(lua_State *L);
 void open_locale(lua_State *L);

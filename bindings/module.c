@@ -10,6 +10,8 @@
 /* The longest ticks, in seconds, of file systems that keep fractions of a second and of those that do not. */
 static const double FINE_TICK = 0.02, COARSE_TICK = 2;
 
+enum { USUAL_FIELDS = 16 };
+
 static int return_all(lua_State *L, int status, lua_KContext context) {
   (void)status;
   (void)context;
@@ -32,17 +34,19 @@ static int anchor(lua_State *L) {
   return 1;
 }
 
-/* frame(level) returns the source, the current line and the function at a level of the stack, or nothing past
- * its end. Unlike debug.getinfo it makes no table, and every declaration asks. */
-static int frame(lua_State *L) {
-  lua_Debug found;
-  if (!lua_getstack(L, (int)luaL_checkinteger(L, 1), &found))
-    return 0;
-  lua_getinfo(L, "Slf", &found);
-  lua_pushstring(L, found.source);
-  lua_pushinteger(L, found.currentline);
-  lua_rotate(L, -3, 2);
-  return 3;
+/* copy(table) has the same entries and metatable. It is for handles, and has room for one from the start. */
+static int copy(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  lua_settop(L, 1);
+  lua_createtable(L, 0, USUAL_FIELDS);
+  for (lua_pushnil(L); lua_next(L, 1);) {
+    lua_pushvalue(L, -2);
+    lua_insert(L, -2);
+    lua_rawset(L, 2);
+  }
+  if (lua_getmetatable(L, 1))
+    lua_setmetatable(L, 2);
+  return 1;
 }
 
 /* clock() is monotonic seconds. */
@@ -94,7 +98,7 @@ static int is_terminal(lua_State *L) {
 
 WEFT_API int luaopen_weft_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"anchor", anchor},
-                                       {"frame", frame},
+                                       {"copy", copy},
                                        {"clock", monotonic_clock},
                                        {"stamp", stamp},
                                        {"hash", hash},
@@ -108,6 +112,8 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_graph(L);
   open_shader(L);
   open_snapshot(L);
+  open_matcher(L);
+  open_stack(L);
   open_device(L);
   open_load(L);
   open_locale(L);

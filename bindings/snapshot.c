@@ -1,209 +1,55 @@
-/* Snapshots of the arguments of a declaration, and comparing the next build's arguments with them. This is
- * all that most declarations cost while a slider moves, which is why it is not in Lua.
+/* Taking a snapshot, and making arguments of one again. `classes` says how objects are treated, by the __name
+ * of their metatables:
  *
- * A snapshot is a deep copy, since a script may change a table after it has passed it. `classes` says, by the
- * __name of a metatable, how objects are treated instead:
- *
- *   "value"      copied like a plain table, and never loose
- *   "identity"   it never changes, so it is held, and equals only itself
- *   { fields }   a handle of one build: it is held, and equals a handle of the next that has these fields */
-#include "binding.h"
+ *   "value"      like a plain table in which nothing may change
+ *   "identity"   it never changes, and equals only itself
+ *   { fields }   a handle of one build, which equals any handle of the next that has the same in these fields
+ */
+#include "snapshot.h"
 
-#include <math.h>
 #include <string.h>
 
-/* More than any declaration accepts, and what stops a table that holds itself. */
-enum { DEEPEST = 20, SLOTS_PER_LEVEL = 10 };
+/* The stack of the function `snapshot`. */
+enum { CLASSES = 1, OUTLINE, FIRST_ARGUMENT, HELD = FIRST_ARGUMENT + SNAPSHOT_ARGUMENTS, TAPE };
 
-/* The upvalues of a matcher. */
-#define CLASSES lua_upvalueindex(1)
-#define TOKEN lua_upvalueindex(2)
-#define SUCCESSORS lua_upvalueindex(3)
-#define PREDECESSORS lua_upvalueindex(4)
-#define CHANGES lua_upvalueindex(5)
-
-typedef enum treatment {
-  PLAIN,
-  VALUE,
-  IDENTITY,
-  HANDLE,
-  FOREIGN, /* it has a metatable of the script's, but its entries are all that can be read from it */
-  OPAQUE,
-} treatment;
-
-static bool has_metamethod(lua_State *L, int table, const char *name) {
-  bool has = luaL_getmetafield(L, table, name) != LUA_TNIL;
-  lua_pop(L, has);
-  return has;
-}
-
-static treatment treatment_of_foreign(lua_State *L, int table) {
-  static const char *const magic[] = {"__len", "__pairs", "__gc", "__mode", "__metatable"};
-  for (size_t i = 0; i < sizeof magic / sizeof *magic; i++)
-    if (has_metamethod(L, table, magic[i]))
-      return OPAQUE;
-  return FOREIGN;
-}
-
-/* For a handle, it leaves the list of its fields on the stack. */
-static treatment treatment_of(lua_State *L, int classes, int table) {
-  if (!lua_getmetatable(L, table))
-    return PLAIN;
-  lua_pop(L, 1);
-  if (luaL_getmetafield(L, table, "__name") == LUA_TNIL)
-    return treatment_of_foreign(L, table);
-  int type = lua_rawget(L, classes);
-  if (type == LUA_TTABLE)
-    return HANDLE;
-  treatment found = type != LUA_TSTRING ? OPAQUE : strcmp(lua_tostring(L, -1), "value") ? IDENTITY : VALUE;
-  lua_pop(L, 1);
-  return found;
-}
-
-static int count_entries(lua_State *L, int table) {
-  int count = 0;
-  for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1))
-    count++;
-  return count;
-}
-
-/* Pushes a table with the same entries and metatable. */
-static void push_shallow_copy(lua_State *L, int table, int count) {
-  int listed = (int)lua_rawlen(L, table);
-  listed = listed < count ? listed : count;
-  lua_createtable(L, listed, count - listed);
-  for (lua_pushnil(L); lua_next(L, table);) {
-    lua_pushvalue(L, -2);
-    lua_insert(L, -2);
-    lua_rawset(L, -4);
-  }
-  if (lua_getmetatable(L, table))
-    lua_setmetatable(L, -2);
-}
-
-/* ---- Taking one ---- */
-
-/* Replaces the table on top of the stack with its snapshot. If there can be none, the stack is left untidy.
- */
-static bool take(lua_State *L, int classes, int depth) {
-  int table = lua_gettop(L);
-  treatment treatment = treatment_of(L, classes, table);
-  lua_settop(L, table);
-  if (treatment == IDENTITY || treatment == HANDLE)
-    return true;
-  if (treatment == OPAQUE || depth == DEEPEST)
-    return false;
-  push_shallow_copy(L, table, count_entries(L, table));
-  lua_replace(L, table);
-  for (lua_pushnil(L); lua_next(L, table);) {
-    if (!lua_istable(L, -1)) {
-      lua_pop(L, 1);
-      continue;
-    }
-    if (!take(L, classes, depth + 1))
-      return false;
-    lua_pushvalue(L, -2);
-    lua_insert(L, -2);
-    lua_rawset(L, table);
-  }
-  return true;
-}
-
-/* snapshot(classes, table) returns nothing if the table holds what cannot be compared. */
-static int snapshot(lua_State *L) {
-  luaL_checktype(L, 1, LUA_TTABLE);
-  luaL_checktype(L, 2, LUA_TTABLE);
-  lua_settop(L, 2);
-  luaL_checkstack(L, DEEPEST * SLOTS_PER_LEVEL, NULL);
-  return take(L, 1, 0);
-}
-
-/* ---- Comparing with one ---- */
-
-/* In order of distance, so that a table is as far as its farthest entry. */
-typedef enum likeness {
-  SAME,    /* the old snapshot will do */
-  RENEWED, /* it has the new build's handles in place of the old one's */
-  CHANGED, /* so have loose numbers, booleans or functions */
-  UNLIKE,
-} likeness;
+typedef struct taker {
+  lua_State *L;
+  mark *marks;
+  size_t count, capacity;
+  int held_count;
+} taker;
 
 /* Where a value lies. */
 typedef struct position {
-  int outline;       /* the stack index of the outline of this table, or 0 */
-  bool loose;        /* it is, or is inside, a value that the outline gives a reviser */
-  lua_Integer index; /* the last whole-number key on the way to that value */
+  int outline; /* the stack index of its outline, or 0 */
+  bool is_loose;
+  lua_Integer index;
   int depth;
 } position;
 
-static likeness compare(lua_State *L, int old, position at);
+static bool take(taker *self, int value, position at);
+
+static size_t add(taker *self, mark added) {
+  if (self->count == self->capacity) {
+    self->capacity = self->capacity ? 2 * self->capacity : 32;
+    mark *marks = lua_newuserdatauv(self->L, self->capacity * sizeof *marks, 1);
+    if (self->count)
+      memcpy(marks, self->marks, self->count * sizeof *marks);
+    self->marks = marks;
+    lua_replace(self->L, TAPE);
+  }
+  self->marks[self->count] = added;
+  return self->count++;
+}
+
+static mark holding(taker *self, mark_kind kind, int value) {
+  lua_pushvalue(self->L, value);
+  lua_rawseti(self->L, HELD, ++self->held_count);
+  return (mark){.kind = kind, .held = self->held_count, .address = lua_topointer(self->L, value)};
+}
 
 static position strictly_inside(position at) {
   return (position){.depth = at.depth + 1};
-}
-
-/* 1 and 1.0 make different defines, and 0.0 and -0.0 different quotients. */
-static bool is_same_number(lua_State *L, int old, int new) {
-  if (lua_isinteger(L, old) || lua_isinteger(L, new))
-    return lua_isinteger(L, old) == lua_isinteger(L, new) && lua_rawequal(L, old, new);
-  double before = lua_tonumber(L, old), now = lua_tonumber(L, new);
-  return before == now && !signbit(before) == !signbit(now);
-}
-
-/* Makes `map[key]` be `value`, unless it is another already. */
-static bool claim(lua_State *L, int map, int key, int value) {
-  lua_pushvalue(L, key);
-  bool is_free = lua_rawget(L, map) == LUA_TNIL, holds = lua_rawequal(L, -1, value);
-  lua_pop(L, 1);
-  if (is_free) {
-    lua_pushvalue(L, key);
-    lua_pushvalue(L, value);
-    lua_rawset(L, map);
-  }
-  return is_free || holds;
-}
-
-/* A function that is bound in several places is one variable, so those places must stay together. */
-static likeness compare_functions(lua_State *L, int old, int new, position at) {
-  if (!at.loose || !claim(L, SUCCESSORS, old, new) || !claim(L, PREDECESSORS, new, old))
-    return UNLIKE;
-  return lua_rawequal(L, old, new) ? SAME : CHANGED;
-}
-
-/* The twins of one resource share its descriptor. */
-static bool is_same_resource(lua_State *L, int old, int new) {
-  if (!lua_istable(L, old) || !lua_istable(L, new))
-    return false;
-  lua_getfield(L, new, "token");
-  lua_getfield(L, old, "desc");
-  lua_getfield(L, new, "desc");
-  return lua_rawequal(L, -3, TOKEN) && lua_rawequal(L, -2, -1);
-}
-
-/* The field's name is on top of the stack, and the stack is left untidy. */
-static bool has_same_field(lua_State *L, int old, int new, position at) {
-  const char *name = lua_tostring(L, -1);
-  lua_pushvalue(L, -1);
-  lua_rawget(L, old);
-  int before = lua_gettop(L);
-  lua_pushvalue(L, -2);
-  if (lua_rawget(L, new) != LUA_TTABLE)
-    return lua_rawequal(L, before, -1);
-  if (!strcmp(name, "resource"))
-    return is_same_resource(L, before, before + 1);
-  if (!strcmp(name, "token"))
-    return lua_rawequal(L, -1, TOKEN);
-  return compare(L, before, strictly_inside(at)) != UNLIKE;
-}
-
-static likeness compare_handles(lua_State *L, int old, int new, position at) {
-  int fields = lua_gettop(L);
-  for (lua_Integer i = 1; lua_rawgeti(L, fields, i) != LUA_TNIL; i++) {
-    if (!has_same_field(L, old, new, at))
-      return UNLIKE;
-    lua_settop(L, fields);
-  }
-  return RENEWED;
 }
 
 /* Pushes what the outline has for a key, or failing that for any key. */
@@ -217,126 +63,199 @@ static int push_outline_of(lua_State *L, int outline, int key) {
   return lua_rawget(L, outline);
 }
 
-static void note_change(lua_State *L, int reviser, int key, int value, lua_Integer index) {
-  lua_Integer count = (lua_Integer)lua_rawlen(L, CHANGES);
-  const int parts[] = {reviser, key, value};
-  for (int i = 0; i < 3; i++) {
-    lua_pushvalue(L, parts[i]);
-    lua_rawseti(L, CHANGES, ++count);
-  }
-  lua_pushinteger(L, index);
-  lua_rawseti(L, CHANGES, ++count);
-}
-
-/* The key and the new value are on top of the stack. Unless it is UNLIKE, the value's snapshot is on top
- * afterwards, above whatever else this has pushed. */
-static likeness compare_entry(lua_State *L, int old, position at) {
-  int value = lua_gettop(L), key = value - 1, outline = value + 2;
-  position inner = {.loose = at.loose, .index = at.index, .depth = at.depth + 1};
-  lua_pushvalue(L, key);
-  lua_rawget(L, old);
-  int type = at.outline ? push_outline_of(L, at.outline, key) : LUA_TNIL;
-  inner.outline = type == LUA_TTABLE ? outline : 0;
-  inner.loose |= type == LUA_TFUNCTION;
+/* The value is just above its key, on top of the stack. */
+static bool take_entry(taker *self, int key, position at) {
+  lua_State *L = self->L;
+  position inner = {.is_loose = at.is_loose, .index = at.index, .depth = at.depth + 1};
+  if (lua_istable(L, key) || !take(self, key, strictly_inside(at)))
+    return false;
+  int outlined = at.outline ? push_outline_of(L, at.outline, key) : LUA_TNIL;
   if (at.outline && at.depth && lua_isinteger(L, key))
     inner.index = lua_tointeger(L, key);
-  lua_pushvalue(L, value);
-  likeness found = compare(L, value + 1, inner);
-  if (found == CHANGED && type == LUA_TFUNCTION)
-    note_change(L, outline, key, lua_gettop(L), inner.index);
-  return found;
-}
-
-/* The new snapshot shares with the old one all that is the same. */
-static likeness compare_entries(lua_State *L, int old, int new, position at) {
-  int count = count_entries(L, old), left = count, copy = new + 1, key = new + 2;
-  likeness farthest = SAME;
-  lua_pushvalue(L, old);
-  for (lua_pushnil(L); lua_next(L, new); lua_settop(L, key), left--) {
-    likeness found = compare_entry(L, old, at);
-    if (found == UNLIKE)
-      return UNLIKE;
-    if (found == SAME)
-      continue;
-    if (farthest == SAME) {
-      push_shallow_copy(L, old, count);
-      lua_replace(L, copy);
-    }
-    farthest = found > farthest ? found : farthest;
-    lua_pushvalue(L, key);
-    lua_insert(L, -2);
-    lua_rawset(L, copy);
+  if (outlined == LUA_TTABLE)
+    inner.outline = lua_gettop(L);
+  if (outlined == LUA_TFUNCTION) {
+    mark reviser = holding(self, MARK_REVISER, lua_gettop(L));
+    reviser.integer = inner.index;
+    add(self, reviser);
+    inner.is_loose = true;
   }
-  lua_replace(L, new);
-  return left ? UNLIKE : farthest;
+  return take(self, key + 1, inner);
 }
 
-static bool has_same_metatable(lua_State *L, int old, int new) {
-  int count = lua_getmetatable(L, old) + lua_getmetatable(L, new);
-  bool same = count == 0 || (count == 2 && lua_rawequal(L, -1, -2));
-  lua_pop(L, count);
-  return same;
-}
-
-static likeness compare_tables(lua_State *L, int old, int new, position at) {
-  if (at.depth == DEEPEST || !has_same_metatable(L, old, new))
-    return UNLIKE;
-  switch (treatment_of(L, CLASSES, new)) {
-  case PLAIN:
-    return compare_entries(L, old, new, at);
-  case VALUE:
-    return compare_entries(L, old, new, strictly_inside(at));
-  case IDENTITY:
-    return lua_rawequal(L, old, new) ? SAME : UNLIKE;
-  case HANDLE:
-    return compare_handles(L, old, new, at);
-  case FOREIGN:
-    /* Options may be inherited through __index, but the entries of a bound value may not. */
-    return at.loose ? compare_entries(L, old, new, at) : UNLIKE;
-  default:
-    return UNLIKE;
+static bool take_entries(taker *self, int table, int metatable, position at) {
+  size_t head = add(self, metatable ? holding(self, MARK_TABLE, metatable) : (mark){.kind = MARK_TABLE});
+  int key = lua_gettop(self->L) + 1;
+  for (lua_pushnil(self->L); lua_next(self->L, table); lua_settop(self->L, key)) {
+    self->marks[head].entries++;
+    if (!take_entry(self, key, at))
+      return false;
   }
+  return true;
 }
 
-/* Compares the value on top of the stack with the snapshot at `old`, and replaces it with its own snapshot.
- */
-static likeness compare(lua_State *L, int old, position at) {
-  int new = lua_gettop(L), type = lua_type(L, new);
-  if (type != lua_type(L, old))
-    return UNLIKE;
-  if (type == LUA_TTABLE) {
-    likeness found = compare_tables(L, old, new, at);
-    lua_settop(L, new);
-    return found;
+static bool take_field(taker *self, int name, position at) {
+  const char *text = lua_tostring(self->L, name);
+  add(self, holding(self, MARK_HELD, name));
+  if (strcmp(text, "token") != 0 && strcmp(text, "resource") != 0)
+    return take(self, name + 1, strictly_inside(at));
+  add(self, (mark){.kind = strcmp(text, "token") ? MARK_RESOURCE : MARK_TOKEN});
+  return true;
+}
+
+/* The list of its fields is on top of the stack. */
+static bool take_handle(taker *self, int handle, int metatable, position at) {
+  lua_State *L = self->L;
+  int fields = lua_gettop(L);
+  mark head = holding(self, MARK_HANDLE, handle);
+  head.address = lua_topointer(L, metatable);
+  head.entries = (uint32_t)lua_rawlen(L, fields);
+  add(self, head);
+  for (uint32_t i = 1; i <= head.entries; i++, lua_settop(L, fields)) {
+    lua_rawgeti(L, fields, i);
+    lua_pushvalue(L, -1);
+    lua_rawget(L, handle);
+    if (!take_field(self, fields + 1, at))
+      return false;
   }
-  if (type == LUA_TFUNCTION)
-    return compare_functions(L, old, new, at);
-  if (type == LUA_TNUMBER ? is_same_number(L, old, new) : lua_rawequal(L, old, new))
-    return SAME;
-  return at.loose && (type == LUA_TNUMBER || type == LUA_TBOOLEAN) ? CHANGED : UNLIKE;
+  return true;
 }
 
-/* match(snapshot, table, outline) */
-static int match(lua_State *L) {
-  luaL_checktype(L, 3, LUA_TTABLE);
-  lua_settop(L, 3);
-  luaL_checkstack(L, DEEPEST * SLOTS_PER_LEVEL, NULL);
-  lua_pushvalue(L, 2);
-  return compare(L, 1, (position){.outline = 3}) != UNLIKE;
+/* Whether the entries of a table with a metatable of the script's are all that a bind can read from it. */
+static bool is_transparent(lua_State *L, int table) {
+  static const char *const magic[] = {"__len", "__pairs", "__gc", "__mode", "__metatable"};
+  for (size_t i = 0; i < sizeof magic / sizeof *magic; i++)
+    if (luaL_getmetafield(L, table, magic[i]) != LUA_TNIL)
+      return false;
+  return true;
 }
 
-/* matcher(classes, token, successors, changes) */
-static int matcher(lua_State *L) {
-  for (int i = 1; i <= 4; i++)
-    luaL_checktype(L, i, LUA_TTABLE);
-  lua_settop(L, 4);
-  lua_newtable(L);
-  lua_insert(L, 4);
-  lua_pushcclosure(L, match, 5);
+/* Only a bound value may have a metatable of the script's, since options can be inherited through __index. */
+static bool take_object(taker *self, int object, int metatable, position at) {
+  lua_State *L = self->L;
+  if (luaL_getmetafield(L, object, "__name") == LUA_TNIL)
+    return at.is_loose && is_transparent(L, object) && take_entries(self, object, metatable, at);
+  int treatment = lua_rawget(L, CLASSES);
+  if (treatment != LUA_TSTRING)
+    return treatment == LUA_TTABLE && take_handle(self, object, metatable, at);
+  if (strcmp(lua_tostring(L, -1), "value") == 0)
+    return take_entries(self, object, metatable, strictly_inside(at));
+  add(self, holding(self, MARK_HELD, object));
+  return true;
+}
+
+static bool take_table(taker *self, int table, position at) {
+  int top = lua_gettop(self->L);
+  bool taken =
+      at.depth < SNAPSHOT_DEEPEST && (lua_getmetatable(self->L, table) ? take_object(self, table, top + 1, at)
+                                                                       : take_entries(self, table, 0, at));
+  lua_settop(self->L, top);
+  return taken;
+}
+
+/* A function anywhere but under a reviser might be called as it is declared, and give anything. */
+static bool take(taker *self, int value, position at) {
+  lua_State *L = self->L;
+  int type = lua_type(L, value);
+  mark taken = {.kind = MARK_NIL};
+  if (type == LUA_TTABLE)
+    return take_table(self, value, at);
+  if (type == LUA_TBOOLEAN)
+    taken = (mark){.kind = MARK_BOOLEAN, .integer = lua_toboolean(L, value)};
+  else if (lua_isinteger(L, value))
+    taken = (mark){.kind = MARK_INTEGER, .integer = lua_tointeger(L, value)};
+  else if (type == LUA_TNUMBER)
+    taken = (mark){.kind = MARK_FLOAT, .number = lua_tonumber(L, value)};
+  else if (type == LUA_TSTRING || (type == LUA_TFUNCTION && at.is_loose))
+    taken = holding(self, type == LUA_TSTRING ? MARK_HELD : MARK_FUNCTION, value);
+  else if (type != LUA_TNIL)
+    return false;
+  taken.is_loose = at.is_loose;
+  add(self, taken);
+  return true;
+}
+
+/* snapshot(classes, outline, ...) returns nothing if the arguments hold what cannot be compared. */
+static int snapshot(lua_State *L) {
+  luaL_checktype(L, CLASSES, LUA_TTABLE);
+  luaL_checktype(L, OUTLINE, LUA_TTABLE);
+  luaL_checkstack(L, SNAPSHOT_STACK, NULL);
+  lua_settop(L, HELD - 1);
+  lua_createtable(L, 16, 0);
+  taker self = {.L = L};
+  for (int i = 0; i < SNAPSHOT_ARGUMENTS; i++) {
+    lua_settop(L, TAPE);
+    lua_pushinteger(L, i + 1);
+    lua_pushvalue(L, FIRST_ARGUMENT + i);
+    if (!take_entry(&self, TAPE + 1, (position){.outline = OUTLINE}))
+      return 0;
+  }
+  lua_settop(L, TAPE);
+  lua_pushvalue(L, HELD);
+  lua_setiuservalue(L, TAPE, 1);
+  luaL_setmetatable(L, SNAPSHOT_CLASS);
   return 1;
 }
 
+/* ---- Arguments again ---- */
+
+static const mark *push_value(lua_State *L, int held, const mark *at);
+
+static const mark *push_table(lua_State *L, int held, const mark *head) {
+  const mark *at = head + 1;
+  lua_newtable(L);
+  for (uint32_t i = 0; i < head->entries; i++) {
+    at = push_value(L, held, push_value(L, held, at));
+    lua_rawset(L, -3);
+  }
+  if (head->held) {
+    lua_rawgeti(L, held, head->held);
+    lua_setmetatable(L, -2);
+  }
+  return at;
+}
+
+/* Returns the mark after the value. */
+static const mark *push_value(lua_State *L, int held, const mark *at) {
+  at += at->kind == MARK_REVISER;
+  const mark *next = at + 1;
+  switch (at->kind) {
+  case MARK_TABLE:
+    return push_table(L, held, at);
+  case MARK_BOOLEAN:
+    lua_pushboolean(L, (int)at->integer);
+    return next;
+  case MARK_INTEGER:
+    lua_pushinteger(L, at->integer);
+    return next;
+  case MARK_FLOAT:
+    lua_pushnumber(L, at->number);
+    return next;
+  default:
+    for (uint32_t i = 0; i < 2 * at->entries; i++, lua_pop(L, 1))
+      next = push_value(L, held, next);
+    lua_rawgeti(L, held, at->held);
+    return next;
+  }
+}
+
+/* :arguments() */
+static int arguments(lua_State *L) {
+  const mark *at = luaL_checkudata(L, 1, SNAPSHOT_CLASS);
+  luaL_checkstack(L, SNAPSHOT_STACK, NULL);
+  lua_getiuservalue(L, 1, 1);
+  int held = lua_gettop(L);
+  for (int i = 0; i < SNAPSHOT_ARGUMENTS; i++)
+    at = push_value(L, held, at + 1);
+  return SNAPSHOT_ARGUMENTS;
+}
+
 void open_snapshot(lua_State *L) {
-  static const luaL_Reg functions[] = {{"snapshot", snapshot}, {"matcher", matcher}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"arguments", arguments}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"snapshot", snapshot}, {NULL, NULL}};
+  luaL_newmetatable(L, SNAPSHOT_CLASS);
+  luaL_newlib(L, methods);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
   luaL_setfuncs(L, functions, 0);
 }

@@ -76,31 +76,48 @@ function core.clock() end
 ---@return boolean is_settled false if it is so new that another save may leave the stamp as it is
 function core.stamp(path) end
 
----What is running at a level of the stack, counted as for debug.getinfo; nothing past its end.
+---The place of the first Lua function from a level of the stack on, counted as for debug.getinfo, and of the
+---first that is the user's, unless a command comes before it.
+---@param owners table<string, string> by source
 ---@param level integer
----@return string source
+---@return string? source
 ---@return integer line
----@return function fn
-function core.frame(level) end
+---@return string? user_source
+---@return integer user_line
+function core.callers(owners, level) end
+
+---A handle with the same fields.
+---@generic T: table
+---@param handle T
+---@return T
+function core.copy(handle) end
 
 ---By the name of a metatable: copied, held, or held and known by these fields.
 ---@alias weft.core.Classes table<string, "value"|"identity"|string[]>
 
----A deep copy.
----@param classes weft.core.Classes
----@param arguments table
----@return table? nil if they hold what cannot be compared
-function core.snapshot(classes, arguments) end
+---@class weft.core.Snapshot
+local Snapshot = {}
 
----Returns a snapshot of the arguments, if they differ from an older one only where the outline lets them.
----@alias weft.core.Match fun(before: table, arguments: table, outline: weft.Outline): table?
+---@return any first
+---@return any second
+---@return any third
+function Snapshot:arguments() end
 
 ---@param classes weft.core.Classes
+---@param outline weft.Outline
+---@param ... any up to three arguments
+---@return weft.core.Snapshot? nil if they hold what cannot be compared
+function core.snapshot(classes, outline, ...) end
+
+---Whether up to three arguments differ from a snapshot only where the outline lets them, and its revisers
+---have taken the differences. If so the snapshot is now of these; if not, it is spoilt.
+---@alias weft.core.Match fun(snapshot: weft.core.Snapshot, step: weft.Step, ...: any): boolean
+
 ---@param token table that the new handles must have
 ---@param successors table<function, function> gains the function that is in the place of each old one
----@param differences any[] gains a reviser, a key, a value and an index for each value that differs
+---@param revision weft.Revision for the revisers
 ---@return weft.core.Match
-function core.matcher(classes, token, successors, differences) end
+function core.matcher(token, successors, revision) end
 
 ---@param text string
 ---@param seed? integer

@@ -173,11 +173,6 @@ function values.memo_by_handle(g, image, x, scene)
   return scene.memo[image]
 end
 
-function values.caught_by_script(g, image, x)
-  assert(not pcall(g.image, g, ""))
-  return add(g, image, x)
-end
-
 -- These may change the graph itself.
 local shapes = {}
 

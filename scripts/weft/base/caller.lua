@@ -11,7 +11,7 @@ caller.anchor = core.anchor
 ---@field file? string absent when no script is at fault, as under the command line
 ---@field line? integer
 
-local getinfo, frame_at = debug.getinfo, core.frame
+local getinfo, callers = debug.getinfo, core.callers
 local LIBRARY = getinfo(1, "S").source:match "^(.*/)base/"
 local COMMANDS = LIBRARY .. "cli/"
 local DEEPEST = 200
@@ -45,18 +45,21 @@ local places = {}
 ---@type weft.Origin
 local NOWHERE = {}
 
----@param source string
+---@param source? string
 ---@param line integer
----@param depth integer of its frame, as the caller counts
 ---@return weft.Origin
-local function place(source, line, depth)
-  if translated[source] then
+local function place(source, line)
+  if not source then
+    return NOWHERE
+  elseif translated[source] then
     return translated[source][line] or translated[source][1]
   end
   local lines = places[source] or {}
   if not lines[line] then
     places[source] = lines
-    lines[line] = { file = source:match "^@(.*)" or getinfo(depth + 1, "S").short_src, line = line }
+    -- For a chunk that is no file, an empty one of the same name says what Lua calls it.
+    local file = source:match "^@(.*)" or getinfo(load("", source) --[[@as function]], "S").short_src
+    lines[line] = { file = file, line = line }
   end
   return lines[line]
 end
@@ -81,19 +84,10 @@ function caller.pretend(user, direct)
 end
 
 ---The innermost line outside Weft's library. What called a command is not the user's.
----@param level? integer where to start, counted as the caller would for `debug.getinfo`
 ---@return weft.Origin
-function caller.user(level)
-  for depth = (level or 1) + 1, pretended_user and 0 or DEEPEST do
-    local source, line = frame_at(depth)
-    local owner = source and owners[source]
-    if owner == "user" then
-      return (place(source, line, depth))
-    elseif not source or owner == "command" then
-      break
-    end
-  end
-  return pretended_user or NOWHERE
+function caller.user()
+  local _, _, source, line = callers(owners, 2)
+  return pretended_user or place(source, line)
 end
 
 ---Whether the function at this level is the user's; or if it is a C function, the one that called it.
@@ -128,15 +122,12 @@ end
 ---Public functions run behind a C function, so it is the first Lua frame beyond one.
 ---@return weft.Origin
 function caller.direct()
-  local beyond = false
   for depth = 3, pretended_direct and 0 or DEEPEST do
-    local source, line, fn = frame_at(depth)
-    if not source then
+    local frame = getinfo(depth, "Sf")
+    if not frame then
       break
-    elseif owners[source] == "c" then
-      beyond = beyond or fn ~= pcall and fn ~= xpcall
-    elseif beyond then
-      return (place(source, line, depth))
+    elseif frame.what == "C" and frame.func ~= pcall and frame.func ~= xpcall then
+      return place(callers(owners, depth + 1))
     end
   end
   return pretended_direct or NOWHERE
@@ -146,12 +137,9 @@ end
 ---@return weft.Origin user
 ---@return weft.Origin direct
 function caller.of_public()
-  local source, line = frame_at(4)
-  if source and owners[source] == "user" then
-    local origin = place(source, line, 4)
-    return origin, origin
-  end
-  return caller.user(4), (caller.direct())
+  local source, line, user_source, user_line = callers(owners, 4)
+  local direct = place(source, line)
+  return source == user_source and line == user_line and direct or place(user_source, user_line), direct
 end
 
 ---Takes the "file:line:" that Lua puts before an error message off it, if that is a line of the user's.
@@ -167,7 +155,7 @@ function caller.blamed(message)
     end
     local prefix = ("%s:%d: "):format(frame.short_src, frame.currentline)
     if owners[frame.source] == "user" and message:sub(1, #prefix) == prefix then
-      return message:sub(#prefix + 1), place(frame.source, frame.currentline, depth)
+      return message:sub(#prefix + 1), place(frame.source, frame.currentline)
     end
   end
   return message, caller.user()

@@ -5,6 +5,8 @@ local suggest = require "weft.base.suggest"
 
 local expect = {}
 
+local type = type
+
 ---`key` and `owner` say where the value was found, such as `mips` and `image "half"`.
 ---@alias weft.Check fun(value: any, key: string, owner: string): any
 
@@ -197,8 +199,11 @@ end
 ---@return weft.Check
 local function exactly(count, wanted)
   return expect.that(wanted, function(value)
+    if type(value) ~= "table" or #value ~= count then
+      return false
+    end
     for index = 1, count do
-      if type(value) ~= "table" or type(value[index]) ~= "number" or #value ~= count then
+      if type(value[index]) ~= "number" then
         return false
       end
     end

@@ -5,6 +5,8 @@ local suggest = require "weft.base.suggest"
 
 local params = {}
 
+local NONE = {}
+
 ---@alias weft.ParamValue number|boolean|string|number[]
 
 ---@class weft.Param
@@ -128,10 +130,11 @@ end
 ---@return table
 function params.merge(under, over)
   local merged = {}
-  for _, layer in ipairs { under, over } do
-    for name, value in pairs(layer) do
-      merged[name] = value
-    end
+  for name, value in pairs(under or NONE) do
+    merged[name] = value
+  end
+  for name, value in pairs(over or NONE) do
+    merged[name] = value
   end
   return merged
 end

@@ -24,17 +24,24 @@ local function distance(a, b)
   return rows[#a][#b]
 end
 
+---@param a any
+---@param b any
+---@return boolean
+local function by_text(a, b)
+  return tostring(a) < tostring(b)
+end
+
 ---A table's keys, in an order that does not change from run to run.
 ---@param map table
 ---@return any[]
 function suggest.keys(map)
   local keys = {}
+  local are_strings = true
   for key in next, map do
     keys[#keys + 1] = key
+    are_strings = are_strings and type(key) == "string"
   end
-  table.sort(keys, function(a, b)
-    return tostring(a) < tostring(b)
-  end)
+  table.sort(keys, not are_strings and by_text or nil)
   return keys
 end
 

@@ -30,6 +30,7 @@ local binds = {}
 ---@field numbers? number[]
 ---@field variable? integer
 ---@field fresh? integer
+---@field change? weft.Change
 
 ---@class weft.Variable
 ---@field id integer
@@ -216,13 +217,30 @@ function binds.find(list, name)
   return by_name[name]
 end
 
+---Other numbers for a bind, which it does not have yet.
+---@class weft.Change: weft.core.Rebind
+---@field bind weft.Bind
+
+---A bind keeps its change for the next time, so that a number which goes on moving allocates nothing.
 ---@param bind weft.Bind
----@param numbers number[]
----@return number[] those that it had
-function binds.exchange(bind, numbers)
-  local old = bind.numbers --[[@as number[] ]]
-  bind.numbers = numbers
-  return old
+---@param pass integer
+---@param draw integer
+---@param value any of the shape that it was bound with
+---@return weft.Change
+function binds.change(bind, pass, draw, value)
+  local change = bind.change or { pass = pass, draw = draw, name = bind.name, numbers = {}, bind = bind }
+  bind.change = change
+  if type(value) == "number" then
+    change.numbers[1] = value
+  else
+    change.numbers = binds.flatten(value, {}) --[[@as number[] ]]
+  end
+  return change
+end
+
+---@param change weft.Change whose bind takes its numbers, and gives it the old ones
+function binds.exchange(change)
+  change.numbers, change.bind.numbers = change.bind.numbers, change.numbers
 end
 
 ---@type weft.Check

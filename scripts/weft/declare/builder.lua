@@ -1,4 +1,4 @@
--- The `g` of a build function. It finds each call's place and full name, and hands it to a recipient.
+-- The `g` of a build function. It finds each call's place, and hands it to a recipient.
 local caller = require "weft.base.caller"
 local core = require "weft.core"
 local declarations = require "weft.declare.declarations"
@@ -45,28 +45,18 @@ local function recipient_of(g, method)
   return recipients[g]
 end
 
--- What Weft adds to a graph is named "@role:name", which no name of the user's can equal.
-local check_name = expect.that('a string that is not empty and does not begin with "@"', function(name)
-  return type(name) == "string" and name:find "^[^@\0][^\0]*$"
-end)
-
 for method, declaration in pairs(declarations.named) do
-  local call = "g:" .. method
-  methods[method] = core.anchor(function(g, name, ...)
+  methods[method] = core.anchor(function(g, name, first, second, third)
     local recipient = recipients[g] or recipient_of(g, method)
-    check_name(name, "the name", call)
-    local site = recipient.site
     local origin, direct = caller.of_public()
-    site:move_to(origin)
-    return (
-      recipient:declare(declaration, declaration.unprefixed and name or site.prefix .. name, direct, ...)
-    )
+    recipient.site:move_to(origin)
+    return (recipient:declare(declaration, name, direct, first, second, third))
   end)
 end
 
 methods.group = core.anchor(function(g, name, fn)
   local site = recipient_of(g, "group").site
-  name = site.prefix .. check_name(name, "the name", "g:group")
+  name = site.prefix .. declarations.check_name(name, "the name", "g:group")
   expect.callback(fn, "the second argument", ('group "%s"'):format(name))
   return site:in_group(name, fn, g)
 end)

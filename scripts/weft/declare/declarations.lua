@@ -4,6 +4,7 @@ local blit = require "weft.declare.blit"
 local collector = require "weft.base.collector"
 local compute = require "weft.declare.compute"
 local events = require "weft.declare.events"
+local expect = require "weft.base.expect"
 local filter = require "weft.declare.filter"
 local input = require "weft.declare.input"
 local mesh = require "weft.declare.mesh"
@@ -19,7 +20,14 @@ local declarations = {}
 ---@class weft.Declaration
 ---@field perform fun(build: weft.Build, name: string, ...: any): any at the build's site
 ---@field outline weft.Outline
----@field unprefixed? boolean groups leave its name alone
+---@field full_name fun(name: any, prefix: string): string checks the name that the script has given
+
+-- What Weft adds to a graph is named "@role:name", which no name of the user's can equal.
+local OWN_MARK = ("@"):byte()
+
+declarations.check_name = expect.that('a string that is not empty and does not begin with "@"', function(name)
+  return type(name) == "string" and (name:byte() or OWN_MARK) ~= OWN_MARK and not name:find("\0", 1, true)
+end)
 
 ---Those that take a name, by method.
 ---@type table<string, weft.Declaration>
@@ -38,9 +46,13 @@ local function declaration(method, declare, traits)
     end
     return result
   end
-  traits = traits or {}
-  declarations.named[method] =
-    { perform = perform, outline = traits.outline or outlines.FIXED, unprefixed = traits.unprefixed }
+  local call, unprefixed = "g:" .. method, traits and traits.unprefixed
+  local function full_name(name, prefix)
+    declarations.check_name(name, "the name", call)
+    return unprefixed and name or prefix .. name
+  end
+  local outline = traits and traits.outline or outlines.FIXED
+  declarations.named[method] = { perform = perform, full_name = full_name, outline = outline }
 end
 
 declaration("image", resources.image)
@@ -61,6 +73,7 @@ declaration("texture", texture.declare, { unprefixed = true })
 ---@type weft.Declaration
 declarations.warning = {
   outline = outlines.FIXED,
+  full_name = expect.anything,
   perform = function(build, code, message)
     build:warn(code, "%s", message)
   end,

@@ -10,17 +10,13 @@ local writer = require "weft.declare.writer"
 
 local follower = {}
 
--- After the name, as in g:readback.
-local MOST_ARGUMENTS = 3
-
 ---@class weft.Follower: weft.Recipient
 ---@field private outset weft.Outset
 ---@field private earlier weft.Build
----@field private transcript weft.Transcript its
----@field private arguments table[] a snapshot for each call that has matched
----@field private twins table<integer, table> what those returned
+---@field private steps weft.Step[] its
+---@field private count integer how many calls have matched
+---@field private twins (table|false)[] what those returned
 ---@field private revision weft.Revision
----@field private differences any[] in the call under way: a reviser and its last three arguments for each
 ---@field private match weft.core.Match
 ---@field private writer? weft.Writer once a call has not matched
 local Follower = {}
@@ -46,10 +42,10 @@ end
 ---@param graph weft.Graph
 ---@param settings weft.Settings
 ---@param known weft.Foreknown
----@return boolean
+---@return boolean?
 function follower.can_follow(earlier, graph, settings, known)
-  local before = earlier.transcript and earlier.transcript.known
-  return before ~= nil
+  local before = earlier.transcript and not earlier.transcript.is_lent and earlier.transcript.known
+  return before
     and earlier.graph == graph
     and have_same_entries(earlier.settings, settings, "params")
     and have_same_entries(before, known, "nominal_sizes")
@@ -67,109 +63,82 @@ function follower.new(outset, earlier)
     scaling = outset.scaling,
     outset = outset,
     earlier = earlier,
-    transcript = earlier.transcript,
-    arguments = {},
+    steps = earlier.transcript:lend(),
+    count = 0,
     twins = {},
     revision = revision.new(),
-    differences = {},
   }
-  self.match = core.matcher(twins.CLASSES, outset.token, self.revision.successors, self.differences)
+  self.match = core.matcher(outset.token, self.revision.successors, self.revision)
   return setmetatable(self, Follower)
 end
 
 ---@private
----@param step weft.Step
----@return boolean whether the revision could take them all
-function Follower:take_differences(step)
-  local list = self.differences
-  for at = #list - 3, 1, -4 do
-    local ok, taken = pcall(list[at], self.revision, step, list[at + 1], list[at + 2], list[at + 3])
-    if not (ok and taken) then
-      return false
-    end
-    list[at], list[at + 1], list[at + 2], list[at + 3] = nil, nil, nil, nil
-  end
-  return true
-end
-
----@private
----@param index integer of the step that the call would be
----@param arguments table
----@return table? snapshot of the arguments, unless the call has to be made
-function Follower:compare(index, arguments)
-  local step = self.transcript.steps[index]
-  local before = self.transcript.arguments[index]
-  local snapshot = before
-    and step.origin == self.site.origin
-    and self.scaling:is_in(step.before)
-    and self.match(before, arguments, step.declaration.outline)
-  if snapshot and not (step.files and sources.differ(step.files)) then
-    return (not self.differences[1] or self:take_differences(step)) and snapshot or nil
-  end
-end
-
----@private
----@param index integer
-function Follower:make_call(index)
-  local step = self.transcript.steps[index]
-  self.site:move_to(step.origin)
+---@param step weft.Step one that has matched
+---@param twin table|false
+function Follower:make_call(step, twin)
+  self.site:return_to(step.origin, step.prefix)
   self.scaling:return_to(step.before)
   local _ <close> = caller.pretend(step.origin, step.direct)
-  local result = self.writer:declare(
-    step.declaration,
-    step.name,
-    step.direct,
-    table.unpack(self.arguments[index], 1, MOST_ARGUMENTS)
-  )
-  if self.twins[index] and result then
-    twins.join(self.twins[index], result)
+  local result =
+    self.writer:declare(step.declaration, step.given_name, step.direct, step.arguments:arguments())
+  self.build.transcript:keep_snapshot(step)
+  if twin and result then
+    twins.join(twin, result)
   end
 end
 
 ---Starts a new build, and brings it to where the script is.
 ---@private
 function Follower:diverge()
-  local origin, state = self.site.origin, self.scaling:state()
+  local origin, prefix, state = self.site.origin, self.site.prefix, self.scaling:state()
   self.writer = writer.new(self.outset)
   self.build = self.writer.build
-  for index = 1, #self.arguments do
-    self:make_call(index)
+  for index = 1, self.count do
+    self:make_call(self.steps[index], self.twins[index])
   end
-  self.site:move_to(origin)
+  self.site:return_to(origin, prefix)
   self.scaling:return_to(state)
 end
 
 ---@param declaration weft.Declaration
----@param name string
+---@param name any
 ---@param direct weft.Origin
----@param ... any
+---@param first any
+---@param second any
+---@param third any
 ---@return any result
-function Follower:declare(declaration, name, direct, ...)
-  if self.writer then
-    return self.writer:declare(declaration, name, direct, ...)
-  end
-  local index = #self.arguments + 1
-  local step = self.transcript.steps[index]
-  local is_alike = step and step.declaration == declaration and step.name == name and step.direct == direct
-  self.arguments[index] = is_alike and self:compare(index, { ... }) or nil
-  if not self.arguments[index] then
+function Follower:declare(declaration, name, direct, first, second, third)
+  local step, site = not self.writer and self.steps[self.count + 1], self.site
+  local is_alike = step
+    and step.arguments
+    and step.declaration == declaration
+    and step.given_name == name
+    and step.prefix == site.prefix
+    and step.origin == site.origin
+    and step.direct == direct
+    and self.scaling:is_in(step.before)
+    and self.match(step.arguments, step, first, second, third)
+    and not (step.files and sources.differ(step.files))
+  if step and is_alike then
+    if step.after ~= step.before then
+      self.scaling:return_to(step.after)
+    end
+    local twin = step.mould and step.mould(self.outset.token)
+    self.count = self.count + 1
+    self.twins[self.count] = twin or false
+    return twin or step.returns and first[step.returns]
+  elseif not self.writer then
     self:diverge()
-    return self.writer:declare(declaration, name, direct, ...)
   end
-  self.scaling:return_to(step.after)
-  if step.returns then
-    return (...)[step.returns]
-  end
-  self.twins[index] = step.mould and step.mould(self.outset.token)
-  return self.twins[index]
+  return self.writer:declare(declaration, name, direct, first, second, third)
 end
 
 ---@return weft.Build
 function Follower:finish()
   if not self.writer then
-    local is_whole = #self.arguments == #self.transcript.steps and self.scaling:is_in(self.transcript.ending)
-    local transcript = self.transcript:with(self.arguments)
-    local revised = is_whole and self.earlier:revised(self.outset.settings, self.revision, transcript)
+    local calls = self.earlier.transcript --[[@as weft.Transcript]]
+    local is_whole = self.count == #self.steps and self.scaling:is_in(calls.ending)
+    local revised = is_whole and self.earlier:revised(self.outset.settings, self.revision, calls:successor())
     if revised then
       return revised
     end

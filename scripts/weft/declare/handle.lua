@@ -66,7 +66,11 @@ local image_methods = {}
 ---@param changes table
 ---@return T
 local function derive(view, changes)
-  return setmetatable(params.merge(view, changes), getmetatable(view))
+  local derived = core.copy(view)
+  for key, value in next, changes do
+    derived[key] = value
+  end
+  return derived
 end
 
 ---@param view weft.Resource

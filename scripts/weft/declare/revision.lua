@@ -5,9 +5,6 @@ local handle = require "weft.declare.handle"
 
 local revision = {}
 
----@class weft.Change: weft.core.Rebind
----@field bind weft.Bind
-
 ---@class weft.Revision
 ---@field changes weft.Change[]
 ---@field variables table<integer, function> the new functions of the frame, by id
@@ -32,9 +29,7 @@ function Revision:bind(record, draw, name, value)
   if not bind then
     return type(value) == "table" and not handle.kind(value) and self:bind_members(record, draw, name, value)
   elseif bind.numbers then
-    local numbers = type(value) == "number" and { value } or binds.flatten(value, {}) --[[@as number[] ]]
-    self.changes[#self.changes + 1] =
-      { pass = record.id, draw = draw, name = name, numbers = numbers, bind = bind }
+    self.changes[#self.changes + 1] = binds.change(bind, record.id, draw, value)
   elseif bind.variable then
     self.variables[bind.variable] = value
   end
@@ -65,8 +60,7 @@ function Revision:swap(native)
     return false
   end
   for index = 1, #self.changes do
-    local change = self.changes[index]
-    change.numbers = binds.exchange(change.bind, change.numbers)
+    binds.exchange(self.changes[index])
   end
   return true
 end

@@ -214,18 +214,35 @@ end
 ---@return string
 local function describe(use, units, desc)
   local target = use.target
-  local words = { use.kind, units[2] and units[2].serial or "", use.sources.vertex and "v" or "" }
-  words[4] = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
-  words[5] = use.meshes
+  local second = units[2] and units[2].serial or ""
+  local form = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
+  local words = { use.kind .. second .. (use.sources.vertex and "v " or " ") .. form, use.meshes or "" }
+  local count = 2
   for _, list in ipairs(use.lists) do
-    for _, bind in ipairs(list) do
-      words[#words + 1] = bind.root
-      words[#words + 1] = bind.view and rawget(bind.view, "format")
+    for index = 1, #list do
+      local bind = list[index]
+      words[count + 1], words[count + 2] = bind.root, bind.view and rawget(bind.view, "format") or ""
+      count = count + 2
     end
-    words[#words + 1] = ";"
+    count = count + 1
+    words[count] = ";"
   end
   return table.concat(words, " ")
 end
+
+---The storage images that each program declares.
+---@type table<weft.glsl.Program, table<string, true>>
+local storage_names = setmetatable({}, {
+  __mode = "k",
+  __index = function(known, program)
+    local names = {}
+    for _, declaration in ipairs(program.declarations) do
+      names[declaration.name] = declaration.kind == "image" or nil
+    end
+    known[program] = names
+    return names
+  end,
+})
 
 ---Only the compiler can tell what ready SPIR-V writes, so that is taken to be anything.
 ---@param build weft.Build
@@ -233,9 +250,9 @@ end
 ---@param program weft.glsl.Program
 ---@param once? boolean
 local function ready_storage(build, use, program, once)
-  local storage = {}
-  for _, declaration in ipairs(program.declarations) do
-    storage[declaration.name] = declaration.kind == "image" or nil
+  local storage = storage_names[program]
+  if not (next(storage) or program.modules[1].spirv) then
+    return
   end
   for _, list in ipairs(use.lists) do
     for _, bind in ipairs(list) do
@@ -311,7 +328,8 @@ end
 ---@param use weft.ShaderUse
 ---@return table<string, number[]>? defaults for draws that leave out a name which other draws bind
 function shaders.attach(build, desc, use)
-  local owner, ids = ('pass "%s"'):format(desc.name), build.shaders.ids
+  local ids = build.shaders.ids
+  local owner = (desc.specialize or desc.constants) and ('pass "%s"'):format(desc.name) or ""
   local general = general_program(build, desc, use)
   local program = desc.specialize and variant_of(build, desc, use, general, owner) or general
   if not ids[program] then
@@ -322,7 +340,9 @@ function shaders.attach(build, desc, use)
   end
   desc.program = ids[program]
   ready_storage(build, use, general, desc.once)
-  variants.add_constants(build, desc, owner)
+  if desc.constants then
+    variants.add_constants(build, desc, owner)
+  end
   workgroups.apply(build, desc, general)
   return program.defaults
 end

@@ -20,6 +20,13 @@ function Site:move_to(origin)
   self.origin = origin
 end
 
+---@param origin weft.Origin
+---@param prefix string
+function Site:return_to(origin, prefix)
+  self.origin = origin
+  self.prefix = prefix
+end
+
 ---Calls `fn` inside a group. A name that has been used before gets a number.
 ---@param name string with the prefix of the groups around it
 ---@param fn function

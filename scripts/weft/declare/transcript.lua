@@ -6,14 +6,17 @@ local twins = require "weft.declare.twins"
 
 local transcript = {}
 
----One call, but for its arguments. Builds that differ only in bound values share their steps.
+---One call.
 ---@class weft.Step
 ---@field declaration weft.Declaration
----@field name string with its groups
+---@field prefix string
+---@field given_name string
+---@field name string in full
 ---@field origin weft.Origin
 ---@field direct weft.Origin the line that made the call, which may be an effect's
 ---@field before weft.ScalingState
 ---@field after? weft.ScalingState this and the rest are there once it has succeeded
+---@field arguments? weft.core.Snapshot none if they cannot be compared
 ---@field files? weft.Stamps of all that it read
 ---@field records? weft.PassRecord[] the passes that have its binds
 ---@field mould? weft.Mould for its result
@@ -22,15 +25,15 @@ local transcript = {}
 ---@class weft.Transcript
 ---@field known weft.Foreknown
 ---@field steps weft.Step[]
----@field arguments (table|false)[] a snapshot for each step; false if it failed, or they cannot be compared
 ---@field ending? weft.ScalingState
+---@field is_lent boolean a later build is writing its own arguments over these, or has failed to
 local Transcript = {}
 Transcript.__index = Transcript
 
 ---@param known weft.Foreknown
 ---@return weft.Transcript
 function transcript.new(known)
-  return setmetatable({ known = known, steps = {}, arguments = {} }, Transcript)
+  return setmetatable({ known = known, steps = {}, is_lent = false }, Transcript)
 end
 
 ---@param passes weft.PassRecord[]
@@ -63,30 +66,37 @@ end
 ---Makes a declaration at the build's site, and notes it.
 ---@param build weft.Build
 ---@param declaration weft.Declaration
----@param name string
+---@param given_name string
+---@param name string in full
 ---@param direct weft.Origin
 ---@param ... any
 ---@return any result
-function Transcript:perform(build, declaration, name, direct, ...)
-  local index = #self.steps + 1
+function Transcript:perform(build, declaration, given_name, name, direct, ...)
   local step = {
     declaration = declaration,
+    prefix = build.site.prefix,
+    given_name = given_name,
     name = name,
     origin = build.site.origin,
     direct = direct,
     before = build.scaling:state(),
   }
-  self.steps[index] = step
-  self.arguments[index] = false
-  local arguments = core.snapshot(twins.CLASSES, { ... })
+  self.steps[#self.steps + 1] = step
+  local arguments = core.snapshot(twins.CLASSES, declaration.outline, ...)
   local first = #build.passes.list + 1
   local result
   step.files, result = sources.track(declaration.perform, build, name, ...)
   step.after = build.scaling:state()
   step.records = own_records(build.passes.list, first, name)
   note_result(step, result, (...))
-  self.arguments[index] = arguments or false
+  step.arguments = arguments
   return result
+end
+
+---Tables that were made from a snapshot may give their entries in another order than the script's do.
+---@param step weft.Step of an earlier build, which the latest step repeats
+function Transcript:keep_snapshot(step)
+  self.steps[#self.steps].arguments = step.arguments
 end
 
 ---@param build weft.Build whose function has returned
@@ -94,11 +104,18 @@ function Transcript:finish(build)
   self.ending = build.scaling:state()
 end
 
----@param arguments table[]
----@return weft.Transcript of a build that made the same calls with these arguments
-function Transcript:with(arguments)
-  local other = { known = self.known, steps = self.steps, arguments = arguments, ending = self.ending }
-  return setmetatable(other, Transcript)
+---@return weft.Step[] steps for a follower to bring up to date
+function Transcript:lend()
+  self.is_lent = true
+  return self.steps
+end
+
+---@return weft.Transcript of the build that has brought all the steps up to date
+function Transcript:successor()
+  return setmetatable(
+    { known = self.known, steps = self.steps, ending = self.ending, is_lent = false },
+    Transcript
+  )
 end
 
 return transcript

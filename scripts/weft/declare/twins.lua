@@ -5,12 +5,12 @@ local handle = require "weft.declare.handle"
 
 local twins = {}
 
-local VIEW = { "resource", "first_mip", "mips", "first_layer", "layers", "is_previous", "sampler" }
+local VIEW = { "resource", "name", "first_mip", "mips", "first_layer", "layers", "is_previous", "sampler" }
 
 ---How a snapshot treats each class. For a handle, these are the fields that tell it from others of its build.
 twins.CLASSES = {
   ["weft.Image"] = VIEW,
-  ["weft.Buffer"] = { "resource", "is_previous" },
+  ["weft.Buffer"] = { "resource", "name", "is_previous" },
   ["weft.Fresh"] = { "of" },
   ["weft.Event"] = { "token", "name", "frames_behind" },
   ["weft.Mesh"] = { "token", "name" },

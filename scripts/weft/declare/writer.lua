@@ -8,7 +8,7 @@ local writer = {}
 ---@field site weft.Site
 ---@field scaling weft.Scaling
 ---@field build? weft.Build the new one, if there is one yet
----@field declare fun(self, what: weft.Declaration, name: string, direct: weft.Origin, ...): any
+---@field declare fun(self, what: weft.Declaration, name: any, direct: weft.Origin, ...): any
 ---@field finish fun(self: weft.Recipient): weft.Build once the build function has returned
 
 ---@class weft.Writer: weft.Recipient
@@ -23,14 +23,15 @@ function writer.new(outset)
 end
 
 ---@param declaration weft.Declaration
----@param name string
+---@param given_name any
 ---@param direct weft.Origin
 ---@param ... any
 ---@return any result
-function Writer:declare(declaration, name, direct, ...)
+function Writer:declare(declaration, given_name, direct, ...)
   local build = self.build
+  local name = declaration.full_name(given_name, self.site.prefix)
   if build.transcript then
-    return build.transcript:perform(build, declaration, name, direct, ...)
+    return build.transcript:perform(build, declaration, given_name, name, direct, ...)
   end
   return declaration.perform(build, name, ...)
 end

@@ -19,9 +19,13 @@ local matrix, vector = expect.matrix, expect.vector
 ---@return F
 local function checked(name, checks, body)
   local owner = "weft.math." .. name
+  local keys = {}
+  for index in ipairs(checks) do
+    keys[index] = "argument " .. index
+  end
   return anchor(function(...)
-    for index, check in ipairs(checks) do
-      check((select(index, ...)), "argument " .. index, owner)
+    for index = 1, #checks do
+      checks[index]((select(index, ...)), keys[index], owner)
     end
     return body(...)
   end)
@@ -49,14 +53,13 @@ end
 ---The last applies first.
 ---@type fun(a: weft.Matrix, b: weft.Matrix, ...: weft.Matrix): weft.Matrix
 wmath.multiply = checked("multiply", { matrix, matrix }, function(a, b, ...)
-  local product = {}
+  local product = wmath.identity()
   for column = 0, 12, 4 do
-    for row = 1, 4 do
-      product[column + row] = a[row] * b[column + 1]
-        + a[4 + row] * b[column + 2]
-        + a[8 + row] * b[column + 3]
-        + a[12 + row] * b[column + 4]
-    end
+    local x, y, z, w = b[column + 1], b[column + 2], b[column + 3], b[column + 4]
+    product[column + 1] = a[1] * x + a[5] * y + a[9] * z + a[13] * w
+    product[column + 2] = a[2] * x + a[6] * y + a[10] * z + a[14] * w
+    product[column + 3] = a[3] * x + a[7] * y + a[11] * z + a[15] * w
+    product[column + 4] = a[4] * x + a[8] * y + a[12] * z + a[16] * w
   end
   return select("#", ...) > 0 and wmath.multiply(product, ...) or product
 end)

@@ -67,7 +67,7 @@ end
 ---@return weft.Source
 function inline.new(text)
   expect.string(text, "its argument", "weft.glsl")
-  local call = caller.direct()
+  local _, call = caller.of_public()
   call = call.file and call.line and call or { file = call.file or "?", line = call.line or 0 }
   local key = call.file .. "\0" .. call.line .. "\0" .. text
   local source = interned[key]
