@@ -1,38 +1,26 @@
 #include "feed/shelf.h"
 
-#include <stdlib.h>
+#include "base/hash.h"
 
-static shelved *find(const shelf *shelf, const shelf_kind *kind, uint64_t key) {
-  shelved *item = shelf->items;
-  while (item && (item->kind != kind || item->key != key))
-    item = item->next;
-  return item;
-}
+#include <stdlib.h>
 
 static shelved *add(shelf *shelf, const shelf_kind *kind, uint64_t key) {
   shelved *item = calloc(1, kind->bytes);
   if (!item)
     return NULL;
-  *item = (shelved){.shelf = shelf, .next = shelf->items, .kind = kind, .key = key};
-  shelf->items = item;
+  *item = (shelved){.shelf = shelf, .kind = kind};
+  keys_add(&shelf->items, &item->link, key);
   return item;
 }
 
 void *shelf_take(shelf *shelf, const shelf_kind *kind, uint64_t key, bool *is_new) {
-  shelved *item = find(shelf, kind, key);
-  *is_new = !item;
-  if (!item)
-    item = add(shelf, kind, key);
+  uint64_t whole_key = HASH(key, (uintptr_t)kind);
+  key_link *found = keys_find(&shelf->items, whole_key);
+  shelved *item = found ? KEYED_ITEM(found, shelved, link) : add(shelf, kind, whole_key);
+  *is_new = !found;
   if (item)
     item->references++;
   return item;
-}
-
-static void unlist(const shelved *item) {
-  shelved **at = &item->shelf->items;
-  while (*at != item)
-    at = &(*at)->next;
-  *at = item->next;
 }
 
 static void destroy(shelved *item) {
@@ -44,7 +32,7 @@ void shelf_return(void *item) {
   shelved *returned = item;
   if (!returned || --returned->references)
     return;
-  unlist(returned);
+  keys_remove(&returned->shelf->items, &returned->link);
   if (!returned->kind->stop || returned->kind->stop(returned)) {
     destroy(returned);
     return;

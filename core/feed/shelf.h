@@ -3,14 +3,14 @@
 #ifndef WEFT_FEED_SHELF_H
 #define WEFT_FEED_SHELF_H
 
+#include "base/keys.h"
+
 #include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 
 typedef struct shelved shelved;
 
 typedef struct shelf {
-  shelved *items;
+  key_table items;
   shelved *stuck; /* returned, but still in use by a thread */
 } shelf;
 
@@ -26,9 +26,9 @@ typedef struct shelf_kind {
 /* The first member of every item. */
 struct shelved {
   shelf *shelf;
-  shelved *next;
+  key_link link;
+  shelved *next; /* among those that are stuck */
   const shelf_kind *kind;
-  uint64_t key;
   uint32_t references;
 };
 

@@ -55,6 +55,9 @@ bool pass_resolve_view(weft_graph *graph, graph_pass *pass, weft_view *view);
 /* Adds a use of a resolved view, which gives the use its resource and its parts. */
 void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view view, graph_use use);
 
+/* The start of a resource's chain in the list that is being gathered, from 1; 0 if it has no use there. */
+uint32_t uses_latest(const weft_graph *graph, const use_list *uses, uint32_t resource);
+
 /* Adds the read of a call's arguments, which take `bytes` of its `indirect` buffer. */
 void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes);
 

@@ -15,24 +15,30 @@ static void find_program(weft_graph *graph, graph_pass *pass) {
 }
 
 static bool feeds_back(const graph_use *write, const graph_use *other) {
-  return other != write && other->resource == write->resource && !other->previous &&
+  return other != write && !other->previous &&
          !(use_traits_of(write)->shader_writes && use_traits_of(other)->shader_writes) &&
          parts_overlap(other->parts, write->parts);
 }
 
-static void check_feedback(weft_graph *graph, graph_pass *pass) {
-  FOR_EACH_USE(write, pass) {
-    if (!write->writes)
+/* The first use that a write would feed, or NULL. */
+static const graph_use *find_fed(const weft_graph *graph, const use_list *uses, const graph_use *write) {
+  const graph_use *fed = NULL;
+  for (uint32_t at = uses_latest(graph, uses, write->resource); at; at = uses->earlier.items[at - 1])
+    if (feeds_back(write, &uses->items[at - 1]))
+      fed = &uses->items[at - 1];
+  return fed;
+}
+
+static void check_feedback(weft_graph *graph, graph_pass *pass, const use_list *uses) {
+  for (uint32_t i = 0; i < uses->count; i++) {
+    const graph_use *fed = uses->items[i].writes ? find_fed(graph, uses, &uses->items[i]) : NULL;
+    if (!fed)
       continue;
-    FOR_EACH_USE(other, pass) {
-      if (!feeds_back(write, other))
-        continue;
-      const char *name = graph->resources.items[write->resource].name;
-      pass_report(graph, pass, WEFT_FEEDBACK,
-                  "%s \"%s\" while it writes it; write to another resource or part, or read %s.previous",
-                  use_traits_of(other)->verb, name, name);
-      return;
-    }
+    const char *name = graph->resources.items[fed->resource].name;
+    pass_report(graph, pass, WEFT_FEEDBACK,
+                "%s \"%s\" while it writes it; write to another resource or part, or read %s.previous",
+                use_traits_of(fed)->verb, name, name);
+    return;
   }
 }
 
@@ -56,7 +62,7 @@ static void finish_pass(weft_graph *graph, graph_pass *pass, use_list *uses) {
   if (!pass->uses)
     return;
   pass->use_count = uses->count;
-  check_feedback(graph, pass);
+  check_feedback(graph, pass, uses);
   check_channel(graph, pass);
 }
 

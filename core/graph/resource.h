@@ -35,7 +35,8 @@ typedef struct graph_resource {
   bool keep;  /* as declared, or implied by data */
   bool baked; /* a pass that runs once writes it, which keeps it too */
   bool fresh_bound;
-  double clear[4]; /* a buffer's is clear[0] */
+  uint32_t latest_use; /* only while the graph is being finished: see uses_latest */
+  double clear[4];     /* a buffer's is clear[0] */
   const void *data;
   size_t data_bytes;
 } graph_resource;

@@ -44,6 +44,28 @@ static bool same_use(const graph_use *a, const graph_use *b) {
          a->reads == b->reads && a->writes == b->writes && !memcmp(&a->parts, &b->parts, sizeof a->parts);
 }
 
+/* What a resource remembers may be of another list, but then no use of it stands there in this one. */
+uint32_t uses_latest(const weft_graph *graph, const use_list *uses, uint32_t resource) {
+  uint32_t latest = graph->resources.items[resource].latest_use;
+  return latest - 1 < uses->count && uses->items[latest - 1].resource == resource ? latest : 0;
+}
+
+static void add_or_merge(weft_graph *graph, use_list *uses, graph_use use) {
+  uint32_t latest = uses_latest(graph, uses, use.resource);
+  for (uint32_t at = latest; at; at = uses->earlier.items[at - 1])
+    if (same_use(&uses->items[at - 1], &use)) {
+      uses->items[at - 1].stages |= use.stages;
+      uses->items[at - 1].covers |= use.covers;
+      return;
+    }
+  uses->earlier.count = uses->count;
+  if (!LIST_EXTEND(&graph->arena, uses->earlier) || !LIST_EXTEND(&graph->arena, *uses))
+    return;
+  uses->items[uses->count - 1] = use;
+  uses->earlier.items[uses->count - 1] = latest;
+  graph->resources.items[use.resource].latest_use = uses->count;
+}
+
 void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view view, graph_use use) {
   use.resource = view.resource.id - 1;
   use.parts = (part_range){view.mip, view.mips, view.layer, view.layers};
@@ -59,15 +81,7 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
                 use_traits_of(&use)->shader_writes ? "; declare it readonly in the shader" : "");
     return;
   }
-  for (uint32_t i = 0; i < uses->count; i++)
-    if (same_use(&uses->items[i], &use)) {
-      uses->items[i].stages |= use.stages;
-      uses->items[i].covers |= use.covers;
-      return;
-    }
-  graph_use *added = LIST_ADD(&graph->arena, *uses);
-  if (added)
-    *added = use;
+  add_or_merge(graph, uses, use);
 }
 
 void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes) {

@@ -46,7 +46,12 @@ typedef struct graph_use {
   bool previous : 1;
 } graph_use;
 
-typedef LIST(graph_use) use_list;
+/* The uses of a pass as they are gathered. It is a LIST, in which those of one resource are also chained. */
+typedef struct use_list {
+  graph_use *items;
+  uint32_t count, capacity;
+  LIST(uint32_t) earlier; /* for each that pass_add_use has added: the one before it in its chain, from 1 */
+} use_list;
 
 static inline const use_traits *use_traits_of(const graph_use *use) {
   return &USE_TRAITS[use->kind];

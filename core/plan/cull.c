@@ -1,7 +1,26 @@
-/* Which passes matter. Walks the frame backwards with the set of parts whose contents are still wanted. */
+/* Which passes matter. Lists the versions that each part goes through in a frame, and then follows what is
+ * wanted from the passes that have an effect, back to the writers of the versions that they read. */
 #include "plan/planner.h"
 
-#include <string.h>
+/* What a part holds after one write. The first versions are those with which the parts start a frame. */
+typedef struct version {
+  uint32_t writer; /* PLAN_NONE for one of the first */
+  uint32_t basis;  /* the version that still shows in it, or PLAN_NONE; see `resolve` */
+  bool wanted;
+} version;
+
+/* With this bit, a number is a part's, and stands for the version that the frame before left of it. */
+#define CARRIED UINT32_C(0x80000000)
+
+typedef struct culler {
+  planner *planner;
+  LIST(version) versions;
+  uint32_t *latest;      /* for each part */
+  LIST(uint32_t) reads;  /* versions, pass by pass */
+  uint32_t *first_reads; /* for each pass, and one more */
+  uint32_t *unfollowed;  /* live passes whose reads are yet to be wanted */
+  uint32_t unfollowed_count;
+} culler;
 
 static bool map_parts(planner *planner) {
   const weft_graph *graph = planner->graph;
@@ -25,65 +44,104 @@ static bool map_parts(planner *planner) {
   return count < UINT32_MAX / 2;
 }
 
-static bool writes_wanted(const planner *planner, const graph_pass *pass, const bool *wanted) {
-  FOR_EACH_USE(use, pass)
-    if (use->writes)
-      FOR_EACH_PART(planner->maps[use->resource], use->parts)
-        if (wanted[part])
-          return true;
-  return false;
+static bool add_version(culler *culler, uint32_t part, uint32_t writer, uint32_t basis) {
+  if (culler->versions.count == CARRIED - 1 || !LIST_EXTEND(&culler->planner->scratch, culler->versions))
+    return false;
+  culler->latest[part] = culler->versions.count - 1;
+  culler->versions.items[culler->latest[part]] = (version){.writer = writer, .basis = basis};
+  return true;
 }
 
-/* Turns what is wanted after a live pass into what is wanted before it. Returns whether it wants anything
- * of the last frame that was not yet in `carried`. */
-static bool step_back(const planner *planner, const graph_pass *pass, bool *wanted, bool *carried) {
-  bool grew = false;
-  FOR_EACH_USE(use, pass)
-    if (always_covers(pass, use))
-      FOR_EACH_PART(planner->maps[use->resource], use->parts)
-        wanted[part] = false;
+/* What a pass bakes lasts into the next frame, but matters only if some frame wants it. */
+static bool add_first_versions(culler *culler) {
+  const weft_graph *graph = culler->planner->graph;
+  for (uint32_t i = 0; i < graph->resources.count; i++)
+    FOR_EACH_MAPPED_PART(culler->planner->maps[i])
+      if (!add_version(culler, part, PLAN_NONE, graph->resources.items[i].baked ? CARRIED | part : PLAN_NONE))
+        return false;
+  return true;
+}
+
+static bool add_reads(culler *culler, const graph_pass *pass) {
   FOR_EACH_USE(use, pass)
     if (use->reads && !use->covers)
-      FOR_EACH_PART(planner->maps[use->resource], use->parts) {
-        grew |= use->previous && !carried[part];
-        (use->previous ? carried : wanted)[part] = true;
+      FOR_EACH_PART(culler->planner->maps[use->resource], use->parts) {
+        if (!LIST_EXTEND(&culler->planner->scratch, culler->reads))
+          return false;
+        culler->reads.items[culler->reads.count - 1] = use->previous ? CARRIED | part : culler->latest[part];
       }
-  return grew;
+  return true;
 }
 
-/* `keep` says that the contents matter beyond this frame and this build, whoever reads them now. What a
- * pass bakes matters only if some frame wants it. */
-static bool carry_over(const planner *planner, const bool *wanted, bool *carried) {
-  bool grew = false;
-  for (uint32_t i = 0; i < planner->graph->resources.count; i++) {
-    const graph_resource *resource = &planner->graph->resources.items[i];
-    if (resource->keep || resource->baked)
-      FOR_EACH_MAPPED_PART(planner->maps[i])
-        if (!carried[part] && (resource->keep || wanted[part]))
-          grew = carried[part] = true;
+static bool add_writes(culler *culler, const graph_pass *pass, uint32_t index) {
+  FOR_EACH_USE(use, pass)
+    if (use->writes)
+      FOR_EACH_PART(culler->planner->maps[use->resource], use->parts)
+        if (!add_version(culler, part, index, always_covers(pass, use) ? PLAN_NONE : culler->latest[part]))
+          return false;
+  return true;
+}
+
+static bool list_versions(culler *culler) {
+  const weft_graph *graph = culler->planner->graph;
+  if (!add_first_versions(culler))
+    return false;
+  for (uint32_t i = 0; i < graph->passes.count; i++) {
+    if (!add_reads(culler, &graph->passes.items[i]) || !add_writes(culler, &graph->passes.items[i], i))
+      return false;
+    culler->first_reads[i + 1] = culler->reads.count;
   }
-  return grew;
+  return true;
+}
+
+static void bring_to_life(culler *culler, uint32_t pass) {
+  if (pass == PLAN_NONE || culler->planner->live[pass])
+    return;
+  culler->planner->live[pass] = true;
+  culler->unfollowed[culler->unfollowed_count++] = pass;
+}
+
+static version *resolve(const culler *culler, uint32_t number) {
+  if (number == PLAN_NONE)
+    return NULL;
+  return &culler->versions.items[number & CARRIED ? culler->latest[number & ~CARRIED] : number];
+}
+
+static void want(culler *culler, uint32_t number) {
+  for (version *at = resolve(culler, number); at && !at->wanted; at = resolve(culler, at->basis)) {
+    at->wanted = true;
+    bring_to_life(culler, at->writer);
+  }
+}
+
+/* `keep` says that the contents matter beyond this frame and this build, whoever reads them now. */
+static void want_what_lasts(culler *culler) {
+  const weft_graph *graph = culler->planner->graph;
+  for (uint32_t i = 0; i < graph->passes.count; i++)
+    if (pass_has_effect(&graph->passes.items[i]))
+      bring_to_life(culler, i);
+  for (uint32_t i = 0; i < graph->resources.count; i++)
+    if (graph->resources.items[i].keep)
+      FOR_EACH_MAPPED_PART(culler->planner->maps[i])
+        want(culler, CARRIED | part);
 }
 
 bool plan_cull(planner *planner) {
   if (!map_parts(planner))
     return false;
-  const weft_graph *graph = planner->graph;
-  bool *live = planner->live = SCRATCH(planner, bool, graph->passes.count);
-  bool *wanted = SCRATCH(planner, bool, planner->part_count);
-  bool *carried = SCRATCH(planner, bool, planner->part_count); /* wanted at the end of the frame */
-  if (!live || !wanted || !carried)
+  uint32_t count = planner->graph->passes.count;
+  planner->live = SCRATCH(planner, bool, count);
+  culler culler = {.planner = planner,
+                   .latest = SCRATCH(planner, uint32_t, planner->part_count),
+                   .first_reads = SCRATCH(planner, uint32_t, count + 1),
+                   .unfollowed = SCRATCH(planner, uint32_t, count)};
+  if (planner->scratch.failed || !list_versions(&culler))
     return false;
-  for (bool grew = true; grew;) {
-    grew = false;
-    memcpy(wanted, carried, planner->part_count);
-    for (uint32_t i = graph->passes.count; i-- > 0;) {
-      const graph_pass *pass = &graph->passes.items[i];
-      live[i] = live[i] || pass_has_effect(pass) || writes_wanted(planner, pass, wanted);
-      if (live[i])
-        grew |= step_back(planner, pass, wanted, carried);
-    }
-    grew |= carry_over(planner, wanted, carried);
+  want_what_lasts(&culler);
+  while (culler.unfollowed_count) {
+    uint32_t pass = culler.unfollowed[--culler.unfollowed_count];
+    for (uint32_t i = culler.first_reads[pass]; i < culler.first_reads[pass + 1]; i++)
+      want(&culler, culler.reads.items[i]);
   }
   return true;
 }
@@ -114,22 +172,4 @@ const char *explain_culling(weft_plan *plan, const graph_pass *pass, const next_
     return arena_printf(&plan->arena, "no output needs what it writes to \"%s\"", name);
   }
   return "it writes nothing";
-}
-
-void plan_mark_bakers(const weft_plan *plan, bool *passes, bool *inputs) {
-  const weft_graph *graph = plan->graph;
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (uint32_t i = graph->passes.count; i-- > 0;) {
-      const graph_pass *pass = &graph->passes.items[i];
-      bool feeds = pass->desc.once;
-      FOR_EACH_USE(use, pass)
-        feeds |= use->writes && inputs[use->resource];
-      if (passes[i] || !feeds || plan->step_of[i] == PLAN_NONE)
-        continue;
-      grew = passes[i] = true;
-      FOR_EACH_USE(use, pass)
-        inputs[use->resource] |= !use->writes || (use->reads && !pass->desc.once);
-    }
-  }
 }

@@ -129,8 +129,9 @@ weft_status plan_create(weft_graph *graph, const weft_plan_desc *desc, const pla
 /* What weft_plan_pass_at gives for the steps, as an array that the plan owns; NULL if memory ran out. */
 weft_plan_pass *plan_described_steps(weft_plan *plan);
 
-/* Marks the `once` passes and all that feeds them, and the resources that those read. */
-void plan_mark_bakers(const weft_plan *plan, bool *passes, bool *inputs);
+/* For each pass, whether it is live and runs once or feeds one that does. The list is in `arena`, which has
+ * failed if this returns NULL. */
+const bool *plan_find_bakers(const weft_plan *plan, arena *arena);
 
 /* The resource through which a pass makes a frame depend on those before it, "" if it does so in another way,
  * and else NULL. */

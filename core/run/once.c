@@ -17,11 +17,13 @@ typedef struct contents {
   uint64_t written; /* the hash of what ordinary passes have written */
   uint64_t baked;   /* the serial of the last frame in which a `once` pass wrote it, or that found it fresh */
   uint64_t previous; /* the hash of both, as the last frame left them */
+  bool is_target;    /* of the pass that is being hashed */
 } contents;
 
 struct once_tracker {
   const weft_plan *plan;
   LIST(followed_pass) passes; /* in written order */
+  uint32_t *places;           /* for each pass of the graph: where it is among those, from 1; or 0 */
   LIST(uint32_t) resources;   /* that they use */
   contents *contents;         /* for each resource of the graph */
 };
@@ -42,10 +44,8 @@ static uint64_t hash_fixed(const weft_graph *graph, const graph_pass *pass) {
 /* Passes are found again by name, so a rebuild runs only those that it has changed. */
 static uint64_t last_ran_with(const once_tracker *earlier, const char *name) {
   uint32_t id = earlier ? names_find(&earlier->plan->graph->pass_names, name) : 0;
-  for (uint32_t i = 0; id && i < earlier->passes.count; i++)
-    if (earlier->passes.items[i].index == id - 1)
-      return earlier->passes.items[i].ran_with;
-  return 0;
+  uint32_t place = id ? earlier->places[id - 1] : 0;
+  return place ? earlier->passes.items[place - 1].ran_with : 0;
 }
 
 /* A kept resource brings its contents from the earlier plan, as it does on the GPU. */
@@ -69,6 +69,7 @@ static void follow_pass(once_tracker *tracker, arena *arena, uint32_t index, boo
     *added = (followed_pass){.index = index,
                              .fixed = hash_fixed(tracker->plan->graph, pass),
                              .ran_with = last_ran_with(earlier, pass->desc.name)};
+  tracker->places[index] = tracker->passes.count;
   FOR_EACH_USE(use, pass) {
     if (!is_followed[use->resource])
       follow_resource(tracker, arena, use->resource, earlier);
@@ -80,13 +81,12 @@ once_tracker *once_create(arena *arena, const weft_plan *plan, const once_tracke
   const weft_graph *graph = plan->graph;
   once_tracker *tracker = ARENA_NEW(arena, once_tracker, 1);
   contents *contents = ARENA_NEW(arena, struct contents, graph->resources.count);
-  bool *passes = ARENA_NEW(arena, bool, graph->passes.count);
-  bool *inputs = ARENA_NEW(arena, bool, graph->resources.count);
+  const bool *passes = plan_find_bakers(plan, arena);
+  uint32_t *places = ARENA_NEW(arena, uint32_t, graph->passes.count);
   bool *is_followed = ARENA_NEW(arena, bool, graph->resources.count);
   if (arena->failed)
     return NULL;
-  *tracker = (once_tracker){.plan = plan, .contents = contents};
-  plan_mark_bakers(plan, passes, inputs);
+  *tracker = (once_tracker){.plan = plan, .places = places, .contents = contents};
   for (uint32_t i = 0; i < graph->passes.count; i++)
     if (passes[i])
       follow_pass(tracker, arena, i, is_followed, earlier);
@@ -113,18 +113,17 @@ static uint64_t hash_values(uint64_t hash, const frame_values *frame, const grap
   return hash;
 }
 
-static bool pass_writes(const graph_pass *pass, uint32_t resource) {
+static void mark_targets(contents *contents, const graph_pass *pass, bool are_targets) {
   FOR_EACH_USE(use, pass)
-    if (use->writes && use->resource == resource)
-      return true;
-  return false;
+    if (use->writes)
+      contents[use->resource].is_target = are_targets;
 }
 
 static uint64_t hash_input(uint64_t hash, const contents *contents, const graph_pass *pass,
                            const graph_use *use) {
   /* A `once` pass must not set itself off. Of its own target, it counts only what ordinary passes have put
    * there for it to read in this frame. */
-  if (pass->desc.once && pass_writes(pass, use->resource))
+  if (pass->desc.once && contents->is_target)
     return use->writes || use->previous ? hash : HASH(hash, contents->written);
   if (use->previous)
     return HASH(hash, contents->previous);
@@ -145,8 +144,10 @@ static uint64_t hash_pass(const once_tracker *tracker, const once_frame *frame,
                           const followed_pass *followed) {
   const graph_pass *pass = &frame->values->graph->passes.items[followed->index];
   uint64_t hash = hash_values(followed->fixed, frame->values, pass);
+  mark_targets(tracker->contents, pass, true);
   FOR_EACH_USE(use, pass)
     hash = hash_input(hash, &tracker->contents[use->resource], pass, use);
+  mark_targets(tracker->contents, pass, false);
   return pass_uploads(pass) ? hash_upload(hash, frame, pass, tracker->plan->step_of[followed->index]) : hash;
 }
 

@@ -6,15 +6,30 @@
 enum { MOST_IDLE = 128 };
 
 typedef struct stored_pipeline {
-  uint64_t key;
+  key_link content, address;
   gpu_pipeline *pipeline;
   uint32_t borrowers;
-  struct stored_pipeline *older;
+  struct stored_pipeline *older, *newer;
 } stored_pipeline;
 
-static void drop(stored_pipeline **place) {
-  stored_pipeline *stored = *place;
-  *place = stored->older;
+static void make_newest(pipeline_store *store, stored_pipeline *stored) {
+  stored->newer = NULL;
+  stored->older = store->newest;
+  if (stored->older)
+    stored->older->newer = stored;
+  store->newest = stored;
+}
+
+static void unlist(pipeline_store *store, const stored_pipeline *stored) {
+  *(stored->newer ? &stored->newer->older : &store->newest) = stored->older;
+  if (stored->older)
+    stored->older->newer = stored->newer;
+}
+
+static void drop(pipeline_store *store, stored_pipeline *stored) {
+  unlist(store, stored);
+  keys_remove(&store->by_content, &stored->content);
+  keys_remove(&store->by_address, &stored->address);
   gpu_pipeline_destroy(stored->pipeline);
   free(stored);
 }
@@ -26,15 +41,12 @@ void pipelines_init(pipeline_store *store, weft_device *device) {
 
 /* Under the lock. It makes the one found the newest. */
 static stored_pipeline *find(pipeline_store *store, uint64_t key) {
-  stored_pipeline **place = &store->newest;
-  while (*place && (*place)->key != key)
-    place = &(*place)->older;
-  stored_pipeline *stored = *place;
-  if (stored) {
-    *place = stored->older;
-    stored->older = store->newest;
-    store->newest = stored;
-  }
+  key_link *link = keys_find(&store->by_content, key);
+  if (!link)
+    return NULL;
+  stored_pipeline *stored = KEYED_ITEM(link, stored_pipeline, content);
+  unlist(store, stored);
+  make_newest(store, stored);
   return stored;
 }
 
@@ -63,6 +75,7 @@ typedef struct missing_pipelines {
   const weft_graph *graph;
   arena arena;
   LIST(missing_pipeline) list;
+  key_table keys; /* of those */
 } missing_pipelines;
 
 static void make_missing(void *context, uint32_t index) {
@@ -75,12 +88,12 @@ static void make_missing(void *context, uint32_t index) {
 }
 
 static void note_missing(missing_pipelines *all, const graph_pass *pass, uint64_t key) {
-  for (uint32_t i = 0; i < all->list.count; i++)
-    if (all->list.items[i].key == key)
-      return;
-  missing_pipeline *added = LIST_ADD(&all->arena, all->list);
-  if (added)
-    *added = (missing_pipeline){pass, key, NULL, ARENA_NEW(&all->arena, weft_error, 1)};
+  key_link *link = keys_find(&all->keys, key) ? NULL : ARENA_NEW(&all->arena, key_link, 1);
+  missing_pipeline *added = link ? LIST_ADD(&all->arena, all->list) : NULL;
+  if (!added)
+    return;
+  *added = (missing_pipeline){pass, key, NULL, ARENA_NEW(&all->arena, weft_error, 1)};
+  keys_add(&all->keys, link, key);
 }
 
 /* Under the lock. It lends what the store has, and notes the rest as missing. */
@@ -99,15 +112,18 @@ static void lend(missing_pipelines *all, const weft_plan *plan, const gpu_pipeli
   }
 }
 
-/* Under the lock. Another thread may have made the same pipeline meanwhile; the older then falls idle. */
+/* Under the lock. Another thread may have made the same pipeline meanwhile; one of the two then falls idle.
+ */
 static weft_status insert(pipeline_store *store, const missing_pipeline *missing, weft_error *error) {
   stored_pipeline *stored = missing->made ? malloc(sizeof *stored) : NULL;
   if (!stored) {
     gpu_pipeline_destroy(missing->made);
     return missing->error->code ? error_copy(error, missing->error) : fail_memory(error);
   }
-  *stored = (stored_pipeline){missing->key, missing->made, 0, store->newest};
-  store->newest = stored;
+  *stored = (stored_pipeline){.pipeline = missing->made};
+  make_newest(store, stored);
+  keys_add(&store->by_content, &stored->content, missing->key);
+  keys_add(&store->by_address, &stored->address, (uintptr_t)stored->pipeline);
   store->created++;
   store->compiled += !gpu_pipeline_was_cached(missing->made);
   return WEFT_OK;
@@ -129,6 +145,7 @@ weft_status pipelines_borrow(pipeline_store *store, const weft_plan *plan, const
   }
   lend(&all, plan, pipelines);
   uv_mutex_unlock(&store->lock);
+  keys_clear(&all.keys);
   arena_free(&all.arena);
   return status;
 }
@@ -136,23 +153,23 @@ weft_status pipelines_borrow(pipeline_store *store, const weft_plan *plan, const
 void pipelines_return(pipeline_store *store, const gpu_pipeline *const *pipelines, uint32_t count) {
   uv_mutex_lock(&store->lock);
   for (uint32_t i = 0; i < count; i++) {
-    stored_pipeline *stored = pipelines[i] ? store->newest : NULL;
-    while (stored && stored->pipeline != pipelines[i])
-      stored = stored->older;
-    if (stored)
-      stored->borrowers--;
+    key_link *link = keys_find(&store->by_address, (uintptr_t)pipelines[i]);
+    if (link)
+      KEYED_ITEM(link, stored_pipeline, address)->borrowers--;
   }
   uint32_t idle = 0;
-  for (stored_pipeline **place = &store->newest; *place;)
-    if (!(*place)->borrowers && ++idle > MOST_IDLE)
-      drop(place);
-    else
-      place = &(*place)->older;
+  for (stored_pipeline *stored = store->newest, *older; stored; stored = older) {
+    older = stored->older;
+    if (!stored->borrowers && ++idle > MOST_IDLE)
+      drop(store, stored);
+  }
   uv_mutex_unlock(&store->lock);
 }
 
 void pipelines_free(pipeline_store *store) {
-  while (store->newest)
-    drop(&store->newest);
+  for (stored_pipeline *stored = store->newest, *older; stored; stored = older) {
+    older = stored->older;
+    drop(store, stored);
+  }
   uv_mutex_destroy(&store->lock);
 }

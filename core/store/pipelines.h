@@ -3,6 +3,7 @@
 #ifndef WEFT_STORE_PIPELINES_H
 #define WEFT_STORE_PIPELINES_H
 
+#include "base/keys.h"
 #include "gpu/gpu.h"
 
 #include <uv.h>
@@ -11,7 +12,8 @@ typedef struct pipeline_store {
   weft_device *device;
   workers *compilers;
   uv_mutex_t lock;
-  struct stored_pipeline *newest;
+  struct stored_pipeline *newest; /* by when they were last looked for */
+  key_table by_content, by_address;
   _Atomic uint64_t created, compiled; /* the latter leaves out those that the disk cache had */
 } pipeline_store;
 

@@ -152,11 +152,9 @@ static bool start(splitter *splitter) {
 }
 
 static weft_status divide(splitter *splitter, weft_graph *whole, weft_error *error) {
-  bool *bakes = ARENA_NEW(&splitter->arena, bool, whole->passes.count);
-  bool *inputs = ARENA_NEW(&splitter->arena, bool, whole->resources.count);
+  const bool *bakes = plan_find_bakers(splitter->plan, &splitter->arena);
   if (!start(splitter) || !shares_create(splitter, whole))
     return fail_memory(error);
-  plan_mark_bakers(splitter->plan, bakes, inputs);
   for (uint32_t i = 0; i < whole->passes.count && !splitter->failed; i++)
     TRY(splitter->plan->step_of[i] == PLAN_NONE ? WEFT_OK : place(splitter, i, bakes[i], error));
   section_close(splitter, NULL);

@@ -1,6 +1,7 @@
 -- A diagnostic for people: its `file:line:` line, the source with the culprit marked, and its trigger.
 local core = require "weft.core"
 local paths = require "weft.base.paths"
+local sources = require "weft.base.sources"
 local text = require "weft.base.text"
 
 -- How far below the start of a call its faulty key is looked for.
@@ -73,11 +74,28 @@ local function locate(lines, problem)
   return first, from, from
 end
 
+local start_of = sources.cached(function()
+  return { lines = {}, asked = 0 }
+end)
+
+---A check may have many diagnostics in one long file, so it is read twice as far as is needed, and kept.
+---@param path string
+---@param last integer
+---@return string[] lines up to `last`, at least
+local function lines_of(path, last)
+  local start = start_of(path)
+  if start.asked < last then
+    start.asked = 2 * last
+    start.lines = paths.lines(path, start.asked)
+  end
+  return start.lines
+end
+
 ---@param problem weft.Diagnostic
 ---@param paint fun(style: string, words: string): string
 ---@return string
 local function quote(problem, paint)
-  local lines = paths.lines(problem.file, (problem.line or 1) + LONGEST_CALL)
+  local lines = lines_of(problem.file, (problem.line or 1) + LONGEST_CALL)
   if not lines[problem.line] then
     return ""
   end
