@@ -191,8 +191,8 @@ static bool matches(reader *self, int value) {
 /* match(snapshot, step, ...) */
 static int match(lua_State *L) {
   reader self = {.L = L, .next = lua_touserdata(L, SNAPSHOT)};
-  luaL_argexpected(L, self.next && lua_getmetatable(L, SNAPSHOT) && lua_rawequal(L, -1, METATABLE), SNAPSHOT,
-                   SNAPSHOT_CLASS);
+  if (!self.next || !lua_getmetatable(L, SNAPSHOT) || !lua_rawequal(L, -1, METATABLE))
+    return luaL_typeerror(L, SNAPSHOT, SNAPSHOT_CLASS);
   lua_pop(L, 1);
   luaL_checkstack(L, SNAPSHOT_STACK, NULL);
   lua_settop(L, HELD - 1);

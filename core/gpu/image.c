@@ -107,13 +107,18 @@ static VkResult bind_image(gpu_resource *resource, VkDeviceMemory memory, uint64
   return vkBindImageMemory(resource->device->handle, resource->image, memory, offset);
 }
 
+static void destroy_views(VkDevice device, image_view *view) {
+  if (!view)
+    return;
+  destroy_views(device, view->branches[0]);
+  destroy_views(device, view->branches[1]);
+  vkDestroyImageView(device, view->handle, NULL);
+  free(view);
+}
+
 static void destroy_image(gpu_resource *resource) {
   VkDevice device = resource->device->handle;
-  for (image_view *view = resource->views, *next; view; view = next) {
-    next = view->next;
-    vkDestroyImageView(device, view->handle, NULL);
-    free(view);
-  }
+  destroy_views(device, resource->views);
   vkDestroyImage(device, resource->image, NULL);
 }
 

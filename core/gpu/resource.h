@@ -9,7 +9,7 @@ typedef struct image_view {
   part_range parts;
   VkImageViewType type;
   bool target;
-  struct image_view *next;
+  _Atomic(struct image_view *) branches[2]; /* a search takes one for each bit of a view's hash */
 } image_view;
 
 struct gpu_resource {
@@ -21,7 +21,7 @@ struct gpu_resource {
   union {
     struct { /* FORM_TEXELS */
       VkImage image;
-      _Atomic(image_view *) views;
+      _Atomic(image_view *) views; /* a tree that threads add to without a lock */
     };
     VkBuffer buffer; /* FORM_LINEAR */
   };

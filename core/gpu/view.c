@@ -1,17 +1,41 @@
 /* Image views and samplers, each made when first needed. */
+#include "base/hash.h"
 #include "gpu/resource.h"
 
 #include <stdlib.h>
 #include <string.h>
 
+static uint64_t hash_of(const image_view *view) {
+  return hash_bytes(2 * (uint64_t)view->type + view->target, &view->parts, sizeof view->parts);
+}
+
+static const image_view *find_view(const gpu_resource *image, const image_view *wanted) {
+  const image_view *known = image->views;
+  for (uint64_t bits = hash_of(wanted); known; known = known->branches[bits & 1], bits >>= 1)
+    if (known->type == wanted->type && known->target == wanted->target &&
+        !memcmp(&known->parts, &wanted->parts, sizeof known->parts))
+      break;
+  return known;
+}
+
+/* Another thread may have added its like meanwhile, and then both stay. */
+static void add_view(gpu_resource *image, image_view *added) {
+  _Atomic(image_view *) *place = &image->views;
+  image_view *there = NULL;
+  for (uint64_t bits = hash_of(added); !atomic_compare_exchange_strong(place, &there, added); bits >>= 1) {
+    place = &there->branches[bits & 1];
+    there = NULL;
+  }
+}
+
 weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target,
                           VkImageView *view, weft_error *error) {
   target &= resource_has_stencil(&image->shape);
-  for (const image_view *known = image->views; known; known = known->next)
-    if (known->type == type && known->target == target && !memcmp(&known->parts, &parts, sizeof parts)) {
-      *view = known->handle;
-      return WEFT_OK;
-    }
+  const image_view *known = find_view(image, &(image_view){.parts = parts, .type = type, .target = target});
+  if (known) {
+    *view = known->handle;
+    return WEFT_OK;
+  }
   VkImageViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
                                 .image = image->image,
                                 .viewType = type,
@@ -23,9 +47,8 @@ weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType
     return fail_memory(error);
   VkResult result = vkCreateImageView(image->device->handle, &info, NULL, view);
   if (result == VK_SUCCESS) {
-    *added = (image_view){*view, parts, type, target, image->views};
-    while (!atomic_compare_exchange_weak(&image->views, &added->next, added))
-      continue;
+    *added = (image_view){.handle = *view, .parts = parts, .type = type, .target = target};
+    add_view(image, added);
   } else {
     free(added);
   }

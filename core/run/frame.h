@@ -42,6 +42,7 @@ typedef struct frame {
   /* Under the lock. */
   double ended_at;
   uint32_t reported; /* how many of the steps that notify, from the first, need no more looking at */
+  uint32_t saved;    /* likewise, of the transfers */
 } frame;
 
 #endif

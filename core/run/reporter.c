@@ -54,6 +54,13 @@ static bool step_is_done(const flight *flight, const frame *frame, const plan_st
   return flight_done(flight, batch->channel) > frame->base[batch->channel] + batch->ordinal;
 }
 
+static bool is_any_done(const flight *flight, const frame *frame, const soonest_batches *soonest) {
+  for (int c = 0; c < CHANNEL_COUNT; c++)
+    if (flight_done(flight, c) > frame->base[c] + soonest->ordinals[c])
+      return true;
+  return false;
+}
+
 /* The first step in written order that notifies, has run and is not yet reported; or NULL. */
 static const host_step *take_notice(const flight *flight, frame *frame) {
   const host_steps *steps = &frame->tables->notifying;
@@ -64,19 +71,23 @@ static const host_step *take_notice(const flight *flight, frame *frame) {
     } else if (step_is_done(flight, frame, step->step)) {
       frame->slot->reported[step->index] = true;
       return step;
+    } else if (!is_any_done(flight, frame, &frame->tables->soonest[i])) {
+      break;
     }
   }
   return NULL;
 }
 
-static bool is_saving(const frame *frame) {
-  FOR_EACH_HOST_STEP(each, &frame->tables->transfers)
-    if (transfer_is_busy(each->transfer, frame->slot->number))
-      return true;
-  return false;
+/* A transfer of a frame that has been submitted is never busy again once it has ceased to be. */
+static bool is_saving(frame *frame) {
+  const host_steps *steps = &frame->tables->transfers;
+  while (frame->saved < steps->count &&
+         !transfer_is_busy(steps->items[frame->saved].transfer, frame->slot->number))
+    frame->saved++;
+  return frame->saved < steps->count;
 }
 
-static bool is_finished(const runner *runner, const frame *frame) {
+static bool is_finished(const runner *runner, frame *frame) {
   return flight_settled(runner_flight(runner)) >= frame->serial && !is_saving(frame) &&
          pacing_has_shown(runner_pacing(runner), frame->serial);
 }

@@ -1,5 +1,7 @@
 #include "run/tables.h"
 
+#include <string.h>
+
 static void add_step(const plan_tables *tables, arena *arena, host_steps *list, uint32_t index) {
   host_step *added = LIST_ADD(arena, *list);
   if (added)
@@ -21,6 +23,19 @@ static void list_steps(plan_tables *tables, arena *arena) {
       add_step(tables, arena, &tables->notifying, plan->step_of[i]);
 }
 
+static void find_soonest(plan_tables *tables, arena *arena) {
+  const weft_plan *plan = tables->plan;
+  soonest_batches soonest;
+  memset(&soonest, 0xff, sizeof soonest);
+  tables->soonest = ARENA_NEW(arena, soonest_batches, tables->notifying.count);
+  for (uint32_t i = tables->notifying.count; tables->soonest && i-- > 0;) {
+    const plan_batch *batch =
+        &plan->batches.items[plan->groups.items[tables->notifying.items[i].step->group].batch];
+    soonest.ordinals[batch->channel] = MIN(soonest.ordinals[batch->channel], batch->ordinal);
+    tables->soonest[i] = soonest;
+  }
+}
+
 static bool has_overlays(const weft_graph *graph) {
   for (uint32_t i = 0; i < graph->passes.count; i++)
     if (graph->passes.items[i].desc.overlay)
@@ -39,5 +54,6 @@ bool tables_fill(plan_tables *tables, weft_plan *plan, const feed *feed) {
   for (uint32_t i = 0; i < plan->batches.count; i++)
     tables->batches_of[plan->batches.items[i].channel][plan->batches.items[i].ordinal] = i;
   list_steps(tables, arena);
+  find_soonest(tables, arena);
   return !arena->failed;
 }

@@ -13,14 +13,20 @@ typedef struct host_step {
 
 typedef LIST(host_step) host_steps;
 
+/* For each channel, the first batch that has any of some steps; UINT32_MAX if none has. */
+typedef struct soonest_batches {
+  uint32_t ordinals[CHANNEL_COUNT];
+} soonest_batches;
+
 typedef struct plan_tables {
   const weft_plan *plan;
   const feed *feed;
   uint32_t *batches_of[CHANNEL_COUNT]; /* by ordinal */
   host_steps *in_batch;                /* for each batch */
   host_steps transfers;
-  host_steps notifying; /* in written order */
-  bool has_overlays;    /* on any device */
+  host_steps notifying;     /* in written order */
+  soonest_batches *soonest; /* for each of those: of it and all that follow it */
+  bool has_overlays;        /* on any device */
 } plan_tables;
 
 #define FOR_EACH_HOST_STEP(each, steps)                                                                      \

@@ -1,6 +1,6 @@
 -- What a moving slider costs: run:set of one number and then run:step(), beside run:step() alone.
 --
---     lua5.4 tools/bench/slider.lua [--size 1920x1080] [--frames 40] [--paced] [NAME...]
+--     lua5.4 tools/bench/slider.lua [--size WxH] [--chain-size WxH] [--frames 40] [--paced] [NAME...]
 local argparse = require "argparse"
 local process = require "tools.bench.process"
 local weft = require "weft"
@@ -8,7 +8,6 @@ local weft = require "weft"
 local clock = require("weft.core").clock
 
 local ROUNDS = 5
-local CHAIN_SIZE = { 256, 256 }
 
 local FIRST = weft.glsl "vec4 shade(vec2 uv) { return uv.xyxy; }"
 local OWN_PIXEL = weft.glsl [[
@@ -25,7 +24,6 @@ local NEIGHBOUR = weft.glsl [[
 -- `gain(p, index)` is what the filter of that index binds.
 local function chain(length, shader, gain)
   return weft.graph {
-    size = CHAIN_SIZE,
     params = { amount = 0.5 },
     build = function(g, p)
       local image = g:filter("first", { shader = FIRST })
@@ -47,17 +45,22 @@ local GAINS = {
   end,
 }
 
+local function to_size(text)
+  local width, height = text:match "^(%d+)x(%d+)$"
+  return width and { tonumber(width), tonumber(height) }
+end
+
 local parser = argparse "slider.lua"
-parser:option("--size", "of graphs/deferred", "1920x1080")
+parser:option("--size", "of graphs/deferred", "1920x1080", to_size)
+parser:option("--chain-size", "of the chains of filters", "1280x720", to_size)
 parser:option("--frames", "in each of five rounds", "40", tonumber)
 parser:flag("--paced", "paces the runs, at a refresh that holds no frame back")
 parser:argument("names", "runs only the workloads whose names hold one of these"):args "*"
 local given = parser:parse()
 
 local workloads = {}
-local width, height = given.size:match "^(%d+)x(%d+)$"
 for _, param in ipairs { "turn", "sun_heading" } do
-  local options = { size = { tonumber(width), tonumber(height) } }
+  local options = { size = given.size }
   table.insert(
     workloads,
     { name = "deferred, " .. param, graph = "graphs/deferred", param = param, options = options }
@@ -70,7 +73,7 @@ for _, length in ipairs { 100, 1000 } do
         name = ("%d %s, in %s"):format(length, fused and "fused" or "unfused", where),
         graph = chain(length, fused and OWN_PIXEL or NEIGHBOUR, GAINS[where]),
         param = "amount",
-        options = {},
+        options = { size = given.chain_size },
       })
     end
   end

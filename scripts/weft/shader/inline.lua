@@ -16,24 +16,31 @@ function Source.__tostring()
   return "a shader"
 end
 
----Scripts' texts by path; false for one that cannot be read.
----@type table<string, string|false>
+---@class weft.ScriptText
+---@field text string with its line ends as Lua reads them in a long string
+---@field starts integer[] where each line begins
+
+---By path; false for one that cannot be read.
+---@type table<string, weft.ScriptText|false>
 local scripts = {}
 
 ---Equal sources are one object, so that whatever is derived from one is derived once.
 ---@type table<string, weft.Source>
 local interned = setmetatable({}, { __mode = "v" })
 
----The script's text with its line ends as Lua reads them in a long string.
 ---@param path string
----@return string|false
-local function script_text(path)
-  if scripts[path] == nil then
-    local file <close> = io.open(path, "rb")
-    local text = file and file:read "a"
-    scripts[path] = text and text:gsub("\r\n?", "\n") or false
+---@return weft.ScriptText|false
+local function read_script(path)
+  local file <close> = io.open(path, "rb")
+  local text = file and file:read "a"
+  if not text then
+    return false
   end
-  return scripts[path]
+  local script = { text = text:gsub("\r\n?", "\n"), starts = { 1 } }
+  for start in script.text:gmatch "\n()" do
+    table.insert(script.starts, start)
+  end
+  return script
 end
 
 ---@param text string
@@ -42,25 +49,47 @@ local function newlines(text)
   return select(2, text:gsub("\n", ""))
 end
 
----Lua tells the line of the call but not of the string, which may skip a first newline or stand elsewhere.
----So the text is looked for in the script, nearest the call. Computed text is taken to start below the call.
+---The line of the occurrence of `text` that is nearest the call, among those within `reach` lines of it.
+---@param script weft.ScriptText
 ---@param text string
----@param call weft.Origin
----@return integer
-local function first_line(text, call)
+---@param call integer
+---@param reach integer
+---@return integer?
+local function nearest(script, text, call, reach)
   local height = newlines(text)
-  local best, least = call.line + math.min(height, 1), math.huge
-  local script, line, from = script_text(call.file), 1, 1
-  local found = script and text ~= "" and script:find(text, 1, true)
-  while script and found do
-    line = line + newlines(script:sub(from, found - 1))
-    local gap = math.max(line - call.line, call.line - line - height)
+  local line = math.min(math.max(call - height - reach, 1), #script.starts)
+  local around = script.text:sub(script.starts[line], (script.starts[call + height + reach + 1] or 0) - 1)
+  local best, least, from = nil, math.huge, 1
+  local found = around:find(text, 1, true)
+  while found do
+    line = line + newlines(around:sub(from, found - 1))
+    local gap = math.max(line - call, call - line - height)
     if gap >= least then
       break
     end
-    best, least, from, found = line, gap, found, script:find(text, found + #text, true)
+    best, least, from, found = line, gap, found, around:find(text, found + #text, true)
   end
   return best
+end
+
+---Lua tells the line of the call but not of the string, which may skip a first newline or stand elsewhere.
+---So the text is looked for in the script, ever farther from the call. Computed text is taken to start below.
+---@param text string
+---@param call { file: string, line: integer }
+---@return integer
+local function first_line(text, call)
+  if scripts[call.file] == nil then
+    scripts[call.file] = read_script(call.file)
+  end
+  local script, reach = text ~= "" and scripts[call.file], 1
+  while script do
+    local line = nearest(script, text, call.line, reach)
+    if line then
+      return line
+    end
+    script, reach = reach < #script.starts and script, 8 * reach
+  end
+  return call.line + math.min(newlines(text), 1)
 end
 
 ---@param text string
