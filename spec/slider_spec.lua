@@ -157,6 +157,16 @@ describe("after run:set", function()
     end)
   end
 
+  it("a paced run makes its other states ready again with no graph declared", function()
+    local graph, scene = graph_of(all_values(), folder)
+    local run <close> = weft.run(graph, { refresh = 500, thermal = "nominal" })
+    local declared = graphs_declared(function()
+      run:set("a", 0.7)
+      run:step(20)
+    end)
+    assert.same({ 0, 4 }, { declared, scene.builds })
+  end)
+
   it("every handle still works when only the last declarations differ", function()
     local recipe = all_values()
     recipe[#recipe + 1] = { stages.shapes.length, "a" }

@@ -199,7 +199,7 @@ end
 
 function Driver:close()
   if self.live then
-    self.live:drop()
+    self.live:close()
   end
   if self.native then
     self.native:close()

@@ -29,6 +29,7 @@ local SETTLING_FRAMES = 15
 ---@field read_at number
 ---@field pinned boolean the state is the script's to set, not the sensors'
 ---@field general weft.Build the one that the driver's build is, or is a specialized copy or a revision of
+---@field ready table<weft.ThermalState, weft.Build> open ones, as they were last made ready
 ---@field graph? weft.Graph the one that the governor is for
 ---@field unprepared? boolean the other states are those of older settings
 ---@field task? thread what is under way between frames
@@ -42,6 +43,7 @@ function live.new(driver)
   local self = setmetatable({ driver = driver, sensors = devices.sensors(), read_at = -math.huge }, Live)
   self.pinned = driver.build.settings.pinned or false
   self.general = driver.build
+  self.ready = {}
   -- A compiler takes a tenth of a second to start, and with a full cache the first edit would pay for that.
   driver.build.shaders.compiler:warm_up()
   self:prepare()
@@ -60,6 +62,13 @@ function Live:drop()
     coroutine.close(self.task)
   end
   self.task = nil
+end
+
+function Live:close()
+  self:drop()
+  for _, build in pairs(self.ready) do
+    build:close()
+  end
 end
 
 ---Swaps in the variants once they are ready. That runs a whole frame, so it waits while the viewer is paused.
@@ -139,28 +148,31 @@ function Live:work()
   end
 end
 
+---Other bound values leave a state's graph as it was, and then this costs as little as they did.
 ---@param state weft.ThermalState
 ---@return weft.Build general for the caller to close
 function Live:build_for(state)
-  local settings = self.driver.build.settings
-  if state == settings.thermal then
-    return self.general:copy()
+  local settings, earlier = self.driver.build.settings, self.ready[state]
+  if state ~= settings.thermal then
+    return self.driver:declare(params.merge(settings, { thermal = state }), true, earlier)
   end
-  return self.driver:declare(params.merge(settings, { thermal = state }), true)
+  return earlier and earlier.token == self.general.token and earlier:retained() or self.general:copy()
+end
+
+---@param state weft.ThermalState
+---@return weft.core.Graph
+function Live:compile_state(state)
+  local build <close> = self:build_for(state)
+  self.driver:compile(build)
+  local _ <close> = self.ready[state]
+  self.ready[state] = build:retained()
+  return self.ready[state].native
 end
 
 ---Has the run make every thermal state ready, so that a change of state compiles nothing.
 function Live:prepare()
   local driver = self.driver
-  local builds = {}
   local natives = {}
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      for _, build in ipairs(builds) do
-        build:close()
-      end
-    end,
-  })
   if self.graph ~= driver.graph then
     self.governor = diagnostic.check(core.governor(driver.graph.pacing.scale or {}))
   end
@@ -168,9 +180,7 @@ function Live:prepare()
   local has_others = next(driver.graph.thermal) or next(driver.build.variants.states)
   for _, state in ipairs(has_others and policy.STATES or {}) do
     if state == "nominal" or driver.graph.thermal[state] then
-      builds[#builds + 1] = self:build_for(state)
-      driver:compile(builds[#builds])
-      natives[#builds] = builds[#builds].native
+      table.insert(natives, self:compile_state(state))
     end
   end
   diagnostic.check(driver:open():prepare(natives))
