@@ -1,4 +1,5 @@
-/* Copying between FFmpeg's Vulkan frames and Weft's memory, on a device of FFmpeg's own. */
+/* Copying between FFmpeg's Vulkan frames and Weft's memory, on a device of FFmpeg's own. It takes none of
+ * FFmpeg's locks, so the codec must have no threads of its own. */
 #include "base/frame_copier.h"
 #include "weft/error.h"
 
@@ -244,33 +245,10 @@ static int submit(const vulkan_copier *copier, const frame_copy *copy) {
   return 0;
 }
 
-/* A codec's threads share its frames and queues from FFmpeg 6.1 on. Later ones have the driver guard a queue.
- */
-#if LIBAVUTIL_VERSION_INT >= AV_VERSION_INT(58, 11, 100)
-static void guard(const vulkan_copier *copier, const frame_copy *copy, bool locking) {
-  AVHWFramesContext *pool = (AVHWFramesContext *)copy->frame->hw_frames_ctx->data;
-  const AVVulkanFramesContext *frames = pool->hwctx;
-  (locking ? frames->lock_frame : frames->unlock_frame)(pool, images_of(copy));
-#if !defined(FF_API_VULKAN_SYNC_QUEUES) || FF_API_VULKAN_SYNC_QUEUES
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-  const AVVulkanDeviceContext *device = pool->device_ctx->hwctx;
-  (locking ? device->lock_queue : device->unlock_queue)(pool->device_ctx, copier->family, 0);
-#pragma GCC diagnostic pop
-#endif
-}
-#else
-#define guard(copier, copy, locking) ((void)0)
-#endif
-
 static int copy_frame(frame_copier *base, const frame_copy *copy) {
   const vulkan_copier *copier = (vulkan_copier *)base;
-  guard(copier, copy, true);
-  int result = record(copier, copy);
-  if (result >= 0)
-    result = submit(copier, copy);
-  guard(copier, copy, false);
-  AV_TRY(result);
+  AV_TRY(record(copier, copy));
+  AV_TRY(submit(copier, copy));
   AV_TRY(checked(vkWaitForFences(copier->device, 1, &copier->ended, true, PATIENCE_NS)));
   return checked(vkResetFences(copier->device, 1, &copier->ended));
 }

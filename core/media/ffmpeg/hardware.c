@@ -26,12 +26,13 @@ static const hardware_kind KINDS[] = {
                             .threads = 2,
                             .serves_any_gpu = true,
                             .open = open_cuda},
-    /* FFmpeg decodes so from 6.1, and encodes from 7.1. */
+    /* FFmpeg decodes so from 6.1, and encodes from 7.1. The copier allows no threads: with three, and its
+     * locks taken, FFmpeg 9 hung on 8K HEVC. */
     [WEFT_DECODER_VULKAN] = {.decoder = "vulkan",
                              .encoder = "vulkan",
                              .type = AV_HWDEVICE_TYPE_VULKAN,
                              .format = AV_PIX_FMT_VULKAN,
-                             .threads = 3,
+                             .threads = 1,
                              .open = open_vulkan},
     [WEFT_DECODER_VAAPI] = {.decoder = "vaapi",
                             .encoder = "vaapi",
