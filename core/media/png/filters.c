@@ -1,5 +1,7 @@
 #include "media/png/filters.h"
 
+#include "base/number.h"
+
 #include <endian.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,16 +99,16 @@ static inline lanes choose(lanes mask, lanes chosen, lanes other) {
   return other ^ ((chosen ^ other) & mask);
 }
 
-static inline lanes distance(lanes difference) {
-  lanes sign = difference >> 15;
-  return (difference ^ sign) - sign;
-}
-
-/* Whichever is nearest to left + up - corner; of equals, the first. */
+/* Whichever of the three is nearest to left + up - corner. With left and up sorted, the higher wins while
+ * 3 corner <= 2 low + high, and the lower once 3 corner >= low + 2 high: half the steps of three distances.
+ */
 static inline lanes paeth(lanes left, lanes up, lanes corner) {
-  lanes to_left = distance(up - corner), to_up = distance(left - corner);
-  lanes to_corner = distance(up - corner + left - corner);
-  return choose((to_left > to_up) | (to_left > to_corner), choose(to_up > to_corner, corner, up), left);
+  lanes low, high, pivot = 3 * corner - up - left;
+  for (size_t i = 0; i < ROW_SLACK; i++) {
+    low[i] = MIN(left[i], up[i]);
+    high[i] = MAX(left[i], up[i]);
+  }
+  return choose(pivot > low, choose(high > pivot, corner, low), high);
 }
 
 SPECIALIZED void add_predictions(int filter, size_t step, uint8_t *row, const uint8_t *above, size_t bytes) {
