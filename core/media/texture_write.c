@@ -3,7 +3,6 @@
 #include "base/number.h"
 #include "media/channel.h"
 #include "media/texture.h"
-#include "weft/picture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,6 +21,7 @@ struct weft_texture_writer {
   uint32_t x, block_height;
   uint32_t decode[256]; /* bytes as light, and back, since a gigapixel cannot afford pow() */
   uint8_t encode[ENCODE_STEPS];
+  float halves[UINT16_MAX + 1]; /* the value of each */
 };
 
 static uint8_t *row_of(const weft_texture_writer *writer, uint32_t mip, uint32_t y) {
@@ -29,25 +29,22 @@ static uint8_t *row_of(const weft_texture_writer *writer, uint32_t mip, uint32_t
          (size_t)(y % writer->texture.info.tile_height) * writer->texture.mips[mip].width * writer->texel;
 }
 
-static void average(const weft_texture_writer *writer, const uint8_t *const texels[4], uint8_t *to) {
-  if (writer->texel == 4) {
-    for (int c = 0; c < 3; c++)
-      to[c] = writer->encode[(writer->decode[texels[0][c]] + writer->decode[texels[1][c]] +
-                              writer->decode[texels[2][c]] + writer->decode[texels[3][c]] + 2) /
-                             4];
-    to[3] = (uint8_t)((texels[0][3] + texels[1][3] + texels[2][3] + texels[3][3] + 2) / 4);
-    return;
+static void average_bytes(const weft_texture_writer *writer, const uint8_t *const texels[4], uint8_t *to) {
+  for (int c = 0; c < 3; c++)
+    to[c] = writer->encode[(writer->decode[texels[0][c]] + writer->decode[texels[1][c]] +
+                            writer->decode[texels[2][c]] + writer->decode[texels[3][c]] + 2) /
+                           4];
+  to[3] = (uint8_t)((texels[0][3] + texels[1][3] + texels[2][3] + texels[3][3] + 2) / 4);
+}
+
+static void average_halves(const weft_texture_writer *writer, const uint8_t *const texels[4], uint8_t *to) {
+  for (uint32_t c = 0; c < 4; c++) {
+    channel kind = {WEFT_NUMERIC_FLOAT, 16 * c, 16};
+    double sum = 0;
+    for (int i = 0; i < 4; i++)
+      sum += writer->halves[load_code(texels[i], kind)];
+    store_code(to, kind, channel_encode(kind, sum / 4));
   }
-  weft_plane one = {.bytes = writer->texel, .width = 1, .height = 1, .layers = 1};
-  double sum[4] = {0}, each[4];
-  for (int i = 0; i < 4; i++) {
-    one.data = (void *)texels[i];
-    weft_plane_get(&one, 0, 0, 0, each);
-    for (int c = 0; c < 4; c++)
-      sum[c] += each[c] / 4;
-  }
-  one.data = to;
-  weft_plane_set(&one, 0, 0, 0, sum);
 }
 
 /* Row y of a mip and the one above it make a row of the next. An odd edge counts twice. */
@@ -56,7 +53,11 @@ static void halve(const weft_texture_writer *writer, uint32_t mip, uint32_t y) {
   uint8_t *to = row_of(writer, mip + 1, y / 2);
   for (size_t x = 0, width = writer->texture.mips[mip].width; x < width; x += 2, to += writer->texel) {
     size_t left = x * writer->texel, right = MIN(x + 1, width - 1) * writer->texel;
-    average(writer, (const uint8_t *[]){above + left, above + right, below + left, below + right}, to);
+    const uint8_t *texels[] = {above + left, above + right, below + left, below + right};
+    if (writer->texel == 4)
+      average_bytes(writer, texels, to);
+    else
+      average_halves(writer, texels, to);
   }
 }
 
@@ -114,6 +115,8 @@ weft_status weft_texture_writer_add(weft_texture_writer *writer, const weft_plan
 }
 
 static void make_tables(weft_texture_writer *writer, bool srgb) {
+  for (uint32_t code = 0; code <= UINT16_MAX; code++)
+    writer->halves[code] = (float)float_decode(code, 16);
   for (int i = 0; i < 256; i++)
     writer->decode[i] = (uint32_t)lround((srgb ? srgb_to_linear(i / 255.0) : i / 255.0) * (ENCODE_STEPS - 1));
   for (int i = 0; i < ENCODE_STEPS; i++) {
