@@ -21,7 +21,18 @@ uint32_t memory_pick_type(const weft_device *device, uint32_t types, VkMemoryPro
   return (uint32_t)__builtin_ctz(adequate ? adequate : types);
 }
 
-/* What the host can see is touched at once, so that no frame pays for its page faults. */
+/* What the host can see is touched at once, so that no frame pays for its page faults. A run may have
+ * gigabytes of staging, where filling each page would take as long as getting it. */
+static void touch(uint8_t *mapped, uint64_t bytes, VkMemoryPropertyFlags flags) {
+  enum { SMALLEST_PAGE = 4096 };
+  if (flags & VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT) {
+    memset(mapped, 0, bytes);
+    return;
+  }
+  for (uint64_t at = 0; at < bytes; at += SMALLEST_PAGE)
+    mapped[at] = 0;
+}
+
 weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, gpu_memory *memory,
                             weft_error *error) {
   if (bytes > device->adapter.max_allocation)
@@ -35,11 +46,12 @@ weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, 
   TRY(gpu_result(device, vkAllocateMemory(device->handle, &info, NULL, &memory->handle), doing, error));
   allocations_made++;
   device->allocated_bytes += memory->bytes = bytes;
-  if (!(device->adapter.memory.memoryTypes[type].propertyFlags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
+  VkMemoryPropertyFlags flags = device->adapter.memory.memoryTypes[type].propertyFlags;
+  if (!(flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
     return WEFT_OK;
   TRY(gpu_result(device, vkMapMemory(device->handle, memory->handle, 0, VK_WHOLE_SIZE, 0, &memory->mapped),
                  doing, error));
-  memset(memory->mapped, 0, bytes);
+  touch(memory->mapped, bytes, flags);
   return WEFT_OK;
 }
 
