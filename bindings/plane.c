@@ -5,6 +5,8 @@
 #include <limits.h>
 #include <string.h>
 
+#define PRELOAD_CLASS "weft.core.preload"
+
 static weft_plane *plane_push(lua_State *L, weft_plane shape) {
   shape.layers = shape.layers ? shape.layers : 1;
   shape.bytes = weft_format_bytes(shape.format, shape.width, shape.height) * shape.layers;
@@ -178,6 +180,16 @@ static int probe(lua_State *L) {
   return 1;
 }
 
+DESTROYER(destroy_preload, weft_preload_destroy)
+
+/* preload(path) */
+static int preload_new(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  object *self = object_new(L, PRELOAD_CLASS, sizeof *self, destroy_preload);
+  self->pointer = weft_preload_create(path);
+  return 1;
+}
+
 /* sequence_path(pattern, number) returns that frame's path, or nothing if the pattern takes no number. */
 static int sequence_path(lua_State *L) {
   char path[PATH_MAX];
@@ -199,12 +211,11 @@ void open_plane(lua_State *L) {
                                      {"compare", plane_compare},
                                      {"find_nonfinite", plane_find_nonfinite},
                                      {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"plane", plane_new},
-                                       {"probe", probe},
-                                       {"gamut", gamut},
-                                       {"write", write_bytes},
-                                       {"sequence_path", sequence_path},
-                                       {NULL, NULL}};
+  static const luaL_Reg functions[] = {
+      {"plane", plane_new}, {"probe", probe},       {"preload", preload_new},
+      {"gamut", gamut},     {"write", write_bytes}, {"sequence_path", sequence_path},
+      {NULL, NULL}};
+  object_class(L, PRELOAD_CLASS, (const luaL_Reg[]){{NULL, NULL}});
   luaL_newmetatable(L, PLANE_CLASS);
   luaL_newlib(L, methods);
   lua_setfield(L, -2, "__index");

@@ -78,3 +78,58 @@ describe("an EXR that Weft wrote and OpenImageIO rewrote", function()
     end)
   end
 end)
+
+describe("a large picture", function()
+  local SIZE = { 640, 512 }
+
+  local function numbered(frame)
+    return function(x, y)
+      return value(x, y, frame), value(x, y, 4), frame / 4, 1
+    end
+  end
+
+  it("changes its format row by row, however the rows are shared out", function()
+    local folder <close> = kit.folder()
+    weft.pixels({ size = SIZE, fill = whole }):save(folder:file "halves.exr", { bits = 16 })
+    assert.equal(0, count_wrong(weft.pixels(folder:file "halves.exr"), whole))
+  end)
+
+  it("that is read while the device opens is the right one, of a still and of a sequence", function()
+    local folder <close> = kit.folder()
+    for frame = 1, 3 do
+      weft.pixels({ size = SIZE, fill = numbered(frame) }):save(folder:file(frame .. ".exr"), { bits = 16 })
+    end
+    folder:write(
+      "graph.lua",
+      [[return require("weft").graph { build = function(g)
+        g:output("moving", g:input "plate")
+        g:output("still", g:input("still", { file = "1.exr" }))
+      end }]]
+    )
+    local command = "weft run graph.lua --in plate=#.exr --frames 2-2 -o moving=a.exr -o still=b.exr"
+    assert.equal(0, (folder:shell(command)))
+    assert.equal(0, count_wrong(weft.pixels(folder:file "a.exr"), numbered(2)))
+    assert.equal(0, count_wrong(weft.pixels(folder:file "b.exr"), numbered(1)))
+  end)
+end)
+
+describe("weft run", function()
+  it("downloads an output only as its file needs it, and one with no file as it is", function()
+    local folder <close> = kit.folder()
+    folder:write(
+      "graph.lua",
+      [[return require("weft").graph { size = { 8, 8 }, build = function(g)
+        for _, name in ipairs { "encoded", "plain", "unsaved" } do
+          g:output(name, g:image(name, { clear = 0.25 }))
+        end
+      end }]]
+    )
+    local _, printed = folder:shell "weft run graph.lua -o encoded=a.png -o plain=a.exr --stats -"
+    local downloads = {}
+    for _, pass in ipairs(require("dkjson").decode(printed).passes) do
+      downloads[pass.name] = (pass.name:find "^@output" or pass.name:find "^@save") and true
+    end
+    assert.same({ ["@save:encoded"] = true, ["@output:plain"] = true, ["@output:unsaved"] = true }, downloads)
+    kit.assert_pixel({ 0.25, 0.25, 0.25 }, weft.pixels(folder:file "a.png"), 3, 3, 0.003)
+  end)
+end)

@@ -684,6 +684,13 @@ function core.plane(shape) end
 ---@return weft.core.Problem problem only on failure
 function core.probe(path) end
 
+---@class weft.core.Preload
+---@field close fun(self: weft.core.Preload)
+
+---@param path string
+---@return weft.core.Preload
+function core.preload(path) end
+
 ---@param from string|number[] a space, or primaries
 ---@param to string|number[]
 ---@return number[]? matrix

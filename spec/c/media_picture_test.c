@@ -1,6 +1,6 @@
 /* Picture files and sequences, in a scratch folder. */
 #include "check.h"
-#include "weft/picture.h"
+#include "media/preload.h"
 
 #include <ftw.h>
 #include <glob.h>
@@ -155,6 +155,33 @@ static void finds_sequences(void) {
   CHECK(load("s/#.png") == WEFT_OK && !info.sequence);
 }
 
+static void hands_a_preload_to_one_read(void) {
+  weft_plane plane = gradient(WEFT_FORMAT_RGBA16);
+  CHECK(weft_picture_write("early.png", &plane, &error) == WEFT_OK && load("early.png") == WEFT_OK);
+  weft_plane got = loaded_plane();
+  memset(loaded, 0, sizeof loaded);
+  weft_preload *preload = weft_preload_create("early.png");
+  CHECK(!preload_take("other.png", &got));
+  CHECK(preload_take("early.png", &got) && matches(&plane, &got, 0));
+  CHECK(!preload_take("early.png", &got));
+  weft_preload_destroy(preload);
+  weft_preload_destroy(weft_preload_create("early.png"));
+  CHECK(!preload_take("early.png", &got));
+}
+
+static void reads_the_file_when_a_preload_will_not_do(void) {
+  weft_preload *preloads[] = {weft_preload_create("early.png"), weft_preload_create("early.png"),
+                              weft_preload_create("absent.png")};
+  weft_plane got = loaded_plane(), shorter = got;
+  shorter.height--;
+  CHECK(refused(weft_picture_read("early.png", &shorter, &error), WEFT_BAD_FILE, "early.png"));
+  CHECK(write_bytes("early.png", "gone", 4) == WEFT_OK);
+  CHECK(refused(weft_picture_read("early.png", &got, &error), WEFT_BAD_FILE, "early.png"));
+  CHECK(refused(weft_picture_read("absent.png", &got, &error), WEFT_MISSING_FILE, "absent.png"));
+  for (size_t i = 0; i < sizeof preloads / sizeof(weft_preload *); i++)
+    weft_preload_destroy(preloads[i]);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
   (void)status, (void)kind, (void)walk;
   return remove(path);
@@ -177,6 +204,8 @@ int main(void) {
   keeps_the_old_file_when_a_write_fails("full.jpg", WEFT_FORMAT_RGBA8);
   keeps_the_old_file_when_a_write_fails("full.exr", WEFT_FORMAT_RGBA32F);
   keeps_the_old_file_when_a_write_fails("full.hdr", WEFT_FORMAT_RGBA32F);
+  hands_a_preload_to_one_read();
+  reads_the_file_when_a_preload_will_not_do();
   numbers_paths();
   finds_sequences();
   nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

@@ -1,5 +1,6 @@
 /* Still pictures on the host: PNG, JPEG, OpenEXR and Radiance HDR both ways, and TGA in.
- * These functions touch no GPU, and any thread may call them. */
+ * These functions touch no GPU, and any thread may call them. For a large picture they start more threads, at
+ * the caller's priority, which have ended when the call returns. */
 #ifndef WEFT_PICTURE_H
 #define WEFT_PICTURE_H
 
@@ -23,6 +24,13 @@ WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *inf
 /* Decodes one file's stored values into the caller's plane, which may be write-combined memory. Grey
  * becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
+
+/* Starts to decode a file on a thread of its own, as a host may while it opens its device. The next read of
+ * that path, also by a run, takes those pixels, unless the file has changed. A failure shows only in that
+ * read, and the result may be NULL. Destroying it frees whatever no read has taken. */
+typedef struct weft_preload weft_preload;
+WEFT_API weft_preload *weft_preload_create(const char *path);
+WEFT_API void weft_preload_destroy(weft_preload *preload);
 
 /* Writes the first layer's values as they are, in the type that the extension names: rgba8 as PNG or JPEG,
  * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of

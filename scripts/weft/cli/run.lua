@@ -7,6 +7,7 @@ local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
 local plans = require "weft.plan"
+local preloads = require "weft.run.preloads"
 local prepare = require "weft.plan.prepare"
 local progress = require "weft.cli.shared.progress"
 local runs = require "weft.run"
@@ -18,8 +19,10 @@ local run = {}
 local USUAL_IN_FLIGHT = 3
 local MOST_IN_FLIGHT = 16
 
--- What the staging buffers of the frames in flight may hold between them.
-local IN_FLIGHT_BYTES = 2 << 30
+-- What the staging buffers of the frames in flight may hold between them. Getting more costs more time than
+-- it saves, since one picture is spread over the cores; but not a Radiance HDR one.
+local IN_FLIGHT_BYTES = 512 << 20
+local HDR_IN_FLIGHT_BYTES = 2 << 30
 
 ---@param parser table
 function run.configure(parser)
@@ -59,14 +62,15 @@ end
 
 ---A frame stays in flight until its file is written, so this is how many files are encoded side by side.
 ---@param plan weft.Plan
+---@param path string
 ---@return integer
-local function frames_for_encoding(plan)
+local function frames_for_encoding(plan, path)
   local frame_bytes = 1
   for _, resource in ipairs(plan.resources) do
     frame_bytes = frame_bytes + (resource.transient and 0 or resource.bytes)
   end
   local nproc <close> = assert(io.popen "nproc")
-  local affordable = IN_FLIGHT_BYTES // frame_bytes
+  local affordable = (path:lower():find "%.hdr$" and HDR_IN_FLIGHT_BYTES or IN_FLIGHT_BYTES) // frame_bytes
   return math.max(USUAL_IN_FLIGHT, math.min((nproc:read "n" or 1) + 1, affordable, MOST_IN_FLIGHT))
 end
 
@@ -88,21 +92,50 @@ local function summary(count, seconds, device, paths)
   )
 end
 
----@param graph weft.Graph
----@param given weft.Options
+---@param build weft.Build
+---@param range weft.Range
+---@return boolean
+local function is_one_frame(build, range)
+  local sequence = build.inputs.sequence
+  if range.first then
+    return range.first == range.last
+  end
+  return (range.count or sequence and sequence.last - sequence.first + 1 or 1) == 1
+end
+
+---Each frame in flight has staging memory of its own, which takes time to get.
+---@param build weft.Build
+---@param range weft.Range
 ---@param paths string[] all that it is to write
----@return weft.Run
-local function start(graph, given, paths)
-  local settings = check_options(graph, given, "weft.run")
-  local build <close> = Driver.declare_first(graph, settings)
-  prepare.complete(build)
+---@return integer? count nil for the usual
+local function frames_in_flight(build, range, paths)
+  if is_one_frame(build, range) and not build.settings.refresh then
+    return 1
+  end
   for _, path in ipairs(paths) do
-    if is_sequence(path) and not (graph.pacing.frames_in_flight or settings.frames_in_flight) then
+    if is_sequence(path) then
       build:finish()
-      settings.frames_in_flight = frames_for_encoding(plans.of_build(build, settings))
+      return frames_for_encoding(plans.of_build(build, build.settings), path)
     end
   end
-  return runs.of(build)
+end
+
+---@param graph weft.Graph
+---@param given weft.Options
+---@param range weft.Range
+---@param paths string[]
+---@return weft.Run
+---@return weft.Preloads preloads for the caller to close after the first frame
+local function start(graph, given, range, paths)
+  local settings = check_options(graph, given, "weft.run")
+  settings.unread = true
+  local build <close> = Driver.declare_first(graph, settings)
+  prepare.complete(build)
+  local preloaded = preloads.of_frame(build, range.first)
+  if not (graph.pacing.frames_in_flight or settings.frames_in_flight) then
+    settings.frames_in_flight = frames_in_flight(build, range, paths)
+  end
+  return runs.of(build), preloaded
 end
 
 ---@param started weft.Run which it closes
@@ -156,7 +189,8 @@ function run.main(args)
     options.captures[pair[1]] = pair[2]
     paths[#paths + 1] = pair[2]
   end
-  local count, stats = render(start(graph, options, paths), args)
+  local running, _ <close> = start(graph, options, args.frames or {}, paths)
+  local count, stats = render(running, args)
   if args.stats then
     require("weft.cli.shared.json").save(args.stats, stats)
   end

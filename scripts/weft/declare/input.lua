@@ -33,7 +33,14 @@ local input = {}
 ---@field first integer
 ---@field last integer
 
+---A still or a sequence that an input uploads.
+---@class weft.PictureFile
+---@field path string
+---@field first? integer a sequence's lowest number
+---@field bytes integer of one picture, decoded
+
 ---@class weft.Inputs
+---@field pictures weft.PictureFile[]
 ---@field named table<string, boolean> whether each input, mesh or texture has a file
 ---@field sequence? weft.Sequence of the first input that changes from frame to frame
 ---@field fps? number of the first video
@@ -41,7 +48,7 @@ local input = {}
 
 ---@return weft.Inputs
 function input.new()
-  return { named = {} }
+  return { named = {}, pictures = {} }
 end
 
 ---Notes an input that changes from frame to frame. The first to give each fact gives the run's.
@@ -56,9 +63,10 @@ function input.note_footage(build, sequence, fps, sound)
   self.sound = self.sound or sound
 end
 
+-- It samples nothing, so it may be fused with the filters that follow.
 local DECODE = [[
-uniform sampler2D source;
-vec4 shade(vec2 uv) { vec4 c = texelFetch(source, weft_pixel, 0); %s return c; }
+readonly uniform image2D source;
+vec4 shade(vec2 uv) { vec4 c = imageLoad(source, weft_pixel); %s return c; }
 ]]
 
 ---@param build weft.Build
@@ -71,6 +79,11 @@ local function probe(build, path, owner)
   if info.sequence then
     input.note_footage(build, { first = info.first, last = info.last })
   end
+  table.insert(build.inputs.pictures, {
+    path = path,
+    first = info.sequence and info.first or nil,
+    bytes = info.width * info.height * core.formats[info.format].bytes,
+  })
   return info
 end
 

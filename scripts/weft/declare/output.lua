@@ -22,7 +22,7 @@ local output = {}
 ---@field encoder? string options for a video's encoder, such as "crf=12:preset=slow"
 
 ---@class weft.Output
----@field pass weft.PassRecord its download
+---@field pass weft.PassRecord its download; nil if the run is `unread` and its file needs other values
 ---@field size? weft.Size if it is an image
 
 ---A download that is written to a picture file, or a buffer's.
@@ -136,8 +136,18 @@ local function encoded(build, image, desc, path, label)
     }, "output")
 end
 
+---The download of an output's own values, which is added when it is first asked for.
 ---@param build weft.Build
----@param desc table the output, with its `from` and `pass`
+---@param desc table the output, with its `name` and `from`
+---@return weft.PassRecord
+local function own_download(build, desc)
+  desc.pass = desc.pass
+    or pass.add(build, "download", { name = "@output:" .. desc.name, kind = "output", from = desc.from })
+  return desc.pass
+end
+
+---@param build weft.Build
+---@param desc table the output, with its `from`, and its `name` or `pass`
 ---@param path? string
 ---@param label string
 local function add_save(build, desc, path, label)
@@ -149,10 +159,10 @@ local function add_save(build, desc, path, label)
   end
   local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
   local saves = build.outputs.saves
-  local download = desc.pass
+  local download = from == desc.from and own_download(build, desc)
   local latest = saves[#saves]
   -- A download is saved to one file a frame.
-  if from ~= desc.from or latest and latest.pass == download then
+  if not download or latest and latest.pass == download then
     download = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
   end
   table.insert(saves, {
@@ -192,12 +202,14 @@ function output.declare(build, name, owner, from, options)
       self.encoded = desc.space == color.spaces.raw
     end
   end
-  desc.from = from
-  desc.pass = pass.add(build, "download", { name = "@output:" .. name, kind = "output", from = from })
-  self.named[name] = { pass = desc.pass, size = rawget(from, "size") }
-  local named = build.settings.outputs[name]
+  desc.name, desc.from = name, from
+  local named, unnamed = build.settings.outputs[name], first and build.settings.outputs[true] or nil
+  if not (build.settings.unread and (named or unnamed)) then
+    own_download(build, desc)
+  end
   add_save(build, desc, named, name)
-  add_save(build, desc, first and build.settings.outputs[true] or nil, named and "@" .. name or name)
+  add_save(build, desc, unnamed, named and "@" .. name or name)
+  self.named[name] = { pass = desc.pass, size = rawget(from, "size") }
 end
 
 ---Makes a resource readable as the frame leaves it, and writes it to `path` if there is one.

@@ -37,6 +37,11 @@ function devices.open(settings, priorities)
   return list
 end
 
+---@return boolean
+function devices.any_open()
+  return next(opened) ~= nil
+end
+
 ---For a process that is about to end. A lost device may still have threads at work.
 function devices.leave()
   for _, device in pairs(opened) do

@@ -11,6 +11,7 @@ local live = require "weft.run.live"
 local params = require "weft.base.params"
 local pixels = require "weft.media.pixels"
 local policy = require "weft.base.policy"
+local preloads = require "weft.run.preloads"
 local prepare = require "weft.plan.prepare"
 local videos = require "weft.run.videos"
 
@@ -272,6 +273,7 @@ function Driver.of(build, muted)
   }, Driver)
   self.frames = frames.new(self)
   self.handlers = handlers.new(self, muted or false)
+  local _ <close> = not devices.any_open() and preloads.of_stills(build)
   self:compile(build)
   self.devices = devices.open(settings, graph.priorities)
   self.native =
