@@ -3,8 +3,8 @@
 --
 --     lua5.4 tools/bench/files.lua [exr] [png] [jpg]
 --
--- SIZE (1920x1080), FRAMES (24), NOISE (0.02) and ROUNDS (3) change the work. With FRAMES=1 a 64x64 run is
--- timed too. GRAPH names another graph, whose input is "plate". OTHER names another build's `weft`.
+-- SIZE (1920x1080), FRAMES (24), NOISE (0.02) and ROUNDS (3) change the work. A 64x64 run shows what starting
+-- costs. GRAPH names another graph, whose input is "plate". OTHER names another build's `weft`.
 local clock = require("weft.core").clock
 local lfs = require "lfs"
 local process = require "tools.bench.process"
@@ -66,11 +66,8 @@ local function contenders(ending)
   end
   local other = os.getenv "OTHER"
   add(other, { name = "the other Weft", command = other and "env -u LUA_PATH -u LUA_CPATH " .. other .. run })
-  add(FRAMES == 1, {
-    name = "Weft, 64x64",
-    command = "weft" .. run,
-    from = FRAMES == 1 and make("small", ending, 1, 64, 64),
-  })
+  local small = make("small", ending, 1, 64, 64)
+  add(true, { name = "Weft, one of 64x64", command = "weft" .. run:gsub("NUMBER", "0"), from = small })
   add(ending == "jpg", { name = "libjpeg-turbo alone", command = "weft-bench-pictures jpeg IN OUT COUNT" })
   add(ending == "exr" and succeeds "oiiotool --version", {
     name = "oiiotool",
