@@ -2,9 +2,9 @@
 --
 -- Both sides give two times. "GPU" is between timestamps on the device: around each pass here, and around
 -- each call there. "Frame" is the clock's time for each of many frames, or calls, with no timestamps.
+local clock = require("weft.core").clock
 local fx = require "weft.fx"
 local process = require "tools.bench.process"
-local race = require "tools.bench.race"
 local weft = require "weft"
 
 local FRAMES = tonumber(os.getenv "FRAMES") or 200
@@ -53,6 +53,11 @@ local function check_mean(reach, weight)
     end
     check(sum / total, red(result, x, y), 3e-3)
   end
+end
+
+-- Over very many pixels, any mean of the noise is about a half.
+local function check_half(_, result)
+  check(0.5, red(result, WIDTH // 2, HEIGHT // 2), 0.05)
 end
 
 local workloads = {}
@@ -117,7 +122,7 @@ for _, sigma in ipairs { 1, 2.5, 2.6, 3.8, 4, 16, 64, 256, 1024 } do
   end
   add("blur " .. sigma, "fft", function(g, image)
     return fx.blur(g, image, { sigma = sigma })
-  end, check_mean(math.ceil(math.min(4 * sigma, 256)), weight))
+  end, sigma <= 64 and check_mean(math.ceil(4 * sigma), weight) or check_half)
 end
 
 local function ramp(side, x, y)
@@ -144,14 +149,12 @@ for _, side in ipairs { 3, 15, 31, 127 } do
   )
 end
 
--- A coloured kernel that a pass makes. Over so many pixels, any mean of the noise is about a half.
+-- A coloured kernel that a pass makes.
 local function add_lens(name, peer, size, shader)
   add("lens " .. name, peer, function(g, image)
     local lens = g:filter("lens", { shader = shader or NOISE, size = size, once = not shader })
     return fx.convolve(g, image, { kernel = lens, normalize = true })
-  end, function(_, result)
-    check(0.5, red(result, WIDTH // 2, HEIGHT // 2), 0.05)
-  end)
+  end, check_half)
 end
 
 for _, side in ipairs { 512, 1024, 2048 } do
@@ -186,11 +189,12 @@ local function source_of(workload)
   return sources[workload.source]
 end
 
--- The sum over the passes of a steady frame. The stats hold means, so the first frames are taken out again.
+-- The sum over the passes of a steady frame: with a moving kernel, the `once` passes are among them.
+-- The stats hold means, so the first frames are taken out again.
 local function gpu_ms(workload)
   local graph, left_out = graph_of(workload), {}
   for _, pass in ipairs(weft.plan(graph).passes) do
-    left_out[pass.name] = pass.once or pass.kind == "output"
+    left_out[pass.name] = pass.once and not workload.name:find "moving" or pass.kind == "output"
   end
   local run <close> = weft.run(graph)
   local function total_after(frames)
@@ -207,6 +211,22 @@ local function gpu_ms(workload)
   return ms
 end
 
+-- Each call of `step` ends by downloading the output, so the time of a call for one frame is taken off.
+local function frame_ms(workload)
+  local run <close> = weft.run(graph_of(workload), { timing = false })
+  local function seconds(frames)
+    local start = clock()
+    run:step(frames)
+    return clock() - start
+  end
+  run:step(FRAMES // 10 + 1)
+  local rounds = {}
+  for round = 1, 3 do
+    rounds[round] = (seconds(FRAMES + 1) - seconds(1)) * 1e3 / FRAMES
+  end
+  return process.median(rounds)
+end
+
 local peers = {}
 local peer_output =
   process.output("python3 tools/bench/effects.py %d %d %d %d || true", WIDTH, HEIGHT, WORDS, FRAMES)
@@ -219,7 +239,7 @@ local function report(workload)
   if not plans then
     return problem.message
   end
-  local gpu, frame, peer = gpu_ms(workload), race(graph_of(workload), { {} }), peers[workload.peer]
+  local gpu, frame, peer = gpu_ms(workload), frame_ms(workload), peers[workload.peer]
   local ours = ("%9.4f %9.4f"):format(gpu, frame)
   if not peer then
     return ours
