@@ -19,11 +19,11 @@ uint least_of(uvec4 four) { return min(min(four.x, four.y), min(four.z, four.w))
 uint most_of(uvec4 four) { return max(max(four.x, four.y), max(four.z, four.w)); }
 
 // Adding the smallest normal half puts a subnormal one's last bit where a normal one has it.
-uvec4 cut_subnormals(uvec4 cut, uint zero) {
+uvec4 cut_subnormals(uvec4 cut) {
   const float SMALLEST_NORMAL = 1.0 / 16384.0;
   vec4 size = abs(uintBitsToFloat(cut));
   vec4 raised = uintBitsToFloat(floatBitsToUint(size + SMALLEST_NORMAL) & 0xffffe000u);
-  uvec4 lowered = (floatBitsToUint(raised - SMALLEST_NORMAL) | cut & 0x80000000u) ^ zero;
+  uvec4 lowered = floatBitsToUint(raised - SMALLEST_NORMAL) | cut & 0x80000000u;
   return mix(cut, lowered, lessThan(size, vec4(SMALLEST_NORMAL)));
 }
 
@@ -35,8 +35,9 @@ uvec4 to_halves(uvec4 bits, uint zero) {
   bool is_coarse = least_of(2u * cut - 1u) >= 2u * SMALLEST_NORMAL_HALF - 1u;
   if (fits && is_coarse)
     return cut;
-  cut = cut_subnormals(cut, zero);
-  if (fits)
+  cut = cut_subnormals(cut);
+  // This is `fits` again: worked out anew, it leaves the short way faster on NVIDIA's driver.
+  if (most_of(cut & 0x7fffffffu) <= LARGEST_HALF)
     return cut;
   uvec4 size = cut & 0x7fffffffu;
   uvec4 rounded = mix(min(size, LARGEST_HALF), size, equal(size, uvec4(INFINITY))) | cut & 0x80000000u;
