@@ -228,28 +228,27 @@ describe("fx.convolve #slow", function()
     end)
   end
 
-  it(
-    "takes an image of any sides, colour by colour and with their mean for alpha, and can normalize it",
-    function()
-      local plate = kit.noise { 21, 14 }
-      for _, sides in ipairs { { 4, 3 }, { 20, 16 } } do
-        local lens = kit.noise(sides, 2)
-        local weights = planes_of(lens)
-        for index = 0, #weights[4] do
-          weights[4][index] = (weights[1][index] + weights[2][index] + weights[3][index]) / 3
-        end
-        local sum = convolved(plate, weights, sides[1], sides[2])
-        local total = convolved(weft.pixels { size = { 1, 1 }, fill = 1 }, weights, sides[1], sides[2])
-        local pixels = kit.result(function(g)
-          local options = { kernel = g:image("lens", { data = lens }), normalize = true }
-          g:output("out", fx.convolve(g, g:image("plate", { data = plate }), options))
-        end)
-        assert_at_most(1e-6, (compare(function(x, y, channel)
-          return sum(x, y, channel) / total(0, 0, channel)
-        end, pixels)))
+  it("takes a file of any sides, colour by colour with their mean for alpha, and normalizes it", function()
+    local plate = kit.noise { 21, 14 }
+    for _, sides in ipairs { { 4, 3 }, { 20, 16 } } do
+      local lens = kit.noise(sides, 2)
+      local folder <close> = kit.folder()
+      lens:save(folder:file "lens.exr", { bits = 32 })
+      local weights = planes_of(lens)
+      for index = 0, #weights[4] do
+        weights[4][index] = (weights[1][index] + weights[2][index] + weights[3][index]) / 3
       end
+      local sum = convolved(plate, weights, sides[1], sides[2])
+      local total = convolved(weft.pixels { size = { 1, 1 }, fill = 1 }, weights, sides[1], sides[2])
+      local pixels = kit.result(function(g)
+        local options = { kernel = g:input("lens", { file = folder:file "lens.exr" }), normalize = true }
+        g:output("out", fx.convolve(g, g:image("plate", { data = plate }), options))
+      end)
+      assert_at_most(1e-6, (compare(function(x, y, channel)
+        return sum(x, y, channel) / total(0, 0, channel)
+      end, pixels)))
     end
-  )
+  end)
 
   it("keeps black near black beside a highlight, and a NaN or an infinity where it was", function()
     local function night(odd_ones)
