@@ -1,7 +1,7 @@
 // One axis of the way down to the grid, y first. A thread makes one point.
 #include "blur_grid.glsl"
 #include "store.glsl"
-layout(local_size_x = GROUPS[AXIS].x, local_size_y = GROUPS[AXIS].y) in;
+layout(local_size_x = DOWN_GROUPS[AXIS].x, local_size_y = DOWN_GROUPS[AXIS].y) in;
 uniform sampler2D source;
 
 const int BATCH = 4;

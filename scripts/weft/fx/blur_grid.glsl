@@ -28,8 +28,10 @@ float falloff = -0.5 / log(2.0) / (part_sigma * part_sigma);
 
 float weight_at(float offset) { return exp2(offset * offset * falloff); }
 
-// The workgroups of the passes along x and along y. They are narrow along the axis, where threads read far apart.
-const ivec2 GROUPS[2] = ivec2[](ivec2(2, 64), ivec2(16, 8));
+// The workgroups of the passes along x and along y. Along x, threads side by side read far apart, which a GPU
+// dislikes; but a CPU dislikes many rows, and the way up runs at every sigma.
+const ivec2 DOWN_GROUPS[2] = ivec2[](ivec2(2, 64), ivec2(16, 8));
+const ivec2 UP_GROUPS[2] = ivec2[](ivec2(8, 16), ivec2(16, 8));
 
 ivec2 moved(ivec2 at, int axis, int place) {
   at[axis] = place;

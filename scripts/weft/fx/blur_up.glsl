@@ -2,7 +2,7 @@
 // fetches.
 #include "blur_grid.glsl"
 #include "store.glsl"
-layout(local_size_x = GROUPS[AXIS].x, local_size_y = GROUPS[AXIS].y) in;
+layout(local_size_x = UP_GROUPS[AXIS].x, local_size_y = UP_GROUPS[AXIS].y) in;
 uniform sampler2D source;
 
 #if AXIS == 0
