@@ -33,14 +33,33 @@ static void read_change(lua_State *L, int index, void *item) {
   change->pass.id = get_integer(L, index, "pass");
   change->draw = get_integer(L, index, "draw");
   change->name = get_string(L, index, "name");
-  change->numbers = get_list(L, index, "numbers", sizeof(double), read_double, &change->count);
+  change->count = lua_getfield(L, index, "numbers") == LUA_TTABLE ? (uint32_t)lua_rawlen(L, -1) : 0;
+  lua_pop(L, 1);
+}
+
+/* Most changes are of one number, so they all share one piece of scratch memory. */
+static void read_numbers(lua_State *L, int list, weft_rebind *changes, uint32_t count) {
+  size_t total = 0;
+  for (uint32_t i = 0; i < count; i++)
+    total += changes[i].count;
+  double *next = scratch(L, total * sizeof *next);
+  for (uint32_t i = 0; i < count; i++, lua_pop(L, 2)) {
+    lua_rawgeti(L, list, (lua_Integer)i + 1);
+    lua_getfield(L, -1, "numbers");
+    changes[i].numbers = next;
+    for (uint32_t at = 1; at <= changes[i].count; at++, lua_pop(L, 1)) {
+      lua_rawgeti(L, -1, at);
+      *next++ = lua_tonumber(L, -1);
+    }
+  }
 }
 
 /* :rebind({ { pass, draw, name, numbers }, ... }) */
 static int graph_rebind(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   uint32_t count;
-  const weft_rebind *changes = to_list(L, 2, sizeof *changes, read_change, &count);
+  weft_rebind *changes = to_list(L, 2, sizeof *changes, read_change, &count);
+  read_numbers(L, 2, changes, count);
   weft_error error;
   return push_status(L, weft_graph_rebind(graph, changes, count, &error), &error);
 }

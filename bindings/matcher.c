@@ -8,6 +8,8 @@
 #define REVISION lua_upvalueindex(3)
 #define PREDECESSORS lua_upvalueindex(4)
 #define METATABLE lua_upvalueindex(5)
+#define LIKE_KEY lua_upvalueindex(6)
+#define TOKEN_KEY lua_upvalueindex(7)
 
 /* The stack of the function `match`. */
 enum { SNAPSHOT = 1, STEP, FIRST_ARGUMENT, HELD = FIRST_ARGUMENT + SNAPSHOT_ARGUMENTS };
@@ -106,19 +108,16 @@ static bool has_metatable(lua_State *L, int value, const void *address) {
   return is_same;
 }
 
-/* The value is just above its key, on top of the stack. */
-static bool matches_entry(reader *self, int key) {
+static bool matches_value(reader *self, int key, int value) {
   lua_State *L = self->L;
-  if (!matches(self, key))
-    return false;
   const mark *reviser = self->next->kind == MARK_REVISER ? self->next++ : NULL;
   size_t changes = self->changes;
-  if (!matches(self, key + 1))
+  if (!matches(self, value))
     return false;
   if (!reviser || self->changes == changes)
     return true;
   lua_rawgeti(L, HELD, reviser->held);
-  const int parts[] = {REVISION, STEP, key, key + 1};
+  const int parts[] = {REVISION, STEP, key, value};
   for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
     lua_pushvalue(L, parts[i]);
   lua_pushinteger(L, reviser->integer);
@@ -132,23 +131,57 @@ static bool matches_table(reader *self, const mark *at, int table) {
   uint32_t left = at->entries;
   int key = lua_gettop(L) + 1;
   for (lua_pushnil(L); lua_next(L, table); lua_settop(L, key))
-    if (!left-- || !matches_entry(self, key))
+    if (!left-- || !matches(self, key) || !matches_value(self, key, key + 1))
       return false;
   return !left;
 }
 
+/* Its resource need not have the token if it is what a blank handle is like. */
+static bool matches_fields(reader *self, const mark *at, int handle, bool is_like) {
+  lua_State *L = self->L;
+  int top = lua_gettop(L);
+  for (uint32_t i = 0; i < at->entries; i++, lua_settop(L, top)) {
+    lua_rawgeti(L, HELD, self->next++->held);
+    lua_rawget(L, handle);
+    if (is_like && self->next->kind == MARK_RESOURCE)
+      self->next++;
+    else if (!matches(self, top + 1))
+      return false;
+  }
+  return true;
+}
+
+/* What the handle is like is on top of the stack. That never changes, so it is compared only the first time.
+ */
+static bool matches_blank(reader *self, const mark *at, mark *known, int handle) {
+  lua_State *L = self->L;
+  int like = lua_gettop(L);
+  lua_pushvalue(L, TOKEN_KEY);
+  lua_rawget(L, handle);
+  if (!lua_rawequal(L, -1, TOKEN))
+    return false;
+  if (lua_topointer(L, like) == known->address) {
+    self->next += known->entries;
+    return true;
+  }
+  if (!matches_fields(self, at, like, true))
+    return false;
+  known->address = lua_topointer(L, like);
+  hold(L, known, like);
+  return true;
+}
+
 static bool matches_handle(reader *self, const mark *at, int handle) {
   lua_State *L = self->L;
+  mark *known = self->next++;
   if (!has_metatable(L, handle, at->address))
     return false;
   int top = lua_gettop(L);
-  for (uint32_t i = 0; i < at->entries; i++) {
-    lua_rawgeti(L, HELD, self->next++->held);
-    lua_rawget(L, handle);
-    if (!matches(self, top + 1))
-      return false;
-    lua_settop(L, top);
-  }
+  lua_pushvalue(L, LIKE_KEY);
+  if (lua_rawget(L, handle) == LUA_TTABLE ? !matches_blank(self, at, known, handle)
+                                          : !matches_fields(self, at, handle, false))
+    return false;
+  lua_settop(L, top);
   hold(L, at, handle);
   return true;
 }
@@ -198,11 +231,10 @@ static int match(lua_State *L) {
   lua_settop(L, HELD - 1);
   lua_getiuservalue(L, SNAPSHOT, 1);
   bool is_alike = true;
+  /* An argument's key is on the tape too, but no reviser asks for it. */
   for (int i = 0; is_alike && i < SNAPSHOT_ARGUMENTS; i++) {
-    lua_settop(L, HELD);
-    lua_pushinteger(L, i + 1);
-    lua_pushvalue(L, FIRST_ARGUMENT + i);
-    is_alike = matches_entry(&self, HELD + 1);
+    self.next++;
+    is_alike = matches_value(&self, SNAPSHOT, FIRST_ARGUMENT + i);
   }
   lua_pushboolean(L, is_alike);
   return 1;
@@ -215,7 +247,9 @@ static int matcher(lua_State *L) {
   lua_settop(L, 3);
   lua_newtable(L);
   luaL_getmetatable(L, SNAPSHOT_CLASS);
-  lua_pushcclosure(L, match, 5);
+  lua_pushliteral(L, "weft_like");
+  lua_pushliteral(L, "weft_token");
+  lua_pushcclosure(L, match, 7);
   return 1;
 }
 

@@ -111,6 +111,7 @@ static bool take_handle(taker *self, int handle, int metatable, position at) {
   head.address = lua_topointer(L, metatable);
   head.entries = (uint32_t)lua_rawlen(L, fields);
   add(self, head);
+  size_t like = add(self, (mark){.kind = MARK_LIKE, .held = holding(self, MARK_LIKE, handle).held});
   for (uint32_t i = 1; i <= head.entries; i++, lua_settop(L, fields)) {
     lua_rawgeti(L, fields, i);
     lua_pushvalue(L, -1);
@@ -118,6 +119,7 @@ static bool take_handle(taker *self, int handle, int metatable, position at) {
     if (!take_field(self, fields + 1, at))
       return false;
   }
+  self->marks[like].entries = (uint32_t)(self->count - like - 1);
   return true;
 }
 
@@ -232,10 +234,8 @@ static const mark *push_value(lua_State *L, int held, const mark *at) {
     lua_pushnumber(L, at->number);
     return next;
   default:
-    for (uint32_t i = 0; i < 2 * at->entries; i++, lua_pop(L, 1))
-      next = push_value(L, held, next);
     lua_rawgeti(L, held, at->held);
-    return next;
+    return at->kind == MARK_HANDLE ? next + 1 + next->entries : next;
   }
 }
 

@@ -24,8 +24,10 @@ typedef enum mark_kind {
   MARK_FLOAT,
   MARK_HELD, /* a string, or an object that never changes */
   MARK_FUNCTION,
-  MARK_TABLE,    /* followed by a key and a value for each entry; it holds its metatable */
-  MARK_HANDLE,   /* followed likewise by the fields that tell it from the others of its build */
+  MARK_TABLE,  /* followed by a key and a value for each entry; it holds its metatable */
+  MARK_HANDLE, /* followed by a MARK_LIKE, and then by the fields that tell it from the others of its build */
+  MARK_LIKE, /* holds what a blank handle that has matched was like; its entries are the marks of those fields
+              */
   MARK_TOKEN,    /* the value of a handle's `token`, which has to be the new build's */
   MARK_RESOURCE, /* that of its `resource`, which has such a token */
   MARK_REVISER, /* comes before a value that may change; its integer is the last whole key on the way there */

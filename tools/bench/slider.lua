@@ -54,7 +54,7 @@ local parser = argparse "slider.lua"
 parser:option("--size", "of graphs/deferred", "1920x1080", to_size)
 parser:option("--chain-size", "of the chains of filters", "1280x720", to_size)
 parser:option("--frames", "in each of five rounds", "40", tonumber)
-parser:flag("--paced", "paces the runs, at a refresh that holds no frame back")
+parser:flag("--paced", "paces the runs at 60 frames a second")
 parser:argument("names", "runs only the workloads whose names hold one of these"):args "*"
 local given = parser:parse()
 
@@ -109,7 +109,7 @@ local function time_change(run, move)
 end
 
 local function measure(workload)
-  workload.options.refresh = given.paced and 1000 or nil
+  workload.options.refresh = given.paced and 60 or nil
   workload.options.thermal = "nominal"
   local run <close> = weft.run(workload.graph, workload.options)
   local moves = 0

@@ -12,6 +12,7 @@ local follower = {}
 
 ---@class weft.Follower: weft.Recipient
 ---@field private outset weft.Outset
+---@field private token table its
 ---@field private earlier weft.Build
 ---@field private steps weft.Step[] its
 ---@field private count integer how many calls have matched
@@ -62,6 +63,7 @@ function follower.new(outset, earlier)
     site = outset.site,
     scaling = outset.scaling,
     outset = outset,
+    token = outset.token,
     earlier = earlier,
     steps = earlier.transcript:lend(),
     count = 0,
@@ -123,7 +125,7 @@ function Follower:declare(declaration, name, direct, first, second, third)
     if step.after ~= step.before then
       self.scaling:return_to(step.after)
     end
-    local twin = step.mould and step.mould(self.outset.token)
+    local twin = step.cast and step.cast(step.mould, self.token)
     self.count = self.count + 1
     self.twins[self.count] = twin or false
     return twin or step.returns and first[step.returns]

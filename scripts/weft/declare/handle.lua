@@ -89,8 +89,34 @@ end
 
 Buffer.__index = shared_field
 
+---Gives a blank image its fields.
+---@param view table
+---@return boolean was_blank
+local function fill_in(view)
+  local like = rawget(view, "weft_like")
+  if not like then
+    return false
+  end
+  view.resource = { id = like.resource.id, token = view.weft_token, desc = like.resource.desc }
+  view.weft_like, view.weft_token = nil, nil
+  for key, value in next, like do
+    if rawget(view, key) == nil then
+      view[key] = value
+    end
+  end
+  return true
+end
+
 function Image.__index(view, key)
+  if fill_in(view) then
+    return view[key]
+  end
   return image_methods[key] or shared_field(view, key)
+end
+
+function Image.__pairs(view)
+  fill_in(view)
+  return next, view
 end
 
 function Image.__tostring(view)
@@ -170,6 +196,15 @@ function handle.image(resource)
   }, Image)
 end
 
+---A handle like another, in the build that has this token. Most are only ever bound, so it is blank until one
+---of its fields is read. A matcher of weft.core knows what it stands for.
+---@param like weft.Image which nothing changes
+---@param token table
+---@return weft.Image
+function handle.blank_image(like, token)
+  return setmetatable({ weft_like = like, weft_token = token }, Image)
+end
+
 ---@param resource weft.Declared
 ---@return weft.Buffer
 function handle.buffer(resource)
@@ -184,20 +219,20 @@ function handle.kind(value)
   return KINDS[getmetatable(value)]
 end
 
----Whether a value is just what `handle.image` makes of its resource.
 ---@param value any
----@return boolean
-function handle.is_whole_image(value)
+---@return weft.Image? copy with a resource of its own, if the value is just what `handle.image` would make
+function handle.whole_image_like(value)
   if getmetatable(value) ~= Image then
-    return false
+    return nil
   end
-  local whole = handle.image(value.resource)
+  local whole =
+    handle.image { id = value.resource.id, token = value.resource.token, desc = value.resource.desc }
   for key, field in next, value do
-    if not rawequal(rawget(whole, key), field) then
-      return false
+    if key ~= "resource" and not rawequal(rawget(whole, key), field) then
+      return nil
     end
   end
-  return true
+  return whole
 end
 
 handle.check_image = expect.handle("an image", Image.__name)

@@ -19,7 +19,8 @@ local transcript = {}
 ---@field arguments? weft.core.Snapshot none if they cannot be compared
 ---@field files? weft.Stamps of all that it read
 ---@field records? weft.PassRecord[] the passes that have its binds
----@field mould? weft.Mould for its result
+---@field mould? table for twins of its result
+---@field cast? fun(mould: table, token: table): table
 ---@field returns? string instead: the option whose value it returns
 
 ---@class weft.Transcript
@@ -60,7 +61,9 @@ local function note_result(step, result, options)
       or rawget(options, "mips") == result and "mips"
       or nil
   end
-  step.mould = result and not step.returns and twins.mould(result) or nil
+  if result and not step.returns then
+    step.cast, step.mould = twins.mould(result)
+  end
 end
 
 ---Makes a declaration at the build's site, and notes it.

@@ -52,22 +52,20 @@ local function copy(original, token, made)
   return setmetatable(twin, getmetatable(original))
 end
 
----Makes twins of what a declaration has just returned, whatever the script then does to that.
----@alias weft.Mould fun(token: table): table
+---@param original table
+---@param token table
+---@return table
+local function full_twin(original, token)
+  return copy(original, token, {})
+end
 
+---How to make twins of what a declaration has just returned, whatever the script then does to that.
 ---@param result table
----@return weft.Mould
+---@return fun(mould: table, token: table): table cast
+---@return table mould
 function twins.mould(result)
-  if handle.is_whole_image(result) then
-    local id, desc = result.resource.id, result.resource.desc
-    return function(token)
-      return handle.image { id = id, token = token, desc = desc }
-    end
-  end
-  local untouched = copy(result, {}, {})
-  return function(token)
-    return copy(untouched, token, {})
-  end
+  local image = handle.whole_image_like(result)
+  return image and handle.blank_image or full_twin, image or full_twin(result, {})
 end
 
 ---@param twin table
@@ -76,7 +74,7 @@ end
 local function join(twin, real, seen)
   seen[twin] = true
   for key, value in next, real do
-    local own = rawget(twin, key)
+    local own = twin[key]
     if type(own) == "table" and not seen[own] then
       if key == "resource" then
         seen[own] = true
