@@ -113,7 +113,9 @@ local function sorted_names(members, owner, where)
     end
     names[#names + 1] = name
   end
-  table.sort(names)
+  if names[2] then
+    table.sort(names)
+  end
   return names
 end
 
@@ -194,8 +196,9 @@ end
 function binds.list(build, given, owner)
   local list = {}
   if given then
-    for _, name in ipairs(sorted_names(given, owner, "bind")) do
-      add(build, list, name, given[name], owner, 0)
+    local names = sorted_names(given, owner, "bind")
+    for index = 1, #names do
+      add(build, list, names[index], given[names[index]], owner, 0)
     end
   end
   return list

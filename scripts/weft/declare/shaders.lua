@@ -218,7 +218,8 @@ local function describe(use, units, desc)
   local form = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
   local words = { use.kind .. second .. (use.sources.vertex and "v " or " ") .. form, use.meshes or "" }
   local count = 2
-  for _, list in ipairs(use.lists) do
+  for place = 1, #use.lists do
+    local list = use.lists[place]
     for index = 1, #list do
       local bind = list[index]
       words[count + 1], words[count + 2] = bind.root, bind.view and rawget(bind.view, "format") or ""
@@ -306,9 +307,9 @@ end
 ---@return weft.glsl.Program
 local function general_program(build, desc, use)
   local units = {}
-  for _, key in ipairs(KEYS) do
-    local source = use.sources[key]
-    local unit = source and shaders.unit(build, desc, source, glsl.stage_of(use.kind, key))
+  for index = 1, #KEYS do
+    local source = use.sources[KEYS[index]]
+    local unit = source and shaders.unit(build, desc, source, glsl.stage_of(use.kind, KEYS[index]))
     units[#units + 1] = unit
     if unit and unit.home.old then
       rename_former(unit, use.lists)

@@ -11,17 +11,17 @@ function fuse.allow(build)
   end
 end
 
----By name, the pass that does the work of each that is fused away.
+---By name, the record of the pass that does the work of each that is fused away.
 ---@param build weft.Build
----@return table<string, string>
+---@return table<string, weft.PassRecord>
 local function fused_passes(build)
   build:finish()
-  local names, into = {}, {}
-  for _, record in ipairs(build.passes.list) do
-    names[record.id] = record.name
-  end
-  for _, record in ipairs(build.passes.list) do
-    into[record.name] = names[build.native:fused_into(record.id)]
+  local records, by_id, into = build.passes.list, {}, {}
+  -- A pass is fused into a later one.
+  for index = #records, 1, -1 do
+    local record = records[index]
+    by_id[record.id] = record
+    into[record.name] = by_id[build.native:fused_into(record.id)]
   end
   return into
 end
@@ -51,9 +51,10 @@ end
 ---@param members weft.PlanPass[]
 local function join(last, members)
   last.fuses = json.list {}
+  local reason = ('it is fused into "%s"'):format(last.name)
   for index, member in ipairs(members) do
     member.fused_into = last.name
-    member.reason = ('it is fused into "%s"'):format(last.name)
+    member.reason = reason
     last.fuses[index] = member.name
   end
 end
@@ -70,17 +71,17 @@ function fuse.annotate(plan, build)
   for _, pass in ipairs(plan.culled) do
     local last = fused[pass.name]
     if last then
-      chains[last] = chains[last] or {}
-      table.insert(chains[last], pass)
+      local members = chains[last.name] or {}
+      members[#members + 1] = pass
+      chains[last.name], records[last.name] = members, last
     end
-  end
-  for _, record in ipairs(build.passes.list) do
-    records[record.name] = record
   end
   for _, list in ipairs { plan.passes, plan.culled } do
     for _, pass in ipairs(list) do
       local members = chains[pass.name]
-      pass.own_reads = members and own_reads(records[pass.name], pass, members)
+      if members then
+        pass.own_reads = own_reads(records[pass.name], pass, members)
+      end
       if members and list == plan.passes then
         join(pass, members)
       end

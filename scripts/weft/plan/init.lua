@@ -65,15 +65,15 @@ local plan = {}
 
 local list = json.list
 
----@param indices integer[] from 0
+---Puts each pass's name in the place of its index.
+---@param indices any[] from 0
 ---@param passes weft.PlanPass[]
----@return string[]
-local function names_of(indices, passes)
-  local names = list {}
-  for place, index in ipairs(indices) do
-    names[place] = passes[index + 1].name
+---@return string[] indices
+local function to_names(indices, passes)
+  for place = 1, #indices do
+    indices[place] = passes[indices[place] + 1].name
   end
-  return names
+  return list(indices)
 end
 
 ---@param result table from weft.core, with the culled passes among the others and passes given by index
@@ -84,16 +84,17 @@ local function tidy(result)
   result.passes = list {}
   result.culled = list {}
   for _, pass in ipairs(all) do
-    table.insert(pass.culled and result.culled or result.passes, pass)
+    local kept = pass.culled and result.culled or result.passes
+    kept[#kept + 1] = pass
     pass.reads, pass.writes = list(pass.reads), list(pass.writes)
     if not pass.culled then
       pass.device = 1
-      pass.after = names_of(pass.after, all)
+      pass.after = to_names(pass.after, all)
     end
     pass.culled = nil
   end
   for _, batch in ipairs(list(result.batches)) do
-    batch.passes = names_of(batch.passes, all)
+    batch.passes = to_names(batch.passes, all)
     batch.waits = list(batch.waits)
     batch.waits_previous = list(batch.waits_previous)
   end
