@@ -12,7 +12,7 @@ local COMMANDS = { "check", "plan", "run" }
 local SMALLEST = 2
 -- Less than this cannot be told from the noise in starting a process.
 local LEAST_SECONDS = 0.02
-local STEEPEST = 20
+local SUSPECT, STEEPEST = 15, 20
 
 local parser = argparse "growth.lua"
 parser:option("--scale", "multiplies the sizes that no limit of a graph's bounds", "1", tonumber)
@@ -67,13 +67,22 @@ local function seconds(dimension, command, count, tries)
   return least
 end
 
--- Each size is tried until the shader caches have it.
-local function measure(dimension, command)
-  local count = math.ceil(dimension.count * (dimension.bounded and 1 or given.scale))
-  local base = seconds(dimension, command, SMALLEST, 2)
-  local small = seconds(dimension, command, count, 2) - base
-  local large = seconds(dimension, command, 10 * count, dimension.compiles and 2 or 1) - base
-  return large / math.max(small, LEAST_SECONDS), large, count
+-- The least of several tries leaves out the compiles, which the caches then have, and most of the noise.
+local function measure_at(dimension, command, count)
+  local base = seconds(dimension, command, SMALLEST, 3)
+  local small = seconds(dimension, command, count, 3) - base
+  local large = seconds(dimension, command, 10 * count, 2) - base
+  return large / math.max(small, LEAST_SECONDS), large
+end
+
+-- What seems steep is measured again with larger graphs, where noise counts for less and a square for more.
+local function measure(dimension, command, count)
+  local ratio, large = measure_at(dimension, command, count)
+  if ratio <= SUSPECT then
+    return ratio, ("%.1f (%.2f)"):format(ratio, large)
+  end
+  ratio, large = measure_at(dimension, command, dimension.bounded and count or 3 * count)
+  return ratio, ("%.1f (%.2f)%s"):format(ratio, large, dimension.bounded and "" or "*")
 end
 
 local wanted = {}
@@ -85,13 +94,12 @@ local steep = {}
 print(("%-18s %7s %18s %18s %18s"):format("ratio (s at 10 n)", "n", table.unpack(COMMANDS)))
 for _, dimension in ipairs(dimensions.list) do
   if wanted[dimension] or not next(wanted) then
-    local cells, count = {}, 0
+    local cells, count = {}, math.ceil(dimension.count * (dimension.bounded and 1 or given.scale))
     for index, command in ipairs(COMMANDS) do
       cells[index] = ""
       if (given.only or command) == command and (dimension.only or command) == command then
-        local ratio, large
-        ratio, large, count = measure(dimension, command)
-        cells[index] = ("%.1f (%.2f)"):format(ratio, large)
+        local ratio
+        ratio, cells[index] = measure(dimension, command, count)
         steep[#steep + 1] = ratio > STEEPEST and dimension.name .. " in " .. command or nil
       end
     end
@@ -100,4 +108,4 @@ for _, dimension in ipairs(dimensions.list) do
   end
 end
 process.output("rm -r %s", folder)
-print(("Over %d: %s"):format(STEEPEST, steep[1] and table.concat(steep, ", ") or "none"))
+print(("* at 3 n. Over %d: %s"):format(STEEPEST, steep[1] and table.concat(steep, ", ") or "none"))

@@ -33,7 +33,6 @@ local MARK =
 -- `build(g, n, first, p, folder)` returns the image to put out, by default `first`. The traits:
 --   count      the smaller of the two sizes that are measured; default 1,000
 --   bounded    a limit of Weft's or of a device's allows no more than ten times that
---   compiles   each size has shaders of its own
 --   only       the one command that it concerns
 --   status     what the command ends with, if not 0
 --   params(n), flags(n, command), files(write, n)
@@ -393,7 +392,7 @@ dimension(
   end)
 )
 
-dimension("binds", { count = 100, bounded = true, compiles = true }, function(g, n)
+dimension("binds", { count = 100, bounded = true }, function(g, n)
   local lights = {}
   for index = 1, n do
     lights[index] = { a = index, b = 1, c = 2, d = 3 }
@@ -477,7 +476,7 @@ end)
 
 dimension(
   "shaders",
-  { count = 50, compiles = true },
+  { count = 50 },
   filters(function(index)
     return { defines = { UNUSED = index } }
   end)
@@ -485,7 +484,6 @@ dimension(
 
 dimension("inline shaders", {
   count = 100,
-  compiles = true,
   files = function(write, n)
     local line = 'glsl "uniform sampler2D a; vec4 shade(vec2 uv) { return texture(a, uv + 0.01) + $.0; }",'
     write("inline.lua", 'local glsl = require("weft").glsl\nreturn {\n' .. repeated(n, line, "\n") .. "\n}")
@@ -500,7 +498,6 @@ end)
 dimension("includes", {
   count = 300,
   bounded = true,
-  compiles = true,
   files = function(write, n)
     for index = 1, n do
       write(index .. ".glsl", ("float f%d(float x) { return x + 1.0; }\n"):format(index))
@@ -514,7 +511,7 @@ dimension("includes", {
   return g:filter("all", { shader = folder .. "/all.glsl" })
 end)
 
-dimension("table entries", { count = 100, bounded = true, compiles = true }, function(g, n)
+dimension("table entries", { count = 100, bounded = true }, function(g, n)
   local paint = { signature = "float paint(float x)" }
   for index = 1, n do
     paint[index] = weft.glsl(("float paint(float x) { return x + %d.0; }"):format(index))
