@@ -77,6 +77,7 @@ local function probe(build, path, owner)
   sources.note(core.sequence_path(path, 0) and paths.folder(path) .. "." or path)
   local info = diagnostic.check_for(owner, core.probe(path))
   if info.sequence then
+    sources.note(core.sequence_path(path, info.first) or path)
     input.note_footage(build, { first = info.first, last = info.last })
   end
   table.insert(build.inputs.pictures, {
