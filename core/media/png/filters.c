@@ -112,12 +112,14 @@ static inline lanes paeth(lanes left, lanes up, lanes corner) {
 }
 
 SPECIALIZED void add_predictions(int filter, size_t step, uint8_t *row, const uint8_t *above, size_t bytes) {
-  lanes left = {0}, corner = {0};
+  lanes left = {0}, corner = {0}, difference = load(row);
   for (size_t at = 0; at < bytes; at += step) {
     lanes up = load(above + at);
     lanes predicted = filter == SUB ? left : filter == AVERAGE ? (left + up) >> 1 : paeth(left, up, corner);
-    left = (load(row + at) + predicted) & 0xff;
+    left = (difference + predicted) & 0xff;
     corner = up;
+    /* Ahead of the store, which would otherwise hold up a load from just beside it. */
+    difference = load(row + at + step);
     pixel_bytes result = __builtin_convertvector(left, pixel_bytes);
     uint64_t word;
     memcpy(&word, &result, sizeof word);
