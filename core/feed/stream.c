@@ -253,7 +253,7 @@ static weft_status add_cells(stream *stream, weft_error *error) {
     cell->number = EMPTY;
     cell->copy.bytes = bytes;
     if (!stream->reader->brings_memory)
-      TRY(gpu_staging_create(depot->device, STAGING_UPLOAD, bytes, &cell->copy.staging, error));
+      TRY(gpu_staging_create(depot->device, STAGING_FILE, bytes, &cell->copy.staging, error));
   }
   return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }

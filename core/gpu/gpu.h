@@ -31,10 +31,16 @@ typedef struct gpu_resource gpu_resource;
 weft_status gpu_resource_create(weft_device *device, const graph_resource *declared, gpu_resource **resource,
                                 weft_error *error);
 
-typedef enum staging_kind { STAGING_UPLOAD, STAGING_DOWNLOAD, STAGING_UNIFORMS, STAGING_DECODE } staging_kind;
+typedef enum staging_kind {
+  STAGING_UPLOAD,
+  STAGING_UNIFORMS,
+  /* Whoever has one of these writes all that will be read. They are large, so they are not zeroed. */
+  STAGING_FILE,     /* for uploads */
+  STAGING_DECODE,   /* likewise, and quick to read if gpu_has_cached_staging */
+  STAGING_DOWNLOAD, /* as quick to read */
+} staging_kind;
 
-/* A zeroed buffer that stays mapped. Only a download's and a decoder's are quick to read, and those only if
- * gpu_has_cached_staging. */
+/* A buffer that stays mapped. The first two kinds start out as zeros. */
 weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t bytes, gpu_resource **staging,
                                weft_error *error);
 void *gpu_staging_data(const gpu_resource *staging);

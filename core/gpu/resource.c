@@ -2,6 +2,7 @@
 #include "gpu/resource.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define HOST_MEMORY (VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)
 
@@ -68,11 +69,15 @@ weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t 
                                weft_error *error) {
   static const dedicated_use kinds[] = {
       [STAGING_UPLOAD] = {ACCESS_TRANSFER_READ, HOST_MEMORY, 0},
+      [STAGING_FILE] = {ACCESS_TRANSFER_READ, HOST_MEMORY, 0},
       [STAGING_DOWNLOAD] = {ACCESS_TRANSFER_WRITE, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
       [STAGING_UNIFORMS] = {ACCESS_UNIFORM_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
       [STAGING_DECODE] = {ACCESS_TRANSFER_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT}};
-  return create_dedicated(device, &(graph_resource){.kind = RESOURCE_BUFFER, .bytes = bytes}, kinds[kind],
-                          staging, error);
+  graph_resource declared = {.kind = RESOURCE_BUFFER, .bytes = bytes};
+  TRY(create_dedicated(device, &declared, kinds[kind], staging, error));
+  if (kind == STAGING_UPLOAD || kind == STAGING_UNIFORMS)
+    memset(gpu_staging_data(*staging), 0, bytes);
+  return WEFT_OK;
 }
 
 void *gpu_staging_data(const gpu_resource *staging) {
