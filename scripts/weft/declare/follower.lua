@@ -23,19 +23,25 @@ local follower = {}
 local Follower = {}
 Follower.__index = Follower
 
+---@param some table
+---@param all table
+---@param except? string
+---@return boolean
+local function is_within(some, all, except)
+  for key, value in pairs(some) do
+    if key ~= except and value ~= all[key] then
+      return false
+    end
+  end
+  return true
+end
+
 ---@param a table
 ---@param b table
 ---@param except? string
 ---@return boolean
 local function have_same_entries(a, b, except)
-  for _, pair in ipairs { { a, b }, { b, a } } do
-    for key, value in pairs(pair[1]) do
-      if key ~= except and value ~= pair[2][key] then
-        return false
-      end
-    end
-  end
-  return true
+  return is_within(a, b, except) and is_within(b, a, except)
 end
 
 ---Whether the same calls would make the same graph as they did for `earlier`.
