@@ -225,6 +225,22 @@ describe("after run:set", function()
     assert.equal(10, red_after(run, 3))
   end)
 
+  it("asking for the size before the first input still settles it", function()
+    local graph = weft.graph {
+      params = { x = 1 },
+      build = function(g, p)
+        local _ = p.x > 1 and g.output_size
+        g:input("still", { file = folder:file "still.png" })
+        g:output("out", g:image("out", { clear = 1 }))
+      end,
+    }
+    local run <close> = weft.run(graph)
+    for _, case in ipairs { { 2, 1280 }, { 1, 8 } } do
+      red_after(run, case[1])
+      assert.equal(case[2], run:read("out").width)
+    end
+  end)
+
   it("frames in flight call the handlers that they began with", function()
     local seen = {}
     local run <close> = started(function(g, p)
