@@ -78,7 +78,7 @@ end
 -- What seems steep is measured again with larger graphs, where noise counts for less and a square for more.
 local function measure(dimension, command, count)
   local ratio, large = measure_at(dimension, command, count)
-  if ratio <= SUSPECT then
+  if ratio <= SUSPECT or ratio ~= ratio then
     return ratio, ("%.1f (%.2f)"):format(ratio, large)
   end
   ratio, large = measure_at(dimension, command, dimension.bounded and count or 3 * count)
@@ -100,7 +100,7 @@ for _, dimension in ipairs(dimensions.list) do
       if (given.only or command) == command and (dimension.only or command) == command then
         local ratio
         ratio, cells[index] = measure(dimension, command, count)
-        steep[#steep + 1] = ratio > STEEPEST and dimension.name .. " in " .. command or nil
+        steep[#steep + 1] = (ratio > STEEPEST or ratio ~= ratio) and dimension.name .. " in " .. command or nil
       end
     end
     print(("%-18s %7d %18s %18s %18s"):format(dimension.name, count, table.unpack(cells)))

@@ -482,8 +482,10 @@ dimension(
   end)
 )
 
+-- lavapipe compiles each as it is first dispatched, all within one batch.
 dimension("inline shaders", {
   count = 100,
+  flags = flags "--timeout 120",
   files = function(write, n)
     local line = 'glsl "uniform sampler2D a; vec4 shade(vec2 uv) { return texture(a, uv + 0.01) + $.0; }",'
     write("inline.lua", 'local glsl = require("weft").glsl\nreturn {\n' .. repeated(n, line, "\n") .. "\n}")
