@@ -100,7 +100,8 @@ for _, dimension in ipairs(dimensions.list) do
       if (given.only or command) == command and (dimension.only or command) == command then
         local ratio
         ratio, cells[index] = measure(dimension, command, count)
-        steep[#steep + 1] = (ratio > STEEPEST or ratio ~= ratio) and dimension.name .. " in " .. command or nil
+        local has_failed = ratio ~= ratio
+        steep[#steep + 1] = (ratio > STEEPEST or has_failed) and dimension.name .. " in " .. command or nil
       end
     end
     print(("%-18s %7d %18s %18s %18s"):format(dimension.name, count, table.unpack(cells)))
