@@ -46,15 +46,15 @@ static bind_index index_binds(arena *arena, const weft_bind *binds, uint32_t cou
   return index;
 }
 
-static const weft_bind *find_among(const bind_index *index, const char *name) {
-  if (!index->places.count || !name)
+static inline const weft_bind *find_among(const bind_index *index, const char *name) {
+  if (index->count <= FEW_BINDS || !name)
     return binds_find(index->binds, index->count, name);
   uint32_t place = names_find(&index->places, name);
   return place ? &index->binds[place - 1] : NULL;
 }
 
-static weft_bind *find_bind(const binder *binder, const char *name) {
-  const weft_bind *bind = find_among(&binder->of_draw, name);
+static inline weft_bind *find_bind(const binder *binder, const char *name) {
+  const weft_bind *bind = binder->of_draw.count ? find_among(&binder->of_draw, name) : NULL;
   return (weft_bind *)(bind ? bind : find_among(&binder->of_pass, name)); /* the graph's own copy */
 }
 
@@ -77,15 +77,29 @@ static const char *meant_name(const graph_shader *shader, const weft_bind *bind)
   return guess.best;
 }
 
+static void report_unknown(weft_graph *graph, graph_pass *pass, const weft_bind *bind) {
+  const graph_shader *shader = &graph->shaders.items[pass->shader];
+  const char *meant = graph->problems.count < GRAPH_MAX_PROBLEMS ? meant_name(shader, bind) : NULL;
+  pass_report(graph, pass, WEFT_UNKNOWN_BINDING, "binds \"%s\", which its shader does not declare; %s%s%s",
+              bind->name, meant ? "did you mean \"" : "declare it or remove it from bind", meant ? meant : "",
+              meant ? "\"?" : "");
+}
+
+/* The passes and draws of one shader mostly bind the same names in the same order, and comparing a name with
+ * the last list's costs less than looking it up. */
 static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *binds, uint32_t count) {
-  for (const weft_bind *bind = binds; bind < binds + count; bind++) {
-    const graph_shader *shader = &graph->shaders.items[pass->shader];
-    if (shader_declares(shader, bind->name))
+  graph_shader *shader = &graph->shaders.items[pass->shader];
+  bool all = true;
+  for (uint32_t i = 0; i < count; i++) {
+    bool is_usual = i < shader->usual_count && strcmp(shader->usual_binds[i].name, binds[i].name) == 0;
+    if (is_usual || shader_declares(shader, binds[i].name))
       continue;
-    const char *meant = graph->problems.count < GRAPH_MAX_PROBLEMS ? meant_name(shader, bind) : NULL;
-    pass_report(graph, pass, WEFT_UNKNOWN_BINDING, "binds \"%s\", which its shader does not declare; %s%s%s",
-                bind->name, meant ? "did you mean \"" : "declare it or remove it from bind",
-                meant ? meant : "", meant ? "\"?" : "");
+    report_unknown(graph, pass, &binds[i]);
+    all = false;
+  }
+  if (all && count) {
+    shader->usual_binds = binds;
+    shader->usual_count = count;
   }
 }
 

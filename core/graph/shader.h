@@ -11,7 +11,9 @@ typedef struct graph_shader {
   const program *program; /* NULL until the graph is finished, and if it did not compile */
   name_map names;         /* all that the program declares, numbered from 1 */
   LIST(const program_uniform *)
-  uniforms; /* for each of those; NULL unless it is a uniform and nothing else */
+  uniforms;                     /* for each of those; NULL unless it is a uniform and nothing else */
+  const weft_bind *usual_binds; /* the last list that was found to have none but those names */
+  uint32_t usual_count;
 } graph_shader;
 
 static inline bool shader_declares(const graph_shader *shader, const char *name) {

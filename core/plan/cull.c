@@ -44,7 +44,7 @@ static bool map_parts(planner *planner) {
   return count < UINT32_MAX / 2;
 }
 
-static bool add_version(culler *culler, uint32_t part, uint32_t writer, uint32_t basis) {
+static inline bool add_version(culler *culler, uint32_t part, uint32_t writer, uint32_t basis) {
   if (culler->versions.count == CARRIED - 1 || !LIST_EXTEND(&culler->planner->scratch, culler->versions))
     return false;
   culler->latest[part] = culler->versions.count - 1;
@@ -107,7 +107,7 @@ static version *resolve(const culler *culler, uint32_t number) {
   return &culler->versions.items[number & CARRIED ? culler->latest[number & ~CARRIED] : number];
 }
 
-static void want(culler *culler, uint32_t number) {
+static inline void want(culler *culler, uint32_t number) {
   for (version *at = resolve(culler, number); at && !at->wanted; at = resolve(culler, at->basis)) {
     at->wanted = true;
     bring_to_life(culler, at->writer);
@@ -135,6 +135,10 @@ bool plan_cull(planner *planner) {
                    .latest = SCRATCH(planner, uint32_t, planner->part_count),
                    .first_reads = SCRATCH(planner, uint32_t, count + 1),
                    .unfollowed = SCRATCH(planner, uint32_t, count)};
+  /* Mostly each part is written once, and read about twice. */
+  culler.versions.capacity = culler.reads.capacity = 2 * planner->part_count;
+  culler.versions.items = SCRATCH(planner, version, culler.versions.capacity);
+  culler.reads.items = SCRATCH(planner, uint32_t, culler.reads.capacity);
   if (planner->scratch.failed || !list_versions(&culler))
     return false;
   want_what_lasts(&culler);
