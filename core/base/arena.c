@@ -101,15 +101,11 @@ char *arena_text(arena *arena, const char *text) {
   return text ? arena_copy(arena, text, strlen(text) + 1, 1) : NULL;
 }
 
-/* Most texts are short names, which need formatting only once. */
 char *arena_printf(arena *arena, const char *format, ...) {
-  char first_try[128];
   va_list args;
   va_start(args, format);
-  size_t bytes = (size_t)vsnprintf(first_try, sizeof first_try, format, args) + 1;
+  size_t bytes = (size_t)vsnprintf(NULL, 0, format, args) + 1;
   va_end(args);
-  if (bytes <= sizeof first_try)
-    return arena_copy(arena, first_try, bytes, 1);
   char *text = take(arena, bytes, 1);
   if (text) {
     va_start(args, format);
