@@ -14,8 +14,8 @@ struct feed {
 const transfer_ops *const TRANSFER_OPS[PASS_KIND_COUNT] = {
     [PASS_HOST_UPLOAD] = &host_upload_ops,
     [PASS_HOST_DOWNLOAD] = &host_download_ops,
-    [PASS_ENCODE] = &encode_ops,
     [PASS_DECODE] = &decode_ops,
+    [PASS_ENCODE] = &encode_ops,
     [PASS_LOAD_RANGE] = &load_range_ops,
     [PASS_LANDING] = &landing_upload_ops,
     [PASS_WANTED_PAGES] = &wanted_pages_ops,

@@ -11,12 +11,12 @@ const pass_recording PASS_RECORDINGS[PASS_KIND_COUNT] = {
 
     [PASS_HOST_UPLOAD] = {.record = record_upload},
     [PASS_HOST_DOWNLOAD] = {.record = record_download},
-    [PASS_ENCODE] = {.record = record_download},
 
     [PASS_CLEAR] = {.record = record_clear_pass},
     [PASS_CARRY] = {.record = record_copy_pass},
 
     [PASS_DECODE] = {.record = record_patched_upload, .record_late = record_late_once},
+    [PASS_ENCODE] = {.record = record_download},
     [PASS_LOAD_RANGE] = {.record = record_patched_upload, .record_late = record_late_once},
     [PASS_LANDING] = {.record = record_patched_upload, .record_late = record_late_once},
     [PASS_WANTED_PAGES] = {.record = record_download},

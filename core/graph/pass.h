@@ -21,14 +21,14 @@ typedef enum pass_kind {
   /* Transfers to and from the host's memory. */
   PASS_HOST_UPLOAD,
   PASS_HOST_DOWNLOAD,
-  PASS_ENCODE, /* a video's frame, which stays on the device if its encoder is there */
 
   /* Fills, which the planner adds. */
   PASS_CLEAR,
   PASS_CARRY, /* copies a kept resource from the frame before */
 
-  /* Transfers from files. */
+  /* Transfers from files, and to videos. */
   PASS_DECODE,       /* a picture, a sequence or a video */
+  PASS_ENCODE,       /* a video's frame, which stays on the device if its encoder is there */
   PASS_LOAD_RANGE,   /* bytes of a file or of a pack's entry */
   PASS_LANDING,      /* whatever load queues have loaded for its resource */
   PASS_WANTED_PAGES, /* downloads which pages of a streamed texture are wanted */

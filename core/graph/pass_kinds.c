@@ -19,13 +19,13 @@ const pass_traits PASS_TRAITS[PASS_KIND_COUNT] = {
     [PASS_HOST_UPLOAD] = {"upload", &HOST_UPLOAD_OPERATIONS, .direction = DIRECTION_UP},
     [PASS_HOST_DOWNLOAD] = {"download", &HOST_DOWNLOAD_OPERATIONS, .direction = DIRECTION_DOWN,
                             .skippable = true},
-    [PASS_ENCODE] = {"download", &ENCODE_OPERATIONS, .direction = DIRECTION_DOWN},
 
     [PASS_CLEAR] = {"clear", .operations = &ADDED_COPY},
     [PASS_CARRY] = {"carry", .operations = &ADDED_COPY},
 
     [PASS_DECODE] = {"upload", &DECODE_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
                      .reads_file = true},
+    [PASS_ENCODE] = {"download", &ENCODE_OPERATIONS, .direction = DIRECTION_DOWN},
     [PASS_LOAD_RANGE] = {"load", &LOAD_RANGE_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
                          .reads_file = true},
     [PASS_LANDING] = {"load", &LANDING_OPERATIONS, .direction = DIRECTION_UP, .patched = true,
