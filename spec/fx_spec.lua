@@ -235,6 +235,17 @@ describe("fx.reduce and fx.pyramid #slow", function()
   end)
 end)
 
+describe("an effect's function of the frame", function()
+  it("is blamed for a value out of range", function()
+    local line = debug.getinfo(1, "l").currentline + 1
+    local function sigma()
+      return -1
+    end
+    local problem = kit.problem(apply, "blur", { sigma = sigma }, kit.noise { 4, 4 })
+    assert.same({ "bad-value", line }, { problem.code, problem.line })
+  end)
+end)
+
 describe("fx.histogram #slow", function()
   it("counts luminance, with the end bins taking what lies beyond", function()
     local plate = kit.noise { 37, 19 }

@@ -195,6 +195,14 @@ describe("after run:set", function()
     return (run:read("out"):at(0, 0))
   end
 
+  it("2.0 is not 2", function()
+    local shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(1 / N); }"
+    local run <close> = started(function(g, p)
+      g:output("out", g:filter("f", { shader = shader, defines = { N = p.x } }))
+    end)
+    assert.same({ 0, 0.5, 0 }, { red_after(run, 2), red_after(run, 2.0), red_after(run, 2) })
+  end)
+
   it("a build that is not pure has its say, though it ignores the parameter", function()
     local calls = 0
     local run <close> = started(function(g)
@@ -266,14 +274,11 @@ describe("after run:set", function()
     local run <close> = started(function(g, p)
       g:output(
         "out",
-        g:filter(
-          "f",
-          {
-            shader = shader,
-            bind = { fixed_part = p.x > 1 and 20 or 10, x = p.x },
-            specialize = "fixed_part",
-          }
-        )
+        g:filter("f", {
+          shader = shader,
+          bind = { fixed_part = p.x > 1 and 20 or 10, x = p.x },
+          specialize = "fixed_part",
+        })
       )
     end, { refresh = 500, thermal = "nominal" })
     for x = 2, 30000 do

@@ -204,7 +204,8 @@ describe("a function table", function()
   end)
 
   it("works whatever precision the shader and each entry ask for", function()
-    local body = "float mixed(int n, out vec2 v, bool b, sampler2D s) { v = vec2(n); return float(b); }"
+    local body = "float mixed(int n, out vec2 v, bool b, sampler2D s) "
+      .. "{ v = vec2(n) + texture(s, vec2(0)).xy; return float(b); }"
     local mixed = {
       signature = "mediump float mixed(int n, out vec2 v, bool b, sampler2D s)",
       weft.glsl(body),

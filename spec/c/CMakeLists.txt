@@ -16,6 +16,7 @@ endforeach()
 if(TARGET weft_copier)
   target_link_libraries(gpu_copier_test PRIVATE PkgConfig::AVUTIL)
   add_dependencies(gpu_copier_test weft_copier)
+  set(copier_test gpu_copier_test)
 endif()
 
 target_sources(plan_allocation_test PRIVATE allocations.c)
@@ -43,7 +44,7 @@ if(WEFT_SANITIZE)
     COMMAND patchelf --add-needed libstdc++.so.6 ${lua}
     COMMAND patchelf --add-needed $<TARGET_FILE:keep_loaded> ${lua}
     COMMAND patchelf --add-needed ${runtime} ${lua})
-  foreach(name run_steady_test run_deadline_test c_host)
+  foreach(name run_steady_test run_deadline_test c_host ${copier_test})
     target_link_libraries(${name} PRIVATE -Wl,--no-as-needed keep_loaded)
   endforeach()
 endif()

@@ -129,14 +129,13 @@ static const char *try_kind(video_decoder *self, const hardware_kind *kind) {
   if (!is_exact(codec))
     return "hardware is used only for H.264, HEVC and VP9";
   if (!ffmpeg_has(kind, codec))
-    return "this FFmpeg lacks it";
+    return "this FFmpeg was built without it, or is too old";
   /* FFmpeg finds the planes of such a surface in the wrong place. */
   if (kind->type == AV_HWDEVICE_TYPE_CUDA && (self->info.width | self->info.height) % 2)
     return "the size is odd";
   if (kind->type == AV_HWDEVICE_TYPE_VULKAN && !store->gpu.decodes_video)
-    return "the device lacks it";
-  int result = hardware_open(kind, store, &self->hardware);
-  return result < 0 ? reason_for(result) : NULL;
+    return "the device has no Vulkan Video";
+  return hardware_open(kind, store, &self->hardware) < 0 ? kind->lack : NULL;
 }
 
 /* The first reason stands. Hardware that is absent gives none, unless it was asked for. */

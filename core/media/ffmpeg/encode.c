@@ -54,17 +54,12 @@ static int open_in_c_locale(encoder *self, const AVCodec *codec) {
 }
 
 /* Frames from the host need surfaces only if the encoder takes nothing else. */
-static int make_surfaces(encoder *self, const video_hardware *shared) {
-  video_hardware *own = NULL;
-  if (!shared && !takes_only_surfaces(self->choice.codec))
+static int make_surfaces(encoder *self, const video_hardware *hardware, bool is_shared) {
+  if (!is_shared && !takes_only_surfaces(self->choice.codec))
     return 0;
-  if (shared && shared->kind != hardware_kind_for(self->choice.codec))
+  if (hardware->kind != hardware_kind_for(self->choice.codec))
     return AVERROR(EXDEV);
-  AV_TRY(shared ? 0 : hardware_open(hardware_kind_for(self->choice.codec), NULL, &own));
-  int result =
-      surfaces_create(shared ? shared : own, self->choice.format, &self->info, &self->codec->hw_frames_ctx);
-  hardware_close(own);
-  return result;
+  return surfaces_create(hardware, self->choice.format, &self->info, &self->codec->hw_frames_ctx);
 }
 
 static int open_codec(encoder *self, AVStream *stream) {
@@ -97,15 +92,15 @@ static int start_file(encoder *self) {
   return avformat_write_header(self->format, NULL);
 }
 
-/* `hardware` is what the frames come through; NULL for the host. */
-static weft_status start(encoder *self, const video_hardware *hardware, weft_error *error) {
+/* `hardware` is NULL for an encoder in software. Frames come through it if `is_shared`. */
+static weft_status start(encoder *self, const video_hardware *hardware, bool is_shared, weft_error *error) {
   const weft_video_desc *desc = &self->desc;
   const char *name = self->choice.codec->name;
   avformat_alloc_output_context2(&self->format, self->choice.container, NULL, NULL);
   AVStream *stream = self->format ? avformat_new_stream(self->format, NULL) : NULL;
   if (!stream)
     return fail_memory(error);
-  int result = make_surfaces(self, hardware);
+  int result = make_surfaces(self, hardware, is_shared);
   if (result < 0 || (result = open_codec(self, stream)) < 0 ||
       (result = avcodec_parameters_from_context(stream->codecpar, self->codec)) < 0 ||
       (result = write_mastering(desc->space, stream)) < 0)
@@ -118,6 +113,18 @@ static weft_status start(encoder *self, const video_hardware *hardware, weft_err
   if ((result = start_file(self)) < 0)
     return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", desc->path, reason_for(result));
   return WEFT_OK;
+}
+
+static weft_status start_from_host(encoder *self, weft_error *error) {
+  const hardware_kind *kind = hardware_kind_for(self->choice.codec);
+  video_hardware *hardware = NULL;
+  if (kind && hardware_open(kind, NULL, &hardware) < 0)
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s cannot encode \"%s\": %s; the codec %s needs none",
+                self->choice.codec->name, self->desc.path, kind->lack,
+                avcodec_get_name(self->choice.codec->id));
+  weft_status status = start(self, hardware, false, error);
+  hardware_close(hardware);
+  return status;
 }
 
 /* A hardware encoder starts with its first frame, which shows on which GPU it must be. */
@@ -140,7 +147,7 @@ weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *inf
   self->desc.audio = arena_text(&self->arena, desc->audio);
   if (self->arena.failed || !self->codec || !self->packet || !self->frame)
     return fail_memory(error);
-  return hardware_kind_for(choice.codec) ? WEFT_OK : start(self, NULL, error);
+  return hardware_kind_for(choice.codec) ? WEFT_OK : start_from_host(self, error);
 }
 
 /* An encoder may keep a frame, and Weft's memory is soon reused, so it gets a copy. */
@@ -214,7 +221,7 @@ static weft_status written(const encoder *self, int result, weft_error *error) {
 
 weft_status encoder_add(void *made, const uint8_t *frame, weft_error *error) {
   encoder *self = made;
-  TRY(self->format ? WEFT_OK : start(self, NULL, error));
+  TRY(self->format ? WEFT_OK : start_from_host(self, error));
   TRY(written(self, frame ? fill_from_host(self, frame) : 0, error));
   return written(self, encode(self, frame ? self->frame : NULL), error);
 }
@@ -222,7 +229,7 @@ weft_status encoder_add(void *made, const uint8_t *frame, weft_error *error) {
 weft_status encoder_add_shared(void *made, video_hardware *hardware, const video_memory *frame,
                                weft_error *error) {
   encoder *self = made;
-  TRY(self->format ? WEFT_OK : start(self, hardware, error));
+  TRY(self->format ? WEFT_OK : start(self, hardware, true, error));
   TRY(written(self, fill_from_gpu(self, hardware, frame), error));
   return written(self, encode(self, self->frame), error);
 }

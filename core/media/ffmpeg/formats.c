@@ -133,7 +133,8 @@ weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, 
   const AVCodec *codec = choice->codec = find_encoder(name);
   if (!codec || codec->type != AVMEDIA_TYPE_VIDEO)
     return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-                "there is no video encoder \"%s\"; try h264, hevc, prores, vp9 or ffv1", name);
+                "FFmpeg %s has no video encoder \"%s\"; try h264, hevc, prores, vp9 or ffv1",
+                av_version_info(), name);
   if (!avformat_query_codec(container, codec->id, FF_COMPLIANCE_NORMAL))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" cannot hold %s; write a .mkv", desc->path, name);
   enum AVPixelFormat asked = desc->pixel_format ? av_get_pix_fmt(desc->pixel_format) : AV_PIX_FMT_NONE;

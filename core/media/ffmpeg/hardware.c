@@ -21,6 +21,7 @@ static const hardware_kind KINDS[] = {
     /* FFmpeg waits for each frame as it hands it over. A second thread has the next one decoded meanwhile. */
     [WEFT_DECODER_NVDEC] = {.decoder = "nvdec",
                             .encoder = "nvenc",
+                            .lack = "there is no NVIDIA GPU with its driver's libraries",
                             .type = AV_HWDEVICE_TYPE_CUDA,
                             .format = AV_PIX_FMT_CUDA,
                             .threads = 2,
@@ -30,12 +31,14 @@ static const hardware_kind KINDS[] = {
      * locks taken, FFmpeg 9 hung on 8K HEVC. */
     [WEFT_DECODER_VULKAN] = {.decoder = "vulkan",
                              .encoder = "vulkan",
+                             .lack = "FFmpeg cannot open a Vulkan device",
                              .type = AV_HWDEVICE_TYPE_VULKAN,
                              .format = AV_PIX_FMT_VULKAN,
                              .threads = 1,
                              .open = open_vulkan},
     [WEFT_DECODER_VAAPI] = {.decoder = "vaapi",
                             .encoder = "vaapi",
+                            .lack = "there is no GPU with a VA-API driver",
                             .type = AV_HWDEVICE_TYPE_VAAPI,
                             .format = AV_PIX_FMT_VAAPI,
                             .threads = 1,

@@ -9,6 +9,7 @@
 
 typedef struct hardware_kind {
   const char *decoder, *encoder; /* Weft's names for them; FFmpeg's for an encoder ends in _ and the second */
+  const char *lack;              /* what to say if it does not open */
   enum AVHWDeviceType type;
   enum AVPixelFormat format;
   int threads;         /* that keep its decoder fed */

@@ -90,6 +90,14 @@ function caller.user()
   return pretended_user or place(source, line)
 end
 
+---Where a function begins; nothing if it is not the user's.
+---@param fn function
+---@return weft.Origin?
+function caller.of_function(fn)
+  local info = getinfo(fn, "S")
+  return owners[info.source] == "user" and place(info.source, info.linedefined) or nil
+end
+
 ---Whether the function at this level is the user's; or if it is a C function, the one that called it.
 ---@param level integer counted as the caller would for `debug.getinfo`
 ---@return boolean

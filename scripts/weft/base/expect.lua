@@ -1,4 +1,5 @@
 -- Checks for keys and values. Each returns the value in its normal form, or raises at the user's line.
+local caller = require "weft.base.caller"
 local collector = require "weft.base.collector"
 local diagnostic = require "weft.base.diagnostic"
 local suggest = require "weft.base.suggest"
@@ -223,7 +224,13 @@ function expect.varying(check)
       return check(value, key, owner)
     end
     return function(frame)
-      return check(value(frame), key, owner)
+      local ok, result = pcall(check, value(frame), key, owner)
+      if ok then
+        return result
+      end
+      -- The user's current line is the one that runs the frame, and not to blame.
+      local origin = type(result) == "table" and caller.of_function(value)
+      error(origin and diagnostic.new({ code = result.code, message = result.message }, origin) or result, 0)
     end
   end
 end

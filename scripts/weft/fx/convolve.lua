@@ -1,3 +1,4 @@
+local diagnostic = require "weft.base.diagnostic"
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
 local formats = require "weft.media.formats"
@@ -25,13 +26,22 @@ local function check_kernel(value, key, owner)
   if expect.class_of(value) == "weft.Image" then
     return effect.check_image(value, key, owner)
   end
-  local wanted = "an image, or equally long rows of numbers with odd sides"
-  local rows = (expect.is_list(value) or type(value) == "number") and rows_of_numbers(value, key, owner) or {}
-  local fits = #rows % 2 == 1 and #rows[1] % 2 == 1
-  for _, row in ipairs(rows) do
-    fits = fits and #row == #rows[1]
+  if not (expect.is_list(value) or type(value) == "number") then
+    return expect.fail(value, key, owner, "an image, or rows of numbers")
   end
-  return fits and rows or expect.fail(value, key, owner, wanted)
+  local rows = rows_of_numbers(value, key, owner)
+  local width = rows[1] and #rows[1] or 0
+  for index, row in ipairs(rows) do
+    if #row ~= width then
+      local message = "%s: row %d of %s has %d numbers, and the first has %d; make them equally long"
+      diagnostic.raise("bad-value", message, owner, index, key, #row, width)
+    end
+  end
+  if width % 2 == 0 or #rows % 2 == 0 then
+    local message = "%s: %s is %dx%d, but a list's sides must be odd; add a row or a column of zeros"
+    diagnostic.raise("bad-value", message, owner, key, width, #rows)
+  end
+  return rows
 end
 
 ---@param g weft.Builder

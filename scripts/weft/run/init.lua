@@ -134,6 +134,14 @@ end)
 ---@type fun(self: weft.Run, name: string): any
 Run.capture = method("capture", true, capture.read)
 
+---To Lua 2 is 2.0, and 0.0 is -0.0, but a build can tell each from the other.
+---@param a weft.ParamValue
+---@param b weft.ParamValue
+---@return boolean
+local function is_same(a, b)
+  return a == b and (type(a) ~= "number" or math.type(a) == math.type(b) and 1 / a == 1 / b)
+end
+
 ---Changes a parameter from the next frame on.
 ---@type fun(self: weft.Run, name: string, value: weft.ParamValue)
 Run.set = method("set", false, function(driver, name, value)
@@ -144,7 +152,7 @@ Run.set = method("set", false, function(driver, name, value)
   local changed = params.check(driver.graph.params, { [name] = value })
   local wanted = driver.wanted
   local old = wanted.params[name]
-  if changed[name] ~= (old == nil and driver.graph.params[name].default or old or false) then
+  if not is_same(changed[name], old == nil and driver.graph.params[name].default or old or false) then
     driver:change("params", params.merge(wanted.params, changed))
   end
 end)
