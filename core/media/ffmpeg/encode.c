@@ -55,7 +55,7 @@ static int open_in_c_locale(encoder *self, const AVCodec *codec) {
 
 /* Frames from the host need surfaces only if the encoder takes nothing else. */
 static int make_surfaces(encoder *self, const video_hardware *hardware, bool is_shared) {
-  if (!is_shared && !takes_only_surfaces(self->choice.codec))
+  if (!hardware || (!is_shared && !takes_only_surfaces(self->choice.codec)))
     return 0;
   if (hardware->kind != hardware_kind_for(self->choice.codec))
     return AVERROR(EXDEV);
