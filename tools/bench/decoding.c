@@ -1,10 +1,10 @@
 /* weft-bench-decoding FILE cuda|vulkan|software THREADS [COPIES]: libavcodec alone, which drops each frame
  * where it was decoded. It prints each copy's frames a second, once the first 30 are out of the way. */
+#include "timing.h"
+
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
 #include <pthread.h>
-#include <stdbool.h>
-#include <time.h>
 
 enum { WARM_FRAMES = 30, MOST_COPIES = 16 };
 
@@ -15,19 +15,6 @@ typedef struct job {
   int frames;
   double warm_at, ended_at;
 } job;
-
-static void need(bool done, const char *what) {
-  if (!done) {
-    fprintf(stderr, "could not %s\n", what);
-    exit(1);
-  }
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static AVCodecContext *open_codec(const job *job, const AVStream *stream) {
   const AVCodec *decoder = avcodec_find_decoder(stream->codecpar->codec_id);

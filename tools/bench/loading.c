@@ -1,12 +1,13 @@
 /* weft-bench-loading FILE: random 64 KiB reads from a cold file, which it makes if there is none. It compares
  * a queue with one thread's pread, and times a high-priority load beside a saturating low one. */
+#include "timing.h"
+
 #include <weft/weft.h>
 
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { TILE = 64 << 10, TILES = 1 << 15, READS = 4096, ROUNDS = 5, PROBES = 400 };
@@ -14,19 +15,6 @@ enum { TILE = 64 << 10, TILES = 1 << 15, READS = 4096, ROUNDS = 5, PROBES = 400 
 static char memory[READS][TILE];
 static weft_range ranges[TILES];
 static int file;
-
-static void need(bool done, const char *what) {
-  if (!done) {
-    fprintf(stderr, "could not %s\n", what);
-    exit(1);
-  }
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
 
 static int ascending(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
