@@ -55,7 +55,7 @@ local function mark_covered(desc, owner)
   local is_bound = false
   for _, bind in ipairs(desc.binds) do
     bind.covers = bind.view == desc.covered
-    is_bound = is_bound or bind.covers
+    is_bound = is_bound or bind.view == desc.covered
   end
   if not is_bound then
     diagnostic.raise("bad-value", "%s covers %s, so bind must have that same handle", owner, desc.covered)
