@@ -2,9 +2,10 @@
 
 #include <string.h>
 
-/* What does not shrink is stored, with five bytes before each block. */
+/* The library may be unable to store a block that has not shrunk. At worst, a match of four bytes takes six.
+ */
 size_t deflate_bound(size_t bytes) {
-  return bytes + bytes / 256 + ISAL_DEF_MAX_HDR_SIZE + 64;
+  return bytes + bytes / 2 + 2 * (size_t)ISAL_DEF_MAX_HDR_SIZE + 64;
 }
 
 /* Whether any of a few samples has come before, within the window. */
@@ -28,21 +29,34 @@ static uint16_t window_bits(deflate_piece piece) {
   return has_repeats(piece) ? ISAL_DEF_MAX_HIST_BITS : NARROW;
 }
 
-size_t deflate_write(deflater *deflater, deflate_piece piece, uint8_t *to) {
+/* With nothing before its first byte, ISA-L 2.30 hashes an address by mistake, so that a file's bytes would
+ * differ from run to run. So that byte is stored as a block of its own, and is the dictionary for the rest.
+ */
+static size_t write_opening(deflate_piece piece, uint8_t *to) {
   static const uint8_t header[] = {0x78, 0x01}; /* a window of 32 KiB, and the fastest kind of search */
+  const uint8_t stored[] = {0, 1, 0, 0xfe, 0xff, piece.data[0]};
   size_t before = piece.is_first ? sizeof header : 0;
   memcpy(to, header, before);
+  memcpy(to + before, stored, sizeof stored);
+  return before + sizeof stored;
+}
+
+size_t deflate_write(deflater *deflater, deflate_piece piece, uint8_t *to) {
+  size_t before = write_opening(piece, to);
   struct isal_zstream *stream = &deflater->stream;
-  isal_deflate_stateless_init(stream);
+  isal_deflate_init(stream);
   stream->level = 2;
   stream->hist_bits = window_bits(piece);
   stream->level_buf = deflater->tables;
   stream->level_buf_size = sizeof deflater->tables;
-  stream->next_in = (uint8_t *)piece.data;
-  stream->avail_in = (uint32_t)piece.bytes;
+  if (isal_deflate_set_dict(stream, (uint8_t *)piece.data, 1) != COMP_OK)
+    return 0;
+  stream->next_in = (uint8_t *)piece.data + 1;
+  stream->avail_in = (uint32_t)piece.bytes - 1;
   stream->next_out = to + before;
-  stream->avail_out = (uint32_t)(deflate_bound(piece.bytes) - sizeof header - sizeof(uint32_t));
+  stream->avail_out = (uint32_t)(deflate_bound(piece.bytes) - before - sizeof(uint32_t));
   stream->end_of_stream = piece.is_last;
   stream->flush = piece.is_last ? NO_FLUSH : FULL_FLUSH;
-  return isal_deflate_stateless(stream) == COMP_OK ? before + stream->total_out : 0;
+  bool is_whole = isal_deflate(stream) == COMP_OK && !stream->avail_in && stream->avail_out;
+  return is_whole ? before + stream->total_out : 0;
 }

@@ -15,7 +15,7 @@ typedef struct deflater {
 
 typedef struct deflate_piece {
   const uint8_t *data;
-  size_t bytes;
+  size_t bytes;           /* at least 2 */
   bool is_first, is_last; /* the first gets the stream's header; the caller adds the checksum to the last */
 } deflate_piece;
 
