@@ -11,11 +11,9 @@ local BT601, BT709 = { red = 0.299, blue = 0.114 }, { red = 0.2126, blue = 0.072
 local with_ffmpeg = kit.shell "ffmpeg -version" == 0 and it or pending
 
 local function rendered(declare)
-  local run <close> = weft.run(kit.graph(function(g)
+  return kit.result(function(g)
     g:output("out", declare(g))
-  end))
-  run:step()
-  return run:read "out"
+  end)
 end
 
 ---`shift` is that of chroma, across and down.

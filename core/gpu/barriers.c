@@ -73,7 +73,7 @@ void record_host_barrier(VkCommandBuffer buffer) {
 }
 
 void record_handover(const recorder *recorder, const gpu_resource *staging, bool taking) {
-  if (!staging->is_shared)
+  if (!staging->memory.shared.bytes)
     return;
   uint32_t own = recorder->lanes->queues[recorder->channel]->place.family;
   VkAccessFlags2 access = VK_ACCESS_2_TRANSFER_READ_BIT | VK_ACCESS_2_TRANSFER_WRITE_BIT;

@@ -90,7 +90,7 @@ typedef struct gpu_memory {
   VkDeviceMemory handle;
   void *mapped;          /* if the host can see it */
   uint64_t bytes;        /* that count as allocated */
-  gpu_allocation shared; /* if others use it too */
+  gpu_allocation shared; /* zero unless others use it too */
   pinned_memory pinned;  /* the host's memory behind it, if it owns any */
 } gpu_memory;
 

@@ -17,7 +17,6 @@ struct gpu_resource {
   weft_device *device;
   graph_resource shape; /* as declared, with no pointers */
   gpu_memory memory;    /* its own, if it has any */
-  bool is_shared;       /* others use that memory too */
   union {
     struct { /* FORM_TEXELS */
       VkImage image;

@@ -8,10 +8,8 @@ weft_status shared_create_unbound(weft_device *device, uint64_t bytes, VkExterna
                                   gpu_resource **buffer, weft_error *error) {
   if (!(*buffer = calloc(1, sizeof **buffer)))
     return fail_memory(error);
-  **buffer = (gpu_resource){.references = 1,
-                            .device = device,
-                            .shape = {.kind = RESOURCE_BUFFER, .bytes = bytes},
-                            .is_shared = true};
+  **buffer =
+      (gpu_resource){.references = 1, .device = device, .shape = {.kind = RESOURCE_BUFFER, .bytes = bytes}};
   VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
                                                kind};
   VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,

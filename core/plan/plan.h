@@ -137,6 +137,10 @@ const bool *plan_find_bakers(const weft_plan *plan, arena *arena);
  * and else NULL. */
 const char *plan_state_of(const weft_plan *plan, const graph_pass *pass);
 
+static inline const plan_batch *plan_batch_of(const weft_plan *plan, const plan_step *step) {
+  return &plan->batches.items[plan->groups.items[step->group].batch];
+}
+
 static inline bool storage_persists(plan_storage storage) {
   return storage == STORAGE_KEPT || storage == STORAGE_HISTORY;
 }

@@ -49,8 +49,7 @@ static frame *oldest_of(const team *team, const runner *runner) {
 /* ---- Looking for news, under the lock ---- */
 
 static bool step_is_done(const flight *flight, const frame *frame, const plan_step *step) {
-  const weft_plan *plan = frame->tables->plan;
-  const plan_batch *batch = &plan->batches.items[plan->groups.items[step->group].batch];
+  const plan_batch *batch = plan_batch_of(frame->tables->plan, step);
   return flight_done(flight, batch->channel) > frame->base[batch->channel] + batch->ordinal;
 }
 

@@ -24,13 +24,11 @@ static void list_steps(plan_tables *tables, arena *arena) {
 }
 
 static void find_soonest(plan_tables *tables, arena *arena) {
-  const weft_plan *plan = tables->plan;
   soonest_batches soonest;
   memset(&soonest, 0xff, sizeof soonest);
   tables->soonest = ARENA_NEW(arena, soonest_batches, tables->notifying.count);
   for (uint32_t i = tables->notifying.count; tables->soonest && i-- > 0;) {
-    const plan_batch *batch =
-        &plan->batches.items[plan->groups.items[tables->notifying.items[i].step->group].batch];
+    const plan_batch *batch = plan_batch_of(tables->plan, tables->notifying.items[i].step);
     soonest.ordinals[batch->channel] = MIN(soonest.ordinals[batch->channel], batch->ordinal);
     tables->soonest[i] = soonest;
   }

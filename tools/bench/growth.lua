@@ -4,6 +4,7 @@
 --
 --     lua5.4 tools/bench/growth.lua [--scale X] [--only COMMAND] [NAME...]
 local argparse = require "argparse"
+local core = require "weft.core"
 local dimensions = require "tools.bench.growth.dimensions"
 local lfs = require "lfs"
 local process = require "tools.bench.process"
@@ -24,8 +25,7 @@ local given = parser:parse()
 local folder = process.output("mktemp -d"):match "[^\n]*"
 
 local function write(name, text)
-  local file <close> = assert(io.open(folder .. "/" .. name, "wb"))
-  file:write(text)
+  assert(core.write(folder .. "/" .. name, text))
 end
 
 local SCRIPT = [[

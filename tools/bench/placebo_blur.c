@@ -1,6 +1,8 @@
 /* weft-bench-blur SIGMA FRAMES: prints the ms that libplacebo's separable Gaussian, out to four sigmas, takes
  * on a random 3840x2160 rgba16f image, in compute shaders as Weft's. tools/bench/scenes.lua holds fx.blur
  * beside it. */
+#include "timing.h"
+
 #include <libplacebo/dispatch.h>
 #include <libplacebo/shaders/custom.h>
 #include <libplacebo/shaders/sampling.h>
@@ -8,18 +10,10 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { WIDTH = 3840, HEIGHT = 2160, VALUES = WIDTH * HEIGHT * 4 };
 
 static uint16_t before[VALUES], after[VALUES];
-
-static void need(bool done, const char *what) {
-  if (!done) {
-    fprintf(stderr, "libplacebo could not %s\n", what);
-    exit(1);
-  }
-}
 
 /* Of a half from 0.5 up to 2. */
 static double value_at(const uint16_t *image, int x, int y) {
@@ -38,12 +32,6 @@ static void check(double sigma) {
   need(fabs(sum / total - value_at(after, 999, 999)) < 3e-3, "blur by that sigma");
 }
 
-static double now_ms(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return 1e3 * (double)time.tv_sec + 1e-6 * (double)time.tv_nsec;
-}
-
 /* A storable target only allows compute: libplacebo moves to it by itself only where it has more compute
  * queues than others. So an empty step asks for it, with the workgroup that libplacebo would take. */
 static void make_compute(pl_shader shader) {
@@ -56,7 +44,7 @@ static void make_compute(pl_shader shader) {
 
 static double blur(pl_gpu gpu, pl_dispatch dispatch, const pl_tex images[3],
                    const struct pl_sample_filter_params *filter, int frames) {
-  double start = now_ms();
+  double start = now();
   for (int i = 0; i < 2 * frames; i++) {
     pl_shader shader = pl_dispatch_begin(dispatch);
     need(pl_shader_sample_ortho(shader, i % 2 ? PL_SEP_HORIZ : PL_SEP_VERT,
@@ -69,7 +57,7 @@ static double blur(pl_gpu gpu, pl_dispatch dispatch, const pl_tex images[3],
       pl_gpu_flush(gpu);
   }
   pl_gpu_finish(gpu);
-  return (now_ms() - start) / frames;
+  return 1e3 * (now() - start) / frames;
 }
 
 int main(int count, char **arguments) {

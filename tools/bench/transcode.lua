@@ -5,7 +5,7 @@
 --
 -- PEER is an FFmpeg that has the libplacebo filter, as conda-forge's does. VK_DRIVER_FILES chooses the driver
 -- for both. CRF is the quality of the source: the lower it is, the more of its noise the codecs must carry.
-local clock = require("weft.core").clock
+local core = require "weft.core"
 local process = require "tools.bench.process"
 
 local folder = assert(arg[1], "name a folder for its files")
@@ -44,9 +44,9 @@ local BY_TABLE = ("lutyuv=y=16.5+(val-16)*K:u=128.5+(val-128)*K:v=128.5+(val-128
 )
 
 local function write(name, text)
-  local file <close> = assert(io.open(folder .. "/" .. name, "w"))
-  file:write(text)
-  return folder .. "/" .. name
+  local path = folder .. "/" .. name
+  assert(core.write(path, text))
+  return path
 end
 
 -- A gradient with noise whose deviation is 2% of white.
@@ -78,9 +78,9 @@ end
 
 -- Seconds on the clock, and of CPU time.
 local function measure(entry)
-  local start = clock()
+  local start = core.clock()
   local said = process.output("{ %s; } 2>&1 && times", entry.command)
-  local seconds = clock() - start
+  local seconds = core.clock() - start
   local user_minutes, user, system_minutes, system = said:match "(%d+)m([%d.]+)s (%d+)m([%d.]+)s%s*$"
   return seconds, 60 * (user_minutes + system_minutes) + user + system
 end

@@ -92,6 +92,12 @@ static int start_file(encoder *self) {
   return avformat_write_header(self->format, NULL);
 }
 
+static weft_status written(const encoder *self, int result, weft_error *error) {
+  if (result >= 0)
+    return WEFT_OK;
+  return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", self->file->path, reason_for(result));
+}
+
 /* `hardware` is NULL for an encoder in software. Frames come through it if `is_shared`. */
 static weft_status start(encoder *self, const video_hardware *hardware, bool is_shared, weft_error *error) {
   const weft_video_desc *desc = &self->desc;
@@ -110,9 +116,7 @@ static weft_status start(encoder *self, const video_hardware *hardware, bool is_
   if (unused)
     return fail(error, WEFT_UNKNOWN_KEY, NOWHERE, "the encoder %s has no option \"%s\"", name, unused->key);
   TRY(sound_open(&self->sound, desc, self->format, error));
-  if ((result = start_file(self)) < 0)
-    return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", desc->path, reason_for(result));
-  return WEFT_OK;
+  return written(self, start_file(self), error);
 }
 
 static weft_status start_from_host(encoder *self, weft_error *error) {
@@ -211,12 +215,6 @@ static int encode(encoder *self, AVFrame *frame) {
   AV_TRY(sound_copy_until(&self->sound, self->format, (double)self->count / self->info.fps));
   AV_TRY(frame ? 0 : av_write_trailer(self->format));
   return frame ? 0 : avio_closep(&self->format->pb);
-}
-
-static weft_status written(const encoder *self, int result, weft_error *error) {
-  if (result >= 0)
-    return WEFT_OK;
-  return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", self->file->path, reason_for(result));
 }
 
 weft_status encoder_add(void *made, const uint8_t *frame, weft_error *error) {

@@ -1,5 +1,4 @@
-// Combines the texels under a pixel. One that two pixels share counts in a sum or an average by its area in
-// each.
+// Combines the texels under a pixel. One that two pixels share counts in an average by its area in each.
 uniform sampler2D source;
 
 vec4 shade(vec2 uv) {
@@ -9,11 +8,7 @@ vec4 shade(vec2 uv) {
   for (int y = from.y / weft_size.y; y * weft_size.y < to.y; y++)
     for (int x = from.x / weft_size.x; x * weft_size.x < to.x; x++) {
       vec2 share = vec2(min(ivec2(x + 1, y + 1) * weft_size, to) - max(ivec2(x, y) * weft_size, from));
-#ifdef SUM
-      share /= vec2(weft_size);
-#else
       share /= vec2(extent);
-#endif
       vec4 texel = texelFetch(source, ivec2(x, y), 0);
       sum += share.x * share.y * texel;
       low = min(low, texel);
