@@ -10,7 +10,7 @@ local size = require "weft.base.size"
 local compute = {}
 
 ---@class weft.ComputeOptions: weft.ShaderPass
----@field shader string|weft.Source
+---@field shader weft.Shader
 ---@field threads? integer|weft.Size|integer[] default the size of the first image that the shader writes
 ---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
 ---@field offset? integer of those counts, in bytes

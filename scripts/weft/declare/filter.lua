@@ -12,7 +12,7 @@ local size = require "weft.base.size"
 local filter = {}
 
 ---@class weft.FilterOptions: weft.ShaderPass
----@field shader string|weft.Source defines `vec4 shade(vec2 uv)`
+---@field shader weft.Shader defines `vec4 shade(vec2 uv)`
 ---@field to? weft.Image default a new image with the filter's name
 ---@field size? weft.SizeLike of the new image
 ---@field format? string of the new image

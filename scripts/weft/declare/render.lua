@@ -28,8 +28,8 @@ local render = {}
 ---@field bind? table<string, weft.Value> goes before the pass's own
 
 ---@class weft.RenderOptions: weft.ShaderPass
----@field vertex? string|weft.Source default one full-screen triangle, which supplies `in vec2 uv`
----@field fragment? string|weft.Source
+---@field vertex? weft.Shader default one full-screen triangle, which supplies `in vec2 uv`
+---@field fragment? weft.Shader
 ---@field color? weft.Image|weft.Image[] matched to the fragment outputs in order of declaration
 ---@field depth? weft.Image
 ---@field draws? weft.Draw|weft.Draw[]

@@ -1,15 +1,13 @@
 -- From a pass's shader keys to a shader of libweft. Each source is expanded once, and each distinct use of it
 -- is turned into a program once.
 local binds = require "weft.declare.binds"
-local caller = require "weft.base.caller"
 local core = require "weft.core"
-local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local glsl = require "weft.shader"
 local handle = require "weft.declare.handle"
-local inline = require "weft.shader.inline"
 local legacy = require "weft.shader.legacy"
 local paths = require "weft.base.paths"
+local references = require "weft.declare.references"
 local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
 local variants = require "weft.declare.variants"
@@ -22,14 +20,14 @@ local shaders = {}
 ---@field defines? table<string, string|number|boolean>
 ---@field constants? table<string, number|boolean> specialization constants
 ---@field specialize? string[] uniforms to bake into a variant
----@field functions? table<string, { signature: string, depth?: integer, [integer]: string|weft.Source }>
+---@field functions? table<string, { signature: string, depth?: integer, [integer]: weft.Shader }>
 ---@field reach? integer how many pixels away it reads
 
 ---Files are read again for each build.
 ---@class weft.ShaderCache
 ---@field compiler weft.core.Compiler
 ---@field context? weft.glsl.Context
----@field units table<string|weft.Source, table<string, weft.glsl.Unit>> by source, and by stage and defines
+---@field units table<weft.Shader, table<string, weft.glsl.Unit>> by source, and by stage and defines
 ---@field held table<weft.glsl.Unit|weft.glsl.Program, true> so that the next build finds them known
 ---@field ids table<weft.glsl.Program, integer>
 
@@ -48,18 +46,7 @@ local KEYS = { "compute", "filter", "vertex", "fragment" }
 -- Where `#include "weft/NAME.glsl"` is found.
 local LIBRARY = paths.module_folder():gsub("declare/$", "shader/include")
 
----A shader is inline, or a path from the file that holds the call.
----@type weft.Check
-function shaders.check(value, key, owner)
-  if inline.is(value) then
-    return value
-  elseif type(value) ~= "string" then
-    expect.fail(value, key, owner, "a path or weft.glsl [[ ... ]]")
-  elseif value:find "[\n;]" and value:find "[{(]" then
-    diagnostic.raise("bad-value", "%s: a plain string is a path; write %s = weft.glsl [[ ... ]]", owner, key)
-  end
-  return paths.beside(expect.path(value, key, owner), caller.direct().file)
-end
+shaders.check = references.check
 
 ---@type weft.Check
 local function check_defines(defines, key, owner)
@@ -82,7 +69,7 @@ shaders.keys = {
   reach = expect.integer(0),
   constants = variants.check_constants,
   specialize = variants.check_specialize,
-  functions = variants.check_functions(shaders.check),
+  functions = variants.check_functions,
 }
 
 ---@param build weft.Build
@@ -94,13 +81,6 @@ local function context_of(build)
     self.context = { includes = {}, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
   end
   return self.context
-end
-
----@param build weft.Build
----@param source any an inline shader or a path
----@return weft.glsl.Source
-local function source_of(build, source)
-  return inline.is(source) and source or { path = source, origin = build.site.origin }
 end
 
 ---@param stage string
@@ -117,7 +97,7 @@ end
 ---One of a pass's shaders, preprocessed with its `defines` and its tables.
 ---@param build weft.Build
 ---@param desc weft.PassRecord
----@param source any an inline shader or a path
+---@param source weft.Shader
 ---@param stage "compute"|"vertex"|"fragment"
 ---@return weft.glsl.Unit
 function shaders.unit(build, desc, source, stage)
@@ -127,7 +107,7 @@ function shaders.unit(build, desc, source, stage)
   if not known[key] then
     local options =
       { stage = stage, defines = desc.defines, functions = desc.functions, compiler = self.compiler }
-    known[key] = glsl.expand(source_of(build, source), context_of(build), options)
+    known[key] = glsl.expand(references.source(source, build.site.origin), context_of(build), options)
     self.held[known[key]] = true
   end
   return known[key]
@@ -154,7 +134,7 @@ end
 
 ---@class weft.ShaderUse
 ---@field kind "compute"|"filter"|"raster_filter"|"render"
----@field sources table<string, string|weft.Source> by the keys of weft.glsl.Request
+---@field sources table<string, weft.Shader> by the keys of weft.glsl.Request
 ---@field lists weft.Bind[][] the pass's binds, then each draw's
 ---@field target? weft.Image of a filter
 ---@field meshes? string
@@ -189,7 +169,7 @@ end
 local function make_program(build, use, desc, baked)
   local request, target = survey(use), use.target
   for key, source in pairs(use.sources) do
-    request[key] = { source = source_of(build, source), context = context_of(build) }
+    request[key] = { source = references.source(source, build.site.origin), context = context_of(build) }
   end
   request.defines = desc.defines
   request.functions = desc.functions

@@ -3,8 +3,9 @@ local binds = require "weft.declare.binds"
 local caller = require "weft.base.caller"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local inline = require "weft.shader.inline"
+local languages = require "weft.shader.languages"
 local params = require "weft.base.params"
+local references = require "weft.declare.references"
 local signature = require "weft.shader.signature"
 local suggest = require "weft.base.suggest"
 
@@ -30,46 +31,58 @@ end
 
 local table_options = expect.record { signature = expect.string, depth = expect.integer(0, 32) }
 
----@param check_shader weft.Check
----@return weft.Check
-function variants.check_functions(check_shader)
-  return function(given, key, owner)
-    local list = {}
-    for index, name in ipairs(suggest.keys(expect.table(given, key, owner))) do
-      local where, named, entries = "functions." .. glsl_name(name, "each key of functions", owner), {}, {}
-      for field, value in pairs(expect.table(given[name], where, owner)) do
-        named[field] = not (math.type(field) and field >= 1 and field <= #given[name]) and value or nil
-      end
-      local options, origin = table_options(named, where, owner), caller.user()
-      expect.present(options, owner, "signature")
-      for at = 1, #given[name] do
-        local source = check_shader(given[name][at], ("%s[%d]"):format(where, at), owner)
-        entries[at] = inline.is(source) and source or { path = source, origin = origin }
-      end
-      if #entries > MOST_ENTRIES or #entries * ((options.depth or 0) + 1) > MOST_CALLS then
-        diagnostic.raise(
-          "limit",
-          "%s: %s may have %d entries, and %d over all its levels",
-          owner,
-          where,
-          MOST_ENTRIES,
-          MOST_CALLS
-        )
-      end
-      if not signature.parse(options.signature, name) then
-        local wanted = ('a declaration such as "vec3 %s(vec2 uv)"'):format(name)
-        expect.fail(options.signature, where .. ".signature", owner, wanted)
-      end
-      list[index] = {
-        name = name,
-        text = options.signature,
-        depth = options.depth or 0,
-        entries = entries,
-        origin = origin,
-      }
-    end
-    return list[1] and list
+---@param value any
+---@param key string
+---@param owner string
+---@param origin weft.glsl.Place
+---@return weft.glsl.Source
+local function check_entry(value, key, owner, origin)
+  local source = references.source(references.check(value, key, owner), origin)
+  if languages.of(source) ~= "glsl" then
+    diagnostic.raise("unsupported", "%s: %s is not GLSL, and a function table takes nothing else", owner, key)
+  elseif source.entry then
+    local message = "%s: %s runs the function that the table's signature names, so leave `entry` out"
+    diagnostic.raise("bad-value", message, owner, key)
   end
+  return source
+end
+
+---@type weft.Check
+function variants.check_functions(given, key, owner)
+  local list = {}
+  for index, name in ipairs(suggest.keys(expect.table(given, key, owner))) do
+    local where, named, entries = "functions." .. glsl_name(name, "each key of functions", owner), {}, {}
+    for field, value in pairs(expect.table(given[name], where, owner)) do
+      named[field] = not (math.type(field) and field >= 1 and field <= #given[name]) and value or nil
+    end
+    local options, origin = table_options(named, where, owner), caller.user()
+    expect.present(options, owner, "signature")
+    for at = 1, #given[name] do
+      entries[at] = check_entry(given[name][at], ("%s[%d]"):format(where, at), owner, origin)
+    end
+    if #entries > MOST_ENTRIES or #entries * ((options.depth or 0) + 1) > MOST_CALLS then
+      diagnostic.raise(
+        "limit",
+        "%s: %s may have %d entries, and %d over all its levels",
+        owner,
+        where,
+        MOST_ENTRIES,
+        MOST_CALLS
+      )
+    end
+    if not signature.parse(options.signature, name) then
+      local wanted = ('a declaration such as "vec3 %s(vec2 uv)"'):format(name)
+      expect.fail(options.signature, where .. ".signature", owner, wanted)
+    end
+    list[index] = {
+      name = name,
+      text = options.signature,
+      depth = options.depth or 0,
+      entries = entries,
+      origin = origin,
+    }
+  end
+  return list[1] and list
 end
 
 ---libweft binds a specialization constant like any other name.

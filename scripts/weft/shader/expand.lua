@@ -1,11 +1,10 @@
--- A shader as a unit: preprocessed with all that it includes, and scanned for its declarations.
+-- GLSL as a unit: preprocessed with all that it includes, and scanned for its declarations.
 
 local copies = require "weft.shader.copies"
 local defines_of = require "weft.shader.defines"
-local files = require "weft.shader.files"
 local gather = require "weft.shader.gather"
-local home = require "weft.shader.home"
 local lexer = require "weft.shader.lexer"
+local new_unit = require "weft.shader.unit"
 local place = require "weft.shader.place"
 local preprocess = require "weft.shader.preprocess"
 local scan = require "weft.shader.scan"
@@ -18,23 +17,6 @@ local statements = require "weft.shader.statements"
 ---@field functions? weft.glsl.Table[]
 ---@field compiler? weft.core.Compiler
 
----@class weft.glsl.Unit: weft.glsl.Reference
----@field serial integer no other unit has it
----@field files string[] the paths of all that the preprocessor reached
----@field origin weft.glsl.Place its first line
----@field home weft.glsl.Home
----@field code string preprocessed, with no directives
----@field pieces string[] the same, with its #line directives
----@field uniforms { node: weft.glsl.Node, piece: integer }[] its loose uniforms, each a piece by itself
----@field declarations weft.glsl.Declaration[] in source order
----@field extensions string[]
----@field has_local_size boolean
----@field shade weft.glsl.Node?
----@field tables weft.glsl.Table[]? those whose entries follow its own text
----@field spirv string? instead of any text, a ready module
----@field gathered weft.glsl.Gathered? this and the next are held so that a rebuild finds them known
----@field alone weft.glsl.Unit? without its tables
-
 local MAX_STATEMENTS = 1000000
 -- Its tokens take a hundred times as much.
 local MAX_WEBGL_BYTES = 2 << 20
@@ -42,25 +24,6 @@ local MAX_WEBGL_BYTES = 2 << 20
 ---By all that they depend on, for as long as any build holds them.
 ---@type table<string, weft.glsl.Unit>
 local known = setmetatable({}, { __mode = "v" })
-local serials = 0
-
----@param origin weft.glsl.Place
----@return weft.glsl.Unit
-local function new_unit(origin)
-  serials = serials + 1
-  return {
-    serial = serials,
-    files = {},
-    origin = origin,
-    home = home.new(nil, false),
-    code = "",
-    pieces = {},
-    uniforms = {},
-    declarations = {},
-    extensions = {},
-    has_local_size = false,
-  }
-end
 
 ---Reads preprocessed code from its start to its end, and knows the place of each position on the way.
 ---@class weft.glsl.Cursor
@@ -199,6 +162,7 @@ local function make_unit(source, gathered, options, defines)
   local root = gathered.files[1]
   local unit = new_unit { file = root.path, line = root.line }
   local result = (options.functions and copies.preprocess or preprocess)(gathered, options, defines)
+  unit.entry = source.entry
   unit.gathered = gathered
   unit.home = result.home
   unit.code = result.code
@@ -216,7 +180,7 @@ end
 ---@param options weft.glsl.Options
 ---@return weft.glsl.Unit
 local function unit_of(source, context, options)
-  local entries, key = {}, { options.stage or "compute" }
+  local entries, key = {}, { options.stage or "compute", source.entry or "" }
   for _, owner in ipairs(options.functions or {}) do
     table.move(owner.entries, 1, #owner.entries, #entries + 1, entries)
     key[#key + 1] = ("%s %d %d %s:%s"):format(
@@ -238,25 +202,14 @@ local function unit_of(source, context, options)
   return unit
 end
 
----@param source weft.glsl.Source
----@return weft.glsl.Unit
-local function ready_unit(source)
-  local unit = new_unit { file = source.path, line = 1 }
-  unit.has_local_size = true
-  unit.spirv = files.spirv(source)
-  return unit
-end
-
 ---A stage that calls none of the pass's tables is spared their entries, which may not suit it.
 ---@param source weft.glsl.Source
----@param context? weft.glsl.Context
----@param options? weft.glsl.Options
+---@param context weft.glsl.Context
+---@param options weft.glsl.Options
 ---@return weft.glsl.Unit
 local function expand(source, context, options)
-  context, options = context or {}, options or {}
-  local is_ready = source.path and source.path:lower():find "%.spv$"
   local untabled = { stage = options.stage, defines = options.defines, compiler = options.compiler }
-  local alone = is_ready and ready_unit(source) or unit_of(source, context, untabled)
+  local alone = unit_of(source, context, untabled)
   local unit = alone
   for _, owner in ipairs(options.functions or {}) do
     if unit == alone and lexer.mentions(alone.code, owner.name) then
@@ -264,7 +217,6 @@ local function expand(source, context, options)
       unit.alone = alone
     end
   end
-  unit.source, unit.context = source, context
   return unit
 end
 

@@ -2,7 +2,7 @@
 -- Mistakes are raised as diagnostics: `{ severity, code, message, file, line }`.
 
 local assemble = require "weft.shader.stage"
-local expand = require "weft.shader.expand"
+local languages = require "weft.shader.languages"
 local uniforms = require "weft.shader.uniforms"
 local wrappers = require "weft.shader.wrappers"
 
@@ -13,6 +13,8 @@ local wrappers = require "weft.shader.wrappers"
 ---@field text? string
 ---@field file? string
 ---@field line? integer
+---@field language? string default by the ending of its path, or else "glsl"
+---@field entry? string the function to run
 ---@field includes? table<string, weft.glsl.Source> texts that stand for files of these names
 
 ---@class weft.glsl.Context
@@ -66,7 +68,7 @@ local glsl = {}
 
 local KEYS = { "compute", "filter", "vertex", "fragment" }
 
-glsl.expand = expand
+glsl.expand = languages.unit_of
 
 ---The stage that the shader under one key of a request is compiled for.
 ---@param kind string of the request
@@ -93,7 +95,7 @@ local function modules_of(wrapper, text_of)
   if not unit then
     return { { stage = wrapper.stage, glsl = "#version 460\n" .. wrapper.before } }
   elseif unit.spirv then
-    return { { stage = wrapper.stage, spirv = unit.spirv } }
+    return { { stage = wrapper.stage, spirv = unit.spirv, entry = unit.entry } }
   end
   local modules = assemble(wrapper, text_of(unit)) --[[@as weft.core.Module[] ]]
   for _, module in ipairs(modules) do
@@ -112,7 +114,7 @@ function glsl.program(request)
     local given = request[key]
     local options = { defines = request.defines, functions = request.functions, compiler = request.compiler }
     options.stage = glsl.stage_of(request.kind, key)
-    units[key] = given and expand(given.source, given.context, options)
+    units[key] = given and languages.unit_of(given.source, given.context, options)
     ordered[#ordered + 1] = units[key]
   end
 
@@ -124,7 +126,7 @@ function glsl.program(request)
     defaults = defaults,
     warnings = warnings,
     files = {},
-    code = ordered[1].code,
+    code = (ordered[1].entry or "") .. ordered[1].code,
   }
   local stages = wrappers[request.kind](units, request)
   for _, stage in ipairs(KEYS) do

@@ -4,6 +4,7 @@ local drop_uncalled = require "weft.shader.uncalled"
 local is_browser = require("weft.shader.home").is_browser
 local legacy = require "weft.shader.legacy"
 local lexer = require "weft.shader.lexer"
+local params = require "weft.base.params"
 local place = require "weft.shader.place"
 local statements = require "weft.shader.statements"
 local tables = require "weft.shader.tables"
@@ -47,6 +48,9 @@ end
 ---@param entry string
 local function refuse_without_entry(unit, entry)
   local other_way = has_function(unit.code, "main") and ", or give its main to g:render or g:compute" or ""
+  if unit.entry then
+    place.fail(unit.origin, "shader", 'this shader has no function "%s"; check its `entry`', unit.entry)
+  end
   place.fail(unit.origin, "shader", "this shader has no %s; add %s%s", entry, SIGNATURES[entry], other_way)
 end
 
@@ -91,10 +95,25 @@ local function modernize(wrapper, text)
   return prelude, text
 end
 
+---The same wrapper, calling the function that the pass names in place of the usual one.
+---@param wrapper weft.glsl.Wrapper
+---@return weft.glsl.Wrapper
+local function with_entry(wrapper)
+  local entry, own_main = wrapper.unit.entry, lexer.alias "main"
+  if not entry or entry == wrapper.entry then
+    return wrapper
+  end
+  local after = wrapper.after or ("void main() { %s(); }"):format(own_main)
+  local usual = wrapper.entry == "main" and own_main or wrapper.entry
+  after = after:gsub(usual .. "%(", (entry == "main" and own_main or entry) .. "(")
+  return params.merge(wrapper, { entry = entry, after = after })
+end
+
 ---@param wrapper weft.glsl.Wrapper with a unit of GLSL
 ---@param text string that unit's, with its uniforms rewritten
 ---@return weft.glsl.Module[] the one with main first
 local function assemble(wrapper, text)
+  wrapper = with_entry(wrapper)
   local unit = wrapper.unit --[[@as weft.glsl.Unit]]
   if not has_function(unit.code, wrapper.entry) then
     refuse_without_entry(unit, wrapper.entry --[[@as string]])

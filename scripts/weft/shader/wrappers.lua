@@ -9,7 +9,7 @@ local statements = require "weft.shader.statements"
 ---@class weft.glsl.Wrapper
 ---@field stage "compute"|"vertex"|"fragment"
 ---@field unit? weft.glsl.Unit
----@field entry? "main"|"shade" the function that the unit must define
+---@field entry? string the function that the unit must define, unless it names another
 ---@field before? string
 ---@field after? string a main, for which any of the unit's own goes by its alias
 ---@field is_filter? boolean it has what weft_module asks of one
