@@ -21,14 +21,29 @@ static weft_view get_view(lua_State *L, int table, const char *key) {
   return view;
 }
 
+static void read_wrap(lua_State *L, int index, void *item) {
+  *(weft_wrap *)item = luaL_checkoption(L, index, NULL, wrap_names);
+}
+
+/* A word, or a list of them whose last goes for the axes that it leaves out. */
+static weft_wrap get_wrap(lua_State *L, int sampler) {
+  uint32_t count;
+  const weft_wrap *axes = get_list(L, sampler, "wrap", sizeof *axes, read_wrap, &count);
+  if (!count)
+    return get_choice(L, sampler, "wrap", wrap_names);
+  return WEFT_WRAP_AXES(axes[0], axes[count > 1], axes[count - 1]);
+}
+
 static void get_sampler(lua_State *L, int table, weft_bind *bind) {
-  if (lua_getfield(L, table, "sampler") == LUA_TTABLE) {
-    int sampler = lua_gettop(L);
-    bind->filter = get_choice(L, sampler, "filter", filter_names);
-    bind->wrap = get_choice(L, sampler, "wrap", wrap_names);
+  bool has_sampler = lua_getfield(L, table, "sampler") == LUA_TTABLE;
+  int sampler = lua_gettop(L);
+  if (has_sampler) {
+    bind->filter = get_choice(L, sampler, "filter", filter_names) |
+                   WEFT_FILTER_ANISOTROPIC(get_integer(L, sampler, "anisotropy"));
+    bind->wrap = get_wrap(L, sampler);
     bind->compare = get_choice(L, sampler, "compare", compare_names);
   }
-  lua_pop(L, 1);
+  lua_settop(L, sampler - 1);
 }
 
 static void read_bind(lua_State *L, int index, void *item) {

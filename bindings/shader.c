@@ -80,6 +80,7 @@ static void read_module(lua_State *L, int index, void *item) {
   weft_module *module = item;
   module->stage = get_choice(L, index, "stage", stage_names);
   module->glsl = get_string(L, index, "glsl");
+  module->entry = get_string(L, index, "entry");
   module->filter = get_boolean(L, index, "filter");
   size_t bytes = 0;
   if (lua_getfield(L, index, "spirv") == LUA_TSTRING)

@@ -1,6 +1,8 @@
 /* All descriptors are in set 0, and are pushed into the command buffer for each call. */
 #include "gpu/descriptors.h"
 
+#include "graph/sampler.h"
+
 enum { MOST_DESCRIPTORS = 32 }; /* what every device can push */
 
 typedef union descriptor {
@@ -20,13 +22,52 @@ static VkImageViewType view_type(const program_slot *slot) {
   return slot->arrayed ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D;
 }
 
+static weft_status describe_sampled(region image, const program_slot *slot, descriptor *described,
+                                    weft_error *error) {
+  described->image = (VkDescriptorImageInfo){.imageLayout = image.layout};
+  return resource_view(image.resource, image.parts, view_type(slot), false, &described->image.imageView,
+                       error);
+}
+
+static weft_status describe_texture(shading *shading, const program_slot *slot, const weft_bind *bind,
+                                    descriptor *described, weft_error *error) {
+  region image = step_region(shading->recorder, shading->step, bind->view, USE_SAMPLED, false);
+  return describe_sampled(image, slot, described, error);
+}
+
 static weft_status describe_sampler(shading *shading, const program_slot *slot, const weft_bind *bind,
                                     descriptor *described, weft_error *error) {
   region image = step_region(shading->recorder, shading->step, bind->view, USE_SAMPLED, false);
-  described->image = (VkDescriptorImageInfo){.imageLayout = image.layout};
-  TRY(sampler_find(image.resource, bind, slot->shadow, &described->image.sampler, error));
-  return resource_view(image.resource, image.parts, view_type(slot), false, &described->image.imageView,
-                       error);
+  weft_device *device = image.resource->device;
+  TRY(describe_sampled(image, slot, described, error));
+  return sampler_find(device, bind, slot->shadow, format_filters(device, image.resource->shape.format),
+                      &described->image.sampler, error);
+}
+
+/* It falls back to nearest as a combined sampler does, but never at the cost of an image that could be
+ * filtered. */
+static weft_status describe_separate_sampler(shading *shading, const program_slot *slot,
+                                             const weft_bind *bind, descriptor *described,
+                                             weft_error *error) {
+  weft_device *device = shading->pipeline->device;
+  const char *lacking = NULL;
+  bool some_filter = false;
+  for (uint64_t left = ((const graph_sampler *)bind)->formats; left; left &= left - 1) {
+    weft_format format = (weft_format)__builtin_ctzll(left);
+    if (format_filters(device, format))
+      some_filter = true;
+    else
+      lacking = weft_format_describe(format)->name;
+  }
+  const graph_pass *pass = shading->step->pass;
+  if (lacking && some_filter && !slot->shadow && bind_filter(bind) == WEFT_FILTER_LINEAR)
+    return fail(
+        error, WEFT_UNSUPPORTED, pass->desc.origin,
+        "pass \"%s\" samples several images with \"%s\", which is linear, but this device cannot filter "
+        "%s; make it nearest, or declare a sampler for each",
+        pass->desc.name, slot->name, lacking);
+  described->image = (VkDescriptorImageInfo){0};
+  return sampler_find(device, bind, slot->shadow, !lacking, &described->image.sampler, error);
 }
 
 static weft_status describe_storage_image(shading *shading, const program_slot *slot, const weft_bind *bind,
@@ -123,6 +164,14 @@ static const descriptor_kind KINDS[SLOT_KIND_COUNT] = {
                             .check = check_uniform_block,
                             .plural = "uniform blocks",
                             .limit = LIMIT(maxPerStageDescriptorUniformBuffers)},
+    [SLOT_TEXTURE] = {.type = VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE,
+                      .describe = describe_texture,
+                      .plural = "textures",
+                      .limit = LIMIT(maxPerStageDescriptorSampledImages)},
+    [SLOT_SEPARATE_SAMPLER] = {.type = VK_DESCRIPTOR_TYPE_SAMPLER,
+                               .describe = describe_separate_sampler,
+                               .plural = "samplers",
+                               .limit = LIMIT(maxPerStageDescriptorSamplers)},
 };
 
 static bool has_descriptor(const program_slot *slot) {

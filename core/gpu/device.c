@@ -211,10 +211,7 @@ void weft_device_destroy(weft_device *device) {
   if (!device || --device->references)
     return;
   if (device->handle) {
-    for (size_t filter = 0; filter < COUNT_OF(device->samplers); filter++)
-      for (size_t wrap = 0; wrap < COUNT_OF(*device->samplers); wrap++)
-        for (size_t compare = 0; compare < COUNT_OF(**device->samplers); compare++)
-          vkDestroySampler(device->handle, device->samplers[filter][wrap][compare], NULL);
+    samplers_destroy(device);
     for (size_t i = 0; i < COUNT_OF(device->spare_pools); i++)
       vkDestroyCommandPool(device->handle, device->spare_pools[i], NULL);
     vkDestroyDevice(device->handle, NULL);

@@ -57,6 +57,9 @@ typedef struct gpu_queue {
   queue_place place;
 } gpu_queue;
 
+typedef struct gpu_sampler gpu_sampler;
+void samplers_destroy(weft_device *device);
+
 struct weft_device {
   atomic_uint references;
   atomic_bool lost;
@@ -66,8 +69,7 @@ struct weft_device {
   gpu_queue queues[CHANNEL_COUNT];
   uint32_t families[CHANNEL_COUNT], family_count;
   VkFormatFeatureFlags formats[FORMAT_COUNT];
-  /* By filter, wrap, and comparison from 1. */
-  _Atomic(VkSampler) samplers[WEFT_FILTER_NEAREST + 1][WEFT_WRAP_BORDER + 1][WEFT_COMPARE_NEVER + 2];
+  _Atomic(gpu_sampler *) samplers; /* a list that threads add to without a lock */
   /* Pools that slices of draws have used. A new pool gets its memory under a lock of the driver's. */
   _Atomic(VkCommandPool) spare_pools[64];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;

@@ -79,9 +79,11 @@ weft_status resource_bind(gpu_resource *resource, VkDeviceMemory memory, uint64_
 weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target,
                           VkImageView *view, weft_error *error);
 
-/* Linear filtering falls back to nearest on a format that lacks it. */
+/* Linear filtering falls back to nearest on a format that lacks it. `filters` says that the image's has it.
+ */
+bool format_filters(const weft_device *device, weft_format format);
 VkFilter resource_filter(const gpu_resource *image, weft_filter filter);
-weft_status sampler_find(const gpu_resource *image, const weft_bind *bind, bool shadow, VkSampler *sampler,
-                         weft_error *error);
+weft_status sampler_find(weft_device *device, const weft_bind *bind, bool shadow, bool filters,
+                         VkSampler *sampler, weft_error *error);
 
 #endif

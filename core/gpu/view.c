@@ -1,4 +1,4 @@
-/* Image views and samplers, each made when first needed. */
+/* Image views, each made when first needed. */
 #include "base/hash.h"
 #include "gpu/resource.h"
 
@@ -53,43 +53,4 @@ weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType
     free(added);
   }
   return gpu_result(image->device, result, "creating an image view", error);
-}
-
-VkFilter resource_filter(const gpu_resource *image, weft_filter filter) {
-  bool can = image->device->formats[image->shape.format] & VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT;
-  return can && filter == WEFT_FILTER_LINEAR ? VK_FILTER_LINEAR : VK_FILTER_NEAREST;
-}
-
-weft_status sampler_find(const gpu_resource *image, const weft_bind *bind, bool shadow, VkSampler *sampler,
-                         weft_error *error) {
-  static const VkSamplerAddressMode wraps[] = {[WEFT_WRAP_CLAMP] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
-                                               [WEFT_WRAP_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
-                                               [WEFT_WRAP_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
-                                               [WEFT_WRAP_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
-  weft_device *device = image->device;
-  /* Comparisons filter on every depth format. */
-  VkFilter filter =
-      shadow && bind->filter == WEFT_FILTER_LINEAR ? VK_FILTER_LINEAR : resource_filter(image, bind->filter);
-  VkSamplerCreateInfo info = {.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                              .magFilter = filter,
-                              .minFilter = filter,
-                              .mipmapMode = filter == VK_FILTER_LINEAR ? VK_SAMPLER_MIPMAP_MODE_LINEAR
-                                                                       : VK_SAMPLER_MIPMAP_MODE_NEAREST,
-                              .addressModeU = wraps[bind->wrap],
-                              .addressModeV = wraps[bind->wrap],
-                              .addressModeW = wraps[bind->wrap],
-                              .compareEnable = shadow,
-                              .compareOp = native_compare(bind->compare),
-                              .maxLod = VK_LOD_CLAMP_NONE};
-  _Atomic(VkSampler) *known = &device->samplers[filter][bind->wrap][shadow ? bind->compare + 1 : 0];
-  VkSampler made;
-  *sampler = *known;
-  if (*sampler)
-    return WEFT_OK;
-  TRY(gpu_result(device, vkCreateSampler(device->handle, &info, NULL, &made), "creating a sampler", error));
-  if (atomic_compare_exchange_strong(known, sampler, made))
-    *sampler = made;
-  else
-    vkDestroySampler(device->handle, made, NULL);
-  return WEFT_OK;
 }

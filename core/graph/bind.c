@@ -206,9 +206,10 @@ static void bind_call(const binder *binder) {
       call->bound[i] = pass_bind_slot(binder->graph, binder->pass, binder->uses, slot, bind) ? bind : NULL;
     else if (slot->kind == SLOT_UNIFORM_BLOCK)
       bind_uniforms(binder, i);
-    else if (slot->stages)
+    else if (slot->stages && slot->kind != SLOT_SEPARATE_SAMPLER)
       report_unbound(binder, slot->name);
   }
+  pass_settle_samplers(binder->graph, binder->pass, call);
 }
 
 static void bind_constant(const binder *binder, const program_constant *constant) {

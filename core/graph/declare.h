@@ -71,6 +71,12 @@ void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses);
 bool pass_bind_slot(weft_graph *graph, graph_pass *pass, use_list *uses, const program_slot *slot,
                     weft_bind *bind);
 
+/* Whether a bind's sampler settings are valid. If not, the pass is broken. */
+bool pass_check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bind);
+
+/* Gives each separate sampler of a call, whose slots have been bound, its graph_sampler. */
+void pass_settle_samplers(weft_graph *graph, graph_pass *pass, graph_call *call);
+
 /* Sets the size of a pass to that of a view. */
 void pass_take_size(const weft_graph *graph, graph_pass *pass, weft_view view);
 

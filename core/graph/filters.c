@@ -1,6 +1,7 @@
 #include "graph/filters.h"
 
 #include "graph/declare.h"
+#include "graph/sampler.h"
 
 enum { EXACT_BITS = 32, MOST_PLACES = 255 };
 
@@ -54,10 +55,12 @@ static void settle_reach(const weft_graph *graph, graph_pass *pass) {
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
     const program_slot *slot = &pass->program->slots[i];
     const weft_bind *bind = pass->calls->bound[i];
-    if (slot->kind != SLOT_SAMPLER || !slot->stages || (is_filter && !slot->filter.by_sampler))
+    bool is_separate = slot->kind == SLOT_SEPARATE_SAMPLER;
+    bool samples = is_separate || (slot->kind == SLOT_SAMPLER && (!is_filter || slot->filter.by_sampler));
+    if (!samples || !slot->stages)
       continue;
     blends |= is_filter;
-    if (has_own_size(graph, pass, bind) && bind->wrap == WEFT_WRAP_REPEAT)
+    if (bind && bind_repeats(bind) && (is_separate || has_own_size(graph, pass, bind)))
       pass->has_reach = false;
   }
   pass->reach += blends;

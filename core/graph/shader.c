@@ -6,6 +6,7 @@
 
 static weft_module copy_module(arena *arena, weft_module module) {
   module.glsl = arena_text(arena, module.glsl);
+  module.entry = arena_text(arena, module.entry);
   module.word_count = module.words ? module.word_count : 0;
   module.words = arena_copy(arena, module.words, module.word_count, sizeof *module.words);
   weft_symbol *symbols = arena_copy(arena, module.symbols, module.symbol_count, sizeof *symbols);

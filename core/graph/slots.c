@@ -51,7 +51,8 @@ typedef struct slot_rule {
   const char *wanted; /* for messages */
   resource_form form;
   use_kind use;
-  /* Whether a resource of that form suits the declaration. If not, it reports why. */
+  /* Whether a resource of that form suits the declaration. If not, it reports why. NULL for a
+   * slot that takes no resource. */
   bool (*check)(weft_graph *graph, graph_pass *pass, const program_slot *slot, const weft_bind *bind);
 } slot_rule;
 
@@ -61,16 +62,29 @@ static const slot_rule SLOT_RULES[] = {
     [SLOT_STORAGE_BLOCK] = {"a buffer", FORM_LINEAR, USE_STORAGE, check_length},
     [SLOT_UNIFORM_BLOCK] = {"a buffer", FORM_LINEAR, USE_UNIFORM, check_length},
     [SLOT_ATTRIBUTE] = {"a buffer", FORM_LINEAR, USE_ATTRIBUTE, check_length},
+    [SLOT_TEXTURE] = {"an image", FORM_TEXELS, USE_SAMPLED, check_image},
+    [SLOT_SEPARATE_SAMPLER] = {.wanted = "a weft.sampler"},
 };
 
 _Static_assert(COUNT_OF(SLOT_RULES) == SLOT_KIND_COUNT, "a rule for each kind of slot");
 
-static bool check_form(weft_graph *graph, graph_pass *pass, const slot_rule *rule, weft_bind *bind) {
-  if (bind->numbers || bind->variable.id || bind->fresh.id) {
-    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "binds a value to \"%s\", which needs %s", bind->name,
+/* Whether the bind gives what the slot takes: a resource, or else only a sampler's settings. */
+static bool check_given(weft_graph *graph, graph_pass *pass, const slot_rule *rule, const weft_bind *bind) {
+  const char *given = NULL;
+  if (bind->numbers || bind->variable.id || bind->fresh.id)
+    given = "a value";
+  else if (bind->view.resource.id && !rule->check)
+    given = "a resource";
+  else if (!bind->view.resource.id && rule->check &&
+           !graph->problems.count) /* else it may be a refused one */
+    given = "no resource";
+  if (given)
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "binds %s to \"%s\", which needs %s", given, bind->name,
                 rule->wanted);
-    return false;
-  }
+  return !given;
+}
+
+static bool check_form(weft_graph *graph, graph_pass *pass, const slot_rule *rule, weft_bind *bind) {
   if (!pass_resolve_view(graph, pass, &bind->view))
     return false;
   const graph_resource *resource = graph_viewed(graph, bind->view);
@@ -82,20 +96,15 @@ static bool check_form(weft_graph *graph, graph_pass *pass, const slot_rule *rul
   return false;
 }
 
-static bool check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bind) {
-  if ((unsigned)bind->filter <= WEFT_FILTER_NEAREST && (unsigned)bind->wrap <= WEFT_WRAP_BORDER &&
-      (unsigned)bind->compare <= WEFT_COMPARE_NEVER)
-    return true;
-  pass_report(graph, pass, WEFT_BAD_VALUE, "binds \"%s\" with an unknown sampler setting", bind->name);
-  return false;
-}
-
 bool pass_bind_slot(weft_graph *graph, graph_pass *pass, use_list *uses, const program_slot *slot,
                     weft_bind *bind) {
   const slot_rule *rule = &SLOT_RULES[slot->kind];
   const use_traits *traits = &USE_TRAITS[rule->use];
-  if (!check_form(graph, pass, rule, bind) || !rule->check(graph, pass, slot, bind) ||
-      !check_sampler(graph, pass, bind))
+  if (!check_given(graph, pass, rule, bind) || !pass_check_sampler(graph, pass, bind))
+    return false;
+  if (!rule->check)
+    return true;
+  if (!check_form(graph, pass, rule, bind) || !rule->check(graph, pass, slot, bind))
     return false;
   if (!traits->sees_all_mips)
     bind->view.mips = 1;

@@ -31,6 +31,7 @@ static bool relocate(counted_program *owner, void *field, size_t count, size_t s
 
 static bool relocate_slot(counted_program *owner, program_slot *slot) {
   bool valid = relocate(owner, &slot->name, 1, 1) && relocate(owner, &slot->block_name, 0, 1) &&
+               relocate(owner, &slot->textures, slot->texture_count, sizeof(uint32_t)) &&
                relocate(owner, &slot->uniforms, slot->uniform_count, sizeof(program_uniform));
   for (uint32_t i = 0; valid && i < slot->uniform_count; i++)
     valid = relocate(owner, (void *)&slot->uniforms[i].name, 1, 1);

@@ -40,6 +40,7 @@ static void put_module(encoder *out, const weft_module *module) {
   put_number(out, module->stage);
   put_number(out, module->filter);
   put_text(out, module->glsl);
+  put_text(out, module->entry);
   put_bytes(out, module->words, module->word_count * sizeof(uint32_t));
   put_number(out, module->symbol_count);
   for (uint32_t i = 0; i < module->symbol_count; i++) {

@@ -15,6 +15,8 @@ typedef enum slot_kind {
   SLOT_STORAGE_BLOCK,
   SLOT_UNIFORM_BLOCK, /* a named block, or the one that gathers the loose uniforms */
   SLOT_ATTRIBUTE,     /* a vertex input */
+  SLOT_TEXTURE,       /* texture2D and its kin, which have no sampler of their own */
+  SLOT_SEPARATE_SAMPLER,
   SLOT_KIND_COUNT,
 } slot_kind;
 
@@ -60,6 +62,8 @@ typedef struct program_slot {
   uint32_t bytes; /* of a block, up to any unsized array */
   const program_uniform *uniforms;
   uint32_t uniform_count;
+  const uint32_t *textures; /* of a separate sampler: the bindings of those that it samples */
+  uint32_t texture_count;
   program_reads filter; /* of a sampler, if the program is a filter */
 } program_slot;
 

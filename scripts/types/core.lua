@@ -160,6 +160,7 @@ function Compiler:preprocess(desc) end
 ---@field stage "compute"|"vertex"|"fragment"
 ---@field glsl? string
 ---@field spirv? string instead
+---@field entry? string the entry point in that
 ---@field symbols? weft.glsl.Symbol[]
 ---@field filter? boolean
 

@@ -31,6 +31,10 @@ weft.graph = public(require("weft.declare.graph").new)
 ---@type fun(text: string): weft.Source
 weft.glsl = caller.anchor(require("weft.shader.inline").new)
 
+---Settings to bind to a separate sampler.
+---@type fun(settings?: weft.Sampler): weft.Sampler
+weft.sampler = caller.anchor(require("weft.declare.sampler").new)
+
 ---Runs a script that returns a graph, or a folder's graph.lua; or imports a shader, or a list of mpv hooks.
 ---@type fun(path: string|string[], options?: { timeout?: number }): weft.Graph
 weft.load = public(loader.load)

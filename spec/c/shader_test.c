@@ -183,8 +183,6 @@ static void test_stages_that_disagree(void) {
 static void test_unsupported(void) {
   static const char *const declarations[] = {
       "layout(push_constant) uniform culprit { float x; };",
-      "uniform texture2D culprit;",
-      "uniform sampler culprit;",
       "uniform samplerBuffer culprit;",
       "layout(r32f) uniform imageBuffer culprit;",
       "uniform sampler1D culprit;",

@@ -93,14 +93,25 @@ typedef struct weft_buffer_desc {
 WEFT_API weft_resource weft_graph_image(weft_graph *graph, const weft_image_desc *desc);
 WEFT_API weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc);
 
-typedef enum weft_filter { WEFT_FILTER_LINEAR, WEFT_FILTER_NEAREST } weft_filter;
+typedef enum weft_filter {
+  WEFT_FILTER_LINEAR,
+  WEFT_FILTER_NEAREST,
+  WEFT_FILTER_BITS = 0xffff, /* not a filter: it makes room for the macro's values */
+} weft_filter;
+
+/* In a bind: linear, with up to this many samples along a slanted footprint, from 1 to 16. */
+#define WEFT_FILTER_ANISOTROPIC(samples) ((weft_filter)((samples) << 8))
 
 typedef enum weft_wrap {
   WEFT_WRAP_CLAMP,
   WEFT_WRAP_REPEAT,
   WEFT_WRAP_MIRROR,
-  WEFT_WRAP_BORDER, /* transparent black */
+  WEFT_WRAP_BORDER,        /* transparent black */
+  WEFT_WRAP_BITS = 0xffff, /* not a wrap: it makes room for the macro's values */
 } weft_wrap;
+
+/* A wrap for each axis. */
+#define WEFT_WRAP_AXES(u, v, w) ((weft_wrap)(1 << 12 | (w) << 8 | (v) << 4 | (u)))
 
 typedef enum weft_compare {
   WEFT_COMPARE_LESS_EQUAL,
@@ -152,7 +163,7 @@ WEFT_API weft_variable weft_graph_variable(weft_graph *graph);
 
 /* Gives one name of a shader exactly one of: view, numbers, variable, fresh. Elements of sampler arrays
  * and members of structs are named as in GLSL: "maps[1]", "lights[0].color". A pass may also give a
- * specialization constant a number. */
+ * specialization constant a number. A separate sampler takes none of them, only its settings. */
 typedef struct weft_bind {
   const char *name;
   weft_view view;

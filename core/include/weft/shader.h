@@ -73,7 +73,8 @@ typedef struct weft_module {
   size_t word_count;
   const weft_symbol *symbols;
   uint32_t symbol_count;
-  bool filter; /* of a stage's first module */
+  bool filter;       /* of a stage's first module */
+  const char *entry; /* of SPIR-V; default its only entry point for the stage, or else the one called main */
 } weft_module;
 
 #endif

@@ -32,6 +32,7 @@ typedef struct stage {
   const char *text; /* preprocessed; empty if it came as SPIR-V, and NULL if the stage is absent */
   uint32_t *words;
   size_t word_count;
+  bool ready;                 /* it came as SPIR-V */
   const program_reads *reads; /* of a filter: by the id of each sampler */
   spvc_compiler reflection;
   LIST(variable) variables; /* in order of declaration */
@@ -76,6 +77,9 @@ bool scalar_of(spvc_type type, scalar_type *scalar);
 
 /* slots.c: adds the stage's descriptors and attributes to the program, merged by name. */
 weft_status add_slots(build *build, stage *stage);
+
+/* samplers.c: completes the slots of the stage's textures and samplers. */
+weft_status pair_samplers(build *build, const stage *stage);
 
 /* uniforms.c: adds a block's leaves to a slot that may already hold another stage's. */
 weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot);

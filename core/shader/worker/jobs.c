@@ -43,6 +43,7 @@ static weft_module take_module(decoder *in) {
   weft_module taken = {.stage = (weft_stage)take_number(in)};
   taken.filter = take_number(in);
   taken.glsl = take_text(in);
+  taken.entry = take_text(in);
   spirv_words binary = take_words(in);
   taken.words = binary.words;
   taken.word_count = binary.count;

@@ -1,4 +1,6 @@
+/* A stage that came as SPIR-V. */
 #include "shader/worker/build.h"
+#include "shader/worker/foreign/foreign.h"
 
 #include <string.h>
 
@@ -10,27 +12,46 @@ weft_status validate_spirv(build *build, const stage *stage) {
   return WEFT_OK;
 }
 
-static bool has_one_main(const stage *stage) {
-  uint32_t entries = 0, mains = 0;
-  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < stage->words + stage->word_count;
-       at += at[0] >> SpvWordCountShift)
-    if ((at[0] & SpvOpCodeMask) == SpvOpEntryPoint) {
-      entries++;
-      mains += at[1] == STAGE_TRAITS[stage->which].execution_model && !strcmp((const char *)(at + 3), "main");
-    }
-  return entries == 1 && mains == 1;
+/* Whether each instruction ends within the module, and each text that is read before validation within its
+ * instruction. */
+static bool is_whole(spirv_words binary) {
+  FOR_EACH_IN_WORDS(at, binary) {
+    uint32_t length = words_length(at);
+    if (!length || length > binary.count - (size_t)(at - binary.words))
+      return false;
+    if (words_opcode(at) == SpvOpEntryPoint && (length < 4 || !memchr(at + 3, 0, (length - 3) * sizeof *at)))
+      return false;
+  }
+  return true;
+}
+
+/* The language means nothing to a driver, and SPIRV-Tools refuses one that it does not know. */
+static void forget_language(spirv_words binary) {
+  FOR_EACH_IN_WORDS(at, binary)
+  if (words_opcode(at) == SpvOpSource && words_length(at) > 1)
+    at[1] = SpvSourceLanguageUnknown;
 }
 
 weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
   stage->text = "";
+  stage->ready = true;
   stage->word_count = ready->word_count;
   stage->words = COPY(ready->words, ready->word_count);
-  if (!stage->word_count || stage->words[0] != SpvMagicNumber)
+  spirv_words binary = {stage->words, stage->word_count};
+  if (binary.count < SPIRV_HEADER_WORDS || binary.words[0] != SpvMagicNumber)
     return fail(&build->error, WEFT_BAD_FILE, NOWHERE, "the %s shader is not a SPIR-V module",
                 stage_name(stage));
+  if (!is_whole(binary))
+    return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V is cut short or damaged",
+                stage_name(stage));
+  forget_language(binary);
+  const uint32_t *entry;
+  TRY(entry_choose(binary, stage->which, ready->entry, &entry, &build->error));
   TRY(validate_spirv(build, stage));
-  if (!has_one_main(stage))
-    return fail(&build->error, WEFT_SHADER, NOWHERE,
-                "the module needs one entry point, a %s shader called main", stage_name(stage));
+  module *module = need(module_read_entry(binary, entry));
+  entry_isolate(module);
+  binary = module_write(module);
+  stage->words = binary.words;
+  stage->word_count = binary.count;
   return WEFT_OK;
 }

@@ -16,9 +16,8 @@ static const struct {
     {SPVC_RESOURCE_TYPE_STORAGE_IMAGE, NULL},
     {SPVC_RESOURCE_TYPE_SAMPLED_IMAGE, NULL},
     {SPVC_RESOURCE_TYPE_PUSH_CONSTANT, NULL},
-    {SPVC_RESOURCE_TYPE_SEPARATE_IMAGE,
-     "a separate texture or a texel buffer; use a sampler2D or a buffer block"},
-    {SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS, "a separate sampler; use a sampler2D"},
+    {SPVC_RESOURCE_TYPE_SEPARATE_IMAGE, NULL},
+    {SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS, NULL},
     {SPVC_RESOURCE_TYPE_SUBPASS_INPUT, "a subpass input; use a sampler2D"},
     {SPVC_RESOURCE_TYPE_ACCELERATION_STRUCTURE, "an acceleration structure"},
 };

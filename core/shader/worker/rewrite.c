@@ -13,21 +13,13 @@ typedef struct rewriter {
   uint32_t *bound, *next;
 } rewriter;
 
-static SpvOp opcode(const uint32_t *instruction) {
-  return (SpvOp)(instruction[0] & SpvOpCodeMask);
-}
-
-static uint32_t length(const uint32_t *instruction) {
-  return instruction[0] >> SpvWordCountShift;
-}
-
 static bool is_numbering(uint32_t decoration) {
   return decoration == SpvDecorationBinding || decoration == SpvDecorationDescriptorSet ||
          decoration == SpvDecorationLocation || decoration == SpvDecorationComponent;
 }
 
 static bool survives(const rewriter *r, const uint32_t *instruction) {
-  switch (opcode(instruction)) {
+  switch (words_opcode(instruction)) {
   case SpvOpName:
     return !r->dropped[instruction[1]];
   case SpvOpVariable:
@@ -80,7 +72,7 @@ static uint32_t convert(rewriter *r, uint32_t id, uint32_t type) {
 }
 
 static void mend_types(rewriter *r, uint32_t *instruction) {
-  SpvOp op = opcode(instruction);
+  SpvOp op = words_opcode(instruction);
   if (op == SpvOpTypePointer)
     r->types[instruction[1]] = instruction[3];
   else if (op == SpvOpVariable)
@@ -96,10 +88,10 @@ static void mend_types(rewriter *r, uint32_t *instruction) {
 static void copy_instruction(rewriter *r, uint32_t *instruction) {
   mend_types(r, instruction);
   uint32_t *copy = r->next;
-  r->next = mempcpy(copy, instruction, length(instruction) * sizeof(uint32_t));
-  if (opcode(copy) == SpvOpEntryPoint)
+  r->next = mempcpy(copy, instruction, words_length(instruction) * sizeof(uint32_t));
+  if (words_opcode(copy) == SpvOpEntryPoint)
     trim_interface(r, copy);
-  if (opcode(copy) == SpvOpMemberDecorate && copy[3] == SpvDecorationOffset && r->offsets[copy[1]])
+  if (words_opcode(copy) == SpvOpMemberDecorate && copy[3] == SpvDecorationOffset && r->offsets[copy[1]])
     copy[4] = r->offsets[copy[1]][copy[2]];
 }
 
@@ -121,9 +113,9 @@ weft_status rewrite(build *build, stage *stage) {
   }
   bool numbered = false;
   for (uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < stage->words + stage->word_count;
-       at += length(at)) {
+       at += words_length(at)) {
     /* The decorations end where the types begin. */
-    if (!numbered && opcode(at) >= SpvOpTypeVoid && opcode(at) <= SpvOpTypeForwardPointer) {
+    if (!numbered && words_opcode(at) >= SpvOpTypeVoid && words_opcode(at) <= SpvOpTypeForwardPointer) {
       add_numbering(&r);
       numbered = true;
     }

@@ -42,6 +42,8 @@ static void serialize_slot(FILE *stream, program_slot *to, const program_slot *f
     serialize_uniform(stream, &uniforms[i], &from->uniforms[i]);
   to->uniforms = add(stream, uniforms, from->uniform_count * sizeof *uniforms);
   to->uniform_count = from->uniform_count;
+  to->textures = add(stream, from->textures, from->texture_count * sizeof *from->textures);
+  to->texture_count = from->texture_count;
   to->name = add_text(stream, from->name);
   to->block_name = add_text(stream, from->block_name);
   to->kind = from->kind;

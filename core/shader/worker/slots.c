@@ -51,9 +51,11 @@ static const char *describe_image(spvc_compiler reflection, const variable *imag
   slot->shape = dimension == SpvDim2D ? SHAPE_2D : dimension == SpvDim3D ? SHAPE_3D : SHAPE_CUBE;
   slot->arrayed = spvc_type_get_image_arrayed(type);
   slot->multisampled = spvc_type_get_image_multisampled(type);
-  slot->shadow = spvc_type_get_image_is_depth(type);
-  if (image->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE)
+  if (image->resource != SPVC_RESOURCE_TYPE_STORAGE_IMAGE) {
+    slot->kind = image->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE ? SLOT_SAMPLER : SLOT_TEXTURE;
+    slot->shadow = slot->kind == SLOT_SAMPLER && spvc_type_get_image_is_depth(type);
     return NULL;
+  }
   slot->kind = SLOT_IMAGE;
   slot->reads = !spvc_compiler_has_decoration(reflection, image->id, SpvDecorationNonReadable);
   slot->writes = !spvc_compiler_has_decoration(reflection, image->id, SpvDecorationNonWritable);
@@ -103,7 +105,10 @@ static const char *describe_slot(const stage *stage, const variable *from, progr
   if (dimensions > 1 || (dimensions && (!spvc_type_array_dimension_is_literal(from->type, 0) ||
                                         !spvc_type_get_array_dimension(from->type, 0))))
     return "an array without one fixed size; give it one";
-  return describe_image(stage->reflection, from, slot);
+  if (from->resource != SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS)
+    return describe_image(stage->reflection, from, slot);
+  slot->kind = SLOT_SEPARATE_SAMPLER;
+  return NULL;
 }
 
 static bool has_slot(const stage *stage, const variable *candidate) {
@@ -136,7 +141,7 @@ static uint32_t element_count(const variable *array) {
 static bool merge(program_slot *slot, const program_slot *other) {
   if (slot->kind != other->kind || slot->scalar != other->scalar || slot->shape != other->shape ||
       slot->arrayed != other->arrayed || slot->multisampled != other->multisampled ||
-      slot->shadow != other->shadow ||
+      (slot->kind == SLOT_SAMPLER && slot->shadow != other->shadow) ||
       (slot->has_format && other->has_format && slot->format != other->format))
     return false;
   if (slot->block_name && strcmp(slot->name, slot->block_name) == 0)

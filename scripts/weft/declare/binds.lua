@@ -2,6 +2,7 @@
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local sampler = require "weft.declare.sampler"
 local size = require "weft.base.size"
 
 local binds = {}
@@ -18,7 +19,7 @@ local binds = {}
 ---@field orbit? { yaw: number, pitch: number, zoom: number, pan: number[] } the viewer's camera
 
 ---A resource, a number, a boolean, a list, a table of a struct's members, or a function of the frame.
----@alias weft.Value weft.Resource|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any
+---@alias weft.Value weft.Resource|weft.Sampler|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any
 
 ---@class weft.Bind
 ---@field name string as in GLSL: "lights[0].color"
@@ -147,6 +148,9 @@ local function single(build, name, value, owner)
     }
   end
   local numbers = binds.flatten(value, {})
+  if not numbers and sampler.is(value) then
+    return { name = name, root = root, sampler = sampler.settings(value, owner) }
+  end
   return numbers and { name = name, root = root, numbers = numbers }
 end
 

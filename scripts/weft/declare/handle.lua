@@ -4,6 +4,7 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local formats = require "weft.media.formats"
 local params = require "weft.base.params"
+local sampler = require "weft.declare.sampler"
 local size = require "weft.base.size"
 
 local handle = {}
@@ -24,11 +25,6 @@ local handle = {}
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
 ---@field resource weft.Declared for the library alone
 ---@field is_previous? boolean
-
----@class weft.Sampler
----@field filter? "linear"|"nearest"
----@field wrap? "clamp"|"repeat"|"mirror"|"border"
----@field compare? string for shadow samplers: "less_equal" and its kin
 
 ---@class weft.Image
 ---@field name string
@@ -162,17 +158,11 @@ image_methods.layer = core.anchor(function(view, index)
   return derive(view, { first_layer = view.first_layer + index, layers = 1, cube = false })
 end)
 
-local sampler_options = expect.options {
-  filter = expect.one_of(core.names.filter),
-  wrap = expect.one_of(core.names.wrap),
-  compare = expect.one_of(core.names.compare),
-}
-
-image_methods.sampled = core.anchor(function(view, sampler)
+image_methods.sampled = core.anchor(function(view, given)
   expect.receiver(view, Image, "image:sampled")
   return derive(
     view,
-    { sampler = params.merge(view.sampler or {}, sampler_options(sampler, "image:sampled")) }
+    { sampler = params.merge(view.sampler or {}, sampler.settings(given, "image:sampled")) }
   )
 end)
 

@@ -15,6 +15,7 @@ twins.CLASSES = {
   ["weft.Event"] = { "token", "name", "frames_behind" },
   ["weft.Mesh"] = { "token", "name" },
   ["weft.Texture"] = { "atlas" },
+  ["weft.Sampler"] = "value",
   ["weft.Size"] = "value",
   ["weft.SizeWitness"] = "identity",
   ["weft.Source"] = "identity",

@@ -73,6 +73,8 @@ local function kind_of(node)
     return "block"
   elseif node.storage ~= "uniform" then
     return "input"
+  elseif node.type:find "^[iu]?texture[123CB]" or node.type == "sampler" or node.type == "samplerShadow" then
+    return "sampler"
   end
   return node.type:match "^[iu]?(sampler)[123CB]" or node.type:match "^[iu]?(image)[123CB]" or "value"
 end

@@ -34,6 +34,15 @@ static bool is_barred(const module *module, const instruction *user) {
   return user->op == SpvOpControlBarrier || user->op == SpvOpMemoryBarrier;
 }
 
+/* Fusion follows only the reads of combined samplers. After its other traits, an image's type has 1 if it is
+ * sampled. */
+static bool is_separate(const module *module, const instruction *global) {
+  if (global->op != SpvOpVariable)
+    return false;
+  const instruction *type = module_element(module, module_pointee(module, global));
+  return type->op == SpvOpTypeSampler || (type->op == SpvOpTypeImage && type->operands[5] == 1);
+}
+
 static uint32_t count_mentions(const instruction *user, uint32_t id) {
   uint32_t mentions = 0;
   for (uint32_t i = 0; i < user->count; i++)
@@ -51,7 +60,7 @@ bool filter_is_fusible(const module *module) {
   FOR_EACH_INSTRUCTION(each, module->requirements)
     fusible &= each->op != SpvOpCapability || is_plain_capability(each->operands[0]);
   FOR_EACH_INSTRUCTION(global, module->globals)
-    fusible &= tells_of_workgroup(global) || !is_barred(module, global);
+    fusible &= (tells_of_workgroup(global) || !is_barred(module, global)) && !is_separate(module, global);
   uint32_t target_uses = 0;
   FOR_EACH_INSTRUCTION(function, module->functions) {
     FOR_EACH_INSTRUCTION(each, function->body) {

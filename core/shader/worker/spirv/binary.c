@@ -21,6 +21,7 @@ typedef struct reader {
   module *module;
   instruction_list *notes; /* by id: those that wait for the instruction that they describe */
   instruction *function;   /* the one being read */
+  const uint32_t *entry;
   uint32_t main;
 } reader;
 
@@ -67,18 +68,20 @@ static instruction_list *place_of(reader *self, instruction *read) {
   case SpvOpMemoryModel:
     return &self->module->requirements;
   case SpvOpEntryPoint:
-    self->module->model = (SpvExecutionModel)read->operands[0];
-    self->main = read->operands[1];
     return NULL;
   case SpvOpExecutionMode:
-    take_target(read);
-    return &self->module->modes;
+  case SpvOpExecutionModeId:
+    return take_target(read) == self->main ? &self->module->modes : NULL;
   case SpvOpName:
   case SpvOpMemberName:
   case SpvOpDecorate:
   case SpvOpMemberDecorate:
     return &self->notes[take_target(read)];
+  case SpvOpDecorateId: /* These three only describe the source. */
+  case SpvOpDecorateString:
+  case SpvOpMemberDecorateString:
   case SpvOpSource:
+  case SpvOpSourceContinued:
   case SpvOpSourceExtension:
   case SpvOpModuleProcessed:
     return NULL;
@@ -93,6 +96,8 @@ static instruction_list *place_of(reader *self, instruction *read) {
 static spv_result_t on_instruction(void *data, const spv_parsed_instruction_t *parsed) {
   reader *self = data;
   instruction *read = convert(parsed);
+  if (parsed->words == self->entry)
+    self->module->entry = read;
   if (parsed->result_id)
     read->notes = self->notes[parsed->result_id];
   instruction_list *list = place_of(self, read);
@@ -101,18 +106,27 @@ static spv_result_t on_instruction(void *data, const spv_parsed_instruction_t *p
   return SPV_SUCCESS;
 }
 
-module *module_read(spirv_words binary) {
-  if (binary.count < SPIRV_HEADER_WORDS)
-    return NULL;
-  reader self = {.module = module_create(), .notes = NEW(instruction_list, binary.words[SPIRV_BOUND_WORD])};
+module *module_read_entry(spirv_words binary, const uint32_t *entry) {
+  reader self = {.module = module_create(),
+                 .notes = NEW(instruction_list, binary.words[SPIRV_BOUND_WORD]),
+                 .entry = entry,
+                 .main = entry[2]};
   spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
   spv_result_t result =
       spvBinaryParse(context, &self, binary.words, binary.count, on_header, on_instruction, NULL);
   spvContextDestroy(context);
-  if (result != SPV_SUCCESS || !self.main)
+  if (result != SPV_SUCCESS)
     return NULL;
+  self.module->model = (SpvExecutionModel)entry[1];
   self.module->main = module_find(self.module, self.main);
   return self.module;
+}
+
+module *module_read(spirv_words binary) {
+  FOR_EACH_IN_WORDS(at, binary)
+  if (words_opcode(at) == SpvOpEntryPoint)
+    return module_read_entry(binary, at);
+  return NULL;
 }
 
 typedef LIST(uint32_t) word_list;
@@ -135,14 +149,21 @@ static void write_those(word_list *out, instruction_list list, SpvOp op) {
       write_instruction(out, each, each->id);
 }
 
-/* From SPIR-V 1.4 on, an entry point lists all the global variables that it may use. */
+/* An entry point lists its inputs and outputs, and from SPIR-V 1.4 on all the global variables that it may
+ * use. */
+static bool is_interface(const module *module, const instruction *global) {
+  return global->op == SpvOpVariable &&
+         (module->version >= SPIRV_1_4 || global->operands[0] == SpvStorageClassInput ||
+          global->operands[0] == SpvStorageClassOutput);
+}
+
 static void write_entry_point(word_list *out, const module *module) {
   uint32_t start = out->count, name[2] = {0};
   memcpy(name, "main", sizeof "main");
   operand_list head = LITERALS(module->model, module->main->id, name[0], name[1]);
   write_instruction(out, instruction_create(SpvOpEntryPoint, 0, head), 0);
   FOR_EACH_INSTRUCTION(each, module->globals)
-    if (each->op == SpvOpVariable)
+    if (is_interface(module, each))
       *APPEND(*out) = each->id;
   out->items[start] = (out->count - start) << SpvWordCountShift | SpvOpEntryPoint;
 }

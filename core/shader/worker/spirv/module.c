@@ -109,6 +109,12 @@ instruction *module_pointee(const module *module, const instruction *pointer) {
   return module_find(module, module_find(module, pointer->type)->operands[1]);
 }
 
+instruction *module_element(const module *module, instruction *type) {
+  while (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray)
+    type = module_find(module, type->operands[0]);
+  return type;
+}
+
 bool module_constant(const module *module, uint32_t id, uint32_t *bits) {
   const instruction *found = module_find(module, id);
   if (found->op != SpvOpConstant || module_find(module, found->type)->operands[0] != 32)

@@ -1,5 +1,5 @@
-/* A SPIR-V module in a form that can be edited. It is meant for what glslang makes: one entry point, and no
- * decoration groups. Everything lives in the job's memory. */
+/* A SPIR-V module in a form that can be edited. It has one entry point, called main, and no decoration
+ * groups. Everything lives in the job's memory. */
 #ifndef WEFT_SHADER_WORKER_SPIRV_MODULE_H
 #define WEFT_SHADER_WORKER_SPIRV_MODULE_H
 
@@ -9,12 +9,25 @@
 
 #include <spirv.h>
 
-enum { SPIRV_HEADER_WORDS = 5, SPIRV_BOUND_WORD = 3 };
+enum { SPIRV_HEADER_WORDS = 5, SPIRV_BOUND_WORD = 3, SPIRV_1_4 = 0x10400 };
 
 typedef struct spirv_words {
   uint32_t *words;
   size_t count;
 } spirv_words;
+
+static inline SpvOp words_opcode(const uint32_t *instruction) {
+  return (SpvOp)(instruction[0] & SpvOpCodeMask);
+}
+
+static inline uint32_t words_length(const uint32_t *instruction) {
+  return instruction[0] >> SpvWordCountShift;
+}
+
+/* Visits the first word of each instruction. Their lengths must be sound. */
+#define FOR_EACH_IN_WORDS(at, binary)                                                                        \
+  for (uint32_t *at = (binary).words + SPIRV_HEADER_WORDS; at < (binary).words + (binary).count;             \
+       at += words_length(at))
 
 typedef struct instruction instruction;
 typedef LIST(instruction *) instruction_list;
@@ -35,6 +48,7 @@ typedef struct module {
   instruction_list requirements; /* capabilities, extensions and the memory model */
   SpvExecutionModel model;
   instruction *main;
+  const instruction *entry; /* its OpEntryPoint as it was read, with the interface; NULL if it was made */
   instruction_list modes;   /* of main, with no target operand */
   instruction_list globals; /* instruction sets, strings, types, constants and variables */
   instruction_list functions;
@@ -60,6 +74,9 @@ const char *spirv_objection(spirv_words binary);
 
 /* NULL if the words are not a module with an entry point. */
 module *module_read(spirv_words binary);
+
+/* The same for one of several entry points: the OpEntryPoint at `entry`, among those words. */
+module *module_read_entry(spirv_words binary, const uint32_t *entry);
 spirv_words module_write(const module *module);
 
 /* ---- module.c ---- */
@@ -104,6 +121,9 @@ instruction *module_add_variable(module *module, SpvStorageClass storage, uint32
 
 /* The type that a variable, or any other pointer, points at. */
 instruction *module_pointee(const module *module, const instruction *pointer);
+
+/* The type itself, or what it is an array of, through any number of dimensions. */
+instruction *module_element(const module *module, instruction *type);
 
 /* Whether `id` is a plain 32-bit constant; then *bits is its value. */
 bool module_constant(const module *module, uint32_t id, uint32_t *bits);
