@@ -101,6 +101,9 @@ void push_contents(lua_State *L, const weft_plane *contents);
 /* Reads { serial, times, device_count, split, tile } into `desc`, using scratch memory. */
 void to_plan_desc(lua_State *L, int table, weft_plan_desc *desc);
 
+/* Sets `features`, `shared_bytes` and the like in the table on top of the stack. */
+void set_features(lua_State *L, const weft_features *features);
+
 int push_plan(lua_State *L, weft_plan *plan);
 
 /* The `trace` field, or NULL. A trace lasts until it is collected, so whatever uses it keeps it reachable. */

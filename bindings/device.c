@@ -18,14 +18,20 @@ static void push_device_info(lua_State *L, uint32_t index, const weft_device_inf
   set_boolean(L, "best", info->best);
 }
 
+/* devices(with_features) */
 static int devices(lua_State *L) {
+  bool with_features = lua_toboolean(L, 1);
   lua_newtable(L);
   for (uint32_t index = 0, count = 1; index < count; index++) {
     weft_device_info info;
+    weft_features features;
     weft_error error;
-    if (weft_device_describe(index, &info, &count, &error))
+    if (weft_device_describe(index, &info, &count, &error) ||
+        (with_features && weft_device_features(index, &features, &error)))
       return push_failure(L, &error);
     push_device_info(L, index, &info);
+    if (with_features)
+      set_features(L, &features);
     lua_rawseti(L, -2, index + 1);
   }
   return 1;

@@ -26,6 +26,45 @@ kit.samples = lfs.attributes(samples .. "/expected.json") and samples or nil
 kit.ffmpeg = lfs.attributes ".tools/ffmpeg/bin/ffmpeg" and lfs.currentdir() .. "/.tools/ffmpeg/bin/ffmpeg"
   or nil
 
+local features
+
+-- Whether the device that the specs run on has all these features, by the names of `weft devices`.
+function kit.has(...)
+  if not features then
+    features = {}
+    for _, name in ipairs(kit.device().features) do
+      features[name] = true
+    end
+  end
+  for _, name in ipairs { ... } do
+    if not features[name] then
+      return false
+    end
+  end
+  return true
+end
+
+-- What `weft.devices` says of that device.
+function kit.device()
+  local index = tonumber((os.getenv "WEFT_DEVICE" or ""):match "%d+")
+  for _, device in ipairs(weft.devices()) do
+    if device.index == index or not index and device.best then
+      return device
+    end
+  end
+end
+
+-- `it` on a device with all these features, else `pending`.
+function kit.needing(...)
+  return require("busted")[kit.has(...) and "it" or "pending"]
+end
+
+-- For the spec of a refusal: `it` on a device that lacks one of these features. On any other there is nothing
+-- to refuse, and so no spec.
+function kit.lacking(...)
+  return kit.has(...) and function() end or require("busted").it
+end
+
 function kit.here()
   return debug.getinfo(2, "l").currentline
 end

@@ -2,7 +2,6 @@
 #include "gpu/native.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_ADAPTERS = 64, MOST_FAMILIES = 32 };
@@ -67,36 +66,38 @@ static bool assign_queues(gpu_adapter *adapter) {
   return true;
 }
 
-bool adapter_has_extension(const gpu_adapter *adapter, const char *name) {
-  VkPhysicalDevice handle = adapter->handle;
-  uint32_t count = 0;
-  vkEnumerateDeviceExtensionProperties(handle, NULL, &count, NULL);
-  VkExtensionProperties *extensions = calloc(count + 1, sizeof *extensions);
-  bool found = false;
-  if (extensions && vkEnumerateDeviceExtensionProperties(handle, NULL, &count, extensions) >= 0)
-    for (uint32_t i = 0; i < count; i++)
-      found |= !strcmp(extensions[i].extensionName, name);
-  free(extensions);
-  return found;
+/* Without control of the size, a pass can ask only for the one size that there may be. */
+uint32_t adapter_subgroup_sizes(const gpu_adapter *adapter) {
+  const VkPhysicalDeviceVulkan13Properties *v13 = &adapter->properties13;
+  if (v13->minSubgroupSize == v13->maxSubgroupSize ||
+      v13->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)
+    return 2 * v13->maxSubgroupSize - v13->minSubgroupSize;
+  return 0;
+}
+
+static void read_properties(gpu_adapter *adapter) {
+  adapter->properties11.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES;
+  adapter->properties11.pNext = &adapter->properties12;
+  adapter->properties12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
+  adapter->properties12.pNext = &adapter->properties13;
+  adapter->properties13.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES;
+  if (adapter_has_extension(adapter, feature_name(FEATURE_EXT_MESH)))
+    adapter->properties13.pNext = &adapter->mesh;
+  adapter->mesh.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT;
+  VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                            .pNext = &adapter->properties11};
+  vkGetPhysicalDeviceProperties2(adapter->handle, &properties);
 }
 
 static void inspect_modern(gpu_adapter *adapter) {
-  VkPhysicalDeviceVulkan12Properties v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES};
-  VkPhysicalDeviceVulkan11Properties v11 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES,
-                                            .pNext = &v12};
-  VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                            .pNext = &v11};
-  vkGetPhysicalDeviceProperties2(adapter->handle, &properties);
-  memcpy(adapter->identity[0], v11.deviceUUID, VK_UUID_SIZE);
-  memcpy(adapter->identity[1], v11.driverUUID, VK_UUID_SIZE);
-  adapter->max_allocation = v11.maxMemoryAllocationSize;
-  snprintf(adapter->info.driver, sizeof adapter->info.driver, "%.100s %.150s", v12.driverName,
-           v12.driverInfo);
-  adapter->features12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES;
-  VkPhysicalDeviceFeatures2 features = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
-                                        .pNext = &adapter->features12};
-  vkGetPhysicalDeviceFeatures2(adapter->handle, &features);
-  adapter->features = features.features;
+  const VkPhysicalDeviceVulkan11Properties *v11 = &adapter->properties11;
+  const VkPhysicalDeviceVulkan12Properties *v12 = &adapter->properties12;
+  read_properties(adapter);
+  memcpy(adapter->identity[0], v11->deviceUUID, VK_UUID_SIZE);
+  memcpy(adapter->identity[1], v11->driverUUID, VK_UUID_SIZE);
+  adapter->max_allocation = v11->maxMemoryAllocationSize;
+  snprintf(adapter->info.driver, sizeof adapter->info.driver, "%.100s %.150s", v12->driverName,
+           v12->driverInfo);
 }
 
 static void inspect(VkPhysicalDevice handle, gpu_adapter *adapter) {
@@ -148,11 +149,11 @@ static uint32_t find_peer_group(VkInstance instance, const VkPhysicalDevice *han
   }
 }
 
-weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_adapter *adapter,
+weft_status adapter_find(const gpu_instance *instance, const weft_device_desc *desc, gpu_adapter *adapter,
                          uint32_t *count, weft_error *error) {
   VkPhysicalDevice handles[MOST_ADAPTERS];
   uint32_t found = MOST_ADAPTERS, best = 0;
-  if (vkEnumeratePhysicalDevices(instance, &found, handles) < 0)
+  if (vkEnumeratePhysicalDevices(instance->handle, &found, handles) < 0)
     found = 0;
   if (count)
     *count = found;
@@ -175,21 +176,9 @@ weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_
   if (desc->has_index)
     inspect(handles[desc->index], adapter);
   adapter->index = desc->has_index ? desc->index : best;
-  adapter->info.peer_group = find_peer_group(instance, handles, adapter->handle);
+  adapter->info.peer_group = find_peer_group(instance->handle, handles, adapter->handle);
   adapter->info.best = !adapter->info.missing && adapter->handle == handles[best];
+  if (!adapter->info.missing)
+    features_inspect(adapter, instance->layer_version);
   return WEFT_OK;
-}
-
-weft_status weft_device_describe(uint32_t index, weft_device_info *info, uint32_t *count, weft_error *error) {
-  gpu_instance *instance;
-  gpu_adapter adapter;
-  *count = 0;
-  weft_status status = instance_create(&(weft_device_desc){0}, &instance, error);
-  if (status == WEFT_OK)
-    status = adapter_find(instance->handle, &(weft_device_desc){.has_index = true, .index = index}, &adapter,
-                          count, error);
-  if (status == WEFT_OK)
-    *info = adapter.info;
-  instance_destroy(instance);
-  return status;
 }

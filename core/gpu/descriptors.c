@@ -80,7 +80,7 @@ static weft_status describe_storage_image(shading *shading, const program_slot *
 
 static weft_status check_storage_image(const weft_device *device, const graph_pass *pass,
                                        const program_slot *slot, weft_error *error) {
-  if (!slot->reads || slot->has_format || device->adapter.features.shaderStorageImageReadWithoutFormat)
+  if (!slot->reads || slot->has_format || device_has(device, FEATURE_READ_WITHOUT_FORMAT))
     return WEFT_OK;
   return fail(error, WEFT_UNSUPPORTED, pass->desc.origin,
               "pass \"%s\" reads the image \"%s\", which on this device needs a format qualifier",

@@ -80,7 +80,6 @@ static bool has_monotonic_clock(const weft_device *device) {
   return found;
 }
 
-/* Shaders get every Vulkan 1.0 feature that the device has. The rest is what Vulkan 1.3 guarantees. */
 static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                               VkQueueGlobalPriorityEXT most) {
   const gpu_adapter *adapter = &device->adapter;
@@ -89,22 +88,8 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                                              true};
   VkPhysicalDevicePresentWaitFeaturesKHR wait = {VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
                                                  &id, true};
-  VkPhysicalDeviceVulkan13Features v13 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
-                                          .pNext = feedback ? &wait : NULL,
-                                          .robustImageAccess = true,
-                                          .shaderDemoteToHelperInvocation = true,
-                                          .shaderTerminateInvocation = true,
-                                          .synchronization2 = true,
-                                          .dynamicRendering = true,
-                                          .maintenance4 = true};
-  VkPhysicalDeviceVulkan12Features v12 = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
-                                          .pNext = &v13,
-                                          .shaderFloat16 = adapter->features12.shaderFloat16,
-                                          .shaderInt8 = adapter->features12.shaderInt8,
-                                          .scalarBlockLayout = adapter->features12.scalarBlockLayout,
-                                          .uniformBufferStandardLayout = true,
-                                          .hostQueryReset = true,
-                                          .timelineSemaphore = true};
+  feature_request features;
+  features_request(adapter, feedback ? &wait : NULL, &features);
   queue_request queues = {0};
   describe_queues(device, desc, most, &queues);
   bool mastered = desc->presents && adapter_has_extension(adapter, VK_EXT_HDR_METADATA_EXTENSION_NAME);
@@ -123,18 +108,16 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
                {VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, exports},
                {VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME, pins},
                {VK_EXT_HDR_METADATA_EXTENSION_NAME, mastered}};
-  const char *extensions[COUNT_OF(known)];
-  uint32_t extension_count = 0;
   for (size_t i = 0; i < COUNT_OF(known); i++)
     if (known[i].wanted)
-      extensions[extension_count++] = known[i].name;
+      features.extensions[features.extension_count++] = known[i].name;
   VkDeviceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
-                             .pNext = &v12,
+                             .pNext = features.chain,
                              .queueCreateInfoCount = device->family_count,
                              .pQueueCreateInfos = queues.families,
-                             .enabledExtensionCount = extension_count,
-                             .ppEnabledExtensionNames = extensions,
-                             .pEnabledFeatures = &adapter->features};
+                             .enabledExtensionCount = features.extension_count,
+                             .ppEnabledExtensionNames = features.extensions,
+                             .pEnabledFeatures = &features.groups.v10};
   VkResult result = vkCreateDevice(adapter->handle, &info, NULL, &device->handle);
   device->presents = desc->presents;
   if (result)
@@ -166,7 +149,7 @@ static weft_status create_with_priorities(weft_device *device, const weft_device
 static weft_status open_device(weft_device *device, const weft_device_desc *desc, weft_error *error) {
   const gpu_adapter *adapter = &device->adapter;
   TRY(instance_create(desc, &device->instance, error));
-  TRY(adapter_find(device->instance->handle, desc, &device->adapter, NULL, error));
+  TRY(adapter_find(device->instance, desc, &device->adapter, NULL, error));
   if (adapter->info.missing)
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "the device %s lacks %s; update its driver, or pick another from `weft devices`",

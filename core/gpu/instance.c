@@ -91,7 +91,7 @@ static weft_status start_messenger(gpu_instance *instance, weft_error *error) {
 
 static weft_status start(gpu_instance *instance, const weft_device_desc *desc, weft_error *error) {
   bool validate = desc->validate;
-  uint32_t version = validate ? layer_version() : 0;
+  uint32_t version = instance->layer_version = validate ? layer_version() : 0;
   if (validate && !version)
     return fail(error, WEFT_DEVICE, NOWHERE,
                 "validation needs the layer " LAYER "; install the package vulkan-validationlayers");

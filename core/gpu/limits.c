@@ -14,6 +14,7 @@ weft_status gpu_check_resource(const weft_device *device, const graph_resource *
 
 weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, const graph_pass *pass,
                            weft_error *error) {
+  TRY(needs_check(device, pass, error));
   FOR_EACH_USE(use, pass) {
     const graph_resource *resource = &graph->resources.items[use->resource];
     TRY(resource_operations_of(resource)->check_use(device, resource, pass, use, error));

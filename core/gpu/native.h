@@ -2,6 +2,7 @@
 #ifndef WEFT_GPU_NATIVE_H
 #define WEFT_GPU_NATIVE_H
 
+#include "gpu/features.h"
 #include "gpu/gpu.h"
 #include "gpu/pinned.h"
 #include "shader/disk_cache.h"
@@ -14,6 +15,7 @@ enum { FORMAT_COUNT = sizeof((char[]){WEFT_FORMATS(FORMAT_ONE)}) };
 
 typedef struct gpu_instance {
   VkInstance handle;
+  uint32_t layer_version; /* 0 without validation */
   VkDebugUtilsMessengerEXT messenger;
   PFN_vkSetDebugUtilsObjectNameEXT set_name;
   PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
@@ -37,8 +39,12 @@ typedef struct gpu_adapter {
   weft_device_info info;
   VkPhysicalDeviceProperties properties;
   VkPhysicalDeviceMemoryProperties memory;
-  VkPhysicalDeviceFeatures features;
-  VkPhysicalDeviceVulkan12Features features12;
+  VkPhysicalDeviceVulkan11Properties properties11;
+  VkPhysicalDeviceVulkan12Properties properties12;
+  VkPhysicalDeviceVulkan13Properties properties13;
+  VkPhysicalDeviceMeshShaderPropertiesEXT mesh; /* zero without mesh shaders */
+  feature_groups features;
+  feature_set has;
   uint64_t max_allocation;
   uint8_t identity[2][VK_UUID_SIZE]; /* of the device and the driver */
   queue_place queues[CHANNEL_COUNT]; /* the first info.queues of them */
@@ -46,10 +52,15 @@ typedef struct gpu_adapter {
 } gpu_adapter;
 
 /* Sets *count to how many there are, unless it is NULL. */
-weft_status adapter_find(VkInstance instance, const weft_device_desc *desc, gpu_adapter *adapter,
+weft_status adapter_find(const gpu_instance *instance, const weft_device_desc *desc, gpu_adapter *adapter,
                          uint32_t *count, weft_error *error);
 
+/* The caller frees them. */
+VkExtensionProperties *adapter_extensions(const gpu_adapter *adapter, uint32_t *count);
 bool adapter_has_extension(const gpu_adapter *adapter, const char *name);
+
+/* The sizes that a compute pass may ask for, as a sum of those powers of two. */
+uint32_t adapter_subgroup_sizes(const gpu_adapter *adapter);
 
 typedef struct gpu_queue {
   VkQueue handle;
@@ -83,6 +94,10 @@ struct weft_device {
   bool presents;
   weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
 };
+
+static inline bool device_has(const weft_device *device, feature which) {
+  return features_have(&device->adapter.has, which);
+}
 
 /* Turns a result into a status. `doing` ends the sentence "... while". `device` may be NULL. */
 weft_status gpu_result(weft_device *device, VkResult result, const char *doing, weft_error *error);

@@ -59,6 +59,9 @@ static inline weft_status check_count(const graph_pass *pass, uint64_t count, ui
               pass->desc.name, (unsigned long long)count, what, (unsigned long long)most);
 }
 
+/* Fails with `unsupported`, at the user's line, if the device lacks something that the pass needs. */
+weft_status needs_check(const weft_device *device, const graph_pass *pass, weft_error *error);
+
 /* The workgroup size of a compute pass. */
 void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]);
 

@@ -49,6 +49,11 @@ weft_pass graph_pass_handle(const weft_graph *graph, const graph_pass *pass);
 void pass_copy_calls(weft_graph *graph, graph_pass *pass, weft_shader shader, const weft_bind *binds,
                      uint32_t bind_count, const weft_draw *draws, uint32_t draw_count);
 
+/* Notes that the pass runs only on a device with this feature. Any other refuses it at the pass's line. */
+static inline void pass_need(graph_pass *pass, feature needed) {
+  features_add(&pass->needs, needed);
+}
+
 /* Checks a view against its resource and fills in its counts. On failure the pass is broken. */
 bool pass_resolve_view(weft_graph *graph, graph_pass *pass, weft_view *view);
 

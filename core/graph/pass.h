@@ -6,6 +6,7 @@
 #define WEFT_GRAPH_PASS_H
 
 #include "graph/use.h"
+#include "shader/feature.h"
 #include "shader/program.h"
 
 typedef enum pass_kind {
@@ -143,6 +144,7 @@ typedef struct graph_pass {
   graph_call *calls;
   graph_use *uses;
   LIST(graph_constant) constants;
+  feature_set needs;            /* besides those of its program */
   const graph_section *section; /* PASS_TILED, PASS_DEAL, PASS_SEND_TILES */
   union {
     struct { /* PASS_COMPUTE, PASS_TILED */

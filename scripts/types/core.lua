@@ -464,9 +464,10 @@ function Run:event_value(event) end
 ---@return weft.core.Stats
 function Run:stats() end
 
+---@param with_features? boolean
 ---@return weft.DeviceInfo[]?
 ---@return weft.core.Problem problem only on failure
-function core.devices() end
+function core.devices(with_features) end
 
 ---@param index? integer
 ---@param validate boolean

@@ -11,6 +11,7 @@
 #define WEFT_VERSION_PATCH 0
 
 #include "error.h"
+#include "feature.h"
 #include "format.h"
 #include "graph.h"
 #include "load.h"

@@ -5,7 +5,14 @@ local json = require "weft.base.json"
 
 local devices = {}
 
----@class weft.DeviceInfo
+---What a device has, or a graph needs.
+---@class weft.Features
+---@field features string[] by Vulkan's names
+---@field shared_bytes integer the most in one workgroup
+---@field workgroup_threads integer likewise
+---@field subgroup_sizes integer[]
+
+---@class weft.DeviceInfo: weft.Features
 ---@field index integer from 0
 ---@field name string
 ---@field driver string
@@ -19,7 +26,7 @@ local devices = {}
 
 ---@return weft.DeviceInfo[]
 function devices.list()
-  return json.list((diagnostic.check(core.devices())))
+  return json.list((diagnostic.check(core.devices(true))))
 end
 
 ---Those that WEFT_DEVICE lists.

@@ -1,0 +1,22 @@
+/* What devices have, and what graphs need of them. */
+#ifndef WEFT_FEATURE_H
+#define WEFT_FEATURE_H
+
+#include "error.h"
+
+#include <stdint.h>
+
+enum { WEFT_MAX_FEATURES = 512 };
+
+/* All its strings are static. */
+typedef struct weft_features {
+  const char *names[WEFT_MAX_FEATURES]; /* Vulkan's, such as "shaderFloat64" or "VK_EXT_mesh_shader" */
+  uint32_t name_count;
+  uint32_t shared_bytes, workgroup_threads; /* the most in one workgroup */
+  uint32_t subgroup_sizes;                  /* a sum of powers of two: 96 is 32 and 64 */
+} weft_features;
+
+/* What device `index` has, as weft_device_describe numbers them. A device enables all of it. */
+WEFT_API weft_status weft_device_features(uint32_t index, weft_features *features, weft_error *error);
+
+#endif
