@@ -112,15 +112,50 @@ static int graph_compute(lua_State *L) {
   return push_pass(L, weft_graph_compute(graph, &desc));
 }
 
-static void read_draw(lua_State *L, int index, void *item) {
-  weft_draw *draw = item;
+static const weft_draw_variables *get_draw_variables(lua_State *L, int table) {
+  if (lua_getfield(L, table, "variables") != LUA_TTABLE) {
+    lua_pop(L, 1);
+    return NULL;
+  }
+  int at = lua_gettop(L);
+  weft_draw_variables *variables = scratch(L, sizeof *variables);
+  *variables = (weft_draw_variables){.vertices = {get_integer(L, at, "vertices")},
+                                     .instances = {get_integer(L, at, "instances")},
+                                     .first = {get_integer(L, at, "first")},
+                                     .base_vertex = {get_integer(L, at, "base_vertex")},
+                                     .first_instance = {get_integer(L, at, "first_instance")},
+                                     .groups = {get_integer(L, at, "groups")},
+                                     .count = {get_integer(L, at, "count")}};
+  lua_remove(L, at);
+  return variables;
+}
+
+static void read_indirect_draw(lua_State *L, int index, weft_draw *draw) {
+  draw->offset = get_integer(L, index, "offset");
+  draw->stride = get_integer(L, index, "stride");
+  draw->count = get_integer(L, index, "max_count");
+  draw->count_buffer = get_view(L, index, "count");
+  draw->count_offset = get_integer(L, index, "count_offset");
+}
+
+static void read_direct_draw(lua_State *L, int index, weft_draw *draw) {
   draw->vertices = get_integer(L, index, "vertices");
   draw->instances = get_integer(L, index, "instances");
-  draw->indirect = get_view(L, index, "indirect");
-  draw->offset = get_integer(L, index, "offset");
-  draw->count = get_integer(L, index, "count");
-  draw->indices = get_view(L, index, "indices");
   draw->first = get_integer(L, index, "first");
+  draw->base_vertex = (int32_t)get_integer(L, index, "base_vertex");
+  draw->first_instance = get_integer(L, index, "first_instance");
+  get_extent(L, index, "groups", draw->groups);
+}
+
+static void read_draw(lua_State *L, int index, void *item) {
+  weft_draw *draw = item;
+  draw->indirect = get_view(L, index, "indirect");
+  if (draw->indirect.resource.id)
+    read_indirect_draw(L, index, draw);
+  else
+    read_direct_draw(L, index, draw);
+  draw->indices = get_view(L, index, "indices");
+  draw->variables = get_draw_variables(L, index);
   draw->binds = get_binds(L, index, &draw->bind_count);
 }
 

@@ -12,6 +12,12 @@ weft_status gpu_check_resource(const weft_device *device, const graph_resource *
   return WEFT_OK;
 }
 
+weft_status gpu_check_call(const weft_device *device, const graph_pass *pass, const weft_draw *draw,
+                           weft_error *error) {
+  const pipeline_operations *operations = pipeline_operations_of(pass);
+  return operations->check_call ? operations->check_call(device, pass, draw, error) : WEFT_OK;
+}
+
 weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, const graph_pass *pass,
                            weft_error *error) {
   TRY(needs_check(device, pass, error));
@@ -22,5 +28,7 @@ weft_status gpu_check_pass(const weft_device *device, const weft_graph *graph, c
   if (!pass_has_shader(pass))
     return WEFT_OK;
   TRY(descriptors_check(device, pass, error));
+  for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
+    TRY(gpu_check_call(device, pass, &call->draw, error));
   return pipeline_operations_of(pass)->check(device, pass, error);
 }

@@ -35,6 +35,9 @@ typedef struct pipeline_operations {
   VkPipelineBindPoint point;
   /* Whether the device can run the pass, apart from its resources and descriptors. */
   weft_status (*check)(const weft_device *device, const graph_pass *pass, weft_error *error);
+  /* Whether it can make one of the pass's calls. May be NULL. */
+  weft_status (*check_call)(const weft_device *device, const graph_pass *pass, const weft_draw *draw,
+                            weft_error *error);
   /* May be NULL. */
   chosen_constants (*choose_constants)(const weft_device *device, const graph_pass *pass);
   /* Sets the handle of a pipeline that has its layout. */

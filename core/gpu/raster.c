@@ -181,8 +181,15 @@ static weft_status check_attributes(const weft_device *device, const graph_pass 
   return check_count(pass, count, most, "vertex inputs", error);
 }
 
+static weft_status check_draw(const weft_device *device, const graph_pass *pass, const weft_draw *draw,
+                              weft_error *error) {
+  return check_count(pass, draw->indirect.resource.id ? draw->count : 0,
+                     device->adapter.properties.limits.maxDrawIndirectCount, "records in one draw", error);
+}
+
 const pipeline_operations GRAPHICS_PIPELINE = {
     .point = VK_PIPELINE_BIND_POINT_GRAPHICS,
     .check = check_attributes,
+    .check_call = check_draw,
     .create = create_graphics,
 };

@@ -145,6 +145,28 @@ typedef struct shading {
 /* Binds the step's pipeline and its WeftPass block. */
 shading shading_start(recorder *recorder, const plan_step *step, uint32_t first_call);
 
+typedef struct buffer_place {
+  VkBuffer buffer;
+  VkDeviceSize offset;
+} buffer_place;
+
+/* Where the host writes the numbers of a call that has variables. */
+static inline buffer_place varying_place(const recorder *recorder, const graph_call *call) {
+  const gpu_frame *frame = recorder->frame;
+  return (buffer_place){frame->uniforms->buffer,
+                        frame->varying_offset + (uint64_t)call->varying * GPU_VARYING_BYTES};
+}
+
+/* Where the records are, of a call whose numbers are not fixed. */
+static inline buffer_place records_place(const recorder *recorder, const graph_call *call) {
+  const weft_draw *draw = &call->draw;
+  return draw->indirect.resource.id ? (buffer_place){viewed_buffer(recorder, draw->indirect), draw->offset}
+                                    : varying_place(recorder, call);
+}
+
+/* The command itself, for which all is bound. */
+void record_draw(const recorder *recorder, const graph_pass *pass, const graph_call *call);
+
 /* Records the job's slice of a render pass. */
 weft_status record_slice(recorder *recorder, weft_error *error);
 

@@ -25,20 +25,11 @@ static void bind_attributes(const recorder *recorder, const graph_call *call, ve
   }
 }
 
-static void record_draw(const recorder *recorder, const weft_draw *draw, vertex_buffers *bound) {
-  VkCommandBuffer buffer = recorder->buffer;
-  if (draw->indices.resource.id) {
-    VkBuffer indices = viewed_buffer(recorder, draw->indices);
-    if (indices != bound->indices)
-      vkCmdBindIndexBuffer(buffer, indices, 0, VK_INDEX_TYPE_UINT32);
-    bound->indices = indices;
-    vkCmdDrawIndexed(buffer, draw->vertices, draw->instances, draw->first, 0, 0);
-  } else if (draw->indirect.resource.id) {
-    vkCmdDrawIndirect(buffer, viewed_buffer(recorder, draw->indirect), draw->offset, draw->count,
-                      sizeof(VkDrawIndirectCommand));
-  } else {
-    vkCmdDraw(buffer, draw->vertices, draw->instances, draw->first, 0);
-  }
+static void bind_indices(const recorder *recorder, const weft_draw *draw, vertex_buffers *bound) {
+  VkBuffer indices = draw->indices.resource.id ? viewed_buffer(recorder, draw->indices) : bound->indices;
+  if (indices != bound->indices)
+    vkCmdBindIndexBuffer(recorder->buffer, indices, 0, VK_INDEX_TYPE_UINT32);
+  bound->indices = indices;
 }
 
 /* The negative height turns clip y up. */
@@ -58,8 +49,9 @@ static weft_status record_draws(recorder *recorder, const plan_step *step, uint3
   set_viewport(recorder->buffer, pass);
   for (const graph_call *call = pass->calls + first; call < pass->calls + end; call++) {
     bind_attributes(recorder, call, &bound);
+    bind_indices(recorder, &call->draw, &bound);
     TRY(descriptors_bind(&shading, call, error));
-    record_draw(recorder, &call->draw, &bound);
+    record_draw(recorder, pass, call);
   }
   return WEFT_OK;
 }

@@ -56,7 +56,7 @@ static void check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
   pass->fits = SHADER_CHANNELS;
   weft_draw *dispatch = &pass->calls->draw;
   if (dispatch->indirect.resource.id) {
-    pass_use_indirect(graph, pass, uses, dispatch, 3 * sizeof(uint32_t));
+    pass_use_indirect(graph, pass, uses, "indirect", &dispatch->indirect, dispatch->offset, 3 * sizeof(uint32_t));
     if (pass->size[0] || (pass->program && pass->program->free_shape))
       pass_report(graph, pass, WEFT_BAD_VALUE,
                   "is indirect, so it takes no `threads`, and its shader must declare a local_size");

@@ -63,8 +63,18 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
 /* The start of a resource's chain in the list that is being gathered, from 1; 0 if it has no use there. */
 uint32_t uses_latest(const weft_graph *graph, const use_list *uses, uint32_t resource);
 
-/* Adds the read of a call's arguments, which take `bytes` of its `indirect` buffer. */
-void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes);
+/* Adds the read of `bytes` of a call's arguments. `key` is the field that names their buffer. */
+void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, const char *key, weft_view *view,
+                       uint64_t offset, uint64_t bytes);
+
+/* Takes a descriptor and draws of this library's own length. */
+weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc);
+
+/* Checks one draw of a render pass, fills in its defaults, and adds its uses. */
+void pass_check_draw(weft_graph *graph, graph_pass *pass, use_list *uses, graph_call *call);
+
+/* For a call that has variables: checks them, and gives the call its place among such calls. */
+void pass_check_variables(weft_graph *graph, graph_pass *pass, graph_call *call);
 
 /* The first that has the name, which may be NULL; else NULL. */
 const weft_bind *binds_find(const weft_bind *binds, uint32_t count, const char *name);

@@ -70,7 +70,10 @@ void pass_copy_calls(weft_graph *graph, graph_pass *pass, weft_shader shader, co
     weft_draw *draw = &pass->calls[i].draw;
     *draw = draws[i];
     draw->instances = MAX(draw->instances, 1);
-    draw->count = MAX(draw->count, 1);
+    draw->groups[1] = MAX(draw->groups[1], 1);
+    draw->groups[2] = MAX(draw->groups[2], 1);
+    if (draw->variables)
+      draw->variables = arena_copy(&graph->arena, draw->variables, 1, sizeof *draw->variables);
     if (draw->bind_count)
       draw->binds = copy_binds(graph, draw->binds, draw->bind_count);
   }

@@ -73,6 +73,7 @@ typedef struct graph_call {
   const weft_bind **bound; /* the resource for each slot of the program; NULL where there is none */
   graph_value *values;     /* in slot order */
   uint32_t value_count;
+  uint32_t varying; /* if its draw has variables: its place among the graph's calls that do */
 } graph_call;
 
 typedef struct graph_raster {

@@ -2,7 +2,7 @@
 #include "base/hash.h"
 #include "graph/declare.h"
 
-weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
+weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc) {
   graph_pass *pass = graph_add_pass(graph, &desc->pass, PASS_RENDER);
   graph_raster *raster = pass ? ARENA_NEW(&graph->arena, graph_raster, 1) : NULL;
   if (!raster)
@@ -118,30 +118,11 @@ static void check_state(weft_graph *graph, graph_pass *pass) {
                 pass->program->output_count == 1 ? "" : "s");
 }
 
-static void use_indices(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw) {
-  if (!pass_resolve_view(graph, pass, &draw->indices))
-    return;
-  const graph_resource *buffer = graph_viewed(graph, draw->indices);
-  if (!resource_allows(buffer, USE_ATTRIBUTE) || draw->indirect.resource.id ||
-      (uint64_t)draw->first + draw->vertices > buffer->bytes / 4)
-    pass_report(
-        graph, pass, WEFT_BAD_VALUE,
-        "takes %u indices from \"%s\", starting at %u; it must be a buffer that holds them, in a direct draw",
-        draw->vertices, buffer->name, draw->first);
-  else
-    pass_add_use(graph, pass, uses, draw->indices,
-                 (graph_use){.kind = USE_ATTRIBUTE, .stages = 1 << STAGE_VERTEX, .reads = true});
-}
-
 static void check_render(weft_graph *graph, graph_pass *pass, use_list *uses) {
   check_state(graph, pass);
   use_targets(graph, pass, uses);
-  for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
-    if (call->draw.indirect.resource.id)
-      pass_use_indirect(graph, pass, uses, &call->draw, (uint64_t)call->draw.count * 4 * sizeof(uint32_t));
-    if (call->draw.indices.resource.id)
-      use_indices(graph, pass, uses, &call->draw);
-  }
+  for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
+    pass_check_draw(graph, pass, uses, call);
 }
 
 static void refuse_channel(weft_graph *graph, graph_pass *pass, int channel) {

@@ -25,11 +25,19 @@ uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
   return operations->hash_pipeline ? operations->hash_pipeline(hash, graph, pass) : hash;
 }
 
+static uint64_t hash_draw(uint64_t hash, const weft_graph *graph, const weft_draw *draw) {
+  hash = HASH(hash, draw->vertices, draw->instances, draw->first, (uint32_t)draw->base_vertex,
+              draw->first_instance, draw->groups[0], draw->groups[1], draw->groups[2]);
+  hash = graph_hash_view(hash, graph, draw->indices);
+  if (!draw->indirect.resource.id)
+    return hash;
+  hash = HASH(hash, draw->offset, draw->count, draw->stride, draw->count_offset);
+  return graph_hash_view(graph_hash_view(hash, graph, draw->indirect), graph, draw->count_buffer);
+}
+
 static uint64_t hash_call(uint64_t hash, const weft_graph *graph, const graph_pass *pass,
                           const graph_call *call) {
-  hash = HASH(hash, call->draw.vertices, call->draw.instances, call->draw.offset, call->draw.count,
-              call->draw.first);
-  hash = graph_hash_view(graph_hash_view(hash, graph, call->draw.indirect), graph, call->draw.indices);
+  hash = hash_draw(hash, graph, &call->draw);
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
     const weft_bind *bind = call->bound[i];
     if (bind)
@@ -59,9 +67,12 @@ static uint64_t hash_scheduling(uint64_t hash, const graph_pass *pass) {
     hash = HASH(hash, desc->waits[i].event.id, desc->waits[i].lag);
   for (uint32_t i = 0; i < desc->signal_count; i++)
     hash = HASH(hash, desc->signals[i].id);
-  for (const graph_call *call = pass->calls; call && call < pass->calls + pass->call_count; call++)
+  for (const graph_call *call = pass->calls; call && call < pass->calls + pass->call_count; call++) {
     for (uint32_t i = 0; i < call->value_count; i++)
       hash = HASH(hash, call->values[i].source, call->values[i].index);
+    if (call->draw.variables)
+      hash = hash_bytes(HASH(hash, call - pass->calls), call->draw.variables, sizeof *call->draw.variables);
+  }
   return hash;
 }
 

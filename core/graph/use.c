@@ -84,20 +84,20 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
   add_or_merge(graph, uses, use);
 }
 
-void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, weft_draw *draw, uint64_t bytes) {
-  if (!pass_resolve_view(graph, pass, &draw->indirect))
+void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, const char *key, weft_view *view,
+                       uint64_t offset, uint64_t bytes) {
+  if (!pass_resolve_view(graph, pass, view))
     return;
-  const graph_resource *buffer = graph_viewed(graph, draw->indirect);
+  const graph_resource *buffer = graph_viewed(graph, *view);
   if (!resource_allows(buffer, USE_INDIRECT))
-    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "takes `indirect` from the %s \"%s\"; it needs a buffer",
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH, "takes `%s` from the %s \"%s\"; it needs a buffer", key,
                 resource_traits_of(buffer)->noun, buffer->name);
-  else if (draw->offset % 4 || draw->offset > buffer->bytes || bytes > buffer->bytes - draw->offset)
-    pass_report(
-        graph, pass, WEFT_BAD_VALUE,
-        "reads %llu bytes of `indirect` at offset %llu of \"%s\"; they must lie within its %llu, at a "
-        "multiple of 4",
-        (unsigned long long)bytes, (unsigned long long)draw->offset, buffer->name,
-        (unsigned long long)buffer->bytes);
+  else if (offset % 4 || offset > buffer->bytes || bytes > buffer->bytes - offset)
+    pass_report(graph, pass, WEFT_BAD_VALUE,
+                "reads %llu bytes of `%s` at offset %llu of \"%s\"; they must lie within its %llu, at a "
+                "multiple of 4",
+                (unsigned long long)bytes, key, (unsigned long long)offset, buffer->name,
+                (unsigned long long)buffer->bytes);
   else
-    pass_add_use(graph, pass, uses, draw->indirect, (graph_use){.kind = USE_INDIRECT, .reads = true});
+    pass_add_use(graph, pass, uses, *view, (graph_use){.kind = USE_INDIRECT, .reads = true});
 }

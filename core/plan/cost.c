@@ -2,6 +2,7 @@
  * touches and the threads or vertices that it runs. */
 #include "plan/cost.h"
 
+#include "graph/draw.h"
 #include "plan/planner.h"
 
 #include <math.h>
@@ -49,8 +50,7 @@ static double dispatch_ms(const graph_pass *pass) {
 static double draws_ms(const graph_pass *pass) {
   double vertices = 0;
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
-    vertices +=
-        call->draw.indirect.resource.id ? INDIRECT_ITEMS : (double)call->draw.vertices * call->draw.instances;
+    vertices += draw_is_fixed(&call->draw) ? (double)call->draw.vertices * call->draw.instances : INDIRECT_ITEMS;
   return vertices / VERTICES_PER_MS + items_of(pass) / RASTER_PIXELS_PER_MS;
 }
 

@@ -127,6 +127,10 @@ weft_status edition_set_variable(edition *edition, weft_variable variable, const
   return values_set(&edition->values, edition->graph, variable, numbers, count, error);
 }
 
+weft_status edition_check_variables(const edition *edition, const weft_device *device, weft_error *error) {
+  return varying_check_calls(&edition->values.varying, edition->graph, device, error);
+}
+
 void edition_note_input(edition *edition, uint32_t slot, uint32_t step) {
   edition->slots[slot].given[step] = true;
 }
@@ -205,6 +209,7 @@ void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clo
   forget_last_frame(frame->slot, frame->tables);
   frame_values values = {.graph = edition->graph,
                          .variables = edition->values.variables,
+                         .varying = &edition->values.varying,
                          .fresh = frame->first ? edition->kept.fresh : NULL,
                          .index = frame->index,
                          .clock = clock,

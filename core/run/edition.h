@@ -27,6 +27,9 @@ weft_graph *edition_graph(const edition *edition);
 /* Takes the numbers of a graph with the same key, from the next frame on. */
 void edition_reload(edition *edition, weft_graph *graph);
 
+/* Whether the next frame's calls can be made with the numbers that the variables have. */
+weft_status edition_check_variables(const edition *edition, const weft_device *device, weft_error *error);
+
 weft_status edition_set_variable(edition *edition, weft_variable variable, const double *numbers,
                                  uint32_t count, weft_error *error);
 

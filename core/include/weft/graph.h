@@ -261,17 +261,35 @@ typedef enum weft_blend {
   WEFT_BLEND_MAX,
 } weft_blend;
 
+/* Each that is not zero takes the place of the draw's number of that name, so that a frame can have another
+ * with no new graph. One that is set to 0 instances or records draws nothing; `groups` takes up to three
+ * numbers. weft_run_set refuses what is no such number, and weft_run_submit a draw that is out of bounds. */
+typedef struct weft_draw_variables {
+  weft_variable vertices, instances, first, base_vertex, first_instance, groups, count;
+} weft_draw_variables;
+
+/* The records of an indirect draw are Vulkan's, of 32-bit integers:
+ *
+ *     plain            vertices, instances, first, first_instance
+ *     with `indices`   vertices, instances, first, base_vertex, first_instance
+ *     of mesh shaders  groups[3] */
 typedef struct weft_draw {
   uint32_t vertices;
   uint32_t instances; /* default 1 */
-  weft_view
-      indirect; /* instead: records of four uint32 (vertices, instances, first vertex, first instance) */
+  weft_view indirect; /* instead: a buffer of records */
   uint64_t offset;
-  uint32_t count;         /* of records; default 1 */
+  uint32_t count; /* of records; default 1. If the count varies, the most; default all that there are. */
   const weft_bind *binds; /* these go before the pass's own */
   uint32_t bind_count;
-  weft_view indices; /* a buffer of uint32; `vertices` and `first` then count those */
-  uint32_t first;    /* vertex */
+  weft_view indices;      /* a buffer of uint32; `vertices` and `first` then count those */
+  uint32_t first;         /* vertex */
+  int32_t base_vertex;    /* is added to each index */
+  uint32_t first_instance;
+  uint32_t groups[3];     /* instead of `vertices`: workgroups of the task shader, or else of the mesh shader */
+  uint32_t stride;        /* from one record to the next; default a record's size */
+  weft_view count_buffer; /* has the count of records, as a uint32 */
+  uint64_t count_offset;
+  const weft_draw_variables *variables;
 } weft_draw;
 
 typedef enum weft_stencil_op {
@@ -374,6 +392,12 @@ WEFT_API weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc
 WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc);
 WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
 WEFT_API weft_pass weft_graph_encode(weft_graph *graph, const weft_encode_desc *desc);
+
+/* The macro tells the library how long the host's structs are. The function of its name, which a host that
+ * was built with release 0.1 calls, reads only the fields that they had then. */
+WEFT_API weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_desc *desc, size_t desc_bytes,
+                                           size_t draw_bytes);
+#define weft_graph_render(...) weft_graph_render_sized(__VA_ARGS__, sizeof(weft_render_desc), sizeof(weft_draw))
 
 /* Lets weft_graph_finish make one dispatch of each chain of `per_pixel` passes whose shaders are filters,
  * where that changes no bit. The last of a chain then does all the work, and plans cull the others. */

@@ -91,12 +91,13 @@ end
 ---@param build weft.Build
 ---@param fn function
 ---@param label string
+---@param origin? weft.Origin to blame for what it returns; default the declaration under way
 ---@return integer
-local function variable_for(build, fn, label)
+function binds.variable(build, fn, label, origin)
   local self = build.variables
   if not self.ids[fn] then
     self.ids[fn] = build.journal:declare "variable"
-    table.insert(self.list, { id = self.ids[fn], fn = fn, label = label, origin = build.site.origin })
+    table.insert(self.list, { id = self.ids[fn], fn = fn, label = label, origin = origin or build.site.origin })
   end
   return self.ids[fn]
 end
@@ -144,7 +145,7 @@ local function single(build, name, value, owner)
     return {
       name = name,
       root = root,
-      variable = variable_for(build, value, ('%s: "%s"'):format(owner, name)),
+      variable = binds.variable(build, value, ('%s: "%s"'):format(owner, name)),
     }
   end
   local numbers = binds.flatten(value, {})

@@ -25,6 +25,7 @@ local mesh = {}
 ---@field bounds { min: weft.Vector, max: weft.Vector }
 ---@field cameras weft.Camera[]
 ---@field masked boolean whether any of its materials has the alpha mode "mask"
+---@field records weft.Buffer for each part, the record of an indirect draw that shows it once
 ---@field token table for the library alone, as are the fields below
 ---@field scene weft.Scene
 ---@field buffers table<string, weft.Buffer>
@@ -52,6 +53,19 @@ local mesh_options = expect.options {
   shape = expect.one_of(suggest.keys(shapes)),
   optional = expect.boolean,
 }
+
+-- An indexed record: indices, instances, first index, base vertex and first instance.
+local RECORD = "<I4I4I4i4I4"
+
+---@param scene weft.Scene
+---@return string
+local function records_of(scene)
+  local records = {}
+  for index, part in ipairs(scene.parts) do
+    records[index] = RECORD:pack(part.count, 1, part.first, 0, 0)
+  end
+  return table.concat(records)
+end
 
 ---@param build weft.Build
 ---@param name string
@@ -94,6 +108,7 @@ function mesh.declare(build, name, owner, options)
     self.buffers[stream] =
       resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
   end
+  self.records = resources.buffer(build, "@records:" .. name, owner, { data = records_of(scene) })
   return setmetatable(self, Mesh)
 end
 
@@ -198,6 +213,42 @@ function mesh.places_of(draws, index)
   return draws.places[index] or {}
 end
 
+---Each part has as many records as any other, after those of the part before, and a count of its own.
+---@param draw weft.DrawRecord an indirect one
+---@param place integer of the part
+---@param owner string
+---@return weft.DrawRecord
+local function indirect_part(draw, place, owner)
+  local parts, stride, offset = #draw.mesh.scene.parts, draw.stride or RECORD:packsize(), draw.offset or 0
+  local held = math.max(draw.indirect.bytes - offset - RECORD:packsize() + stride, 0) // stride
+  local each = draw.max_count or math.max(held // parts, 1)
+  if each * parts > held then
+    local message = "%s needs %d records of %d bytes, %d for each part of %s, but %s has room for %d"
+    diagnostic.raise("bad-value", message, owner, each * parts, stride, each, draw.mesh, draw.indirect, held)
+  end
+  return {
+    indirect = draw.indirect,
+    offset = offset + (place - 1) * each * stride,
+    stride = stride,
+    count = draw.count,
+    count_offset = (draw.count_offset or 0) + (place - 1) * 4,
+    max_count = each,
+  }
+end
+
+---@param draw weft.DrawRecord
+---@param place integer of the part
+---@return weft.DrawRecord
+local function direct_part(draw, place)
+  local part = draw.mesh.scene.parts[place]
+  return {
+    vertices = draw.instances ~= 0 and part.count or 0,
+    instances = draw.instances,
+    first = part.first,
+    first_instance = draw.first_instance,
+  }
+end
+
 ---Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of
 ---them stays only if no other does, to bind the shader's names.
 ---@param build weft.Build
@@ -227,15 +278,12 @@ function mesh.expand(build, draws, materials, owner)
         if materials then
           bind_material(build, draw, material, bind)
         end
-        local vertices = wanted and draw.instances ~= 0 and part.count or 0
-        plain[#plain + 1] = {
-          vertices = vertices,
-          instances = draw.instances,
-          first = part.first,
-          indices = shown.buffers.indices,
-          bind = params.merge(bind, draw.bind),
-          part = { index = index, draw = draw, model = part.model },
-        }
+        local added = wanted and (draw.indirect and indirect_part or direct_part)(draw, place, owner)
+          or { vertices = 0 }
+        added.indices = shown.buffers.indices
+        added.bind = params.merge(bind, draw.bind)
+        added.part = { index = index, draw = draw, model = part.model }
+        plain[#plain + 1] = added
       end
     end
   end

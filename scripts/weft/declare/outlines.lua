@@ -1,7 +1,8 @@
 -- Which of a declaration's arguments may differ from one build to the next and leave the graph the same, and
 -- which binds each of those ends up in.
+local draws = require "weft.declare.draws"
 local mesh = require "weft.declare.mesh"
-local render = require "weft.declare.render"
+local params = require "weft.base.params"
 
 local outlines = {}
 
@@ -66,7 +67,7 @@ end
 ---@return weft.Draw
 local function checked(step, draw, keys)
   local where = draw == 0 and "draws" or ("draws[%d]"):format(draw)
-  return render.draw_options(keys, where, ('render "%s"'):format(step.name))
+  return draws.options(keys, where, ('render "%s"'):format(step.name))
 end
 
 ---@type weft.Reviser
@@ -94,8 +95,25 @@ local function factor(revision, step, key, value, draw)
   end)
 end
 
+---A function may give way to another. A plain number is part of the recorded commands, and may not.
+---@type weft.Reviser
+local function draw_number(revision, step, key, value, draw)
+  return type(value) == "function"
+    and for_each_part(step, draw, function(record, place)
+      local variable = (record.draws[place].variables or {})[key]
+      if variable then
+        revision.variables[variable] = value
+      end
+      return true
+    end)
+end
+
 local DRAW = { bind = { [true] = draw_bind }, transform = transform, material = { [true] = factor } }
-local DRAW_OR_LIST = { [true] = DRAW, bind = DRAW.bind, transform = transform, material = DRAW.material }
+for _, key in ipairs(draws.NUMBERS) do
+  DRAW[key] = draw_number
+end
+
+local DRAW_OR_LIST = params.merge(DRAW, { [true] = DRAW })
 
 ---@type weft.Outline
 outlines.FIXED = {}

@@ -82,6 +82,7 @@ local pass = {}
 
 ---@class weft.DrawRecord: weft.Draw
 ---@field alpha? string[]
+---@field variables? table<string, integer> for the numbers that were given as functions
 ---@field part? weft.DrawnPart if it stands for some of a mesh
 ---@field binds? weft.Bind[]
 

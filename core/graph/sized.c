@@ -1,0 +1,27 @@
+/* Descriptors that have grown since a host was built. What its shorter ones lack is zero. */
+#include "graph/declare.h"
+
+#include <string.h>
+
+static const weft_draw *widen_draws(arena *arena, const void *draws, uint32_t count, size_t draw_bytes) {
+  weft_draw *wide = ARENA_NEW(arena, weft_draw, count);
+  for (uint32_t i = 0; wide && i < count; i++)
+    memcpy(&wide[i], (const char *)draws + i * draw_bytes, MIN(draw_bytes, sizeof *wide));
+  return wide;
+}
+
+weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_desc *desc, size_t desc_bytes,
+                                  size_t draw_bytes) {
+  weft_render_desc wide = {0};
+  memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
+  if (draw_bytes != sizeof(weft_draw))
+    wide.draws = widen_draws(&graph->arena, wide.draws, wide.draw_count, draw_bytes);
+  return graph->arena.failed ? (weft_pass){0} : graph_add_render(graph, &wide);
+}
+
+#undef weft_graph_render
+
+weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
+  return weft_graph_render_sized(graph, desc, offsetof(weft_render_desc, stencil) + sizeof(weft_stencil),
+                                 offsetof(weft_draw, base_vertex));
+}
