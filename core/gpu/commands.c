@@ -136,6 +136,7 @@ void gpu_commands_destroy(gpu_commands *commands) {
       vkDestroyCommandPool(commands->device->handle, commands->jobs.items[i].pools[c], NULL);
     for (uint32_t j = 0; j < commands->jobs.items[i].segments.count; j++)
       vkDestroyCommandPool(commands->device->handle, commands->jobs.items[i].segments.items[j].late, NULL);
+    set_pools_destroy(commands->device, &commands->jobs.items[i].set_pools);
     arena_free(&commands->jobs.items[i].arena);
   }
   for (uint32_t i = 0; i < commands->held.count; i++)

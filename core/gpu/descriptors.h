@@ -9,10 +9,8 @@
  * other functions rely on it. */
 weft_status descriptors_check(const weft_device *device, const graph_pass *pass, weft_error *error);
 
-/* The caller destroys *layout. */
-VkResult descriptors_create_layout(const weft_device *device, const program *program,
-                                   VkDescriptorSetLayout *layout);
-void descriptors_destroy_layout(const weft_device *device, VkDescriptorSetLayout layout);
+/* Gives a pipeline its `sets`, which it destroys even on failure. */
+VkResult descriptors_create_layouts(gpu_pipeline *pipeline, const graph_pass *pass);
 
 /* Records the binding of one call's resources and values. The calls of a step must come in order. */
 weft_status descriptors_bind(shading *shading, const graph_call *call, weft_error *error);

@@ -19,14 +19,17 @@ uint64_t gpu_pipeline_key(const weft_device *device, const weft_graph *graph, co
   return hash_bytes(graph_hash_pipeline(graph, pass), chosen.items, chosen.count * sizeof *chosen.items);
 }
 
-static VkResult create_layout(gpu_pipeline *pipeline, const program *program) {
+static VkResult create_layout(gpu_pipeline *pipeline, const graph_pass *pass) {
+  VkResult result = descriptors_create_layouts(pipeline, pass);
+  VkDescriptorSetLayout sets[PROGRAM_SET_COUNT];
+  for (uint32_t i = 0; i < pipeline->set_count; i++)
+    sets[i] = pipeline->sets[i].handle;
   VkPipelineLayoutCreateInfo layout = {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
-                                       .setLayoutCount = 1,
-                                       .pSetLayouts = &pipeline->set_layout,
-                                       .pushConstantRangeCount = program->uses_pass_block,
+                                       .setLayoutCount = pipeline->set_count,
+                                       .pSetLayouts = sets,
+                                       .pushConstantRangeCount = pass->program->uses_pass_block,
                                        .pPushConstantRanges =
                                            &(VkPushConstantRange){pipeline->stages, 0, PUSH_BYTES}};
-  VkResult result = descriptors_create_layout(pipeline->device, program, &pipeline->set_layout);
   return result ? result : vkCreatePipelineLayout(pipeline->device->handle, &layout, NULL, &pipeline->layout);
 }
 
@@ -89,7 +92,7 @@ static VkResult create(gpu_pipeline *pipeline, const weft_graph *graph, const gr
   if (!result)
     result = create_stages(pipeline, pass->program, stages);
   if (!result)
-    result = create_layout(pipeline, pass->program);
+    result = create_layout(pipeline, pass);
   stage_list specialized = *stages;
   for (uint32_t i = 0; i < specialized.count; i++)
     specialized.items[i].pSpecializationInfo = constants.info.mapEntryCount ? &constants.info : NULL;
@@ -158,6 +161,7 @@ void gpu_pipeline_destroy(gpu_pipeline *pipeline) {
     return;
   vkDestroyPipeline(pipeline->device->handle, pipeline->handle, NULL);
   vkDestroyPipelineLayout(pipeline->device->handle, pipeline->layout, NULL);
-  descriptors_destroy_layout(pipeline->device, pipeline->set_layout);
+  for (uint32_t i = 0; i < pipeline->set_count; i++)
+    set_layout_destroy(pipeline->device, &pipeline->sets[i]);
   free(pipeline);
 }

@@ -2,7 +2,7 @@
 #ifndef WEFT_GPU_PIPELINE_H
 #define WEFT_GPU_PIPELINE_H
 
-#include "gpu/native.h"
+#include "gpu/sets.h"
 
 enum {
   PUSH_BYTES = 32, /* of the WeftPass block */
@@ -14,7 +14,8 @@ struct gpu_pipeline {
   VkPipeline handle;
   VkPipelineBindPoint point;
   VkPipelineLayout layout;
-  VkDescriptorSetLayout set_layout;
+  set_layout sets[PROGRAM_SET_COUNT];
+  uint32_t set_count;
   VkShaderStageFlags stages;
   bool cached;
 };

@@ -17,6 +17,7 @@ typedef struct record_job {
   arena arena;
   VkCommandPool pools[CHANNEL_COUNT];
   LIST(segment) segments;
+  set_pools set_pools;
   uint32_t step;       /* of a slice */
   uint32_t first, end; /* batches, or that step's calls */
 } record_job;
@@ -47,6 +48,7 @@ typedef struct recorder {
   VkCommandBuffer buffer;    /* the open segment's, if there is one */
   const gpu_pipeline *bound; /* in that buffer */
   const char *label;         /* the pass whose labels are open in it */
+  uint8_t *sampled_layouts;  /* by resource: a plan_layout in the latest step that has many uses */
 } recorder;
 
 /* With no jobs yet. */
@@ -140,6 +142,8 @@ typedef struct shading {
   const plan_step *step;
   const gpu_pipeline *pipeline;
   uint64_t uniform_offset; /* of the next block */
+  const graph_list *const *lists; /* those that are bound */
+  set_supply supplies[PROGRAM_SET_COUNT];
 } shading;
 
 /* Binds the step's pipeline and its WeftPass block. */
@@ -166,6 +170,8 @@ static inline buffer_place records_place(const recorder *recorder, const graph_c
 
 /* The command itself, for which all is bound. */
 void record_draw(const recorder *recorder, const graph_pass *pass, const graph_call *call);
+/* In the layout that the step planned for sampling it. */
+region sampled_region(const shading *shading, weft_view view);
 
 /* Records the job's slice of a render pass. */
 weft_status record_slice(recorder *recorder, weft_error *error);

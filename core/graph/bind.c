@@ -1,7 +1,7 @@
 /* Matching a pass's binds, by name, to what its shader declares. */
 #include "graph/declare.h"
+#include "graph/list.h"
 
-#include <stdio.h>
 #include <string.h>
 
 /* Up to this many binds, a search is faster than a map. */
@@ -92,7 +92,8 @@ static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *bi
   bool all = true;
   for (uint32_t i = 0; i < count; i++) {
     bool is_usual = i < shader->usual_count && strcmp(shader->usual_binds[i].name, binds[i].name) == 0;
-    if (is_usual || shader_declares(shader, binds[i].name))
+    if (is_usual || shader_declares(shader, binds[i].name) ||
+        program_lists_element(shader->program, binds[i].name))
       continue;
     report_unknown(graph, pass, &binds[i]);
     all = false;
@@ -101,21 +102,6 @@ static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *bi
     shader->usual_binds = binds;
     shader->usual_count = count;
   }
-}
-
-static void report_unbound(const binder *binder, const char *name) {
-  const weft_shader_desc *shader = &binder->graph->shaders.items[binder->pass->shader].desc;
-  char place[300] = "";
-  size_t stem = strcspn(name, "[.");
-  for (uint32_t i = 0; i < shader->declaration_count && !*place; i++) {
-    const weft_declaration *declared = &shader->declarations[i];
-    if (!declared->origin.file || strlen(declared->name) != stem || strncmp(declared->name, name, stem) != 0)
-      continue;
-    const char *slash = strrchr(declared->origin.file, '/');
-    snprintf(place, sizeof place, " (%s:%d)", slash ? slash + 1 : declared->origin.file,
-             declared->origin.line);
-  }
-  pass_report(binder->graph, binder->pass, WEFT_UNBOUND, "needs \"%s\"%s; add it to bind", name, place);
 }
 
 weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *uniform, const double *numbers,
@@ -183,7 +169,7 @@ static void bind_uniforms(const binder *binder, uint32_t index) {
       if (uniform->active)
         binder->call->values[binder->call->value_count++] = value;
     } else if (!bind && uniform->active) {
-      report_unbound(binder, uniform->name);
+      pass_report_unbound(binder->graph, binder->pass, uniform->name);
     }
   }
 }
@@ -199,6 +185,8 @@ static void bind_call(const binder *binder) {
   call->values = ARENA_NEW(&binder->graph->arena, graph_value, active);
   for (uint32_t i = 0; call->bound && call->values && i < program->slot_count; i++) {
     const program_slot *slot = &program->slots[i];
+    if (slot->list.is_list)
+      continue;
     weft_bind *bind = *slot->name ? find_bind(binder, slot->name) : NULL;
     if (!bind && *slot->name)
       bind = find_bind(binder, slot->block_name);
@@ -207,7 +195,7 @@ static void bind_call(const binder *binder) {
     else if (slot->kind == SLOT_UNIFORM_BLOCK)
       bind_uniforms(binder, i);
     else if (slot->stages && slot->kind != SLOT_SEPARATE_SAMPLER)
-      report_unbound(binder, slot->name);
+      pass_report_unbound(binder->graph, binder->pass, slot->name);
   }
   pass_settle_samplers(binder->graph, binder->pass, call);
 }
@@ -243,6 +231,8 @@ void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses) {
   binder.of_pass = index_binds(&graph->arena, pass->binds, pass->bind_count);
   for (uint32_t i = 0; i < pass->program->constant_count; i++)
     bind_constant(&binder, &pass->program->constants[i]);
+  if (pass->program->has_lists)
+    pass_bind_lists(graph, pass, uses);
   for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
     check_known(graph, pass, call->draw.binds, call->draw.bind_count);
     if (call == pass->calls)
@@ -251,4 +241,6 @@ void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses) {
     binder.of_draw = index_binds(&graph->arena, call->draw.binds, call->draw.bind_count);
     bind_call(&binder);
   }
+  if (pass->program->has_lists)
+    pass_fill_sampler_table(graph, pass);
 }

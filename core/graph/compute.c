@@ -1,6 +1,7 @@
 /* Compute passes. */
 #include "base/hash.h"
 #include "graph/declare.h"
+#include "graph/list.h"
 
 #include <string.h>
 
@@ -41,11 +42,13 @@ static const weft_bind *first_written_image(const weft_graph *graph, const graph
   uint32_t first_rank = UINT32_MAX;
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
     const program_slot *slot = &pass->program->slots[i];
-    if (slot->kind != SLOT_IMAGE || !slot->writes || !pass->calls->bound[i])
+    const graph_list *list = call_list(pass->calls, i);
+    const weft_bind *bind = list ? list->elements[0] : pass->calls->bound[i];
+    if (slot->kind != SLOT_IMAGE || !slot->writes || !bind)
       continue;
     uint32_t rank = declared_rank(&graph->shaders.items[pass->shader].desc, slot->name);
     if (rank < first_rank) {
-      first = pass->calls->bound[i];
+      first = bind;
       first_rank = rank;
     }
   }

@@ -92,6 +92,11 @@ bool pass_check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bi
 /* Gives each separate sampler of a call, whose slots have been bound, its graph_sampler. */
 void pass_settle_samplers(weft_graph *graph, graph_pass *pass, graph_call *call);
 
+/* Notes that the shader needs something by this name, and where it declares that. */
+void pass_report_unbound(weft_graph *graph, graph_pass *pass, const char *name);
+
+void pass_set_constant(weft_graph *graph, graph_pass *pass, uint32_t id, uint32_t bits);
+
 /* Sets the size of a pass to that of a view. */
 void pass_take_size(const weft_graph *graph, graph_pass *pass, weft_view view);
 
@@ -110,6 +115,8 @@ void graph_keep(weft_graph *graph, weft_view view);
 void graph_mark_view(const weft_graph *graph, weft_view view, bool *written);
 
 uint64_t graph_hash_view(uint64_t hash, const weft_graph *graph, weft_view view);
+
+uint64_t graph_hash_bind(uint64_t hash, const weft_graph *graph, const weft_bind *bind);
 
 /* Operations that several kinds of blit and transfer share. */
 void pass_check_whole_upload(weft_graph *graph, graph_pass *pass, use_list *uses);

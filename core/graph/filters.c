@@ -1,22 +1,12 @@
 #include "graph/filters.h"
 
 #include "graph/declare.h"
+#include "graph/list.h"
 #include "graph/sampler.h"
 
-enum { EXACT_BITS = 32, MOST_PLACES = 255 };
+enum { MOST_PLACES = 255 };
 
-uint32_t pass_constant(const graph_pass *pass, uint32_t id) {
-  for (uint32_t i = 0; i < pass->constants.count; i++)
-    if (pass->constants.items[i].id == id)
-      return pass->constants.items[i].bits;
-  return 0;
-}
-
-void pass_set_constant(weft_graph *graph, graph_pass *pass, uint32_t id, uint32_t bits) {
-  graph_constant *added = LIST_ADD(&graph->arena, pass->constants);
-  if (added)
-    *added = (graph_constant){.id = id, .bits = bits};
-}
+_Static_assert(PROGRAM_MAX_ARRAY <= 32, "a constant has a bit for each element");
 
 static bool has_own_size(const weft_graph *graph, const graph_pass *pass, const weft_bind *bind) {
   if (!bind)
@@ -25,20 +15,32 @@ static bool has_own_size(const weft_graph *graph, const graph_pass *pass, const 
   return plane.width == pass->size[0] && plane.height == pass->size[1];
 }
 
+static bool list_has_own_size(const weft_graph *graph, const graph_pass *pass, const graph_list *list) {
+  for (uint32_t i = 0; list && i < list->count; i++)
+    if (!has_own_size(graph, pass, list->elements[i]))
+      return false;
+  return list;
+}
+
 /* The elements of an array of samplers are slots in a row. Returns the index after them. A nearest sampler is
  * exact by itself, and a fetch beside its other reads of that texel would only be one more. */
 static uint32_t settle_exactness(weft_graph *graph, graph_pass *pass, uint32_t first) {
   const program *program = pass->program;
+  if (program->slots[first].list.is_list) {
+    if (list_has_own_size(graph, pass, pass->calls->lists[first]))
+      pass_set_constant(graph, pass, program->slots[first].filter.exact_id, UINT32_MAX);
+    return first + 1;
+  }
   uint32_t end = first, some = 0;
   bool all = true;
   do {
     const weft_bind *bind = pass->calls->bound[end];
     bool fits = has_own_size(graph, pass, bind);
     all &= fits;
-    some |= (uint32_t)(fits && bind->filter != WEFT_FILTER_NEAREST) << (end - first) % EXACT_BITS;
+    some |= (uint32_t)(fits && bind->filter != WEFT_FILTER_NEAREST) << (end - first);
     end++;
   } while (end < program->slot_count && program->slots[end].element);
-  if (some && (all || end - first <= EXACT_BITS))
+  if (some)
     pass_set_constant(graph, pass, program->slots[first].filter.exact_id, all ? UINT32_MAX : some);
   return end;
 }
@@ -66,10 +68,22 @@ static void settle_reach(const weft_graph *graph, graph_pass *pass) {
   pass->reach += blends;
 }
 
+/* Tiles are recorded anew in each frame, and a chain's shader is to suit every device. So both are only for
+ * passes whose descriptors can be pushed. */
+static bool binds_little(const program *program) {
+  uint32_t used = 0;
+  for (uint32_t i = 0; i < program->slot_count; i++)
+    used += program->slots[i].stages != 0;
+  return !program->has_lists && used <= PROGRAM_MAX_ARRAY;
+}
+
 static void settle_shader(weft_graph *graph, graph_pass *pass) {
   if (pass->program->filter.understood && pass->call_count == 1)
     settle_samples(graph, pass);
-  if (pass_traits_of(pass)->pipeline == PIPELINE_COMPUTE && pass->has_reach)
+  if (pass_traits_of(pass)->pipeline != PIPELINE_COMPUTE)
+    return;
+  pass->per_pixel &= binds_little(pass->program);
+  if (pass->has_reach)
     settle_reach(graph, pass);
 }
 

@@ -32,9 +32,4 @@ const handovers *graph_settle_filters(weft_graph *graph);
 /* The one use by which a fusible filter writes. */
 const graph_use *filter_target(const graph_pass *pass);
 
-/* 0 unless the pass sets the constant. */
-uint32_t pass_constant(const graph_pass *pass, uint32_t id);
-
-void pass_set_constant(weft_graph *graph, graph_pass *pass, uint32_t id, uint32_t bits);
-
 #endif

@@ -89,3 +89,16 @@ void pass_take_size(const weft_graph *graph, graph_pass *pass, weft_view view) {
   pass->size[1] = plane.height;
   pass->size[2] = plane.layers;
 }
+
+uint32_t pass_constant(const graph_pass *pass, uint32_t id) {
+  for (uint32_t i = 0; i < pass->constants.count; i++)
+    if (pass->constants.items[i].id == id)
+      return pass->constants.items[i].bits;
+  return 0;
+}
+
+void pass_set_constant(weft_graph *graph, graph_pass *pass, uint32_t id, uint32_t bits) {
+  graph_constant *added = LIST_ADD(&graph->arena, pass->constants);
+  if (added)
+    *added = (graph_constant){.id = id, .bits = bits};
+}

@@ -67,10 +67,13 @@ typedef struct graph_value {
   const struct graph_pass *binder; /* for messages: the pass that bound it, which fusion may have culled */
 } graph_value;
 
+typedef struct graph_list graph_list;
+
 /* One draw, or a compute pass's one dispatch. */
 typedef struct graph_call {
   weft_draw draw;
   const weft_bind **bound; /* the resource for each slot of the program; NULL where there is none */
+  const graph_list *const *lists; /* the same for the slots that are lists; NULL if the program has none */
   graph_value *values;     /* in slot order */
   uint32_t value_count;
   uint32_t varying; /* if its draw has variables: its place among the graph's calls that do */
@@ -166,6 +169,9 @@ typedef struct graph_pass {
     };
   };
 } graph_pass;
+
+/* The value that a pass gives a specialization constant; 0 if it gives none. */
+uint32_t pass_constant(const graph_pass *pass, uint32_t id);
 
 #define FOR_EACH_USE(use, pass)                                                                              \
   for (const graph_use *use = (pass)->uses; use < (pass)->uses + (pass)->use_count; use++)

@@ -49,3 +49,18 @@ weft_origin graph_copy_origin(weft_graph *graph, weft_origin origin) {
     graph->last_file = arena_text(&graph->arena, origin.file);
   return (weft_origin){graph->last_file, origin.line};
 }
+
+void pass_report_unbound(weft_graph *graph, graph_pass *pass, const char *name) {
+  const weft_shader_desc *shader = &graph->shaders.items[pass->shader].desc;
+  char place[300] = "";
+  size_t stem = strcspn(name, "[.");
+  for (uint32_t i = 0; i < shader->declaration_count && !*place; i++) {
+    const weft_declaration *declared = &shader->declarations[i];
+    if (!declared->origin.file || strlen(declared->name) != stem || strncmp(declared->name, name, stem) != 0)
+      continue;
+    const char *slash = strrchr(declared->origin.file, '/');
+    snprintf(place, sizeof place, " (%s:%d)", slash ? slash + 1 : declared->origin.file,
+             declared->origin.line);
+  }
+  pass_report(graph, pass, WEFT_UNBOUND, "needs \"%s\"%s; add it to bind", name, place);
+}

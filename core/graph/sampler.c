@@ -2,6 +2,7 @@
 #include "graph/sampler.h"
 
 #include "graph/declare.h"
+#include "graph/list.h"
 
 #define FORMAT_FITS(id, ...)                                                                                 \
   _Static_assert(WEFT_FORMAT_##id < 64, "a graph_sampler has a bit for each format");
@@ -79,6 +80,30 @@ static void check_settled(const meeting *self) {
                 "gives \"%s\" a `compare`, but the shader compares nothing with it", self->slot->name);
 }
 
+static void meet_all(meeting *self, const graph_call *call) {
+  const program *program = self->pass->program;
+  for (uint32_t i = 0; i < program->slot_count && !self->pass->broken; i++) {
+    if (!samples(self->slot, &program->slots[i]))
+      continue;
+    const graph_list *list = call_list(call, i);
+    for (uint32_t kind = 0; list && kind < list->kinds.count && !self->pass->broken; kind++)
+      meet(self, list->kinds.items[kind]);
+    if (call->bound[i])
+      meet(self, call->bound[i]);
+  }
+  check_settled(self);
+}
+
+/* Its elements are samplers already, which gain the formats of each call that shares the list. */
+static void settle_list(weft_graph *graph, graph_pass *pass, const graph_call *call, uint32_t index) {
+  const graph_list *list = call_list(call, index);
+  for (uint32_t i = 0; list && i < list->count && !pass->broken; i++) {
+    meeting self = {.graph = graph, .pass = pass, .slot = &pass->program->slots[index], .is_bound = true};
+    self.sampler = (graph_sampler *)list->elements[i];
+    meet_all(&self, call);
+  }
+}
+
 static void settle(weft_graph *graph, graph_pass *pass, graph_call *call, uint32_t index) {
   const program *program = pass->program;
   const weft_bind *given = call->bound[index];
@@ -88,14 +113,15 @@ static void settle(weft_graph *graph, graph_pass *pass, graph_call *call, uint32
     return;
   self.sampler->bind = given ? *given : (weft_bind){.name = self.slot->name};
   call->bound[index] = &self.sampler->bind;
-  for (uint32_t i = 0; i < program->slot_count && !pass->broken; i++)
-    if (call->bound[i] && samples(self.slot, &program->slots[i]))
-      meet(&self, call->bound[i]);
-  check_settled(&self);
+  meet_all(&self, call);
 }
 
 void pass_settle_samplers(weft_graph *graph, graph_pass *pass, graph_call *call) {
-  for (uint32_t i = 0; call->bound && i < pass->program->slot_count; i++)
-    if (pass->program->slots[i].kind == SLOT_SEPARATE_SAMPLER)
+  for (uint32_t i = 0; call->bound && i < pass->program->slot_count; i++) {
+    const program_slot *slot = &pass->program->slots[i];
+    if (slot->kind == SLOT_SEPARATE_SAMPLER && slot->list.is_list)
+      settle_list(graph, pass, call, i);
+    else if (slot->kind == SLOT_SEPARATE_SAMPLER)
       settle(graph, pass, call, i);
+  }
 }

@@ -1,11 +1,16 @@
 /* Hashes that tell what a rebuild has changed. */
 #include "base/hash.h"
 #include "graph/declare.h"
+#include "graph/list.h"
 
 uint64_t graph_hash_view(uint64_t hash, const weft_graph *graph, weft_view view) {
   if (view.resource.id)
     hash = hash_text(hash, graph_viewed(graph, view)->name);
   return HASH(hash, view.mip, view.mips, view.layer, view.layers, view.previous);
+}
+
+uint64_t graph_hash_bind(uint64_t hash, const weft_graph *graph, const weft_bind *bind) {
+  return graph_hash_view(HASH(hash, bind->filter, bind->wrap, bind->compare, bind->covers), graph, bind->view);
 }
 
 uint64_t pass_hash_views(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
@@ -39,10 +44,10 @@ static uint64_t hash_call(uint64_t hash, const weft_graph *graph, const graph_pa
                           const graph_call *call) {
   hash = hash_draw(hash, graph, &call->draw);
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
-    const weft_bind *bind = call->bound[i];
-    if (bind)
-      hash = graph_hash_view(HASH(hash, i, bind->filter, bind->wrap, bind->compare, bind->covers), graph,
-                             bind->view);
+    if (call->bound[i])
+      hash = graph_hash_bind(HASH(hash, i), graph, call->bound[i]);
+    else if (call_list(call, i))
+      hash = HASH(hash, i, call->lists[i]->hash);
   }
   return hash;
 }

@@ -61,6 +61,7 @@ static const slot_rule SLOT_RULES[] = {
     [SLOT_IMAGE] = {"an image", FORM_TEXELS, USE_STORAGE, check_image},
     [SLOT_STORAGE_BLOCK] = {"a buffer", FORM_LINEAR, USE_STORAGE, check_length},
     [SLOT_UNIFORM_BLOCK] = {"a buffer", FORM_LINEAR, USE_UNIFORM, check_length},
+    [SLOT_SAMPLER_TABLE] = {0}, /* nothing is bound to it by name */
     [SLOT_ATTRIBUTE] = {"a buffer", FORM_LINEAR, USE_ATTRIBUTE, check_length},
     [SLOT_TEXTURE] = {"an image", FORM_TEXELS, USE_SAMPLED, check_image},
     [SLOT_SEPARATE_SAMPLER] = {.wanted = "a weft.sampler"},

@@ -17,6 +17,7 @@ typedef enum slot_kind {
   SLOT_ATTRIBUTE,     /* a vertex input */
   SLOT_TEXTURE,       /* texture2D and its kin, which have no sampler of their own */
   SLOT_SEPARATE_SAMPLER,
+  SLOT_SAMPLER_TABLE, /* Weft's own, and always the last slot; see PROGRAM_PLACE_ID */
   SLOT_KIND_COUNT,
 } slot_kind;
 
@@ -43,8 +44,26 @@ typedef struct program_reads {
   bool by_sampler;     /* some other read may blend texels, or wrap */
 } program_reads;
 
-/* Something that a pass binds. Every declared slot is listed, used or not, and each element of a sampler
- * or image array ("maps[1]") is a slot of its own. All descriptors are in set 0. */
+/* An array of descriptors that has no fixed length, or a length over PROGRAM_MAX_ARRAY, takes a list. */
+typedef struct program_list {
+  bool is_list;
+  uint32_t length;    /* 0 if the list decides it, through ... */
+  uint32_t length_id; /* ... this specialization constant */
+  uint32_t least;     /* the length that the shader's constant indexes need */
+} program_list;
+
+enum { PROGRAM_MAX_ARRAY = 32, PROGRAM_MAX_LIST = 1000000, PROGRAM_MAX_POSITIONS = 128 };
+
+/* Lists have a descriptor set to themselves, so that draws can share it. */
+enum { PROGRAM_OWN_SET, PROGRAM_LIST_SET, PROGRAM_SET_COUNT };
+
+/* Specialization constants that Weft adds: the length of a list that has none of its own; and, in a program
+ * with a table of samplers, the place in that of the sampler for the image at a position. */
+#define PROGRAM_LENGTH_ID(binding) (0x40000000u + (binding))
+#define PROGRAM_PLACE_ID(position) (0x50000000u + (position))
+
+/* Something that a pass binds. Every declared slot is listed, used or not. A list is one slot, but each
+ * element of any other array ("maps[1]") is a slot of its own. */
 typedef struct program_slot {
   const char *name; /* a block's instance name, or its block name if it has none; "" for loose uniforms */
   const char *block_name; /* else NULL */
@@ -65,7 +84,14 @@ typedef struct program_slot {
   const uint32_t *textures; /* of a separate sampler: the bindings of those that it samples */
   uint32_t texture_count;
   program_reads filter; /* of a sampler, if the program is a filter */
+  program_list list;
+  bool has_position; /* it is an image alone, which takes its sampler from the table */
+  uint32_t position; /* of its first element */
 } program_slot;
+
+static inline uint32_t slot_set(const program_slot *slot) {
+  return slot->list.is_list ? PROGRAM_LIST_SET : PROGRAM_OWN_SET;
+}
 
 /* A specialization constant. */
 typedef struct program_constant {
@@ -112,6 +138,7 @@ typedef struct program {
   uint32_t slot_count;
   const program_constant *constants;
   uint32_t constant_count;
+  bool has_lists;       /* a table of samplers is one */
   bool uses_pass_block; /* the WeftPass push constants: ivec2 at offset 0, uvec3 at 16 */
   uint32_t local_size[3];
   bool free_shape;       /* the workgroup size is three specialization constants ... */

@@ -1,5 +1,20 @@
 #include "shader/worker/build.h"
 
+weft_status stage_read(build *build, const stage *stage, module **read) {
+  *read = module_read((spirv_words){stage->words, stage->word_count});
+  if (!*read)
+    return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader has SPIR-V that Weft cannot edit",
+                stage_name(stage));
+  return WEFT_OK;
+}
+
+weft_status stage_write(build *build, stage *stage, const module *edited) {
+  spirv_words binary = module_write(edited);
+  stage->words = binary.words;
+  stage->word_count = binary.count;
+  return validate_spirv(build, stage);
+}
+
 static weft_status reflect(build *build, stage *stage) {
   TRY(reflect_variables(build, stage));
   TRY(add_slots(build, stage));
@@ -20,9 +35,11 @@ static weft_status connect(build *build, stage_mask present) {
     TRY(place_outputs(build, before));
   else if (before)
     TRY(match_varyings(build, before, &(stage){0}));
-  FOR_EACH_STAGE(which, present)
+  FOR_EACH_STAGE(which, present) {
     TRY(rewrite(build, &build->stages[which]));
-  return WEFT_OK;
+    TRY(guard_indexes(build, &build->stages[which]));
+  }
+  return share_samplers(build);
 }
 
 weft_status build_from_modules(build *build, const weft_module *modules, uint32_t count) {

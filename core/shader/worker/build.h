@@ -23,6 +23,7 @@ typedef struct variable {
   size_t position;        /* of that word in the text */
   bool used;
   bool dropped;      /* left out of the final SPIR-V */
+  uint32_t set;      /* of a descriptor */
   uint32_t number;   /* its binding, or its location */
   uint32_t *offsets; /* of the members of the block of loose uniforms, once merged */
 } variable;
@@ -63,6 +64,10 @@ static inline const char *stage_name(const stage *stage) {
 weft_status build_from_modules(build *build, const weft_module *modules, uint32_t count);
 weft_status build_from_fused(build *build, const module *fused);
 
+/* From a stage's words to a module that can be edited, and back, with a check. */
+weft_status stage_read(build *build, const stage *stage, module **read);
+weft_status stage_write(build *build, stage *stage, const module *edited);
+
 /* assemble.c: gives a stage its text and words, from those of the modules that are for it. */
 weft_status assemble(build *build, stage *stage, const weft_module *modules, uint32_t count);
 
@@ -78,6 +83,9 @@ bool scalar_of(spvc_type type, scalar_type *scalar);
 /* slots.c: adds the stage's descriptors and attributes to the program, merged by name. */
 weft_status add_slots(build *build, stage *stage);
 
+/* Of a variable that is a descriptor, or an array of them. */
+program_slot *first_slot_of(build *build, const variable *descriptor);
+
 /* samplers.c: completes the slots of the stage's textures and samplers. */
 weft_status pair_samplers(build *build, const stage *stage);
 
@@ -90,6 +98,11 @@ weft_status place_outputs(build *build, stage *fragment);
 
 /* rewrite.c: applies the variables' fates to the stage's words, and validates the result. */
 weft_status rewrite(build *build, stage *stage);
+
+/* These two edit words that have been rewritten. indexing.c clamps each index into an array of descriptors,
+ * and sampler_table.c lets the images of a program that has many share their samplers. */
+weft_status guard_indexes(build *build, stage *stage);
+weft_status share_samplers(build *build);
 
 /* serialize.c: see wire.h. */
 void *serialize(build *build, size_t *bytes);

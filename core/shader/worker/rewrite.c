@@ -46,7 +46,7 @@ static void add_numbering(rewriter *r) {
         each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT) {
       decorate(r, each->id, SpvDecorationLocation, each->number);
     } else {
-      decorate(r, each->id, SpvDecorationDescriptorSet, 0);
+      decorate(r, each->id, SpvDecorationDescriptorSet, each->set);
       decorate(r, each->id, SpvDecorationBinding, each->number);
     }
   }

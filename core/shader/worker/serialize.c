@@ -61,6 +61,12 @@ static void serialize_slot(FILE *stream, program_slot *to, const program_slot *f
   to->has_format = from->has_format;
   to->format = from->format;
   to->bytes = from->bytes;
+  to->list.is_list = from->list.is_list;
+  to->list.length = from->list.length;
+  to->list.length_id = from->list.length_id;
+  to->list.least = from->list.least;
+  to->has_position = from->has_position;
+  to->position = from->position;
   to->filter.exact_id = from->filter.exact_id;
   to->filter.rounding_id = from->filter.rounding_id;
   to->filter.own_pixel_only = from->filter.own_pixel_only;
@@ -78,8 +84,10 @@ void *serialize(build *build, size_t *bytes) {
   }
   head->slot_count = build->slots.count;
   program_slot *slots = NEW(program_slot, head->slot_count);
-  for (uint32_t i = 0; i < head->slot_count; i++)
+  for (uint32_t i = 0; i < head->slot_count; i++) {
     serialize_slot(stream, &slots[i], &build->slots.items[i]);
+    head->has_lists |= slots[i].list.is_list;
+  }
   head->slots = add(stream, slots, head->slot_count * sizeof *slots);
   head->constant_count = build->constants.count;
   for (program_constant *each = build->constants.items; each != END(build->constants); each++)

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { MAX_ELEMENTS = 1024 };
-
 static const struct {
   SpvImageFormat spirv;
   weft_format format;
@@ -63,7 +61,7 @@ static const char *describe_image(spvc_compiler reflection, const variable *imag
 }
 
 static const char *describe_block(spvc_compiler reflection, const variable *block, program_slot *slot) {
-  if (spvc_type_get_num_array_dimensions(block->type))
+  if (spvc_type_get_num_array_dimensions(block->type) && !slot->list.is_list)
     return "an array of blocks; declare each block by itself";
   slot->kind = SLOT_UNIFORM_BLOCK;
   if (block->resource == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER)
@@ -92,6 +90,24 @@ static const char *describe_attribute(const variable *input, program_slot *slot)
   return plain ? NULL : "a vertex input other than a 32-bit scalar or vector; read it from a buffer block";
 }
 
+static const char *describe_array(spvc_compiler reflection, const variable *array, program_list *list) {
+  unsigned dimensions = spvc_type_get_num_array_dimensions(array->type);
+  if (dimensions != 1)
+    return dimensions ? "an array of arrays; give it one dimension" : NULL;
+  uint32_t length = spvc_type_get_array_dimension(array->type, 0);
+  if (spvc_type_array_dimension_is_literal(array->type, 0)) {
+    list->is_list = !length || length > PROGRAM_MAX_ARRAY;
+    list->length = list->is_list ? length : 0;
+    list->length_id = PROGRAM_NO_ID;
+    return NULL;
+  }
+  if (!spvc_compiler_has_decoration(reflection, length, SpvDecorationSpecId))
+    return "an array whose length is worked out from a specialization constant; leave it unsized";
+  list->is_list = true;
+  list->length_id = spvc_compiler_get_decoration(reflection, length, SpvDecorationSpecId);
+  return NULL;
+}
+
 static const char *describe_slot(const stage *stage, const variable *from, program_slot *slot) {
   *slot = (program_slot){.name = from->name, .block_name = from->block_name, .reads = true};
   slot->stages = from->used ? 1u << stage->which : 0;
@@ -99,12 +115,11 @@ static const char *describe_slot(const stage *stage, const variable *from, progr
     slot->filter = stage->reads[from->id];
   if (from->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT)
     return describe_attribute(from, slot);
+  const char *refusal = describe_array(stage->reflection, from, &slot->list);
+  if (refusal)
+    return refusal;
   if (spvc_type_get_basetype(from->type) == SPVC_BASETYPE_STRUCT)
     return describe_block(stage->reflection, from, slot);
-  unsigned dimensions = spvc_type_get_num_array_dimensions(from->type);
-  if (dimensions > 1 || (dimensions && (!spvc_type_array_dimension_is_literal(from->type, 0) ||
-                                        !spvc_type_get_array_dimension(from->type, 0))))
-    return "an array without one fixed size; give it one";
   if (from->resource != SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS)
     return describe_image(stage->reflection, from, slot);
   slot->kind = SLOT_SEPARATE_SAMPLER;
@@ -133,15 +148,33 @@ static const variable *find_twin(const build *build, const stage *stage, const v
   return NULL;
 }
 
-/* 0 if it is no array. */
+/* How many slots its elements take; 0 if it is no array, or a list. */
 static uint32_t element_count(const variable *array) {
-  return spvc_type_get_num_array_dimensions(array->type) ? spvc_type_get_array_dimension(array->type, 0) : 0;
+  bool has_elements = spvc_type_get_num_array_dimensions(array->type) && array->set != PROGRAM_LIST_SET;
+  return has_elements ? spvc_type_get_array_dimension(array->type, 0) : 0;
+}
+
+static bool same_list(const program_list *a, const program_list *b) {
+  return a->is_list == b->is_list && a->length == b->length && a->length_id == b->length_id;
+}
+
+/* A list with no length at all gets a constant for it, which goes by its binding. */
+static void settle_list(const variable *array, program_list *list) {
+  if (list->is_list && !list->length && list->length_id == PROGRAM_NO_ID)
+    list->length_id = PROGRAM_LENGTH_ID(array->number);
+}
+
+program_slot *first_slot_of(build *build, const variable *descriptor) {
+  program_slot *slot = build->slots.items;
+  while (slot->kind == SLOT_ATTRIBUTE || slot->binding != descriptor->number)
+    slot++;
+  return slot;
 }
 
 static bool merge(program_slot *slot, const program_slot *other) {
   if (slot->kind != other->kind || slot->scalar != other->scalar || slot->shape != other->shape ||
       slot->arrayed != other->arrayed || slot->multisampled != other->multisampled ||
-      (slot->kind == SLOT_SAMPLER && slot->shadow != other->shadow) ||
+      (slot->kind == SLOT_SAMPLER && slot->shadow != other->shadow) || !same_list(&slot->list, &other->list) ||
       (slot->has_format && other->has_format && slot->format != other->format))
     return false;
   if (slot->block_name && strcmp(slot->name, slot->block_name) == 0)
@@ -158,7 +191,6 @@ static bool merge(program_slot *slot, const program_slot *other) {
 
 static weft_status share_slots(build *build, const stage *stage, variable *from, const variable *twin,
                                const program_slot *described) {
-  from->number = twin->number;
   for (program_slot *slot = build->slots.items; slot != END(build->slots); slot++) {
     if (slot->kind == SLOT_ATTRIBUTE || slot->binding != twin->number)
       continue;
@@ -174,9 +206,9 @@ static weft_status share_slots(build *build, const stage *stage, variable *from,
 
 static weft_status append_slots(build *build, const stage *stage, variable *from, program_slot described) {
   uint32_t count = element_count(from);
-  if (count > MAX_ELEMENTS)
+  if (described.list.length > PROGRAM_MAX_LIST)
     return fail_at(build, stage, from->label, WEFT_LIMIT, "\"%s\" has %u elements, and the limit is %d",
-                   from->label, count, MAX_ELEMENTS);
+                   from->label, described.list.length, PROGRAM_MAX_LIST);
   described.binding = from->number;
   if (described.kind == SLOT_UNIFORM_BLOCK)
     TRY(add_uniforms(build, stage, from, &described));
@@ -199,8 +231,12 @@ weft_status add_slots(build *build, stage *stage) {
       return fail_at(build, stage, each->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
                      each->label, refusal);
     const variable *twin = find_twin(build, stage, each);
-    if (!twin)
+    if (twin)
+      each->number = twin->number;
+    else
       each->number = described.kind == SLOT_ATTRIBUTE ? attribute_count++ : build->binding_count++;
+    each->set = slot_set(&described);
+    settle_list(each, &described.list);
     TRY(twin ? share_slots(build, stage, each, twin, &described)
              : append_slots(build, stage, each, described));
   }

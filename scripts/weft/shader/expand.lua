@@ -79,6 +79,16 @@ local function kind_of(node)
   return node.type:match "^[iu]?(sampler)[123CB]" or node.type:match "^[iu]?(image)[123CB]" or "value"
 end
 
+---@param node weft.glsl.Node
+---@param kind string
+---@param declarator weft.glsl.Declarator
+---@return boolean
+local function is_list(node, kind, declarator)
+  local is_resource = kind == "value" and (node.type:find "^[iu]?texture" or node.type:find "^sampler")
+    or kind ~= "value" and kind ~= "input"
+  return is_resource and ((declarator.array or "") .. (node.type_array or "")):find "^%[%s*%]%s*$" ~= nil
+end
+
 ---@param unit weft.glsl.Unit
 ---@param node weft.glsl.Node
 ---@param cursor weft.glsl.Cursor
@@ -104,6 +114,7 @@ local function declare(unit, node, cursor)
       kind = kind,
       default = each.value ~= nil,
       access = access,
+      is_list = is_list(node, kind, each) or nil,
     })
   end
   if is_loose then

@@ -29,6 +29,7 @@ local wrappers = require "weft.shader.wrappers"
 ---@field name string
 ---@field kind "sampler"|"image"|"block"|"value"|"input"
 ---@field default boolean
+---@field is_list? boolean it is an array of resources with no size
 ---@field access? "read"|"write"|"both" of a storage image or a buffer
 
 ---@class weft.glsl.Target

@@ -61,7 +61,7 @@ local variables = Cg(word, "type") * gap * Cg(array, "type_array") * declarators
 
 -- A block's node ends at the brace, and the instance name is found later.
 local block = Cg(Ct(Ct(named)), "declarators") * "{"
-local instance = "}" * gap * C(word)
+local instance = "}" * gap * C(word) * gap * array
 
 ---@param tag string
 ---@param pattern any
@@ -76,17 +76,18 @@ local statement = node("variables", qualifiers * variables)
   + node("function", Cg(word, "type") * gap * keyword "shade" * gap * "(")
 local next_node = P { #letter * statement + (alphanumeric ^ 1 + 1) * V(1) }
 
----A function from positions in `text`, which must not decrease, to the name after the next closing brace.
+---A function from positions in `text`, which must not decrease, to the name after the next closing brace, and its
+---brackets.
 ---@param text string
----@return fun(position: integer): string?
+---@return fun(position: integer): string?, string?
 local function instance_finder(text)
-  local brace, name = 0, nil
+  local brace, name, brackets = 0, nil, nil
   return function(position)
     if brace < position then
       brace = text:find("}", position, true) or #text + 1
-      name = instance:match(text, brace)
+      name, brackets = instance:match(text, brace)
     end
-    return name
+    return name, brackets
   end
 end
 
@@ -101,9 +102,9 @@ local function scan(text, at)
     if not parsed then
       place.fail(at, "shader", "a declaration in this shader nests too deeply; simplify it")
     end
-    local second = each and each.tag == "block" and instance_at(each.to)
-    if second then
-      each.declarators[2] = { name = second, at = each.declarators[1].at, array = "" }
+    if each and each.tag == "block" then
+      local second, brackets = instance_at(each.to)
+      each.declarators[2] = second and { name = second, at = each.declarators[1].at, array = brackets }
     end
     found[#found + 1] = each
   until not each

@@ -2,6 +2,7 @@
 
 local constant = require "weft.shader.constant"
 local expression = require "weft.shader.expression"
+local lists = require "weft.shader.lists"
 local place = require "weft.shader.place"
 local statements = require "weft.shader.statements"
 
@@ -209,13 +210,14 @@ function uniforms.rewriter(request, units)
   for _, unit in ipairs(units) do
     survey(unit, bindings.first_defaults)
   end
+  local length_ids = {}
   local function text_of(unit)
     local pieces = table.move(unit.pieces, 1, #unit.pieces, 1, {})
     bindings.declared = {}
     for _, uniform in ipairs(unit.uniforms) do
       pieces[uniform.piece] = rewrite(unit, uniform.node, bindings)
     end
-    return table.concat(pieces)
+    return lists.give_lengths(table.concat(pieces), unit.declarations, length_ids)
   end
   return text_of, bindings.defaults, bindings.warnings
 end

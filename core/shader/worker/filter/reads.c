@@ -76,7 +76,7 @@ static void fix_bias(instruction *sample) {
 /* The type of its image, if it is a sampler or an array of them; else NULL. */
 static const instruction *image_type_of(const module *module, const instruction *variable) {
   const instruction *type = module_pointee(module, variable);
-  if (type->op == SpvOpTypeArray)
+  if (type->op == SpvOpTypeArray || type->op == SpvOpTypeRuntimeArray)
     type = module_find(module, type->operands[0]);
   return type->op == SpvOpTypeSampledImage ? module_find(module, type->operands[0]) : NULL;
 }

@@ -105,6 +105,29 @@ instruction *module_add_variable(module *module, SpvStorageClass storage, uint32
                      module_emit(module, &module->globals, SpvOpVariable, pointer, LITERALS(storage)));
 }
 
+uint32_t module_add_setting(module *module, uint32_t number, uint32_t value) {
+  uint32_t id = module_emit(module, &module->globals, SpvOpSpecConstant, module_uint_type(module), LITERALS(value));
+  instruction_decorate(module_find(module, id), LITERALS(SpvDecorationSpecId, number));
+  return id;
+}
+
+static void require(module *module, instruction *wanted) {
+  FOR_EACH_INSTRUCTION(each, module->requirements)
+    if (hash_content(0, each) == hash_content(0, wanted))
+      return;
+  *APPEND(module->requirements) = wanted;
+}
+
+void module_require(module *module, SpvCapability capability) {
+  require(module, instruction_create(SpvOpCapability, 0, LITERALS(capability)));
+}
+
+void module_require_extension(module *module, const char *name) {
+  instruction *extension = instruction_create(SpvOpExtension, 0, NO_OPERANDS);
+  note_set_text(extension, name);
+  require(module, extension);
+}
+
 instruction *module_pointee(const module *module, const instruction *pointer) {
   return module_find(module, module_find(module, pointer->type)->operands[1]);
 }

@@ -119,6 +119,17 @@ uint32_t module_uint(module *module, uint32_t value);
 uint32_t module_pointer_type(module *module, SpvStorageClass storage, uint32_t pointee);
 instruction *module_add_variable(module *module, SpvStorageClass storage, uint32_t pointee);
 
+/* The id of a new specialization constant of the type uint. */
+uint32_t module_add_setting(module *module, uint32_t number, uint32_t value);
+
+/* Each adds it, unless the module has it. */
+void module_require(module *module, SpvCapability capability);
+void module_require_extension(module *module, const char *name);
+
+static inline bool instruction_is_access_chain(const instruction *candidate) {
+  return candidate->op == SpvOpAccessChain || candidate->op == SpvOpInBoundsAccessChain;
+}
+
 /* The type that a variable, or any other pointer, points at. */
 instruction *module_pointee(const module *module, const instruction *pointer);
 
