@@ -108,6 +108,7 @@ static int graph_compute(lua_State *L) {
                             .reach = get_integer(L, 2, "reach")};
   desc.binds = get_binds(L, 2, &desc.bind_count);
   get_extent(L, 2, "threads", desc.threads);
+  get_extent(L, 2, "groups", desc.groups);
   get_extent(L, 2, "workgroup", desc.workgroup);
   return push_pass(L, weft_graph_compute(graph, &desc));
 }

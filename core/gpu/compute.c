@@ -36,17 +36,13 @@ static void usual_shape(const VkPhysicalDeviceProperties *device, const graph_pa
 void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]) {
   const VkPhysicalDeviceLimits *limits = &device->adapter.properties.limits;
   const program *program = pass->program;
-  if (!program->free_shape)
+  if (!pass_has_free_shape(pass))
     memcpy(shape, program->local_size, sizeof program->local_size);
   else if (device_allows(limits, pass))
     memcpy(shape, pass->workgroup, sizeof pass->workgroup);
   else
     usual_shape(&device->adapter.properties, pass, shape);
-  /* A side that is a constant of the pass's own has the value that the pass binds. */
-  for (uint32_t i = 0; i < pass->constants.count; i++)
-    for (int side = 0; side < 3; side++)
-      if (pass->constants.items[i].id == program->shape_ids[side])
-        shape[side] = pass->constants.items[i].bits;
+  pass_specialize_shape(pass, shape);
 }
 
 static weft_status check_dispatch(const weft_device *device, const graph_pass *pass, weft_error *error) {

@@ -5,17 +5,24 @@
 
 #include <string.h>
 
+static bool is_given(const uint32_t extent[3]) {
+  return extent[0] || extent[1] || extent[2];
+}
+
 static void copy_dispatch(weft_graph *graph, graph_pass *pass, const weft_compute_desc *desc) {
   weft_draw dispatch = {.indirect = desc->indirect, .offset = desc->offset};
   pass_copy_calls(graph, pass, desc->shader, desc->binds, desc->bind_count, &dispatch, 1);
-  memcpy(pass->size, desc->threads, sizeof pass->size);
+  pass->by_groups = is_given(desc->groups);
+  if (pass->by_groups && (is_given(desc->threads) || desc->indirect.resource.id))
+    pass_report(graph, pass, WEFT_BAD_VALUE, "has `groups`, so it takes neither `threads` nor `indirect`");
+  memcpy(pass->size, pass->by_groups ? desc->groups : desc->threads, sizeof pass->size);
   memcpy(pass->workgroup, desc->workgroup, sizeof pass->workgroup);
   pass->per_pixel = desc->per_pixel;
   pass->has_reach = desc->has_reach;
   pass->reach = MIN(desc->reach, GRAPH_MAX_SIZE);
 }
 
-weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
+weft_pass graph_add_compute(weft_graph *graph, const weft_compute_desc *desc) {
   uint32_t old = desc->replaces.id - 1;
   if (old < graph->passes.count && graph->passes.items[old].kind == PASS_COMPUTE && !graph->finished) {
     copy_dispatch(graph, &graph->passes.items[old], desc);
@@ -55,20 +62,59 @@ static const weft_bind *first_written_image(const weft_graph *graph, const graph
   return first;
 }
 
+void pass_specialize_shape(const graph_pass *pass, uint32_t shape[3]) {
+  for (uint32_t i = 0; i < pass->constants.count; i++)
+    for (int side = 0; side < 3; side++)
+      if (pass->constants.items[i].id == pass->program->shape_ids[side])
+        shape[side] = pass->constants.items[i].bits;
+}
+
+/* The workgroup of a pass that counts them. A shader whose three sides are constants, with no size for any,
+ * has left that to Weft, and so has none. */
+static bool find_declared_shape(weft_graph *graph, graph_pass *pass, uint32_t shape[3]) {
+  if (!pass->program)
+    return false;
+  memcpy(shape, pass->program->local_size, sizeof pass->program->local_size);
+  uint32_t bound[3] = {0};
+  pass_specialize_shape(pass, bound);
+  if (pass->program->free_shape && !is_given(bound) && shape[0] * shape[1] * shape[2] == 1) {
+    pass_report(graph, pass, WEFT_BAD_VALUE, "counts workgroups, so its shader must declare a local_size");
+    return false;
+  }
+  pass_specialize_shape(pass, shape);
+  return true;
+}
+
+static void turn_groups_into_threads(weft_graph *graph, graph_pass *pass) {
+  uint32_t shape[3];
+  if (!find_declared_shape(graph, pass, shape))
+    return;
+  for (int i = 0; i < 3; i++) {
+    uint32_t groups = MAX(pass->size[i], 1);
+    if (__builtin_mul_overflow(groups, shape[i], &pass->size[i]))
+      pass_report(graph, pass, WEFT_LIMIT,
+                  "has %u groups of %u threads along one axis, which 32 bits cannot count; use another axis too",
+                  groups, shape[i]);
+  }
+}
+
 static void check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
   pass->fits = SHADER_CHANNELS;
   weft_draw *dispatch = &pass->calls->draw;
-  if (dispatch->indirect.resource.id) {
+  if (pass->by_groups) {
+    turn_groups_into_threads(graph, pass);
+  } else if (dispatch->indirect.resource.id) {
     pass_use_indirect(graph, pass, uses, "indirect", &dispatch->indirect, dispatch->offset, 3 * sizeof(uint32_t));
-    if (pass->size[0] || (pass->program && pass->program->free_shape))
-      pass_report(graph, pass, WEFT_BAD_VALUE,
-                  "is indirect, so it takes no `threads`, and its shader must declare a local_size");
+    if (pass->size[0])
+      pass_report(graph, pass, WEFT_BAD_VALUE, "is indirect, so it takes no `threads`");
+    else
+      find_declared_shape(graph, pass, (uint32_t[3]){0});
   } else if (!pass->size[0] && !pass->broken && !graph->arena.failed) {
     const weft_bind *image = first_written_image(graph, pass);
     if (image)
       pass_take_size(graph, pass, image->view);
     else
-      pass_report(graph, pass, WEFT_BAD_VALUE, "writes no image to take its size from; give it `threads`");
+      pass_report(graph, pass, WEFT_BAD_VALUE, "writes no image to take its size from; give it `threads` or `groups`");
   }
   for (int i = 0; i < 3; i++)
     pass->size[i] = MAX(pass->size[i], 1);
@@ -83,7 +129,7 @@ static void refuse_channel(weft_graph *graph, graph_pass *pass, int channel) {
 /* The pipeline of a per-pixel pass is made so that it can be dispatched on tiles. */
 static uint64_t hash_pipeline(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
   (void)graph;
-  return HASH(hash, pass->per_pixel);
+  return HASH(hash, pass->per_pixel, pass->by_groups);
 }
 
 static uint64_t hash_hints(uint64_t hash, const graph_pass *pass) {

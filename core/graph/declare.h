@@ -68,6 +68,7 @@ void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, cons
                        uint64_t offset, uint64_t bytes);
 
 /* Takes a descriptor and draws of this library's own length. */
+weft_pass graph_add_compute(weft_graph *graph, const weft_compute_desc *desc);
 weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc);
 
 /* Checks one draw of a render pass, fills in its defaults, and adds its uses. */

@@ -154,6 +154,7 @@ typedef struct graph_pass {
     struct { /* PASS_COMPUTE, PASS_TILED */
       uint32_t workgroup[3], reach;
       bool per_pixel, has_reach;
+      bool by_groups; /* it was given workgroups, which `size` counts until the graph is finished */
     };
     graph_raster *raster; /* PASS_RENDER */
     struct {              /* blits, fills and transfers; an upload has no `from`, and a download no `to` */
@@ -234,6 +235,14 @@ static inline bool pass_downloads(const graph_pass *pass) {
 static inline bool pass_is_patched(const graph_pass *pass) {
   return pass_traits_of(pass)->patched;
 }
+
+/* Whether Weft picks the workgroup of a compute pass. It cannot where the pass counts workgroups. */
+static inline bool pass_has_free_shape(const graph_pass *pass) {
+  return pass->program->free_shape && !pass->by_groups && !pass->calls->draw.indirect.resource.id;
+}
+
+/* Gives each side of a workgroup that is a constant the value that the pass binds to that, if any. */
+void pass_specialize_shape(const graph_pass *pass, uint32_t shape[3]);
 
 /* The end of a transfer that lies on the device. */
 static inline weft_view pass_transfer_view(const graph_pass *pass) {

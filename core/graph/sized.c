@@ -19,7 +19,18 @@ weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_desc *des
   return graph->arena.failed ? (weft_pass){0} : graph_add_render(graph, &wide);
 }
 
+weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_compute_desc *desc, size_t desc_bytes) {
+  weft_compute_desc wide = {0};
+  memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
+  return graph_add_compute(graph, &wide);
+}
+
+#undef weft_graph_compute
 #undef weft_graph_render
+
+weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
+  return weft_graph_compute_sized(graph, desc, offsetof(weft_compute_desc, groups));
+}
 
 weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
   return weft_graph_render_sized(graph, desc, offsetof(weft_render_desc, stencil) + sizeof(weft_stencil),

@@ -243,6 +243,7 @@ typedef struct weft_compute_desc {
   bool has_reach;        /* and that of images of that size it reads nothing over `reach` pixels away */
   uint32_t reach;
   weft_pass replaces; /* an earlier compute pass, which keeps its place and its `pass` but takes the rest */
+  uint32_t groups[3]; /* instead of `threads`: workgroups, of the size that the shader declares */
 } weft_compute_desc;
 
 typedef enum weft_topology {
@@ -393,8 +394,11 @@ WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *de
 WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
 WEFT_API weft_pass weft_graph_encode(weft_graph *graph, const weft_encode_desc *desc);
 
-/* The macro tells the library how long the host's structs are. The function of its name, which a host that
+/* Each macro tells the library how long the host's structs are. The function of its name, which a host that
  * was built with release 0.1 calls, reads only the fields that they had then. */
+WEFT_API weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_compute_desc *desc,
+                                            size_t desc_bytes);
+#define weft_graph_compute(...) weft_graph_compute_sized(__VA_ARGS__, sizeof(weft_compute_desc))
 WEFT_API weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_desc *desc, size_t desc_bytes,
                                            size_t draw_bytes);
 #define weft_graph_render(...) weft_graph_render_sized(__VA_ARGS__, sizeof(weft_render_desc), sizeof(weft_draw))

@@ -12,6 +12,7 @@ local compute = {}
 ---@class weft.ComputeOptions: weft.ShaderPass
 ---@field shader weft.Shader
 ---@field threads? integer|weft.Size|integer[] default the size of the first image that the shader writes
+---@field groups? integer|weft.Size|integer[] instead of `threads`: workgroups, of the size that the shader declares
 ---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
 ---@field offset? integer of those counts, in bytes
 ---@field covers? weft.Resource one that it binds, writes all of and does not read, which then needs no clear
@@ -19,17 +20,18 @@ local compute = {}
 local counts = expect.list_of(expect.integer(1))
 
 ---@type weft.Check
-local function check_threads(value, key, owner)
-  local threads = counts(size.is(value) and { value.width, value.height } or value, key, owner)
-  if #threads < 1 or #threads > 3 then
+local function check_extent(value, key, owner)
+  local extent = counts(size.is(value) and { value.width, value.height } or value, key, owner)
+  if #extent < 1 or #extent > 3 then
     expect.fail(value, key, owner, "a number, a size or { x, y, z }")
   end
-  return threads
+  return extent
 end
 
 local compute_options = expect.options(pass.keys, shaders.keys, {
   shader = shaders.check,
-  threads = check_threads,
+  threads = check_extent,
+  groups = check_extent,
   indirect = handle.check_buffer,
   offset = expect.integer(0, math.maxinteger),
   covers = handle.check_resource,
@@ -38,12 +40,13 @@ local compute_options = expect.options(pass.keys, shaders.keys, {
 ---@param desc weft.PassRecord
 ---@param unit weft.glsl.Unit
 ---@param owner string
-local function check_indirect(desc, unit, owner)
-  if desc.indirect and desc.threads then
-    diagnostic.raise("bad-value", "%s takes threads or indirect, not both", owner)
-  elseif desc.indirect and not unit.has_local_size then
-    local message = "%s: indirect counts workgroups, so its shader needs `layout(local_size_x = ...) in;`"
-    diagnostic.raise("bad-value", message, owner)
+local function check_dispatch(desc, unit, owner)
+  local counter = desc.groups and "groups" or desc.indirect and "indirect"
+  if counter and desc.threads or desc.groups and desc.indirect then
+    diagnostic.raise("bad-value", "%s takes only one of threads, groups and indirect", owner)
+  elseif counter and not unit.has_local_size then
+    local message = "%s: %s counts workgroups, so its shader needs `layout(local_size_x = ...) in;`"
+    diagnostic.raise("bad-value", message, owner, counter)
   elseif desc.offset and not desc.indirect then
     diagnostic.raise("bad-value", "%s: offset is a place in the indirect buffer, and there is none", owner)
   end
@@ -67,7 +70,7 @@ end
 ---@param desc weft.PassRecord
 ---@param owner string
 function compute.add(build, desc, owner)
-  check_indirect(desc, shaders.unit(build, desc, desc.shader, "compute"), owner)
+  check_dispatch(desc, shaders.unit(build, desc, desc.shader, "compute"), owner)
   desc.binds = binds.list(build, desc.bind, owner)
   if desc.covered then
     mark_covered(desc, owner)

@@ -54,6 +54,7 @@ local pass = {}
 ---@field program? integer its shader in libweft
 ---@field binds? weft.Bind[]
 ---@field threads? integer[] of a compute pass, as are the fields down to `per_pixel`
+---@field groups? integer[]
 ---@field workgroup? integer[]
 ---@field indirect? weft.Buffer
 ---@field covered? weft.Resource what it writes all of, and does not read
