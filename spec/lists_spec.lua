@@ -185,6 +185,25 @@ describe("an unsized array", function()
     end, run:read "out")
   end)
 
+  it_with_lists("keeps the data of each of 1,500 images, through a rebuild that replaces some #modern", function()
+    local run <close> = weft.run(kit.graph(function(g, p)
+      local list = {}
+      for index = 1, 1500 do
+        local data = string.pack("f", index % 3 == 0 and index * p.gain or index)
+        list[index] = g:image("image " .. index, { size = { 1, 1 }, format = "r32f", data = data })
+      end
+      g:output("out", g:filter("f", { shader = weft.glsl(PICK), bind = { maps = list }, format = "rg32f" }))
+    end, { size = { 50, 30 }, params = { gain = 1 } }))
+    for gain = 1, 3 do
+      run:set("gain", gain)
+      run:step()
+      kit.assert_image(function(x, y)
+        local index = 1 + x + 50 * y
+        return index % 3 == 0 and index * gain or index
+      end, run:read "out")
+    end
+  end)
+
   it_with_lists("gives its last element for any index past its end #modern", function()
     local pixels = filtered(
       [[

@@ -205,7 +205,7 @@ static const descriptor_kind KINDS[SLOT_KIND_COUNT] = {
 };
 
 static const descriptor_kind *kind_of(const program_slot *slot) {
-  return &KINDS[slot->has_position ? SLOT_TEXTURE : slot->kind];
+  return &KINDS[slot->shares_sampler ? SLOT_TEXTURE : slot->kind];
 }
 
 static bool has_descriptor(const program_slot *slot) {

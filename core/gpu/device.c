@@ -175,6 +175,7 @@ weft_status weft_device_create(const weft_device_desc *desc, weft_device **devic
     return fail_memory(error);
   made->references = 1;
   disk_cache_init(&made->disk);
+  uv_mutex_init(&made->slab_lock);
   for (int i = 0; i < CHANNEL_COUNT; i++)
     uv_mutex_init(&made->queues[i].lock);
   weft_status status = open_device(made, desc ? desc : &(weft_device_desc){0}, error);
@@ -202,6 +203,7 @@ void weft_device_destroy(weft_device *device) {
   instance_destroy(device->instance);
   for (int i = 0; i < CHANNEL_COUNT; i++)
     uv_mutex_destroy(&device->queues[i].lock);
+  uv_mutex_destroy(&device->slab_lock);
   free(device);
 }
 

@@ -45,6 +45,7 @@ weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, 
       .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = bytes, .memoryTypeIndex = type};
   TRY(gpu_result(device, vkAllocateMemory(device->handle, &info, NULL, &memory->handle), doing, error));
   allocations_made++;
+  device->allocation_count++;
   device->allocated_bytes += memory->bytes = bytes;
   VkMemoryPropertyFlags flags = device->adapter.memory.memoryTypes[type].propertyFlags;
   if (!(flags & VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT))
@@ -63,6 +64,7 @@ void memory_free(weft_device *device, const gpu_memory *memory) {
   vkFreeMemory(device->handle, memory->handle, NULL);
   pinned_free(&memory->pinned);
   device->allocated_bytes -= memory->bytes;
+  device->allocation_count -= memory->bytes != 0;
 }
 
 uint64_t gpu_allocated_bytes(const weft_device *device) {

@@ -71,6 +71,8 @@ typedef struct gpu_queue {
 typedef struct gpu_sampler gpu_sampler;
 void samplers_destroy(weft_device *device);
 
+typedef struct gpu_slab gpu_slab;
+
 struct weft_device {
   atomic_uint references;
   atomic_bool lost;
@@ -90,6 +92,9 @@ struct weft_device {
   PFN_vkGetMemoryFdKHR export_memory;                        /* likewise */
   PFN_vkGetMemoryHostPointerPropertiesEXT host_memory_types; /* likewise */
   _Atomic uint64_t allocated_bytes;
+  atomic_uint allocation_count;
+  uv_mutex_t slab_lock;
+  gpu_slab *open_slabs[VK_MAX_MEMORY_TYPES][2]; /* being filled, with buffers and with images */
   disk_cache disk;
   bool presents;
   weft_level queue_levels[CHANNEL_COUNT]; /* as granted */
@@ -109,6 +114,7 @@ typedef struct gpu_memory {
   uint64_t bytes;        /* that count as allocated */
   gpu_allocation shared; /* zero unless others use it too */
   pinned_memory pinned;  /* the host's memory behind it, if it owns any */
+  gpu_slab *slab;        /* that `handle` belongs to, if any */
 } gpu_memory;
 
 /* The first of `types` with all of `needed`, and with all of `preferred` too if there is one. */

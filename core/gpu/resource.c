@@ -1,6 +1,8 @@
 /* The life of a resource, whatever its kind. */
 #include "gpu/resource.h"
 
+#include "gpu/slabs.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -43,14 +45,14 @@ typedef struct dedicated_use {
 static weft_status create_dedicated(weft_device *device, const graph_resource *declared, dedicated_use how,
                                     gpu_resource **resource, weft_error *error) {
   VkMemoryRequirements needs;
+  uint64_t offset;
   weft_status status =
       resource_create_unbound(device, declared, how.access, ALL_CHANNELS, resource, &needs, error);
   if (status == WEFT_OK)
-    status =
-        memory_allocate(device, memory_pick_type(device, needs.memoryTypeBits, how.needed, how.preferred),
-                        needs.size, &(*resource)->memory, error);
+    status = slabs_take(device, memory_pick_type(device, needs.memoryTypeBits, how.needed, how.preferred), needs,
+                        resource_has_texels(declared), &(*resource)->memory, &offset, error);
   if (status == WEFT_OK)
-    status = resource_bind(*resource, (*resource)->memory.handle, 0, error);
+    status = resource_bind(*resource, (*resource)->memory.handle, offset, error);
   if (status != WEFT_OK) {
     gpu_resource_release(*resource);
     *resource = NULL;
@@ -99,6 +101,6 @@ void gpu_resource_release(gpu_resource *resource) {
   if (!resource || --resource->references)
     return;
   resource_operations_of(&resource->shape)->destroy(resource);
-  memory_free(resource->device, &resource->memory);
+  slabs_give_back(resource->device, &resource->memory);
   free(resource);
 }

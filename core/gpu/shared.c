@@ -54,6 +54,7 @@ weft_status gpu_exportable_create(weft_device *device, uint64_t bytes, gpu_resou
   gpu_memory *memory = &(*buffer)->memory;
   memory->bytes = memory->shared.bytes;
   device->allocated_bytes += memory->bytes;
+  device->allocation_count++;
   return WEFT_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Filling the table from which a program of many images takes its samplers. See PROGRAM_PLACE_ID. */
+/* Filling the table from which a program of many images takes its samplers. See PROGRAM_ROW_ID. */
 #include "base/hash.h"
 #include "graph/declare.h"
 #include "graph/list.h"
@@ -10,8 +10,8 @@ typedef struct image_at {
 } image_at;
 
 typedef struct table {
-  image_at firsts[PROGRAM_MAX_POSITIONS]; /* for each place: the first image that has its sampler */
-  uint64_t settings[PROGRAM_MAX_POSITIONS];
+  image_at firsts[PROGRAM_MAX_SHARING]; /* for each row: the first image that has its sampler */
+  uint64_t settings[PROGRAM_MAX_SHARING];
   uint32_t count;
 } table;
 
@@ -30,10 +30,10 @@ static uint64_t hash_settings(const weft_graph *graph, const graph_pass *pass, i
   return hash;
 }
 
-static uint32_t place_of(table *table, uint64_t settings, image_at image) {
-  for (uint32_t place = 0; place < table->count; place++)
-    if (table->settings[place] == settings)
-      return place;
+static uint32_t row_of(table *table, uint64_t settings, image_at image) {
+  for (uint32_t row = 0; row < table->count; row++)
+    if (table->settings[row] == settings)
+      return row;
   table->firsts[table->count] = image;
   table->settings[table->count] = settings;
   return table->count++;
@@ -46,8 +46,8 @@ static void give_table(weft_graph *graph, const graph_pass *pass, graph_call *ca
   graph_list *list = ARENA_NEW(&graph->arena, graph_list, 1);
   if (graph->arena.failed)
     return;
-  for (uint32_t place = 0; place < table->count; place++)
-    elements[place] = bind_at(pass, call, table->firsts[place]);
+  for (uint32_t row = 0; row < table->count; row++)
+    elements[row] = bind_at(pass, call, table->firsts[row]);
   *list = (graph_list){.elements = elements, .count = table->count};
   lists[slot_count - 1] = list;
   call->lists = lists;
@@ -61,10 +61,10 @@ void pass_fill_sampler_table(weft_graph *graph, graph_pass *pass) {
   table table = {0};
   for (uint32_t i = 0; i < program->slot_count; i++) {
     const program_slot *slot = &program->slots[i];
-    for (uint32_t element = 0; slot->has_position && element < MAX(slot->list.length, 1); element++) {
+    for (uint32_t element = 0; slot->shares_sampler && element < MAX(slot->list.length, 1); element++) {
       image_at image = {.slot = i, .element = element};
-      pass_set_constant(graph, pass, PROGRAM_PLACE_ID(slot->position + element),
-                        place_of(&table, hash_settings(graph, pass, image), image));
+      pass_set_constant(graph, pass, PROGRAM_ROW_ID(slot->image_number + element),
+                        row_of(&table, hash_settings(graph, pass, image), image));
     }
   }
   pass_set_constant(graph, pass, last->list.length_id, MAX(table.count, 1));

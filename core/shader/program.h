@@ -17,7 +17,7 @@ typedef enum slot_kind {
   SLOT_ATTRIBUTE,     /* a vertex input */
   SLOT_TEXTURE,       /* texture2D and its kin, which have no sampler of their own */
   SLOT_SEPARATE_SAMPLER,
-  SLOT_SAMPLER_TABLE, /* Weft's own, and always the last slot; see PROGRAM_PLACE_ID */
+  SLOT_SAMPLER_TABLE, /* Weft's own, and always the last slot; see PROGRAM_ROW_ID */
   SLOT_KIND_COUNT,
 } slot_kind;
 
@@ -52,15 +52,15 @@ typedef struct program_list {
   uint32_t least;     /* the length that the shader's constant indexes need */
 } program_list;
 
-enum { PROGRAM_MAX_ARRAY = 32, PROGRAM_MAX_LIST = 1000000, PROGRAM_MAX_POSITIONS = 128 };
+enum { PROGRAM_MAX_ARRAY = 32, PROGRAM_MAX_LIST = 1000000, PROGRAM_MAX_SHARING = 128 };
 
 /* Lists have a descriptor set to themselves, so that draws can share it. */
 enum { PROGRAM_OWN_SET, PROGRAM_LIST_SET, PROGRAM_SET_COUNT };
 
 /* Specialization constants that Weft adds: the length of a list that has none of its own; and, in a program
- * with a table of samplers, the place in that of the sampler for the image at a position. */
+ * with a table of samplers, the row of that which has the sampler for the image with a number. */
 #define PROGRAM_LENGTH_ID(binding) (0x40000000u + (binding))
-#define PROGRAM_PLACE_ID(position) (0x50000000u + (position))
+#define PROGRAM_ROW_ID(image) (0x50000000u + (image))
 
 /* Something that a pass binds. Every declared slot is listed, used or not. A list is one slot, but each
  * element of any other array ("maps[1]") is a slot of its own. */
@@ -85,8 +85,8 @@ typedef struct program_slot {
   uint32_t texture_count;
   program_reads filter; /* of a sampler, if the program is a filter */
   program_list list;
-  bool has_position; /* it is an image alone, which takes its sampler from the table */
-  uint32_t position; /* of its first element */
+  bool shares_sampler; /* it is an image alone, which takes its sampler from the table */
+  uint32_t image_number; /* of its first element */
 } program_slot;
 
 static inline uint32_t slot_set(const program_slot *slot) {

@@ -1,8 +1,8 @@
 /* Some devices allow a stage 128 images but only 32 samplers. So a program with a number in between takes its
  * images alone, and its samplers from a table, which has one for each distinct setting that the pass binds.
  *
- * Each image has a position, counting through the slots and their elements. A specialization constant for each
- * position gives its place in the table, and the driver folds the lookups away. */
+ * Each image has a number, counting through the slots and their elements. A specialization constant for each
+ * number gives its row in the table, and the driver folds the lookups away. */
 #include "shader/worker/build.h"
 
 #include "base/number.h"
@@ -14,10 +14,10 @@ typedef struct splitter {
   module *module;
   uint32_t known;
   bool *is_split;       /* a type that was a sampled image, or an array or a pointer that led to one */
-  uint32_t *positions;  /* the id of the position of a pointer to such a type, or of what was loaded from one */
-  uint32_t *letterboxes; /* for a parameter: the variable in which a caller leaves its argument's position */
+  uint32_t *numbers;  /* the id of the number of a pointer to such a type, or of what was loaded from one */
+  uint32_t *letterboxes; /* for a parameter: the variable in which a caller leaves its argument's number */
   uint32_t *combined;   /* for what was loaded: the type that it had */
-  uint32_t places, table, sampler_type;
+  uint32_t rows, table, sampler_type;
 } splitter;
 
 static bool is_plain_sampler(const program_slot *slot) {
@@ -38,16 +38,16 @@ static void split_types(splitter *self) {
   }
 }
 
-static void add_places(splitter *self, uint32_t count) {
+static void add_rows(splitter *self, uint32_t count) {
   module *module = self->module;
   uint32_t *settings = NEW(uint32_t, count);
   for (uint32_t i = 0; i < count; i++)
-    settings[i] = module_add_setting(module, PROGRAM_PLACE_ID(i), 0);
+    settings[i] = module_add_setting(module, PROGRAM_ROW_ID(i), 0);
   uint32_t array = module_type(module, SpvOpTypeArray, IDS(module_uint_type(module), module_uint(module, count)));
   uint32_t all = module_emit(module, &module->globals, SpvOpSpecConstantComposite, array,
                              (operand_list){.words = settings, .count = count});
   uint32_t pointer = module_pointer_type(module, SpvStorageClassPrivate, array);
-  self->places =
+  self->rows =
       module_emit(module, &module->globals, SpvOpVariable, pointer, MIXED(1, SpvStorageClassPrivate, all));
 }
 
@@ -69,10 +69,10 @@ static uint32_t letterbox_of(splitter *self, const instruction *parameter) {
   return self->letterboxes[parameter->id];
 }
 
-static uint32_t emit_position(splitter *self, instruction_list *code, uint32_t id) {
+static uint32_t emit_number(splitter *self, instruction_list *code, uint32_t id) {
   const instruction *pointer = module_find(self->module, id);
   if (pointer->op != SpvOpFunctionParameter)
-    return self->positions[id];
+    return self->numbers[id];
   return module_emit(self->module, code, SpvOpLoad, module_uint_type(self->module),
                      IDS(letterbox_of(self, pointer)));
 }
@@ -90,36 +90,36 @@ static uint32_t emit_like(splitter *self, instruction_list *code, const instruct
 static uint32_t emit_joined(splitter *self, instruction_list *code, const instruction *image) {
   module *module = self->module;
   uint32_t uint_type = module_uint_type(module);
-  uint32_t to_place = module_pointer_type(module, SpvStorageClassPrivate, uint_type);
+  uint32_t to_row = module_pointer_type(module, SpvStorageClassPrivate, uint_type);
   uint32_t to_sampler = module_pointer_type(module, SpvStorageClassUniformConstant, self->sampler_type);
-  uint32_t place =
-      module_emit(module, code, SpvOpAccessChain, to_place, IDS(self->places, self->positions[image->id]));
-  place = module_emit(module, code, SpvOpLoad, uint_type, IDS(place));
-  uint32_t sampler = emit_like(self, code, image, SpvOpAccessChain, to_sampler, IDS(self->table, place));
+  uint32_t row =
+      module_emit(module, code, SpvOpAccessChain, to_row, IDS(self->rows, self->numbers[image->id]));
+  row = module_emit(module, code, SpvOpLoad, uint_type, IDS(row));
+  uint32_t sampler = emit_like(self, code, image, SpvOpAccessChain, to_sampler, IDS(self->table, row));
   sampler = emit_like(self, code, image, SpvOpLoad, self->sampler_type, IDS(sampler));
   return emit_like(self, code, image, SpvOpSampledImage, self->combined[image->id], IDS(image->id, sampler));
 }
 
-static void pass_positions(splitter *self, instruction_list *code, const instruction *call) {
+static void pass_numbers(splitter *self, instruction_list *code, const instruction *call) {
   const instruction *callee = module_find(self->module, call->operands[0]);
   for (uint32_t i = 1; i < call->count; i++) {
     const instruction *parameter = callee->body.items[i - 1];
     if (self->is_split[parameter->type])
       module_emit(self->module, code, SpvOpStore, 0,
-                  IDS(letterbox_of(self, parameter), emit_position(self, code, call->operands[i])));
+                  IDS(letterbox_of(self, parameter), emit_number(self, code, call->operands[i])));
   }
 }
 
 static void split_instruction(splitter *self, instruction_list *code, instruction *each) {
   module *module = self->module;
   if (each->op == SpvOpFunctionCall) {
-    pass_positions(self, code, each);
+    pass_numbers(self, code, each);
   } else if (instruction_is_access_chain(each) && self->is_split[each->type]) {
-    self->positions[each->id] =
+    self->numbers[each->id] =
         module_emit(module, code, SpvOpIAdd, module_uint_type(module),
-                    IDS(emit_position(self, code, each->operands[0]), each->operands[1]));
+                    IDS(emit_number(self, code, each->operands[0]), each->operands[1]));
   } else if (each->op == SpvOpLoad && self->is_split[each->type]) {
-    self->positions[each->id] = emit_position(self, code, each->operands[0]);
+    self->numbers[each->id] = emit_number(self, code, each->operands[0]);
     self->combined[each->id] = each->type;
     each->type = module_find(module, each->type)->operands[0];
   } else {
@@ -133,8 +133,8 @@ static void number_variables(splitter *self, build *build, const stage *stage) {
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
     const program_slot *slot =
         each->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE && !each->dropped ? first_slot_of(build, each) : NULL;
-    if (slot && slot->has_position)
-      self->positions[each->id] = module_uint(self->module, slot->position);
+    if (slot && slot->shares_sampler)
+      self->numbers[each->id] = module_uint(self->module, slot->image_number);
   }
 }
 
@@ -142,12 +142,12 @@ static weft_status split_stage(build *build, stage *stage, const program_slot *t
   splitter self = {.known = stage->words[SPIRV_BOUND_WORD]};
   TRY(stage_read(build, stage, &self.module));
   self.is_split = NEW(bool, self.known);
-  self.positions = NEW(uint32_t, self.known);
+  self.numbers = NEW(uint32_t, self.known);
   self.letterboxes = NEW(uint32_t, self.known);
   self.combined = NEW(uint32_t, self.known);
   split_types(&self);
   number_variables(&self, build, stage);
-  add_places(&self, count);
+  add_rows(&self, count);
   add_table(&self, table);
   FOR_EACH_INSTRUCTION(function, self.module->functions) {
     instruction_list code = {0};
@@ -162,7 +162,7 @@ static weft_status split_stage(build *build, stage *stage, const program_slot *t
 
 /* 0 if the program keeps its samplers. Only what glslang makes is known to do nothing with a sampler but
  * index it, pass it on and load it. */
-static uint32_t count_positions(const build *build) {
+static uint32_t count_sharing(const build *build) {
   uint32_t count = 0;
   for (const program_slot *slot = build->slots.items; slot != END(build->slots); slot++) {
     if (!is_plain_sampler(slot))
@@ -174,11 +174,11 @@ static uint32_t count_positions(const build *build) {
       return 0;
     count += MAX(slot->list.length, 1);
   }
-  return count > FEW_SAMPLERS && count <= PROGRAM_MAX_POSITIONS ? count : 0;
+  return count > FEW_SAMPLERS && count <= PROGRAM_MAX_SHARING ? count : 0;
 }
 
 weft_status share_samplers(build *build) {
-  if (!count_positions(build))
+  if (!count_sharing(build))
     return WEFT_OK;
   program_slot table = {.name = "", .kind = SLOT_SAMPLER_TABLE, .binding = build->binding_count++};
   table.list = (program_list){.is_list = true, .length_id = PROGRAM_LENGTH_ID(table.binding)};
@@ -186,8 +186,8 @@ weft_status share_samplers(build *build) {
   for (program_slot *slot = build->slots.items; slot != END(build->slots); slot++) {
     if (!is_plain_sampler(slot))
       continue;
-    slot->has_position = true;
-    slot->position = count;
+    slot->shares_sampler = true;
+    slot->image_number = count;
     count += MAX(slot->list.length, 1);
     table.stages |= slot->stages;
   }

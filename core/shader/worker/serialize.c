@@ -65,8 +65,8 @@ static void serialize_slot(FILE *stream, program_slot *to, const program_slot *f
   to->list.length = from->list.length;
   to->list.length_id = from->list.length_id;
   to->list.least = from->list.least;
-  to->has_position = from->has_position;
-  to->position = from->position;
+  to->shares_sampler = from->shares_sampler;
+  to->image_number = from->image_number;
   to->filter.exact_id = from->filter.exact_id;
   to->filter.rounding_id = from->filter.rounding_id;
   to->filter.own_pixel_only = from->filter.own_pixel_only;
