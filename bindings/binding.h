@@ -86,6 +86,8 @@ extern const char *const compare_names[];
 extern const char *const topology_names[];
 extern const char *const cull_names[];
 extern const char *const blend_names[];
+extern const char *const factor_names[];
+extern const char *const blend_op_names[];
 extern const char *const space_names[];
 extern const char *const level_names[];
 extern const char *const stencil_names[];
@@ -120,6 +122,11 @@ weft_video_desc to_video_desc(lua_State *L, int index);
 
 /* Sets `videos` in the table on top of the stack. */
 void set_video_streams(lua_State *L, weft_run *run);
+
+/* raster.c: a render pass's fixed-function state, and a draw's share of it. They use scratch memory. */
+void get_raster_state(lua_State *L, int table, weft_render_desc *desc);
+const weft_viewport *get_viewport(lua_State *L, int table);
+const weft_scissor *get_scissor(lua_State *L, int table);
 
 /* The graph's methods that declare passes. */
 extern const luaL_Reg pass_methods[];

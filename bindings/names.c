@@ -8,12 +8,14 @@ const char *const filter_names[] = {"linear", "nearest", NULL};
 const char *const wrap_names[] = {"clamp", "repeat", "mirror", "border", NULL};
 const char *const compare_names[] = {"less_equal", "less",   "greater_equal", "greater", "equal",
                                      "not_equal",  "always", "never",         NULL};
-const char *const topology_names[] = {"triangles", "lines", "points", NULL};
+const char *const topology_names[] = {"triangles", "lines", "points", "triangle_strip", "line_strip", NULL};
 const char *const cull_names[] = {"none", "back", "front", NULL};
 const char *const blend_names[] = {"none", "over", "add", "multiply", "min", "max", NULL};
+const char *const factor_names[] = {WEFT_FACTORS(NAME) NULL};
+const char *const blend_op_names[] = {"add", "subtract", "reverse_subtract", "min", "max", NULL};
 const char *const level_names[] = {"normal", "realtime", "high", "low", "background", NULL};
 const char *const space_names[] = {"linear", "srgb", "rec709", "p3", "pq", "hlg", "acescg", NULL};
-const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", NULL};
+const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", "increment_clamp", "decrement_clamp", NULL};
 const char *const priority_names[] = {"normal", "high", "low", NULL};
 const char *const split_names[] = {"auto", "frames", "tiles", "queue", "passes", NULL};
 const char *const decoder_names[] = {"auto", "nvdec", "vulkan", "vaapi", "software", NULL};
@@ -50,6 +52,8 @@ void open_names(lua_State *L) {
   set_names(L, "topology", topology_names);
   set_names(L, "cull", cull_names);
   set_names(L, "blend", blend_names);
+  set_names(L, "factor", factor_names);
+  set_names(L, "blend_op", blend_op_names);
   set_names(L, "priority", priority_names);
   set_names(L, "stencil", stencil_names);
   lua_setfield(L, -2, "names");

@@ -156,22 +156,10 @@ static void read_draw(lua_State *L, int index, void *item) {
   else
     read_direct_draw(L, index, draw);
   draw->indices = get_view(L, index, "indices");
+  draw->viewport = get_viewport(L, index);
+  draw->scissor = get_scissor(L, index);
   draw->variables = get_draw_variables(L, index);
   draw->binds = get_binds(L, index, &draw->bind_count);
-}
-
-static weft_stencil get_stencil(lua_State *L, int table) {
-  weft_stencil stencil = {.enabled = lua_getfield(L, table, "stencil") == LUA_TTABLE};
-  int at = lua_gettop(L);
-  if (stencil.enabled)
-    stencil = (weft_stencil){true,
-                             get_integer(L, at, "reference"),
-                             get_choice(L, at, "test", compare_names),
-                             get_choice(L, at, "pass", stencil_names),
-                             get_choice(L, at, "fail", stencil_names),
-                             get_choice(L, at, "depth_fail", stencil_names)};
-  lua_pop(L, 1);
-  return stencil;
 }
 
 static int graph_render(lua_State *L) {
@@ -179,18 +167,11 @@ static int graph_render(lua_State *L) {
   weft_render_desc desc = {.pass = to_pass(L, 2),
                            .shader = {get_integer(L, 2, "program")},
                            .depth = get_view(L, 2, "depth"),
-                           .topology = get_choice(L, 2, "topology", topology_names),
-                           .cull = get_choice(L, 2, "cull", cull_names),
-                           .blend = get_choice(L, 2, "blend", blend_names),
-                           .depth_test = get_choice(L, 2, "depth_test", compare_names),
-                           .depth_read_only = get_boolean(L, 2, "depth_read_only"),
-                           .depth_bias = (float)get_number(L, 2, "depth_bias"),
-                           .depth_bias_slope = (float)get_number(L, 2, "depth_bias_slope"),
-                           .covers = get_boolean(L, 2, "covers"),
-                           .stencil = get_stencil(L, 2)};
+                           .covers = get_boolean(L, 2, "covers")};
   desc.binds = get_binds(L, 2, &desc.bind_count);
   desc.colors = get_list(L, 2, "color", sizeof(weft_view), read_view, &desc.color_count);
   desc.draws = get_list(L, 2, "draws", sizeof(weft_draw), read_draw, &desc.draw_count);
+  get_raster_state(L, 2, &desc);
   return push_pass(L, weft_graph_render(graph, &desc));
 }
 

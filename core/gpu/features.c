@@ -91,6 +91,12 @@ static void find_extensions(gpu_adapter *adapter, uint32_t layer_version) {
   free(offered);
 }
 
+/* lavapipe 22 draws each view of a triangle that it has clipped into the same layer. */
+static bool misplaces_views(const VkPhysicalDeviceVulkan12Properties *driver) {
+  static const char release[] = "Mesa 22.";
+  return driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && !strncmp(driver->driverInfo, release, strlen(release));
+}
+
 void features_inspect(gpu_adapter *adapter, uint32_t layer_version) {
   feature_groups *groups = &adapter->features;
   find_extensions(adapter, layer_version);
@@ -103,6 +109,7 @@ void features_inspect(gpu_adapter *adapter, uint32_t layer_version) {
   /* Some devices cannot have both, and Weft promises that reads past the end of a buffer are harmless. */
   groups->v12.descriptorBindingStorageBufferUpdateAfterBind &=
       adapter->properties12.robustBufferAccessUpdateAfterBind;
+  groups->v11.multiview &= !misplaces_views(&adapter->properties12);
   for (feature which = 0; which < FEATURE_COUNT; which++)
     if (*word_of(groups, which) & PLACES[which].mask)
       features_add(&adapter->has, which);

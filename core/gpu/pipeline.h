@@ -7,6 +7,7 @@
 enum {
   PUSH_BYTES = 32, /* of the WeftPass block */
   MOST_ATTRIBUTES = 32,
+  MOST_VIEWS = 32, /* the bits of a view mask */
 };
 
 struct gpu_pipeline {
@@ -84,8 +85,18 @@ typedef struct target_formats {
   uint32_t color_count;
   VkFormat depth, stencil;
   VkSampleCountFlagBits samples;
+  uint32_t view_mask;
 } target_formats;
 
-target_formats raster_formats(const weft_graph *graph, const graph_raster *raster);
+target_formats raster_formats(const weft_graph *graph, const graph_pass *pass);
+
+static inline uint32_t pass_view_mask(const graph_pass *pass) {
+  return (uint32_t)((UINT64_C(1) << pass_view_count(pass)) - 1);
+}
+
+/* The checks of GRAPHICS_PIPELINE. */
+weft_status raster_check_pass(const weft_device *device, const graph_pass *pass, weft_error *error);
+weft_status raster_check_draw(const weft_device *device, const graph_pass *pass, const weft_draw *draw,
+                              weft_error *error);
 
 #endif

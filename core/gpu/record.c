@@ -1,7 +1,7 @@
 /* Recording a batch: each group's barrier, then its steps. */
 #include "gpu/pass_kinds.h"
 
-const plan_use *planned_use(const plan_step *step, weft_view view, use_kind kind, bool writes) {
+static const plan_use *planned_use(const plan_step *step, weft_view view, use_kind kind, bool writes) {
   const graph_use *use = step->pass->uses;
   while (use->resource != view.resource.id - 1 || use->kind != kind || use->writes != writes)
     use++;

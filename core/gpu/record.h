@@ -81,9 +81,6 @@ weft_status record_step(recorder *recorder, uint32_t step, const gpu_patch *patc
 
 /* ---- Regions of the frame's resources ---- */
 
-/* How a step planned one of its pass's views. */
-const plan_use *planned_use(const plan_step *step, weft_view view, use_kind kind, bool writes);
-
 /* For a use that is always in the general layout. */
 static inline region general_region(const recorder *recorder, weft_view view) {
   gpu_resource *const *copies = view.previous ? recorder->frame->previous : recorder->frame->current;

@@ -33,11 +33,37 @@ static void bind_indices(const recorder *recorder, const weft_draw *draw, vertex
 }
 
 /* The negative height turns clip y up. */
-static void set_viewport(VkCommandBuffer buffer, const graph_pass *pass) {
-  float width = (float)pass->size[0];
-  float height = (float)pass->size[1];
-  vkCmdSetViewport(buffer, 0, 1, &(VkViewport){0, height, width, -height, 0, 1});
-  vkCmdSetScissor(buffer, 0, 1, &(VkRect2D){.extent = {pass->size[0], pass->size[1]}});
+static void set_viewport(VkCommandBuffer buffer, const graph_pass *pass, const weft_viewport *given) {
+  weft_viewport area = given ? *given : (weft_viewport){.width = (float)pass->size[0], .height = (float)pass->size[1]};
+  VkViewport viewport = {.x = area.x,
+                         .y = area.y + area.height,
+                         .width = area.width,
+                         .height = -area.height,
+                         .minDepth = area.has_depth ? area.depth[0] : 0,
+                         .maxDepth = area.has_depth ? area.depth[1] : 1};
+  vkCmdSetViewport(buffer, 0, 1, &viewport);
+}
+
+static int32_t within(int64_t place, uint32_t side) {
+  return (int32_t)MIN(MAX(place, 0), side);
+}
+
+/* Vulkan leaves it to the scissor to keep draws within their targets. */
+static void set_scissor(VkCommandBuffer buffer, const graph_pass *pass, const weft_scissor *given) {
+  weft_scissor area = given ? *given : (weft_scissor){.width = pass->size[0], .height = pass->size[1]};
+  VkOffset2D start = {within(area.x, pass->size[0]), within(area.y, pass->size[1])};
+  VkExtent2D extent = {within((int64_t)area.x + area.width, pass->size[0]) - start.x,
+                       within((int64_t)area.y + area.height, pass->size[1]) - start.y};
+  vkCmdSetScissor(buffer, 0, 1, &(VkRect2D){start, extent});
+}
+
+/* `before` is the draw before it in this command buffer, or NULL. */
+static void set_region(VkCommandBuffer buffer, const graph_pass *pass, const weft_draw *draw,
+                       const weft_draw *before) {
+  if (!before || draw->viewport != before->viewport)
+    set_viewport(buffer, pass, draw->viewport ? draw->viewport : pass->raster->viewport);
+  if (!before || draw->scissor != before->scissor)
+    set_scissor(buffer, pass, draw->scissor ? draw->scissor : pass->raster->scissor);
 }
 
 static weft_status record_draws(recorder *recorder, const plan_step *step, uint32_t first, uint32_t end,
@@ -46,8 +72,8 @@ static weft_status record_draws(recorder *recorder, const plan_step *step, uint3
   shading shading = shading_start(recorder, step, first);
   vertex_buffers bound = {0};
   find_attributes(pass->program, &bound);
-  set_viewport(recorder->buffer, pass);
   for (const graph_call *call = pass->calls + first; call < pass->calls + end; call++) {
+    set_region(recorder->buffer, pass, &call->draw, call > pass->calls + first ? &call[-1].draw : NULL);
     bind_attributes(recorder, call, &bound);
     bind_indices(recorder, &call->draw, &bound);
     TRY(descriptors_bind(&shading, call, error));
@@ -60,9 +86,10 @@ weft_status record_slice(recorder *recorder, weft_error *error) {
   const record_job *slice = recorder->job;
   const weft_plan *plan = recorder->frame->plan;
   const plan_step *step = &plan->steps.items[slice->step];
-  target_formats formats = raster_formats(plan->graph, step->pass->raster);
+  target_formats formats = raster_formats(plan->graph, step->pass);
   VkCommandBufferInheritanceRenderingInfo targets = {
       .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO,
+      .viewMask = formats.view_mask,
       .colorAttachmentCount = formats.color_count,
       .pColorAttachmentFormats = formats.colors,
       .depthAttachmentFormat = formats.depth,
@@ -82,13 +109,21 @@ static void execute_slices(recorder *recorder, uint32_t step) {
   recorder->bound = NULL;
 }
 
+/* Two layers of one image may be two targets, each loaded in its own way. */
+static const plan_use *planned_target(const plan_step *step, weft_view view, use_kind kind) {
+  const graph_use *use = step->pass->uses;
+  while (use->resource != view.resource.id - 1 || use->kind != kind || !parts_overlap(use->parts, parts_of(view)))
+    use++;
+  return &step->uses[use - step->pass->uses];
+}
+
 static weft_status describe_target(const recorder *recorder, const plan_step *step, weft_view view,
                                    use_kind kind, bool writes, VkRenderingAttachmentInfo *info,
                                    weft_error *error) {
   static const VkAttachmentLoadOp loads[] = {[LOAD_KEEP] = VK_ATTACHMENT_LOAD_OP_LOAD,
                                              [LOAD_CLEAR] = VK_ATTACHMENT_LOAD_OP_CLEAR,
                                              [LOAD_DISCARD] = VK_ATTACHMENT_LOAD_OP_DONT_CARE};
-  const plan_use *planned = planned_use(step, view, kind, writes);
+  const plan_use *planned = planned_target(step, view, kind);
   region target = general_region(recorder, view);
   VkAttachmentStoreOp store =
       planned->discard ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
@@ -97,7 +132,8 @@ static weft_status describe_target(const recorder *recorder, const plan_step *st
                                       .loadOp = loads[planned->load],
                                       .storeOp = writes ? store : VK_ATTACHMENT_STORE_OP_NONE,
                                       .clearValue = native_clear(&target.resource->shape)};
-  return resource_view(target.resource, target.parts, VK_IMAGE_VIEW_TYPE_2D, true, &info->imageView, error);
+  VkImageViewType type = view.layers > 1 ? VK_IMAGE_VIEW_TYPE_2D_ARRAY : VK_IMAGE_VIEW_TYPE_2D;
+  return resource_view(target.resource, target.parts, type, true, &info->imageView, error);
 }
 
 static weft_status begin_rendering(const recorder *recorder, const plan_step *step, bool sliced,
@@ -114,7 +150,8 @@ static weft_status begin_rendering(const recorder *recorder, const plan_step *st
   VkRenderingInfo info = {.sType = VK_STRUCTURE_TYPE_RENDERING_INFO,
                           .flags = sliced ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
                           .renderArea.extent = {pass->size[0], pass->size[1]},
-                          .layerCount = 1,
+                          .layerCount = pass->size[2],
+ .viewMask = pass_view_mask(pass),
                           .colorAttachmentCount = raster->color_count,
                           .pColorAttachments = colors,
                           .pDepthAttachment = raster->depth.resource.id ? &depth : NULL};

@@ -71,6 +71,15 @@ void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, cons
 weft_pass graph_add_compute(weft_graph *graph, const weft_compute_desc *desc);
 weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc);
 
+/* The fixed-function state of a render pass that has its count of colours. */
+void raster_copy_state(weft_graph *graph, graph_pass *pass, const weft_render_desc *desc);
+void raster_check_state(weft_graph *graph, graph_pass *pass);
+uint64_t raster_hash_state(uint64_t hash, const graph_raster *raster);
+
+/* These two take NULL for a viewport or a scissor. */
+void pass_check_viewport(weft_graph *graph, graph_pass *pass, const weft_viewport *viewport);
+uint64_t raster_hash_region(uint64_t hash, const weft_viewport *viewport, const weft_scissor *scissor);
+
 /* Checks one draw of a render pass, fills in its defaults, and adds its uses. */
 void pass_check_draw(weft_graph *graph, graph_pass *pass, use_list *uses, graph_call *call);
 

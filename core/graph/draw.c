@@ -81,6 +81,7 @@ void pass_check_draw(weft_graph *graph, graph_pass *pass, use_list *uses, graph_
     return;
   if (draw->variables)
     pass_check_variables(graph, pass, call);
+  pass_check_viewport(graph, pass, draw->viewport);
   const char *mismatch = find_mismatch(pass, draw);
   if (mismatch)
     pass_report(graph, pass, WEFT_BAD_VALUE, "has a draw with %s", mismatch);

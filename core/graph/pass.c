@@ -72,6 +72,10 @@ void pass_copy_calls(weft_graph *graph, graph_pass *pass, weft_shader shader, co
     draw->instances = MAX(draw->instances, 1);
     draw->groups[1] = MAX(draw->groups[1], 1);
     draw->groups[2] = MAX(draw->groups[2], 1);
+    if (draw->viewport)
+      draw->viewport = arena_copy(&graph->arena, draw->viewport, 1, sizeof *draw->viewport);
+    if (draw->scissor)
+      draw->scissor = arena_copy(&graph->arena, draw->scissor, 1, sizeof *draw->scissor);
     if (draw->variables)
       draw->variables = arena_copy(&graph->arena, draw->variables, 1, sizeof *draw->variables);
     if (draw->bind_count)

@@ -5,6 +5,7 @@
 #ifndef WEFT_GRAPH_PASS_H
 #define WEFT_GRAPH_PASS_H
 
+#include "graph/raster.h"
 #include "graph/use.h"
 #include "shader/feature.h"
 #include "shader/program.h"
@@ -78,25 +79,6 @@ typedef struct graph_call {
   uint32_t value_count;
   uint32_t varying; /* if its draw has variables: its place among the graph's calls that do */
 } graph_call;
-
-typedef struct graph_raster {
-  weft_view colors[PROGRAM_MAX_OUTPUTS];
-  uint32_t color_count;
-  weft_view depth;
-  weft_topology topology;
-  weft_cull cull;
-  weft_blend blend;
-  weft_compare depth_test;
-  bool depth_read_only, covers;
-  float depth_bias, depth_bias_slope;
-  weft_stencil stencil;
-} graph_raster;
-
-static inline bool raster_writes_depth_target(const graph_raster *raster) {
-  const weft_stencil *stencil = &raster->stencil;
-  return !raster->depth_read_only ||
-         (stencil->enabled && (stencil->pass || stencil->fail || stencil->depth_fail));
-}
 
 typedef struct graph_constant {
   uint32_t id, bits;
@@ -243,6 +225,11 @@ static inline bool pass_has_free_shape(const graph_pass *pass) {
 
 /* Gives each side of a workgroup that is a constant the value that the pass binds to that, if any. */
 void pass_specialize_shape(const graph_pass *pass, uint32_t shape[3]);
+
+/* Of a render pass whose shader runs for each layer of its targets; else 0. */
+static inline uint32_t pass_view_count(const graph_pass *pass) {
+  return pass->program->raster.reads_view ? pass->size[2] : 0;
+}
 
 /* The end of a transfer that lies on the device. */
 static inline weft_view pass_transfer_view(const graph_pass *pass) {

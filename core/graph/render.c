@@ -8,20 +8,12 @@ weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc) {
   if (!raster)
     return (weft_pass){0};
   pass_copy_calls(graph, pass, desc->shader, desc->binds, desc->bind_count, desc->draws, desc->draw_count);
-  *raster = (graph_raster){.color_count = MIN(desc->color_count, PROGRAM_MAX_OUTPUTS),
-                           .depth = desc->depth,
-                           .topology = desc->topology,
-                           .cull = desc->cull,
-                           .blend = desc->blend,
-                           .depth_test = desc->depth_test,
-                           .depth_read_only = desc->depth_read_only,
-                           .covers = desc->covers,
-                           .stencil = desc->stencil,
-                           .depth_bias = desc->depth_bias,
-                           .depth_bias_slope = desc->depth_bias_slope};
+  *raster = (graph_raster){
+      .color_count = MIN(desc->color_count, PROGRAM_MAX_OUTPUTS), .depth = desc->depth, .covers = desc->covers};
   for (uint32_t i = 0; i < raster->color_count; i++)
     raster->colors[i] = desc->colors[i];
   pass->raster = raster;
+  raster_copy_state(graph, pass, desc);
   if (desc->color_count > PROGRAM_MAX_OUTPUTS)
     pass_report(graph, pass, WEFT_LIMIT, "has %u colour targets; the limit is %d", desc->color_count,
                 PROGRAM_MAX_OUTPUTS);
@@ -42,9 +34,14 @@ static bool check_target(weft_graph *graph, graph_pass *pass, weft_view *view, b
   else if (image->volume)
     pass_report(graph, pass, WEFT_UNSUPPORTED, "draws into the 3D image \"%s\"; write it from a compute pass",
                 image->name);
-  else if (view->layers > 1)
+  else if (view->layers > 1 && pass->program && !program_picks_layers(pass->program))
     pass_report(graph, pass, WEFT_BAD_VALUE,
-                "draws into \"%s\", which has several layers; pick one with :layer(n)", image->name);
+                "draws into \"%s\", which has several layers; pick one with :layer(n), or have the shader write "
+                "gl_Layer or read gl_ViewIndex",
+                image->name);
+  else if (*first && view->layers != (*first)->layers)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "has targets that differ in layers: \"%s\" has %u and \"%s\" %u",
+                graph_viewed(graph, **first)->name, (*first)->layers, image->name, view->layers);
   else if (*first && (plane.width != pass->size[0] || plane.height != pass->size[1] ||
                       image->samples != graph_viewed(graph, **first)->samples))
     pass_report(graph, pass, WEFT_BAD_VALUE,
@@ -69,14 +66,25 @@ static void check_color(weft_graph *graph, graph_pass *pass, uint32_t index) {
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "draws into the %s image \"%s\", so that output must be a %s", format, image->name,
                 types[scalar]);
-  if (raster->blend != WEFT_BLEND_NONE && scalar != SCALAR_FLOAT)
+  if (raster->targets[index].blend != WEFT_BLEND_NONE && scalar != SCALAR_FLOAT)
     pass_report(graph, pass, WEFT_TYPE_MISMATCH, "blends into the %s image \"%s\", but integers do not blend",
                 format, image->name);
   for (uint32_t i = 0; i < index; i++)
     if (raster->colors[i].resource.id == raster->colors[index].resource.id &&
-        raster->colors[i].mip == raster->colors[index].mip &&
-        raster->colors[i].layer == raster->colors[index].layer)
+        parts_overlap(parts_of(raster->colors[i]), parts_of(raster->colors[index])))
       pass_report(graph, pass, WEFT_FEEDBACK, "has \"%s\" as two of its targets; list it once", image->name);
+}
+
+/* The host's promise holds only where no state lets anything of the target through. */
+static bool covers_target(const graph_pass *pass, const weft_target_state *state) {
+  const graph_raster *raster = pass->raster;
+  if (!raster->covers || state->blend != WEFT_BLEND_NONE || state->unwritten || raster->viewport ||
+      raster->scissor || raster->wireframe || raster->alpha_to_coverage)
+    return false;
+  for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
+    if (call->draw.viewport || call->draw.scissor)
+      return false;
+  return true;
 }
 
 static void use_targets(weft_graph *graph, graph_pass *pass, use_list *uses) {
@@ -86,10 +94,11 @@ static void use_targets(weft_graph *graph, graph_pass *pass, use_list *uses) {
     if (!check_target(graph, pass, &raster->colors[i], false, &first))
       continue;
     check_color(graph, pass, i);
-    bool blends = raster->blend != WEFT_BLEND_NONE;
-    pass_add_use(
-        graph, pass, uses, raster->colors[i],
-        (graph_use){.kind = USE_COLOR, .reads = blends, .writes = true, .covers = raster->covers && !blends});
+    pass_add_use(graph, pass, uses, raster->colors[i],
+                 (graph_use){.kind = USE_COLOR,
+                             .reads = raster->targets[i].blend != WEFT_BLEND_NONE,
+                             .writes = true,
+                             .covers = covers_target(pass, &raster->targets[i])});
   }
   if (raster->depth.resource.id && check_target(graph, pass, &raster->depth, true, &first))
     pass_add_use(graph, pass, uses, raster->depth,
@@ -100,15 +109,8 @@ static void use_targets(weft_graph *graph, graph_pass *pass, use_list *uses) {
                 "has `stencil`, which needs a depth target of the format d32fs8");
 }
 
-static void check_state(weft_graph *graph, graph_pass *pass) {
+static void check_outputs(weft_graph *graph, graph_pass *pass) {
   const graph_raster *raster = pass->raster;
-  if ((unsigned)raster->topology > WEFT_TOPOLOGY_POINTS || (unsigned)raster->cull > WEFT_CULL_FRONT ||
-      (unsigned)raster->blend > WEFT_BLEND_MAX || (unsigned)raster->depth_test > WEFT_COMPARE_NEVER ||
-      (unsigned)raster->stencil.test > WEFT_COMPARE_NEVER ||
-      MAX(MAX((unsigned)raster->stencil.pass, (unsigned)raster->stencil.fail),
-          (unsigned)raster->stencil.depth_fail) > WEFT_STENCIL_INVERT)
-    pass_report(graph, pass, WEFT_BAD_VALUE,
-                "has an unknown topology, cull, blend, depth test or stencil setting");
   if (!raster->color_count && !raster->depth.resource.id && !(pass->broken && graph->problems.count))
     pass_report(graph, pass, WEFT_BAD_VALUE, "has nothing to draw into; give it `color` or `depth`");
   else if (pass->program && pass->program->output_count != raster->color_count)
@@ -119,7 +121,8 @@ static void check_state(weft_graph *graph, graph_pass *pass) {
 }
 
 static void check_render(weft_graph *graph, graph_pass *pass, use_list *uses) {
-  check_state(graph, pass);
+  raster_check_state(graph, pass);
+  check_outputs(graph, pass);
   use_targets(graph, pass, uses);
   for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
     pass_check_draw(graph, pass, uses, call);
@@ -143,17 +146,13 @@ static uint64_t hash_state(uint64_t hash, const weft_graph *graph, const graph_p
     if (view.resource.id)
       hash = HASH(hash, i, graph_viewed(graph, view)->format, graph_viewed(graph, view)->samples);
   }
-  hash = hash_bytes(hash, (const float[]){raster->depth_bias, raster->depth_bias_slope}, 2 * sizeof(float));
-  const weft_stencil *stencil = &raster->stencil;
-  hash = HASH(hash, stencil->enabled, stencil->reference, stencil->test, stencil->pass, stencil->fail,
-              stencil->depth_fail);
-  return HASH(hash, raster->topology, raster->cull, raster->blend, raster->depth_test,
-              raster->depth_read_only);
+  return raster_hash_state(HASH(hash, pass_view_count(pass)), raster);
 }
 
 static uint64_t hash_targets(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
   for (uint32_t i = 0; i < pass->raster->color_count; i++)
     hash = graph_hash_view(hash, graph, pass->raster->colors[i]);
+  hash = raster_hash_region(hash, pass->raster->viewport, pass->raster->scissor);
   return graph_hash_view(HASH(hash, pass->raster->covers), graph, pass->raster->depth);
 }
 

@@ -33,7 +33,7 @@ uint64_t graph_hash_pipeline(const weft_graph *graph, const graph_pass *pass) {
 static uint64_t hash_draw(uint64_t hash, const weft_graph *graph, const weft_draw *draw) {
   hash = HASH(hash, draw->vertices, draw->instances, draw->first, (uint32_t)draw->base_vertex,
               draw->first_instance, draw->groups[0], draw->groups[1], draw->groups[2]);
-  hash = graph_hash_view(hash, graph, draw->indices);
+  hash = raster_hash_region(graph_hash_view(hash, graph, draw->indices), draw->viewport, draw->scissor);
   if (!draw->indirect.resource.id)
     return hash;
   hash = HASH(hash, draw->offset, draw->count, draw->stride, draw->count_offset);

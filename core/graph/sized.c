@@ -33,6 +33,6 @@ weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
 }
 
 weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
-  return weft_graph_render_sized(graph, desc, offsetof(weft_render_desc, stencil) + sizeof(weft_stencil),
+  return weft_graph_render_sized(graph, desc, offsetof(weft_render_desc, stencil.unread),
                                  offsetof(weft_draw, base_vertex));
 }

@@ -68,7 +68,7 @@ static void add_or_merge(weft_graph *graph, use_list *uses, graph_use use) {
 
 void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view view, graph_use use) {
   use.resource = view.resource.id - 1;
-  use.parts = (part_range){view.mip, view.mips, view.layer, view.layers};
+  use.parts = parts_of(view);
   use.previous = view.previous;
   const graph_resource *resource = graph_viewed(graph, view);
   if (!resource_allows(resource, use.kind)) {

@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "shader/stage.h"
+#include "weft/graph.h"
 
 typedef enum use_kind {
   USE_SAMPLED,
@@ -55,6 +56,11 @@ typedef struct use_list {
 
 static inline const use_traits *use_traits_of(const graph_use *use) {
   return &USE_TRAITS[use->kind];
+}
+
+/* Of a view that has real counts. */
+static inline part_range parts_of(weft_view view) {
+  return (part_range){view.mip, view.mips, view.layer, view.layers};
 }
 
 static inline bool parts_overlap(part_range a, part_range b) {

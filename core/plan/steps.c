@@ -47,8 +47,15 @@ static void want_fill(const planner *planner, fill_search *search, uint32_t inde
   box->layers = (uint16_t)(layer_end - box->layer);
 }
 
+static bool is_untouched(const planner *planner, const fill_search *search, const graph_use *use) {
+  FOR_EACH_PART(planner->maps[use->resource], use->parts)
+    if (search->touched[part])
+      return false;
+  return true;
+}
+
 /* The first use of a part in a frame must find it as promised, unless that use covers it. An attachment can
- * be cleared as it is loaded, which needs no fill. */
+ * be cleared as it is loaded, which needs no fill; but that clears all its layers. */
 static void note_touch(const planner *planner, fill_search *search, const graph_pass *pass,
                        const graph_use *use, plan_use *planned) {
   bool attachment = writes_attachment(use);
@@ -56,6 +63,7 @@ static void note_touch(const planner *planner, fill_search *search, const graph_
     planned->load = LOAD_DISCARD;
   if (use->previous || planner->plan->resources[use->resource].storage == STORAGE_KEPT)
     return;
+  bool can_clear = attachment && is_untouched(planner, search, use);
   FOR_EACH_PART(planner->maps[use->resource], use->parts) {
     if (search->touched[part])
       continue;
@@ -63,7 +71,7 @@ static void note_touch(const planner *planner, fill_search *search, const graph_
     if (always_covers(pass, use))
       continue;
     const graph_resource *resource = &planner->graph->resources.items[use->resource];
-    if (attachment && !resource->keep && !resource->baked)
+    if (can_clear && !resource->keep && !resource->baked)
       planned->load = LOAD_CLEAR;
     else
       want_fill(planner, search, use->resource, mip, layer);

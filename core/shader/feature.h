@@ -28,6 +28,7 @@
   BIT(DEPTH_CLAMP, v10, depthClamp, None) \
   BIT(INDEPENDENT_BLEND, v10, independentBlend, None) \
   BIT(DUAL_SOURCE_BLEND, v10, dualSrcBlend, None) \
+  BIT(WIDE_LINES, v10, wideLines, None) \
   BIT(ANISOTROPY, v10, samplerAnisotropy, None) \
   BIT(MESH_SHADER, mesh, meshShader, MeshShadingEXT) \
   BIT(TASK_SHADER, mesh, taskShader, None) \

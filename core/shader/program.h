@@ -128,6 +128,14 @@ typedef enum program_rounding {
 
 #define PROGRAM_NO_ID UINT32_MAX
 
+/* What the stages of a graphics pipeline ask of its targets. */
+typedef struct program_raster {
+  bool writes_layer;      /* gl_Layer */
+  bool reads_view;        /* gl_ViewIndex */
+  bool has_alpha;         /* the output for the first target has four components */
+  bool has_second_source; /* an output with index 1 */
+} program_raster;
+
 typedef struct program {
   uint64_t hash; /* of the SPIR-V: equal programs have equal hashes */
   struct {
@@ -146,7 +154,12 @@ typedef struct program {
   uint32_t output_count; /* fragment outputs, at locations from 0 */
   scalar_type outputs[PROGRAM_MAX_OUTPUTS];
   program_filter filter;
+  program_raster raster;
 } program;
+
+static inline bool program_picks_layers(const program *program) {
+  return program->raster.writes_layer || program->raster.reads_view;
+}
 
 const program *program_retain(const program *program);
 void program_release(const program *program); /* takes NULL */

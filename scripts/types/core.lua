@@ -26,6 +26,8 @@
 ---@field wrap string[]
 ---@field compare string[]
 ---@field topology string[]
+---@field factor string[]
+---@field blend_op string[]
 ---@field cull string[]
 ---@field blend string[]
 ---@field priority string[]

@@ -249,7 +249,9 @@ typedef struct weft_compute_desc {
 typedef enum weft_topology {
   WEFT_TOPOLOGY_TRIANGLES,
   WEFT_TOPOLOGY_LINES,
-  WEFT_TOPOLOGY_POINTS
+  WEFT_TOPOLOGY_POINTS,
+  WEFT_TOPOLOGY_TRIANGLE_STRIP, /* in either strip, the index UINT32_MAX starts another */
+  WEFT_TOPOLOGY_LINE_STRIP,
 } weft_topology;
 typedef enum weft_cull { WEFT_CULL_NONE, WEFT_CULL_BACK, WEFT_CULL_FRONT } weft_cull;
 
@@ -260,7 +262,57 @@ typedef enum weft_blend {
   WEFT_BLEND_MULTIPLY,
   WEFT_BLEND_MIN,
   WEFT_BLEND_MAX,
+  WEFT_BLEND_EQUATIONS, /* those of a weft_target_state */
 } weft_blend;
+
+/* X(id, name), with Vulkan's names. SRC is the fragment, DST the target, and SRC1 an output with index 1. */
+#define WEFT_FACTORS(X) \
+  X(ZERO, "zero") X(ONE, "one") X(SRC_COLOR, "src_color") X(ONE_MINUS_SRC_COLOR, "one_minus_src_color") \
+  X(DST_COLOR, "dst_color") X(ONE_MINUS_DST_COLOR, "one_minus_dst_color") X(SRC_ALPHA, "src_alpha") \
+  X(ONE_MINUS_SRC_ALPHA, "one_minus_src_alpha") X(DST_ALPHA, "dst_alpha") \
+  X(ONE_MINUS_DST_ALPHA, "one_minus_dst_alpha") X(CONSTANT_COLOR, "constant_color") \
+  X(ONE_MINUS_CONSTANT_COLOR, "one_minus_constant_color") X(CONSTANT_ALPHA, "constant_alpha") \
+  X(ONE_MINUS_CONSTANT_ALPHA, "one_minus_constant_alpha") X(SRC_ALPHA_SATURATE, "src_alpha_saturate") \
+  X(SRC1_COLOR, "src1_color") X(ONE_MINUS_SRC1_COLOR, "one_minus_src1_color") X(SRC1_ALPHA, "src1_alpha") \
+  X(ONE_MINUS_SRC1_ALPHA, "one_minus_src1_alpha")
+
+typedef enum weft_factor {
+#define WEFT_X(id, name) WEFT_FACTOR_##id,
+  WEFT_FACTORS(WEFT_X)
+#undef WEFT_X
+} weft_factor;
+
+typedef enum weft_blend_op {
+  WEFT_BLEND_OP_ADD,
+  WEFT_BLEND_OP_SUBTRACT, /* the target from the fragment */
+  WEFT_BLEND_OP_REVERSE_SUBTRACT,
+  WEFT_BLEND_OP_MIN, /* these two take no factors */
+  WEFT_BLEND_OP_MAX,
+} weft_blend_op;
+
+/* The target becomes (src * fragment) op (dst * target). */
+typedef struct weft_equation {
+  weft_factor src, dst;
+  weft_blend_op op;
+} weft_equation;
+
+typedef struct weft_target_state {
+  weft_blend blend;
+  weft_equation color, alpha;
+  uint8_t unwritten; /* bits: channels that stay as they are, from 1 for red to 8 for alpha */
+} weft_target_state;
+
+/* In pixels from the top left. It may reach past the targets, and a negative height turns the picture over. */
+typedef struct weft_viewport {
+  float x, y, width, height;
+  bool has_depth;
+  float depth[2]; /* what clip z of 0 and 1 become; default 0 and 1 */
+} weft_viewport;
+
+typedef struct weft_scissor {
+  int32_t x, y;
+  uint32_t width, height;
+} weft_scissor;
 
 /* Each that is not zero takes the place of the draw's number of that name, so that a frame can have another
  * with no new graph. One that is set to 0 instances or records draws nothing; `groups` takes up to three
@@ -291,6 +343,8 @@ typedef struct weft_draw {
   weft_view count_buffer; /* has the count of records, as a uint32 */
   uint64_t count_offset;
   const weft_draw_variables *variables;
+  const weft_viewport *viewport; /* default the pass's, as is the next */
+  const weft_scissor *scissor;
 } weft_draw;
 
 typedef enum weft_stencil_op {
@@ -299,19 +353,23 @@ typedef enum weft_stencil_op {
   WEFT_STENCIL_ZERO,
   WEFT_STENCIL_INCREMENT,
   WEFT_STENCIL_DECREMENT,
-  WEFT_STENCIL_INVERT
+  WEFT_STENCIL_INVERT,
+  WEFT_STENCIL_INCREMENT_CLAMP, /* these two stop at the ends, where the others wrap */
+  WEFT_STENCIL_DECREMENT_CLAMP,
 } weft_stencil_op;
 
-/* For a depth target of the format d32fs8, whose `clear` is a depth and then a stencil value. Counts wrap. */
+/* For a depth target of the format d32fs8, whose `clear` is a depth and then a stencil value. */
 typedef struct weft_stencil {
   bool enabled;
   uint8_t reference;
   weft_compare test; /* of the reference against what is stored */
   weft_stencil_op pass, fail, depth_fail;
+  uint8_t unread, unwritten; /* bits that the test leaves out, and bits that stay as they are */
 } weft_stencil;
 
 /* Clip y points up, z runs from 0 to 1, counter-clockwise is front, and pixel (0, 0) is the top left.
- * A vertex input binds by name to a buffer of tightly packed values. */
+ * A vertex input binds by name to a buffer of tightly packed values. Targets may have several layers, if the
+ * shader picks one with gl_Layer, or reads gl_ViewIndex and so runs for each. */
 typedef struct weft_render_desc {
   weft_pass_desc pass;
   weft_shader shader;
@@ -330,6 +388,16 @@ typedef struct weft_render_desc {
   float depth_bias, depth_bias_slope;
   bool covers; /* a promise that the draws replace every pixel of the colour targets */
   weft_stencil stencil;
+  weft_stencil back_stencil;        /* if enabled, for back faces; `stencil` must be too */
+  const weft_target_state *targets; /* instead of `blend`: one for each of `colors` */
+  float blend_constant[4];
+  const weft_viewport *viewport; /* default all of the targets, as is the next */
+  const weft_scissor *scissor;
+  bool clockwise; /* is front */
+  bool wireframe;
+  bool depth_clamp; /* to the viewport's depths, in place of clipping */
+  bool alpha_to_coverage;
+  float line_width; /* default 1 */
 } weft_render_desc;
 
 /* Copies, converts, scales or resolves an image, or copies bytes between buffers and images. With `mips`

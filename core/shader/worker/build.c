@@ -19,6 +19,7 @@ static weft_status reflect(build *build, stage *stage) {
   TRY(reflect_variables(build, stage));
   TRY(add_slots(build, stage));
   TRY(pair_samplers(build, stage));
+  TRY(reflect_layers(build, stage));
   return reflect_execution(build, stage);
 }
 

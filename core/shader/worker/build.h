@@ -92,6 +92,9 @@ weft_status pair_samplers(build *build, const stage *stage);
 /* uniforms.c: adds a block's leaves to a slot that may already hold another stage's. */
 weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot);
 
+/* layers.c: notes how the stage picks among the layers of its targets. */
+weft_status reflect_layers(build *build, const stage *stage);
+
 /* locations.c */
 weft_status match_varyings(build *build, stage *before, stage *after);
 weft_status place_outputs(build *build, stage *fragment);

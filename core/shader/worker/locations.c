@@ -99,15 +99,27 @@ weft_status match_varyings(build *build, stage *before, stage *after) {
   return WEFT_OK;
 }
 
+static weft_status place_second_source(build *build, const stage *fragment, variable *output, scalar_type scalar) {
+  if (written_location(fragment, output) > 0 || scalar != SCALAR_FLOAT ||
+      location_count(fragment, output->type) > 1 || build->program.raster.has_second_source)
+    return fail_at(build, fragment, output->label, WEFT_UNSUPPORTED,
+                   "the output \"%s\" has an index, so it must be the only such, and of floats at location 0",
+                   output->label);
+  build->program.raster.has_second_source = true;
+  output->number = 0;
+  return WEFT_OK;
+}
+
 /* `taken` has a bit for each location in use. */
 static weft_status place_output(build *build, const stage *fragment, variable *output, uint32_t *taken) {
   scalar_type scalar;
   if (!scalar_of(output->type, &scalar) ||
-      spvc_compiler_get_decoration(fragment->reflection, output->id, SpvDecorationIndex) ||
       spvc_compiler_has_decoration(fragment->reflection, output->id, SpvDecorationComponent))
     return fail_at(build, fragment, output->label, WEFT_UNSUPPORTED,
-                   "the output \"%s\" must be of 32-bit floats or integers, with no index or component",
+                   "the output \"%s\" must be of 32-bit floats or integers, with no component",
                    output->label);
+  if (spvc_compiler_get_decoration(fragment->reflection, output->id, SpvDecorationIndex))
+    return place_second_source(build, fragment, output, scalar);
   uint32_t count = location_count(fragment, output->type);
   uint32_t mask = (1u << MIN(count, PROGRAM_MAX_OUTPUTS)) - 1;
   int written = written_location(fragment, output);
@@ -120,6 +132,7 @@ static weft_status place_output(build *build, const stage *fragment, variable *o
                    PROGRAM_MAX_OUTPUTS);
   *taken |= mask << first;
   output->number = first;
+  build->program.raster.has_alpha |= !first && spvc_type_get_vector_size(output->type) == 4;
   for (uint32_t i = first; i < first + count; i++)
     build->program.outputs[i] = scalar;
   build->program.output_count = MAX(build->program.output_count, first + count);

@@ -6,6 +6,7 @@ local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
 local params = require "weft.base.params"
+local raster = require "weft.declare.raster"
 local suggest = require "weft.base.suggest"
 
 local draws = {}
@@ -30,6 +31,8 @@ local draws = {}
 ---@field count? weft.DrawNumber|weft.Buffer of records; default 1
 ---@field count_offset? integer of the uint32 in a `count` that is a buffer
 ---@field max_count? integer for a `count` that varies; default all the records that there are
+---@field viewport? number[] in place of the pass's, as is the next
+---@field scissor? integer[]
 ---@field bind? table<string, weft.Value> goes before the pass's own
 
 ---The keys whose value may be a function of the frame.
@@ -64,7 +67,7 @@ local function check_count(value, key, owner)
   return (type(value) == "table" and handle.check_buffer or some)(value, key, owner)
 end
 
-draws.options = expect.record(params.merge(mesh.draw_keys, {
+draws.options = expect.record(params.merge(params.merge(mesh.draw_keys, raster.draw_keys), {
   vertices = whole,
   instances = whole,
   indices = handle.check_buffer,
@@ -85,7 +88,7 @@ draws.options = expect.record(params.merge(mesh.draw_keys, {
 ---@return table<string, true>
 local function key_set(...)
   local set = {}
-  for key in table.concat({ "bind", ... }, " "):gmatch "%S+" do
+  for key in table.concat({ "bind viewport scissor", ... }, " "):gmatch "%S+" do
     set[key] = true
   end
   return set

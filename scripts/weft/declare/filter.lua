@@ -1,5 +1,6 @@
 -- g:filter: one shader call for each pixel, as compute unless the target or blending needs raster.
 local binds = require "weft.declare.binds"
+local blends = require "weft.declare.blends"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
@@ -16,10 +17,11 @@ local filter = {}
 ---@field to? weft.Image default a new image with the filter's name
 ---@field size? weft.SizeLike of the new image
 ---@field format? string of the new image
----@field blend? "none"|"over"|"add"|"multiply"|"min"|"max"
+---@field blend? weft.Blend
+---@field blend_constant? number|number[]
 
 ---@param target weft.Image
----@param blend? string
+---@param blend? weft.Blend
 ---@return boolean
 function filter.needs_raster(target, blend)
   return blend ~= nil and blend ~= "none" or target.samples > 1 or not core.formats[target.format].qualifier
@@ -38,6 +40,7 @@ local function add_raster(build, desc, owner)
     desc.color = { target }
   end
   desc.covers, desc.draws = (desc.blend or "none") == "none", { { vertices = 3 } }
+  blends.complete(desc, owner)
   pass.add(build, "render", desc)
 end
 
@@ -82,7 +85,8 @@ local filter_options = expect.options(pass.keys, shaders.keys, {
   to = handle.check_image,
   size = size.check,
   format = resources.check_format,
-  blend = expect.one_of(core.names.blend),
+  blend = blends.check,
+  blend_constant = blends.keys.blend_constant,
 })
 
 ---@param desc weft.ImagePassRecord
@@ -112,6 +116,9 @@ function filter.declare(build, name, owner, options)
   expect.present(desc, owner, "shader")
   if desc.to then
     check_target(desc, owner)
+  end
+  if desc.blend_constant then
+    expect.present(desc, owner, "blend")
   end
   desc.name = name
   return filter.add(build, desc, owner)

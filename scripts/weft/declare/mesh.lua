@@ -281,6 +281,7 @@ function mesh.expand(build, draws, materials, owner)
         local added = wanted and (draw.indirect and indirect_part or direct_part)(draw, place, owner)
           or { vertices = 0 }
         added.indices = shown.buffers.indices
+        added.viewport, added.scissor = draw.viewport, draw.scissor
         added.bind = params.merge(bind, draw.bind)
         added.part = { index = index, draw = draw, model = part.model }
         plain[#plain + 1] = added

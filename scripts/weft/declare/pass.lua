@@ -26,7 +26,7 @@ local pass = {}
 
 ---A pass as the library holds it: its checked options, completed with what weft.core reads. The module that
 ---declares it fills it in, and `pass.add` gives it the first five fields here.
----@class weft.PassRecord: weft.ShaderPass
+---@class weft.PassRecord: weft.ShaderPass, weft.RasterState
 ---@field id? integer in libweft. An observer changes it, so hold the record and not the id.
 ---@field method? weft.PassMethod of the graph in weft.core
 ---@field origin? weft.Origin
@@ -67,15 +67,11 @@ local pass = {}
 ---@field depth? weft.Image
 ---@field draws? weft.DrawRecord[]
 ---@field covers? boolean
----@field topology? string
----@field cull? string
----@field blend? string
----@field depth_test? string
----@field depth_write? boolean
+---@field targets? weft.TargetState[]
+---@field clockwise? boolean
 ---@field depth_read_only? boolean
----@field depth_bias? number
 ---@field depth_bias_slope? number
----@field stencil? table
+---@field back_stencil? weft.Stencil
 
 ---A pass that is known to write an image.
 ---@class weft.ImagePassRecord: weft.PassRecord

@@ -1,64 +1,30 @@
 -- g:render.
 local binds = require "weft.declare.binds"
-local core = require "weft.core"
 local draws = require "weft.declare.draws"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
-local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
+local raster = require "weft.declare.raster"
 local resources = require "weft.declare.resources"
 local shaders = require "weft.declare.shaders"
 local suggest = require "weft.base.suggest"
 
 local render = {}
 
----@class weft.RenderOptions: weft.ShaderPass
+---@class weft.RenderOptions: weft.ShaderPass, weft.RasterState
 ---@field vertex? weft.Shader default one full-screen triangle, which supplies `in vec2 uv`
 ---@field fragment? weft.Shader
 ---@field color? weft.Image|weft.Image[] matched to the fragment outputs in order of declaration
 ---@field depth? weft.Image
 ---@field draws? weft.Draw|weft.Draw[]
----@field topology? "triangles"|"lines"|"points"
----@field cull? "none"|"back"|"front"
----@field blend? "none"|"over"|"add"|"multiply"|"min"|"max"
----@field depth_test? string "less_equal" and its kin
----@field depth_write? boolean
----@field depth_bias? number|number[] a constant, or { constant, slope }
----@field stencil? { test?: string, reference?: integer, pass?: string, fail?: string, depth_fail?: string }
 
-local numbers = expect.list_of(expect.number)
-
----@type weft.Check
-local function check_bias(value, key, owner)
-  local bias = numbers(value, key, owner)
-  if #bias < 1 or #bias > 2 then
-    expect.fail(value, key, owner, "a number or { constant, slope }")
-  end
-  return bias
-end
-
-local stencil_operation = expect.one_of(core.names.stencil)
-
-local render_options = expect.options(pass.keys, shaders.keys, {
+local render_options = expect.options(pass.keys, shaders.keys, raster.keys, {
   vertex = shaders.check,
   fragment = shaders.check,
   color = expect.list_of(handle.check_image),
   depth = handle.check_image,
   draws = draws.check,
-  topology = expect.one_of(core.names.topology),
-  cull = expect.one_of(core.names.cull),
-  blend = expect.one_of(core.names.blend),
-  depth_test = expect.one_of(core.names.compare),
-  depth_write = expect.boolean,
-  depth_bias = check_bias,
-  stencil = expect.record {
-    test = expect.one_of(core.names.compare),
-    reference = expect.integer(0, 255),
-    pass = stencil_operation,
-    fail = stencil_operation,
-    depth_fail = stencil_operation,
-  },
 })
 
 ---Gives a draw the shader's default for each name that only other draws bind.
@@ -124,9 +90,7 @@ function render.declare(build, name, owner, options)
   local desc = render_options(options, owner)
   expect.present(desc, owner, desc.vertex and "draws" or "fragment")
   desc.name, desc.draws = name, desc.draws or { { vertices = 3 } }
-  desc.depth_read_only = desc.depth_write == false
-  desc.depth_bias, desc.depth_bias_slope = table.unpack(desc.depth_bias or {})
-  desc.stencil = desc.stencil and params.merge({ test = "always" }, desc.stencil)
+  raster.complete(desc, owner)
   handle.own(build, desc.depth)
   for _, target in ipairs(desc.color or {}) do
     resources.will_write(build, target, desc.once)

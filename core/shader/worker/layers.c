@@ -1,0 +1,20 @@
+/* How a program picks among the layers of its targets. */
+#include "shader/worker/build.h"
+
+weft_status reflect_layers(build *build, const stage *stage) {
+  if (STAGE_TRAITS[stage->which].pipeline != PIPELINE_GRAPHICS)
+    return WEFT_OK;
+  program_raster *raster = &build->program.raster;
+  spvc_compiler reflection = stage->reflection;
+  spvc_compiler_update_active_builtins(reflection);
+  if (spvc_compiler_has_active_builtin(reflection, SpvBuiltInViewportIndex, SpvStorageClassOutput))
+    return fail_at(build, stage, "gl_ViewportIndex", WEFT_UNSUPPORTED,
+                   "the %s shader writes gl_ViewportIndex, but a draw has one viewport; give each viewport a draw",
+                   stage_name(stage));
+  raster->writes_layer |= spvc_compiler_has_active_builtin(reflection, SpvBuiltInLayer, SpvStorageClassOutput);
+  raster->reads_view |= spvc_compiler_has_active_builtin(reflection, SpvBuiltInViewIndex, SpvStorageClassInput);
+  if (raster->writes_layer && raster->reads_view)
+    return fail_at(build, stage, "gl_ViewIndex", WEFT_SHADER,
+                   "a shader that reads gl_ViewIndex runs for each layer, and cannot pick one with gl_Layer too");
+  return WEFT_OK;
+}
