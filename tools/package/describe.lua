@@ -37,6 +37,15 @@ end
 for _, command in ipairs(parser._commands) do
   describe(command, "weft " .. command._name)
 end
+page[#page + 1] = ".SH ENVIRONMENT"
+for _, variable in ipairs {
+  { "WEFT_PATH", "Folders for require and #include, after the graph's own, with colons between them." },
+  { "WEFT_DEVICE", "The default --device." },
+  { "WEFT_VALIDATE", "If 1, as --validate." },
+  { "XDG_CACHE_HOME", "The shader cache is its folder weft." },
+} do
+  page[#page + 1] = (".TP\n.B %s\n%s"):format(variable[1], roff(variable[2]))
+end
 page[#page + 1] =
   ".SH EXIT STATUS\n0 done, 1 the graph or its files are wrong, 2 usage, 3 the device or the system failed."
 page[#page + 1] = ".SH SEE ALSO\nThe manual, in share/doc/weft of the same prefix.\n"

@@ -1,39 +1,52 @@
 -- Finds a graph's script, and runs it with globals and neighbouring modules of its own.
+local brackets = require "weft.base.brackets"
 local core = require "weft.core"
 local deadline = require "weft.base.deadline"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local paths = require "weft.base.paths"
+local search = require "weft.base.search"
 local sources = require "weft.base.sources"
 
 local scripts = {}
+
+---As loadfile, but a syntax error is a diagnostic, at its cause if that is a shader cut short.
+---@param file string
+---@param environment table
+---@return function? chunk
+---@return weft.Diagnostic? problem
+function scripts.load(file, environment)
+  local chunk, problem = loadfile(file, "t", environment)
+  if chunk then
+    return chunk
+  end
+  local digits, message = tostring(problem):match ":(%d+): (.*)$"
+  local line = math.tointeger(digits) or 1
+  local cause, cause_line = brackets.explain(file, line)
+  return nil,
+    diagnostic.new { code = "script", message = cause or message or problem, file = file, line = cause_line or line }
+end
 
 ---@param file string
 ---@param environment table
 ---@return function
 local function compile(file, environment)
-  local chunk, problem = loadfile(file, "t", environment)
-  if not chunk then
-    local line, message = tostring(problem):match ":(%d+): (.*)$"
-    diagnostic.raise_at({ file = file, line = tonumber(line) or 1 }, "script", "%s", message or problem)
-  end
-  return chunk --[[@as function]]
+  local chunk, problem = scripts.load(file, environment)
+  return chunk or error(problem)
+end
+
+---@param name string
+---@return boolean
+local function is_own(name)
+  return name == "weft" or name:find "^weft%." ~= nil
 end
 
 ---@param name string
 ---@param folder string
----@return string?
-local function find_module(name, folder)
-  if name == "weft" or name:find "^weft%." then
-    return nil
-  end
-  local stem = folder .. name:gsub("%.", "/")
-  for _, file in ipairs { stem .. ".lua", stem .. "/init.lua" } do
-    sources.note(file)
-    if paths.readable(file) then
-      return file
-    end
-  end
+local function fail_missing(name, folder)
+  local _, tried = search.module(name, folder)
+  local message = 'module "%s" is not beside the graph (%s), on WEFT_PATH (%s) or on the Lua path'
+  diagnostic.raise("script", message, name, tried[1], tried[2] and table.concat(tried, ", ", 2) or "not set")
 end
 
 ---A script's `require` of an installed module: Lua's own, without its list of every place that it looked.
@@ -42,9 +55,11 @@ end
 ---@return any
 function scripts.require(name, folder)
   local known = package.loaded[name] or package.preload[name]
-  if not (known or package.searchpath(name, package.path) or package.searchpath(name, package.cpath)) then
-    local file = folder .. name:gsub("%.", "/") .. ".lua"
-    diagnostic.raise("script", 'module "%s" is not beside the graph (%s) or on the Lua path', name, file)
+  local file = not known and package.searchpath(name, package.path)
+  if not (known or file or package.searchpath(name, package.cpath)) then
+    fail_missing(name, folder)
+  elseif file and not is_own(name) and not loadfile(file) then
+    error((select(2, scripts.load(file, _G))))
   end
   return (require(name))
 end
@@ -72,7 +87,7 @@ local function new_environment(folder)
 
   environment.require = core.anchor(function(name)
     if loaded[expect.string(name, "its argument", "require")] == nil then
-      local file = find_module(name, folder)
+      local file = not is_own(name) and search.module(name, folder)
       if not file then
         return scripts.require(name, folder)
       end

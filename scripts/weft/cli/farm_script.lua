@@ -1,6 +1,7 @@
 -- The shell script of a farm's array job. Every word of the user's is quoted in it, so it stays text.
 
 local paths = require "weft.base.paths"
+local search = require "weft.base.search"
 
 ---The shared flags and the outputs, as `weft run` takes them.
 ---@param args table
@@ -44,6 +45,9 @@ return function(args, chunks, command, folder)
   end
   lines[#lines + 1] = ('*) echo "give a chunk from 0 to %d" >&2; exit 2 ;;\nesac'):format(#chunks - 1)
   lines[#lines + 1] = ("cd %s || exit 3"):format(paths.quoted(folder))
+  -- A scheduler need not pass the environment on.
+  local folders = table.concat(search.folders(), ":")
+  lines[#lines + 1] = folders ~= "" and "export WEFT_PATH=" .. paths.quoted(folders) or nil
   lines[#lines + 1] = ('exec %s run --frames "$frames" %s\n'):format(
     paths.quoted(command),
     table.concat(run_flags(args), " ")

@@ -36,6 +36,7 @@ function test.main(args)
   end
   passed[#passed + 1] = not has_path and "." or nil
   require "weft.spec"
+  require("weft.spec.loading").install()
   rawset(_G, "arg", passed)
   require "busted.runner" { standalone = false }
 end

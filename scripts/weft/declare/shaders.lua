@@ -9,6 +9,7 @@ local legacy = require "weft.shader.legacy"
 local paths = require "weft.base.paths"
 local references = require "weft.declare.references"
 local resources = require "weft.declare.resources"
+local search = require "weft.base.search"
 local suggest = require "weft.base.suggest"
 local variants = require "weft.declare.variants"
 local workgroups = require "weft.declare.workgroups"
@@ -78,7 +79,8 @@ local function context_of(build)
   local self = build.shaders
   if not self.context then
     local folder = paths.folder(build.graph.origin.file)
-    self.context = { includes = {}, search = { folder == "" and "." or folder:sub(1, -2), LIBRARY } }
+    local folders = { folder == "" and "." or folder:sub(1, -2), LIBRARY, table.unpack(search.folders()) }
+    self.context = { includes = {}, search = folders }
   end
   return self.context
 end

@@ -140,6 +140,18 @@ function files.spirv(source)
   return bytes or fail_missing(source, reason) --[[@as string]]
 end
 
+---@param beside string a folder as paths.folder gives it
+---@param search string[]
+---@return string
+local function listed(beside, search)
+  local first = beside:match "^(.+)/$" or beside == "" and "." or beside
+  local folders = { first }
+  for _, folder in ipairs(search) do
+    folders[#folders + 1] = folder ~= first and folder or nil
+  end
+  return table.concat(folders, ", ")
+end
+
 ---Looks beside the including file, and then in each folder of `search`.
 ---@param name string
 ---@param includer string?
@@ -151,11 +163,12 @@ function files.find(name, includer, search, cache)
   if name:find "^/" then
     return files.open(name, cache)
   end
-  local file, reason = files.open(((includer or ""):match "^.*/" or "") .. name, cache)
+  local beside = (includer or ""):match "^.*/" or ""
+  local file, reason = files.open(beside .. name, cache)
   for _, folder in ipairs(search) do
     file = file or files.open(folder .. "/" .. name, cache)
   end
-  return file, reason
+  return file, not file and ("%s; looked in %s"):format(reason, listed(beside, search)) or nil
 end
 
 return files

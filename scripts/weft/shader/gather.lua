@@ -41,7 +41,7 @@ local function find(directive, source, context, cache)
     return files.of_source(supplied, cache)
   end
   local file, reason = files.find(name, directive.file, context.search or {}, cache)
-  local message = ('cannot read the include "%s" (%s); check its path'):format(name, reason)
+  local message = ('cannot read the include "%s" (%s); check its path, or WEFT_PATH'):format(name, reason)
   return file or error(fault(directive, "missing-file", message))
 end
 

@@ -1,5 +1,7 @@
 -- Shaders written inside a script, and the line on which their text starts.
+local brackets = require "weft.base.brackets"
 local caller = require "weft.base.caller"
+local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 
 local inline = {}
@@ -92,6 +94,15 @@ local function first_line(text, call)
   return call.line + math.min(newlines(text), 1)
 end
 
+---@param source weft.Source
+local function check_whole(source)
+  local script = scripts[source.file]
+  local message = script and brackets.explain_shader(source.text, script.text)
+  if message then
+    diagnostic.raise_at({ file = source.file, line = source.line + newlines(source.text) }, "script", "%s", message)
+  end
+end
+
 ---@param text string
 ---@return weft.Source
 function inline.new(text)
@@ -102,6 +113,7 @@ function inline.new(text)
   local source = interned[key]
   if not source then
     source = setmetatable({ text = text, file = call.file, line = first_line(text, call) }, Source)
+    check_whole(source)
     interned[key] = source
   end
   return source
