@@ -75,6 +75,11 @@ static void read_symbol(lua_State *L, int index, void *item) {
                                        .imported = get_boolean(L, index, "imported")};
 }
 
+static void read_bound_format(lua_State *L, int index, void *item) {
+  *(weft_bound_format *)item = (weft_bound_format){.name = get_string(L, index, "name"),
+                                                   .format = get_choice(L, index, "format", format_names)};
+}
+
 /* `spirv` is a string. One that is no whole number of words counts as empty, and is refused as that. */
 static void read_module(lua_State *L, int index, void *item) {
   weft_module *module = item;
@@ -87,6 +92,8 @@ static void read_module(lua_State *L, int index, void *item) {
     module->words = (const void *)lua_tolstring(L, -1, &bytes);
   lua_pop(L, 1);
   module->word_count = bytes % sizeof(uint32_t) ? 0 : bytes / sizeof(uint32_t);
+  module->formats =
+      get_list(L, index, "formats", sizeof(weft_bound_format), read_bound_format, &module->format_count);
   module->symbols = get_list(L, index, "symbols", sizeof(weft_symbol), read_symbol, &module->symbol_count);
 }
 

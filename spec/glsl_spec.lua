@@ -246,12 +246,6 @@ describe("the shader dialect", function()
         assert.same({ "shader", 12 }, { result.code, result.line })
       end
     end)
-
-    it("refuses push constants by name", function()
-      local problem = failure(inline, "\nlayout(push_constant) uniform Mine { float x; };")
-      assert.same({ "unsupported", 11 }, { problem.code, problem.line })
-      assert.matches('"Mine"', problem.message)
-    end)
   end)
 
   describe("uniforms", function()

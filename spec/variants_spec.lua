@@ -198,7 +198,7 @@ describe("ready SPIR-V", function()
     return pending "needs glslangValidator"
   end
 
-  it("binds by name, and is refused if it is damaged, stripped or of another stage", function()
+  it("binds by name, and is refused if it is damaged or of another stage", function()
     local folder <close> = kit.folder()
     folder:write(
       "a.comp",
@@ -213,12 +213,7 @@ describe("ready SPIR-V", function()
       "a.frag",
       "#version 450\nlayout(location = 3) in vec2 uv; layout(location = 0) out vec4 c; void main() { c = uv.xyxy; }"
     )
-    assert.equal(
-      0,
-      (
-        folder:shell "glslangValidator -V a.comp -o a.SPV && glslangValidator -V -g0 a.comp -o bare.spv && glslangValidator -V a.frag"
-      )
-    )
+    assert.equal(0, (folder:shell "glslangValidator -V a.comp -o a.SPV && glslangValidator -V a.frag"))
     local function counting(path)
       return function(g)
         local numbers = g:buffer("numbers", { bytes = 16 })
@@ -242,7 +237,6 @@ describe("ready SPIR-V", function()
       1e-3
     )
     for path, code in pairs {
-      [folder:file "bare.spv"] = "shader",
       [folder:file "frag.spv"] = "shader",
       [folder:file "none.spv"] = "missing-file",
       [folder:write("text.spv", "void main() {}")] = "bad-file",

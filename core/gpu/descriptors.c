@@ -6,10 +6,12 @@
 #include "graph/sampler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef union descriptor {
   VkDescriptorImageInfo image;
   VkDescriptorBufferInfo buffer;
+  VkBufferView texels;
 } descriptor;
 
 _Static_assert(sizeof(VkDescriptorImageInfo) == sizeof(VkDescriptorBufferInfo), "an array of either");
@@ -96,6 +98,29 @@ static weft_status check_storage_image(const weft_device *device, const graph_pa
   return fail(error, WEFT_UNSUPPORTED, pass->desc.origin,
               "pass \"%s\" reads the image \"%s\", which on this device needs a format qualifier",
               pass->desc.name, slot->name);
+}
+
+static weft_status describe_texels(shading *shading, const program_slot *slot, const weft_bind *bind,
+                                   descriptor *described, weft_error *error) {
+  gpu_resource *buffer = general_region(shading->recorder, bind->view).resource;
+  TRY(check_count(shading->step->pass, buffer->shape.bytes / slot->bytes,
+                  buffer->device->adapter.properties.limits.maxTexelBufferElements, "texels in a buffer",
+                  error));
+  return resource_texel_view(buffer, slot->format, &described->texels, error);
+}
+
+static weft_status check_texels(const weft_device *device, const graph_pass *pass, const program_slot *slot,
+                                weft_error *error) {
+  bool stores = slot->kind == SLOT_STORAGE_TEXELS;
+  VkFormatProperties can;
+  vkGetPhysicalDeviceFormatProperties(device->adapter.handle, native_format(slot->format), &can);
+  if (can.bufferFeatures &
+      (stores ? VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT : VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT))
+    return stores ? check_storage_image(device, pass, slot, error) : WEFT_OK;
+  return fail(error, WEFT_UNSUPPORTED, pass->desc.origin,
+              "pass \"%s\" binds \"%s\" as texels of %s, which this device cannot %s in a buffer",
+              pass->desc.name, slot->name, weft_format_describe(slot->format)->name,
+              stores ? "store" : "read");
 }
 
 static weft_status describe_storage_block(shading *shading, const program_slot *slot, const weft_bind *bind,
@@ -199,6 +224,14 @@ static const descriptor_kind KINDS[SLOT_KIND_COUNT] = {
     [SLOT_SEPARATE_SAMPLER] = {.type = VK_DESCRIPTOR_TYPE_SAMPLER,
                                .describe = describe_separate_sampler,
                                .budgets = 1 << BUDGET_SAMPLERS},
+    [SLOT_TEXELS] = {.type = VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER,
+                     .describe = describe_texels,
+                     .check = check_texels,
+                     .budgets = 1 << BUDGET_SAMPLED_IMAGES},
+    [SLOT_STORAGE_TEXELS] = {.type = VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER,
+                             .describe = describe_texels,
+                             .check = check_texels,
+                             .budgets = 1 << BUDGET_STORAGE_IMAGES},
     [SLOT_SAMPLER_TABLE] = {.type = VK_DESCRIPTOR_TYPE_SAMPLER,
                             .describe = describe_table_sampler,
                             .budgets = 1 << BUDGET_SAMPLERS},
@@ -236,7 +269,8 @@ weft_status descriptors_check(const weft_device *device, const graph_pass *pass,
       TRY(kind->check(device, pass, slot, error));
   }
   for (budget each = 0; each < BUDGET_COUNT; each++) {
-    uint32_t most = MIN(limit_at(device, BUDGETS[each].of_stage), limit_at(device, BUDGETS[each].of_pipeline));
+    uint32_t most =
+        MIN(limit_at(device, BUDGETS[each].of_stage), limit_at(device, BUDGETS[each].of_pipeline));
     TRY(check_count(pass, counts[each], most, BUDGETS[each].plural, error));
   }
   /* A fragment stage's targets count among its resources. */
@@ -283,7 +317,8 @@ static void start_write(VkWriteDescriptorSet *write, const program_slot *slot, c
                                   .dstBinding = slot->binding,
                                   .descriptorType = kind_of(slot)->type,
                                   .pImageInfo = &first->image,
-                                  .pBufferInfo = &first->buffer};
+                                  .pBufferInfo = &first->buffer,
+                                  .pTexelBufferView = &first->texels};
 }
 
 static weft_status push_set(shading *shading, const graph_call *call, weft_error *error) {
@@ -301,6 +336,10 @@ static weft_status push_set(shading *shading, const graph_call *call, weft_error
     /* An array goes in one write, since lavapipe 22 ignores where a pushed write starts in one. */
     if (!slot->element || !write_count)
       start_write(&writes[write_count++], slot, next);
+    /* Views of texels are smaller than the other descriptors, so an array of them closes up. */
+    if (slot->element && kind_of(slot)->describe == describe_texels)
+      memcpy((char *)(next - slot->element) + slot->element * sizeof(VkBufferView), next,
+             sizeof(VkBufferView));
     writes[write_count - 1].descriptorCount++;
     next++;
   }
@@ -328,7 +367,8 @@ static weft_status write_slot(shading *shading, const graph_call *call, uint32_t
   return WEFT_OK;
 }
 
-static weft_status bind_new_set(shading *shading, const graph_call *call, uint32_t number, weft_error *error) {
+static weft_status bind_new_set(shading *shading, const graph_call *call, uint32_t number,
+                                weft_error *error) {
   const program *program = shading->step->pass->program;
   const gpu_pipeline *pipeline = shading->pipeline;
   record_job *job = shading->recorder->job;
@@ -338,7 +378,8 @@ static weft_status bind_new_set(shading *shading, const graph_call *call, uint32
   for (uint32_t i = 0; i < program->slot_count; i++)
     if (has_descriptor(&program->slots[i]) && slot_set(&program->slots[i]) == number)
       TRY(write_slot(shading, call, i, set, error));
-  vkCmdBindDescriptorSets(shading->recorder->buffer, pipeline->point, pipeline->layout, number, 1, &set, 0, NULL);
+  vkCmdBindDescriptorSets(shading->recorder->buffer, pipeline->point, pipeline->layout, number, 1, &set, 0,
+                          NULL);
   return WEFT_OK;
 }
 

@@ -12,6 +12,12 @@ typedef struct image_view {
   _Atomic(struct image_view *) branches[2]; /* a search takes one for each bit of a view's hash */
 } image_view;
 
+typedef struct texel_view {
+  VkBufferView handle;
+  weft_format format;
+  struct texel_view *next;
+} texel_view;
+
 struct gpu_resource {
   uint32_t references;
   weft_device *device;
@@ -22,7 +28,10 @@ struct gpu_resource {
       VkImage image;
       _Atomic(image_view *) views; /* a tree that threads add to without a lock */
     };
-    VkBuffer buffer; /* FORM_LINEAR */
+    struct { /* FORM_LINEAR */
+      VkBuffer buffer;
+      _Atomic(texel_view *) texel_views; /* a list that threads add to without a lock */
+    };
   };
 };
 
@@ -78,6 +87,11 @@ weft_status resource_bind(gpu_resource *resource, VkDeviceMemory memory, uint64_
 /* Any thread may call this and sampler_find. Only a view for a `target` has the stencil. */
 weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType type, bool target,
                           VkImageView *view, weft_error *error);
+
+/* All of a buffer, as texels. Any thread may call it. */
+weft_status resource_texel_view(gpu_resource *buffer, weft_format format, VkBufferView *view,
+                                weft_error *error);
+void texel_views_destroy(gpu_resource *buffer);
 
 /* Linear filtering falls back to nearest on a format that lacks it. `filters` says that the image's has it.
  */

@@ -1,4 +1,4 @@
-/* Image views, each made when first needed. */
+/* Views of images and of texel buffers, each made when first needed. */
 #include "base/hash.h"
 #include "gpu/resource.h"
 
@@ -53,4 +53,38 @@ weft_status resource_view(gpu_resource *image, part_range parts, VkImageViewType
     free(added);
   }
   return gpu_result(image->device, result, "creating an image view", error);
+}
+
+weft_status resource_texel_view(gpu_resource *buffer, weft_format format, VkBufferView *view,
+                                weft_error *error) {
+  for (const texel_view *known = buffer->texel_views; known; known = known->next)
+    if (known->format == format) {
+      *view = known->handle;
+      return WEFT_OK;
+    }
+  uint64_t texel = weft_format_describe(format)->bytes;
+  VkBufferViewCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_VIEW_CREATE_INFO,
+                                 .buffer = buffer->buffer,
+                                 .format = native_format(format),
+                                 .range = buffer->shape.bytes / texel * texel};
+  texel_view *added = malloc(sizeof *added);
+  if (!added)
+    return fail_memory(error);
+  VkResult result = vkCreateBufferView(buffer->device->handle, &info, NULL, view);
+  if (result != VK_SUCCESS) {
+    free(added);
+    return gpu_result(buffer->device, result, "creating a view of texels", error);
+  }
+  *added = (texel_view){.handle = *view, .format = format, .next = buffer->texel_views};
+  while (!atomic_compare_exchange_weak(&buffer->texel_views, &added->next, added))
+    continue;
+  return WEFT_OK;
+}
+
+void texel_views_destroy(gpu_resource *buffer) {
+  for (texel_view *each = buffer->texel_views, *next; each; each = next) {
+    next = each->next;
+    vkDestroyBufferView(buffer->device->handle, each->handle, NULL);
+    free(each);
+  }
 }

@@ -2,6 +2,7 @@
 #include "graph/declare.h"
 #include "graph/list.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Up to this many binds, a search is faster than a map. */
@@ -104,6 +105,14 @@ static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *bi
   }
 }
 
+static bool uniform_holds(const program_uniform *uniform, double number) {
+  if (uniform->scalar == SCALAR_FLOAT)
+    return true;
+  double half = (double)((uint64_t)1 << (8 * uniform->scalar_bytes - 1));
+  double lowest = uniform->scalar == SCALAR_INT ? -half : 0;
+  return number >= lowest && number < lowest + 2 * half && number == floor(number);
+}
+
 weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *uniform, const double *numbers,
                                 uint32_t count, weft_error *error) {
   if (count != uniform_numbers(uniform))
@@ -111,10 +120,10 @@ weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *u
                 "pass \"%s\" binds %u number%s to \"%s\", which needs %u", pass->desc.name, count,
                 count == 1 ? "" : "s", uniform->name, uniform_numbers(uniform));
   for (uint32_t i = 0; i < count; i++)
-    if (!scalar_holds(uniform->scalar, numbers[i]))
+    if (!uniform_holds(uniform, numbers[i]))
       return fail(error, WEFT_TYPE_MISMATCH, pass->desc.origin,
-                  "pass \"%s\" binds %.10g to \"%s\", which holds only whole numbers that fit in a%s %s",
-                  pass->desc.name, numbers[i], uniform->name, uniform->scalar == SCALAR_INT ? "n" : "",
+                  "pass \"%s\" binds %.10g to \"%s\", which holds only whole numbers that fit in a %u-bit %s",
+                  pass->desc.name, numbers[i], uniform->name, 8 * uniform->scalar_bytes,
                   SCALAR_NAMES[uniform->scalar]);
   return WEFT_OK;
 }
@@ -159,12 +168,31 @@ static bool value_from_built_in(graph_value *value) {
   return false;
 }
 
+static const weft_bind *find_uniform_bind(const binder *binder, const program_uniform *uniform) {
+  const weft_bind *named = find_bind(binder, uniform->name);
+  const weft_bind *aliased = uniform->alias ? find_bind(binder, uniform->alias) : NULL;
+  if (!named || !aliased)
+    return named ? named : aliased;
+  bool is_of_draw = find_among(&binder->of_draw, named->name);
+  if (is_of_draw != (find_among(&binder->of_draw, aliased->name) != NULL))
+    return is_of_draw ? named : aliased;
+  return strlen(named->name) > strlen(aliased->name) ? named : aliased;
+}
+
+/* A cbuffer may have the name of one of its members, which numbers are then meant for. */
+static bool is_for_a_member(const program_slot *slot, const weft_bind *bind) {
+  for (uint32_t i = 0; !bind->view.resource.id && i < slot->uniform_count; i++)
+    if (strcmp(slot->uniforms[i].name, bind->name) == 0)
+      return true;
+  return false;
+}
+
 static void bind_uniforms(const binder *binder, uint32_t index) {
   const program_slot *slot = &binder->pass->program->slots[index];
   for (const program_uniform *uniform = slot->uniforms; uniform < slot->uniforms + slot->uniform_count;
        uniform++) {
     graph_value value = {.uniform = uniform, .slot = index, .binder = binder->pass};
-    const weft_bind *bind = find_bind(binder, uniform->name);
+    const weft_bind *bind = find_uniform_bind(binder, uniform);
     if (bind ? value_from_bind(binder, bind, &value) : uniform->active && value_from_built_in(&value)) {
       if (uniform->active)
         binder->call->values[binder->call->value_count++] = value;
@@ -190,7 +218,7 @@ static void bind_call(const binder *binder) {
     weft_bind *bind = *slot->name ? find_bind(binder, slot->name) : NULL;
     if (!bind && *slot->name)
       bind = find_bind(binder, slot->block_name);
-    if (bind)
+    if (bind && !is_for_a_member(slot, bind))
       call->bound[i] = pass_bind_slot(binder->graph, binder->pass, binder->uses, slot, bind) ? bind : NULL;
     else if (slot->kind == SLOT_UNIFORM_BLOCK)
       bind_uniforms(binder, i);
@@ -207,8 +235,12 @@ static void bind_constant(const binder *binder, const program_constant *constant
   bool misplaced = bind && !bind->numbers;
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
     misplaced |= binds_find(call->draw.binds, call->draw.bind_count, constant->name) != NULL;
-  program_uniform scalar = {
-      .name = constant->name, .scalar = constant->scalar, .rows = 1, .columns = 1, .elements = 1};
+  program_uniform scalar = {.name = constant->name,
+                            .scalar = constant->scalar,
+                            .scalar_bytes = 4,
+                            .rows = 1,
+                            .columns = 1,
+                            .elements = 1};
   weft_error problem;
   if (misplaced) {
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,

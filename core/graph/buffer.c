@@ -48,8 +48,8 @@ static uint64_t hash_buffer(const graph_resource *buffer) {
 const resource_traits BUFFER_TRAITS = {
     .noun = "buffer",
     .form = FORM_LINEAR,
-    .uses = 1 << USE_STORAGE | 1 << USE_UNIFORM | 1 << USE_ATTRIBUTE | 1 << USE_INDIRECT | 1 << USE_COPY |
-            1 << USE_CLEAR,
+    .uses = 1 << USE_SAMPLED | 1 << USE_STORAGE | 1 << USE_UNIFORM | 1 << USE_ATTRIBUTE | 1 << USE_INDIRECT |
+            1 << USE_COPY | 1 << USE_CLEAR,
     .plane = buffer_plane,
     .hash_shape = hash_buffer,
 };

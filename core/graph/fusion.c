@@ -44,10 +44,15 @@ static void take_value(merger *self, uint32_t slot, const program_uniform *unifo
   program_uniform *placed = arena_copy(&self->graph->arena, uniform, 1, sizeof *uniform);
   if (!placed)
     return;
-  const graph_call *own = owner_of(self, &placed->name)->calls;
+  const graph_pass *owner = owner_of(self, &placed->name);
+  const char *block = self->pass.program->slots[slot].name;
+  if (block[0])
+    owner_of(self, &block);
+  const graph_call *own = owner->calls;
   graph_call *call = self->pass.calls;
   for (uint32_t i = 0; i < own->value_count; i++) {
-    if (strcmp(own->values[i].uniform->name, placed->name) != 0)
+    if (strcmp(own->values[i].uniform->name, placed->name) != 0 ||
+        strcmp(owner->program->slots[own->values[i].slot].name, block) != 0)
       continue;
     graph_value *value = &call->values[call->value_count++];
     *value = own->values[i];

@@ -15,6 +15,10 @@ static weft_module copy_module(arena *arena, weft_module module) {
     symbols[i].link_name = arena_text(arena, symbols[i].link_name ? symbols[i].link_name : symbols[i].name);
   }
   module.symbols = symbols;
+  weft_bound_format *formats = arena_copy(arena, module.formats, module.format_count, sizeof *formats);
+  for (uint32_t i = 0; formats && i < module.format_count; i++)
+    formats[i].name = arena_text(arena, formats[i].name ? formats[i].name : "");
+  module.formats = formats;
   return module;
 }
 
@@ -124,8 +128,10 @@ static void list_names(arena *arena, graph_shader *shader) {
   for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
     list_name(arena, shader, slot->name, NULL);
     list_name(arena, shader, slot->block_name, NULL);
-    for (uint32_t i = 0; i < slot->uniform_count; i++)
+    for (uint32_t i = 0; i < slot->uniform_count; i++) {
       list_name(arena, shader, slot->uniforms[i].name, &slot->uniforms[i]);
+      list_name(arena, shader, slot->uniforms[i].alias, &slot->uniforms[i]);
+    }
   }
 }
 

@@ -47,6 +47,17 @@ static bool check_length(weft_graph *graph, graph_pass *pass, const program_slot
   return false;
 }
 
+static bool check_texels(weft_graph *graph, graph_pass *pass, const program_slot *slot,
+                         const weft_bind *bind) {
+  const weft_format_info *format = weft_format_describe(slot->format);
+  if (format->qualifier && format_scalar(slot->format) == slot->scalar)
+    return check_length(graph, pass, slot, bind);
+  pass_report(
+      graph, pass, WEFT_TYPE_MISMATCH, "binds \"%s\" as texels of %s, which %s", bind->name, format->name,
+      format->qualifier ? "is not the kind of number that the shader declares" : "no buffer can hold");
+  return false;
+}
+
 typedef struct slot_rule {
   const char *wanted; /* for messages */
   resource_form form;
@@ -63,6 +74,8 @@ static const slot_rule SLOT_RULES[] = {
     [SLOT_UNIFORM_BLOCK] = {"a buffer", FORM_LINEAR, USE_UNIFORM, check_length},
     [SLOT_SAMPLER_TABLE] = {0}, /* nothing is bound to it by name */
     [SLOT_ATTRIBUTE] = {"a buffer", FORM_LINEAR, USE_ATTRIBUTE, check_length},
+    [SLOT_TEXELS] = {"a buffer", FORM_LINEAR, USE_SAMPLED, check_texels},
+    [SLOT_STORAGE_TEXELS] = {"a buffer", FORM_LINEAR, USE_STORAGE, check_texels},
     [SLOT_TEXTURE] = {"an image", FORM_TEXELS, USE_SAMPLED, check_image},
     [SLOT_SEPARATE_SAMPLER] = {.wanted = "a weft.sampler"},
 };

@@ -1,5 +1,6 @@
 #include "run/values.h"
 
+#include <math.h>
 #include <string.h>
 
 static const graph_value *value_at(const weft_graph *graph, const placed_value *placed) {
@@ -109,12 +110,32 @@ const double *values_resolve(const frame_values *frame, const graph_value *value
   return room;
 }
 
-/* Going through 64 bits gives a negative int and a large uint each their own bits. */
-static void write_number(char *to, scalar_type scalar, double number) {
-  if (scalar == SCALAR_FLOAT)
+/* To the nearest, with ties to even. */
+static uint16_t half_bits(double number) {
+  uint16_t sign = signbit(number) ? 0x8000 : 0;
+  double size = fabs(number);
+  if (!(size < 65520))
+    return sign | (isnan(size) ? 0x7e00 : 0x7c00);
+  int exponent = size < 0x1p-14 ? -14 : ilogb(size);
+  return (uint16_t)(sign | (((exponent + 14) << 10) + (int)nearbyint(ldexp(size, 10 - exponent))));
+}
+
+static uint64_t number_bits(const program_uniform *uniform, double number) {
+  if (uniform->scalar != SCALAR_FLOAT)
+    return number < 0 ? (uint64_t)(int64_t)number : (uint64_t)number;
+  if (uniform->scalar_bytes == 2)
+    return half_bits(number);
+  uint64_t bits;
+  memcpy(&bits, &number, sizeof bits);
+  return bits;
+}
+
+/* The low bytes come first, as on every host of a Vulkan device. */
+static void write_number(char *to, const program_uniform *uniform, double number) {
+  if (uniform->scalar == SCALAR_FLOAT && uniform->scalar_bytes == 4)
     memcpy(to, &(float){(float)number}, 4);
   else
-    memcpy(to, &(uint32_t){(uint32_t)(int64_t)number}, 4);
+    memcpy(to, &(uint64_t){number_bits(uniform, number)}, uniform->scalar_bytes);
 }
 
 static void write_values(const placed_value *list, uint32_t count, const frame_values *frame,
@@ -130,7 +151,7 @@ static void write_values(const placed_value *list, uint32_t count, const frame_v
         for (size_t row = 0; row < uniform->rows; row++)
           write_number(start + element * uniform->element_stride + column * uniform->column_stride +
                            row * uniform->row_stride,
-                       uniform->scalar, *numbers++);
+                       uniform, *numbers++);
   }
 }
 

@@ -34,7 +34,8 @@ static bool relocate_slot(counted_program *owner, program_slot *slot) {
                relocate(owner, &slot->textures, slot->texture_count, sizeof(uint32_t)) &&
                relocate(owner, &slot->uniforms, slot->uniform_count, sizeof(program_uniform));
   for (uint32_t i = 0; valid && i < slot->uniform_count; i++)
-    valid = relocate(owner, (void *)&slot->uniforms[i].name, 1, 1);
+    valid = relocate(owner, (void *)&slot->uniforms[i].name, 1, 1) &&
+            relocate(owner, (void *)&slot->uniforms[i].alias, 0, 1);
   return valid;
 }
 

@@ -42,6 +42,11 @@ static void put_module(encoder *out, const weft_module *module) {
   put_text(out, module->glsl);
   put_text(out, module->entry);
   put_bytes(out, module->words, module->word_count * sizeof(uint32_t));
+  put_number(out, module->format_count);
+  for (uint32_t i = 0; i < module->format_count; i++) {
+    put_text(out, module->formats[i].name);
+    put_number(out, module->formats[i].format);
+  }
   put_number(out, module->symbol_count);
   for (uint32_t i = 0; i < module->symbol_count; i++) {
     put_text(out, module->symbols[i].name);

@@ -17,7 +17,9 @@ typedef enum slot_kind {
   SLOT_ATTRIBUTE,     /* a vertex input */
   SLOT_TEXTURE,       /* texture2D and its kin, which have no sampler of their own */
   SLOT_SEPARATE_SAMPLER,
-  SLOT_SAMPLER_TABLE, /* Weft's own, and always the last slot; see PROGRAM_ROW_ID */
+  SLOT_TEXELS,         /* samplerBuffer and textureBuffer */
+  SLOT_STORAGE_TEXELS, /* imageBuffer */
+  SLOT_SAMPLER_TABLE,  /* Weft's own, and always the last slot; see PROGRAM_ROW_ID */
   SLOT_KIND_COUNT,
 } slot_kind;
 
@@ -27,10 +29,14 @@ typedef enum slot_shape { SHAPE_2D, SHAPE_3D, SHAPE_CUBE } slot_shape;
  * an array of scalars, vectors or matrices is one leaf. */
 typedef struct program_uniform {
   const char *name;
+  const char
+      *alias; /* the same with its block's name, or without; else NULL. The longer of the two goes first. */
   scalar_type scalar;
-  uint32_t rows, columns, elements;                           /* each at least 1; a vec3 has 3 rows */
-  uint32_t offset, row_stride, column_stride, element_stride; /* bytes; row_stride is 4 unless row-major */
-  bool active;                                                /* some stage uses it */
+  uint32_t scalar_bytes;
+  uint32_t rows, columns, elements; /* each at least 1; a vec3 has 3 rows */
+  uint32_t offset, row_stride, column_stride,
+      element_stride; /* bytes; the rows are packed unless row-major */
+  bool active;        /* some stage uses it */
 } program_uniform;
 
 /* How a filter reads a sampler. The ids are of specialization constants, and 0 where there is none. */
@@ -66,7 +72,7 @@ enum { PROGRAM_OWN_SET, PROGRAM_LIST_SET, PROGRAM_SET_COUNT };
  * element of any other array ("maps[1]") is a slot of its own. */
 typedef struct program_slot {
   const char *name; /* a block's instance name, or its block name if it has none; "" for loose uniforms */
-  const char *block_name; /* else NULL */
+  const char *block_name; /* or a vertex input's shorter name; else NULL */
   slot_kind kind;
   uint32_t binding;    /* the location, for an attribute */
   uint32_t element;    /* within a descriptor array */
@@ -76,9 +82,9 @@ typedef struct program_slot {
   uint32_t components; /* of an attribute */
   slot_shape shape;
   bool arrayed, multisampled, shadow;
-  bool has_format; /* an image with a format qualifier */
-  weft_format format;
-  uint32_t bytes; /* of a block, up to any unsized array */
+  bool has_format;    /* an image with a format qualifier */
+  weft_format format; /* that; or the one in which a texel buffer is read */
+  uint32_t bytes;     /* of a block, up to any unsized array; or of one texel of a buffer */
   const program_uniform *uniforms;
   uint32_t uniform_count;
   const uint32_t *textures; /* of a separate sampler: the bindings of those that it samples */

@@ -12,7 +12,7 @@ enum { WIRE_MAX_BYTES = 128 << 20 };
  * items. The first field is the kind:
  *
  *   COMPILE     a list of modules: stage, filter, GLSL, entry, SPIR-V, and
- *               a list of symbols: name, link name, imported
+ *               a list of formats: name, format; a list of symbols: name, link name, imported
  *   FUSE        a list of members: SPIR-V, its settings as bytes, its sources as bytes
  *   PREPROCESS  stage, a list of texts */
 typedef enum wire_kind { WIRE_COMPILE, WIRE_FUSE, WIRE_PREPROCESS } wire_kind;

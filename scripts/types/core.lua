@@ -163,6 +163,7 @@ function Compiler:preprocess(desc) end
 ---@field glsl? string
 ---@field spirv? string instead
 ---@field entry? string the entry point in that
+---@field formats? { name: string, format: string }[] of what is bound
 ---@field symbols? weft.glsl.Symbol[]
 ---@field filter? boolean
 

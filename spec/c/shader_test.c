@@ -182,13 +182,8 @@ static void test_stages_that_disagree(void) {
 
 static void test_unsupported(void) {
   static const char *const declarations[] = {
-      "layout(push_constant) uniform culprit { float x; };",
-      "uniform samplerBuffer culprit;",
-      "layout(r32f) uniform imageBuffer culprit;",
       "uniform sampler1D culprit;",
-      "uniform double culprit;",
       "layout(rgba8_snorm) uniform image2D culprit;",
-      "buffer culprit { float x; } blocks[2];",
       "layout(binding = 0) uniform atomic_uint culprit;",
       "in mat4 culprit;",
       "struct S { sampler2D map; }; uniform S culprit;",

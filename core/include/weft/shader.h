@@ -3,6 +3,7 @@
 #define WEFT_SHADER_H
 
 #include "error.h"
+#include "format.h"
 #include "priority.h"
 
 #include <stdbool.h>
@@ -57,7 +58,14 @@ typedef struct weft_symbol {
   bool imported;
 } weft_symbol;
 
-/* GLSL for Vulkan, beginning with #version, or else SPIR-V that has kept its names.
+/* The format of what will be bound to a name, or to each element of that array. A texel buffer is read in it.
+ * A storage image takes it unless GLSL has given it another; DXC and Slang only guess theirs. */
+typedef struct weft_bound_format {
+  const char *name;
+  weft_format format;
+} weft_bound_format;
+
+/* GLSL for Vulkan, beginning with #version, or else SPIR-V.
  *
  * Several modules of GLSL for one stage are linked, and main is that of the first. They share their
  * resources, uniforms, inputs and outputs by name; anything else is a module's own unless a symbol names it.
@@ -75,6 +83,8 @@ typedef struct weft_module {
   uint32_t symbol_count;
   bool filter;       /* of a stage's first module */
   const char *entry; /* of SPIR-V; default its only entry point for the stage, or else the one called main */
+  const weft_bound_format *formats;
+  uint32_t format_count;
 } weft_module;
 
 #endif

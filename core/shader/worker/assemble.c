@@ -74,6 +74,7 @@ weft_status assemble(build *build, stage *stage, const weft_module *modules, uin
     if ((program_stage)modules[i].stage == stage->which)
       *APPEND(parts) = &modules[i];
   const weft_module *first = *(const weft_module **)need(parts.items);
+  stage->given = first;
   if (parts.count == 1 && !first->glsl)
     return adopt_spirv(build, stage, first);
   module *whole = NULL;

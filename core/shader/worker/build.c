@@ -8,14 +8,28 @@ weft_status stage_read(build *build, const stage *stage, module **read) {
   return WEFT_OK;
 }
 
-weft_status stage_write(build *build, stage *stage, const module *edited) {
-  spirv_words binary = module_write(edited);
+void stage_set_words(stage *stage, spirv_words binary) {
   stage->words = binary.words;
   stage->word_count = binary.count;
+}
+
+weft_status stage_write(build *build, stage *stage, const module *edited) {
+  stage_set_words(stage, module_write(edited));
   return validate_spirv(build, stage);
 }
 
+/* What glslang makes may be valid only once it has been rewritten. */
+static weft_status follow(build *build, stage *stage) {
+  module *module;
+  TRY(stage_read(build, stage, &module));
+  if (move_push_constants(module))
+    stage_set_words(stage, module_write(module));
+  stage->usages = module_usage(module);
+  return WEFT_OK;
+}
+
 static weft_status reflect(build *build, stage *stage) {
+  TRY(follow(build, stage));
   TRY(reflect_variables(build, stage));
   TRY(add_slots(build, stage));
   TRY(pair_samplers(build, stage));
@@ -56,6 +70,7 @@ weft_status build_from_modules(build *build, const weft_module *modules, uint32_
     TRY(assemble(build, stage, modules, count));
     TRY(reflect(build, stage));
   }
+  add_aliases(build);
   return connect(build, present);
 }
 

@@ -8,9 +8,17 @@
 #include "base/error.h"
 #include "shader/program.h"
 #include "shader/worker/source.h"
-#include "shader/worker/spirv/module.h"
+#include "shader/worker/spirv/usage.h"
 
 #include <spirv_cross_c.h>
+
+#define PASS_BLOCK_NAME "WeftPass"
+
+/* Two things that foreign/names.c tells uniforms.c, in the names of members so that they survive linking. The
+ * mark ends the name of a matrix whose columns in SPIR-V are rows in its source. The word, and a number, name
+ * a member that had no name. */
+enum { TRANSPOSED_MARK = '\'' };
+#define MADE_UP_MEMBER "member"
 
 /* A global that a stage declares, and what becomes of it. */
 typedef struct variable {
@@ -35,6 +43,8 @@ typedef struct stage {
   size_t word_count;
   bool ready;                 /* it came as SPIR-V */
   const program_reads *reads; /* of a filter: by the id of each sampler */
+  const weft_module *given;   /* its first module; NULL if fusion made it */
+  const usage *usages;        /* by the id of each variable */
   spvc_compiler reflection;
   LIST(variable) variables; /* in order of declaration */
 } stage;
@@ -68,6 +78,8 @@ weft_status build_from_fused(build *build, const module *fused);
 weft_status stage_read(build *build, const stage *stage, module **read);
 weft_status stage_write(build *build, stage *stage, const module *edited);
 
+void stage_set_words(stage *stage, spirv_words binary);
+
 /* assemble.c: gives a stage its text and words, from those of the modules that are for it. */
 weft_status assemble(build *build, stage *stage, const weft_module *modules, uint32_t count);
 
@@ -75,10 +87,19 @@ weft_status assemble(build *build, stage *stage, const weft_module *modules, uin
 weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready);
 weft_status validate_spirv(build *build, const stage *stage);
 
+/* push.c: whether the module had any. */
+bool move_push_constants(module *module);
+
+/* formats.c. The first is false, the second gives Unknown and the third NULL where there is none. */
+bool format_from_spirv(SpvImageFormat spirv, weft_format *format);
+SpvImageFormat format_as_spirv(weft_format format);
+const weft_format *format_bound_to(const weft_module *module, const char *name);
+
 /* reflect.c: lists the stage's variables, and reads what belongs to the stage as a whole. */
 weft_status reflect_variables(build *build, stage *stage);
 weft_status reflect_execution(build *build, const stage *stage);
-bool scalar_of(spvc_type type, scalar_type *scalar);
+bool scalar_of(spvc_type type, scalar_type *scalar);        /* false unless it has 32 bits */
+uint32_t scalar_bytes(spvc_type type, scalar_type *scalar); /* 0 if it is not made of numbers */
 
 /* slots.c: adds the stage's descriptors and attributes to the program, merged by name. */
 weft_status add_slots(build *build, stage *stage);
@@ -94,6 +115,12 @@ weft_status add_uniforms(build *build, const stage *stage, variable *block, prog
 
 /* layers.c: notes how the stage picks among the layers of its targets. */
 weft_status reflect_layers(build *build, const stage *stage);
+
+/* Whether the block has just the leaves that the slot has. */
+bool has_same_uniforms(build *build, const stage *stage, variable *block, const program_slot *slot);
+
+/* aliases.c: once all the slots are there, gives uniforms and attributes their second names. */
+void add_aliases(build *build);
 
 /* locations.c */
 weft_status match_varyings(build *build, stage *before, stage *after);

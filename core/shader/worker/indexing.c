@@ -16,9 +16,12 @@ typedef struct guard {
 static SpvCapability free_indexing_of(const program_slot *slot) {
   static const SpvCapability capabilities[SLOT_KIND_COUNT] = {
       [SLOT_IMAGE] = SpvCapabilityStorageImageArrayNonUniformIndexing,
+      [SLOT_TEXELS] = SpvCapabilityUniformTexelBufferArrayNonUniformIndexing,
+      [SLOT_STORAGE_TEXELS] = SpvCapabilityStorageTexelBufferArrayNonUniformIndexing,
       [SLOT_STORAGE_BLOCK] = SpvCapabilityStorageBufferArrayNonUniformIndexing,
       [SLOT_UNIFORM_BLOCK] = SpvCapabilityUniformBufferArrayNonUniformIndexing};
-  return capabilities[slot->kind] ? capabilities[slot->kind] : SpvCapabilitySampledImageArrayNonUniformIndexing;
+  return capabilities[slot->kind] ? capabilities[slot->kind]
+                                  : SpvCapabilitySampledImageArrayNonUniformIndexing;
 }
 
 static uint32_t length_of(guard *self, const instruction *variable) {

@@ -47,6 +47,13 @@ static weft_module take_module(decoder *in) {
   spirv_words binary = take_words(in);
   taken.words = binary.words;
   taken.word_count = binary.count;
+  taken.format_count = take_number(in);
+  weft_bound_format *formats = NEW(weft_bound_format, taken.format_count);
+  for (uint32_t i = 0; i < taken.format_count; i++) {
+    formats[i].name = take_text(in);
+    formats[i].format = (weft_format)take_number(in);
+  }
+  taken.formats = formats;
   taken.symbol_count = take_number(in);
   weft_symbol *symbols = NEW(weft_symbol, taken.symbol_count);
   for (uint32_t i = 0; i < taken.symbol_count; i++) {

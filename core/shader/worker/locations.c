@@ -14,6 +14,8 @@ static spvc_type member_type(const stage *stage, spvc_type parent, unsigned inde
 static uint32_t location_count(const stage *stage, spvc_type type) {
   unsigned members = spvc_type_get_num_member_types(type);
   uint64_t count = members ? 0 : spvc_type_get_columns(type);
+  if (spvc_type_get_bit_width(type) == 64 && spvc_type_get_vector_size(type) > 2)
+    count *= 2;
   for (unsigned i = 0; i < members; i++)
     count += location_count(stage, member_type(stage, type, i));
   for (unsigned i = 0; i < spvc_type_get_num_array_dimensions(type); i++)
@@ -32,8 +34,9 @@ static bool same_type(const stage *before, spvc_type a, const stage *after, spvc
     same = spvc_type_get_array_dimension(a, i) == spvc_type_get_array_dimension(b, i);
   for (unsigned i = 0; same && i < members; i++)
     same = same_type(before, member_type(before, a, i), after, member_type(after, b, i)) &&
-           !strcmp(spvc_compiler_get_member_name(before->reflection, spvc_type_get_base_type_id(a), i),
-                   spvc_compiler_get_member_name(after->reflection, spvc_type_get_base_type_id(b), i));
+           (before->ready || after->ready ||
+            !strcmp(spvc_compiler_get_member_name(before->reflection, spvc_type_get_base_type_id(a), i),
+                    spvc_compiler_get_member_name(after->reflection, spvc_type_get_base_type_id(b), i)));
   return same;
 }
 
@@ -43,19 +46,63 @@ static int written_location(const stage *stage, const variable *of) {
   return (int)spvc_compiler_get_decoration(stage->reflection, of->id, SpvDecorationLocation);
 }
 
-/* By name; failing that by layout(location), as shaders written for plain Vulkan expect. */
-static const variable *find_provider(const stage *before, const stage *after, const variable *input) {
-  const variable *by_location = NULL;
-  int location = written_location(after, input);
-  for (variable *each = before->variables.items; each != END(before->variables); each++) {
-    if (each->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
-      continue;
-    if (strcmp(each->label, input->label) == 0)
-      return each;
-    if (location != NO_LOCATION && written_location(before, each) == location)
-      by_location = each;
-  }
-  return by_location;
+/* An input and the stages on both sides of it. */
+typedef struct junction {
+  const stage *before, *after;
+  const variable *input;
+} junction;
+
+static uint32_t component_of(const stage *stage, const variable *of) {
+  return spvc_compiler_get_decoration(stage->reflection, of->id, SpvDecorationComponent);
+}
+
+static bool has_its_location(const junction *at, const variable *output) {
+  int location = written_location(at->after, at->input);
+  return location != NO_LOCATION && written_location(at->before, output) == location &&
+         component_of(at->before, output) == component_of(at->after, at->input);
+}
+
+static bool has_its_name(const junction *at, const variable *output) {
+  return strcmp(output->label, at->input->label) == 0;
+}
+
+static const char *last_part(const char *name) {
+  return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+}
+
+/* Slang's "input.UV" is its other stage's "UV". A made-up name only repeats the location. */
+static bool has_its_member_name(const junction *at, const variable *output) {
+  return strcmp(last_part(output->label), last_part(at->input->label)) == 0;
+}
+
+/* GLSL that gives no locations has them in the order declared. */
+static bool has_its_place(const junction *at, const variable *output) {
+  return written_location(at->before, output) == NO_LOCATION &&
+         (int)output->number == written_location(at->after, at->input);
+}
+
+typedef bool provides(const junction *at, const variable *output);
+
+/* The ways to match, from the best. Other compilers name a varying differently in each stage. */
+static provides *const GLSL_WAYS[] = {has_its_name, has_its_location, NULL};
+static provides *const READY_WAYS[] = {has_its_location, has_its_member_name, has_its_place, NULL};
+
+static const variable *find_provider(const junction *at) {
+  const stage *before = at->before;
+  for (provides *const *way = before->ready || at->after->ready ? READY_WAYS : GLSL_WAYS; *way; way++)
+    for (const variable *each = before->variables.items; each != END(before->variables); each++)
+      if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && (*way)(at, each))
+        return each;
+  return NULL;
+}
+
+/* Vulkan lets an input take the first components of a wider vector. */
+static bool is_narrower(spvc_type input, spvc_type output) {
+  return spvc_type_get_basetype(input) == spvc_type_get_basetype(output) &&
+         spvc_type_get_vector_size(input) > 1 &&
+         spvc_type_get_vector_size(input) < spvc_type_get_vector_size(output) &&
+         spvc_type_get_columns(input) * spvc_type_get_columns(output) == 1 &&
+         !spvc_type_get_num_array_dimensions(input) && !spvc_type_get_num_array_dimensions(output);
 }
 
 /* Empty if it has none. */
@@ -68,12 +115,17 @@ static const char *outputs_on_offer(const stage *giver) {
 }
 
 static weft_status match_input(build *build, const stage *before, const stage *after, variable *input) {
-  const variable *output = find_provider(before, after, input);
+  const variable *output = find_provider(&(junction){before, after, input});
+  int location = written_location(after, input);
   if (!output)
     return fail_at(build, after, input->label, WEFT_SHADER,
-                   "the %s shader reads \"%s\", but the %s shader has no output of that name%s",
-                   stage_name(after), input->label, stage_name(before), outputs_on_offer(before));
-  if (!same_type(before, output->type, after, input->type))
+                   "the %s shader reads \"%s\", but the %s shader has no output %s%s", stage_name(after),
+                   input->label, stage_name(before),
+                   location == NO_LOCATION ? "of that name"
+                                           : TEXT("of that name, nor at location %d", location),
+                   outputs_on_offer(before));
+  bool narrows = (before->ready || after->ready) && is_narrower(input->type, output->type);
+  if (!narrows && !same_type(before, output->type, after, input->type))
     return fail_at(build, after, input->label, WEFT_SHADER,
                    "the input \"%s\" and the %s shader's output \"%s\" differ in type; make them agree",
                    input->label, stage_name(before), output->label);
@@ -113,10 +165,11 @@ static weft_status place_second_source(build *build, const stage *fragment, vari
 /* `taken` has a bit for each location in use. */
 static weft_status place_output(build *build, const stage *fragment, variable *output, uint32_t *taken) {
   scalar_type scalar;
-  if (!scalar_of(output->type, &scalar) ||
+  uint32_t bytes = scalar_bytes(output->type, &scalar);
+  if ((bytes != 2 && bytes != 4) ||
       spvc_compiler_has_decoration(fragment->reflection, output->id, SpvDecorationComponent))
     return fail_at(build, fragment, output->label, WEFT_UNSUPPORTED,
-                   "the output \"%s\" must be of 32-bit floats or integers, with no component",
+                   "the output \"%s\" must be of 16- or 32-bit floats or integers, with no component",
                    output->label);
   if (spvc_compiler_get_decoration(fragment->reflection, output->id, SpvDecorationIndex))
     return place_second_source(build, fragment, output, scalar);

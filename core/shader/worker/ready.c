@@ -1,8 +1,7 @@
 /* A stage that came as SPIR-V. */
 #include "shader/worker/build.h"
 #include "shader/worker/foreign/foreign.h"
-
-#include <string.h>
+#include "shader/worker/spirv/newer.h"
 
 weft_status validate_spirv(build *build, const stage *stage) {
   const char *why = spirv_objection((spirv_words){stage->words, stage->word_count});
@@ -12,46 +11,52 @@ weft_status validate_spirv(build *build, const stage *stage) {
   return WEFT_OK;
 }
 
-/* Whether each instruction ends within the module, and each text that is read before validation within its
- * instruction. */
-static bool is_whole(spirv_words binary) {
-  FOR_EACH_IN_WORDS(at, binary) {
-    uint32_t length = words_length(at);
-    if (!length || length > binary.count - (size_t)(at - binary.words))
-      return false;
-    if (words_opcode(at) == SpvOpEntryPoint && (length < 4 || !memchr(at + 3, 0, (length - 3) * sizeof *at)))
-      return false;
-  }
-  return true;
+/* What no tool here can read is most likely the work of a capability that they do not know. */
+static weft_status validate_foreign(build *build, const stage *stage, spirv_words binary) {
+  weft_status status = validate_spirv(build, stage);
+  uint32_t unknown = status == WEFT_OK ? 0 : newer_unknown_capability(binary);
+  if (unknown)
+    return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
+                "the %s shader has the SPIR-V capability %u, which Weft does not know; it uses %s",
+                stage_name(stage), unknown, foreign_extensions(binary));
+  return status;
 }
 
-/* The language means nothing to a driver, and SPIRV-Tools refuses one that it does not know. */
-static void forget_language(spirv_words binary) {
-  FOR_EACH_IN_WORDS(at, binary)
-  if (words_opcode(at) == SpvOpSource && words_length(at) > 1)
-    at[1] = SpvSourceLanguageUnknown;
+static weft_status adapt(build *build, module *module, const weft_module *ready, bool is_hlsl) {
+  names_make_up(module);
+  if (is_hlsl)
+    names_from_hlsl(module);
+  entry_isolate(module);
+  if (!entry_settle_workgroup(module))
+    return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
+                "Weft cannot work out the workgroup's size; make each side a number or one constant");
+  const usage *usages = module_usage(module);
+  storage_declare_access(module, usages);
+  storage_take_formats(module, usages, ready, is_hlsl);
+  return WEFT_OK;
 }
 
 weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
   stage->text = "";
   stage->ready = true;
-  stage->word_count = ready->word_count;
-  stage->words = COPY(ready->words, ready->word_count);
-  spirv_words binary = {stage->words, stage->word_count};
-  if (binary.count < SPIRV_HEADER_WORDS || binary.words[0] != SpvMagicNumber)
+  spirv_words binary = foreign_copy(ready->words, ready->word_count);
+  if (!binary.count)
     return fail(&build->error, WEFT_BAD_FILE, NOWHERE, "the %s shader is not a SPIR-V module",
                 stage_name(stage));
-  if (!is_whole(binary))
+  if (!foreign_is_whole(binary))
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V is cut short or damaged",
                 stage_name(stage));
-  forget_language(binary);
+  bool is_hlsl = foreign_is_hlsl(binary);
+  foreign_drop_remarks(&binary);
+  stage_set_words(stage, binary);
   const uint32_t *entry;
   TRY(entry_choose(binary, stage->which, ready->entry, &entry, &build->error));
-  TRY(validate_spirv(build, stage));
-  module *module = need(module_read_entry(binary, entry));
-  entry_isolate(module);
-  binary = module_write(module);
-  stage->words = binary.words;
-  stage->word_count = binary.count;
+  TRY(validate_foreign(build, stage, binary));
+  module *module = module_read_entry(binary, entry);
+  if (!module)
+    return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V cannot be read",
+                stage_name(stage));
+  TRY(adapt(build, module, ready, is_hlsl));
+  stage_set_words(stage, module_write(module));
   return WEFT_OK;
 }

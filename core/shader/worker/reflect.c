@@ -1,4 +1,5 @@
 #include "shader/worker/build.h"
+#include "shader/worker/spirv/newer.h"
 
 #include <string.h>
 
@@ -22,12 +23,30 @@ static const struct {
     {SPVC_RESOURCE_TYPE_ACCELERATION_STRUCTURE, "an acceleration structure"},
 };
 
+uint32_t scalar_bytes(spvc_type type, scalar_type *scalar) {
+  static const struct {
+    spvc_basetype base;
+    scalar_type scalar;
+    uint32_t bytes;
+  } numbers[] = {
+      {SPVC_BASETYPE_FP16, SCALAR_FLOAT, 2},  {SPVC_BASETYPE_FP32, SCALAR_FLOAT, 4},
+      {SPVC_BASETYPE_FP64, SCALAR_FLOAT, 8},  {SPVC_BASETYPE_INT8, SCALAR_INT, 1},
+      {SPVC_BASETYPE_INT16, SCALAR_INT, 2},   {SPVC_BASETYPE_INT32, SCALAR_INT, 4},
+      {SPVC_BASETYPE_INT64, SCALAR_INT, 8},   {SPVC_BASETYPE_UINT8, SCALAR_UINT, 1},
+      {SPVC_BASETYPE_UINT16, SCALAR_UINT, 2}, {SPVC_BASETYPE_UINT32, SCALAR_UINT, 4},
+      {SPVC_BASETYPE_UINT64, SCALAR_UINT, 8},
+  };
+  *scalar = SCALAR_UINT;
+  for (size_t i = 0; i < COUNT_OF(numbers); i++)
+    if (numbers[i].base == spvc_type_get_basetype(type)) {
+      *scalar = numbers[i].scalar;
+      return numbers[i].bytes;
+    }
+  return 0;
+}
+
 bool scalar_of(spvc_type type, scalar_type *scalar) {
-  spvc_basetype base = spvc_type_get_basetype(type);
-  *scalar = base == SPVC_BASETYPE_FP32    ? SCALAR_FLOAT
-            : base == SPVC_BASETYPE_INT32 ? SCALAR_INT
-                                          : SCALAR_UINT;
-  return base == SPVC_BASETYPE_FP32 || base == SPVC_BASETYPE_INT32 || base == SPVC_BASETYPE_UINT32;
+  return scalar_bytes(type, scalar) == 4;
 }
 
 static bool is_listed(spvc_resources resources, spvc_resource_type resource, uint32_t id) {
@@ -49,6 +68,7 @@ static variable describe(const stage *stage, const spvc_reflected_resource *foun
   if (spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBlock) ||
       spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBufferBlock)) {
     const char *block_name = spvc_compiler_get_name(reflection, found->base_type_id);
+    block_name = block_name[0] ? block_name : made.name;
     bool gathered = strncmp(block_name, "gl_", 3) == 0; /* by glslang, from loose declarations */
     made.label = gathered ? spvc_compiler_get_member_name(reflection, found->base_type_id, 0) : block_name;
     made.block_name = gathered ? NULL : block_name;
@@ -69,7 +89,8 @@ static int by_position(const void *a, const void *b) {
 static bool open_reflection(build *build, stage *stage, spvc_resources *all, spvc_resources *used) {
   spvc_parsed_ir parsed;
   spvc_set active;
-  return !spvc_context_parse_spirv(build->context, stage->words, stage->word_count, &parsed) &&
+  spirv_words legible = newer_stand_in((spirv_words){stage->words, stage->word_count}, FOR_REFLECTION);
+  return !spvc_context_parse_spirv(build->context, legible.words, legible.count, &parsed) &&
          !spvc_context_create_compiler(build->context, SPVC_BACKEND_NONE, parsed,
                                        SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &stage->reflection) &&
          !spvc_compiler_create_shader_resources(stage->reflection, all) &&
@@ -111,10 +132,6 @@ weft_status reflect_variables(build *build, stage *stage) {
       if (kinds[k].refusal)
         return fail_at(build, stage, added->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
                        added->label, kinds[k].refusal);
-      if (!added->label[0] && kinds[k].resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
-        return fail(&build->error, WEFT_SHADER, NOWHERE,
-                    "the %s shader has lost its names, by which Weft binds; do not strip it",
-                    stage_name(stage));
       added->resource = kinds[k].resource;
       added->used = is_listed(used, added->resource, added->id);
       added->dropped = !added->used && added->resource != SPVC_RESOURCE_TYPE_STAGE_OUTPUT;
@@ -126,10 +143,6 @@ weft_status reflect_variables(build *build, stage *stage) {
 }
 
 static weft_status read_pass_block(build *build, const stage *stage, const variable *block) {
-  if (strcmp(block->label, "WeftPass") != 0)
-    return fail_at(build, stage, block->label, WEFT_UNSUPPORTED,
-                   "Weft cannot bind the push-constant block \"%s\"; remove layout(push_constant)",
-                   block->label);
   size_t bytes = 0;
   unsigned second = PASS_BLOCK_THREADS_OFFSET;
   spvc_compiler_get_declared_struct_size(stage->reflection, block->type, &bytes);
@@ -144,11 +157,16 @@ static weft_status read_pass_block(build *build, const stage *stage, const varia
 
 static void read_workgroup(program *program, spvc_compiler reflection) {
   spvc_specialization_constant axes[3];
-  spvc_compiler_get_work_group_size_specialization_constants(reflection, &axes[0], &axes[1], &axes[2]);
+  /* A constant that is decorated WorkgroupSize overrules LocalSize. */
+  spvc_constant_id size =
+      spvc_compiler_get_work_group_size_specialization_constants(reflection, &axes[0], &axes[1], &axes[2]);
   program->free_shape = axes[0].id && axes[1].id && axes[2].id;
   for (unsigned i = 0; i < 3; i++) {
     program->local_size[i] =
-        spvc_compiler_get_execution_mode_argument_by_index(reflection, SpvExecutionModeLocalSize, i);
+        size ? spvc_constant_get_scalar_u32(
+                   spvc_compiler_get_constant_handle(reflection, axes[i].id ? axes[i].id : size), 0,
+                   axes[i].id ? 0 : i)
+             : spvc_compiler_get_execution_mode_argument_by_index(reflection, SpvExecutionModeLocalSize, i);
     program->shape_ids[i] = axes[i].id ? axes[i].constant_id : PROGRAM_NO_ID;
   }
 }
@@ -214,9 +232,6 @@ weft_status reflect_execution(build *build, const stage *stage) {
       TRY(read_pass_block(build, stage, each));
   if (STAGE_TRAITS[stage->which].has_workgroup)
     read_workgroup(&build->program, stage->reflection);
-  if (STAGE_TRAITS[stage->which].has_workgroup && !build->program.local_size[0])
-    return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
-                "Weft cannot read LocalSizeId; compile the shader for Vulkan 1.2");
   if (STAGE_TRAITS[stage->which].has_workgroup && stage->text[0])
     TRY(refuse_level_queries(build, stage));
   TRY(read_constants(build, stage));

@@ -1,6 +1,5 @@
 /* Which textures each separate sampler samples, and which of them it compares. HLSL's types tell neither. */
 #include "shader/worker/build.h"
-#include "shader/worker/spirv/usage.h"
 
 static const variable *find_variable(const stage *stage, uint32_t id) {
   for (const variable *each = stage->variables.items; each != END(stage->variables); each++)
@@ -43,16 +42,13 @@ static bool samples(const variable *candidate) {
 }
 
 weft_status pair_samplers(build *build, const stage *stage) {
-  const usage *usages = NULL;
   for (const variable *each = stage->variables.items; each != END(stage->variables); each++) {
     /* GLSL's combined samplers say all in their types. */
     if (!samples(each) || (!stage->ready && each->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE))
       continue;
-    if (!usages)
-      usages = module_usage(need(module_read((spirv_words){stage->words, stage->word_count})));
     for (program_slot *slot = build->slots.items; slot != END(build->slots); slot++)
       if (slot->kind != SLOT_ATTRIBUTE && slot->binding == each->number)
-        TRY(settle(build, stage, each, &usages[each->id], slot));
+        TRY(settle(build, stage, each, &stage->usages[each->id], slot));
   }
   return WEFT_OK;
 }

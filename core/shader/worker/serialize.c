@@ -25,7 +25,9 @@ static void *add_text(FILE *stream, const char *text) {
 
 static void serialize_uniform(FILE *stream, program_uniform *to, const program_uniform *from) {
   to->name = add_text(stream, from->name);
+  to->alias = add_text(stream, from->alias);
   to->scalar = from->scalar;
+  to->scalar_bytes = from->scalar_bytes;
   to->rows = from->rows;
   to->columns = from->columns;
   to->elements = from->elements;

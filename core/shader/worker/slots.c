@@ -4,34 +4,11 @@
 
 #include <string.h>
 
-static const struct {
-  SpvImageFormat spirv;
-  weft_format format;
-} formats[] = {
-    {SpvImageFormatRgba16f, WEFT_FORMAT_RGBA16F},   {SpvImageFormatR8, WEFT_FORMAT_R8},
-    {SpvImageFormatRg8, WEFT_FORMAT_RG8},           {SpvImageFormatRgba8, WEFT_FORMAT_RGBA8},
-    {SpvImageFormatR16, WEFT_FORMAT_R16},           {SpvImageFormatRg16, WEFT_FORMAT_RG16},
-    {SpvImageFormatRgba16, WEFT_FORMAT_RGBA16},     {SpvImageFormatR16f, WEFT_FORMAT_R16F},
-    {SpvImageFormatRg16f, WEFT_FORMAT_RG16F},       {SpvImageFormatR32f, WEFT_FORMAT_R32F},
-    {SpvImageFormatRg32f, WEFT_FORMAT_RG32F},       {SpvImageFormatRgba32f, WEFT_FORMAT_RGBA32F},
-    {SpvImageFormatR8ui, WEFT_FORMAT_R8UI},         {SpvImageFormatRgba8ui, WEFT_FORMAT_RGBA8UI},
-    {SpvImageFormatR16ui, WEFT_FORMAT_R16UI},       {SpvImageFormatRgba16ui, WEFT_FORMAT_RGBA16UI},
-    {SpvImageFormatR32ui, WEFT_FORMAT_R32UI},       {SpvImageFormatRg32ui, WEFT_FORMAT_RG32UI},
-    {SpvImageFormatRgba32ui, WEFT_FORMAT_RGBA32UI}, {SpvImageFormatR32i, WEFT_FORMAT_R32I},
-    {SpvImageFormatRg32i, WEFT_FORMAT_RG32I},       {SpvImageFormatRgba32i, WEFT_FORMAT_RGBA32I},
-    {SpvImageFormatRgb10A2, WEFT_FORMAT_RGB10A2},   {SpvImageFormatR11fG11fB10f, WEFT_FORMAT_R11G11B10F},
-};
-
 /* Each describe_ function fills in a slot and returns NULL, or says why Weft cannot bind the variable. */
 
 static const char *describe_format(spvc_type type, program_slot *slot) {
   SpvImageFormat format = spvc_type_get_image_storage_format(type);
-  for (size_t i = 0; i < COUNT_OF(formats); i++) {
-    if (formats[i].spirv == format) {
-      slot->has_format = true;
-      slot->format = formats[i].format;
-    }
-  }
+  slot->has_format = format_from_spirv(format, &slot->format);
   bool known = slot->has_format || format == SpvImageFormatUnknown;
   return known ? NULL : "qualified with a format that no Weft image has; remove the qualifier";
 }
@@ -39,9 +16,7 @@ static const char *describe_format(spvc_type type, program_slot *slot) {
 static const char *describe_image(spvc_compiler reflection, const variable *image, program_slot *slot) {
   spvc_type type = image->type;
   SpvDim dimension = spvc_type_get_image_dimension(type);
-  if (dimension == SpvDimBuffer)
-    return "a texel buffer; use a buffer block";
-  if (dimension != SpvDim2D && dimension != SpvDim3D && dimension != SpvDimCube)
+  if (dimension != SpvDimBuffer && dimension != SpvDim2D && dimension != SpvDim3D && dimension != SpvDimCube)
     return "not 2D, 3D or a cube; use its 2D kind";
   if (!scalar_of(spvc_compiler_get_type_handle(reflection, spvc_type_get_image_sampled_type(type)),
                  &slot->scalar))
@@ -60,9 +35,26 @@ static const char *describe_image(spvc_compiler reflection, const variable *imag
   return describe_format(type, slot);
 }
 
+/* `slot` has been described as an image. Where nothing names a format, it is the one that the most shaders
+ * mean. */
+static const char *describe_texels(const stage *stage, const variable *buffer, program_slot *slot) {
+  static const weft_format usual[] = {[SCALAR_FLOAT] = WEFT_FORMAT_RGBA32F,
+                                      [SCALAR_INT] = WEFT_FORMAT_R32I,
+                                      [SCALAR_UINT] = WEFT_FORMAT_R32UI};
+  const weft_format *given = format_bound_to(stage->given, buffer->name);
+  bool stores = slot->kind == SLOT_IMAGE;
+  slot->kind = stores ? SLOT_STORAGE_TEXELS : SLOT_TEXELS;
+  if (!format_from_spirv(spvc_type_get_image_storage_format(buffer->type), &slot->format))
+    slot->format = usual[slot->scalar];
+  if (given && slot->has_format && *given != slot->format)
+    return TEXT("declared as %s, and bound as %s", weft_format_describe(slot->format)->name,
+                weft_format_describe(*given)->name);
+  slot->format = given ? *given : slot->format;
+  slot->bytes = weft_format_describe(slot->format)->bytes;
+  return NULL;
+}
+
 static const char *describe_block(spvc_compiler reflection, const variable *block, program_slot *slot) {
-  if (spvc_type_get_num_array_dimensions(block->type) && !slot->list.is_list)
-    return "an array of blocks; declare each block by itself";
   slot->kind = SLOT_UNIFORM_BLOCK;
   if (block->resource == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER)
     return NULL;
@@ -85,9 +77,11 @@ static const char *describe_block(spvc_compiler reflection, const variable *bloc
 static const char *describe_attribute(const variable *input, program_slot *slot) {
   slot->kind = SLOT_ATTRIBUTE;
   slot->components = spvc_type_get_vector_size(input->type);
-  bool plain = scalar_of(input->type, &slot->scalar) && spvc_type_get_columns(input->type) == 1 &&
+  uint32_t bytes = scalar_bytes(input->type, &slot->scalar);
+  bool plain = (bytes == 2 || bytes == 4) && spvc_type_get_columns(input->type) == 1 &&
                spvc_type_get_num_array_dimensions(input->type) == 0;
-  return plain ? NULL : "a vertex input other than a 32-bit scalar or vector; read it from a buffer block";
+  return plain ? NULL
+               : "a vertex input other than a 16- or 32-bit scalar or vector; read it from a buffer block";
 }
 
 static const char *describe_array(spvc_compiler reflection, const variable *array, program_list *list) {
@@ -120,10 +114,13 @@ static const char *describe_slot(const stage *stage, const variable *from, progr
     return refusal;
   if (spvc_type_get_basetype(from->type) == SPVC_BASETYPE_STRUCT)
     return describe_block(stage->reflection, from, slot);
-  if (from->resource != SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS)
-    return describe_image(stage->reflection, from, slot);
-  slot->kind = SLOT_SEPARATE_SAMPLER;
-  return NULL;
+  if (from->resource == SPVC_RESOURCE_TYPE_SEPARATE_SAMPLERS) {
+    slot->kind = SLOT_SEPARATE_SAMPLER;
+    return NULL;
+  }
+  refusal = describe_image(stage->reflection, from, slot);
+  bool is_buffer = spvc_type_get_image_dimension(from->type) == SpvDimBuffer;
+  return refusal || !is_buffer ? refusal : describe_texels(stage, from, slot);
 }
 
 static bool has_slot(const stage *stage, const variable *candidate) {
@@ -138,12 +135,20 @@ static bool same_name(const variable *a, const variable *b) {
          (a->block_name && b->block_name && strcmp(a->block_name, b->block_name) == 0);
 }
 
+/* Separate compilations often call different blocks by one name, such as "ubo" or "$Globals". */
+static bool is_another_block(build *build, const stage *stage, variable *wanted, const struct stage *earlier,
+                             const variable *namesake) {
+  return (stage->ready || earlier->ready) && wanted->resource == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER &&
+         namesake->resource == wanted->resource &&
+         !has_same_uniforms(build, stage, wanted, first_slot_of(build, namesake));
+}
+
 /* An earlier stage's declaration of the same descriptor. */
-static const variable *find_twin(const build *build, const stage *stage, const variable *wanted) {
+static const variable *find_twin(build *build, const stage *stage, variable *wanted) {
   for (const struct stage *earlier = build->stages; earlier < stage; earlier++)
     for (variable *each = earlier->variables.items; each != END(earlier->variables); each++)
       if (has_slot(earlier, each) && each->resource != SPVC_RESOURCE_TYPE_STAGE_INPUT &&
-          same_name(each, wanted))
+          same_name(each, wanted) && !is_another_block(build, stage, wanted, earlier, each))
         return each;
   return NULL;
 }
@@ -174,10 +179,12 @@ program_slot *first_slot_of(build *build, const variable *descriptor) {
 static bool merge(program_slot *slot, const program_slot *other) {
   if (slot->kind != other->kind || slot->scalar != other->scalar || slot->shape != other->shape ||
       slot->arrayed != other->arrayed || slot->multisampled != other->multisampled ||
-      (slot->kind == SLOT_SAMPLER && slot->shadow != other->shadow) || !same_list(&slot->list, &other->list) ||
-      (slot->has_format && other->has_format && slot->format != other->format))
+      (slot->kind == SLOT_SAMPLER && slot->shadow != other->shadow) ||
+      !same_list(&slot->list, &other->list) ||
+      ((slot->kind == SLOT_TEXELS || (slot->has_format && other->has_format)) &&
+       slot->format != other->format))
     return false;
-  if (slot->block_name && strcmp(slot->name, slot->block_name) == 0)
+  if (slot->block_name && strcmp(slot->name, slot->block_name) == 0 && !strchr(slot->name, '['))
     slot->name = other->name;
   if (other->has_format)
     slot->format = other->format;
@@ -215,6 +222,8 @@ static weft_status append_slots(build *build, const stage *stage, variable *from
   for (; described.element < MAX(count, 1); described.element++) {
     if (count)
       described.name = TEXT("%s[%u]", from->name, described.element);
+    if (count && from->block_name)
+      described.block_name = TEXT("%s[%u]", from->block_name, described.element);
     *APPEND(build->slots) = described;
   }
   return WEFT_OK;

@@ -11,15 +11,31 @@ typedef struct flattening {
   build *build;
   const stage *stage;
   const char *member;
-  bool active;
+  const usage *used; /* of the block */
+  member_path path;  /* to what is being flattened */
+  bool narrows;      /* each member of this struct counts as used or not by itself */
   uniform_list *leaves;
 } flattening;
 
 static weft_status flatten_member(const flattening *f, spvc_type parent, unsigned index, const char *name,
                                   uint32_t base);
 
-static const char *member_name(const stage *stage, spvc_type parent, unsigned index) {
+static const char *marked_name(const stage *stage, spvc_type parent, unsigned index) {
   return spvc_compiler_get_member_name(stage->reflection, spvc_type_get_base_type_id(parent), index);
+}
+
+static const char *member_name(const stage *stage, spvc_type parent, unsigned index) {
+  const char *name = marked_name(stage, parent, index), *mark = strchr(name, TRANSPOSED_MARK);
+  return mark ? TEXT("%.*s", (int)(mark - name), name) : name;
+}
+
+static program_uniform transposed(program_uniform matrix) {
+  program_uniform turned = matrix;
+  turned.rows = matrix.columns;
+  turned.columns = matrix.rows;
+  turned.row_stride = matrix.column_stride;
+  turned.column_stride = matrix.row_stride;
+  return turned;
 }
 
 static uint32_t member_decoration(const stage *stage, spvc_type parent, unsigned index, SpvDecoration which) {
@@ -27,11 +43,10 @@ static uint32_t member_decoration(const stage *stage, spvc_type parent, unsigned
                                              which);
 }
 
-static weft_status add_leaf(const flattening *f, spvc_type type, program_uniform leaf) {
-  if (!scalar_of(type, &leaf.scalar))
+static weft_status add_leaf(const flattening *f, program_uniform leaf) {
+  if (!leaf.scalar_bytes)
     return fail_at(f->build, f->stage, f->member, WEFT_UNSUPPORTED,
-                   "Weft cannot bind \"%s\", which is not made of 32-bit floats, integers or booleans",
-                   leaf.name);
+                   "Weft cannot bind \"%s\", which is not made of floats, integers or booleans", leaf.name);
   if (f->leaves->count >= MAX_LEAVES)
     return fail_at(f->build, f->stage, f->member, WEFT_LIMIT,
                    "\"%s\" makes more than %d uniforms; put it in a buffer block", f->member, MAX_LEAVES);
@@ -39,22 +54,55 @@ static weft_status add_leaf(const flattening *f, spvc_type type, program_uniform
   return WEFT_OK;
 }
 
+/* Slang stores an array, or a matrix as an array of vectors, in a struct with that one member. */
+static bool is_wrapper(const stage *stage, spvc_type type, const char *kind) {
+  const char *name = spvc_compiler_get_name(stage->reflection, spvc_type_get_base_type_id(type));
+  return spvc_type_get_num_member_types(type) == 1 && strncmp(name, kind, strlen(kind)) == 0;
+}
+
+/* The vectors are its rows, unless its name says otherwise. */
+static void unwrap_matrix(const stage *stage, spvc_type wrapper, program_uniform *leaf) {
+  spvc_type_id vectors_id = spvc_type_get_member_type(wrapper, 0);
+  spvc_type vectors = spvc_compiler_get_type_handle(stage->reflection, vectors_id);
+  leaf->row_stride = leaf->scalar_bytes = scalar_bytes(vectors, &leaf->scalar);
+  leaf->rows = spvc_type_get_vector_size(vectors);
+  leaf->columns = spvc_type_get_array_dimension(vectors, 0);
+  leaf->column_stride = spvc_compiler_get_decoration(stage->reflection, vectors_id, SpvDecorationArrayStride);
+  if (!strstr(spvc_compiler_get_name(stage->reflection, spvc_type_get_base_type_id(wrapper)), "_ColMajor"))
+    *leaf = transposed(*leaf);
+}
+
+static bool is_wrapped_matrix(const stage *stage, spvc_type type) {
+  if (!is_wrapper(stage, type, "_MatrixStorage_"))
+    return false;
+  spvc_type vectors = spvc_compiler_get_type_handle(stage->reflection, spvc_type_get_member_type(type, 0));
+  return spvc_type_get_num_array_dimensions(vectors) == 1 &&
+         spvc_type_array_dimension_is_literal(vectors, 0) && spvc_type_get_columns(vectors) == 1;
+}
+
 static weft_status flatten_struct(const flattening *f, spvc_type type, program_uniform at) {
-  for (unsigned i = 0; i < spvc_type_get_num_member_types(type); i++)
-    TRY(flatten_member(f, type, i, TEXT("%s.%s", at.name, member_name(f->stage, type, i)), at.offset));
+  if (is_wrapper(f->stage, type, "_Array_"))
+    return flatten_member(f, type, 0, at.name, at.offset);
+  bool narrows = f->narrows && f->path.depth == 1;
+  for (unsigned i = 0; i < spvc_type_get_num_member_types(type); i++) {
+    flattening inner = *f;
+    if (narrows)
+      inner.path.members[inner.path.depth++] = i;
+    TRY(flatten_member(&inner, type, i, TEXT("%s.%s", at.name, member_name(f->stage, type, i)), at.offset));
+  }
   return WEFT_OK;
 }
 
 /* Peels `dimensions` array dimensions, the outermost of which has a stride of at.element_stride. */
 static weft_status flatten_array(const flattening *f, spvc_type type, unsigned dimensions,
                                  program_uniform at) {
-  bool is_struct = spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT;
+  bool is_struct = spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT && !is_wrapped_matrix(f->stage, type);
   if (dimensions == 0)
-    return is_struct ? flatten_struct(f, type, at) : add_leaf(f, type, at);
+    return is_struct ? flatten_struct(f, type, at) : add_leaf(f, at);
   uint32_t count = spvc_type_get_array_dimension(type, dimensions - 1);
   if (dimensions == 1 && !is_struct) {
     at.elements = count;
-    return add_leaf(f, type, at);
+    return add_leaf(f, at);
   }
   program_uniform element = at;
   element.element_stride /= dimensions > 1 ? spvc_type_get_array_dimension(type, dimensions - 2) : 1;
@@ -79,28 +127,26 @@ static weft_status flatten_member(const flattening *f, spvc_type parent, unsigne
   if (spvc_type_get_columns(type) > 1)
     spvc_compiler_type_struct_member_matrix_stride(reflection, parent, index, &matrix_stride);
   bool row_major = matrix_stride && member_decoration(f->stage, parent, index, SpvDecorationRowMajor);
+  scalar_type scalar;
+  uint32_t bytes = scalar_bytes(type, &scalar);
   program_uniform leaf = {
       .name = name,
+      .scalar = scalar,
+      .scalar_bytes = bytes,
       .rows = spvc_type_get_vector_size(type),
       .columns = spvc_type_get_columns(type),
       .elements = 1,
       .offset = base + member_decoration(f->stage, parent, index, SpvDecorationOffset),
-      .row_stride = row_major ? matrix_stride : 4,
-      .column_stride = row_major ? 4 : matrix_stride,
+      .row_stride = row_major ? matrix_stride : bytes,
+      .column_stride = row_major ? bytes : matrix_stride,
       .element_stride = spvc_compiler_get_decoration(reflection, type_id, SpvDecorationArrayStride),
-      .active = f->active,
+      .active = usage_reaches(f->used, f->path),
   };
+  if (is_wrapped_matrix(f->stage, type))
+    unwrap_matrix(f->stage, type, &leaf);
+  else if (strchr(marked_name(f->stage, parent, index), TRANSPOSED_MARK))
+    leaf = transposed(leaf);
   return flatten_array(f, type, dimensions, leaf);
-}
-
-static bool is_active(const stage *stage, const variable *block, unsigned index) {
-  const spvc_buffer_range *ranges;
-  size_t count = 0;
-  spvc_compiler_get_active_buffer_ranges(stage->reflection, block->id, &ranges, &count);
-  for (size_t i = 0; i < count; i++)
-    if (ranges[i].index == index)
-      return true;
-  return false;
 }
 
 static bool belongs_to(const program_uniform *leaf, const char *member) {
@@ -109,10 +155,10 @@ static bool belongs_to(const program_uniform *leaf, const char *member) {
 }
 
 static bool same_leaf(const program_uniform *a, const program_uniform *b, uint32_t shift) {
-  return strcmp(a->name, b->name) == 0 && a->scalar == b->scalar && a->rows == b->rows &&
-         a->columns == b->columns && a->elements == b->elements && a->offset == b->offset + shift &&
-         a->row_stride == b->row_stride && a->column_stride == b->column_stride &&
-         a->element_stride == b->element_stride;
+  return strcmp(a->name, b->name) == 0 && a->scalar == b->scalar && a->scalar_bytes == b->scalar_bytes &&
+         a->rows == b->rows && a->columns == b->columns && a->elements == b->elements &&
+         a->offset == b->offset + shift && a->row_stride == b->row_stride &&
+         a->column_stride == b->column_stride && a->element_stride == b->element_stride;
 }
 
 /* The leaves from `first` on are one member's, and `known` is where another stage listed the same member.
@@ -158,6 +204,14 @@ static weft_status add_member(const flattening *f, variable *block, unsigned ind
   return WEFT_OK;
 }
 
+static bool wraps_one_struct(const stage *stage, const variable *block) {
+  if (spvc_type_get_num_member_types(block->type) != 1)
+    return false;
+  spvc_type only =
+      spvc_compiler_get_type_handle(stage->reflection, spvc_type_get_member_type(block->type, 0));
+  return !spvc_type_get_num_array_dimensions(only) && !is_wrapper(stage, only, "_Array_");
+}
+
 weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot) {
   uniform_list leaves = {0};
   for (uint32_t i = 0; i < slot->uniform_count; i++)
@@ -166,10 +220,25 @@ weft_status add_uniforms(build *build, const stage *stage, variable *block, prog
   if (!block->block_name && slot->uniform_count)
     block->offsets = NEW(uint32_t, count);
   for (unsigned i = 0; i < count; i++) {
-    flattening f = {build, stage, member_name(stage, block->type, i), is_active(stage, block, i), &leaves};
+    flattening f = {.build = build,
+                    .stage = stage,
+                    .member = member_name(stage, block->type, i),
+                    .used = &stage->usages[block->id],
+                    .path = {.depth = 1, .members = {i}},
+                    .narrows = stage->ready && wraps_one_struct(stage, block),
+                    .leaves = &leaves};
     TRY(add_member(&f, block, i, slot));
   }
   slot->uniforms = leaves.items;
   slot->uniform_count = leaves.count;
   return WEFT_OK;
+}
+
+bool has_same_uniforms(build *build, const stage *stage, variable *block, const program_slot *slot) {
+  program_slot alone = {0};
+  bool same =
+      add_uniforms(build, stage, block, &alone) == WEFT_OK && alone.uniform_count == slot->uniform_count;
+  for (uint32_t i = 0; same && i < alone.uniform_count; i++)
+    same = same_leaf(&alone.uniforms[i], &slot->uniforms[i], 0);
+  return same;
 }

@@ -23,7 +23,9 @@ local handle = {}
 ---@field bytes integer
 ---@field previous weft.Buffer what it held at the end of the last frame
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
+---@field texels fun(self: weft.Buffer, format: string): weft.Buffer as a texel buffer is to read it
 ---@field resource weft.Declared for the library alone
+---@field texel_format? string
 ---@field is_previous? boolean
 
 ---@class weft.Image
@@ -83,7 +85,18 @@ local function shared_field(view, key)
   end
 end
 
-Buffer.__index = shared_field
+local buffer_methods = {}
+
+function Buffer.__index(view, key)
+  return buffer_methods[key] or shared_field(view, key)
+end
+
+local check_format = expect.one_of(core.names.format)
+
+buffer_methods.texels = core.anchor(function(view, format)
+  expect.receiver(view, Buffer, "buffer:texels")
+  return derive(view, { texel_format = check_format(format, "the format", "buffer:texels") })
+end)
 
 ---Gives a blank image its fields.
 ---@param view table

@@ -1,6 +1,7 @@
 -- From a pass's shader keys to a shader of libweft. Each source is expanded once, and each distinct use of it
 -- is turned into a program once.
 local binds = require "weft.declare.binds"
+local bound_formats = require "weft.declare.bound_formats"
 local core = require "weft.core"
 local expect = require "weft.base.expect"
 local glsl = require "weft.shader"
@@ -155,8 +156,9 @@ local function survey(use)
       last = root
       request.bound[root] = request.bound[root] or index == 1 or counts[root] == draws or nil
       request.partly_bound[root] = not request.bound[root] or nil
-      if handle.kind(bind.view) == "image" then
-        request.images[root] = core.formats[bind.view.format].qualifier
+      local format = bind.view and (bind.view.format or bind.view.texel_format)
+      if format then
+        request.images[root] = core.formats[format].qualifier
       end
     end
   end
@@ -179,6 +181,7 @@ local function make_program(build, use, desc, baked)
   request.topology = desc.topology
   request.meshes = use.meshes
   request.baked = baked
+  request.formats = bound_formats.list(use.lists)
   request.target = target
     and {
       qualifier = core.formats[target.format].qualifier,
@@ -204,7 +207,7 @@ local function describe(use, units, desc)
     local list = use.lists[place]
     for index = 1, #list do
       local bind = list[index]
-      words[count + 1], words[count + 2] = bind.root, bind.view and rawget(bind.view, "format") or ""
+      words[count + 1], words[count + 2] = bind.root, bound_formats.of(bind.view) or ""
       count = count + 2
     end
     count = count + 1

@@ -10,7 +10,7 @@ local VIEW = { "resource", "name", "first_mip", "mips", "first_layer", "layers",
 ---How a snapshot treats each class. For a handle, these are the fields that tell it from others of its build.
 twins.CLASSES = {
   ["weft.Image"] = VIEW,
-  ["weft.Buffer"] = { "resource", "name", "is_previous" },
+  ["weft.Buffer"] = { "resource", "name", "is_previous", "texel_format" },
   ["weft.Fresh"] = { "of" },
   ["weft.Event"] = { "token", "name", "frames_behind" },
   ["weft.Mesh"] = { "token", "name" },

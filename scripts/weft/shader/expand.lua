@@ -94,10 +94,6 @@ end
 ---@param cursor weft.glsl.Cursor
 local function declare(unit, node, cursor)
   local kind = kind_of(node)
-  if kind == "block" and node.before:find "push_constant" then
-    local name = node.declarators[1].name
-    place.fail(node, "unsupported", 'Weft cannot bind the push constants "%s"; remove push_constant', name)
-  end
   local is_loose = kind ~= "block" and kind ~= "input"
   if is_loose then
     table.insert(unit.pieces, cursor:take(node.from))

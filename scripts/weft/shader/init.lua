@@ -45,6 +45,7 @@ local wrappers = require "weft.shader.wrappers"
 ---@field vertex? weft.glsl.Reference
 ---@field fragment? weft.glsl.Reference
 ---@field images? table<string, string> the format qualifier of each bound storage image
+---@field formats? weft.BoundFormat[]
 ---@field bound? table<string, boolean> names that every draw binds
 ---@field partly_bound? table<string, boolean> names that only some draws bind
 ---@field target? weft.glsl.Target
@@ -106,6 +107,20 @@ local function modules_of(wrapper, text_of)
   return modules
 end
 
+---GLSL has the formats of its images in its text by now, and is the same shader whatever it only samples.
+---@param modules weft.core.Module[]
+---@param formats weft.BoundFormat[]
+local function give_formats(modules, formats)
+  for _, module in ipairs(modules) do
+    for _, bound in ipairs(formats) do
+      if bound.is_texels or not module.glsl then
+        module.formats = module.formats or {}
+        table.insert(module.formats, bound)
+      end
+    end
+  end
+end
+
 ---Makes the stages of one pass.
 ---@param request weft.glsl.Request
 ---@return weft.glsl.Program
@@ -134,6 +149,7 @@ function glsl.program(request)
     if stages[stage] then
       local modules = modules_of(stages[stage], text_of)
       program[stage] = modules[1].glsl
+      give_formats(modules, request.formats or {})
       append(program.modules, modules)
       append(program.declarations, stages[stage].declarations or {})
     end

@@ -54,6 +54,25 @@ local function refuse_without_entry(unit, entry)
   place.fail(unit.origin, "shader", "this shader has no %s; add %s%s", entry, SIGNATURES[entry], other_way)
 end
 
+---@param unit weft.glsl.Unit
+---@return boolean
+local function pushes(unit)
+  return lexer.mentions(unit.code, "push_constant")
+end
+
+---GLSL allows one block of push constants, which is WeftPass. The user's becomes a uniform block with the same
+---layout.
+---@param text string
+---@return string
+local function without_push_constants(text)
+  return (
+    text:gsub("%f[%w_]layout%s*%b()", function(layout)
+      local has_own = layout:find "%f[%w_]scalar%f[^%w_]" or layout:find "%f[%w_]std140%f[^%w_]"
+      return (layout:gsub("%f[%w_]push_constant%f[^%w_]", has_own and "set = 0" or "std430"))
+    end)
+  )
+end
+
 ---An old shader's extensions are mostly part of 4.60, where the compiler may not know their names.
 ---@param unit weft.glsl.Unit
 ---@return string
@@ -63,6 +82,7 @@ local function header_of(unit)
     "#version 460\n",
     (unit.home.webgl or unit.home.es or unit.tables) and "#extension GL_EXT_null_initializer : enable\n"
       or "",
+    pushes(unit) and "#extension GL_EXT_scalar_block_layout : enable\n" or "",
     unit.home.old and extensions:gsub(":require", ":enable") or extensions,
   }
 end
@@ -85,6 +105,9 @@ local function modernize(wrapper, text)
   if wrapper.stage == "vertex" then
     text = text:gsub("%f[%w_]gl_VertexID%f[^%w_]", "gl_VertexIndex")
     text = text:gsub("%f[%w_]gl_InstanceID%f[^%w_]", "gl_InstanceIndex")
+  end
+  if pushes(wrapper.unit) then
+    text = without_push_constants(text)
   end
   if wrapper.stands_in_for then
     text = text:gsub("%f[%w_]" .. wrapper.stands_in_for .. "%f[^%w_]", lexer.alias(wrapper.stands_in_for))

@@ -71,7 +71,8 @@ local function format_layout(node, name, bindings)
   end
   local format = bindings.images[name]
   local fits = format and (format:match "(u)i$" or format:match "i?$") == prefix
-  return ("layout(%s) "):format(fits and format or ANY_FORMAT[prefix])
+  local usual = node.type == "imageBuffer" and "rgba32f" or ANY_FORMAT[prefix]
+  return ("layout(%s) "):format(fits and format or usual)
 end
 
 ---@param declarator weft.glsl.Declarator

@@ -34,13 +34,18 @@ static bool is_barred(const module *module, const instruction *user) {
   return user->op == SpvOpControlBarrier || user->op == SpvOpMemoryBarrier;
 }
 
-/* Fusion follows only the reads of combined samplers. After its other traits, an image's type has 1 if it is
- * sampled. */
-static bool is_separate(const module *module, const instruction *global) {
+/* Fusion follows the reads of combined samplers of images, and names blocks one by one. After its other
+ * traits, an image's type has 1 if it is sampled. */
+static bool is_unfollowed(const module *module, const instruction *global) {
   if (global->op != SpvOpVariable)
     return false;
-  const instruction *type = module_element(module, module_pointee(module, global));
-  return type->op == SpvOpTypeSampler || (type->op == SpvOpTypeImage && type->operands[5] == 1);
+  instruction *whole = module_pointee(module, global);
+  const instruction *type = module_element(module, whole);
+  if (type->op == SpvOpTypeSampledImage)
+    return module_find(module, type->operands[0])->operands[1] == SpvDimBuffer;
+  if (type->op == SpvOpTypeImage)
+    return type->operands[5] == 1 || type->operands[1] == SpvDimBuffer;
+  return type->op == SpvOpTypeSampler || (type != whole && instruction_decoration(type, SpvDecorationBlock));
 }
 
 static uint32_t count_mentions(const instruction *user, uint32_t id) {
@@ -60,7 +65,7 @@ bool filter_is_fusible(const module *module) {
   FOR_EACH_INSTRUCTION(each, module->requirements)
     fusible &= each->op != SpvOpCapability || is_plain_capability(each->operands[0]);
   FOR_EACH_INSTRUCTION(global, module->globals)
-    fusible &= (tells_of_workgroup(global) || !is_barred(module, global)) && !is_separate(module, global);
+    fusible &= (tells_of_workgroup(global) || !is_barred(module, global)) && !is_unfollowed(module, global);
   uint32_t target_uses = 0;
   FOR_EACH_INSTRUCTION(function, module->functions) {
     FOR_EACH_INSTRUCTION(each, function->body) {

@@ -81,26 +81,6 @@ weft_status entry_choose(spirv_words binary, program_stage stage, const char *na
   return WEFT_OK;
 }
 
-static bool is_debug_set(const instruction *set) {
-  return set->op == SpvOpExtInstImport && strstr((const char *)set->operands, "DebugInfo");
-}
-
-static bool is_for_debuggers(const module *module, const instruction *each) {
-  if (each->op == SpvOpExtInst)
-    return is_debug_set(module_find(module, each->operands[0]));
-  return each->op == SpvOpLine || each->op == SpvOpNoLine || is_debug_set(each);
-}
-
-static void drop_debugging(const module *module, instruction_list *list) {
-  instruction_list kept = {0};
-  FOR_EACH_INSTRUCTION(each, *list)
-    if (!is_for_debuggers(module, each)) {
-      drop_debugging(module, &each->body);
-      *APPEND(kept) = each;
-    }
-  *list = kept;
-}
-
 static void mark_operands(const instruction *user, bool *marks) {
   marks[user->type] = true;
   for (uint32_t i = 0; i < user->count; i++)
@@ -117,10 +97,22 @@ static bool belongs_to_an_entry(const instruction *global) {
          storage != SpvStorageClassStorageBuffer && storage != SpvStorageClassPushConstant;
 }
 
+/* The capabilities that a stage of another kind brings, and that no device needs for this one. */
+static void drop_other_stages(module *module) {
+  static const SpvCapability of_stages[] = {SpvCapabilityGeometry, SpvCapabilityTessellation,
+                                            SpvCapabilityMeshShadingEXT, SpvCapabilityRayTracingKHR};
+  for (size_t i = 0; i < COUNT_OF(of_stages); i++) {
+    if (!module_requires(module, of_stages[i]))
+      continue;
+    module_release(module, of_stages[i]);
+    module_require(module, SpvCapabilityShader); /* which each of them implies */
+    if (spirv_objection(module_write(module)))
+      module_require(module, of_stages[i]);
+  }
+}
+
 void entry_isolate(module *module) {
   module_prune(module);
-  drop_debugging(module, &module->globals);
-  drop_debugging(module, &module->functions);
   bool *named = NEW(bool, module->ids.count);
   mark_operands(module->entry, named);
   FOR_EACH_INSTRUCTION(function, module->functions)
@@ -131,4 +123,38 @@ void entry_isolate(module *module) {
     if (named[global->id] || !belongs_to_an_entry(global))
       *APPEND(kept) = global;
   module->globals = kept;
+  drop_other_stages(module);
+}
+
+/* Reflection reads the sides from LocalSize, and the constants that may replace them from WorkgroupSize. */
+static bool settle_sides(module *module, instruction *mode) {
+  uint32_t sides[3], vector_type = 0;
+  bool specialized = false;
+  for (int i = 0; i < 3; i++) {
+    const instruction *side = module_find(module, mode->operands[i + 1]);
+    if (side->op != SpvOpConstant && side->op != SpvOpSpecConstant)
+      return false;
+    sides[i] = side->operands[0];
+    specialized |= side->op == SpvOpSpecConstant;
+    vector_type = module_type(module, SpvOpTypeVector, MIXED(2, side->type, 3));
+  }
+  FOR_EACH_INSTRUCTION(global, module->globals) {
+    const instruction *built_in = instruction_decoration(global, SpvDecorationBuiltIn);
+    specialized &= !built_in || built_in->operands[1] != SpvBuiltInWorkgroupSize;
+  }
+  if (specialized) {
+    uint32_t size = module_emit(module, &module->globals, SpvOpSpecConstantComposite, vector_type,
+                                (operand_list){mode->operands + 1, 3, 0});
+    instruction_decorate(module_find(module, size), LITERALS(SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize));
+  }
+  instruction_become(mode, SpvOpExecutionMode,
+                     LITERALS(SpvExecutionModeLocalSize, sides[0], sides[1], sides[2]));
+  return true;
+}
+
+bool entry_settle_workgroup(module *module) {
+  FOR_EACH_INSTRUCTION(mode, module->modes)
+    if (mode->operands[0] == SpvExecutionModeLocalSizeId)
+      return settle_sides(module, mode);
+  return true;
 }

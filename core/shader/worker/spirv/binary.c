@@ -1,17 +1,35 @@
 /* Between a module and its words. SPIRV-Tools knows the grammar, and so which operands are ids. */
 #include "shader/worker/spirv/module.h"
 
+#include "shader/worker/spirv/newer.h"
+
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
+bool spirv_tools_know_capability(uint32_t capability) {
+  if (capability == SpvCapabilityShader)
+    return true;
+  const uint32_t words[] = {SpvMagicNumber, SPIRV_1_4, 0, 1, 0, 2 << SpvWordCountShift | SpvOpCapability,
+                            capability};
+  spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
+  spv_result_t result = spvBinaryParse(context, NULL, words, COUNT_OF(words), NULL, NULL, NULL);
+  spvContextDestroy(context);
+  return result == SPV_SUCCESS;
+}
+
 const char *spirv_objection(spirv_words binary) {
+  binary = newer_stand_in(binary, FOR_VALIDATION);
   spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
   spv_diagnostic problem = NULL;
   const char *objection = NULL;
-  if (spvValidateBinary(context, binary.words, binary.count, &problem) != SPV_SUCCESS) {
+  spv_validator_options options = need(spvValidatorOptionsCreate());
+  spvValidatorOptionsSetUniformBufferStandardLayout(options, true);
+  spv_const_binary_t checked = {binary.words, binary.count};
+  if (spvValidateWithOptions(context, options, &checked, &problem) != SPV_SUCCESS) {
     const char *why = problem ? problem->error : "";
     objection = TEXT("%.*s", (int)strcspn(why, "\n"), why);
   }
+  spvValidatorOptionsDestroy(options);
   spvDiagnosticDestroy(problem);
   spvContextDestroy(context);
   return objection;
@@ -23,6 +41,8 @@ typedef struct reader {
   instruction *function;   /* the one being read */
   const uint32_t *entry;
   uint32_t main;
+  const uint32_t *words, *masked; /* the real ones, and those that SPIRV-Tools parses */
+  const uint32_t *next;           /* among the real ones: after the last instruction */
 } reader;
 
 static spv_result_t on_header(void *data, spv_endianness_t endianness, uint32_t magic, uint32_t version,
@@ -45,6 +65,7 @@ static instruction *convert(const spv_parsed_instruction_t *parsed) {
   instruction *made = NEW(instruction, 1);
   made->op = (SpvOp)parsed->opcode;
   made->type = parsed->type_id;
+  made->id = parsed->result_id;
   made->count = parsed->num_words - first;
   made->operands = COPY(parsed->words + first, made->count);
   made->is_id = NEW(bool, made->count);
@@ -52,6 +73,29 @@ static instruction *convert(const spv_parsed_instruction_t *parsed) {
     if (names_an_id(parsed->operands[i].type))
       made->is_id[parsed->operands[i].offset - first] = true;
   return made;
+}
+
+static instruction *convert_newer(const uint32_t *at, newer_form form) {
+  uint32_t first = 1u + form.has_type + form.has_result;
+  instruction *made = NEW(instruction, 1);
+  made->op = words_opcode(at);
+  made->type = form.has_type ? at[1] : 0;
+  made->id = form.has_result ? at[first - 1] : 0;
+  made->count = words_length(at) - first;
+  made->operands = COPY(at + first, made->count);
+  made->is_id = NEW(bool, made->count);
+  for (uint32_t i = 0; i < form.id_count; i++)
+    made->is_id[form.first_id + i] = true;
+  return made;
+}
+
+/* In the copy, each word of a newer instruction is an OpNop. */
+static const uint32_t *mask_newer(spirv_words binary) {
+  uint32_t *masked = COPY(binary.words, binary.count);
+  FOR_EACH_IN_WORDS(at, binary)
+  for (uint32_t i = newer_form_of(at, &(newer_form){0}) ? words_length(at) : 0; i > 0; i--)
+    masked[at - binary.words + i - 1] = 1 << SpvWordCountShift | SpvOpNop;
+  return masked;
 }
 
 static uint32_t take_target(instruction *note) {
@@ -77,11 +121,7 @@ static instruction_list *place_of(reader *self, instruction *read) {
   case SpvOpDecorate:
   case SpvOpMemberDecorate:
     return &self->notes[take_target(read)];
-  case SpvOpDecorateId: /* These three only describe the source. */
-  case SpvOpDecorateString:
-  case SpvOpMemberDecorateString:
   case SpvOpSource:
-  case SpvOpSourceContinued:
   case SpvOpSourceExtension:
   case SpvOpModuleProcessed:
     return NULL;
@@ -93,16 +133,26 @@ static instruction_list *place_of(reader *self, instruction *read) {
   }
 }
 
-static spv_result_t on_instruction(void *data, const spv_parsed_instruction_t *parsed) {
-  reader *self = data;
-  instruction *read = convert(parsed);
-  if (parsed->words == self->entry)
-    self->module->entry = read;
-  if (parsed->result_id)
-    read->notes = self->notes[parsed->result_id];
+static void add_instruction(reader *self, instruction *read) {
+  if (read->id)
+    read->notes = self->notes[read->id];
   instruction_list *list = place_of(self, read);
   if (list)
-    module_define(self->module, list, read, parsed->result_id);
+    module_define(self->module, list, read, read->id);
+}
+
+static spv_result_t on_instruction(void *data, const spv_parsed_instruction_t *parsed) {
+  reader *self = data;
+  const uint32_t *real = self->words + (parsed->words - self->masked);
+  if (real < self->next)
+    return SPV_SUCCESS;
+  self->next = real + words_length(real);
+  newer_form form;
+  bool is_newer = parsed->opcode == SpvOpNop && newer_form_of(real, &form);
+  instruction *read = is_newer ? convert_newer(real, form) : convert(parsed);
+  if (real == self->entry)
+    self->module->entry = read;
+  add_instruction(self, read);
   return SPV_SUCCESS;
 }
 
@@ -110,10 +160,13 @@ module *module_read_entry(spirv_words binary, const uint32_t *entry) {
   reader self = {.module = module_create(),
                  .notes = NEW(instruction_list, binary.words[SPIRV_BOUND_WORD]),
                  .entry = entry,
-                 .main = entry[2]};
+                 .main = entry[2],
+                 .words = binary.words,
+                 .masked = mask_newer(binary),
+                 .next = binary.words};
   spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
   spv_result_t result =
-      spvBinaryParse(context, &self, binary.words, binary.count, on_header, on_instruction, NULL);
+      spvBinaryParse(context, &self, self.masked, binary.count, on_header, on_instruction, NULL);
   spvContextDestroy(context);
   if (result != SPV_SUCCESS)
     return NULL;

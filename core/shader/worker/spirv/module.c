@@ -106,7 +106,8 @@ instruction *module_add_variable(module *module, SpvStorageClass storage, uint32
 }
 
 uint32_t module_add_setting(module *module, uint32_t number, uint32_t value) {
-  uint32_t id = module_emit(module, &module->globals, SpvOpSpecConstant, module_uint_type(module), LITERALS(value));
+  uint32_t id =
+      module_emit(module, &module->globals, SpvOpSpecConstant, module_uint_type(module), LITERALS(value));
   instruction_decorate(module_find(module, id), LITERALS(SpvDecorationSpecId, number));
   return id;
 }
@@ -144,6 +145,25 @@ bool module_constant(const module *module, uint32_t id, uint32_t *bits) {
     return false;
   *bits = found->operands[0];
   return true;
+}
+
+static bool is_capability(const instruction *requirement, SpvCapability capability) {
+  return requirement->op == SpvOpCapability && requirement->operands[0] == capability;
+}
+
+bool module_requires(const module *module, SpvCapability capability) {
+  FOR_EACH_INSTRUCTION(each, module->requirements)
+    if (is_capability(each, capability))
+      return true;
+  return false;
+}
+
+void module_release(module *module, SpvCapability capability) {
+  instruction_list kept = {0};
+  FOR_EACH_INSTRUCTION(each, module->requirements)
+    if (!is_capability(each, capability))
+      *APPEND(kept) = each;
+  module->requirements = kept;
 }
 
 static instruction *mapped_copy(const instruction *original, const uint32_t *ids) {

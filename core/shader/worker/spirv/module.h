@@ -69,6 +69,8 @@ static inline instruction *module_find(const module *module, uint32_t id) {
 
 /* ---- binary.c ---- */
 
+bool spirv_tools_know_capability(uint32_t capability);
+
 /* Why the words break the rules of Vulkan; NULL if they do not. */
 const char *spirv_objection(spirv_words binary);
 
@@ -126,6 +128,9 @@ uint32_t module_add_setting(module *module, uint32_t number, uint32_t value);
 void module_require(module *module, SpvCapability capability);
 void module_require_extension(module *module, const char *name);
 
+bool module_requires(const module *module, SpvCapability capability);
+void module_release(module *module, SpvCapability capability);
+
 static inline bool instruction_is_access_chain(const instruction *candidate) {
   return candidate->op == SpvOpAccessChain || candidate->op == SpvOpInBoundsAccessChain;
 }
@@ -145,6 +150,13 @@ instruction *function_copy(module *to, const instruction *original, uint32_t id,
 
 /* Drops the functions that main never reaches. Returns one that calls itself, if there is any, or NULL. */
 const instruction *module_prune(module *module);
+
+/* ---- retype.c ---- */
+
+/* Gives global variables other types: `types` has the new pointer type by the id of each, or 0. What is
+ * derived from them follows, and a function that is handed such a thing is copied. They may differ only in
+ * their storage class, or in their image's type. */
+void module_retype(module *module, const uint32_t *types);
 
 /* ---- notes.c ---- */
 

@@ -1,10 +1,13 @@
 /* Follows each pointer, image and sampler from its variable, through the calls that main makes. */
 #include "shader/worker/spirv/usage.h"
 
+#include "base/number.h"
+
 /* The global variables that a value comes from; 0 for none. */
 typedef struct root {
   uint32_t variable;
   uint32_t sampler; /* that an OpSampledImage has joined to it */
+  member_path path;
 } root;
 
 typedef struct follower {
@@ -33,16 +36,40 @@ static void follow_call(follower *self, const instruction *call) {
     follow_function(self, callee);
 }
 
+static void note_read(const follower *self, uint32_t pointer) {
+  usage *used = usage_of(self, pointer);
+  used->read = true;
+  uint32_t variable = self->roots[pointer].variable;
+  if (variable && module_find(self->module, variable)->operands[0] == SpvStorageClassUniform)
+    *APPEND(used->paths) = self->roots[pointer].path;
+}
+
+static void follow_chain(follower *self, const instruction *chain) {
+  const module *module = self->module;
+  root found = self->roots[chain->operands[0]];
+  const instruction *type = module_pointee(module, module_find(module, chain->operands[0]));
+  for (uint32_t i = 1; found.variable && i < chain->count && found.path.depth < PATH_DEPTH; i++) {
+    uint32_t member = 0;
+    if (type->op == SpvOpTypeStruct && !module_constant(module, chain->operands[i], &member))
+      break;
+    if (type->op == SpvOpTypeStruct)
+      found.path.members[found.path.depth++] = member;
+    type = module_find(module, type->operands[member]);
+  }
+  self->roots[chain->id] = found;
+}
+
 static void follow_load(follower *self, const instruction *load) {
   SpvOp loaded = module_find(self->module, load->type)->op;
   if (loaded == SpvOpTypeImage || loaded == SpvOpTypeSampler || loaded == SpvOpTypeSampledImage)
     self->roots[load->id] = self->roots[load->operands[0]];
   else
-    usage_of(self, load->operands[0])->read = true;
+    note_read(self, load->operands[0]);
 }
 
 static void join(follower *self, const instruction *joining) {
-  root joined = {self->roots[joining->operands[0]].variable, self->roots[joining->operands[1]].variable};
+  root joined = {.variable = self->roots[joining->operands[0]].variable,
+                 .sampler = self->roots[joining->operands[1]].variable};
   self->roots[joining->id] = joined;
   usage *sampler = &self->usages[joined.sampler];
   for (uint32_t i = 0; i < sampler->textures.count; i++)
@@ -64,8 +91,8 @@ static void note_sample(follower *self, const instruction *sample, bool compares
 static void assume_anything(follower *self, const instruction *user) {
   for (uint32_t i = 0; i < user->count; i++)
     if (user->is_id[i]) {
-      usage *used = usage_of(self, user->operands[i]);
-      used->read = used->written = true;
+      note_read(self, user->operands[i]);
+      usage_of(self, user->operands[i])->written = true;
     }
 }
 
@@ -74,12 +101,14 @@ static void follow(follower *self, const instruction *each) {
   case SpvOpImageTexelPointer:
     usage_of(self, each->operands[0])->atomic = true;
     __attribute__((fallthrough));
-  case SpvOpAccessChain:
-  case SpvOpInBoundsAccessChain:
   case SpvOpPtrAccessChain:
   case SpvOpCopyObject:
   case SpvOpImage:
     self->roots[each->id] = self->roots[each->operands[0]];
+    break;
+  case SpvOpAccessChain:
+  case SpvOpInBoundsAccessChain:
+    follow_chain(self, each);
     break;
   case SpvOpLoad:
     follow_load(self, each);
@@ -118,7 +147,7 @@ static void follow(follower *self, const instruction *each) {
     break;
   case SpvOpCopyMemory:
     usage_of(self, each->operands[0])->written = true;
-    usage_of(self, each->operands[1])->read = true;
+    note_read(self, each->operands[1]);
     break;
   case SpvOpArrayLength:
   case SpvOpImageQuerySize:
@@ -145,4 +174,15 @@ const usage *module_usage(const module *module) {
       self.roots[global->id].variable = global->id;
   follow_function(&self, module->main);
   return self.usages;
+}
+
+bool usage_reaches(const usage *block, member_path path) {
+  for (const member_path *read = block->paths.items; read != END(block->paths); read++) {
+    uint32_t shared = 0, depth = MIN(read->depth, path.depth);
+    while (shared < depth && read->members[shared] == path.members[shared])
+      shared++;
+    if (shared == depth)
+      return true;
+  }
+  return false;
 }
