@@ -80,6 +80,19 @@ static void read_bound_format(lua_State *L, int index, void *item) {
                                                    .format = get_choice(L, index, "format", format_names)};
 }
 
+static void read_source_file(lua_State *L, int index, void *item) {
+  *(weft_shader_file *)item = (weft_shader_file){
+      .name = get_string(L, index, "name"), .text = get_string(L, index, "text"), .origin = get_origin(L, index)};
+}
+
+static weft_shader_source get_source(lua_State *L, int module) {
+  static const char *const languages[] = {[WEFT_LANGUAGE_HLSL] = "hlsl", [WEFT_LANGUAGE_SLANG] = "slang", NULL};
+  weft_shader_source source = {.language = get_choice(L, module, "language", languages)};
+  source.files = get_list(L, module, "files", sizeof(weft_shader_file), read_source_file, &source.file_count);
+  source.defines = get_list(L, module, "defines", sizeof(const char *), read_text, &source.define_count);
+  return source;
+}
+
 /* `spirv` is a string. One that is no whole number of words counts as empty, and is refused as that. */
 static void read_module(lua_State *L, int index, void *item) {
   weft_module *module = item;
@@ -94,6 +107,7 @@ static void read_module(lua_State *L, int index, void *item) {
   module->word_count = bytes % sizeof(uint32_t) ? 0 : bytes / sizeof(uint32_t);
   module->formats =
       get_list(L, index, "formats", sizeof(weft_bound_format), read_bound_format, &module->format_count);
+  module->source = get_source(L, index);
   module->symbols = get_list(L, index, "symbols", sizeof(weft_symbol), read_symbol, &module->symbol_count);
 }
 

@@ -195,7 +195,7 @@ describe("the shader dialect", function()
 
     it("names the line at fault when a source cannot be put together", function()
       write("loop.glsl", '\n#include "loop.glsl"')
-      write("wide.glsl", "\255\254v\0o\0")
+      write("wide.glsl", "v\0o\0")
       for level = 1, 20 do
         write(level .. ".glsl", level < 20 and ('#include "%d.glsl"\n'):format(level + 1):rep(2) or "")
       end

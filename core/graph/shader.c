@@ -4,9 +4,26 @@
 
 #include <stdlib.h>
 
+static weft_shader_source copy_source(arena *arena, weft_shader_source source) {
+  weft_shader_file *files = arena_copy(arena, source.files, source.file_count, sizeof *files);
+  for (uint32_t i = 0; files && i < source.file_count; i++) {
+    files[i].name = arena_text(arena, files[i].name);
+    files[i].text = arena_text(arena, files[i].text);
+    files[i].origin.file = arena_text(arena, files[i].origin.file);
+  }
+  const char **defines = arena_copy(arena, source.defines, source.define_count, sizeof *defines);
+  for (uint32_t i = 0; defines && i < source.define_count; i++)
+    defines[i] = arena_text(arena, defines[i]);
+  source.files = files;
+  source.defines = defines;
+  return source;
+}
+
 static weft_module copy_module(arena *arena, weft_module module) {
   module.glsl = arena_text(arena, module.glsl);
   module.entry = arena_text(arena, module.entry);
+  if (module.source.file_count)
+    module.source = copy_source(arena, module.source);
   module.word_count = module.words ? module.word_count : 0;
   module.words = arena_copy(arena, module.words, module.word_count, sizeof *module.words);
   weft_symbol *symbols = arena_copy(arena, module.symbols, module.symbol_count, sizeof *symbols);

@@ -34,6 +34,7 @@ struct weft_compiler {
   double timeout;
   char executable[PATH_MAX + 32];
   uint64_t identity; /* of the executable: it seeds every key */
+  front_ends front_ends;
   atomic_uint_fast64_t compiled;
   atomic_uint foreseen; /* texts preprocessed since the last build */
   disk_cache disk;
@@ -71,6 +72,7 @@ weft_status weft_compiler_create(const weft_compiler_desc *desc, weft_compiler *
   made->compilers.level = desc ? desc->level : WEFT_LEVEL_NORMAL;
   made->timeout = timeout > 0 ? timeout : DEFAULT_TIMEOUT;
   find_executable(made);
+  front_ends_find(&made->front_ends);
   disk_cache_init(&made->disk);
   *compiler = made;
   return WEFT_OK;
@@ -123,7 +125,8 @@ uint64_t weft_compiler_count(const weft_compiler *compiler) {
 }
 
 static uint64_t key_of(const weft_compiler *compiler, const program_request *request) {
-  return compile_job_key(&(compile_job){.request = request}, compiler->identity);
+  compile_job job = {.request = request, .front_ends = &compiler->front_ends};
+  return compile_job_key(&job, compiler->identity);
 }
 
 static void remember(weft_compiler *compiler, uint64_t key, const program *program) {
@@ -193,7 +196,7 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
     if (i > 0 && misses[i].key == misses[i - 1].key)
       continue;
     misses[i].job = &jobs[job_count++];
-    *misses[i].job = (compile_job){.request = misses[i].request, .error = &misses[i].request->error};
+    *misses[i].job = (compile_job){.request = misses[i].request, .front_ends = &compiler->front_ends, .error = &misses[i].request->error};
   }
   compile_pool_run(compiler->compilers.pool, jobs, job_count);
   for (uint32_t i = 0; i < count; i++) {

@@ -9,6 +9,7 @@
 
 /* The one description of a job's fields serves to hash them, to measure them and to write them. */
 typedef struct encoder {
+  const front_ends *front_ends;
   bool hashes;
   uint64_t hash;
   char *start; /* NULL unless it writes */
@@ -36,11 +37,34 @@ static void put_text(encoder *out, const char *text) {
   put_bytes(out, text, text ? strlen(text) + 1 : 0);
 }
 
+static void put_source(encoder *out, const weft_shader_source *source) {
+  put_number(out, source->file_count);
+  if (!source->file_count)
+    return;
+  for (const weft_shader_file *file = source->files; file < source->files + source->file_count; file++) {
+    put_text(out, file->name);
+    put_text(out, file->text);
+    put_text(out, file->origin.file);
+    put_number(out, (uint32_t)file->origin.line);
+  }
+  put_number(out, source->define_count);
+  for (uint32_t i = 0; i < source->define_count; i++)
+    put_text(out, source->defines[i]);
+  put_number(out, source->language);
+  front_end chosen = front_ends_choose(out->front_ends, source->language);
+  const outside_program *program = chosen == FRONT_END_GLSLANG ? NULL : &out->front_ends->outside[chosen];
+  put_number(out, chosen);
+  put_text(out, program && program->path[0] ? program->path : NULL);
+  if (program && out->hashes)
+    put_raw(out, &program->identity, sizeof program->identity);
+}
+
 static void put_module(encoder *out, const weft_module *module) {
   put_number(out, module->stage);
   put_number(out, module->filter);
   put_text(out, module->glsl);
   put_text(out, module->entry);
+  put_source(out, &module->source);
   put_bytes(out, module->words, module->word_count * sizeof(uint32_t));
   put_number(out, module->format_count);
   for (uint32_t i = 0; i < module->format_count; i++) {
@@ -95,6 +119,7 @@ static void put_preprocess(encoder *out, const weft_preprocess_desc *desc) {
 }
 
 static void put_job(encoder *out, const compile_job *job) {
+  out->front_ends = job->front_ends;
   if (job->preprocess)
     put_preprocess(out, job->preprocess);
   else if (job->request->member_count)

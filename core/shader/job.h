@@ -2,12 +2,14 @@
 #ifndef WEFT_SHADER_JOB_H
 #define WEFT_SHADER_JOB_H
 
+#include "shader/front_ends.h"
 #include "shader/program.h"
 
 /* Exactly one of the first two is set. */
 typedef struct compile_job {
   const program_request *request;
   const weft_preprocess_desc *preprocess;
+  const front_ends *front_ends; /* for a request */
   weft_error *error; /* filled on failure; its file is empty if no #line placed it */
   void *result;      /* on success; the caller frees it */
   size_t result_bytes;

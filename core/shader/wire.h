@@ -11,8 +11,10 @@ enum { WIRE_MAX_BYTES = 128 << 20 };
  * multiple of 4. A text is bytes that end with a NUL, or none for NULL. A list is its count and then its
  * items. The first field is the kind:
  *
- *   COMPILE     a list of modules: stage, filter, GLSL, entry, SPIR-V, and
- *               a list of formats: name, format; a list of symbols: name, link name, imported
+ *   COMPILE     a list of modules: stage, filter, GLSL, entry, source, SPIR-V, and
+ *               a list of formats: name, format; a list of symbols: name, link name, imported.
+ *               A source is a list of files: name, text, file, line; and if it has any,
+ *               a list of defines, the language, the front end and its path.
  *   FUSE        a list of members: SPIR-V, its settings as bytes, its sources as bytes
  *   PREPROCESS  stage, a list of texts */
 typedef enum wire_kind { WIRE_COMPILE, WIRE_FUSE, WIRE_PREPROCESS } wire_kind;

@@ -162,6 +162,9 @@ function Compiler:preprocess(desc) end
 ---@field stage "compute"|"vertex"|"fragment"
 ---@field glsl? string
 ---@field spirv? string instead
+---@field files? { name: string, text: string, origin: weft.glsl.Place }[] instead, of HLSL or Slang
+---@field language? "hlsl"|"slang" of those
+---@field defines? string[] for those, each as NAME=VALUE
 ---@field entry? string the entry point in that
 ---@field formats? { name: string, format: string }[] of what is bound
 ---@field symbols? weft.glsl.Symbol[]

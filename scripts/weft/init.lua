@@ -29,7 +29,11 @@ weft.graph = public(require("weft.declare.graph").new)
 
 ---A shader written in the script. Its errors are reported at the script's own lines.
 ---@type fun(text: string): weft.Source
-weft.glsl = caller.anchor(require("weft.shader.inline").new)
+weft.glsl = caller.anchor(require("weft.shader.inline").maker "glsl")
+
+---The same in HLSL.
+---@type fun(text: string): weft.Source
+weft.hlsl = caller.anchor(require("weft.shader.inline").maker "hlsl")
 
 ---Settings to bind to a separate sampler.
 ---@type fun(settings?: weft.Sampler): weft.Sampler

@@ -65,7 +65,25 @@ typedef struct weft_bound_format {
   weft_format format;
 } weft_bound_format;
 
-/* GLSL for Vulkan, beginning with #version, or else SPIR-V.
+typedef enum weft_language { WEFT_LANGUAGE_HLSL, WEFT_LANGUAGE_SLANG } weft_language;
+
+typedef struct weft_shader_file {
+  const char *name; /* by which the others include or import it: letters, digits, `_`, `-` and `.` */
+  const char *text;
+  weft_origin origin; /* of its first line, for errors */
+} weft_shader_file;
+
+/* HLSL or Slang, with all that it includes. HLSL is compiled by dxc or else slangc, if one was on PATH when
+ * the compiler was created, and otherwise by glslang. Slang needs slangc. */
+typedef struct weft_shader_source {
+  weft_language language;
+  const weft_shader_file *files; /* the shader first, with a name that ends in .hlsl or .slang */
+  uint32_t file_count;
+  const char *const *defines; /* each as NAME=VALUE */
+  uint32_t define_count;
+} weft_shader_source;
+
+/* GLSL for Vulkan, beginning with #version; or SPIR-V; or a `source`.
  *
  * Several modules of GLSL for one stage are linked, and main is that of the first. They share their
  * resources, uniforms, inputs and outputs by name; anything else is a module's own unless a symbol names it.
@@ -73,7 +91,12 @@ typedef struct weft_bound_format {
  * A filter is a stage of GLSL that works out one pixel. It has the WeftPass block, and learns where it is
  * from its own functions `ivec2 weft_thread_pixel()` and `vec2 weft_thread_uv()`. A compute filter stores
  * that pixel once, in the image `weft_target`, if `bool weft_inside()` holds. A filter always samples level
- * 0, and at its own uv, in an image of its own size, gets that exact texel. */
+ * 0, and at its own uv, in an image of its own size, gets that exact texel.
+ *
+ * The symbols of a `source` give its vertex inputs the names that they bind by.
+ *
+ * A `source` may follow a filter's GLSL. It is then compiled as a fragment shader, which becomes the function
+ * `void weft_shade()`, with the variables `weft_in_0` and so on for its inputs by location, and `weft_out`. */
 typedef struct weft_module {
   weft_stage stage;
   const char *glsl;
@@ -85,6 +108,7 @@ typedef struct weft_module {
   const char *entry; /* of SPIR-V; default its only entry point for the stage, or else the one called main */
   const weft_bound_format *formats;
   uint32_t format_count;
+  weft_shader_source source; /* its `entry` is a function, by default main */
 } weft_module;
 
 #endif

@@ -21,6 +21,21 @@ string(REGEX REPLACE "(..)" "0x\\1," bytes ${digits})
 file(CONFIGURE OUTPUT round_source.c CONTENT "const char FILTER_ROUND_SOURCE[] = {${bytes} 0};\n")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
+
+# glslang's makers have deprecated its HLSL front end. This function is there only if that is.
+set(CMAKE_REQUIRED_LIBRARIES -Wl,--start-group ${glslang} -Wl,--end-group Threads::Threads)
+include(CheckCXXSourceCompiles)
+check_cxx_source_compiles([[
+  #define ENABLE_HLSL
+  #include <glslang/Public/ShaderLang.h>
+  int main() { glslang::TShader(EShLangCompute).setHlslIoMapping(true); }
+]] WEFT_GLSLANG_HAS_HLSL)
+if(WEFT_HLSL AND WEFT_GLSLANG_HAS_HLSL)
+  set_source_files_properties(hlsl/compile.c PROPERTIES COMPILE_DEFINITIONS WEFT_HAS_HLSL)
+else()
+  list(FILTER sources EXCLUDE REGEX "hlsl/glslang\\.cpp$")
+endif()
+
 add_executable(weft-compile ${sources} ../stage.c ${CMAKE_CURRENT_BINARY_DIR}/round_source.c)
 # glslang is built without type information, which UBSan would ask for.
 target_compile_options(weft-compile PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)

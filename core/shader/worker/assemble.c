@@ -20,12 +20,46 @@ static weft_status read_compiled(build *build, const stage *stage, spirv_words b
 /* Points the error at the first module that declares the word. */
 static void locate(build *build, module_list parts, const char *word) {
   for (uint32_t i = 0; i < parts.count; i++) {
-    size_t position = source_position(parts.items[i]->glsl, word);
+    size_t position = parts.items[i]->glsl ? source_position(parts.items[i]->glsl, word) : SIZE_MAX;
     if (position != SIZE_MAX) {
       error_locate(&build->error, source_origin(parts.items[i]->glsl, position));
       return;
     }
   }
+}
+
+static weft_status compile_source(build *build, stage *stage, const weft_module *part, module **compiled) {
+  hlsl_job job = {.compiler = build_compiler_of(build, &part->source),
+                  .source = &part->source,
+                  .stage = stage->which,
+                  .entry = part->entry ? part->entry : "main",
+                  .error = &build->error};
+  TRY(hlsl_compile(&job));
+  stage->listing = hlsl_listing(&part->source);
+  weft_module ready = *part;
+  ready.words = job.binary.words;
+  ready.word_count = job.binary.count;
+  ready.entry = NULL; /* the compiler may have renamed it */
+  TRY(adopt_spirv(build, stage, &ready));
+  return stage_read(build, stage, compiled);
+}
+
+static weft_status compile_whole_source(build *build, stage *stage, const weft_module *part, module **whole) {
+  TRY(compile_source(build, stage, part, whole));
+  hlsl_settle_interface(*whole, part);
+  return WEFT_OK;
+}
+
+/* The HLSL or Slang of a filter. */
+static weft_status link_source(build *build, stage *caller, const weft_module *part, linker *linker) {
+  stage alone = {.which = STAGE_FRAGMENT};
+  module *compiled;
+  TRY(compile_source(build, &alone, part, &compiled));
+  caller->listing = alone.listing;
+  caller->given = part;
+  caller->ready = true;
+  TRY(hlsl_make_function(compiled, caller->which, alone.listing, &build->error));
+  return linker_add(linker, compiled, part->symbols, part->symbol_count);
 }
 
 /* The stage's text is that of its first module. A module with the text of the one before it, as each level of
@@ -35,8 +69,12 @@ static weft_status link_modules(build *build, stage *stage, module_list parts, m
   module *compiled = NULL;
   for (uint32_t i = 0; i < parts.count; i++) {
     const weft_module *part = parts.items[i];
+    if (i > 0 && i + 1 == parts.count && part->source.file_count && parts.items[0]->filter) {
+      TRY(link_source(build, stage, part, &linker));
+      continue;
+    }
     if (!part->glsl)
-      return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE, "a module of SPIR-V must be the whole %s shader",
+      return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE, "only GLSL can be a part of the %s shader",
                   stage_name(stage));
     if (i == 0 || strcmp(part->glsl, parts.items[i - 1]->glsl) != 0) {
       translation result;
@@ -75,14 +113,18 @@ weft_status assemble(build *build, stage *stage, const weft_module *modules, uin
       *APPEND(parts) = &modules[i];
   const weft_module *first = *(const weft_module **)need(parts.items);
   stage->given = first;
-  if (parts.count == 1 && !first->glsl)
-    return adopt_spirv(build, stage, first);
   module *whole = NULL;
-  TRY(parts.count == 1 ? compile_alone(build, stage, first, &whole)
-                       : link_modules(build, stage, parts, &whole));
+  if (parts.count > 1)
+    TRY(link_modules(build, stage, parts, &whole));
+  else if (first->glsl)
+    TRY(compile_alone(build, stage, first, &whole));
+  else if (first->source.file_count)
+    TRY(compile_whole_source(build, stage, first, &whole));
+  else
+    TRY(adopt_spirv(build, stage, first));
   if (!whole)
     return WEFT_OK;
-  if (first->filter)
+  if (first->filter && first->glsl)
     stage->reads = filter_prepare(whole, &build->program.filter);
   spirv_words binary = module_write(whole);
   stage->words = binary.words;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "shader/program.h"
+#include "shader/worker/hlsl/hlsl.h"
 #include "shader/worker/source.h"
 #include "shader/worker/spirv/usage.h"
 
@@ -39,6 +40,7 @@ typedef struct variable {
 typedef struct stage {
   program_stage which;
   const char *text; /* preprocessed; empty if it came as SPIR-V, and NULL if the stage is absent */
+  const char *listing; /* its HLSL or Slang, to place errors in; else NULL */
   uint32_t *words;
   size_t word_count;
   bool ready;                 /* it came as SPIR-V */
@@ -57,14 +59,23 @@ typedef struct build {
   LIST(program_slot) slots;
   LIST(program_constant) constants;
   uint32_t binding_count;
+  hlsl_compiler for_hlsl, for_slang;
   program program;
   weft_error error;
 } build;
 
 /* Fails at the line that declares `word`. */
 #define fail_at(build, stage, word, code, ...)                                                               \
-  fail(&(build)->error, (code), source_origin((stage)->text, source_position((stage)->text, (word))),        \
-       __VA_ARGS__)
+  fail(&(build)->error, (code), stage_origin((stage), (word)), __VA_ARGS__)
+
+static inline weft_origin stage_origin(const stage *stage, const char *word) {
+  const char *text = stage->listing ? stage->listing : stage->text;
+  return source_origin(text, source_position(text, word));
+}
+
+static inline hlsl_compiler *build_compiler_of(build *build, const weft_shader_source *source) {
+  return source->language == WEFT_LANGUAGE_SLANG ? &build->for_slang : &build->for_hlsl;
+}
 
 static inline const char *stage_name(const stage *stage) {
   return STAGE_TRAITS[stage->which].name;

@@ -12,6 +12,7 @@
 /* The fields of a job, which only the library writes. */
 typedef struct decoder {
   char *next;
+  double seconds; /* of CPU time that the job may take */
 } decoder;
 
 static uint32_t take_number(decoder *in) {
@@ -39,11 +40,38 @@ static spirv_words take_words(decoder *in) {
   return (spirv_words){words, count};
 }
 
-static weft_module take_module(decoder *in) {
+/* Notes in the build what is to compile it. */
+static weft_shader_source take_source(decoder *in, build *build) {
+  weft_shader_source taken = {.file_count = take_number(in)};
+  if (!taken.file_count)
+    return taken;
+  weft_shader_file *files = NEW(weft_shader_file, taken.file_count);
+  for (weft_shader_file *file = files; file < files + taken.file_count; file++) {
+    file->name = take_text(in);
+    file->text = take_text(in);
+    file->origin.file = take_text(in);
+    file->origin.line = (int)take_number(in);
+  }
+  taken.files = files;
+  taken.define_count = take_number(in);
+  const char **defines = NEW(const char *, taken.define_count);
+  for (uint32_t i = 0; i < taken.define_count; i++)
+    defines[i] = take_text(in);
+  taken.defines = defines;
+  taken.language = (weft_language)take_number(in);
+  hlsl_compiler *compiler = build_compiler_of(build, &taken);
+  compiler->front_end = (front_end)take_number(in);
+  compiler->path = take_text(in);
+  compiler->seconds = in->seconds;
+  return taken;
+}
+
+static weft_module take_module(decoder *in, build *build) {
   weft_module taken = {.stage = (weft_stage)take_number(in)};
   taken.filter = take_number(in);
   taken.glsl = take_text(in);
   taken.entry = take_text(in);
+  taken.source = take_source(in, build);
   spirv_words binary = take_words(in);
   taken.words = binary.words;
   taken.word_count = binary.count;
@@ -69,7 +97,7 @@ static weft_status compile(decoder *in, build *build) {
   uint32_t count = take_number(in);
   weft_module *modules = NEW(weft_module, count);
   for (uint32_t i = 0; i < count; i++)
-    modules[i] = take_module(in);
+    modules[i] = take_module(in, build);
   return build_from_modules(build, modules, count);
 }
 
@@ -120,8 +148,8 @@ static weft_status make_text(decoder *in, job_result *result) {
   return fail(&result->error, status, found.origin, "%s", found.message);
 }
 
-weft_status job_run(char *job, job_result *result) {
-  decoder in = {job};
+weft_status job_run(char *job, double seconds, job_result *result) {
+  decoder in = {job, seconds};
   wire_kind kind = (wire_kind)take_number(&in);
   return kind == WIRE_PREPROCESS ? make_text(&in, result) : make_program(&in, kind, result);
 }

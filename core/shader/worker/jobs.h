@@ -12,6 +12,6 @@ typedef struct job_result {
   weft_error error;
 } job_result;
 
-weft_status job_run(char *job, job_result *result);
+weft_status job_run(char *job, double seconds, job_result *result);
 
 #endif

@@ -1,7 +1,8 @@
 /* weft-compile: answers the requests of wire.h on its standard input, a socket, until that closes. */
-#include "base/number.h"
 #include "shader/wire.h"
+#include "shader/worker/hlsl/hlsl.h"
 #include "shader/worker/jobs.h"
+#include "shader/worker/timer.h"
 #include "shader/worker/translate.h"
 
 #include <errno.h>
@@ -13,7 +14,6 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/time.h>
 #include <unistd.h>
 
 static void receive(void *data, size_t bytes) {
@@ -39,23 +39,15 @@ static void reply(weft_status status, const void *payload, size_t bytes) {
   transmit(payload, bytes);
 }
 
-/* SIGPROF ends the process once it has had this much more CPU time. 0 lifts the limit. */
-static void limit_cpu_time(double seconds) {
-  double bounded = MIN(seconds, 1e9);
-  struct itimerval timer = {.it_value.tv_sec = (time_t)bounded};
-  timer.it_value.tv_usec = (suseconds_t)((bounded - (double)timer.it_value.tv_sec) * 1e6);
-  setitimer(ITIMER_PROF, &timer, NULL);
-}
-
 static void serve_one(void) {
   wire_request request;
   receive(&request, sizeof request);
   char *job = NEW(char, request.bytes);
   receive(job, request.bytes);
-  limit_cpu_time(request.seconds);
+  timer_set(ITIMER_PROF, request.seconds);
   job_result result = {0};
-  weft_status status = job_run(job, &result);
-  limit_cpu_time(0);
+  weft_status status = job_run(job, request.seconds, &result);
+  timer_set(ITIMER_PROF, 0);
   if (status == WEFT_OK)
     reply(status, result.data, result.bytes);
   else
@@ -75,6 +67,7 @@ static void *watch_host(void *unused) {
   struct pollfd host = {.fd = STDIN_FILENO, .events = POLLRDHUP};
   while (poll(&host, 1, -1) < 0 && errno == EINTR)
     continue;
+  hlsl_abandon();
   _exit(0);
   return unused;
 }

@@ -46,7 +46,7 @@ weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
   if (!foreign_is_whole(binary))
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V is cut short or damaged",
                 stage_name(stage));
-  bool is_hlsl = foreign_is_hlsl(binary);
+  bool is_hlsl = ready->source.file_count || foreign_is_hlsl(binary);
   foreign_drop_remarks(&binary);
   stage_set_words(stage, binary);
   const uint32_t *entry;

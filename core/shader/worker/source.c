@@ -24,6 +24,13 @@ static const char *file_name(const char *text, size_t length) {
   return name;
 }
 
+const char *source_directive(weft_origin origin) {
+  char *escaped = NEW(char, 3 * strlen(origin.file) + 1), *next = escaped;
+  for (const char *c = origin.file; *c; c++)
+    next += sprintf(next, strchr("%\"\n", *c) ? "%%%02X" : "%c", *c);
+  return TEXT("#line %d \"%s\"\n", origin.line, escaped);
+}
+
 size_t source_position(const char *text, const char *word) {
   size_t length = strlen(word), nested = SIZE_MAX;
   int depth = 0;
@@ -74,6 +81,9 @@ static const char *tidy(const char *text) {
 
 #define DRAW_IT "or draw it with g:render and a `fragment` shader"
 
+const char SOURCE_NO_DISCARD[] =
+    "\"discard\" cannot be used in a filter or a compute shader; return a colour, " DRAW_IT;
+
 const char *source_no_derivatives(const char *culprit) {
   return TEXT(
       "%s needs a derivative, and a filter or a compute shader has no derivatives; take the difference "
@@ -116,7 +126,7 @@ static const char *explain(program_stage stage, const char *message) {
     if (starts_with(message, derived[i]))
       return source_no_derivatives(TEXT("%.*s", culprit, message));
   if (starts_with(message, "\"discard\""))
-    return "\"discard\" cannot be used in a filter or a compute shader; return a colour, " DRAW_IT;
+    return SOURCE_NO_DISCARD;
   return message;
 }
 

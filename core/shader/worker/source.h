@@ -7,6 +7,9 @@
 
 #include <stddef.h>
 
+/* The #line that source_origin reads as this place. */
+const char *source_directive(weft_origin origin);
+
 /* A word's position is its first at global scope, else its first of all; SIZE_MAX if it has none. */
 size_t source_position(const char *text, const char *word);
 weft_origin source_origin(const char *text, size_t position);
@@ -20,7 +23,8 @@ typedef struct complaint {
 
 complaint source_complaint(const char *compiler_log);
 
-/* The message for something that only a fragment shader can work out. */
+/* The messages for what only a fragment shader can do. */
+extern const char SOURCE_NO_DISCARD[];
 const char *source_no_derivatives(const char *culprit);
 
 /* Fails with that error. `text` is NULL if the preprocessor did not get through. */

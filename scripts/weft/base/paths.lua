@@ -46,6 +46,18 @@ function paths.readable(path)
   return problem == nil, problem and problem:match "[^: ][^:]*$"
 end
 
+local UTF16_UNITS = { ["\255\254"] = "<I2", ["\254\255"] = ">I2" }
+
+---UTF-16 with its byte order mark, as Windows' editors may save a file, as UTF-8. Other text stays as it is.
+---@param text string
+---@return string
+function paths.from_utf16(text)
+  local unit = UTF16_UNITS[text:sub(1, 2)]
+  return unit and text:gsub("..", function(bytes)
+    return utf8.char((unit:unpack(bytes)))
+  end) or text
+end
+
 ---Text with plain line ends and no byte order mark.
 ---@param text string
 ---@return string
@@ -79,7 +91,7 @@ end
 ---@return string[]
 function paths.lines(path, last)
   local file <close> = path and io.open(path, "rb")
-  local text = paths.plain_text(file and file:read(MOST_QUOTED) or "")
+  local text = paths.plain_text(paths.from_utf16(file and file:read(MOST_QUOTED) or ""))
   local lines = {}
   for line in (text:find("^[^\n]", -1) and text .. "\n" or text):gmatch "([^\n]*)\n" do
     lines[#lines + 1] = line

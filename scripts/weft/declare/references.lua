@@ -11,6 +11,7 @@ local references = {}
 ---@class weft.ShaderTable
 ---@field [1] string|weft.Source
 ---@field entry? string the function to run; default `main`, or in a filter `shade`
+---@field language? "glsl"|"hlsl"|"slang" default what its ending says
 
 ---@alias weft.Shader string|weft.Source|weft.ShaderTable
 
@@ -22,6 +23,7 @@ local table_options = expect.record {
   entry = expect.that("the name of a function", function(value)
     return type(value) == "string" and value:find "^[%a_][%w_]*$"
   end),
+  language = expect.one_of { "glsl", "hlsl", "slang" },
 }
 
 ---A path is from the file that holds the call.
@@ -46,7 +48,8 @@ function references.check(value, key, owner)
   named[1] = nil
   local checked = table_options(named, key, owner)
   checked[1] = plain
-  local identity = ("%s %s"):format(checked.entry or "", inline.is(plain) and ("\0%p"):format(plain) or plain)
+  local name = inline.is(plain) and ("\0%p"):format(plain) or plain
+  local identity = table.concat({ checked.entry or "", checked.language or "", name }, " ")
   checked = interned[identity] or checked
   interned[identity] = checked
   return checked
@@ -61,7 +64,7 @@ function references.source(checked, origin)
   elseif inline.is(checked) then
     return checked --[[@as weft.Source]]
   end
-  return params.merge(references.source(checked[1], origin), { entry = checked.entry })
+  return params.merge(references.source(checked[1], origin), { entry = checked.entry, language = checked.language })
 end
 
 return references

@@ -216,33 +216,30 @@ local function describe(use, units, desc)
   return table.concat(words, " ")
 end
 
----The storage images that each program declares.
----@type table<weft.glsl.Program, table<string, true>>
+---Whether each name that a program declares is of a storage image.
+---@type table<weft.glsl.Program, table<string, boolean>>
 local storage_names = setmetatable({}, {
   __mode = "k",
   __index = function(known, program)
     local names = {}
     for _, declaration in ipairs(program.declarations) do
-      names[declaration.name] = declaration.kind == "image" or nil
+      names[declaration.name] = names[declaration.name] or declaration.kind == "image"
     end
     known[program] = names
     return names
   end,
 })
 
----Only the compiler can tell what ready SPIR-V writes, so that is taken to be anything.
+---Only the compiler can tell what ready SPIR-V declares, or a macro of HLSL, so that is taken to be written.
 ---@param build weft.Build
 ---@param use weft.ShaderUse
 ---@param program weft.glsl.Program
 ---@param once? boolean
 local function ready_storage(build, use, program, once)
   local storage = storage_names[program]
-  if not (next(storage) or program.modules[1].spirv) then
-    return
-  end
   for _, list in ipairs(use.lists) do
     for _, bind in ipairs(list) do
-      if storage[bind.root] or program.modules[1].spirv then
+      if storage[bind.root] or storage[bind.root] == nil and program.is_opaque then
         resources.will_write(build, bind.view, once)
       end
     end

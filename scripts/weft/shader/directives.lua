@@ -56,7 +56,7 @@ local next_directive = plain_lines
 ---@return string
 local function clean(text, at)
   if text:find("\0", 1, true) then
-    place.fail(at, "bad-file", "this is not GLSL text; save the shader as UTF-8")
+    place.fail(at, "bad-file", "this is not a shader's text; save the shader as UTF-8")
   end
   text = text:sub(text:find "^\239\187\191" and 4 or 1)
   if text:find("\r", 1, true) then

@@ -1,6 +1,7 @@
 -- Finds and reads shader sources, each once for as long as its cache table lives.
 
 local directives = require "weft.shader.directives"
+local paths = require "weft.base.paths"
 local place = require "weft.shader.place"
 local sources = require "weft.base.sources"
 
@@ -108,7 +109,7 @@ function files.open(path, cache)
     -- Through a symbolic link, "a/../b" need not be "b".
     local simple = simplify(path)
     local name = simple ~= path and read(simple) == text and simple or path
-    cache[name] = cache[name] or parse(text, name, 1)
+    cache[name] = cache[name] or parse(paths.from_utf16(text), name, 1)
     cache[path] = cache[name]
   end
   return cache[path]

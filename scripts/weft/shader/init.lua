@@ -2,6 +2,7 @@
 -- Mistakes are raised as diagnostics: `{ severity, code, message, file, line }`.
 
 local assemble = require "weft.shader.stage"
+local hlsl = require "weft.shader.hlsl"
 local languages = require "weft.shader.languages"
 local uniforms = require "weft.shader.uniforms"
 local wrappers = require "weft.shader.wrappers"
@@ -61,6 +62,7 @@ local wrappers = require "weft.shader.wrappers"
 ---@field declarations weft.glsl.Declaration[]
 ---@field defaults table<string, number[]> for the names that only some draws bind
 ---@field warnings weft.core.Problem[]
+---@field is_opaque boolean it may declare more than those
 ---@field free_shape? boolean Weft picks its workgroup
 ---@field code string the user's part of its first stage, preprocessed
 ---@field key? string stands for that in a tuning file
@@ -91,11 +93,15 @@ end
 
 ---@param wrapper weft.glsl.Wrapper
 ---@param text_of fun(unit: weft.glsl.Unit): string
+---@param request weft.glsl.Request
+---@param program weft.glsl.Program
 ---@return weft.core.Module[]
-local function modules_of(wrapper, text_of)
+local function modules_of(wrapper, text_of, request, program)
   local unit = wrapper.unit
   if not unit then
     return { { stage = wrapper.stage, glsl = "#version 460\n" .. wrapper.before } }
+  elseif unit.hlsl then
+    return { hlsl.stage_module(unit, wrapper.stage, request, program) }
   elseif unit.spirv then
     return { { stage = wrapper.stage, spirv = unit.spirv, entry = unit.entry } }
   end
@@ -104,6 +110,7 @@ local function modules_of(wrapper, text_of)
     module.stage = wrapper.stage
   end
   modules[1].filter = wrapper.is_filter
+  modules[#modules + 1] = unit.callee and hlsl.filter_module(unit.callee, modules[1], request, program)
   return modules
 end
 
@@ -144,10 +151,13 @@ function glsl.program(request)
     files = {},
     code = (ordered[1].entry or "") .. ordered[1].code,
   }
+  if units.filter and units.filter.hlsl then
+    units.filter = hlsl.caller_of(units.filter, request, glsl.stage_of(request.kind, "filter"))
+  end
   local stages = wrappers[request.kind](units, request)
   for _, stage in ipairs(KEYS) do
     if stages[stage] then
-      local modules = modules_of(stages[stage], text_of)
+      local modules = modules_of(stages[stage], text_of, request, program)
       program[stage] = modules[1].glsl
       give_formats(modules, request.formats or {})
       append(program.modules, modules)
@@ -156,6 +166,7 @@ function glsl.program(request)
   end
   for _, unit in ipairs(ordered) do
     program.free_shape = not unit.has_local_size and program.compute ~= nil
+    program.is_opaque = program.is_opaque or unit.spirv ~= nil or unit.hlsl ~= nil
     append(program.declarations, unit.declarations)
     append(program.files, unit.files)
   end

@@ -103,20 +103,23 @@ local function check_whole(source)
   end
 end
 
----@param text string
----@return weft.Source
-function inline.new(text)
-  expect.string(text, "its argument", "weft.glsl")
-  local _, call = caller.of_public()
-  call = call.file and call.line and call or { file = call.file or "?", line = call.line or 0 }
-  local key = call.file .. "\0" .. call.line .. "\0" .. text
-  local source = interned[key]
-  if not source then
-    source = setmetatable({ text = text, file = call.file, line = first_line(text, call) }, Source)
-    check_whole(source)
-    interned[key] = source
+---The public function for text in a language, such as weft.glsl.
+---@param language string
+---@return fun(text: string): weft.Source
+function inline.maker(language)
+  return function(text)
+    expect.string(text, "its argument", "weft." .. language)
+    local _, call = caller.of_public()
+    call = call.file and call.line and call or { file = call.file or "?", line = call.line or 0 }
+    local key = table.concat({ language, call.file, call.line, text }, "\0")
+    local source = interned[key]
+    if not source then
+      source = { text = text, language = language, file = call.file, line = first_line(text, call) }
+      check_whole(source)
+      interned[key] = setmetatable(source, Source)
+    end
+    return source
   end
-  return source
 end
 
 ---A shader that Weft wrote itself.

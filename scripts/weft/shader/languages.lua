@@ -2,6 +2,7 @@
 
 local expand = require "weft.shader.expand"
 local files = require "weft.shader.files"
+local hlsl = require "weft.shader.hlsl"
 local new_unit = require "weft.shader.unit"
 
 ---@class weft.glsl.Language
@@ -23,6 +24,8 @@ end
 ---@type table<string, weft.glsl.Language>
 local LANGUAGES = {
   glsl = { unit_of = expand },
+  hlsl = { ending = "hlsl", unit_of = hlsl.reader "hlsl" },
+  slang = { ending = "slang", unit_of = hlsl.reader "slang" },
   spirv = { ending = "spv", unit_of = ready_unit },
 }
 

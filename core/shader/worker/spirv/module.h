@@ -158,6 +158,9 @@ const instruction *module_prune(module *module);
  * their storage class, or in their image's type. */
 void module_retype(module *module, const uint32_t *types);
 
+/* The same for one variable's storage class. Either makes a new list of the globals. */
+void module_move_variable(module *module, const instruction *variable, SpvStorageClass storage);
+
 /* ---- notes.c ---- */
 
 /* "" if it has none. A function's name ends where glslang begins to list its parameters. */

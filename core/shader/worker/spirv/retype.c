@@ -88,3 +88,10 @@ void module_retype(module *module, const uint32_t *types) {
       retype(&self, each);
   module_prune(module);
 }
+
+void module_move_variable(module *module, const instruction *variable, SpvStorageClass storage) {
+  uint32_t pointer = module_pointer_type(module, storage, module_pointee(module, variable)->id);
+  uint32_t *types = NEW(uint32_t, module->ids.count);
+  types[variable->id] = pointer;
+  module_retype(module, types);
+}
