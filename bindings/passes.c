@@ -48,7 +48,8 @@ static void get_sampler(lua_State *L, int table, weft_bind *bind) {
 
 static void read_bind(lua_State *L, int index, void *item) {
   weft_bind *bind = item;
-  bind->name = get_string(L, index, "name");
+  const char *optional_name = get_string(L, index, "optional_name");
+  bind->name = optional_name ? optional_name : get_string(L, index, "name");
   bind->view = get_view(L, index, "view");
   get_sampler(L, index, bind);
   bind->covers = get_boolean(L, index, "covers");

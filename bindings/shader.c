@@ -134,6 +134,13 @@ static int graph_fused_into(lua_State *L) {
   return 1;
 }
 
+/* :reads_variable(variable) */
+static int graph_reads_variable(lua_State *L) {
+  weft_variable variable = {(uint32_t)luaL_checkinteger(L, 2)};
+  lua_pushboolean(L, weft_graph_reads_variable(object_check(L, 1, GRAPH_CLASS), variable));
+  return 1;
+}
+
 void open_shader(lua_State *L) {
   static const luaL_Reg compiler_methods[] = {{"count", compiler_count},
                                               {"level", compiler_level},
@@ -141,7 +148,7 @@ void open_shader(lua_State *L) {
                                               {"preprocess", compiler_preprocess},
                                               {NULL, NULL}};
   static const luaL_Reg graph_methods[] = {
-      {"shader", graph_shader}, {"fuse", graph_fuse}, {"fused_into", graph_fused_into}, {NULL, NULL}};
+      {"shader", graph_shader}, {"fuse", graph_fuse}, {"fused_into", graph_fused_into}, {"reads_variable", graph_reads_variable}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"compiler", compiler_new}, {NULL, NULL}};
   object_class(L, COMPILER_CLASS, compiler_methods);
   object_class(L, GRAPH_CLASS, graph_methods);

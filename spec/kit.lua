@@ -1,5 +1,6 @@
 -- What the specs share.
 local assert = require "luassert"
+local core = require "weft.core"
 local lfs = require "lfs"
 local weft = require "weft"
 
@@ -80,6 +81,19 @@ function kit.problem(fn, ...)
   assert.is_false(ok, "expected a diagnostic")
   assert.is_table(problem, tostring(problem))
   return problem
+end
+
+-- How many graphs libweft is given while `fn` runs.
+function kit.graphs_declared(fn)
+  local real, count = core.graph, 0
+  core.graph = function(...)
+    count = count + 1
+    return real(...)
+  end
+  local ok, problem = pcall(fn)
+  core.graph = real
+  assert(ok, problem)
+  return count
 end
 
 function kit.named(list, name)

@@ -8,19 +8,6 @@ local weft = require "weft"
 local PARAMS = { "a", "b", "c" }
 local RAMP = weft.glsl "vec4 shade(vec2 uv) { return vec4(uv, uv.x * uv.y, 1); }"
 
--- How many graphs libweft is given while `fn` runs.
-local function graphs_declared(fn)
-  local real, count = core.graph, 0
-  core.graph = function(...)
-    count = count + 1
-    return real(...)
-  end
-  local ok, problem = pcall(fn)
-  core.graph = real
-  assert(ok, problem)
-  return count
-end
-
 -- A file that has only just been saved is read again by the next build.
 local function let_files_settle(path)
   repeat
@@ -146,7 +133,7 @@ describe("after run:set", function()
       local run <close> = weft.run(graph, options)
       local values = { a = 0.7, b = 0.2, c = 0.4 }
       local frame
-      local declared = graphs_declared(function()
+      local declared = kit.graphs_declared(function()
         for _, param in ipairs(PARAMS) do
           run:set(param, values[param])
           frame = frame_of(run, scene, 1)
@@ -160,7 +147,7 @@ describe("after run:set", function()
   it("a paced run makes its other states ready again with no graph declared", function()
     local graph, scene = graph_of(all_values(), folder)
     local run <close> = weft.run(graph, { refresh = 500, thermal = "nominal" })
-    local declared = graphs_declared(function()
+    local declared = kit.graphs_declared(function()
       run:set("a", 0.7)
       run:step(20)
     end)
@@ -175,7 +162,7 @@ describe("after run:set", function()
     for _, move in ipairs { { 0.2, 0 }, { 0.5, 1 }, { 0.6, 0 }, { 0.9, 1 }, { 0.1, 1 }, { 0.2, 0 } } do
       local frame
       run:set("a", move[1])
-      local declared = graphs_declared(function()
+      local declared = kit.graphs_declared(function()
         frame = frame_of(run, scene, 1)
       end)
       assert.equal(move[2], declared)

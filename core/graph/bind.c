@@ -1,6 +1,7 @@
 /* Matching a pass's binds, by name, to what its shader declares. */
 #include "graph/declare.h"
 #include "graph/list.h"
+#include "graph/optional.h"
 
 #include <math.h>
 #include <string.h>
@@ -94,7 +95,7 @@ static void check_known(weft_graph *graph, graph_pass *pass, const weft_bind *bi
   for (uint32_t i = 0; i < count; i++) {
     bool is_usual = i < shader->usual_count && strcmp(shader->usual_binds[i].name, binds[i].name) == 0;
     if (is_usual || shader_declares(shader, binds[i].name) ||
-        program_lists_element(shader->program, binds[i].name))
+        program_lists_element(shader->program, binds[i].name) || bind_is_optional(&binds[i]))
       continue;
     report_unknown(graph, pass, &binds[i]);
     all = false;
@@ -260,6 +261,8 @@ static void bind_constant(const binder *binder, const program_constant *constant
 
 void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses) {
   binder binder = {.graph = graph, .pass = pass, .uses = uses};
+  if (pass->has_optional)
+    pass_settle_optional(graph, pass);
   binder.of_pass = index_binds(&graph->arena, pass->binds, pass->bind_count);
   for (uint32_t i = 0; i < pass->program->constant_count; i++)
     bind_constant(&binder, &pass->program->constants[i]);

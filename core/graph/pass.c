@@ -1,6 +1,7 @@
 /* What declaring a pass takes, whatever its kind. A descriptor is copied into the graph, and checked when the
  * graph is finished. */
 #include "graph/declare.h"
+#include "graph/optional.h"
 
 static void copy_events(weft_graph *graph, graph_pass *pass, const weft_pass_desc *desc) {
   pass->desc.waits = arena_copy(&graph->arena, desc->waits, desc->wait_count, sizeof *desc->waits);
@@ -49,10 +50,11 @@ graph_pass *graph_add_pass(weft_graph *graph, const weft_pass_desc *desc, pass_k
   return pass;
 }
 
-static weft_bind *copy_binds(weft_graph *graph, const weft_bind *binds, uint32_t count) {
+static weft_bind *copy_binds(weft_graph *graph, graph_pass *pass, const weft_bind *binds, uint32_t count) {
   weft_bind *copies = arena_copy(&graph->arena, binds, count, sizeof *binds);
   for (uint32_t i = 0; copies && i < count; i++) {
     copies[i].name = arena_text(&graph->arena, binds[i].name ? binds[i].name : "");
+    pass->has_optional |= copies[i].name && bind_is_optional(&copies[i]);
     if (binds[i].numbers)
       copies[i].numbers = arena_copy(&graph->arena, binds[i].numbers, binds[i].count, sizeof(double));
   }
@@ -62,7 +64,7 @@ static weft_bind *copy_binds(weft_graph *graph, const weft_bind *binds, uint32_t
 void pass_copy_calls(weft_graph *graph, graph_pass *pass, weft_shader shader, const weft_bind *binds,
                      uint32_t bind_count, const weft_draw *draws, uint32_t draw_count) {
   pass->shader = shader.id - 1;
-  pass->binds = copy_binds(graph, binds, bind_count);
+  pass->binds = copy_binds(graph, pass, binds, bind_count);
   pass->bind_count = bind_count;
   pass->calls = ARENA_NEW(&graph->arena, graph_call, draw_count);
   pass->call_count = draw_count;
@@ -79,7 +81,7 @@ void pass_copy_calls(weft_graph *graph, graph_pass *pass, weft_shader shader, co
     if (draw->variables)
       draw->variables = arena_copy(&graph->arena, draw->variables, 1, sizeof *draw->variables);
     if (draw->bind_count)
-      draw->binds = copy_binds(graph, draw->binds, draw->bind_count);
+      draw->binds = copy_binds(graph, pass, draw->binds, draw->bind_count);
   }
 }
 

@@ -121,6 +121,7 @@ typedef struct graph_pass {
   uint8_t fits;     /* bits 1 << channel: those that can run it */
   bool broken;      /* a problem has been noted for it */
   bool awaited;     /* an upload whose bytes come only after earlier passes of its frame have ended */
+  bool has_optional; /* some of its binds, or of its draws', are optional */
   uint32_t size[3]; /* its threads, or the size of its targets */
   uint32_t shader;
   weft_pass fused_into;

@@ -1,6 +1,7 @@
 /* Giving the binds of a finished graph other numbers. A bind, the values made from it, those of a fused pass
  * and those of every device's share all point to one copy of its numbers, so only that is written. */
 #include "graph/declare.h"
+#include "graph/optional.h"
 
 #include <string.h>
 
@@ -11,10 +12,11 @@ static const graph_pass *find_pass(const weft_graph *graph, const weft_rebind *c
 }
 
 static const weft_bind *find_bind(const graph_pass *pass, const weft_rebind *change) {
-  if (!change->draw)
-    return binds_find(pass->binds, pass->bind_count, change->name);
-  const weft_draw *draw = &pass->calls[change->draw - 1].draw;
-  return binds_find(draw->binds, draw->bind_count, change->name);
+  const weft_draw *draw = change->draw ? &pass->calls[change->draw - 1].draw : NULL;
+  const weft_bind *binds = draw ? draw->binds : pass->binds;
+  uint32_t count = draw ? draw->bind_count : pass->bind_count;
+  const weft_bind *bind = binds_find(binds, count, change->name);
+  return bind ? bind : binds_find_unmatched(binds, count, change->name);
 }
 
 static weft_status check_change(const weft_graph *graph, const weft_rebind *change, weft_error *error) {
@@ -24,6 +26,8 @@ static weft_status check_change(const weft_graph *graph, const weft_rebind *chan
     return fail(error, WEFT_BAD_VALUE, pass ? pass->desc.origin : graph->origin,
                 "no such pass and draw binds %u numbers to \"%s\"", change->count,
                 change->name ? change->name : "");
+  if (bind_is_optional(bind))
+    return WEFT_OK;
   /* The program of a fused pass has other names than its own shader. */
   const program_uniform *uniform = shader_uniform(&graph->shaders.items[pass->shader], change->name);
   if (!uniform)

@@ -210,6 +210,10 @@ function Graph:fused_into(pass) end
 ---@return integer id
 function Graph:variable() end
 
+---@param variable integer
+---@return boolean whether any pass takes its value, once the graph is finished
+function Graph:reads_variable(variable) end
+
 ---@param desc { name: string, external: boolean, shared?: string, origin: weft.Origin }
 ---@return integer id
 function Graph:event(desc) end

@@ -177,6 +177,9 @@ typedef struct weft_bind {
   weft_resource fresh; /* true on the first frame after this resource was created or reset */
 } weft_bind;
 
+/* The name for a bind that does nothing, and is no mistake, if the compiled shader lacks it. */
+#define WEFT_OPTIONAL(name) name "?"
+
 /* ---- Events ---- */
 
 /* A counter shared by the channels and the host, found by name across rebuilds. In a run's n-th frame
@@ -477,6 +480,9 @@ WEFT_API void weft_graph_fuse(weft_graph *graph);
 
 /* In a finished graph, the later pass that does this one's work; else zero. */
 WEFT_API weft_pass weft_graph_fused_into(const weft_graph *graph, weft_pass pass);
+
+/* Whether any pass of a finished graph takes the variable's value. If none does, it need not be set. */
+WEFT_API bool weft_graph_reads_variable(const weft_graph *graph, weft_variable variable);
 
 /* ---- Other numbers for the same graph ---- */
 

@@ -32,6 +32,7 @@ local binds = {}
 ---@field variable? integer
 ---@field fresh? integer
 ---@field change? weft.Change
+---@field optional_name? string what libweft is told, if the compiled shader may lack the name
 
 ---@class weft.Variable
 ---@field id integer
@@ -43,6 +44,9 @@ local binds = {}
 ---@class weft.Variables
 ---@field list weft.Variable[]
 ---@field ids table<function, integer>
+---@field optional table<integer, true> the ids of those that an optional bind has
+---@field read? weft.Variable[] those of the list that the next graph reads
+---@field reader? weft.core.Graph
 
 -- Deeper than any GLSL type, and what stops a table that holds itself.
 local DEEPEST = 12
@@ -72,7 +76,7 @@ end
 
 ---@return weft.Variables
 function binds.new()
-  return { list = {}, ids = {} }
+  return { list = {}, ids = {}, optional = {} }
 end
 
 ---@param variables weft.Variables
@@ -84,7 +88,31 @@ function binds.with_functions(variables, functions)
     local fn = functions[old.id]
     list[index] = fn and { id = old.id, fn = fn, label = old.label, origin = old.origin } or old
   end
-  return { list = list, ids = {} }
+  return { list = list, ids = {}, optional = variables.optional }
+end
+
+---The functions to call each frame. One for a name that only another permutation declares is not among them.
+---@param build weft.Build a finished one
+---@return weft.Variable[]
+function binds.functions_read(build)
+  local self = build.variables
+  if next(self.optional) and self.reader ~= build.native then
+    self.read, self.reader = {}, build.native
+    for _, variable in ipairs(self.list) do
+      local is_read = not self.optional[variable.id] or build.native:reads_variable(variable.id)
+      self.read[#self.read + 1] = is_read and variable or nil
+    end
+  end
+  return self.read or self.list
+end
+
+---@param build weft.Build
+---@param bind weft.Bind
+function binds.make_optional(build, bind)
+  bind.optional_name = bind.name .. "?"
+  if bind.variable then
+    build.variables.optional[bind.variable] = true
+  end
 end
 
 ---A function that is bound in several places is still called once a frame.

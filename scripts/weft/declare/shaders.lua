@@ -7,6 +7,7 @@ local expect = require "weft.base.expect"
 local glsl = require "weft.shader"
 local handle = require "weft.declare.handle"
 local legacy = require "weft.shader.legacy"
+local optional = require "weft.declare.optional"
 local paths = require "weft.base.paths"
 local references = require "weft.declare.references"
 local resources = require "weft.declare.resources"
@@ -252,9 +253,10 @@ end
 ---@param use weft.ShaderUse
 ---@param general weft.glsl.Program
 ---@param owner string
+---@param lacking? weft.Optional
 ---@return weft.glsl.Program
-local function variant_of(build, desc, use, general, owner)
-  local baked = variants.baked(desc, use.lists, general, owner)
+local function variant_of(build, desc, use, general, owner, lacking)
+  local baked = variants.baked(desc, use.lists, general, owner, lacking)
   if desc.once or not next(baked) then
     return general
   end
@@ -287,6 +289,7 @@ end
 ---@param desc weft.PassRecord
 ---@param use weft.ShaderUse
 ---@return weft.glsl.Program
+---@return weft.Optional? lacking which names it may lack
 local function general_program(build, desc, use)
   local units = {}
   for index = 1, #KEYS do
@@ -302,7 +305,7 @@ local function general_program(build, desc, use)
   local program = known[key] or make_program(build, use, desc)
   known[key] = program
   build.shaders.held[program] = true
-  return program
+  return program, optional.of(build, desc, units, use.sources.vertex and units[1])
 end
 
 ---Sets `desc.program`.
@@ -313,8 +316,8 @@ end
 function shaders.attach(build, desc, use)
   local ids = build.shaders.ids
   local owner = (desc.specialize or desc.constants) and ('pass "%s"'):format(desc.name) or ""
-  local general = general_program(build, desc, use)
-  local program = desc.specialize and variant_of(build, desc, use, general, owner) or general
+  local general, lacking = general_program(build, desc, use)
+  local program = desc.specialize and variant_of(build, desc, use, general, owner, lacking) or general
   if not ids[program] then
     ids[program] = build.journal:declare("shader", program, { origin = build.site.origin })
     for _, warning in ipairs(program.warnings) do
@@ -325,6 +328,11 @@ function shaders.attach(build, desc, use)
   ready_storage(build, use, general, desc.once)
   if desc.constants then
     variants.add_constants(build, desc, owner)
+  end
+  if lacking then
+    -- A variant has a list of its own, which the constants have gone into.
+    lacking:mark(build, { desc.binds })
+    lacking:mark(build, use.lists)
   end
   workgroups.apply(build, desc, general)
   return program.defaults

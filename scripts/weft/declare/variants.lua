@@ -99,21 +99,19 @@ end
 ---@param lists weft.Bind[][] the pass's binds, then each draw's
 ---@param general weft.glsl.Program
 ---@param owner string
+---@param optional? weft.Optional
 ---@return table<string, number[]>
-function variants.baked(desc, lists, general, owner)
+function variants.baked(desc, lists, general, owner, optional)
   local declared, wanted, baked = {}, {}, {}
   for _, declaration in ipairs(general.declarations) do
     declared[declaration.name] = declaration.kind == "value" or nil
   end
   for _, name in ipairs(desc.specialize) do
     wanted[name] = declared[name]
-      or diagnostic.raise(
-        "unknown-binding",
-        '%s specializes "%s", which is not a uniform value of its shader; %s',
-        owner,
-        name,
-        suggest.remedy(name, suggest.keys(declared))
-      )
+    if not (declared[name] or optional and optional:allows(name)) then
+      local message = '%s specializes "%s", which is not a uniform value of its shader; %s'
+      diagnostic.raise("unknown-binding", message, owner, name, suggest.remedy(name, suggest.keys(declared)))
+    end
   end
   for index, list in ipairs(lists) do
     for _, bind in ipairs(list) do

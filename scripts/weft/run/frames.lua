@@ -128,7 +128,7 @@ end
 function Frames:set_variables()
   local driver = self.driver
   local frame = self:describe_next()
-  for _, variable in ipairs(driver.build.variables.list) do
+  for _, variable in ipairs(binds.functions_read(driver.build)) do
     local value = driver.handlers:call(variable.fn, frame)
     local numbers = binds.flatten(value, {})
     if not numbers then
