@@ -111,6 +111,7 @@ static int graph_compute(lua_State *L) {
   get_extent(L, 2, "threads", desc.threads);
   get_extent(L, 2, "groups", desc.groups);
   get_extent(L, 2, "workgroup", desc.workgroup);
+  desc.subgroup_size = get_integer(L, 2, "subgroup_size");
   return push_pass(L, weft_graph_compute(graph, &desc));
 }
 

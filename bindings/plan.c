@@ -53,6 +53,8 @@ static bool push_pass(lua_State *L, weft_plan *plan, uint32_t index) {
   set_string(L, "reason", pass->reason);
   set_names(L, "reads", pass->reads);
   set_names(L, "writes", pass->writes);
+  if (pass->needs.count)
+    set_names(L, "needs", pass->needs);
   if (pass->culled) {
     set_boolean(L, "culled", true);
     return true;
@@ -146,6 +148,14 @@ static weft_plan *make_plan(lua_State *L, weft_error *error) {
   return get_boolean(L, 2, "validate") && weft_plan_check(plan, error) ? NULL : plan;
 }
 
+static void push_needs(lua_State *L, const weft_plan *plan) {
+  weft_features needs;
+  weft_plan_needs(plan, &needs);
+  lua_newtable(L);
+  set_features(L, &needs);
+}
+
+/* Returns them, and what the plan needs. */
 static int list_warnings(lua_State *L) {
   weft_error error;
   weft_plan *plan = make_plan(L, &error);
@@ -156,7 +166,8 @@ static int list_warnings(lua_State *L) {
     push_error(L, weft_plan_warning_at(plan, i));
     lua_rawseti(L, -2, i + 1);
   }
-  return 1;
+  push_needs(L, plan);
+  return 2;
 }
 
 int push_plan(lua_State *L, weft_plan *plan) {
@@ -165,6 +176,8 @@ int push_plan(lua_State *L, weft_plan *plan) {
   set_list(L, "batches", plan, push_batch);
   set_list(L, "resources", plan, push_resource);
   set_summary(L, weft_plan_summarize(plan));
+  push_needs(L, plan);
+  lua_setfield(L, -2, "needs");
   return 1;
 }
 

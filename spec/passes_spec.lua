@@ -386,7 +386,7 @@ describe("the device's limits", function()
 
   it("refuse a workgroup that is too large", function()
     assert.equal(
-      "limit",
+      "unsupported",
       refusal(function(g)
         local shader = weft.glsl "layout(local_size_x = 1024, local_size_y = 2) in; void main() {}"
         g:compute("huge", { shader = shader, threads = 1, always = true })

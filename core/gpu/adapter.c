@@ -66,15 +66,6 @@ static bool assign_queues(gpu_adapter *adapter) {
   return true;
 }
 
-/* Without control of the size, a pass can ask only for the one size that there may be. */
-uint32_t adapter_subgroup_sizes(const gpu_adapter *adapter) {
-  const VkPhysicalDeviceVulkan13Properties *v13 = &adapter->properties13;
-  if (v13->minSubgroupSize == v13->maxSubgroupSize ||
-      v13->requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT)
-    return 2 * v13->maxSubgroupSize - v13->minSubgroupSize;
-  return 0;
-}
-
 static void read_properties(gpu_adapter *adapter) {
   adapter->properties11.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES;
   adapter->properties11.pNext = &adapter->properties12;

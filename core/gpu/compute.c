@@ -1,5 +1,5 @@
 /* Compute pipelines, and the shapes of their workgroups. */
-#include "gpu/pipeline.h"
+#include "gpu/needs.h"
 
 #include <string.h>
 
@@ -52,14 +52,10 @@ static weft_status check_dispatch(const weft_device *device, const graph_pass *p
   if (!shape[0] || !shape[1] || !shape[2])
     return fail(error, WEFT_BAD_VALUE, pass->desc.origin,
                 "pass \"%s\" has a constant that makes its workgroup empty", pass->desc.name);
-  for (int i = 0; i < 3; i++) {
-    TRY(check_count(pass, shape[i], limits->maxComputeWorkGroupSize[i],
-                    "threads along one side of a workgroup", error));
+  for (int i = 0; i < 3; i++)
     TRY(check_count(pass, pass->size[i], (uint64_t)limits->maxComputeWorkGroupCount[i] * shape[i],
                     "threads along one axis", error));
-  }
-  return check_count(pass, (uint64_t)shape[0] * shape[1] * shape[2], limits->maxComputeWorkGroupInvocations,
-                     "threads in a workgroup", error);
+  return subgroups_check(device, pass, shape, error);
 }
 
 static chosen_constants choose_shape(const weft_device *device, const graph_pass *pass) {
@@ -81,6 +77,10 @@ static VkResult create_compute(gpu_pipeline *pipeline, const weft_graph *graph, 
                                       .flags = pass->per_pixel ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
                                       .stage = stages->items[0],
                                       .layout = pipeline->layout};
+  uint32_t shape[3];
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup_size;
+  workgroup_shape(pipeline->device, pass, shape);
+  subgroups_describe(pipeline->device, pass, shape, &info.stage, &subgroup_size);
   return vkCreateComputePipelines(pipeline->device->handle, cache, 1, &info, NULL, &pipeline->handle);
 }
 

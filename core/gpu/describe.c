@@ -1,5 +1,5 @@
 /* Telling a host about a device that it has not opened. */
-#include "gpu/native.h"
+#include "gpu/needs.h"
 
 static weft_status find(gpu_instance **instance, uint32_t index, gpu_adapter *adapter, uint32_t *count,
                         weft_error *error) {
@@ -19,12 +19,13 @@ weft_status weft_device_describe(uint32_t index, weft_device_info *info, uint32_
   return status;
 }
 
-static void list_features(const gpu_adapter *adapter, weft_features *features) {
+static void list_features(const gpu_instance *instance, const gpu_adapter *adapter, weft_features *features) {
   const VkPhysicalDeviceLimits *limits = &adapter->properties.limits;
   *features = (weft_features){.shared_bytes = limits->maxComputeSharedMemorySize,
                               .workgroup_threads = limits->maxComputeWorkGroupInvocations,
-                              .subgroup_sizes = adapter_subgroup_sizes(adapter)};
-  features_list(&adapter->has, features);
+                              .subgroup_sizes = subgroup_sizes(adapter)};
+  features->name_count = features_name_all(&adapter->has, features->names);
+  matrices_list(instance, adapter, features);
 }
 
 weft_status weft_device_features(uint32_t index, weft_features *features, weft_error *error) {
@@ -32,7 +33,7 @@ weft_status weft_device_features(uint32_t index, weft_features *features, weft_e
   gpu_adapter adapter;
   weft_status status = find(&instance, index, &adapter, NULL, error);
   if (status == WEFT_OK)
-    list_features(&adapter, features);
+    list_features(instance, &adapter, features);
   instance_destroy(instance);
   return status;
 }

@@ -36,6 +36,7 @@ static const struct {
     {AT(matrices_nv), TYPE(COOPERATIVE_MATRIX_FEATURES_NV), FEATURE_EXT_MATRICES_NV, CORE},
     {AT(matrices), 1000506000, FEATURE_EXT_MATRICES, CORE},
     {AT(float_controls2), 1000528000, FEATURE_EXT_FLOAT_CONTROLS2, CORE},
+    {AT(fma), 1000579000, FEATURE_EXT_FMA, CORE},
     {AT(rotate), 1000416000, FEATURE_EXT_ROTATE, CORE},
     {AT(reconvergence), 1000434000, FEATURE_EXT_RECONVERGENCE, CORE},
     {AT(quad_control), 1000235000, FEATURE_EXT_QUAD_CONTROL, CORE},
@@ -43,11 +44,12 @@ static const struct {
     {AT(replicated), 1000564000, FEATURE_EXT_REPLICATED, CORE},
 };
 
-/* For the extensions that are newer than Weft's oldest headers: a release of Vulkan 1.3 that has them. */
+/* For the extensions that are newer than Weft's oldest headers: the patch number of a release that has them.
+ */
 static const uint16_t KNOWN_SINCE[FEATURE_COUNT] = {
     [FEATURE_EXT_MATRICES] = 255,      [FEATURE_EXT_FLOAT_CONTROLS2] = 276, [FEATURE_EXT_ROTATE] = 276,
     [FEATURE_EXT_RECONVERGENCE] = 276, [FEATURE_EXT_QUAD_CONTROL] = 276,    [FEATURE_EXT_EXPECT] = 276,
-    [FEATURE_EXT_REPLICATED] = 286,    [FEATURE_EXT_DERIVATIVES] = 295};
+    [FEATURE_EXT_REPLICATED] = 286,    [FEATURE_EXT_DERIVATIVES] = 295,     [FEATURE_EXT_FMA] = 329};
 
 /* Some bits of a word among the groups. An extension has none. */
 static const struct {
@@ -83,7 +85,7 @@ static void find_extensions(gpu_adapter *adapter, uint32_t layer_version) {
   uint32_t count;
   VkExtensionProperties *offered = adapter_extensions(adapter, &count);
   for (feature which = 0; which < FEATURE_COUNT; which++) {
-    bool too_new = layer_version && layer_version < VK_MAKE_API_VERSION(0, 1, 3, KNOWN_SINCE[which]);
+    bool too_new = layer_version && VK_API_VERSION_PATCH(layer_version) < KNOWN_SINCE[which];
     for (uint32_t i = 0; is_extension(which) && !too_new && i < count; i++)
       if (!strcmp(offered[i].extensionName, feature_name(which)))
         features_add(&adapter->has, which);
@@ -110,6 +112,8 @@ void features_inspect(gpu_adapter *adapter, uint32_t layer_version) {
   groups->v12.descriptorBindingStorageBufferUpdateAfterBind &=
       adapter->properties12.robustBufferAccessUpdateAfterBind;
   groups->v11.multiview &= !misplaces_views(&adapter->properties12);
+  /* lavapipe crashes when it is asked about the residency of an image that is not sparse, and none is. */
+  groups->v10.shaderResourceResidency &= adapter->properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE;
   for (feature which = 0; which < FEATURE_COUNT; which++)
     if (*word_of(groups, which) & PLACES[which].mask)
       features_add(&adapter->has, which);

@@ -35,6 +35,7 @@ typedef struct feature_groups {
   VkPhysicalDevicePipelineExecutablePropertiesFeaturesKHR statistics;
   FEATURE_STRUCT(cooperativeMatrix, robust) matrices;
   FEATURE_STRUCT(cooperativeMatrixNV, robust) matrices_nv; /* Vulkan gives both forms one name */
+  FEATURE_STRUCT(shaderFmaFloat16, shaderFmaFloat32, shaderFmaFloat64) fma;
   FEATURE_STRUCT(shaderFloatControls2) float_controls2;
   FEATURE_STRUCT(shaderSubgroupRotate, shaderSubgroupRotateClustered) rotate;
   FEATURE_STRUCT(shaderMaximalReconvergence) reconvergence;

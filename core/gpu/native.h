@@ -59,9 +59,6 @@ weft_status adapter_find(const gpu_instance *instance, const weft_device_desc *d
 VkExtensionProperties *adapter_extensions(const gpu_adapter *adapter, uint32_t *count);
 bool adapter_has_extension(const gpu_adapter *adapter, const char *name);
 
-/* The sizes that a compute pass may ask for, as a sum of those powers of two. */
-uint32_t adapter_subgroup_sizes(const gpu_adapter *adapter);
-
 typedef struct gpu_queue {
   VkQueue handle;
   uv_mutex_t lock;

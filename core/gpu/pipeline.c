@@ -9,13 +9,8 @@ const pipeline_operations *const PIPELINE_OPERATIONS[PIPELINE_KIND_COUNT] = {
     [PIPELINE_GRAPHICS] = &GRAPHICS_PIPELINE,
 };
 
-static chosen_constants constants_for(const weft_device *device, const graph_pass *pass) {
-  const pipeline_operations *operations = pipeline_operations_of(pass);
-  return operations->choose_constants ? operations->choose_constants(device, pass) : (chosen_constants){0};
-}
-
 uint64_t gpu_pipeline_key(const weft_device *device, const weft_graph *graph, const graph_pass *pass) {
-  chosen_constants chosen = constants_for(device, pass);
+  chosen_constants chosen = pipeline_constants(device, pass);
   return hash_bytes(graph_hash_pipeline(graph, pass), chosen.items, chosen.count * sizeof *chosen.items);
 }
 
@@ -72,7 +67,7 @@ static void set_constant(specialization *constants, graph_constant constant) {
 
 /* Gathers the pass's constants and the device's. The caller frees the arena, even on failure. */
 static VkResult specialize(specialization *constants, const weft_device *device, const graph_pass *pass) {
-  chosen_constants chosen = constants_for(device, pass);
+  chosen_constants chosen = pipeline_constants(device, pass);
   uint32_t most = pass->constants.count + chosen.count;
   constants->entries = ARENA_NEW(&constants->arena, VkSpecializationMapEntry, most);
   constants->values = ARENA_NEW(&constants->arena, uint32_t, most);

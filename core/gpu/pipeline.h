@@ -55,6 +55,11 @@ static inline const pipeline_operations *pipeline_operations_of(const graph_pass
   return PIPELINE_OPERATIONS[pass_traits_of(pass)->pipeline];
 }
 
+static inline chosen_constants pipeline_constants(const weft_device *device, const graph_pass *pass) {
+  const pipeline_operations *operations = pipeline_operations_of(pass);
+  return operations->choose_constants ? operations->choose_constants(device, pass) : (chosen_constants){0};
+}
+
 /* Fails with `limit`, at the pass's line, if it has more of something than the device allows. */
 static inline weft_status check_count(const graph_pass *pass, uint64_t count, uint64_t most, const char *what,
                                       weft_error *error) {
@@ -63,9 +68,6 @@ static inline weft_status check_count(const graph_pass *pass, uint64_t count, ui
   return fail(error, WEFT_LIMIT, pass->desc.origin, "pass \"%s\" has %llu %s, but this device allows %llu",
               pass->desc.name, (unsigned long long)count, what, (unsigned long long)most);
 }
-
-/* Fails with `unsupported`, at the user's line, if the device lacks something that the pass needs. */
-weft_status needs_check(const weft_device *device, const graph_pass *pass, weft_error *error);
 
 /* The workgroup size of a compute pass. */
 void workgroup_shape(const weft_device *device, const graph_pass *pass, uint32_t shape[3]);

@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+enum { LARGEST_SUBGROUP = 128 }; /* that Vulkan allows */
+
 static bool is_given(const uint32_t extent[3]) {
   return extent[0] || extent[1] || extent[2];
 }
@@ -17,6 +19,10 @@ static void copy_dispatch(weft_graph *graph, graph_pass *pass, const weft_comput
     pass_report(graph, pass, WEFT_BAD_VALUE, "has `groups`, so it takes neither `threads` nor `indirect`");
   memcpy(pass->size, pass->by_groups ? desc->groups : desc->threads, sizeof pass->size);
   memcpy(pass->workgroup, desc->workgroup, sizeof pass->workgroup);
+  pass->subgroup_size = desc->subgroup_size;
+  if (desc->subgroup_size & (desc->subgroup_size - 1) || desc->subgroup_size > LARGEST_SUBGROUP)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "has a subgroup_size of %u; make it a power of two, up to %d",
+                desc->subgroup_size, LARGEST_SUBGROUP);
   pass->per_pixel = desc->per_pixel;
   pass->has_reach = desc->has_reach;
   pass->reach = MIN(desc->reach, GRAPH_MAX_SIZE);
@@ -92,9 +98,10 @@ static void turn_groups_into_threads(weft_graph *graph, graph_pass *pass) {
   for (int i = 0; i < 3; i++) {
     uint32_t groups = MAX(pass->size[i], 1);
     if (__builtin_mul_overflow(groups, shape[i], &pass->size[i]))
-      pass_report(graph, pass, WEFT_LIMIT,
-                  "has %u groups of %u threads along one axis, which 32 bits cannot count; use another axis too",
-                  groups, shape[i]);
+      pass_report(
+          graph, pass, WEFT_LIMIT,
+          "has %u groups of %u threads along one axis, which 32 bits cannot count; use another axis too",
+          groups, shape[i]);
   }
 }
 
@@ -104,7 +111,8 @@ static void check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
   if (pass->by_groups) {
     turn_groups_into_threads(graph, pass);
   } else if (dispatch->indirect.resource.id) {
-    pass_use_indirect(graph, pass, uses, "indirect", &dispatch->indirect, dispatch->offset, 3 * sizeof(uint32_t));
+    pass_use_indirect(graph, pass, uses, "indirect", &dispatch->indirect, dispatch->offset,
+                      3 * sizeof(uint32_t));
     if (pass->size[0])
       pass_report(graph, pass, WEFT_BAD_VALUE, "is indirect, so it takes no `threads`");
     else
@@ -114,7 +122,8 @@ static void check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
     if (image)
       pass_take_size(graph, pass, image->view);
     else
-      pass_report(graph, pass, WEFT_BAD_VALUE, "writes no image to take its size from; give it `threads` or `groups`");
+      pass_report(graph, pass, WEFT_BAD_VALUE,
+                  "writes no image to take its size from; give it `threads` or `groups`");
   }
   for (int i = 0; i < 3; i++)
     pass->size[i] = MAX(pass->size[i], 1);
@@ -129,7 +138,7 @@ static void refuse_channel(weft_graph *graph, graph_pass *pass, int channel) {
 /* The pipeline of a per-pixel pass is made so that it can be dispatched on tiles. */
 static uint64_t hash_pipeline(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
   (void)graph;
-  return HASH(hash, pass->per_pixel, pass->by_groups);
+  return HASH(hash, pass->per_pixel, pass->by_groups, pass->subgroup_size);
 }
 
 static uint64_t hash_hints(uint64_t hash, const graph_pass *pass) {

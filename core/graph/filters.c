@@ -113,7 +113,7 @@ static bool is_fusible(const weft_graph *graph, const graph_pass *pass) {
       pass->program->slot_count > MOST_PLACES || pass->calls->draw.indirect.resource.id)
     return false;
   if (desc->once || desc->always || desc->notify || desc->overlay || desc->channel || has_own_place(pass) ||
-      desc->wait_count || desc->signal_count)
+      desc->wait_count || desc->signal_count || pass->subgroup_size)
     return false;
   uint32_t written = 0;
   for (uint32_t i = 0; i < pass->program->slot_count; i++)

@@ -7,7 +7,6 @@
 
 #include "graph/raster.h"
 #include "graph/use.h"
-#include "shader/feature.h"
 #include "shader/program.h"
 
 typedef enum pass_kind {
@@ -73,9 +72,9 @@ typedef struct graph_list graph_list;
 /* One draw, or a compute pass's one dispatch. */
 typedef struct graph_call {
   weft_draw draw;
-  const weft_bind **bound; /* the resource for each slot of the program; NULL where there is none */
+  const weft_bind **bound;        /* the resource for each slot of the program; NULL where there is none */
   const graph_list *const *lists; /* the same for the slots that are lists; NULL if the program has none */
-  graph_value *values;     /* in slot order */
+  graph_value *values;            /* in slot order */
   uint32_t value_count;
   uint32_t varying; /* if its draw has variables: its place among the graph's calls that do */
 } graph_call;
@@ -118,11 +117,12 @@ typedef struct graph_section {
 typedef struct graph_pass {
   weft_pass_desc desc;
   pass_kind kind;
-  uint8_t fits;     /* bits 1 << channel: those that can run it */
-  bool broken;      /* a problem has been noted for it */
-  bool awaited;     /* an upload whose bytes come only after earlier passes of its frame have ended */
-  bool has_optional; /* some of its binds, or of its draws', are optional */
-  uint32_t size[3]; /* its threads, or the size of its targets */
+  uint8_t fits;           /* bits 1 << channel: those that can run it */
+  bool broken;            /* a problem has been noted for it */
+  bool awaited;           /* an upload whose bytes come only after earlier passes of its frame have ended */
+  bool has_optional;      /* some of its binds, or of its draws', are optional */
+  uint32_t size[3];       /* its threads, or the size of its targets */
+  uint32_t subgroup_size; /* that it asks for, or 0 */
   uint32_t shader;
   weft_pass fused_into;
   const program *program;

@@ -1,4 +1,5 @@
 /* The plan as the public API describes it. */
+#include "graph/needs.h"
 #include "plan/planner.h"
 
 typedef struct plan_report {
@@ -42,6 +43,13 @@ static weft_names name_uses(weft_plan *plan, const graph_pass *pass, bool writes
   return (weft_names){names, count};
 }
 
+static weft_names name_needs(weft_plan *plan, const graph_pass *pass) {
+  const char *names[FEATURE_COUNT];
+  feature_set needed = pass_features(pass);
+  uint32_t count = features_name_all(&needed, names);
+  return (weft_names){count ? arena_copy(&plan->arena, names, count, sizeof *names) : NULL, count};
+}
+
 static weft_plan_pass describe_pass(weft_plan *plan, const graph_pass *pass) {
   return (weft_plan_pass){.name = pass->desc.name,
                           .kind = pass->desc.kind,
@@ -49,7 +57,8 @@ static weft_plan_pass describe_pass(weft_plan *plan, const graph_pass *pass) {
                           .once = pass->desc.once,
                           .size = {pass->size[0], pass->size[1], pass->size[2]},
                           .reads = name_uses(plan, pass, false),
-                          .writes = name_uses(plan, pass, true)};
+                          .writes = name_uses(plan, pass, true),
+                          .needs = name_needs(plan, pass)};
 }
 
 static void describe_step(weft_plan *plan, const plan_step *step, weft_plan_pass *described) {

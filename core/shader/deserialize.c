@@ -1,6 +1,6 @@
 #include "shader/deserialize.h"
 
-#include "base/hash.h"
+#include "shader/wire.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -39,6 +39,12 @@ static bool relocate_slot(counted_program *owner, program_slot *slot) {
   return valid;
 }
 
+static bool relocate_needs(counted_program *owner, program_needs *needs) {
+  return relocate(owner, &needs->terms, needs->term_count, sizeof(term)) &&
+         relocate(owner, &needs->matrix_groups, needs->matrix_group_count, sizeof(matrix_group)) &&
+         relocate(owner, &needs->places, needs->place_count, sizeof(need_place));
+}
+
 static bool relocate_program(counted_program *owner) {
   program *inner = &owner->program;
   bool valid = relocate(owner, &inner->slots, inner->slot_count, sizeof(program_slot));
@@ -49,7 +55,7 @@ static bool relocate_program(counted_program *owner) {
     valid = relocate(owner, &inner->stages[i].words, inner->stages[i].count, sizeof(uint32_t));
   for (uint32_t i = 0; valid && i < inner->slot_count; i++)
     valid = relocate_slot(owner, (program_slot *)&inner->slots[i]);
-  return valid;
+  return valid && relocate_needs(owner, &inner->needs);
 }
 
 const program *program_deserialize(const void *serialized, size_t bytes) {
@@ -60,8 +66,7 @@ const program *program_deserialize(const void *serialized, size_t bytes) {
   counted_program *owner = (counted_program *)memory;
   atomic_init(&owner->references, 1);
   owner->bytes = bytes;
-  uint64_t hash = hash_bytes(0, (const char *)serialized + sizeof hash, bytes - sizeof hash);
-  if (hash == owner->program.hash && relocate_program(owner))
+  if (wire_hash(&owner->program, bytes) == owner->program.hash && relocate_program(owner))
     return &owner->program;
   free(memory);
   return NULL;

@@ -10,7 +10,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Each kind of row starts with its enumerator and ends with up to three capabilities, or `None`. One that no
+/* Each kind of row starts with its enumerator and ends with one or two capabilities, or `None`. One that no
  * capability tells is found by worker/needs/, or asked for by pass_need.
  *
  *   BIT(group, member)          a member of one of the structs in gpu/features.h
@@ -70,6 +70,9 @@
   BIT(ROUND_TO_ZERO32, properties12, shaderRoundingModeRTZFloat32, None) \
   BIT(ROUND_TO_ZERO64, properties12, shaderRoundingModeRTZFloat64, None) \
   BIT(FLOAT_CONTROLS2, float_controls2, shaderFloatControls2, FloatControls2) \
+  BIT(FMA16, fma, shaderFmaFloat16, None) \
+  BIT(FMA32, fma, shaderFmaFloat32, None) \
+  BIT(FMA64, fma, shaderFmaFloat64, None) \
   BIT(MATRICES, matrices, cooperativeMatrix, CooperativeMatrixKHR) \
   BIT(MATRICES_NV, matrices_nv, cooperativeMatrixNV, CooperativeMatrixNV) \
   /* Memory */ \
@@ -195,6 +198,7 @@
   EXTENSION(EXT_COVERAGE, EXT_post_depth_coverage, "SPV_KHR_post_depth_coverage", \
             SampleMaskPostDepthCoverage) \
   EXTENSION(EXT_FLOAT_CONTROLS2, KHR_shader_float_controls2, "SPV_KHR_float_controls2", None) \
+  EXTENSION(EXT_FMA, KHR_shader_fma, "SPV_KHR_fma", None) \
   EXTENSION(EXT_MATRICES, KHR_cooperative_matrix, "SPV_KHR_cooperative_matrix", None) \
   EXTENSION(EXT_MATRICES_NV, NV_cooperative_matrix, "SPV_NV_cooperative_matrix", None) \
   EXTENSION(EXT_SHARED, KHR_workgroup_memory_explicit_layout, "SPV_KHR_workgroup_memory_explicit_layout", \
@@ -258,7 +262,10 @@ void features_add_all(feature_set *set, const feature_set *more);
 /* The first of `needed` that is not in `had`, or FEATURE_COUNT. */
 feature features_first_missing(const feature_set *needed, const feature_set *had);
 
-/* Sets the names of `list`. */
-void features_list(const feature_set *set, weft_features *list);
+/* Writes the names of a set, in the order of the rows, and returns how many there are. */
+uint32_t features_name_all(const feature_set *set, const char *names[FEATURE_COUNT]);
+
+/* Adds it unless it is there, or there is no room. */
+void features_add_shape(weft_features *features, weft_matrix_shape shape);
 
 #endif

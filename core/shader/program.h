@@ -3,6 +3,7 @@
 #ifndef WEFT_SHADER_PROGRAM_H
 #define WEFT_SHADER_PROGRAM_H
 
+#include "shader/needs.h"
 #include "shader/stage.h"
 #include "weft/graph.h"
 
@@ -161,6 +162,7 @@ typedef struct program {
   scalar_type outputs[PROGRAM_MAX_OUTPUTS];
   program_filter filter;
   program_raster raster;
+  program_needs needs;
 } program;
 
 static inline bool program_picks_layers(const program *program) {

@@ -2,6 +2,7 @@
 #ifndef WEFT_SHADER_WIRE_H
 #define WEFT_SHADER_WIRE_H
 
+#include "base/hash.h"
 #include "shader/program.h"
 
 /* A shader with all its inclusions may have 64 MiB, and the preprocessor adds to that. */
@@ -29,10 +30,18 @@ typedef struct wire_request {
  * NUL, or a serialized program. A new process sends one reply of 0 bytes when it is ready for work.
  *
  * A serialized program is a `program` and then all that it points to, each pointer holding an offset from the
- * start, or 0 for NULL. Its `hash` covers every byte after that field. */
+ * start, or 0 for NULL. */
 typedef struct wire_reply {
   uint32_t status;
   uint32_t bytes;
 } wire_reply;
+
+/* The `hash` of a serialized program covers every byte after that field, up to the places of its needs. They
+ * come last and are left out, so that a shader that only moves in its file is the same program. */
+static inline uint64_t wire_hash(const program *serialized, size_t bytes) {
+  size_t start = sizeof serialized->hash, places = (size_t)serialized->needs.place_count * sizeof(need_place);
+  return places <= bytes - start ? hash_bytes(0, (const char *)serialized + start, bytes - start - places)
+                                 : 0;
+}
 
 #endif

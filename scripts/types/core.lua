@@ -318,7 +318,7 @@ function core.plan(graph, desc, device) end
 ---@param graph weft.core.Graph
 ---@param desc weft.core.PlanDesc
 ---@return weft.core.Problem[]?
----@return weft.core.Problem problem only on failure
+---@return weft.Features|weft.core.Problem outcome what the plan needs, or else why it failed
 function core.warnings(graph, desc) end
 
 ---@param graph weft.core.Graph

@@ -199,7 +199,7 @@ static void test_unsupported(void) {
   build(GLSL(
             buffer B { float x; }; void main() { x = float(double(x) / 3); }),
         NULL, NULL);
-  CHECK(refused(WEFT_UNSUPPORTED, "double"));
+  CHECK(last.program && features_have(&last.program->needs.features, FEATURE_FLOAT64));
 }
 
 static void test_error_places(void) {
@@ -210,10 +210,6 @@ static void test_error_places(void) {
   CHECK(refused(WEFT_SHADER, "line 3") && strcmp(last.error.file, "host.c") == 0 && last.error.line == 7);
   build(GLSL(float x;), NULL, NULL);
   CHECK(refused(WEFT_SHADER, "entry point"));
-  build("#version 460\n#extension GL_EXT_scalar_block_layout : require\n"
-        "layout(scalar) buffer B { vec3 a[2]; };\nvoid main() { a[1] = vec3(0); }",
-        NULL, NULL);
-  CHECK(refused(WEFT_SHADER, "not valid"));
 }
 
 static void test_preprocessing(void) {

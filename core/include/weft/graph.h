@@ -247,6 +247,7 @@ typedef struct weft_compute_desc {
   uint32_t reach;
   weft_pass replaces; /* an earlier compute pass, which keeps its place and its `pass` but takes the rest */
   uint32_t groups[3]; /* instead of `threads`: workgroups, of the size that the shader declares */
+  uint32_t subgroup_size; /* a power of two, which its subgroups must have; default the driver's choice */
 } weft_compute_desc;
 
 typedef enum weft_topology {
@@ -337,12 +338,12 @@ typedef struct weft_draw {
   uint32_t count; /* of records; default 1. If the count varies, the most; default all that there are. */
   const weft_bind *binds; /* these go before the pass's own */
   uint32_t bind_count;
-  weft_view indices;      /* a buffer of uint32; `vertices` and `first` then count those */
-  uint32_t first;         /* vertex */
-  int32_t base_vertex;    /* is added to each index */
+  weft_view indices;   /* a buffer of uint32; `vertices` and `first` then count those */
+  uint32_t first;      /* vertex */
+  int32_t base_vertex; /* is added to each index */
   uint32_t first_instance;
-  uint32_t groups[3];     /* instead of `vertices`: workgroups of the task shader, or else of the mesh shader */
-  uint32_t stride;        /* from one record to the next; default a record's size */
+  uint32_t groups[3]; /* instead of `vertices`: workgroups of the task shader, or else of the mesh shader */
+  uint32_t stride;    /* from one record to the next; default a record's size */
   weft_view count_buffer; /* has the count of records, as a uint32 */
   uint64_t count_offset;
   const weft_draw_variables *variables;
@@ -472,7 +473,8 @@ WEFT_API weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_comput
 #define weft_graph_compute(...) weft_graph_compute_sized(__VA_ARGS__, sizeof(weft_compute_desc))
 WEFT_API weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_desc *desc, size_t desc_bytes,
                                            size_t draw_bytes);
-#define weft_graph_render(...) weft_graph_render_sized(__VA_ARGS__, sizeof(weft_render_desc), sizeof(weft_draw))
+#define weft_graph_render(...)                                                                               \
+  weft_graph_render_sized(__VA_ARGS__, sizeof(weft_render_desc), sizeof(weft_draw))
 
 /* Lets weft_graph_finish make one dispatch of each chain of `per_pixel` passes whose shaders are filters,
  * where that changes no bit. The last of a chain then does all the work, and plans cull the others. */

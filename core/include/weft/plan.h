@@ -2,6 +2,7 @@
 #ifndef WEFT_PLAN_H
 #define WEFT_PLAN_H
 
+#include "feature.h"
 #include "graph.h"
 
 typedef struct weft_plan weft_plan;
@@ -74,6 +75,7 @@ typedef struct weft_plan_pass {
   uint64_t bytes;           /* that an upload or a download moves */
   uint32_t link;            /* from 1: the same in the passes of kind "send" and "receive" of one transfer */
   bool tiled;               /* a later pass of kind "tiles" runs it, on this device's share */
+  weft_names needs;         /* the features that it needs */
 } weft_plan_pass;
 
 typedef struct weft_plan_batch {
@@ -109,6 +111,9 @@ WEFT_API const weft_plan_summary *weft_plan_summarize(const weft_plan *plan);
 WEFT_API const weft_plan_pass *weft_plan_pass_at(weft_plan *plan, uint32_t index);
 WEFT_API const weft_plan_batch *weft_plan_batch_at(weft_plan *plan, uint32_t index);
 WEFT_API const weft_plan_resource *weft_plan_resource_at(weft_plan *plan, uint32_t index);
+
+/* What a device must have to run the plan's passes. */
+WEFT_API void weft_plan_needs(const weft_plan *plan, weft_features *needs);
 
 /* Work that the graph wastes: `culled`, `overwritten`, `unused` and `ping-pong`. At most 200. */
 WEFT_API const weft_error *weft_plan_warning_at(weft_plan *plan, uint32_t index);

@@ -36,7 +36,7 @@ else()
   list(FILTER sources EXCLUDE REGEX "hlsl/glslang\\.cpp$")
 endif()
 
-add_executable(weft-compile ${sources} ../stage.c ${CMAKE_CURRENT_BINARY_DIR}/round_source.c)
+add_executable(weft-compile ${sources} ../stage.c ../terms.c ${CMAKE_CURRENT_BINARY_DIR}/round_source.c)
 # glslang is built without type information, which UBSan would ask for.
 target_compile_options(weft-compile PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
 target_link_libraries(weft-compile PRIVATE

@@ -54,7 +54,10 @@ static weft_status connect(build *build, stage_mask present) {
     TRY(rewrite(build, &build->stages[which]));
     TRY(guard_indexes(build, &build->stages[which]));
   }
-  return share_samplers(build);
+  TRY(share_samplers(build));
+  FOR_EACH_STAGE(which, present)
+    TRY(read_needs(build, &build->stages[which]));
+  return WEFT_OK;
 }
 
 weft_status build_from_modules(build *build, const weft_module *modules, uint32_t count) {

@@ -58,6 +58,10 @@ typedef struct build {
   stage stages[STAGE_COUNT];
   LIST(program_slot) slots;
   LIST(program_constant) constants;
+  LIST(term) terms;
+  LIST(matrix_group) matrix_groups;
+  LIST(need_place) places;
+  spirv_layouts layouts[STAGE_COUNT]; /* that the latest validation of each has found it to need */
   uint32_t binding_count;
   hlsl_compiler for_hlsl, for_slang;
   program program;
@@ -144,6 +148,11 @@ weft_status rewrite(build *build, stage *stage);
  * and sampler_table.c lets the images of a program that has many share their samplers. */
 weft_status guard_indexes(build *build, stage *stage);
 weft_status share_samplers(build *build);
+
+/* needs/: refuses the capabilities and extensions that no feature stands for, in words whose lengths are
+ * sound; and reads what a finished stage needs of a device. */
+weft_status refuse_unknown_needs(build *build, const stage *stage);
+weft_status read_needs(build *build, const stage *stage);
 
 /* serialize.c: see wire.h. */
 void *serialize(build *build, size_t *bytes);

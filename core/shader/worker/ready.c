@@ -1,25 +1,15 @@
 /* A stage that came as SPIR-V. */
 #include "shader/worker/build.h"
 #include "shader/worker/foreign/foreign.h"
-#include "shader/worker/spirv/newer.h"
 
 weft_status validate_spirv(build *build, const stage *stage) {
-  const char *why = spirv_objection((spirv_words){stage->words, stage->word_count});
+  TRY(refuse_unknown_needs(build, stage));
+  const char *why =
+      spirv_objection((spirv_words){stage->words, stage->word_count}, &build->layouts[stage->which]);
   if (why)
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader is not valid for Vulkan: %s",
                 stage_name(stage), why);
   return WEFT_OK;
-}
-
-/* What no tool here can read is most likely the work of a capability that they do not know. */
-static weft_status validate_foreign(build *build, const stage *stage, spirv_words binary) {
-  weft_status status = validate_spirv(build, stage);
-  uint32_t unknown = status == WEFT_OK ? 0 : newer_unknown_capability(binary);
-  if (unknown)
-    return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
-                "the %s shader has the SPIR-V capability %u, which Weft does not know; it uses %s",
-                stage_name(stage), unknown, foreign_extensions(binary));
-  return status;
 }
 
 static weft_status adapt(build *build, module *module, const weft_module *ready, bool is_hlsl) {
@@ -51,7 +41,7 @@ weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
   stage_set_words(stage, binary);
   const uint32_t *entry;
   TRY(entry_choose(binary, stage->which, ready->entry, &entry, &build->error));
-  TRY(validate_foreign(build, stage, binary));
+  TRY(validate_spirv(build, stage));
   module *module = module_read_entry(binary, entry);
   if (!module)
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V cannot be read",

@@ -155,22 +155,6 @@ static weft_status read_pass_block(build *build, const stage *stage, const varia
   return WEFT_OK;
 }
 
-static void read_workgroup(program *program, spvc_compiler reflection) {
-  spvc_specialization_constant axes[3];
-  /* A constant that is decorated WorkgroupSize overrules LocalSize. */
-  spvc_constant_id size =
-      spvc_compiler_get_work_group_size_specialization_constants(reflection, &axes[0], &axes[1], &axes[2]);
-  program->free_shape = axes[0].id && axes[1].id && axes[2].id;
-  for (unsigned i = 0; i < 3; i++) {
-    program->local_size[i] =
-        size ? spvc_constant_get_scalar_u32(
-                   spvc_compiler_get_constant_handle(reflection, axes[i].id ? axes[i].id : size), 0,
-                   axes[i].id ? 0 : i)
-             : spvc_compiler_get_execution_mode_argument_by_index(reflection, SpvExecutionModeLocalSize, i);
-    program->shape_ids[i] = axes[i].id ? axes[i].constant_id : PROGRAM_NO_ID;
-  }
-}
-
 static weft_status read_constants(build *build, const stage *stage) {
   const spvc_specialization_constant *list;
   size_t count = 0;
@@ -198,24 +182,6 @@ static weft_status read_constants(build *build, const stage *stage) {
   return WEFT_OK;
 }
 
-static weft_status refuse_doubles(build *build, const stage *stage) {
-  static const char *const types[] = {"double", "dvec2", "dvec3", "dvec4", "dmat2", "dmat3", "dmat4"};
-  const SpvCapability *capabilities;
-  size_t count = 0;
-  spvc_compiler_get_declared_capabilities(stage->reflection, &capabilities, &count);
-  for (size_t i = 0; i < count; i++) {
-    if (capabilities[i] != SpvCapabilityFloat64)
-      continue;
-    const char *first = types[0];
-    for (size_t t = 1; t < COUNT_OF(types); t++)
-      if (source_position(stage->text, types[t]) < source_position(stage->text, first))
-        first = types[t];
-    return fail_at(build, stage, first, WEFT_UNSUPPORTED,
-                   "Weft does not support double precision (\"%s\"); use floats", first);
-  }
-  return WEFT_OK;
-}
-
 /* glslang lets this one derivative through. */
 static weft_status refuse_level_queries(build *build, const stage *stage) {
   const uint32_t *end = stage->words + stage->word_count;
@@ -230,10 +196,7 @@ weft_status reflect_execution(build *build, const stage *stage) {
   for (variable *each = stage->variables.items; each != END(stage->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_PUSH_CONSTANT)
       TRY(read_pass_block(build, stage, each));
-  if (STAGE_TRAITS[stage->which].has_workgroup)
-    read_workgroup(&build->program, stage->reflection);
   if (STAGE_TRAITS[stage->which].has_workgroup && stage->text[0])
     TRY(refuse_level_queries(build, stage));
-  TRY(read_constants(build, stage));
-  return refuse_doubles(build, stage);
+  return read_constants(build, stage);
 }

@@ -1,7 +1,7 @@
 #include "shader/worker/build.h"
 
-#include "base/hash.h"
 #include "base/number.h"
+#include "shader/wire.h"
 
 #include <stdio.h>
 
@@ -75,6 +75,15 @@ static void serialize_slot(FILE *stream, program_slot *to, const program_slot *f
   to->filter.by_sampler = from->filter.by_sampler;
 }
 
+static void serialize_needs(FILE *stream, program_needs *to, const build *build) {
+  to->term_count = build->terms.count;
+  to->terms = add(stream, build->terms.items, to->term_count * sizeof(term));
+  to->matrix_group_count = build->matrix_groups.count;
+  to->matrix_groups = add(stream, build->matrix_groups.items, to->matrix_group_count * sizeof(matrix_group));
+  to->place_count = build->places.count;
+  to->places = add(stream, build->places.items, to->place_count * sizeof(need_place));
+}
+
 void *serialize(build *build, size_t *bytes) {
   char *written = NULL;
   FILE *stream = need(open_memstream(&written, bytes));
@@ -95,13 +104,13 @@ void *serialize(build *build, size_t *bytes) {
   for (program_constant *each = build->constants.items; each != END(build->constants); each++)
     each->name = add_text(stream, each->name);
   head->constants = add(stream, build->constants.items, head->constant_count * sizeof *head->constants);
+  serialize_needs(stream, &head->needs, build);
   if (ferror(stream) || fclose(stream) != 0)
     abort();
 
   program *serialized = need(arena_copy(&job_memory, written, *bytes, 1));
   free(written);
   memcpy(serialized, head, sizeof *head);
-  serialized->hash =
-      hash_bytes(0, (const char *)serialized + sizeof serialized->hash, *bytes - sizeof serialized->hash);
+  serialized->hash = wire_hash(serialized, *bytes);
   return serialized;
 }

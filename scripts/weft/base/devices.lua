@@ -1,16 +1,10 @@
 -- The devices present, and which of them a run would use. Nothing here opens one.
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
+local features = require "weft.base.features"
 local json = require "weft.base.json"
 
 local devices = {}
-
----What a device has, or a graph needs.
----@class weft.Features
----@field features string[] by Vulkan's names
----@field shared_bytes integer the most in one workgroup
----@field workgroup_threads integer likewise
----@field subgroup_sizes integer[]
 
 ---@class weft.DeviceInfo: weft.Features
 ---@field index integer from 0
@@ -26,7 +20,11 @@ local devices = {}
 
 ---@return weft.DeviceInfo[]
 function devices.list()
-  return json.list((diagnostic.check(core.devices(true))))
+  local present = diagnostic.check(core.devices(true))
+  for _, device in ipairs(present) do
+    features.tidy(device)
+  end
+  return json.list(present)
 end
 
 ---Those that WEFT_DEVICE lists.

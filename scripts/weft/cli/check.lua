@@ -1,9 +1,12 @@
--- `weft check`: every problem in some graphs, with no GPU.
+-- `weft check`: every problem in some graphs, and what they need of a device, with no GPU.
 
 local excerpt = require "weft.cli.shared.excerpt"
 local failure = require "weft.cli.shared.failure"
+local features = require "weft.base.features"
+local features_text = require "weft.cli.shared.features_text"
 local flags = require "weft.cli.shared.flags"
 local list = require("weft.base.json").list
+local params = require "weft.base.params"
 local text = require "weft.base.text"
 local weft = require "weft"
 
@@ -21,8 +24,9 @@ end
 ---The type of a --set value is the parameter's, which only a graph that loads can tell.
 ---@param path string
 ---@param args table
+---@param needs weft.Features which it adds to
 ---@return weft.Diagnostic[]
-local function problems_of(path, args)
+local function problems_of(path, args, needs)
   local loaded = false
   local graph
   if args.set[1] then
@@ -30,6 +34,7 @@ local function problems_of(path, args)
   end
   local options = flags.options(args, loaded and graph or { params = {} }) --[[@as weft.CheckOptions]]
   options.all = args.all
+  options.needs = needs
   options.params = loaded and options.params or nil
   return weft.check(loaded and graph or path, options)
 end
@@ -40,8 +45,10 @@ function check.main(args)
   local problems = list {}
   local counts = { error = 0, warning = 0 }
   local seen = {}
-  for _, path in ipairs(args.graph) do
-    for _, problem in ipairs(problems_of(path, args)) do
+  local needs = list {}
+  for index, path in ipairs(args.graph) do
+    needs[index] = params.merge(features.none(), { graph = path })
+    for _, problem in ipairs(problems_of(path, args, needs[index])) do
       if not seen[tostring(problem)] then
         seen[tostring(problem)] = true
         problems[#problems + 1] = problem
@@ -50,10 +57,13 @@ function check.main(args)
     end
   end
   if args.json then
-    io.stdout:write(require("weft.cli.shared.json").encode { diagnostics = problems })
+    io.stdout:write(require("weft.cli.shared.json").encode { diagnostics = problems, needs = needs })
   else
     for _, problem in ipairs(problems) do
       excerpt(io.stdout, problem)
+    end
+    for _, each in ipairs(needs) do
+      io.stdout:write(features_text.section(each.graph .. " needs:", each))
     end
     local found = text.count(counts.error, "error") .. ", " .. text.count(counts.warning, "warning")
     print(("Checked %s: %s"):format(text.count(#args.graph, "graph"), problems[1] and found or "no problems"))

@@ -1,5 +1,6 @@
 -- `weft devices`: the GPUs, as --device numbers them.
 
+local features_text = require "weft.cli.shared.features_text"
 local json = require "weft.cli.shared.json"
 local list_of = require("weft.base.json").list
 local text = require "weft.base.text"
@@ -30,6 +31,17 @@ local function as_table(list)
     }
   end
   return text.columns("rllrrrll", rows)
+end
+
+---@param list weft.DeviceInfo[]
+---@return string
+local function describe_features(list)
+  local sections = {}
+  for _, device in ipairs(list) do
+    local heading = ("Device %d has:"):format(device.index)
+    sections[#sections + 1] = not device.missing and "\n" .. features_text.section(heading, device) or nil
+  end
+  return table.concat(sections)
 end
 
 ---@param list table[]
@@ -75,9 +87,8 @@ function devices.main(args)
   local whole = { devices = list, thermal = state, sensors = list_of(sensors) }
   whole.links = args.measure and list_of(require "weft.run.measure"(list)) or nil
   local rates = whole.links and describe_rates(list, whole.links) or ""
-  io.stdout:write(
-    args.json and json.encode(whole) or as_table(list) .. rates .. "\n" .. describe_heat(state, sensors)
-  )
+  local report = as_table(list) .. describe_features(list) .. rates .. "\n" .. describe_heat(state, sensors)
+  io.stdout:write(args.json and json.encode(whole) or report)
 end
 
 return devices

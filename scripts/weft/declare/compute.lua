@@ -15,6 +15,7 @@ local compute = {}
 ---@field groups? integer|weft.Size|integer[] instead of `threads`: workgroups, of the size that the shader declares
 ---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
 ---@field offset? integer of those counts, in bytes
+---@field subgroup_size? integer the threads that each subgroup must have; default the driver's choice
 ---@field covers? weft.Resource one that it binds, writes all of and does not read, which then needs no clear
 
 local counts = expect.list_of(expect.integer(1))
@@ -34,6 +35,7 @@ local compute_options = expect.options(pass.keys, shaders.keys, {
   groups = check_extent,
   indirect = handle.check_buffer,
   offset = expect.integer(0, math.maxinteger),
+  subgroup_size = expect.integer(1, 128),
   covers = handle.check_resource,
 })
 

@@ -1,6 +1,7 @@
 -- weft.plan: a graph's schedule and memory as plain data, with no GPU.
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
+local features = require "weft.base.features"
 local fuse = require "weft.plan.fuse"
 local json = require "weft.base.json"
 local options = require "weft.base.options"
@@ -17,6 +18,7 @@ local plan = {}
 ---@field once boolean
 ---@field reads string[]
 ---@field writes string[]
+---@field needs? string[] the features that it needs of a device
 ---@field after string[] the passes of this frame that it depends on
 ---@field size? integer[] its threads, or the size of its targets
 ---@field batch integer from 0
@@ -60,6 +62,7 @@ local plan = {}
 ---@field resources weft.PlanResource[]
 ---@field memory table<"transient_bytes"|"unaliased_bytes"|"peak_live_bytes"|"dedicated_bytes", integer>
 ---@field predicted { frame_ms: number, critical_ms: number, bottleneck?: string, loads?: table[] }
+---@field needs weft.Features what a device must have to run it
 ---@field split? string on several devices
 ---@field stateful boolean whether a frame depends on those before it
 
@@ -81,6 +84,7 @@ end
 local function tidy(result)
   local all = result.passes
   result.format = 1
+  features.tidy(result.needs)
   result.passes = list {}
   result.culled = list {}
   for _, pass in ipairs(all) do

@@ -106,7 +106,7 @@ static void drop_other_stages(module *module) {
       continue;
     module_release(module, of_stages[i]);
     module_require(module, SpvCapabilityShader); /* which each of them implies */
-    if (spirv_objection(module_write(module)))
+    if (spirv_objection(module_write(module), &(spirv_layouts){0}))
       module_require(module, of_stages[i]);
   }
 }

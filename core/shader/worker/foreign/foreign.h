@@ -22,9 +22,6 @@ bool foreign_is_hlsl(spirv_words binary);
  * compilers outrun SPIRV-Tools soonest. */
 void foreign_drop_remarks(spirv_words *binary);
 
-/* As a list for a message. */
-const char *foreign_extensions(spirv_words binary);
-
 /* ---- entry.c ---- */
 
 /* Finds the OpEntryPoint for a stage; `name` may be NULL. */

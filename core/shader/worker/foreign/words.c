@@ -94,11 +94,3 @@ void foreign_drop_remarks(spirv_words *binary) {
     next = mempcpy(next, at, words_length(at) * sizeof *at);
   *binary = (spirv_words){kept, (size_t)(next - kept)};
 }
-
-const char *foreign_extensions(spirv_words binary) {
-  const char *text = "";
-  FOR_EACH_IN_WORDS(at, binary)
-  if (words_opcode(at) == SpvOpExtension)
-    text = TEXT("%s%s%s", text, text[0] ? ", " : "", text_of(at));
-  return text[0] ? text : "no extension";
-}

@@ -6,33 +6,46 @@
 #include <spirv-tools/libspirv.h>
 #include <string.h>
 
-bool spirv_tools_know_capability(uint32_t capability) {
-  if (capability == SpvCapabilityShader)
-    return true;
-  const uint32_t words[] = {SpvMagicNumber, SPIRV_1_4, 0, 1, 0, 2 << SpvWordCountShift | SpvOpCapability,
-                            capability};
+static const char *objection_under(spirv_words binary, spirv_layouts layouts) {
   spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
-  spv_result_t result = spvBinaryParse(context, NULL, words, COUNT_OF(words), NULL, NULL, NULL);
-  spvContextDestroy(context);
-  return result == SPV_SUCCESS;
-}
-
-const char *spirv_objection(spirv_words binary) {
-  binary = newer_stand_in(binary, FOR_VALIDATION);
-  spv_context context = need(spvContextCreate(SPV_ENV_VULKAN_1_3));
-  spv_diagnostic problem = NULL;
-  const char *objection = NULL;
   spv_validator_options options = need(spvValidatorOptionsCreate());
   spvValidatorOptionsSetUniformBufferStandardLayout(options, true);
-  spv_const_binary_t checked = {binary.words, binary.count};
-  if (spvValidateWithOptions(context, options, &checked, &problem) != SPV_SUCCESS) {
+  spvValidatorOptionsSetScalarBlockLayout(options, layouts.scalar);
+  spvValidatorOptionsSetWorkgroupScalarBlockLayout(options, layouts.shared_scalar);
+  spv_diagnostic problem = NULL;
+  const char *objection = NULL;
+  if (spvValidateWithOptions(context, options, &(spv_const_binary_t){binary.words, binary.count}, &problem)) {
     const char *why = problem ? problem->error : "";
     objection = TEXT("%.*s", (int)strcspn(why, "\n"), why);
   }
-  spvValidatorOptionsDestroy(options);
   spvDiagnosticDestroy(problem);
+  spvValidatorOptionsDestroy(options);
   spvContextDestroy(context);
   return objection;
+}
+
+const char *spirv_objection(spirv_words binary, spirv_layouts *needed) {
+  static const spirv_layouts choices[] = {{false, false}, {true, false}, {false, true}, {true, true}};
+  const char *objection = "layout";
+  binary = newer_stand_in(binary, FOR_VALIDATION);
+  for (size_t i = 0; i < COUNT_OF(choices) && objection && strstr(objection, "layout"); i++)
+    objection = objection_under(binary, *needed = choices[i]);
+  return objection;
+}
+
+const char *spirv_capability_name(uint32_t capability) {
+  const uint32_t words[] = {SpvMagicNumber, SPIRV_1_4, 0, 1, 0, 2 << SpvWordCountShift | SpvOpCapability,
+                            capability};
+  spv_context context = need(spvContextCreate(SPV_ENV_UNIVERSAL_1_6));
+  spv_text text = NULL;
+  spv_diagnostic problem = NULL;
+  spvBinaryToText(context, words, COUNT_OF(words), SPV_BINARY_TO_TEXT_OPTION_NO_HEADER, &text, &problem);
+  const char *operand = text ? strrchr(text->str, ' ') : NULL;
+  const char *name = operand ? TEXT("%.*s", (int)strcspn(operand + 1, "\n"), operand + 1) : NULL;
+  spvTextDestroy(text);
+  spvDiagnosticDestroy(problem);
+  spvContextDestroy(context);
+  return name;
 }
 
 typedef struct reader {

@@ -29,6 +29,12 @@ static inline uint32_t words_length(const uint32_t *instruction) {
   for (uint32_t *at = (binary).words + SPIRV_HEADER_WORDS; at < (binary).words + (binary).count;             \
        at += words_length(at))
 
+/* Each takes its pointer first. */
+static inline bool op_is_atomic(SpvOp op) {
+  return (op >= SpvOpAtomicLoad && op <= SpvOpAtomicXor) || op == SpvOpAtomicFAddEXT ||
+         op == SpvOpAtomicFMinEXT || op == SpvOpAtomicFMaxEXT;
+}
+
 typedef struct instruction instruction;
 typedef LIST(instruction *) instruction_list;
 
@@ -69,10 +75,16 @@ static inline instruction *module_find(const module *module, uint32_t id) {
 
 /* ---- binary.c ---- */
 
-bool spirv_tools_know_capability(uint32_t capability);
+/* The looser rules for blocks that a module counts on. */
+typedef struct spirv_layouts {
+  bool scalar, shared_scalar;
+} spirv_layouts;
 
-/* Why the words break the rules of Vulkan; NULL if they do not. */
-const char *spirv_objection(spirv_words binary);
+/* Why the words break the rules of Vulkan, even the loosest; NULL if they do not. */
+const char *spirv_objection(spirv_words binary, spirv_layouts *needed);
+
+/* NULL if SPIRV-Tools does not know it. */
+const char *spirv_capability_name(uint32_t capability);
 
 /* NULL if the words are not a module with an entry point. */
 module *module_read(spirv_words binary);

@@ -4,32 +4,6 @@
 
 #include <string.h>
 
-/* From the SPIR-V registry. */
-enum {
-  OP_FMA = 4427,
-  OP_TYPE_MATRIX = 4456, /* this and the next four are of SPV_KHR_cooperative_matrix */
-  OP_MATRIX_LOAD,
-  OP_MATRIX_STORE,
-  OP_MATRIX_MULTIPLY_ADD,
-  OP_MATRIX_LENGTH,
-  OP_CONSTANT_REPLICATE,
-  OP_SPEC_CONSTANT_REPLICATE,
-  OP_CONSTRUCT_REPLICATE,
-  OP_QUAD_ALL = 5110,
-  OP_QUAD_ANY,
-
-  MODE_QUAD_DERIVATIVES = 5088,
-  MODE_FULL_QUADS,
-  MODE_MAXIMAL_RECONVERGENCE = 6023,
-  MODE_FAST_MATH_DEFAULT = 6028,
-
-  CAPABILITY_QUAD_CONTROL = 5087,
-  CAPABILITY_MATRIX = 6022,
-  CAPABILITY_REPLICATE = 6024,
-  CAPABILITY_FLOAT_CONTROLS_2 = 6029,
-  CAPABILITY_FMA,
-};
-
 typedef struct newer_row {
   uint32_t op;
   uint32_t key; /* the mode or the decoration that makes it newer; 0 if the opcode does */
@@ -64,9 +38,6 @@ static const newer_row ROWS[] = {
     {.op = SpvOpDecorate, .key = SpvDecorationFPFastMathMode, .form = TARGETED},
 };
 
-static const uint32_t CAPABILITIES[] = {CAPABILITY_QUAD_CONTROL, CAPABILITY_MATRIX, CAPABILITY_REPLICATE,
-                                        CAPABILITY_FLOAT_CONTROLS_2, CAPABILITY_FMA};
-
 /* Extensions that began as a vendor's, under which name the tools know them. */
 static const char *const FORMER_NAMES[][2] = {
     {"SPV_KHR_cooperative_matrix", "SPV_NV_cooperative_matrix"},
@@ -93,8 +64,8 @@ static const newer_row *find_row(const uint32_t *at) {
 }
 
 static bool is_foreign_capability(const uint32_t *at) {
-  return words_opcode(at) == SpvOpCapability && words_length(at) == 2 &&
-         (at[1] == CAPABILITY_MATRIX || !spirv_tools_know_capability(at[1]));
+  return words_opcode(at) == SpvOpCapability && words_length(at) == 2 && at[1] != SpvCapabilityShader &&
+         (at[1] == CAPABILITY_MATRIX || !spirv_capability_name(at[1]));
 }
 
 bool newer_form_of(const uint32_t *at, newer_form *form) {
@@ -102,17 +73,6 @@ bool newer_form_of(const uint32_t *at, newer_form *form) {
   *form = row ? row->form : (newer_form){0};
   form->id_count = MIN(form->id_count, words_length(at) - words_before_operands(form) - form->first_id);
   return row || is_foreign_capability(at);
-}
-
-uint32_t newer_unknown_capability(spirv_words binary) {
-  FOR_EACH_IN_WORDS(at, binary) {
-    bool unknown = is_foreign_capability(at);
-    for (size_t i = 0; unknown && i < COUNT_OF(CAPABILITIES); i++)
-      unknown = at[1] != CAPABILITIES[i];
-    if (unknown)
-      return at[1];
-  }
-  return 0;
 }
 
 typedef LIST(uint32_t) word_list;

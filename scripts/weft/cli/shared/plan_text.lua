@@ -1,5 +1,6 @@
 -- A plan as tables for people to read.
 
+local features_text = require "weft.cli.shared.features_text"
 local text = require "weft.base.text"
 
 local WRAP = 100
@@ -131,6 +132,26 @@ local function memory(plan)
 end
 
 ---@param plan weft.Plan
+---@return string? section nil if it needs nothing
+local function needs(plan)
+  local askers = {}
+  for _, pass in ipairs(plan.passes) do
+    for _, name in ipairs(pass.needs or {}) do
+      askers[name] = askers[name] or {}
+      table.insert(askers[name], pass.name)
+    end
+  end
+  ---@type (string|string[])[]
+  local rows = { "Needs" }
+  for _, name in ipairs(plan.needs.features) do
+    local passes = askers[name]
+    rows[#rows + 1] = { "  " .. name, passes[1] .. (passes[2] and (" and %d more"):format(#passes - 1) or "") }
+  end
+  features_text.add_sizes(plan.needs, rows)
+  return rows[2] and text.columns("ll", rows)
+end
+
+---@param plan weft.Plan
 ---@param measured boolean whether the costs come from a run
 ---@return string
 return function(plan, measured)
@@ -147,6 +168,7 @@ return function(plan, measured)
   }
   sections[#sections + 1] = unscheduled(plan, "Fused")
   sections[#sections + 1] = unscheduled(plan, "Culled")
+  sections[#sections + 1] = needs(plan)
   sections[#sections + 1] = channel_loads(plan)
   sections[#sections + 1] = critical_path(plan)
   sections[#sections + 1] = memory(plan)

@@ -4,6 +4,7 @@ local core = require "weft.core"
 local deadline = require "weft.base.deadline"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local features = require "weft.base.features"
 local findings = require "weft.plan.check.findings"
 local options = require "weft.base.options"
 local params = require "weft.base.params"
@@ -18,6 +19,7 @@ local SCRIPT_SECONDS = 10
 
 ---@class weft.CheckOptions: weft.Options
 ---@field all? boolean also tries each boolean and choice parameter in turn
+---@field needs? weft.Features for `weft check`: it gathers what the builds need
 
 ---What sets one build apart from the first.
 ---@class weft.Trigger
@@ -68,8 +70,9 @@ end
 ---@param graph weft.Graph
 ---@param settings weft.Settings
 ---@param first boolean
+---@param needs weft.Features to which it adds the build's
 ---@return weft.Diagnostic[]
-local function problems_of(graph, settings, first)
+local function problems_of(graph, settings, first, needs)
   local missed = deadline.missed
   local problems, built = collector.collect(prepare.build, graph, settings)
   local build <close> = built
@@ -84,11 +87,13 @@ local function problems_of(graph, settings, first)
     return problems
   end
   table.move(build.warnings, 1, #build.warnings, 1, problems)
-  local warnings, failure = core.warnings(build.native, params.merge(settings, { device_count = 1 }))
-  if warnings and settings.device_count > 1 then
-    failure = select(2, core.plan(build.native, settings))
+  local warnings, outcome = core.warnings(build.native, params.merge(settings, { device_count = 1 }))
+  if not warnings then
+    return { diagnostic.new(outcome, graph.origin) }
   end
-  for _, warning in ipairs(warnings or {}) do
+  features.add(needs, outcome)
+  local failure = settings.device_count > 1 and select(2, core.plan(build.native, settings))
+  for _, warning in ipairs(warnings) do
     warning.severity = "warning"
     problems[#problems + 1] = for_user(warning) and diagnostic.new(warning, graph.origin) or nil
   end
@@ -101,6 +106,8 @@ end
 local function check_graph(graph, given, found)
   local shared = params.merge(given)
   shared.all = nil
+  shared.needs = nil
+  local needs = given.needs or features.none()
   local problems, base = collector.collect(options.check, graph, shared, "weft.check")
   base = base and params.merge(base, { unfused = true })
   found:add(problems)
@@ -109,7 +116,7 @@ local function check_graph(graph, given, found)
   for index, trigger in ipairs(base and triggers_of(graph, base, given) or {}) do
     local settings = params.merge(base, { thermal = trigger.state, validate = true, reads = reads })
     settings.params = params.merge(base.params, trigger.params)
-    found:add(deadline.missed == missed and problems_of(graph, settings, index == 1) or {}, trigger)
+    found:add(deadline.missed == missed and problems_of(graph, settings, index == 1, needs) or {}, trigger)
   end
   found:add(found.errors == 0 and unused_params(graph, reads) or {})
 end

@@ -1,6 +1,7 @@
 -- The plans of a run's devices as one, in which names are unique and every pass follows those that it is
 -- after.
 
+local features = require "weft.base.features"
 local json = require "weft.base.json"
 
 ---Tells a name from the same on an earlier device.
@@ -135,13 +136,14 @@ end
 ---@param shares weft.Plan[]
 ---@return weft.Plan
 return function(shares)
-  local whole = { format = 1, split = shares[1].split, memory = {}, predicted = {} }
+  local whole = { format = 1, split = shares[1].split, memory = {}, predicted = {}, needs = features.none() }
   for _, key in ipairs { "passes", "batches", "resources" } do
     whole[key] = json.list {}
   end
   local taken = { passes = {}, resources = {}, heaps = 0 }
   for device, share in ipairs(shares) do
     add(whole, share, device, taken)
+    features.add(whole.needs, share.needs)
   end
   connect(shares, whole.batches)
   interleave(shares, whole.passes)
