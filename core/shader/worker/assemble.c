@@ -46,8 +46,7 @@ static weft_status compile_source(build *build, stage *stage, const weft_module 
 
 static weft_status compile_whole_source(build *build, stage *stage, const weft_module *part, module **whole) {
   TRY(compile_source(build, stage, part, whole));
-  hlsl_settle_interface(*whole, part);
-  return WEFT_OK;
+  return hlsl_settle_interface(*whole, part, stage->listing, &build->error);
 }
 
 /* The HLSL or Slang of a filter. */

@@ -74,7 +74,7 @@ typedef struct build {
 
 static inline weft_origin stage_origin(const stage *stage, const char *word) {
   const char *text = stage->listing ? stage->listing : stage->text;
-  return source_origin(text, source_position(text, word));
+  return source_origin(text, source_position(text, word + (word[0] == ':')));
 }
 
 static inline hlsl_compiler *build_compiler_of(build *build, const weft_shader_source *source) {

@@ -81,6 +81,11 @@ static bool has_its_place(const junction *at, const variable *output) {
          (int)output->number == written_location(at->after, at->input);
 }
 
+/* HLSL source names a varying so, where it gives a semantic and no location. */
+static bool have_semantics(const junction *at, const variable *output) {
+  return at->input->label[0] == ':' && output->label[0] == ':';
+}
+
 typedef bool provides(const junction *at, const variable *output);
 
 /* The ways to match, from the best. Other compilers name a varying differently in each stage. */
@@ -91,7 +96,7 @@ static const variable *find_provider(const junction *at) {
   const stage *before = at->before;
   for (provides *const *way = before->ready || at->after->ready ? READY_WAYS : GLSL_WAYS; *way; way++)
     for (const variable *each = before->variables.items; each != END(before->variables); each++)
-      if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && (*way)(at, each))
+      if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && (have_semantics(at, each) ? has_its_name : *way)(at, each))
         return each;
   return NULL;
 }

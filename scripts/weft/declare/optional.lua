@@ -4,6 +4,7 @@
 local binds = require "weft.declare.binds"
 local directives = require "weft.shader.directives"
 local gather = require "weft.shader.gather"
+local hlsl = require "weft.shader.hlsl"
 local languages = require "weft.shader.languages"
 local names = require "weft.shader.permutations.names"
 local permutations = require "weft.shader.permutations"
@@ -99,6 +100,11 @@ end
 ---@param name string as a bind has it
 ---@return boolean
 function Optional:allows(name)
+  if self.vertex and self.vertex.hlsl and hlsl.takes_input(self.vertex, name) then
+    return true
+  elseif name:find "^weft_" then
+    return false
+  end
   for _, unit in ipairs(self.units) do
     if is_surely_live(unit, unit == self.vertex, name) then
       return false
@@ -120,7 +126,7 @@ function Optional:mark(build, lists)
     for _, bind in ipairs(list) do
       local name = bind.name
       if answers[name] == nil then
-        answers[name] = not name:find "^weft_" and self:allows(name)
+        answers[name] = self:allows(name)
       end
       if answers[name] then
         binds.make_optional(build, bind)

@@ -19,7 +19,7 @@ local home = require "weft.shader.home"
 ---@field spirv string? instead of any text, a ready module
 ---@field hlsl weft.hlsl.Shader? instead of GLSL, files of HLSL or Slang, all of which `code` then has
 ---@field callee weft.glsl.Unit? a filter of those, which this GLSL stands for
----@field gathered (weft.glsl.Gathered|weft.hlsl.Gathered)? this and the next are held so that a rebuild finds them known
+---@field gathered weft.glsl.Gathered? this and the next are held so that a rebuild finds them known
 ---@field alone weft.glsl.Unit? without its tables
 
 local serials = 0

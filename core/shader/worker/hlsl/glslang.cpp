@@ -62,7 +62,8 @@ std::string sized_types(bool narrow) {
 }
 
 std::string preamble_of(const weft_shader_source *source, bool narrow) {
-  std::string preamble = sized_types(narrow);
+  // Weft marks every index into an array of descriptors as that does.
+  std::string preamble = "#define NonUniformResourceIndex(index) (index)\n" + sized_types(narrow);
   for (uint32_t i = 0; i < source->define_count; i++) {
     std::string define = source->defines[i];
     preamble += "#define " + define.replace(define.find('='), 1, " ") + "\n";

@@ -24,22 +24,37 @@ static void settle_pass_block(module *module, instruction *variable) {
 }
 
 /* A semantic has no letter case, but two members may differ in nothing else. */
-static void rename_input(instruction *input, const weft_module *part) {
-  const char *name = instruction_name(input), *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
+static const weft_symbol *symbol_for(const instruction *varying, const weft_module *part) {
+  const char *name = instruction_name(varying), *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
   const weft_symbol *found = NULL;
   for (const weft_symbol *symbol = part->symbols; symbol < part->symbols + part->symbol_count; symbol++)
-    if (strcmp(symbol->name, last) == 0 || (!found && strcasecmp(symbol->name, last) == 0))
+    if (symbol->imported == (varying->operands[0] == SpvStorageClassInput) &&
+        (strcmp(symbol->name, last) == 0 || (!found && strcasecmp(symbol->name, last) == 0)))
       found = symbol;
-  if (found)
-    instruction_set_name(input, found->link_name);
+  return found;
 }
 
-void hlsl_settle_interface(module *module, const weft_module *part) {
+/* glslang makes a plain input of a system value that it does not know. */
+static weft_status rename_varying(instruction *varying, const weft_module *part, const char *listing,
+                                  weft_error *error) {
+  const weft_symbol *symbol = symbol_for(varying, part);
+  if (!symbol)
+    return WEFT_OK;
+  if (strncmp(symbol->link_name, ":SV_", strlen(":SV_")) == 0)
+    return fail(error, WEFT_UNSUPPORTED, source_origin(listing, source_position(listing, symbol->name)),
+                "the compiler does not know the system value of \"%s\"; put a recent dxc on PATH", symbol->name);
+  instruction_set_name(varying, symbol->link_name);
+  return WEFT_OK;
+}
+
+weft_status hlsl_settle_interface(module *module, const weft_module *part, const char *listing,
+                                  weft_error *error) {
   instruction_list globals = module->globals;
   FOR_EACH_INSTRUCTION(global, globals) {
     if (global->op == SpvOpVariable && global->operands[0] == SpvStorageClassUniform)
       settle_pass_block(module, global);
-    else if (global->op == SpvOpVariable && global->operands[0] == SpvStorageClassInput)
-      rename_input(global, part);
+    else if (global->op == SpvOpVariable && instruction_decoration(global, SpvDecorationLocation))
+      TRY(rename_varying(global, part, listing, error));
   }
+  return WEFT_OK;
 }

@@ -9,6 +9,7 @@ local lexer = require "weft.shader.lexer"
 local new_unit = require "weft.shader.unit"
 local place = require "weft.shader.place"
 local scan = require "weft.shader.hlsl.scan"
+local semantics = require "weft.shader.hlsl.semantics"
 local tokens = require "weft.shader.hlsl.tokens"
 
 ---@class weft.hlsl.Shader: weft.hlsl.Scanned
@@ -62,16 +63,16 @@ end
 
 ---@param source weft.glsl.Source
 ---@param shader weft.hlsl.Shader
+---@param defines string as directives
 ---@return weft.glsl.Unit
-local function make_unit(source, shader)
-  local root, texts = shader.gathered.files[1], { table.concat(shader.defines, " ") }
+local function make_unit(source, shader, defines)
+  local root, texts = shader.gathered.files[1], { defines }
   local unit = new_unit { file = root.path, line = root.line }
   for number, file in ipairs(shader.gathered.files) do
     texts[number + 1] = table.concat(tokens.of(file))
     unit.files[#unit.files + 1] = (file ~= root or not source.text) and file.path or nil
   end
   unit.hlsl, unit.entry, unit.code = shader, source.entry, table.concat(texts, "\n")
-  unit.gathered = shader.gathered
   unit.has_local_size = unit.code:lower():find "numthreads" ~= nil or unit.code:find "local_size_x" ~= nil
   for _, global in ipairs(shader.globals) do
     declare(unit, global)
@@ -94,7 +95,7 @@ function hlsl.reader(language)
       for name, value in defines:gmatch "#define (%S+) ([^\n]*)" do
         table.insert(shader.defines, name .. "=" .. value)
       end
-      unit = make_unit(source, shader)
+      unit = make_unit(source, shader, defines)
       known[key] = unit
     end
     for _, owner in ipairs(options.functions or {}) do
@@ -196,6 +197,14 @@ local function check_stage(unit, stage, request)
   end
 end
 
+---Whether a vertex shader takes this name as an input, or from a mesh draw. It loses those that it does not use.
+---@param unit weft.glsl.Unit
+---@param name string
+---@return boolean
+function hlsl.takes_input(unit, name)
+  return name == "weft_model" or semantics.is_input(unit, entry.choose(unit, "vertex"), name)
+end
+
 ---A whole stage.
 ---@param unit weft.glsl.Unit
 ---@param stage string
@@ -206,7 +215,7 @@ function hlsl.stage_module(unit, stage, request, program)
   check_stage(unit, stage, request)
   local module = module_of(unit, edited_tokens(unit.hlsl, request, program), false)
   module.stage, module.entry = stage, entry.choose(unit, stage)
-  module.symbols = stage == "vertex" and entry.input_names(unit, module.entry, request) or nil
+  module.symbols = semantics.symbols(unit, stage, module.entry, request)
   table.move(unit.hlsl.warnings, 1, #unit.hlsl.warnings, #program.warnings + 1, program.warnings)
   return module
 end

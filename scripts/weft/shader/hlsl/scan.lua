@@ -12,6 +12,7 @@ local variables = require "weft.shader.hlsl.variables"
 
 ---@class weft.hlsl.Function: weft.glsl.Place
 ---@field name string
+---@field type string the last token of what it returns
 ---@field attributes string in lower case, with no blanks
 ---@field parameters weft.hlsl.Declaration[]
 
@@ -78,6 +79,7 @@ end
 function Scanner:add_function(first, bracket)
   local list, found = self.list, self:place(bracket - 2) --[[@as table]]
   found.name = list[bracket - 2]
+  found.type = list[bracket - 4]
   found.attributes = tokens.join(list, self.start, first - 2):gsub(" ", ""):lower()
   found.parameters = {}
   local at = bracket
