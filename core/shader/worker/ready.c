@@ -20,6 +20,7 @@ static weft_status adapt(build *build, module *module, const weft_module *ready,
   if (!entry_settle_workgroup(module))
     return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
                 "Weft cannot work out the workgroup's size; make each side a number or one constant");
+  residency_answer(module);
   const usage *usages = module_usage(module);
   storage_declare_access(module, usages);
   storage_take_formats(module, usages, ready, is_hlsl);

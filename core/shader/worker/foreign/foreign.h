@@ -42,6 +42,11 @@ void names_from_hlsl(module *module);
 /* Names whatever has no name, after its binding or its location. */
 void names_make_up(module *module);
 
+/* ---- residency.c ---- */
+
+/* Turns sparse reads into plain ones. */
+void residency_answer(module *module);
+
 /* ---- storage.c ---- */
 
 /* Decorates the images and buffers that are only read, or only written. */

@@ -59,6 +59,8 @@ static SpvImageFormat format_for(const module *module, const instruction *variab
 
 /* A write must have every channel of its image. Those that the shader lacks are zero. */
 static void widen_texel(module *module, instruction_list *code, instruction *write) {
+  if (write->op != SpvOpImageWrite)
+    return;
   const instruction *type = module_find(module, module_find(module, write->operands[2])->type);
   bool is_vector = type->op == SpvOpTypeVector;
   uint32_t scalar = is_vector ? type->operands[0] : type->id, channels = is_vector ? type->operands[1] : 1;
@@ -69,16 +71,6 @@ static void widen_texel(module *module, instruction_list *code, instruction *wri
   uint32_t wide = module_type(module, SpvOpTypeVector, MIXED(2, scalar, 4));
   write->operands[2] =
       module_emit(module, code, SpvOpCompositeConstruct, wide, (operand_list){parts, 5 - channels, 0});
-}
-
-static void widen_texels(module *module, instruction *function) {
-  instruction_list code = {0};
-  FOR_EACH_INSTRUCTION(each, function->body) {
-    if (each->op == SpvOpImageWrite)
-      widen_texel(module, &code, each);
-    *APPEND(code) = each;
-  }
-  function->body = code;
 }
 
 /* Slang asks for these wherever it has a storage image, and a device may lack them. */
@@ -109,7 +101,6 @@ void storage_take_formats(module *module, const usage *usages, const weft_module
     module_require(module, SpvCapabilityStorageImageExtendedFormats);
   }
   module_retype(module, types);
-  FOR_EACH_INSTRUCTION(function, module->functions)
-    widen_texels(module, function);
+  module_edit_code(module, widen_texel);
   release_formatless(module, usages);
 }

@@ -188,6 +188,17 @@ instruction *function_copy(module *to, const instruction *original, uint32_t id,
   return copy;
 }
 
+void module_edit_code(module *module, void (*edit)(struct module *module, instruction_list *code, instruction *each)) {
+  FOR_EACH_INSTRUCTION(function, module->functions) {
+    instruction_list code = {0};
+    FOR_EACH_INSTRUCTION(each, function->body) {
+      edit(module, &code, each);
+      *APPEND(code) = each;
+    }
+    function->body = code;
+  }
+}
+
 typedef enum visit_state { UNSEEN, OPEN, DONE } visit_state;
 
 static const instruction *visit(const module *module, const instruction *function, uint8_t *states) {
