@@ -1,6 +1,7 @@
 -- Small ready modules for the specs, made with SPIRV-Tools' assembler and with glslang.
 local assert = require "luassert"
 local kit = require "spec.kit"
+local weft = require "weft"
 
 local spirv = {}
 
@@ -44,6 +45,62 @@ function spirv.patch(path, change)
   local file <close> = assert(io.open(path, "wb"))
   file:write(table.concat(parts))
   return path
+end
+
+-- The words of a name.
+function spirv.text(name)
+  return kit.words(name .. ("\0"):rep(4 - #name % 4))
+end
+
+local OP_SOURCE, OP_NAME = 3, 5
+local LANGUAGES = { hlsl = 5, slang = 11 }
+
+-- Makes a module pass for DXC's or Slang's: it names that language, and has `names` in place of its own.
+function spirv.disguise(path, language, names)
+  return spirv.patch(path, function(op, words)
+    if op == OP_SOURCE then
+      words[2] = LANGUAGES[language]
+    elseif op == OP_NAME then
+      local name = names[string.unpack("z", string.pack(("I4"):rep(#words - 2), table.unpack(words, 3)))]
+      for index = 3, name and #words or 0 do
+        words[index] = nil
+      end
+      table.move(name and spirv.text(name) or {}, 1, name and #name // 4 + 1 or 0, 3, words)
+    end
+  end)
+end
+
+-- A build that runs one compute pass, and outputs the buffer that it binds as `result`.
+function spirv.computing(shader, binds_of, options)
+  options = options or {}
+  return function(g)
+    local result = g:buffer("result", { bytes = 4 * (options.count or 4) })
+    local bind = type(binds_of) == "function" and binds_of(g) or binds_of or {}
+    bind[options.result or "result"] = result
+    g:compute(
+      "pass",
+      { shader = shader, threads = options.threads or 1, bind = bind, constants = options.constants }
+    )
+    g:output("out", result)
+  end
+end
+
+-- The output "out" of a build's first frame.
+function spirv.output(build)
+  local run <close> = weft.run(kit.graph(build))
+  run:step()
+  return run:read "out"
+end
+
+function spirv.floats(build)
+  local bytes = spirv.output(build)
+  return { table.unpack({ string.unpack(("f"):rep(#bytes // 4), bytes) }, 1, #bytes // 4) }
+end
+
+-- The first error of a build, or an empty table.
+function spirv.problem(build)
+  local first = weft.check(kit.graph(build))[1]
+  return first and first.severity == "error" and first or {}
 end
 
 return spirv

@@ -249,6 +249,11 @@ static void bind_constant(const binder *binder, const program_constant *constant
   } else if (bind && graph_check_numbers(pass, &scalar, bind->numbers, bind->count, &problem)) {
     weft_graph_note(graph, &problem);
     pass->broken = true;
+  } else if (bind && constant->most && (bind->numbers[0] < 1 || bind->numbers[0] > constant->most)) {
+    pass_report(
+        graph, pass, WEFT_BAD_VALUE,
+        "sets \"%s\" to %.10g, but it is the length of an array of uniforms that has room for 1 to %u",
+        constant->name, bind->numbers[0], constant->most);
   } else if (bind && LIST_EXTEND(&graph->arena, pass->constants)) {
     graph_constant *set = &pass->constants.items[pass->constants.count - 1];
     float single = (float)bind->numbers[0];

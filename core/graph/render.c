@@ -8,8 +8,9 @@ weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc) {
   if (!raster)
     return (weft_pass){0};
   pass_copy_calls(graph, pass, desc->shader, desc->binds, desc->bind_count, desc->draws, desc->draw_count);
-  *raster = (graph_raster){
-      .color_count = MIN(desc->color_count, PROGRAM_MAX_OUTPUTS), .depth = desc->depth, .covers = desc->covers};
+  *raster = (graph_raster){.color_count = MIN(desc->color_count, PROGRAM_MAX_OUTPUTS),
+                           .depth = desc->depth,
+                           .covers = desc->covers};
   for (uint32_t i = 0; i < raster->color_count; i++)
     raster->colors[i] = desc->colors[i];
   pass->raster = raster;
@@ -35,10 +36,11 @@ static bool check_target(weft_graph *graph, graph_pass *pass, weft_view *view, b
     pass_report(graph, pass, WEFT_UNSUPPORTED, "draws into the 3D image \"%s\"; write it from a compute pass",
                 image->name);
   else if (view->layers > 1 && pass->program && !program_picks_layers(pass->program))
-    pass_report(graph, pass, WEFT_BAD_VALUE,
-                "draws into \"%s\", which has several layers; pick one with :layer(n), or have the shader write "
-                "gl_Layer or read gl_ViewIndex",
-                image->name);
+    pass_report(
+        graph, pass, WEFT_BAD_VALUE,
+        "draws into \"%s\", which has several layers; pick one with :layer(n), or have the shader write "
+        "gl_Layer or read gl_ViewIndex",
+        image->name);
   else if (*first && view->layers != (*first)->layers)
     pass_report(graph, pass, WEFT_BAD_VALUE, "has targets that differ in layers: \"%s\" has %u and \"%s\" %u",
                 graph_viewed(graph, **first)->name, (*first)->layers, image->name, view->layers);
@@ -62,7 +64,8 @@ static void check_color(weft_graph *graph, graph_pass *pass, uint32_t index) {
   const char *format = weft_format_describe(image->format)->name;
   static const char *const types[] = {"vec4", "ivec4", "uvec4"};
   scalar_type scalar = format_scalar(image->format);
-  if (pass->program && index < pass->program->output_count && pass->program->outputs[index] != scalar)
+  if (pass->program && index < pass->program->output_count && !(pass->program->output_gaps >> index & 1) &&
+      pass->program->outputs[index] != scalar)
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "draws into the %s image \"%s\", so that output must be a %s", format, image->name,
                 types[scalar]);
@@ -113,6 +116,11 @@ static void check_outputs(weft_graph *graph, graph_pass *pass) {
   const graph_raster *raster = pass->raster;
   if (!raster->color_count && !raster->depth.resource.id && !(pass->broken && graph->problems.count))
     pass_report(graph, pass, WEFT_BAD_VALUE, "has nothing to draw into; give it `color` or `depth`");
+  else if (pass->program && pass->program->output_count != raster->color_count && pass->program->output_gaps)
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                "needs %u colour targets, since its fragment shader writes location %u; one that it skips "
+                "may be any image, and stays as it is",
+                pass->program->output_count, pass->program->output_count - 1);
   else if (pass->program && pass->program->output_count != raster->color_count)
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "has %u colour target%s, but its fragment shader has %u output%s", raster->color_count,
@@ -120,7 +128,15 @@ static void check_outputs(weft_graph *graph, graph_pass *pass) {
                 pass->program->output_count == 1 ? "" : "s");
 }
 
+/* Vulkan would write anything at all to a target that has no output. */
+static void mask_gaps(graph_pass *pass) {
+  for (uint32_t i = 0; pass->program && i < pass->raster->color_count; i++)
+    if (pass->program->output_gaps >> i & 1)
+      pass->raster->targets[i] = (weft_target_state){.unwritten = ALL_COLOR_CHANNELS};
+}
+
 static void check_render(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  mask_gaps(pass);
   raster_check_state(graph, pass);
   check_outputs(graph, pass);
   use_targets(graph, pass, uses);

@@ -12,7 +12,9 @@ static const char *image_misfit(const program_slot *slot, const graph_resource *
     return image->volume ? "which is 3D, unlike the declaration" : "which is not 3D; give it `slices`";
   if (slot->shape == SHAPE_CUBE && (!image->cube || (slot->arrayed ? view.layers % 6 : view.layers != 6)))
     return "which is not a whole cube";
-  if (slot->shape == SHAPE_2D && !slot->arrayed && view.layers > 1)
+  if (slot->shape == SHAPE_ROW && image->height > 1)
+    return "which must have one row, since the declaration is 1D";
+  if ((slot->shape == SHAPE_2D || slot->shape == SHAPE_ROW) && !slot->arrayed && view.layers > 1)
     return "which has several layers; pick one with :layer(n), or declare an array or cube type";
   if (slot->multisampled != (image->samples > 1))
     return slot->multisampled ? "which is not multisampled" : "which is multisampled; resolve it with a blit";

@@ -24,7 +24,7 @@ typedef enum slot_kind {
   SLOT_KIND_COUNT,
 } slot_kind;
 
-typedef enum slot_shape { SHAPE_2D, SHAPE_3D, SHAPE_CUBE } slot_shape;
+typedef enum slot_shape { SHAPE_2D, SHAPE_3D, SHAPE_CUBE, SHAPE_ROW /* 1D in the source */ } slot_shape;
 
 /* One leaf of a uniform block. Structs and arrays of them are flattened to names like "lights[0].color";
  * an array of scalars, vectors or matrices is one leaf. */
@@ -92,7 +92,7 @@ typedef struct program_slot {
   uint32_t texture_count;
   program_reads filter; /* of a sampler, if the program is a filter */
   program_list list;
-  bool shares_sampler; /* it is an image alone, which takes its sampler from the table */
+  bool shares_sampler;   /* it is an image alone, which takes its sampler from the table */
   uint32_t image_number; /* of its first element */
 } program_slot;
 
@@ -105,6 +105,8 @@ typedef struct program_constant {
   const char *name;
   uint32_t id;
   scalar_type scalar;
+  uint32_t most; /* its default, if it is the length of an array of uniforms, which was laid out for that;
+                    else 0 */
 } program_constant;
 
 enum { PROGRAM_MAX_OUTPUTS = 8, PROGRAM_MAX_CONSTANTS = 256, PROGRAM_UNBOUNDED = 1 << 20 };
@@ -159,6 +161,7 @@ typedef struct program {
   bool free_shape;       /* the workgroup size is three specialization constants ... */
   uint32_t shape_ids[3]; /* ... with these ids; PROGRAM_NO_ID for a fixed side */
   uint32_t output_count; /* fragment outputs, at locations from 0 */
+  uint32_t output_gaps;  /* bits 1 << location: those among them that the shader skips */
   scalar_type outputs[PROGRAM_MAX_OUTPUTS];
   program_filter filter;
   program_raster raster;

@@ -22,7 +22,8 @@ weft_status stage_write(build *build, stage *stage, const module *edited) {
 static weft_status follow(build *build, stage *stage) {
   module *module;
   TRY(stage_read(build, stage, &module));
-  if (move_push_constants(module))
+  stage->rows = widen_rows(module);
+  if (move_push_constants(module) || stage->rows)
     stage_set_words(stage, module_write(module));
   stage->usages = module_usage(module);
   return WEFT_OK;
@@ -31,6 +32,7 @@ static weft_status follow(build *build, stage *stage) {
 static weft_status reflect(build *build, stage *stage) {
   TRY(follow(build, stage));
   TRY(reflect_variables(build, stage));
+  TRY(reflect_constants(build, stage));
   TRY(add_slots(build, stage));
   TRY(pair_samplers(build, stage));
   TRY(reflect_layers(build, stage));

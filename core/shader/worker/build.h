@@ -39,7 +39,7 @@ typedef struct variable {
 
 typedef struct stage {
   program_stage which;
-  const char *text; /* preprocessed; empty if it came as SPIR-V, and NULL if the stage is absent */
+  const char *text;    /* preprocessed; empty if it came as SPIR-V, and NULL if the stage is absent */
   const char *listing; /* its HLSL or Slang, to place errors in; else NULL */
   uint32_t *words;
   size_t word_count;
@@ -47,6 +47,7 @@ typedef struct stage {
   const program_reads *reads; /* of a filter: by the id of each sampler */
   const weft_module *given;   /* its first module; NULL if fusion made it */
   const usage *usages;        /* by the id of each variable */
+  const bool *rows;           /* likewise: which were 1D images; may be NULL */
   spvc_compiler reflection;
   LIST(variable) variables; /* in order of declaration */
 } stage;
@@ -105,6 +106,10 @@ weft_status validate_spirv(build *build, const stage *stage);
 /* push.c: whether the module had any. */
 bool move_push_constants(module *module);
 
+/* rows.c: makes the 1D images 2D. Returns which they were, by the id of each variable; NULL if there were
+ * none. */
+const bool *widen_rows(module *module);
+
 /* formats.c. The first is false, the second gives Unknown and the third NULL where there is none. */
 bool format_from_spirv(SpvImageFormat spirv, weft_format *format);
 SpvImageFormat format_as_spirv(weft_format format);
@@ -112,6 +117,7 @@ const weft_format *format_bound_to(const weft_module *module, const char *name);
 
 /* reflect.c: lists the stage's variables, and reads what belongs to the stage as a whole. */
 weft_status reflect_variables(build *build, stage *stage);
+weft_status reflect_constants(build *build, const stage *stage);
 weft_status reflect_execution(build *build, const stage *stage);
 bool scalar_of(spvc_type type, scalar_type *scalar);        /* false unless it has 32 bits */
 uint32_t scalar_bytes(spvc_type type, scalar_type *scalar); /* 0 if it is not made of numbers */

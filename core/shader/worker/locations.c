@@ -156,7 +156,8 @@ weft_status match_varyings(build *build, stage *before, stage *after) {
   return WEFT_OK;
 }
 
-static weft_status place_second_source(build *build, const stage *fragment, variable *output, scalar_type scalar) {
+static weft_status place_second_source(build *build, const stage *fragment, variable *output,
+                                       scalar_type scalar) {
   if (written_location(fragment, output) > 0 || scalar != SCALAR_FLOAT ||
       location_count(fragment, output->type) > 1 || build->program.raster.has_second_source)
     return fail_at(build, fragment, output->label, WEFT_UNSUPPORTED,
@@ -205,5 +206,6 @@ weft_status place_outputs(build *build, stage *fragment) {
   for (variable *each = fragment->variables.items; each != END(fragment->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && written_location(fragment, each) == NO_LOCATION)
       TRY(place_output(build, fragment, each, &taken));
+  build->program.output_gaps = ((1u << build->program.output_count) - 1) & ~taken;
   return WEFT_OK;
 }

@@ -2,6 +2,8 @@
 #include "shader/worker/build.h"
 #include "shader/worker/foreign/foreign.h"
 
+#include <string.h>
+
 weft_status validate_spirv(build *build, const stage *stage) {
   TRY(refuse_unknown_needs(build, stage));
   const char *why =
@@ -10,6 +12,19 @@ weft_status validate_spirv(build *build, const stage *stage) {
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader is not valid for Vulkan: %s",
                 stage_name(stage), why);
   return WEFT_OK;
+}
+
+/* A stage that was compiled alone numbers its constants with no regard to the others. Users set them by name.
+ */
+static void renumber_constants(const build *build, const stage *stage, module *module) {
+  enum { STAGE_SHIFT = 24 };
+  FOR_EACH_INSTRUCTION(global, module->globals) {
+    instruction *number = instruction_decoration(global, SpvDecorationSpecId);
+    for (const program_constant *other = build->constants.items; number && other != END(build->constants);
+         other++)
+      if (other->id == number->operands[1] && strcmp(other->name, instruction_name(global)) != 0)
+        number->operands[1] ^= (uint32_t)stage->which << STAGE_SHIFT;
+  }
 }
 
 static weft_status adapt(build *build, module *module, const weft_module *ready, bool is_hlsl) {
@@ -48,6 +63,7 @@ weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V cannot be read",
                 stage_name(stage));
   TRY(adapt(build, module, ready, is_hlsl));
+  renumber_constants(build, stage, module);
   stage_set_words(stage, module_write(module));
   return WEFT_OK;
 }

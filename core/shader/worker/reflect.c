@@ -65,6 +65,10 @@ static variable describe(const stage *stage, const spvc_reflected_resource *foun
                    .type = spvc_compiler_get_type_handle(reflection, found->type_id),
                    .name = spvc_compiler_get_name(reflection, found->id)};
   made.label = made.name;
+  /* A fragment stage may take an input as the array of its triangle's three. */
+  if (spvc_compiler_has_decoration(reflection, found->id, SpvDecorationPerVertexKHR) &&
+      spvc_type_get_num_array_dimensions(made.type) == 1)
+    made.type = spvc_compiler_get_type_handle(reflection, found->base_type_id);
   if (spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBlock) ||
       spvc_compiler_has_decoration(reflection, found->base_type_id, SpvDecorationBufferBlock)) {
     const char *block_name = spvc_compiler_get_name(reflection, found->base_type_id);
@@ -155,7 +159,7 @@ static weft_status read_pass_block(build *build, const stage *stage, const varia
   return WEFT_OK;
 }
 
-static weft_status read_constants(build *build, const stage *stage) {
+weft_status reflect_constants(build *build, const stage *stage) {
   const spvc_specialization_constant *list;
   size_t count = 0;
   spvc_compiler_get_specialization_constants(stage->reflection, &list, &count);
@@ -198,5 +202,5 @@ weft_status reflect_execution(build *build, const stage *stage) {
       TRY(read_pass_block(build, stage, each));
   if (STAGE_TRAITS[stage->which].has_workgroup && stage->text[0])
     TRY(refuse_level_queries(build, stage));
-  return read_constants(build, stage);
+  return WEFT_OK;
 }

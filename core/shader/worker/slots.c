@@ -17,7 +17,7 @@ static const char *describe_image(spvc_compiler reflection, const variable *imag
   spvc_type type = image->type;
   SpvDim dimension = spvc_type_get_image_dimension(type);
   if (dimension != SpvDimBuffer && dimension != SpvDim2D && dimension != SpvDim3D && dimension != SpvDimCube)
-    return "not 2D, 3D or a cube; use its 2D kind";
+    return "not 1D, 2D, 3D or a cube; use its 2D kind";
   if (!scalar_of(spvc_compiler_get_type_handle(reflection, spvc_type_get_image_sampled_type(type)),
                  &slot->scalar))
     return "not of 32-bit floats or integers";
@@ -119,6 +119,8 @@ static const char *describe_slot(const stage *stage, const variable *from, progr
     return NULL;
   }
   refusal = describe_image(stage->reflection, from, slot);
+  if (stage->rows && stage->rows[from->id])
+    slot->shape = SHAPE_ROW;
   bool is_buffer = spvc_type_get_image_dimension(from->type) == SpvDimBuffer;
   return refusal || !is_buffer ? refusal : describe_texels(stage, from, slot);
 }

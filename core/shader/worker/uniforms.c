@@ -93,19 +93,41 @@ static weft_status flatten_struct(const flattening *f, spvc_type type, program_u
   return WEFT_OK;
 }
 
+/* 0 if it has none. One that is a specialization constant has its default, for which the block was laid out.
+ */
+static uint32_t array_length(const stage *stage, spvc_type type, unsigned dimension) {
+  uint32_t length = spvc_type_get_array_dimension(type, dimension);
+  if (spvc_type_array_dimension_is_literal(type, dimension))
+    return length;
+  if (!spvc_compiler_has_decoration(stage->reflection, length, SpvDecorationSpecId))
+    return 0;
+  return spvc_constant_get_scalar_u32(spvc_compiler_get_constant_handle(stage->reflection, length), 0, 0);
+}
+
+static void cap_constant(const flattening *f, spvc_type type, unsigned dimension) {
+  if (spvc_type_array_dimension_is_literal(type, dimension))
+    return;
+  uint32_t constant = spvc_type_get_array_dimension(type, dimension);
+  uint32_t id = spvc_compiler_get_decoration(f->stage->reflection, constant, SpvDecorationSpecId);
+  for (program_constant *each = f->build->constants.items; each != END(f->build->constants); each++)
+    if (each->id == id)
+      each->most = array_length(f->stage, type, dimension);
+}
+
 /* Peels `dimensions` array dimensions, the outermost of which has a stride of at.element_stride. */
 static weft_status flatten_array(const flattening *f, spvc_type type, unsigned dimensions,
                                  program_uniform at) {
   bool is_struct = spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT && !is_wrapped_matrix(f->stage, type);
   if (dimensions == 0)
     return is_struct ? flatten_struct(f, type, at) : add_leaf(f, at);
-  uint32_t count = spvc_type_get_array_dimension(type, dimensions - 1);
+  uint32_t count = array_length(f->stage, type, dimensions - 1);
+  cap_constant(f, type, dimensions - 1);
   if (dimensions == 1 && !is_struct) {
     at.elements = count;
     return add_leaf(f, at);
   }
   program_uniform element = at;
-  element.element_stride /= dimensions > 1 ? spvc_type_get_array_dimension(type, dimensions - 2) : 1;
+  element.element_stride /= dimensions > 1 ? array_length(f->stage, type, dimensions - 2) : 1;
   for (uint32_t i = 0; i < count; i++, element.offset += at.element_stride) {
     element.name = TEXT("%s[%u]", at.name, i);
     TRY(flatten_array(f, type, dimensions - 1, element));
@@ -120,7 +142,7 @@ static weft_status flatten_member(const flattening *f, spvc_type parent, unsigne
   spvc_type type = spvc_compiler_get_type_handle(reflection, type_id);
   unsigned dimensions = spvc_type_get_num_array_dimensions(type);
   for (unsigned i = 0; i < dimensions; i++)
-    if (!spvc_type_array_dimension_is_literal(type, i) || !spvc_type_get_array_dimension(type, i))
+    if (!array_length(f->stage, type, i))
       return fail_at(f->build, f->stage, f->member, WEFT_UNSUPPORTED,
                      "Weft cannot bind \"%s\", which is an array without a fixed size; give it one", name);
   unsigned matrix_stride = 0;

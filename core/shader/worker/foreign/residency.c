@@ -1,5 +1,6 @@
-/* No image of Weft's is sparse, so every texel is resident. HLSL asks that whenever a read has a `status`. Giving
- * the answer here spares the device a feature, and lavapipe 26 a crash on an image that is not sparse. */
+/* No image of Weft's is sparse, so every texel is resident. HLSL asks that whenever a read has a `status`.
+ * Giving the answer here spares the device a feature, and lavapipe 26 a crash on an image that is not sparse.
+ */
 #include "shader/worker/foreign/foreign.h"
 
 static const SpvOp PLAIN_READS[][2] = {
@@ -20,7 +21,8 @@ static void read_plainly(module *module, instruction_list *code, instruction *re
   plain->op = plain_op;
   plain->type = result->operands[1];
   uint32_t texel = module_define(module, code, plain, module_reserve_id(module));
-  uint32_t zero = module_share(module, instruction_create(SpvOpConstantNull, result->operands[0], NO_OPERANDS));
+  uint32_t zero =
+      module_share(module, instruction_create(SpvOpConstantNull, result->operands[0], NO_OPERANDS));
   instruction_become(read, SpvOpCompositeConstruct, IDS(zero, texel));
 }
 

@@ -188,7 +188,8 @@ instruction *function_copy(module *to, const instruction *original, uint32_t id,
   return copy;
 }
 
-void module_edit_code(module *module, void (*edit)(struct module *module, instruction_list *code, instruction *each)) {
+void module_edit_code(module *module,
+                      void (*edit)(struct module *module, instruction_list *code, instruction *each)) {
   FOR_EACH_INSTRUCTION(function, module->functions) {
     instruction_list code = {0};
     FOR_EACH_INSTRUCTION(each, function->body) {

@@ -161,7 +161,8 @@ bool module_constant(const module *module, uint32_t id, uint32_t *bits);
 instruction *function_copy(module *to, const instruction *original, uint32_t id, uint32_t *ids);
 
 /* Calls `edit` for each instruction of each function, before that is appended to `code`. */
-void module_edit_code(module *module, void (*edit)(struct module *module, instruction_list *code, instruction *each));
+void module_edit_code(module *module,
+                      void (*edit)(struct module *module, instruction_list *code, instruction *each));
 
 /* Drops the functions that main never reaches. Returns one that calls itself, if there is any, or NULL. */
 const instruction *module_prune(module *module);
