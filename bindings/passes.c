@@ -110,6 +110,7 @@ static int graph_compute(lua_State *L) {
   desc.binds = get_binds(L, 2, &desc.bind_count);
   get_extent(L, 2, "threads", desc.threads);
   get_extent(L, 2, "groups", desc.groups);
+  desc.groups_variable.id = get_integer(L, 2, "groups_variable");
   get_extent(L, 2, "workgroup", desc.workgroup);
   desc.subgroup_size = get_integer(L, 2, "subgroup_size");
   return push_pass(L, weft_graph_compute(graph, &desc));

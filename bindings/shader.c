@@ -6,6 +6,8 @@
 static const char *const stage_names[] = {[WEFT_STAGE_COMPUTE] = "compute",
                                           [WEFT_STAGE_VERTEX] = "vertex",
                                           [WEFT_STAGE_FRAGMENT] = "fragment",
+[WEFT_STAGE_TASK] = "task",
+[WEFT_STAGE_MESH] = "mesh",
                                           NULL};
 
 DESTROYER(destroy_compiler, weft_compiler_destroy)

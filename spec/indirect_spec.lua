@@ -360,3 +360,23 @@ describe("an indirect draw of a mesh", function()
     assert_rows(4, 4, pixels)
   end)
 end)
+
+it("a compute pass's `groups` may be a function of the frame, up to the device's limit", function()
+  local GROUPS = { 3, { 2, 5 }, 0, { 1, 2, 3 }, { 1, 1, 1 << 31 } }
+  local run <close> = weft.run(kit.graph(function(g)
+    local visits = g:buffer("visits", { bytes = 4 })
+    g:compute("visit", {
+      shader = weft.glsl "layout(local_size_x = 4) in; buffer Visits { uint n; }; void main() { atomicAdd(n, 1); }",
+      bind = { Visits = visits },
+      groups = function(frame)
+        return GROUPS[frame.index + 1]
+      end,
+    })
+    g:output("out", visits)
+  end))
+  for _, groups in ipairs { 3, 10, 0, 6 } do
+    run:step()
+    assert.same({ 4 * groups }, kit.words(run:read "out"))
+  end
+  assert.equal("limit", kit.problem(run.step, run).code)
+end)

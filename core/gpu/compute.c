@@ -58,6 +58,15 @@ static weft_status check_dispatch(const weft_device *device, const graph_pass *p
   return subgroups_check(device, pass, shape, error);
 }
 
+/* Only a call whose groups are a variable has any here. */
+static weft_status check_groups(const weft_device *device, const graph_pass *pass, const weft_draw *dispatch,
+                                weft_error *error) {
+  for (int i = 0; i < 3; i++)
+    TRY(check_count(pass, dispatch->groups[i], device->adapter.properties.limits.maxComputeWorkGroupCount[i],
+                    "workgroups along one axis", error));
+  return WEFT_OK;
+}
+
 static chosen_constants choose_shape(const weft_device *device, const graph_pass *pass) {
   chosen_constants chosen = {0};
   if (!pass->program->free_shape)
@@ -87,6 +96,7 @@ static VkResult create_compute(gpu_pipeline *pipeline, const weft_graph *graph, 
 const pipeline_operations COMPUTE_PIPELINE = {
     .point = VK_PIPELINE_BIND_POINT_COMPUTE,
     .check = check_dispatch,
+    .check_call = check_groups,
     .choose_constants = choose_shape,
     .create = create_compute,
 };

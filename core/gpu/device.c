@@ -128,6 +128,10 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   device->wait_for_present = FIND(feedback, vkWaitForPresentKHR);
   device->export_memory = FIND(exports, vkGetMemoryFdKHR);
   device->host_memory_types = FIND(pins, vkGetMemoryHostPointerPropertiesEXT);
+  bool meshes = device_has(device, FEATURE_MESH_SHADER);
+  device->draw_groups = FIND(meshes, vkCmdDrawMeshTasksEXT);
+  device->draw_groups_indirect = FIND(meshes, vkCmdDrawMeshTasksIndirectEXT);
+  device->draw_groups_counted = FIND(meshes, vkCmdDrawMeshTasksIndirectCountEXT);
   device->push_descriptors = FIND(true, vkCmdPushDescriptorSetKHR);
   return result;
 }

@@ -16,23 +16,16 @@ weft_status needs_check_features(const weft_device *device, const weft_graph *gr
               pass->desc.name, feature_name(missing), device->adapter.info.name, remedy);
 }
 
-typedef struct named_limit {
-  const char *name;
-  uint32_t most;
-} named_limit;
-
-#define LIMIT(properties, member) ((named_limit){#member, (properties).member})
-
 static named_limit shared_limit(const gpu_adapter *adapter, program_stage stage) {
   VkShaderStageFlags native = native_shader_stages(1u << stage);
   if (native == VK_SHADER_STAGE_TASK_BIT_EXT)
-    return LIMIT(adapter->mesh, maxTaskSharedMemorySize);
+    return NAMED_LIMIT(adapter->mesh, maxTaskSharedMemorySize);
   if (native == VK_SHADER_STAGE_MESH_BIT_EXT)
-    return LIMIT(adapter->mesh, maxMeshSharedMemorySize);
-  return LIMIT(adapter->properties.limits, maxComputeSharedMemorySize);
+    return NAMED_LIMIT(adapter->mesh, maxMeshSharedMemorySize);
+  return NAMED_LIMIT(adapter->properties.limits, maxComputeSharedMemorySize);
 }
 
-static weft_status check_limit(const graph_pass *pass, uint64_t count, const char *what, named_limit limit,
+weft_status needs_check_limit(const graph_pass *pass, uint64_t count, const char *what, named_limit limit,
                                weft_error *error) {
   if (count <= limit.most)
     return WEFT_OK;
@@ -47,7 +40,7 @@ static weft_status check_shared(const weft_device *device, const graph_pass *pas
   const program_needs *needs = &pass->program->needs;
   for (program_stage stage = 0; stage < STAGE_COUNT; stage++)
     if (needs->shared_bytes[stage])
-      TRY(check_limit(pass, values->of[needs->shared_bytes[stage]], "bytes of shared memory",
+      TRY(needs_check_limit(pass, values->of[needs->shared_bytes[stage]], "bytes of shared memory",
                       shared_limit(&device->adapter, stage), error));
   return WEFT_OK;
 }
@@ -59,10 +52,10 @@ static weft_status check_workgroup(const weft_device *device, const graph_pass *
     return WEFT_OK;
   workgroup_shape(device, pass, shape);
   for (int i = 0; i < 3; i++)
-    TRY(check_limit(pass, shape[i], "threads along one side of a workgroup",
+    TRY(needs_check_limit(pass, shape[i], "threads along one side of a workgroup",
                     (named_limit){"maxComputeWorkGroupSize", limits->maxComputeWorkGroupSize[i]}, error));
-  return check_limit(pass, (uint64_t)shape[0] * shape[1] * shape[2], "threads in a workgroup",
-                     LIMIT(*limits, maxComputeWorkGroupInvocations), error);
+  return needs_check_limit(pass, (uint64_t)shape[0] * shape[1] * shape[2], "threads in a workgroup",
+                     NAMED_LIMIT(*limits, maxComputeWorkGroupInvocations), error);
 }
 
 /* Points a failure at the line that asks for the need. */
@@ -80,5 +73,7 @@ weft_status needs_check_sizes(const weft_device *device, const weft_graph *graph
   term_values values;
   pass_work_out_terms(pass, chosen.items, chosen.count, &values);
   TRY(blame(check_shared(device, pass, &values, error), graph, pass, NEED_SHARED_MEMORY, error));
+  if (program_has_stage(pass->program, STAGE_MESH))
+    TRY(mesh_check_stages(device, pass, &values, error));
   return blame(matrices_check(device, pass, &values, error), graph, pass, NEED_MATRICES, error);
 }

@@ -36,4 +36,19 @@ void matrices_list(const gpu_instance *instance, const gpu_adapter *adapter, wef
 weft_status matrices_check(const weft_device *device, const graph_pass *pass, const term_values *values,
                            weft_error *error);
 
+typedef struct named_limit {
+  const char *name;
+  uint32_t most;
+} named_limit;
+
+#define NAMED_LIMIT(properties, member) ((named_limit){#member, (properties).member})
+
+/* Fails with `unsupported`, at no line, if a pass's shader needs more of something than the limit. */
+weft_status needs_check_limit(const graph_pass *pass, uint64_t count, const char *what, named_limit limit,
+                              weft_error *error);
+
+/* mesh_limits.c: for a pass with a mesh shader. */
+weft_status mesh_check_stages(const weft_device *device, const graph_pass *pass, const term_values *values,
+                              weft_error *error);
+
 #endif

@@ -96,6 +96,10 @@ static inline uint32_t pass_view_mask(const graph_pass *pass) {
   return (uint32_t)((UINT64_C(1) << pass_view_count(pass)) - 1);
 }
 
+/* For a draw of a mesh shader. */
+weft_status mesh_check_draw(const weft_device *device, const graph_pass *pass, const weft_draw *draw,
+                            weft_error *error);
+
 /* The checks of GRAPHICS_PIPELINE. */
 weft_status raster_check_pass(const weft_device *device, const graph_pass *pass, weft_error *error);
 weft_status raster_check_draw(const weft_device *device, const graph_pass *pass, const weft_draw *draw,

@@ -65,5 +65,7 @@ weft_status raster_check_draw(const weft_device *device, const graph_pass *pass,
     TRY(check_count(pass, (uint64_t)draw->first_instance + draw->instances,
                     (uint64_t)adapter->properties11.maxMultiviewInstanceIndex + 1,
                     "instances with gl_ViewIndex", error));
+  if (pass_counts_groups(pass))
+    TRY(mesh_check_draw(device, pass, draw, error));
   return check_viewport(device, pass, draw->viewport, error);
 }

@@ -6,11 +6,11 @@ weft_status record_dispatch(recorder *recorder, const plan_step *step, const gpu
                             weft_error *error) {
   (void)patch;
   const graph_pass *pass = step->pass;
-  const weft_draw *dispatch = &pass->calls->draw;
   shading shading = shading_start(recorder, step, 0);
   TRY(descriptors_bind(&shading, pass->calls, error));
-  if (dispatch->indirect.resource.id) {
-    vkCmdDispatchIndirect(recorder->buffer, viewed_buffer(recorder, dispatch->indirect), dispatch->offset);
+  if (!draw_is_fixed(&pass->calls->draw)) {
+    buffer_place record = records_place(recorder, pass->calls);
+    vkCmdDispatchIndirect(recorder->buffer, record.buffer, record.offset);
     return WEFT_OK;
   }
   uint32_t shape[3];

@@ -7,7 +7,9 @@ typedef struct indirect_commands {
   PFN_vkCmdDrawIndirectCount counted;
 } indirect_commands;
 
-static indirect_commands commands_for(const weft_draw *draw) {
+static indirect_commands commands_for(const weft_device *device, const graph_pass *pass, const weft_draw *draw) {
+  if (pass_counts_groups(pass))
+    return (indirect_commands){device->draw_groups_indirect, device->draw_groups_counted};
   if (draw->indices.resource.id)
     return (indirect_commands){vkCmdDrawIndexedIndirect, vkCmdDrawIndexedIndirectCount};
   return (indirect_commands){vkCmdDrawIndirect, vkCmdDrawIndirectCount};
@@ -35,10 +37,12 @@ static void record_indirect(const recorder *recorder, const graph_call *call, in
 }
 
 void record_draw(const recorder *recorder, const graph_pass *pass, const graph_call *call) {
-  (void)pass;
+  const weft_device *device = recorder->lanes->device;
   const weft_draw *draw = &call->draw;
   if (!draw_is_fixed(draw))
-    record_indirect(recorder, call, commands_for(draw));
+    record_indirect(recorder, call, commands_for(device, pass, draw));
+  else if (pass_counts_groups(pass))
+    device->draw_groups(recorder->buffer, draw->groups[0], draw->groups[1], draw->groups[2]);
   else if (draw->indices.resource.id)
     vkCmdDrawIndexed(recorder->buffer, draw->vertices, draw->instances, draw->first, draw->base_vertex,
                      draw->first_instance);

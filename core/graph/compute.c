@@ -13,6 +13,11 @@ static bool is_given(const uint32_t extent[3]) {
 
 static void copy_dispatch(weft_graph *graph, graph_pass *pass, const weft_compute_desc *desc) {
   weft_draw dispatch = {.indirect = desc->indirect, .offset = desc->offset};
+  weft_draw_variables variables = {.groups = desc->groups_variable};
+  dispatch.variables = variables.groups.id ? &variables : NULL;
+  if (dispatch.variables && (is_given(desc->groups) || is_given(desc->threads) || desc->indirect.resource.id))
+    pass_report(graph, pass, WEFT_BAD_VALUE,
+                "has a variable for its groups, so it takes no `groups`, `threads` or `indirect`");
   pass_copy_calls(graph, pass, desc->shader, desc->binds, desc->bind_count, &dispatch, 1);
   pass->by_groups = is_given(desc->groups);
   if (pass->by_groups && (is_given(desc->threads) || desc->indirect.resource.id))
@@ -68,10 +73,10 @@ static const weft_bind *first_written_image(const weft_graph *graph, const graph
   return first;
 }
 
-void pass_specialize_shape(const graph_pass *pass, uint32_t shape[3]) {
+void pass_specialize_sides(const graph_pass *pass, const uint32_t ids[3], uint32_t shape[3]) {
   for (uint32_t i = 0; i < pass->constants.count; i++)
     for (int side = 0; side < 3; side++)
-      if (pass->constants.items[i].id == pass->program->shape_ids[side])
+      if (pass->constants.items[i].id == ids[side])
         shape[side] = pass->constants.items[i].bits;
 }
 
@@ -110,6 +115,9 @@ static void check_compute(weft_graph *graph, graph_pass *pass, use_list *uses) {
   weft_draw *dispatch = &pass->calls->draw;
   if (pass->by_groups) {
     turn_groups_into_threads(graph, pass);
+  } else if (dispatch->variables) {
+    pass_check_variables(graph, pass, pass->calls);
+    find_declared_shape(graph, pass, (uint32_t[3]){0});
   } else if (dispatch->indirect.resource.id) {
     pass_use_indirect(graph, pass, uses, "indirect", &dispatch->indirect, dispatch->offset,
                       3 * sizeof(uint32_t));

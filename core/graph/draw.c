@@ -9,9 +9,11 @@ static const char *find_mismatch(const graph_pass *pass, const weft_draw *draw) 
   const weft_draw_variables *varying = draw->variables ? draw->variables : &none;
   bool has_base = draw->base_vertex || varying->base_vertex.id;
   bool has_groups = draw->groups[0] || varying->groups.id;
-  bool has_vertices = draw->vertices || varying->vertices.id || varying->instances.id || varying->first.id;
+  bool has_vertices = draw->vertices || draw->instances > 1 || draw->first || draw->first_instance ||
+                      varying->vertices.id || varying->instances.id || varying->first.id ||
+                      varying->first_instance.id;
   if (pass_counts_groups(pass) && (has_vertices || draw->indices.resource.id))
-    return "`vertices` or `indices`, but its mesh shader makes its own; give it `groups`";
+    return "vertices, instances or indices, but its mesh shader makes its own; give it `groups`";
   if (!pass_counts_groups(pass) && has_groups)
     return "`groups`, which needs a mesh shader in place of the vertex shader";
   if (has_base && !draw->indices.resource.id)

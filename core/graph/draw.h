@@ -40,14 +40,9 @@ static inline bool draw_is_counted(const weft_draw *draw) {
   return draw->count_buffer.resource.id || (draw->variables && draw->variables->count.id);
 }
 
-/* Whether the host knows its numbers when the graph is declared. */
-static inline bool draw_is_fixed(const weft_draw *draw) {
-  return !draw->indirect.resource.id && !draw->variables;
-}
-
 /* Whether a pass's calls count workgroups, and not vertices. */
 static inline bool pass_counts_groups(const graph_pass *pass) {
-  return !pass->program->stages[STAGE_VERTEX].words;
+  return !program_has_stage(pass->program, STAGE_VERTEX);
 }
 
 #endif

@@ -110,7 +110,7 @@ static bool has_own_place(const graph_pass *pass) {
 static bool is_fusible(const weft_graph *graph, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
   if (!pass->program || !pass->program->filter.fusible || !pass->per_pixel || pass->size[2] > 1 ||
-      pass->program->slot_count > MOST_PLACES || pass->calls->draw.indirect.resource.id)
+      pass->program->slot_count > MOST_PLACES || !draw_is_fixed(&pass->calls->draw))
     return false;
   if (desc->once || desc->always || desc->notify || desc->overlay || desc->channel || has_own_place(pass) ||
       desc->wait_count || desc->signal_count || pass->subgroup_size)

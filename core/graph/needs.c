@@ -38,14 +38,27 @@ weft_matrix_shape matrix_product_shape(const matrix_group *product, const term_v
                              .saturates = product->saturates};
 }
 
+static uint32_t threads_in(const uint32_t shape[3]) {
+  return term_apply(TERM_PRODUCT, term_apply(TERM_PRODUCT, shape[0], shape[1]), shape[2]);
+}
+
+static uint32_t meshing_threads(const graph_pass *pass, const program_meshing *stage) {
+  uint32_t shape[3];
+  pass_meshing_shape(pass, stage, shape);
+  return threads_in(shape);
+}
+
 /* A shape that is left to Weft fits any device, so it is no need. */
 static uint32_t declared_threads(const graph_pass *pass) {
   uint32_t shape[3];
+  const program_mesh *mesh = &pass->program->mesh;
+  if (program_has_stage(pass->program, STAGE_MESH))
+    return MAX(meshing_threads(pass, &mesh->task), meshing_threads(pass, &mesh->mesh));
   if (pass_has_free_shape(pass))
     return 0;
   memcpy(shape, pass->program->local_size, sizeof shape);
   pass_specialize_shape(pass, shape);
-  return term_apply(TERM_PRODUCT, term_apply(TERM_PRODUCT, shape[0], shape[1]), shape[2]);
+  return threads_in(shape);
 }
 
 void pass_add_sizes(const graph_pass *pass, weft_features *needs) {

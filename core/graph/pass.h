@@ -79,6 +79,11 @@ typedef struct graph_call {
   uint32_t varying; /* if its draw has variables: its place among the graph's calls that do */
 } graph_call;
 
+/* Whether the host knows its numbers when the graph is declared. */
+static inline bool draw_is_fixed(const weft_draw *draw) {
+  return !draw->indirect.resource.id && !draw->variables;
+}
+
 typedef struct graph_constant {
   uint32_t id, bits;
 } graph_constant;
@@ -221,11 +226,24 @@ static inline bool pass_is_patched(const graph_pass *pass) {
 
 /* Whether Weft picks the workgroup of a compute pass. It cannot where the pass counts workgroups. */
 static inline bool pass_has_free_shape(const graph_pass *pass) {
-  return pass->program->free_shape && !pass->by_groups && !pass->calls->draw.indirect.resource.id;
+  return pass->program->free_shape && !pass->by_groups && draw_is_fixed(&pass->calls->draw);
 }
 
 /* Gives each side of a workgroup that is a constant the value that the pass binds to that, if any. */
-void pass_specialize_shape(const graph_pass *pass, uint32_t shape[3]);
+void pass_specialize_sides(const graph_pass *pass, const uint32_t ids[3], uint32_t shape[3]);
+
+/* The workgroup of a task or a mesh stage; zero if the pass has none. */
+static inline void pass_meshing_shape(const graph_pass *pass, const program_meshing *stage, uint32_t shape[3]) {
+  for (int side = 0; side < 3; side++)
+    shape[side] = stage->local_size[side];
+  if (shape[0])
+    pass_specialize_sides(pass, stage->shape_ids, shape);
+}
+
+/* Specializes the workgroup of a compute pass. */
+static inline void pass_specialize_shape(const graph_pass *pass, uint32_t shape[3]) {
+  pass_specialize_sides(pass, pass->program->shape_ids, shape);
+}
 
 /* Of a render pass whose shader runs for each layer of its targets; else 0. */
 static inline uint32_t pass_view_count(const graph_pass *pass) {

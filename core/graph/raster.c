@@ -117,8 +117,6 @@ static void add_needs(graph_pass *pass) {
   for (uint32_t i = 1; i < raster->color_count; i++)
     if (hash_target(0, &raster->targets[i]) != hash_target(0, &raster->targets[0]))
       pass_need(pass, FEATURE_INDEPENDENT_BLEND);
-  if (pass->program && pass->program->raster.reads_view)
-    pass_need(pass, FEATURE_MULTIVIEW);
   if (raster->wireframe)
     pass_need(pass, FEATURE_WIREFRAME);
   if (raster->depth_clamp)
@@ -127,18 +125,39 @@ static void add_needs(graph_pass *pass) {
     pass_need(pass, FEATURE_WIDE_LINES);
 }
 
-void raster_check_state(weft_graph *graph, graph_pass *pass) {
-  const graph_raster *raster = pass->raster;
-  if (!has_known_settings(raster))
-    pass_report(graph, pass, WEFT_BAD_VALUE,
-                "has an unknown topology, cull, blend, line width, depth test or stencil setting");
-  else if (pass->program)
-    check_second_source(graph, pass);
-  if (raster->alpha_to_coverage && pass->program &&
-      !(pass->program->output_count && pass->program->outputs[0] == SCALAR_FLOAT &&
-        pass->program->raster.has_alpha))
+/* What the stages need is not all in their SPIR-V: one capability stands for both task and mesh shaders. */
+static void check_stages(weft_graph *graph, graph_pass *pass) {
+  const program *program = pass->program;
+  if (program->raster.reads_view)
+    pass_need(pass, FEATURE_MULTIVIEW);
+  if (!program_has_stage(program, STAGE_MESH))
+    return;
+  pass_need(pass, FEATURE_MESH_SHADER);
+  if (program_has_stage(program, STAGE_TASK))
+    pass_need(pass, FEATURE_TASK_SHADER);
+  if (program->raster.reads_view)
+    pass_need(pass, FEATURE_MESH_MULTIVIEW);
+  if (pass->raster->topology != WEFT_TOPOLOGY_TRIANGLES)
+    pass_report(graph, pass, WEFT_BAD_VALUE, "has a `topology`, but a mesh shader declares its own; leave it out");
+}
+
+static void check_coverage(weft_graph *graph, graph_pass *pass) {
+  const program *program = pass->program;
+  if (pass->raster->alpha_to_coverage && !(program->raster.has_alpha && program->outputs[0] == SCALAR_FLOAT))
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "has `alpha_to_coverage`, so its fragment shader's first output must be a vec4");
+}
+
+void raster_check_state(weft_graph *graph, graph_pass *pass) {
+  const graph_raster *raster = pass->raster;
+  if (!has_known_settings(raster)) {
+    pass_report(graph, pass, WEFT_BAD_VALUE,
+                "has an unknown topology, cull, blend, line width, depth test or stencil setting");
+  } else if (pass->program) {
+    check_stages(graph, pass);
+    check_second_source(graph, pass);
+    check_coverage(graph, pass);
+  }
   pass_check_viewport(graph, pass, raster->viewport);
   add_needs(pass);
 }

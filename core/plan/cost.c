@@ -44,13 +44,22 @@ static double items_of(const graph_pass *pass) {
 }
 
 static double dispatch_ms(const graph_pass *pass) {
-  return (pass->calls->draw.indirect.resource.id ? INDIRECT_ITEMS : items_of(pass)) / THREADS_PER_MS;
+  return (draw_is_fixed(&pass->calls->draw) ? items_of(pass) : INDIRECT_ITEMS) / THREADS_PER_MS;
+}
+
+/* A task's workgroup is taken to start one of the mesh shader. */
+static double vertices_of(const graph_pass *pass, const weft_draw *draw) {
+  if (!draw_is_fixed(draw))
+    return INDIRECT_ITEMS;
+  if (pass_counts_groups(pass))
+    return (double)draw->groups[0] * draw->groups[1] * draw->groups[2] * pass->program->mesh.vertices;
+  return (double)draw->vertices * draw->instances;
 }
 
 static double draws_ms(const graph_pass *pass) {
   double vertices = 0;
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
-    vertices += draw_is_fixed(&call->draw) ? (double)call->draw.vertices * call->draw.instances : INDIRECT_ITEMS;
+    vertices += vertices_of(pass, &call->draw);
   return vertices / VERTICES_PER_MS + items_of(pass) / RASTER_PIXELS_PER_MS;
 }
 

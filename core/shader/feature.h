@@ -32,6 +32,7 @@
   BIT(ANISOTROPY, v10, samplerAnisotropy, None) \
   BIT(MESH_SHADER, mesh, meshShader, MeshShadingEXT) \
   BIT(TASK_SHADER, mesh, taskShader, None) \
+  BIT(MESH_MULTIVIEW, mesh, multiviewMeshShader, None) \
   BIT(OUTPUT_LAYER, v12, shaderOutputLayer, ShaderLayer) \
   BIT(OUTPUT_VIEWPORT, v12, shaderOutputViewportIndex, ShaderViewportIndex) \
   BIT(MULTI_VIEWPORT, v10, multiViewport, MultiViewport) \

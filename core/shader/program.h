@@ -145,6 +145,18 @@ typedef struct program_raster {
   bool has_second_source; /* an output with index 1 */
 } program_raster;
 
+/* A task or a mesh stage. */
+typedef struct program_meshing {
+  uint32_t local_size[3], shape_ids[3]; /* as for a compute stage */
+  uint32_t payload_bytes;
+} program_meshing;
+
+typedef struct program_mesh {
+  program_meshing task, mesh;
+  uint32_t vertices, primitives;               /* the most that a workgroup makes */
+  uint32_t vertex_vectors, primitive_vectors; /* of the outputs for each, without the built-in ones */
+} program_mesh;
+
 typedef struct program {
   uint64_t hash; /* of the SPIR-V: equal programs have equal hashes */
   struct {
@@ -166,7 +178,12 @@ typedef struct program {
   program_filter filter;
   program_raster raster;
   program_needs needs;
+  program_mesh mesh;
 } program;
+
+static inline bool program_has_stage(const program *program, program_stage stage) {
+  return program->stages[stage].words;
+}
 
 static inline bool program_picks_layers(const program *program) {
   return program->raster.writes_layer || program->raster.reads_view;

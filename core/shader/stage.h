@@ -14,11 +14,12 @@ typedef enum pipeline_kind {
   PIPELINE_KIND_COUNT,
 } pipeline_kind;
 
-/* The stages of one pipeline stand in the order in which data flows through them. */
 typedef enum program_stage {
   STAGE_COMPUTE = WEFT_STAGE_COMPUTE,
   STAGE_VERTEX = WEFT_STAGE_VERTEX,
   STAGE_FRAGMENT = WEFT_STAGE_FRAGMENT,
+  STAGE_TASK = WEFT_STAGE_TASK,
+  STAGE_MESH = WEFT_STAGE_MESH,
   STAGE_COUNT,
 } program_stage;
 
@@ -32,6 +33,7 @@ typedef struct stage_traits {
   pipeline_kind pipeline;
   uint32_t execution_model; /* as SPIR-V numbers it */
   bool leads;               /* a program has exactly one such stage, and the others are optional */
+  stage_mask companions;      /* the stages that a program with this one must have too */
   bool has_workgroup;
   bool reads_attributes; /* its inputs come from buffers, not from the stage before it */
   bool writes_targets;   /* its outputs go to images, not to the stage after it */
@@ -41,6 +43,9 @@ extern const stage_traits STAGE_TRAITS[STAGE_COUNT];
 
 /* All the stages that a pipeline of this kind may have. */
 stage_mask pipeline_stages(pipeline_kind pipeline);
+
+/* The one that leads, of stages that make a pipeline. */
+program_stage leading_stage(stage_mask stages);
 
 /* The pipeline that these stages make, or PIPELINE_NONE if they make none. */
 pipeline_kind pipeline_made_of(stage_mask stages);

@@ -158,8 +158,10 @@ function Compiler:warm_up() end
 ---@return weft.core.Problem problem only on failure; its file is the number that the last #line gave
 function Compiler:preprocess(desc) end
 
+---@alias weft.core.Stage "compute"|"vertex"|"task"|"mesh"|"fragment"
+
 ---@class weft.core.Module
----@field stage "compute"|"vertex"|"fragment"
+---@field stage weft.core.Stage
 ---@field glsl? string
 ---@field spirv? string instead
 ---@field files? { name: string, text: string, origin: weft.glsl.Place }[] instead, of HLSL or Slang

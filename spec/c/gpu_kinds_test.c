@@ -47,6 +47,10 @@ static void stages_make_pipelines(void) {
   CHECK(pipeline_made_of(1 << STAGE_COMPUTE) == PIPELINE_COMPUTE);
   CHECK(pipeline_made_of(1 << STAGE_VERTEX) == PIPELINE_GRAPHICS);
   CHECK(pipeline_made_of(1 << STAGE_VERTEX | 1 << STAGE_FRAGMENT) == PIPELINE_GRAPHICS);
+  CHECK(pipeline_made_of(1 << STAGE_MESH) == PIPELINE_GRAPHICS);
+  CHECK(pipeline_made_of(1 << STAGE_TASK | 1 << STAGE_MESH | 1 << STAGE_FRAGMENT) == PIPELINE_GRAPHICS);
+  CHECK(pipeline_made_of(1 << STAGE_TASK | 1 << STAGE_VERTEX) == PIPELINE_NONE);
+  CHECK(pipeline_made_of(1 << STAGE_MESH | 1 << STAGE_VERTEX) == PIPELINE_NONE);
   CHECK(pipeline_made_of(0) == PIPELINE_NONE);
   CHECK(pipeline_made_of(1 << STAGE_FRAGMENT) == PIPELINE_NONE);
   CHECK(pipeline_made_of(1 << STAGE_COMPUTE | 1 << STAGE_FRAGMENT) == PIPELINE_NONE);
@@ -82,9 +86,11 @@ static void sync_bits_are_known(void) {
   }
 }
 
-/* From "Pipeline Stages" in the Vulkan specification: the two pipelines have only their start in common. */
+/* From "Pipeline Stages" in the Vulkan specification: compute has only its start in common with the two ways to draw. */
 static void points_follow_their_pipelines(void) {
   CHECK(points_up_to(SYNC_VERTEX) == (1 << AT_INDIRECT | 1 << AT_ATTRIBUTE | 1 << AT_VERTEX));
+  CHECK(points_up_to(SYNC_MESH) == (1 << AT_INDIRECT | 1 << AT_TASK | 1 << AT_MESH));
+  CHECK(!(points_from(SYNC_VERTEX) >> AT_MESH & 1) && points_from(SYNC_TASK) >> AT_FRAGMENT & 1);
   CHECK(points_up_to(SYNC_COMPUTE) == (1 << AT_INDIRECT | 1 << AT_COMPUTE));
   CHECK(points_from(SYNC_FRAGMENT) == (1 << AT_FRAGMENT | 1 << AT_LATE_TESTS | 1 << AT_COLOR | 1 << AT_END));
   CHECK(points_from(SYNC_INDIRECT) >> AT_COMPUTE & points_from(SYNC_INDIRECT) >> AT_COLOR & 1);

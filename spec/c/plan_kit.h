@@ -20,10 +20,19 @@
   "buffer Updated { uint v; } updated;\n"                                                                    \
   "uniform Constants { uint v; } constants;\n"
 
+/* The stages before the fragment shader. */
+typedef enum kit_front {
+  FRONT_PLAIN,
+  FRONT_DISPLACED, /* reads `heights` and `corner` */
+  FRONT_LAYERED,   /* writes gl_Layer */
+  FRONT_MESHED,    /* a task stage with `lods`, `bounds` and `culled`; a mesh stage with `heights` and `made` */
+  FRONT_COUNT,
+} kit_front;
+
 typedef struct kit {
   weft_graph *graph;
   weft_shader compute;
-  weft_shader render[2][3]; /* by whether the vertex stage reads `heights` and `corner`, and by colours */
+  weft_shader render[FRONT_COUNT][3]; /* and by colours */
 } kit;
 
 static weft_compiler *kit_compiler;
@@ -35,11 +44,29 @@ static inline void kit_require(weft_status status, const weft_error *error) {
   exit(1);
 }
 
+static inline weft_shader kit_meshed(weft_graph *graph, const char *fragment) {
+  const weft_module modules[] = {
+      {.stage = WEFT_STAGE_TASK,
+       .glsl = "#version 450\n#extension GL_EXT_mesh_shader : require\n"
+               "uniform Lods { uint v; } lods; readonly buffer Bounds { uint v; } bounds;\n"
+               "buffer Culled { uint v; } culled;\n"
+               "void main() { culled.v += lods.v; EmitMeshTasksEXT(bounds.v, 1, 1); }"},
+      {.stage = WEFT_STAGE_MESH,
+       .glsl = "#version 450\n#extension GL_EXT_mesh_shader : require\n"
+               "layout(points, max_vertices = 1, max_primitives = 1) out;\n"
+               "uniform sampler2DArray heights; writeonly buffer Made { vec4 v; } made;\n"
+               "void main() { made.v = textureLod(heights, vec3(0), 0); SetMeshOutputsEXT(0, 0); }"},
+      {.stage = WEFT_STAGE_FRAGMENT, .glsl = fragment}};
+  return weft_graph_shader(graph, &(weft_shader_desc){.modules = modules, .module_count = COUNT_OF(modules)});
+}
+
 static inline kit kit_start(void) {
   static const char *const vertex[] = {
       "#version 450\nvoid main() { gl_Position = vec4(0); }",
       "#version 450\nin vec4 corner; uniform sampler2DArray heights;\n"
-      "void main() { gl_Position = corner + textureLod(heights, vec3(0), 0); }"};
+      "void main() { gl_Position = corner + textureLod(heights, vec3(0), 0); }",
+      "#version 450\n#extension GL_ARB_shader_viewport_layer_array : require\n"
+      "void main() { gl_Position = vec4(0); gl_Layer = gl_InstanceIndex; }"};
   static const char *const fragment[] = {
       "#version 450\n" KIT_SLOTS "void main() {}",
       "#version 450\n" KIT_SLOTS "out vec4 a; void main() { a = vec4(1); }",
@@ -52,9 +79,12 @@ static inline kit kit_start(void) {
   kit.compute = weft_graph_shader(
       kit.graph, &(weft_shader_desc){.compute = "#version 450\nlayout(local_size_x = 8) in;\n" KIT_SLOTS
                                                 "void main() {}"});
-  for (int i = 0; i < 6; i++)
-    kit.render[i / 3][i % 3] = weft_graph_shader(
-        kit.graph, &(weft_shader_desc){.vertex = vertex[i / 3], .fragment = fragment[i % 3]});
+  for (int colors = 0; colors < 3; colors++) {
+    for (kit_front front = 0; front < FRONT_MESHED; front++)
+      kit.render[front][colors] =
+          weft_graph_shader(kit.graph, &(weft_shader_desc){.vertex = vertex[front], .fragment = fragment[colors]});
+    kit.render[FRONT_MESHED][colors] = kit_meshed(kit.graph, fragment[colors]);
+  }
   return kit;
 }
 
@@ -108,7 +138,7 @@ static inline void kit_compute(kit *kit, weft_pass_desc pass, const weft_bind *b
 
 static inline void kit_draw(kit *kit, weft_pass_desc pass, weft_view color, const weft_bind *binds) {
   weft_render_desc desc = {.pass = pass,
-                           .shader = kit->render[0][1],
+                           .shader = kit->render[FRONT_PLAIN][1],
                            .binds = binds,
                            .colors = &color,
                            .color_count = 1,

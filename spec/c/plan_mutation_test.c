@@ -1,5 +1,6 @@
 /* The checker can fail: plans are broken one way at a time, and it must object each time. That also shows
  * that the planner asks for no wait that it could do without. */
+#include "graph/declare.h"
 #include "plan_random.h"
 
 typedef struct tally {
@@ -192,6 +193,99 @@ static weft_plan *mip_sample(void) {
   return kit_plan(&kit);
 }
 
+static weft_view written_buffer(kit *kit, const char *name) {
+  weft_view buffer = BUFFER(kit, name, .has_clear = true);
+  COMPUTE(kit, PASS(name, .channel = WEFT_CHANNEL_RENDER), COVER("put", buffer));
+  return buffer;
+}
+
+static void add_draw(kit *kit, kit_front front, weft_render_desc desc, weft_draw draw) {
+  desc.pass.always = true;
+  desc.shader = kit->render[front][1];
+  desc.color_count = 1;
+  desc.draws = &draw;
+  desc.draw_count = 1;
+  weft_graph_render(kit->graph, &desc);
+}
+
+/* The records are given, so that only the count asks for the stage that reads both. */
+static weft_plan *counted_sample(void) {
+  kit kit = kit_start();
+  weft_view color = IMAGE(&kit, "color");
+  weft_draw draw = {.indirect = BUFFER(&kit, "records", .keep = true)};
+  draw.indices = written_buffer(&kit, "indices");
+  draw.count_buffer = written_buffer(&kit, "count");
+  add_draw(&kit, FRONT_PLAIN, (weft_render_desc){PASS("draw"), .colors = &color}, draw);
+  return kit_plan(&kit);
+}
+
+/* A compute pass writes what one of the two stages reads, and another reads what that stage writes. */
+static weft_plan *meshed_sample(const char *read, const char *written) {
+  kit kit = kit_start();
+  weft_view color = IMAGE(&kit, "color");
+  weft_bind binds[] = {BIND("heights", IMAGE(&kit, "heights", .keep = true)), BIND("lods", BUFFER(&kit, "lods", .keep = true)),
+                       BIND("bounds", BUFFER(&kit, "bounds", .keep = true)), BIND("culled", BUFFER(&kit, "culled", .keep = true)),
+                       BIND("made", BUFFER(&kit, "made", .keep = true))};
+  weft_view input = binds_find(binds, COUNT_OF(binds), read)->view;
+  weft_view result = binds_find(binds, COUNT_OF(binds), written)->view;
+  bool is_image = resource_has_texels(graph_viewed(kit.graph, input));
+  COMPUTE(&kit, PASS("before", .channel = WEFT_CHANNEL_RENDER), COVER(is_image ? "stored" : "put", input));
+  add_draw(&kit, FRONT_MESHED,
+           (weft_render_desc){PASS("draw"), .binds = binds, .bind_count = COUNT_OF(binds), .colors = &color},
+           (weft_draw){.groups = {1}});
+  COMPUTE(&kit, PASS("after", .channel = WEFT_CHANNEL_RENDER, .always = true), BIND("got", result));
+  return kit_plan(&kit);
+}
+
+/* Each barrier that names `stage` is made to name `instead`, which is logically neither before nor after. */
+static void misname_stage(weft_plan *plan, sync_mask stage, sync_mask instead) {
+  tally tally = {.what = "the wrong stage in barrier"};
+  for (uint32_t i = 0; i < plan->barriers.count; i++) {
+    plan_barrier *barrier = &plan->barriers.items[i];
+    if (barrier->to.stages & stage && barrier->from.stages & SYNC_COMPUTE && barrier->from.access)
+      MUTATE(&tally, plan, i, barrier->to.stages, (barrier->to.stages & ~stage) | instead);
+    if (barrier->from.stages == stage && barrier->from.access && barrier->to.stages == SYNC_COMPUTE)
+      MUTATE(&tally, plan, i, barrier->from.stages, instead);
+  }
+  CHECK(tally.tried >= 1 && !tally.missed);
+  weft_plan_destroy(plan);
+}
+
+static void break_draws(void) {
+  misname_stage(counted_sample(), SYNC_INDIRECT, SYNC_COPY);
+  misname_stage(counted_sample(), SYNC_ATTRIBUTE, SYNC_MESH);
+  misname_stage(meshed_sample("bounds", "culled"), SYNC_TASK, SYNC_VERTEX);
+  misname_stage(meshed_sample("heights", "made"), SYNC_MESH, SYNC_VERTEX);
+}
+
+/* The second pass promises to cover its target, but its state leaves some of what the first has drawn. */
+static void break_a_partial_draw(kit_front front, weft_render_desc partial) {
+  kit kit = kit_start();
+  weft_view image = IMAGE(&kit, "image", .layers = front == FRONT_LAYERED ? 2 : 1);
+  DRAW(&kit, PASS("first"), ((weft_view){.resource = image.resource, .layers = 1}), NO_BINDS);
+  partial.pass.name = "second";
+  partial.colors = &image;
+  add_draw(&kit, front, partial, (weft_draw){.vertices = 3});
+  kit_output(&kit, "out", image);
+  weft_plan *plan = kit_plan(&kit);
+  tally tally = {.what = "the loss of what was drawn before step"};
+  uint32_t second = plan->step_of[1];
+  CHECK(plan->step_of[0] != PLAN_NONE);
+  MUTATE(&tally, plan, second, plan->steps.items[second].uses[0].load, LOAD_CLEAR);
+  MUTATE(&tally, plan, second, plan->steps.items[second].uses[0].load, LOAD_DISCARD);
+  CHECK(!tally.missed);
+  weft_plan_destroy(plan);
+}
+
+static void break_partial_draws(void) {
+  break_a_partial_draw(FRONT_LAYERED, (weft_render_desc){0});
+  break_a_partial_draw(FRONT_PLAIN, (weft_render_desc){.covers = true, .scissor = &(weft_scissor){0, 0, 8, 8}});
+  break_a_partial_draw(FRONT_PLAIN,
+                       (weft_render_desc){.covers = true, .viewport = &(weft_viewport){.width = 8, .height = 8}});
+  break_a_partial_draw(FRONT_PLAIN,
+                       (weft_render_desc){.covers = true, .targets = &(weft_target_state){.unwritten = 8}});
+}
+
 /* A barrier that only holds a write back behind reads has no memory to make visible. */
 static void drop_memory_barriers(tally *tally, weft_plan *plan) {
   for (uint32_t i = 0; i < plan->barriers.count; i++) {
@@ -246,6 +340,8 @@ static void break_a_gate(void) {
 int main(void) {
   break_samples();
   break_contents();
+  break_draws();
+  break_partial_draws();
   break_a_gate();
   break_random_plans();
   return kit_summary();

@@ -5,7 +5,18 @@
 typedef struct variety {
   uint32_t types, storages, reasons, layouts, channel_counts; /* bits */
   uint32_t serial, split, aliased, gated, waits_previous;     /* plans */
+  uint32_t counted, indexed, layered;                    /* render steps */
+  sync_mask stages;                                           /* that barriers wait for */
 } variety;
+
+static void note_render(variety *seen, const plan_step *step) {
+  const weft_draw *draw = &step->pass->calls->draw;
+  seen->counted += draw->count_buffer.resource.id != 0;
+  seen->indexed += draw->indirect.resource.id && draw->indices.resource.id;
+  FOR_EACH_USE(use, step->pass)
+    seen->layered += use->kind == USE_COLOR && use->parts.layers > 1 &&
+                     step->uses[use - step->pass->uses].load == LOAD_KEEP;
+}
 
 static void note_variety(variety *seen, const weft_plan *plan, uint64_t max_heap_bytes) {
   bool gated = false, waits_previous = false;
@@ -15,11 +26,15 @@ static void note_variety(variety *seen, const weft_plan *plan, uint64_t max_heap
     seen->reasons |= 1u << step->reason;
     channels |= 1u << step->channel;
     gated |= step->gated;
+    if (step->pass->kind == PASS_RENDER)
+      note_render(seen, step);
   }
   for (uint32_t i = 0; i < plan->graph->resources.count; i++)
     seen->storages |= 1u << plan->resources[i].storage;
-  for (uint32_t i = 0; i < plan->barriers.count; i++)
+  for (uint32_t i = 0; i < plan->barriers.count; i++) {
     seen->layouts |= 1u << plan->barriers.items[i].from_layout;
+    seen->stages |= plan->barriers.items[i].from.stages;
+  }
   for (uint32_t i = 0; i < plan->batches.count * CHANNEL_COUNT; i++)
     waits_previous |= plan->batches.items[i / CHANNEL_COUNT].waits_previous[i % CHANNEL_COUNT] != PLAN_NONE;
   seen->channel_counts |= 1u << (__builtin_popcount(channels) - 1);
@@ -83,6 +98,8 @@ int main(int count, char **arguments) {
   CHECK(seen.layouts == (2u << LAYOUT_TRANSFER_TO) - 1);
   CHECK(seen.channel_counts == (1u << CHANNEL_COUNT) - 1);
   CHECK(seen.serial > 100 && seen.split > 100 && seen.aliased > 100);
+  CHECK(seen.stages == (1u << SYNC_STAGE_COUNT) - 1);
+  CHECK(seen.counted > 100 && seen.indexed > 100 && seen.layered > 100);
   CHECK(seen.gated > 100 && seen.waits_previous > 100);
   return kit_summary();
 }

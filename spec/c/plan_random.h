@@ -4,7 +4,7 @@
 
 #include "plan_kit.h"
 
-enum { MOST_RESOURCES = 128, MOST_PASSES = 40, MOST_VIEWS = 16, EVENTS = 4 };
+enum { MOST_RESOURCES = 144, MOST_PASSES = 40, MOST_VIEWS = 24, EVENTS = 4 };
 
 /* Resources of one sort can stand in for each other. */
 typedef enum sort { BUFFERS = 1, COLORS = 2, DEPTHS = 4, SAMPLES = 8, PICTURES = COLORS | DEPTHS } sort;
@@ -42,8 +42,8 @@ static inline sort sort_of(const graph_resource *resource) {
   return resource->samples > 1 ? SAMPLES : resource_is_depth(resource) ? DEPTHS : COLORS;
 }
 
-/* A plain one has one part, and starts with contents that may be read. */
-static inline weft_view add_resource(maker *maker, sort sorts, bool plain) {
+/* A plain one has no more parts than it must, and starts with contents that may be read. */
+static inline weft_view add_resource(maker *maker, sort sorts, bool plain, uint32_t least_layers) {
   char name[16];
   uint32_t index = maker->kit.graph->resources.count;
   snprintf(name, sizeof name, "r%u", index);
@@ -54,7 +54,7 @@ static inline weft_view add_resource(maker *maker, sort sorts, bool plain) {
   bool parts = !plain && sorts != SAMPLES;
   uint32_t mips = parts && chance(maker, 30) ? 2 + below(maker, 2) : 1;
   uint32_t layers = parts && chance(maker, 20) ? 2 + below(maker, 2) : 1;
-  return IMAGE(&maker->kit, name, .width = maker->size, .mips = mips, .layers = layers, .keep = keep,
+  return IMAGE(&maker->kit, name, .width = maker->size, .mips = mips, .layers = MAX(layers, least_layers), .keep = keep,
                .format = sorts == DEPTHS ? WEFT_FORMAT_D32F : WEFT_FORMAT_RGBA8,
                .samples = sorts == SAMPLES ? 4 : 1, .has_clear = cleared);
 }
@@ -63,6 +63,7 @@ typedef struct wish {
   sort sorts;
   bool writes, storage;
   bool one_layer, first_mip, many_mips;
+  uint32_t layers; /* just so many, if it is not 0 */
 } wish;
 
 static inline weft_view choose_parts(maker *maker, weft_view view, wish wish) {
@@ -74,6 +75,10 @@ static inline weft_view choose_parts(maker *maker, weft_view view, wish wish) {
   view.layers = all_layers       ? resource->layers
                 : wish.one_layer ? 1
                                  : 1 + below(maker, resource->layers - view.layer);
+  if (wish.layers) {
+    view.layer = below(maker, resource->layers - wish.layers + 1);
+    view.layers = wish.layers;
+  }
   return view;
 }
 
@@ -100,6 +105,7 @@ static inline weft_view pick(maker *maker, wish wish) {
     uint32_t index = count - 1 - below(maker, tries < 6 && chance(maker, 80) ? MIN(count, 5) : count);
     bool previous = !wish.writes && chance(maker, maker->lasting);
     if (!(sort_of(&graph->resources.items[index]) & wish.sorts) ||
+ graph->resources.items[index].layers < wish.layers ||
         !(wish.writes || previous || maker->readable[index]))
       continue;
     view = choose_parts(maker, (weft_view){.resource = {index + 1}, .previous = previous}, wish);
@@ -107,7 +113,7 @@ static inline weft_view pick(maker *maker, wish wish) {
       view = (weft_view){0};
   }
   if (!view.resource.id)
-    view = choose_parts(maker, add_resource(maker, wish.sorts, !wish.writes), wish);
+    view = choose_parts(maker, add_resource(maker, wish.sorts, !wish.writes, wish.layers), wish);
   maker->writes[maker->view_count] = wish.writes;
   return maker->views[maker->view_count++] = view;
 }
@@ -166,32 +172,58 @@ static inline void add_compute(maker *maker) {
   weft_graph_compute(maker->kit.graph, &desc);
 }
 
+static inline kit_front bind_front(maker *maker) {
+  kit_front front = chance(maker, 45) ? FRONT_PLAIN : 1 + below(maker, FRONT_COUNT - 1);
+  uint32_t displaced = 100 * (front == FRONT_DISPLACED), meshed = 100 * (front == FRONT_MESHED);
+  maybe_bind(maker, displaced + meshed, "heights", (wish){.sorts = PICTURES, .many_mips = true});
+  maybe_bind(maker, displaced, "corner", (wish){.sorts = BUFFERS});
+  maybe_bind(maker, meshed, "lods", (wish){.sorts = BUFFERS});
+  maybe_bind(maker, meshed, "bounds", (wish){.sorts = BUFFERS, .storage = true});
+  maybe_bind(maker, meshed, "culled", (wish){.sorts = BUFFERS, .writes = true, .storage = true});
+  maybe_bind(maker, meshed, "made", (wish){.sorts = BUFFERS, .writes = true, .storage = true});
+  return front;
+}
+
+static inline weft_draw random_draw(maker *maker, kit_front front) {
+  weft_draw draw = front == FRONT_MESHED ? (weft_draw){.groups = {1}} : (weft_draw){.vertices = 3};
+  if (front != FRONT_MESHED && chance(maker, 15))
+    draw.indices = pick(maker, (wish){.sorts = BUFFERS});
+  if (chance(maker, 25))
+    draw.indirect = pick(maker, (wish){.sorts = BUFFERS});
+  if (draw.indirect.resource.id && chance(maker, 50))
+    draw.count_buffer = pick(maker, (wish){.sorts = BUFFERS});
+  return draw;
+}
+
 static inline void add_render(maker *maker) {
+  static const weft_scissor corner = {.width = 8, .height = 8};
   bind_slots(maker, 10);
-  bool displaced = chance(maker, 25), multisampled = chance(maker, 10);
-  maybe_bind(maker, displaced * 100, "heights", (wish){.sorts = PICTURES, .many_mips = true});
-  maybe_bind(maker, displaced * 100, "corner", (wish){.sorts = BUFFERS});
+  kit_front front = bind_front(maker);
+  bool multisampled = chance(maker, 10);
   weft_view colors[2];
-  weft_draw draw = {.vertices = 3};
+  weft_target_state states[2];
   weft_render_desc desc = {
-      .pass = start_pass(maker, 1), .binds = maker->binds, .colors = colors, .draws = &draw};
+      .pass = start_pass(maker, 1), .binds = maker->binds, .colors = colors, .targets = states};
   desc.color_count = multisampled ? 1 : (2 + below(maker, 8)) / 3 % 3;
-  desc.shader = maker->kit.render[displaced][desc.color_count];
+  desc.shader = maker->kit.render[front][desc.color_count];
   desc.bind_count = maker->bind_count;
-  desc.draw_count = 1;
-  desc.blend = chance(maker, 25) ? WEFT_BLEND_ADD : WEFT_BLEND_NONE;
-  desc.covers = chance(maker, 40);
+  desc.covers = chance(maker, 50);
+  desc.scissor = chance(maker, 10) ? &corner : NULL;
   desc.depth_read_only = chance(maker, 35);
-  wish target = {
-      .sorts = multisampled ? SAMPLES : COLORS, .writes = true, .one_layer = true, .first_mip = true};
-  for (uint32_t i = 0; i < desc.color_count; i++)
+  wish target = {.sorts = multisampled ? SAMPLES : COLORS, .writes = true, .one_layer = true, .first_mip = true};
+  target.layers = front == FRONT_LAYERED && !multisampled ? 2 + chance(maker, 30) : 0;
+  for (uint32_t i = 0; i < desc.color_count; i++) {
     colors[i] = pick(maker, target);
+    states[i] = (weft_target_state){.blend = chance(maker, 25) ? WEFT_BLEND_ADD : WEFT_BLEND_NONE};
+    states[i].unwritten = chance(maker, 10);
+  }
   target.sorts = DEPTHS;
   target.writes = !desc.depth_read_only;
   if (!multisampled && (!desc.color_count || chance(maker, 35)))
     desc.depth = pick(maker, target);
-  if (chance(maker, 12))
-    draw.indirect = pick(maker, (wish){.sorts = BUFFERS});
+  weft_draw draw = random_draw(maker, front);
+  desc.draws = &draw;
+  desc.draw_count = 1;
   weft_graph_render(maker->kit.graph, &desc);
 }
 

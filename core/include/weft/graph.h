@@ -152,7 +152,7 @@ typedef struct weft_shader_desc {
   const weft_declaration *declarations; /* optional, in source order: for messages and default `threads` */
   uint32_t declaration_count;
   weft_origin origin;         /* where errors point when the source has no #line "file" of its own */
-  const weft_module *modules; /* instead of those three texts: SPIR-V, filters, or several modules a stage */
+  const weft_module *modules; /* instead of those texts: SPIR-V, filters, mesh shaders, or several a stage */
   uint32_t module_count;
 } weft_shader_desc;
 
@@ -247,6 +247,7 @@ typedef struct weft_compute_desc {
   uint32_t reach;
   weft_pass replaces; /* an earlier compute pass, which keeps its place and its `pass` but takes the rest */
   uint32_t groups[3]; /* instead of `threads`: workgroups, of the size that the shader declares */
+  weft_variable groups_variable; /* instead again: up to three numbers, which each frame may set anew */
   uint32_t subgroup_size; /* a power of two, which its subgroups must have; default the driver's choice */
 } weft_compute_desc;
 

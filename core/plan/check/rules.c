@@ -15,6 +15,8 @@ static const struct {
     [SYNC_INDEX_INDIRECT] = {1 << AT_INDIRECT, SHADER_QUEUES},
     [SYNC_INDEX_ATTRIBUTE] = {1 << AT_ATTRIBUTE, GRAPHICS_QUEUE},
     [SYNC_INDEX_VERTEX] = {1 << AT_VERTEX, GRAPHICS_QUEUE},
+    [SYNC_INDEX_TASK] = {1 << AT_TASK, GRAPHICS_QUEUE},
+    [SYNC_INDEX_MESH] = {1 << AT_MESH, GRAPHICS_QUEUE},
     [SYNC_INDEX_FRAGMENT] = {1 << AT_FRAGMENT, GRAPHICS_QUEUE},
     [SYNC_INDEX_DEPTH] = {1 << AT_EARLY_TESTS | 1 << AT_LATE_TESTS, GRAPHICS_QUEUE},
     [SYNC_INDEX_COLOR] = {1 << AT_COLOR, GRAPHICS_QUEUE},
@@ -30,6 +32,7 @@ static const struct {
 static const uint32_t PIPELINE_POINTS[] = {
     1 << AT_INDIRECT | 1 << AT_ATTRIBUTE | 1 << AT_VERTEX | 1 << AT_EARLY_TESTS | 1 << AT_FRAGMENT |
         1 << AT_LATE_TESTS | 1 << AT_COLOR,
+    1 << AT_INDIRECT | 1 << AT_TASK | 1 << AT_MESH | 1 << AT_EARLY_TESTS | 1 << AT_FRAGMENT | 1 << AT_LATE_TESTS | 1 << AT_COLOR,
     1 << AT_INDIRECT | 1 << AT_COMPUTE,
 };
 
@@ -40,6 +43,8 @@ static const sync_mask SHADER_STAGES[] = {
     [STAGE_COMPUTE] = SYNC_COMPUTE,
     [STAGE_VERTEX] = SYNC_VERTEX,
     [STAGE_FRAGMENT] = SYNC_FRAGMENT,
+    [STAGE_TASK] = SYNC_TASK,
+    [STAGE_MESH] = SYNC_MESH,
 };
 
 enum {
@@ -69,9 +74,9 @@ static const struct {
     [USE_CLEAR] = {SYNC_CLEAR, 0, ACCESS_TRANSFER_WRITE, AS_TRANSFER, .image_queues = SHADER_QUEUES},
 };
 
-/* The stages in which a pass works whatever its uses are. Blits, fills and transfers have none. */
+/* The stages in which a pass works whatever its uses and its program are. Blits, fills and transfers have none. */
 static const sync_mask PASS_STAGES[PASS_KIND_COUNT] = {
-    [PASS_COMPUTE] = SYNC_COMPUTE, [PASS_RENDER] = SYNC_VERTEX | SYNC_FRAGMENT, [PASS_TILED] = SYNC_COMPUTE,
+    [PASS_COMPUTE] = SYNC_COMPUTE, [PASS_RENDER] = SYNC_FRAGMENT, [PASS_TILED] = SYNC_COMPUTE,
     [PASS_DEAL] = SYNC_COMPUTE,    [PASS_KEEP_HISTORY] = SYNC_COMPUTE,
 };
 
@@ -141,6 +146,8 @@ sync_scope use_scope(const graph_use *use, const plan_use *how) {
 
 sync_mask step_stages(const plan_step *step) {
   sync_mask stages = PASS_STAGES[step->pass->kind];
+  for (program_stage stage = 0; step->pass->program && stage < STAGE_COUNT; stage++)
+    stages |= program_has_stage(step->pass->program, stage) ? SHADER_STAGES[stage] : 0;
   FOR_EACH_USE(use, step->pass)
     stages |= use_stages(use);
   return stages;

@@ -11,6 +11,8 @@ enum {
   AT_INDIRECT,
   AT_ATTRIBUTE,
   AT_VERTEX,
+  AT_TASK,
+  AT_MESH,
   AT_EARLY_TESTS,
   AT_FRAGMENT,
   AT_LATE_TESTS,
@@ -28,6 +30,8 @@ enum {
  */
 #define WRITING_ACTIONS(X)                                                                                   \
   X(VERTEX, STORAGE_WRITE)                                                                                   \
+  X(TASK, STORAGE_WRITE) \
+  X(MESH, STORAGE_WRITE) \
   X(FRAGMENT, STORAGE_WRITE)                                                                                 \
   X(COMPUTE, STORAGE_WRITE)                                                                                  \
   X(DEPTH, DEPTH_WRITE)                                                                                      \
@@ -43,6 +47,12 @@ enum {
   X(VERTEX, UNIFORM_READ)                                                                                    \
   X(VERTEX, SAMPLED_READ)                                                                                    \
   X(VERTEX, STORAGE_READ)                                                                                    \
+  X(TASK, UNIFORM_READ) \
+  X(TASK, SAMPLED_READ) \
+  X(TASK, STORAGE_READ) \
+  X(MESH, UNIFORM_READ) \
+  X(MESH, SAMPLED_READ) \
+  X(MESH, STORAGE_READ) \
   X(FRAGMENT, UNIFORM_READ)                                                                                  \
   X(FRAGMENT, SAMPLED_READ)                                                                                  \
   X(FRAGMENT, STORAGE_READ)                                                                                  \

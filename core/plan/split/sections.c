@@ -71,7 +71,7 @@ void section_close(splitter *splitter, const graph_pass *pass) {
 static bool can_tile(const splitter *splitter, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
   if (!pass_policy_of(pass)->can_be_tiled || !pass->per_pixel || !pass->program->free_shape ||
-      pass->size[2] > 1 || pass->calls->draw.indirect.resource.id ||
+      pass->size[2] > 1 || !draw_is_fixed(&pass->calls->draw) ||
       (uint64_t)pass->size[0] * pass->size[1] <= LEAST_TILED_PIXELS || desc->device || desc->notify ||
       desc->overlay || desc->wait_count || desc->signal_count)
     return false;

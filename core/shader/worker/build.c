@@ -36,22 +36,19 @@ static weft_status reflect(build *build, stage *stage) {
   TRY(add_slots(build, stage));
   TRY(pair_samplers(build, stage));
   TRY(reflect_layers(build, stage));
-  return reflect_execution(build, stage);
+  TRY(reflect_execution(build, stage));
+  return reflect_meshing(build, stage);
 }
 
 /* Gives the stages' inputs and outputs their locations, and writes all the numbers into their words. */
 static weft_status connect(build *build, stage_mask present) {
-  stage *before = NULL;
-  FOR_EACH_STAGE(which, present) {
-    stage *stage = &build->stages[which];
-    if (before)
-      TRY(match_varyings(build, before, stage));
-    before = stage;
-  }
-  if (before && STAGE_TRAITS[before->which].writes_targets)
-    TRY(place_outputs(build, before));
-  else if (before)
-    TRY(match_varyings(build, before, &(stage){0}));
+  stage *taker = &(stage){0};
+  FOR_EACH_STAGE(which, present)
+    if (STAGE_TRAITS[which].writes_targets)
+      taker = &build->stages[which];
+  TRY(match_varyings(build, &build->stages[leading_stage(present)], taker));
+  TRY(place_outputs(build, taker));
+  TRY(connect_meshing(build));
   FOR_EACH_STAGE(which, present) {
     TRY(rewrite(build, &build->stages[which]));
     TRY(guard_indexes(build, &build->stages[which]));
@@ -68,7 +65,7 @@ weft_status build_from_modules(build *build, const weft_module *modules, uint32_
     present |= 1u << modules[i].stage;
   if (pipeline_made_of(present) == PIPELINE_NONE)
     return fail(&build->error, WEFT_BAD_VALUE, NOWHERE,
-                "a shader is either a compute stage, or a vertex stage with an optional fragment stage");
+                "a shader is either a compute stage, or a vertex or a mesh stage with an optional fragment stage");
   FOR_EACH_STAGE(which, present) {
     stage *stage = &build->stages[which];
     stage->which = which;

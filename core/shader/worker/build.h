@@ -31,6 +31,7 @@ typedef struct variable {
   const char *label;      /* the word that declares it, for messages and for order */
   size_t position;        /* of that word in the text */
   bool used;
+  bool per_primitive; /* of a mesh stage's output */
   bool dropped;      /* left out of the final SPIR-V */
   uint32_t set;      /* of a descriptor */
   uint32_t number;   /* its binding, or its location */
@@ -143,7 +144,16 @@ bool has_same_uniforms(build *build, const stage *stage, variable *block, const 
 /* aliases.c: once all the slots are there, gives uniforms and attributes their second names. */
 void add_aliases(build *build);
 
+/* meshing.c: reads a task or a mesh stage, after the other readers; and joins those to each other and to a
+ * fragment stage, after match_varyings. For other stages they do nothing. */
+weft_status reflect_meshing(build *build, stage *stage);
+weft_status connect_meshing(build *build);
+
+/* NULL for any other stage. */
+program_meshing *build_meshing(build *build, const stage *stage);
+
 /* locations.c */
+uint32_t location_count(const stage *stage, spvc_type type);
 weft_status match_varyings(build *build, stage *before, stage *after);
 weft_status place_outputs(build *build, stage *fragment);
 

@@ -11,7 +11,7 @@ static spvc_type member_type(const stage *stage, spvc_type parent, unsigned inde
 }
 
 /* It stops counting far past every limit, so that it cannot overflow. */
-static uint32_t location_count(const stage *stage, spvc_type type) {
+uint32_t location_count(const stage *stage, spvc_type type) {
   unsigned members = spvc_type_get_num_member_types(type);
   uint64_t count = members ? 0 : spvc_type_get_columns(type);
   if (spvc_type_get_bit_width(type) == 64 && spvc_type_get_vector_size(type) > 2)

@@ -6,13 +6,14 @@ local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
 local shaders = require "weft.declare.shaders"
 local size = require "weft.base.size"
+local varying = require "weft.declare.varying"
 
 local compute = {}
 
 ---@class weft.ComputeOptions: weft.ShaderPass
 ---@field shader weft.Shader
 ---@field threads? integer|weft.Size|integer[] default the size of the first image that the shader writes
----@field groups? integer|weft.Size|integer[] instead of `threads`: workgroups, of the size that the shader declares
+---@field groups? integer|weft.Size|integer[]|function instead of `threads`: workgroups, of the size that the shader declares
 ---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
 ---@field offset? integer of those counts, in bytes
 ---@field subgroup_size? integer the threads that each subgroup must have; default the driver's choice
@@ -32,7 +33,7 @@ end
 local compute_options = expect.options(pass.keys, shaders.keys, {
   shader = shaders.check,
   threads = check_extent,
-  groups = check_extent,
+  groups = varying.check(check_extent),
   indirect = handle.check_buffer,
   offset = expect.integer(0, math.maxinteger),
   subgroup_size = expect.integer(1, 128),
@@ -73,6 +74,7 @@ end
 ---@param owner string
 function compute.add(build, desc, owner)
   check_dispatch(desc, shaders.unit(build, desc, desc.shader, "compute"), owner)
+  desc.groups_variable = varying.take(build, desc, "groups", owner)
   desc.binds = binds.list(build, desc.bind, owner)
   if desc.covered then
     mark_covered(desc, owner)

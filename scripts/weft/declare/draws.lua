@@ -1,6 +1,5 @@
--- The draws of a render pass: their keys, and the numbers that are functions of the frame.
+-- The draws of a render pass.
 local binds = require "weft.declare.binds"
-local caller = require "weft.base.caller"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
@@ -8,6 +7,7 @@ local mesh = require "weft.declare.mesh"
 local params = require "weft.base.params"
 local raster = require "weft.declare.raster"
 local suggest = require "weft.base.suggest"
+local varying = require "weft.declare.varying"
 
 local draws = {}
 
@@ -38,16 +38,7 @@ local draws = {}
 ---The keys whose value may be a function of the frame.
 draws.NUMBERS = { "vertices", "instances", "first", "base_vertex", "first_instance", "groups", "count" }
 
----libweft checks what a function returns, so that one which is bound as well is still called once a frame.
----@param check weft.Check
----@return weft.Check
-local function or_function(check)
-  return function(value, key, owner)
-    return type(value) == "function" and value or check(value, key, owner)
-  end
-end
-
-local whole = or_function(expect.integer(0))
+local whole = varying.check(expect.integer(0))
 local some = expect.integer(1)
 local offset = expect.integer(0, math.maxinteger)
 local counts = expect.list_of(expect.integer(0))
@@ -72,13 +63,13 @@ draws.options = expect.record(params.merge(params.merge(mesh.draw_keys, raster.d
   instances = whole,
   indices = handle.check_buffer,
   first = whole,
-  base_vertex = or_function(expect.integer(-0x80000000, 0x7fffffff)),
+  base_vertex = varying.check(expect.integer(-0x80000000, 0x7fffffff)),
   first_instance = whole,
-  groups = or_function(check_groups),
+  groups = varying.check(check_groups),
   indirect = handle.check_buffer,
   offset = offset,
   stride = some,
-  count = or_function(check_count),
+  count = varying.check(check_count),
   count_offset = offset,
   max_count = some,
   bind = binds.check,
@@ -158,28 +149,17 @@ end
 
 draws.check = expect.list_of(check_draw)
 
----Gives a record the `variables` for those of its numbers that are functions, which it then no longer has.
----@param build weft.Build
----@param draw weft.DrawRecord
----@param owner string
-function draws.take_functions(build, draw, owner)
-  for index = 1, #draws.NUMBERS do
-    local key = draws.NUMBERS[index]
-    local fn = draw[key]
-    if type(fn) == "function" then
-      draw.variables = draw.variables or {}
-      draw.variables[key] = binds.variable(build, fn, ("%s: %s"):format(owner, key), caller.of_function(fn))
-      draw[key] = nil
-    end
-  end
-end
-
 ---Makes a plain draw ready for libweft.
 ---@param build weft.Build
 ---@param draw weft.DrawRecord
 ---@param owner string
 function draws.complete(build, draw, owner)
-  draws.take_functions(build, draw, owner)
+  for _, key in ipairs(draws.NUMBERS) do
+    if type(draw[key]) == "function" then
+      draw.variables = draw.variables or {}
+      draw.variables[key] = varying.take(build, draw, key, owner)
+    end
+  end
   handle.own(build, draw.indirect)
   handle.own(build, draw.indices)
   handle.own(build, draw.count --[[@as weft.Buffer?]])

@@ -108,6 +108,17 @@ local function draw_number(revision, step, key, value, draw)
     end)
 end
 
+---@type weft.Reviser
+local function dispatch_groups(revision, step, _, value)
+  for _, record in ipairs(step.records) do
+    if not record.groups_variable then
+      return false
+    end
+    revision.variables[record.groups_variable] = value
+  end
+  return true
+end
+
 local DRAW = { bind = { [true] = draw_bind }, transform = transform, material = { [true] = factor } }
 for _, key in ipairs(draws.NUMBERS) do
   DRAW[key] = draw_number
@@ -125,7 +136,7 @@ outlines.TRANSFER = { { on_complete = handler } }
 outlines.READBACK = { [2] = handler, [3] = { on_complete = handler } }
 
 ---@type weft.Outline
-outlines.DISPATCH = { { on_complete = handler, bind = { [true] = pass_bind } } }
+outlines.DISPATCH = { { on_complete = handler, bind = { [true] = pass_bind }, groups = dispatch_groups } }
 
 ---@type weft.Outline
 outlines.RENDER = { { on_complete = handler, bind = { [true] = pass_bind }, draws = DRAW_OR_LIST } }

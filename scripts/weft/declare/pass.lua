@@ -55,6 +55,7 @@ local pass = {}
 ---@field binds? weft.Bind[]
 ---@field threads? integer[] of a compute pass, as are the fields down to `per_pixel`
 ---@field groups? integer[]
+---@field groups_variable? integer
 ---@field workgroup? integer[]
 ---@field indirect? weft.Buffer
 ---@field covered? weft.Resource what it writes all of, and does not read
@@ -62,6 +63,8 @@ local pass = {}
 ---@field size? weft.Size of a filter's new image, as is the next
 ---@field format? string
 ---@field vertex? string|weft.Source of a render pass, as are the rest
+---@field task_shader? weft.Shader
+---@field mesh_shader? weft.Shader
 ---@field fragment? string|weft.Source
 ---@field color? weft.Image[]
 ---@field depth? weft.Image

@@ -1,5 +1,6 @@
 -- g:render.
 local binds = require "weft.declare.binds"
+local diagnostic = require "weft.base.diagnostic"
 local draws = require "weft.declare.draws"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
@@ -14,6 +15,8 @@ local render = {}
 
 ---@class weft.RenderOptions: weft.ShaderPass, weft.RasterState
 ---@field vertex? weft.Shader default one full-screen triangle, which supplies `in vec2 uv`
+---@field mesh_shader? weft.Shader instead of `vertex`
+---@field task_shader? weft.Shader runs before that
 ---@field fragment? weft.Shader
 ---@field color? weft.Image|weft.Image[] matched to the fragment outputs in order of declaration
 ---@field depth? weft.Image
@@ -21,6 +24,8 @@ local render = {}
 
 local render_options = expect.options(pass.keys, shaders.keys, raster.keys, {
   vertex = shaders.check,
+  task_shader = shaders.check,
+  mesh_shader = shaders.check,
   fragment = shaders.check,
   color = expect.list_of(handle.check_image),
   depth = handle.check_image,
@@ -73,7 +78,7 @@ local function attach_shader(build, desc, owner)
   end
   local defaults = shaders.attach(build, desc, {
     kind = "render",
-    sources = { vertex = desc.vertex, fragment = desc.fragment },
+    sources = { vertex = desc.vertex, task = desc.task_shader, mesh = desc.mesh_shader, fragment = desc.fragment },
     lists = lists,
     meshes = meshes,
   })
@@ -82,13 +87,24 @@ local function attach_shader(build, desc, owner)
   end
 end
 
+---@param desc weft.PassRecord
+---@param owner string
+local function check_stages(desc, owner)
+  if desc.vertex and (desc.mesh_shader or desc.task_shader) then
+    diagnostic.raise("bad-value", "%s takes vertex, or mesh_shader and perhaps task_shader, but not both", owner)
+  elseif desc.task_shader then
+    expect.present(desc, owner, "mesh_shader")
+  end
+  expect.present(desc, owner, (desc.vertex or desc.mesh_shader) and "draws" or "fragment")
+end
+
 ---@param build weft.Build
 ---@param name string
 ---@param owner string
 ---@param options weft.RenderOptions
 function render.declare(build, name, owner, options)
   local desc = render_options(options, owner)
-  expect.present(desc, owner, desc.vertex and "draws" or "fragment")
+  check_stages(desc, owner)
   desc.name, desc.draws = name, desc.draws or { { vertices = 3 } }
   raster.complete(desc, owner)
   handle.own(build, desc.depth)

@@ -44,7 +44,7 @@ end
 ---@type table<weft.glsl.Unit, table<string, weft.glsl.Program>>
 local programs = setmetatable({}, { __mode = "k" })
 
-local KEYS = { "compute", "filter", "vertex", "fragment" }
+local KEYS = { "compute", "filter", "vertex", "task", "mesh", "fragment" }
 
 -- Where `#include "weft/NAME.glsl"` is found.
 local LIBRARY = paths.module_folder():gsub("declare/$", "shader/include")
@@ -102,7 +102,7 @@ end
 ---@param build weft.Build
 ---@param desc weft.PassRecord
 ---@param source weft.Shader
----@param stage "compute"|"vertex"|"fragment"
+---@param stage weft.core.Stage
 ---@return weft.glsl.Unit
 function shaders.unit(build, desc, source, stage)
   local self, key = build.shaders, desc.defines and variant_key(stage, desc.defines) or stage
@@ -120,7 +120,7 @@ end
 ---The same, for one key of a pass's options that have yet to be checked.
 ---@param build weft.Build
 ---@param options table
----@param key "shader"|"vertex"|"fragment"
+---@param key "shader"|"vertex"|"task_shader"|"mesh_shader"|"fragment"
 ---@param owner string
 ---@return weft.glsl.Unit
 function shaders.unchecked_unit(build, options, key, owner)
@@ -132,7 +132,7 @@ function shaders.unchecked_unit(build, options, key, owner)
     build,
     desc,
     shaders.check(options[key], key, owner),
-    glsl.stage_of("filter", key == "shader" and "filter" or key)
+    glsl.stage_of("filter", key == "shader" and "filter" or key:match "^%l+")
   )
 end
 
@@ -200,9 +200,9 @@ end
 ---@return string
 local function describe(use, units, desc)
   local target = use.target
-  local second = units[2] and units[2].serial or ""
+  local others = (units[2] and units[2].serial or "") .. "," .. (units[3] and units[3].serial or "")
   local form = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
-  local words = { use.kind .. second .. (use.sources.vertex and "v " or " ") .. form, use.meshes or "" }
+  local words = { use.kind .. others .. (use.sources.vertex and "v " or " ") .. form, use.meshes or "" }
   local count = 2
   for place = 1, #use.lists do
     local list = use.lists[place]

@@ -210,7 +210,7 @@ local function probing(build, name, owner, options)
     own.color = index == 1 and {} or own.color
     own.color[index] = scratch(build, target, name .. ":" .. index)
   end
-  for _, key in ipairs { "shader", "vertex", "fragment" } do
+  for _, key in ipairs { "shader", "vertex", "task_shader", "mesh_shader", "fragment" } do
     local unit = own[key] and shaders.unchecked_unit(build, own, key, owner)
     for _, declared in ipairs(unit and unit.declarations or {}) do
       local texture_key = declared.name:match "^(.*)_[Ww]anted$"

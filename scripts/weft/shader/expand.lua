@@ -12,7 +12,7 @@ local statements = require "weft.shader.statements"
 
 ---What a shader's text depends on, besides its files.
 ---@class weft.glsl.Options
----@field stage? "compute"|"vertex"|"fragment" default compute
+---@field stage? weft.core.Stage default compute
 ---@field defines? table<string, string|number|boolean> `true` is 1, and `false` leaves the name undefined
 ---@field functions? weft.glsl.Table[]
 ---@field compiler? weft.core.Compiler

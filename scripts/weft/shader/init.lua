@@ -44,6 +44,8 @@ local wrappers = require "weft.shader.wrappers"
 ---@field compute? weft.glsl.Reference
 ---@field filter? weft.glsl.Reference
 ---@field vertex? weft.glsl.Reference
+---@field task? weft.glsl.Reference
+---@field mesh? weft.glsl.Reference
 ---@field fragment? weft.glsl.Reference
 ---@field images? table<string, string> the format qualifier of each bound storage image
 ---@field formats? weft.BoundFormat[]
@@ -70,19 +72,19 @@ local wrappers = require "weft.shader.wrappers"
 
 local glsl = {}
 
-local KEYS = { "compute", "filter", "vertex", "fragment" }
+local KEYS = { "compute", "filter", "vertex", "task", "mesh", "fragment" }
 
 glsl.expand = languages.unit_of
 
 ---The stage that the shader under one key of a request is compiled for.
 ---@param kind string of the request
 ---@param key string
----@return "compute"|"vertex"|"fragment"
+---@return weft.core.Stage
 function glsl.stage_of(kind, key)
   if key == "filter" then
     return kind == "raster_filter" and "fragment" or "compute"
   end
-  return key --[[@as "compute"|"vertex"|"fragment"]]
+  return key --[[@as weft.core.Stage]]
 end
 
 ---@param to any[]

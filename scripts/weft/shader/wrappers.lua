@@ -7,7 +7,7 @@ local statements = require "weft.shader.statements"
 
 ---Whatever comes after the user's text calls only Weft's own functions, since that text may hide any other.
 ---@class weft.glsl.Wrapper
----@field stage "compute"|"vertex"|"fragment"
+---@field stage weft.core.Stage
 ---@field unit? weft.glsl.Unit
 ---@field entry? string the function that the unit must define, unless it names another
 ---@field before? string
@@ -160,7 +160,10 @@ end
 ---@param request weft.glsl.Request
 ---@return weft.glsl.Wrappers
 function wrappers.render(units, request)
-  local stages = { vertex = FULL_SCREEN }
+  local stages = { vertex = not units.mesh and FULL_SCREEN or nil }
+  for _, stage in ipairs { "task", "mesh" } do
+    stages[stage] = units[stage] and { stage = stage, unit = units[stage], entry = "main" }
+  end
   if units.vertex then
     stages.vertex = { stage = "vertex", unit = units.vertex, entry = "main", before = "" }
     if request.topology == "points" then
@@ -172,7 +175,7 @@ function wrappers.render(units, request)
     end
   end
   if units.fragment then
-    local needs_uv = not units.vertex and not statements.declare(units.fragment.code, "uv")
+    local needs_uv = stages.vertex == FULL_SCREEN and not statements.declare(units.fragment.code, "uv")
     stages.fragment = {
       stage = "fragment",
       unit = units.fragment,

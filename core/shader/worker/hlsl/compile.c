@@ -8,6 +8,10 @@
 
 static weft_status run_glslang(hlsl_job *job) {
 #ifdef WEFT_HAS_HLSL
+  if (job->stage == STAGE_TASK || job->stage == STAGE_MESH)
+    return fail(job->error, WEFT_UNSUPPORTED, NOWHERE,
+                "a %s shader in HLSL needs dxc or slangc, since glslang has none; put one on PATH",
+                STAGE_TRAITS[job->stage].name);
   glslang_answer answer = glslang_hlsl(job->source, translate_language(job->stage), job->entry, job->narrow);
   job->binary = (spirv_words){COPY(answer.words, answer.word_count), answer.word_count};
   job->log = answer.log ? TEXT("%s", answer.log) : NULL;

@@ -24,6 +24,8 @@ static const struct {
     [STAGE_COMPUTE] = {"cs_6_6", "compute"},
     [STAGE_VERTEX] = {"vs_6_6", "vertex"},
     [STAGE_FRAGMENT] = {"ps_6_6", "fragment"},
+    [STAGE_TASK] = {"as_6_6", "amplification"},
+    [STAGE_MESH] = {"ms_6_6", "mesh"},
 };
 
 typedef LIST(const char *) argument_list;

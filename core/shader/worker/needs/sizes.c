@@ -238,9 +238,8 @@ static uint32_t side_term(survey *self, uint32_t side) {
   return 0;
 }
 
-static weft_status read_workgroup(survey *self) {
-  program *program = &self->build->program;
-  program->free_shape = true;
+static weft_status read_workgroup(survey *self, uint32_t local_size[3], uint32_t shape_ids[3]) {
+  bool is_free = true;
   for (uint32_t side = 0; side < 3; side++) {
     uint32_t index = side_term(self, side);
     term found = self->build->terms.items[index];
@@ -249,11 +248,12 @@ static weft_status read_workgroup(survey *self) {
       return fail(
           &self->build->error, WEFT_UNSUPPORTED, need_origin(self->stage, NEED_WORKGROUP, NULL),
           "each side of a workgroup must be a number or a specialization constant, not a sum of those");
-    program->local_size[side] = is_constant ? found.right : found.left;
-    program->shape_ids[side] = is_constant ? found.left : PROGRAM_NO_ID;
-    program->free_shape &= is_constant;
+    local_size[side] = is_constant ? found.right : found.left;
+    shape_ids[side] = is_constant ? found.left : PROGRAM_NO_ID;
+    is_free &= is_constant;
   }
-  if (!program->free_shape)
+  self->build->program.free_shape = is_free && self->stage->which == STAGE_COMPUTE;
+  if (!self->build->program.free_shape)
     note_need(self, NEED_WORKGROUP, NULL);
   return WEFT_OK;
 }
@@ -262,5 +262,9 @@ weft_status survey_sizes(survey *self) {
   uint32_t shared = self->build->program.needs.shared_bytes[self->stage->which] = measure_shared(self);
   if (shared)
     note_need(self, NEED_SHARED_MEMORY, NULL);
-  return STAGE_TRAITS[self->stage->which].has_workgroup ? read_workgroup(self) : WEFT_OK;
+  program *program = &self->build->program;
+  program_meshing *meshing = build_meshing(self->build, self->stage);
+  if (meshing)
+    return read_workgroup(self, meshing->local_size, meshing->shape_ids);
+  return STAGE_TRAITS[self->stage->which].has_workgroup ? read_workgroup(self, program->local_size, program->shape_ids) : WEFT_OK;
 }
