@@ -122,6 +122,7 @@ static int graph_buffer(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_buffer_desc desc = {.name = get_string(L, 2, "name"),
                            .bytes = get_integer(L, 2, "bytes"),
+                           .stride = get_integer(L, 2, "stride"),
                            .keep = get_boolean(L, 2, "keep"),
                            .has_clear = get_boolean(L, 2, "clear"),
                            .clear = get_integer(L, 2, "clear"),

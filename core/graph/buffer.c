@@ -16,7 +16,7 @@ static weft_status check_buffer(uint64_t bytes, size_t data_bytes, weft_error *w
   return WEFT_OK;
 }
 
-weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc) {
+weft_resource graph_add_buffer(weft_graph *graph, const weft_buffer_desc *desc) {
   uint64_t bytes = desc->bytes ? desc->bytes : desc->data_bytes;
   weft_error why;
   if (check_buffer(bytes, desc->data_bytes, &why))
@@ -25,6 +25,7 @@ weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc)
                            .origin = desc->origin,
                            .kind = RESOURCE_BUFFER,
                            .bytes = bytes,
+                           .stride = desc->stride,
                            .mips = 1,
                            .layers = 1,
                            .samples = 1,

@@ -67,7 +67,8 @@ uint32_t uses_latest(const weft_graph *graph, const use_list *uses, uint32_t res
 void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, const char *key, weft_view *view,
                        uint64_t offset, uint64_t bytes);
 
-/* Takes a descriptor and draws of this library's own length. */
+/* These take descriptors and draws of this library's own length. */
+weft_resource graph_add_buffer(weft_graph *graph, const weft_buffer_desc *desc);
 weft_pass graph_add_compute(weft_graph *graph, const weft_compute_desc *desc);
 weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc);
 

@@ -27,6 +27,7 @@ typedef struct graph_resource {
   weft_origin origin;
   uint64_t bytes; /* with no padding */
   uint32_t width, height, slices;
+  uint32_t stride; /* of a buffer's structs, or 0 */
   uint16_t mips, layers, samples;
   weft_format format;
   uint8_t kind; /* a resource_kind */

@@ -19,14 +19,25 @@ weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_desc *des
   return graph->arena.failed ? (weft_pass){0} : graph_add_render(graph, &wide);
 }
 
+weft_resource weft_graph_buffer_sized(weft_graph *graph, const weft_buffer_desc *desc, size_t desc_bytes) {
+  weft_buffer_desc wide = {0};
+  memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
+  return graph_add_buffer(graph, &wide);
+}
+
 weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_compute_desc *desc, size_t desc_bytes) {
   weft_compute_desc wide = {0};
   memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
   return graph_add_compute(graph, &wide);
 }
 
+#undef weft_graph_buffer
 #undef weft_graph_compute
 #undef weft_graph_render
+
+weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc) {
+  return weft_graph_buffer_sized(graph, desc, offsetof(weft_buffer_desc, stride));
+}
 
 weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
   return weft_graph_compute_sized(graph, desc, offsetof(weft_compute_desc, groups));

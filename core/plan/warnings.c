@@ -1,5 +1,6 @@
-/* Work that a plan shows to be wasted. */
+/* Work that a plan shows to be wasted, or likely to be wrong. */
 #include "plan/planner.h"
+#include "plan/strides.h"
 
 /* A chain is reported once this many of its passes in a row have each waited, idle, for the other channel. */
 enum { MOST_TURNS = 3 };
@@ -93,8 +94,16 @@ static void find_turns(weft_plan *plan) {
   }
 }
 
+static void find_strides(weft_plan *plan) {
+  weft_error found;
+  for (uint32_t i = 0; i < plan->graph->passes.count; i++)
+    if (find_stride_mismatch(plan->graph, &plan->graph->passes.items[i], &found))
+      WARN(plan, WEFT_TYPE_MISMATCH, plan->graph->passes.items[i].desc.origin, "%s", found.message);
+}
+
 const weft_error *weft_plan_warning_at(weft_plan *plan, uint32_t index) {
   if (!plan->warnings && (plan->warnings = ARENA_NEW(&plan->arena, plan_warnings, 1))) {
+    find_strides(plan);
     find_unused(plan);
     find_turns(plan);
     find_lost_writes(plan);

@@ -86,6 +86,7 @@ typedef struct program_slot {
   bool has_format;    /* an image with a format qualifier */
   weft_format format; /* that; or the one in which a texel buffer is read */
   uint32_t bytes;     /* of a block, up to any unsized array; or of one texel of a buffer */
+  uint32_t stride; /* of an attribute, or of a block that is nothing but an array of structs; else 0 */
   const program_uniform *uniforms;
   uint32_t uniform_count;
   const uint32_t *textures; /* of a separate sampler: the bindings of those that it samples */

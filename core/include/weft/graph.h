@@ -88,6 +88,7 @@ typedef struct weft_buffer_desc {
   const void *data; /* first contents; what lies past them starts as `clear` */
   size_t data_bytes;
   weft_origin origin;
+  uint32_t stride; /* of its structs, if it is an array of them; a plan warns of a shader that has another */
 } weft_buffer_desc;
 
 WEFT_API weft_resource weft_graph_image(weft_graph *graph, const weft_image_desc *desc);
@@ -469,6 +470,9 @@ WEFT_API weft_pass weft_graph_encode(weft_graph *graph, const weft_encode_desc *
 
 /* Each macro tells the library how long the host's structs are. The function of its name, which a host that
  * was built with release 0.1 calls, reads only the fields that they had then. */
+WEFT_API weft_resource weft_graph_buffer_sized(weft_graph *graph, const weft_buffer_desc *desc,
+                                               size_t desc_bytes);
+#define weft_graph_buffer(...) weft_graph_buffer_sized(__VA_ARGS__, sizeof(weft_buffer_desc))
 WEFT_API weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_compute_desc *desc,
                                             size_t desc_bytes);
 #define weft_graph_compute(...) weft_graph_compute_sized(__VA_ARGS__, sizeof(weft_compute_desc))

@@ -61,6 +61,7 @@ static void serialize_slot(FILE *stream, program_slot *to, const program_slot *f
   to->multisampled = from->multisampled;
   to->shadow = from->shadow;
   to->has_format = from->has_format;
+  to->stride = from->stride;
   to->format = from->format;
   to->bytes = from->bytes;
   to->list.is_list = from->list.is_list;

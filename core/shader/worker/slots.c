@@ -54,6 +54,17 @@ static const char *describe_texels(const stage *stage, const variable *buffer, p
   return NULL;
 }
 
+/* An array of scalars or vectors is how a shader sees any buffer as plain words, so that has no stride. */
+static uint32_t struct_stride(spvc_compiler reflection, spvc_type block) {
+  if (spvc_type_get_num_member_types(block) != 1)
+    return 0;
+  spvc_type member = spvc_compiler_get_type_handle(reflection, spvc_type_get_member_type(block, 0));
+  unsigned stride = 0;
+  if (spvc_type_get_basetype(member) == SPVC_BASETYPE_STRUCT && spvc_type_get_num_array_dimensions(member) == 1)
+    spvc_compiler_type_struct_member_array_stride(reflection, block, 0, &stride);
+  return stride;
+}
+
 static const char *describe_block(spvc_compiler reflection, const variable *block, program_slot *slot) {
   slot->kind = SLOT_UNIFORM_BLOCK;
   if (block->resource == SPVC_RESOURCE_TYPE_UNIFORM_BUFFER)
@@ -71,6 +82,7 @@ static const char *describe_block(spvc_compiler reflection, const variable *bloc
   }
   spvc_compiler_get_declared_struct_size(reflection, block->type, &bytes);
   slot->bytes = (uint32_t)bytes;
+  slot->stride = struct_stride(reflection, block->type);
   return bytes > UINT32_MAX ? "4 GiB or larger; leave its last array unsized" : NULL;
 }
 
@@ -78,6 +90,7 @@ static const char *describe_attribute(const variable *input, program_slot *slot)
   slot->kind = SLOT_ATTRIBUTE;
   slot->components = spvc_type_get_vector_size(input->type);
   uint32_t bytes = scalar_bytes(input->type, &slot->scalar);
+  slot->stride = slot->components * sizeof(uint32_t); /* a 16-bit input is fed from 32 bits too */
   bool plain = (bytes == 2 || bytes == 4) && spvc_type_get_columns(input->type) == 1 &&
                spvc_type_get_num_array_dimensions(input->type) == 0;
   return plain ? NULL
@@ -195,6 +208,7 @@ static bool merge(program_slot *slot, const program_slot *other) {
   slot->reads |= other->reads;
   slot->writes |= other->writes;
   slot->bytes = MAX(slot->bytes, other->bytes);
+  slot->stride = MAX(slot->stride, other->stride);
   return true;
 }
 

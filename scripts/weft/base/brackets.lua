@@ -1,5 +1,6 @@
 -- Lua ends a [[ string at the first ]], which a shader has in `a[i[0]]` or `[[vk::binding(0)]]`. This tells
 -- when that has happened.
+local comments = require "weft.base.comments"
 local lpeg = require "lpeg"
 local paths = require "weft.base.paths"
 
@@ -26,9 +27,6 @@ local plain_string = Ct("[[" * Cg(Cp(), "first") * (1 - P "]]") ^ 0 * Cg(Cp(), "
 ---Finds the strings of a script that are written as [[ ]].
 local STRINGS = Ct((comment + quoted_by '"' + quoted_by "'" + plain_string + long_bracket + 1) ^ 0)
 
-local shader_comment = "//" * (1 - P "\n") ^ 0 + "/*" * (1 - P "*/") ^ 0 * P "*/" ^ -1
-local WITHOUT_COMMENTS = lpeg.Cs((shader_comment / " " + 1) ^ 0)
-
 ---How many brackets a text's last statement leaves open.
 ---@param text string
 ---@return integer
@@ -43,7 +41,7 @@ end
 ---@param text string
 ---@return boolean whether it ends within brackets, as no whole shader does
 local function ends_open(text)
-  return left_open(text) > 0 and left_open(WITHOUT_COMMENTS:match(text)) > 0
+  return left_open(text) > 0 and left_open(comments.removed(text)) > 0
 end
 
 ---Whether the code from `at` on closes more brackets than `open` and its own, as a string's true end does.

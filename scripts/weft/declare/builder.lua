@@ -46,10 +46,14 @@ local function recipient_of(g, method)
 end
 
 for method, declaration in pairs(declarations.named) do
+  local condense = declaration.condense
   methods[method] = core.anchor(function(g, name, first, second, third)
     local recipient = recipients[g] or recipient_of(g, method)
     local origin, direct = caller.of_public()
     recipient.site:move_to(origin)
+    if condense then
+      first = condense(first)
+    end
     return (recipient:declare(declaration, name, direct, first, second, third))
   end)
 end

@@ -14,12 +14,14 @@ local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
 local standin = require "weft.declare.standin"
 local texture = require "weft.declare.texture"
+local typed = require "weft.declare.typed"
 
 local declarations = {}
 
 ---@class weft.Declaration
 ---@field perform fun(build: weft.Build, name: string, ...: any): any at the build's site
 ---@field outline weft.Outline
+---@field condense? fun(options: any): any gives options that mean the same, and cost less to keep and compare
 ---@field full_name fun(name: any, prefix: string): string checks the name that the script has given
 
 -- What Weft adds to a graph is named "@role:name", which no name of the user's can equal.
@@ -35,7 +37,7 @@ declarations.named = {}
 
 ---@param method string
 ---@param declare fun(build: weft.Build, name: string, owner: string, ...): any
----@param traits? { outline?: weft.Outline, unprefixed?: boolean }
+---@param traits? { outline?: weft.Outline, unprefixed?: boolean, condense?: function }
 local function declaration(method, declare, traits)
   local function perform(build, name, ...)
     local seen = build.scaling.witness.seen
@@ -52,11 +54,11 @@ local function declaration(method, declare, traits)
     return unprefixed and name or prefix .. name
   end
   local outline = traits and traits.outline or outlines.FIXED
-  declarations.named[method] = { perform = perform, full_name = full_name, outline = outline }
+  declarations.named[method] = { perform = perform, full_name = full_name, outline = outline, condense = traits and traits.condense }
 end
 
 declaration("image", resources.image)
-declaration("buffer", resources.buffer)
+declaration("buffer", resources.buffer, { condense = typed.condense })
 declaration("input", input.declare, { unprefixed = true })
 declaration("output", output.declare)
 declaration("readback", output.readback, { outline = outlines.READBACK })

@@ -6,6 +6,7 @@ local formats = require "weft.media.formats"
 local params = require "weft.base.params"
 local sampler = require "weft.declare.sampler"
 local size = require "weft.base.size"
+local typed = require "weft.declare.typed"
 
 local handle = {}
 
@@ -21,6 +22,9 @@ local handle = {}
 ---@class weft.Buffer
 ---@field name string
 ---@field bytes integer
+---@field count? integer of its structs, if it has a `struct`
+---@field stride? integer the bytes of each
+---@field unpack fun(self: weft.Buffer, bytes: string): table[] the structs in those bytes
 ---@field previous weft.Buffer what it held at the end of the last frame
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
 ---@field texels fun(self: weft.Buffer, format: string): weft.Buffer as a texel buffer is to read it
@@ -96,6 +100,11 @@ local check_format = expect.one_of(core.names.format)
 buffer_methods.texels = core.anchor(function(view, format)
   expect.receiver(view, Buffer, "buffer:texels")
   return derive(view, { texel_format = check_format(format, "the format", "buffer:texels") })
+end)
+
+buffer_methods.unpack = core.anchor(function(view, bytes)
+  expect.receiver(view, Buffer, "buffer:unpack")
+  return typed.unpack(view.resource.desc, bytes, tostring(view))
 end)
 
 ---Gives a blank image its fields.
@@ -211,7 +220,9 @@ end
 ---@param resource weft.Declared
 ---@return weft.Buffer
 function handle.buffer(resource)
-  return setmetatable({ resource = resource, name = resource.desc.name, bytes = resource.desc.bytes }, Buffer)
+  local desc = resource.desc
+  local view = { resource = resource, name = desc.name, bytes = desc.bytes, count = desc.count, stride = desc.stride }
+  return setmetatable(view, Buffer)
 end
 
 local KINDS = { [Image] = "image", [Buffer] = "buffer", [Fresh] = "fresh" }

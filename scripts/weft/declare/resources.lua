@@ -7,6 +7,7 @@ local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local pixels = require "weft.media.pixels"
 local size = require "weft.base.size"
+local typed = require "weft.declare.typed"
 
 local resources = {}
 
@@ -26,7 +27,9 @@ local MOST_RESOURCES = 250000
 
 ---@class weft.BufferOptions
 ---@field bytes? integer default the length of `data`
----@field data? string its first contents, as from string.pack
+---@field struct? string GLSL members, laid out as std430
+---@field count? integer of those structs, instead of `bytes`; default as many as `data` has
+---@field data? string|table[] its first contents: bytes, or a table of members for each struct
 ---@field clear? integer a repeated uint32
 ---@field keep? boolean
 
@@ -40,6 +43,8 @@ local MOST_RESOURCES = 250000
 ---@field mips? any a count, once the image has been added
 ---@field data? any a string, or a plane
 ---@field clear? any
+---@field layout? weft.Layout of its struct
+---@field stride? integer
 
 ---@class weft.Resources
 ---@field named table<string, weft.Resource> those that the script declared
@@ -173,7 +178,11 @@ end
 
 local buffer_options = expect.options {
   bytes = expect.integer(1, 1 << 48),
-  data = expect.string,
+  struct = expect.string,
+  count = expect.integer(1),
+  data = expect.that("a string of bytes, or a list of tables", function(value)
+    return type(value) == "string" or type(value) == "table" and not expect.class_of(value)
+  end),
   clear = expect.integer(0),
   keep = expect.boolean,
 }
@@ -187,6 +196,7 @@ function resources.buffer(build, name, owner, options)
   local desc = buffer_options(options, owner)
   desc.name = name
   desc.origin = build.site.origin
+  typed.complete(desc, owner)
   desc.bytes = desc.bytes or desc.data and #desc.data
   expect.present(desc, owner, "bytes")
   local id = build.journal:declare("buffer", desc)
