@@ -26,11 +26,14 @@ static const struct {
     {ACCESS_TRANSFER_WRITE, VK_BUFFER_USAGE_TRANSFER_DST_BIT},
 };
 
-static VkBufferUsageFlags usage_of(sync_mask access) {
+/* A kept buffer outlasts its graph, so whatever can be a storage block can be pointed at. */
+static VkBufferUsageFlags usage_of(const weft_device *device, sync_mask access) {
   VkBufferUsageFlags usage = 0;
   for (size_t i = 0; i < COUNT_OF(USAGES); i++)
     if (access & USAGES[i].access)
       usage |= USAGES[i].usage;
+  if (usage & VK_BUFFER_USAGE_STORAGE_BUFFER_BIT && device_has(device, FEATURE_BUFFER_ADDRESS))
+    usage |= VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT;
   return usage;
 }
 
@@ -38,7 +41,7 @@ static VkResult create_buffer(gpu_resource *resource, resource_purpose purpose, 
   const weft_device *device = resource->device;
   VkBufferCreateInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                              .size = resource->shape.bytes,
-                             .usage = usage_of(purpose.access),
+                             .usage = usage_of(device, purpose.access),
                              .sharingMode = purpose.sharing,
                              .queueFamilyIndexCount = device->family_count,
                              .pQueueFamilyIndices = device->families};
@@ -52,6 +55,12 @@ static VkResult create_buffer(gpu_resource *resource, resource_purpose purpose, 
 
 static VkResult bind_buffer(gpu_resource *resource, VkDeviceMemory memory, uint64_t offset) {
   return vkBindBufferMemory(resource->device->handle, resource->buffer, memory, offset);
+}
+
+uint64_t gpu_buffer_address(const gpu_resource *buffer) {
+  VkBufferDeviceAddressInfo info = {.sType = VK_STRUCTURE_TYPE_BUFFER_DEVICE_ADDRESS_INFO,
+                                    .buffer = buffer->buffer};
+  return vkGetBufferDeviceAddress(buffer->device->handle, &info);
 }
 
 static void destroy_buffer(gpu_resource *resource) {

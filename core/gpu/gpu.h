@@ -64,6 +64,9 @@ copier_opener gpu_open_copier;
 weft_status gpu_crossing_create(weft_device *const *devices, uint32_t count, uint64_t bytes, bool direct,
                                 gpu_resource **buffers, weft_error *error);
 
+/* Of a buffer that shaders may use as storage, on a device with buffer addresses. */
+uint64_t gpu_buffer_address(const gpu_resource *buffer);
+
 gpu_resource *gpu_resource_retain(gpu_resource *resource);
 void gpu_resource_release(gpu_resource *resource);
 

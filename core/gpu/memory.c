@@ -41,8 +41,12 @@ weft_status memory_allocate(weft_device *device, uint32_t type, uint64_t bytes, 
                 mebibytes(bytes), mebibytes(device->adapter.max_allocation));
   char doing[64];
   snprintf(doing, sizeof doing, "allocating %.0f MiB", mebibytes(bytes));
-  VkMemoryAllocateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = bytes, .memoryTypeIndex = type};
+  VkMemoryAllocateFlagsInfo addressed = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_FLAGS_INFO,
+                                         .flags = VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT};
+  VkMemoryAllocateInfo info = {.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+                               .pNext = device_has(device, FEATURE_BUFFER_ADDRESS) ? &addressed : NULL,
+                               .allocationSize = bytes,
+                               .memoryTypeIndex = type};
   TRY(gpu_result(device, vkAllocateMemory(device->handle, &info, NULL, &memory->handle), doing, error));
   allocations_made++;
   device->allocation_count++;

@@ -132,6 +132,8 @@ weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *u
 static bool value_from_bind(const binder *binder, const weft_bind *bind, graph_value *value) {
   weft_graph *graph = binder->graph;
   weft_error problem;
+  if (value->uniform->pointer.is_pointer) /* the bind is the graph's own copy */
+    return pass_bind_pointer(graph, binder->pass, binder->uses, (weft_bind *)bind, value);
   if (bind->variable.id - 1 < graph->variable_count) {
     value->source = VALUE_VARIABLE;
     value->index = bind->variable.id - 1;
@@ -180,10 +182,12 @@ static const weft_bind *find_uniform_bind(const binder *binder, const program_un
   return strlen(named->name) > strlen(aliased->name) ? named : aliased;
 }
 
-/* A cbuffer may have the name of one of its members, which numbers are then meant for. */
+/* A cbuffer may have the name of one of its members, which numbers, or a pointer's buffer, are then meant
+ * for. */
 static bool is_for_a_member(const program_slot *slot, const weft_bind *bind) {
-  for (uint32_t i = 0; !bind->view.resource.id && i < slot->uniform_count; i++)
-    if (strcmp(slot->uniforms[i].name, bind->name) == 0)
+  for (uint32_t i = 0; i < slot->uniform_count; i++)
+    if ((!bind->view.resource.id || slot->uniforms[i].pointer.is_pointer) &&
+        strcmp(slot->uniforms[i].name, bind->name) == 0)
       return true;
   return false;
 }
@@ -220,7 +224,10 @@ static void bind_call(const binder *binder) {
     if (!bind && *slot->name)
       bind = find_bind(binder, slot->block_name);
     if (bind && !is_for_a_member(slot, bind))
-      call->bound[i] = pass_bind_slot(binder->graph, binder->pass, binder->uses, slot, bind) ? bind : NULL;
+      call->bound[i] = pass_check_no_pointers(binder->graph, binder->pass, slot, bind) &&
+                               pass_bind_slot(binder->graph, binder->pass, binder->uses, slot, bind)
+                           ? bind
+                           : NULL;
     else if (slot->kind == SLOT_UNIFORM_BLOCK)
       bind_uniforms(binder, i);
     else if (slot->stages && slot->kind != SLOT_SEPARATE_SAMPLER)

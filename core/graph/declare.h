@@ -108,6 +108,14 @@ void pass_report_unbound(weft_graph *graph, graph_pass *pass, const char *name);
 
 void pass_set_constant(weft_graph *graph, graph_pass *pass, uint32_t id, uint32_t bits);
 
+/* Makes `value`, whose uniform is a pointer, the address of the bound buffer, and adds the use of that. */
+bool pass_bind_pointer(weft_graph *graph, graph_pass *pass, use_list *uses, weft_bind *bind,
+                       graph_value *value);
+
+/* Whether a uniform block may take all its members from a buffer. If not, the pass is broken. */
+bool pass_check_no_pointers(weft_graph *graph, graph_pass *pass, const program_slot *block,
+                            const weft_bind *bind);
+
 /* Sets the size of a pass to that of a view. */
 void pass_take_size(const weft_graph *graph, graph_pass *pass, weft_view view);
 

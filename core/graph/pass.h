@@ -56,16 +56,22 @@ typedef enum value_source {
   VALUE_DELTA,
   VALUE_MOUSE,
   VALUE_HEADROOM,
+  VALUE_ADDRESS,
+  VALUE_PREVIOUS_ADDRESS,
 } value_source;
 
 typedef struct graph_value {
   const program_uniform *uniform;
   uint32_t slot;
   value_source source;
-  uint32_t index; /* of the variable, or of the resource that is fresh */
+  uint32_t index; /* of the variable, or of the resource that is fresh or pointed at */
   const double *numbers;
   const struct graph_pass *binder; /* for messages: the pass that bound it, which fusion may have culled */
 } graph_value;
+
+static inline bool value_is_address(const graph_value *value) {
+  return value->source == VALUE_ADDRESS || value->source == VALUE_PREVIOUS_ADDRESS;
+}
 
 typedef struct graph_list graph_list;
 

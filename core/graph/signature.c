@@ -40,9 +40,18 @@ static uint64_t hash_draw(uint64_t hash, const weft_graph *graph, const weft_dra
   return graph_hash_view(graph_hash_view(hash, graph, draw->indirect), graph, draw->count_buffer);
 }
 
+static uint64_t hash_addresses(uint64_t hash, const weft_graph *graph, const graph_call *call) {
+  for (const graph_value *value = call->values; value < call->values + call->value_count; value++)
+    if (value_is_address(value))
+      hash = hash_text(HASH(hash, value->source), graph->resources.items[value->index].name);
+  return hash;
+}
+
 static uint64_t hash_call(uint64_t hash, const weft_graph *graph, const graph_pass *pass,
                           const graph_call *call) {
   hash = hash_draw(hash, graph, &call->draw);
+  if (features_have(&pass->program->needs.features, FEATURE_BUFFER_ADDRESS))
+    hash = hash_addresses(hash, graph, call);
   for (uint32_t i = 0; i < pass->program->slot_count; i++) {
     if (call->bound[i])
       hash = graph_hash_bind(HASH(hash, i), graph, call->bound[i]);

@@ -210,6 +210,7 @@ void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clo
   frame_values values = {.graph = edition->graph,
                          .variables = edition->values.variables,
                          .varying = &edition->values.varying,
+                         .resources = &frame->slot->resources[frame->commands == frame->slot->commands[1]],
                          .fresh = frame->first ? edition->kept.fresh : NULL,
                          .index = frame->index,
                          .clock = clock,

@@ -96,8 +96,11 @@ once_tracker *once_create(arena *arena, const weft_plan *plan, const once_tracke
 /* ---- Hashing a pass in one frame ---- */
 
 /* The time, the frame's index and their like change with every frame. They count for an ordinary pass, whose
- * result does change with them, but a `once` pass would never rest if they counted for it. */
+ * result does change with them, but a `once` pass would never rest if they counted for it. Where a buffer
+ * lies changes no result. */
 static bool value_counts(const graph_pass *pass, const graph_value *value) {
+  if (value_is_address(value))
+    return false;
   return !pass->desc.once || value->source == VALUE_NUMBERS || value->source == VALUE_VARIABLE;
 }
 

@@ -71,6 +71,7 @@ weft_status slot_record(frame_slot *slot, uint32_t number, arena *arena, const r
   for (uint64_t parity = 0; parity <= sources->kept->swaps; parity++) {
     frame.current = list_resources(arena, sources, parity, false);
     frame.previous = list_resources(arena, sources, parity, true);
+    slot->resources[parity] = (frame_resources){frame.current, frame.previous};
     if (arena->failed)
       return fail_memory(error);
     TRY(record(desc, &frame, &slot->commands[parity], error));

@@ -80,6 +80,12 @@ weft_status values_set(const value_layout *layout, const weft_graph *graph, weft
   return WEFT_OK;
 }
 
+static void split_address(const gpu_resource *buffer, double halves[2]) {
+  uint64_t address = gpu_buffer_address(buffer);
+  halves[0] = (uint32_t)address;
+  halves[1] = (uint32_t)(address >> 32);
+}
+
 const double *values_resolve(const frame_values *frame, const graph_value *value, double room[4]) {
   memset(room, 0, 4 * sizeof *room);
   switch (value->source) {
@@ -101,6 +107,12 @@ const double *values_resolve(const frame_values *frame, const graph_value *value
     break;
   case VALUE_HEADROOM:
     *room = frame->headroom;
+    break;
+  case VALUE_ADDRESS:
+    split_address(frame->resources->current[value->index], room);
+    break;
+  case VALUE_PREVIOUS_ADDRESS:
+    split_address(frame->resources->previous[value->index], room);
     break;
   case VALUE_MOUSE:
     for (int i = 0; i < 4; i++)

@@ -25,11 +25,17 @@ typedef struct value_layout {
   uint64_t bytes;
 } value_layout;
 
+/* For each resource: the copy that a frame has as its own, and as that of the frame before. */
+typedef struct frame_resources {
+  gpu_resource *const *current, *const *previous;
+} frame_resources;
+
 /* What tells one frame's values from another's. */
 typedef struct frame_values {
   const weft_graph *graph;
   const variable *variables;
   const varying_calls *varying;
+  const frame_resources *resources;
   const bool *fresh; /* for each resource; NULL if none is */
   int64_t index;
   weft_clock clock;

@@ -26,6 +26,13 @@ typedef enum slot_kind {
 
 typedef enum slot_shape { SHAPE_2D, SHAPE_3D, SHAPE_CUBE, SHAPE_ROW /* 1D in the source */ } slot_shape;
 
+/* A uniform that holds the address of a buffer, as a uvec2 would, and what the program does through it. */
+typedef struct program_pointer {
+  bool is_pointer, reads, writes;
+  stage_mask stages; /* that load it */
+  uint32_t bytes;    /* of what it points at, up to any unsized array */
+} program_pointer;
+
 /* One leaf of a uniform block. Structs and arrays of them are flattened to names like "lights[0].color";
  * an array of scalars, vectors or matrices is one leaf. */
 typedef struct program_uniform {
@@ -38,6 +45,7 @@ typedef struct program_uniform {
   uint32_t offset, row_stride, column_stride,
       element_stride; /* bytes; the rows are packed unless row-major */
   bool active;        /* some stage uses it */
+  program_pointer pointer;
 } program_uniform;
 
 /* How a filter reads a sampler. The ids are of specialization constants, and 0 where there is none. */

@@ -1,5 +1,7 @@
 #include "shader/worker/build.h"
 
+#include "shader/worker/pointers.h"
+
 weft_status stage_read(build *build, const stage *stage, module **read) {
   *read = module_read((spirv_words){stage->words, stage->word_count});
   if (!*read)
@@ -33,6 +35,7 @@ static weft_status reflect(build *build, stage *stage) {
   TRY(follow(build, stage));
   TRY(reflect_variables(build, stage));
   TRY(reflect_constants(build, stage));
+  TRY(follow_pointers(build, stage));
   TRY(add_slots(build, stage));
   TRY(pair_samplers(build, stage));
   TRY(reflect_layers(build, stage));

@@ -49,6 +49,7 @@ typedef struct stage {
   const weft_module *given;   /* its first module; NULL if fusion made it */
   const usage *usages;        /* by the id of each variable */
   const bool *rows;           /* likewise: which were 1D images; may be NULL */
+  const struct pointer_flow *pointers; /* NULL if it has no buffer addresses */
   spvc_compiler reflection;
   LIST(variable) variables; /* in order of declaration */
 } stage;

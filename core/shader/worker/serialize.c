@@ -36,6 +36,11 @@ static void serialize_uniform(FILE *stream, program_uniform *to, const program_u
   to->column_stride = from->column_stride;
   to->element_stride = from->element_stride;
   to->active = from->active;
+  to->pointer.is_pointer = from->pointer.is_pointer;
+  to->pointer.reads = from->pointer.reads;
+  to->pointer.writes = from->pointer.writes;
+  to->pointer.stages = from->pointer.stages;
+  to->pointer.bytes = from->pointer.bytes;
 }
 
 static void serialize_slot(FILE *stream, program_slot *to, const program_slot *from) {

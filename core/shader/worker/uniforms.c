@@ -1,6 +1,7 @@
 #include "shader/worker/build.h"
 
 #include "base/number.h"
+#include "shader/worker/pointers.h"
 
 #include <string.h>
 
@@ -11,6 +12,7 @@ typedef struct flattening {
   build *build;
   const stage *stage;
   const char *member;
+  uint32_t block;    /* the id of its variable */
   const usage *used; /* of the block */
   member_path path;  /* to what is being flattened */
   bool narrows;      /* each member of this struct counts as used or not by itself */
@@ -135,10 +137,35 @@ static weft_status flatten_array(const flattening *f, spvc_type type, unsigned d
   return WEFT_OK;
 }
 
+/* Each pointer of an array is a leaf, since each takes a buffer. */
+static weft_status flatten_pointers(const flattening *f, const pointer_type *type, const char *name,
+                                    uint32_t offset) {
+  pointer_type element;
+  if (!type->element)
+    return add_leaf(f, (program_uniform){.name = name,
+                                         .scalar = SCALAR_UINT,
+                                         .scalar_bytes = 4,
+                                         .rows = 2,
+                                         .columns = 1,
+                                         .elements = 1,
+                                         .offset = offset,
+                                         .row_stride = 4,
+                                         .active = type->pointer.stages,
+                                         .pointer = type->pointer});
+  describe_pointer_type(f->stage, type->element, f->block, f->path, &element);
+  for (uint32_t i = 0; i < type->count; i++)
+    TRY(flatten_pointers(f, &element, TEXT("%s[%u]", name, i), offset + i * type->stride));
+  return WEFT_OK;
+}
+
 static weft_status flatten_member(const flattening *f, spvc_type parent, unsigned index, const char *name,
                                   uint32_t base) {
   spvc_compiler reflection = f->stage->reflection;
   spvc_type_id type_id = spvc_type_get_member_type(parent, index);
+  uint32_t offset = base + member_decoration(f->stage, parent, index, SpvDecorationOffset);
+  pointer_type pointers;
+  if (describe_pointer_type(f->stage, type_id, f->block, f->path, &pointers))
+    return flatten_pointers(f, &pointers, name, offset);
   spvc_type type = spvc_compiler_get_type_handle(reflection, type_id);
   unsigned dimensions = spvc_type_get_num_array_dimensions(type);
   for (unsigned i = 0; i < dimensions; i++)
@@ -158,7 +185,7 @@ static weft_status flatten_member(const flattening *f, spvc_type parent, unsigne
       .rows = spvc_type_get_vector_size(type),
       .columns = spvc_type_get_columns(type),
       .elements = 1,
-      .offset = base + member_decoration(f->stage, parent, index, SpvDecorationOffset),
+      .offset = offset,
       .row_stride = row_major ? matrix_stride : bytes,
       .column_stride = row_major ? bytes : matrix_stride,
       .element_stride = spvc_compiler_get_decoration(reflection, type_id, SpvDecorationArrayStride),
@@ -180,7 +207,16 @@ static bool same_leaf(const program_uniform *a, const program_uniform *b, uint32
   return strcmp(a->name, b->name) == 0 && a->scalar == b->scalar && a->scalar_bytes == b->scalar_bytes &&
          a->rows == b->rows && a->columns == b->columns && a->elements == b->elements &&
          a->offset == b->offset + shift && a->row_stride == b->row_stride &&
-         a->column_stride == b->column_stride && a->element_stride == b->element_stride;
+         a->column_stride == b->column_stride && a->element_stride == b->element_stride &&
+         a->pointer.is_pointer == b->pointer.is_pointer;
+}
+
+static void merge_uses(program_uniform *leaf, const program_uniform *other) {
+  leaf->active |= other->active;
+  leaf->pointer.reads |= other->pointer.reads;
+  leaf->pointer.writes |= other->pointer.writes;
+  leaf->pointer.stages |= other->pointer.stages;
+  leaf->pointer.bytes = MAX(leaf->pointer.bytes, other->pointer.bytes);
 }
 
 /* The leaves from `first` on are one member's, and `known` is where another stage listed the same member.
@@ -189,7 +225,7 @@ static bool fold(uniform_list *leaves, uint32_t known, uint32_t first, uint32_t 
   for (uint32_t i = first; i < leaves->count; i++, known++) {
     if (known == first || !same_leaf(&leaves->items[known], &leaves->items[i], shift))
       return false;
-    leaves->items[known].active |= leaves->items[i].active;
+    merge_uses(&leaves->items[known], &leaves->items[i]);
   }
   leaves->count = first;
   return true;
@@ -245,6 +281,7 @@ weft_status add_uniforms(build *build, const stage *stage, variable *block, prog
     flattening f = {.build = build,
                     .stage = stage,
                     .member = member_name(stage, block->type, i),
+                    .block = block->id,
                     .used = &stage->usages[block->id],
                     .path = {.depth = 1, .members = {i}},
                     .narrows = stage->ready && wraps_one_struct(stage, block),

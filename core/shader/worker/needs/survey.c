@@ -1,5 +1,12 @@
 #include "shader/worker/needs/needs.h"
 
+static stage_mask stages_that_write(const program_slot *slot) {
+  stage_mask stages = slot->writes ? slot->stages : 0;
+  for (uint32_t i = 0; i < slot->uniform_count; i++)
+    stages |= slot->uniforms[i].pointer.writes ? slot->uniforms[i].pointer.stages : 0;
+  return stages;
+}
+
 /* Vulkan counts a variable that may be written, whether or not a statement writes it. */
 static void survey_stores(const survey *self) {
   const build *build = self->build;
@@ -7,7 +14,7 @@ static void survey_stores(const survey *self) {
     return;
   bool is_fragment = self->module->model == SpvExecutionModelFragment;
   for (const program_slot *slot = build->slots.items; slot != END(build->slots); slot++)
-    if (slot->writes && slot->stages >> self->stage->which & 1)
+    if (stages_that_write(slot) >> self->stage->which & 1)
       note_need(self, is_fragment ? FEATURE_FRAGMENT_STORES : FEATURE_VERTEX_STORES, slot->name);
 }
 
