@@ -142,6 +142,43 @@ describe("a name that no permutation declares", function()
   end
 end)
 
+describe("in HLSL, a bound name", function()
+  local SOURCE = weft.hlsl [=[
+    #define MAP(name) Texture2D name##_map;
+    struct Light { float3 color;
+    #ifdef ON
+      float range;
+    #endif
+    };
+    #ifdef ON
+    MAP(rough)
+    [[vk::binding(3)]] Texture2D<float4> mask : register(t3);
+    StructuredBuffer<Light> lights;
+    cbuffer Extra : register(b1) { float bias; }
+    #endif
+    Light sun;
+    static float hidden = 1;
+    float4 shade(float2 uv) { float local = hidden; return float4(sun.color, local); }
+  ]=]
+
+  local function errors_with(name, value)
+    return errors_of("", { sun = { color = { 1, 1, 1 } }, [name] = value }, { shader = SOURCE })
+  end
+
+  it("may be one of another permutation", function()
+    for name, value in pairs { rough_map = "image", mask = "image", lights = "buffer", Extra = "buffer", bias = 1 } do
+      assert.equal("", errors_with(name, value), name)
+    end
+    assert.equal("", errors_with("sun", { color = { 1, 1, 1 }, range = 2 }))
+  end)
+
+  it("is unknown if none declares it", function()
+    for _, name in ipairs { "maks", "local", "hidden", "range", "shade", "uv" } do
+      assert.equal("unknown-binding", errors_with(name, 1), name)
+    end
+  end)
+end)
+
 describe("a bind of another permutation", function()
   local SHADER = weft.glsl [[
     #ifdef ON
@@ -162,7 +199,8 @@ describe("a bind of another permutation", function()
     g:output("out", g:filter("f", { shader = SHADER, defines = { ON = p.on }, bind = bind }))
   end, { params = { on = false, gain = 2 } })
 
-  it("lets its resource's producer be culled", function()
+  it("lets its resource's producer be culled, with no warning", function()
+    assert.same({}, weft.check(graph))
     assert.is_table((kit.named(weft.plan(graph, { serial = true }).culled, "mask")))
     assert.is_table((kit.named(weft.plan(graph, { serial = true, params = { on = true } }).passes, "mask")))
   end)

@@ -1,6 +1,7 @@
 /* Binds whose names the shader need not have. One that it lacks keeps its mark, so it matches nothing. */
 #include "graph/optional.h"
 
+#include "graph/declare.h"
 #include "graph/draw.h"
 #include "graph/list.h"
 
@@ -20,6 +21,20 @@ void pass_settle_optional(const weft_graph *graph, graph_pass *pass) {
   settle(shader, pass->binds, pass->bind_count);
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
     settle(shader, call->draw.binds, call->draw.bind_count);
+}
+
+static void mark_unmatched(const weft_graph *graph, const weft_bind *binds, uint32_t count, bool *marks) {
+  for (const weft_bind *bind = binds; bind < binds + count; bind++)
+    if (bind_is_optional(bind))
+      graph_mark_view(graph, bind->view, marks);
+}
+
+void pass_mark_unmatched(const weft_graph *graph, const graph_pass *pass, bool *marks) {
+  if (!pass->has_optional)
+    return;
+  mark_unmatched(graph, pass->binds, pass->bind_count, marks);
+  for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
+    mark_unmatched(graph, call->draw.binds, call->draw.bind_count, marks);
 }
 
 const weft_bind *binds_find_unmatched(const weft_bind *binds, uint32_t count, const char *name) {

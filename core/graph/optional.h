@@ -17,6 +17,9 @@ static inline bool bind_is_optional(const weft_bind *bind) {
 /* Makes an ordinary bind of each optional one whose name the pass's program has. */
 void pass_settle_optional(const weft_graph *graph, graph_pass *pass);
 
+/* Sets the mark of each resource that the pass binds to a name which its shader lacks. */
+void pass_mark_unmatched(const weft_graph *graph, const graph_pass *pass, bool *marks);
+
 /* The optional bind of this name that the shader lacks, or NULL. */
 const weft_bind *binds_find_unmatched(const weft_bind *binds, uint32_t count, const char *name);
 

@@ -1,4 +1,5 @@
 /* Work that a plan shows to be wasted, or likely to be wrong. */
+#include "graph/optional.h"
 #include "plan/planner.h"
 #include "plan/strides.h"
 
@@ -17,10 +18,24 @@ typedef struct plan_warnings {
                 : NULL,                                                                                      \
             (code), (origin), __VA_ARGS__)
 
+/* Whether a culled pass makes something that another permutation of a shader would read, which is no mistake.
+ * If so, that goes for all that it reads too. */
+static bool serves_other_permutation(const graph_pass *pass, bool *wanted) {
+  bool serves = false;
+  FOR_EACH_USE(use, pass)
+    serves |= use->writes && wanted[use->resource];
+  FOR_EACH_USE(use, pass)
+    wanted[use->resource] |= serves;
+  return serves;
+}
+
 static void find_lost_writes(weft_plan *plan) {
   const weft_graph *graph = plan->graph;
   next_users *next = ARENA_NEW(&plan->arena, next_users, graph->resources.count);
-  for (uint32_t i = graph->passes.count; next && i-- > 0;) {
+  bool *wanted = ARENA_NEW(&plan->arena, bool, graph->resources.count);
+  for (uint32_t i = 0; wanted && i < graph->passes.count; i++)
+    pass_mark_unmatched(graph, &graph->passes.items[i], wanted);
+  for (uint32_t i = graph->passes.count; next && wanted && i-- > 0;) {
     const graph_pass *pass = &graph->passes.items[i];
     bool overwritten = false;
     FOR_EACH_USE(use, pass) {
@@ -36,7 +51,7 @@ static void find_lost_writes(weft_plan *plan) {
            pass->desc.name, graph->resources.items[use->resource].name, coverer->desc.name,
            coverer->desc.origin.line);
     }
-    if (plan->step_of[i] == PLAN_NONE && !overwritten)
+    if (plan->step_of[i] == PLAN_NONE && !overwritten && !serves_other_permutation(pass, wanted))
       WARN(plan, WEFT_CULLED, pass->desc.origin, "pass \"%s\" never runs: %s; use its result, or remove it",
            pass->desc.name, explain_culling(plan, pass, next));
     note_users(graph, pass, next);
@@ -53,6 +68,7 @@ static void find_unused(weft_plan *plan) {
        pass++) {
     FOR_EACH_USE(use, pass)
       used[use->resource] = true;
+    pass_mark_unmatched(graph, pass, used);
     for (uint32_t i = 0; i < pass->desc.wait_count; i++)
       awaited[pass->desc.waits[i].event.id - 1] = true;
   }
