@@ -120,6 +120,9 @@ int plane_compare(lua_State *L);
 
 weft_video_desc to_video_desc(lua_State *L, int index);
 
+/* Pushes a table by the places of the passes, from 1, or fails. Returns the number of results. */
+int push_pass_codes(lua_State *L, weft_run *run);
+
 /* Sets `videos` in the table on top of the stack. */
 void set_video_streams(lua_State *L, weft_run *run);
 

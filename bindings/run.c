@@ -298,6 +298,10 @@ static int run_stats(lua_State *L) {
   return 1;
 }
 
+static int run_codes(lua_State *L) {
+  return push_pass_codes(L, check_run(L));
+}
+
 void open_run(lua_State *L) {
   static const luaL_Reg run_methods[] = {{"load", run_load},
                                          {"plan", run_plan},
@@ -321,6 +325,7 @@ void open_run(lua_State *L) {
                                          {"event_value", run_event_value},
                                          {"signal", run_signal},
                                          {"stats", run_stats},
+                                         {"codes", run_codes},
                                          {NULL, NULL}};
   static const luaL_Reg functions[] = {{"run", run_new}, {NULL, NULL}};
   object_class(L, RUN_CLASS, run_methods);

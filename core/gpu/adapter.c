@@ -66,24 +66,32 @@ static bool assign_queues(gpu_adapter *adapter) {
   return true;
 }
 
-static void read_properties(gpu_adapter *adapter) {
-  adapter->properties11.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES;
-  adapter->properties11.pNext = &adapter->properties12;
-  adapter->properties12.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES;
-  adapter->properties12.pNext = &adapter->properties13;
-  adapter->properties13.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_PROPERTIES;
-  if (adapter_has_extension(adapter, feature_name(FEATURE_EXT_MESH)))
-    adapter->properties13.pNext = &adapter->mesh;
-  adapter->mesh.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MESH_SHADER_PROPERTIES_EXT;
-  VkPhysicalDeviceProperties2 properties = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
-                                            .pNext = &adapter->properties11};
-  vkGetPhysicalDeviceProperties2(adapter->handle, &properties);
+/* Fills one struct of properties, whose first member is its type. */
+static void read_properties(const gpu_adapter *adapter, VkStructureType type, void *properties) {
+  memcpy(properties, &type, sizeof type);
+  VkPhysicalDeviceProperties2 all = {.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+                                     .pNext = properties};
+  vkGetPhysicalDeviceProperties2(adapter->handle, &all);
+}
+
+#define READ(adapter, member, type)                                                                          \
+  read_properties(adapter, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_##type, &(adapter)->member)
+
+/* Only for the adapter that is wanted, and not for each that it is compared with. */
+static void inspect_features(gpu_adapter *adapter, const gpu_instance *instance) {
+  features_inspect(adapter, instance->layer_version);
+  if (features_have(&adapter->has, FEATURE_EXT_MESH))
+    READ(adapter, mesh, MESH_SHADER_PROPERTIES_EXT);
+  if (features_have(&adapter->has, FEATURE_EXT_SM_BUILTINS))
+    READ(adapter, multiprocessors, SHADER_SM_BUILTINS_PROPERTIES_NV);
 }
 
 static void inspect_modern(gpu_adapter *adapter) {
   const VkPhysicalDeviceVulkan11Properties *v11 = &adapter->properties11;
   const VkPhysicalDeviceVulkan12Properties *v12 = &adapter->properties12;
-  read_properties(adapter);
+  READ(adapter, properties11, VULKAN_1_1_PROPERTIES);
+  READ(adapter, properties12, VULKAN_1_2_PROPERTIES);
+  READ(adapter, properties13, VULKAN_1_3_PROPERTIES);
   memcpy(adapter->identity[0], v11->deviceUUID, VK_UUID_SIZE);
   memcpy(adapter->identity[1], v11->driverUUID, VK_UUID_SIZE);
   adapter->max_allocation = v11->maxMemoryAllocationSize;
@@ -170,6 +178,6 @@ weft_status adapter_find(const gpu_instance *instance, const weft_device_desc *d
   adapter->info.peer_group = find_peer_group(instance->handle, handles, adapter->handle);
   adapter->info.best = !adapter->info.missing && adapter->handle == handles[best];
   if (!adapter->info.missing)
-    features_inspect(adapter, instance->layer_version);
+    inspect_features(adapter, instance);
   return WEFT_OK;
 }

@@ -83,7 +83,8 @@ static VkResult create_compute(gpu_pipeline *pipeline, const weft_graph *graph, 
   (void)graph;
   /* Whatever could be tiled has the flag: NVIDIA's cache gives a shader back as it was first compiled. */
   VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-                                      .flags = pass->per_pixel ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0,
+                                      .flags = pipeline->flags |
+                                               (pass->per_pixel ? VK_PIPELINE_CREATE_DISPATCH_BASE_BIT : 0),
                                       .stage = stages->items[0],
                                       .layout = pipeline->layout};
   uint32_t shape[3];

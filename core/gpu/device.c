@@ -132,6 +132,9 @@ static VkResult create_handle(weft_device *device, const weft_device_desc *desc,
   device->draw_groups = FIND(meshes, vkCmdDrawMeshTasksEXT);
   device->draw_groups_indirect = FIND(meshes, vkCmdDrawMeshTasksIndirectEXT);
   device->draw_groups_counted = FIND(meshes, vkCmdDrawMeshTasksIndirectCountEXT);
+  bool tells = device_has(device, FEATURE_STATISTICS);
+  device->list_executables = FIND(tells, vkGetPipelineExecutablePropertiesKHR);
+  device->list_statistics = FIND(tells, vkGetPipelineExecutableStatisticsKHR);
   device->push_descriptors = FIND(true, vkCmdPushDescriptorSetKHR);
   return result;
 }

@@ -99,6 +99,11 @@ uint64_t gpu_pipeline_key(const weft_device *device, const weft_graph *graph, co
 weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, const graph_pass *pass,
                                 gpu_pipeline **pipeline, weft_error *error);
 bool gpu_pipeline_was_cached(const gpu_pipeline *pipeline);
+
+/* As weft_run_pass_code, for a pass that has this pipeline. The pipeline keeps the answer, so only one thread
+ * may ask. */
+weft_status gpu_pipeline_code(const gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
+                              const weft_pass_code **code, weft_error *error);
 void gpu_pipeline_destroy(gpu_pipeline *pipeline);
 
 /* The room that one call's values for a slot take in the uniform buffer; 0 if it has none. A step's blocks

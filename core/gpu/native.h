@@ -43,6 +43,7 @@ typedef struct gpu_adapter {
   VkPhysicalDeviceVulkan12Properties properties12;
   VkPhysicalDeviceVulkan13Properties properties13;
   VkPhysicalDeviceMeshShaderPropertiesEXT mesh; /* zero without mesh shaders */
+  VkPhysicalDeviceShaderSMBuiltinsPropertiesNV multiprocessors; /* zero but on NVIDIA's */
   feature_groups features;
   feature_set has;
   uint64_t max_allocation;
@@ -91,6 +92,8 @@ struct weft_device {
   PFN_vkCmdDrawMeshTasksEXT draw_groups; /* likewise, as are the next two */
   PFN_vkCmdDrawMeshTasksIndirectEXT draw_groups_indirect;
   PFN_vkCmdDrawMeshTasksIndirectCountEXT draw_groups_counted;
+  PFN_vkGetPipelineExecutablePropertiesKHR list_executables; /* with FEATURE_STATISTICS */
+  PFN_vkGetPipelineExecutableStatisticsKHR list_statistics;  /* likewise */
   _Atomic uint64_t allocated_bytes;
   atomic_uint allocation_count;
   uv_mutex_t slab_lock;

@@ -1,6 +1,7 @@
 /* Making a pipeline, whatever its kind: its modules, constants, layout and cache. */
 #include "base/hash.h"
 #include "gpu/descriptors.h"
+#include "gpu/figures.h"
 
 #include <stdlib.h>
 
@@ -110,8 +111,8 @@ static VkResult create_cached(gpu_pipeline *pipeline, const weft_graph *graph, c
                               stage_list *stages) {
   weft_device *device = pipeline->device;
   const VkPhysicalDeviceProperties *driver = &device->adapter.properties;
-  uint64_t key =
-      HASH(gpu_pipeline_key(device, graph, pass), driver->vendorID, driver->deviceID, driver->driverVersion);
+  uint64_t key = HASH(gpu_pipeline_key(device, graph, pass), driver->vendorID, driver->deviceID,
+                      driver->driverVersion, pipeline->flags);
   key = hash_bytes(key, driver->pipelineCacheUUID, VK_UUID_SIZE);
   size_t bytes;
   void *saved = disk_cache_find(&device->disk, key, &bytes);
@@ -134,12 +135,13 @@ bool gpu_pipeline_was_cached(const gpu_pipeline *pipeline) {
   return pipeline->cached;
 }
 
-weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, const graph_pass *pass,
-                                gpu_pipeline **pipeline, weft_error *error) {
+static weft_status create_with(VkPipelineCreateFlags flags, weft_device *device, const weft_graph *graph,
+                               const graph_pass *pass, gpu_pipeline **pipeline, weft_error *error) {
   *pipeline = calloc(1, sizeof **pipeline);
   if (!*pipeline)
     return fail_memory(error);
   (*pipeline)->device = device;
+  (*pipeline)->flags = flags;
   (*pipeline)->point = pipeline_operations_of(pass)->point;
   stage_list stages = {0};
   weft_status status =
@@ -151,6 +153,34 @@ weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, co
   return status;
 }
 
+weft_status gpu_pipeline_create(weft_device *device, const weft_graph *graph, const graph_pass *pass,
+                                gpu_pipeline **pipeline, weft_error *error) {
+  return create_with(0, device, graph, pass, pipeline, error);
+}
+
+/* A driver may compile more slowly, and pass its caches by, to capture statistics. So a copy does that. */
+static weft_status capture_code(gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
+                                weft_error *error) {
+  weft_device *device = pipeline->device;
+  gpu_pipeline *copy;
+  pipeline->code = (weft_pass_code){.registers = -1, .scratch_bytes = -1, .spills = -1, .occupancy = -1};
+  weft_status status =
+      create_with(VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR, device, graph, pass, &copy, error);
+  if (status == WEFT_OK)
+    status = gpu_result(device, figures_read(device, copy->handle, &pipeline->code_arena, &pipeline->code),
+                        "reading a shader's statistics", error);
+  gpu_pipeline_destroy(copy);
+  return status;
+}
+
+weft_status gpu_pipeline_code(const gpu_pipeline *pipeline, const weft_graph *graph, const graph_pass *pass,
+                              const weft_pass_code **code, weft_error *error) {
+  if (device_has(pipeline->device, FEATURE_STATISTICS) && !pipeline->code.executable_count)
+    TRY(capture_code((gpu_pipeline *)pipeline, graph, pass, error)); /* no frame reads what this changes */
+  *code = pipeline->code.executable_count ? &pipeline->code : NULL;
+  return WEFT_OK;
+}
+
 void gpu_pipeline_destroy(gpu_pipeline *pipeline) {
   if (!pipeline)
     return;
@@ -158,5 +188,6 @@ void gpu_pipeline_destroy(gpu_pipeline *pipeline) {
   vkDestroyPipelineLayout(pipeline->device->handle, pipeline->layout, NULL);
   for (uint32_t i = 0; i < pipeline->set_count; i++)
     set_layout_destroy(pipeline->device, &pipeline->sets[i]);
+  arena_free(&pipeline->code_arena);
   free(pipeline);
 }

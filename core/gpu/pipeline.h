@@ -18,7 +18,10 @@ struct gpu_pipeline {
   set_layout sets[PROGRAM_SET_COUNT];
   uint32_t set_count;
   VkShaderStageFlags stages;
+  VkPipelineCreateFlags flags; /* that its kind adds to */
   bool cached;
+  weft_pass_code code; /* it has no executables until it is asked for */
+  arena code_arena;
 };
 
 /* The shader modules of a pipeline that is being made, in the order of their stages. */

@@ -175,6 +175,7 @@ static VkResult create_graphics(gpu_pipeline *pipeline, const weft_graph *graph,
   describe_targets(graph, pass, &targets);
   VkGraphicsPipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
                                        .pNext = &targets.rendering,
+                                       .flags = pipeline->flags,
                                        .stageCount = stages->count,
                                        .pStages = stages->items,
                                        .pVertexInputState = &input.state,

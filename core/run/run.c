@@ -220,6 +220,11 @@ const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index) {
   return team_pass_time(run->team, index, &run->pass_time) ? &run->pass_time : NULL;
 }
 
+weft_status weft_run_pass_code(weft_run *run, uint32_t index, const weft_pass_code **code,
+                               weft_error *error) {
+  return team_pass_code(run->team, index, code, error);
+}
+
 const weft_video_stream *weft_run_video_stream(weft_run *run, uint32_t index) {
   return videos_report(run->team, index, &run->video);
 }

@@ -167,21 +167,38 @@ frame_times team_retire(team *team) {
   return times;
 }
 
-bool team_pass_time(const team *team, uint32_t index, weft_pass_time *time) {
-  for (uint32_t place = 0; place < team->size; place++) {
-    const edition *edition = runner_latest(team->runners[place]);
-    if (!edition)
-      return false;
-    const weft_plan *plan = edition_groundwork(edition)->plan;
-    if (index < plan->steps.count) {
-      const plan_step *step = &plan->steps.items[index];
-      *time = (weft_pass_time){.name = step->pass->desc.name,
-                               .channel = (weft_channel)(step->channel + 1),
-                               .gpu_ms = edition_step_ms(edition, index),
-                               .device = place};
-      return true;
-    }
-    index -= plan->steps.count;
+/* Turns an index among the steps of all the devices into that of a device and of one of its own. */
+static const edition *find_step(const team *team, uint32_t *place, uint32_t *index) {
+  for (*place = 0; *place < team->size; ++*place) {
+    const edition *edition = runner_latest(team->runners[*place]);
+    if (!edition || *index < edition_groundwork(edition)->plan->steps.count)
+      return edition;
+    *index -= edition_groundwork(edition)->plan->steps.count;
   }
-  return false;
+  return NULL;
+}
+
+bool team_pass_time(const team *team, uint32_t index, weft_pass_time *time) {
+  uint32_t place;
+  const edition *edition = find_step(team, &place, &index);
+  if (!edition)
+    return false;
+  const plan_step *step = &edition_groundwork(edition)->plan->steps.items[index];
+  *time = (weft_pass_time){.name = step->pass->desc.name,
+                           .channel = (weft_channel)(step->channel + 1),
+                           .gpu_ms = edition_step_ms(edition, index),
+                           .device = place};
+  return true;
+}
+
+weft_status team_pass_code(const team *team, uint32_t index, const weft_pass_code **code, weft_error *error) {
+  uint32_t place;
+  const edition *edition = find_step(team, &place, &index);
+  const groundwork *groundwork = edition ? edition_groundwork(edition) : NULL;
+  *code = NULL;
+  if (!groundwork || !groundwork->pipelines[index])
+    return WEFT_OK;
+  const weft_plan *plan = groundwork->plan;
+  return gpu_pipeline_code(groundwork->pipelines[index], plan->graph, plan->steps.items[index].pass, code,
+                           error);
 }

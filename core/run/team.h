@@ -52,4 +52,7 @@ frame_times team_retire(team *team);
 /* As weft_run_pass_time. False past the last. */
 bool team_pass_time(const team *team, uint32_t index, weft_pass_time *time);
 
+/* As weft_run_pass_code. */
+weft_status team_pass_code(const team *team, uint32_t index, const weft_pass_code **code, weft_error *error);
+
 #endif

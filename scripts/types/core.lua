@@ -476,6 +476,10 @@ function Run:event_value(event) end
 ---@return weft.core.Stats
 function Run:stats() end
 
+---@return table<integer, weft.PassCode>? codes by the places of the passes in the stats
+---@return weft.core.Problem problem only on failure
+function Run:codes() end
+
 ---@param with_features? boolean
 ---@return weft.DeviceInfo[]?
 ---@return weft.core.Problem problem only on failure

@@ -31,6 +31,11 @@ add_library(fault_shim MODULE fault_shim.c)
 target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(fault_shim PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+add_library(figures_shim MODULE figures_shim.c)
+target_include_directories(figures_shim PRIVATE $<TARGET_PROPERTY:weft_gpu,INCLUDE_DIRECTORIES>)
+target_link_libraries(figures_shim PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(figures_shim PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
 add_library(keep_loaded SHARED keep_loaded.c)
 
 # A sanitizer's runtime must be a program's first library, so the build gets a copy of Lua that loads it.

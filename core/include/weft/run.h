@@ -223,7 +223,38 @@ typedef struct weft_stats {
 WEFT_API const weft_stats *weft_run_stats(weft_run *run);
 WEFT_API const weft_pass_time *weft_run_pass_time(weft_run *run, uint32_t index);
 
-/* Likewise the videos among those passes. An input is listed once a frame of it has been decoded. */
+/* A statistic of the driver's, under its own name. */
+typedef struct weft_figure {
+  const char *name;
+  double value;
+} weft_figure;
+
+/* A piece of machine code: mostly one for each stage, but a driver may merge stages or make several of one.
+ */
+typedef struct weft_executable {
+  const char *name;
+  uint32_t subgroup_size;
+  const weft_figure *figures;
+  uint32_t figure_count;
+} weft_executable;
+
+/* What the driver's compiler has made of a pass. A number is negative if the driver does not tell it. */
+typedef struct weft_pass_code {
+  double registers, scratch_bytes; /* the most among its executables */
+  double spills;                   /* their sum */
+  double occupancy;         /* the fewest subgroups that can run at once on one SIMD or multiprocessor */
+  bool occupancy_estimated; /* it is the most that the registers allow, since the driver does not tell */
+  const weft_executable *executables;
+  uint32_t executable_count;
+} weft_pass_code;
+
+/* For the pass at that index. *code is NULL if it has no shader, or the driver tells nothing. The first call
+ * for a pipeline compiles it again, so that no run pays for figures that nobody reads. */
+WEFT_API weft_status weft_run_pass_code(weft_run *run, uint32_t index, const weft_pass_code **code,
+                                        weft_error *error);
+
+/* The videos among those passes, as weft_run_pass_time lists them. An input is listed once a frame of it has
+ * been decoded. */
 WEFT_API const weft_video_stream *weft_run_video_stream(weft_run *run, uint32_t index);
 
 #endif

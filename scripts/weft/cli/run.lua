@@ -36,7 +36,7 @@ function run.configure(parser)
     :option("--lookahead", "How many frames of each input to read ahead; default 10.")
     :argname("N")
     :convert(flags.converter("--lookahead", "a whole number", flags.whole))
-  flags.configure_file(parser, "--stats", "Write frame and pass times as JSON; - is standard output.")
+  flags.configure_file(parser, "--stats", "Write times, registers and spills as JSON; - is standard output.")
   flags.configure_file(
     parser,
     "--trace",
@@ -159,7 +159,7 @@ local function render(started, args)
       end
     end,
   })
-  return running:render(range), running:stats()
+  return running:render(range), running:stats { code = args.stats ~= nil }
 end
 
 ---@param args table
@@ -193,6 +193,7 @@ function run.main(args)
   local count, stats = render(running, args)
   if args.stats then
     require("weft.cli.shared.json").save(args.stats, stats)
+    io.stderr:write(require("weft.cli.shared.code_text").passes(stats))
   end
   io.stderr:write(summary(count, core.clock() - started, stats.device, paths))
 end

@@ -1,5 +1,6 @@
 -- `weft tune`: times each shader over workgroup shapes, and stores the winners.
 
+local code_text = require "weft.cli.shared.code_text"
 local flags = require "weft.cli.shared.flags"
 local json = require "weft.cli.shared.json"
 local options = require "weft.base.options"
@@ -33,14 +34,9 @@ local function show(curve)
   for _, trial in ipairs(curve.trials) do
     local shape = trial.shape and table.concat(trial.shape, "x", 1, curve.axes) or "default"
     local remark = trial.changes and " changes the output" or trial == curve.best and " best" or ""
-    print(
-      ("  %-8s %9.4f ms  %s%s"):format(
-        shape,
-        trial.gpu_ms,
-        ("#"):rep(math.ceil(BAR * trial.gpu_ms / slowest)),
-        remark
-      )
-    )
+    local bar = ("#"):rep(math.ceil(BAR * trial.gpu_ms / slowest))
+    local made = trial.code and ("(%s)  "):format(code_text.brief(trial.code)) or ""
+    print(("  %-8s %9.4f ms  %s%s%s"):format(shape, trial.gpu_ms, made, bar, remark))
   end
 end
 
@@ -69,6 +65,7 @@ function tune.main(args)
       gpu_ms = curve.best.gpu_ms,
     }
   end
+  io.stdout:write(curves[1].best.code and "" or code_text.UNTOLD)
   file.devices[device] = entries
   json.save(path, file)
   print(("%.4f ms by default and %.4f ms tuned, on %s; wrote %s"):format(before, after, device, path))

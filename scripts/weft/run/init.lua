@@ -26,6 +26,22 @@ local run = {}
 ---@field reason? string why hardware that was there has been passed over
 ---@field device integer
 
+---What the driver's compiler has made of a pass. A figure is missing if the driver does not tell it.
+---@class weft.PassCode
+---@field registers? integer the most that one of its executables has
+---@field spills? integer
+---@field scratch_bytes? integer
+---@field occupancy? number the subgroups that can run at once on one SIMD or multiprocessor
+---@field occupancy_estimated? boolean it is the most that the registers allow
+---@field executables { name: string, subgroup_size: integer, figures: table<string, number> }[] as told
+
+---@class weft.PassStats
+---@field name string
+---@field channel string
+---@field gpu_ms? number
+---@field variant? "general"|"specialized"
+---@field code? weft.PassCode
+
 ---@class weft.Stats
 ---@field device string
 ---@field frames integer
@@ -42,7 +58,7 @@ local run = {}
 ---@field state weft.ThermalState
 ---@field videos weft.VideoStream[]
 ---@field priorities { role: string, asked: string, granted: string }[]
----@field passes { name: string, channel: string, gpu_ms?: number, variant?: "general"|"specialized" }[]
+---@field passes weft.PassStats[]
 
 ---@class weft.Run
 ---@field driver weft.Driver for the library alone
@@ -181,8 +197,12 @@ Run.event = method("event", false, function(driver, name)
   return event.new(driver, find(driver.build.events.named, name, "event").name)
 end)
 
----@type fun(self: weft.Run): weft.Stats
-Run.stats = method("stats", false, function(driver)
+local stats_options = expect.options { code = expect.boolean }
+
+---With `code`, each pass also has what the driver's compiler made of it, which compiles it once more.
+---@type fun(self: weft.Run, options?: { code?: boolean }): weft.Stats
+Run.stats = method("stats", false, function(driver, given)
+  local codes = stats_options(given, "run:stats").code and diagnostic.check(driver:open():codes()) or {}
   local stats = driver:open():stats()
   stats.compiles = driver.compiles
   stats.rebuilds = driver.rebuilds
@@ -192,7 +212,8 @@ Run.stats = method("stats", false, function(driver)
   stats.priorities = priorities.list(driver)
   stats.levels = nil
   stats.general_frames = driver.frames.general_count
-  for _, pass in ipairs(stats.passes) do
+  for index, pass in ipairs(stats.passes) do
+    pass.code = codes[index]
     pass.variant = (driver.frames.shown or driver.build).variants.states[pass.name]
   end
   return stats

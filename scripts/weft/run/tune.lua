@@ -30,6 +30,7 @@ local ROUNDS = 5
 ---@class weft.Trial
 ---@field shape? integer[] nil for Weft's own
 ---@field gpu_ms number
+---@field code? weft.PassCode of the first pass
 ---@field changes? boolean the output
 
 ---@class weft.Curve
@@ -40,12 +41,28 @@ local ROUNDS = 5
 ---@field trials weft.Trial[]
 ---@field best weft.Trial
 
+---One run of the graph.
+---@class weft.Measured
+---@field times table<string, number> by pass: the median round's
+---@field codes table<string, weft.PassCode> by pass
+---@field outputs string
+
+---@param driver weft.Driver
+---@return table<string, weft.PassCode>
+local function codes_of(driver)
+  local codes = diagnostic.check(driver:open():codes())
+  local named = {}
+  for index, pass in ipairs(driver:open():stats().passes) do
+    named[pass.name] = codes[index]
+  end
+  return named
+end
+
 ---@param graph weft.Graph
 ---@param settings weft.Settings
 ---@param workgroups table<string, integer[]>
 ---@param frames integer
----@return table<string, number> times by pass: the median round's
----@return string outputs
+---@return weft.Measured
 local function measure(graph, settings, workgroups, frames)
   local driver <close> = Driver.new(graph, params.merge(settings, { workgroups = workgroups }), true)
   local rounds = {}
@@ -73,7 +90,7 @@ local function measure(graph, settings, workgroups, frames)
     local contents = driver:read(driver.build.outputs.named[name].pass)
     outputs[index] = type(contents) == "string" and contents or contents:bytes()
   end
-  return times, table.concat(outputs)
+  return { times = times, codes = codes_of(driver), outputs = table.concat(outputs) }
 end
 
 ---@param graph weft.Graph
@@ -102,12 +119,12 @@ end
 
 ---@param curve weft.Curve
 ---@param shape? integer[]
----@param times table<string, number>
+---@param measured weft.Measured
 ---@return weft.Trial
-local function add_trial(curve, shape, times)
-  local trial = { shape = shape, gpu_ms = 0 }
+local function add_trial(curve, shape, measured)
+  local trial = { shape = shape, gpu_ms = 0, code = measured.codes[curve.passes[1]] }
   for _, name in ipairs(curve.passes) do
-    trial.gpu_ms = trial.gpu_ms + times[name]
+    trial.gpu_ms = trial.gpu_ms + measured.times[name]
   end
   table.insert(curve.trials, trial)
   return trial
@@ -121,8 +138,9 @@ end
 return function(graph, settings, frames)
   settings = params.merge(settings, { serial = true, timing = true })
   local curves = find_curves(graph, settings)
-  local times, expected = measure(graph, settings, {}, frames)
-  if select(2, measure(graph, settings, {}, frames)) ~= expected then
+  local usual = measure(graph, settings, {}, frames)
+  local expected = usual.outputs
+  if measure(graph, settings, {}, frames).outputs ~= expected then
     diagnostic.raise_at(
       graph.origin,
       "unsupported",
@@ -130,7 +148,7 @@ return function(graph, settings, frames)
     )
   end
   for _, curve in ipairs(curves) do
-    curve.best = add_trial(curve, nil, times)
+    curve.best = add_trial(curve, nil, usual)
   end
   for index = 1, curves[1] and #SHAPES[2] or 0 do
     local workgroups = {}
@@ -138,13 +156,13 @@ return function(graph, settings, frames)
       local shape = SHAPES[curve.axes][index]
       workgroups[curve.key] = shape and { shape[1], shape[2] or 1, shape[3] or 1 }
     end
-    local tried, outputs = measure(graph, settings, workgroups, frames)
+    local tried = measure(graph, settings, workgroups, frames)
     for _, curve in ipairs(curves) do
       local shape = workgroups[curve.key]
       local trial = shape and add_trial(curve, shape, tried)
       if trial then
-        trial.changes = outputs ~= expected
-          and select(2, measure(graph, settings, { [curve.key] = shape }, frames)) ~= expected
+        trial.changes = tried.outputs ~= expected
+          and measure(graph, settings, { [curve.key] = shape }, frames).outputs ~= expected
         local wins = not trial.changes
           and trial.gpu_ms < math.min(curve.best.gpu_ms, MARGIN * curve.trials[1].gpu_ms)
         curve.best = wins and trial or curve.best
