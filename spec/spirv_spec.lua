@@ -29,16 +29,13 @@ local function drawing(vertex, fragment, bind)
   return function(g)
     local color = g:image("color", { format = "rgba32f" })
     local binds = type(bind) == "function" and bind(g) or bind
-    g:render(
-      "pass",
-      {
-        vertex = vertex,
-        fragment = fragment,
-        color = color,
-        bind = binds,
-        draws = vertex and { vertices = 3 },
-      }
-    )
+    g:render("pass", {
+      vertex = vertex,
+      fragment = fragment,
+      color = color,
+      bind = binds,
+      draws = vertex and { vertices = 3 },
+    })
     g:output("out", color)
   end
 end
@@ -49,7 +46,11 @@ local COVER = "gl_Position = vec4(gl_VertexIndex == 1 ? 3 : -1, gl_VertexIndex =
 local function entries(list)
   local points, modes, functions = {}, {}, {}
   for index, entry in ipairs(list) do
-    points[index] = ('OpEntryPoint %s %%f%d "%s"'):format(entry.model or "GLCompute", index, entry[1])
+    points[index] = ('OpEntryPoint %s %%f%d "%s" %%result'):format(
+      entry.model or "GLCompute",
+      index,
+      entry[1]
+    )
     modes[index] = (entry.modes or "OpExecutionMode @ LocalSize 1 1 1"):gsub("@", "%%f" .. index)
     local body = entry.model and ""
       or "%p# = OpAccessChain %to_float %result %zero\n" .. (entry.body or "OpStore %p# %n#")
@@ -84,7 +85,7 @@ local function entries(list)
       %result = OpVariable %to_block StorageBuffer]],
     table.concat(functions, "\n"),
   }, "\n")
-  return spirv.assemble(folder, text)
+  return spirv.assemble(folder, text, "1.4")
 end
 
 describe("an entry point", function()
@@ -103,6 +104,11 @@ describe("an entry point", function()
       { "CSMain" },
     }
     assert.equal(2, stored(mixed))
+  end)
+
+  it("is not held to what only the others need", function()
+    local head = 'OpCapability RayTracingKHR\nOpCapability Float64\nOpExtension "SPV_KHR_ray_tracing"'
+    assert.equal(2, stored(entries { head = head, { "rays", model = "MissKHR", modes = "" }, { "plain" } }))
   end)
 
   it("is refused with the choices if it is missing, or if nothing tells which", function()
@@ -475,6 +481,37 @@ describe("varyings", function()
     )
     kit.assert_pixel({ 1.5 / 8, 0.5 / 4 }, spirv.output(drawing(nil, path)), 1, 0, 1e-5)
     assert.equal("shader", problem(drawing(nil, fragment)).code)
+  end)
+end)
+
+describe("a mesh", function()
+  it("supplies the inputs of a ready vertex shader by their usual names, however wide those are", function()
+    local path = spirv.glsl(
+      folder,
+      "vert",
+      [[
+      layout(binding = 0) uniform Scene { mat4 turn; };
+      layout(location = 0) in vec4 position; layout(location = 1) in vec2 st; layout(location = 0) out vec2 uv;
+      void main() { gl_Position = position * turn; uv = st; }]]
+    )
+    spirv.disguise(path, "hlsl", { position = "input.Pos", st = "in.var.TEXCOORD0" })
+    local own =
+      weft.glsl "uniform mat4 turn; out vec2 uv; void main() { gl_Position = turn * vec4(weft_position, 1); uv = weft_uv; }"
+    local function drawn(vertex)
+      return spirv.output(function(g)
+        local color = g:image "color"
+        g:render("pass", {
+          vertex = vertex,
+          fragment = weft.glsl "in vec2 uv; out vec4 color; void main() { color = vec4(uv, 1, 1); }",
+          color = color,
+          draws = { mesh = g:mesh("plane", { shape = "plane" }) },
+          bind = { turn = { 2, 0, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 0, 0, 1 } },
+        })
+        g:output("out", color)
+      end)
+    end
+    assert.equal(1, select(3, drawn(own):at(0, 0)))
+    assert.equal(drawn(own):bytes(), drawn(path):bytes())
   end)
 end)
 

@@ -93,11 +93,13 @@ typedef struct weft_shader_source {
  * that pixel once, in the image `weft_target`, if `bool weft_inside()` holds. A filter always samples level
  * 0, and at its own uv, in an image of its own size, gets that exact texel.
  *
- * The symbols of a `source` rename its inputs, which count as imported, and its outputs. A vertex input binds
- * by its new name. Between stages, a name such as ":TEXCOORD0" matches only its equal, or a plain name's location.
+ * The symbols of a `source`, or of SPIR-V, rename its inputs, which count as imported, and its outputs. A
+ * vertex input binds by its new name. Between stages, a name such as ":TEXCOORD0" matches only its equal, or
+ * a plain name's location.
  *
  * A `source` may follow a filter's GLSL. It is then compiled as a fragment shader, which becomes the function
- * `void weft_shade()`, with the variables `weft_in_0` and so on for its inputs by location, and `weft_out`. */
+ * `void weft_shade()`, with the variables `weft_in_0` and so on for its inputs by location, and `weft_out`.
+ */
 typedef struct weft_module {
   weft_stage stage;
   const char *glsl;

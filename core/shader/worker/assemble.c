@@ -49,6 +49,15 @@ static weft_status compile_whole_source(build *build, stage *stage, const weft_m
   return hlsl_settle_interface(*whole, part, stage->listing, &build->error);
 }
 
+/* *whole stays NULL if no symbol renames its inputs. */
+static weft_status adopt_whole(build *build, stage *stage, const weft_module *part, module **whole) {
+  TRY(adopt_spirv(build, stage, part));
+  if (!part->symbol_count)
+    return WEFT_OK;
+  TRY(stage_read(build, stage, whole));
+  return hlsl_settle_interface(*whole, part, "", &build->error);
+}
+
 /* The HLSL or Slang of a filter. */
 static weft_status link_source(build *build, stage *caller, const weft_module *part, linker *linker) {
   stage alone = {.which = STAGE_FRAGMENT};
@@ -120,7 +129,7 @@ weft_status assemble(build *build, stage *stage, const weft_module *modules, uin
   else if (first->source.file_count)
     TRY(compile_whole_source(build, stage, first, &whole));
   else
-    TRY(adopt_spirv(build, stage, first));
+    TRY(adopt_whole(build, stage, first, &whole));
   if (!whole)
     return WEFT_OK;
   if (first->filter && first->glsl)

@@ -27,19 +27,15 @@ static void renumber_constants(const build *build, const stage *stage, module *m
   }
 }
 
-static weft_status adapt(build *build, module *module, const weft_module *ready, bool is_hlsl) {
+static void adapt(module *module, const weft_module *ready, bool is_hlsl) {
   names_make_up(module);
   if (is_hlsl)
     names_from_hlsl(module);
   entry_isolate(module);
-  if (!entry_settle_workgroup(module))
-    return fail(&build->error, WEFT_UNSUPPORTED, NOWHERE,
-                "Weft cannot work out the workgroup's size; make each side a number or one constant");
   residency_answer(module);
   const usage *usages = module_usage(module);
   storage_declare_access(module, usages);
   storage_take_formats(module, usages, ready, is_hlsl);
-  return WEFT_OK;
 }
 
 weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
@@ -57,12 +53,14 @@ weft_status adopt_spirv(build *build, stage *stage, const weft_module *ready) {
   stage_set_words(stage, binary);
   const uint32_t *entry;
   TRY(entry_choose(binary, stage->which, ready->entry, &entry, &build->error));
-  TRY(validate_spirv(build, stage));
+  /* A valid module may need what Weft lacks for the sake of another entry point, so that is asked later. */
+  if (spirv_objection(binary, &(spirv_layouts){0}))
+    return validate_spirv(build, stage);
   module *module = module_read_entry(binary, entry);
   if (!module)
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader's SPIR-V cannot be read",
                 stage_name(stage));
-  TRY(adapt(build, module, ready, is_hlsl));
+  adapt(module, ready, is_hlsl);
   renumber_constants(build, stage, module);
   stage_set_words(stage, module_write(module));
   return WEFT_OK;

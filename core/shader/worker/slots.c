@@ -86,9 +86,22 @@ static const char *describe_block(spvc_compiler reflection, const variable *bloc
   return bytes > UINT32_MAX ? "4 GiB or larger; leave its last array unsized" : NULL;
 }
 
+/* A mesh's buffers have these widths, however a shader declares them. Vulkan fills in a missing w with 1. */
+static uint32_t stored_components(const variable *input) {
+  static const struct {
+    const char *name;
+    uint32_t components;
+  } of_meshes[] = {
+      {"weft_position", 3}, {"weft_normal", 3}, {"weft_tangent", 4}, {"weft_uv", 2}, {"weft_color", 4}};
+  for (size_t i = 0; i < COUNT_OF(of_meshes); i++)
+    if (!strcmp(of_meshes[i].name, input->name))
+      return of_meshes[i].components;
+  return spvc_type_get_vector_size(input->type);
+}
+
 static const char *describe_attribute(const variable *input, program_slot *slot) {
   slot->kind = SLOT_ATTRIBUTE;
-  slot->components = spvc_type_get_vector_size(input->type);
+  slot->components = stored_components(input);
   uint32_t bytes = scalar_bytes(input->type, &slot->scalar);
   slot->stride = slot->components * sizeof(uint32_t); /* a 16-bit input is fed from 32 bits too */
   bool plain = (bytes == 2 || bytes == 4) && spvc_type_get_columns(input->type) == 1 &&

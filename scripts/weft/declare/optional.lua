@@ -6,6 +6,7 @@ local directives = require "weft.shader.directives"
 local gather = require "weft.shader.gather"
 local hlsl = require "weft.shader.hlsl"
 local languages = require "weft.shader.languages"
+local meshes = require "weft.shader.meshes"
 local names = require "weft.shader.permutations.names"
 local permutations = require "weft.shader.permutations"
 
@@ -103,7 +104,7 @@ function Optional:allows(name)
   if self.vertex and self.vertex.hlsl and hlsl.takes_input(self.vertex, name) then
     return true
   elseif name:find "^weft_" then
-    return false
+    return self.vertex ~= nil and self.vertex.spirv ~= nil and meshes.supplies(name)
   end
   for _, unit in ipairs(self.units) do
     if is_surely_live(unit, unit == self.vertex, name) then
@@ -143,8 +144,15 @@ end
 function optional.of(build, desc, units, vertex)
   for _, unit in ipairs(units) do
     local own = known[unit]
-    if own.has_conditions or own.gathered and (desc.defines or own.language ~= "glsl") then
-      return setmetatable({ units = units, vertex = vertex, desc = desc, compiler = build.shaders.compiler, answers = {} }, Optional)
+    if
+      unit == vertex and unit.spirv
+      or own.has_conditions
+      or own.gathered and (desc.defines or own.language ~= "glsl")
+    then
+      return setmetatable(
+        { units = units, vertex = vertex, desc = desc, compiler = build.shaders.compiler, answers = {} },
+        Optional
+      )
     end
   end
 end

@@ -4,6 +4,7 @@
 local assemble = require "weft.shader.stage"
 local hlsl = require "weft.shader.hlsl"
 local languages = require "weft.shader.languages"
+local meshes = require "weft.shader.meshes"
 local uniforms = require "weft.shader.uniforms"
 local wrappers = require "weft.shader.wrappers"
 
@@ -105,7 +106,8 @@ local function modules_of(wrapper, text_of, request, program)
   elseif unit.hlsl then
     return { hlsl.stage_module(unit, wrapper.stage, request, program) }
   elseif unit.spirv then
-    return { { stage = wrapper.stage, spirv = unit.spirv, entry = unit.entry } }
+    local symbols = request.meshes and wrapper.stage == "vertex" and meshes.symbols(request) or nil
+    return { { stage = wrapper.stage, spirv = unit.spirv, entry = unit.entry, symbols = symbols } }
   end
   local modules = assemble(wrapper, text_of(unit)) --[[@as weft.core.Module[] ]]
   for _, module in ipairs(modules) do

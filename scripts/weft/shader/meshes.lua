@@ -11,6 +11,46 @@ meshes.VERTEX = {
   { "weft_model", "uniform mat4" },
 }
 
+-- What a ready module's inputs are usually called: DXC keeps their semantics, and the others their names.
+local USUAL_NAMES = {
+  { "weft_position", "POSITION", "POSITION0", "Pos", "inPos", "inPosition" },
+  { "weft_normal", "NORMAL", "NORMAL0", "inNormal" },
+  { "weft_tangent", "TANGENT", "TANGENT0", "inTangent" },
+  { "weft_uv", "TEXCOORD", "TEXCOORD0", "UV", "inUV", "inTexCoord" },
+  { "weft_color", "COLOR", "COLOR0", "inColor" },
+}
+
+---Gives a ready vertex shader's inputs what the mesh supplies, unless the pass binds one of its usual names.
+---@param request weft.glsl.Request
+---@return weft.glsl.Symbol[]
+function meshes.symbols(request)
+  local bound, symbols = {}, {}
+  for name in pairs(request.bound or {}) do
+    bound[name:lower()] = true
+  end
+  for _, names in ipairs(USUAL_NAMES) do
+    local is_bound = false
+    for index = 2, #names do
+      is_bound = is_bound or bound[names[index]:lower()]
+    end
+    for index = 2, is_bound and 0 or #names do
+      symbols[#symbols + 1] = { name = names[index], link_name = names[1], imported = true }
+    end
+  end
+  return symbols
+end
+
+---@param name string
+---@return boolean
+function meshes.supplies(name)
+  for _, given in ipairs(meshes.VERTEX) do
+    if given[1] == name then
+      return true
+    end
+  end
+  return false
+end
+
 local MATERIAL = [[
 struct WeftMaterial { vec4 base_color; vec3 emissive, normal; float metallic, roughness, occlusion; };
 struct WeftFactors {

@@ -28,11 +28,10 @@ void foreign_drop_remarks(spirv_words *binary);
 weft_status entry_choose(spirv_words binary, program_stage stage, const char *name, const uint32_t **entry,
                          weft_error *error);
 
+/* ---- isolate.c ---- */
+
 /* Drops what belongs to the other entry points. */
 void entry_isolate(module *module);
-
-/* Turns LocalSizeId into what older modules have. False if a side is worked out from other constants. */
-bool entry_settle_workgroup(module *module);
 
 /* ---- names.c ---- */
 
