@@ -33,7 +33,13 @@ WEFT_API uint64_t weft_compiler_count(const weft_compiler *compiler);
 WEFT_API weft_level weft_compiler_level(const weft_compiler *compiler);
 
 /* New stages go at the end. */
-typedef enum weft_stage { WEFT_STAGE_COMPUTE, WEFT_STAGE_VERTEX, WEFT_STAGE_FRAGMENT, WEFT_STAGE_TASK, WEFT_STAGE_MESH, } weft_stage;
+typedef enum weft_stage {
+  WEFT_STAGE_COMPUTE,
+  WEFT_STAGE_VERTEX,
+  WEFT_STAGE_FRAGMENT,
+  WEFT_STAGE_TASK,
+  WEFT_STAGE_MESH,
+} weft_stage;
 
 /* texts[0] is the shader, which begins with #version, and `#include "N"` stands for texts[N]. */
 typedef struct weft_preprocess_desc {
