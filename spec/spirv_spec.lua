@@ -152,6 +152,25 @@ describe("a module that is newer than SPIRV-Tools", function()
     assert.equal(7, floats(computing(swapped))[1])
   end)
 
+  it("may have a newer instruction, but not one that names nothing", function()
+    local OP_FMA, CAPABILITY_FMA = 4427, 6030
+    local function with_addend(addend)
+      local path = entries {
+        head = 'OpCapability Matrix\nOpExtension "SPV_KHR_fma"',
+        { "main", body = "%x = OpFMul %float %n1 %n2\nOpStore %p# %x" },
+      }
+      return spirv.patch(path, function(op, words)
+        if op == OP_FMUL then
+          words[1], words[6] = OP_FMA, addend or words[5]
+        elseif op == OP_CAPABILITY and words[2] == 0 then
+          words[2] = CAPABILITY_FMA
+        end
+      end)
+    end
+    assert.same({}, problem(computing(with_addend())))
+    assert.equal("shader", problem(computing(with_addend(9999))).code)
+  end)
+
   it("is refused with its extensions if it has a capability that Weft does not know", function()
     local path = entries {
       head = 'OpCapability Matrix\nOpExtension "SPV_XYZ_future"',

@@ -27,7 +27,7 @@ static uint32_t vector_type(module *module, uint32_t scalar, uint32_t length) {
 }
 
 static uint32_t zero_of(module *module, uint32_t scalar) {
-  return module_share(module, instruction_create(SpvOpConstantNull, scalar, NO_OPERANDS));
+  return module_share(module, instruction_create(SpvOpConstant, scalar, LITERALS(0)));
 }
 
 static uint32_t component(module *module, instruction_list *code, uint32_t value, uint32_t index) {

@@ -60,7 +60,8 @@ static uint32_t struct_stride(spvc_compiler reflection, spvc_type block) {
     return 0;
   spvc_type member = spvc_compiler_get_type_handle(reflection, spvc_type_get_member_type(block, 0));
   unsigned stride = 0;
-  if (spvc_type_get_basetype(member) == SPVC_BASETYPE_STRUCT && spvc_type_get_num_array_dimensions(member) == 1)
+  if (spvc_type_get_basetype(member) == SPVC_BASETYPE_STRUCT &&
+      spvc_type_get_num_array_dimensions(member) == 1)
     spvc_compiler_type_struct_member_array_stride(reflection, block, 0, &stride);
   return stride;
 }
