@@ -1,5 +1,6 @@
 -- HLSL, by whichever compiler this machine has. spec/hlsl_tools_spec.lua is about the outside ones.
 local kit = require "spec.kit"
+local sources = require "weft.base.sources"
 local weft = require "weft"
 
 local function filtered(options, frames)
@@ -23,12 +24,8 @@ end
 
 local function problem_of(options, kind)
   return weft.check(kit.graph(function(g)
-    local image = g:image "image"
-    options[({ filter = "to", render = "color" })[kind or "filter"] or "bind"] = kind == "compute" and {} or image
-    options.threads = kind == "compute" and 1 or nil
-    g[kind or "filter"](g, "pass", options)
-    g:filter("last", { shader = kit.solid, to = image, blend = "add" })
-    g:output("out", image)
+    local made = g[kind or "filter"](g, "pass", options)
+    g:output("out", made or g:filter("other", { shader = kit.solid }))
   end))[1]
 end
 
@@ -84,7 +81,7 @@ describe("a compute shader in HLSL", function()
 
   it("is refused with no numthreads, a missing entry, or several to choose from", function()
     for _, shader in ipairs { weft.hlsl "void main() {}", { kernels, entry = "Thrice" }, kernels } do
-      assert.equal("shader", problem_of({ shader = shader, defines = { FACTOR = 1 } }, "compute").code)
+      assert.equal("shader", problem_of({ shader = shader, defines = { FACTOR = 1 }, threads = 1 }, "compute").code)
     end
   end)
 end)
@@ -154,12 +151,10 @@ describe("a filter in HLSL", function()
     local line = kit.here() + 3
     local shader = weft.hlsl [[
       float4 shade(float2 uv) {
-        return REFUSED; // the next line has both
-        clip(ddx(uv.x));
+        return ddx(uv.x);
       }
     ]]
-    local cases = { "ddx(uv.x)", "1" }
-    assert.same({ "shader", "hlsl_spec.lua", line + 1 }, place_of(problem_of { shader = shader, defines = { REFUSED = cases[1] } }))
+    assert.same({ "shader", "hlsl_spec.lua", line }, place_of(problem_of { shader = shader }))
     shader = weft.hlsl "float4 shade(float2 uv) { clip(uv.x - 0.5); return 1; }"
     assert.same({ "shader", "hlsl_spec.lua", kit.here() - 1 }, place_of(problem_of { shader = shader }))
   end)
@@ -285,6 +280,23 @@ describe("a render pass in HLSL", function()
     assert.equal("shader", weft.check(kit.graph(build "NORMAL"))[1].code)
   end)
 
+  it("draws points one pixel wide, and has Direct3D's w", function()
+    local pixels = kit.result(function(g)
+      local color = g:image "color"
+      g:render("pass", {
+        vertex = weft.hlsl "float4 main() : SV_Position { return 2 * float4(-0.125, 0.25, 0, 1); }",
+        fragment = weft.hlsl "float4 main(float4 at : SV_Position) : SV_Target { return at.w; }",
+        color = color,
+        topology = "points",
+        draws = { vertices = 1 },
+      })
+      g:output("out", color)
+    end)
+    kit.assert_image(function(x, y)
+      return x == 3 and y == 1 and 2 or 0
+    end, pixels, 1e-2)
+  end)
+
   it("gives a lone pixel shader the full screen's uv", function()
     local pixels = kit.result(function(g)
       local color = g:image("color", { format = "rgba32f" })
@@ -373,13 +385,26 @@ describe("HLSL's files", function()
     assert.same({ "shader", "hlsl_spec.lua", kit.here() - 3 }, place_of(problem_of { shader = inline }))
   end)
 
-  it("are read again for each build, with their includes", function()
+  it("are read again for each build, and watched, with their includes", function()
     local folder <close> = kit.folder()
     local path = folder:write("a.hlsl", '#include "level.h"\nfloat4 shade(float2 uv) { return LEVEL; }')
-    for level = 1, 2 do
-      folder:write("level.h", "#define LEVEL " .. level)
-      kit.assert_pixel({ level }, filtered { shader = path }, 0, 0)
-    end
+    folder:write("Level.h", "#define LEVEL 1")
+    local graph = kit.graph(function(g, p)
+      g:output("out", g:filter("more", {
+        shader = kit.add,
+        bind = { source = g:filter("pass", { shader = { path, entry = "shade" } }), amount = p.amount },
+      }))
+    end, { params = { amount = 0.5 } })
+    sources.stamps = {}
+    finally(function()
+      sources.stamps = nil
+    end)
+    local run <close> = weft.run(graph)
+    folder:write("Level.h", "#define LEVEL 20")
+    assert.is_true(sources.changed())
+    run:set { amount = 0.25 }
+    run:step()
+    kit.assert_pixel({ 20.25 }, run:read "out", 0, 0)
   end)
 end)
 

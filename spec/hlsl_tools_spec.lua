@@ -14,6 +14,17 @@ local GRAPH = [[
   }
 ]]
 
+local MESH_GRAPH = [[
+  return require("weft").graph {
+    size = { 4, 4 },
+    build = function(g)
+      local color = g:image "color"
+      g:render("pass", { %smesh_shader = "a.hlsl", color = color, draws = { groups = 1 } })
+      g:output("color", color)
+    end,
+  }
+]]
+
 local PLAIN = "float4 shade(float2 uv) { return 0.25; }\n"
 
 -- A folder with a graph of one filter, and these programs in its bin/.
@@ -35,8 +46,8 @@ local function weft_in(folder, arguments)
   return folder:shell('PATH="$PWD/bin" TMPDIR="$PWD/tmp" XDG_CACHE_HOME="$PWD/cache" weft ' .. arguments)
 end
 
-local function problem_in(folder, flags)
-  local _, output, errors = weft_in(folder, "check graph.lua --json " .. (flags or ""))
+local function problem_in(folder)
+  local _, output, errors = weft_in(folder, "check graph.lua --json")
   return assert(json.decode(output), errors).diagnostics[1]
 end
 
@@ -94,6 +105,25 @@ describe("an outside compiler", function()
     local calls = calls_in(folder)
     assert.falsy(calls[1]:find "16bit")
     assert.truthy(calls[2]:find "16bit")
+  end)
+
+  it("is given the stages that glslang lacks, each by its marked function", function()
+    local text = [[
+      [shader("amplification")] [numthreads(1, 1, 1)] void Cull() {}
+      [shader("mesh")] [numthreads(1, 1, 1)] void Expand() {}
+    ]]
+    local cases = {
+      { "dxc", "task_shader = 'a.hlsl', ", "-T as_6_6 -E Cull" },
+      { "dxc", "", "-T ms_6_6 -E Expand" },
+      { "slangc", "task_shader = 'a.hlsl', ", "-entry Cull -stage amplification" },
+    }
+    for _, case in ipairs(cases) do
+      local folder <close> = project("a.hlsl", text, case[1])
+      folder:write("bin/answer", "error: enough\n")
+      folder:write("graph.lua", MESH_GRAPH:format(case[2]))
+      assert.equal("shader", problem_in(folder).code)
+      assert.truthy(calls_in(folder)[1]:find(case[3], 1, true))
+    end
   end)
 
   -- The first file has one line of Weft's before its own.

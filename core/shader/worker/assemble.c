@@ -40,8 +40,10 @@ static weft_status compile_source(build *build, stage *stage, const weft_module 
   ready.words = job.binary.words;
   ready.word_count = job.binary.count;
   ready.entry = NULL; /* the compiler may have renamed it */
-  TRY(adopt_spirv(build, stage, &ready));
-  return stage_read(build, stage, compiled);
+  weft_status status = adopt_spirv(build, stage, &ready);
+  if (status == WEFT_SHADER && job.compiler->front_end == FRONT_END_GLSLANG)
+    return fail(&build->error, status, NOWHERE, "%s" HLSL_TRY_DXC, TEXT("%s", build->error.message));
+  return status == WEFT_OK ? stage_read(build, stage, compiled) : status;
 }
 
 static weft_status compile_whole_source(build *build, stage *stage, const weft_module *part, module **whole) {

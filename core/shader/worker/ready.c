@@ -33,6 +33,8 @@ static void adapt(module *module, const weft_module *ready, bool is_hlsl) {
     names_from_hlsl(module);
   entry_isolate(module);
   residency_answer(module);
+  if (module->model == SpvExecutionModelVertex)
+    points_give_size(module);
   const usage *usages = module_usage(module);
   storage_declare_access(module, usages);
   storage_take_formats(module, usages, ready, is_hlsl);

@@ -75,7 +75,7 @@ end
 local function check_filter(unit)
   local shade = unit.shade
   if unit.spirv then
-    place.fail(unit.origin, "unsupported", "a filter needs GLSL; run SPIR-V with g:compute or g:render")
+    place.fail(unit.origin, "unsupported", "a filter needs source; run SPIR-V with g:compute or g:render")
   elseif shade and (shade.type:find "^[iu]?vec[23]$" or shade.type == "float" or shade.type == "void") then
     place.fail(shade, "shader", "shade returns %s; a filter needs vec4 shade(vec2 uv)", shade.type)
   elseif unit.has_local_size then

@@ -54,4 +54,7 @@ void storage_declare_access(module *module, const usage *usages);
 /* Gives storage images the formats that they are bound to, where the module names none or only a guess. */
 void storage_take_formats(module *module, const usage *usages, const weft_module *given, bool guessed);
 
+/* points.c: has a vertex stage begin by making points one pixel wide. */
+void points_give_size(module *module);
+
 #endif

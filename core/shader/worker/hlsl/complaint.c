@@ -78,12 +78,16 @@ static bool has_any(const char *text, const char *const *parts) {
 
 /* What glslang says of sound HLSL that is newer than it is. */
 static complaint glslang_complaint(const hlsl_job *job) {
-  static const char *const signs[] = {"template", "Unimplemented", "already has a body", "Missing func", NULL};
+  static const char *const signs[] = {"template", "Unimplemented", "already has a body", "Missing func", "__BI_", NULL};
   complaint found = source_complaint(job->log);
+  if (strncmp(found.message, "Linking ", strlen("Linking ")) == 0 && strstr(found.message, ": "))
+    found.message = strstr(found.message, ": ") + 2;
+  if (strstr(found.message, "<bad token>"))
+    found.message = "a character here is not HLSL, perhaps an accent or a pasted space or dash; retype it";
   if (found.culprit)
     found.message = TEXT("%s: \"%s\"", found.message, found.culprit);
   if (job->narrow || has_any(found.message, signs))
-    found.message = TEXT("%s; glslang knows only part of HLSL, so try with dxc on PATH", found.message);
+    found.message = TEXT("%s" HLSL_TRY_DXC, found.message);
   return found;
 }
 
@@ -99,6 +103,10 @@ weft_status hlsl_blame(const hlsl_job *job) {
   bool is_outside = job->compiler->front_end != FRONT_END_GLSLANG;
   complaint found = is_outside ? outside_complaint(job->log) : glslang_complaint(job);
   weft_origin origin = users_origin(job->source, found.origin);
+  if (found.culprit) {
+    const char *listing = hlsl_listing(job->source);
+    origin = source_origin(listing, source_position(listing, found.culprit));
+  }
   if (has_any(found.message, missing))
     return fail(job->error, WEFT_MISSING_FILE, origin, "%s; check its path, and WEFT_PATH", found.message);
   if (is_outside && !origin.file)

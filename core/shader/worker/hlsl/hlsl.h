@@ -6,6 +6,8 @@
 #include "shader/stage.h"
 #include "shader/worker/spirv/module.h"
 
+#define HLSL_TRY_DXC "; glslang knows only part of HLSL, so try with dxc on PATH"
+
 /* What the library has chosen to compile a module with. */
 typedef struct hlsl_compiler {
   front_end front_end;

@@ -24,13 +24,17 @@ end
 ---@param list weft.glsl.Tokens
 ---@param global weft.hlsl.Global
 ---@param variable weft.hlsl.Variable
+---@param other? number[] its default in another branch, which may be the live one
 ---@return number[]
-local function evaluate(list, global, variable)
+local function evaluate(list, global, variable, other)
   local value = tokens.join(list, variable.equals + 2, variable.stop - 2)
   local typed = variable.array == "" and ("%s(%s)"):format(global.type, value) or value
-  local message = 'only some draws bind "%s", so its default must be made of numbers; bind it on the pass instead'
-  return not global.type:find "%dx%d" and expression.evaluate(as_glsl(typed))
-    or place.fail(variable, "unsupported", message, variable.name) --[[@as number[] ]]
+  local numbers = not global.type:find "%dx%d" and expression.evaluate(as_glsl(typed))
+  if not numbers or other and table.concat(other, " ") ~= table.concat(numbers, " ") then
+    local message = 'only some draws bind "%s", so it needs one default made of numbers; bind it on the pass too'
+    place.fail(variable, "unsupported", message, variable.name)
+  end
+  return numbers --[[@as number[] ]]
 end
 
 ---@param global weft.hlsl.Global
@@ -39,8 +43,8 @@ end
 ---@return string
 local function baked_value(global, variable, numbers)
   local scalar, count = global.type:match "^(%l+)([234]?)$"
-  if global.in_block or not VECTOR_PREFIXES[scalar] then
-    local message = 'cannot specialize "%s"; in HLSL that takes a scalar or a vector outside any cbuffer'
+  if global.in_block or global.has_attribute or not VECTOR_PREFIXES[scalar] then
+    local message = 'cannot specialize "%s"; in HLSL that takes a plain scalar or vector, outside any cbuffer'
     place.fail(variable, "unsupported", message, variable.name)
   elseif variable.array == "" and #numbers ~= (tonumber(count) or 1) then
     place.fail(variable, "type-mismatch", '"%s" is a %s, and is bound to %d numbers', variable.name, global.type, #numbers)
@@ -80,7 +84,7 @@ local function declare(list, global, variable, request, found)
   local baked, partly_bound = (request.baked or {})[name], request.partly_bound[name]
   local is_static = baked or variable.equals and not request.bound[name] and not partly_bound
   if variable.equals and partly_bound then
-    found[name] = evaluate(list, global, variable)
+    found[name] = evaluate(list, global, variable, found[name])
   end
   local value = baked and " = " .. baked_value(global, variable, baked) or ""
   local words = { modifiers.public and "public " or "", is_static and "static " or "uniform " }
@@ -100,8 +104,9 @@ end
 ---@return boolean
 function defaults.concern(global, request)
   for _, variable in ipairs(global.variables) do
-    if (request.baked or {})[variable.name] or variable.equals and not global.in_block then
-      return not global.has_attribute
+    local has_default = variable.equals and not global.in_block and not global.has_attribute
+    if has_default or (request.baked or {})[variable.name] then
+      return true
     end
   end
   return false

@@ -22,12 +22,12 @@ void weft_shade() { weft_stub(); }
 
 local CALLEE = [=[
 %s4 weft_main(
-  [[vk::location(0)]] float2 uv : TEXCOORD0,
-  [[vk::location(1)]] nointerpolation int2 pixel : TEXCOORD1,
-  [[vk::location(2)]] nointerpolation int2 size : TEXCOORD2,
-  [[vk::location(3)]] nointerpolation int slice : TEXCOORD3) : SV_Target {
-  weft_pixel = pixel; weft_size = size; weft_slice = slice;
-  return %s(uv);
+  [[vk::location(0)]] float2 weft_in_0 : TEXCOORD0,
+  [[vk::location(1)]] nointerpolation int2 weft_in_1 : TEXCOORD1,
+  [[vk::location(2)]] nointerpolation int2 weft_in_2 : TEXCOORD2,
+  [[vk::location(3)]] nointerpolation int weft_in_3 : TEXCOORD3) : SV_Target {
+  weft_pixel = weft_in_1; weft_size = weft_in_2; weft_slice = weft_in_3;
+  return %s(weft_in_0);
 }]=]
 
 local PREFIXES = { float = "", uint = "u", int = "i" }

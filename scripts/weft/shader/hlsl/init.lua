@@ -229,7 +229,7 @@ end
 function hlsl.filter_module(unit, caller, request, program)
   local lists, name = edited_tokens(unit.hlsl, request, program), file_name(unit.hlsl, 0)
   local text, at = filter.callee(unit, request)
-  table.insert(lists[1], ('#include "%s"\n'):format(name))
+  lists[1][#lists[1]] = ('\n#include "%s"\n'):format(name)
   local module = module_of(unit, lists, true)
   table.insert(module.files, { name = name, text = text .. "\n", origin = { file = at.file, line = at.line } })
   module.stage, module.entry = caller.stage, filter.ENTRY

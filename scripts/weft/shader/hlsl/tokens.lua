@@ -49,7 +49,7 @@ end
 ---@return string
 function tokens.join(list, first, last)
   local pieces = {}
-  for at = first, last, 2 do
+  for at = first, math.min(last, #list), 2 do
     local space = at > first and list[at - 1] ~= "" and " " or ""
     pieces[#pieces + 1] = not tokens.directive(list[at]) and space .. list[at] or nil
   end

@@ -27,7 +27,9 @@ local MODIFIERS = lexer.set_of [[
   globallycoherent public internal private in out inout linear centroid nointerpolation noperspective sample
 ]]
 
-local KEYWORDS = lexer.set_of "typedef struct class enum interface import module implementing using return"
+local KEYWORDS = lexer.set_of [[
+  typedef typealias struct class enum interface import module implementing using return let var func
+]]
 
 ---@param list weft.glsl.Tokens
 ---@param at integer
