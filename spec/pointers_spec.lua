@@ -94,6 +94,26 @@ describe("a pointer", function()
     assert.same({ 13, 23 }, kit.words(result))
   end)
 
+  it("reaches the entries of a function table, as an argument or as a uniform", function()
+    local result = kit.result(function(g)
+      local bind = { from = words(g, "in", 1, 2), to = g:buffer("out", { bytes = 8 }) }
+      g:compute("work", {
+        threads = 2,
+        bind = bind,
+        shader = shader "uniform Source from; uniform Words to; void main() { put(int(I), to); }",
+        functions = {
+          put = {
+            signature = "void put(Words target)",
+            weft.glsl "void put(Words target) { target.at[0] = 7; }",
+            weft.glsl "void put(Words target) { target.at[1] = 10 * from.at[1]; }",
+          },
+        },
+      })
+      g:output("out", bind.to)
+    end)
+    assert.same({ 7, 20 }, kit.words(result))
+  end)
+
   it("follows history from frame to frame", function()
     local function build(g)
       local state = words(g, "state", 1, 2, 3, 4)

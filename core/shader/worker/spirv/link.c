@@ -13,6 +13,7 @@ typedef struct addition {
   const weft_symbol *symbols;
   uint32_t *ids;    /* in the whole, by id in `from` */
   uint32_t *places; /* of its loose uniforms in the whole's block */
+  bool *begun;      /* by id in `from`: the globals that are added, or on their way */
 } addition;
 
 static uint32_t claim(name_map *map, const char *key, uint32_t value) {
@@ -32,7 +33,8 @@ static bool same_words(const instruction *a, const instruction *b) {
          !memcmp(a->operands, b->operands, a->count * sizeof(uint32_t));
 }
 
-/* The first module's memory model, and its value for each execution mode, stand for all. */
+/* The first module's memory model, and its value for each execution mode, stand for all. But any
+ * module may bring buffer addresses. */
 static bool says_the_same(const instruction *a, const instruction *b) {
   if (a->op == b->op && a->op == SpvOpExecutionMode)
     return a->operands[0] == b->operands[0];
@@ -42,26 +44,23 @@ static bool says_the_same(const instruction *a, const instruction *b) {
 static void add_missing(instruction_list *to, instruction_list from) {
   FOR_EACH_INSTRUCTION(each, from) {
     bool has = false;
-    FOR_EACH_INSTRUCTION(held, *to)
+    FOR_EACH_INSTRUCTION(held, *to) {
       has |= says_the_same(held, each);
+      if (held->op == SpvOpMemoryModel && each->op == held->op &&
+          each->operands[0] != SpvAddressingModelLogical)
+        held->operands[0] = each->operands[0];
+    }
     if (!has)
       *APPEND(*to) = each;
   }
 }
 
-/* Only a forward pointer names a global before it is defined. */
-static uint32_t map_id(addition *self, uint32_t id) {
-  if (id && !self->ids[id])
-    self->ids[id] = module_reserve_id(self->whole);
-  return self->ids[id];
-}
-
 static instruction *copy_global(addition *self, const instruction *global) {
   instruction *copy = instruction_copy(global);
-  copy->type = map_id(self, copy->type);
+  copy->type = self->ids[copy->type];
   for (uint32_t i = 0; i < copy->count; i++)
     if (copy->is_id[i])
-      copy->operands[i] = map_id(self, copy->operands[i]);
+      copy->operands[i] = self->ids[copy->operands[i]];
   alias_restore_notes(copy);
   return copy;
 }
@@ -103,15 +102,34 @@ static weft_status add_variable(addition *self, const instruction *variable) {
   return WEFT_OK;
 }
 
+/* glslang declares every buffer reference forward. Equal types can be shared only once their parts are, so
+ * those come first here. */
+static weft_status add_definition(addition *self, const instruction *global) {
+  self->begun[global->id] = true;
+  for (uint32_t i = 0; i < global->count; i++) {
+    const instruction *part = global->is_id[i] ? module_find(self->from, global->operands[i]) : NULL;
+    if (!part || self->ids[part->id])
+      continue;
+    if (self->begun[part->id])
+      return fail(self->linker->error, WEFT_UNSUPPORTED, NOWHERE,
+                  "Weft cannot link the type \"%s\", which points to itself; store an index there",
+                  instruction_name(global));
+    TRY(add_definition(self, part));
+  }
+  instruction *copy = copy_global(self, global);
+  if (global->id)
+    self->ids[global->id] = module_share(self->whole, copy);
+  else
+    module_define(self->whole, &self->whole->globals, copy, 0);
+  return WEFT_OK;
+}
+
 static weft_status add_global(addition *self, const instruction *global) {
   if (global->op == SpvOpVariable)
     return add_variable(self, global);
-  instruction *copy = copy_global(self, global);
-  if (!global->id || self->ids[global->id])
-    module_define(self->whole, &self->whole->globals, copy, self->ids[global->id]);
-  else
-    self->ids[global->id] = module_share(self->whole, copy);
-  return WEFT_OK;
+  if (global->op == SpvOpTypeForwardPointer)
+    global = module_find(self->from, global->operands[0]);
+  return self->ids[global->id] ? WEFT_OK : add_definition(self, global);
 }
 
 static bool is_stub(const addition *self, const instruction *function) {
@@ -163,6 +181,7 @@ weft_status linker_add(linker *linker, const module *added, const weft_symbol *s
   module *whole = linker->whole;
   addition self = {.linker = linker, .whole = whole, .from = added, .symbols = symbols};
   self.ids = NEW(uint32_t, added->ids.count);
+  self.begun = NEW(bool, added->ids.count);
   for (uint32_t i = 0; i < count; i++)
     claim(symbols[i].imported ? &self.imports : &self.exports, symbols[i].name, i + 1);
   add_missing(&whole->requirements, added->requirements);
