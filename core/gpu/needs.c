@@ -25,16 +25,6 @@ static named_limit shared_limit(const gpu_adapter *adapter, program_stage stage)
   return NAMED_LIMIT(adapter->properties.limits, maxComputeSharedMemorySize);
 }
 
-weft_status needs_check_limit(const graph_pass *pass, uint64_t count, const char *what, named_limit limit,
-                               weft_error *error) {
-  if (count <= limit.most)
-    return WEFT_OK;
-  return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-              "pass \"%s\" needs %llu %s, but this device's %s is %u; use fewer, or pick another device from "
-              "`weft devices`",
-              pass->desc.name, (unsigned long long)count, what, limit.name, limit.most);
-}
-
 static weft_status check_shared(const weft_device *device, const graph_pass *pass, const term_values *values,
                                 weft_error *error) {
   const program_needs *needs = &pass->program->needs;

@@ -44,8 +44,15 @@ typedef struct named_limit {
 #define NAMED_LIMIT(properties, member) ((named_limit){#member, (properties).member})
 
 /* Fails with `unsupported`, at no line, if a pass's shader needs more of something than the limit. */
-weft_status needs_check_limit(const graph_pass *pass, uint64_t count, const char *what, named_limit limit,
-                              weft_error *error);
+static inline weft_status needs_check_limit(const graph_pass *pass, uint64_t count, const char *what,
+                                            named_limit limit, weft_error *error) {
+  if (count <= limit.most)
+    return WEFT_OK;
+  return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+              "pass \"%s\" needs %llu %s, but this device's %s is %u; use fewer, or pick another device from "
+              "`weft devices`",
+              pass->desc.name, (unsigned long long)count, what, limit.name, limit.most);
+}
 
 /* mesh_limits.c: for a pass with a mesh shader. */
 weft_status mesh_check_stages(const weft_device *device, const graph_pass *pass, const term_values *values,
