@@ -3,12 +3,9 @@
 
 #include <stdlib.h>
 
-static const char *const stage_names[] = {[WEFT_STAGE_COMPUTE] = "compute",
-                                          [WEFT_STAGE_VERTEX] = "vertex",
-                                          [WEFT_STAGE_FRAGMENT] = "fragment",
-[WEFT_STAGE_TASK] = "task",
-[WEFT_STAGE_MESH] = "mesh",
-                                          NULL};
+static const char *const stage_names[] = {
+    [WEFT_STAGE_COMPUTE] = "compute", [WEFT_STAGE_VERTEX] = "vertex", [WEFT_STAGE_FRAGMENT] = "fragment",
+    [WEFT_STAGE_TASK] = "task",       [WEFT_STAGE_MESH] = "mesh",     NULL};
 
 DESTROYER(destroy_compiler, weft_compiler_destroy)
 
@@ -83,12 +80,14 @@ static void read_bound_format(lua_State *L, int index, void *item) {
 }
 
 static void read_source_file(lua_State *L, int index, void *item) {
-  *(weft_shader_file *)item = (weft_shader_file){
-      .name = get_string(L, index, "name"), .text = get_string(L, index, "text"), .origin = get_origin(L, index)};
+  *(weft_shader_file *)item = (weft_shader_file){.name = get_string(L, index, "name"),
+                                                 .text = get_string(L, index, "text"),
+                                                 .origin = get_origin(L, index)};
 }
 
 static weft_shader_source get_source(lua_State *L, int module) {
-  static const char *const languages[] = {[WEFT_LANGUAGE_HLSL] = "hlsl", [WEFT_LANGUAGE_SLANG] = "slang", NULL};
+  static const char *const languages[] = {
+      [WEFT_LANGUAGE_HLSL] = "hlsl", [WEFT_LANGUAGE_SLANG] = "slang", NULL};
   weft_shader_source source = {.language = get_choice(L, module, "language", languages)};
   source.files = get_list(L, module, "files", sizeof(weft_shader_file), read_source_file, &source.file_count);
   source.defines = get_list(L, module, "defines", sizeof(const char *), read_text, &source.define_count);
@@ -149,8 +148,11 @@ void open_shader(lua_State *L) {
                                               {"warm_up", compiler_warm_up},
                                               {"preprocess", compiler_preprocess},
                                               {NULL, NULL}};
-  static const luaL_Reg graph_methods[] = {
-      {"shader", graph_shader}, {"fuse", graph_fuse}, {"fused_into", graph_fused_into}, {"reads_variable", graph_reads_variable}, {NULL, NULL}};
+  static const luaL_Reg graph_methods[] = {{"shader", graph_shader},
+                                           {"fuse", graph_fuse},
+                                           {"fused_into", graph_fused_into},
+                                           {"reads_variable", graph_reads_variable},
+                                           {NULL, NULL}};
   static const luaL_Reg functions[] = {{"compiler", compiler_new}, {NULL, NULL}};
   object_class(L, COMPILER_CLASS, compiler_methods);
   object_class(L, GRAPH_CLASS, graph_methods);

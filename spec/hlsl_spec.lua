@@ -43,7 +43,10 @@ describe("a compute shader in HLSL", function()
 
   it("runs its entry, with defines, and counts groups by its numthreads", function()
     local common = { FACTOR = 5 }
-    assert.same({ 1, 3, 5, 7 }, computed { shader = { kernels, entry = "Twice" }, defines = common, bind = { base = 1 } })
+    assert.same(
+      { 1, 3, 5, 7 },
+      computed { shader = { kernels, entry = "Twice" }, defines = common, bind = { base = 1 } }
+    )
     assert.same(
       { 1, 6, 0, 0 },
       computed { shader = { kernels, entry = "Times" }, defines = common, bind = { base = 1 }, groups = 1 }
@@ -81,14 +84,18 @@ describe("a compute shader in HLSL", function()
 
   it("is refused with no numthreads, a missing entry, or several to choose from", function()
     for _, shader in ipairs { weft.hlsl "void main() {}", { kernels, entry = "Thrice" }, kernels } do
-      assert.equal("shader", problem_of({ shader = shader, defines = { FACTOR = 1 }, threads = 1 }, "compute").code)
+      assert.equal(
+        "shader",
+        problem_of({ shader = shader, defines = { FACTOR = 1 }, threads = 1 }, "compute").code
+      )
     end
   end)
 end)
 
 describe("a filter in HLSL", function()
   it("knows its uv, its pixel, its size and its frame", function()
-    local shader = weft.hlsl "float4 shade(float2 uv) { return float4(uv * weft_size - weft_pixel, weft_pixel.x, weft_frame); }"
+    local shader =
+      weft.hlsl "float4 shade(float2 uv) { return float4(uv * weft_size - weft_pixel, weft_pixel.x, weft_frame); }"
     kit.assert_image(function(x)
       return 0.5, 0.5, x, 2
     end, filtered({ shader = shader }, 3), 1e-6)
@@ -96,7 +103,8 @@ describe("a filter in HLSL", function()
 
   it("samples level 0, between filters of GLSL", function()
     local pixels = kit.result(function(g)
-      local ramp = g:filter("ramp", { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(weft_pixel, 0, 1); }" })
+      local ramp =
+        g:filter("ramp", { shader = weft.glsl "vec4 shade(vec2 uv) { return vec4(weft_pixel, 0, 1); }" })
       local moved = g:filter("moved", {
         bind = { source = ramp, point_clamp = weft.sampler { filter = "nearest" } },
         shader = weft.hlsl [[
@@ -115,14 +123,17 @@ describe("a filter in HLSL", function()
   it("reads structured buffers and a cbuffer", function()
     local pixels = kit.result(function(g)
       local levels = g:buffer("levels", { data = string.pack("ffff", 1, 2, 3, 4) })
-      g:output("out", g:filter("pass", {
-        bind = { levels = levels, again = levels, gain = 10 },
-        shader = weft.hlsl [[
+      g:output(
+        "out",
+        g:filter("pass", {
+          bind = { levels = levels, again = levels, gain = 10 },
+          shader = weft.hlsl [[
           StructuredBuffer<float> levels, again;
           cbuffer Settings { float gain; };
           float4 shade(float2 uv) { return gain * levels[weft_pixel.y] + again[0] + weft_time; }
         ]],
-      }))
+        })
+      )
     end)
     kit.assert_pixel({ 31 }, pixels, 0, 2)
   end)
@@ -181,7 +192,8 @@ describe("a loose global of HLSL", function()
   end)
 
   it("can be specialized", function()
-    local options = { shader = shader, bind = { tint = { 1, 0.1 }, COUNT = 1 }, specialize = { "tint", "COUNT" } }
+    local options =
+      { shader = shader, bind = { tint = { 1, 0.1 }, COUNT = 1 }, specialize = { "tint", "COUNT" } }
     kit.assert_pixel({ 2, 0.2, 0.5, 0.25 }, filtered(options), 0, 0, 1e-7)
   end)
 
@@ -315,8 +327,12 @@ describe("a render pass in HLSL", function()
     local function drawn(vertex, fragment)
       return kit.result(function(g)
         local color = g:image "color"
-        local draws = { mesh = g:mesh("ball", { shape = "sphere" }), transform = weft.math.translate { 0.25, 0, 0.5 } }
-        g:render("pass", { vertex = vertex, fragment = fragment, color = color, draws = draws, cull = "back" })
+        local draws =
+          { mesh = g:mesh("ball", { shape = "sphere" }), transform = weft.math.translate { 0.25, 0, 0.5 } }
+        g:render(
+          "pass",
+          { vertex = vertex, fragment = fragment, color = color, draws = draws, cull = "back" }
+        )
         g:output("out", color)
       end, 1, { size = { 16, 16 } })
     end
@@ -390,10 +406,13 @@ describe("HLSL's files", function()
     local path = folder:write("a.hlsl", '#include "level.h"\nfloat4 shade(float2 uv) { return LEVEL; }')
     folder:write("Level.h", "#define LEVEL 1")
     local graph = kit.graph(function(g, p)
-      g:output("out", g:filter("more", {
-        shader = kit.add,
-        bind = { source = g:filter("pass", { shader = { path, entry = "shade" } }), amount = p.amount },
-      }))
+      g:output(
+        "out",
+        g:filter("more", {
+          shader = kit.add,
+          bind = { source = g:filter("pass", { shader = { path, entry = "shade" } }), amount = p.amount },
+        })
+      )
     end, { params = { amount = 0.5 } })
     sources.stamps = {}
     finally(function()
@@ -402,7 +421,7 @@ describe("HLSL's files", function()
     local run <close> = weft.run(graph)
     folder:write("Level.h", "#define LEVEL 20")
     assert.is_true(sources.changed())
-    run:set { amount = 0.25 }
+    run:set("amount", 0.25)
     run:step()
     kit.assert_pixel({ 20.25 }, run:read "out", 0, 0)
   end)

@@ -149,7 +149,7 @@ describe("an outside compiler", function()
     },
     {
       "slangc",
-      "error[E15300]: include file not found\n --> @1:3:10\n  |\n3 | #include \"gone.h\"\n"
+      'error[E15300]: include file not found\n --> @1:3:10\n  |\n3 | #include "gone.h"\n'
         .. "  |          ^^^^^^^^ failed to find include file 'gone.h'\n--'\n",
       { "missing-file", "a.hlsl", 2, "gone.h" },
     },
@@ -161,7 +161,10 @@ describe("an outside compiler", function()
       folder:write("b.h", "\n\n\n")
       folder:write("bin/answer", case[2])
       local problem, expected = problem_in(folder), case[3]
-      assert.same({ table.unpack(expected, 1, 3) }, { problem.code, problem.file:match "[^/]*$", problem.line })
+      assert.same(
+        { table.unpack(expected, 1, 3) },
+        { problem.code, problem.file:match "[^/]*$", problem.line }
+      )
       assert.truthy(problem.message:find(expected[4], 1, true), problem.message)
     end
   end)

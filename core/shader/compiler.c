@@ -196,7 +196,9 @@ static weft_status compile(weft_compiler *compiler, arena *scratch, miss *misses
     if (i > 0 && misses[i].key == misses[i - 1].key)
       continue;
     misses[i].job = &jobs[job_count++];
-    *misses[i].job = (compile_job){.request = misses[i].request, .front_ends = &compiler->front_ends, .error = &misses[i].request->error};
+    *misses[i].job = (compile_job){.request = misses[i].request,
+                                   .front_ends = &compiler->front_ends,
+                                   .error = &misses[i].request->error};
   }
   compile_pool_run(compiler->compilers.pool, jobs, job_count);
   for (uint32_t i = 0; i < count; i++) {

@@ -68,11 +68,15 @@ for file in require("lfs").dir "." do
   end
 end
 local command = "glslangValidator -V -D -I. -S %s -e %s --source-entrypoint %s %s %s -o %s"
-os.exit(os.execute(command:format(
-  manual.stages[given.stage],
-  name == "dxc" and given.entry or "main",
-  given.entry,
-  table.concat(defines, " "),
-  given.input,
-  given.output
-)) or 1)
+os.exit(
+  os.execute(
+    command:format(
+      manual.stages[given.stage],
+      name == "dxc" and given.entry or "main",
+      given.entry,
+      table.concat(defines, " "),
+      given.input,
+      given.output
+    )
+  ) or 1
+)

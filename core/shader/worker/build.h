@@ -32,10 +32,10 @@ typedef struct variable {
   size_t position;        /* of that word in the text */
   bool used;
   bool per_primitive; /* of a mesh stage's output */
-  bool dropped;      /* left out of the final SPIR-V */
-  uint32_t set;      /* of a descriptor */
-  uint32_t number;   /* its binding, or its location */
-  uint32_t *offsets; /* of the members of the block of loose uniforms, once merged */
+  bool dropped;       /* left out of the final SPIR-V */
+  uint32_t set;       /* of a descriptor */
+  uint32_t number;    /* its binding, or its location */
+  uint32_t *offsets;  /* of the members of the block of loose uniforms, once merged */
 } variable;
 
 typedef struct stage {
@@ -44,11 +44,11 @@ typedef struct stage {
   const char *listing; /* its HLSL or Slang, to place errors in; else NULL */
   uint32_t *words;
   size_t word_count;
-  bool ready;                 /* it came as SPIR-V */
-  const program_reads *reads; /* of a filter: by the id of each sampler */
-  const weft_module *given;   /* its first module; NULL if fusion made it */
-  const usage *usages;        /* by the id of each variable */
-  const bool *rows;           /* likewise: which were 1D images; may be NULL */
+  bool ready;                          /* it came as SPIR-V */
+  const program_reads *reads;          /* of a filter: by the id of each sampler */
+  const weft_module *given;            /* its first module; NULL if fusion made it */
+  const usage *usages;                 /* by the id of each variable */
+  const bool *rows;                    /* likewise: which were 1D images; may be NULL */
   const struct pointer_flow *pointers; /* NULL if it has no buffer addresses */
   spvc_compiler reflection;
   LIST(variable) variables; /* in order of declaration */

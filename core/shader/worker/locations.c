@@ -96,7 +96,8 @@ static const variable *find_provider(const junction *at) {
   const stage *before = at->before;
   for (provides *const *way = before->ready || at->after->ready ? READY_WAYS : GLSL_WAYS; *way; way++)
     for (const variable *each = before->variables.items; each != END(before->variables); each++)
-      if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && (have_semantics(at, each) ? has_its_name : *way)(at, each))
+      if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT &&
+          (have_semantics(at, each) ? has_its_name : *way)(at, each))
         return each;
   return NULL;
 }

@@ -56,7 +56,7 @@ function references.check(value, key, owner)
 end
 
 ---@param checked weft.Shader
----@param origin weft.glsl.Place the line that names it
+---@param origin weft.Origin the line that names it
 ---@return weft.glsl.Source
 function references.source(checked, origin)
   if type(checked) == "string" then
@@ -64,7 +64,10 @@ function references.source(checked, origin)
   elseif inline.is(checked) then
     return checked --[[@as weft.Source]]
   end
-  return params.merge(references.source(checked[1], origin), { entry = checked.entry, language = checked.language })
+  return params.merge(
+    references.source(checked[1], origin),
+    { entry = checked.entry, language = checked.language }
+  )
 end
 
 return references

@@ -34,7 +34,7 @@ local table_options = expect.record { signature = expect.string, depth = expect.
 ---@param value any
 ---@param key string
 ---@param owner string
----@param origin weft.glsl.Place
+---@param origin weft.Origin
 ---@return weft.glsl.Source
 local function check_entry(value, key, owner, origin)
   local source = references.source(references.check(value, key, owner), origin)

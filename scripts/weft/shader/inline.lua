@@ -99,7 +99,12 @@ local function check_whole(source)
   local script = scripts[source.file]
   local message = script and brackets.explain_shader(source.text, script.text)
   if message then
-    diagnostic.raise_at({ file = source.file, line = source.line + newlines(source.text) }, "script", "%s", message)
+    diagnostic.raise_at(
+      { file = source.file, line = source.line + newlines(source.text) },
+      "script",
+      "%s",
+      message
+    )
   end
 end
 

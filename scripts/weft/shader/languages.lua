@@ -5,9 +5,11 @@ local files = require "weft.shader.files"
 local hlsl = require "weft.shader.hlsl"
 local new_unit = require "weft.shader.unit"
 
+---@alias weft.glsl.UnitMaker fun(source: table, context: table, options: table): weft.glsl.Unit
+
 ---@class weft.glsl.Language
 ---@field ending? string of its files
----@field unit_of fun(source: weft.glsl.Source, context: weft.glsl.Context, options: weft.glsl.Options): weft.glsl.Unit
+---@field unit_of weft.glsl.UnitMaker
 
 local languages = {}
 

@@ -78,7 +78,8 @@ static bool has_any(const char *text, const char *const *parts) {
 
 /* What glslang says of sound HLSL that is newer than it is. */
 static complaint glslang_complaint(const hlsl_job *job) {
-  static const char *const signs[] = {"template", "Unimplemented", "already has a body", "Missing func", "__BI_", NULL};
+  static const char *const signs[] = {"template",     "Unimplemented", "already has a body",
+                                      "Missing func", "__BI_",         NULL};
   complaint found = source_complaint(job->log);
   if (strncmp(found.message, "Linking ", strlen("Linking ")) == 0 && strstr(found.message, ": "))
     found.message = strstr(found.message, ": ") + 2;

@@ -42,8 +42,10 @@ void hlsl_abandon(void);
 /* complaint.c: fails with the first error of job->log. */
 weft_status hlsl_blame(const hlsl_job *job);
 
-/* interface.c: makes push constants of the WeftPass block, and names the inputs and outputs as the symbols say. */
-weft_status hlsl_settle_interface(module *module, const weft_module *part, const char *listing, weft_error *error);
+/* interface.c: makes push constants of the WeftPass block, and names the inputs and outputs as the symbols
+ * say. */
+weft_status hlsl_settle_interface(module *module, const weft_module *part, const char *listing,
+                                  weft_error *error);
 
 /* shade.c: turns a fragment shader into what weft_module describes for a filter. */
 weft_status hlsl_make_function(module *module, program_stage caller, const char *listing, weft_error *error);

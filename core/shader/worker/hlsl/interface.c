@@ -42,7 +42,8 @@ static weft_status rename_varying(instruction *varying, const weft_module *part,
     return WEFT_OK;
   if (strncmp(symbol->link_name, ":SV_", strlen(":SV_")) == 0)
     return fail(error, WEFT_UNSUPPORTED, source_origin(listing, source_position(listing, symbol->name)),
-                "the compiler does not know the system value of \"%s\"; put a recent dxc on PATH", symbol->name);
+                "the compiler does not know the system value of \"%s\"; put a recent dxc on PATH",
+                symbol->name);
   instruction_set_name(varying, symbol->link_name);
   return WEFT_OK;
 }

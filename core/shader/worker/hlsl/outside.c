@@ -21,10 +21,8 @@ enum { PATIENCE = 12 };
 static const struct {
   const char *dxc, *slangc;
 } STAGES[STAGE_COUNT] = {
-    [STAGE_COMPUTE] = {"cs_6_6", "compute"},
-    [STAGE_VERTEX] = {"vs_6_6", "vertex"},
-    [STAGE_FRAGMENT] = {"ps_6_6", "fragment"},
-    [STAGE_TASK] = {"as_6_6", "amplification"},
+    [STAGE_COMPUTE] = {"cs_6_6", "compute"},   [STAGE_VERTEX] = {"vs_6_6", "vertex"},
+    [STAGE_FRAGMENT] = {"ps_6_6", "fragment"}, [STAGE_TASK] = {"as_6_6", "amplification"},
     [STAGE_MESH] = {"ms_6_6", "mesh"},
 };
 
@@ -37,7 +35,8 @@ static void add_arguments(argument_list *list, const char *const *arguments) {
 
 #define ADD(list, ...) add_arguments((list), (const char *const[]){__VA_ARGS__, NULL})
 
-/* Both make SPIR-V 1.5, as Weft's GLSL does. Registers need no shifts, since Weft numbers all bindings anew. */
+/* Both make SPIR-V 1.5, as Weft's GLSL does. Registers need no shifts, since Weft numbers all bindings anew.
+ */
 
 static void call_dxc(const hlsl_job *job, argument_list *list) {
   ADD(list, "-spirv", "-fspv-target-env=vulkan1.2", "-T", STAGES[job->stage].dxc, "-E", job->entry);

@@ -24,7 +24,8 @@ static void make_interface_private(module *module) {
 static instruction *old_buffer_mark(const module *module, const instruction *global) {
   if (global->op != SpvOpVariable)
     return NULL;
-  return instruction_decoration(module_element(module, module_pointee(module, global)), SpvDecorationBufferBlock);
+  return instruction_decoration(module_element(module, module_pointee(module, global)),
+                                SpvDecorationBufferBlock);
 }
 
 /* The GLSL is of a version of SPIR-V that has only the newer form. Buffers may share a type. */
@@ -47,7 +48,9 @@ static weft_origin origin_of(const char *listing, const char *const *words) {
 }
 
 static weft_status refuse_fragment_work(SpvOp op, const char *listing, weft_error *error) {
-  static const char *const derived[] = {"ddx", "ddy", "ddx_fine", "ddy_fine", "ddx_coarse", "ddy_coarse", "fwidth", "CalculateLevelOfDetail", NULL};
+  static const char *const derived[] = {"ddx",        "ddy",        "ddx_fine", "ddy_fine",
+                                        "ddx_coarse", "ddy_coarse", "fwidth",   "CalculateLevelOfDetail",
+                                        NULL};
   static const char *const discarding[] = {"discard", "clip", NULL};
   if ((op >= SpvOpDPdx && op <= SpvOpFwidthCoarse) || op == SpvOpImageQueryLod)
     return fail(error, WEFT_SHADER, origin_of(listing, derived), "%s", source_no_derivatives("this"));

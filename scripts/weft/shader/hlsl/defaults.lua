@@ -1,5 +1,5 @@
--- Rewrites loose globals to suit what a pass binds. Every compiler of HLSL drops a uniform's initializer, so a
--- global that keeps its default becomes static.
+-- Rewrites loose globals to suit what a pass binds. Every compiler of HLSL drops a uniform's initializer, so
+-- a global that keeps its default becomes static.
 
 local expression = require "weft.shader.expression"
 local lexer = require "weft.shader.lexer"
@@ -31,7 +31,8 @@ local function evaluate(list, global, variable, other)
   local typed = variable.array == "" and ("%s(%s)"):format(global.type, value) or value
   local numbers = not global.type:find "%dx%d" and expression.evaluate(as_glsl(typed))
   if not numbers or other and table.concat(other, " ") ~= table.concat(numbers, " ") then
-    local message = 'only some draws bind "%s", so it needs one default made of numbers; bind it on the pass too'
+    local message =
+      'only some draws bind "%s", so it needs one default made of numbers; bind it on the pass too'
     place.fail(variable, "unsupported", message, variable.name)
   end
   return numbers --[[@as number[] ]]
@@ -47,7 +48,14 @@ local function baked_value(global, variable, numbers)
     local message = 'cannot specialize "%s"; in HLSL that takes a plain scalar or vector, outside any cbuffer'
     place.fail(variable, "unsupported", message, variable.name)
   elseif variable.array == "" and #numbers ~= (tonumber(count) or 1) then
-    place.fail(variable, "type-mismatch", '"%s" is a %s, and is bound to %d numbers', variable.name, global.type, #numbers)
+    place.fail(
+      variable,
+      "type-mismatch",
+      '"%s" is a %s, and is bound to %d numbers',
+      variable.name,
+      global.type,
+      #numbers
+    )
   end
   local words = {}
   for index, number in ipairs(numbers) do

@@ -48,7 +48,7 @@ end
 ---The GLSL that stands for the filter, with that as its `callee`.
 ---@param unit weft.glsl.Unit
 ---@param request weft.glsl.Request
----@param stage "compute"|"fragment"
+---@param stage string
 ---@return weft.glsl.Unit
 function filter.caller(unit, request, stage)
   local target = request.target or {}

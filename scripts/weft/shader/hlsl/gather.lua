@@ -98,7 +98,9 @@ local function find(mention, folders, cache)
       local name = written:gsub("\\+", "/")
       local file = files.open(paths.beside(name, folder), cache)
       local other = not file and in_any_case(folder, name)
-      file = file or other and files.open(other, cache)
+      if other then
+        file = files.open(other, cache)
+      end
       if file then
         return file
       end

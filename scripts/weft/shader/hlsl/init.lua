@@ -81,7 +81,7 @@ local function make_unit(source, shader, defines)
 end
 
 ---@param language "hlsl"|"slang"
----@return fun(source: weft.glsl.Source, context: weft.glsl.Context, options: weft.glsl.Options): weft.glsl.Unit
+---@return weft.glsl.UnitMaker
 function hlsl.reader(language)
   return function(source, context, options)
     local gathered = gather(source, context, language == "slang")
@@ -145,7 +145,9 @@ local function edited_tokens(shader, request, program)
     local list = table.move(original, 1, #original, 1, {})
     for mention, target in pairs(shader.gathered.targets[number]) do
       tokens.erase(list, mention.first, mention.last)
-      list[mention.first] = (mention.is_import and '"%s"' or '#include "%s"'):format(file_name(shader, target))
+      list[mention.first] = (mention.is_import and '"%s"' or '#include "%s"'):format(
+        file_name(shader, target)
+      )
     end
     lists[number] = list
   end
@@ -177,7 +179,8 @@ end
 ---@param is_filter boolean
 ---@return weft.core.Module
 local function module_of(unit, lists, is_filter)
-  local shader, files = unit.hlsl, {}
+  local shader = unit.hlsl --[[@as weft.hlsl.Shader]]
+  local files = {}
   put_first(lists[1], built_ins(unit, is_filter))
   for number, file in ipairs(shader.gathered.files) do
     local origin = { file = file.path, line = file.line - (number == 1 and 1 or 0) }
@@ -197,7 +200,7 @@ local function check_stage(unit, stage, request)
   end
 end
 
----Whether a vertex shader takes this name as an input, or from a mesh draw. It loses those that it does not use.
+---Whether a vertex shader takes this name as an input, or from a mesh draw. It loses any that is unused.
 ---@param unit weft.glsl.Unit
 ---@param name string
 ---@return boolean
@@ -220,7 +223,7 @@ function hlsl.stage_module(unit, stage, request, program)
   return module
 end
 
----The module that follows a filter's GLSL. Weft's own text is a file by itself, for its errors to have a place.
+---The module that follows a filter's GLSL. Weft's own text is a file apart, so its errors have a place.
 ---@param unit weft.glsl.Unit
 ---@param caller weft.core.Module gains its symbols
 ---@param request weft.glsl.Request
@@ -231,7 +234,10 @@ function hlsl.filter_module(unit, caller, request, program)
   local text, at = filter.callee(unit, request)
   lists[1][#lists[1]] = ('\n#include "%s"\n'):format(name)
   local module = module_of(unit, lists, true)
-  table.insert(module.files, { name = name, text = text .. "\n", origin = { file = at.file, line = at.line } })
+  table.insert(
+    module.files,
+    { name = name, text = text .. "\n", origin = { file = at.file, line = at.line } }
+  )
   module.stage, module.entry = caller.stage, filter.ENTRY
   caller.symbols, module.symbols = filter.symbols(true), filter.symbols(false)
   table.move(unit.hlsl.warnings, 1, #unit.hlsl.warnings, #program.warnings + 1, program.warnings)

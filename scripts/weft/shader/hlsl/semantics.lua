@@ -48,7 +48,12 @@ local function interface_of(shader, name)
       flatten(outputs, { type = each.type, variables = {} } --[[@as any]], shader.structs, {})
       for _, parameter in ipairs(each.parameters) do
         local modifiers = parameter.modifiers
-        flatten(modifiers.uniform and {} or modifiers.out and outputs or inputs, parameter, shader.structs, {})
+        flatten(
+          modifiers.uniform and {} or modifiers.out and outputs or inputs,
+          parameter,
+          shader.structs,
+          {}
+        )
       end
     end
   end
@@ -94,8 +99,8 @@ function semantics.is_input(unit, entry, name)
   return known[name] or false
 end
 
----The name by which the stages match a varying, as Direct3D does. One with a location goes by that, and so does
----one whose semantic is a macro.
+---The name by which the stages match a varying, as Direct3D does. One with a location goes by that, and so
+---does one whose semantic is a macro.
 ---@param varying weft.hlsl.Varying
 ---@param code string
 ---@return string?
@@ -121,7 +126,9 @@ local function add_symbols(symbols, varyings, are_inputs, link_name_of)
     end
   end
   for _, name in ipairs(names) do
-    symbols[#symbols + 1] = meanings[name] and { name = name, link_name = meanings[name], imported = are_inputs } or nil
+    symbols[#symbols + 1] = meanings[name]
+        and { name = name, link_name = meanings[name], imported = are_inputs }
+      or nil
   end
 end
 

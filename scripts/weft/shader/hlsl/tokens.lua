@@ -1,5 +1,5 @@
--- A file of HLSL or Slang as tokens, with its directives among them. Only the compiler preprocesses it, so the
--- tokens of every branch are there.
+-- A file of HLSL or Slang as tokens, with its directives among them. Only the compiler preprocesses it, so
+-- the tokens of every branch are there.
 
 local lpeg = require "lpeg"
 

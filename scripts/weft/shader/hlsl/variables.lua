@@ -54,7 +54,8 @@ local function variable_at(list, at, last)
     return nil
   end
   local after = lexer.skip_sizes(list, at + 2)
-  local variable = { name = list[at], at = at, array = tokens.join(list, at + 2, after - 2), array_end = after }
+  local variable =
+    { name = list[at], at = at, array = tokens.join(list, at + 2, after - 2), array_end = after }
   while after < last and list[after] == ":" do
     local has_arguments = list[after + 4] == "("
     variable.semantic = not has_arguments and list[after + 2]:upper() or variable.semantic
