@@ -10,6 +10,7 @@ local CUT = {
   ["before a member"] = "local t = { weft.glsl [[\n  vec2 v = vec2(a[i[0]].x, b\n  );\n]] }",
   ["three deep"] = "local s = weft.glsl([[\n  float x = a[b[c[0]]];\n]])",
   ["in a comment"] = "local s = weft.glsl [[\n  // as a[i[0]] is\n  void main() {}\n]]",
+  ["in a block comment"] = "local s = weft.glsl [[\n  /* a[i[0]]--; */ void main() {} ]]",
   ["after a half-open range"] = "local s = weft.glsl [[ // in [0, 1)\n  float x = a[i[0]]; // in [0, 1) too\n]]",
   ["in a string of its own"] = "local text = [[\n  float x = a[i[0]] + 1.0;\n]]",
   ["in a template"] = "local s = weft.glsl(([[\n  float x = a[i[%d]] + 1.0;\n]]):format(1))",

@@ -69,7 +69,8 @@ describe("groups", function()
     local wide = counting "local_size_x = 6, local_size_x_id = 0, local_size_y_id = 1, local_size_z_id = 2"
     assert.same({ 18, 3, 1, 1, 6, 1, 1 }, seen_by { shader = wide, groups = 3 })
     assert.same({ 18, 3, 1, 1, 6, 1, 1 }, seen_by { shader = wide, indirect = string.pack("III", 3, 1, 1) })
-    local named = weft.glsl("layout(constant_id = 7) const uint WIDTH = 2;" .. counting("local_size_x_id = 7").text)
+    local named =
+      weft.glsl("layout(constant_id = 7) const uint WIDTH = 2;" .. counting("local_size_x_id = 7").text)
     assert.same({ 27, 3, 1, 1, 9, 1, 1 }, seen_by { shader = named, groups = 3, constants = { WIDTH = 9 } })
     local all = weft.glsl("layout(constant_id = 0) const uint WIDTH = 6;" .. wide.text)
     assert.same({ 27, 3, 1, 1, 9, 1, 1 }, seen_by { shader = all, groups = 3, constants = { WIDTH = 9 } })

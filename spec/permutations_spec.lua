@@ -19,8 +19,10 @@ end
 local function errors_of(text, bind, options)
   local codes = {}
   local graph = kit.graph(function(g)
-    local resources =
-      { image = g:filter("made", { shader = kit.solid }), buffer = g:buffer("data", { bytes = 64, clear = 0 }) }
+    local resources = {
+      image = g:filter("made", { shader = kit.solid }),
+      buffer = g:buffer("data", { bytes = 64, clear = 0 }),
+    }
     local all = { shader = weft.glsl(text .. SHADE), bind = resolved(bind, resources) }
     for key, value in pairs(options or {}) do
       all[key] = value
@@ -44,20 +46,47 @@ describe("a name that only another permutation declares", function()
   for name, case in pairs {
     ["a value"] = { off "uniform highp float a = 1.0, k[2], z;", { k = { 1, 2 }, z = 1 } },
     ["in #else"] = { "#ifndef ON\n#else\nuniform float k;\n#endif", { k = 1 } },
-    ["in nested conditions"] = { "#if 1\n#if Q == 1\n#elif Q > 2\n" .. off "uniform int k;" .. "#endif\n#endif", { k = 1 } },
-    ["a sampler and an image"] = { off "uniform sampler2D s; layout(r32f) uniform image2D i;", { s = "image", i = "image" } },
+    ["in nested conditions"] = {
+      "#if 1\n#if Q == 1\n#elif Q > 2\n" .. off "uniform int k;" .. "#endif\n#endif",
+      { k = 1 },
+    },
+    ["a sampler and an image"] = {
+      off "uniform sampler2D s; layout(r32f) uniform image2D i;",
+      { s = "image", i = "image" },
+    },
     ["an array"] = { off "uniform sampler2D s[2], any[];", { s = { "image", "image" }, any = { "image" } } },
-    ["a buffer, by either name"] = { off "buffer A { int x; } a; buffer B { int y; } b;", { A = "buffer", b = "buffer" } },
-    ["a uniform block, or its members"] = { off "uniform A { int x; }; uniform B { int y; };", { A = "buffer", y = 1 } },
+    ["a buffer, by either name"] = {
+      off "buffer A { int x; } a; buffer B { int y; } b;",
+      { A = "buffer", b = "buffer" },
+    },
+    ["a uniform block, or its members"] = {
+      off "uniform A { int x; }; uniform B { int y; };",
+      { A = "buffer", y = 1 },
+    },
     ["a member of a live block"] = { "uniform A { float x;\n" .. off "float y;" .. "};", { x = 1, y = 2 } },
-    ["a member of a live struct"] = { LIGHT .. "uniform Light all[1];", { all = { { color = { 1, 1, 1 }, range = 1 } } } },
+    ["a member of a live struct"] = {
+      LIGHT .. "uniform Light all[1];",
+      { all = { { color = { 1, 1, 1 }, range = 1 } } },
+    },
     ["a struct"] = { LIGHT .. off "uniform Light sun;", { sun = { color = { 1, 1, 1 }, range = 1 } } },
-    ["a constant in its place"] = { "#ifdef ON\nuniform float k;\n#else\nconst float k = 1.0;\n#endif", { k = 1 } },
+    ["a constant in its place"] = {
+      "#ifdef ON\nuniform float k;\n#else\nconst float k = 1.0;\n#endif",
+      { k = 1 },
+    },
     ["a macro in its place"] = { PARAM .. "#ifndef ON\n#define k 1.0\n#else\nPARAM(k)\n#endif", { k = 1 } },
     ["by a macro"] = { PARAM .. off "PARAM(j) PARAM(k)", { j = 1, k = 1 } },
-    ["by a macro's other definition"] = { "#ifdef ON\n" .. PARAM .. "#else\n#define PARAM(n)\n#endif\nPARAM(k)", { k = 1 } },
-    ["by pasting"] = { "#define MAP(n) uniform sampler2D n##_map;\n" .. off "MAP(rough)", { rough_map = "image" } },
-    ["with a qualifier that is a macro"] = { "#ifdef ON\n#define U uniform\n#else\n#define U\n#endif\nU float k;", { k = 1 } },
+    ["by a macro's other definition"] = {
+      "#ifdef ON\n" .. PARAM .. "#else\n#define PARAM(n)\n#endif\nPARAM(k)",
+      { k = 1 },
+    },
+    ["by pasting"] = {
+      "#define MAP(n) uniform sampler2D n##_map;\n" .. off "MAP(rough)",
+      { rough_map = "image" },
+    },
+    ["with a qualifier that is a macro"] = {
+      "#ifdef ON\n#define U uniform\n#else\n#define U\n#endif\nU float k;",
+      { k = 1 },
+    },
     ["after branches that open one brace"] = {
       "#ifdef ON\nvoid f(int a) {\n#else\nvoid f() {\n#endif\n}\n" .. off "uniform float k;",
       { k = 1 },
@@ -67,7 +96,11 @@ describe("a name that only another permutation declares", function()
       "#ifdef ON\n#define N 2\n#else\n#define N 1\n#endif\nuniform sampler2D s[N];",
       { s = { "image", "image" } },
     },
-    ["past an end that defines give"] = { "uniform sampler2D s[N];", { s = { "image", "image" } }, { defines = { N = 1 } } },
+    ["past an end that defines give"] = {
+      "uniform sampler2D s[N];",
+      { s = { "image", "image" } },
+      { defines = { N = 1 } },
+    },
     ["in constants"] = { off "layout(constant_id = 0) const int k = 1;", {}, { constants = { k = 2 } } },
     ["in specialize"] = {
       "uniform int j;\n" .. off "uniform int k; layout(constant_id = 0) const int c = 1;",
@@ -85,13 +118,16 @@ describe("a name that only another permutation declares", function()
     local folder <close> = kit.folder()
     local skipped = folder:write("skipped.glsl", "uniform float j;")
     local reached = folder:write("reached.glsl", "#pragma once\r\n#if ON\r\nuniform float k;\r\n#endif\r\n")
-    local text = off(('#include "%s"\n#include "absent.glsl"'):format(skipped)) .. ('#include "%s"'):format(reached)
+    local text = off(('#include "%s"\n#include "absent.glsl"'):format(skipped))
+      .. ('#include "%s"'):format(reached)
     assert.equal("", errors_of(text, { j = 1, k = 1 }))
   end)
 
   it("may be in a function table, called or not", function()
-    local entry = weft.glsl("uniform float j = 1.0;\n" .. off "uniform float k;" .. "float pick() { return j; }")
-    local options, call = { functions = { pick = { signature = "float pick()", entry } } }, "float f() { return pick(0); }"
+    local entry =
+      weft.glsl("uniform float j = 1.0;\n" .. off "uniform float k;" .. "float pick() { return j; }")
+    local options, call =
+      { functions = { pick = { signature = "float pick()", entry } } }, "float f() { return pick(0); }"
     assert.equal("", errors_of(call, { j = 1, k = 1 }, options))
     assert.equal("", errors_of(off(call), { j = 1, k = 1 }, options))
     assert.equal("unknown-binding", errors_of(call, { kk = 1 }, options))
@@ -125,14 +161,20 @@ describe("a name that no permutation declares", function()
     ["a typo"] = { off "uniform float gain;", { gian = 1 } },
     ["in a comment"] = { off "// uniform float k;\n/* uniform float k; */", { k = 1 } },
     ["a live local"] = { DEAD .. "void f() { float k = 1.0; }", { k = 1 } },
-    ["a skipped local, parameter, global or function"] = { off "float k; void k(in float k) { float k; }", { k = 1 } },
+    ["a skipped local, parameter, global or function"] = {
+      off "float k; void k(in float k) { float k; }",
+      { k = 1 },
+    },
     ["a macro, or its parameter"] = { PARAM .. off "#define name 1", { name = 1 } },
     ["a member of a buffer"] = { off "buffer B { float k; };", { k = 1 } },
     ["a member by itself"] = { LIGHT, { range = 1 } },
     ["a misspelt member"] = { LIGHT .. off "uniform Light sun;", { sun = { rnage = 1 } } },
     ["a live struct as a number"] = { LIGHT .. "uniform Light sun;", { sun = 1 } },
     ["an input of a fragment"] = { off "in float k;", { k = 1 } },
-    ["past the end in every branch"] = { DEAD .. "#define N 1\nuniform sampler2D s[N];", { s = { "image", "image" } } },
+    ["past the end in every branch"] = {
+      DEAD .. "#define N 1\nuniform sampler2D s[N];",
+      { s = { "image", "image" } },
+    },
     ["in constants"] = { off "const int k = 1;", {}, { constants = { k = 2 } } },
     ["in specialize"] = { DEAD, {}, { specialize = { "k" } } },
   } do
@@ -166,7 +208,13 @@ describe("in HLSL, a bound name", function()
   end
 
   it("may be one of another permutation", function()
-    for name, value in pairs { rough_map = "image", mask = "image", lights = "buffer", Extra = "buffer", bias = 1 } do
+    for name, value in pairs {
+      rough_map = "image",
+      mask = "image",
+      lights = "buffer",
+      Extra = "buffer",
+      bias = 1,
+    } do
       assert.equal("", errors_with(name, value), name)
     end
     assert.equal("", errors_with("sun", { color = { 1, 1, 1 }, range = 2 }))

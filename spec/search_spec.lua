@@ -66,8 +66,14 @@ describe("WEFT_PATH", function()
     local folder <close> = project()
     folder:write("site/studio/tint.glsl", '#include "base.glsl"\n#define TINT (BASE + 1.0)\n')
     folder:write("site/studio/base.glsl", "#define BASE 7.0\n")
-    folder:write("site/studio/flat.glsl", '#include "tint.glsl"\nvec4 shade(vec2 uv) { return vec4(9, TINT, 0, 1); }')
-    folder:write("site/studio/flat.lua", 'return function(g) return g:filter("f", { shader = "flat.glsl" }) end')
+    folder:write(
+      "site/studio/flat.glsl",
+      '#include "tint.glsl"\nvec4 shade(vec2 uv) { return vec4(9, TINT, 0, 1); }'
+    )
+    folder:write(
+      "site/studio/flat.lua",
+      'return function(g) return g:filter("f", { shader = "flat.glsl" }) end'
+    )
     folder:write("site/studio/init.lua", 'return { flat = require "studio.flat" }')
     folder:write(
       "shot/graph.lua",
@@ -99,7 +105,8 @@ describe("WEFT_PATH", function()
           run:step()
           print(run:read("out"):at(0, 0))
           assert(not sources.changed())
-          io.open(file, "w"):write(file:find "lua$" and "return { gain = 10 * " or "#define TINT float(10 * ", index, file:find "lua$" and " }" or ")\n"):close()
+          local text = file:find "lua$" and "return { gain = %d }" or "#define TINT %d.0\n"
+          io.open(file, "w"):write(text:format(10 * index)):close()
           assert(sources.changed(), file)
         end
       ]]
@@ -115,7 +122,8 @@ describe("WEFT_PATH", function()
   it("goes with a farm's job", function()
     local folder <close> = project()
     library(folder, "it's $HOME", 7, 8)
-    local command = "weft farm shot --frames 1 --out '####.exr' --print > job.sh && env -u WEFT_PATH sh job.sh 0"
+    local command =
+      "weft farm shot --frames 1 --out '####.exr' --print > job.sh && env -u WEFT_PATH sh job.sh 0"
     local status, _, errors = shell(folder, "it's $HOME", command)
     assert.equal(0, status, errors)
     assert.same({ 7, 8 }, pixel_of(folder:file "0000.exr"))

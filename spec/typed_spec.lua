@@ -72,11 +72,27 @@ describe("a typed buffer", function()
   end)
 
   it("rounds halves to the nearest, and keeps all 64 bits of an integer", function()
-    local halves = { 1, -2, 65504, 2 ^ -24, 2 ^ -25, 1 + 2 ^ -11, 1 + 3 * 2 ^ -11, 2 - 2 ^ -12, -math.huge, 0.1, 0, 2 ^ -14 }
+    local halves = {
+      1,
+      -2,
+      65504,
+      2 ^ -24,
+      2 ^ -25,
+      1 + 2 ^ -11,
+      1 + 3 * 2 ^ -11,
+      2 - 2 ^ -12,
+      -math.huge,
+      0.1,
+      0,
+      2 ^ -14,
+    }
     local bits = { 0x3c00, 0xc000, 0x7bff, 1, 0, 0x3c00, 0x3c02, 0x4000, 0xfc00, 0x2e66, 0, 0x400 }
     local data = { h = halves, u = 0xfedcba9876543210, i = math.mininteger }
     local buffer, bytes = round_trip { struct = "float16_t h[12]; uint64_t u; int64_t i;", data = data }
-    assert.equal(string.pack(("I2"):rep(12), table.unpack(bits)) .. string.pack("I8i8", data.u, data.i), bytes)
+    assert.equal(
+      string.pack(("I2"):rep(12), table.unpack(bits)) .. string.pack("I8i8", data.u, data.i),
+      bytes
+    )
     local back = buffer:unpack(bytes)[1]
     assert.same({ 1, -2, 65504, 2 ^ -24, 0, 1, 1 + 2 ^ -9, 2, -math.huge, 1638 / 16384, 0, 2 ^ -14 }, back.h)
     assert.same({ data.u, data.i }, { back.u, back.i })
@@ -137,9 +153,14 @@ describe("a mistake in a typed buffer", function()
       { "int8_t n;", { n = 128 }, "data[1].n" },
       { "float16_t n;", { n = 65520 }, "data[1].n" },
       { "bool n;", { n = 2 }, "data[1].n" },
-      { "struct S { mat2 m; }; S s[2];", { s = { { m = { 1, 2, 3, 4 } }, { m = { 1, 2, 3 } } } }, "data[1].s[2].m" },
+      {
+        "struct S { mat2 m; }; S s[2];",
+        { s = { { m = { 1, 2, 3, 4 } }, { m = { 1, 2, 3 } } } },
+        "data[1].s[2].m",
+      },
     } do
-      local problem = refusal { struct = case[1], data = case[1] == BODY and { good, case[2] } or { case[2] } }
+      local problem =
+        refusal { struct = case[1], data = case[1] == BODY and { good, case[2] } or { case[2] } }
       assert.equal(case[4] or "bad-value", problem.code)
       assert.matches(case[3] .. " ", problem.message, 1, true)
     end
@@ -148,7 +169,7 @@ describe("a mistake in a typed buffer", function()
   it("is refused in the struct", function()
     for struct in
       ([[|;|vec3|vec3 a b;|float3 a;|vec3 a; int a;|float a[];|float a[0];|float a[N];|float a[1.5];|float a[2;|float a = 1;|
-      struct S { };|struct S { int a;|S s;|sampler2D s;|int vec2;|int a; }|layout(row_major) mat4 m;|#if 0|é a;|]]):gmatch "([^|]*)|"
+      struct S { };|struct S { int a;|S s;|sampler2D s;|int vec2;|int a; }|layout(row_major) mat4 m;|#if 0|int a; /* int b;|é a;|]]):gmatch "([^|]*)|"
     do
       assert.equal("bad-value", refusal({ struct = struct, count = 1 }).code, struct)
     end
@@ -189,7 +210,8 @@ describe("a mistake in a typed buffer", function()
       ["in vec3 b;\n#define X b.x"] = 1,
     } do
       local problems = weft.check(kit.graph(function(g)
-        local color, vertex = g:image "color", weft.glsl(declaration .. "\nvoid main() { gl_Position = vec4(X); }")
+        local color, vertex =
+          g:image "color", weft.glsl(declaration .. "\nvoid main() { gl_Position = vec4(X); }")
         g:render("r", {
           vertex = vertex,
           fragment = weft.glsl "out vec4 color; void main() { color = vec4(1); }",
@@ -200,7 +222,10 @@ describe("a mistake in a typed buffer", function()
         g:output("out", color)
       end))
       assert.equal(expected, #problems, declaration)
-      assert.same(expected == 1 and { "warning", "type-mismatch" } or {}, { (problems[1] or {}).severity, (problems[1] or {}).code })
+      assert.same(
+        expected == 1 and { "warning", "type-mismatch" } or {},
+        { (problems[1] or {}).severity, (problems[1] or {}).code }
+      )
     end
   end)
 end)
@@ -226,7 +251,11 @@ describe("a random struct", function()
     if shape == 1 and structs[1] then
       return structs[math.random(#structs)]
     elseif shape == 2 and kind[3] then
-      return { name = ("%smat%dx%d"):format(prefix, columns, rows), scalar = scalar, lengths = { columns, rows } }
+      return {
+        name = ("%smat%dx%d"):format(prefix, columns, rows),
+        scalar = scalar,
+        lengths = { columns, rows },
+      }
     elseif shape >= 4 then
       return { name = ("%svec%d"):format(prefix, rows), scalar = scalar, lengths = { rows } }
     end
@@ -245,7 +274,11 @@ describe("a random struct", function()
       members[index] = member
     end
     local name = "S" .. #structs
-    return { name = name, members = members, text = ("struct %s { %s; };\n"):format(name, table.concat(lines, "; ")) }
+    return {
+      name = name,
+      members = members,
+      text = ("struct %s { %s; };\n"):format(name, table.concat(lines, "; ")),
+    }
   end
 
   local function each_index(lengths, rank, path, make)
@@ -272,7 +305,8 @@ describe("a random struct", function()
     end
     local flat = {}
     each_index(type.lengths, 1, path, function(inner)
-      local number = type.scalar == "bool" and math.random(0, 1) or math.random(type.scalar:find "^u" and 1 or -99, 99)
+      local number = type.scalar == "bool" and math.random(0, 1)
+        or math.random(type.scalar:find "^u" and 1 or -99, 99)
       stores[#stores + 1] = ("%s = %s(%d);"):format(inner, type.scalar, number)
       flat[#flat + 1] = type.scalar ~= "bool" and number or number == 1
     end)
@@ -292,7 +326,12 @@ describe("a random struct", function()
         local last = structs[#structs]
         local data = { random_value(last, "b.all[0]", stores), random_value(last, "b.all[1]", stores) }
         local written = g:buffer("written" .. seed, { struct = text, count = 2 })
-        local shader = ("%s%sbuffer B { %s all[]; } b; void main() { %s }"):format(header, text, last.name, table.concat(stores))
+        local shader = ("%s%sbuffer B { %s all[]; } b; void main() { %s }"):format(
+          header,
+          text,
+          last.name,
+          table.concat(stores)
+        )
         g:compute("write" .. seed, { shader = weft.glsl(shader), threads = 1, bind = { b = written } })
         g:output("written" .. seed, written)
         g:output("packed" .. seed, g:buffer("packed" .. seed, { struct = text, data = data }))
@@ -311,7 +350,15 @@ describe("a random struct", function()
     compare(PLAIN, "", 30)
   end)
 
-  local with_all_sizes = kit.needing("shaderFloat16", "shaderFloat64", "shaderInt8", "shaderInt16", "shaderInt64", "storageBuffer8BitAccess", "storageBuffer16BitAccess")
+  local with_all_sizes = kit.needing(
+    "shaderFloat16",
+    "shaderFloat64",
+    "shaderInt8",
+    "shaderInt16",
+    "shaderInt64",
+    "storageBuffer8BitAccess",
+    "storageBuffer16BitAccess"
+  )
 
   with_all_sizes("has them there in 8, 16 and 64 bits too", function()
     compare(SIZED, "#extension GL_EXT_shader_explicit_arithmetic_types : require\n", 30)

@@ -239,7 +239,8 @@ static inline bool pass_has_free_shape(const graph_pass *pass) {
 void pass_specialize_sides(const graph_pass *pass, const uint32_t ids[3], uint32_t shape[3]);
 
 /* The workgroup of a task or a mesh stage; zero if the pass has none. */
-static inline void pass_meshing_shape(const graph_pass *pass, const program_meshing *stage, uint32_t shape[3]) {
+static inline void pass_meshing_shape(const graph_pass *pass, const program_meshing *stage,
+                                      uint32_t shape[3]) {
   for (int side = 0; side < 3; side++)
     shape[side] = stage->local_size[side];
   if (shape[0])

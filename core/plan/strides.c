@@ -1,6 +1,6 @@
 /* Buffers of structs that a shader steps through at another stride. */
-#include "graph/list.h"
 #include "plan/strides.h"
+#include "graph/list.h"
 
 static const weft_bind *first_unlike(const weft_graph *graph, const graph_call *call, uint32_t index,
                                      uint32_t stride) {
@@ -25,8 +25,9 @@ bool find_stride_mismatch(const weft_graph *graph, const graph_pass *pass, weft_
       error_set(warning, WEFT_TYPE_MISMATCH, pass->desc.origin,
                 "pass \"%s\" binds \"%s\", whose struct takes %u bytes, to \"%s\", which steps by %u; %s",
                 pass->desc.name, buffer->name, buffer->stride, bind->name, slot->stride,
-                slot->kind == SLOT_ATTRIBUTE ? "a vertex input is tightly packed, so read it from a buffer block"
-                                             : "give both the same members");
+                slot->kind == SLOT_ATTRIBUTE
+                    ? "a vertex input is tightly packed, so read it from a buffer block"
+                    : "give both the same members");
       return true;
     }
   }

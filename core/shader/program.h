@@ -94,7 +94,7 @@ typedef struct program_slot {
   bool has_format;    /* an image with a format qualifier */
   weft_format format; /* that; or the one in which a texel buffer is read */
   uint32_t bytes;     /* of a block, up to any unsized array; or of one texel of a buffer */
-  uint32_t stride; /* of an attribute, or of a block that is nothing but an array of structs; else 0 */
+  uint32_t stride;    /* of an attribute, or of a block that is nothing but an array of structs; else 0 */
   const program_uniform *uniforms;
   uint32_t uniform_count;
   const uint32_t *textures; /* of a separate sampler: the bindings of those that it samples */
@@ -162,7 +162,7 @@ typedef struct program_meshing {
 
 typedef struct program_mesh {
   program_meshing task, mesh;
-  uint32_t vertices, primitives;               /* the most that a workgroup makes */
+  uint32_t vertices, primitives;              /* the most that a workgroup makes */
   uint32_t vertex_vectors, primitive_vectors; /* of the outputs for each, without the built-in ones */
 } program_mesh;
 

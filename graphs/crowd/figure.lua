@@ -43,7 +43,8 @@ end
 
 -- One layer for each outfit.
 function figure.outfits(g)
-  local outfits = g:image("outfits", { size = { 128, 128 }, format = "rgba16f", layers = OUTFITS, mips = "all" })
+  local outfits =
+    g:image("outfits", { size = { 128, 128 }, format = "rgba16f", layers = OUTFITS, mips = "all" })
   g:compute("dress", { shader = "outfit.comp", once = true, bind = { outfits = outfits:mip(0) } })
   g:blit("shrink", { mips = outfits, once = true })
   return outfits

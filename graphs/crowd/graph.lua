@@ -1,6 +1,6 @@
--- A hundred thousand people fill a town, and the GPU works out which of them can be seen. The houses are drawn
--- first, and their depth becomes a pyramid. Each person's box is tested against that, those that pass are
--- listed, and one indirect call draws the list. The host never learns how long it is.
+-- A hundred thousand people fill a town, and the GPU works out which of them can be seen. The houses are
+-- drawn first, and their depth becomes a pyramid. Each person's box is tested against that, those that pass
+-- are listed, and one indirect call draws the list. The host never learns how long it is.
 --
 --     weft run graphs/crowd --out out/crowd.png
 --     weft view graphs/crowd --set careless=on
@@ -15,12 +15,17 @@ local GROUP = 128
 
 -- The people are placed once, on the lots that have no house.
 local function gather_people(g, count, open_lots)
-  local people = g:buffer("people", { struct = "vec3 feet; float height; float heading; uint outfit;", count = count })
-  g:compute("place", { shader = "place.comp", once = true, threads = count, bind = { people = people, lots = open_lots } })
+  local people =
+    g:buffer("people", { struct = "vec3 feet; float height; float heading; uint outfit;", count = count })
+  g:compute(
+    "place",
+    { shader = "place.comp", once = true, threads = count, bind = { people = people, lots = open_lots } }
+  )
   return people
 end
 
--- A flag for each person: 1 if they may be seen. Without OCCLUSION the shader has no pyramid, so its passes never run.
+-- A flag for each person: 1 if they may be seen. Without OCCLUSION the shader has no pyramid, so its passes
+-- never run.
 local function cull(g, p, people, camera, depth)
   local pyramid = fx.pyramid(g, depth, { mode = p.careless and "min" or "max" })
   local seen = g:buffer("seen", { struct = "uint flag;", count = people.count })
@@ -34,8 +39,8 @@ local function cull(g, p, people, camera, depth)
   return seen
 end
 
--- The running total of the flags gives each person a place in the list. An atomic counter would do that too, but
--- in any order, and where two people have the same depth the order decides who shows.
+-- The running total of the flags gives each person a place in the list. An atomic counter would do that too,
+-- but in any order, and where two people have the same depth the order decides who shows.
 local function list_seen(g, seen, indices)
   local list = g:buffer("list", { struct = "uint person;", count = seen.count })
   local draw = g:buffer("draw", {
@@ -64,7 +69,10 @@ return weft.graph {
     local function camera(frame)
       local angle = 0.22 + 0.05 * p.speed * frame.time
       local x, z = math.cos(angle), math.sin(angle)
-      return m.multiply(lens, m.orbit(frame, { 24 * x, 7 + 2 * math.sin(3 * angle - 0.6), 24 * z }, { 0, 1, 0 }))
+      return m.multiply(
+        lens,
+        m.orbit(frame, { 24 * x, 7 + 2 * math.sin(3 * angle - 0.6), 24 * z }, { 0, 1, 0 })
+      )
     end
 
     local color = g:filter("sky", { shader = "sky.glsl" })
@@ -86,7 +94,14 @@ return weft.graph {
     g:render("people", {
       vertex = "person.vert",
       fragment = "person.frag",
-      bind = { people = people, list = list, corners = corners, outfits = figure.outfits(g), lots = lots, camera = camera },
+      bind = {
+        people = people,
+        list = list,
+        corners = corners,
+        outfits = figure.outfits(g),
+        lots = lots,
+        camera = camera,
+      },
       color = color,
       depth = depth,
       cull = "back",

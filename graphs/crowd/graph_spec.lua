@@ -31,10 +31,13 @@ describe("crowd", function()
 
   -- The camera leaps by a radian a frame, so the depth of the frame before would be of no use.
   for _, size in ipairs { { 251, 141 }, { 101, 135 } } do
-    it(("changes no pixel as the camera goes round, unless it is careless, at %dx%d"):format(size[1], size[2]), function()
-      local whole = film(size, 6, { count = 8000, speed = 1200, cull = "none" })
-      assert.is_true(film(size, 6, { count = 8000, speed = 1200 }) == whole)
-      assert.is_false(film(size, 6, { count = 8000, speed = 1200, careless = true }) == whole)
-    end)
+    it(
+      ("changes no pixel as the camera goes round, unless it is careless, at %dx%d"):format(size[1], size[2]),
+      function()
+        local whole = film(size, 6, { count = 8000, speed = 1200, cull = "none" })
+        assert.is_true(film(size, 6, { count = 8000, speed = 1200 }) == whole)
+        assert.is_false(film(size, 6, { count = 8000, speed = 1200, careless = true }) == whole)
+      end
+    )
   end
 end)

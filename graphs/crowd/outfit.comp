@@ -3,7 +3,10 @@
 
 writeonly uniform image2DArray outfits;
 
-vec3 dye(float hue) { return pow(vec3(0.55, 0.42, 0.40) + vec3(0.38, 0.26, 0.3) * cos(6.2832 * (hue * vec3(1, 2, 1) + vec3(0, 0.4, 0.45))), vec3(2.4)); }
+vec3 dye(float hue) {
+  vec3 wave = cos(6.2832 * (hue * vec3(1, 2, 1) + vec3(0, 0.4, 0.45)));
+  return pow(vec3(0.55, 0.42, 0.40) + vec3(0.38, 0.26, 0.3) * wave, vec3(2.4));
+}
 
 vec3 head(vec2 uv, vec4 dice) {
   float aside = abs(uv.x - 0.5);

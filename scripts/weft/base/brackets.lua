@@ -63,8 +63,8 @@ end
 ---@return string
 local function message_for(text)
   local ending = (text:sub(-MOST_SHOWN) .. "]]"):match "[%w_.:()%[%]]*$"
-  return ('the "]]" in `%s` ends the Lua string, which cuts the shader short; write the shader between [=[ and ]=]')
-    :format(ending)
+  local cause = ('the "]]" in `%s` ends the Lua string, which cuts the shader short'):format(ending)
+  return cause .. "; write the shader between [=[ and ]=]"
 end
 
 ---@param code string

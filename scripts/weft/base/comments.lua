@@ -5,11 +5,11 @@ local P = lpeg.P
 
 local comments = {}
 
-local comment = "//" * (1 - P "\n") ^ 0 + "/*" * (1 - P "*/") ^ 0 * (P "*/" + -1)
-local REMOVED = lpeg.Cs((comment / " " + 1) ^ 0)
+local comment = "//" * (1 - P "\n") ^ 0 + "/*" * (1 - P "*/") ^ 0 * "*/"
+local REMOVED = lpeg.Cs((comment / " " + "/*" * P(1) ^ 0 + 1) ^ 0)
 
 ---@param text string
----@return string with a space for each. One that never ends takes all the rest.
+---@return string with a space for each. One that never ends is left as it is.
 function comments.removed(text)
   return REMOVED:match(text)
 end

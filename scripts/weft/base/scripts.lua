@@ -24,7 +24,12 @@ function scripts.load(file, environment)
   local line = math.tointeger(digits) or 1
   local cause, cause_line = brackets.explain(file, line)
   return nil,
-    diagnostic.new { code = "script", message = cause or message or problem, file = file, line = cause_line or line }
+    diagnostic.new {
+      code = "script",
+      message = cause or message or problem,
+      file = file,
+      line = cause_line or line,
+    }
 end
 
 ---@param file string

@@ -125,7 +125,10 @@ function binds.variable(build, fn, label, origin)
   local self = build.variables
   if not self.ids[fn] then
     self.ids[fn] = build.journal:declare "variable"
-    table.insert(self.list, { id = self.ids[fn], fn = fn, label = label, origin = origin or build.site.origin })
+    table.insert(
+      self.list,
+      { id = self.ids[fn], fn = fn, label = label, origin = origin or build.site.origin }
+    )
   end
   return self.ids[fn]
 end

@@ -13,7 +13,7 @@ local compute = {}
 ---@class weft.ComputeOptions: weft.ShaderPass
 ---@field shader weft.Shader
 ---@field threads? integer|weft.Size|integer[] default the size of the first image that the shader writes
----@field groups? integer|weft.Size|integer[]|function instead of `threads`: workgroups, of the size that the shader declares
+---@field groups? integer|weft.Size|integer[]|function workgroups, instead of `threads`
 ---@field indirect? weft.Buffer instead of `threads`: three uint32 counts of workgroups
 ---@field offset? integer of those counts, in bytes
 ---@field subgroup_size? integer the threads that each subgroup must have; default the driver's choice

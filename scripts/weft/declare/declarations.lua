@@ -54,7 +54,8 @@ local function declaration(method, declare, traits)
     return unprefixed and name or prefix .. name
   end
   local outline = traits and traits.outline or outlines.FIXED
-  declarations.named[method] = { perform = perform, full_name = full_name, outline = outline, condense = traits and traits.condense }
+  declarations.named[method] =
+    { perform = perform, full_name = full_name, outline = outline, condense = traits and traits.condense }
 end
 
 declaration("image", resources.image)

@@ -221,7 +221,8 @@ end
 ---@return weft.Buffer
 function handle.buffer(resource)
   local desc = resource.desc
-  local view = { resource = resource, name = desc.name, bytes = desc.bytes, count = desc.count, stride = desc.stride }
+  local view =
+    { resource = resource, name = desc.name, bytes = desc.bytes, count = desc.count, stride = desc.stride }
   return setmetatable(view, Buffer)
 end
 

@@ -89,7 +89,11 @@ function standin.declare(build, method, name, ...)
   elseif method == "mesh" then
     return mesh.declare(build, spare_name(build), "", { shape = "cube" })
   elseif method == "buffer" then
-    return handle.buffer { id = 0, token = build.token, desc = { name = name, bytes = 4, count = 1, stride = 4 } }
+    return handle.buffer {
+      id = 0,
+      token = build.token,
+      desc = { name = name, bytes = 4, count = 1, stride = 4 },
+    }
   end
   return if_valid(handle.check_resource, options.to or options.mips) or image(build, name, options)
 end

@@ -53,7 +53,12 @@ function layout.struct(members)
     alignment = math.max(alignment, member.layout.alignment)
     scalar_count = scalar_count + member.layout.scalar_count
   end
-  return { bytes = round_up(bytes, alignment), alignment = alignment, scalar_count = scalar_count, members = members }
+  return {
+    bytes = round_up(bytes, alignment),
+    alignment = alignment,
+    scalar_count = scalar_count,
+    members = members,
+  }
 end
 
 ---@type table<string, weft.Layout>

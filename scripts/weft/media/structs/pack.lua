@@ -1,5 +1,5 @@
--- From Lua's tables to the bytes of structs. Each type becomes a function once, so that a million elements cost
--- no more than their values.
+-- From Lua's tables to the bytes of structs. Each type becomes a function once, so that a million elements
+-- cost no more than their values.
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local format_of = require "weft.media.structs.format"
@@ -8,8 +8,8 @@ local suggest = require "weft.base.suggest"
 
 local type, next = type, next
 
----Puts a value's scalars into `flat`, after the `count` that are there, and returns the new count. On a mistake
----it returns nil, the way from the value to that, and what is wrong there.
+---Puts a value's scalars into `flat`, after the `count` that are there, and returns the new count. On a
+---mistake it returns nil, the way from the value to that, and what is wrong there.
 ---@alias weft.Flattener fun(value: any, flat: number[], count: integer): integer?, string?, weft.Mistake?
 
 ---@class weft.Mistake
@@ -76,7 +76,10 @@ local function struct_flattener(names, flatteners)
     end
     for key in next, value do
       if not known[key] then
-        local text = ("has the key %s, which its struct lacks; %s"):format(expect.show(key), suggest.remedy(key, names))
+        local text = ("has the key %s, which its struct lacks; %s"):format(
+          expect.show(key),
+          suggest.remedy(key, names)
+        )
         return nil, "", { code = "unknown-key", text = text }
       end
     end
@@ -105,7 +108,8 @@ local function flattener_of(layout)
     return scalar_flattener(layout.scalar)
   end
   local has_flat_form = layout.scalar and layout.element.element
-  local wanted = has_flat_form and ("a list of %d lists, or of %d values"):format(layout.count, layout.scalar_count)
+  local wanted = has_flat_form
+      and ("a list of %d lists, or of %d values"):format(layout.count, layout.scalar_count)
     or ("a list of %d"):format(layout.count)
   local nested = list_flattener(flattener_of(layout.element), layout.count, wanted)
   if not has_flat_form then

@@ -27,7 +27,8 @@ Parser.__index = Parser
 ---@return any never
 function Parser:fail(wanted)
   local found, before = self.tokens[self.at], self.tokens[self.at - 2]
-  local message = '%s: its struct needs %s %s, but %s; write GLSL members, as in "vec3 position; float mass[2];"'
+  local message =
+    '%s: its struct needs %s %s, but %s; write GLSL members, as in "vec3 position; float mass[2];"'
   local place = before and ('after "%s"'):format(before) or "first"
   local instead = found and ('has "%s"'):format(found:byte() < 128 and found or "?") or "ends there"
   return diagnostic.raise("bad-value", message, self.owner, wanted, place, instead)
@@ -67,7 +68,8 @@ end
 ---@return integer
 function Parser:length()
   local last = lexer.skip_to(self.tokens, self.at, "];")
-  local value = self.tokens[last] == "]" and expression.evaluate(table.concat(self.tokens, "", self.at, last - 1))
+  local value = self.tokens[last] == "]"
+    and expression.evaluate(table.concat(self.tokens, "", self.at, last - 1))
   local length = value and #value == 1 and math.type(value[1]) == "integer" and value[1]
   if not length or length < 1 then
     self:fail "a length made of numbers, 1 or more,"
@@ -166,7 +168,10 @@ end
 ---@param owner string
 ---@return weft.Layout
 return function(text, owner)
-  local self = setmetatable({ tokens = tokens_of(text, owner), at = 2, owner = owner, structs = {}, depths = {} }, Parser)
+  local self = setmetatable(
+    { tokens = tokens_of(text, owner), at = 2, owner = owner, structs = {}, depths = {} },
+    Parser
+  )
   local members = self:members(0)
   return members[1] and self:joined(members) or self.latest or self:fail "a member"
 end

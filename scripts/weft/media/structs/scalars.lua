@@ -24,7 +24,8 @@ local function integer(bytes, is_signed)
   return {
     bytes = bytes,
     code = (is_signed and "i" or "I") .. bytes,
-    wanted = bytes == 8 and "a whole number of 64 bits" or ("a whole number from %d to %d"):format(least, most),
+    wanted = bytes == 8 and "a whole number of 64 bits"
+      or ("a whole number from %d to %d"):format(least, most),
     encode = function(value)
       local whole = type(value) == "number" and tointeger(value)
       return whole and whole >= least and whole <= most and whole or nil
@@ -40,7 +41,10 @@ end
 ---@return weft.ScalarType
 local function float(bytes, code, overflow, wanted)
   local function encode(value)
-    if type(value) == "number" and (value < overflow and value > -overflow or value ~= value or value == huge or value == -huge) then
+    if
+      type(value) == "number"
+      and (value < overflow and value > -overflow or value ~= value or value == huge or value == -huge)
+    then
       return value
     end
   end

@@ -35,10 +35,12 @@ local function assembler_of(layout)
     return list_assembler(scalar_assembler(layout.scalar), layout.scalar_count, 1)
   elseif layout.element then
     return list_assembler(assembler_of(layout.element), layout.count, layout.element.scalar_count)
-  elseif not layout.members then
+  end
+  local members = layout.members
+  if not members then
     return scalar_assembler(layout.scalar)
   end
-  local members, assemblers = layout.members, {}
+  local assemblers = {}
   for index, member in ipairs(members) do
     assemblers[index] = assembler_of(member.layout)
   end

@@ -23,7 +23,9 @@ Writer.__index = Writer
 function Writer:add(text)
   table.insert(self.pieces, text)
   for kind, pair in ipairs(BRACKETS) do
-    self.open[kind] = self.open[kind] + select(2, text:gsub("%" .. pair[1], "")) - select(2, text:gsub("%" .. pair[2], ""))
+    self.open[kind] = self.open[kind]
+      + select(2, text:gsub("%" .. pair[1], ""))
+      - select(2, text:gsub("%" .. pair[2], ""))
   end
 end
 
@@ -74,9 +76,13 @@ end
 ---@param gathered weft.glsl.Gathered
 ---@return weft.glsl.Branches
 return function(gathered)
-  local self = setmetatable({ gathered = gathered, pieces = {}, open = { 0, 0 }, definitions = {}, seen = {} }, Writer)
+  local self =
+    setmetatable({ gathered = gathered, pieces = {}, open = { 0, 0 }, definitions = {}, seen = {} }, Writer)
   for _, file in ipairs(gathered.files) do
     self:add_file(file, 0)
   end
-  return { text = table.concat(self.pieces):gsub('"[^"\n]*"', ""):gsub("\\\n", ""), definitions = self.definitions }
+  return {
+    text = table.concat(self.pieces):gsub('"[^"\n]*"', ""):gsub("\\\n", ""),
+    definitions = self.definitions,
+  }
 end

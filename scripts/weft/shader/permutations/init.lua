@@ -1,6 +1,6 @@
--- What a shader declares under any `defines`. Its conditions may be set in more ways than could be tried, so all
--- their branches are read at once: first as they stand, and if a name is not found so, with the compiler's
--- preprocessor replacing the macros, by each of their definitions in turn.
+-- What a shader declares under any `defines`. Its conditions may be set in more ways than could be tried, so
+-- all their branches are read at once: first as they stand, and if a name is not found so, with the
+-- compiler's preprocessor replacing the macros, by each of their definitions in turn.
 
 local branches_of = require "weft.shader.permutations.branches"
 local names = require "weft.shader.permutations.names"
@@ -78,7 +78,10 @@ function permutations.of(gathered, options)
     most = math.max(most, #list)
   end
   local count = 1 + 2 * math.min(most, MOST_DEFINITIONS)
-  return setmetatable({ branches = branches, options = options, readings = {}, reading_count = count }, Permutations)
+  return setmetatable(
+    { branches = branches, options = options, readings = {}, reading_count = count },
+    Permutations
+  )
 end
 
 return permutations

@@ -34,7 +34,10 @@ local RULES = {
       return words.uniform or words.buffer
     end,
     binds = function(words, is_vertex)
-      return words.uniform or words.buffer or words.constant_id or is_vertex and (words["in"] or words.attribute)
+      return words.uniform
+        or words.buffer
+        or words.constant_id
+        or is_vertex and (words["in"] or words.attribute)
     end,
     opens = function(words)
       return words.uniform and words["{"]
@@ -48,7 +51,11 @@ local RULES = {
       return not (words.static or words.groupshared or words.typedef or words.import or words.module)
     end,
     opens = function(words)
-      return words.cbuffer or words.tbuffer or words.ConstantBuffer or words.ParameterBlock or words.push_constant
+      return words.cbuffer
+        or words.tbuffer
+        or words.ConstantBuffer
+        or words.ParameterBlock
+        or words.push_constant
     end,
   },
 }
@@ -103,8 +110,9 @@ local function closing(tokens, at)
   return lexer.skip_to(tokens, at + 2, ")]}")
 end
 
----Each reads what starts at a token, and returns the last one that it took, and whether the statement is over.
----@type table<string, fun(self: weft.glsl.Names, statement: weft.glsl.NameStatement, tokens: weft.glsl.Tokens, at: integer): integer, boolean?>
+---By the token that it starts at. Each takes the names, the statement, the tokens and that place. It returns
+---the last token that it has read, and whether the statement is over.
+---@type table<string, fun(...): integer, boolean?>
 local READERS = {}
 
 READERS[";"] = function(self, statement, _, at)
