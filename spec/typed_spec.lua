@@ -169,7 +169,8 @@ describe("a mistake in a typed buffer", function()
   it("is refused in the struct", function()
     for struct in
       ([[|;|vec3|vec3 a b;|float3 a;|vec3 a; int a;|float a[];|float a[0];|float a[N];|float a[1.5];|float a[2;|float a = 1;|
-      struct S { };|struct S { int a;|S s;|sampler2D s;|int vec2;|int a; }|layout(row_major) mat4 m;|#if 0|int a; /* int b;|é a;|]]):gmatch "([^|]*)|"
+      struct S { };|struct S { int a;|S s;|sampler2D s;|int vec2;|int a; }|
+      layout(row_major) mat4 m;|#if 0|int a; /* int b;|é a;|]]):gmatch "([^|]*)|"
     do
       assert.equal("bad-value", refusal({ struct = struct, count = 1 }).code, struct)
     end

@@ -274,8 +274,9 @@ typedef enum weft_blend {
 /* X(id, name), with Vulkan's names. SRC is the fragment, DST the target, and SRC1 an output with index 1. */
 #define WEFT_FACTORS(X)                                                                                      \
   X(ZERO, "zero")                                                                                            \
-  X(ONE, "one") X(SRC_COLOR, "src_color") X(ONE_MINUS_SRC_COLOR, "one_minus_src_color")                      \
-      X(DST_COLOR, "dst_color") X(ONE_MINUS_DST_COLOR, "one_minus_dst_color") X(SRC_ALPHA, "src_alpha")      \
+  X(ONE, "one")                                                                                              \
+  X(SRC_COLOR, "src_color") X(ONE_MINUS_SRC_COLOR, "one_minus_src_color") X(DST_COLOR, "dst_color")          \
+      X(ONE_MINUS_DST_COLOR, "one_minus_dst_color") X(SRC_ALPHA, "src_alpha")                                \
           X(ONE_MINUS_SRC_ALPHA, "one_minus_src_alpha") X(DST_ALPHA, "dst_alpha")                            \
               X(ONE_MINUS_DST_ALPHA, "one_minus_dst_alpha") X(CONSTANT_COLOR, "constant_color")              \
                   X(ONE_MINUS_CONSTANT_COLOR, "one_minus_constant_color")                                    \

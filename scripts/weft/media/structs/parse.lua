@@ -30,7 +30,9 @@ function Parser:fail(wanted)
   local message =
     '%s: its struct needs %s %s, but %s; write GLSL members, as in "vec3 position; float mass[2];"'
   local place = before and ('after "%s"'):format(before) or "first"
-  local instead = found and ('has "%s"'):format(found:byte() < 128 and found or "?") or "ends there"
+  local instead = not found and "ends there"
+    or found:find "^%g" and ('has "%s"'):format(found)
+    or "has a character that is not plain ASCII"
   return diagnostic.raise("bad-value", message, self.owner, wanted, place, instead)
 end
 
