@@ -271,6 +271,26 @@ describe("a draw's number that is a function of the frame", function()
   end)
 end)
 
+it("a draw's functions give each of two devices its own numbers", function()
+  local graph = kit.graph(function(g)
+    local color = tally(g, { vertices = function(frame) return frame.index + 1 end })
+    g:render("more", {
+      device = 2,
+      fragment = draw_kit.PAINT,
+      color = color,
+      blend = "add",
+      draws = { vertices = 3, instances = function(frame) return 2 * frame.index end },
+    })
+    g:output("both", color)
+  end)
+  local own = kit.device().index
+  local run <close> = weft.run(graph, { device = { own, own } })
+  run:step(3)
+  kit.assert_image(function(x, y)
+    return 4 + (x < 3 and y == 0 and 1 or 0)
+  end, run:read "both")
+end)
+
 describe("an indirect draw of a mesh", function()
   local folder
 

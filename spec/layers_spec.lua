@@ -88,22 +88,20 @@ describe("gl_ViewIndex", function()
     end)
   end)
 
-  viewed("is refused for more layers than the device has views #modern", function()
-    local problem = kit.problem(kit.result, function(g)
-      local color = g:image("color", { layers = 70 })
+  local function refusal(layers)
+    return kit.problem(kit.result, function(g)
+      local color = g:image("color", { layers = layers })
       g:render("eyes", { vertex = BY_VIEW, fragment = NUMBER, color = color, draws = { vertices = 3 } })
       show_layers(g, color)
-    end)
-    assert.equal("limit", problem.code)
+    end).code
+  end
+
+  viewed("is refused for more layers than the device has views #modern", function()
+    assert.equal("limit", refusal(70))
   end)
 
   kit.lacking "multiview"("is refused by a device that cannot do it", function()
-    local problem = kit.problem(kit.result, function(g)
-      local color = g:image("color", { layers = 2 })
-      g:render("eyes", { vertex = BY_VIEW, fragment = NUMBER, color = color, draws = { vertices = 3 } })
-      show_layers(g, color)
-    end)
-    assert.equal("unsupported", problem.code)
+    assert.equal("unsupported", refusal(2))
   end)
 end)
 

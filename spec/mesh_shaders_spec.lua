@@ -198,6 +198,10 @@ describe("a mesh shader", function()
     ["beside a vertex shader"] = { "bad-value", { vertex = VERTEX } },
     ["with a draw of vertices"] = { "bad-value", { draws = { vertices = 3 } } },
     ["with a topology"] = { "bad-value", { topology = "lines" } },
+    ["if it makes points of no size"] = {
+      "shader",
+      { mesh_shader = task "layout(points, max_vertices = 1, max_primitives = 1) out; void main() { SetMeshOutputsEXT(0, 0); }" },
+    },
     ["with a payload and no task shader"] = { "shader", { mesh_shader = PAYLOAD } },
     ["with a longer payload than its task shader's"] = {
       "shader",

@@ -304,6 +304,16 @@ describe("a strip", function()
   end)
 end)
 
+it("points are refused from a vertex shader in HLSL that gives them no size", function()
+  local function points(size)
+    local text = "float4 main(%s) : SV_Position { %s return float4(-0.875, 0.75, 0, 1); }"
+    local vertex = size and text:format('[[vk::builtin("PointSize")]] out float size : PSIZE', "size = 1;") or text:format("", "")
+    return drawn { vertex = weft.hlsl(vertex), topology = "points", draws = { vertices = 1 } }
+  end
+  assert.equal("type-mismatch", draw_kit.refusal(points(false)).code)
+  kit.assert_pixel({ 1 }, frame_of(points(true)), 0, 0)
+end)
+
 describe("a triangle", function()
   -- Clockwise on the screen, with a level edge through the centres of row 2 and an upright one in column 2.
   local function triangle(options)

@@ -154,20 +154,16 @@ describe("the C example of release 0.1.0 #plain", function()
   local build = os.getenv "WEFT_BUILD" or lfs.currentdir() .. "/build"
   local built = lfs.attributes(build .. "/CMakeCache.txt") and it or pending
 
-  local function assert_runs(headers)
+  local function output_of(source, headers)
     local folder <close> = kit.folder()
-    local source, library = kit.quote(RELEASE .. "c-host/main.c"), kit.quote(build .. "/lib")
-    succeed(
-      folder,
-      "cc -std=c17 -Wall -Wextra -Werror %s -I %s -L %s -lweft",
-      source,
-      kit.quote(headers),
-      library
-    )
-    assert.matches(
-      "^12 of 12 frames came back inverted",
-      succeed(folder, "LD_LIBRARY_PATH=%s ./a.out", library)
-    )
+    local library = kit.quote(build .. "/lib")
+    local command = "cc -std=c17 -Wall -Wextra -Werror %s -I %s -L %s -lweft"
+    succeed(folder, command, kit.quote(source), kit.quote(headers), library)
+    return succeed(folder, "LD_LIBRARY_PATH=%s ./a.out", library)
+  end
+
+  local function assert_runs(headers)
+    assert.matches("^12 of 12 frames came back inverted", output_of(RELEASE .. "c-host/main.c", headers))
   end
 
   built("compiles with today's headers, and runs", function()
@@ -176,5 +172,10 @@ describe("the C example of release 0.1.0 #plain", function()
 
   built("runs on today's library when compiled with its own headers", function()
     assert_runs(RELEASE .. "c-host/include")
+  end)
+
+  built("has headers with which a host's list of draws is still read rightly", function()
+    local drawn = output_of(lfs.currentdir() .. "/spec/c/release_host.c", RELEASE .. "c-host/include")
+    assert.equal(2 * 1 + 3 * 10, tonumber(drawn))
   end)
 end)

@@ -31,7 +31,7 @@ static weft_status check_shared(const weft_device *device, const graph_pass *pas
   for (program_stage stage = 0; stage < STAGE_COUNT; stage++)
     if (needs->shared_bytes[stage])
       TRY(needs_check_limit(pass, values->of[needs->shared_bytes[stage]], "bytes of shared memory",
-                      shared_limit(&device->adapter, stage), error));
+                            shared_limit(&device->adapter, stage), error));
   return WEFT_OK;
 }
 
@@ -43,9 +43,10 @@ static weft_status check_workgroup(const weft_device *device, const graph_pass *
   workgroup_shape(device, pass, shape);
   for (int i = 0; i < 3; i++)
     TRY(needs_check_limit(pass, shape[i], "threads along one side of a workgroup",
-                    (named_limit){"maxComputeWorkGroupSize", limits->maxComputeWorkGroupSize[i]}, error));
+                          (named_limit){"maxComputeWorkGroupSize", limits->maxComputeWorkGroupSize[i]},
+                          error));
   return needs_check_limit(pass, (uint64_t)shape[0] * shape[1] * shape[2], "threads in a workgroup",
-                     NAMED_LIMIT(*limits, maxComputeWorkGroupInvocations), error);
+                           NAMED_LIMIT(*limits, maxComputeWorkGroupInvocations), error);
 }
 
 /* Points a failure at the line that asks for the need. */

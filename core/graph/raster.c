@@ -130,6 +130,10 @@ static void check_stages(weft_graph *graph, graph_pass *pass) {
   const program *program = pass->program;
   if (program->raster.reads_view)
     pass_need(pass, FEATURE_MULTIVIEW);
+  if (program->raster.lacks_point_size && pass->raster->topology == WEFT_TOPOLOGY_POINTS)
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                "draws points, so its vertex shader must set their size; in HLSL, with "
+                "[[vk::builtin(\"PointSize\")]]");
   if (!program_has_stage(program, STAGE_MESH))
     return;
   pass_need(pass, FEATURE_MESH_SHADER);

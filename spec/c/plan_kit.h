@@ -53,7 +53,7 @@ static inline weft_shader kit_meshed(weft_graph *graph, const char *fragment) {
                "void main() { culled.v += lods.v; EmitMeshTasksEXT(bounds.v, 1, 1); }"},
       {.stage = WEFT_STAGE_MESH,
        .glsl = "#version 450\n#extension GL_EXT_mesh_shader : require\n"
-               "layout(points, max_vertices = 1, max_primitives = 1) out;\n"
+               "layout(lines, max_vertices = 1, max_primitives = 1) out;\n"
                "uniform sampler2DArray heights; writeonly buffer Made { vec4 v; } made;\n"
                "void main() { made.v = textureLod(heights, vec3(0), 0); SetMeshOutputsEXT(0, 0); }"},
       {.stage = WEFT_STAGE_FRAGMENT, .glsl = fragment}};

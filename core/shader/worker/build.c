@@ -38,7 +38,7 @@ static weft_status reflect(build *build, stage *stage) {
   TRY(follow_pointers(build, stage));
   TRY(add_slots(build, stage));
   TRY(pair_samplers(build, stage));
-  TRY(reflect_layers(build, stage));
+  TRY(reflect_built_ins(build, stage));
   TRY(reflect_execution(build, stage));
   return reflect_meshing(build, stage);
 }

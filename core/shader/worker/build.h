@@ -136,8 +136,9 @@ weft_status pair_samplers(build *build, const stage *stage);
 /* uniforms.c: adds a block's leaves to a slot that may already hold another stage's. */
 weft_status add_uniforms(build *build, const stage *stage, variable *block, program_slot *slot);
 
-/* layers.c: notes how the stage picks among the layers of its targets. */
-weft_status reflect_layers(build *build, const stage *stage);
+/* built_ins.c: notes what a graphics stage does with them. After that, stage_sets knows its outputs. */
+weft_status reflect_built_ins(build *build, const stage *stage);
+bool stage_sets(const stage *stage, SpvBuiltIn built_in);
 
 /* Whether the block has just the leaves that the slot has. */
 bool has_same_uniforms(build *build, const stage *stage, variable *block, const program_slot *slot);

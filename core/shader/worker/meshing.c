@@ -46,11 +46,16 @@ static uint32_t payload_bytes(const module *module) {
   return 0;
 }
 
-static uint32_t mode_argument(const module *module, SpvExecutionMode wanted) {
+static const instruction *find_mode(const module *module, SpvExecutionMode wanted) {
   FOR_EACH_INSTRUCTION(mode, module->modes)
-    if (mode->operands[0] == wanted && mode->count > 1)
-      return mode->operands[1];
-  return 0;
+    if (mode->operands[0] == wanted)
+      return mode;
+  return NULL;
+}
+
+static uint32_t mode_argument(const module *module, SpvExecutionMode wanted) {
+  const instruction *mode = find_mode(module, wanted);
+  return mode && mode->count > 1 ? mode->operands[1] : 0;
 }
 
 /* A block may have the decoration on its members. */
@@ -113,8 +118,7 @@ static bool asks_for_shading_rates(const instruction *requirement) {
 /* glslang gives gl_MeshPrimitivesEXT a shading rate whether or not the shader sets one, and so asks for a
  * feature that a device with mesh shaders may lack. */
 static void drop_unset_shading_rate(stage *stage, module *module) {
-  if (spvc_compiler_has_active_builtin(stage->reflection, SpvBuiltInPrimitiveShadingRateKHR,
-                                       SpvStorageClassOutput))
+  if (stage_sets(stage, SpvBuiltInPrimitiveShadingRateKHR))
     return;
   FOR_EACH_INSTRUCTION(type, module->globals) {
     if (type->op != SpvOpTypeStruct || type->count < 2 || !ends_in_shading_rate(type))
@@ -143,6 +147,9 @@ weft_status reflect_meshing(build *build, stage *stage) {
   own->payload_bytes = payload_bytes(module);
   if (stage->which == STAGE_TASK)
     return WEFT_OK;
+  if (find_mode(module, SpvExecutionModeOutputPoints) && !stage_sets(stage, SpvBuiltInPointSize))
+    return fail_at(build, stage, "points", WEFT_SHADER,
+                   "the mesh shader makes points, so it must set each vertex's gl_PointSize");
   drop_unset_shading_rate(stage, module);
   return read_outputs(build, stage, module);
 }

@@ -6,7 +6,6 @@ local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
 local params = require "weft.base.params"
 local raster = require "weft.declare.raster"
-local suggest = require "weft.base.suggest"
 local varying = require "weft.declare.varying"
 
 local draws = {}
@@ -106,6 +105,19 @@ local function kind_of(draw)
   return draw.indirect and "indirect" or draw.groups and "groups" or draw.vertices and "vertices" or nil
 end
 
+---@param draw weft.DrawRecord
+---@param allowed table<string, true>
+---@return string? key the first in order of name, so that a message is the same in every run
+local function first_stray(draw, allowed)
+  local first
+  for key in next, draw do
+    if not allowed[key] and (not first or key < first) then
+      first = key
+    end
+  end
+  return first
+end
+
 ---Leaves `count` only where it varies, and else makes it the `max_count`.
 ---@param draw weft.DrawRecord an indirect one
 ---@param key string
@@ -134,10 +146,9 @@ local function check_draw(value, key, owner)
   if not kind then
     diagnostic.raise("bad-value", "%s: %s needs vertices, groups, mesh or indirect", owner, key)
   end
-  for _, name in ipairs(suggest.keys(draw)) do
-    if not KINDS[kind][name] then
-      diagnostic.raise("bad-value", "%s: %s has %s, so it cannot take %s", owner, key, kind, name)
-    end
+  local stray = first_stray(draw, KINDS[kind])
+  if stray then
+    diagnostic.raise("bad-value", "%s: %s has %s, so it cannot take %s", owner, key, kind, stray)
   end
   if draw.indirect then
     settle_count(draw, key, owner)
@@ -154,8 +165,9 @@ draws.check = expect.list_of(check_draw)
 ---@param draw weft.DrawRecord
 ---@param owner string
 function draws.complete(build, draw, owner)
-  for _, key in ipairs(draws.NUMBERS) do
-    if type(draw[key]) == "function" then
+  for index = 1, #draws.NUMBERS do
+    local key = draws.NUMBERS[index]
+    if draw[key] and type(draw[key]) == "function" then
       draw.variables = draw.variables or {}
       draw.variables[key] = varying.take(build, draw, key, owner)
     end
