@@ -15,7 +15,9 @@ const char *const factor_names[] = {WEFT_FACTORS(NAME) NULL};
 const char *const blend_op_names[] = {"add", "subtract", "reverse_subtract", "min", "max", NULL};
 const char *const level_names[] = {"normal", "realtime", "high", "low", "background", NULL};
 const char *const space_names[] = {"linear", "srgb", "rec709", "p3", "pq", "hlg", "acescg", NULL};
-const char *const stencil_names[] = {"keep", "replace", "zero", "increment", "decrement", "invert", "increment_clamp", "decrement_clamp", NULL};
+const char *const stencil_names[] = {
+    "keep", "replace", "zero", "increment", "decrement", "invert", "increment_clamp", "decrement_clamp",
+    NULL};
 const char *const priority_names[] = {"normal", "high", "low", NULL};
 const char *const split_names[] = {"auto", "frames", "tiles", "queue", "passes", NULL};
 const char *const decoder_names[] = {"auto", "nvdec", "vulkan", "vaapi", "software", NULL};

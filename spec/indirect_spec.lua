@@ -29,7 +29,10 @@ end
 describe("a direct draw", function()
   it("adds `base_vertex` to its indices, and counts instances from `first_instance`", function()
     local pixels = kit.result(function(g)
-      tally(g, { indices = indices(g), vertices = 3, instances = 2, first = 1, base_vertex = 2, first_instance = 1 })
+      tally(
+        g,
+        { indices = indices(g), vertices = 3, instances = 2, first = 1, base_vertex = 2, first_instance = 1 }
+      )
     end)
     assert_tally({ RECORDS[2] }, INDICES, pixels)
   end)
@@ -52,7 +55,16 @@ describe("an indirect draw", function()
     it("takes its count from a buffer: " .. case[1], function()
       local pixels = kit.result(function(g)
         local count = words(g, "count", 1, case.count)
-        tally(g, { indices = indices(g), indirect = records(g), count = count, count_offset = 4, max_count = case.most })
+        tally(
+          g,
+          {
+            indices = indices(g),
+            indirect = records(g),
+            count = count,
+            count_offset = 4,
+            max_count = case.most,
+          }
+        )
       end)
       assert_tally(some_records(1, case.drawn), INDICES, pixels)
     end)
@@ -88,7 +100,10 @@ describe("an indirect draw", function()
 
   it("takes a count buffer with no indices too", function()
     local pixels = kit.result(function(g)
-      tally(g, { indirect = words(g, "plain", 2, 1, 1, 0, 1, 2, 6, 2, 8, 4, 0, 0), count = words(g, "count", 2) })
+      tally(
+        g,
+        { indirect = words(g, "plain", 2, 1, 1, 0, 1, 2, 6, 2, 8, 4, 0, 0), count = words(g, "count", 2) }
+      )
     end)
     assert_tally({ { 2, 1, 1, 0, 0 }, { 1, 2, 6, 0, 2 } }, nil, pixels)
   end)
@@ -242,7 +257,14 @@ describe("a draw's number that is a function of the frame", function()
     assert_tally({ { 2, 1, 0, 0, 0 } }, nil, run:read "out")
   end)
 
-  for name, value in pairs { negative = -1, fraction = 1.5, nan = 0 / 0, huge = 2 ^ 32, text = "3", list = { 1, 2 } } do
+  for name, value in pairs {
+    negative = -1,
+    fraction = 1.5,
+    nan = 0 / 0,
+    huge = 2 ^ 32,
+    text = "3",
+    list = { 1, 2 },
+  } do
     it("is an error at its own line if it returns this: " .. name, function()
       local line = kit.here() + 1
       local function bad()
@@ -273,13 +295,22 @@ end)
 
 it("a draw's functions give each of two devices its own numbers", function()
   local graph = kit.graph(function(g)
-    local color = tally(g, { vertices = function(frame) return frame.index + 1 end })
+    local color = tally(g, {
+      vertices = function(frame)
+        return frame.index + 1
+      end,
+    })
     g:render("more", {
       device = 2,
       fragment = draw_kit.PAINT,
       color = color,
       blend = "add",
-      draws = { vertices = 3, instances = function(frame) return 2 * frame.index end },
+      draws = {
+        vertices = 3,
+        instances = function(frame)
+          return 2 * frame.index
+        end,
+      },
     })
     g:output("both", color)
   end)
@@ -302,7 +333,12 @@ describe("an indirect draw of a mesh", function()
     for row, material in ipairs { "red", "green" } do
       local top, bottom = 1.5 - row / 2, 1 - row / 2
       lines[#lines + 1] = ("o %s\nusemtl %s"):format(material, material)
-      lines[#lines + 1] = ("v -1 %g 0\nv -0.75 %g 0\nv -0.75 %g 0\nv -1 %g 0"):format(bottom, bottom, top, top)
+      lines[#lines + 1] = ("v -1 %g 0\nv -0.75 %g 0\nv -0.75 %g 0\nv -1 %g 0"):format(
+        bottom,
+        bottom,
+        top,
+        top
+      )
       lines[#lines + 1] = "f -4 -3 -2 -1"
     end
     folder:write("two.obj", table.concat(lines, "\n") .. "\n")
@@ -363,7 +399,10 @@ describe("an indirect draw of a mesh", function()
 
   it("is refused if there are fewer records than parts", function()
     local problem = draw_kit.refusal(function(g)
-      show(g, { mesh = g:mesh("two", { file = folder:file "two.obj" }), indirect = words(g, "one", 6, 1, 0, 0, 0) })
+      show(
+        g,
+        { mesh = g:mesh("two", { file = folder:file "two.obj" }), indirect = words(g, "one", 6, 1, 0, 0, 0) }
+      )
     end)
     assert.equal("bad-value", problem.code)
   end)

@@ -21,7 +21,10 @@ local NUMBER = weft.glsl "flat in int number; out vec4 color; void main() { colo
 local function show_layers(g, image)
   local shader =
     weft.glsl "uniform sampler2DArray layers; vec4 shade(vec2 uv) { return texelFetch(layers, ivec3(1, 1, weft_pixel.x), 0); }"
-  g:output("out", g:filter("show", { shader = shader, size = { image.layers, 1 }, bind = { layers = image } }))
+  g:output(
+    "out",
+    g:filter("show", { shader = shader, size = { image.layers, 1 }, bind = { layers = image } })
+  )
 end
 
 local function assert_layers(expected, build)
@@ -135,7 +138,10 @@ describe("a pass into several layers is refused", function()
       local problem = draw_kit.refusal(function(g)
         local color = g:image("color", { layers = 3 })
         local depth = g:image("depth", { layers = case.depth_layers or 3, format = "d32f" })
-        g:render("draw", { vertex = case.vertex, fragment = NUMBER, color = color, depth = depth, draws = { vertices = 3 } })
+        g:render(
+          "draw",
+          { vertex = case.vertex, fragment = NUMBER, color = color, depth = depth, draws = { vertices = 3 } }
+        )
         show_layers(g, color)
       end)
       assert.equal(case[1], problem.code)

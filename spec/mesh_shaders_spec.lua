@@ -49,9 +49,12 @@ local function assert_block(width, height, pixels)
 end
 
 describe("a mesh shader", function()
-  meshing("runs for each of a draw's `groups`, with clip y up and counter-clockwise as front #modern", function()
-    assert_block(5, 3, kit.result(drawn { draws = { { groups = { 5, 3 } }, { groups = { 8, 0 } } } }))
-  end)
+  meshing(
+    "runs for each of a draw's `groups`, with clip y up and counter-clockwise as front #modern",
+    function()
+      assert_block(5, 3, kit.result(drawn { draws = { { groups = { 5, 3 } }, { groups = { 8, 0 } } } }))
+    end
+  )
 
   for name, qualifier in pairs { ["that says so"] = "perprimitiveEXT", ["that does not"] = "" } do
     meshing("gives values by vertex, and by primitive to a fragment shader " .. name .. " #modern", function()
@@ -177,7 +180,11 @@ describe("a mesh shader", function()
       task_shader = task "taskPayloadSharedEXT vec4 p[65536]; void main() { p[0].x = 1; EmitMeshTasksEXT(1, 1, 1); }",
     },
     threads = {
-      task_shader = task "layout(local_size_x_id = 1) in; layout(constant_id = 1) const uint N = 1; void main() { EmitMeshTasksEXT(N, 1, 1); }",
+      task_shader = task [[
+        layout(local_size_x_id = 1) in;
+        layout(constant_id = 1) const uint N = 1;
+        void main() { EmitMeshTasksEXT(N, 1, 1); }
+      ]],
       constants = { N = 1 << 20 },
     },
   } do
@@ -200,7 +207,9 @@ describe("a mesh shader", function()
     ["with a topology"] = { "bad-value", { topology = "lines" } },
     ["if it makes points of no size"] = {
       "shader",
-      { mesh_shader = task "layout(points, max_vertices = 1, max_primitives = 1) out; void main() { SetMeshOutputsEXT(0, 0); }" },
+      {
+        mesh_shader = task "layout(points, max_vertices = 1, max_primitives = 1) out; void main() { SetMeshOutputsEXT(0, 0); }",
+      },
     },
     ["with a payload and no task shader"] = { "shader", { mesh_shader = PAYLOAD } },
     ["with a longer payload than its task shader's"] = {
@@ -227,7 +236,10 @@ describe("a mesh shader", function()
     for _, options in ipairs { { vertex = VERTEX }, { task_shader = task "void main() {}" } } do
       local problem = draw_kit.refusal(function(g)
         local color = g:image "color"
-        g:render("draw", params.merge({ fragment = draw_kit.PAINT, color = color, draws = { groups = 1 } }, options))
+        g:render(
+          "draw",
+          params.merge({ fragment = draw_kit.PAINT, color = color, draws = { groups = 1 } }, options)
+        )
         g:output("out", color)
       end)
       assert.equal("bad-value", problem.code)

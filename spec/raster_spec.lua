@@ -69,7 +69,10 @@ describe("a viewport", function()
   it("past the device's bounds is refused", function()
     for _, viewport in ipairs { { 0, 0, 1e7, 4 }, { -1e7, 0, 4, 4 }, { 0, 1e7, 4, -4 } } do
       assert.equal("limit", kit.problem(frame_of, drawn { viewport = viewport }).code)
-      assert.equal("limit", kit.problem(frame_of, drawn { draws = { vertices = 3, viewport = viewport } }).code)
+      assert.equal(
+        "limit",
+        kit.problem(frame_of, drawn { draws = { vertices = 3, viewport = viewport } }).code
+      )
     end
   end)
 end)
@@ -123,7 +126,8 @@ describe("a blend", function()
     if equation.op == "min" or equation.op == "max" then
       return math[equation.op](SRC[channel], DST[channel])
     end
-    local src, dst = SRC[channel] * factor(equation.src, channel), DST[channel] * factor(equation.dst, channel)
+    local src, dst =
+      SRC[channel] * factor(equation.src, channel), DST[channel] * factor(equation.dst, channel)
     return ({ add = src + dst, subtract = src - dst, reverse_subtract = dst - src })[equation.op or "add"]
   end
 
@@ -184,31 +188,40 @@ describe("a blend", function()
     local pixels = frame_of(function(g)
       local to = g:image("to", { clear = DST })
       local bind = { value = SRC }
-      g:output("out", g:filter("mix", { shader = kit.solid, to = to, bind = bind, blend = blend, blend_constant = CONSTANT }))
+      g:output(
+        "out",
+        g:filter(
+          "mix",
+          { shader = kit.solid, to = to, bind = bind, blend = blend, blend_constant = CONSTANT }
+        )
+      )
     end)
     kit.assert_pixel({ blended(blend, 1), blended(blend, 2), blended(blend, 3) }, pixels, 0, 0, 2e-3)
   end)
 end)
 
-kit.needing "independentBlend"("each target has its own blend and write mask, and one may be of integers", function()
-  local run <close> = weft.run(kit.graph(function(g)
-    local a, b = g:image("a", { clear = 2 }), g:image("b", { clear = 2 })
-    local ids = g:image("ids", { format = "rg32ui", clear = 7 })
-    g:render("three", {
-      fragment = weft.glsl "out vec4 a, b; out uvec4 ids; void main() { a = b = vec4(3); ids = uvec4(9); }",
-      color = { a, b, ids },
-      blend = { "add", "multiply", "none" },
-      write_mask = { "rb", "", "g" },
-    })
-    g:output("a", a)
-    g:output("b", b)
-    g:output("ids", ids)
-  end))
-  run:step()
-  kit.assert_pixel({ 5, 2, 5, 2 }, run:read "a", 0, 0)
-  kit.assert_pixel({ 2, 2, 2, 2 }, run:read "b", 0, 0)
-  kit.assert_pixel({ 7, 9 }, run:read "ids", 0, 0)
-end)
+kit.needing "independentBlend"(
+  "each target has its own blend and write mask, and one may be of integers",
+  function()
+    local run <close> = weft.run(kit.graph(function(g)
+      local a, b = g:image("a", { clear = 2 }), g:image("b", { clear = 2 })
+      local ids = g:image("ids", { format = "rg32ui", clear = 7 })
+      g:render("three", {
+        fragment = weft.glsl "out vec4 a, b; out uvec4 ids; void main() { a = b = vec4(3); ids = uvec4(9); }",
+        color = { a, b, ids },
+        blend = { "add", "multiply", "none" },
+        write_mask = { "rb", "", "g" },
+      })
+      g:output("a", a)
+      g:output("b", b)
+      g:output("ids", ids)
+    end))
+    run:step()
+    kit.assert_pixel({ 5, 2, 5, 2 }, run:read "a", 0, 0)
+    kit.assert_pixel({ 2, 2, 2, 2 }, run:read "b", 0, 0)
+    kit.assert_pixel({ 7, 9 }, run:read "ids", 0, 0)
+  end
+)
 
 -- McGuire and Bavoil, "Weighted Blended Order-Independent Transparency", 2013: equations 6 and 10.
 kit.needing "independentBlend"("weighted order-independent transparency is one pass, in any order", function()
@@ -304,23 +317,16 @@ describe("a strip", function()
   end)
 end)
 
-it("points are refused from a vertex shader in HLSL that gives them no size", function()
-  local function points(size)
-    local text = "float4 main(%s) : SV_Position { %s return float4(-0.875, 0.75, 0, 1); }"
-    local vertex = size and text:format('[[vk::builtin("PointSize")]] out float size : PSIZE', "size = 1;") or text:format("", "")
-    return drawn { vertex = weft.hlsl(vertex), topology = "points", draws = { vertices = 1 } }
-  end
-  assert.equal("type-mismatch", draw_kit.refusal(points(false)).code)
-  kit.assert_pixel({ 1 }, frame_of(points(true)), 0, 0)
-end)
-
 describe("a triangle", function()
   -- Clockwise on the screen, with a level edge through the centres of row 2 and an upright one in column 2.
   local function triangle(options)
     return frame_of(
       drawn(function(g)
         local bind = params.merge({ corners = corners(g, 2.5, 2.5, 14.5, 2.5, 2.5, 14.5) }, options.bind)
-        return params.merge(params.merge(options, { vertex = CORNERS, draws = { vertices = 3 } }), { bind = bind })
+        return params.merge(
+          params.merge(options, { vertex = CORNERS, draws = { vertices = 3 } }),
+          { bind = bind }
+        )
       end),
       { 16, 16 }
     )
@@ -366,7 +372,8 @@ end)
 
 it("`alpha_to_coverage` covers no sample at an alpha of 0, all at 1, and more as it rises", function()
   local pixels = frame_of(function(g)
-    local samples, color = g:image("samples", { samples = 4, format = "rgba8" }), g:image("color", { format = "rgba8" })
+    local samples, color =
+      g:image("samples", { samples = 4, format = "rgba8" }), g:image("color", { format = "rgba8" })
     g:render("leaves", {
       fragment = weft.glsl "out vec4 color; void main() { color = vec4(1, 1, 1, floor(gl_FragCoord.x) / 2.0); }",
       color = samples,

@@ -96,7 +96,8 @@ static void find_extensions(gpu_adapter *adapter, uint32_t layer_version) {
 /* lavapipe 22 draws each view of a triangle that it has clipped into the same layer. */
 static bool misplaces_views(const VkPhysicalDeviceVulkan12Properties *driver) {
   static const char release[] = "Mesa 22.";
-  return driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE && !strncmp(driver->driverInfo, release, strlen(release));
+  return driver->driverID == VK_DRIVER_ID_MESA_LLVMPIPE &&
+         !strncmp(driver->driverInfo, release, strlen(release));
 }
 
 void features_inspect(gpu_adapter *adapter, uint32_t layer_version) {

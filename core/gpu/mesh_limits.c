@@ -21,8 +21,8 @@ static weft_status check_stage(const graph_pass *pass, const program_meshing *st
   for (int i = 0; i < 3; i++)
     TRY(needs_check_limit(pass, shape[i], "threads along one side of a workgroup",
                           (named_limit){limits.sides_name, limits.sides[i]}, error));
-  TRY(needs_check_limit(pass, (uint64_t)shape[0] * shape[1] * shape[2], "threads in a workgroup", limits.threads,
-                        error));
+  TRY(needs_check_limit(pass, (uint64_t)shape[0] * shape[1] * shape[2], "threads in a workgroup",
+                        limits.threads, error));
   return needs_check_limit(pass, (uint64_t)stage->payload_bytes + shared_bytes,
                            "bytes of payload and shared memory", limits.payload_and_shared, error);
 }
@@ -30,8 +30,8 @@ static weft_status check_stage(const graph_pass *pass, const program_meshing *st
 static weft_status check_task(const mesh_limits *limits, const graph_pass *pass, uint32_t shared_bytes,
                               weft_error *error) {
   const program_meshing *task = &pass->program->mesh.task;
-  TRY(needs_check_limit(pass, task->payload_bytes, "bytes of payload", NAMED_LIMIT(*limits, maxTaskPayloadSize),
-                        error));
+  TRY(needs_check_limit(pass, task->payload_bytes, "bytes of payload",
+                        NAMED_LIMIT(*limits, maxTaskPayloadSize), error));
   stage_limits own = {"maxTaskWorkGroupSize", limits->maxTaskWorkGroupSize,
                       NAMED_LIMIT(*limits, maxTaskWorkGroupInvocations),
                       NAMED_LIMIT(*limits, maxTaskPayloadAndSharedMemorySize)};
@@ -60,7 +60,8 @@ static weft_status check_outputs(const mesh_limits *limits, const graph_pass *pa
       {bytes, "bytes of output", NAMED_LIMIT(*limits, maxMeshOutputMemorySize)},
       {bytes + mesh->mesh.payload_bytes, "bytes of payload and output",
        NAMED_LIMIT(*limits, maxMeshPayloadAndOutputMemorySize)},
-      {pass->program->raster.writes_layer ? pass->size[2] : 0, "layers", NAMED_LIMIT(*limits, maxMeshOutputLayers)},
+      {pass->program->raster.writes_layer ? pass->size[2] : 0, "layers",
+       NAMED_LIMIT(*limits, maxMeshOutputLayers)},
       {pass_view_count(pass), "views", NAMED_LIMIT(*limits, maxMeshMultiviewViewCount)}};
   for (size_t i = 0; i < COUNT_OF(needs); i++)
     TRY(needs_check_limit(pass, needs[i].count, needs[i].what, needs[i].limit, error));
@@ -75,7 +76,8 @@ static weft_status check_stages(const mesh_limits *limits, const graph_pass *pas
   stage_limits own = {"maxMeshWorkGroupSize", limits->maxMeshWorkGroupSize,
                       NAMED_LIMIT(*limits, maxMeshWorkGroupInvocations),
                       NAMED_LIMIT(*limits, maxMeshPayloadAndSharedMemorySize)};
-  TRY(check_stage(pass, &program->mesh.mesh, values->of[program->needs.shared_bytes[STAGE_MESH]], own, error));
+  TRY(check_stage(pass, &program->mesh.mesh, values->of[program->needs.shared_bytes[STAGE_MESH]], own,
+                  error));
   return check_outputs(limits, pass, error);
 }
 

@@ -89,7 +89,7 @@ struct weft_device {
   PFN_vkSetHdrMetadataEXT set_mastering;                     /* likewise */
   PFN_vkGetMemoryFdKHR export_memory;                        /* likewise */
   PFN_vkGetMemoryHostPointerPropertiesEXT host_memory_types; /* likewise */
-  PFN_vkCmdDrawMeshTasksEXT draw_groups; /* likewise, as are the next two */
+  PFN_vkCmdDrawMeshTasksEXT draw_groups;                     /* likewise, as are the next two */
   PFN_vkCmdDrawMeshTasksIndirectEXT draw_groups_indirect;
   PFN_vkCmdDrawMeshTasksIndirectCountEXT draw_groups_counted;
   PFN_vkGetPipelineExecutablePropertiesKHR list_executables; /* with FEATURE_STATISTICS */

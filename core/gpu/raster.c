@@ -69,8 +69,9 @@ static VkStencilOpState describe_stencil(const weft_stencil *stencil) {
                                            [WEFT_STENCIL_INCREMENT] = VK_STENCIL_OP_INCREMENT_AND_WRAP,
                                            [WEFT_STENCIL_DECREMENT] = VK_STENCIL_OP_DECREMENT_AND_WRAP,
                                            [WEFT_STENCIL_INVERT] = VK_STENCIL_OP_INVERT,
-   [WEFT_STENCIL_INCREMENT_CLAMP] = VK_STENCIL_OP_INCREMENT_AND_CLAMP,
-   [WEFT_STENCIL_DECREMENT_CLAMP] = VK_STENCIL_OP_DECREMENT_AND_CLAMP};
+                                           [WEFT_STENCIL_INCREMENT_CLAMP] = VK_STENCIL_OP_INCREMENT_AND_CLAMP,
+                                           [WEFT_STENCIL_DECREMENT_CLAMP] =
+                                               VK_STENCIL_OP_DECREMENT_AND_CLAMP};
   return (VkStencilOpState){.failOp = operations[stencil->fail],
                             .passOp = operations[stencil->pass],
                             .depthFailOp = operations[stencil->depth_fail],
@@ -89,7 +90,7 @@ target_formats raster_formats(const weft_graph *graph, const graph_pass *pass) {
                             .stencil =
                                 resource_has_stencil(any) ? native_format(any->format) : VK_FORMAT_UNDEFINED,
                             .samples = (VkSampleCountFlagBits)any->samples,
- .view_mask = pass_view_mask(pass)};
+                            .view_mask = pass_view_mask(pass)};
   for (uint32_t i = 0; i < raster->color_count; i++)
     formats.colors[i] = native_format(graph_viewed(graph, raster->colors[i])->format);
   return formats;
@@ -104,7 +105,7 @@ static void describe_targets(const weft_graph *graph, const graph_pass *pass, ta
   targets->rendering =
       (VkPipelineRenderingCreateInfo){.sType = VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO,
                                       .viewMask = targets->formats.view_mask,
-.colorAttachmentCount = raster->color_count,
+                                      .colorAttachmentCount = raster->color_count,
                                       .pColorAttachmentFormats = targets->formats.colors,
                                       .depthAttachmentFormat = targets->formats.depth,
                                       .stencilAttachmentFormat = targets->formats.stencil};
@@ -116,7 +117,7 @@ static void describe_targets(const weft_graph *graph, const graph_pass *pass, ta
   targets->multisample = (VkPipelineMultisampleStateCreateInfo){
       .sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
       .rasterizationSamples = targets->formats.samples,
- .alphaToCoverageEnable = raster->alpha_to_coverage};
+      .alphaToCoverageEnable = raster->alpha_to_coverage};
   targets->depth = (VkPipelineDepthStencilStateCreateInfo){
       .sType = VK_STRUCTURE_TYPE_PIPELINE_DEPTH_STENCIL_STATE_CREATE_INFO,
       .depthTestEnable = depth,

@@ -47,8 +47,8 @@ weft_status raster_check_pass(const weft_device *device, const graph_pass *pass,
   TRY(check_attributes(device, pass, error));
   TRY(check_count(pass, pass->raster->color_count, adapter->properties.limits.maxColorAttachments,
                   "colour targets", error));
-  TRY(check_count(pass, pass->size[2], adapter->properties.limits.maxFramebufferLayers, "layers in its targets",
-                  error));
+  TRY(check_count(pass, pass->size[2], adapter->properties.limits.maxFramebufferLayers,
+                  "layers in its targets", error));
   TRY(check_count(pass, pass_view_count(pass), MIN(adapter->properties11.maxMultiviewViewCount, MOST_VIEWS),
                   "layers for gl_ViewIndex", error));
   TRY(check_line_width(device, pass, error));

@@ -138,7 +138,7 @@ typedef struct shading {
   recorder *recorder;
   const plan_step *step;
   const gpu_pipeline *pipeline;
-  uint64_t uniform_offset; /* of the next block */
+  uint64_t uniform_offset;        /* of the next block */
   const graph_list *const *lists; /* those that are bound */
   set_supply supplies[PROGRAM_SET_COUNT];
 } shading;

@@ -7,7 +7,8 @@ typedef struct indirect_commands {
   PFN_vkCmdDrawIndirectCount counted;
 } indirect_commands;
 
-static indirect_commands commands_for(const weft_device *device, const graph_pass *pass, const weft_draw *draw) {
+static indirect_commands commands_for(const weft_device *device, const graph_pass *pass,
+                                      const weft_draw *draw) {
   if (pass_counts_groups(pass))
     return (indirect_commands){device->draw_groups_indirect, device->draw_groups_counted};
   if (draw->indices.resource.id)
@@ -29,8 +30,8 @@ static void record_indirect(const recorder *recorder, const graph_call *call, in
     commands.plain(recorder->buffer, records.buffer, records.offset, 1, GPU_VARYING_BYTES);
   } else if (draw_is_counted(draw)) {
     buffer_place count = count_place(recorder, call);
-    commands.counted(recorder->buffer, records.buffer, records.offset, count.buffer, count.offset, draw->count,
-                     draw->stride);
+    commands.counted(recorder->buffer, records.buffer, records.offset, count.buffer, count.offset,
+                     draw->count, draw->stride);
   } else {
     commands.plain(recorder->buffer, records.buffer, records.offset, draw->count, draw->stride);
   }

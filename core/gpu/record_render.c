@@ -34,7 +34,8 @@ static void bind_indices(const recorder *recorder, const weft_draw *draw, vertex
 
 /* The negative height turns clip y up. */
 static void set_viewport(VkCommandBuffer buffer, const graph_pass *pass, const weft_viewport *given) {
-  weft_viewport area = given ? *given : (weft_viewport){.width = (float)pass->size[0], .height = (float)pass->size[1]};
+  weft_viewport area =
+      given ? *given : (weft_viewport){.width = (float)pass->size[0], .height = (float)pass->size[1]};
   VkViewport viewport = {.x = area.x,
                          .y = area.y + area.height,
                          .width = area.width,
@@ -112,7 +113,8 @@ static void execute_slices(recorder *recorder, uint32_t step) {
 /* Two layers of one image may be two targets, each loaded in its own way. */
 static const plan_use *planned_target(const plan_step *step, weft_view view, use_kind kind) {
   const graph_use *use = step->pass->uses;
-  while (use->resource != view.resource.id - 1 || use->kind != kind || !parts_overlap(use->parts, parts_of(view)))
+  while (use->resource != view.resource.id - 1 || use->kind != kind ||
+         !parts_overlap(use->parts, parts_of(view)))
     use++;
   return &step->uses[use - step->pass->uses];
 }
@@ -151,7 +153,7 @@ static weft_status begin_rendering(const recorder *recorder, const plan_step *st
                           .flags = sliced ? VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT : 0,
                           .renderArea.extent = {pass->size[0], pass->size[1]},
                           .layerCount = pass->size[2],
- .viewMask = pass_view_mask(pass),
+                          .viewMask = pass_view_mask(pass),
                           .colorAttachmentCount = raster->color_count,
                           .pColorAttachments = colors,
                           .pDepthAttachment = raster->depth.resource.id ? &depth : NULL};

@@ -49,8 +49,8 @@ static weft_status create_dedicated(weft_device *device, const graph_resource *d
   weft_status status =
       resource_create_unbound(device, declared, how.access, ALL_CHANNELS, resource, &needs, error);
   if (status == WEFT_OK)
-    status = slabs_take(device, memory_pick_type(device, needs.memoryTypeBits, how.needed, how.preferred), needs,
-                        resource_has_texels(declared), &(*resource)->memory, &offset, error);
+    status = slabs_take(device, memory_pick_type(device, needs.memoryTypeBits, how.needed, how.preferred),
+                        needs, resource_has_texels(declared), &(*resource)->memory, &offset, error);
   if (status == WEFT_OK)
     status = resource_bind(*resource, (*resource)->memory.handle, offset, error);
   if (status != WEFT_OK) {
@@ -73,7 +73,8 @@ weft_status gpu_staging_create(weft_device *device, staging_kind kind, uint64_t 
       [STAGING_UPLOAD] = {ACCESS_TRANSFER_READ, HOST_MEMORY, 0},
       [STAGING_FILE] = {ACCESS_TRANSFER_READ, HOST_MEMORY, 0},
       [STAGING_DOWNLOAD] = {ACCESS_TRANSFER_WRITE, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT},
-      [STAGING_UNIFORMS] = {ACCESS_UNIFORM_READ | ACCESS_INDIRECT_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
+      [STAGING_UNIFORMS] = {ACCESS_UNIFORM_READ | ACCESS_INDIRECT_READ, HOST_MEMORY,
+                            VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT},
       [STAGING_DECODE] = {ACCESS_TRANSFER_READ, HOST_MEMORY, VK_MEMORY_PROPERTY_HOST_CACHED_BIT}};
   graph_resource declared = {.kind = RESOURCE_BUFFER, .bytes = bytes};
   TRY(create_dedicated(device, &declared, kinds[kind], staging, error));

@@ -33,10 +33,8 @@ VkImageLayout native_layout(plan_layout layout) {
 
 VkShaderStageFlags native_shader_stages(stage_mask stages) {
   static const VkShaderStageFlagBits table[] = {
-      [STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,
-      [STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
-      [STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT,
-      [STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
+      [STAGE_COMPUTE] = VK_SHADER_STAGE_COMPUTE_BIT,   [STAGE_VERTEX] = VK_SHADER_STAGE_VERTEX_BIT,
+      [STAGE_FRAGMENT] = VK_SHADER_STAGE_FRAGMENT_BIT, [STAGE_TASK] = VK_SHADER_STAGE_TASK_BIT_EXT,
       [STAGE_MESH] = VK_SHADER_STAGE_MESH_BIT_EXT,
   };
   _Static_assert(COUNT_OF(table) == STAGE_COUNT, "a row for each shader stage");

@@ -59,7 +59,8 @@ static void use_records(weft_graph *graph, graph_pass *pass, use_list *uses, wef
   if (!pass_resolve_view(graph, pass, &draw->indirect))
     return;
   if (!draw->count)
-    draw->count = draw_is_counted(draw) ? records_held(graph_viewed(graph, draw->indirect), draw, record_bytes) : 1;
+    draw->count =
+        draw_is_counted(draw) ? records_held(graph_viewed(graph, draw->indirect), draw, record_bytes) : 1;
   pass_use_indirect(graph, pass, uses, "indirect", &draw->indirect, draw->offset,
                     (uint64_t)(draw->count - 1) * draw->stride + record_bytes);
   if (draw->count_buffer.resource.id)

@@ -24,7 +24,8 @@ void raster_copy_state(weft_graph *graph, graph_pass *pass, const weft_render_de
   for (uint32_t i = 0; i < raster->color_count; i++)
     raster->targets[i] = target_state(desc, i);
   if (desc->targets ? desc->blend != WEFT_BLEND_NONE : desc->blend == WEFT_BLEND_EQUATIONS)
-    pass_report(graph, pass, WEFT_BAD_VALUE, "must have either `targets`, or a `blend` that needs no equations");
+    pass_report(graph, pass, WEFT_BAD_VALUE,
+                "must have either `targets`, or a `blend` that needs no equations");
   raster->topology = desc->topology;
   raster->cull = desc->cull;
   raster->clockwise = desc->clockwise;
@@ -60,14 +61,15 @@ static bool is_stencil(const weft_stencil *stencil) {
 }
 
 static bool has_known_settings(const graph_raster *raster) {
-  for (const weft_target_state *state = raster->targets; state < raster->targets + raster->color_count; state++)
+  for (const weft_target_state *state = raster->targets; state < raster->targets + raster->color_count;
+       state++)
     if ((unsigned)state->blend > WEFT_BLEND_EQUATIONS || !is_equation(state->color) ||
         !is_equation(state->alpha) || state->unwritten > ALL_COLOR_CHANNELS)
       return false;
-  return (unsigned)raster->topology <= WEFT_TOPOLOGY_LINE_STRIP && (unsigned)raster->cull <= WEFT_CULL_FRONT &&
-         (unsigned)raster->depth_test <= WEFT_COMPARE_NEVER && is_stencil(&raster->stencil) &&
-         is_stencil(&raster->back_stencil) && raster->back_stencil.enabled == raster->stencil.enabled &&
-         raster->line_width > 0;
+  return (unsigned)raster->topology <= WEFT_TOPOLOGY_LINE_STRIP &&
+         (unsigned)raster->cull <= WEFT_CULL_FRONT && (unsigned)raster->depth_test <= WEFT_COMPARE_NEVER &&
+         is_stencil(&raster->stencil) && is_stencil(&raster->back_stencil) &&
+         raster->back_stencil.enabled == raster->stencil.enabled && raster->line_width > 0;
 }
 
 static bool takes_second_source(const weft_target_state *state) {
@@ -81,7 +83,8 @@ static void check_second_source(weft_graph *graph, graph_pass *pass) {
   for (uint32_t i = 0; i < raster->color_count; i++)
     is_taken |= takes_second_source(&raster->targets[i]);
   if (is_taken && raster->color_count > 1)
-    pass_report(graph, pass, WEFT_UNSUPPORTED, "blends with a src1 factor, so it may have only one colour target");
+    pass_report(graph, pass, WEFT_UNSUPPORTED,
+                "blends with a src1 factor, so it may have only one colour target");
   else if (is_taken && !pass->program->raster.has_second_source)
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "blends with a src1 factor, so its fragment shader needs an output with "
@@ -98,9 +101,10 @@ void pass_check_viewport(weft_graph *graph, graph_pass *pass, const weft_viewpor
     return;
   if (!isfinite(viewport->x + viewport->y + viewport->width + viewport->height) || viewport->width <= 0 ||
       viewport->height == 0)
-    pass_report(graph, pass, WEFT_BAD_VALUE,
-                "has a viewport of %g by %g at (%g, %g); it needs a width above 0, and a height that is not 0",
-                viewport->width, viewport->height, viewport->x, viewport->y);
+    pass_report(
+        graph, pass, WEFT_BAD_VALUE,
+        "has a viewport of %g by %g at (%g, %g); it needs a width above 0, and a height that is not 0",
+        viewport->width, viewport->height, viewport->x, viewport->y);
   for (int i = 0; viewport->has_depth && i < 2; i++)
     if (!(viewport->depth[i] >= 0 && viewport->depth[i] <= 1))
       pass_report(graph, pass, WEFT_BAD_VALUE, "has a viewport with a depth of %g; it must be from 0 to 1",
@@ -130,10 +134,6 @@ static void check_stages(weft_graph *graph, graph_pass *pass) {
   const program *program = pass->program;
   if (program->raster.reads_view)
     pass_need(pass, FEATURE_MULTIVIEW);
-  if (program->raster.lacks_point_size && pass->raster->topology == WEFT_TOPOLOGY_POINTS)
-    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
-                "draws points, so its vertex shader must set their size; in HLSL, with "
-                "[[vk::builtin(\"PointSize\")]]");
   if (!program_has_stage(program, STAGE_MESH))
     return;
   pass_need(pass, FEATURE_MESH_SHADER);
@@ -142,7 +142,8 @@ static void check_stages(weft_graph *graph, graph_pass *pass) {
   if (program->raster.reads_view)
     pass_need(pass, FEATURE_MESH_MULTIVIEW);
   if (pass->raster->topology != WEFT_TOPOLOGY_TRIANGLES)
-    pass_report(graph, pass, WEFT_BAD_VALUE, "has a `topology`, but a mesh shader declares its own; leave it out");
+    pass_report(graph, pass, WEFT_BAD_VALUE,
+                "has a `topology`, but a mesh shader declares its own; leave it out");
 }
 
 static void check_coverage(weft_graph *graph, graph_pass *pass) {

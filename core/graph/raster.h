@@ -28,7 +28,8 @@ static inline bool stencil_writes(const weft_stencil *stencil) {
 }
 
 static inline bool raster_writes_depth_target(const graph_raster *raster) {
-  return !raster->depth_read_only || stencil_writes(&raster->stencil) || stencil_writes(&raster->back_stencil);
+  return !raster->depth_read_only || stencil_writes(&raster->stencil) ||
+         stencil_writes(&raster->back_stencil);
 }
 
 #endif

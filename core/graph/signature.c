@@ -10,7 +10,8 @@ uint64_t graph_hash_view(uint64_t hash, const weft_graph *graph, weft_view view)
 }
 
 uint64_t graph_hash_bind(uint64_t hash, const weft_graph *graph, const weft_bind *bind) {
-  return graph_hash_view(HASH(hash, bind->filter, bind->wrap, bind->compare, bind->covers), graph, bind->view);
+  return graph_hash_view(HASH(hash, bind->filter, bind->wrap, bind->compare, bind->covers), graph,
+                         bind->view);
 }
 
 uint64_t pass_hash_views(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {

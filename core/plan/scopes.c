@@ -21,11 +21,8 @@ static const struct {
 };
 
 static const sync_mask SHADER_STAGES[] = {
-    [STAGE_COMPUTE] = SYNC_COMPUTE,
-    [STAGE_VERTEX] = SYNC_VERTEX,
-    [STAGE_FRAGMENT] = SYNC_FRAGMENT,
-    [STAGE_TASK] = SYNC_TASK,
-    [STAGE_MESH] = SYNC_MESH,
+    [STAGE_COMPUTE] = SYNC_COMPUTE, [STAGE_VERTEX] = SYNC_VERTEX, [STAGE_FRAGMENT] = SYNC_FRAGMENT,
+    [STAGE_TASK] = SYNC_TASK,       [STAGE_MESH] = SYNC_MESH,
 };
 
 _Static_assert(COUNT_OF(USE_SCOPES) == USE_KIND_COUNT, "a row for each kind of use");

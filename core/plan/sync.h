@@ -12,8 +12,8 @@
   X(INDIRECT)                                                                                                \
   X(ATTRIBUTE)                                                                                               \
   X(VERTEX)                                                                                                  \
-  X(TASK) \
-  X(MESH) \
+  X(TASK)                                                                                                    \
+  X(MESH)                                                                                                    \
   X(FRAGMENT)                                                                                                \
   X(DEPTH)                                                                                                   \
   X(COLOR)                                                                                                   \

@@ -281,6 +281,10 @@ static void hand_over(runner *runner, frame *frame, double busy_since) {
   monitor_wake_submitter(monitor, runner->desc.place);
 }
 
+weft_status runner_check_variables(const runner *runner, weft_error *error) {
+  return edition_check_variables(runner->latest, runner_device(runner), error);
+}
+
 void runner_submit(runner *runner, const frame_order *order) {
   double start = clock_seconds();
   frame frame = {.serial = flight_submitted(runner->flight) + 1,

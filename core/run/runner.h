@@ -69,6 +69,9 @@ bool runner_precompile(runner *runner, weft_graph *graph);
 /* That of the next frame. */
 uint32_t runner_next_slot(const runner *runner);
 
+/* Whether the next frame can be made with the numbers that the variables have. */
+weft_status runner_check_variables(const runner *runner, weft_error *error);
+
 /* Starts its part of the next frame, which cannot fail. That slot must be free. */
 void runner_submit(runner *runner, const frame_order *order);
 

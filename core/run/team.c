@@ -123,9 +123,9 @@ weft_status team_submit(team *team, const weft_frame_desc *desc, clock_reading r
   frame_order order = {.number = team->submitted + 1, .reading = reading, .desc = *desc};
   if (desc->screen.id && pacing_screen(runner_pacing(first)))
     TRY(edition_find_screen(runner_latest(first), desc->screen, &order.screen, error));
-  for (uint32_t place = 0; place < team->size; place++)
-    if (team_assigns(team, team->runners[place], order.number))
-      TRY(edition_check_variables(runner_latest(team->runners[place]), team->devices[place], error));
+  FOR_EACH_RUNNER(each, team)
+    if (team_assigns(team, each, order.number))
+      TRY(runner_check_variables(each, error));
   FOR_EACH_RUNNER(each, team)
     if (team_assigns(team, each, order.number))
       runner_submit(each, &order);

@@ -59,8 +59,8 @@ static weft_draw draw_now(const varying_calls *varying, const graph_call *call) 
   return draw;
 }
 
-static weft_status check_call(const varying_calls *varying, const weft_graph *graph, const weft_device *device,
-                              varying_call place, weft_error *error) {
+static weft_status check_call(const varying_calls *varying, const weft_graph *graph,
+                              const weft_device *device, varying_call place, weft_error *error) {
   const graph_pass *pass = &graph->passes.items[place.pass];
   const graph_call *call = &pass->calls[place.call];
   weft_draw draw = draw_now(varying, call);

@@ -150,7 +150,6 @@ typedef enum program_rounding {
 typedef struct program_raster {
   bool writes_layer;      /* gl_Layer */
   bool reads_view;        /* gl_ViewIndex */
-  bool lacks_point_size;  /* its vertex stage came as SPIR-V, and sets none */
   bool has_alpha;         /* the output for the first target has four components */
   bool has_second_source; /* an output with index 1 */
 } program_raster;

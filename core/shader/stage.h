@@ -33,7 +33,7 @@ typedef struct stage_traits {
   pipeline_kind pipeline;
   uint32_t execution_model; /* as SPIR-V numbers it */
   bool leads;               /* a program has exactly one such stage, and the others are optional */
-  stage_mask companions;      /* the stages that a program with this one must have too */
+  stage_mask companions;    /* the stages that a program with this one must have too */
   bool has_workgroup;
   bool reads_attributes; /* its inputs come from buffers, not from the stage before it */
   bool writes_targets;   /* its outputs go to images, not to the stage after it */

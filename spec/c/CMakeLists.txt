@@ -36,6 +36,10 @@ target_include_directories(figures_shim PRIVATE $<TARGET_PROPERTY:weft_gpu,INCLU
 target_link_libraries(figures_shim PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(figures_shim PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# release_spec.lua builds this with the first release's headers. It must compile with today's too.
+add_library(release_host OBJECT release_host.c)
+target_link_libraries(release_host PRIVATE weft)
+
 add_library(keep_loaded SHARED keep_loaded.c)
 
 # A sanitizer's runtime must be a program's first library, so the build gets a copy of Lua that loads it.

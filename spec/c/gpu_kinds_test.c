@@ -86,7 +86,8 @@ static void sync_bits_are_known(void) {
   }
 }
 
-/* From "Pipeline Stages" in the Vulkan specification: compute has only its start in common with the two ways to draw. */
+/* From "Pipeline Stages" in the Vulkan specification: compute has only its start in common with the two ways
+ * to draw. */
 static void points_follow_their_pipelines(void) {
   CHECK(points_up_to(SYNC_VERTEX) == (1 << AT_INDIRECT | 1 << AT_ATTRIBUTE | 1 << AT_VERTEX));
   CHECK(points_up_to(SYNC_MESH) == (1 << AT_INDIRECT | 1 << AT_TASK | 1 << AT_MESH));

@@ -25,7 +25,7 @@ typedef enum kit_front {
   FRONT_PLAIN,
   FRONT_DISPLACED, /* reads `heights` and `corner` */
   FRONT_LAYERED,   /* writes gl_Layer */
-  FRONT_MESHED,    /* a task stage with `lods`, `bounds` and `culled`; a mesh stage with `heights` and `made` */
+  FRONT_MESHED, /* a task stage with `lods`, `bounds` and `culled`; a mesh stage with `heights` and `made` */
   FRONT_COUNT,
 } kit_front;
 
@@ -81,8 +81,8 @@ static inline kit kit_start(void) {
                                                 "void main() {}"});
   for (int colors = 0; colors < 3; colors++) {
     for (kit_front front = 0; front < FRONT_MESHED; front++)
-      kit.render[front][colors] =
-          weft_graph_shader(kit.graph, &(weft_shader_desc){.vertex = vertex[front], .fragment = fragment[colors]});
+      kit.render[front][colors] = weft_graph_shader(
+          kit.graph, &(weft_shader_desc){.vertex = vertex[front], .fragment = fragment[colors]});
     kit.render[FRONT_MESHED][colors] = kit_meshed(kit.graph, fragment[colors]);
   }
   return kit;

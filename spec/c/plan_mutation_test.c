@@ -223,9 +223,10 @@ static weft_plan *counted_sample(void) {
 static weft_plan *meshed_sample(const char *read, const char *written) {
   kit kit = kit_start();
   weft_view color = IMAGE(&kit, "color");
-  weft_bind binds[] = {BIND("heights", IMAGE(&kit, "heights", .keep = true)), BIND("lods", BUFFER(&kit, "lods", .keep = true)),
-                       BIND("bounds", BUFFER(&kit, "bounds", .keep = true)), BIND("culled", BUFFER(&kit, "culled", .keep = true)),
-                       BIND("made", BUFFER(&kit, "made", .keep = true))};
+  weft_bind binds[] = {
+      BIND("heights", IMAGE(&kit, "heights", .keep = true)), BIND("lods", BUFFER(&kit, "lods", .keep = true)),
+      BIND("bounds", BUFFER(&kit, "bounds", .keep = true)),
+      BIND("culled", BUFFER(&kit, "culled", .keep = true)), BIND("made", BUFFER(&kit, "made", .keep = true))};
   weft_view input = binds_find(binds, COUNT_OF(binds), read)->view;
   weft_view result = binds_find(binds, COUNT_OF(binds), written)->view;
   bool is_image = resource_has_texels(graph_viewed(kit.graph, input));
@@ -279,9 +280,10 @@ static void break_a_partial_draw(kit_front front, weft_render_desc partial) {
 
 static void break_partial_draws(void) {
   break_a_partial_draw(FRONT_LAYERED, (weft_render_desc){0});
-  break_a_partial_draw(FRONT_PLAIN, (weft_render_desc){.covers = true, .scissor = &(weft_scissor){0, 0, 8, 8}});
   break_a_partial_draw(FRONT_PLAIN,
-                       (weft_render_desc){.covers = true, .viewport = &(weft_viewport){.width = 8, .height = 8}});
+                       (weft_render_desc){.covers = true, .scissor = &(weft_scissor){0, 0, 8, 8}});
+  break_a_partial_draw(
+      FRONT_PLAIN, (weft_render_desc){.covers = true, .viewport = &(weft_viewport){.width = 8, .height = 8}});
   break_a_partial_draw(FRONT_PLAIN,
                        (weft_render_desc){.covers = true, .targets = &(weft_target_state){.unwritten = 8}});
 }

@@ -5,7 +5,7 @@
 typedef struct variety {
   uint32_t types, storages, reasons, layouts, channel_counts; /* bits */
   uint32_t serial, split, aliased, gated, waits_previous;     /* plans */
-  uint32_t counted, indexed, layered;                    /* render steps */
+  uint32_t counted, indexed, layered;                         /* render steps */
   sync_mask stages;                                           /* that barriers wait for */
 } variety;
 

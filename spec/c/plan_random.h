@@ -54,8 +54,8 @@ static inline weft_view add_resource(maker *maker, sort sorts, bool plain, uint3
   bool parts = !plain && sorts != SAMPLES;
   uint32_t mips = parts && chance(maker, 30) ? 2 + below(maker, 2) : 1;
   uint32_t layers = parts && chance(maker, 20) ? 2 + below(maker, 2) : 1;
-  return IMAGE(&maker->kit, name, .width = maker->size, .mips = mips, .layers = MAX(layers, least_layers), .keep = keep,
-               .format = sorts == DEPTHS ? WEFT_FORMAT_D32F : WEFT_FORMAT_RGBA8,
+  return IMAGE(&maker->kit, name, .width = maker->size, .mips = mips, .layers = MAX(layers, least_layers),
+               .keep = keep, .format = sorts == DEPTHS ? WEFT_FORMAT_D32F : WEFT_FORMAT_RGBA8,
                .samples = sorts == SAMPLES ? 4 : 1, .has_clear = cleared);
 }
 
@@ -105,7 +105,7 @@ static inline weft_view pick(maker *maker, wish wish) {
     uint32_t index = count - 1 - below(maker, tries < 6 && chance(maker, 80) ? MIN(count, 5) : count);
     bool previous = !wish.writes && chance(maker, maker->lasting);
     if (!(sort_of(&graph->resources.items[index]) & wish.sorts) ||
- graph->resources.items[index].layers < wish.layers ||
+        graph->resources.items[index].layers < wish.layers ||
         !(wish.writes || previous || maker->readable[index]))
       continue;
     view = choose_parts(maker, (weft_view){.resource = {index + 1}, .previous = previous}, wish);
@@ -210,7 +210,8 @@ static inline void add_render(maker *maker) {
   desc.covers = chance(maker, 50);
   desc.scissor = chance(maker, 10) ? &corner : NULL;
   desc.depth_read_only = chance(maker, 35);
-  wish target = {.sorts = multisampled ? SAMPLES : COLORS, .writes = true, .one_layer = true, .first_mip = true};
+  wish target = {
+      .sorts = multisampled ? SAMPLES : COLORS, .writes = true, .one_layer = true, .first_mip = true};
   target.layers = front == FRONT_LAYERED && !multisampled ? 2 + chance(maker, 30) : 0;
   for (uint32_t i = 0; i < desc.color_count; i++) {
     colors[i] = pick(maker, target);

@@ -8,7 +8,8 @@
 static const char VERTEX[] =
     "#version 460\n"
     "void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 3 : -1, gl_VertexIndex == 2 ? 3 : -1, 0, 1); }";
-static const char FRAGMENT[] = "#version 460\nuniform float n; out vec4 color; void main() { color = vec4(n); }";
+static const char FRAGMENT[] =
+    "#version 460\nuniform float n; out vec4 color; void main() { color = vec4(n); }";
 
 /* What lies after each struct is not zero, so a library that read on would find nonsense. */
 static struct {

@@ -14,7 +14,8 @@ static void declare_draw(weft_graph *graph) {
   weft_view depth = {.resource = weft_graph_image(graph, &(weft_image_desc){"depth", .width = 4, .height = 4,
                                                                             .format = WEFT_FORMAT_D32F})};
   weft_shader_desc shader = {.vertex = "#version 460\nvoid main() { gl_Position = vec4(0); }"};
-  weft_draw draw = {.vertices = 3, .variables = &(weft_draw_variables){.instances = weft_graph_variable(graph)}};
+  weft_draw draw = {.vertices = 3,
+                    .variables = &(weft_draw_variables){.instances = weft_graph_variable(graph)}};
   weft_graph_render(graph, &(weft_render_desc){.pass = {.name = "draw", .always = true, .device = 2},
                                                .shader = weft_graph_shader(graph, &shader),
                                                .depth = depth,
@@ -35,7 +36,8 @@ static weft_graph *declare(weft_compiler *compiler, const char *path) {
 }
 
 static bool submit(weft_run *run, double instances) {
-  return CHECK(!weft_run_set(run, (weft_variable){1}, &instances, 1, NULL)) && CHECK(!weft_run_submit(run, NULL, NULL));
+  return CHECK(!weft_run_set(run, (weft_variable){1}, &instances, 1, NULL)) &&
+         CHECK(!weft_run_submit(run, NULL, NULL));
 }
 
 static void stream(weft_run *run) {

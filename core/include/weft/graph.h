@@ -272,20 +272,28 @@ typedef enum weft_blend {
 } weft_blend;
 
 /* X(id, name), with Vulkan's names. SRC is the fragment, DST the target, and SRC1 an output with index 1. */
-#define WEFT_FACTORS(X)                                                                                      \
-  X(ZERO, "zero")                                                                                            \
-  X(ONE, "one")                                                                                              \
-  X(SRC_COLOR, "src_color") X(ONE_MINUS_SRC_COLOR, "one_minus_src_color") X(DST_COLOR, "dst_color")          \
-      X(ONE_MINUS_DST_COLOR, "one_minus_dst_color") X(SRC_ALPHA, "src_alpha")                                \
-          X(ONE_MINUS_SRC_ALPHA, "one_minus_src_alpha") X(DST_ALPHA, "dst_alpha")                            \
-              X(ONE_MINUS_DST_ALPHA, "one_minus_dst_alpha") X(CONSTANT_COLOR, "constant_color")              \
-                  X(ONE_MINUS_CONSTANT_COLOR, "one_minus_constant_color")                                    \
-                      X(CONSTANT_ALPHA, "constant_alpha")                                                    \
-                          X(ONE_MINUS_CONSTANT_ALPHA, "one_minus_constant_alpha")                            \
-                              X(SRC_ALPHA_SATURATE, "src_alpha_saturate") X(SRC1_COLOR, "src1_color")        \
-                                  X(ONE_MINUS_SRC1_COLOR, "one_minus_src1_color")                            \
-                                      X(SRC1_ALPHA, "src1_alpha")                                            \
-                                          X(ONE_MINUS_SRC1_ALPHA, "one_minus_src1_alpha")
+/* clang-format off */
+#define WEFT_FACTORS(X) \
+  X(ZERO, "zero") \
+  X(ONE, "one") \
+  X(SRC_COLOR, "src_color") \
+  X(ONE_MINUS_SRC_COLOR, "one_minus_src_color") \
+  X(DST_COLOR, "dst_color") \
+  X(ONE_MINUS_DST_COLOR, "one_minus_dst_color") \
+  X(SRC_ALPHA, "src_alpha") \
+  X(ONE_MINUS_SRC_ALPHA, "one_minus_src_alpha") \
+  X(DST_ALPHA, "dst_alpha") \
+  X(ONE_MINUS_DST_ALPHA, "one_minus_dst_alpha") \
+  X(CONSTANT_COLOR, "constant_color") \
+  X(ONE_MINUS_CONSTANT_COLOR, "one_minus_constant_color") \
+  X(CONSTANT_ALPHA, "constant_alpha") \
+  X(ONE_MINUS_CONSTANT_ALPHA, "one_minus_constant_alpha") \
+  X(SRC_ALPHA_SATURATE, "src_alpha_saturate") \
+  X(SRC1_COLOR, "src1_color") \
+  X(ONE_MINUS_SRC1_COLOR, "one_minus_src1_color") \
+  X(SRC1_ALPHA, "src1_alpha") \
+  X(ONE_MINUS_SRC1_ALPHA, "one_minus_src1_alpha")
+/* clang-format on */
 
 typedef enum weft_factor {
 #define WEFT_X(id, name) WEFT_FACTOR_##id,

@@ -128,8 +128,8 @@ WEFT_API weft_clock weft_run_clock(const weft_run *run);
 /* Sets the next frame's index, which otherwise counts from 0, and its time to go with that. */
 WEFT_API void weft_run_seek(weft_run *run, int64_t index);
 
-/* Sets a variable from the next frame on. It must have as many numbers as each uniform it is bound to, and suit
- * each draw that takes it. */
+/* Sets a variable from the next frame on. It must have as many numbers as each uniform it is bound to, and
+ * suit each draw that takes it. */
 WEFT_API weft_status weft_run_set(weft_run *run, weft_variable variable, const double *numbers,
                                   uint32_t count, weft_error *error);
 

@@ -32,7 +32,8 @@ static const struct {
 static const uint32_t PIPELINE_POINTS[] = {
     1 << AT_INDIRECT | 1 << AT_ATTRIBUTE | 1 << AT_VERTEX | 1 << AT_EARLY_TESTS | 1 << AT_FRAGMENT |
         1 << AT_LATE_TESTS | 1 << AT_COLOR,
-    1 << AT_INDIRECT | 1 << AT_TASK | 1 << AT_MESH | 1 << AT_EARLY_TESTS | 1 << AT_FRAGMENT | 1 << AT_LATE_TESTS | 1 << AT_COLOR,
+    1 << AT_INDIRECT | 1 << AT_TASK | 1 << AT_MESH | 1 << AT_EARLY_TESTS | 1 << AT_FRAGMENT |
+        1 << AT_LATE_TESTS | 1 << AT_COLOR,
     1 << AT_INDIRECT | 1 << AT_COMPUTE,
 };
 
@@ -40,11 +41,8 @@ static const uint32_t PIPELINE_POINTS[] = {
 static const sync_scope ACTIONS[ACTION_COUNT] = {WRITING_ACTIONS(ACTION) READING_ACTIONS(ACTION)};
 
 static const sync_mask SHADER_STAGES[] = {
-    [STAGE_COMPUTE] = SYNC_COMPUTE,
-    [STAGE_VERTEX] = SYNC_VERTEX,
-    [STAGE_FRAGMENT] = SYNC_FRAGMENT,
-    [STAGE_TASK] = SYNC_TASK,
-    [STAGE_MESH] = SYNC_MESH,
+    [STAGE_COMPUTE] = SYNC_COMPUTE, [STAGE_VERTEX] = SYNC_VERTEX, [STAGE_FRAGMENT] = SYNC_FRAGMENT,
+    [STAGE_TASK] = SYNC_TASK,       [STAGE_MESH] = SYNC_MESH,
 };
 
 enum {
@@ -74,9 +72,10 @@ static const struct {
     [USE_CLEAR] = {SYNC_CLEAR, 0, ACCESS_TRANSFER_WRITE, AS_TRANSFER, .image_queues = SHADER_QUEUES},
 };
 
-/* The stages in which a pass works whatever its uses and its program are. Blits, fills and transfers have none. */
+/* The stages in which a pass works whatever its uses and its program are. Blits, fills and transfers have
+ * none. */
 static const sync_mask PASS_STAGES[PASS_KIND_COUNT] = {
-    [PASS_COMPUTE] = SYNC_COMPUTE, [PASS_RENDER] = SYNC_FRAGMENT, [PASS_TILED] = SYNC_COMPUTE,
+    [PASS_COMPUTE] = SYNC_COMPUTE, [PASS_RENDER] = SYNC_FRAGMENT,      [PASS_TILED] = SYNC_COMPUTE,
     [PASS_DEAL] = SYNC_COMPUTE,    [PASS_KEEP_HISTORY] = SYNC_COMPUTE,
 };
 

@@ -30,8 +30,8 @@ enum {
  */
 #define WRITING_ACTIONS(X)                                                                                   \
   X(VERTEX, STORAGE_WRITE)                                                                                   \
-  X(TASK, STORAGE_WRITE) \
-  X(MESH, STORAGE_WRITE) \
+  X(TASK, STORAGE_WRITE)                                                                                     \
+  X(MESH, STORAGE_WRITE)                                                                                     \
   X(FRAGMENT, STORAGE_WRITE)                                                                                 \
   X(COMPUTE, STORAGE_WRITE)                                                                                  \
   X(DEPTH, DEPTH_WRITE)                                                                                      \
@@ -47,12 +47,12 @@ enum {
   X(VERTEX, UNIFORM_READ)                                                                                    \
   X(VERTEX, SAMPLED_READ)                                                                                    \
   X(VERTEX, STORAGE_READ)                                                                                    \
-  X(TASK, UNIFORM_READ) \
-  X(TASK, SAMPLED_READ) \
-  X(TASK, STORAGE_READ) \
-  X(MESH, UNIFORM_READ) \
-  X(MESH, SAMPLED_READ) \
-  X(MESH, STORAGE_READ) \
+  X(TASK, UNIFORM_READ)                                                                                      \
+  X(TASK, SAMPLED_READ)                                                                                      \
+  X(TASK, STORAGE_READ)                                                                                      \
+  X(MESH, UNIFORM_READ)                                                                                      \
+  X(MESH, SAMPLED_READ)                                                                                      \
+  X(MESH, STORAGE_READ)                                                                                      \
   X(FRAGMENT, UNIFORM_READ)                                                                                  \
   X(FRAGMENT, SAMPLED_READ)                                                                                  \
   X(FRAGMENT, STORAGE_READ)                                                                                  \

@@ -67,8 +67,9 @@ weft_status build_from_modules(build *build, const weft_module *modules, uint32_
   for (uint32_t i = 0; i < count; i++)
     present |= 1u << modules[i].stage;
   if (pipeline_made_of(present) == PIPELINE_NONE)
-    return fail(&build->error, WEFT_BAD_VALUE, NOWHERE,
-                "a shader is either a compute stage, or a vertex or a mesh stage with an optional fragment stage");
+    return fail(
+        &build->error, WEFT_BAD_VALUE, NOWHERE,
+        "a shader is either a compute stage, or a vertex or a mesh stage with an optional fragment stage");
   FOR_EACH_STAGE(which, present) {
     stage *stage = &build->stages[which];
     stage->which = which;

@@ -1,4 +1,4 @@
-/* The built-in variables that matter to a pass: those that pick among its layers, and the size of a point. */
+/* The built-in variables that matter to a pass, such as those that pick among its layers. */
 #include "shader/worker/build.h"
 
 bool stage_sets(const stage *stage, SpvBuiltIn built_in) {
@@ -12,15 +12,16 @@ weft_status reflect_built_ins(build *build, const stage *stage) {
   spvc_compiler reflection = stage->reflection;
   spvc_compiler_update_active_builtins(reflection);
   if (stage_sets(stage, SpvBuiltInViewportIndex))
-    return fail_at(build, stage, "gl_ViewportIndex", WEFT_UNSUPPORTED,
-                   "the %s shader writes gl_ViewportIndex, but a draw has one viewport; give each viewport a draw",
-                   stage_name(stage));
+    return fail_at(
+        build, stage, "gl_ViewportIndex", WEFT_UNSUPPORTED,
+        "the %s shader writes gl_ViewportIndex, but a draw has one viewport; give each viewport a draw",
+        stage_name(stage));
   raster->writes_layer |= stage_sets(stage, SpvBuiltInLayer);
-  raster->reads_view |= spvc_compiler_has_active_builtin(reflection, SpvBuiltInViewIndex, SpvStorageClassInput);
-  if (STAGE_TRAITS[stage->which].reads_attributes && stage->ready)
-    raster->lacks_point_size = !stage_sets(stage, SpvBuiltInPointSize);
+  raster->reads_view |=
+      spvc_compiler_has_active_builtin(reflection, SpvBuiltInViewIndex, SpvStorageClassInput);
   if (raster->writes_layer && raster->reads_view)
-    return fail_at(build, stage, "gl_ViewIndex", WEFT_SHADER,
-                   "a shader that reads gl_ViewIndex runs for each layer, and cannot pick one with gl_Layer too");
+    return fail_at(
+        build, stage, "gl_ViewIndex", WEFT_SHADER,
+        "a shader that reads gl_ViewIndex runs for each layer, and cannot pick one with gl_Layer too");
   return WEFT_OK;
 }

@@ -77,10 +77,12 @@ static weft_status read_outputs(build *build, stage *stage, const module *module
     const instruction *array = module_pointee(module, module_find(module, each->id));
     if (array->op != SpvOpTypeArray)
       return fail_at(build, stage, each->label, WEFT_SHADER,
-                     "the mesh shader's output \"%s\" must be an array, by vertex or by primitive", each->label);
+                     "the mesh shader's output \"%s\" must be an array, by vertex or by primitive",
+                     each->label);
     each->per_primitive = is_per_primitive(stage, each);
     each->type = spvc_compiler_get_type_handle(stage->reflection, array->operands[0]);
-    *(each->per_primitive ? &mesh->primitive_vectors : &mesh->vertex_vectors) += location_count(stage, each->type);
+    *(each->per_primitive ? &mesh->primitive_vectors : &mesh->vertex_vectors) +=
+        location_count(stage, each->type);
   }
   return WEFT_OK;
 }
@@ -112,7 +114,8 @@ static void drop_last_member(instruction *type) {
 static bool asks_for_shading_rates(const instruction *requirement) {
   if (requirement->op == SpvOpExtension)
     return !strcmp((const char *)requirement->operands, "SPV_KHR_fragment_shading_rate");
-  return requirement->op == SpvOpCapability && requirement->operands[0] == SpvCapabilityFragmentShadingRateKHR;
+  return requirement->op == SpvOpCapability &&
+         requirement->operands[0] == SpvCapabilityFragmentShadingRateKHR;
 }
 
 /* glslang gives gl_MeshPrimitivesEXT a shading rate whether or not the shader sets one, and so asks for a

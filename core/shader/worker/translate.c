@@ -69,8 +69,8 @@ int translate_language(program_stage stage) {
   static const glslang_stage_t languages[STAGE_COUNT] = {[STAGE_COMPUTE] = GLSLANG_STAGE_COMPUTE,
                                                          [STAGE_VERTEX] = GLSLANG_STAGE_VERTEX,
                                                          [STAGE_FRAGMENT] = GLSLANG_STAGE_FRAGMENT,
-[STAGE_TASK] = GLSLANG_STAGE_TASK,
-[STAGE_MESH] = GLSLANG_STAGE_MESH};
+                                                         [STAGE_TASK] = GLSLANG_STAGE_TASK,
+                                                         [STAGE_MESH] = GLSLANG_STAGE_MESH};
   return (int)languages[stage];
 }
 

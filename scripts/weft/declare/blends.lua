@@ -98,7 +98,9 @@ end
 ---@return boolean
 local function takes_constant(equation)
   return type(equation) == "table"
-    and (((equation.src or "") .. (equation.dst or "")):find "constant" ~= nil or takes_constant(equation.alpha))
+    and (
+      ((equation.src or "") .. (equation.dst or "")):find "constant" ~= nil or takes_constant(equation.alpha)
+    )
 end
 
 ---Gives a record its `targets`, if it needs any.
@@ -115,7 +117,8 @@ function blends.complete(desc, owner)
     end
   end
   if needs_constant ~= (desc.blend_constant ~= nil) then
-    local message = '%s: blend_constant and a factor such as "constant_color" go together; give both or neither'
+    local message =
+      '%s: blend_constant and a factor such as "constant_color" go together; give both or neither'
     diagnostic.raise("bad-value", message, owner)
   end
 end

@@ -78,7 +78,12 @@ local function attach_shader(build, desc, owner)
   end
   local defaults = shaders.attach(build, desc, {
     kind = "render",
-    sources = { vertex = desc.vertex, task = desc.task_shader, mesh = desc.mesh_shader, fragment = desc.fragment },
+    sources = {
+      vertex = desc.vertex,
+      task = desc.task_shader,
+      mesh = desc.mesh_shader,
+      fragment = desc.fragment,
+    },
     lists = lists,
     meshes = meshes,
   })
@@ -91,7 +96,11 @@ end
 ---@param owner string
 local function check_stages(desc, owner)
   if desc.vertex and (desc.mesh_shader or desc.task_shader) then
-    diagnostic.raise("bad-value", "%s takes vertex, or mesh_shader and perhaps task_shader, but not both", owner)
+    diagnostic.raise(
+      "bad-value",
+      "%s takes vertex, or mesh_shader and perhaps task_shader, but not both",
+      owner
+    )
   elseif desc.task_shader then
     expect.present(desc, owner, "mesh_shader")
   end

@@ -4,8 +4,8 @@ local caller = require "weft.base.caller"
 
 local varying = {}
 
----What `check` takes, or a function. libweft checks what that returns, so it needs no wrapper, and one that is
----bound as well is still called once a frame.
+---What `check` takes, or a function. libweft checks what that returns, so it needs no wrapper, and one that
+---is bound as well is still called once a frame.
 ---@param check weft.Check
 ---@return weft.Check
 function varying.check(check)

@@ -51,7 +51,9 @@ local function add_facts(pass, desc)
   end
   for _, draw in ipairs(desc.draws or {}) do
     pass.draws = (pass.draws or 0) + (draw.max_count or 1)
-    pass.vertices = draw.vertices and not draw.variables and (pass.vertices or 0) + draw.vertices * (draw.instances or 1)
+    pass.vertices = draw.vertices
+        and not draw.variables
+        and (pass.vertices or 0) + draw.vertices * (draw.instances or 1)
       or pass.vertices
   end
 end

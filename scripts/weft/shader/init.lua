@@ -156,7 +156,8 @@ function glsl.program(request)
     code = (ordered[1].entry or "") .. ordered[1].code,
   }
   if units.filter and units.filter.hlsl then
-    units.filter = hlsl.caller_of(units.filter, request, glsl.stage_of(request.kind, "filter"))
+    local stage = glsl.stage_of(request.kind, "filter") --[[@as "compute"|"fragment"]]
+    units.filter = hlsl.caller_of(units.filter, request, stage)
   end
   local stages = wrappers[request.kind](units, request)
   for _, stage in ipairs(KEYS) do

@@ -266,5 +266,7 @@ weft_status survey_sizes(survey *self) {
   program_meshing *meshing = build_meshing(self->build, self->stage);
   if (meshing)
     return read_workgroup(self, meshing->local_size, meshing->shape_ids);
-  return STAGE_TRAITS[self->stage->which].has_workgroup ? read_workgroup(self, program->local_size, program->shape_ids) : WEFT_OK;
+  return STAGE_TRAITS[self->stage->which].has_workgroup
+             ? read_workgroup(self, program->local_size, program->shape_ids)
+             : WEFT_OK;
 }
