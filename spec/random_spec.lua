@@ -26,6 +26,15 @@ describe("random graphs", function()
     end
   end)
 
+  it("do so however their passes touch their resources #modern #slow", function()
+    for seed = 1, count(25) do
+      local program = generate(1000 + seed, 4, true)
+      local expected = interpret(program)
+      assert_results(expected, program, {}, "varied seed " .. 1000 + seed)
+      assert_results(expected, program, { shuffle = seed }, "shuffled varied seed " .. 1000 + seed)
+    end
+  end)
+
   -- Its draw reads memory that the next batch clears, behind a barrier at the start of a command buffer.
   it("hold under many interleavings #slow", function()
     local program = generate(1, 4)
@@ -39,6 +48,13 @@ describe("random graphs", function()
     for seed = 1, count(12) do
       local program = generate(-seed, 256)
       assert_results(execute(program, { serial = true }), program, { timing = false }, "seed -" .. seed)
+    end
+  end)
+
+  it("and do so however their passes touch their resources #modern #slow", function()
+    for seed = 1, count(4) do
+      local program = generate(-seed, 256, true)
+      assert_results(execute(program, { serial = true }), program, { timing = false }, "varied seed -" .. seed)
     end
   end)
 end)

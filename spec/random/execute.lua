@@ -1,59 +1,14 @@
 -- A random program as a graph, run on the GPU.
+local shaders = require "spec.random.shaders"
+local ways = require "spec.random.ways"
 local weft = require "weft"
-
-local function shader(text)
-  return weft.glsl([[
-    uniform uint k;
-    uniform int side;
-    uint at(usampler2D image, ivec2 p) { return texelFetch(image, p % textureSize(image, 0), 0).x; }
-    int word(ivec2 p) { return p.y * side + p.x; }
-  ]] .. text)
-end
-
-local SHADERS = {
-  filter = shader [[
-    uniform usampler2D a, b;
-    uvec4 shade(vec2 uv) { return uvec4(3u * at(a, weft_pixel) + 5u * at(b, weft_pixel.yx) + k + uint(weft_frame)); }
-  ]],
-  seed = shader "uvec4 shade(vec2 uv) { return uvec4(k + uint(weft_pixel.x + 9 * weft_pixel.y)); }",
-  scatter = shader [[
-    uniform uimage2D to;
-    readonly buffer B { uint words[]; } b;
-    void main() {
-      ivec2 p = ivec2(gl_GlobalInvocationID);
-      imageStore(to, p, 7u * imageLoad(to, p) + b.words[word(p)] + k);
-    }
-  ]],
-  gather = shader [[
-    buffer To { uint words[]; } to;
-    uniform usampler2D a;
-    void main() {
-      ivec2 p = ivec2(gl_GlobalInvocationID);
-      to.words[word(p)] = 11u * to.words[word(p)] + at(a, p.yx) + k;
-    }
-  ]],
-  arguments = shader [[
-    readonly buffer B { uint words[]; } b;
-    writeonly buffer To { uvec4 draw; } to;
-    void main() { to.draw = uvec4(3, b.words[0] % 3u == 0u ? 0 : 1, 0, 0); }
-  ]],
-  -- One triangle that covers the top `share` of the target.
-  vertex = weft.glsl [[
-    uniform float share, z;
-    void main() {
-      gl_Position = vec4(gl_VertexIndex == 1 ? 9.0 : -1.0, gl_VertexIndex == 2 ? 9.0 : 1.0 - 2.0 * share, z, 1);
-    }
-  ]],
-  fragment = shader [[
-    uniform usampler2D a;
-    readonly buffer B { uint words[]; } b;
-    out uint value;
-    void main() { value = 13u * at(a, ivec2(gl_FragCoord)) + b.words[word(ivec2(gl_FragCoord))] + k; }
-  ]],
-}
 
 local function bytes_of(contents)
   return type(contents) == "string" and contents or contents:bytes()
+end
+
+local function three()
+  return 3
 end
 
 local function build(g, program, results)
@@ -78,36 +33,53 @@ local function build(g, program, results)
     return part and (part[1].buffer and handle or handle:mip(part[2]):layer(part[3])) or nil
   end
 
-  local function draw(step, options, to)
-    local width = to.size.width
-    options.vertex, options.fragment, options.color = SHADERS.vertex, SHADERS.fragment, to
-    options.bind.share, options.bind.z = math.max(1, step.rows * width // 4) / width, step.z or 0
-    options.depth, options.draws = step.z and depth or nil, { vertices = 3 }
-    if step.indirect then
-      options.draws = { indirect = g:buffer(step.name, { bytes = 16 }) }
-      local bind = { b = view(step.b), to = options.draws.indirect }
-      g:compute(step.name .. " arguments", { shader = SHADERS.arguments, threads = 1, bind = bind })
+  -- A pass before it writes whatever the draw takes from buffers.
+  local function describe_draw(step, drawn, bind)
+    local made = {}
+    if step.indirect or drawn.indexed or drawn.task then
+      for _, name in ipairs { "Record", "Count", "Indices" } do
+        made[name] = g:buffer(step.name .. name, { bytes = name == "Record" and 20 or 12 })
+      end
+      made.b = view(step.b)
+      g:compute(step.name .. " arguments", { shader = shaders.arguments(drawn), threads = 1, bind = made })
     end
+    bind.Indices = drawn.task and made.Indices or nil
+    local indices = drawn.indexed and made.Indices or nil
+    if step.indirect then
+      return { indirect = made.Record, indices = indices, count = drawn.counted and made.Count or nil }
+    end
+    return drawn.mesh and { groups = 1 } or { vertices = drawn.varies and three or 3, indices = indices }
+  end
+
+  local function draw(step, options, to)
+    local width, chosen = to.size.width, step.ways or { drawn = ways.drawn[1], confined = ways.confined[1] }
+    local rows, resource = math.max(1, step.rows * width // 4), step.to[1]
+    local is_layered = chosen.confined.layered and resource.layers > 1 and not step.z and step.a[1] ~= resource
+    options.fragment, options.shader = options.shader, nil
+    options.color = is_layered and handles[resource]:mip(step.to[2]) or to
+    options.depth = step.z and depth or nil
+    options.scissor = chosen.confined.scissor and { 0, 0, width, rows } or nil
+    options.bind.share = options.scissor and 1 or rows / width
+    options.bind.z, options.bind.layer = step.z or 0, step.to[3]
+    options.draws = describe_draw(step, chosen.drawn, options.bind)
+    shaders.add_geometry(options, chosen.drawn, is_layered)
     g:render(step.name, options)
   end
 
   for _, step in ipairs(program.steps) do
     local kind, to = step.kind, view(step.to)
-    local options =
-      { channel = step.channel, device = step.device, signal = events[step.signal], shader = SHADERS[kind] }
+    local options = { channel = step.channel, device = step.device, signal = events[step.signal] }
     options.wait = step.wait and events[step.wait.event]:lag(step.wait.lag)
-    if options.shader or kind == "draw" then
-      options.bind = { a = view(step.a), b = view(step.b), k = step.k, side = side }
-    end
+    options.shader, options.bind = shaders.of(step, side, view)
     if kind == "filter" or kind == "seed" then
       options.to, options.once = to, kind == "seed"
       g:filter(step.name, options)
-    elseif options.shader then
-      local width = side >> step.to[2]
-      options.bind.to, options.threads = to, { width, (step.rows * width + 3) // 4 }
-      g:compute(step.name, options)
     elseif kind == "draw" then
       draw(step, options, to)
+    elseif options.shader then
+      local width = side >> step.to[2]
+      options.threads = { width, (step.rows * width + 3) // 4 }
+      g:compute(step.name, options)
     elseif to then
       options.from, options.to, options.filter = view(step.a), to, "nearest"
       g:blit(step.name, options)

@@ -1,4 +1,6 @@
 -- Random programs over integer images and buffers, as plain data.
+local ways = require "spec.random.ways"
+
 local function generator(seed)
   local state = seed * 0x9e3779b97f4a7c15 | 1
   return function(count)
@@ -13,7 +15,8 @@ local KINDS = { "filter", "filter", "scatter", "gather", "draw", "draw", "copy",
 local SHADING, ANYWHERE = { "render", "compute" }, { "render", "compute", "blit", "download" }
 
 -- A part is { resource, mip, layer, previous }, and is `side >> mip` words a side.
-return function(seed, side)
+-- With `varied`, its steps touch their resources in all the ways that the device has.
+return function(seed, side, varied)
   local roll = generator(seed)
   local program = { side = side, resources = {}, steps = {}, outputs = {}, frames = 3 + roll(4) }
   local images, buffers, signalled = {}, {}, 0
@@ -89,5 +92,5 @@ return function(seed, side)
   end
   -- Event 0 is the host's.
   program.events = signalled
-  return program
+  return varied and ways.vary(program, roll) or program
 end
