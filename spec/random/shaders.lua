@@ -84,6 +84,7 @@ local CORNER = [[
 local VERTEX = "void main() { gl_Position = corner(gl_VertexIndex); %s }"
 
 local MESH = [[
+  #extension GL_EXT_mesh_shader : require
   layout(local_size_x = 1) in;
   layout(triangles, max_vertices = 3, max_primitives = 1) out;
   void main() {
@@ -96,6 +97,7 @@ local MESH = [[
 
 -- It reads a buffer that a pass has just written, and draws only if that is as the pass left it.
 local TASK = [[
+  #extension GL_EXT_mesh_shader : require
   layout(local_size_x = 1) in;
   readonly buffer Indices { uint indices[3]; };
   void main() { EmitMeshTasksEXT(indices[0] == 2u ? 1 : 0, 1, 1); }

@@ -24,11 +24,16 @@ static bool is_plain_sampler(const program_slot *slot) {
   return slot->kind == SLOT_SAMPLER && slot->stages && !slot->shadow;
 }
 
+/* The type of what such a slot holds: no texel buffer, and nothing that compares. */
+static bool is_plain_image(const instruction *type) {
+  return type->operands[1] != SpvDimBuffer && type->operands[2] != 1;
+}
+
 /* Has those types lead to the image instead. */
 static void split_types(splitter *self) {
   FOR_EACH_INSTRUCTION(type, self->module->globals) {
     if (type->op == SpvOpTypeSampledImage)
-      self->is_split[type->id] = module_find(self->module, type->operands[0])->operands[2] != 1;
+      self->is_split[type->id] = is_plain_image(module_find(self->module, type->operands[0]));
     if (type->op != SpvOpTypeArray && type->op != SpvOpTypePointer)
       continue;
     uint32_t *inner = &type->operands[type->op == SpvOpTypePointer];

@@ -130,6 +130,16 @@ static const char *explain(program_stage stage, const char *message) {
   return message;
 }
 
+/* Where several extensions would do, glslang lists them after its complaint, one on each line. */
+static const char *with_extensions(const char *message, const char *after) {
+  for (const char *separator = " "; starts_with(after, "\nGL_"); separator = ", ") {
+    int length = (int)strspn(++after, WORD);
+    message = TEXT("%s%s%.*s", message, separator, length, after);
+    after += length;
+  }
+  return message;
+}
+
 /* Later errors mostly follow from the first, which reads "ERROR: file:line: text" or "ERROR: text". */
 complaint source_complaint(const char *compiler_log) {
   const char *start = strstr(compiler_log, "ERROR: ");
@@ -140,7 +150,7 @@ complaint source_complaint(const char *compiler_log) {
     int line = (int)strtol(colon + 1, &rest, 10);
     if (!isdigit((unsigned char)colon[1]) || !starts_with(rest, ": "))
       continue;
-    const char *message = alias_restore(tidy(rest + 2));
+    const char *message = with_extensions(alias_restore(tidy(rest + 2)), start + strlen(first));
     line -= strstr(message, "unexpected end of file") != NULL; /* the preprocessor adds a newline */
     return (complaint){.origin = {file_name(first, (size_t)(colon - first)), line}, .message = message};
   }
