@@ -55,16 +55,13 @@ describe("an indirect draw", function()
     it("takes its count from a buffer: " .. case[1], function()
       local pixels = kit.result(function(g)
         local count = words(g, "count", 1, case.count)
-        tally(
-          g,
-          {
-            indices = indices(g),
-            indirect = records(g),
-            count = count,
-            count_offset = 4,
-            max_count = case.most,
-          }
-        )
+        tally(g, {
+          indices = indices(g),
+          indirect = records(g),
+          count = count,
+          count_offset = 4,
+          max_count = case.most,
+        })
       end)
       assert_tally(some_records(1, case.drawn), INDICES, pixels)
     end)
