@@ -138,6 +138,40 @@ describe("a filter in HLSL", function()
     kit.assert_pixel({ 31 }, pixels, 0, 2)
   end)
 
+  kit.needing "runtimeDescriptorArray"("indexes a list of any length #modern", function()
+    local shader = weft.hlsl [[
+      Texture2D maps[];
+      float4 shade(float2 uv) { return maps[NonUniformResourceIndex(weft_pixel.x)][int2(0, 0)] + maps[1][int2(0, 0)]; }
+    ]]
+    local pixels = kit.result(function(g)
+      local maps = {}
+      for index = 1, 8 do
+        maps[index] = g:filter("map" .. index, { shader = kit.solid, bind = { value = { index, 0, 0, 0 } } })
+      end
+      g:output("out", g:filter("pass", { shader = shader, bind = { maps = maps } }))
+    end)
+    kit.assert_image(function(x)
+      return x + 1 + 2
+    end, pixels)
+  end)
+
+  it("warns of a typed buffer whose members HLSL packs closer", function()
+    local text =
+      "struct Body { %s };\nStructuredBuffer<Body> bodies; float4 shade(float2 uv) { return bodies[0].mass; }"
+    local function problem_with(members)
+      return weft.check(kit.graph(function(g)
+        local data = { { mass = 1, at = { 2, 3, 4 } } }
+        local bodies = g:buffer("bodies", { struct = members:gsub("float3", "vec3"), data = data })
+        g:output(
+          "out",
+          g:filter("pass", { shader = weft.hlsl(text:format(members)), bind = { bodies = bodies } })
+        )
+      end))[1]
+    end
+    assert.is_nil(problem_with "float3 at; float mass;")
+    assert.equal("type-mismatch", problem_with("float mass; float3 at;").code)
+  end)
+
   it("fuses with the filter that reads it", function()
     local pixels = kit.result(function(g)
       local shader = weft.hlsl "float gain; float4 shade(float2 uv) { return gain * weft_pixel.x; }"

@@ -1,6 +1,7 @@
 -- How dxc and slangc are called, and how their answers are read. A stand-in plays both.
 local json = require "dkjson"
 local kit = require "spec.kit"
+local lfs = require "lfs"
 local weft = require "weft"
 
 local GRAPH = [[
@@ -39,11 +40,21 @@ local function project(shader, text, ...)
   return folder
 end
 
--- Any real compilers of this machine are left off PATH.
+-- The folders of PATH that have no real compiler.
+local function other_folders()
+  local folders = {}
+  for folder in os.getenv("PATH"):gmatch "[^:]+" do
+    local has_one = lfs.attributes(folder .. "/dxc") or lfs.attributes(folder .. "/slangc")
+    folders[#folders + 1] = not has_one and folder or nil
+  end
+  return kit.quote(table.concat(folders, ":"))
+end
+
+-- What else is needed may be in a folder that is left out.
 local function weft_in(folder, arguments)
-  local programs = "weft lua5.4 glslangValidator realpath"
-  folder:shell(('for name in %s; do ln -s "$(command -v $name)" bin/; done'):format(programs))
-  return folder:shell('PATH="$PWD/bin" TMPDIR="$PWD/tmp" XDG_CACHE_HOME="$PWD/cache" weft ' .. arguments)
+  folder:shell 'for name in glslangValidator realpath; do ln -s "$(command -v $name)" bin/; done'
+  local command = 'PATH="$PWD/bin":%s TMPDIR="$PWD/tmp" XDG_CACHE_HOME="$PWD/cache" weft %s'
+  return folder:shell(command:format(other_folders(), arguments))
 end
 
 local function problem_in(folder)

@@ -116,10 +116,11 @@ describe("an install #plain", function()
     )
   end)
 
-  thorough("without FFmpeg, assimp and GLFW runs, and says which is missing", function()
+  thorough("without FFmpeg, assimp, GLFW and glslang's HLSL runs, and says which is missing", function()
     copy_checkout()
     succeed [[
-      cmake -S source -B made -G Ninja -DCMAKE_BUILD_TYPE=None -DWEFT_TESTS=OFF -DWEFT_VIDEO=OFF -DWEFT_SCENES=OFF -DWEFT_WINDOW=OFF
+      cmake -S source -B made -G Ninja -DCMAKE_BUILD_TYPE=None -DWEFT_TESTS=OFF -DWEFT_VIDEO=OFF -DWEFT_SCENES=OFF -DWEFT_WINDOW=OFF \
+        -DWEFT_HLSL=OFF
       cmake --build made; cmake --install made --prefix small; rm -r source made]]
     assert_renders "small/bin/weft"
     folder:write("model.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
@@ -127,7 +128,13 @@ describe("an install #plain", function()
       "model.lua",
       'return require("weft").graph { build = function(g) g:mesh("model", { file = "model.obj" }) end }'
     )
+    folder:write("a.hlsl", "float4 shade(float2 uv) { return 1; }")
+    folder:write(
+      "hlsl.lua",
+      'return require("weft").graph { build = function(g) g:output("color", g:filter("a", { shader = "a.hlsl" })) end }'
+    )
     for arguments, missing in pairs {
+      ["run hlsl.lua"] = shell "command -v dxc || command -v slangc" ~= 0 and "dxc" or nil,
       ["run graph.lua -o a.mp4"] = "FFmpeg",
       ["run model.lua"] = "assimp",
       ["view graph.lua"] = "GLFW",

@@ -43,7 +43,11 @@ static weft_status compile_source(build *build, stage *stage, const weft_module 
   weft_status status = adopt_spirv(build, stage, &ready);
   if (status == WEFT_SHADER && job.compiler->front_end == FRONT_END_GLSLANG)
     return fail(&build->error, status, NOWHERE, "%s" HLSL_TRY_DXC, TEXT("%s", build->error.message));
-  return status == WEFT_OK ? stage_read(build, stage, compiled) : status;
+  TRY(status);
+  TRY(stage_read(build, stage, compiled));
+  if (job.compiler->front_end == FRONT_END_GLSLANG)
+    hlsl_restore_unsized(*compiled, stage->listing);
+  return WEFT_OK;
 }
 
 static weft_status compile_whole_source(build *build, stage *stage, const weft_module *part, module **whole) {

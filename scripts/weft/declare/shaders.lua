@@ -8,6 +8,7 @@ local glsl = require "weft.shader"
 local handle = require "weft.declare.handle"
 local legacy = require "weft.shader.legacy"
 local optional = require "weft.declare.optional"
+local packing = require "weft.declare.packing"
 local paths = require "weft.base.paths"
 local references = require "weft.declare.references"
 local resources = require "weft.declare.resources"
@@ -298,6 +299,8 @@ local function general_program(build, desc, use)
     units[#units + 1] = unit
     if unit and unit.home.old then
       rename_former(unit, use.lists)
+    elseif unit and unit.hlsl then
+      packing.warn(build, unit.hlsl, use.lists)
     end
   end
   programs[units[1]] = programs[units[1]] or setmetatable({}, { __mode = "v" })
