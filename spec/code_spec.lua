@@ -30,7 +30,11 @@ describe("the compiler's figures", function()
   end)
 
   local function told(figures, arguments)
-    local command = ('WEFT_FIGURES=%s LD_PRELOAD="$LD_PRELOAD %s" weft %s'):format(kit.quote(figures), shim, arguments)
+    local command = ('WEFT_FIGURES=%s LD_PRELOAD="$LD_PRELOAD %s" weft %s'):format(
+      kit.quote(figures),
+      shim,
+      arguments
+    )
     local status, output, errors = folder:shell(command)
     assert.equal(0, status, errors)
     return output, errors
@@ -43,14 +47,23 @@ describe("the compiler's figures", function()
 
   for driver, case in pairs {
     NVIDIA = { ("Register Count=168;Local Memory Size=%d"):format((1 << 36) + 560), 168, nil, 560 },
-    RADV = { "SGPRs=108;VGPRs=252;Spilled SGPRs=2;Spilled VGPRs=5;Scratch size=4096;Subgroups per SIMD=6", 252, 7, 4096, 6 },
+    RADV = {
+      "SGPRs=108;VGPRs=252;Spilled SGPRs=2;Spilled VGPRs=5;Scratch size=4096;Subgroups per SIMD=6",
+      252,
+      7,
+      4096,
+      6,
+    },
     ANV = { "Spill Count=9;Fill Count=20;Scratch Memory Size=1024;Max live registers=126", 126, 9, 1024 },
     NVK = { "Max warps/SM=48;Spills to memory=0;Number of GPRs=40;SLM size=0", 40, 0, 0, 48 },
   } do
     it("are read by " .. driver .. "'s names", function()
       local code = kit.named(stats_of(case[1]).passes, "shaded").code
       local occupancy = not code.occupancy_estimated and code.occupancy or nil
-      assert.same({ table.unpack(case, 2, 5) }, { code.registers, code.spills, code.scratch_bytes, occupancy })
+      assert.same(
+        { table.unpack(case, 2, 5) },
+        { code.registers, code.spills, code.scratch_bytes, occupancy }
+      )
     end)
   end
 

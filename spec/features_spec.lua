@@ -95,6 +95,7 @@ local CASES = {
     does = "atomicAdd(x, 0.25);",
     format = "f",
     gives = { 2 },
+    asker = "does",
   },
   {
     needs = { "VK_EXT_shader_atomic_float2", "shaderSharedFloat32AtomicMinMax" },
@@ -144,8 +145,10 @@ local CASES = {
 
 local function check_case(case)
   local folder <close> = kit.folder()
-  local head = requiring(case.extensions or "") .. "#define I gl_LocalInvocationIndex\nlayout(local_size_x = 8) in;\n"
-  local path = folder:write("case.comp", ("%s%s\nvoid main() { %s }\n"):format(head, case.declares, case.does))
+  local head = requiring(case.extensions or "")
+    .. "#define I gl_LocalInvocationIndex\nlayout(local_size_x = 8) in;\n"
+  local path =
+    folder:write("case.comp", ("%s%s\nvoid main() { %s }\n"):format(head, case.declares, case.does))
   local graph = computing(path)
   assert.same(case.needs, weft.plan(graph).needs.features)
   if kit.has(table.unpack(case.needs)) then
@@ -221,7 +224,8 @@ describe("a capability that no feature stands for", function()
 
   it("is refused by its number if it has no name", function()
     local folder <close> = kit.folder()
-    local path = spirv.glsl(folder, "comp", "layout(binding = 0) buffer B { double x; }; void main() { x = 1; }")
+    local path =
+      spirv.glsl(folder, "comp", "layout(binding = 0) buffer B { double x; }; void main() { x = 1; }")
     spirv.patch(path, function(op, instruction)
       instruction[2] = op == 17 and instruction[2] ~= 1 and 54321 or instruction[2]
     end)
@@ -261,14 +265,18 @@ describe("shared memory", function()
   it("may be all that the device has, and more is refused at its line", function()
     local most = kit.device().shared_bytes // 8
     assert.equal(2 * most, kit.words(output_of(computing(sized, { size = most })))[1])
-    assert.equal(line, assert_refused(computing(sized, { size = most + 1 }), "maxComputeSharedMemorySize").line)
+    assert.equal(
+      line,
+      assert_refused(computing(sized, { size = most + 1 }), "maxComputeSharedMemorySize").line
+    )
   end)
 end)
 
 describe("a workgroup", function()
   it("that is too large is refused at its line, which moving the shader does not compile anew", function()
     local folder <close> = kit.folder()
-    local text = "layout(local_size_x = %d, local_size_y = 4) in;\nbuffer B { uint x; }; void main() { x = 1; }"
+    local text =
+      "layout(local_size_x = %d, local_size_y = 4) in;\nbuffer B { uint x; }; void main() { x = 1; }"
     for line = 1, 2 do
       local path = folder:write(line .. ".comp", ("\n"):rep(line - 1) .. text:format(1024))
       assert.equal(line, assert_refused(computing(path), "maxComputeWorkGroupInvocations").line)
@@ -276,7 +284,10 @@ describe("a workgroup", function()
     local run <close> = weft.run(kit.graph(function(g)
       for index = 1, 2 do
         local path = folder:write(index .. ".glsl", ("\n"):rep(index) .. text:format(2))
-        g:compute("work" .. index, { shader = path, threads = 1, bind = { B = g:buffer("b" .. index, { bytes = 4 }) }, always = true })
+        g:compute(
+          "work" .. index,
+          { shader = path, threads = 1, bind = { B = g:buffer("b" .. index, { bytes = 4 }) }, always = true }
+        )
       end
     end))
     assert.equal(1, run:stats().pipelines)
@@ -333,7 +344,8 @@ describe("the command line", function()
       g:output("out", b)
     end }
   ]]
-  local SUM = requiring "GL_EXT_shader_atomic_float" .. [[
+  local SUM = requiring "GL_EXT_shader_atomic_float"
+    .. [[
     shared float part[300];
     buffer B { float x; };
     void main() {
@@ -367,7 +379,10 @@ describe("the command line", function()
     local plan = json.decode(printed(weft_alone .. "plan graph.lua --json"))
     assert.same({ ATOMICS, 1200 }, { plan.needs.features, plan.needs.shared_bytes })
     local checked = json.decode(printed(weft_alone .. "check graph.lua --all --json")).needs[1]
-    assert.same({ "graph.lua", { ATOMICS[1], ATOMICS[2], "shaderFloat64" } }, { checked.graph, checked.features })
+    assert.same(
+      { "graph.lua", { ATOMICS[1], ATOMICS[2], "shaderFloat64" } },
+      { checked.graph, checked.features }
+    )
     for _, command in ipairs { "plan", "check" } do
       assert.matches("shaderBufferFloat32AtomicAdd.*1200", printed(weft_alone .. command .. " graph.lua"))
     end

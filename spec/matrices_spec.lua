@@ -175,21 +175,27 @@ for _, form in ipairs {
       assert.matches(form.feature, problem.message)
     end)
 
-    kit.needing(form.feature)("multiplies in the shape that the device lists, and in no other #modern", function()
-      local shape, width = listed_shape(form.nv), kit.device().subgroup_sizes[1]
-      local run <close> = weft.run(product(shader, shape, width))
-      run:step()
-      local sums = run:read "out"
-      for index = 0, shape.m * shape.n - 1 do
-        local row, column = index // shape.n, index % shape.n
-        local expected = row
-        for step = 0, shape.k - 1 do
-          expected = expected + left(row, step) * right(step, column)
+    kit.needing(form.feature)(
+      "multiplies in the shape that the device lists, and in no other #modern",
+      function()
+        local shape, width = listed_shape(form.nv), kit.device().subgroup_sizes[1]
+        local run <close> = weft.run(product(shader, shape, width))
+        run:step()
+        local sums = run:read "out"
+        for index = 0, shape.m * shape.n - 1 do
+          local row, column = index // shape.n, index % shape.n
+          local expected = row
+          for step = 0, shape.k - 1 do
+            expected = expected + left(row, step) * right(step, column)
+          end
+          assert.equal(expected, (string.unpack("f", sums, 4 * index + 1)))
         end
-        assert.equal(expected, (string.unpack("f", sums, 4 * index + 1)))
+        assert.equal(
+          "unsupported",
+          kit.problem(weft.run, product(shader, { m = 3, n = 5, k = 7 }, width)).code
+        )
+        assert.equal("unsupported", kit.problem(weft.run, product(shader, shape, width - 1)).code)
       end
-      assert.equal("unsupported", kit.problem(weft.run, product(shader, { m = 3, n = 5, k = 7 }, width)).code)
-      assert.equal("unsupported", kit.problem(weft.run, product(shader, shape, width - 1)).code)
-    end)
+    )
   end)
 end

@@ -131,7 +131,10 @@ describe("a pointer", function()
       local code = shader("uniform Source from; uniform Words to;" .. DOUBLE)
       for index = 1, 6 do
         local to = g:buffer("step" .. index, { bytes = 16 })
-        g:compute("work" .. index, { shader = code, threads = 4, bind = { from = last, to = to }, covers = to })
+        g:compute(
+          "work" .. index,
+          { shader = code, threads = 4, bind = { from = last, to = to }, covers = to }
+        )
         last = to
       end
       g:output("out", last)
@@ -218,11 +221,17 @@ describe("a pointer that the planner could not see", function()
       void main() { n = far.at[7]; }
     ]]
     assert.equal("unbound", problem_of(code).code)
-    assert.equal("type-mismatch", problem_of(code, function(_, bind)
-      bind.far = { 4096, 0 }
-    end).code)
-    assert.equal("type-mismatch", problem_of(code, function(g, bind)
-      bind.far = words(g, "short", 1, 2)
-    end).code)
+    assert.equal(
+      "type-mismatch",
+      problem_of(code, function(_, bind)
+        bind.far = { 4096, 0 }
+      end).code
+    )
+    assert.equal(
+      "type-mismatch",
+      problem_of(code, function(g, bind)
+        bind.far = words(g, "short", 1, 2)
+      end).code
+    )
   end)
 end)

@@ -42,7 +42,7 @@ typedef struct gpu_adapter {
   VkPhysicalDeviceVulkan11Properties properties11;
   VkPhysicalDeviceVulkan12Properties properties12;
   VkPhysicalDeviceVulkan13Properties properties13;
-  VkPhysicalDeviceMeshShaderPropertiesEXT mesh; /* zero without mesh shaders */
+  VkPhysicalDeviceMeshShaderPropertiesEXT mesh;                 /* zero without mesh shaders */
   VkPhysicalDeviceShaderSMBuiltinsPropertiesNV multiprocessors; /* zero but on NVIDIA's */
   feature_groups features;
   feature_set has;

@@ -8,12 +8,12 @@
 
 typedef struct frame_slot {
   uint32_t number;
-  gpu_resource *uniforms;    /* NULL if there are none */
-  gpu_timer *timer;          /* NULL if nothing is timed */
-  gpu_commands *commands[2]; /* by history parity; the second only if there is history */
+  gpu_resource *uniforms;       /* NULL if there are none */
+  gpu_timer *timer;             /* NULL if nothing is timed */
+  gpu_commands *commands[2];    /* by history parity; the second only if there is history */
   frame_resources resources[2]; /* that each of those works on */
-  gpu_commands *held;        /* the overlays alone, if there are any */
-  uint64_t loads;            /* of its edition, when the fixed values were last written */
+  gpu_commands *held;           /* the overlays alone, if there are any */
+  uint64_t loads;               /* of its edition, when the fixed values were last written */
 
   /* For each step. */
   bool *given; /* the host has written its upload */

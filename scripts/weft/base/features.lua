@@ -25,9 +25,8 @@ local features = {}
 local LISTS = { "features", "subgroup_sizes", "matrix_shapes" }
 
 ---Sorts the names of what weft.core has given, and marks its lists for JSON.
----@generic T: weft.Features
----@param given T
----@return T
+---@param given weft.Features
+---@return weft.Features
 function features.tidy(given)
   table.sort(given.features)
   table.sort(given.subgroup_sizes)

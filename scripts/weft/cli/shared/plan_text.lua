@@ -145,7 +145,8 @@ local function needs(plan)
   local rows = { "Needs" }
   for _, name in ipairs(plan.needs.features) do
     local passes = askers[name]
-    rows[#rows + 1] = { "  " .. name, passes[1] .. (passes[2] and (" and %d more"):format(#passes - 1) or "") }
+    rows[#rows + 1] =
+      { "  " .. name, passes[1] .. (passes[2] and (" and %d more"):format(#passes - 1) or "") }
   end
   features_text.add_sizes(plan.needs, rows)
   return rows[2] and text.columns("ll", rows)

@@ -89,9 +89,9 @@ local function problems_of(graph, settings, first, needs)
   table.move(build.warnings, 1, #build.warnings, 1, problems)
   local warnings, outcome = core.warnings(build.native, params.merge(settings, { device_count = 1 }))
   if not warnings then
-    return { diagnostic.new(outcome, graph.origin) }
+    return { diagnostic.new(outcome --[[@as weft.core.Problem]], graph.origin) }
   end
-  features.add(needs, outcome)
+  features.add(needs, outcome --[[@as weft.Features]])
   local failure = settings.device_count > 1 and select(2, core.plan(build.native, settings))
   for _, warning in ipairs(warnings) do
     warning.severity = "warning"
