@@ -54,17 +54,14 @@ describe("push constants", function()
       }
       local vertex =
         weft.glsl "void main() { gl_Position = vec4(gl_VertexIndex == 1 ? 3 : -1, gl_VertexIndex == 2 ? 3 : -1, 0, 1); }"
-      g:render(
-        "pass",
-        {
-          vertex = vertex,
-          fragment = FRAGMENT,
-          color = color,
-          blend = "add",
-          draws = draws,
-          bind = { list = { 0, 0 }, level = 16 },
-        }
-      )
+      g:render("pass", {
+        vertex = vertex,
+        fragment = FRAGMENT,
+        color = color,
+        blend = "add",
+        draws = draws,
+        bind = { list = { 0, 0 }, level = 16 },
+      })
       g:output("out", color)
     end)
     kit.assert_pixel({ 0, 21 }, pixels, 0, 0)
