@@ -140,7 +140,8 @@ end)
 
 describe("a texel buffer", function()
   local READER = shader [[uniform samplerBuffer colors; uniform utextureBuffer counts[2]; RESULT
-    void main() { at[0] = texelFetch(colors, 1).g; at[1] = textureSize(colors); at[2] = texelFetch(counts[0], 1).r; at[3] = texelFetch(counts[1], 1).r; }]]
+    void main() { at[0] = texelFetch(colors, 1).g; at[1] = textureSize(colors);
+      at[2] = texelFetch(counts[0], 1).r; at[3] = texelFetch(counts[1], 1).r; }]]
 
   local function reading(colors_of, counts_of)
     return computing(READER, function(g)
@@ -166,8 +167,8 @@ describe("a texel buffer", function()
   it("is written by one pass before the next reads it", function()
     local bytes = kit.result(function(g)
       local halves = g:buffer("halves", { bytes = 16 }):texels "rg16f"
-      local writer =
-        weft.glsl "uniform imageBuffer target; void main() { imageStore(target, int(gl_GlobalInvocationID.x), vec4(0, 0.5 + gl_GlobalInvocationID.x, 0, 0)); }"
+      local writer = weft.glsl [[uniform imageBuffer target;
+        void main() { int i = int(gl_GlobalInvocationID.x); imageStore(target, i, vec4(0, 0.5 + i, 0, 0)); }]]
       g:compute("write", { shader = writer, threads = 4, bind = { target = halves } })
       reading(function()
         return halves

@@ -333,7 +333,8 @@ describe("the names of a module", function()
     local fragment = spirv.glsl(
       folder,
       "frag",
-      "layout(constant_id = 0) const float b = 0; layout(location = 0) in float v; layout(location = 0) out vec4 c; void main() { c = vec4(v, b, 0, 0); }"
+      [[layout(constant_id = 0) const float b = 0; layout(location = 0) in float v; layout(location = 0) out vec4 c;
+        void main() { c = vec4(v, b, 0, 0); }]]
     )
     kit.assert_pixel({ 1, 2 }, spirv.output(drawing(vertex, fragment, { a = 1, b = 2 })), 0, 0, 1e-6)
   end)
@@ -395,7 +396,8 @@ describe("a storage image", function()
       [[
       RWTexture2D<float4> a; RWTexture2D<float4> b; RWTexture2D<float> c;
       void add(RWTexture2D<float4> image, uint2 at) { image[at] = image[at] + 0.25; }
-      [numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { add(a, id.xy); add(b, id.xy); c[id.xy] = a[id.xy].r + b[id.xy].g; }]]
+      [numthreads(1, 1, 1)] void main(uint3 id : SV_DispatchThreadID) {
+        add(a, id.xy); add(b, id.xy); c[id.xy] = a[id.xy].r + b[id.xy].g; }]]
     )
     local pixels = spirv.output(function(g)
       local bind = {
@@ -409,6 +411,15 @@ describe("a storage image", function()
     kit.assert_pixel({ 3.5, 0 }, pixels, 3, 2)
   end)
 
+  it("or a buffer that the code never touches may be bound before anything has written it", function()
+    local path =
+      compute "layout(binding = 1) buffer Later { float value; } later; RESULT void main() { at[0] = 1.0; }"
+    local found = floats(computing(path, function(g)
+      return { later = g:buffer("later", { bytes = 4 }) }
+    end))
+    assert.equal(1, found[1])
+  end)
+
   it("or a buffer counts as only read if nothing writes it", function()
     local path = compute [[
       layout(binding = 0, rgba16f) uniform image2D image; layout(binding = 1) buffer Before { float value; } before; RESULT
@@ -418,6 +429,29 @@ describe("a storage image", function()
       return { image = image.previous, before = g:buffer("before", { data = string.pack("f", 2) }).previous }
     end))
     assert.equal(2, found[1])
+  end)
+end)
+
+describe("a texture of HLSL", function()
+  it("is compared if the code compares it, and must then hold depth", function()
+    local function comparing(given)
+      local path = spirv.hlsl(
+        folder,
+        "frag",
+        [[
+        Texture2D<float> depth; SamplerComparisonState test;
+        float4 main() : SV_Target { return depth.SampleCmpLevelZero(test, 0.5, 0.25); }]]
+      )
+      return drawing(nil, path, function(g)
+        return {
+          depth = g:image("depth", { format = given.format, clear = 0.5 }),
+          test = weft.sampler { compare = given.compare },
+        }
+      end)
+    end
+    kit.assert_pixel({ 1 }, spirv.output(comparing { format = "d32f" }), 0, 0)
+    kit.assert_pixel({ 0 }, spirv.output(comparing { format = "d32f", compare = "greater" }), 0, 0)
+    assert.equal("type-mismatch", problem(comparing { format = "r32f" }).code)
   end)
 end)
 

@@ -122,10 +122,12 @@ bool pass_bind_slot(weft_graph *graph, graph_pass *pass, use_list *uses, const p
     return true;
   if (!check_form(graph, pass, rule, bind) || !rule->check(graph, pass, slot, bind))
     return false;
+  if (!slot->stages && !slot->reads && !slot->writes)
+    return true;
   if (!traits->sees_all_mips)
     bind->view.mips = 1;
   bool writes = traits->shader_writes && slot->writes;
-  /* What is declared and bound counts as used even if no statement touches it. */
+  /* What is declared and bound in GLSL counts as used even if no statement touches it. */
   graph_use use = {.kind = rule->use,
                    .stages = slot->stages ? slot->stages : 1u << pass_traits_of(pass)->spare_stage,
                    .reads = !writes || slot->reads,

@@ -208,7 +208,6 @@ program_slot *first_slot_of(build *build, const variable *descriptor) {
 static bool merge(program_slot *slot, const program_slot *other) {
   if (slot->kind != other->kind || slot->scalar != other->scalar || slot->shape != other->shape ||
       slot->arrayed != other->arrayed || slot->multisampled != other->multisampled ||
-      (slot->kind == SLOT_SAMPLER && slot->shadow != other->shadow) ||
       !same_list(&slot->list, &other->list) ||
       ((slot->kind == SLOT_TEXELS || (slot->has_format && other->has_format)) &&
        slot->format != other->format))
@@ -231,7 +230,8 @@ static weft_status share_slots(build *build, const stage *stage, variable *from,
   for (program_slot *slot = build->slots.items; slot != END(build->slots); slot++) {
     if (slot->kind == SLOT_ATTRIBUTE || slot->binding != twin->number)
       continue;
-    if (element_count(from) != element_count(twin) || !merge(slot, described))
+    bool compares_alike = stage->ready || slot->kind != SLOT_SAMPLER || slot->shadow == described->shadow;
+    if (element_count(from) != element_count(twin) || !compares_alike || !merge(slot, described))
       return fail_at(build, stage, from->label, WEFT_SHADER,
                      "\"%s\" has another type in an earlier stage; make them agree, or rename one",
                      from->label);
@@ -259,6 +259,14 @@ static weft_status append_slots(build *build, const stage *stage, variable *from
   return WEFT_OK;
 }
 
+/* Another compiler's types need not say what compares, so pair_samplers does. And what its code never touches
+ * is most likely there for another entry point. */
+static void go_by_code(program_slot *slot) {
+  slot->shadow = false;
+  if (!slot->stages)
+    slot->reads = slot->writes = false;
+}
+
 weft_status add_slots(build *build, stage *stage) {
   uint32_t attribute_count = 0;
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
@@ -269,6 +277,8 @@ weft_status add_slots(build *build, stage *stage) {
     if (refusal)
       return fail_at(build, stage, each->label, WEFT_UNSUPPORTED, "Weft cannot bind \"%s\", which is %s",
                      each->label, refusal);
+    if (stage->ready)
+      go_by_code(&described);
     const variable *twin = find_twin(build, stage, each);
     if (twin)
       each->number = twin->number;

@@ -18,8 +18,8 @@ local binds = {}
 ---@field keys? table<integer, true> those held in the viewer, by a browser's key codes
 ---@field orbit? { yaw: number, pitch: number, zoom: number, pan: number[] } the viewer's camera
 
----A resource, a number, a boolean, a list, a table of a struct's members, or a function of the frame.
----@alias weft.Value weft.Resource|weft.Sampler|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any
+---A resource, a sampler, a number, a boolean, a list, a struct's members, or a function of the frame.
+---@alias weft.Value weft.Resource|weft.Fresh|weft.Size|number|boolean|table|fun(frame: weft.Frame): any
 
 ---@class weft.Bind
 ---@field name string as in GLSL: "lights[0].color"

@@ -60,8 +60,8 @@ local function pushes(unit)
   return lexer.mentions(unit.code, "push_constant")
 end
 
----GLSL allows one block of push constants, which is WeftPass. The user's becomes a uniform block with the same
----layout.
+---GLSL allows one block of push constants, which is WeftPass. The user's becomes a uniform block with the
+---same layout.
 ---@param text string
 ---@return string
 local function without_push_constants(text)

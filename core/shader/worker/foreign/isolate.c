@@ -42,7 +42,7 @@ static bool is_bindable(const module *module, const instruction *variable) {
   if (storage != SpvStorageClassUniformConstant)
     return storage == SpvStorageClassUniform || storage == SpvStorageClassStorageBuffer ||
            storage == SpvStorageClassPushConstant;
-  const instruction *type = module_element(module, module_pointee(module, variable));
+  const instruction *type = module_resource_type(module, variable);
   return type->op != SpvOpTypeAccelerationStructureKHR &&
          !(type->op == SpvOpTypeImage && type->operands[1] == SpvDimSubpassData);
 }

@@ -46,14 +46,10 @@ static bool is_block(const instruction *type) {
          instruction_decoration(type, SpvDecorationBufferBlock);
 }
 
-static instruction *type_of(const module *module, const instruction *variable) {
-  return module_element(module, module_pointee(module, variable));
-}
-
 /* glslang names a cbuffer's type, and not its variable. */
 static void rename_variable(const module *module, instruction *variable) {
   const char *name = instruction_name(variable);
-  const instruction *type = type_of(module, variable);
+  const instruction *type = module_resource_type(module, variable);
   if (is_varying(variable))
     instruction_set_name(variable, varying_name(name));
   else if (is_block(type))
@@ -104,7 +100,7 @@ static const char *name_for_variable(const module *module, const instruction *va
     return "";
   uint32_t set = decoration_value(variable, SpvDecorationDescriptorSet);
   return TEXT("%s%s%u", set ? TEXT("set%u_", set) : "",
-              type_of(module, variable)->op == SpvOpTypeSampler ? "sampler" : "binding",
+              module_resource_type(module, variable)->op == SpvOpTypeSampler ? "sampler" : "binding",
               decoration_value(variable, SpvDecorationBinding));
 }
 
@@ -138,7 +134,8 @@ void names_make_up(module *module) {
     bool is_named = instruction_name(global)[0];
     if (global->op == SpvOpTypeStruct)
       name_members(global);
-    else if (global->op == SpvOpVariable && !is_named && !instruction_name(type_of(module, global))[0])
+    else if (global->op == SpvOpVariable && !is_named &&
+             !instruction_name(module_resource_type(module, global))[0])
       instruction_set_name(global, name_for_variable(module, global));
     else if (!is_named && instruction_decoration(global, SpvDecorationSpecId))
       instruction_set_name(global, TEXT("constant%u", decoration_value(global, SpvDecorationSpecId)));

@@ -5,10 +5,6 @@
 /* The operands of an OpTypeImage. */
 enum { IMAGE_SCALAR, IMAGE_DIMENSION, IMAGE_SAMPLED = 5, IMAGE_FORMAT, SAMPLED_FOR_STORAGE = 2 };
 
-static instruction *type_of(const module *module, const instruction *variable) {
-  return module_element(module, module_pointee(module, variable));
-}
-
 static bool is_storage_image(const instruction *type) {
   return type->op == SpvOpTypeImage && type->operands[IMAGE_SAMPLED] == SAMPLED_FOR_STORAGE &&
          type->operands[IMAGE_DIMENSION] != SpvDimSubpassData;
@@ -16,8 +12,9 @@ static bool is_storage_image(const instruction *type) {
 
 static bool is_storage(const module *module, const instruction *global) {
   return global->op == SpvOpVariable &&
-         (global->operands[0] == SpvStorageClassStorageBuffer || is_storage_image(type_of(module, global)) ||
-          instruction_decoration(type_of(module, global), SpvDecorationBufferBlock));
+         (global->operands[0] == SpvStorageClassStorageBuffer ||
+          is_storage_image(module_resource_type(module, global)) ||
+          instruction_decoration(module_resource_type(module, global), SpvDecorationBufferBlock));
 }
 
 void storage_declare_access(module *module, const usage *usages) {
@@ -45,7 +42,7 @@ static uint32_t with_format(module *module, const instruction *type, SpvImageFor
  * better message for a format of the wrong kind. */
 static SpvImageFormat format_for(const module *module, const instruction *variable, const usage *used,
                                  const weft_module *given, bool guessed) {
-  const instruction *image = type_of(module, variable);
+  const instruction *image = module_resource_type(module, variable);
   const weft_format *format = format_bound_to(given, instruction_name(variable));
   if (!format || !is_storage_image(image) || used->atomic || (image->operands[IMAGE_FORMAT] && !guessed))
     return SpvImageFormatUnknown;
@@ -77,8 +74,8 @@ static void widen_texel(module *module, instruction_list *code, instruction *wri
 static void release_formatless(module *module, const usage *usages) {
   bool reads = false, writes = false;
   FOR_EACH_INSTRUCTION(global, module->globals)
-    if (global->op == SpvOpVariable && is_storage_image(type_of(module, global)) &&
-        !type_of(module, global)->operands[IMAGE_FORMAT]) {
+    if (global->op == SpvOpVariable && is_storage_image(module_resource_type(module, global)) &&
+        !module_resource_type(module, global)->operands[IMAGE_FORMAT]) {
       reads |= usages[global->id].read;
       writes |= usages[global->id].written;
     }

@@ -24,8 +24,7 @@ static void make_interface_private(module *module) {
 static instruction *old_buffer_mark(const module *module, const instruction *global) {
   if (global->op != SpvOpVariable)
     return NULL;
-  return instruction_decoration(module_element(module, module_pointee(module, global)),
-                                SpvDecorationBufferBlock);
+  return instruction_decoration(module_resource_type(module, global), SpvDecorationBufferBlock);
 }
 
 /* The GLSL is of a version of SPIR-V that has only the newer form. Buffers may share a type. */

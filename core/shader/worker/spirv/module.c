@@ -139,6 +139,10 @@ instruction *module_element(const module *module, instruction *type) {
   return type;
 }
 
+instruction *module_resource_type(const module *module, const instruction *variable) {
+  return module_element(module, module_pointee(module, variable));
+}
+
 bool module_constant(const module *module, uint32_t id, uint32_t *bits) {
   const instruction *found = module_find(module, id);
   if (found->op != SpvOpConstant || module_find(module, found->type)->operands[0] != 32)

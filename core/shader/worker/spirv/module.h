@@ -153,6 +153,9 @@ instruction *module_pointee(const module *module, const instruction *pointer);
 /* The type itself, or what it is an array of, through any number of dimensions. */
 instruction *module_element(const module *module, instruction *type);
 
+/* The type of a variable, or of its elements. */
+instruction *module_resource_type(const module *module, const instruction *variable);
+
 /* Whether `id` is a plain 32-bit constant; then *bits is its value. */
 bool module_constant(const module *module, uint32_t id, uint32_t *bits);
 
