@@ -89,7 +89,8 @@ local function problems_of(graph, settings, first, needs)
   table.move(build.warnings, 1, #build.warnings, 1, problems)
   local warnings, outcome = core.warnings(build.native, params.merge(settings, { device_count = 1 }))
   if not warnings then
-    return { diagnostic.new(outcome --[[@as weft.core.Problem]], graph.origin) }
+    ---@cast outcome weft.core.Problem
+    return { diagnostic.new(outcome, graph.origin) }
   end
   features.add(needs, outcome --[[@as weft.Features]])
   local failure = settings.device_count > 1 and select(2, core.plan(build.native, settings))
