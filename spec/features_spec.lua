@@ -398,3 +398,12 @@ describe("the command line", function()
     end
   end)
 end)
+
+describe("a shader that lacks an #extension", function()
+  it("is told which ones would do", function()
+    local shader = weft.glsl "buffer B { float value; }; void main() { value = float(1.0hf); }"
+    local problem = kit.problem(weft.run, computing(shader))
+    assert.equal("shader", problem.code)
+    assert.matches(TYPES .. "_float16", problem.message, 1, true)
+  end)
+end)

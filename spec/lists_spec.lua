@@ -50,7 +50,8 @@ local PICK = [[
 describe("a pass", function()
   it("binds more than 32 images in an array", function()
     local sum = joined(100, "#.0 * texture(maps[#], uv)", " + ")
-    local pixels = filtered("uniform sampler2D maps[100]; vec4 shade(vec2 uv) { return " .. sum .. "; }", maps(100))
+    local pixels =
+      filtered("uniform sampler2D maps[100]; vec4 shade(vec2 uv) { return " .. sum .. "; }", maps(100))
     assert.equal(99 * 100 * 101 / 3, (pixels:at(1, 1)))
   end)
 
@@ -99,7 +100,9 @@ describe("a pass", function()
         blend = "add",
         draws = draws,
         fragment = weft.glsl(
-          ("uniform sampler2D a[20], b[20]; uniform float gain; out vec4 c; void main() { c = gain * (%s); }"):format(sum)
+          ("uniform sampler2D a[20], b[20]; uniform float gain; out vec4 c; void main() { c = gain * (%s); }"):format(
+            sum
+          )
         ),
       })
       g:output("out", color)
@@ -128,11 +131,29 @@ describe("a pass", function()
 end)
 
 describe("an unsized array", function()
-  local LAST = "uniform sampler2D maps[]; vec4 shade(vec2 uv) { return texture(maps[2], uv) * maps.length(); }"
+  local LAST =
+    "uniform sampler2D maps[]; vec4 shade(vec2 uv) { return texture(maps[2], uv) * maps.length(); }"
 
   it("takes a list of any length, and knows that", function()
     assert.equal(3 * 3, (filtered(LAST, maps(3)):at(0, 0)))
     assert.equal(3 * 17, (filtered(LAST, maps(17)):at(0, 0)))
+  end)
+
+  it("of samplers is linear and clamped if it is not bound", function()
+    local pixels = filtered(
+      [=[
+        uniform texture2D ramp;
+        uniform sampler samplers[];
+        vec4 shade(vec2 uv) { return texture(sampler2D(ramp, samplers[3]), vec2(0.5 + weft_pixel.x, 0.5)); }
+      ]=],
+      function(g)
+        return {
+          ramp = g:image("ramp", { size = { 2, 1 }, format = "r16f", data = string.pack("I2I2", 0, 0x3c00) }),
+        }
+      end
+    )
+    kit.assert_pixel({ 0.5 }, pixels, 0, 0, 0.01)
+    kit.assert_pixel({ 1 }, pixels, 1, 0, 0.01)
   end)
 
   it("must be bound as far as its constant indexes reach", function()
@@ -166,6 +187,17 @@ describe("an unsized array", function()
     end
   end)
 
+  it("suits a pass with no draws", function()
+    local pixels = kit.result(function(g)
+      local color = g:image("color", { clear = 0.5 })
+      local fragment =
+        weft.glsl "uniform sampler2D maps[]; out vec4 c; void main() { c = texture(maps[1], uv); }"
+      g:render("r", { color = color, fragment = fragment, draws = {}, bind = { maps = counted(g, 3) } })
+      g:output("out", color)
+    end)
+    assert.equal(0.5, (pixels:at(0, 0)))
+  end)
+
   it("may not hold the pass's own target", function()
     local problem = kit.problem(kit.result, function(g)
       local list = counted(g, 4)
@@ -175,34 +207,40 @@ describe("an unsized array", function()
   end)
 
   it_with_lists("gives each thread its own element, of 10,000 #modern #slow", function()
-    local run <close> = weft.run(kit.graph(function(g)
-      local bind = { maps = counted(g, 10000, { keep = true }) }
-      g:output("out", g:filter("f", { shader = weft.glsl(PICK), bind = bind, format = "rg32f" }))
-    end, { size = { 100, 100 } }), { frames_in_flight = 1 })
+    local run <close> = weft.run(
+      kit.graph(function(g)
+        local bind = { maps = counted(g, 10000, { keep = true }) }
+        g:output("out", g:filter("f", { shader = weft.glsl(PICK), bind = bind, format = "rg32f" }))
+      end, { size = { 100, 100 } }),
+      { frames_in_flight = 1 }
+    )
     run:step()
     kit.assert_image(function(x, y)
       return 1 + x + 100 * y, 10000
     end, run:read "out")
   end)
 
-  it_with_lists("keeps the data of each of 1,500 images, through a rebuild that replaces some #modern", function()
-    local run <close> = weft.run(kit.graph(function(g, p)
-      local list = {}
-      for index = 1, 1500 do
-        local data = string.pack("f", index % 3 == 0 and index * p.gain or index)
-        list[index] = g:image("image " .. index, { size = { 1, 1 }, format = "r32f", data = data })
+  it_with_lists(
+    "keeps the data of each of 1,500 images, through a rebuild that replaces some #modern",
+    function()
+      local run <close> = weft.run(kit.graph(function(g, p)
+        local list = {}
+        for index = 1, 1500 do
+          local data = string.pack("f", index % 3 == 0 and index * p.gain or index)
+          list[index] = g:image("image " .. index, { size = { 1, 1 }, format = "r32f", data = data })
+        end
+        g:output("out", g:filter("f", { shader = weft.glsl(PICK), bind = { maps = list }, format = "rg32f" }))
+      end, { size = { 50, 30 }, params = { gain = 1 } }))
+      for gain = 1, 3 do
+        run:set("gain", gain)
+        run:step()
+        kit.assert_image(function(x, y)
+          local index = 1 + x + 50 * y
+          return index % 3 == 0 and index * gain or index
+        end, run:read "out")
       end
-      g:output("out", g:filter("f", { shader = weft.glsl(PICK), bind = { maps = list }, format = "rg32f" }))
-    end, { size = { 50, 30 }, params = { gain = 1 } }))
-    for gain = 1, 3 do
-      run:set("gain", gain)
-      run:step()
-      kit.assert_image(function(x, y)
-        local index = 1 + x + 50 * y
-        return index % 3 == 0 and index * gain or index
-      end, run:read "out")
     end
-  end)
+  )
 
   it_with_lists("gives its last element for any index past its end #modern", function()
     local pixels = filtered(
@@ -264,7 +302,10 @@ describe("an unsized array", function()
         }
       ]=],
       function(g)
-        return { maps = counted(g, 8), samplers = { weft.sampler { wrap = "border" }, weft.sampler { wrap = "repeat" } } }
+        return {
+          maps = counted(g, 8),
+          samplers = { weft.sampler { wrap = "border" }, weft.sampler { wrap = "repeat" } },
+        }
       end
     )
     kit.assert_image(function(x, y)
@@ -280,7 +321,9 @@ describe("an unsized array", function()
         color = color,
         draws = { vertices = 3 },
         bind = { maps = counted(g, 8), others = counted(g, 2, { name = "other" }) },
-        functions = { pick = { signature = "float pick(int i)", weft.glsl(entry:format(1)), weft.glsl(entry:format(10)) } },
+        functions = {
+          pick = { signature = "float pick(int i)", weft.glsl(entry:format(1)), weft.glsl(entry:format(10)) },
+        },
         vertex = weft.glsl [=[
           uniform sampler2D others[], maps[];
           flat out float last;
@@ -332,7 +375,10 @@ describe("an unsized array", function()
     local run <close> = weft.run(kit.graph(function(g, p)
       local list = counted(g, 4)
       list[2] = list[p.second]
-      g:output("out", g:filter("f", { shader = weft.glsl(PICK), bind = { maps = table.move(list, 1, p.count, 1, {}) } }))
+      g:output(
+        "out",
+        g:filter("f", { shader = weft.glsl(PICK), bind = { maps = table.move(list, 1, p.count, 1, {}) } })
+      )
     end, { params = { second = 2, count = 3 } }))
     for _, case in ipairs { { 2, 3 }, { 4, 3 }, { 4, 4 } } do
       run:set("second", case[1])

@@ -54,7 +54,12 @@ describe("random graphs", function()
   it("and do so however their passes touch their resources #modern #slow", function()
     for seed = 1, count(4) do
       local program = generate(-seed, 256, true)
-      assert_results(execute(program, { serial = true }), program, { timing = false }, "varied seed -" .. seed)
+      assert_results(
+        execute(program, { serial = true }),
+        program,
+        { timing = false },
+        "varied seed -" .. seed
+      )
     end
   end)
 end)

@@ -4,7 +4,8 @@
 
 enum { FEW_ALLOCATIONS = 512, SLAB_BYTES = 32 << 20, MOST_SHARED_BYTES = SLAB_BYTES / 8, PAGE_BYTES = 4096 };
 
-/* It is filled from its start, and what is given back is not used again: the slab goes with its last tenant. */
+/* It is filled from its start, and what is given back is not used again: the slab goes with its last tenant.
+ */
 struct gpu_slab {
   gpu_memory memory;
   uint64_t used;
@@ -32,8 +33,8 @@ static uint64_t next_offset(const gpu_slab *slab, VkMemoryRequirements needs) {
   return round_up(slab->used, slab->memory.mapped ? MAX(needs.alignment, PAGE_BYTES) : needs.alignment);
 }
 
-static weft_status take_locked(weft_device *device, uint32_t type, VkMemoryRequirements needs, gpu_slab **open,
-                               gpu_memory *memory, uint64_t *offset, weft_error *error) {
+static weft_status take_locked(weft_device *device, uint32_t type, VkMemoryRequirements needs,
+                               gpu_slab **open, gpu_memory *memory, uint64_t *offset, weft_error *error) {
   if (!*open || next_offset(*open, needs) + needs.size > SLAB_BYTES)
     TRY(open_slab(device, type, open, error));
   gpu_slab *slab = *open;

@@ -82,7 +82,8 @@ static bool use_elements(const lister *self, const program_slot *slot, graph_lis
     if (slot->kind == SLOT_TEXTURE)
       note_kind(self->graph, list, bind);
     else if (slot->kind == SLOT_SEPARATE_SAMPLER)
-      list->elements[i] = arena_copy(&self->graph->arena, &(graph_sampler){.bind = *bind}, 1, sizeof(graph_sampler));
+      list->elements[i] =
+          arena_copy(&self->graph->arena, &(graph_sampler){.bind = *bind}, 1, sizeof(graph_sampler));
   }
   return !self->graph->arena.failed;
 }
@@ -127,7 +128,7 @@ static const graph_list *const *gather_all(const lister *self, const graph_list 
 static void settle_length(const lister *self, uint32_t index) {
   graph_pass *pass = self->pass;
   const program_slot *slot = &pass->program->slots[index];
-  uint32_t longest = 0;
+  uint32_t longest = MAX(slot->list.least, 1); /* of a pass with no draws too */
   bool is_missing = false;
   for (const graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++) {
     is_missing |= !call->lists[index];
@@ -135,7 +136,7 @@ static void settle_length(const lister *self, uint32_t index) {
   }
   if (is_missing && slot->stages && !pass->broken)
     pass_report_unbound(self->graph, pass, slot->name);
-  if (!longest || slot->list.length)
+  if (slot->list.length)
     return;
   uint32_t given = pass_constant(pass, slot->list.length_id);
   if (!given)
@@ -146,13 +147,26 @@ static void settle_length(const lister *self, uint32_t index) {
                 longest, slot->name, given);
 }
 
+/* Separate samplers that are not bound are all linear and clamped. */
+static const graph_list *default_samplers(arena *arena, const program_slot *slot) {
+  graph_sampler *sampler = arena_copy(arena, &(graph_sampler){.bind.name = slot->name}, 1, sizeof *sampler);
+  const weft_bind **elements = ARENA_NEW(arena, const weft_bind *, 1);
+  if (arena->failed)
+    return NULL;
+  elements[0] = &sampler->bind;
+  return arena_copy(arena, &(graph_list){.elements = elements, .count = 1}, 1, sizeof(graph_list));
+}
+
 void pass_bind_lists(weft_graph *graph, graph_pass *pass, use_list *uses) {
   const program *program = pass->program;
   lister self = {.graph = graph, .pass = pass, .uses = uses};
-  const graph_list *const *shared = ARENA_NEW(&graph->arena, const graph_list *, program->slot_count);
-  if (!shared)
+  const graph_list **defaults = ARENA_NEW(&graph->arena, const graph_list *, program->slot_count);
+  if (!defaults)
     return;
-  shared = gather_all(&self, shared, pass->binds, pass->bind_count);
+  for (uint32_t i = 0; i < program->slot_count; i++)
+    if (program->slots[i].list.is_list && program->slots[i].kind == SLOT_SEPARATE_SAMPLER)
+      defaults[i] = default_samplers(&graph->arena, &program->slots[i]);
+  const graph_list *const *shared = gather_all(&self, defaults, pass->binds, pass->bind_count);
   for (graph_call *call = pass->calls; call < pass->calls + pass->call_count; call++)
     call->lists = gather_all(&self, shared, call->draw.binds, call->draw.bind_count);
   for (uint32_t i = 0; i < program->slot_count; i++)

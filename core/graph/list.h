@@ -7,9 +7,9 @@
 
 struct graph_list {
   const weft_bind **elements;
-  uint32_t count; /* at least 1 */
+  uint32_t count;                /* at least 1 */
   LIST(const weft_bind *) kinds; /* of images: the first with each format and sampler setting */
-  uint64_t hash;  /* of the elements */
+  uint64_t hash;                 /* of the elements */
 };
 
 /* The array is as long as the shader says, or as the longest list of any call. A shorter list's last element

@@ -54,7 +54,10 @@ local function build(g, program, results)
   local function draw(step, options, to)
     local width, chosen = to.size.width, step.ways or { drawn = ways.drawn[1], confined = ways.confined[1] }
     local rows, resource = math.max(1, step.rows * width // 4), step.to[1]
-    local is_layered = chosen.confined.layered and resource.layers > 1 and not step.z and step.a[1] ~= resource
+    local is_layered = chosen.confined.layered
+      and resource.layers > 1
+      and not step.z
+      and step.a[1] ~= resource
     options.fragment, options.shader = options.shader, nil
     options.color = is_layered and handles[resource]:mip(step.to[2]) or to
     options.depth = step.z and depth or nil

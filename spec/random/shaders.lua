@@ -106,7 +106,8 @@ local TASK = [[
 -- Adds the stages before the fragment shader to a render pass's options.
 function shaders.add_geometry(options, drawn, is_layered)
   if drawn.mesh then
-    options.mesh_shader = sources[CORNER .. MESH:format(is_layered and "gl_MeshPrimitivesEXT[0].gl_Layer = layer;" or "")]
+    options.mesh_shader =
+      sources[CORNER .. MESH:format(is_layered and "gl_MeshPrimitivesEXT[0].gl_Layer = layer;" or "")]
     options.task_shader = drawn.task and sources[TASK] or nil
   else
     local extension = is_layered and "#extension GL_ARB_shader_viewport_layer_array : require\n" or ""

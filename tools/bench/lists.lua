@@ -1,5 +1,5 @@
--- What a pass that binds many images costs: to load, and in each steady frame. Each thread reads one texel of one
--- image, so the GPU's work is the same for any number of them.
+-- What a pass that binds many images costs: to load, and in each steady frame. Each thread reads one texel
+-- of one image, so the GPU's work is the same for any number of them.
 --
 --     lua5.4 tools/bench/lists.lua [--images 10000] [--frames 200] [--files FOLDER]
 local argparse = require "argparse"
@@ -44,7 +44,10 @@ local SOURCES = {
   end,
   baked = function(g, name, index)
     local bind = { value = index % 256 / 255 }
-    return g:filter(name, { shader = SOLID, bind = bind, size = { SIDE, SIDE }, format = "rgba8", once = true })
+    return g:filter(
+      name,
+      { shader = SOLID, bind = bind, size = { SIDE, SIDE }, format = "rgba8", once = true }
+    )
   end,
   files = function(g, name, index)
     return g:input(name, { file = ("%s/%d.exr"):format(given.files, index % 256) })
@@ -73,7 +76,8 @@ local function start(source, count)
   return { name = ("%d, %s"):format(count, source), run = run, seconds = seconds, times = {} }
 end
 
-local contenders = { start("data", 1), start("data", 32), start("data", given.images), start("baked", given.images) }
+local contenders =
+  { start("data", 1), start("data", 32), start("data", given.images), start("baked", given.images) }
 if given.files then
   for index = 0, 255 do
     PIXELS[index]:save(("%s/%d.exr"):format(given.files, index))

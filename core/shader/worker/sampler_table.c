@@ -13,10 +13,10 @@ enum { FEW_SAMPLERS = 32 };
 typedef struct splitter {
   module *module;
   uint32_t known;
-  bool *is_split;       /* a type that was a sampled image, or an array or a pointer that led to one */
-  uint32_t *numbers;  /* the id of the number of a pointer to such a type, or of what was loaded from one */
+  bool *is_split;    /* a type that was a sampled image, or an array or a pointer that led to one */
+  uint32_t *numbers; /* the id of the number of a pointer to such a type, or of what was loaded from one */
   uint32_t *letterboxes; /* for a parameter: the variable in which a caller leaves its argument's number */
-  uint32_t *combined;   /* for what was loaded: the type that it had */
+  uint32_t *combined;    /* for what was loaded: the type that it had */
   uint32_t rows, table, sampler_type;
 } splitter;
 
@@ -48,7 +48,8 @@ static void add_rows(splitter *self, uint32_t count) {
   uint32_t *settings = NEW(uint32_t, count);
   for (uint32_t i = 0; i < count; i++)
     settings[i] = module_add_setting(module, PROGRAM_ROW_ID(i), 0);
-  uint32_t array = module_type(module, SpvOpTypeArray, IDS(module_uint_type(module), module_uint(module, count)));
+  uint32_t array =
+      module_type(module, SpvOpTypeArray, IDS(module_uint_type(module), module_uint(module, count)));
   uint32_t all = module_emit(module, &module->globals, SpvOpSpecConstantComposite, array,
                              (operand_list){.words = settings, .count = count});
   uint32_t pointer = module_pointer_type(module, SpvStorageClassPrivate, array);
@@ -120,9 +121,8 @@ static void split_instruction(splitter *self, instruction_list *code, instructio
   if (each->op == SpvOpFunctionCall) {
     pass_numbers(self, code, each);
   } else if (instruction_is_access_chain(each) && self->is_split[each->type]) {
-    self->numbers[each->id] =
-        module_emit(module, code, SpvOpIAdd, module_uint_type(module),
-                    IDS(emit_number(self, code, each->operands[0]), each->operands[1]));
+    self->numbers[each->id] = module_emit(module, code, SpvOpIAdd, module_uint_type(module),
+                                          IDS(emit_number(self, code, each->operands[0]), each->operands[1]));
   } else if (each->op == SpvOpLoad && self->is_split[each->type]) {
     self->numbers[each->id] = emit_number(self, code, each->operands[0]);
     self->combined[each->id] = each->type;
@@ -136,8 +136,9 @@ static void split_instruction(splitter *self, instruction_list *code, instructio
 
 static void number_variables(splitter *self, build *build, const stage *stage) {
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
-    const program_slot *slot =
-        each->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE && !each->dropped ? first_slot_of(build, each) : NULL;
+    const program_slot *slot = each->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE && !each->dropped
+                                   ? first_slot_of(build, each)
+                                   : NULL;
     if (slot && slot->shares_sampler)
       self->numbers[each->id] = module_uint(self->module, slot->image_number);
   }

@@ -1,6 +1,6 @@
--- Gives each unsized array of samplers, images or blocks a specialization constant for its length, which the core
--- sets to that of the list. Left unsized, the compiler would want an extension to index it, would cut it short at its
--- highest constant index, and would have no `.length()`.
+-- Gives each unsized array of samplers, images or blocks a specialization constant for its length, which the
+-- core sets to that of the list. Left unsized, the compiler would want an extension to index it, would cut it
+-- short at its highest constant index, and would have no `.length()`.
 
 local lists = {}
 
@@ -15,7 +15,7 @@ local BEFORE = { block = "}%s*", other = "%f[%w_]uniform%f[^%w_][^;{}]-%f[%w_]" 
 
 ---@param text string a stage's, in which each loose uniform has a declaration to itself
 ---@param declarations weft.glsl.Declaration[]
----@param ids table<string|integer, integer|string> from each name to its number and back, for all of a program's stages
+---@param ids table<string|integer, integer|string> between names and numbers, for all of a program's stages
 ---@return string
 function lists.give_lengths(text, declarations, ids)
   local constants = {}
