@@ -84,6 +84,40 @@ describe("a pass", function()
     assert.equal(expected, (pixels:at(1, 0)))
   end)
 
+  it("guards an index into an array that a function is handed", function()
+    local text = [[
+      uniform sampler2D maps[#];
+      float tap(sampler2D images[#], int i) { return texture(images[i], vec2(0.5)).r; }
+      float outer(sampler2D images[#], int i) { return tap(images, i); }
+      uniform int index;
+      out vec4 color;
+      void main() { color = vec4(outer(maps, index)); }
+    ]]
+    local function drawing(length, index)
+      return function(g)
+        local color, bind = g:image "color", { maps = counted(g, 3), index = index }
+        g:render("r", { color = color, fragment = weft.glsl((text:gsub("#", length))), bind = bind })
+        g:output("out", color)
+      end
+    end
+    assert.equal(2, (kit.result(drawing(3, 1)):at(0, 0)))
+    assert.equal(3, (kit.result(drawing(3, 99999999)):at(0, 0)))
+    local needs = weft.plan(kit.graph(drawing(200, 1))).needs
+    assert.same({ "shaderSampledImageArrayNonUniformIndexing" }, needs.features)
+  end)
+
+  it("keeps an index within an array if the compiler has made a constant of it", function()
+    local shader = weft.hlsl [[
+      Texture2D maps[3];
+      float4 tap(int i) { return maps[i].Load(int3(0, 0, 0)); }
+      float4 shade(float2 uv) { return tap(99999999); }
+    ]]
+    local pixels = kit.result(function(g)
+      g:output("out", g:filter("f", { shader = shader, bind = { maps = counted(g, 3) } }))
+    end)
+    assert.equal(3, (pixels:at(1, 1)))
+  end)
+
   it("gives each of its draws more than 32 images and blocks of its own", function()
     local pixels = kit.result(function(g)
       local color, images, draws = g:image("color", { format = "rgba32f" }), counted(g, 50), {}

@@ -6,8 +6,8 @@
 
 typedef struct guard {
   module *module;
-  program_slot **slots; /* by the id of an array's variable: its first slot */
-  uint32_t *lengths;    /* by the same: the id of its length, once there is one */
+  program_slot **slots; /* by the id of a pointer to a whole array: its first slot */
+  uint32_t *lengths;    /* by binding: the id of its length, once there is one */
   bool *varies;         /* by id: a descriptor, or a pointer to one, that may differ between threads */
   uint32_t known;       /* how many ids those have room for */
   bool changed;
@@ -24,14 +24,14 @@ static SpvCapability free_indexing_of(const program_slot *slot) {
                                   : SpvCapabilitySampledImageArrayNonUniformIndexing;
 }
 
-static uint32_t length_of(guard *self, const instruction *variable) {
-  const instruction *array = module_pointee(self->module, variable);
+static uint32_t length_of(guard *self, const instruction *pointer) {
+  const instruction *array = module_pointee(self->module, pointer);
   if (array->op == SpvOpTypeArray)
     return array->operands[1];
-  if (!self->lengths[variable->id])
-    self->lengths[variable->id] =
-        module_add_setting(self->module, self->slots[variable->id]->list.length_id, 1);
-  return self->lengths[variable->id];
+  const program_slot *slot = self->slots[pointer->id];
+  if (!self->lengths[slot->binding])
+    self->lengths[slot->binding] = module_add_setting(self->module, slot->list.length_id, 1);
+  return self->lengths[slot->binding];
 }
 
 /* A negative index counts as a large one. */
@@ -47,13 +47,26 @@ static void clamp_index(guard *self, instruction_list *code, instruction *chain)
   self->changed = true;
 }
 
+/* A list is bound as far as the constant indexes into it reach. A compiler that inlines may leave one past
+ * the end of a short array, and the validator allows that. */
+static bool settle_constant_index(const guard *self, const instruction *chain, program_slot *slot) {
+  const instruction *base = module_find(self->module, chain->operands[0]);
+  const instruction *array = module_pointee(self->module, base);
+  uint32_t index, length;
+  if (!module_constant(self->module, chain->operands[1], &index))
+    return false;
+  if (slot->list.is_list && base->op == SpvOpVariable) {
+    slot->list.least = MAX(slot->list.least, MIN(index, PROGRAM_MAX_LIST) + 1);
+    return true;
+  }
+  return array->op == SpvOpTypeArray && module_constant(self->module, array->operands[1], &length) &&
+         index < length;
+}
+
 static void guard_chain(guard *self, instruction_list *code, instruction *chain) {
   program_slot *slot = self->slots[chain->operands[0]];
-  uint32_t fixed;
-  if (module_constant(self->module, chain->operands[1], &fixed)) {
-    slot->list.least = MAX(slot->list.least, MIN(fixed, PROGRAM_MAX_LIST) + 1);
+  if (settle_constant_index(self, chain, slot))
     return;
-  }
   clamp_index(self, code, chain);
   if (!slot->list.is_list)
     return;
@@ -61,6 +74,33 @@ static void guard_chain(guard *self, instruction_list *code, instruction *chain)
   module_require(self->module, SpvCapabilityShaderNonUniform);
   module_require(self->module, free_indexing_of(slot));
   module_require_extension(self->module, "SPV_EXT_descriptor_indexing");
+}
+
+/* True if that is news. Sized arrays that meet in one parameter have one type, so any stands for all. */
+static bool alias_array(guard *self, uint32_t alias, uint32_t array) {
+  if (self->slots[alias] || !self->slots[array])
+    return false;
+  self->slots[alias] = self->slots[array];
+  return true;
+}
+
+static bool alias_operands(guard *self, const instruction *user) {
+  bool found = user->op == SpvOpCopyObject && alias_array(self, user->id, user->operands[0]);
+  for (uint32_t i = 1; user->op == SpvOpFunctionCall && i < user->count; i++) {
+    const instruction *parameter = module_find(self->module, user->operands[0])->body.items[i - 1];
+    found |= alias_array(self, parameter->id, user->operands[i]);
+  }
+  return found;
+}
+
+/* Goes through all the code again until `visit` finds nothing new. */
+static void spread(guard *self, bool (*visit)(guard *self, const instruction *each)) {
+  for (bool found = true; found;) {
+    found = false;
+    FOR_EACH_INSTRUCTION(function, self->module->functions)
+      FOR_EACH_INSTRUCTION(each, function->body)
+        found |= visit(self, each);
+  }
 }
 
 static void guard_function(guard *self, instruction *function) {
@@ -86,7 +126,7 @@ static bool gives_descriptor(const module *module, const instruction *each) {
 
 /* True if it marked something new. */
 static bool spread_from_operands(guard *self, const instruction *user) {
-  bool spread = false;
+  bool found = false;
   for (uint32_t i = 0; i < user->count; i++) {
     if (!user->is_id[i] || !varies(self, user->operands[i]))
       continue;
@@ -94,18 +134,13 @@ static bool spread_from_operands(guard *self, const instruction *user) {
     if (user->op == SpvOpFunctionCall)
       taker = module_find(self->module, user->operands[0])->body.items[i - 1];
     if (gives_descriptor(self->module, taker) && !self->varies[taker->id])
-      spread = self->varies[taker->id] = true;
+      found = self->varies[taker->id] = true;
   }
-  return spread;
+  return found;
 }
 
-static void mark_varying(guard *self) {
-  for (bool spread = true; spread;) {
-    spread = false;
-    FOR_EACH_INSTRUCTION(function, self->module->functions)
-      FOR_EACH_INSTRUCTION(each, function->body)
-        spread |= spread_from_operands(self, each);
-  }
+static void mark_nonuniform(guard *self) {
+  spread(self, spread_from_operands);
   for (uint32_t id = 1; id < self->known; id++)
     if (self->varies[id] && !instruction_decoration(module_find(self->module, id), SpvDecorationNonUniform))
       instruction_decorate(module_find(self->module, id), LITERALS(SpvDecorationNonUniform));
@@ -129,12 +164,13 @@ weft_status guard_indexes(build *build, stage *stage) {
   if (!has_arrays)
     return WEFT_OK;
   TRY(stage_read(build, stage, &self.module));
-  self.lengths = NEW(uint32_t, self.known);
+  self.lengths = NEW(uint32_t, build->binding_count);
   self.varies = NEW(bool, self.known);
+  spread(&self, alias_operands);
   FOR_EACH_INSTRUCTION(function, self.module->functions)
     guard_function(&self, function);
   if (!self.changed)
     return WEFT_OK;
-  mark_varying(&self);
+  mark_nonuniform(&self);
   return stage_write(build, stage, self.module);
 }
