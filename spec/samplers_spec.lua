@@ -168,6 +168,42 @@ describe("a separate sampler", function()
 end)
 
 describe("anisotropy", function()
+  it("is a need of each pass that samples with it", function()
+    local function needs(shader, binds_of)
+      return weft.plan(kit.graph(filtering(shader, binds_of))).needs.features
+    end
+    for anisotropy, expected in pairs { [1] = {}, [8] = { "samplerAnisotropy" } } do
+      local settings = weft.sampler { anisotropy = anisotropy }
+      assert.same(
+        expected,
+        needs(COMBINED, function(image)
+          return { map = image:sampled(settings), at = { 0, 0 } }
+        end)
+      )
+      assert.same(
+        expected,
+        needs(SEPARATE, function(image)
+          return { map = image, at = { 0, 0 }, how = settings }
+        end)
+      )
+    end
+  end)
+
+  it("follows a parameter", function()
+    local run <close> = weft.run(kit.graph(function(g, p)
+      local bind = { map = corners(g), at = { 0, 0 }, how = weft.sampler { anisotropy = p.samples } }
+      g:output("out", g:filter("look", { shader = SEPARATE, bind = bind }))
+    end, { params = { samples = 1 } }))
+    run:step()
+    assert.equal(
+      1,
+      kit.graphs_declared(function()
+        run:set("samples", 8)
+        run:step()
+      end)
+    )
+  end)
+
   -- The footprint is 8 texels long and 1 wide, along a stripe. Without anisotropy the mip for 8 blurs the stripes
   -- to grey.
   it("keeps detail across a slanted footprint", function()

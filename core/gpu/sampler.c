@@ -70,9 +70,6 @@ weft_status sampler_find(weft_device *device, const weft_bind *bind, bool shadow
       return WEFT_OK;
     }
   VkSamplerCreateInfo info = describe(&settings, shadow);
-  if (info.anisotropyEnable && !device_has(device, FEATURE_ANISOTROPY))
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-                "\"%s\" is bound with anisotropy, but this device lacks samplerAnisotropy", bind->name);
   return add_sampler(device, &info, key, sampler, error);
 }
 

@@ -97,7 +97,7 @@ void pass_bind(weft_graph *graph, graph_pass *pass, use_list *uses);
 bool pass_bind_slot(weft_graph *graph, graph_pass *pass, use_list *uses, const program_slot *slot,
                     weft_bind *bind);
 
-/* Whether a bind's sampler settings are valid. If not, the pass is broken. */
+/* Whether a bind's sampler settings are valid. If not, the pass is broken. It notes what they need. */
 bool pass_check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bind);
 
 /* Gives each separate sampler of a call, whose slots have been bound, its graph_sampler. */

@@ -13,6 +13,8 @@ bool pass_check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bi
                bind_anisotropy(bind) <= SAMPLER_MOST_ANISOTROPY;
   for (int axis = 0; axis < SAMPLER_AXES; axis++)
     known &= (unsigned)bind_wrap(bind, axis) <= WEFT_WRAP_BORDER;
+  if (bind_anisotropy(bind) > 1)
+    pass_need(pass, FEATURE_ANISOTROPY);
   if (!known)
     pass_report(graph, pass, WEFT_BAD_VALUE, "binds \"%s\" with an unknown sampler setting", bind->name);
   else if (bind_filter(bind) == WEFT_FILTER_NEAREST && bind_anisotropy(bind) > 1)
