@@ -53,6 +53,20 @@ describe("a pointer", function()
     end)
   end
 
+  it("finds its buffer cleared again once a rebuild takes `covers` away", function()
+    local code = shader "uniform Words to; uniform uint count; void main() { if (I < count) to.at[I] = 9; }"
+    local run <close> = weft.run(kit.graph(function(g, p)
+      local out = g:buffer("out", { bytes = 16, clear = 5 })
+      local bind = { to = out, count = p.all and 4 or 2 }
+      g:compute("work", { shader = code, threads = 4, bind = bind, covers = p.all and out or nil })
+      g:output("out", out)
+    end, { params = { all = true } }))
+    run:step()
+    run:set("all", false)
+    run:step()
+    assert.same({ 9, 9, 5, 5 }, kit.words(run:read "out"))
+  end)
+
   it("works in a ready module", function()
     local folder <close> = kit.folder()
     local text = "layout(local_size_x = 4) in; layout(push_constant) uniform P { Words from; Words to; };"

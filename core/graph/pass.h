@@ -65,6 +65,7 @@ typedef struct graph_value {
   uint32_t slot;
   value_source source;
   uint32_t index; /* of the variable, or of the resource that is fresh or pointed at */
+  bool covers;    /* of an address: its bind's promise */
   const double *numbers;
   const struct graph_pass *binder; /* for messages: the pass that bound it, which fusion may have culled */
 } graph_value;

@@ -1,6 +1,5 @@
 /* Uniforms that are pointers. Each is bound to a buffer, which the pass then uses as it would a storage
- * block.
- */
+ * block. */
 #include "graph/declare.h"
 
 bool pass_bind_pointer(weft_graph *graph, graph_pass *pass, use_list *uses, weft_bind *bind,
@@ -14,6 +13,7 @@ bool pass_bind_pointer(weft_graph *graph, graph_pass *pass, use_list *uses, weft
   if (!pass_bind_slot(graph, pass, uses, &block, bind))
     return false;
   value->source = bind->view.previous ? VALUE_PREVIOUS_ADDRESS : VALUE_ADDRESS;
+  value->covers = bind->covers;
   value->index = bind->view.resource.id - 1;
   return true;
 }

@@ -44,7 +44,7 @@ static uint64_t hash_draw(uint64_t hash, const weft_graph *graph, const weft_dra
 static uint64_t hash_addresses(uint64_t hash, const weft_graph *graph, const graph_call *call) {
   for (const graph_value *value = call->values; value < call->values + call->value_count; value++)
     if (value_is_address(value))
-      hash = hash_text(HASH(hash, value->source), graph->resources.items[value->index].name);
+      hash = hash_text(HASH(hash, value->source, value->covers), graph->resources.items[value->index].name);
   return hash;
 }
 
