@@ -70,10 +70,9 @@ void section_close(splitter *splitter, const graph_pass *pass) {
 /* Without a reach it may read anywhere, so it is tiled only if nothing has to be sent for it. */
 static bool can_tile(const splitter *splitter, const graph_pass *pass) {
   const weft_pass_desc *desc = &pass->desc;
-  if (!pass_policy_of(pass)->can_be_tiled || !pass->per_pixel || !pass->program->free_shape ||
-      pass->size[2] > 1 || !draw_is_fixed(&pass->calls->draw) ||
-      (uint64_t)pass->size[0] * pass->size[1] <= LEAST_TILED_PIXELS || desc->device || desc->notify ||
-      desc->overlay || desc->wait_count || desc->signal_count)
+  if (!pass_policy_of(pass)->can_be_tiled || !pass->per_pixel || !pass_has_free_shape(pass) ||
+      pass->size[2] > 1 || (uint64_t)pass->size[0] * pass->size[1] <= LEAST_TILED_PIXELS || desc->device ||
+      desc->notify || desc->overlay || desc->wait_count || desc->signal_count)
     return false;
   uint32_t writes = 0;
   FOR_EACH_USE(use, pass) {
