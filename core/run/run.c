@@ -8,6 +8,7 @@
 #include "run/videos.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct weft_run {
   arena arena;
@@ -45,17 +46,27 @@ static weft_status start(weft_run *run, weft_device *device, const weft_run_desc
   return WEFT_OK;
 }
 
-weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
-                            weft_error *error) {
+weft_status weft_run_create_sized(weft_device *device, const weft_run_desc *desc, weft_run **run,
+                                  weft_error *error, size_t desc_bytes) {
+  weft_run_desc wide = {0};
+  if (desc)
+    memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
   *run = calloc(1, sizeof **run);
   if (!*run)
     return fail_memory(error);
-  weft_status status = start(*run, device, desc ? desc : &(weft_run_desc){0}, error);
+  weft_status status = start(*run, device, &wide, error);
   if (status != WEFT_OK) {
     weft_run_destroy(*run);
     *run = NULL;
   }
   return status;
+}
+
+#undef weft_run_create
+
+weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
+                            weft_error *error) {
+  return weft_run_create_sized(device, desc, run, error, offsetof(weft_run_desc, decoder));
 }
 
 void weft_run_destroy(weft_run *run) {

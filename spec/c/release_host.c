@@ -17,6 +17,8 @@ static struct {
   unsigned char after_draws[256];
   weft_render_desc desc;
   unsigned char after_desc[256];
+  weft_run_desc run;
+  unsigned char after_run[256];
 } memory;
 
 static void declare(weft_graph *graph) {
@@ -25,7 +27,6 @@ static void declare(weft_graph *graph) {
                              {.name = "n", .numbers = numbers + 1, .count = 1}};
   weft_image_desc image = {.name = "color", .width = 1, .height = 1, .format = WEFT_FORMAT_R32F};
   weft_view color = {.resource = weft_graph_image(graph, &image)};
-  memset(&memory, 0xff, sizeof memory);
   for (uint32_t i = 0; i < 2; i++)
     memory.draws[i] = (weft_draw){.vertices = 3, .instances = 2 + i, .binds = &binds[i], .bind_count = 1};
   memory.desc = (weft_render_desc){
@@ -57,10 +58,12 @@ int main(void) {
   weft_graph *graph = NULL;
   weft_device *device = NULL;
   weft_run *run = NULL;
+  memset(&memory, 0xff, sizeof memory);
+  memory.run = (weft_run_desc){0};
   bool failed = weft_compiler_create(&(weft_compiler_desc){0}, &compiler, &error) ||
                 weft_graph_create(&(weft_graph_desc){.compiler = compiler}, &graph, &error) ||
                 weft_device_create(&(weft_device_desc){0}, &device, &error) ||
-                weft_run_create(device, &(weft_run_desc){0}, &run, &error);
+                weft_run_create(device, &memory.run, &run, &error);
   if (!failed) {
     declare(graph);
     failed = draw(run, graph, &error);

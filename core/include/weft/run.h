@@ -82,6 +82,11 @@ typedef struct weft_run_desc {
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
                                      weft_error *error);
 
+/* The macro tells the library how long the host's struct is, as those of graph.h do. */
+WEFT_API weft_status weft_run_create_sized(weft_device *device, const weft_run_desc *desc, weft_run **run,
+                                           weft_error *error, size_t desc_bytes);
+#define weft_run_create(...) weft_run_create_sized(__VA_ARGS__, sizeof(weft_run_desc))
+
 /* Drops frames that have not started, and waits for the rest. At the timeout, a hung device or a thread that
  * is stuck in a file is abandoned instead, with the memory that it may be using. */
 WEFT_API void weft_run_destroy(weft_run *run);
