@@ -54,6 +54,9 @@ double get_number(lua_State *L, int table, const char *key);
 bool get_boolean(lua_State *L, int table, const char *key);
 const char *get_string(lua_State *L, int table, const char *key);
 int get_choice(lua_State *L, int table, const char *key, const char *const *names);
+
+/* The index of the table in a field, which stays on the stack; or 0, with nothing left there. */
+int push_if_table(lua_State *L, int table, const char *key);
 weft_origin get_origin(lua_State *L, int table);
 
 /* Zeroed memory that lives until the running C function returns: it is left on the stack. */

@@ -29,6 +29,13 @@ const char *get_string(lua_State *L, int table, const char *key) {
   return value;
 }
 
+int push_if_table(lua_State *L, int table, const char *key) {
+  if (lua_getfield(L, table, key) == LUA_TTABLE)
+    return lua_gettop(L);
+  lua_pop(L, 1);
+  return 0;
+}
+
 int get_choice(lua_State *L, int table, const char *key, const char *const *names) {
   lua_getfield(L, table, key);
   int value = luaL_checkoption(L, lua_gettop(L), names[0], names);

@@ -35,14 +35,13 @@ static weft_wrap get_wrap(lua_State *L, int sampler) {
 }
 
 static void get_sampler(lua_State *L, int table, weft_bind *bind) {
-  bool has_sampler = lua_getfield(L, table, "sampler") == LUA_TTABLE;
-  int sampler = lua_gettop(L);
-  if (has_sampler) {
-    bind->filter = get_choice(L, sampler, "filter", filter_names) |
-                   WEFT_FILTER_ANISOTROPIC(get_integer(L, sampler, "anisotropy"));
-    bind->wrap = get_wrap(L, sampler);
-    bind->compare = get_choice(L, sampler, "compare", compare_names);
-  }
+  int sampler = push_if_table(L, table, "sampler");
+  if (!sampler)
+    return;
+  bind->filter = get_choice(L, sampler, "filter", filter_names) |
+                 WEFT_FILTER_ANISOTROPIC(get_integer(L, sampler, "anisotropy"));
+  bind->wrap = get_wrap(L, sampler);
+  bind->compare = get_choice(L, sampler, "compare", compare_names);
   lua_settop(L, sampler - 1);
 }
 
@@ -117,11 +116,9 @@ static int graph_compute(lua_State *L) {
 }
 
 static const weft_draw_variables *get_draw_variables(lua_State *L, int table) {
-  if (lua_getfield(L, table, "variables") != LUA_TTABLE) {
-    lua_pop(L, 1);
+  int at = push_if_table(L, table, "variables");
+  if (!at)
     return NULL;
-  }
-  int at = lua_gettop(L);
   weft_draw_variables *variables = scratch(L, sizeof *variables);
   *variables = (weft_draw_variables){.vertices = {get_integer(L, at, "vertices")},
                                      .instances = {get_integer(L, at, "instances")},

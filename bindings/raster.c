@@ -14,16 +14,8 @@ static bool get_floats(lua_State *L, int table, const char *key, float *numbers,
   return count == wanted;
 }
 
-/* The index of the table in a field, which stays on the stack; or 0, with nothing left there. */
-static int push_table(lua_State *L, int table, const char *key) {
-  if (lua_getfield(L, table, key) == LUA_TTABLE)
-    return lua_gettop(L);
-  lua_pop(L, 1);
-  return 0;
-}
-
 const weft_viewport *get_viewport(lua_State *L, int table) {
-  int at = push_table(L, table, "viewport");
+  int at = push_if_table(L, table, "viewport");
   if (!at)
     return NULL;
   weft_viewport *viewport = scratch(L, sizeof *viewport);
@@ -37,7 +29,7 @@ const weft_viewport *get_viewport(lua_State *L, int table) {
 }
 
 const weft_scissor *get_scissor(lua_State *L, int table) {
-  int at = push_table(L, table, "scissor");
+  int at = push_if_table(L, table, "scissor");
   if (!at)
     return NULL;
   weft_scissor *scissor = scratch(L, sizeof *scissor);
@@ -50,7 +42,7 @@ const weft_scissor *get_scissor(lua_State *L, int table) {
 }
 
 static weft_stencil get_stencil(lua_State *L, int table, const char *key) {
-  int at = push_table(L, table, key);
+  int at = push_if_table(L, table, key);
   if (!at)
     return (weft_stencil){0};
   weft_stencil stencil = {.enabled = true,
@@ -75,14 +67,14 @@ static weft_equation to_equation(lua_State *L, int table) {
 static void read_target(lua_State *L, int index, void *item) {
   weft_target_state *state = item;
   state->unwritten = get_integer(L, index, "unwritten");
-  int blend = push_table(L, index, "blend");
+  int blend = push_if_table(L, index, "blend");
   if (!blend) {
     state->blend = get_choice(L, index, "blend", blend_names);
     return;
   }
   state->blend = WEFT_BLEND_EQUATIONS;
   state->color = to_equation(L, blend);
-  int alpha = push_table(L, blend, "alpha");
+  int alpha = push_if_table(L, blend, "alpha");
   state->alpha = alpha ? to_equation(L, alpha) : state->color;
   lua_settop(L, blend - 1);
 }

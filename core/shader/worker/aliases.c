@@ -44,10 +44,9 @@ static void alias_uniforms(program_slot *block, bool is_foreign) {
 
 /* Slang's and glslang's "input.Pos" is also "Pos". In HLSL, the semantic POSITION is POSITION0. */
 static const char *attribute_alias(const char *name) {
-  const char *dot = strrchr(name, '.');
   size_t stem = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_");
-  if (dot)
-    return dot + 1;
+  if (strchr(name, '.'))
+    return last_part(name);
   if (stem && !strcmp(name + stem, "0"))
     return TEXT("%.*s", (int)stem, name);
   return stem && !name[stem] ? TEXT("%s0", name) : NULL;

@@ -110,8 +110,7 @@ static weft_status compile_alone(build *build, stage *stage, const weft_module *
   translation result;
   TRY(translate(stage->which, part->glsl, false, &result, &build->error));
   stage->text = result.text;
-  stage->words = result.binary.words;
-  stage->word_count = result.binary.count;
+  stage_set_words(stage, result.binary);
   if (!part->filter && !strstr(result.text, ALIAS_PREFIX))
     return WEFT_OK;
   TRY(read_compiled(build, stage, result.binary, whole));
@@ -140,8 +139,6 @@ weft_status assemble(build *build, stage *stage, const weft_module *modules, uin
     return WEFT_OK;
   if (first->filter && first->glsl)
     stage->reads = filter_prepare(whole, &build->program.filter);
-  spirv_words binary = module_write(whole);
-  stage->words = binary.words;
-  stage->word_count = binary.count;
+  stage_set_words(stage, module_write(whole));
   return WEFT_OK;
 }

@@ -3,7 +3,7 @@
 #include "shader/worker/pointers.h"
 
 weft_status stage_read(build *build, const stage *stage, module **read) {
-  *read = module_read((spirv_words){stage->words, stage->word_count});
+  *read = module_read(stage_words(stage));
   if (!*read)
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader has SPIR-V that Weft cannot edit",
                 stage_name(stage));

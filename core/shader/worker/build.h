@@ -96,6 +96,10 @@ weft_status build_from_fused(build *build, const module *fused);
 weft_status stage_read(build *build, const stage *stage, module **read);
 weft_status stage_write(build *build, stage *stage, const module *edited);
 
+static inline spirv_words stage_words(const stage *stage) {
+  return (spirv_words){stage->words, stage->word_count};
+}
+
 void stage_set_words(stage *stage, spirv_words binary);
 
 /* assemble.c: gives a stage its text and words, from those of the modules that are for it. */

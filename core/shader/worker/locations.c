@@ -66,10 +66,6 @@ static bool has_its_name(const junction *at, const variable *output) {
   return strcmp(output->label, at->input->label) == 0;
 }
 
-static const char *last_part(const char *name) {
-  return strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
-}
-
 /* Slang's "input.UV" is its other stage's "UV". A made-up name only repeats the location. */
 static bool has_its_member_name(const junction *at, const variable *output) {
   return strcmp(last_part(output->label), last_part(at->input->label)) == 0;

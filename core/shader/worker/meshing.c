@@ -4,8 +4,6 @@
 
 #include "base/number.h"
 
-#include <string.h>
-
 /* A specialization constant counts as its default. */
 static uint64_t array_length(const module *module, const instruction *array) {
   const instruction *length = module_find(module, array->operands[1]);
@@ -87,13 +85,6 @@ static weft_status read_outputs(build *build, stage *stage, const module *module
   return WEFT_OK;
 }
 
-/* The stage is not numbered yet, and so not valid. Its ids, which reflection knows, stay as they are. */
-static void put_back(stage *stage, const module *edited) {
-  spirv_words binary = module_write(edited);
-  stage->words = binary.words;
-  stage->word_count = binary.count;
-}
-
 static bool ends_in_shading_rate(const instruction *type) {
   FOR_EACH_INSTRUCTION(note, type->notes)
     if (note->op == SpvOpMemberDecorate && note->operands[0] == type->count - 1 &&
@@ -111,13 +102,6 @@ static void drop_last_member(instruction *type) {
   type->notes = kept;
 }
 
-static bool asks_for_shading_rates(const instruction *requirement) {
-  if (requirement->op == SpvOpExtension)
-    return !strcmp((const char *)requirement->operands, "SPV_KHR_fragment_shading_rate");
-  return requirement->op == SpvOpCapability &&
-         requirement->operands[0] == SpvCapabilityFragmentShadingRateKHR;
-}
-
 /* glslang gives gl_MeshPrimitivesEXT a shading rate whether or not the shader sets one, and so asks for a
  * feature that a device with mesh shaders may lack. */
 static void drop_unset_shading_rate(stage *stage, module *module) {
@@ -127,12 +111,9 @@ static void drop_unset_shading_rate(stage *stage, module *module) {
     if (type->op != SpvOpTypeStruct || type->count < 2 || !ends_in_shading_rate(type))
       continue;
     drop_last_member(type);
-    instruction_list kept = {0};
-    FOR_EACH_INSTRUCTION(requirement, module->requirements)
-      if (!asks_for_shading_rates(requirement))
-        *APPEND(kept) = requirement;
-    module->requirements = kept;
-    put_back(stage, module);
+    module_release(module, SpvCapabilityFragmentShadingRateKHR);
+    module_release_extension(module, "SPV_KHR_fragment_shading_rate");
+    stage_set_words(stage, module_write(module)); /* not numbered yet, and so not valid */
   }
 }
 
@@ -172,7 +153,7 @@ static weft_status mark_per_primitive(build *build, stage *fragment, const varia
   module_require_extension(module, "SPV_EXT_mesh_shader");
   instruction_decorate(module_find(module, input->id), LITERALS(SpvDecorationPerPrimitiveEXT));
   module->version = MAX(module->version, SPIRV_1_4);
-  put_back(fragment, module);
+  stage_set_words(fragment, module_write(module));
   return WEFT_OK;
 }
 

@@ -44,8 +44,7 @@ static void find_types(pointer_flow *self) {
 }
 
 static bool is_step(const instruction *pointer) {
-  return pointer->op == SpvOpAccessChain || pointer->op == SpvOpInBoundsAccessChain ||
-         pointer->op == SpvOpCopyObject;
+  return instruction_is_access_chain(pointer) || pointer->op == SpvOpCopyObject;
 }
 
 /* The variable, or the parameter, that an ordinary pointer leads into. */
@@ -81,13 +80,6 @@ static bool is_own_memory(const pointer_flow *self, uint32_t pointer) {
 
 static source_set bit_of(uint32_t source) {
   return (source_set)1 << source % (8 * sizeof(source_set));
-}
-
-static bool paths_overlap(member_path left, member_path right) {
-  for (uint32_t i = 0; i < MIN(left.depth, right.depth); i++)
-    if (left.members[i] != right.members[i])
-      return false;
-  return true;
 }
 
 static source_set source_of(pointer_flow *self, uint32_t pointer) {
@@ -211,9 +203,9 @@ static weft_status refuse_unseen(build *build, const stage *stage, const pointer
 }
 
 static bool declares_addresses(const stage *stage) {
-  FOR_EACH_IN_WORDS(at, ((spirv_words){stage->words, stage->word_count}))
-  if (words_opcode(at) == SpvOpCapability && at[1] == SpvCapabilityPhysicalStorageBufferAddresses)
-    return true;
+  FOR_EACH_IN_WORDS(at, stage_words(stage))
+    if (words_opcode(at) == SpvOpCapability && at[1] == SpvCapabilityPhysicalStorageBufferAddresses)
+      return true;
   return false;
 }
 

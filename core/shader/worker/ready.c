@@ -6,8 +6,7 @@
 
 weft_status validate_spirv(build *build, const stage *stage) {
   TRY(refuse_unknown_needs(build, stage));
-  const char *why =
-      spirv_objection((spirv_words){stage->words, stage->word_count}, &build->layouts[stage->which]);
+  const char *why = spirv_objection(stage_words(stage), &build->layouts[stage->which]);
   if (why)
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader is not valid for Vulkan: %s",
                 stage_name(stage), why);

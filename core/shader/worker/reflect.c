@@ -93,7 +93,7 @@ static int by_position(const void *a, const void *b) {
 static bool open_reflection(build *build, stage *stage, spvc_resources *all, spvc_resources *used) {
   spvc_parsed_ir parsed;
   spvc_set active;
-  spirv_words legible = newer_stand_in((spirv_words){stage->words, stage->word_count}, FOR_REFLECTION);
+  spirv_words legible = newer_stand_in(stage_words(stage), FOR_REFLECTION);
   return !spvc_context_parse_spirv(build->context, legible.words, legible.count, &parsed) &&
          !spvc_context_create_compiler(build->context, SPVC_BACKEND_NONE, parsed,
                                        SPVC_CAPTURE_MODE_TAKE_OWNERSHIP, &stage->reflection) &&
@@ -104,9 +104,8 @@ static bool open_reflection(build *build, stage *stage, spvc_resources *all, spv
 
 /* Reflection passes over a struct that holds samplers or images, so this looks for what it left out. */
 static weft_status refuse_unlisted(build *build, const stage *stage) {
-  const uint32_t *end = stage->words + stage->word_count;
-  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < end; at += at[0] >> SpvWordCountShift) {
-    if ((at[0] & SpvOpCodeMask) != SpvOpVariable || at[3] != SpvStorageClassUniformConstant)
+  FOR_EACH_IN_WORDS(at, stage_words(stage)) {
+    if (words_opcode(at) != SpvOpVariable || at[3] != SpvStorageClassUniformConstant)
       continue;
     bool listed = false;
     for (uint32_t i = 0; i < stage->variables.count; i++)
@@ -188,9 +187,8 @@ weft_status reflect_constants(build *build, const stage *stage) {
 
 /* glslang lets this one derivative through. */
 static weft_status refuse_level_queries(build *build, const stage *stage) {
-  const uint32_t *end = stage->words + stage->word_count;
-  for (const uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < end; at += at[0] >> SpvWordCountShift)
-    if ((at[0] & SpvOpCodeMask) == SpvOpImageQueryLod)
+  FOR_EACH_IN_WORDS(at, stage_words(stage))
+    if (words_opcode(at) == SpvOpImageQueryLod)
       return fail_at(build, stage, "textureQueryLod", WEFT_SHADER, "%s",
                      source_no_derivatives("\"textureQueryLod\""));
   return WEFT_OK;

@@ -112,8 +112,7 @@ weft_status rewrite(build *build, stage *stage) {
       r.offsets[spvc_type_get_base_type_id(each->type)] = each->offsets;
   }
   bool numbered = false;
-  for (uint32_t *at = stage->words + SPIRV_HEADER_WORDS; at < stage->words + stage->word_count;
-       at += words_length(at)) {
+  FOR_EACH_IN_WORDS(at, stage_words(stage)) {
     /* The decorations end where the types begin. */
     if (!numbered && words_opcode(at) >= SpvOpTypeVoid && words_opcode(at) <= SpvOpTypeForwardPointer) {
       add_numbering(&r);
@@ -122,7 +121,6 @@ weft_status rewrite(build *build, stage *stage) {
     if (survives(&r, at))
       copy_instruction(&r, at);
   }
-  stage->words = words;
-  stage->word_count = (size_t)(r.next - words);
+  stage_set_words(stage, (spirv_words){words, (size_t)(r.next - words)});
   return validate_spirv(build, stage);
 }

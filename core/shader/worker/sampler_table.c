@@ -10,7 +10,7 @@
 enum { FEW_SAMPLERS = 32 };
 
 /* The arrays go by the ids that the module had before any edit. */
-typedef struct splitter {
+typedef struct divider {
   module *module;
   uint32_t known;
   bool *is_split;    /* a type that was a sampled image, or an array or a pointer that led to one */
@@ -18,7 +18,7 @@ typedef struct splitter {
   uint32_t *letterboxes; /* for a parameter: the variable in which a caller leaves its argument's number */
   uint32_t *combined;    /* for what was loaded: the type that it had */
   uint32_t rows, table, sampler_type;
-} splitter;
+} divider;
 
 static bool is_plain_sampler(const program_slot *slot) {
   return slot->kind == SLOT_SAMPLER && slot->stages && !slot->shadow;
@@ -30,7 +30,7 @@ static bool is_plain_image(const instruction *type) {
 }
 
 /* Has those types lead to the image instead. */
-static void split_types(splitter *self) {
+static void split_types(divider *self) {
   FOR_EACH_INSTRUCTION(type, self->module->globals) {
     if (type->op == SpvOpTypeSampledImage)
       self->is_split[type->id] = is_plain_image(module_find(self->module, type->operands[0]));
@@ -43,7 +43,7 @@ static void split_types(splitter *self) {
   }
 }
 
-static void add_rows(splitter *self, uint32_t count) {
+static void add_rows(divider *self, uint32_t count) {
   module *module = self->module;
   uint32_t *settings = NEW(uint32_t, count);
   for (uint32_t i = 0; i < count; i++)
@@ -57,7 +57,7 @@ static void add_rows(splitter *self, uint32_t count) {
       module_emit(module, &module->globals, SpvOpVariable, pointer, MIXED(1, SpvStorageClassPrivate, all));
 }
 
-static void add_table(splitter *self, const program_slot *slot) {
+static void add_table(divider *self, const program_slot *slot) {
   module *module = self->module;
   self->sampler_type = module_type(module, SpvOpTypeSampler, NO_OPERANDS);
   uint32_t length = module_add_setting(module, slot->list.length_id, 1);
@@ -68,14 +68,14 @@ static void add_table(splitter *self, const program_slot *slot) {
   self->table = table->id;
 }
 
-static uint32_t letterbox_of(splitter *self, const instruction *parameter) {
+static uint32_t letterbox_of(divider *self, const instruction *parameter) {
   if (!self->letterboxes[parameter->id])
     self->letterboxes[parameter->id] =
         module_add_variable(self->module, SpvStorageClassPrivate, module_uint_type(self->module))->id;
   return self->letterboxes[parameter->id];
 }
 
-static uint32_t emit_number(splitter *self, instruction_list *code, uint32_t id) {
+static uint32_t emit_number(divider *self, instruction_list *code, uint32_t id) {
   const instruction *pointer = module_find(self->module, id);
   if (pointer->op != SpvOpFunctionParameter)
     return self->numbers[id];
@@ -84,7 +84,7 @@ static uint32_t emit_number(splitter *self, instruction_list *code, uint32_t id)
 }
 
 /* It varies between threads if the image does. */
-static uint32_t emit_like(splitter *self, instruction_list *code, const instruction *image, SpvOp op,
+static uint32_t emit_like(divider *self, instruction_list *code, const instruction *image, SpvOp op,
                           uint32_t type, operand_list operands) {
   uint32_t id = module_emit(self->module, code, op, type, operands);
   if (instruction_decoration(image, SpvDecorationNonUniform))
@@ -93,7 +93,7 @@ static uint32_t emit_like(splitter *self, instruction_list *code, const instruct
 }
 
 /* SPIR-V wants an image and its sampler joined in the block that uses them, so each use gets its own. */
-static uint32_t emit_joined(splitter *self, instruction_list *code, const instruction *image) {
+static uint32_t emit_joined(divider *self, instruction_list *code, const instruction *image) {
   module *module = self->module;
   uint32_t uint_type = module_uint_type(module);
   uint32_t to_row = module_pointer_type(module, SpvStorageClassPrivate, uint_type);
@@ -106,7 +106,7 @@ static uint32_t emit_joined(splitter *self, instruction_list *code, const instru
   return emit_like(self, code, image, SpvOpSampledImage, self->combined[image->id], IDS(image->id, sampler));
 }
 
-static void pass_numbers(splitter *self, instruction_list *code, const instruction *call) {
+static void pass_numbers(divider *self, instruction_list *code, const instruction *call) {
   const instruction *callee = module_find(self->module, call->operands[0]);
   for (uint32_t i = 1; i < call->count; i++) {
     const instruction *parameter = callee->body.items[i - 1];
@@ -116,7 +116,7 @@ static void pass_numbers(splitter *self, instruction_list *code, const instructi
   }
 }
 
-static void split_instruction(splitter *self, instruction_list *code, instruction *each) {
+static void split_instruction(divider *self, instruction_list *code, instruction *each) {
   module *module = self->module;
   if (each->op == SpvOpFunctionCall) {
     pass_numbers(self, code, each);
@@ -134,7 +134,7 @@ static void split_instruction(splitter *self, instruction_list *code, instructio
   }
 }
 
-static void number_variables(splitter *self, build *build, const stage *stage) {
+static void number_variables(divider *self, build *build, const stage *stage) {
   for (variable *each = stage->variables.items; each != END(stage->variables); each++) {
     const program_slot *slot = each->resource == SPVC_RESOURCE_TYPE_SAMPLED_IMAGE && !each->dropped
                                    ? first_slot_of(build, each)
@@ -145,7 +145,7 @@ static void number_variables(splitter *self, build *build, const stage *stage) {
 }
 
 static weft_status split_stage(build *build, stage *stage, const program_slot *table, uint32_t count) {
-  splitter self = {.known = stage->words[SPIRV_BOUND_WORD]};
+  divider self = {.known = stage->words[SPIRV_BOUND_WORD]};
   TRY(stage_read(build, stage, &self.module));
   self.is_split = NEW(bool, self.known);
   self.numbers = NEW(uint32_t, self.known);

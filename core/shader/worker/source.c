@@ -31,6 +31,11 @@ const char *source_directive(weft_origin origin) {
   return TEXT("#line %d \"%s\"\n", origin.line, escaped);
 }
 
+const char *last_part(const char *name) {
+  const char *dot = strrchr(name, '.');
+  return dot ? dot + 1 : name;
+}
+
 size_t source_position(const char *text, const char *word) {
   size_t length = strlen(word), nested = SIZE_MAX;
   int depth = 0;

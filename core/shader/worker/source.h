@@ -10,6 +10,9 @@
 /* The #line that source_origin reads as this place. */
 const char *source_directive(weft_origin origin);
 
+/* What follows a name's last dot, or else all of it. */
+const char *last_part(const char *name);
+
 /* A word's position is its first at global scope, else its first of all; SIZE_MAX if it has none. */
 size_t source_position(const char *text, const char *word);
 weft_origin source_origin(const char *text, size_t position);

@@ -41,8 +41,8 @@ static const char *stage_of(const uint32_t *entry) {
 static const char *entries_on_offer(spirv_words binary) {
   const char *text = "";
   FOR_EACH_IN_WORDS(at, binary)
-  if (words_opcode(at) == SpvOpEntryPoint)
-    text = TEXT("%s%s\"%s\" (%s)", text, text[0] ? ", " : "", name_of(at), stage_of(at));
+    if (words_opcode(at) == SpvOpEntryPoint)
+      text = TEXT("%s%s\"%s\" (%s)", text, text[0] ? ", " : "", name_of(at), stage_of(at));
   return text[0] ? text : "none";
 }
 
@@ -50,10 +50,10 @@ static weft_status refuse(spirv_words binary, program_stage stage, const char *n
   const uint32_t *foreign = NULL;
   bool has_own = false;
   FOR_EACH_IN_WORDS(at, binary)
-  if (words_opcode(at) == SpvOpEntryPoint && (!name || !strcmp(name_of(at), name))) {
-    has_own |= own_stage(at) != NULL;
-    foreign = at;
-  }
+    if (words_opcode(at) == SpvOpEntryPoint && (!name || !strcmp(name_of(at), name))) {
+      has_own |= own_stage(at) != NULL;
+      foreign = at;
+    }
   if (foreign && !has_own)
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" is a %s shader, a stage that Weft does not run",
                 name_of(foreign), stage_of(foreign));

@@ -1,8 +1,6 @@
 /* Dropping what only a module's other entry points use, so that a device need not have it. */
 #include "shader/worker/foreign/foreign.h"
 
-#include <string.h>
-
 /* Those whose every use the validator notices, each with the extension that has no other purpose. */
 static const struct {
   SpvCapability capability;
@@ -78,11 +76,8 @@ static void drop_unused(module *module) {
 static void try_without(module *module, SpvCapability capability, const char *extension) {
   instruction_list all = module->requirements;
   module_release(module, capability);
-  instruction_list fewer = {0};
-  FOR_EACH_INSTRUCTION(each, module->requirements)
-    if (!extension || each->op != SpvOpExtension || strcmp((const char *)each->operands, extension) != 0)
-      *APPEND(fewer) = each;
-  module->requirements = fewer;
+  if (extension)
+    module_release_extension(module, extension);
   module_require(module, SpvCapabilityShader); /* which it may have implied */
   if (spirv_objection(module_write(module), &(spirv_layouts){0}))
     module->requirements = all;

@@ -56,13 +56,6 @@ static void rename_variable(const module *module, instruction *variable) {
     instruction_set_name(variable, name[0] ? buffer_name(module, name) : instruction_name(type));
 }
 
-static instruction *member_name_note(const instruction *type, uint32_t member) {
-  FOR_EACH_INSTRUCTION(note, type->notes)
-    if (note->op == SpvOpMemberName && note->operands[0] == member)
-      return note;
-  return NULL;
-}
-
 static void mark_matrices(const module *module, const instruction *type) {
   for (uint32_t member = 0; member < type->count; member++) {
     instruction *note = member_name_note(type, member);

@@ -49,8 +49,8 @@ bool foreign_is_whole(spirv_words binary) {
 /* A stripped module has only its generator to tell by. */
 bool foreign_is_hlsl(spirv_words binary) {
   FOR_EACH_IN_WORDS(at, binary)
-  if (words_opcode(at) == SpvOpSource && words_length(at) > 1 && at[1] != SpvSourceLanguageUnknown)
-    return at[1] == SpvSourceLanguageHLSL || at[1] == LANGUAGE_SLANG;
+    if (words_opcode(at) == SpvOpSource && words_length(at) > 1 && at[1] != SpvSourceLanguageUnknown)
+      return at[1] == SpvSourceLanguageHLSL || at[1] == LANGUAGE_SLANG;
   uint32_t generator = binary.words[GENERATOR_WORD] >> 16;
   return generator == GENERATOR_DXC || generator == GENERATOR_SLANG;
 }
@@ -90,7 +90,7 @@ void foreign_drop_remarks(spirv_words *binary) {
   bool *debug_sets = NEW(bool, bound);
   uint32_t *kept = COPY(binary->words, binary->count), *next = kept + SPIRV_HEADER_WORDS;
   FOR_EACH_IN_WORDS(at, *binary)
-  if (!is_remark(at, debug_sets, bound))
-    next = mempcpy(next, at, words_length(at) * sizeof *at);
+    if (!is_remark(at, debug_sets, bound))
+      next = mempcpy(next, at, words_length(at) * sizeof *at);
   *binary = (spirv_words){kept, (size_t)(next - kept)};
 }

@@ -5,17 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
-static const instruction *first_member_name(const instruction *type) {
-  FOR_EACH_INSTRUCTION(note, type->notes)
-    if (note->op == SpvOpMemberName && note->operands[0] == 0)
-      return note;
-  return NULL;
-}
-
 /* The source has it as a cbuffer, since dxc allows a shader only one block of push constants. */
 static void settle_pass_block(module *module, instruction *variable) {
   instruction *type = module_pointee(module, variable);
-  const instruction *first = first_member_name(type);
+  const instruction *first = member_name_note(type, 0);
   if (!first || strcmp(note_text(first), "weft_size") != 0)
     return;
   instruction_set_name(type, PASS_BLOCK_NAME);
@@ -25,7 +18,7 @@ static void settle_pass_block(module *module, instruction *variable) {
 
 /* A semantic has no letter case, but two members may differ in nothing else. */
 static const weft_symbol *symbol_for(const instruction *varying, const weft_module *part) {
-  const char *name = instruction_name(varying), *dot = strrchr(name, '.'), *last = dot ? dot + 1 : name;
+  const char *last = last_part(instruction_name(varying));
   const weft_symbol *found = NULL;
   for (const weft_symbol *symbol = part->symbols; symbol < part->symbols + part->symbol_count; symbol++)
     if (symbol->imported == (varying->operands[0] == SpvStorageClassInput) &&

@@ -105,7 +105,7 @@ static const char *capability_name(uint32_t capability) {
 weft_status refuse_unknown_needs(build *build, const stage *stage) {
   enum { MOST_LISTED = 400 };
   const char *unknown = "";
-  FOR_EACH_IN_WORDS(at, ((spirv_words){stage->words, stage->word_count})) {
+  FOR_EACH_IN_WORDS(at, stage_words(stage)) {
     uint32_t count = words_length(at) - 1;
     if (strlen(unknown) > MOST_LISTED || asked_by(words_opcode(at), at + 1, count) != ASKS_UNKNOWN)
       continue;

@@ -44,9 +44,8 @@ static const char *pointee_name(const survey *self, const instruction *pointer) 
   for (uint32_t i = 1, member; i < pointer->count; i++) {
     bool is_struct =
         type->op == SpvOpTypeStruct && module_constant(self->module, pointer->operands[i], &member);
-    FOR_EACH_INSTRUCTION(note, type->notes)
-      if (is_struct && note->op == SpvOpMemberName && note->operands[0] == member)
-        name = note_text(note);
+    if (is_struct && member_name_note(type, member))
+      name = note_text(member_name_note(type, member));
     type = operand_of(self, type, is_struct ? member : 0);
   }
   return name;

@@ -106,8 +106,8 @@ static instruction *convert_newer(const uint32_t *at, newer_form form) {
 static const uint32_t *mask_newer(spirv_words binary) {
   uint32_t *masked = COPY(binary.words, binary.count);
   FOR_EACH_IN_WORDS(at, binary)
-  for (uint32_t i = newer_form_of(at, &(newer_form){0}) ? words_length(at) : 0; i > 0; i--)
-    masked[at - binary.words + i - 1] = 1 << SpvWordCountShift | SpvOpNop;
+    for (uint32_t i = newer_form_of(at, &(newer_form){0}) ? words_length(at) : 0; i > 0; i--)
+      masked[at - binary.words + i - 1] = 1 << SpvWordCountShift | SpvOpNop;
   return masked;
 }
 
@@ -190,12 +190,10 @@ module *module_read_entry(spirv_words binary, const uint32_t *entry) {
 
 module *module_read(spirv_words binary) {
   FOR_EACH_IN_WORDS(at, binary)
-  if (words_opcode(at) == SpvOpEntryPoint)
-    return module_read_entry(binary, at);
+    if (words_opcode(at) == SpvOpEntryPoint)
+      return module_read_entry(binary, at);
   return NULL;
 }
-
-typedef LIST(uint32_t) word_list;
 
 /* `target` stands before the operands, as a result's id does. */
 static void write_instruction(word_list *out, const instruction *written, uint32_t target) {

@@ -112,21 +112,54 @@ uint32_t module_add_setting(module *module, uint32_t number, uint32_t value) {
   return id;
 }
 
-static void require(module *module, instruction *wanted) {
+static instruction *capability_of(SpvCapability capability) {
+  return instruction_create(SpvOpCapability, 0, LITERALS(capability));
+}
+
+static instruction *extension_of(const char *name) {
+  instruction *extension = instruction_create(SpvOpExtension, 0, NO_OPERANDS);
+  note_set_text(extension, name);
+  return extension;
+}
+
+static bool is_required(const module *module, const instruction *wanted) {
   FOR_EACH_INSTRUCTION(each, module->requirements)
     if (hash_content(0, each) == hash_content(0, wanted))
-      return;
-  *APPEND(module->requirements) = wanted;
+      return true;
+  return false;
+}
+
+static void require(module *module, instruction *wanted) {
+  if (!is_required(module, wanted))
+    *APPEND(module->requirements) = wanted;
+}
+
+static void release(module *module, const instruction *unwanted) {
+  instruction_list kept = {0};
+  FOR_EACH_INSTRUCTION(each, module->requirements)
+    if (hash_content(0, each) != hash_content(0, unwanted))
+      *APPEND(kept) = each;
+  module->requirements = kept;
+}
+
+bool module_requires(const module *module, SpvCapability capability) {
+  return is_required(module, capability_of(capability));
 }
 
 void module_require(module *module, SpvCapability capability) {
-  require(module, instruction_create(SpvOpCapability, 0, LITERALS(capability)));
+  require(module, capability_of(capability));
 }
 
 void module_require_extension(module *module, const char *name) {
-  instruction *extension = instruction_create(SpvOpExtension, 0, NO_OPERANDS);
-  note_set_text(extension, name);
-  require(module, extension);
+  require(module, extension_of(name));
+}
+
+void module_release(module *module, SpvCapability capability) {
+  release(module, capability_of(capability));
+}
+
+void module_release_extension(module *module, const char *name) {
+  release(module, extension_of(name));
 }
 
 instruction *module_pointee(const module *module, const instruction *pointer) {
@@ -149,25 +182,6 @@ bool module_constant(const module *module, uint32_t id, uint32_t *bits) {
     return false;
   *bits = found->operands[0];
   return true;
-}
-
-static bool is_capability(const instruction *requirement, SpvCapability capability) {
-  return requirement->op == SpvOpCapability && requirement->operands[0] == capability;
-}
-
-bool module_requires(const module *module, SpvCapability capability) {
-  FOR_EACH_INSTRUCTION(each, module->requirements)
-    if (is_capability(each, capability))
-      return true;
-  return false;
-}
-
-void module_release(module *module, SpvCapability capability) {
-  instruction_list kept = {0};
-  FOR_EACH_INSTRUCTION(each, module->requirements)
-    if (!is_capability(each, capability))
-      *APPEND(kept) = each;
-  module->requirements = kept;
 }
 
 static instruction *mapped_copy(const instruction *original, const uint32_t *ids) {

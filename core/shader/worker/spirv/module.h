@@ -16,6 +16,8 @@ typedef struct spirv_words {
   size_t count;
 } spirv_words;
 
+typedef LIST(uint32_t) word_list;
+
 static inline SpvOp words_opcode(const uint32_t *instruction) {
   return (SpvOp)(instruction[0] & SpvOpCodeMask);
 }
@@ -142,6 +144,7 @@ void module_require_extension(module *module, const char *name);
 
 bool module_requires(const module *module, SpvCapability capability);
 void module_release(module *module, SpvCapability capability);
+void module_release_extension(module *module, const char *name);
 
 static inline bool instruction_is_access_chain(const instruction *candidate) {
   return candidate->op == SpvOpAccessChain || candidate->op == SpvOpInBoundsAccessChain;
@@ -189,6 +192,9 @@ void instruction_set_name(instruction *named, const char *name);
 /* The text of an OpName or an OpMemberName; NULL for any other note. */
 const char *note_text(const instruction *note);
 void note_set_text(instruction *note, const char *text);
+
+/* The OpMemberName of a struct's member, or NULL. */
+instruction *member_name_note(const instruction *type, uint32_t member);
 
 /* The note with this decoration, or NULL. Its value is operands[1]. */
 instruction *instruction_decoration(const instruction *decorated, SpvDecoration decoration);

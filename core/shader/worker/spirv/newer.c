@@ -75,8 +75,6 @@ bool newer_form_of(const uint32_t *at, newer_form *form) {
   return row || is_foreign_capability(at);
 }
 
-typedef LIST(uint32_t) word_list;
-
 static void put(word_list *out, uint32_t op, const uint32_t *operands, uint32_t count) {
   *APPEND(*out) = (count + 1) << SpvWordCountShift | op;
   for (uint32_t i = 0; i < count; i++)
@@ -138,6 +136,6 @@ spirv_words newer_stand_in(spirv_words binary, newer_reader reader) {
   for (size_t i = 0; i < SPIRV_HEADER_WORDS; i++)
     *APPEND(out) = binary.words[i];
   FOR_EACH_IN_WORDS(at, binary)
-  put_stand_in(&out, at, binary.words[SPIRV_BOUND_WORD], reader);
+    put_stand_in(&out, at, binary.words[SPIRV_BOUND_WORD], reader);
   return (spirv_words){out.items, out.count};
 }

@@ -47,6 +47,13 @@ void instruction_set_name(instruction *named, const char *name) {
   note_set_text(note, name);
 }
 
+instruction *member_name_note(const instruction *type, uint32_t member) {
+  FOR_EACH_INSTRUCTION(note, type->notes)
+    if (note->op == SpvOpMemberName && note->operands[0] == member)
+      return note;
+  return NULL;
+}
+
 instruction *instruction_decoration(const instruction *decorated, SpvDecoration decoration) {
   FOR_EACH_INSTRUCTION(note, decorated->notes)
     if (note->op == SpvOpDecorate && note->operands[0] == decoration)

@@ -57,7 +57,7 @@ static void retype(retyping *self, instruction *each) {
   if (!each->count || !each->is_id[0] || !has_changed(self, each->operands[0]))
     return;
   const instruction *source = module_find(self->module, each->operands[0]);
-  if (each->op == SpvOpAccessChain || each->op == SpvOpInBoundsAccessChain)
+  if (instruction_is_access_chain(each))
     retype_chain(self, each, source);
   else if (each->op == SpvOpCopyObject)
     set_type(self, each, source->type);

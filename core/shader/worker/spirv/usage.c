@@ -176,13 +176,16 @@ const usage *module_usage(const module *module) {
   return self.usages;
 }
 
+bool paths_overlap(member_path left, member_path right) {
+  for (uint32_t i = 0; i < MIN(left.depth, right.depth); i++)
+    if (left.members[i] != right.members[i])
+      return false;
+  return true;
+}
+
 bool usage_reaches(const usage *block, member_path path) {
-  for (const member_path *read = block->paths.items; read != END(block->paths); read++) {
-    uint32_t shared = 0, depth = MIN(read->depth, path.depth);
-    while (shared < depth && read->members[shared] == path.members[shared])
-      shared++;
-    if (shared == depth)
+  for (const member_path *read = block->paths.items; read != END(block->paths); read++)
+    if (paths_overlap(*read, path))
       return true;
-  }
   return false;
 }

@@ -12,6 +12,9 @@ typedef struct member_path {
   uint32_t members[PATH_DEPTH];
 } member_path;
 
+/* Whether one is the other, or leads to it. */
+bool paths_overlap(member_path left, member_path right);
+
 typedef struct usage {
   bool read, written, atomic;
   bool compared, sampled;  /* with a depth to compare, and without */
