@@ -109,9 +109,6 @@ void features_inspect(gpu_adapter *adapter, uint32_t layer_version) {
   groups->v10 = all.features;
   groups->properties11 = adapter->properties11;
   groups->properties12 = adapter->properties12;
-  /* Some devices cannot have both, and Weft promises that reads past the end of a buffer are harmless. */
-  groups->v12.descriptorBindingStorageBufferUpdateAfterBind &=
-      adapter->properties12.robustBufferAccessUpdateAfterBind;
   groups->v11.multiview &= !misplaces_views(&adapter->properties12);
   /* lavapipe crashes when it is asked about the residency of an image that is not sparse, and none is. */
   groups->v10.shaderResourceResidency &= adapter->properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE;

@@ -131,11 +131,6 @@
   BIT(MIN_LOD, v10, shaderResourceMinLod, MinLod) \
   /* Arrays of descriptors */ \
   BIT(UNSIZED_ARRAYS, v12, runtimeDescriptorArray, RuntimeDescriptorArray) \
-  BIT(PARTIALLY_BOUND, v12, descriptorBindingPartiallyBound, None) \
-  BIT(VARIABLE_COUNT, v12, descriptorBindingVariableDescriptorCount, None) \
-  BIT(SAMPLED_AFTER_BIND, v12, descriptorBindingSampledImageUpdateAfterBind, None) \
-  BIT(IMAGES_AFTER_BIND, v12, descriptorBindingStorageImageUpdateAfterBind, None) \
-  BIT(BUFFERS_AFTER_BIND, v12, descriptorBindingStorageBufferUpdateAfterBind, None) \
   BIT(SAMPLED_INDEXING, v10, shaderSampledImageArrayDynamicIndexing, SampledImageArrayDynamicIndexing) \
   BIT(IMAGE_INDEXING, v10, shaderStorageImageArrayDynamicIndexing, StorageImageArrayDynamicIndexing) \
   BIT(BUFFER_INDEXING, v10, shaderStorageBufferArrayDynamicIndexing, StorageBufferArrayDynamicIndexing) \
@@ -224,9 +219,6 @@
   EXTENSION(EXT_REPLICATED, EXT_shader_replicated_composites, "SPV_EXT_replicated_composites", None) \
   EXTENSION(EXT_SM_BUILTINS, NV_shader_sm_builtins, "SPV_NV_shader_sm_builtins", None) \
   EXTENSION(EXT_STATISTICS, KHR_pipeline_executable_properties, "", None) \
-  EXTENSION(EXT_DECORATE_STRING, GOOGLE_decorate_string, "SPV_GOOGLE_decorate_string", None) \
-  EXTENSION(EXT_HLSL, GOOGLE_hlsl_functionality1, "SPV_GOOGLE_hlsl_functionality1", None) \
-  EXTENSION(EXT_USER_TYPE, GOOGLE_user_type, "SPV_GOOGLE_user_type", None) \
   EXTENSION(EXT_AMD_MIN_MAX, AMD_shader_trinary_minmax, "SPV_AMD_shader_trinary_minmax", None) \
   EXTENSION(EXT_AMD_BALLOT, AMD_shader_ballot, "SPV_AMD_shader_ballot", Groups) \
   EXTENSION(EXT_AMD_GCN, AMD_gcn_shader, "SPV_AMD_gcn_shader", None) \
