@@ -112,7 +112,7 @@ uint64_t gpu_block_bytes(const weft_device *device, const graph_pass *pass, cons
                          uint32_t slot);
 
 /* A call whose numbers vary finds its record in the uniform buffer; or if it is indirect, its count. */
-enum { GPU_VARYING_BYTES = DRAW_MOST_WORDS * sizeof(uint32_t) };
+enum { GPU_DYNAMIC_BYTES = DRAW_MOST_WORDS * sizeof(uint32_t) };
 
 /* Whether the device can make a call of the pass with these numbers. */
 weft_status gpu_check_call(const weft_device *device, const graph_pass *pass, const weft_draw *draw,
@@ -177,7 +177,7 @@ typedef struct gpu_frame {
   gpu_resource *const *staging;
   uint64_t *const *uniform_offsets; /* and then for each call */
   gpu_resource *uniforms;
-  uint64_t varying_offset; /* in those, of GPU_VARYING_BYTES for each call whose numbers vary */
+  uint64_t dynamic_offset; /* in those, of GPU_DYNAMIC_BYTES for each call whose numbers vary */
   gpu_timer *timer;
   bool time_all;     /* else only the steps that notify */
   bool held;         /* only the overlays, and every barrier */

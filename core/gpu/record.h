@@ -152,17 +152,17 @@ typedef struct buffer_place {
 } buffer_place;
 
 /* Where the host writes the numbers of a call that has variables. */
-static inline buffer_place varying_place(const recorder *recorder, const graph_call *call) {
+static inline buffer_place dynamic_place(const recorder *recorder, const graph_call *call) {
   const gpu_frame *frame = recorder->frame;
   return (buffer_place){frame->uniforms->buffer,
-                        frame->varying_offset + (uint64_t)call->varying * GPU_VARYING_BYTES};
+                        frame->dynamic_offset + (uint64_t)call->dynamic * GPU_DYNAMIC_BYTES};
 }
 
 /* Where the records are, of a call whose numbers are not fixed. */
 static inline buffer_place records_place(const recorder *recorder, const graph_call *call) {
   const weft_draw *draw = &call->draw;
   return draw->indirect.resource.id ? (buffer_place){viewed_buffer(recorder, draw->indirect), draw->offset}
-                                    : varying_place(recorder, call);
+                                    : dynamic_place(recorder, call);
 }
 
 /* The command itself, for which all is bound. */

@@ -20,14 +20,14 @@ static buffer_place count_place(const recorder *recorder, const graph_call *call
   const weft_draw *draw = &call->draw;
   return draw->count_buffer.resource.id
              ? (buffer_place){viewed_buffer(recorder, draw->count_buffer), draw->count_offset}
-             : varying_place(recorder, call);
+             : dynamic_place(recorder, call);
 }
 
 static void record_indirect(const recorder *recorder, const graph_call *call, indirect_commands commands) {
   const weft_draw *draw = &call->draw;
   buffer_place records = records_place(recorder, call);
   if (!draw->indirect.resource.id) {
-    commands.plain(recorder->buffer, records.buffer, records.offset, 1, GPU_VARYING_BYTES);
+    commands.plain(recorder->buffer, records.buffer, records.offset, 1, GPU_DYNAMIC_BYTES);
   } else if (draw_is_counted(draw)) {
     buffer_place count = count_place(recorder, call);
     commands.counted(recorder->buffer, records.buffer, records.offset, count.buffer, count.offset,

@@ -6,23 +6,23 @@
 /* What is wrong with the fields that a draw has together, as the end of a sentence; NULL if nothing. */
 static const char *find_mismatch(const graph_pass *pass, const weft_draw *draw) {
   static const weft_draw_variables none;
-  const weft_draw_variables *varying = draw->variables ? draw->variables : &none;
-  bool has_base = draw->base_vertex || varying->base_vertex.id;
-  bool has_groups = draw->groups[0] || varying->groups.id;
+  const weft_draw_variables *variables = draw->variables ? draw->variables : &none;
+  bool has_base = draw->base_vertex || variables->base_vertex.id;
+  bool has_groups = draw->groups[0] || variables->groups.id;
   bool has_vertices = draw->vertices || draw->instances > 1 || draw->first || draw->first_instance ||
-                      varying->vertices.id || varying->instances.id || varying->first.id ||
-                      varying->first_instance.id;
+                      variables->vertices.id || variables->instances.id || variables->first.id ||
+                      variables->first_instance.id;
   if (pass_counts_groups(pass) && (has_vertices || draw->indices.resource.id))
     return "vertices, instances or indices, but its mesh shader makes its own; give it `groups`";
   if (!pass_counts_groups(pass) && has_groups)
     return "`groups`, which needs a mesh shader in place of the vertex shader";
   if (has_base && !draw->indices.resource.id)
     return "`base_vertex`, which is added to indices, and no `indices`";
-  if (draw->count_buffer.resource.id && varying->count.id)
+  if (draw->count_buffer.resource.id && variables->count.id)
     return "its count both in a buffer and in a variable";
   if (draw_is_counted(draw) && !draw->indirect.resource.id)
     return "a count of records, and no `indirect` to hold them";
-  if (draw->indirect.resource.id && draw->variables && !varying->count.id)
+  if (draw->indirect.resource.id && draw->variables && !variables->count.id)
     return "variables for numbers that its `indirect` gives";
   return NULL;
 }
@@ -69,12 +69,12 @@ static void use_records(weft_graph *graph, graph_pass *pass, use_list *uses, wef
 
 /* What a shader writes in a record is not known here, so no first instance of those counts. */
 static void add_needs(graph_pass *pass, const weft_draw *draw) {
-  const weft_draw_variables *varying = draw->variables;
+  const weft_draw_variables *variables = draw->variables;
   if (draw_is_counted(draw))
     pass_need(pass, FEATURE_DRAW_COUNT);
   if (draw->indirect.resource.id && draw->count > 1)
     pass_need(pass, FEATURE_MULTI_DRAW);
-  if (varying && (draw->first_instance || varying->first_instance.id))
+  if (variables && (draw->first_instance || variables->first_instance.id))
     pass_need(pass, FEATURE_DRAW_FIRST_INSTANCE);
 }
 

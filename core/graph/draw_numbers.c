@@ -40,7 +40,7 @@ void pass_check_variables(weft_graph *graph, graph_pass *pass, graph_call *call)
                   NUMBERS[number].name);
   }
   if (any)
-    call->varying = graph->varying_count++;
+    call->dynamic = graph->dynamic_count++;
   else
     call->draw.variables = NULL;
 }

@@ -63,7 +63,7 @@ struct weft_graph {
   LIST(graph_event) events;
   LIST(weft_error *) problems;
   uint32_t variable_count;
-  uint32_t varying_count; /* of calls whose numbers are variables */
+  uint32_t dynamic_count; /* of calls whose numbers are variables */
   name_map resource_names, pass_names, event_names;
   uint64_t structure;    /* what graph_hash_structure has found; 0 until it is asked */
   const char *last_file; /* the latest copy of an origin's file, which the next origin mostly shares */

@@ -83,7 +83,7 @@ typedef struct graph_call {
   const graph_list *const *lists; /* the same for the slots that are lists; NULL if the program has none */
   graph_value *values;            /* in slot order */
   uint32_t value_count;
-  uint32_t varying; /* if its draw has variables: its place among the graph's calls that do */
+  uint32_t dynamic; /* if its draw has variables: its place among the graph's calls that do */
 } graph_call;
 
 /* Whether the host knows its numbers when the graph is declared. */

@@ -128,7 +128,7 @@ weft_status edition_set_variable(edition *edition, weft_variable variable, const
 }
 
 weft_status edition_check_variables(const edition *edition, const weft_device *device, weft_error *error) {
-  return varying_check_calls(&edition->values.varying, edition->graph, device, error);
+  return dynamic_check_calls(&edition->values.dynamic, edition->graph, device, error);
 }
 
 void edition_note_input(edition *edition, uint32_t slot, uint32_t step) {
@@ -209,7 +209,7 @@ void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clo
   forget_last_frame(frame->slot, frame->tables);
   frame_values values = {.graph = edition->graph,
                          .variables = edition->values.variables,
-                         .varying = &edition->values.varying,
+                         .dynamic = &edition->values.dynamic,
                          .resources = &frame->slot->resources[frame->commands == frame->slot->commands[1]],
                          .fresh = frame->first ? edition->kept.fresh : NULL,
                          .index = frame->index,

@@ -107,7 +107,7 @@ static bool value_counts(const graph_pass *pass, const graph_value *value) {
 static uint64_t hash_values(uint64_t hash, const frame_values *frame, const graph_pass *pass) {
   for (uint32_t call = 0; call < pass->call_count; call++) {
     if (pass->calls[call].draw.variables)
-      hash = varying_hash(hash, frame->varying, pass, &pass->calls[call]);
+      hash = dynamic_hash(hash, frame->dynamic, pass, &pass->calls[call]);
     for (uint32_t i = 0; i < pass->calls[call].value_count; i++) {
       const graph_value *value = &pass->calls[call].values[i];
       double room[4];

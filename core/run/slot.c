@@ -64,7 +64,7 @@ weft_status slot_record(frame_slot *slot, uint32_t number, arena *arena, const r
                      .staging = list_staging(arena, &groundwork->tables, number),
                      .uniform_offsets = sources->values->step_offsets,
                      .uniforms = slot->uniforms,
-                     .varying_offset = sources->values->varying.offset,
+                     .dynamic_offset = sources->values->dynamic.offset,
                      .timer = slot->timer,
                      .time_all = desc->timing,
                      .trace = desc->trace};

@@ -57,9 +57,9 @@ bool values_lay_out(value_layout *layout, arena *arena, const weft_device *devic
         return false;
     }
   }
-  if (!varying_lay_out(&layout->varying, arena, plan, layout->bytes))
+  if (!dynamic_lay_out(&layout->dynamic, arena, plan, layout->bytes))
     return false;
-  layout->bytes += layout->varying.bytes;
+  layout->bytes += layout->dynamic.bytes;
   return !arena->failed;
 }
 
@@ -73,8 +73,8 @@ weft_status values_set(const value_layout *layout, const weft_graph *graph, weft
     const graph_value *value = value_at(graph, placed);
     TRY(graph_check_numbers(value->binder, value->uniform, numbers, count, error));
   }
-  TRY(varying_check_numbers(&layout->varying, graph, variable.id - 1, numbers, count, error));
-  varying_set(&layout->varying, variable.id - 1, numbers, count);
+  TRY(dynamic_check_numbers(&layout->dynamic, graph, variable.id - 1, numbers, count, error));
+  dynamic_set(&layout->dynamic, variable.id - 1, numbers, count);
   if (set->first)
     memcpy(set->numbers, numbers, count * sizeof *numbers);
   return WEFT_OK;
@@ -171,5 +171,5 @@ void values_write(const value_layout *layout, const frame_values *frame, bool fi
   if (fixed_too)
     write_values(layout->fixed.items, layout->fixed.count, frame, uniforms);
   write_values(layout->changing.items, layout->changing.count, frame, uniforms);
-  varying_write(&layout->varying, frame->graph, uniforms);
+  dynamic_write(&layout->dynamic, frame->graph, uniforms);
 }

@@ -2,7 +2,7 @@
 #ifndef WEFT_RUN_VALUES_H
 #define WEFT_RUN_VALUES_H
 
-#include "run/varying.h"
+#include "run/dynamic.h"
 
 typedef struct placed_value {
   uint32_t pass, call, value; /* in the graph */
@@ -21,7 +21,7 @@ typedef struct value_layout {
   LIST(placed_value) fixed, changing;
   variable *variables;
   uint64_t **step_offsets; /* for each step, and then each call */
-  varying_calls varying;
+  dynamic_calls dynamic;
   uint64_t bytes;
 } value_layout;
 
@@ -34,7 +34,7 @@ typedef struct frame_resources {
 typedef struct frame_values {
   const weft_graph *graph;
   const variable *variables;
-  const varying_calls *varying;
+  const dynamic_calls *dynamic;
   const frame_resources *resources;
   const bool *fresh; /* for each resource; NULL if none is */
   int64_t index;

@@ -1,12 +1,12 @@
 -- g:compute.
 local binds = require "weft.declare.binds"
 local diagnostic = require "weft.base.diagnostic"
+local dynamic = require "weft.declare.dynamic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
 local shaders = require "weft.declare.shaders"
 local size = require "weft.base.size"
-local varying = require "weft.declare.varying"
 
 local compute = {}
 
@@ -33,7 +33,7 @@ end
 local compute_options = expect.options(pass.keys, shaders.keys, {
   shader = shaders.check,
   threads = check_extent,
-  groups = varying.check(check_extent),
+  groups = dynamic.check(check_extent),
   indirect = handle.check_buffer,
   offset = expect.integer(0, math.maxinteger),
   subgroup_size = expect.integer(1, 128),
@@ -74,7 +74,7 @@ end
 ---@param owner string
 function compute.add(build, desc, owner)
   check_dispatch(desc, shaders.unit(build, desc, desc.shader, "compute"), owner)
-  desc.groups_variable = varying.take(build, desc, "groups", owner)
+  desc.groups_variable = dynamic.take(build, desc, "groups", owner)
   desc.binds = binds.list(build, desc.bind, owner)
   if desc.covered then
     mark_covered(desc, owner)

@@ -1,12 +1,12 @@
 -- The draws of a render pass.
 local binds = require "weft.declare.binds"
 local diagnostic = require "weft.base.diagnostic"
+local dynamic = require "weft.declare.dynamic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
 local params = require "weft.base.params"
 local raster = require "weft.declare.raster"
-local varying = require "weft.declare.varying"
 
 local draws = {}
 
@@ -37,7 +37,7 @@ local draws = {}
 ---The keys whose value may be a function of the frame.
 draws.NUMBERS = { "vertices", "instances", "first", "base_vertex", "first_instance", "groups", "count" }
 
-local whole = varying.check(expect.integer(0))
+local whole = dynamic.check(expect.integer(0))
 local some = expect.integer(1)
 local offset = expect.integer(0, math.maxinteger)
 local counts = expect.list_of(expect.integer(0))
@@ -62,13 +62,13 @@ draws.options = expect.record(params.merge(params.merge(mesh.draw_keys, raster.d
   instances = whole,
   indices = handle.check_buffer,
   first = whole,
-  base_vertex = varying.check(expect.integer(-0x80000000, 0x7fffffff)),
+  base_vertex = dynamic.check(expect.integer(-0x80000000, 0x7fffffff)),
   first_instance = whole,
-  groups = varying.check(check_groups),
+  groups = dynamic.check(check_groups),
   indirect = handle.check_buffer,
   offset = offset,
   stride = some,
-  count = varying.check(check_count),
+  count = dynamic.check(check_count),
   count_offset = offset,
   max_count = some,
   bind = binds.check,
@@ -169,7 +169,7 @@ function draws.complete(build, draw, owner)
     local key = draws.NUMBERS[index]
     if draw[key] and type(draw[key]) == "function" then
       draw.variables = draw.variables or {}
-      draw.variables[key] = varying.take(build, draw, key, owner)
+      draw.variables[key] = dynamic.take(build, draw, key, owner)
     end
   end
   handle.own(build, draw.indirect)

@@ -2,13 +2,13 @@
 local binds = require "weft.declare.binds"
 local caller = require "weft.base.caller"
 
-local varying = {}
+local dynamic = {}
 
 ---What `check` takes, or a function. libweft checks what that returns, so it needs no wrapper, and one that
 ---is bound as well is still called once a frame.
 ---@param check weft.Check
 ---@return weft.Check
-function varying.check(check)
+function dynamic.check(check)
   return function(value, key, owner)
     return type(value) == "function" and value or check(value, key, owner)
   end
@@ -20,7 +20,7 @@ end
 ---@param key string
 ---@param owner string
 ---@return integer? variable
-function varying.take(build, record, key, owner)
+function dynamic.take(build, record, key, owner)
   local fn = record[key]
   if type(fn) ~= "function" then
     return nil
@@ -29,4 +29,4 @@ function varying.take(build, record, key, owner)
   return binds.variable(build, fn, ("%s: %s"):format(owner, key), caller.of_function(fn))
 end
 
-return varying
+return dynamic

@@ -1,46 +1,46 @@
 /* The calls whose numbers are variables. Their commands are recorded once, and read each frame's numbers from
  * the end of the frame slot's uniform buffer. */
-#ifndef WEFT_RUN_VARYING_H
-#define WEFT_RUN_VARYING_H
+#ifndef WEFT_RUN_DYNAMIC_H
+#define WEFT_RUN_DYNAMIC_H
 
 #include "gpu/gpu.h"
 
 /* What the host has set a variable to, for the calls that take it. */
-typedef struct varying_numbers {
+typedef struct dynamic_numbers {
   double numbers[3];
   uint32_t count;
   uint32_t takers[DRAW_NUMBER_COUNT]; /* for each number: a pass that takes this for it, from 1; or 0 */
-} varying_numbers;
+} dynamic_numbers;
 
-typedef struct varying_call {
+typedef struct dynamic_call {
   uint32_t pass, call; /* in the graph */
-} varying_call;
+} dynamic_call;
 
 /* One serves every graph of the same structure. */
-typedef struct varying_calls {
-  LIST(varying_call) calls;
-  varying_numbers *variables; /* NULL if there are no such calls */
+typedef struct dynamic_calls {
+  LIST(dynamic_call) calls;
+  dynamic_numbers *variables; /* NULL if there are no such calls */
   uint64_t offset, bytes;     /* in the uniform buffer */
-} varying_calls;
+} dynamic_calls;
 
 /* Fills a zeroed one, with lists in `arena`. False if memory ran out. */
-bool varying_lay_out(varying_calls *varying, arena *arena, const weft_plan *plan, uint64_t offset);
+bool dynamic_lay_out(dynamic_calls *dynamic, arena *arena, const weft_plan *plan, uint64_t offset);
 
 /* Whether the numbers suit every call that takes the variable, whose index is that of a real one. */
-weft_status varying_check_numbers(const varying_calls *varying, const weft_graph *graph, uint32_t variable,
+weft_status dynamic_check_numbers(const dynamic_calls *dynamic, const weft_graph *graph, uint32_t variable,
                                   const double *numbers, uint32_t count, weft_error *error);
 
 /* Takes numbers that have passed that check. */
-void varying_set(const varying_calls *varying, uint32_t variable, const double *numbers, uint32_t count);
+void dynamic_set(const dynamic_calls *dynamic, uint32_t variable, const double *numbers, uint32_t count);
 
 /* Whether each call can be made with the numbers that it has now. */
-weft_status varying_check_calls(const varying_calls *varying, const weft_graph *graph,
+weft_status dynamic_check_calls(const dynamic_calls *dynamic, const weft_graph *graph,
                                 const weft_device *device, weft_error *error);
 
 /* Adds to a hash the numbers that a call with variables has now. */
-uint64_t varying_hash(uint64_t hash, const varying_calls *varying, const graph_pass *pass,
+uint64_t dynamic_hash(uint64_t hash, const dynamic_calls *dynamic, const graph_pass *pass,
                       const graph_call *call);
 
-void varying_write(const varying_calls *varying, const weft_graph *graph, void *uniforms);
+void dynamic_write(const dynamic_calls *dynamic, const weft_graph *graph, void *uniforms);
 
 #endif
