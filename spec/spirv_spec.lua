@@ -456,6 +456,43 @@ describe("a texture of HLSL", function()
 end)
 
 describe("a block", function()
+  it("counts as written if a pointer into it is kept in a variable", function()
+    local path = spirv.assemble(
+      folder,
+      [[
+      OpCapability Shader
+      OpCapability VariablePointersStorageBuffer
+      OpMemoryModel Logical GLSL450
+      OpEntryPoint GLCompute %main "main"
+      OpExecutionMode %main LocalSize 1 1 1
+      OpName %result "result"
+      OpDecorate %block Block
+      OpMemberDecorate %block 0 Offset 0
+      OpDecorate %result DescriptorSet 0
+      OpDecorate %result Binding 0
+      %void = OpTypeVoid
+      %fn = OpTypeFunction %void
+      %uint = OpTypeInt 32 0
+      %zero = OpConstant %uint 0
+      %block = OpTypeStruct %uint
+      %to_block = OpTypePointer StorageBuffer %block
+      %to_word = OpTypePointer StorageBuffer %uint
+      %to_pointer = OpTypePointer Function %to_word
+      %result = OpVariable %to_block StorageBuffer
+      %main = OpFunction %void None %fn
+      %start = OpLabel
+      %kept = OpVariable %to_pointer Function
+      %word = OpAccessChain %to_word %result %zero
+      OpStore %kept %word
+      %again = OpLoad %to_word %kept
+      OpStore %again %zero
+      OpReturn
+      OpFunctionEnd]]
+    )
+    local plan = weft.plan(kit.graph(computing(path)))
+    assert.same({ "result" }, kit.named(plan.passes, "pass").writes)
+  end)
+
   it("that is loaded whole needs all its members", function()
     local path = spirv.assemble(
       folder,

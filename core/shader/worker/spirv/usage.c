@@ -96,6 +96,13 @@ static void assume_anything(follower *self, const instruction *user) {
     }
 }
 
+/* A pointer that is itself stored is lost from sight. */
+static void follow_store(follower *self, const instruction *store) {
+  usage_of(self, store->operands[0])->written = true;
+  if (self->roots[store->operands[1]].variable)
+    assume_anything(self, store);
+}
+
 static void follow(follower *self, const instruction *each) {
   switch (each->op) {
   case SpvOpImageTexelPointer:
@@ -142,6 +149,8 @@ static void follow(follower *self, const instruction *each) {
     usage_of(self, each->operands[0])->read = true;
     break;
   case SpvOpStore:
+    follow_store(self, each);
+    break;
   case SpvOpImageWrite:
     usage_of(self, each->operands[0])->written = true;
     break;
