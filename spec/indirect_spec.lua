@@ -38,7 +38,43 @@ describe("a direct draw", function()
   end)
 end)
 
+describe("typed indices", function()
+  local function drawn_with(struct)
+    return function(g)
+      local data = string.pack("I2I2I2I2I2I2", table.unpack(INDICES))
+      tally(g, { indices = g:buffer("indices", { struct = struct, data = data }), vertices = 5, first = 1 })
+    end
+  end
+
+  it("may have 16 bits", function()
+    assert_tally({ { 5, 1, 1, 0, 0 } }, INDICES, kit.result(drawn_with "uint16_t index;"))
+  end)
+
+  it("are refused in any other size", function()
+    assert.equal("type-mismatch", draw_kit.refusal(drawn_with "uint8_t index;").code)
+  end)
+end)
+
 describe("an indirect draw", function()
+  it("takes the elements of a typed buffer for its records", function()
+    local pixels = kit.result(function(g)
+      local data = {}
+      for index, record in ipairs(RECORDS) do
+        data[index] = { record = record, radius = 9 }
+      end
+      local typed = g:buffer("records", { struct = "int record[5]; float radius;", data = data })
+      tally(g, { indices = indices(g), indirect = typed, count = typed.count })
+    end)
+    assert_tally(RECORDS, INDICES, pixels)
+  end)
+
+  it("draws nothing with a `count` of 0", function()
+    local pixels = kit.result(function(g)
+      tally(g, { indices = indices(g), indirect = records(g), count = 0 })
+    end)
+    assert_tally({}, INDICES, pixels)
+  end)
+
   it("reads indexed records, from `offset` and `stride` apart", function()
     local pixels = kit.result(function(g)
       tally(g, { indices = indices(g), indirect = records(g, 2), offset = 28, stride = 28, count = 2 })

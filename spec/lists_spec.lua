@@ -148,6 +148,16 @@ describe("a pass", function()
     assert.equal(expected, (pixels:at(2, 2)))
   end)
 
+  it("binds 32 images beside one that compares", function()
+    local text =
+      "uniform sampler2D maps[32]; uniform sampler2DShadow shadow; vec4 shade(vec2 uv) { return %s; }"
+    local sum = joined(32, "texture(maps[#], uv)", " + ") .. " + texture(shadow, vec3(uv, 0.25))"
+    local pixels = filtered(text:format(sum), function(g)
+      return { maps = counted(g, 32), shadow = g:image("shadow", { format = "d32f", clear = 0.5 }) }
+    end)
+    assert.equal(32 * 33 / 2 + 1, (pixels:at(0, 0)))
+  end)
+
   it("with more samplers than the device allows is refused at its line", function()
     local line = kit.here() + 2
     local problem = kit.problem(kit.result, function(g)
@@ -377,6 +387,55 @@ describe("an unsized array", function()
     kit.assert_image(function(x, y)
       return (x + 1) * (y % 2 == 0 and 1 or 10), 8 + 2
     end, pixels)
+  end)
+
+  local GLSL_VERTEX = weft.glsl [=[
+    uniform texture2D maps[];
+    uniform sampler plain;
+    layout(location = 0) out float value;
+    void main() {
+      value = texelFetch(sampler2D(maps[gl_InstanceIndex + 9], plain), ivec2(0), 0).r;
+      gl_Position = vec4(vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1) * 4 - 1, 0, 1);
+    }
+  ]=]
+  local HLSL_FRAGMENT = weft.hlsl [=[
+    Texture2D maps[];
+    float4 main(float value : TEXCOORD0, float4 at : SV_Position) : SV_Target {
+      return float4(value, maps[int(at.x)][uint2(0, 0)].r, 0, 0);
+    }
+  ]=]
+  local HLSL_VERTEX = weft.hlsl [=[
+    Texture2D maps[];
+    void main(uint i : SV_VertexID, uint n : SV_InstanceID, out float value : TEXCOORD0, out float4 at : SV_Position) {
+      value = maps[n + 9][uint2(0, 0)].r;
+      at = float4(float2(i & 1, i >> 1) * 4 - 1, 0, 1);
+    }
+  ]=]
+  local GLSL_FRAGMENT = weft.glsl [=[
+    uniform texture2D maps[];
+    uniform sampler plain;
+    layout(location = 0) in float value;
+    out vec4 c;
+    void main() { c = vec4(value, texelFetch(sampler2D(maps[int(gl_FragCoord.x)], plain), ivec2(0), 0).r, 0, 0); }
+  ]=]
+
+  it_with_lists("is one list to stages in different languages #modern", function()
+    for _, stages in ipairs { { GLSL_VERTEX, HLSL_FRAGMENT }, { HLSL_VERTEX, GLSL_FRAGMENT } } do
+      local pixels = kit.result(function(g)
+        local color = g:image "color"
+        g:render("r", {
+          vertex = stages[1],
+          fragment = stages[2],
+          color = color,
+          draws = { vertices = 3 },
+          bind = { maps = counted(g, 5) },
+        })
+        g:output("out", color)
+      end)
+      kit.assert_image(function(x)
+        return 5, math.min(x + 1, 5)
+      end, pixels, 1e-3)
+    end
   end)
 
   it_with_lists("is the pass's list in each draw that has none of its own #modern", function()

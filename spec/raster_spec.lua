@@ -487,3 +487,15 @@ it("a change of any state between builds shows in the next frame", function()
     kit.assert_pixel(state[2], run:read "out", 0, 0)
   end
 end)
+
+describe("a blend by the source's alpha", function()
+  it("is refused for an output that has none", function()
+    local problem = draw_kit.refusal(function(g)
+      local color = g:image "color"
+      local fragment = weft.glsl "out vec3 color; void main() { color = vec3(1); }"
+      g:render("r", { fragment = fragment, color = color, blend = { src = "src_alpha", dst = "one" } })
+      g:output("out", color)
+    end)
+    assert.equal("type-mismatch", problem.code)
+  end)
+end)

@@ -27,8 +27,10 @@ static void bind_attributes(const recorder *recorder, const graph_call *call, ve
 
 static void bind_indices(const recorder *recorder, const weft_draw *draw, vertex_buffers *bound) {
   VkBuffer indices = draw->indices.resource.id ? viewed_buffer(recorder, draw->indices) : bound->indices;
-  if (indices != bound->indices)
-    vkCmdBindIndexBuffer(recorder->buffer, indices, 0, VK_INDEX_TYPE_UINT32);
+  if (indices == bound->indices)
+    return;
+  bool is_short = draw_index_bytes(recorder->frame->plan->graph, draw) == 2;
+  vkCmdBindIndexBuffer(recorder->buffer, indices, 0, is_short ? VK_INDEX_TYPE_UINT16 : VK_INDEX_TYPE_UINT32);
   bound->indices = indices;
 }
 

@@ -31,7 +31,11 @@ static void use_indices(weft_graph *graph, graph_pass *pass, use_list *uses, wef
   if (!pass_resolve_view(graph, pass, &draw->indices))
     return;
   const graph_resource *buffer = graph_viewed(graph, draw->indices);
-  if (resource_allows(buffer, USE_ATTRIBUTE))
+  if (buffer->stride % draw_index_bytes(graph, draw))
+    pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                "takes `indices` from \"%s\", whose struct takes %u bytes; it must be one uint16_t, or uints",
+                buffer->name, buffer->stride);
+  else if (resource_allows(buffer, USE_ATTRIBUTE))
     pass_add_use(graph, pass, uses, draw->indices,
                  (graph_use){.kind = USE_ATTRIBUTE, .stages = 1 << STAGE_VERTEX, .reads = true});
   else

@@ -45,4 +45,9 @@ static inline bool pass_counts_groups(const graph_pass *pass) {
   return !program_has_stage(pass->program, STAGE_VERTEX);
 }
 
+/* Of one of its indices: 2 if their buffer has that stride, and else 4. */
+static inline uint32_t draw_index_bytes(const weft_graph *graph, const weft_draw *draw) {
+  return draw->indices.resource.id && graph_viewed(graph, draw->indices)->stride == 2 ? 2 : 4;
+}
+
 #endif

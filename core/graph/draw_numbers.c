@@ -72,11 +72,11 @@ weft_status draw_check_range(const weft_graph *graph, const graph_pass *pass, co
                              weft_error *error) {
   uint64_t end = (uint64_t)draw->first + draw->vertices;
   const graph_resource *indices = draw->indices.resource.id ? graph_viewed(graph, draw->indices) : NULL;
-  if (indices && end > indices->bytes / 4)
+  if (indices && end > indices->bytes / draw_index_bytes(graph, draw))
     return fail(error, WEFT_BAD_VALUE, pass->desc.origin,
                 "pass \"%s\" takes %u indices from \"%s\", starting at %u, but that holds only %llu",
                 pass->desc.name, draw->vertices, indices->name, draw->first,
-                (unsigned long long)indices->bytes / 4);
+                (unsigned long long)indices->bytes / draw_index_bytes(graph, draw));
   if (MAX(end, (uint64_t)draw->first_instance + draw->instances) > (uint64_t)UINT32_MAX + 1)
     return fail(error, WEFT_BAD_VALUE, pass->desc.origin,
                 "pass \"%s\" draws vertices or instances whose numbers do not fit in 32 bits; start lower",

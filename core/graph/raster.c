@@ -148,9 +148,26 @@ static void check_stages(weft_graph *graph, graph_pass *pass) {
 
 static void check_coverage(weft_graph *graph, graph_pass *pass) {
   const program *program = pass->program;
-  if (pass->raster->alpha_to_coverage && !(program->raster.has_alpha && program->outputs[0] == SCALAR_FLOAT))
+  if (pass->raster->alpha_to_coverage &&
+      !(program->raster.with_alpha & 1 && program->outputs[0] == SCALAR_FLOAT))
     pass_report(graph, pass, WEFT_TYPE_MISMATCH,
                 "has `alpha_to_coverage`, so its fragment shader's first output must be a vec4");
+}
+
+static bool reads_source_alpha(weft_factor factor) {
+  return factor == WEFT_FACTOR_SRC_ALPHA || factor == WEFT_FACTOR_ONE_MINUS_SRC_ALPHA ||
+         factor == WEFT_FACTOR_SRC_ALPHA_SATURATE;
+}
+
+/* An output with no alpha leaves that undefined. */
+static void check_source_alpha(weft_graph *graph, graph_pass *pass) {
+  for (uint32_t i = 0; i < pass->raster->color_count; i++) {
+    const weft_target_state *state = &pass->raster->targets[i];
+    if (state->blend == WEFT_BLEND_EQUATIONS && !(pass->program->raster.with_alpha >> i & 1) &&
+        (reads_source_alpha(state->color.src) || reads_source_alpha(state->color.dst)))
+      pass_report(graph, pass, WEFT_TYPE_MISMATCH,
+                  "blends its colour target %u by the source's alpha, so that output must be a vec4", i + 1);
+  }
 }
 
 void raster_check_state(weft_graph *graph, graph_pass *pass) {
@@ -162,6 +179,7 @@ void raster_check_state(weft_graph *graph, graph_pass *pass) {
     check_stages(graph, pass);
     check_second_source(graph, pass);
     check_coverage(graph, pass);
+    check_source_alpha(graph, pass);
   }
   pass_check_viewport(graph, pass, raster->viewport);
   add_needs(pass);

@@ -1,6 +1,7 @@
 /* Hashes that tell what a rebuild has changed. */
 #include "base/hash.h"
 #include "graph/declare.h"
+#include "graph/draw.h"
 #include "graph/list.h"
 
 uint64_t graph_hash_view(uint64_t hash, const weft_graph *graph, weft_view view) {
@@ -37,7 +38,8 @@ static uint64_t hash_draw(uint64_t hash, const weft_graph *graph, const weft_dra
   hash = raster_hash_region(graph_hash_view(hash, graph, draw->indices), draw->viewport, draw->scissor);
   if (!draw->indirect.resource.id)
     return hash;
-  hash = HASH(hash, draw->offset, draw->count, draw->stride, draw->count_offset);
+  hash =
+      HASH(hash, draw->offset, draw->count, draw->stride, draw->count_offset, draw_index_bytes(graph, draw));
   return graph_hash_view(graph_hash_view(hash, graph, draw->indirect), graph, draw->count_buffer);
 }
 

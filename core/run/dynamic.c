@@ -67,9 +67,10 @@ static weft_status check_call(const dynamic_calls *dynamic, const weft_graph *gr
   if (!draw.indirect.resource.id)
     TRY(draw_check_range(graph, pass, &draw, error));
   else if (draw.count > call->draw.count)
-    return fail(error, WEFT_BAD_VALUE, pass->desc.origin,
-                "pass \"%s\" is given a `count` of %u, but its draw has at most %u records in \"%s\"",
-                pass->desc.name, draw.count, call->draw.count, graph_viewed(graph, draw.indirect)->name);
+    return fail(
+        error, WEFT_BAD_VALUE, pass->desc.origin,
+        "pass \"%s\" is given a `count` of %u, but its `max_count`, or else the room in \"%s\", is %u",
+        pass->desc.name, draw.count, graph_viewed(graph, draw.indirect)->name, call->draw.count);
   return gpu_check_call(device, pass, &draw, error);
 }
 

@@ -150,7 +150,7 @@ typedef enum program_rounding {
 typedef struct program_raster {
   bool writes_layer;      /* gl_Layer */
   bool reads_view;        /* gl_ViewIndex */
-  bool has_alpha;         /* the output for the first target has four components */
+  uint8_t with_alpha;     /* bits 1 << target: its output has four components */
   bool has_second_source; /* an output with index 1 */
 } program_raster;
 

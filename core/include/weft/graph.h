@@ -354,7 +354,7 @@ typedef struct weft_draw {
   uint32_t count; /* of records; default 1. If the count varies, the most; default all that there are. */
   const weft_bind *binds; /* these go before the pass's own */
   uint32_t bind_count;
-  weft_view indices;   /* a buffer of uint32; `vertices` and `first` then count those */
+  weft_view indices;   /* uint32, or uint16 if its `stride` is 2; `vertices` and `first` count those */
   uint32_t first;      /* vertex */
   int32_t base_vertex; /* is added to each index */
   uint32_t first_instance;

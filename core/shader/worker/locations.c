@@ -188,7 +188,7 @@ static weft_status place_output(build *build, const stage *fragment, variable *o
                    PROGRAM_MAX_OUTPUTS);
   *taken |= mask << first;
   output->number = first;
-  build->program.raster.has_alpha |= !first && spvc_type_get_vector_size(output->type) == 4;
+  build->program.raster.with_alpha |= spvc_type_get_vector_size(output->type) == 4 ? mask << first : 0;
   for (uint32_t i = first; i < first + count; i++)
     build->program.outputs[i] = scalar;
   build->program.output_count = MAX(build->program.output_count, first + count);

@@ -169,8 +169,10 @@ static weft_status split_stage(build *build, stage *stage, const program_slot *t
 /* 0 if the program keeps its samplers. Only what glslang makes is known to do nothing with a sampler but
  * index it, pass it on and load it. */
 static uint32_t count_sharing(const build *build) {
-  uint32_t count = 0;
+  uint32_t count = 0, samplers = 0;
   for (const program_slot *slot = build->slots.items; slot != END(build->slots); slot++) {
+    if (slot->stages && (slot->kind == SLOT_SAMPLER || slot->kind == SLOT_SEPARATE_SAMPLER))
+      samplers += MAX(slot->list.length, 1);
     if (!is_plain_sampler(slot))
       continue;
     FOR_EACH_STAGE(which, slot->stages)
@@ -180,7 +182,7 @@ static uint32_t count_sharing(const build *build) {
       return 0;
     count += MAX(slot->list.length, 1);
   }
-  return count > FEW_SAMPLERS && count <= PROGRAM_MAX_SHARING ? count : 0;
+  return samplers > FEW_SAMPLERS && count <= PROGRAM_MAX_SHARING ? count : 0;
 }
 
 weft_status share_samplers(build *build) {

@@ -192,17 +192,29 @@ static bool same_list(const program_list *a, const program_list *b) {
   return a->is_list == b->is_list && a->length == b->length && a->length_id == b->length_id;
 }
 
-/* A list with no length at all gets a constant for it, which goes by its binding. */
-static void settle_list(const variable *array, program_list *list) {
-  if (list->is_list && !list->length && list->length_id == PROGRAM_NO_ID)
-    list->length_id = PROGRAM_LENGTH_ID(array->number);
-}
-
 program_slot *first_slot_of(build *build, const variable *descriptor) {
   program_slot *slot = build->slots.items;
   while (slot->kind == SLOT_ATTRIBUTE || slot->binding != descriptor->number)
     slot++;
   return slot;
+}
+
+/* A list with no length at all gets a constant for it, which goes by its binding. Every stage that declares
+ * the list takes its length from the first one's constant. */
+static void settle_list(build *build, stage *stage, const variable *array, const variable *twin,
+                        program_list *list) {
+  if (!list->is_list || list->length)
+    return;
+  bool has_constant = list->length_id != PROGRAM_NO_ID;
+  if (twin)
+    list->length_id = first_slot_of(build, twin)->list.length_id;
+  else if (!has_constant)
+    list->length_id = PROGRAM_LENGTH_ID(array->number);
+  unsigned at;
+  if (has_constant &&
+      spvc_compiler_get_binary_offset_for_decoration(
+          stage->reflection, spvc_type_get_array_dimension(array->type, 0), SpvDecorationSpecId, &at))
+    stage->words[at] = list->length_id;
 }
 
 static bool merge(program_slot *slot, const program_slot *other) {
@@ -285,7 +297,7 @@ weft_status add_slots(build *build, stage *stage) {
     else
       each->number = described.kind == SLOT_ATTRIBUTE ? attribute_count++ : build->binding_count++;
     each->set = slot_set(&described);
-    settle_list(each, &described.list);
+    settle_list(build, stage, each, twin, &described.list);
     TRY(twin ? share_slots(build, stage, each, twin, &described)
              : append_slots(build, stage, each, described));
   }

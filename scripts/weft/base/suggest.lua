@@ -1,7 +1,7 @@
 -- "Did you mean" for names that are not known.
 local suggest = {}
 
-local MOST_LISTED = 30
+local MOST_LISTED = 50
 local LONGEST_COMPARED = 64
 
 ---Edits between two words, counting a swap of neighbours as one.

@@ -133,6 +133,23 @@ function binds.variable(build, fn, label, origin)
   return self.ids[fn]
 end
 
+---@param members table that is neither a list nor a struct
+---@param key any of it, and no name
+---@return string
+local function fault_of(members, key)
+  local missing, highest = 1, 0
+  while members[missing] ~= nil do
+    missing = missing + 1
+  end
+  for each in pairs(members) do
+    highest = math.type(each) == "integer" and math.max(highest, each) or highest
+  end
+  if members[0] == nil and missing < highest then
+    return ("lacks element %d"):format(missing)
+  end
+  return "has the key " .. expect.show(members[0] ~= nil and 0 or key)
+end
+
 ---@param members table
 ---@param owner string
 ---@param where string
@@ -141,8 +158,8 @@ local function sorted_names(members, owner, where)
   local names = {}
   for name in pairs(members) do
     if type(name) ~= "string" then
-      local message = "%s: %s must be a list with no gaps, or have names for keys; it has the key %s"
-      diagnostic.raise("bad-value", message, owner, where, expect.show(name))
+      local message = "%s: %s must be a list from 1 with no gaps, or have names for keys; it %s"
+      diagnostic.raise("bad-value", message, owner, where, fault_of(members, name))
     end
     names[#names + 1] = name
   end
@@ -205,6 +222,13 @@ local function add(build, list, name, value, owner, depth)
   local bind = single(build, name, value, owner)
   if bind then
     list[#list + 1] = bind
+  elseif type(value) == "table" and next(value) == nil and not getmetatable(value) then
+    diagnostic.raise(
+      "bad-value",
+      '%s: the table bound to "%s" is empty; a list needs an element',
+      owner,
+      name
+    )
   elseif
     type(value) ~= "table"
     or next(value) == nil

@@ -37,12 +37,21 @@ local function equation_of(check_keys)
   end
 end
 
+local IS_FACTOR = {}
+for _, name in ipairs(core.names.factor) do
+  IS_FACTOR[name] = true
+end
+
 local check_name = expect.one_of(core.names.blend)
 local check_equation =
   equation_of(expect.record(params.merge(EQUATION, { alpha = equation_of(expect.record(EQUATION)) })))
 
 ---@type weft.Check
 function blends.check(value, key, owner)
+  if type(value) == "string" and IS_FACTOR[value] then
+    local message = '%s: %s is the factor "%s", which goes in an equation, as in { src = "%s", dst = "one" }'
+    diagnostic.raise("bad-value", message, owner, key, value, value)
+  end
   return (type(value) == "table" and check_equation or check_name)(value, key, owner)
 end
 

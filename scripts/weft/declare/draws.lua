@@ -37,6 +37,9 @@ local draws = {}
 ---The keys whose value may be a function of the frame.
 draws.NUMBERS = { "vertices", "instances", "first", "base_vertex", "first_instance", "groups", "count" }
 
+-- The bytes of a mesh shader's.
+local LEAST_RECORD = 12
+
 local whole = dynamic.check(expect.integer(0))
 local some = expect.integer(1)
 local offset = expect.integer(0, math.maxinteger)
@@ -54,7 +57,7 @@ end
 
 ---@type weft.Check
 local function check_count(value, key, owner)
-  return (type(value) == "table" and handle.check_buffer or some)(value, key, owner)
+  return (type(value) == "table" and handle.check_buffer or expect.integer(0))(value, key, owner)
 end
 
 draws.options = expect.record(params.merge(params.merge(mesh.draw_keys, raster.draw_keys), {
@@ -136,6 +139,23 @@ local function settle_count(draw, key, owner)
   end
 end
 
+---The elements of a typed buffer are its records, unless they are too short for any, such as single words.
+---@param buffer weft.Buffer
+---@return integer?
+local function stride_of(buffer)
+  return (buffer.count or 0) > 1 and buffer.stride >= LEAST_RECORD and buffer.stride or nil
+end
+
+---To libweft, 0 records means the default. So this makes it a direct draw of nothing.
+---@param draw weft.DrawRecord
+local function drop_records(draw)
+  for key in (OF_RECORDS .. " indices"):gmatch "%S+" do
+    draw[key] = nil
+  end
+  draw.vertices = not draw.mesh and 0 or nil
+  draw.instances = 0
+end
+
 ---@type weft.Check
 local function check_draw(value, key, owner)
   if type(value) ~= "table" or value[1] ~= nil then
@@ -152,6 +172,10 @@ local function check_draw(value, key, owner)
   end
   if draw.indirect then
     settle_count(draw, key, owner)
+    draw.stride = draw.stride or stride_of(draw.indirect)
+  end
+  if draw.max_count == 0 then
+    drop_records(draw)
   end
   -- To libweft, 0 instances means the default.
   draw.vertices = draw.vertices and draw.instances == 0 and 0 or draw.vertices

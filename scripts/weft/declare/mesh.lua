@@ -56,6 +56,7 @@ local mesh_options = expect.options {
 
 -- An indexed record: indices, instances, first index, base vertex and first instance.
 local RECORD = "<I4I4I4i4I4"
+local RECORD_STRUCT = "uint vertices, instances, first; int base_vertex; uint first_instance;"
 
 ---@param scene weft.Scene
 ---@return string
@@ -108,7 +109,8 @@ function mesh.declare(build, name, owner, options)
     self.buffers[stream] =
       resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
   end
-  self.records = resources.buffer(build, "@records:" .. name, owner, { data = records_of(scene) })
+  self.records =
+    resources.buffer(build, "@records:" .. name, owner, { struct = RECORD_STRUCT, data = records_of(scene) })
   return setmetatable(self, Mesh)
 end
 
@@ -225,6 +227,9 @@ local function indirect_part(draw, place, owner)
   if each * parts > held then
     local message = "%s needs %d records of %d bytes, %d for each part of %s, but %s has room for %d"
     diagnostic.raise("bad-value", message, owner, each * parts, stride, each, draw.mesh, draw.indirect, held)
+  elseif type(draw.count) == "table" and draw.count.bytes < (draw.count_offset or 0) + 4 * parts then
+    local message = "%s needs a uint32 in %s for each of the %d parts of %s"
+    diagnostic.raise("bad-value", message, owner, draw.count, parts, draw.mesh)
   end
   return {
     indirect = draw.indirect,

@@ -66,7 +66,9 @@ end
 local function attach_shader(build, desc, owner)
   local fragment = desc.fragment and shaders.unit(build, desc, desc.fragment, "fragment")
   local meshes = mesh_features(desc.draws, fragment)
-  if meshes then
+  if meshes and desc.mesh_shader then
+    diagnostic.raise("bad-value", "%s draws a mesh, which needs `vertex`; a mesh_shader makes its own", owner)
+  elseif meshes then
     expect.present(desc, owner, "vertex")
     desc.draws = mesh.expand(build, desc.draws, meshes ~= "geometry", owner)
   end
