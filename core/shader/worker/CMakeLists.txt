@@ -22,23 +22,30 @@ file(CONFIGURE OUTPUT round_source.c CONTENT "const char FILTER_ROUND_SOURCE[] =
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 
-# glslang's makers have deprecated its HLSL front end. This function is there only if that is.
+# glslang's makers have deprecated its HLSL front end. Weft takes it only where it can correct it (hlsl/mend),
+# which needs static libraries and the parser's own headers. glslang 14 stopped installing those.
 set(CMAKE_REQUIRED_LIBRARIES -Wl,--start-group ${glslang} -Wl,--end-group Threads::Threads)
 include(CheckCXXSourceCompiles)
 check_cxx_source_compiles([[
   #define ENABLE_HLSL
-  #include <glslang/Public/ShaderLang.h>
+  #include <glslang/HLSL/hlslGrammar.h>
   int main() { glslang::TShader(EShLangCompute).setHlslIoMapping(true); }
-]] WEFT_GLSLANG_HAS_HLSL)
-if(WEFT_HLSL AND WEFT_GLSLANG_HAS_HLSL)
+]] WEFT_GLSLANG_HAS_HLSL_PARSER)
+set(hooks)
+if(WEFT_HLSL AND WEFT_GLSLANG_HAS_HLSL_PARSER AND WEFT_LIBRARY_glslang MATCHES "\\.a$")
   set_source_files_properties(hlsl/compile.c PROPERTIES COMPILE_DEFINITIONS WEFT_HAS_HLSL)
+  set_source_files_properties(hlsl/mend/hooks.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS hlsl/mend/hooks.cpp)
+  file(STRINGS hlsl/mend/hooks.cpp hooks REGEX "^#define [A-Z]+_SYMBOL ")
+  list(TRANSFORM hooks REPLACE ".*\"(.*)\"" "LINKER:--wrap=\\1")
 else()
-  list(FILTER sources EXCLUDE REGEX "hlsl/glslang\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/hlsl/(mend/[a-z_]+|glslang)\\.cpp$")
 endif()
 
 add_executable(weft-compile ${sources} ../stage.c ../terms.c ${CMAKE_CURRENT_BINARY_DIR}/round_source.c)
 # glslang is built without type information, which UBSan would ask for.
 target_compile_options(weft-compile PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>)
+target_link_options(weft-compile PRIVATE ${hooks})
 target_link_libraries(weft-compile PRIVATE
   weft_base PkgConfig::SPIRV -Wl,--start-group ${glslang} -Wl,--end-group Threads::Threads)
 set_target_properties(weft-compile PROPERTIES

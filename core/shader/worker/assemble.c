@@ -45,8 +45,10 @@ static weft_status compile_source(build *build, stage *stage, const weft_module 
     return fail(&build->error, status, NOWHERE, "%s" HLSL_TRY_DXC, TEXT("%s", build->error.message));
   TRY(status);
   TRY(stage_read(build, stage, compiled));
-  if (job.compiler->front_end == FRONT_END_GLSLANG)
+  if (job.compiler->front_end == FRONT_END_GLSLANG) {
     hlsl_restore_unsized(*compiled, stage->listing);
+    hlsl_count_from_zero(*compiled);
+  }
   return WEFT_OK;
 }
 

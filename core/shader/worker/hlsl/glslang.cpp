@@ -1,5 +1,7 @@
 #include "shader/worker/hlsl/glslang.h"
 
+#include "shader/worker/hlsl/mend/spelling.h"
+
 #include <cstdlib>
 #include <cstring>
 #include <glslang/Public/ResourceLimits.h>
@@ -16,6 +18,8 @@ constexpr size_t MAX_DEPTH = 64;
 class Includer : public glslang::TShader::Includer {
 public:
   explicit Includer(const weft_shader_source *source) : source(source), included(source->file_count) {
+    for (uint32_t i = 0; i < source->file_count; i++)
+      texts.push_back(mend::respell(source->files[i].text));
   }
 
   IncludeResult *includeSystem(const char *name, const char *, size_t depth) override {
@@ -24,7 +28,7 @@ public:
     for (uint32_t i = 0; i < source->file_count; i++) {
       if (strcmp(source->files[i].name, name) != 0)
         continue;
-      const char *text = source->files[i].text;
+      const char *text = texts[i].c_str();
       if (included[i] && strstr(text, "#pragma once"))
         text = "\n";
       included[i] = true;
@@ -36,6 +40,8 @@ public:
   void releaseInclude(IncludeResult *result) override {
     delete result;
   }
+
+  std::vector<std::string> texts; // of the files
 
 private:
   static IncludeResult *refuse(const char *reason) {
@@ -68,7 +74,7 @@ std::string preamble_of(const weft_shader_source *source, bool narrow) {
     std::string define = source->defines[i];
     preamble += "#define " + define.replace(define.find('='), 1, " ") + "\n";
   }
-  return preamble;
+  return mend::respell(preamble.c_str());
 }
 
 glslang_answer refusal(const std::string &log) {
@@ -99,7 +105,9 @@ glslang_answer glslang_hlsl(const weft_shader_source *source, int language, cons
   auto stage = static_cast<EShLanguage>(language);
   std::string preamble = preamble_of(source, narrow);
   glslang::TShader shader(stage);
-  shader.setStringsWithLengthsAndNames(&source->files[0].text, nullptr, &source->files[0].name, 1);
+  Includer includer(source);
+  const char *text = includer.texts[0].c_str();
+  shader.setStringsWithLengthsAndNames(&text, nullptr, &source->files[0].name, 1);
   shader.setPreamble(preamble.c_str());
   shader.setEntryPoint(entry);
   shader.setEnvInput(glslang::EShSourceHlsl, stage, glslang::EShClientVulkan, 100);
@@ -111,7 +119,6 @@ glslang_answer glslang_hlsl(const weft_shader_source *source, int language, cons
   shader.setDxPositionW(true);
   auto messages = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules | EShMsgReadHlsl |
                                            (narrow ? EShMsgHlslEnable16BitTypes : EShMsgDefault));
-  Includer includer(source);
   if (!shader.parse(GetDefaultResources(), 100, false, messages, includer))
     return refusal(shader.getInfoLog());
   glslang::TProgram program;

@@ -50,6 +50,9 @@ weft_status hlsl_settle_interface(module *module, const weft_module *part, const
 /* unsized.c: takes its length from each array of resources that the listing declares with none. */
 void hlsl_restore_unsized(module *module, const char *listing);
 
+/* bases.c: makes SV_VertexID and SV_InstanceID leave out the draw's first vertex and instance. */
+void hlsl_count_from_zero(module *module);
+
 /* shade.c: turns a fragment shader into what weft_module describes for a filter. */
 weft_status hlsl_make_function(module *module, program_stage caller, const char *listing, weft_error *error);
 

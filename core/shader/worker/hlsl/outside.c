@@ -41,6 +41,8 @@ static void add_arguments(argument_list *list, const char *const *arguments) {
 static void call_dxc(const hlsl_job *job, argument_list *list) {
   ADD(list, "-spirv", "-fspv-target-env=vulkan1.2", "-T", STAGES[job->stage].dxc, "-E", job->entry);
   ADD(list, "-Fo", OUTPUT);
+  if (job->stage == STAGE_VERTEX) /* as slangc does by itself */
+    ADD(list, "-fvk-support-nonzero-base-vertex", "-fvk-support-nonzero-base-instance");
   if (job->narrow)
     ADD(list, "-enable-16bit-types");
 }
