@@ -211,9 +211,12 @@ static void bind_call(const binder *binder) {
   const program *program = binder->pass->program;
   graph_call *call = binder->call;
   uint32_t active = 0;
-  for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++)
+  bool has_samplers = false;
+  for (const program_slot *slot = program->slots; slot < program->slots + program->slot_count; slot++) {
+    has_samplers |= slot->kind == SLOT_SEPARATE_SAMPLER;
     for (uint32_t i = 0; i < slot->uniform_count; i++)
       active += slot->uniforms[i].active;
+  }
   call->bound = ARENA_NEW(&binder->graph->arena, const weft_bind *, program->slot_count);
   call->values = ARENA_NEW(&binder->graph->arena, graph_value, active);
   for (uint32_t i = 0; call->bound && call->values && i < program->slot_count; i++) {
@@ -233,7 +236,8 @@ static void bind_call(const binder *binder) {
     else if (slot->stages && slot->kind != SLOT_SEPARATE_SAMPLER)
       pass_report_unbound(binder->graph, binder->pass, slot->name);
   }
-  pass_settle_samplers(binder->graph, binder->pass, call);
+  if (has_samplers)
+    pass_settle_samplers(binder->graph, binder->pass, call);
 }
 
 static void bind_constant(const binder *binder, const program_constant *constant) {

@@ -53,8 +53,9 @@ graph_pass *graph_add_pass(weft_graph *graph, const weft_pass_desc *desc, pass_k
 static weft_bind *copy_binds(weft_graph *graph, graph_pass *pass, const weft_bind *binds, uint32_t count) {
   weft_bind *copies = arena_copy(&graph->arena, binds, count, sizeof *binds);
   for (uint32_t i = 0; copies && i < count; i++) {
+    /* Searching the copy instead would stall the processor, since that has just been written. */
+    pass->has_optional |= binds[i].name && bind_is_optional(&binds[i]);
     copies[i].name = arena_text(&graph->arena, binds[i].name ? binds[i].name : "");
-    pass->has_optional |= copies[i].name && bind_is_optional(&copies[i]);
     if (binds[i].numbers)
       copies[i].numbers = arena_copy(&graph->arena, binds[i].numbers, binds[i].count, sizeof(double));
   }
