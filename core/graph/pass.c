@@ -53,9 +53,10 @@ graph_pass *graph_add_pass(weft_graph *graph, const weft_pass_desc *desc, pass_k
 static weft_bind *copy_binds(weft_graph *graph, graph_pass *pass, const weft_bind *binds, uint32_t count) {
   weft_bind *copies = arena_copy(&graph->arena, binds, count, sizeof *binds);
   for (uint32_t i = 0; copies && i < count; i++) {
-    /* Searching the copy instead would stall the processor, since that has just been written. */
-    pass->has_optional |= binds[i].name && bind_is_optional(&binds[i]);
-    copies[i].name = arena_text(&graph->arena, binds[i].name ? binds[i].name : "");
+    const char *name = binds[i].name ? binds[i].name : "";
+    size_t length = strlen(name);
+    pass->has_optional |= length && name[length - 1] == OPTIONAL_MARK;
+    copies[i].name = arena_copy(&graph->arena, name, length + 1, 1);
     if (binds[i].numbers)
       copies[i].numbers = arena_copy(&graph->arena, binds[i].numbers, binds[i].count, sizeof(double));
   }

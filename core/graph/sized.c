@@ -26,6 +26,8 @@ weft_resource weft_graph_buffer_sized(weft_graph *graph, const weft_buffer_desc 
 }
 
 weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_compute_desc *desc, size_t desc_bytes) {
+  if (desc_bytes == sizeof *desc)
+    return graph_add_compute(graph, desc);
   weft_compute_desc wide = {0};
   memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
   return graph_add_compute(graph, &wide);

@@ -116,7 +116,8 @@ bool pass_bind_slot(weft_graph *graph, graph_pass *pass, use_list *uses, const p
                     weft_bind *bind) {
   const slot_rule *rule = &SLOT_RULES[slot->kind];
   const use_traits *traits = &USE_TRAITS[rule->use];
-  if (!check_given(graph, pass, rule, bind) || !pass_check_sampler(graph, pass, bind))
+  bool has_settings = bind->filter || bind->wrap || bind->compare;
+  if (!check_given(graph, pass, rule, bind) || (has_settings && !pass_check_sampler(graph, pass, bind)))
     return false;
   if (!rule->check)
     return true;
