@@ -114,6 +114,11 @@ static bool uniform_holds(const program_uniform *uniform, double number) {
   return number >= lowest && number < lowest + 2 * half && number == floor(number);
 }
 
+/* Numbers come as doubles, so one this large may have lost its low bits on the way. */
+static bool may_be_rounded(const program_uniform *uniform, double number) {
+  return uniform->scalar != SCALAR_FLOAT && uniform->scalar_bytes == 8 && fabs(number) >= 0x1p53;
+}
+
 weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *uniform, const double *numbers,
                                 uint32_t count, weft_error *error) {
   if (count != uniform_numbers(uniform))
@@ -121,7 +126,12 @@ weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *u
                 "pass \"%s\" binds %u number%s to \"%s\", which needs %u", pass->desc.name, count,
                 count == 1 ? "" : "s", uniform->name, uniform_numbers(uniform));
   for (uint32_t i = 0; i < count; i++)
-    if (!uniform_holds(uniform, numbers[i]))
+    if (may_be_rounded(uniform, numbers[i]))
+      return fail(error, WEFT_TYPE_MISMATCH, pass->desc.origin,
+                  "pass \"%s\" binds %.10g to \"%s\", but a bound integer is exact only below 2^53; bind its "
+                  "halves to two 32-bit integers, or put it in a typed buffer",
+                  pass->desc.name, numbers[i], uniform->name);
+    else if (!uniform_holds(uniform, numbers[i]))
       return fail(error, WEFT_TYPE_MISMATCH, pass->desc.origin,
                   "pass \"%s\" binds %.10g to \"%s\", which holds only whole numbers that fit in a %u-bit %s",
                   pass->desc.name, numbers[i], uniform->name, 8 * uniform->scalar_bytes,

@@ -24,7 +24,8 @@ static const char *image_misfit(const program_slot *slot, const graph_resource *
     return "which cannot be a storage image; use a sampler to read it, and a filter or render pass to write "
            "it";
   if (slot->kind == SLOT_IMAGE && slot->has_format && slot->format != image->format)
-    return "which is not the format of its layout qualifier, or of the other images that are bound to it";
+    return "which is not the format of its layout qualifier, of the other images that are bound to it, or "
+           "the r32 one that its atomics need";
   return NULL;
 }
 

@@ -117,9 +117,22 @@ static void find_strides(weft_plan *plan) {
       WARN(plan, WEFT_TYPE_MISMATCH, plan->graph->passes.items[i].desc.origin, "%s", found.message);
 }
 
+static void find_missing_positions(weft_plan *plan) {
+  for (uint32_t i = 0; i < plan->graph->passes.count; i++) {
+    const graph_pass *pass = &plan->graph->passes.items[i];
+    if (pass->program && pass->program->raster.lacks_position)
+      WARN(
+          plan, WEFT_SHADER, pass->desc.origin,
+          "pass \"%s\" draws nothing, since its vertex shader writes no position; that is gl_Position, or in "
+          "HLSL an output marked `: SV_Position`, not `: POSITION`",
+          pass->desc.name);
+  }
+}
+
 const weft_error *weft_plan_warning_at(weft_plan *plan, uint32_t index) {
   if (!plan->warnings && (plan->warnings = ARENA_NEW(&plan->arena, plan_warnings, 1))) {
     find_strides(plan);
+    find_missing_positions(plan);
     find_unused(plan);
     find_turns(plan);
     find_lost_writes(plan);

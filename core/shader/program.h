@@ -150,6 +150,7 @@ typedef enum program_rounding {
 typedef struct program_raster {
   bool writes_layer;      /* gl_Layer */
   bool reads_view;        /* gl_ViewIndex */
+  bool lacks_position;    /* its vertex stage writes none, and seems meant to draw */
   uint8_t with_alpha;     /* bits 1 << target: its output has four components */
   bool has_second_source; /* an output with index 1 */
 } program_raster;

@@ -41,7 +41,7 @@ static weft_status compile_source(build *build, stage *stage, const weft_module 
   ready.word_count = job.binary.count;
   ready.entry = NULL; /* the compiler may have renamed it */
   weft_status status = adopt_spirv(build, stage, &ready);
-  if (status == WEFT_SHADER && job.compiler->front_end == FRONT_END_GLSLANG)
+  if (status == WEFT_SHADER && job.compiler->front_end == FRONT_END_GLSLANG && !build->error.file[0])
     return fail(&build->error, status, NOWHERE, "%s" HLSL_TRY_DXC, TEXT("%s", build->error.message));
   TRY(status);
   TRY(stage_read(build, stage, compiled));

@@ -34,6 +34,7 @@ static weft_status follow(build *build, stage *stage) {
 static weft_status reflect(build *build, stage *stage) {
   TRY(follow(build, stage));
   TRY(reflect_variables(build, stage));
+  TRY(refuse_stray_varyings(build, stage));
   TRY(reflect_constants(build, stage));
   TRY(follow_pointers(build, stage));
   TRY(add_slots(build, stage));

@@ -80,6 +80,17 @@ static inline weft_origin stage_origin(const stage *stage, const char *word) {
   return source_origin(text, source_position(text, word + (word[0] == ':')));
 }
 
+/* The line of a stage's function in HLSL or Slang; else the one that declares `word`. */
+static inline weft_origin entry_origin(const stage *stage, const char *word) {
+  const char *entry = stage->given && stage->given->entry ? stage->given->entry : "main";
+  return stage_origin(stage, stage->listing ? entry : word);
+}
+
+/* Without the colon that marks a semantic. */
+static inline const char *plain_label(const variable *of) {
+  return of->label + (of->label[0] == ':');
+}
+
 static inline hlsl_compiler *build_compiler_of(build *build, const weft_shader_source *source) {
   return source->language == WEFT_LANGUAGE_SLANG ? &build->for_slang : &build->for_hlsl;
 }
@@ -160,6 +171,7 @@ program_meshing *build_meshing(build *build, const stage *stage);
 
 /* locations.c */
 uint32_t location_count(const stage *stage, spvc_type type);
+weft_status refuse_stray_varyings(build *build, const stage *stage);
 weft_status match_varyings(build *build, stage *before, stage *after);
 weft_status place_outputs(build *build, stage *fragment);
 

@@ -107,31 +107,76 @@ static bool is_narrower(spvc_type input, spvc_type output) {
          !spvc_type_get_num_array_dimensions(input) && !spvc_type_get_num_array_dimensions(output);
 }
 
+static const char *type_name(const stage *stage, spvc_type type) {
+  static const char *const scalars[] = {
+      [SCALAR_FLOAT] = "float", [SCALAR_INT] = "int", [SCALAR_UINT] = "uint"};
+  static const char *const prefixes[] = {[SCALAR_FLOAT] = "", [SCALAR_INT] = "i", [SCALAR_UINT] = "u"};
+  scalar_type scalar;
+  uint32_t bits = 8 * scalar_bytes(type, &scalar);
+  unsigned rows = spvc_type_get_vector_size(type), columns = spvc_type_get_columns(type);
+  const char *shape = columns > 1 ? TEXT("%ux%u", columns, rows) : rows > 1 ? TEXT("%u", rows) : "";
+  const char *name = TEXT("%s%s%s", scalars[scalar], bits == 32 ? "" : TEXT("%u_t", bits), shape);
+  if (!bits)
+    name = "struct";
+  else if (!stage->listing && rows > 1)
+    name = TEXT("%s%s%s", bits == 32 ? prefixes[scalar] : TEXT("%c%u", scalars[scalar][0], bits),
+                columns > 1 ? "mat" : "vec", shape);
+  for (unsigned i = spvc_type_get_num_array_dimensions(type); i > 0; i--)
+    name = TEXT("%s[%u]", name, spvc_type_get_array_dimension(type, i - 1));
+  return name;
+}
+
 /* Empty if it has none. */
 static const char *outputs_on_offer(const stage *giver) {
   const char *text = "";
   for (const variable *each = giver->variables.items; each != END(giver->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT)
-      text = TEXT("%s%s\"%s\"", text, text[0] ? ", " : "; it has ", each->label);
+      text = TEXT("%s%s\"%s\"", text, text[0] ? ", " : "; it has ", plain_label(each));
   return text;
 }
 
+static weft_status refuse_unprovided(build *build, const junction *at) {
+  int location = written_location(at->after, at->input);
+  const char *sought =
+      location == NO_LOCATION ? "of that name" : TEXT("of that name, nor at location %d", location);
+  if (at->input->label[0] == ':')
+    sought = at->before->listing ? "with that semantic" : TEXT("at its location, %d", location);
+  return fail_at(build, at->after, at->input->label, WEFT_SHADER,
+                 "the %s shader reads \"%s\", but the %s shader has no output %s%s", stage_name(at->after),
+                 plain_label(at->input), stage_name(at->before), sought, outputs_on_offer(at->before));
+}
+
 static weft_status match_input(build *build, const stage *before, const stage *after, variable *input) {
-  const variable *output = find_provider(&(junction){before, after, input});
-  int location = written_location(after, input);
+  const junction at = {before, after, input};
+  const variable *output = find_provider(&at);
   if (!output)
-    return fail_at(build, after, input->label, WEFT_SHADER,
-                   "the %s shader reads \"%s\", but the %s shader has no output %s%s", stage_name(after),
-                   input->label, stage_name(before),
-                   location == NO_LOCATION ? "of that name"
-                                           : TEXT("of that name, nor at location %d", location),
-                   outputs_on_offer(before));
+    return refuse_unprovided(build, &at);
   bool narrows = (before->ready || after->ready) && is_narrower(input->type, output->type);
   if (!narrows && !same_type(before, output->type, after, input->type))
-    return fail_at(build, after, input->label, WEFT_SHADER,
-                   "the input \"%s\" and the %s shader's output \"%s\" differ in type; make them agree",
-                   input->label, stage_name(before), output->label);
+    return fail_at(
+        build, after, input->label, WEFT_SHADER,
+        "the input \"%s\" (%s) and the %s shader's output \"%s\" (%s) differ in type; make them agree",
+        plain_label(input), type_name(after, input->type), stage_name(before), plain_label(output),
+        type_name(before, output->type));
   input->number = output->number;
+  return WEFT_OK;
+}
+
+weft_status refuse_stray_varyings(build *build, const stage *stage) {
+  const stage_traits *traits = &STAGE_TRAITS[stage->which];
+  for (const variable *each = stage->variables.items; traits->has_workgroup && each != END(stage->variables);
+       each++) {
+    if (each->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT && each->used)
+      return fail(
+          &build->error, WEFT_SHADER, entry_origin(stage, each->label),
+          "a %s shader has no inputs of its own, such as \"%s\"; %s", stage_name(stage), plain_label(each),
+          stage->listing ? "give it a system value such as `: SV_DispatchThreadID`, or make it a global"
+                         : "use a built-in one, a uniform or a buffer");
+    if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && stage->which != STAGE_MESH)
+      return fail(&build->error, WEFT_SHADER, entry_origin(stage, each->label),
+                  "a %s shader has no outputs; return nothing, and write to an image or a buffer",
+                  stage_name(stage));
+  }
   return WEFT_OK;
 }
 
@@ -144,8 +189,8 @@ weft_status match_varyings(build *build, stage *before, stage *after) {
     next += location_count(before, each->type);
     if (next > MAX_VARYINGS)
       return fail_at(build, before, each->label, WEFT_LIMIT,
-                     "with \"%s\" the %s shader has more than %d vectors of output; pass fewer", each->label,
-                     stage_name(before), MAX_VARYINGS);
+                     "with \"%s\" the %s shader has more than %d vectors of output; pass fewer",
+                     plain_label(each), stage_name(before), MAX_VARYINGS);
   }
   for (variable *each = after->variables.items; each != END(after->variables); each++)
     if (each->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT && each->used)

@@ -4,9 +4,22 @@
 
 #include <string.h>
 
+/* The rules of Vulkan that sound source can break, by their VUIDs. */
+static const struct {
+  const char *rule, *meaning;
+} PLAIN_WORDS[] = {
+    {"OpImageTexelPointer-04658", "has an atomic operation on an image that is not r32ui, r32i or r32f; give "
+                                  "the image one of those formats"},
+    {"None-04644", "can have no outputs; return nothing, and write to an image or a buffer"},
+};
+
 weft_status validate_spirv(build *build, const stage *stage) {
   TRY(refuse_unknown_needs(build, stage));
   const char *why = spirv_objection(stage_words(stage), &build->layouts[stage->which]);
+  for (size_t i = 0; why && i < COUNT_OF(PLAIN_WORDS); i++)
+    if (strstr(why, PLAIN_WORDS[i].rule))
+      return fail(&build->error, WEFT_SHADER, entry_origin(stage, "main"), "the %s shader %s",
+                  stage_name(stage), PLAIN_WORDS[i].meaning);
   if (why)
     return fail(&build->error, WEFT_SHADER, NOWHERE, "the %s shader is not valid for Vulkan: %s",
                 stage_name(stage), why);

@@ -48,8 +48,10 @@ local function check_dispatch(desc, unit, owner)
   if counter and desc.threads or desc.groups and desc.indirect then
     diagnostic.raise("bad-value", "%s takes only one of threads, groups and indirect", owner)
   elseif counter and not unit.has_local_size then
-    local message = "%s: %s counts workgroups, so its shader needs `layout(local_size_x = ...) in;`"
-    diagnostic.raise("bad-value", message, owner, counter)
+    local message = "%s: %s counts workgroups, so its shader needs %s"
+    local wanted = unit.hlsl and "[numthreads(x, y, z)] before its function"
+      or "`layout(local_size_x = ...) in;`"
+    diagnostic.raise("bad-value", message, owner, counter, wanted)
   elseif desc.offset and not desc.indirect then
     diagnostic.raise("bad-value", "%s: offset is a place in the indirect buffer, and there is none", owner)
   end

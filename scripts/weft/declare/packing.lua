@@ -4,6 +4,8 @@ local place = require "weft.shader.place"
 
 local packing = {}
 
+local TRIPLES = { float3 = true, int3 = true, uint3 = true }
+
 ---@param member weft.Member
 ---@param before weft.Member
 ---@return boolean whether HLSL would put it in the padding after the one before
@@ -34,31 +36,64 @@ end
 
 ---@param shader weft.hlsl.Shader
 ---@param name string
----@return weft.hlsl.Declaration[] the members of the struct that a structured buffer of that name holds
-local function members_of(shader, name)
+---@return string? type of the elements of the structured buffer of that name
+---@return weft.hlsl.Variable?
+local function element_of(shader, name)
   for _, global in ipairs(shader.globals) do
-    local struct = shader.structs[global.type:match "StructuredBuffer ?< ?([%w_]+)"]
-    for _, variable in ipairs(struct and global.variables or {}) do
+    local element = global.type:match "StructuredBuffer ?< ?([%w_]+)"
+    for _, variable in ipairs(element and global.variables or {}) do
       if variable.name == name then
-        return struct
+        return element, variable
       end
     end
   end
-  return {}
+end
+
+---Direct3D's own compilers leave no gap after a vector of three, and those for Vulkan do.
+---@param shader weft.hlsl.Shader
+---@param element string
+---@return boolean whether it is or has such a vector, so that its stride is a multiple of 16
+local function has_triple(shader, element)
+  for _, member in ipairs(shader.structs[element] or { { type = element } }) do
+    if TRIPLES[member.type] then
+      return true
+    end
+  end
+  return false
+end
+
+---@param shader weft.hlsl.Shader
+---@param name string
+---@param desc weft.ResourceDesc of the buffer that is bound to it
+---@return weft.core.Problem?
+local function objection(shader, name, desc)
+  local element, buffer = element_of(shader, name)
+  if not element then
+    return nil
+  end
+  -- The planner compares the strides of two structs.
+  local length = not (desc.stride and shader.structs[element]) and (desc.stride or desc.bytes)
+  if length and length % 16 ~= 0 and has_triple(shader, element) then
+    local message = 'in Vulkan each %s of "%s" is padded to a multiple of 16 bytes, and the buffer bound to it '
+      .. "is not; pad its data, or declare floats in place of a vector of three"
+    return place.warning(buffer --[[@as weft.glsl.Place]], "type-mismatch", message, element, name)
+  end
+  local members = shader.language == "hlsl" and desc.layout and desc.layout.members
+  local variable = members and misplaced(shader.structs[element] or {}, members)
+  local message = 'HLSL packs "%s" closer than the buffer bound to "%s" does; put it first, or pad before it'
+  return variable and place.warning(variable, "type-mismatch", message, variable.name, name) or nil
 end
 
 ---@param build weft.Build
 ---@param shader weft.hlsl.Shader
 ---@param lists weft.Bind[][]
 function packing.warn(build, shader, lists)
-  for _, list in ipairs(shader.language == "hlsl" and lists or {}) do
+  for _, list in ipairs(lists) do
     for _, bind in ipairs(list) do
-      local layout = bind.view and bind.view.resource.desc.layout
-      local variable = layout and layout.members and misplaced(members_of(shader, bind.root), layout.members)
-      if variable then
-        local message =
-          'HLSL packs "%s" closer than the buffer bound to "%s" does; put it first, or pad before it'
-        build:add_warning(place.warning(variable, "type-mismatch", message, variable.name, bind.root))
+      local is_buffer = bind.view and not bind.view.format
+      local warning = is_buffer and objection(shader, bind.root, bind.view.resource.desc)
+      if warning then
+        build:add_warning(warning)
       end
     end
   end

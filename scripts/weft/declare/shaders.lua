@@ -144,11 +144,17 @@ end
 ---@field target? weft.Image of a filter
 ---@field meshes? string
 
+---@param bind weft.Bind
+---@return boolean
+local function is_buffer(bind)
+  return bind.view ~= nil and bind.view.format == nil
+end
+
 ---Which names the pass or all of its draws bind, which only some draws do, and the formats of storage images.
 ---@param use weft.ShaderUse
 ---@return table request
 local function survey(use)
-  local request = { kind = use.kind, bound = {}, partly_bound = {}, images = {} }
+  local request = { kind = use.kind, bound = {}, partly_bound = {}, images = {}, buffers = {} }
   local draws, counts = #use.lists - 1, {}
   for index, list in ipairs(use.lists) do
     local last
@@ -158,6 +164,7 @@ local function survey(use)
       last = root
       request.bound[root] = request.bound[root] or index == 1 or counts[root] == draws or nil
       request.partly_bound[root] = not request.bound[root] or nil
+      request.buffers[bind.name] = request.buffers[bind.name] or is_buffer(bind) or nil
       local format = bind.view and (bind.view.format or bind.view.texel_format)
       if format then
         request.images[root] = core.formats[format].qualifier
@@ -209,7 +216,9 @@ local function describe(use, units, desc)
     local list = use.lists[place]
     for index = 1, #list do
       local bind = list[index]
-      words[count + 1], words[count + 2] = bind.root, bound_formats.of(bind.view) or ""
+      local buffer = is_buffer(bind) and bind.name
+      words[count + 1] = buffer or bind.root
+      words[count + 2] = bound_formats.of(bind.view) or buffer and "buffer" or ""
       count = count + 2
     end
     count = count + 1

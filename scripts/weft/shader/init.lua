@@ -52,6 +52,8 @@ local wrappers = require "weft.shader.wrappers"
 ---@field formats? weft.BoundFormat[]
 ---@field bound? table<string, boolean> names that every draw binds
 ---@field partly_bound? table<string, boolean> names that only some draws bind
+---@field buffers? table<string, boolean> the whole names that any draw binds to a buffer
+---@field has_semantics? boolean both ends of its varyings are HLSL or Slang
 ---@field target? weft.glsl.Target
 ---@field baked? table<string, number[]> uniforms that get these values for good
 ---@field topology? string
@@ -145,7 +147,9 @@ function glsl.program(request)
     ordered[#ordered + 1] = units[key]
   end
 
+  request.has_semantics = ((units.vertex or {}).hlsl and (units.fragment or {}).hlsl) ~= nil
   local text_of, defaults, warnings = uniforms.rewriter(request, ordered)
+  hlsl.warn_of_samplers(ordered, request, warnings)
   ---@type table<string, any>
   local program = {
     modules = {},

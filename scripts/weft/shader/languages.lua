@@ -3,7 +3,9 @@
 local expand = require "weft.shader.expand"
 local files = require "weft.shader.files"
 local hlsl = require "weft.shader.hlsl"
+local lexer = require "weft.shader.lexer"
 local new_unit = require "weft.shader.unit"
+local place = require "weft.shader.place"
 
 ---@alias weft.glsl.UnitMaker fun(source: table, context: table, options: table): weft.glsl.Unit
 
@@ -23,9 +25,31 @@ local function ready_unit(source)
   return unit
 end
 
+-- Files with these endings are mostly HLSL, but some are GLSL.
+local DOUBTFUL_ENDINGS = lexer.set_of "hlsli fx fxh compute cginc usf ush"
+local SIGNS_OF_HLSL = { "%[%s*numthreads%s*%(", ":%s*SV_%a", "%f[%w_]float4%s+[%w_]+%s*%(" }
+
+---@param source weft.glsl.Source
+---@return string?
+local function ending_of(source)
+  return source.path and source.path:lower():match "%.(%w+)$"
+end
+
+---@type weft.glsl.UnitMaker
+local function glsl_unit(source, context, options)
+  local unit = expand(source, context, options)
+  for _, sign in ipairs(not source.language and DOUBTFUL_ENDINGS[ending_of(source)] and SIGNS_OF_HLSL or {}) do
+    if unit.code:find(sign) then
+      local message = 'this looks like HLSL, but is read as GLSL; name it as { "%s", language = "hlsl" }'
+      place.fail(source.origin or unit.origin, "shader", message, source.path:match "[^/]*$")
+    end
+  end
+  return unit
+end
+
 ---@type table<string, weft.glsl.Language>
 local LANGUAGES = {
-  glsl = { unit_of = expand },
+  glsl = { unit_of = glsl_unit },
   hlsl = { ending = "hlsl", unit_of = hlsl.reader "hlsl" },
   slang = { ending = "slang", unit_of = hlsl.reader "slang" },
   spirv = { ending = "spv", unit_of = ready_unit },
@@ -35,7 +59,7 @@ local LANGUAGES = {
 ---@param source weft.glsl.Source
 ---@return string
 function languages.of(source)
-  local ending = not source.language and source.path and source.path:lower():match "%.(%w+)$"
+  local ending = not source.language and ending_of(source)
   for name, language in pairs(ending and LANGUAGES or {}) do
     if language.ending == ending then
       return name

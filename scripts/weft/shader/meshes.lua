@@ -1,4 +1,6 @@
 -- What a mesh draw gives its shaders.
+local suggest = require "weft.base.suggest"
+
 local meshes = {}
 
 ---By name, since a shader may declare any of them itself.
@@ -20,21 +22,25 @@ local USUAL_NAMES = {
   { "weft_color", "COLOR", "COLOR0", "inColor" },
 }
 
----Gives a ready vertex shader's inputs what the mesh supplies, unless the pass binds one of its usual names.
+---Gives a ready vertex shader's inputs what the mesh supplies, but for those that the pass binds to a buffer.
+---The last symbol with an input's very name counts, or else the first that has it in any letter case.
 ---@param request weft.glsl.Request
 ---@return weft.glsl.Symbol[]
 function meshes.symbols(request)
-  local bound, symbols = {}, {}
-  for name in pairs(request.bound or {}) do
-    bound[name:lower()] = true
+  local symbols, usual = {}, {}
+  local function add(name, link_name)
+    symbols[#symbols + 1] = { name = name, link_name = link_name, imported = true }
   end
   for _, names in ipairs(USUAL_NAMES) do
-    local is_bound = false
     for index = 2, #names do
-      is_bound = is_bound or bound[names[index]:lower()]
+      usual[names[index]:lower()] = true
+      add(names[index], names[1])
     end
-    for index = 2, is_bound and 0 or #names do
-      symbols[#symbols + 1] = { name = names[index], link_name = names[1], imported = true }
+  end
+  for _, name in ipairs(suggest.keys(request.buffers or {})) do
+    if usual[name:lower()] then
+      add(name, name)
+      add(name:match "^(%u+)0$" or name:gsub("^%u+$", "%00"), name)
     end
   end
   return symbols

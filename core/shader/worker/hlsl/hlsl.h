@@ -47,6 +47,10 @@ weft_status hlsl_blame(const hlsl_job *job);
 weft_status hlsl_settle_interface(module *module, const weft_module *part, const char *listing,
                                   weft_error *error);
 
+/* arrays.c: puts "name[0]" and so on in the place of an input or output that has a location, and returns
+ * those. There are none if it is too long for any stage. */
+instruction_list hlsl_split_array(module *module, instruction *array);
+
 /* unsized.c: takes its length from each array of resources that the listing declares with none. */
 void hlsl_restore_unsized(module *module, const char *listing);
 

@@ -2,6 +2,7 @@
 #include "shader/worker/build.h"
 #include "shader/worker/hlsl/hlsl.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -17,26 +18,61 @@ static void settle_pass_block(module *module, instruction *variable) {
 }
 
 /* A semantic has no letter case, but two members may differ in nothing else. */
-static const weft_symbol *symbol_for(const instruction *varying, const weft_module *part) {
-  const char *last = last_part(instruction_name(varying));
+static const weft_symbol *symbol_named(const char *name, bool is_input, const weft_module *part) {
   const weft_symbol *found = NULL;
   for (const weft_symbol *symbol = part->symbols; symbol < part->symbols + part->symbol_count; symbol++)
-    if (symbol->imported == (varying->operands[0] == SpvStorageClassInput) &&
-        (strcmp(symbol->name, last) == 0 || (!found && strcasecmp(symbol->name, last) == 0)))
+    if (symbol->imported == is_input &&
+        (strcmp(symbol->name, name) == 0 || (!found && strcasecmp(symbol->name, name) == 0)))
       found = symbol;
   return found;
 }
 
-/* glslang makes a plain input of a system value that it does not know. */
-static weft_status rename_varying(instruction *varying, const weft_module *part, const char *listing,
-                                  weft_error *error) {
-  const weft_symbol *symbol = symbol_for(varying, part);
+/* The one for as much of the end of "input.light.color" as any has. */
+static const weft_symbol *symbol_for(const instruction *varying, const char *subscripts,
+                                     const weft_module *part) {
+  for (const char *name = TEXT("%s%s", instruction_name(varying), subscripts);; name++) {
+    const weft_symbol *found = symbol_named(name, varying->operands[0] == SpvStorageClassInput, part);
+    name = strchr(name, '.');
+    if (found || !name)
+      return found;
+  }
+}
+
+static bool has_element_symbols(const module *module, const instruction *varying, const weft_module *part) {
+  const char *first = "";
+  for (const instruction *type = module_pointee(module, varying); type->op == SpvOpTypeArray;
+       type = module_find(module, type->operands[0]))
+    first = TEXT("%s[0]", first);
+  return first[0] && symbol_for(varying, first, part);
+}
+
+/* glslang makes a plain varying of a system value that it does not know. */
+static weft_status refuse_system_value(const char *semantic, const char *listing, weft_error *error) {
+  size_t length = strlen(semantic);
+  semantic = TEXT("%.*s", (int)(length - (semantic[length - 1] == '0')), semantic);
+  const char *written = strcasestr(listing, semantic);
+  while (written && isalpha((unsigned char)written[strlen(semantic)]))
+    written = strcasestr(written + 1, semantic);
+  return fail(
+      error, WEFT_UNSUPPORTED, written ? source_origin(listing, (size_t)(written - listing)) : NOWHERE,
+      "the compiler knows no system value \"%.*s\" in this stage; check its spelling, or put a recent "
+      "dxc on PATH",
+      (int)strlen(semantic), written ? written : semantic);
+}
+
+static weft_status rename_varying(module *module, instruction *varying, const weft_module *part,
+                                  const char *listing, weft_error *error) {
+  if (has_element_symbols(module, varying, part)) {
+    instruction_list elements = hlsl_split_array(module, varying);
+    FOR_EACH_INSTRUCTION(element, elements)
+      TRY(rename_varying(module, element, part, listing, error));
+    return WEFT_OK;
+  }
+  const weft_symbol *symbol = symbol_for(varying, "", part);
   if (!symbol)
     return WEFT_OK;
   if (strncmp(symbol->link_name, ":SV_", strlen(":SV_")) == 0)
-    return fail(error, WEFT_UNSUPPORTED, source_origin(listing, source_position(listing, symbol->name)),
-                "the compiler does not know the system value of \"%s\"; put a recent dxc on PATH",
-                symbol->name);
+    return refuse_system_value(symbol->link_name + 1, listing, error);
   instruction_set_name(varying, symbol->link_name);
   return WEFT_OK;
 }
@@ -48,7 +84,7 @@ weft_status hlsl_settle_interface(module *module, const weft_module *part, const
     if (global->op == SpvOpVariable && global->operands[0] == SpvStorageClassUniform)
       settle_pass_block(module, global);
     else if (global->op == SpvOpVariable && instruction_decoration(global, SpvDecorationLocation))
-      TRY(rename_varying(global, part, listing, error));
+      TRY(rename_varying(module, global, part, listing, error));
   }
   return WEFT_OK;
 }

@@ -16,7 +16,10 @@ static const char *objection_under(spirv_words binary, spirv_layouts layouts) {
   const char *objection = NULL;
   if (spvValidateWithOptions(context, options, &(spv_const_binary_t){binary.words, binary.count}, &problem)) {
     const char *why = problem ? problem->error : "";
-    objection = TEXT("%.*s", (int)strcspn(why, "\n"), why);
+    int length = (int)strcspn(why, "\n");
+    /* A rule that depends on the stage is named on the second line. */
+    const char *rule = strncmp(why + length, "\n[VUID", strlen("\n[VUID")) == 0 ? why + length + 1 : why;
+    objection = TEXT("%.*s", (int)strcspn(rule, "\n"), rule);
   }
   spvDiagnosticDestroy(problem);
   spvValidatorOptionsDestroy(options);

@@ -13,6 +13,7 @@ typedef struct addition {
   const weft_symbol *symbols;
   uint32_t *ids;    /* in the whole, by id in `from` */
   uint32_t *places; /* of its loose uniforms in the whole's block */
+  uint32_t first;   /* the lowest id that it adds to the whole */
   bool *begun;      /* by id in `from`: the globals that are added, or on their way */
 } addition;
 
@@ -92,6 +93,10 @@ static weft_status add_variable(addition *self, const instruction *variable) {
   const char *key = variable_key(self, variable);
   uint32_t id = module_reserve_id(self->whole);
   uint32_t holder = key ? claim(&linker->variables, key, id) : id;
+  /* glslang declares a texture of HLSL twice if it is both compared and sampled. */
+  if (holder >= self->first && holder != id && module_find(self->whole, holder)->type != copy->type &&
+      module_element(self->from, module_pointee(self->from, variable))->op == SpvOpTypeImage)
+    holder = id;
   self->ids[variable->id] = holder;
   if (holder == id)
     module_define(self->whole, &self->whole->globals, copy, id);
@@ -180,6 +185,7 @@ static void add_function(addition *self, const instruction *function) {
 weft_status linker_add(linker *linker, const module *added, const weft_symbol *symbols, uint32_t count) {
   module *whole = linker->whole;
   addition self = {.linker = linker, .whole = whole, .from = added, .symbols = symbols};
+  self.first = whole->ids.count;
   self.ids = NEW(uint32_t, added->ids.count);
   self.begun = NEW(bool, added->ids.count);
   for (uint32_t i = 0; i < count; i++)

@@ -58,6 +58,23 @@ function filter.caller(unit, request, stage)
   return params.merge(expand(source, {}, { stage = stage, compiler = request.compiler }), { callee = unit })
 end
 
+---A function of another branch, or an overload, may be the one that is called.
+---@param unit weft.glsl.Unit
+---@param name string
+---@param scalar string
+local function check_result(unit, name, scalar)
+  local short
+  for _, each in ipairs(unit.hlsl.functions) do
+    if each.name == name and not (each.type == "void" or each.type:find "^%l[%l%d_]+[23]$") then
+      return
+    end
+    short = short or each.name == name and each or nil
+  end
+  if short then
+    place.fail(short, "shader", "%s returns %s, and must return %s4", name, short.type, scalar)
+  end
+end
+
 ---What follows the shader's own text. An error in it is one in the shader's function.
 ---@param unit weft.glsl.Unit
 ---@param request weft.glsl.Request
@@ -69,7 +86,9 @@ function filter.callee(unit, request)
     local message = "this shader has no %s; add float4 %s(float2 uv), or give it to g:render or g:compute"
     place.fail(unit.origin, "shader", message, name, name)
   end
-  local text = CALLEE:format((request.target or {}).scalar or "float", name)
+  local scalar = (request.target or {}).scalar or "float"
+  check_result(unit, name, scalar)
+  local text = CALLEE:format(scalar, name)
   return text:gsub("%s+", " "), entry.named(unit, name) or unit.origin
 end
 

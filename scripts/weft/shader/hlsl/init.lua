@@ -208,18 +208,33 @@ function hlsl.takes_input(unit, name)
   return name == "weft_model" or semantics.is_input(unit, entry.choose(unit, "vertex"), name)
 end
 
+---Warns once of each sampler whose settings count for nothing, though several stages may have its file.
+---@param units weft.glsl.Unit[]
+---@param request weft.glsl.Request
+---@param warnings weft.core.Problem[]
+function hlsl.warn_of_samplers(units, request, warnings)
+  local message, warned = 'these settings of "%s" are ignored; bind it to a weft.sampler that has them', {}
+  for _, unit in ipairs(units) do
+    for _, sampler in ipairs(unit.hlsl and unit.hlsl.set_samplers or {}) do
+      if not request.bound[sampler.name] and not warned[sampler.name] then
+        warned[sampler.name] = true
+        table.insert(warnings, place.warning(sampler.place, "shader", message, sampler.name))
+      end
+    end
+  end
+end
+
 ---A whole stage.
 ---@param unit weft.glsl.Unit
 ---@param stage string
 ---@param request weft.glsl.Request
----@param program weft.glsl.Program gains defaults and warnings
+---@param program weft.glsl.Program gains defaults
 ---@return weft.core.Module
 function hlsl.stage_module(unit, stage, request, program)
   check_stage(unit, stage, request)
   local module = module_of(unit, edited_tokens(unit.hlsl, request, program), false)
   module.stage, module.entry = stage, entry.choose(unit, stage)
   module.symbols = semantics.symbols(unit, stage, module.entry, request)
-  table.move(unit.hlsl.warnings, 1, #unit.hlsl.warnings, #program.warnings + 1, program.warnings)
   return module
 end
 
@@ -227,7 +242,7 @@ end
 ---@param unit weft.glsl.Unit
 ---@param caller weft.core.Module gains its symbols
 ---@param request weft.glsl.Request
----@param program weft.glsl.Program gains warnings
+---@param program weft.glsl.Program
 ---@return weft.core.Module
 function hlsl.filter_module(unit, caller, request, program)
   local lists, name = edited_tokens(unit.hlsl, request, program), file_name(unit.hlsl, 0)
@@ -240,7 +255,6 @@ function hlsl.filter_module(unit, caller, request, program)
   )
   module.stage, module.entry = caller.stage, filter.ENTRY
   caller.symbols, module.symbols = filter.symbols(true), filter.symbols(false)
-  table.move(unit.hlsl.warnings, 1, #unit.hlsl.warnings, #program.warnings + 1, program.warnings)
   return module
 end
 

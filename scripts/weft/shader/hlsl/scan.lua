@@ -2,7 +2,6 @@
 -- preprocessed, so it finds those of every branch, and none that a macro makes.
 
 local lexer = require "weft.shader.lexer"
-local place = require "weft.shader.place"
 local tokens = require "weft.shader.hlsl.tokens"
 local variables = require "weft.shader.hlsl.variables"
 
@@ -13,6 +12,7 @@ local variables = require "weft.shader.hlsl.variables"
 ---@class weft.hlsl.Function: weft.glsl.Place
 ---@field name string
 ---@field type string the last token of what it returns
+---@field semantic? string of that, in capitals
 ---@field attributes string in lower case, with no blanks
 ---@field parameters weft.hlsl.Declaration[]
 
@@ -20,7 +20,7 @@ local variables = require "weft.shader.hlsl.variables"
 ---@field globals weft.hlsl.Global[]
 ---@field structs table<string, weft.hlsl.Declaration[]> their members
 ---@field functions weft.hlsl.Function[]
----@field warnings weft.core.Problem[]
+---@field set_samplers { name: string, place: weft.glsl.Place }[] those with settings in braces
 
 ---What a pair of braces holds.
 ---@class weft.hlsl.Scope
@@ -88,6 +88,7 @@ function Scanner:add_function(first, bracket)
     found.parameters[#found.parameters + 1] = self:declaration(at + 2, stop - 2)
     at = stop
   end
+  found.semantic = list[at + 2] == ":" and (list[at + 4] or ""):upper() or nil
   table.insert(self.result.functions, found)
 end
 
@@ -107,8 +108,7 @@ function Scanner:scope_at(brace)
     elseif word == "=" then
       return { kind = "other", resumes = self.start }
     elseif word:find "^Sampler%a*State$" and list[at + 4] ~= "(" and at == first then
-      local message = 'these settings of "%s" are ignored; bind it to a weft.sampler that has them'
-      table.insert(self.result.warnings, place.warning(self:place(at), "shader", message, list[at + 2]))
+      table.insert(self.result.set_samplers, { name = list[at + 2], place = self:place(at) })
     elseif word == "(" and at > first + 2 and list[at - 4] ~= ":" and self.scope.kind == "global" then
       self:add_function(first, at)
       break
@@ -191,7 +191,7 @@ end
 ---@param gathered weft.hlsl.Gathered
 ---@return weft.hlsl.Scanned
 local function scan(gathered)
-  local result = { globals = {}, structs = {}, functions = {}, warnings = {} }
+  local result = { globals = {}, structs = {}, functions = {}, set_samplers = {} }
   local braces, scopes = braces_of(gathered), { { kind = "global" } }
   for number, file in ipairs(gathered.files) do
     local list, line, targets = tokens.of(file), file.line, {}

@@ -174,6 +174,9 @@ READERS["{"] = function(self, statement, tokens, at)
   local is_block = self.rules.is_block(words)
   if words.namespace then
     return at, true
+  elseif words.SamplerState or words.SamplerComparisonState then
+    self:declare(statement)
+    return closing(tokens, at), true
   elseif not (name and (is_block or words.struct)) or statement.depth == DEEPEST then
     return closing(tokens, at), true
   end
