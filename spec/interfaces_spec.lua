@@ -243,10 +243,17 @@ end)
 describe("a vertex shader", function()
   local white = weft.glsl "out vec4 color; void main() { color = vec4(1); }"
 
-  it("is told if it writes no position", function()
+  it("may mark its position as Direct3D 9 does, and is told if it writes none", function()
     local text = "float4 main(uint id : SV_VertexID) : POSITION { return " .. CORNER .. "; }"
+    assert_draws({ 1, 1, 1, 1 }, drawing(weft.hlsl(text), white))
+    assert_draws({ 0.125, -0.25, 0, 1 }, drawing_with [[
+      struct Varying { float4 at : POSITION0; };
+      Varying VS(uint id : SV_VertexID) { Varying o = { CORNER }; return o; }
+      float4 PS(Varying i) : COLOR { return i.at; }
+    ]])
     local folder <close> = kit.folder()
-    for _, vertex in ipairs { weft.hlsl(text), spirv.hlsl(folder, "vert", text), weft.glsl "void main() {}" } do
+    local misnamed = weft.hlsl((text:gsub("POSITION", "PLACE")))
+    for _, vertex in ipairs { misnamed, spirv.hlsl(folder, "vert", text), weft.glsl "void main() {}" } do
       local problem = problems(drawing(vertex, white))[1]
       assert.same({ "warning", "shader" }, { problem.severity, problem.code })
     end

@@ -121,11 +121,9 @@ static void find_missing_positions(weft_plan *plan) {
   for (uint32_t i = 0; i < plan->graph->passes.count; i++) {
     const graph_pass *pass = &plan->graph->passes.items[i];
     if (pass->program && pass->program->raster.lacks_position)
-      WARN(
-          plan, WEFT_SHADER, pass->desc.origin,
-          "pass \"%s\" draws nothing, since its vertex shader writes no position; that is gl_Position, or in "
-          "HLSL an output marked `: SV_Position`, not `: POSITION`",
-          pass->desc.name);
+      WARN(plan, WEFT_SHADER, pass->desc.origin,
+           "pass \"%s\" draws nothing, since its vertex shader writes no gl_Position or SV_Position",
+           pass->desc.name);
   }
 }
 

@@ -1,17 +1,12 @@
 /* The built-in variables that matter to a pass, such as those that pick among its layers. */
 #include "shader/worker/build.h"
 
-#include <string.h>
-
 bool stage_sets(const stage *stage, SpvBuiltIn built_in) {
   return spvc_compiler_has_active_builtin(stage->reflection, built_in, SpvStorageClassOutput);
 }
 
-/* A vertex stage may run only for what it stores. One with Direct3D 9's POSITION is meant to draw. */
-static bool may_go_without_position(const build *build, const stage *stage) {
-  for (const variable *each = stage->variables.items; each != END(stage->variables); each++)
-    if (each->resource == SPVC_RESOURCE_TYPE_STAGE_OUTPUT && !strcmp(each->label, ":POSITION0"))
-      return false;
+/* A vertex stage may run only for what it stores. */
+static bool may_store(const build *build, const stage *stage) {
   for (const program_slot *slot = build->slots.items; slot != END(build->slots); slot++)
     if (slot->writes)
       return true;
@@ -30,7 +25,7 @@ weft_status reflect_built_ins(build *build, const stage *stage) {
         "the %s shader writes gl_ViewportIndex, but a draw has one viewport; give each viewport a draw",
         stage_name(stage));
   if (stage->which == STAGE_VERTEX)
-    raster->lacks_position = !stage_sets(stage, SpvBuiltInPosition) && !may_go_without_position(build, stage);
+    raster->lacks_position = !stage_sets(stage, SpvBuiltInPosition) && !may_store(build, stage);
   raster->writes_layer |= stage_sets(stage, SpvBuiltInLayer);
   raster->reads_view |=
       spvc_compiler_has_active_builtin(reflection, SpvBuiltInViewIndex, SpvStorageClassInput);

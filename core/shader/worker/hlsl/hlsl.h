@@ -51,6 +51,9 @@ weft_status hlsl_settle_interface(module *module, const weft_module *part, const
  * those. There are none if it is too long for any stage. */
 instruction_list hlsl_split_array(module *module, instruction *array);
 
+/* position.c: a vertex stage with no SV_Position takes the output that has been named ":POSITION0". */
+void hlsl_take_old_position(module *module);
+
 /* unsized.c: takes its length from each array of resources that the listing declares with none. */
 void hlsl_restore_unsized(module *module, const char *listing);
 

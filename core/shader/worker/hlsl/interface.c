@@ -86,5 +86,6 @@ weft_status hlsl_settle_interface(module *module, const weft_module *part, const
     else if (global->op == SpvOpVariable && instruction_decoration(global, SpvDecorationLocation))
       TRY(rename_varying(module, global, part, listing, error));
   }
+  hlsl_take_old_position(module);
   return WEFT_OK;
 }
