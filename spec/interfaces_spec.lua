@@ -246,11 +246,14 @@ describe("a vertex shader", function()
   it("may mark its position as Direct3D 9 does, and is told if it writes none", function()
     local text = "float4 main(uint id : SV_VertexID) : POSITION { return " .. CORNER .. "; }"
     assert_draws({ 1, 1, 1, 1 }, drawing(weft.hlsl(text), white))
-    assert_draws({ 0.125, -0.25, 0, 1 }, drawing_with [[
+    assert_draws(
+      { 0.125, -0.25, 0, 1 },
+      drawing_with [[
       struct Varying { float4 at : POSITION0; };
       Varying VS(uint id : SV_VertexID) { Varying o = { CORNER }; return o; }
       float4 PS(Varying i) : COLOR { return i.at; }
-    ]])
+    ]]
+    )
     local folder <close> = kit.folder()
     local misnamed = weft.hlsl((text:gsub("POSITION", "PLACE")))
     for _, vertex in ipairs { misnamed, spirv.hlsl(folder, "vert", text), weft.glsl "void main() {}" } do

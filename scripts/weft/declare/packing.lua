@@ -74,7 +74,7 @@ local function objection(shader, name, desc)
   -- The planner compares the strides of two structs.
   local length = not (desc.stride and shader.structs[element]) and (desc.stride or desc.bytes)
   if length and length % 16 ~= 0 and has_triple(shader, element) then
-    local message = 'in Vulkan each %s of "%s" is padded to a multiple of 16 bytes, and the buffer bound to it '
+    local message = 'in Vulkan each %s of "%s" is padded to a multiple of 16 bytes, and its buffer '
       .. "is not; pad its data, or declare floats in place of a vector of three"
     return place.warning(buffer --[[@as weft.glsl.Place]], "type-mismatch", message, element, name)
   end

@@ -38,7 +38,8 @@ end
 ---@type weft.glsl.UnitMaker
 local function glsl_unit(source, context, options)
   local unit = expand(source, context, options)
-  for _, sign in ipairs(not source.language and DOUBTFUL_ENDINGS[ending_of(source)] and SIGNS_OF_HLSL or {}) do
+  local is_doubtful = not source.language and DOUBTFUL_ENDINGS[ending_of(source)]
+  for _, sign in ipairs(is_doubtful and SIGNS_OF_HLSL or {}) do
     if unit.code:find(sign) then
       local message = 'this looks like HLSL, but is read as GLSL; name it as { "%s", language = "hlsl" }'
       place.fail(source.origin or unit.origin, "shader", message, source.path:match "[^/]*$")

@@ -98,7 +98,7 @@ local function add_symbols(symbols, list, are_inputs, link_name_of)
       if name and not spellings[name] then
         names[#names + 1] = name
         meanings[name], spellings[name] = link_name_of(varying), spell
-      elseif spellings[name] == spell and meanings[name] ~= link_name_of(varying) then
+      elseif name and spellings[name] == spell and meanings[name] ~= link_name_of(varying) then
         meanings[name] = nil
       end
     end

@@ -107,7 +107,8 @@ end
 local function result_of(entry, is_struct)
   local variable = { name = is_struct and "" or "@entryPointOutput", array = "", semantic = entry.semantic }
   local is_placed = entry.attributes:find "vk::location" ~= nil
-  return { type = entry.type, modifiers = {}, variables = { variable }, has_attribute = is_placed } --[[@as any]]
+  local result = { type = entry.type, modifiers = {}, variables = { variable }, has_attribute = is_placed }
+  return result --[[@as any]]
 end
 
 ---@param shader weft.hlsl.Shader
