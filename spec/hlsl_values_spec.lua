@@ -3,10 +3,11 @@
 local kit = require "spec.kit"
 local weft = require "weft"
 
-local PRELUDE = [[
+local PRELUDE = [=[
   RWStructuredBuffer<float4> result;
   RWByteAddressBuffer bytes;
   RWTexture2D<float> image;
+  Texture2D<float> ramp;
   RWTexture2D<int> counts;
   int zero;
   struct Mixed { int i; float2 v; float2x2 m; };
@@ -25,9 +26,23 @@ local PRELUDE = [[
   float which(uint v) { return 2; }
   float which(float v) { return 3; }
   void both(out float p, out float q) { p = 1; q = 2; }
+  float ldexp(Mixed p) { return p.i; }
+  namespace space { void set(out float v) { v = 7; } }
+  struct Counter {
+    int n;
+    void read(out float v) { v = n; }
+    float2 pair() { float2 v = 0; read(v.y); return v; }
+    void bump(inout float v) { n++; v += n; }
+  };
+  static const int SIZE = 1 << 7 % 5;
+  static float LATE = fmod(zero - 4, 3);
+  static const float2x2 SQUARES = float2x2(1, 2, 3, 4) * float2x2(1, 2, 3, 4);
+  static const float2 TABLE[] = { 1, 2, 3, 4, 5, 6 };
+  [[vk::constant_id(0)]] const int SETTING = -7;
+  RWStructuredBuffer<Mixed> records;
   void give(out float v) { v = 2.5; }
   float4 flat(float2x2 m) { return float4(m[0], m[1]); }
-]]
+]=]
 
 local NAMES = [[
   const float a = -4.25 ZERO, b = 3 ZERO, h = 0.5 ZERO;
@@ -207,7 +222,32 @@ local CASES = {
     { "calls = 0; float2x2 p; p = next(); p[1], calls", 1, 1, 1 },
     { "calls = 0; float2 p = f16tof32(next().xx); float3 q = next(); q, calls", 2, 2, 2, 2 },
   },
+  declarations = {
+    { "float2 p = 0; space::set(p.y); p", 0, 7 },
+    { "Counter p; p.n = j; int q = 1; p.bump(q); p.pair(), q", 0, 4, 5 },
+    { "Mixed p = (Mixed)j; ldexp(p), ldexp(b, h)", 3, 3 * sqrt(2) },
+    { "float p[SIZE]; p[3] = SIZE; p[3], LATE, SQUARES[1]", 4, -1, 9, 16 },
+    { "TABLE[j - 1], SETTING % 3, SETTING >> 1", 5, 6, -1, -4 },
+    { "records[1].m = m; records[1].m *= records[1].m; flat(records[1].m)", 1, 4, 9, 16 },
+    { "records[2].m = j; records[2].m[1] = 1; mul(records[2].m, v.yz), records[2].m._12", 10.5, 3.5, 3 },
+    { "records[3].i = i; records[3].i *= h; records[3].i %= 2; records[3].i", -1 },
+    { "int p = 0; for (int q = 0; q % 4 != j; q++) p += q % 2 + 1; p", 4 },
+    { "int p = 0; switch (i % j) { case -4 % 3: p = 1; case 5: p += 2; break; default: p = 9; }; p", 3 },
+    { "int p = 0; if (h) p++; if (i % 7) p += 2; while (p % 4) p++; p", 4 },
+    { "calls = 0; bool p = !yes && next() % 2; p, calls", 0, 0 },
+    { "calls = 0; bool p = yes || next(), q = yes && next(), r = !yes || calls--; p, q, r, calls", 1, 1, 1, 0 },
+    { "int p = 0, q = 0; float r = yes ? p++ : (q += 2) * h; p, q, r", 1, 0, 0 },
+    { "float4 p = (float4)0; p.xy = p.zw = j; float q, r; q = r = a; p.xw, q, r", 3, 3, a, a },
+    { "uint p = u; p /= -1; int q = i; q *= u > 0; p, q", 0, -7 },
+    { "float p = 1e10; uint q = b; (int)(q - 4), (float)(q - 4)", -1, 2 ^ 32 },
+    { "16777216.0 + (h + h) - 16777216.0 < 2, (int)(b / 3), (uint)(b * 1e9)", 1, 1, 3e9 },
+    { "int2x2 p = int2x2(i, j, 1, 2); p[0], p._22", -7, 3, 2 },
+    { "float1 p = a; vector<float, 2> q = p; matrix<float, 2, 2> r = p; q, r[1]", a, a, a, a },
+    { "float4x3 p = (float4x3)j; p[3], mul(float4(1, 1, 1, 1), p).z", 3, 3, 3, 12 },
+    { "float3x3 p = float3x3(v, w, n); p[2], p._12", -7, 3, 0, b },
+  },
   images = {
+    { "ramp.Load(int3(1, 0, 0), int2(2 - j, 1)), ramp.Load(0, j - 2), ramp[uint2(1, 0)]", 3, 4, 2 },
     { "uint2 at = 1; image[at] = j; image[at]", 3 },
     { "uint2 at = uint2(1, 0); image[at] = b; twice(image[at]); image[at]", 6 },
     { "uint2 at = uint2(2, 0); counts[at] = 9; counts[at] *= h; counts[at] %= j; counts[at]", 1 },
@@ -261,20 +301,33 @@ local CASES = {
   },
 }
 
+local NARROW = {
+  { "float16_t p = a; float16_t2 q = v.yz; p * q, abs(p), min(p, q.x)", a * b, a * h, -a, a },
+  { "float16_t p = h; 1 - p, p * j, rcp(p), saturate(-p)", 0.5, 1.5, 2, 0 },
+  { "float16_t(1.5), float16_t2(j, h), (float16_t)yes", 1.5, 3, h, 1 },
+  { "uint16_t p = j; p << uint16_t(2), p >> 1, uint16_t(0x7784) - p, uint16_t(p - 4)", 12, 1, 0x7781, 0xFFFF },
+  { "uint16_t p = 0x7784; p, uint16_t(0xEF35), uint16_t2(p, 0x8000u)", 0x7784, 0xEF35, 0x7784, 0x8000 },
+  { "int16_t p = i; p, abs(p), p % 3, p / int16_t(2)", -7, 7, -1, -3 },
+  { "uint16_t p = f32tof16(float16_t(h)); p, float16_t(f16tof32(p)), (uint)p, (float16_t)uint16_t(j)", 0x3800, h, 0x3800, 3 },
+  { "int16_t2 p = int16_t2(uint2(j, 5)); p + int16_t2(-1, 0), int2(p.x, int16_t(i))", 2, 5, 3, -7 },
+  { "float16_t2 p = v.xy; p *= h; p += j; p, p.x < 1 ? float16_t(1) : p.y, dot(p, p)", 0.875, 4.5, 1, 0.875 ^ 2 + 4.5 ^ 2 },
+  { "float16_t2 p = (float16_t2)1, q = float16_t2(-1.0, 2.0 / 5.0); p, q", 1, 1, -1, 0.4 },
+  { "float16_t2 p = float16_t2(f16tof32(uint2(0x3800, 0x41FD + j))); p, max(p, 1)", h, 3, 1, 3 },
+  { "float16_t p = b; p * 2.0h, p % 2, floor(p / 2), -p", 6, 1, 1, -3 },
+}
+
 local function run(shader, size)
   local data = kit.result(function(g)
     local result, bytes = g:buffer("result", { bytes = size }), g:buffer("bytes", { bytes = 32, clear = 0 })
     local bind = { result = result, bytes = bytes, zero = 0 }
+    bind.records = g:buffer("records", { bytes = 256, clear = 0 })
+    bind.ramp = g:image("ramp", { format = "r32f", size = { 2, 2 }, data = string.pack("ffff", 1, 2, 3, 4) })
     bind.image = g:image("image", { format = "r32f", clear = 0 })
     bind.counts = g:image("counts", { format = "r32i", clear = 0 })
     g:compute("pass", { shader = weft.hlsl(PRELUDE .. shader), groups = 1, bind = bind })
     g:output("out", result)
   end)
-  local numbers = {}
-  for at, word in ipairs(kit.words(data)) do
-    numbers[at] = string.unpack("f", string.pack("I4", word))
-  end
-  return numbers
+  return table.move({ string.unpack(("f"):rep(size // 4), data) }, 1, size // 4, 1, {})
 end
 
 local function shader_of(cases, zero)
@@ -311,6 +364,13 @@ for kind, cases in pairs(CASES) do
   end)
 end
 
+describe("HLSL's 16-bit types", function()
+  kit.needing("shaderFloat16", "shaderInt16")("convert to and from the others", function()
+    assert.equal("", mistakes(NARROW, ""))
+    assert.equal("", mistakes(NARROW, "+ zero"))
+  end)
+end)
+
 describe("HLSL's text", function()
   it("may have apostrophes where it is not compiled", function()
     local shader = [[
@@ -329,6 +389,21 @@ describe("HLSL's text", function()
       [numthreads(1, 1, 1)] void main() { result[0] = select(true, 1, 2); }
     ]]
     assert.same({ 2, 2, 2, 2 }, run(shader, 16))
+  end)
+end)
+
+describe("what glslang cannot be made to do", function()
+  local it = kit.shell "command -v dxc slangc" == "" and it or function() end
+
+  it("is an error at its line", function()
+    local line = kit.here() + 1
+    local shader = weft.hlsl "RWByteAddressBuffer o; [numthreads(1, 1, 1)] void main() { o.InterlockedMin(0, -1); }"
+    local problem = weft.check(kit.graph(function(g)
+      local o = g:buffer("o", { bytes = 4, clear = 0 })
+      g:compute("pass", { shader = shader, groups = 1, bind = { o = o } })
+      g:output("out", o)
+    end))[1]
+    assert.same({ "shader", line }, { problem.code, problem.line })
   end)
 end)
 

@@ -2,14 +2,16 @@
 // takes from the *_SYMBOL lines here, the linker sends a call of NAME to __wrap_NAME, and __real_NAME to NAME.
 #include "shader/worker/hlsl/mend/mend.h"
 
-#include <climits>
 #include <glslang/HLSL/hlslGrammar.h>
 
 // clang-format off
 #define PARSE_SYMBOL "_ZN7glslang11HlslGrammar5parseEv"
 #define TOKEN_SYMBOL "_ZN7glslang15HlslScanContext8tokenizeERNS_9HlslTokenE"
 #define BINARY_SYMBOL "_ZN7glslang13TIntermediate13addBinaryMathENS_9TOperatorEPNS_12TIntermTypedES3_RKNS_10TSourceLocE"
+#define CHOICE_SYMBOL "_ZN7glslang13TIntermediate12addSelectionEPNS_12TIntermTypedES2_S2_RKNS_10TSourceLocE"
 #define ASSIGN_SYMBOL "_ZN7glslang16HlslParseContext12handleAssignERKNS_10TSourceLocENS_9TOperatorEPNS_12TIntermTypedES6_"
+#define CONVERT_SYMBOL "_ZN7glslang13TIntermediate13addConversionENS_9TOperatorERKNS_5TTypeEPNS_12TIntermTypedE"
+#define STORE_SYMBOL "_ZN7glslang13TIntermediate9addAssignENS_9TOperatorEPNS_12TIntermTypedES3_RKNS_10TSourceLocE"
 #define CALL_SYMBOL "_ZN7glslang16HlslParseContext18handleFunctionCallERKNS_10TSourceLocEPNS_9TFunctionEPNS_12TIntermTypedE"
 #define DECLARE_SYMBOL "_ZN7glslang16HlslParseContext15declareVariableERKNS_10TSourceLocERKNSt7__cxx1112basic_stringIcSt11char_traitsIcENS_14pool_allocatorIcEEEERNS_5TTypeEPNS_12TIntermTypedE"
 // clang-format on
@@ -51,20 +53,20 @@ Nodes arguments_of(const TFunction &function, Node list) {
 
 HOOK(PARSE_SYMBOL, bool, parse, HlslGrammar *grammar) {
   listening = &grammar->parseContext;
+  // Without these extensions of GLSL, it cannot convert between integers and floats of 16 bits, and it
+  // keeps only 8 bits of a constant that becomes a uint16_t.
+  for (auto feature : {TNumericFeatures::gpu_shader_int16, TNumericFeatures::gpu_shader_half_float, TNumericFeatures::shader_explicit_arithmetic_types_int16})
+    listening->intermediate.updateNumericFeature(feature, listening->hlslEnable16BitTypes());
   bool parsed = real_parse(grammar);
   listening = nullptr;
   return parsed;
 }
 
-// glslang makes a negative int of 0x80000000, and gives 1.0h 16 bits even where `half` has 32.
 HOOK(TOKEN_SYMBOL, void, token, HlslScanContext *scanner, HlslToken &token) {
-  thread_local bool follows_minus;
+  thread_local Preceding preceding;
   real_token(scanner, token);
-  if (token.tokenClass == EHTokIntConstant && token.i < 0 && !(follows_minus && token.i == INT_MIN))
-    token.tokenClass = EHTokUintConstant;
-  if (token.tokenClass == EHTokFloat16Constant && !scanner->parseContext.hlslEnable16BitTypes())
-    token.tokenClass = EHTokFloatConstant;
-  follows_minus = token.tokenClass == EHTokDash;
+  token.tokenClass = reclass(token, preceding, scanner->parseContext.hlslEnable16BitTypes());
+  preceding = {token.tokenClass, preceding.last};
 }
 
 HOOK(BINARY_SYMBOL, Node, binary, TIntermediate *self, TOperator op, Node left, Node right, const TSourceLoc &place) {
@@ -73,10 +75,28 @@ HOOK(BINARY_SYMBOL, Node, binary, TIntermediate *self, TOperator op, Node left, 
       [&] { return real_binary(self, op, left, right, place); });
 }
 
+HOOK(CHOICE_SYMBOL, Node, choice, TIntermediate *self, Node condition, Node yes, Node no, const TSourceLoc &place) {
+  Node plain = real_choice(self, condition, yes, no, place);
+  return either(place, [&](Tree &tree) { return conditional(tree, plain); }, [&] { return plain; });
+}
+
 HOOK(ASSIGN_SYMBOL, Node, assign, HlslParseContext *self, const TSourceLoc &place, TOperator op, Node target, Node value) {
   return either(
       place, [&](Tree &tree) { return target && value ? assignment(tree, op, target, value) : nullptr; },
       [&] { return real_assign(self, place, op, target, value); });
+}
+
+// HLSL converts any number to any other, while glslang leaves out those of 16 bits.
+HOOK(CONVERT_SYMBOL, Node, convert, TIntermediate *self, TOperator op, const TType &type, Node value) {
+  Node converted = real_convert(self, op, type, value);
+  if (converted || self->getSource() != EShSourceHlsl || !is_number(value) || !is_number_type(type))
+    return converted;
+  return real_convert(self, self->mapTypeToConstructorOp(TType(type.getBasicType())), type, value);
+}
+
+HOOK(STORE_SYMBOL, Node, store, TIntermediate *self, TOperator op, Node target, Node value, const TSourceLoc &place) {
+  Node converted = self->getSource() == EShSourceHlsl ? wrap_convert(self, op, target->getType(), value) : nullptr;
+  return real_store(self, op, target, converted ? converted : value, place);
 }
 
 HOOK(CALL_SYMBOL, Node, call, HlslParseContext *self, const TSourceLoc &place, TFunction *function, Node list) {

@@ -39,7 +39,7 @@ Node select(Call &call) {
   return choose(call.tree, call[0], call[1], call[2]);
 }
 
-Node logical(Call &call) {
+Node and_or(Call &call) {
   Tree &tree = call.tree;
   TOperator op = call.name == "and" ? EOpLogicalAnd : EOpLogicalOr;
   return tree.binary(op, tree.convert(EbtBool, call[0]), tree.convert(EbtBool, call[1]));
@@ -140,7 +140,7 @@ const struct {
   Node (*build)(Call &call);
 } INTRINSICS[] = {
     {" select ", 3, select},
-    {" and or ", 2, logical},
+    {" and or ", 2, and_or},
     {" any all ", 1, any_or_all},
     {" fmod ", 2, fmod},
     {" ldexp ", 2, ldexp},
@@ -160,14 +160,31 @@ const char BY_COMPONENT[] = " abs acos asin atan atan2 ceil clamp cos cosh ddx d
                             " fwidth ldexp lerp log log10 log2 mad max min pow radians rcp round rsqrt saturate"
                             " sin sinh smoothstep sqrt step tan tanh trunc ";
 
+// Their arguments may be results, or are passed on as they are.
+const char KEEP_TYPES[] = " EvaluateAttributeAtCentroid EvaluateAttributeSnapped select sincos ";
+
 // Their arguments are places, which a copy will not do for.
 const char OF_PLACES[] = " EvaluateAttributeAtCentroid printf ";
+
+// glslang has no intrinsics of 16-bit numbers, and widens them by itself only if all have one type.
+Nodes widened(Tree &tree, Nodes arguments) {
+  for (Node &each : arguments)
+    if (is_narrow(each))
+      each = tree.convert(each->isFloatingDomain() ? EbtFloat : isTypeSignedInt(each->getBasicType()) ? EbtInt : EbtUint, each);
+  return arguments;
+}
+
+// A shader may add overloads to an intrinsic, and still call that.
+bool is_exactly_built_in(Tree &tree, const TString &name, const Nodes &arguments) {
+  auto *wanted = new TFunction(NewPoolTString(name.c_str()), TType(EbtVoid));
+  tree.pass(wanted, arguments);
+  bool is_built_in = false;
+  return tree.parser.symbolTable.find(wanted->getMangledName(), &is_built_in) && is_built_in;
+}
 
 Node intrinsic(Tree &tree, const TString &name, const Nodes &arguments) {
   if (has_matrix(arguments) && is_among(name, BY_COMPONENT))
     return tree.by_rows(arguments, [&](const Nodes &rows) { return intrinsic(tree, name, rows); });
-  if (arguments.size() == 2 && is_among(name, " modf frexp "))
-    return split(tree, name, arguments[0], arguments[1]);
   for (const auto &row : INTRINSICS)
     if (row.arity == arguments.size() && is_among(name, row.names)) {
       Call call{tree, name, tree.hold(arguments)};
@@ -184,12 +201,14 @@ Node call(Tree &tree, const TString &name, const Nodes &arguments) {
   TVector<const TFunction *> overloads;
   bool is_built_in = false;
   tree.parser.symbolTable.findFunctionNameList(name + "(", overloads, is_built_in);
-  if (!overloads.empty() && !is_built_in)
+  if (!overloads.empty() && !is_built_in && !is_exactly_built_in(tree, name, arguments))
     return users_call(tree, overloads, name, arguments);
   Node mended = memory_call(tree, name, arguments);
   if (mended || !std::all_of(arguments.begin(), arguments.end(), is_number))
     return mended;
-  return intrinsic(tree, name, arguments);
+  if (arguments.size() == 2 && is_among(name, " modf frexp "))
+    return split(tree, name, widened(tree, {arguments[0]})[0], arguments[1]);
+  return intrinsic(tree, name, is_among(name, KEEP_TYPES) ? arguments : widened(tree, arguments));
 }
 
 } // namespace mend

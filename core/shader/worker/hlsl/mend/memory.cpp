@@ -1,4 +1,4 @@
-// Atomics, and the methods of byte address buffers.
+// Atomics, and the methods of byte address buffers and textures.
 #include "shader/worker/hlsl/mend/mend.h"
 
 namespace mend {
@@ -64,11 +64,29 @@ Node compare_store(Tree &tree, const TString &name, Nodes arguments) {
   return is_method ? byte_atomic(tree, exchange, arguments) : tree.call(exchange, arguments);
 }
 
+// Vulkan takes only a constant as the offset of a Load, so any other goes into the position.
+Node load_at_offset(Tree &tree, const TString &name, Nodes arguments) {
+  const TSampler &texture = arguments[0]->getType().getSampler();
+  Node offset = arguments.back();
+  if (texture.isImage() || arguments.size() != (texture.isMultiSample() ? 4 : 3) || offset->getAsConstantUnion())
+    return nullptr;
+  int axes = texture.dim == Esd3D ? 3 : texture.dim == Esd2D ? 2 : 1;
+  int size = axes + texture.isArrayed() + !texture.isMultiSample();
+  Nodes parts(size - axes + 1, tree.number(0));
+  parts[0] = tree.construct(TType(EbtInt, EvqTemporary, axes), {offset});
+  TType position(EbtInt, EvqTemporary, size);
+  arguments[1] = tree.hold(tree.binary(EOpAdd, tree.construct(position, {arguments[1]}), tree.construct(position, parts)));
+  arguments.pop_back();
+  return tree.call(name, arguments);
+}
+
 } // namespace
 
 Node memory_call(Tree &tree, const TString &name, const Nodes &arguments) {
   if (has(name, "InterlockedCompareStore"))
     return compare_store(tree, name, arguments);
+  if (has(name, "Load") && arguments[0]->getBasicType() == EbtSampler)
+    return load_at_offset(tree, name, arguments);
   if (!is_byte_buffer(arguments[0]))
     return nullptr;
   if (has(name, "Interlocked"))

@@ -6,6 +6,7 @@
 #define ENABLE_HLSL
 #include <functional>
 #include <glslang/HLSL/hlslParseHelper.h>
+#include <glslang/HLSL/hlslScanContext.h>
 #include <vector>
 
 namespace mend {
@@ -60,18 +61,32 @@ private:
 };
 
 // A scalar, a vector or a matrix.
+bool is_number_type(const TType &type);
 bool is_number(Node node);
+
+// It has 16 bits.
+bool is_narrow(Node node);
 
 // An element of a storage image, or a part of one.
 bool is_texel(Node node);
 
 bool has_matrix(const Nodes &nodes);
 
+// tokens.cpp: what kind of token this is to be.
+struct Preceding {
+  EHlslTokenClass last, before_last;
+};
+EHlslTokenClass reclass(const HlslToken &token, Preceding preceding, bool has_16_bits);
+
 // Each of these gives null for what glslang gets right by itself.
 
 // operators.cpp
 Node binary(Tree &tree, TOperator op, Node left, Node right);
 Node assignment(Tree &tree, TOperator op, Node target, Node value);
+
+// conditions.cpp
+Node logical(Tree &tree, TOperator op, Node left, Node right);
+Node conditional(Tree &tree, Node plain);
 
 // intrinsics.cpp
 Node call(Tree &tree, const TString &name, const Nodes &arguments);

@@ -12,6 +12,16 @@ Node any_binary(Tree &tree, TOperator op, Node left, Node right) {
   return mended ? mended : tree.binary(op, left, right);
 }
 
+// Two operands meet in the type of the higher. An integer literal yields to any integer.
+ptrdiff_t rank(Node node) {
+  static const TBasicType order[] = {EbtBool,  EbtInt16,  EbtUint16,  EbtInt,   EbtUint,
+                                     EbtInt64, EbtUint64, EbtFloat16, EbtFloat, EbtDouble};
+  TIntermConstantUnion *constant = node->getAsConstantUnion();
+  if (constant && constant->isLiteral() && node->getBasicType() == EbtInt)
+    return 1;
+  return 2 * (std::find(std::begin(order), std::end(order), node->getBasicType()) - order);
+}
+
 // It has the sign of the dividend. Vulkan leaves SPIR-V's own remainders of negative integers undefined.
 Node remainder(Tree &tree, Node left, Node right) {
   Node dividend = tree.hold(left), divisor = tree.hold(right);
@@ -27,8 +37,8 @@ Node remainder(Tree &tree, Node left, Node right) {
 // Only the low bits of the count matter.
 Node shift(Tree &tree, TOperator op, Node value, Node count) {
   TBasicType type = value->getBasicType();
-  int bits = type == EbtInt64 || type == EbtUint64 ? 64 : type == EbtInt16 || type == EbtUint16 ? 16 : 32;
-  return tree.binary(op, value, tree.binary(EOpAnd, count, tree.number(bits - 1)));
+  int bits = type == EbtInt64 || type == EbtUint64 ? 64 : is_narrow(value) ? 16 : 32;
+  return tree.binary(op, value, tree.binary(EOpAnd, tree.convert(EbtInt, count), tree.number(bits - 1)));
 }
 
 // glslang folds a comparison of vectors to that of their first components.
@@ -52,6 +62,13 @@ bool converts_too_soon(TOperator op, Node target, Node value) {
 Node binary(Tree &tree, TOperator op, Node left, Node right) {
   if (!is_number(left) || !is_number(right))
     return nullptr;
+  if (op == EOpLogicalAnd || op == EOpLogicalOr)
+    return logical(tree, op, left, right);
+  if (op != EOpLeftShift && op != EOpRightShift && left->getBasicType() != right->getBasicType() &&
+      (is_narrow(left) || is_narrow(right))) {
+    TBasicType type = (rank(left) > rank(right) ? left : right)->getBasicType();
+    return any_binary(tree, op, tree.convert(type, left), tree.convert(type, right));
+  }
   bool is_arithmetic = op == EOpAdd || op == EOpSub || op == EOpMul || op == EOpDiv || op == EOpMod;
   if (is_arithmetic && has_matrix({left, right}))
     return tree.by_rows({left, right}, [&](const Nodes &rows) { return any_binary(tree, op, rows[0], rows[1]); });

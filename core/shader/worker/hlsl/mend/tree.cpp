@@ -4,8 +4,16 @@
 
 namespace mend {
 
+bool is_number_type(const TType &type) {
+  return !type.isArray() && (type.isFloatingDomain() || type.isIntegerDomain() || type.getBasicType() == EbtBool);
+}
+
 bool is_number(Node node) {
-  return !node->isArray() && (node->isFloatingDomain() || node->isIntegerDomain() || node->getBasicType() == EbtBool);
+  return is_number_type(node->getType());
+}
+
+bool is_narrow(Node node) {
+  return node->getType().contains16BitInt() || node->getType().contains16BitFloat();
 }
 
 bool is_texel(Node node) {
