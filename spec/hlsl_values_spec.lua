@@ -26,7 +26,7 @@ local PRELUDE = [=[
   float which(uint v) { return 2; }
   float which(float v) { return 3; }
   void both(out float p, out float q) { p = 1; q = 2; }
-  float ldexp(Mixed p) { return p.i; }
+  float lit(Mixed p) { return p.i; }
   namespace space { void set(out float v) { v = 7; } }
   struct Counter {
     int n;
@@ -190,8 +190,8 @@ local CASES = {
     { "reflect(v, float3(0, 1, 0))", a, -b, h },
     { "refract(float2(0.6, -0.8), float2(0, 1), h)", 0.3, -sqrt(0.91) },
     { "faceforward(w, v, v)", -1, 2, -2 },
-    { "lit(h, h, 2)", 1, 0.5, 0.25, 1 },
-    { "lit(a, h, 2)", 1, 0, 0, 1 },
+    { "lit(h, h, 2.0)", 1, 0.5, 0.25, 1 },
+    { "lit(a, h, 2.0)", 1, 0, 0, 1 },
     { "dst(v.xyzx, w.xyzz)", 1, -6, h, 2 },
     { "any(a), all(0 * j), any(n), all(n)", 1, 0, 1, 0 },
     { "any(v * 0), all(v), any(v > 3), all(h.xx)", 0, 1, 0, 1 },
@@ -225,7 +225,7 @@ local CASES = {
   declarations = {
     { "float2 p = 0; space::set(p.y); p", 0, 7 },
     { "Counter p; p.n = j; int q = 1; p.bump(q); p.pair(), q", 0, 4, 5 },
-    { "Mixed p = (Mixed)j; ldexp(p), ldexp(b, h)", 3, 3 * sqrt(2) },
+    { "Mixed p = (Mixed)j; lit(p), lit(h, h, b).z", 3, 0.125 },
     { "float p[SIZE]; p[3] = SIZE; p[3], LATE, SQUARES[1]", 4, -1, 9, 16 },
     { "TABLE[j - 1], SETTING % 3, SETTING >> 1", 5, 6, -1, -4 },
     { "records[1].m = m; records[1].m *= records[1].m; flat(records[1].m)", 1, 4, 9, 16 },
@@ -393,7 +393,7 @@ describe("HLSL's text", function()
 end)
 
 describe("what glslang cannot be made to do", function()
-  local it = kit.shell "command -v dxc slangc" == "" and it or function() end
+  local it = select(2, kit.shell "command -v dxc; command -v slangc") == "" and it or function() end
 
   it("is an error at its line", function()
     local line = kit.here() + 1
