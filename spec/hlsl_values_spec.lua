@@ -97,7 +97,13 @@ local CASES = {
     { "uint2 p = 10; p *= h; int2 q = n.xy; q.yx *= v.yz; p, q", 5, 5, -3, 9 },
     { "int p[3] = { 8, 8, 8 }; calls = 0; p[next()] *= h; p[0], p[1], p[2], calls", 8, 4, 8, 1 },
     { "int p = i, q = 1, r = i; p /= 2u; q <<= j + 31; r >>= 1u; p, q, r", (2 ^ 32 - 7) // 2, 4, -4 },
-    { "float p = a; p += j; float2 q = v.xy; q /= j - 1; int r = 4; p, q, (r *= h) + 1", -1.25, a / 2, 1.5, 3 },
+    {
+      "float p = a; p += j; float2 q = v.xy; q /= j - 1; int r = 4; p, q, (r *= h) + 1",
+      -1.25,
+      a / 2,
+      1.5,
+      3,
+    },
     { "float p = h; p++; float2 q = v.xy; --q; p, q", 1.5, a - 1, 2 },
     { "float2 p = v.xy; twice(p.y); int q; give(q); p, q", a, 6, 2 },
     { "int p = j; twice(p); p", 6 },
@@ -235,7 +241,13 @@ local CASES = {
     { "int p = 0; switch (i % j) { case -4 % 3: p = 1; case 5: p += 2; break; default: p = 9; }; p", 3 },
     { "int p = 0; if (h) p++; if (i % 7) p += 2; while (p % 4) p++; p", 4 },
     { "calls = 0; bool p = !yes && next() % 2; p, calls", 0, 0 },
-    { "calls = 0; bool p = yes || next(), q = yes && next(), r = !yes || calls--; p, q, r, calls", 1, 1, 1, 0 },
+    {
+      "calls = 0; bool p = yes || next(), q = yes && next(), r = !yes || calls--; p, q, r, calls",
+      1,
+      1,
+      1,
+      0,
+    },
     { "int p = 0, q = 0; float r = yes ? p++ : (q += 2) * h; p, q, r", 1, 0, 0 },
     { "float4 p = (float4)0; p.xy = p.zw = j; float q, r; q = r = a; p.xw, q, r", 3, 3, a, a },
     { "uint p = u; p /= -1; int q = i; q *= u > 0; p, q", 0, -7 },
@@ -252,7 +264,11 @@ local CASES = {
     { "uint2 at = uint2(1, 0); image[at] = b; twice(image[at]); image[at]", 6 },
     { "uint2 at = uint2(2, 0); counts[at] = 9; counts[at] *= h; counts[at] %= j; counts[at]", 1 },
     { "uint2 at = uint2(3, 0); counts[at] = a; counts[at]++; counts[at]", -3 },
-    { "uint2 at = 2; int p; InterlockedMin(counts[at], i, p); InterlockedAdd(counts[at], 1u); counts[at], p", -6, 0 },
+    {
+      "uint2 at = 2; int p; InterlockedMin(counts[at], i, p); InterlockedAdd(counts[at], 1u); counts[at], p",
+      -6,
+      0,
+    },
     { "uint2 at = 3; InterlockedCompareStore(counts[at], 0, j); counts[at]", 3 },
     { "float2 p; uint2 q; image.GetDimensions(p.x, p.y); counts.GetDimensions(q.x, q.y); p, q", 8, 4, 8, 4 },
   },
@@ -292,7 +308,11 @@ local CASES = {
   },
   buffers = {
     { "uint size; bytes.GetDimensions(size); size", 32 },
-    { "uint p; bytes.Store(4, 5); bytes.InterlockedAdd(4, 1, p); bytes.InterlockedMax(4, 9); p, bytes.Load(4)", 5, 9 },
+    {
+      "uint p; bytes.Store(4, 5); bytes.InterlockedAdd(4, 1, p); bytes.InterlockedMax(4, 9); p, bytes.Load(4)",
+      5,
+      9,
+    },
     { "int p; bytes.Store(4, 5); bytes.InterlockedCompareExchange(4, 5, j, p); p, bytes.Load(4)", 5, 3 },
     { "bytes.Store2(0, uint2(5, 6)); bytes.InterlockedCompareStore(4, 6, j); bytes.Load2(0)", 5, 3 },
     { "bytes.Store2(0, j); bytes.Store(8, v.xy); bytes.Load2(0), asfloat(bytes.Load2(8))", 3, 3, a, b },
@@ -305,12 +325,30 @@ local NARROW = {
   { "float16_t p = a; float16_t2 q = v.yz; p * q, abs(p), min(p, q.x)", a * b, a * h, -a, a },
   { "float16_t p = h; 1 - p, p * j, rcp(p), saturate(-p)", 0.5, 1.5, 2, 0 },
   { "float16_t(1.5), float16_t2(j, h), (float16_t)yes", 1.5, 3, h, 1 },
-  { "uint16_t p = j; p << uint16_t(2), p >> 1, uint16_t(0x7784) - p, uint16_t(p - 4)", 12, 1, 0x7781, 0xFFFF },
+  {
+    "uint16_t p = j; p << uint16_t(2), p >> 1, uint16_t(0x7784) - p, uint16_t(p - 4)",
+    12,
+    1,
+    0x7781,
+    0xFFFF,
+  },
   { "uint16_t p = 0x7784; p, uint16_t(0xEF35), uint16_t2(p, 0x8000u)", 0x7784, 0xEF35, 0x7784, 0x8000 },
   { "int16_t p = i; p, abs(p), p % 3, p / int16_t(2)", -7, 7, -1, -3 },
-  { "uint16_t p = f32tof16(float16_t(h)); p, float16_t(f16tof32(p)), (uint)p, (float16_t)uint16_t(j)", 0x3800, h, 0x3800, 3 },
+  {
+    "uint16_t p = f32tof16(float16_t(h)); p, float16_t(f16tof32(p)), (uint)p, (float16_t)uint16_t(j)",
+    0x3800,
+    h,
+    0x3800,
+    3,
+  },
   { "int16_t2 p = int16_t2(uint2(j, 5)); p + int16_t2(-1, 0), int2(p.x, int16_t(i))", 2, 5, 3, -7 },
-  { "float16_t2 p = v.xy; p *= h; p += j; p, p.x < 1 ? float16_t(1) : p.y, dot(p, p)", 0.875, 4.5, 1, 0.875 ^ 2 + 4.5 ^ 2 },
+  {
+    "float16_t2 p = v.xy; p *= h; p += j; p, p.x < 1 ? float16_t(1) : p.y, dot(p, p)",
+    0.875,
+    4.5,
+    1,
+    0.875 ^ 2 + 4.5 ^ 2,
+  },
   { "float16_t2 p = (float16_t2)1, q = float16_t2(-1.0, 2.0 / 5.0); p, q", 1, 1, -1, 0.4 },
   { "float16_t2 p = float16_t2(f16tof32(uint2(0x3800, 0x41FD + j))); p, max(p, 1)", h, 3, 1, 3 },
   { "float16_t p = b; p * 2.0h, p % 2, floor(p / 2), -p", 6, 1, 1, -3 },
@@ -346,7 +384,8 @@ local function mistakes(cases, zero)
     for part = 1, #case - 1 do
       local got, wanted = numbers[4 * (at - 1) + part], case[part + 1]
       local is_near = math.abs(got - wanted) <= 1e-3 * math.max(1, math.abs(wanted))
-      wrong[#wrong + 1] = not is_near and ("%s: number %d is %g, not %g"):format(case[1], part, got, wanted) or nil
+      wrong[#wrong + 1] = not is_near and ("%s: number %d is %g, not %g"):format(case[1], part, got, wanted)
+        or nil
     end
   end
   return table.concat(wrong, "\n")
@@ -396,8 +435,11 @@ describe("what glslang cannot be made to do", function()
   local it = select(2, kit.shell "command -v dxc; command -v slangc") == "" and it or function() end
 
   it("is an error at its line", function()
-    local line = kit.here() + 1
-    local shader = weft.hlsl "RWByteAddressBuffer o; [numthreads(1, 1, 1)] void main() { o.InterlockedMin(0, -1); }"
+    local line = kit.here() + 3
+    local shader = weft.hlsl [[
+      RWByteAddressBuffer o;
+      [numthreads(1, 1, 1)] void main() { o.InterlockedMin(0, -1); }
+    ]]
     local problem = weft.check(kit.graph(function(g)
       local o = g:buffer("o", { bytes = 4, clear = 0 })
       g:compute("pass", { shader = shader, groups = 1, bind = { o = o } })

@@ -7,7 +7,8 @@ static const instruction *base_of(module *module, const instruction *input) {
   const instruction *note = instruction_decoration(input, SpvDecorationBuiltIn);
   if (!note || (note->operands[1] != SpvBuiltInVertexIndex && note->operands[1] != SpvBuiltInInstanceIndex))
     return NULL;
-  uint32_t wanted = note->operands[1] == SpvBuiltInVertexIndex ? SpvBuiltInBaseVertex : SpvBuiltInBaseInstance;
+  uint32_t wanted =
+      note->operands[1] == SpvBuiltInVertexIndex ? SpvBuiltInBaseVertex : SpvBuiltInBaseInstance;
   FOR_EACH_INSTRUCTION(global, module->globals) {
     const instruction *built_in = instruction_decoration(global, SpvDecorationBuiltIn);
     if (built_in && built_in->operands[1] == wanted)
@@ -20,7 +21,8 @@ static const instruction *base_of(module *module, const instruction *input) {
 }
 
 static void subtract_base(module *module, instruction_list *code, instruction *each) {
-  const instruction *base = each->op == SpvOpLoad ? base_of(module, module_find(module, each->operands[0])) : NULL;
+  const instruction *base =
+      each->op == SpvOpLoad ? base_of(module, module_find(module, each->operands[0])) : NULL;
   if (!base)
     return;
   uint32_t index = module_emit(module, code, SpvOpLoad, each->type, IDS(each->operands[0]));

@@ -56,7 +56,8 @@ Node conditional(Tree &tree, Node plain) {
   TIntermSelection *both = plain ? plain->getAsSelectionNode() : nullptr;
   if (!both || !(has_effects(both->getTrueBlock()) || has_effects(both->getFalseBlock())))
     return nullptr;
-  return branch(tree, both->getCondition(), both->getTrueBlock()->getAsTyped(), both->getFalseBlock()->getAsTyped(), both->getType());
+  return branch(tree, both->getCondition(), both->getTrueBlock()->getAsTyped(),
+                both->getFalseBlock()->getAsTyped(), both->getType());
 }
 
 } // namespace mend

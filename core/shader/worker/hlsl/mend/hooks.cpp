@@ -1,5 +1,6 @@
 // Stands between glslang's grammar and the functions that build its tree. With --wrap=NAME, which the build
-// takes from the *_SYMBOL lines here, the linker sends a call of NAME to __wrap_NAME, and __real_NAME to NAME.
+// takes from the *_SYMBOL lines here, the linker sends a call of NAME to __wrap_NAME, and __real_NAME to
+// NAME.
 #include "shader/worker/hlsl/mend/mend.h"
 
 #include <glslang/HLSL/hlslGrammar.h>
@@ -55,7 +56,8 @@ HOOK(PARSE_SYMBOL, bool, parse, HlslGrammar *grammar) {
   listening = &grammar->parseContext;
   // Without these extensions of GLSL, it cannot convert between integers and floats of 16 bits, and it
   // keeps only 8 bits of a constant that becomes a uint16_t.
-  for (auto feature : {TNumericFeatures::gpu_shader_int16, TNumericFeatures::gpu_shader_half_float, TNumericFeatures::shader_explicit_arithmetic_types_int16})
+  for (auto feature : {TNumericFeatures::gpu_shader_int16, TNumericFeatures::gpu_shader_half_float,
+                       TNumericFeatures::shader_explicit_arithmetic_types_int16})
     listening->intermediate.updateNumericFeature(feature, listening->hlslEnable16BitTypes());
   bool parsed = real_parse(grammar);
   listening = nullptr;
@@ -69,18 +71,22 @@ HOOK(TOKEN_SYMBOL, void, token, HlslScanContext *scanner, HlslToken &token) {
   preceding = {token.tokenClass, preceding.last};
 }
 
-HOOK(BINARY_SYMBOL, Node, binary, TIntermediate *self, TOperator op, Node left, Node right, const TSourceLoc &place) {
+HOOK(BINARY_SYMBOL, Node, binary, TIntermediate *self, TOperator op, Node left, Node right,
+     const TSourceLoc &place) {
   return either(
       place, [&](Tree &tree) { return binary(tree, op, left, right); },
       [&] { return real_binary(self, op, left, right, place); });
 }
 
-HOOK(CHOICE_SYMBOL, Node, choice, TIntermediate *self, Node condition, Node yes, Node no, const TSourceLoc &place) {
+HOOK(CHOICE_SYMBOL, Node, choice, TIntermediate *self, Node condition, Node yes, Node no,
+     const TSourceLoc &place) {
   Node plain = real_choice(self, condition, yes, no, place);
-  return either(place, [&](Tree &tree) { return conditional(tree, plain); }, [&] { return plain; });
+  return either(
+      place, [&](Tree &tree) { return conditional(tree, plain); }, [&] { return plain; });
 }
 
-HOOK(ASSIGN_SYMBOL, Node, assign, HlslParseContext *self, const TSourceLoc &place, TOperator op, Node target, Node value) {
+HOOK(ASSIGN_SYMBOL, Node, assign, HlslParseContext *self, const TSourceLoc &place, TOperator op, Node target,
+     Node value) {
   return either(
       place, [&](Tree &tree) { return target && value ? assignment(tree, op, target, value) : nullptr; },
       [&] { return real_assign(self, place, op, target, value); });
@@ -94,12 +100,15 @@ HOOK(CONVERT_SYMBOL, Node, convert, TIntermediate *self, TOperator op, const TTy
   return real_convert(self, self->mapTypeToConstructorOp(TType(type.getBasicType())), type, value);
 }
 
-HOOK(STORE_SYMBOL, Node, store, TIntermediate *self, TOperator op, Node target, Node value, const TSourceLoc &place) {
-  Node converted = self->getSource() == EShSourceHlsl ? wrap_convert(self, op, target->getType(), value) : nullptr;
+HOOK(STORE_SYMBOL, Node, store, TIntermediate *self, TOperator op, Node target, Node value,
+     const TSourceLoc &place) {
+  Node converted =
+      self->getSource() == EShSourceHlsl ? wrap_convert(self, op, target->getType(), value) : nullptr;
   return real_store(self, op, target, converted ? converted : value, place);
 }
 
-HOOK(CALL_SYMBOL, Node, call, HlslParseContext *self, const TSourceLoc &place, TFunction *function, Node list) {
+HOOK(CALL_SYMBOL, Node, call, HlslParseContext *self, const TSourceLoc &place, TFunction *function,
+     Node list) {
   auto mended = [&](Tree &tree) -> Node {
     Nodes arguments = arguments_of(*function, list);
     if (arguments.empty())
@@ -110,7 +119,8 @@ HOOK(CALL_SYMBOL, Node, call, HlslParseContext *self, const TSourceLoc &place, T
   return either(place, mended, [&] { return real_call(self, place, function, list); });
 }
 
-HOOK(DECLARE_SYMBOL, TIntermNode *, declare, HlslParseContext *self, const TSourceLoc &place, const TString &name, TType &type, Node value) {
+HOOK(DECLARE_SYMBOL, TIntermNode *, declare, HlslParseContext *self, const TSourceLoc &place,
+     const TString &name, TType &type, Node value) {
   if (value)
     value = either(
         place, [&](Tree &tree) { return initializer(tree, type, value); }, [&] { return value; });

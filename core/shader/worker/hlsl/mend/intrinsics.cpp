@@ -95,7 +95,8 @@ Node lit(Call &call) {
   Node zero = tree.number(0), one = tree.number(1);
   Node is_dark = tree.binary(EOpLessThan, tree.call("min", {call[0], call[1]}), zero);
   Node specular = choose(tree, is_dark, zero, tree.call("pow", {call[1], call[2]}));
-  return tree.construct(TType(EbtFloat, EvqTemporary, 4), {one, tree.call("max", {call[0], zero}), specular, one});
+  return tree.construct(TType(EbtFloat, EvqTemporary, 4),
+                        {one, tree.call("max", {call[0], zero}), specular, one});
 }
 
 Node dst(Call &call) {
@@ -156,9 +157,10 @@ const struct {
 };
 
 // SPIR-V has these for vectors only.
-const char BY_COMPONENT[] = " abs acos asin atan atan2 ceil clamp cos cosh ddx ddy degrees exp exp2 floor fmod frac"
-                            " fwidth ldexp lerp log log10 log2 mad max min pow radians rcp round rsqrt saturate"
-                            " sin sinh smoothstep sqrt step tan tanh trunc ";
+const char BY_COMPONENT[] =
+    " abs acos asin atan atan2 ceil clamp cos cosh ddx ddy degrees exp exp2 floor fmod frac"
+    " fwidth ldexp lerp log log10 log2 mad max min pow radians rcp round rsqrt saturate"
+    " sin sinh smoothstep sqrt step tan tanh trunc ";
 
 // Their arguments may be results, or are passed on as they are.
 const char KEEP_TYPES[] = " EvaluateAttributeAtCentroid EvaluateAttributeSnapped select sincos ";
@@ -170,7 +172,10 @@ const char OF_PLACES[] = " EvaluateAttributeAtCentroid printf ";
 Nodes widened(Tree &tree, Nodes arguments) {
   for (Node &each : arguments)
     if (is_narrow(each))
-      each = tree.convert(each->isFloatingDomain() ? EbtFloat : isTypeSignedInt(each->getBasicType()) ? EbtInt : EbtUint, each);
+      each = tree.convert(each->isFloatingDomain()                ? EbtFloat
+                          : isTypeSignedInt(each->getBasicType()) ? EbtInt
+                                                                  : EbtUint,
+                          each);
   return arguments;
 }
 

@@ -20,7 +20,8 @@ Node byte_count(Tree &tree, const TString &name, Node buffer, Node target) {
   return tree.assign(target, tree.binary(EOpMul, words, tree.number(4)));
 }
 
-// As in dxc, Store2 and its kin convert their value to uints, while Store writes the bits of whatever it gets.
+// As in dxc, Store2 and its kin convert their value to uints, while Store writes the bits of whatever it
+// gets.
 Node store(Tree &tree, TString name, const Nodes &arguments) {
   Node value = arguments[2];
   if (!is_number(value) || value->isMatrix())
@@ -68,14 +69,16 @@ Node compare_store(Tree &tree, const TString &name, Nodes arguments) {
 Node load_at_offset(Tree &tree, const TString &name, Nodes arguments) {
   const TSampler &texture = arguments[0]->getType().getSampler();
   Node offset = arguments.back();
-  if (texture.isImage() || arguments.size() != (texture.isMultiSample() ? 4 : 3) || offset->getAsConstantUnion())
+  if (texture.isImage() || arguments.size() != (texture.isMultiSample() ? 4 : 3) ||
+      offset->getAsConstantUnion())
     return nullptr;
   int axes = texture.dim == Esd3D ? 3 : texture.dim == Esd2D ? 2 : 1;
   int size = axes + texture.isArrayed() + !texture.isMultiSample();
   Nodes parts(size - axes + 1, tree.number(0));
   parts[0] = tree.construct(TType(EbtInt, EvqTemporary, axes), {offset});
   TType position(EbtInt, EvqTemporary, size);
-  arguments[1] = tree.hold(tree.binary(EOpAdd, tree.construct(position, {arguments[1]}), tree.construct(position, parts)));
+  arguments[1] = tree.hold(
+      tree.binary(EOpAdd, tree.construct(position, {arguments[1]}), tree.construct(position, parts)));
   arguments.pop_back();
   return tree.call(name, arguments);
 }

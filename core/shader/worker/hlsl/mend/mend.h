@@ -1,5 +1,6 @@
-// glslang reads some HLSL as if it were GLSL, and folds constants as it goes, so its finished tree is too late
-// to mend. The linker therefore sends its parser's calls here (hooks.cpp), to be built as HLSL means them.
+// glslang reads some HLSL as if it were GLSL, and folds constants as it goes, so its finished tree is too
+// late to mend. The linker therefore sends its parser's calls here (hooks.cpp), to be built as HLSL means
+// them.
 #ifndef WEFT_SHADER_WORKER_HLSL_MEND_H
 #define WEFT_SHADER_WORKER_HLSL_MEND_H
 
@@ -95,7 +96,8 @@ Node call(Tree &tree, const TString &name, const Nodes &arguments);
 Node memory_call(Tree &tree, const TString &name, const Nodes &arguments);
 
 // parameters.cpp
-Node users_call(Tree &tree, const TVector<const TFunction *> &overloads, const TString &name, const Nodes &arguments);
+Node users_call(Tree &tree, const TVector<const TFunction *> &overloads, const TString &name,
+                const Nodes &arguments);
 
 // shapes.cpp
 Node cast(Tree &tree, const TType &type, const Nodes &arguments);

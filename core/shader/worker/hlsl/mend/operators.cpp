@@ -43,7 +43,8 @@ Node shift(Tree &tree, TOperator op, Node value, Node count) {
 
 // glslang folds a comparison of vectors to that of their first components.
 Node compare_constants(Tree &tree, TOperator op, Node left, Node right) {
-  int count = std::min(left->isVector() ? left->getVectorSize() : 4, right->isVector() ? right->getVectorSize() : 4);
+  int count =
+      std::min(left->isVector() ? left->getVectorSize() : 4, right->isVector() ? right->getVectorSize() : 4);
   Nodes answers;
   for (int at = 0; at < count; at++)
     answers.push_back(tree.binary(op, left->isVector() ? tree.index(left, at) : left,
@@ -71,23 +72,30 @@ Node binary(Tree &tree, TOperator op, Node left, Node right) {
   }
   bool is_arithmetic = op == EOpAdd || op == EOpSub || op == EOpMul || op == EOpDiv || op == EOpMod;
   if (is_arithmetic && has_matrix({left, right}))
-    return tree.by_rows({left, right}, [&](const Nodes &rows) { return any_binary(tree, op, rows[0], rows[1]); });
+    return tree.by_rows({left, right},
+                        [&](const Nodes &rows) { return any_binary(tree, op, rows[0], rows[1]); });
   if (has_matrix({left, right}))
     return tree.refuse("", "glslang has only arithmetic for whole matrices; work on each row");
   if (op == EOpMod)
     return remainder(tree, left, right);
   if (op == EOpLeftShift || op == EOpRightShift)
     return shift(tree, op, left, right);
-  bool is_ordering = op == EOpLessThan || op == EOpGreaterThan || op == EOpLessThanEqual || op == EOpGreaterThanEqual;
-  if (is_ordering && left->getAsConstantUnion() && right->getAsConstantUnion() && (left->isVector() || right->isVector()))
+  bool is_ordering =
+      op == EOpLessThan || op == EOpGreaterThan || op == EOpLessThanEqual || op == EOpGreaterThanEqual;
+  if (is_ordering && left->getAsConstantUnion() && right->getAsConstantUnion() &&
+      (left->isVector() || right->isVector()))
     return compare_constants(tree, op, left, right);
   return nullptr;
 }
 
 Node assignment(Tree &tree, TOperator op, Node target, Node value) {
-  static const std::map<TOperator, TOperator> operations = {
-      {EOpAddAssign, EOpAdd}, {EOpSubAssign, EOpSub}, {EOpMulAssign, EOpMul}, {EOpDivAssign, EOpDiv},
-      {EOpModAssign, EOpMod}, {EOpLeftShiftAssign, EOpLeftShift}, {EOpRightShiftAssign, EOpRightShift}};
+  static const std::map<TOperator, TOperator> operations = {{EOpAddAssign, EOpAdd},
+                                                            {EOpSubAssign, EOpSub},
+                                                            {EOpMulAssign, EOpMul},
+                                                            {EOpDivAssign, EOpDiv},
+                                                            {EOpModAssign, EOpMod},
+                                                            {EOpLeftShiftAssign, EOpLeftShift},
+                                                            {EOpRightShiftAssign, EOpRightShift}};
   Node spread = op == EOpAssign ? cast(tree, target->getType(), {value}) : nullptr;
   if (spread)
     return tree.assign(target, spread);

@@ -33,9 +33,11 @@ bool any_needs_copy(const TFunction &function, const Nodes &arguments) {
 
 } // namespace
 
-Node users_call(Tree &tree, const TVector<const TFunction *> &overloads, const TString &name, const Nodes &arguments) {
+Node users_call(Tree &tree, const TVector<const TFunction *> &overloads, const TString &name,
+                const Nodes &arguments) {
   auto may_need = [&](const TFunction *each) { return any_needs_copy(*each, arguments); };
-  const TFunction *function = std::any_of(overloads.begin(), overloads.end(), may_need) ? resolve(tree, name, arguments) : nullptr;
+  const TFunction *function =
+      std::any_of(overloads.begin(), overloads.end(), may_need) ? resolve(tree, name, arguments) : nullptr;
   if (!function || !may_need(function))
     return nullptr;
   Nodes passed = arguments;

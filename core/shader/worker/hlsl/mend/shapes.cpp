@@ -26,7 +26,8 @@ void add_scalars(Tree &tree, Node value, Nodes &scalars) {
     scalars.push_back(value);
   for (int at = 0; at < part_count(type); at++) {
     bool is_member = type.isStruct() && !type.isArray();
-    Node part = is_member ? tree.parser.handleDotDereference(tree.place, value, (*type.getStruct())[at].type->getFieldName())
+    Node part = is_member ? tree.parser.handleDotDereference(tree.place, value,
+                                                             (*type.getStruct())[at].type->getFieldName())
                           : tree.index(value, at);
     add_scalars(tree, part, scalars);
   }
@@ -75,7 +76,8 @@ bool follows(const TType &type, TIntermNode *item) {
 
 // glslang copies a scalar's bits into a matrix, whatever its type, and works it out again for each.
 Node cast(Tree &tree, const TType &type, const Nodes &arguments) {
-  if (!type.isMatrix() || type.isArray() || arguments.size() != 1 || !is_number(arguments[0]) || !arguments[0]->getType().isScalarOrVec1())
+  if (!type.isMatrix() || type.isArray() || arguments.size() != 1 || !is_number(arguments[0]) ||
+      !arguments[0]->getType().isScalarOrVec1())
     return nullptr;
   Node scalar = tree.hold(tree.construct(TType(type.getBasicType()), arguments));
   return tree.construct(type, Nodes(type.computeNumComponents(), scalar));

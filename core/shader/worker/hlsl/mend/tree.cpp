@@ -5,7 +5,8 @@
 namespace mend {
 
 bool is_number_type(const TType &type) {
-  return !type.isArray() && (type.isFloatingDomain() || type.isIntegerDomain() || type.getBasicType() == EbtBool);
+  return !type.isArray() &&
+         (type.isFloatingDomain() || type.isIntegerDomain() || type.getBasicType() == EbtBool);
 }
 
 bool is_number(Node node) {
@@ -111,7 +112,8 @@ Node Tree::call(TFunction *function, const Nodes &arguments) {
 Node Tree::call(const TString &name, const Nodes &arguments) {
   Node result = call(new TFunction(NewPoolTString(name.c_str()), TType(EbtVoid)), arguments);
   // Where it finds no way to convert the arguments, glslang may say nothing, and make the call a zero.
-  bool varies = !std::all_of(arguments.begin(), arguments.end(), [](Node each) { return each->getAsConstantUnion(); });
+  bool varies =
+      !std::all_of(arguments.begin(), arguments.end(), [](Node each) { return each->getAsConstantUnion(); });
   if (varies && result->getAsConstantUnion() && !parser.getNumErrors())
     return refuse(name.c_str(), "glslang cannot convert these arguments; cast them to one type");
   return result;
