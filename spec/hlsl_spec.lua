@@ -480,3 +480,17 @@ describe("what only GLSL has", function()
     assert.same({ "warning", kit.here() - 4 }, { problem.severity, problem.line })
   end)
 end)
+
+describe("min16float beside 16-bit types", function()
+  kit.needing("shaderFloat16", "shaderInt16")("is worked out #modern", function()
+    local shader = weft.hlsl [=[
+      RWStructuredBuffer<uint> result;
+      [numthreads(4, 1, 1)] void main(uint id : SV_DispatchThreadID) {
+        min16float2 pair = min16float2(float16_t(id), 0.5);
+        min16uint whole = min16uint(max(pair.x, pair.y) * 4.0);
+        result[id] = whole + uint16_t(1);
+      }
+    ]=]
+    assert.same({ 3, 5, 9, 13 }, computed { shader = shader })
+  end)
+end)

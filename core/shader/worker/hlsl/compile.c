@@ -6,6 +6,18 @@
 
 #include <string.h>
 
+#ifdef WEFT_HAS_HLSL
+/* With 16-bit types, glslang makes a min16float one of those and also marks it as of relaxed precision. That
+ * mark is for 32 bits alone, and NVIDIA's compiler fails on it. */
+static void drop_relaxed_precision(spirv_words *binary) {
+  uint32_t *kept = COPY(binary->words, binary->count), *next = kept + SPIRV_HEADER_WORDS;
+  FOR_EACH_IN_WORDS(at, *binary)
+    if (words_opcode(at) != SpvOpDecorate || at[2] != SpvDecorationRelaxedPrecision)
+      next = mempcpy(next, at, words_length(at) * sizeof *at);
+  *binary = (spirv_words){kept, (size_t)(next - kept)};
+}
+#endif
+
 static weft_status run_glslang(hlsl_job *job) {
 #ifdef WEFT_HAS_HLSL
   if (job->stage == STAGE_TASK || job->stage == STAGE_MESH)
@@ -17,6 +29,8 @@ static weft_status run_glslang(hlsl_job *job) {
   job->log = answer.log ? TEXT("%s", answer.log) : NULL;
   free(answer.words);
   free(answer.log);
+  if (job->narrow && !job->log)
+    drop_relaxed_precision(&job->binary);
   return WEFT_OK;
 #else
   return fail(job->error, WEFT_UNSUPPORTED, NOWHERE,
