@@ -231,6 +231,26 @@ describe("an unsized array", function()
     end
   end)
 
+  it("has an element that no pass writes cleared once, whatever an earlier build left in it", function()
+    local graph = kit.graph(function(g, p)
+      local list = counted(g, 2)
+      list[3] = g:image("third", { size = { 1, 1 }, format = "r32f", clear = 5, keep = p.written })
+      if p.written then
+        g:filter("write", { shader = kit.solid, to = list[3] })
+      end
+      g:output("out", g:filter("f", { shader = weft.glsl(LAST), bind = { maps = list } }))
+    end, { params = { written = false } })
+    for _, pass in ipairs(weft.plan(graph).passes) do
+      assert.not_equal("clear", pass.kind)
+    end
+    local run <close> = weft.run(graph)
+    for _, written in ipairs { false, true, false } do
+      run:set("written", written)
+      run:step(2)
+      assert.equal(3 * (written and 1 or 5), (run:read("out"):at(0, 0)))
+    end
+  end)
+
   it("suits a pass with no draws", function()
     local pixels = kit.result(function(g)
       local color = g:image("color", { clear = 0.5 })

@@ -1,5 +1,6 @@
 /* The checks that span passes: reads have writers, waits have signallers, and something comes out. */
 #include "graph/declare.h"
+#include "graph/list.h"
 
 void graph_mark_view(const weft_graph *graph, weft_view view, bool *written) {
   if (view.resource.id - 1 < graph->resources.count)
@@ -95,6 +96,7 @@ void graph_check_flow(weft_graph *graph) {
     check_reads(graph, &graph->passes.items[i], written);
     check_waits(graph, &graph->passes.items[i]);
   }
+  graph_keep_constants(graph, written);
   if (!has_effect)
     graph_report(graph, WEFT_NO_OUTPUT, graph->origin,
                  "nothing comes out of the graph; add an output, a readback or a pass with `always`");

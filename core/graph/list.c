@@ -173,3 +173,16 @@ void pass_bind_lists(weft_graph *graph, graph_pass *pass, use_list *uses) {
     if (program->slots[i].list.is_list && program->slots[i].kind != SLOT_SAMPLER_TABLE)
       settle_length(&self, i);
 }
+
+void graph_keep_constants(weft_graph *graph, const bool *written) {
+  for (const graph_pass *pass = graph->passes.items; pass < graph->passes.items + graph->passes.count;
+       pass++) {
+    if (!pass->program || !pass->program->has_lists)
+      continue;
+    FOR_EACH_USE(use, pass) {
+      graph_resource *resource = &graph->resources.items[use->resource];
+      if (!written[use->resource] && !resource->keep && !resource->fresh_bound)
+        resource->keep = resource->is_constant = true;
+    }
+  }
+}

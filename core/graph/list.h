@@ -31,6 +31,9 @@ bool program_lists_element(const program *program, const char *name);
 /* Gives each call its lists, with their uses, and the pass the constants that take their lengths. */
 void pass_bind_lists(weft_graph *graph, graph_pass *pass, use_list *uses);
 
+/* Keeps what a pass with lists reads and no pass writes, so that frames need not clear it all anew. */
+void graph_keep_constants(weft_graph *graph, const bool *written);
+
 /* If the program has a table of samplers, fills that in for each call. All else must have been bound. */
 void pass_fill_sampler_table(weft_graph *graph, graph_pass *pass);
 

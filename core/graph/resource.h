@@ -33,8 +33,9 @@ typedef struct graph_resource {
   uint8_t kind; /* a resource_kind */
   bool volume, cube;
   bool has_clear;
-  bool keep;  /* as declared, or implied by data */
-  bool baked; /* a pass that runs once writes it, which keeps it too */
+  bool keep;        /* as declared, or implied by data */
+  bool is_constant; /* it is kept only because nothing ever changes its clear value */
+  bool baked;       /* a pass that runs once writes it, which keeps it too */
   bool fresh_bound;
   uint32_t latest_use; /* only while the graph is being finished: see uses_latest */
   double clear[4];     /* a buffer's is clear[0] */

@@ -22,6 +22,9 @@ uint64_t pass_hash_views(uint64_t hash, const weft_graph *graph, const graph_pas
 uint64_t graph_hash_description(const graph_resource *resource) {
   uint64_t hash = HASH(resource_traits_of(resource)->hash_shape(resource), resource->kind);
   hash = hash_bytes(hash, resource->clear, sizeof resource->clear);
+  /* A constant must not take over, or resample, what another build has kept under its name. */
+  if (resource->is_constant)
+    hash = HASH(hash, resource->width, resource->height, resource->slices);
   return resource->data ? hash_bytes(hash, resource->data, resource->data_bytes) : hash;
 }
 

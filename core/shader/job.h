@@ -10,8 +10,8 @@ typedef struct compile_job {
   const program_request *request;
   const weft_preprocess_desc *preprocess;
   const front_ends *front_ends; /* for a request */
-  weft_error *error; /* filled on failure; its file is empty if no #line placed it */
-  void *result;      /* on success; the caller frees it */
+  weft_error *error;            /* filled on failure; its file is empty if no #line placed it */
+  void *result;                 /* on success; the caller frees it */
   size_t result_bytes;
   compile_time time;
 } compile_job;

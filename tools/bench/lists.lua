@@ -42,6 +42,9 @@ local SOURCES = {
   data = function(g, name, index)
     return g:image(name, { data = PIXELS[index % 256], format = "rgba8" })
   end,
+  cleared = function(g, name, index)
+    return g:image(name, { size = { SIDE, SIDE }, format = "rgba8", clear = index % 256 / 255 })
+  end,
   baked = function(g, name, index)
     local bind = { value = index % 256 / 255 }
     return g:filter(
@@ -76,8 +79,13 @@ local function start(source, count)
   return { name = ("%d, %s"):format(count, source), run = run, seconds = seconds, times = {} }
 end
 
-local contenders =
-  { start("data", 1), start("data", 32), start("data", given.images), start("baked", given.images) }
+local contenders = {
+  start("data", 1),
+  start("data", 32),
+  start("data", given.images),
+  start("cleared", given.images),
+  start("baked", given.images),
+}
 if given.files then
   for index = 0, 255 do
     PIXELS[index]:save(("%s/%d.exr"):format(given.files, index))

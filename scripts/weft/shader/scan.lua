@@ -76,8 +76,8 @@ local statement = node("variables", qualifiers * variables)
   + node("function", Cg(word, "type") * gap * keyword "shade" * gap * "(")
 local next_node = P { #letter * statement + (alphanumeric ^ 1 + 1) * V(1) }
 
----A function from positions in `text`, which must not decrease, to the name after the next closing brace, and its
----brackets.
+---A function from positions in `text`, which must not decrease, to the name after the next closing brace,
+---and its brackets.
 ---@param text string
 ---@return fun(position: integer): string?, string?
 local function instance_finder(text)
