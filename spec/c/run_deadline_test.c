@@ -20,13 +20,20 @@ static weft_device *device;
 /* ---- A disk that can be made to hang, in place of three of Weft's own functions ---- */
 
 static atomic_bool disk_hangs;
-static uv_sem_t has_hung, may_go_on;
+static uv_sem_t has_hung, may_go_on, has_gone_on;
 
 static void reach_disk(void) {
   if (!atomic_exchange(&disk_hangs, false))
     return;
   uv_sem_post(&has_hung);
   uv_sem_wait(&may_go_on);
+  uv_sem_post(&has_gone_on);
+}
+
+/* Waits for the stuck thread to wake, or the next one to hang could go on in its place. */
+static void bring_disk_back(void) {
+  uv_sem_post(&may_go_on);
+  uv_sem_wait(&has_gone_on);
 }
 
 __typeof__(weft_picture_read) __real_weft_picture_read, __wrap_weft_picture_read;
@@ -98,7 +105,7 @@ static void destroy_while_stuck(subject *subject) {
   weft_run_destroy(subject->run);
   weft_graph_destroy(subject->graph);
   weft_trace_destroy(subject->trace);
-  uv_sem_post(&may_go_on);
+  bring_disk_back();
 }
 
 static bool blames_the_read(const weft_error *error) {
@@ -114,7 +121,7 @@ static void test_still_fails_the_load(void) {
   disk_hangs = true;
   CHECK(weft_run_load(subject.run, subject.graph, &error) == WEFT_TIMEOUT && blames_the_read(&error));
   uv_sem_wait(&has_hung);
-  uv_sem_post(&may_go_on);
+  bring_disk_back();
   CHECK(!weft_run_failure(subject.run));
   if (CHECK(!weft_run_load(subject.run, subject.graph, NULL) && !weft_run_submit(subject.run, NULL, NULL) &&
             !weft_run_finish(subject.run, NULL) &&
@@ -183,6 +190,7 @@ int main(void) {
   char saved[sizeof picture + 4];
   uv_sem_init(&has_hung, 0);
   uv_sem_init(&may_go_on, 0);
+  uv_sem_init(&has_gone_on, 0);
   write_picture();
   snprintf(saved, sizeof saved, "%s.png", picture);
   if (!CHECK(!weft_device_create(NULL, &device, NULL)))
