@@ -147,6 +147,10 @@ static void withdraw_guesses(stream *stream, uint64_t settled) {
   }
 }
 
+int64_t stream_frame_count(const stream *stream) {
+  return stream->reader->frame_count;
+}
+
 /* A file holds its first frame before its start, and its last after its end. */
 static int64_t number_for(const stream *stream, int64_t index) {
   return MIN(MAX(index, 0), stream->reader->frame_count - 1);

@@ -14,6 +14,8 @@ weft_status stream_take(depot *depot, const weft_graph *graph, const graph_pass 
 /* Waits for a still, so that a bad one fails the build and not the frame. At the deadline: `timeout`. */
 weft_status stream_await_still(stream *stream, weft_error *error);
 
+int64_t stream_frame_count(const stream *stream);
+
 /* A hash of what the frame with this index gets. */
 uint64_t stream_contents(const stream *stream, int64_t index);
 

@@ -17,6 +17,10 @@ uint64_t transfer_contents(const transfer *transfer, int64_t index) {
   return transfer->ops->contents ? transfer->ops->contents(transfer, index) : 0;
 }
 
+bool transfer_is_constant(const transfer *transfer) {
+  return transfer->ops->is_constant && transfer->ops->is_constant(transfer);
+}
+
 const video_route *transfer_route(const transfer *transfer, const char **file) {
   return transfer->ops->route ? transfer->ops->route(transfer, file) : NULL;
 }

@@ -24,6 +24,9 @@ weft_plane transfer_plane(const transfer *transfer, uint32_t slot);
 /* A hash of what it reads from its file in the frame of this index; 0 if that is not known ahead. */
 uint64_t transfer_contents(const transfer *transfer, int64_t index);
 
+/* Whether that is known, and the same in every frame. */
+bool transfer_is_constant(const transfer *transfer);
+
 /* How the frames of its video travel, and its file; NULL if it has none, or none yet. Under the lock. */
 const video_route *transfer_route(const transfer *transfer, const char **file);
 

@@ -133,6 +133,10 @@ weft_plan_pass *plan_described_steps(weft_plan *plan);
  * failed if this returns NULL. */
 const bool *plan_find_bakers(const weft_plan *plan, arena *arena);
 
+/* `passes` has a flag for each. Sets those of the live passes that use what a flagged one writes, before it
+ * or after it, and so on from them. False if memory ran out. */
+bool plan_add_dependents(const weft_plan *plan, bool *passes);
+
 /* The resource through which a pass makes a frame depend on those before it, "" if it does so in another way,
  * and else NULL. */
 const char *plan_state_of(const weft_plan *plan, const graph_pass *pass);

@@ -44,7 +44,7 @@ static weft_status inherit(edition *edition, const recording_desc *desc, const s
   if (!earlier)
     earlier = &none;
   TRY(kept_derive(&edition->kept, desc->device, plan, &earlier->kept, earlier->frames, error));
-  edition->once = once_create(&edition->arena, plan, earlier->once);
+  edition->once = once_create(&edition->arena, plan, edition->groundwork->restless, earlier->once);
   if (!edition->once)
     return fail_memory(error);
   return gpu_commands_fill(desc->lanes, edition->kept.fills.items, edition->kept.fills.count, &edition->fills,
@@ -120,6 +120,8 @@ void edition_reload(edition *edition, weft_graph *graph) {
   weft_graph_destroy(edition->graph);
   edition->graph = graph;
   edition->loads++;
+  if (edition->once)
+    once_wake(edition->once);
 }
 
 weft_status edition_set_variable(edition *edition, weft_variable variable, const double *numbers,
@@ -202,7 +204,8 @@ static void forget_last_frame(frame_slot *slot, const plan_tables *tables) {
 
 void edition_start_frame(edition *edition, frame *frame, uint32_t slot, weft_clock clock) {
   frame->edition = edition_retain(edition);
-  frame->tables = &edition->groundwork->tables;
+  frame->tables =
+      once_is_at_rest(edition->once) ? &edition->groundwork->tables_at_rest : &edition->groundwork->tables;
   frame->events = &edition->events;
   frame->slot = &edition->slots[slot];
   choose_commands(edition, frame);

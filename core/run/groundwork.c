@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/trace.h"
+#include "run/rest.h"
 
 #include <stdlib.h>
 
@@ -46,11 +47,18 @@ static weft_status borrow_pipelines(groundwork *groundwork, weft_error *error) {
   return WEFT_OK;
 }
 
+static bool fill_tables(groundwork *groundwork) {
+  weft_plan *plan = groundwork->plan;
+  groundwork->restless = rest_find_restless(plan, groundwork->feed, &plan->arena);
+  return groundwork->restless && tables_fill(&groundwork->tables, plan, groundwork->feed, NULL) &&
+         tables_fill(&groundwork->tables_at_rest, plan, groundwork->feed, groundwork->restless);
+}
+
 static weft_status lay(groundwork *groundwork, const device_share *share, weft_error *error) {
   TRY(make_plan(groundwork, share, error));
   TRY(borrow_pipelines(groundwork, error));
   TRY(feed_create(groundwork->store->depot, groundwork->plan, &groundwork->feed, error));
-  return tables_fill(&groundwork->tables, groundwork->plan, groundwork->feed) ? WEFT_OK : fail_memory(error);
+  return fill_tables(groundwork) ? WEFT_OK : fail_memory(error);
 }
 
 static groundwork *find(const groundwork_store *store, uint64_t key) {

@@ -25,7 +25,9 @@ typedef struct groundwork {
   gpu_heaps *heaps;
   const gpu_pipeline **pipelines; /* for each step */
   feed *feed;
+  const bool *restless; /* for each pass; see rest.h */
   plan_tables tables;
+  plan_tables tables_at_rest; /* for frames in which the other passes rest */
 } groundwork;
 
 /* Graphs of one key differ only in bound numbers. It is the whole graph's, so that all devices change their

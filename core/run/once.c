@@ -20,12 +20,24 @@ typedef struct contents {
   bool is_target;    /* of the pass that is being hashed */
 } contents;
 
+/* What a frame looks at. */
+typedef struct roster {
+  LIST(uint32_t) passes;    /* among the followed, in written order */
+  LIST(uint32_t) resources; /* that they use */
+  bool *has_resource;       /* for each of the graph */
+} roster;
+
+/* The first frame that runs none of the passes may still change what the next has as `previous`. */
+enum { QUIET_FRAMES_TO_REST = 2 };
+
 struct once_tracker {
   const weft_plan *plan;
   LIST(followed_pass) passes; /* in written order */
   uint32_t *places;           /* for each pass of the graph: where it is among those, from 1; or 0 */
-  LIST(uint32_t) resources;   /* that they use */
   contents *contents;         /* for each resource of the graph */
+  roster all, at_rest;
+  LIST(uint32_t) resting; /* the steps of the passes that the second roster lacks */
+  uint32_t quiet_frames;  /* how many in a row have run none of those */
 };
 
 /* ---- Starting on a plan ---- */
@@ -49,47 +61,59 @@ static uint64_t last_ran_with(const once_tracker *earlier, const char *name) {
 }
 
 /* A kept resource brings its contents from the earlier plan, as it does on the GPU. */
-static void follow_resource(once_tracker *tracker, arena *arena, uint32_t index,
-                            const once_tracker *earlier) {
+static void inherit_contents(once_tracker *tracker, uint32_t index, const once_tracker *earlier) {
   const char *name = tracker->plan->graph->resources.items[index].name;
-  uint32_t id = earlier ? names_find(&earlier->plan->graph->resource_names, name) : 0;
-  uint32_t *added = LIST_ADD(arena, tracker->resources);
-  if (added)
-    *added = index;
+  uint32_t id = names_find(&earlier->plan->graph->resource_names, name);
   if (id && storage_persists(tracker->plan->resources[index].storage))
     tracker->contents[index] = earlier->contents[id - 1];
 }
 
-/* `is_followed` has a flag for each resource. */
-static void follow_pass(once_tracker *tracker, arena *arena, uint32_t index, bool *is_followed,
-                        const once_tracker *earlier) {
-  const graph_pass *pass = &tracker->plan->graph->passes.items[index];
-  followed_pass *added = LIST_ADD(arena, tracker->passes);
-  if (added)
-    *added = (followed_pass){.index = index,
-                             .fixed = hash_fixed(tracker->plan->graph, pass),
-                             .ran_with = last_ran_with(earlier, pass->desc.name)};
-  tracker->places[index] = tracker->passes.count;
+static void enrol(roster *roster, arena *arena, const graph_pass *pass, uint32_t place) {
+  if (LIST_EXTEND(arena, roster->passes))
+    roster->passes.items[roster->passes.count - 1] = place;
   FOR_EACH_USE(use, pass) {
-    if (!is_followed[use->resource])
-      follow_resource(tracker, arena, use->resource, earlier);
-    is_followed[use->resource] = true;
+    if (!roster->has_resource[use->resource] && LIST_EXTEND(arena, roster->resources))
+      roster->resources.items[roster->resources.count - 1] = use->resource;
+    roster->has_resource[use->resource] = true;
   }
 }
 
-once_tracker *once_create(arena *arena, const weft_plan *plan, const once_tracker *earlier) {
+static void follow_pass(once_tracker *tracker, arena *arena, uint32_t index, bool is_restless,
+                        const once_tracker *earlier) {
+  const graph_pass *pass = &tracker->plan->graph->passes.items[index];
+  followed_pass *added = LIST_ADD(arena, tracker->passes);
+  if (!added)
+    return;
+  *added = (followed_pass){.index = index,
+                           .fixed = hash_fixed(tracker->plan->graph, pass),
+                           .ran_with = last_ran_with(earlier, pass->desc.name)};
+  tracker->places[index] = tracker->passes.count;
+  enrol(&tracker->all, arena, pass, tracker->passes.count - 1);
+  if (is_restless)
+    enrol(&tracker->at_rest, arena, pass, tracker->passes.count - 1);
+  else if (LIST_EXTEND(arena, tracker->resting))
+    tracker->resting.items[tracker->resting.count - 1] = tracker->plan->step_of[index];
+}
+
+once_tracker *once_create(arena *arena, const weft_plan *plan, const bool *restless,
+                          const once_tracker *earlier) {
   const weft_graph *graph = plan->graph;
   once_tracker *tracker = ARENA_NEW(arena, once_tracker, 1);
-  contents *contents = ARENA_NEW(arena, struct contents, graph->resources.count);
-  const bool *passes = plan_find_bakers(plan, arena);
-  uint32_t *places = ARENA_NEW(arena, uint32_t, graph->passes.count);
-  bool *is_followed = ARENA_NEW(arena, bool, graph->resources.count);
+  if (!tracker)
+    return NULL;
+  tracker->plan = plan;
+  tracker->places = ARENA_NEW(arena, uint32_t, graph->passes.count);
+  tracker->contents = ARENA_NEW(arena, contents, graph->resources.count);
+  tracker->all.has_resource = ARENA_NEW(arena, bool, graph->resources.count);
+  tracker->at_rest.has_resource = ARENA_NEW(arena, bool, graph->resources.count);
+  const bool *is_followed = plan_find_bakers(plan, arena);
   if (arena->failed)
     return NULL;
-  *tracker = (once_tracker){.plan = plan, .places = places, .contents = contents};
   for (uint32_t i = 0; i < graph->passes.count; i++)
-    if (passes[i])
-      follow_pass(tracker, arena, i, is_followed, earlier);
+    if (is_followed[i])
+      follow_pass(tracker, arena, i, restless[i], earlier);
+  for (uint32_t i = 0; earlier && i < tracker->all.resources.count; i++)
+    inherit_contents(tracker, tracker->all.resources.items[i], earlier);
   return arena->failed ? NULL : tracker;
 }
 
@@ -201,19 +225,21 @@ static void start_frame(once_tracker *tracker, const once_frame *frame, uint32_t
   const graph_resource *resource = &tracker->plan->graph->resources.items[index];
   const bool *fresh = frame->values->fresh;
   contents *contents = &tracker->contents[index];
-  if (storage_persists(tracker->plan->resources[index].storage) && fresh && fresh[index])
+  bool is_fresh = storage_persists(tracker->plan->resources[index].storage) && fresh && fresh[index];
+  if (is_fresh)
     contents->baked = frame->serial;
-  contents->previous = HASH(0, contents->written, contents->baked);
+  /* A pass may bake it in this very frame, which leaves the same serial for other contents. */
+  contents->previous = HASH(is_fresh, contents->written, contents->baked);
   if (!resource->keep && !resource->baked)
     contents->written = 0;
 }
 
-void once_decide(once_tracker *tracker, const once_frame *frame) {
+static void decide_roster(once_tracker *tracker, const once_frame *frame, const roster *roster) {
   const weft_graph *graph = frame->values->graph;
-  for (uint32_t i = 0; i < tracker->resources.count; i++)
-    start_frame(tracker, frame, tracker->resources.items[i]);
-  for (uint32_t i = 0; i < tracker->passes.count; i++) {
-    followed_pass *followed = &tracker->passes.items[i];
+  for (uint32_t i = 0; i < roster->resources.count; i++)
+    start_frame(tracker, frame, roster->resources.items[i]);
+  for (uint32_t i = 0; i < roster->passes.count; i++) {
+    followed_pass *followed = &tracker->passes.items[roster->passes.items[i]];
     const graph_pass *pass = &graph->passes.items[followed->index];
     uint64_t hash = hash_pass(tracker, frame, followed);
     if (pass->desc.once) {
@@ -223,4 +249,30 @@ void once_decide(once_tracker *tracker, const once_frame *frame) {
       pass_on(tracker, graph, pass, hash);
     }
   }
+}
+
+static bool is_quiet(const once_tracker *tracker, const once_frame *frame) {
+  for (uint32_t i = 0; i < tracker->resting.count; i++)
+    if (!frame->skipped[tracker->resting.items[i]])
+      return false;
+  return true;
+}
+
+void once_decide(once_tracker *tracker, const once_frame *frame) {
+  if (!once_is_at_rest(tracker)) {
+    decide_roster(tracker, frame, &tracker->all);
+    tracker->quiet_frames = is_quiet(tracker, frame) ? tracker->quiet_frames + 1 : 0;
+    return;
+  }
+  for (uint32_t i = 0; i < tracker->resting.count; i++)
+    frame->skipped[tracker->resting.items[i]] = true;
+  decide_roster(tracker, frame, &tracker->at_rest);
+}
+
+bool once_is_at_rest(const once_tracker *tracker) {
+  return tracker->quiet_frames >= QUIET_FRAMES_TO_REST;
+}
+
+void once_wake(once_tracker *tracker) {
+  tracker->quiet_frames = 0;
 }

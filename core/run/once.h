@@ -20,8 +20,16 @@ typedef struct once_frame {
   bool *skipped;     /* for each step; set or cleared for those that run once */
 } once_frame;
 
-/* `earlier` is that of the last plan to run, or NULL. NULL if memory ran out. */
-once_tracker *once_create(arena *arena, const weft_plan *plan, const once_tracker *earlier);
+/* `restless` comes from rest.h. `earlier` is that of the last plan to run, or
+ * NULL. NULL if memory ran out. */
+once_tracker *once_create(arena *arena, const weft_plan *plan, const bool *restless,
+                          const once_tracker *earlier);
+
+/* Whether the next frame is sure to skip every pass that is not restless. */
+bool once_is_at_rest(const once_tracker *tracker);
+
+/* The graph's bound numbers may have changed. */
+void once_wake(once_tracker *tracker);
 
 /* Comes once for each frame, in order, on the host's thread. It takes the passes to run as it decides. */
 void once_decide(once_tracker *tracker, const once_frame *frame);

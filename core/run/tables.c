@@ -8,14 +8,15 @@ static void add_step(const plan_tables *tables, arena *arena, host_steps *list, 
     *added = (host_step){index, &tables->plan->steps.items[index], feed_transfer(tables->feed, index)};
 }
 
-static void list_steps(plan_tables *tables, arena *arena) {
+static void list_steps(plan_tables *tables, arena *arena, const bool *may_run) {
   const weft_plan *plan = tables->plan;
   for (uint32_t i = 0; i < plan->steps.count; i++) {
     const plan_step *step = &plan->steps.items[i];
-    bool transfers = feed_transfer(tables->feed, i) != NULL;
+    bool has_events = step->gated || step->pass->desc.notify || step->pass->desc.signal_count;
+    bool transfers = feed_transfer(tables->feed, i) && (has_events || !may_run || may_run[step->index]);
     if (transfers)
       add_step(tables, arena, &tables->transfers, i);
-    if (transfers || step->gated || step->pass->desc.notify || step->pass->desc.signal_count)
+    if (transfers || has_events)
       add_step(tables, arena, &tables->in_batch[plan->groups.items[step->group].batch], i);
   }
   for (uint32_t i = 0; i < plan->graph->passes.count; i++)
@@ -41,7 +42,7 @@ static bool has_overlays(const weft_graph *graph) {
   return false;
 }
 
-bool tables_fill(plan_tables *tables, weft_plan *plan, const feed *feed) {
+bool tables_fill(plan_tables *tables, weft_plan *plan, const feed *feed, const bool *may_run) {
   arena *arena = &plan->arena;
   *tables = (plan_tables){.plan = plan, .feed = feed, .has_overlays = has_overlays(graph_whole(plan->graph))};
   tables->in_batch = ARENA_NEW(arena, host_steps, plan->batches.count);
@@ -51,7 +52,7 @@ bool tables_fill(plan_tables *tables, weft_plan *plan, const feed *feed) {
     return false;
   for (uint32_t i = 0; i < plan->batches.count; i++)
     tables->batches_of[plan->batches.items[i].channel][plan->batches.items[i].ordinal] = i;
-  list_steps(tables, arena);
+  list_steps(tables, arena, may_run);
   find_soonest(tables, arena);
   return !arena->failed;
 }

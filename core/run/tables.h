@@ -33,7 +33,8 @@ typedef struct plan_tables {
   for (const host_step *each = (steps)->items, *end_of_##each = each ? each + (steps)->count : NULL;         \
        each != end_of_##each; each++)
 
-/* The tables lie in the plan's arena. False if memory ran out. */
-bool tables_fill(plan_tables *tables, weft_plan *plan, const feed *feed);
+/* `may_run` is NULL, or has a flag for each pass: the tables are then for frames that skip the others, and
+ * leave out their transfers. The tables lie in the plan's arena. False if memory ran out. */
+bool tables_fill(plan_tables *tables, weft_plan *plan, const feed *feed, const bool *may_run);
 
 #endif

@@ -33,6 +33,7 @@ const transfer_ops decode_ops = {
     .await_open = await_open,
     .close = streamed_close,
     .contents = streamed_contents,
+    .is_constant = streamed_is_constant,
     .begin = streamed_begin,
     .is_waiting = streamed_is_waiting,
     .patch = streamed_patch,

@@ -27,6 +27,7 @@ const transfer_ops load_range_ops = {
     .open = open_load,
     .close = streamed_close,
     .contents = streamed_contents,
+    .is_constant = streamed_is_constant,
     .begin = streamed_begin,
     .is_waiting = streamed_is_waiting,
     .patch = streamed_patch,

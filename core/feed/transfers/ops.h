@@ -21,6 +21,7 @@ typedef struct transfer_ops {
 
   /* For frames. Each is described with the function of its name in transfer.h. */
   uint64_t (*contents)(const transfer *transfer, int64_t index);
+  bool (*is_constant)(const transfer *transfer);
   void (*decide)(const transfer *transfer, uint32_t slot, bool skip_outputs, bool *skipped);
   void (*begin)(transfer *transfer, const transfer_frame *frame);
   bool (*is_waiting)(const transfer *transfer, uint32_t slot);

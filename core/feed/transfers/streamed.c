@@ -15,6 +15,10 @@ uint64_t streamed_contents(const transfer *transfer, int64_t index) {
   return stream_contents(((const streamed *)transfer)->stream, index);
 }
 
+bool streamed_is_constant(const transfer *transfer) {
+  return stream_frame_count(((const streamed *)transfer)->stream) == 1;
+}
+
 void streamed_begin(transfer *transfer, const transfer_frame *frame) {
   streamed *upload = (streamed *)transfer;
   upload->frames[frame->slot] = stream_demand(upload->stream, frame);

@@ -17,6 +17,7 @@ weft_status streamed_open(transfer *transfer, const weft_graph *graph, reader_op
 
 void streamed_close(transfer *transfer);
 uint64_t streamed_contents(const transfer *transfer, int64_t index);
+bool streamed_is_constant(const transfer *transfer);
 void streamed_begin(transfer *transfer, const transfer_frame *frame);
 bool streamed_is_waiting(const transfer *transfer, uint32_t slot);
 gpu_patch streamed_patch(transfer *transfer, uint32_t slot);
