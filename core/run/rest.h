@@ -1,6 +1,5 @@
 /* Which `once` passes come to rest: those that only the loading of a graph can set off again, such as all
- * that bring in a still. Frames need not look at them after that, so they cost nothing however many they are.
- */
+ * that bring in a still. After that a frame only marks them as skipped. */
 #ifndef WEFT_RUN_REST_H
 #define WEFT_RUN_REST_H
 
