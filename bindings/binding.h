@@ -129,6 +129,12 @@ int push_pass_codes(lua_State *L, weft_run *run);
 /* Sets `videos` in the table on top of the stack. */
 void set_video_streams(lua_State *L, weft_run *run);
 
+/* metadata.c. The first pushes what will own a weft_metadata that libweft makes, and returns where to put it.
+ * The last reads a list of { name, text, numbers } into scratch memory. */
+weft_metadata **push_metadata_holder(lua_State *L);
+void push_metadata(lua_State *L, const weft_metadata *metadata);
+weft_metadata get_metadata(lua_State *L, int table, const char *key);
+
 /* raster.c: a render pass's fixed-function state, and a draw's share of it. They use scratch memory. */
 void get_raster_state(lua_State *L, int table, weft_render_desc *desc);
 const weft_viewport *get_viewport(lua_State *L, int table);
@@ -147,6 +153,7 @@ void open_stack(lua_State *L);
 void open_device(lua_State *L);
 void open_load(lua_State *L);
 void open_locale(lua_State *L);
+void open_metadata(lua_State *L);
 void open_pack(lua_State *L);
 void open_video(lua_State *L);
 void open_pace(lua_State *L);

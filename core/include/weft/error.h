@@ -36,7 +36,9 @@
   X(OVERWRITTEN, "overwritten", 1)                                                                           \
   X(PRIORITY, "priority", 1)                                                                                 \
   X(PING_PONG, "ping-pong", 1)                                                                               \
-  X(NON_FINITE, "non-finite", 0)
+  X(NON_FINITE, "non-finite", 0)                                                                             \
+  X(PAST_END, "past-end", 1)                                                                                 \
+  X(DAMAGED, "damaged", 1)
 
 typedef enum weft_status {
 #define WEFT_X(id, code, warning) WEFT_##id,

@@ -15,6 +15,7 @@
 #include "format.h"
 #include "graph.h"
 #include "load.h"
+#include "metadata.h"
 #include "pace.h"
 #include "pack.h"
 #include "picture.h"

@@ -26,6 +26,8 @@ options.MOST_DEVICES = 16
 ---@field outputs? table<string|true, string> files to write, by output; `true` is the first output
 ---@field captures? table<string, string|true> resources for run:capture, each with a file to write or `true`
 ---@field find_nan? boolean fails with `non-finite` at the first pass that leaves a NaN or an infinity
+---@field strict? boolean fails at what would be a warning
+---@field fps? number the rate, over the header's and the inputs'; videos are conformed to it by time
 ---@field thermal? weft.ThermalState
 ---@field device? integer|integer[] as weft.devices numbers them; default WEFT_DEVICE, else the best
 ---@field split? "frames"|"tiles"|"queue"|"passes" over the header's
@@ -156,6 +158,8 @@ local check_options = expect.options {
   outputs = check_outputs,
   captures = check_captures,
   find_nan = expect.boolean,
+  strict = expect.boolean,
+  fps = expect.positive,
   thermal = policy.check_state,
   device = check_device,
   split = policy.check_split,

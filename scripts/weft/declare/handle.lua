@@ -42,6 +42,7 @@ local handle = {}
 ---@field slices? integer
 ---@field cube boolean
 ---@field lut? weft.Lut if it is an input from a .cube file
+---@field metadata? weft.Metadata of an input: its first frame's
 ---@field previous weft.Image what it held at the end of the last frame
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
 ---@field mip fun(self: weft.Image, n: integer): weft.Image one mip, from 0

@@ -4,14 +4,11 @@ local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local filter = require "weft.declare.filter"
-local inline = require "weft.shader.inline"
 local lut = require "weft.declare.lut"
-local pass = require "weft.declare.pass"
+local params = require "weft.base.params"
 local paths = require "weft.base.paths"
+local picture_input = require "weft.declare.picture_input"
 local resources = require "weft.declare.resources"
-local size = require "weft.base.size"
-local sources = require "weft.base.sources"
 
 local input = {}
 
@@ -24,7 +21,9 @@ local input = {}
 
 ---A file's own values on the GPU, which an output that would undo their decoding writes instead.
 ---@class weft.Stored
----@field image weft.Image
+---@field image? weft.Image of a picture
+---@field frame? weft.Buffer of a video, as is the next
+---@field info? weft.core.VideoInfo
 ---@field space weft.Space
 ---@field alpha? string the convention that decoding changed to
 
@@ -63,30 +62,16 @@ function input.note_footage(build, sequence, fps, sound)
   self.sound = self.sound or sound
 end
 
--- It samples nothing, so it may be fused with the filters that follow.
-local DECODE = [[
-readonly uniform image2D source;
-vec4 shade(vec2 uv) { vec4 c = imageLoad(source, weft_pixel); %s return c; }
-]]
-
----@param build weft.Build
----@param path string
----@param owner string
----@return weft.core.PictureInfo
-local function probe(build, path, owner)
-  sources.note(core.sequence_path(path, 0) and paths.folder(path) .. "." or path)
-  local info = diagnostic.check_for(owner, core.probe(path))
-  if info.sequence then
-    sources.note(core.sequence_path(path, info.first) or path)
-    input.note_footage(build, { first = info.first, last = info.last })
-  end
-  table.insert(build.inputs.pictures, {
-    path = path,
-    first = info.sequence and info.first or nil,
-    bytes = info.width * info.height * core.formats[info.format].bytes,
-  })
-  return info
-end
+---One reading of a file into an image: an input's checked options, and where it is read from.
+---@class weft.Reading
+---@field name string
+---@field owner string
+---@field path string
+---@field space? weft.Space
+---@field alpha? string
+---@field mips? integer|"all"
+---@field layer? string
+---@field channels? string[]
 
 ---@param build weft.Build
 ---@param desc table
@@ -94,36 +79,11 @@ end
 ---@param owner string
 ---@return weft.Image
 function input.from_file(build, desc, path, owner)
+  local reading = params.merge(desc, { path = path, owner = owner })
   if not color.names_picture(path) and not core.probe(path) then
-    local image, info = require("weft.declare.video").input(build, desc, path, owner)
-    input.note_footage(build, { first = 0, last = info.frames - 1 }, info.fps, info.has_audio and path or nil)
-    return image
+    return require("weft.declare.video_input").add(build, reading)
   end
-  local name = desc.name
-  local info = probe(build, path, owner)
-  local storage = color.storage[info.format]
-  local extent = size.new(info.width, info.height)
-  local once = not info.sequence
-  local space = color.space_of(info, path, desc.space)
-  local alpha = info.has_alpha and desc.alpha ~= storage.alpha and desc.alpha or nil
-  local decoder = color.decoder(space, alpha)
-  local format = decoder == "" and info.format or storage.decoded
-  local image = resources.add_image(build, { name = name, size = extent, format = format, mips = desc.mips })
-  local stored = decoder == "" and image:mip(0)
-    or resources.add_image(build, { name = "@file:" .. name, size = extent, format = info.format })
-  pass.add(build, "upload", { name = "@upload:" .. name, to = stored, file = path, once = once })
-  if decoder ~= "" then
-    local shader = inline.generated(DECODE:format(decoder))
-    local bind = { source = stored }
-    filter.add(
-      build,
-      { name = "@decode:" .. name, shader = shader, bind = bind, to = image, once = once },
-      owner
-    )
-  end
-  image.resource.file_format, image.resource.constant = info.format, once
-  image.resource.stored = { image = stored, space = space, alpha = alpha }
-  return image
+  return picture_input.add(build, reading)
 end
 
 ---Pixels hold the graph's values already, so they are not decoded.
@@ -145,6 +105,8 @@ local input_options = expect.options {
   alpha = color.check_alpha,
   mips = resources.check_mips,
   optional = expect.boolean,
+  layer = expect.string,
+  channels = expect.list_of(expect.string),
 }
 
 ---What an input or a mesh is read from: what the run gives it, else its own file. An optional one may have

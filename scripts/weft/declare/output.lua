@@ -4,10 +4,10 @@ local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
-local inline = require "weft.shader.inline"
+local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
+local picture_output = require "weft.declare.picture_output"
 local resources = require "weft.declare.resources"
 
 local output = {}
@@ -55,14 +55,6 @@ function output.sizes(build)
   return sizes
 end
 
-local ENCODE = [[
-uniform %ssampler%s source;
-vec4 shade(vec2 uv) { vec4 c = vec4(texelFetch(source, %s, 0)); %s return c; }
-]]
-
--- A store of NaN to a normalized format differs between devices.
-local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
-
 ---The image with one sample a pixel and the given size: itself, or a blit of it.
 ---@param build weft.Build
 ---@param image weft.Image
@@ -83,59 +75,6 @@ local function plain_image(build, image, extent, name, owner)
   return plain
 end
 
----The file's own values, if `image` is an untouched input and encoding it would give them back.
----@param image weft.Image
----@param format string
----@param space weft.Space
----@param alpha? string
----@return weft.Image?
-local function passed_through(image, format, space, alpha)
-  local stored = image.resource.stored
-  if stored and image.first_mip == 0 and not image.is_previous and stored.image.format == format then
-    return stored.space.native == space.native
-        and stored.space.primaries == space.primaries
-        and stored.alpha == alpha
-        and stored.image
-      or nil
-  end
-end
-
----@param image weft.Image
----@param statements string
----@return weft.Source
-local function encode_shader(image, statements)
-  local prefix = handle.scalar(image):match "^[ui]" or ""
-  local shape = image.slices and "3D" or "2D"
-  local at = image.slices and "ivec3(weft_pixel, 0)" or "weft_pixel"
-  return inline.generated(ENCODE:format(prefix, shape, at, statements))
-end
-
----The image as the file at `path` stores it.
----@param build weft.Build
----@param image weft.Image
----@param desc table the output's options
----@param path string
----@param label string
----@return weft.Image
-local function encoded(build, image, desc, path, label)
-  local format, has_alpha =
-    color.file_format(path, image.resource.file_format or image.format, desc.space, desc.bits)
-  local storage = color.storage[format]
-  local space = desc.space or storage.space
-  local alpha = desc.alpha ~= storage.alpha and desc.alpha or nil
-  local encoder = color.encoder(space, has_alpha and alpha and storage.alpha or nil)
-  local as_is = passed_through(image, format, space, alpha)
-    or encoder == "" and image.format == format and image
-  return as_is
-    or filter.add(build, {
-      name = "@encode:" .. label,
-      shader = encode_shader(image, encoder .. (core.formats[format].numeric == "unorm" and NO_NAN or "")),
-      bind = { source = image:mip(0):layer(0):sampled { filter = "nearest" } },
-      size = image.size,
-      format = format,
-    }, "output")
-end
-
 ---The download of an output's own values, which is added when it is first asked for.
 ---@param build weft.Build
 ---@param desc table the output, with its `name` and `from`
@@ -154,10 +93,12 @@ local function add_save(build, desc, path, label)
   if not path then
     return
   elseif handle.kind(desc.from) == "image" and not color.names_picture(path) then
-    table.insert(build.outputs.videos, require("weft.declare.video").output(build, desc, path, label))
+    table.insert(build.outputs.videos, require("weft.declare.video_output").add(build, desc, path, label))
     return
   end
-  local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
+  local from = handle.kind(desc.from) == "image"
+      and picture_output.encoded(build, desc.from, desc, path, label)
+    or desc.from
   local saves = build.outputs.saves
   local download = from == desc.from and own_download(build, desc)
   local latest = saves[#saves]
@@ -180,6 +121,12 @@ local output_options = expect.options {
   codec = expect.string,
   pixel_format = expect.string,
   encoder = expect.string,
+  layers = expect.table,
+  compression = expect.string,
+  quality = expect.integer(1, 100),
+  metadata = expect.table,
+  range = expect.one_of { "limited", "full" },
+  tags = color.check_space,
 }
 
 ---@param build weft.Build
@@ -203,6 +150,7 @@ function output.declare(build, name, owner, from, options)
     end
   end
   desc.name, desc.from = name, from
+  desc.metadata = params.merge(rawget(from, "metadata") or {}, desc.metadata or {})
   local named, unnamed = build.settings.outputs[name], first and build.settings.outputs[true] or nil
   if not (build.settings.unread and (named or unnamed)) then
     own_download(build, desc)

@@ -102,6 +102,14 @@ local function listed(build, resource)
   return resource
 end
 
+---The format of an input's image: the one that its file asks for, unless the graph's own holds more.
+---@param build weft.Build
+---@param least "rgba16f"|"rgba32f"
+---@return string
+function resources.decoded_format(build, least)
+  return build.graph.format == "rgba32f" and "rgba32f" or least
+end
+
 ---Adds an image from checked options.
 ---@param build weft.Build
 ---@param given weft.ResourceDesc

@@ -27,6 +27,7 @@ local check = diagnostic.check
 ---@field stateful boolean whether any build so far has carried state between frames
 ---@field compiles integer
 ---@field rebuilds integer
+---@field warnings weft.Diagnostic[] that its frames have given so far
 ---@field frames weft.Frames
 ---@field handlers weft.Handlers
 ---@field controls weft.Controls
@@ -176,6 +177,17 @@ function Driver:replace(graph, settings)
   self:refresh()
 end
 
+---Notes what the run goes on in spite of, unless it is strict: then that is its failure.
+---@param problem weft.core.Problem
+function Driver:warn(problem)
+  local warning = diagnostic.new(problem, self.graph.origin)
+  warning.severity = self.wanted.strict and "error" or "warning"
+  if self.wanted.strict then
+    error(warning)
+  end
+  table.insert(self.warnings, warning)
+end
+
 ---@param name string
 ---@return integer
 function Driver:event_value(name)
@@ -268,6 +280,7 @@ function Driver.of(build, muted)
     stateful = false,
     compiles = 0,
     rebuilds = 0,
+    warnings = {},
     controls = controls.new(settings),
     videos = videos.new(fps),
   }, Driver)

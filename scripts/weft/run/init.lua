@@ -237,8 +237,10 @@ end)
 ---@type fun(self: weft.Run): weft.Diagnostic[]
 Run.warnings = method("warnings", false, function(driver)
   local warnings = priorities.warnings(driver)
-  local more = driver.build.warnings
-  return table.move(more, 1, #more, #warnings + 1, warnings)
+  for _, more in ipairs { driver.build.warnings, driver.warnings } do
+    table.move(more, 1, #more, #warnings + 1, warnings)
+  end
+  return warnings
 end)
 
 ---A queue whose requests can load for the graph's passes, and wait for and signal its events.

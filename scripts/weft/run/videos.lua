@@ -1,6 +1,7 @@
 -- The videos that a run is writing. Frames are added as their downloads arrive, which is in order.
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
+local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
 local suggest = require "weft.base.suggest"
 
@@ -30,6 +31,7 @@ function Videos:writer_for(desc, inputs, index)
   if not self.writers[desc.path] then
     local timing = {
       fps = self.fps,
+      metadata = metadata.native(desc.metadata or {}),
       audio = desc.audio and inputs.sound or false,
       audio_start = index / (inputs.fps or self.fps),
     }

@@ -9,6 +9,9 @@ local planes = {}
 ---Where chroma.glsl, decode.glsl and encode.glsl are.
 planes.SHADERS = paths.module_folder()
 
+---The workgroup of those that are compute shaders. Their threads share nothing with the rows above and below.
+planes.ROW = { 128, 1, 1 }
+
 -- Probing reads every packet of most files.
 planes.probe = sources.cached(function(path)
   local info, problem = core.probe_video(path)

@@ -1,0 +1,37 @@
+/* What a picture or a video says of itself, beside its pixels. */
+#ifndef WEFT_METADATA_H
+#define WEFT_METADATA_H
+
+#include "error.h"
+
+#include <stdint.h>
+
+/* It has a text, or else one or more numbers. These names mean the same in every type of file:
+ *
+ *   timecode             "01:02:03:04", with ";" before the frames if it drops some
+ *   reel                 a text
+ *   fps                  frames a second
+ *   pixel_aspect         a pixel's width over its height; left out if that is 1
+ *   field_order          "top" or "bottom", the field that comes first; left out if there are none
+ *   mastering_primaries  the x and y of the mastering display's red, green, blue and white
+ *   mastering_luminance  its least and its most, in nits
+ *   light_levels         MaxCLL and MaxFALL, in nits
+ *
+ * Any other attribute has the name that its file gives it. */
+typedef struct weft_attribute {
+  const char *name;
+  const char *text;
+  const double *numbers;
+  uint32_t number_count;
+} weft_attribute;
+
+/* No two of its attributes have one name. A host may fill one in for a writer, and then owns all of it. */
+typedef struct weft_metadata {
+  const weft_attribute *attributes;
+  uint32_t count;
+} weft_metadata;
+
+/* For one that Weft has made. */
+WEFT_API void weft_metadata_destroy(weft_metadata *metadata);
+
+#endif
