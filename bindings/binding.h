@@ -126,6 +126,9 @@ weft_video_desc to_video_desc(lua_State *L, int index);
 /* Pushes a table by the places of the passes, from 1, or fails. Returns the number of results. */
 int push_pass_codes(lua_State *L, weft_run *run);
 
+/* Pushes it as a table, with the components as a list, and returns 1. */
+int push_video_info(lua_State *L, const weft_video_info *info);
+
 /* Sets `videos` in the table on top of the stack. */
 void set_video_streams(lua_State *L, weft_run *run);
 
@@ -156,6 +159,7 @@ void open_locale(lua_State *L);
 void open_metadata(lua_State *L);
 void open_pack(lua_State *L);
 void open_video(lua_State *L);
+void open_video_writer(lua_State *L);
 void open_pace(lua_State *L);
 void open_plan(lua_State *L);
 void open_plane(lua_State *L);

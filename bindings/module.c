@@ -120,6 +120,7 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_metadata(L);
   open_pack(L);
   open_video(L);
+  open_video_writer(L);
   open_pace(L);
   open_plan(L);
   open_plane(L);

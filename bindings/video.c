@@ -1,14 +1,12 @@
-/* Probing videos, and writing them. A run's :next adds the frames. */
+/* Probing videos, and how their frames travel. */
 #include "binding.h"
-
-DESTROYER(destroy_writer, weft_video_writer_destroy)
 
 static void set_numbers(lua_State *L, const char *key, const double *numbers, int count) {
   push_numbers(L, numbers, count);
   lua_setfield(L, -2, key);
 }
 
-static int push_info(lua_State *L, const weft_video_info *info) {
+int push_video_info(lua_State *L, const weft_video_info *info) {
   const int32_t *turn = info->orientation;
   lua_newtable(L);
   for (int i = 0; i < 4; i++) {
@@ -39,21 +37,7 @@ static int probe(lua_State *L) {
   weft_video_info info;
   weft_error error;
   return weft_video_probe(luaL_checkstring(L, 1), &info, &error) ? push_failure(L, &error)
-                                                                 : push_info(L, &info);
-}
-
-weft_video_desc to_video_desc(lua_State *L, int index) {
-  return (weft_video_desc){get_string(L, index, "path"),
-                           get_integer(L, index, "width"),
-                           get_integer(L, index, "height"),
-                           get_number(L, index, "fps"),
-                           get_choice(L, index, "space", space_names),
-                           get_integer(L, index, "bits"),
-                           get_string(L, index, "codec"),
-                           get_string(L, index, "pixel_format"),
-                           get_string(L, index, "options"),
-                           get_string(L, index, "audio"),
-                           get_number(L, index, "audio_start")};
+                                                                 : push_video_info(L, &info);
 }
 
 void set_video_streams(lua_State *L, weft_run *run) {
@@ -75,33 +59,7 @@ void set_video_streams(lua_State *L, weft_run *run) {
   lua_setfield(L, -2, "videos");
 }
 
-static int describe(lua_State *L) {
-  weft_video_desc desc = to_video_desc(L, 1);
-  weft_video_info info;
-  weft_error error;
-  return weft_video_describe(&desc, &info, &error) ? push_failure(L, &error) : push_info(L, &info);
-}
-
-static int writer_new(lua_State *L) {
-  weft_video_desc desc = to_video_desc(L, 1);
-  object *self = object_new(L, VIDEO_CLASS, sizeof *self, destroy_writer);
-  weft_video_writer *writer;
-  weft_error error;
-  if (weft_video_writer_create(&desc, &writer, &error))
-    return push_failure(L, &error);
-  self->pointer = writer;
-  return 1;
-}
-
-static int writer_finish(lua_State *L) {
-  weft_error error;
-  return push_status(L, weft_video_writer_finish(object_check(L, 1, VIDEO_CLASS), &error), &error);
-}
-
 void open_video(lua_State *L) {
-  static const luaL_Reg methods[] = {{"finish", writer_finish}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {
-      {"probe_video", probe}, {"describe_video", describe}, {"video_writer", writer_new}, {NULL, NULL}};
-  object_class(L, VIDEO_CLASS, methods);
+  static const luaL_Reg functions[] = {{"probe_video", probe}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

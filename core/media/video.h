@@ -68,6 +68,9 @@ typedef struct video_reader {
 weft_status video_open(const char *path, video_reader *reader, weft_error *error);
 void video_close(video_reader *reader);
 
+/* Loads the module, for the sake of this file. */
+weft_status video_module_load(const char *path, const video_module **module, weft_error *error);
+
 /* The module that writes this file; NULL for Y4M. */
 weft_status video_module_for(const char *path, const video_module **module, weft_error *error);
 

@@ -1,5 +1,5 @@
 /* The module's one symbol, and what its parts share. */
-#include "media/ffmpeg/hardware.h"
+#include "media/ffmpeg/write/write.h"
 
 #include <libavutil/avstring.h>
 

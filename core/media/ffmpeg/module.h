@@ -36,24 +36,17 @@ uint64_t place_planes(enum AVPixelFormat format, const weft_video_info *info, ui
 void place_components(enum AVPixelFormat format, const uint64_t offsets[4], const int strides[4],
                       weft_video_component components[4]);
 
-bool takes_only_surfaces(const AVCodec *codec);
-
-typedef struct encoder_choice {
-  const AVOutputFormat *container;
-  const AVCodec *codec;
-  enum AVPixelFormat format;
-} encoder_choice;
-
-weft_status choose_encoder(const weft_video_desc *desc, encoder_choice *choice, weft_error *error);
-
 /* ---- tags.c ---- */
 
+typedef struct space_tags {
+  enum AVColorTransferCharacteristic curve;
+  enum AVColorPrimaries primaries;
+} space_tags;
+
+space_tags tags_of_space(weft_space space);
 /* The container's tags fill in for the frame's. False if its matrix or curve is one that Weft cannot undo. */
 bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format, weft_video_info *info);
 void set_luma(enum AVColorSpace matrix, weft_video_info *info);
-enum AVColorSpace matrix_for(weft_space space);
-void write_tags(weft_space space, AVCodecContext *codec, AVDictionary **options);
-int write_mastering(weft_space space, AVStream *stream);
 
 /* ---- index.c ---- */
 
@@ -72,21 +65,6 @@ int index_frames(AVFormatContext *format, AVStream *stream, frame_index *index);
 /* The last key frame shown no later than this frame; -1 if there is none. */
 int64_t key_before(const frame_index *index, int64_t number);
 
-/* ---- sound.c: the audio streams of one file, copied into another ---- */
-
-typedef struct sound_copy {
-  AVFormatContext *from;
-  AVPacket *packet; /* read, and not yet due */
-  int *streams;     /* for each of `from`'s, its copy's index or 0 */
-  unsigned stream_count;
-  double start;
-} sound_copy;
-
-weft_status sound_open(sound_copy *sound, const weft_video_desc *desc, AVFormatContext *to,
-                       weft_error *error);
-int sound_copy_until(sound_copy *sound, AVFormatContext *to, double seconds);
-void sound_close(sound_copy *sound);
-
 /* ---- The members of video_module ---- */
 
 weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
@@ -94,13 +72,5 @@ void decoder_prepare(video_decoder *decoder, video_store *store, weft_decoder ch
 weft_status decoder_read(video_decoder *decoder, int64_t number, video_frame *frame, weft_error *error);
 void frame_release(video_frame *frame);
 void decoder_close(video_decoder *decoder);
-video_hardware *encoder_hardware(const weft_video_desc *desc, video_store *store, video_route *route);
-weft_status encoder_describe(const weft_video_desc *desc, weft_video_info *info, weft_error *error);
-weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
-                         void **encoder, weft_error *error);
-weft_status encoder_add(void *encoder, const uint8_t *frame, weft_error *error);
-weft_status encoder_add_shared(void *encoder, video_hardware *hardware, const video_memory *frame,
-                               weft_error *error);
-void encoder_close(void *encoder);
 
 #endif

@@ -1,5 +1,5 @@
 /* The frames of a hardware encoder, and whether Weft's device can fill them. */
-#include "media/ffmpeg/hardware.h"
+#include "media/ffmpeg/write/write.h"
 
 int surfaces_create(const video_hardware *hardware, enum AVPixelFormat format, const weft_video_info *info,
                     AVBufferRef **pool) {

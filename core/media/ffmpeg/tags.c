@@ -1,20 +1,13 @@
-/* What a stream says of its colour and orientation, both ways. */
+/* What a stream says of its colour and orientation. */
 #include "media/ffmpeg/module.h"
 
 #include <libavutil/csp.h>
-#include <libavutil/mastering_display_metadata.h>
 
 /* By weft_space. */
-static const struct {
-  enum AVColorTransferCharacteristic curve;
-  enum AVColorPrimaries primaries;
-} SPACES[] = {{AVCOL_TRC_LINEAR, AVCOL_PRI_BT709},     {AVCOL_TRC_IEC61966_2_1, AVCOL_PRI_BT709},
-              {AVCOL_TRC_BT709, AVCOL_PRI_BT709},      {AVCOL_TRC_IEC61966_2_1, AVCOL_PRI_SMPTE432},
-              {AVCOL_TRC_SMPTE2084, AVCOL_PRI_BT2020}, {AVCOL_TRC_ARIB_STD_B67, AVCOL_PRI_BT2020}};
-
-/* The display that HDR10 files claim to have been mastered on: all of Rec. 2020, from 0.0001 to 1,000 nits.
- */
-#define X265_MASTERING "master-display=G(8500,39850)B(6550,2300)R(35400,14600)WP(15635,16450)L(10000000,1)"
+static const space_tags SPACES[] = {
+    {AVCOL_TRC_LINEAR, AVCOL_PRI_BT709},     {AVCOL_TRC_IEC61966_2_1, AVCOL_PRI_BT709},
+    {AVCOL_TRC_BT709, AVCOL_PRI_BT709},      {AVCOL_TRC_IEC61966_2_1, AVCOL_PRI_SMPTE432},
+    {AVCOL_TRC_SMPTE2084, AVCOL_PRI_BT2020}, {AVCOL_TRC_ARIB_STD_B67, AVCOL_PRI_BT2020}};
 
 /* FFmpeg 6.1 moved a stream's side data into its parameters. */
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
@@ -23,15 +16,8 @@ static const void *side_data(const AVStream *stream, enum AVPacketSideDataType t
       av_packet_side_data_get(stream->codecpar->coded_side_data, stream->codecpar->nb_coded_side_data, type);
   return found ? found->data : NULL;
 }
-
-static void *add_side_data(AVStream *stream, enum AVPacketSideDataType type, size_t bytes) {
-  AVPacketSideData *added = av_packet_side_data_new(&stream->codecpar->coded_side_data,
-                                                    &stream->codecpar->nb_coded_side_data, type, bytes, 0);
-  return added ? added->data : NULL;
-}
 #else
 #define side_data(stream, type) ((const void *)av_stream_get_side_data(stream, type, NULL))
-#define add_side_data(stream, type, bytes) ((void *)av_stream_new_side_data(stream, type, bytes))
 #endif
 
 void set_luma(enum AVColorSpace matrix, weft_video_info *info) {
@@ -87,36 +73,6 @@ bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format
          curve != AVCOL_TRC_LOG && curve != AVCOL_TRC_LOG_SQRT && curve != AVCOL_TRC_SMPTE428;
 }
 
-enum AVColorSpace matrix_for(weft_space space) {
-  return SPACES[space].primaries == AVCOL_PRI_BT2020 ? AVCOL_SPC_BT2020_NCL : AVCOL_SPC_BT709;
-}
-
-void write_tags(weft_space space, AVCodecContext *codec, AVDictionary **options) {
-  codec->color_trc = SPACES[space].curve;
-  codec->color_primaries = SPACES[space].primaries;
-  codec->colorspace = matrix_for(space);
-  codec->color_range = AVCOL_RANGE_MPEG;
-  codec->chroma_sample_location = AVCHROMA_LOC_LEFT;
-  if (!strcmp(codec->codec->name, "libx265"))
-    av_dict_set(options, "x265-params",
-                space == WEFT_SPACE_PQ ? "log-level=none:hdr10=1:" X265_MASTERING : "log-level=none", 0);
-}
-
-int write_mastering(weft_space space, AVStream *stream) {
-  if (space != WEFT_SPACE_PQ)
-    return 0;
-  const AVColorPrimariesDesc *about = av_csp_primaries_desc_from_id(AVCOL_PRI_BT2020);
-  AVMasteringDisplayMetadata *display =
-      add_side_data(stream, AV_PKT_DATA_MASTERING_DISPLAY_METADATA, sizeof *display);
-  if (!display)
-    return AVERROR(ENOMEM);
-  AVPrimaryCoefficients corners = about->prim;
-  *display = (AVMasteringDisplayMetadata){
-      {{corners.r.x, corners.r.y}, {corners.g.x, corners.g.y}, {corners.b.x, corners.b.y}},
-      {about->wp.x, about->wp.y},
-      {1, 10000},
-      {1000, 1},
-      true,
-      true};
-  return 0;
+space_tags tags_of_space(weft_space space) {
+  return SPACES[space];
 }

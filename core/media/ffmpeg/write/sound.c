@@ -1,4 +1,4 @@
-#include "media/ffmpeg/module.h"
+#include "media/ffmpeg/write/write.h"
 
 static int add_stream(AVFormatContext *to, const AVStream *from) {
   AVStream *copy = avformat_new_stream(to, NULL);

@@ -1,5 +1,5 @@
 /* Encoding frames into a container. */
-#include "media/ffmpeg/hardware.h"
+#include "media/ffmpeg/write/write.h"
 
 #include <libavutil/opt.h>
 #include <locale.h>
