@@ -55,6 +55,7 @@ local function survey(args)
   local given = flags.options(args, graph)
   local outputs, patterns = frames.outputs(args.out, graph, given)
   given.outputs = outputs
+  given.strict = args.strict
   for _, pattern in ipairs(patterns[1] and patterns or { "" }) do
     if not core.sequence_path(pattern, 0) then
       failure.usage "tasks write side by side, so each --out needs #### or %%04d, as in out/####.exr"
@@ -64,6 +65,7 @@ local function survey(args)
   local build <close> = prepare.build(graph, settings)
   prepare.check_names(build)
   build:finish()
+  prepare.check_strictly(build)
   local range = args.frames or {}
   local input = build.inputs.sequence or { first = 0, last = 0 }
   local first = range.first or input.first

@@ -13,7 +13,8 @@ local function run_flags(args)
   end
   add("--size", args.size and table.concat(args.size, "x"))
   add("--device", args.device and table.concat(args.device, ","))
-  for key in ("decoder thermal split timeout headroom shuffle serial validate warmup"):gmatch "%S+" do
+  add("--fps", args.fps and ("%.17g"):format(args.fps))
+  for key in ("decoder thermal split timeout headroom shuffle serial validate warmup strict"):gmatch "%S+" do
     add("--" .. key, args[key])
   end
   for _, key in ipairs { "set", "in", "out" } do

@@ -12,6 +12,7 @@ local prepare = require "weft.plan.prepare"
 local progress = require "weft.cli.shared.progress"
 local runs = require "weft.run"
 local text = require "weft.base.text"
+local warnings = require "weft.cli.shared.warnings"
 local weft = require "weft"
 
 local run = {}
@@ -144,12 +145,16 @@ end
 ---@return weft.Stats
 local function render(started, args)
   local running <close> = started
-  for _, warning in ipairs(running:warnings()) do
-    require "weft.cli.shared.excerpt"(io.stderr, warning)
-  end
   local meter <close> = progress.start()
+  local reporter <close> = warnings.follow(running, function(warning)
+    meter.wipe()
+    require "weft.cli.shared.excerpt"(io.stderr, warning)
+  end)
   local range = args.frames or {}
-  range.progress = meter.update
+  function range.progress(done, total)
+    reporter:catch_up()
+    meter.update(done, total)
+  end
   range.warmup = args.warmup
   -- The trace of a run that failed may show why.
   local _ <close> = setmetatable({}, {
@@ -184,6 +189,7 @@ function run.main(args)
   }
   options.lookahead = args.lookahead
   options.captures = {}
+  options.strict = args.strict
   options.find_nan = args.find_nan
   for _, pair in ipairs(args.capture) do
     options.captures[pair[1]] = pair[2]

@@ -130,4 +130,17 @@ function prepare.check_names(build)
   end
 end
 
+-- These warn of a shader's code, which `weft check` judges, and not of something that is left unhonoured.
+local REMARKS = { shader = true, ["type-mismatch"] = true }
+
+---Raises a finished build's first warning as an error, if the settings are strict.
+---@param build weft.Build
+function prepare.check_strictly(build)
+  for _, warning in ipairs(build.settings.strict and build.warnings or {}) do
+    if not REMARKS[warning.code] then
+      error(diagnostic.new(params.merge(warning, { severity = "error" })))
+    end
+  end
+end
+
 return prepare

@@ -93,6 +93,7 @@ function Driver:compile(build)
     coroutine.yield()
   end
   build:finish()
+  prepare.check_strictly(build)
   local info = {
     shaders = compilers.count() - before,
     seconds = core.clock() - start,

@@ -89,6 +89,28 @@ local to_refresh = flags.converter("--refresh", "refreshes a second, from 1 to 1
   return rate and rate >= 1 and rate <= 10000 and rate
 end)
 
+---23.976, 23.98, 29.97 and their like are how people write the rates that are 1000/1001 of a whole one.
+---@param text string
+---@return number?
+local function rate_of(text)
+  local frames, seconds = text:match "^(%d+)/(%d+)$"
+  if frames then
+    return tonumber(frames) / tonumber(seconds)
+  end
+  local rate = text:find "^[%d.]+$" and tonumber(text)
+  if not rate then
+    return nil
+  end
+  local whole = math.ceil(rate)
+  local slowed = whole * 1000 / 1001
+  return rate < whole and whole % 3 == 0 and math.abs(rate - slowed) < 0.005 and slowed or rate
+end
+
+local to_rate = flags.converter("--fps", "a rate above 0, such as 24, 23.976 or 30000/1001", function(text)
+  local rate = rate_of(text)
+  return rate and rate > 0 and rate < math.huge and rate
+end)
+
 ---@param parser table
 ---@param help string
 function flags.configure_refresh(parser, help)
@@ -133,6 +155,10 @@ function flags.configure(parser)
       :argname("NAME=FILE")
       :count("*")
       :convert(flags.named_file "--in"),
+    parser
+      :option("--fps", "Frames a second, such as 24, 23.976 or 30000/1001.")
+      :argname("RATE")
+      :convert(to_rate),
     parser
       :option("--decoder", "What decodes videos; by default hardware if it can, else software.")
       :choices(require("weft.core").names.decoder),
@@ -204,7 +230,7 @@ end
 ---@return weft.Options
 function flags.options(args, graph)
   local options = { params = {}, inputs = {}, video = { decoder = args.decoder } }
-  for key in ("size thermal headroom device split timeout serial shuffle validate"):gmatch "%S+" do
+  for key in ("size fps thermal headroom device split timeout serial shuffle validate"):gmatch "%S+" do
     options[key] = args[key]
   end
   for _, pair in ipairs(args.set) do

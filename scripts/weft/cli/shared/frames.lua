@@ -38,6 +38,7 @@ function frames.configure(parser, help)
     :argname("[NAME=]FILE")
     :count("*")
     :convert(to_output)
+  parser:flag("--strict", "Fail at the first warning, such as of footage that is short or damaged.")
 end
 
 ---What stands before the "=" of "out/decay=0.5.png" is part of the path, unless an output in a group is

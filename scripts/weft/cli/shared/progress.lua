@@ -41,7 +41,7 @@ end
 
 ---Its `update` is a `progress` function for run:render, and closing it wipes a terminal's line.
 ---@param display? weft.cli.Display
----@return { update: fun(done: integer, total: integer) }
+---@return { update: fun(done: integer, total: integer), wipe: fun() }
 function progress.start(display)
   display = display or STANDARD_ERROR
   local due = display.clock() + QUIET_SECONDS
@@ -66,7 +66,7 @@ function progress.start(display)
     end
   end
 
-  return setmetatable({ update = update }, { __close = wipe })
+  return setmetatable({ update = update, wipe = wipe }, { __close = wipe })
 end
 
 return progress
