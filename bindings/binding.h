@@ -138,6 +138,12 @@ weft_metadata **push_metadata_holder(lua_State *L);
 void push_metadata(lua_State *L, const weft_metadata *metadata);
 weft_metadata get_metadata(lua_State *L, int table, const char *key);
 
+/* picture.c. The first reads { layer, channels, window }, and the second uses scratch memory. Nil is zero. */
+weft_picture_layer to_picture_layer(lua_State *L, int table);
+weft_picture_desc to_picture_desc(lua_State *L, int table);
+int plane_read(lua_State *L);
+int plane_write(lua_State *L);
+
 /* raster.c: a render pass's fixed-function state, and a draw's share of it. They use scratch memory. */
 void get_raster_state(lua_State *L, int table, weft_render_desc *desc);
 const weft_viewport *get_viewport(lua_State *L, int table);
@@ -161,6 +167,7 @@ void open_pack(lua_State *L);
 void open_video(lua_State *L);
 void open_video_writer(lua_State *L);
 void open_pace(lua_State *L);
+void open_picture(lua_State *L);
 void open_plan(lua_State *L);
 void open_plane(lua_State *L);
 void open_run(lua_State *L);

@@ -124,6 +124,7 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_pace(L);
   open_plan(L);
   open_plane(L);
+  open_picture(L);
   open_run(L);
   open_trace(L);
   return 1;

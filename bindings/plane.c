@@ -1,11 +1,8 @@
-/* Pixels on the host, and picture files. A plane's data follows it in its userdata, where the collector
- * can see how large it is. */
+/* Pixels on the host. A plane's data follows it in its userdata, where the collector can see how large it is.
+ */
 #include "binding.h"
 
-#include <limits.h>
 #include <string.h>
-
-#define PRELOAD_CLASS "weft.core.preload"
 
 static weft_plane *plane_push(lua_State *L, weft_plane shape) {
   shape.layers = shape.layers ? shape.layers : 1;
@@ -140,65 +137,6 @@ static int plane_bytes(lua_State *L) {
   return 1;
 }
 
-static int plane_read(lua_State *L) {
-  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
-  weft_error error;
-  return push_status(L, weft_picture_read(luaL_checkstring(L, 2), plane, &error), &error);
-}
-
-static int plane_write(lua_State *L) {
-  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
-  weft_error error;
-  return push_status(L, weft_picture_write(luaL_checkstring(L, 2), plane, &error), &error);
-}
-
-/* write(path, bytes): the file appears whole or not at all. */
-static int write_bytes(lua_State *L) {
-  weft_plane plane = {0};
-  plane.data = (void *)luaL_checklstring(L, 2, &plane.bytes);
-  weft_error error;
-  return push_status(L, weft_picture_write(luaL_checkstring(L, 1), &plane, &error), &error);
-}
-
-static int probe(lua_State *L) {
-  weft_picture_info info;
-  weft_error error;
-  if (weft_picture_probe(luaL_checkstring(L, 1), &info, &error))
-    return push_failure(L, &error);
-  lua_newtable(L);
-  set_integer(L, "width", info.width);
-  set_integer(L, "height", info.height);
-  set_string(L, "format", format_names[info.format]);
-  set_boolean(L, "has_alpha", info.has_alpha);
-  set_boolean(L, "sequence", info.sequence);
-  set_integer(L, "first", info.first);
-  set_integer(L, "last", info.last);
-  if (info.primaries[7] != 0) {
-    push_numbers(L, info.primaries, 8);
-    lua_setfield(L, -2, "primaries");
-  }
-  return 1;
-}
-
-DESTROYER(destroy_preload, weft_preload_destroy)
-
-/* preload(path) */
-static int preload_new(lua_State *L) {
-  const char *path = luaL_checkstring(L, 1);
-  object *self = object_new(L, PRELOAD_CLASS, sizeof *self, destroy_preload);
-  self->pointer = weft_preload_create(path);
-  return 1;
-}
-
-/* sequence_path(pattern, number) returns that frame's path, or nothing if the pattern takes no number. */
-static int sequence_path(lua_State *L) {
-  char path[PATH_MAX];
-  if (!weft_sequence_path(luaL_checkstring(L, 1), luaL_checkinteger(L, 2), path, sizeof path))
-    return 0;
-  lua_pushstring(L, path);
-  return 1;
-}
-
 void open_plane(lua_State *L) {
   static const luaL_Reg methods[] = {{"shape", plane_shape},
                                      {"get", plane_get},
@@ -211,11 +149,7 @@ void open_plane(lua_State *L) {
                                      {"compare", plane_compare},
                                      {"find_nonfinite", plane_find_nonfinite},
                                      {NULL, NULL}};
-  static const luaL_Reg functions[] = {
-      {"plane", plane_new}, {"probe", probe},       {"preload", preload_new},
-      {"gamut", gamut},     {"write", write_bytes}, {"sequence_path", sequence_path},
-      {NULL, NULL}};
-  object_class(L, PRELOAD_CLASS, (const luaL_Reg[]){{NULL, NULL}});
+  static const luaL_Reg functions[] = {{"plane", plane_new}, {"gamut", gamut}, {NULL, NULL}};
   luaL_newmetatable(L, PLANE_CLASS);
   luaL_newlib(L, methods);
   lua_setfield(L, -2, "__index");

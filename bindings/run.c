@@ -154,12 +154,15 @@ static int run_set(lua_State *L) {
   return push_status(L, weft_run_set(run, variable, numbers, count, &error), &error);
 }
 
+/* :save(download, path, space, desc) */
 static int run_save(lua_State *L) {
+  lua_settop(L, 5);
+  weft_picture_desc desc = to_picture_desc(L, 5);
+  weft_space space = luaL_checkoption(L, 4, "linear", space_names);
   weft_error error;
-  return push_status(L,
-                     weft_run_save(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3),
-                                   luaL_checkoption(L, 4, "linear", space_names), &error),
-                     &error);
+  return push_status(
+      L, weft_run_save_as(check_run(L), check_pass(L, 2), luaL_checkstring(L, 3), space, &desc, &error),
+      &error);
 }
 
 /* :submit({ outputs, hold, at, screen, mouse }, headroom) */

@@ -13,6 +13,14 @@ extern "C" {
 
 enum { PICTURE_MAX_SIZE = 32768 };
 
+/* What is asked of a type of file that has layers. The decoders of other types leave it alone. */
+typedef struct layer_request {
+  const weft_picture_layer *wanted; /* one for each plane from the job's `into` on, or one to probe */
+  uint32_t count;                   /* 0 for the beauty */
+  weft_metadata *names;             /* NULL unless wanted; as weft_picture_list_layers gives them */
+  bool is_honoured;                 /* set by the decoder */
+} layer_request;
+
 /* One file being read. The caller owns the stream, which starts at offset 0. */
 typedef struct decoding {
   const char *path;
@@ -20,6 +28,8 @@ typedef struct decoding {
   FILE *stream;
   const weft_plane *into; /* NULL to stop after the header. Written, never read. */
   weft_picture_info info;
+  weft_metadata *metadata; /* NULL unless it is wanted. The decoder adds to it, by base/attributes.h. */
+  layer_request layers;
   weft_error *error;
 } decoding;
 
@@ -36,6 +46,7 @@ typedef struct encoding {
   const char *path;
   FILE *stream;
   const weft_plane *from;
+  const weft_picture_desc *desc; /* never NULL */
   weft_error *error;
 } encoding;
 

@@ -1,4 +1,5 @@
 /* Probing and reading a picture by its path. */
+#include "base/attributes.h"
 #include "media/decode.h"
 #include "media/preload.h"
 #include "media/sequence.h"
@@ -6,7 +7,37 @@
 #include <limits.h>
 #include <unistd.h>
 
-weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error) {
+static bool is_beauty(const weft_picture_layer *layer) {
+  return !layer->name && !layer->channels[0];
+}
+
+static weft_status decode_layers(decoding *job) {
+  TRY(decode_file(job));
+  for (uint32_t i = 0; !job->layers.is_honoured && i < job->layers.count; i++)
+    if (!is_beauty(&job->layers.wanted[i]))
+      return fail(job->error, WEFT_BAD_VALUE, NOWHERE,
+                  "the %s file \"%s\" has no layers or channels to choose by name; leave out `layer` and "
+                  "`channels`, or use an OpenEXR file",
+                  job->type, job->path);
+  return WEFT_OK;
+}
+
+/* Has the job fill a new metadata at `slot`, which is one of its fields, and hands that on. */
+static weft_status gather(decoding *job, weft_metadata **slot, weft_metadata **gathered) {
+  *gathered = NULL;
+  *slot = metadata_create();
+  weft_status status = *slot ? decode_layers(job) : fail_memory(job->error);
+  if (status == WEFT_OK && metadata_has_failed(*slot))
+    status = fail_memory(job->error);
+  if (status == WEFT_OK)
+    *gathered = *slot;
+  else
+    weft_metadata_destroy(*slot);
+  return status;
+}
+
+weft_status weft_picture_probe_layer(const char *path, const weft_picture_layer *layer,
+                                     weft_picture_info *info, weft_metadata **metadata, weft_error *error) {
   *info = (weft_picture_info){0};
   char first[PATH_MAX];
   sequence_range range = {0};
@@ -15,8 +46,9 @@ weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_e
     TRY(sequence_scan(path, &range, error));
     weft_sequence_path(path, range.first, first, sizeof first);
   }
-  decoding job = {.path = sequence ? first : path, .error = error};
-  TRY(decode_file(&job));
+  decoding job = {
+      .path = sequence ? first : path, .layers = {.wanted = layer, .count = layer ? 1 : 0}, .error = error};
+  TRY(metadata ? gather(&job, &job.metadata, metadata) : decode_layers(&job));
   *info = job.info;
   info->sequence = sequence;
   info->first = range.first;
@@ -25,10 +57,34 @@ weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_e
   return WEFT_OK;
 }
 
-weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error) {
-  if (!into || !weft_format_describe(into->format))
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "reading \"%s\" needs a plane with a known format", path);
-  if (preload_take(path, into))
+weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error) {
+  return weft_picture_probe_layer(path, NULL, info, NULL, error);
+}
+
+weft_status weft_picture_list_layers(const char *path, weft_metadata **layers, weft_error *error) {
+  decoding job = {.path = path, .error = error};
+  return gather(&job, &job.layers.names, layers);
+}
+
+weft_status weft_picture_read_layers(const char *path, const weft_picture_layer *layers,
+                                     const weft_plane *planes, uint32_t count, weft_error *error) {
+  for (uint32_t i = 0; i < count; i++)
+    if (!planes || !weft_format_describe(planes[i].format))
+      return fail(error, WEFT_BAD_VALUE, NOWHERE, "reading \"%s\" needs a plane with a known format", path);
+  if (count == 1 && is_beauty(layers) && !layers->data_window && preload_take(path, planes))
     return WEFT_OK;
-  return decode_file(&(decoding){.path = path, .into = into, .error = error});
+  for (uint32_t i = 0; i < count; i++) {
+    decoding job = {.path = path,
+                    .into = planes + i,
+                    .layers = {.wanted = layers + i, .count = count - i},
+                    .error = error};
+    TRY(decode_layers(&job));
+    if (job.layers.is_honoured)
+      break;
+  }
+  return WEFT_OK;
+}
+
+weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error) {
+  return weft_picture_read_layers(path, &(weft_picture_layer){0}, into, 1, error);
 }

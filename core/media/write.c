@@ -58,8 +58,9 @@ static weft_status choose_encoder(const encoding *job, encode_function **encode)
               job->path);
 }
 
-weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error) {
-  encoding job = {.path = path, .from = from, .error = error};
+weft_status weft_picture_write_as(const char *path, const weft_plane *from, const weft_picture_desc *desc,
+                                  weft_error *error) {
+  encoding job = {.path = path, .from = from, .desc = desc ? desc : &(weft_picture_desc){0}, .error = error};
   encode_function *encode = encode_bytes;
   if (from->width > 0)
     TRY(choose_encoder(&job, &encode));
@@ -67,4 +68,8 @@ weft_status weft_picture_write(const char *path, const weft_plane *from, weft_er
   TRY(whole_file_open(&file, path, error));
   job.stream = file.stream;
   return whole_file_close(&file, encode(&job), error);
+}
+
+weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error) {
+  return weft_picture_write_as(path, from, NULL, error);
 }

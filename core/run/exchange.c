@@ -59,10 +59,10 @@ weft_status exchange_input(const team *team, weft_pass upload, weft_plane *plane
 }
 
 weft_status exchange_save(const team *team, weft_pass download, const char *path, weft_space space,
-                          weft_error *error) {
+                          const weft_picture_desc *desc, weft_error *error) {
   found_step found;
   TRY(find_step(team, team_submitted(team) + 1, download, PASS_HOST_DOWNLOAD, &found, error));
-  return host_download_save(found.transfer, runner_next_slot(found.runner), path, space, error);
+  return host_download_save(found.transfer, runner_next_slot(found.runner), path, space, desc, error);
 }
 
 /* With no slot free, the last retired frame's has been given to another. */

@@ -4,11 +4,12 @@
 #define WEFT_RUN_EXCHANGE_H
 
 #include "run/team.h"
+#include "weft/picture.h"
 
-/* As weft_run_input and weft_run_save. There must be a graph and a free slot. */
+/* As weft_run_input and weft_run_save_as. There must be a graph and a free slot. */
 weft_status exchange_input(const team *team, weft_pass upload, weft_plane *plane, weft_error *error);
 weft_status exchange_save(const team *team, weft_pass download, const char *path, weft_space space,
-                          weft_error *error);
+                          const weft_picture_desc *desc, weft_error *error);
 
 /* As weft_run_output. */
 weft_status exchange_output(const team *team, weft_pass download, weft_plane *plane, weft_error *error);

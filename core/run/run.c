@@ -179,8 +179,13 @@ weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, w
 
 weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
                           weft_error *error) {
+  return weft_run_save_as(run, download, path, space, NULL, error);
+}
+
+weft_status weft_run_save_as(weft_run *run, weft_pass download, const char *path, weft_space space,
+                             const weft_picture_desc *desc, weft_error *error) {
   TRY(expect_ready(run, error));
-  return exchange_save(run->team, download, path, space, error);
+  return exchange_save(run->team, download, path, space, desc, error);
 }
 
 weft_status weft_run_submit(weft_run *run, const weft_frame_desc *desc, weft_error *error) {

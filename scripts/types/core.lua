@@ -430,9 +430,10 @@ function Run:write(upload, bytes) end
 ---@param download integer
 ---@param path string
 ---@param space? string
+---@param desc? weft.core.PictureDesc
 ---@return true? ok
 ---@return weft.core.Problem problem only on failure
-function Run:save(download, path, space) end
+function Run:save(download, path, space, desc) end
 
 ---@param wants weft.Wants
 ---@param headroom? number
@@ -633,14 +634,16 @@ function Plane:convert(from_space, format, to_space) end
 function Plane:transform(matrix) end
 
 ---@param path string
+---@param layer? weft.core.PictureLayer
 ---@return true? ok
 ---@return weft.core.Problem problem only on failure
-function Plane:read(path) end
+function Plane:read(path, layer) end
 
 ---@param path string
+---@param desc? weft.core.PictureDesc
 ---@return true? ok
 ---@return weft.core.Problem problem only on failure
-function Plane:write(path) end
+function Plane:write(path, desc) end
 
 ---@return integer? x
 ---@return integer y
@@ -665,6 +668,19 @@ function Plane:compare(expected, tolerance, map) end
 ---@field first integer of a sequence's numbers
 ---@field last integer
 ---@field primaries? number[]
+---@field metadata weft.Metadata
+---@field layers string[] their names, the beauty's first
+
+---@alias weft.core.PictureLayer { layer?: string, channels?: string[], window?: "display"|"data" }
+
+---As weft_picture_desc.
+---@class weft.core.PictureDesc
+---@field compression? string
+---@field quality? integer
+---@field bits? integer
+---@field no_alpha? boolean
+---@field metadata? weft.core.Attribute[]
+---@field layers? { name?: string, channels: (string|false)[], bits?: integer }[]
 
 ---As weft_video_info, with each component's offset, stride, step and shift as its list.
 ---@class weft.core.VideoInfo
@@ -698,9 +714,10 @@ function Video:finish() end
 function core.plane(shape) end
 
 ---@param path string
+---@param layer? weft.core.PictureLayer
 ---@return weft.core.PictureInfo?
 ---@return weft.core.Problem problem only on failure
-function core.probe(path) end
+function core.probe(path, layer) end
 
 ---@class weft.core.Preload
 ---@field close fun(self: weft.core.Preload)

@@ -3,16 +3,15 @@
 #include "base/clock.h"
 #include "feed/staging.h"
 #include "feed/transfers/kinds.h"
-#include "weft/picture.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "media/picture_desc.h"
 
 typedef struct save {
   worker_job job;
   const transfer *transfer;
   uint32_t slot;
-  char *path;       /* NULL unless the slot's frame is to be saved */
+  char *path; /* NULL unless the slot's frame is to be saved */
+  weft_picture_desc desc;
+  arena arena;      /* holds those two */
   atomic_bool busy; /* from the frame's start until its file is written */
 } save;
 
@@ -29,8 +28,8 @@ static void write_file(worker_job *job) {
   depot *depot = save->transfer->depot;
   weft_error error;
   double start = clock_seconds();
-  weft_status status = weft_picture_write(save->path, &slot->plane, &error);
-  free(save->path);
+  weft_status status = weft_picture_write_as(save->path, &slot->plane, &save->desc, &error);
+  arena_free(&save->arena);
   monitor_lock(depot->desc.monitor);
   depot_trace(depot, "save", pass->name, start);
   depot->saved_at[save->slot] = clock_seconds();
@@ -44,11 +43,12 @@ static void write_file(worker_job *job) {
 }
 
 weft_status host_download_save(transfer *transfer, uint32_t slot, const char *path, weft_space space,
-                               weft_error *error) {
+                               const weft_picture_desc *desc, weft_error *error) {
   save *save = &((host_download *)transfer)->saves[slot];
   transfer->slots[slot].plane.space = space;
-  free(save->path);
-  save->path = strdup(path);
+  arena_free(&save->arena);
+  save->desc = picture_desc_copy(&save->arena, desc);
+  save->path = save->arena.failed ? NULL : arena_text(&save->arena, path);
   return save->path ? WEFT_OK : fail_memory(error);
 }
 
@@ -63,7 +63,7 @@ static weft_status open_download(transfer *transfer, const weft_graph *graph, we
 static void close_download(transfer *transfer) {
   host_download *download = (host_download *)transfer;
   for (uint32_t slot = 0; slot < MOST_SLOTS; slot++)
-    free(download->saves[slot].path);
+    arena_free(&download->saves[slot].arena);
   shelf_return(download->staging);
 }
 

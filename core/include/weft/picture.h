@@ -5,6 +5,7 @@
 #define WEFT_PICTURE_H
 
 #include "format.h"
+#include "metadata.h"
 
 #include <stdbool.h>
 
@@ -25,6 +26,28 @@ WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *inf
  * becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
+/* Which of a file's channels make a picture. Zero is the beauty, in its display window. A name that the file
+ * lacks is `bad-value`, as is any name for a type of file that has no layers. */
+typedef struct weft_picture_layer {
+  const char *name;        /* of a layer or a part */
+  const char *channels[4]; /* become red, green, blue and alpha, up to the first NULL; one alone is grey */
+  bool data_window;        /* the picture is all that the file stores, and not what it displays */
+} weft_picture_layer;
+
+/* As weft_picture_probe, for one layer; NULL is the beauty. Unless `metadata` is NULL, on success the caller
+ * owns the file's attributes there. */
+WEFT_API weft_status weft_picture_probe_layer(const char *path, const weft_picture_layer *layer,
+                                              weft_picture_info *info, weft_metadata **metadata,
+                                              weft_error *error);
+
+/* On success the caller owns *layers: an attribute for each layer of one file, the beauty first, whose text
+ * lists its channels. Most types of file have none. */
+WEFT_API weft_status weft_picture_list_layers(const char *path, weft_metadata **layers, weft_error *error);
+
+/* As weft_picture_read, for each layer into the plane at its index. The file is read and inflated once. */
+WEFT_API weft_status weft_picture_read_layers(const char *path, const weft_picture_layer *layers,
+                                              const weft_plane *planes, uint32_t count, weft_error *error);
+
 /* Starts to decode a file on a thread of its own, as a host may while it opens its device. The next read of
  * that path, also by a run, takes those pixels, unless the file has changed. A failure shows only in that
  * read, and the result may be NULL. Destroying it frees whatever no read has taken. */
@@ -36,6 +59,28 @@ WEFT_API void weft_preload_destroy(weft_preload *preload);
  * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of
  * width 0 is written as its bytes. Missing folders are made, and the file appears whole or not at all. */
 WEFT_API weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error);
+
+/* What a file calls one layer of a plane. */
+typedef struct weft_written_layer {
+  const char *name;        /* NULL for the beauty */
+  const char *channels[4]; /* of red, green, blue and alpha, such as "R" or "Z"; NULL leaves one out */
+  uint32_t bits;           /* 16 or 32; 0 for the plane's */
+} weft_written_layer;
+
+/* How to write a picture. Zero is the type's default. */
+typedef struct weft_picture_desc {
+  const char *compression; /* such as "zip" or "dwaa" */
+  uint32_t quality;        /* of a lossy compression, from 1 to 100 */
+  uint32_t bits;           /* of a value in the file, where the plane's format leaves a choice */
+  bool no_alpha;           /* the file gets no alpha channel */
+  weft_metadata metadata;
+  const weft_written_layer *layers; /* for an EXR: one for each of the plane's first layers */
+  uint32_t layer_count;
+} weft_picture_desc;
+
+/* As weft_picture_write, which is this with a NULL `desc`. */
+WEFT_API weft_status weft_picture_write_as(const char *path, const weft_plane *from,
+                                           const weft_picture_desc *desc, weft_error *error);
 
 /* Writes `pattern` with `number` in place of its #### or %04d to `path`. Returns false if it has neither
  * (it is then copied as it is) or if the result does not fit (`path` is then empty). */

@@ -4,6 +4,7 @@
 #define WEFT_RUN_H
 
 #include "pace.h"
+#include "picture.h"
 #include "plan.h"
 
 typedef struct weft_device weft_device;
@@ -146,6 +147,10 @@ WEFT_API weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane 
  * holding `space`. The frame is finished when the file is. The run must be ready. */
 WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
                                    weft_error *error);
+
+/* The same, as weft_picture_write_as does. It copies `desc`. */
+WEFT_API weft_status weft_run_save_as(weft_run *run, weft_pass download, const char *path, weft_space space,
+                                      const weft_picture_desc *desc, weft_error *error);
 
 typedef struct weft_frame_desc {
   bool skip_outputs; /* leave out the downloads that neither notify nor are saved */

@@ -1,7 +1,6 @@
 -- g:output and g:readback, as downloads; and for an output that goes to a file, its encoding.
 local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
-local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
@@ -24,13 +23,6 @@ local output = {}
 ---@class weft.Output
 ---@field pass weft.PassRecord its download; nil if the run is `unread` and its file needs other values
 ---@field size? weft.Size if it is an image
-
----A download that is written to a picture file, or a buffer's.
----@class weft.Save
----@field pass weft.PassRecord
----@field path string
----@field space? string
----@field numbered boolean the path takes each frame's number
 
 ---@class weft.Outputs
 ---@field named table<string, weft.Output>
@@ -96,22 +88,7 @@ local function add_save(build, desc, path, label)
     table.insert(build.outputs.videos, require("weft.declare.video_output").add(build, desc, path, label))
     return
   end
-  local from = handle.kind(desc.from) == "image"
-      and picture_output.encoded(build, desc.from, desc, path, label)
-    or desc.from
-  local saves = build.outputs.saves
-  local download = from == desc.from and own_download(build, desc)
-  local latest = saves[#saves]
-  -- A download is saved to one file a frame.
-  if not download or latest and latest.pass == download then
-    download = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
-  end
-  table.insert(saves, {
-    pass = download,
-    path = path,
-    space = desc.space and desc.space.native,
-    numbered = core.sequence_path(path, 0) ~= nil,
-  })
+  picture_output.add(build, desc, path, label, own_download)
 end
 
 local output_options = expect.options {

@@ -23,7 +23,8 @@ vec4 shade(vec2 uv) { vec4 c = imageLoad(source, weft_pixel); %s return c; }
 local function probe(reading)
   local path = reading.path
   sources.note(core.sequence_path(path, 0) and paths.folder(path) .. "." or path)
-  local info = diagnostic.check_for(reading.owner, core.probe(path))
+  local layer = { layer = reading.layer, channels = reading.channels, window = reading.window }
+  local info = diagnostic.check_for(reading.owner, core.probe(path, layer))
   if info.sequence then
     sources.note(core.sequence_path(path, info.first) or path)
   end
@@ -64,6 +65,7 @@ function picture_input.add(build, reading)
   end
   image.resource.file_format, image.resource.constant = info.format, once
   image.resource.stored = { image = stored, space = space, alpha = alpha }
+  image.metadata, image.layer_names = info.metadata, info.layers
   return image
 end
 

@@ -4,8 +4,18 @@ local core = require "weft.core"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
 local inline = require "weft.shader.inline"
+local pass = require "weft.declare.pass"
 
 local picture_output = {}
+
+---A download that is written to a picture file, or a buffer's.
+---@class weft.Save
+---@field pass weft.PassRecord
+---@field path string
+---@field space? string
+---@field numbered boolean the path takes each frame's number
+---@field metadata weft.Metadata
+---@field desc weft.core.PictureDesc but for its metadata
 
 local ENCODE = [[
 uniform %ssampler%s source;
@@ -55,7 +65,7 @@ end
 ---@param path string
 ---@param label string
 ---@return weft.Image
-function picture_output.encoded(build, image, desc, path, label)
+local function encoded(build, image, desc, path, label)
   local format, has_alpha =
     color.file_format(path, image.resource.file_format or image.format, desc.space, desc.bits)
   local storage = color.storage[format]
@@ -72,6 +82,31 @@ function picture_output.encoded(build, image, desc, path, label)
       size = image.size,
       format = format,
     }, "output")
+end
+
+---Has an image written to a picture file, or a buffer to a file of its bytes.
+---@param build weft.Build
+---@param desc table the output, with its `from`
+---@param path string
+---@param label string
+---@param own_download fun(build: weft.Build, desc: table): weft.PassRecord gives that of the output's own values
+function picture_output.add(build, desc, path, label, own_download)
+  local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
+  local saves = build.outputs.saves
+  local download = from == desc.from and own_download(build, desc)
+  local latest = saves[#saves]
+  -- A download is saved to one file a frame.
+  if not download or latest and latest.pass == download then
+    download = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
+  end
+  table.insert(saves, {
+    pass = download,
+    path = path,
+    space = desc.space and desc.space.native,
+    numbered = core.sequence_path(path, 0) ~= nil,
+    metadata = desc.metadata or {},
+    desc = { compression = desc.compression, quality = desc.quality, bits = desc.bits },
+  })
 end
 
 return picture_output

@@ -3,6 +3,7 @@ local binds = require "weft.declare.binds"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
 local past = require "weft.run.past"
 local pixels = require "weft.media.pixels"
@@ -148,7 +149,8 @@ function Frames:name_files(wants)
   for _, save in ipairs(driver.build.outputs.saves) do
     if wants[save.numbered and "numbered" or "single"] then
       local path = core.sequence_path(save.path, self:number()) or save.path
-      check(driver:open():save(save.pass.id, path, save.space))
+      local desc = params.merge(save.desc, { metadata = metadata.native(save.metadata) })
+      check(driver:open():save(save.pass.id, path, save.space, desc))
     end
   end
   local written = wants.numbered and not driver.handlers.muted
