@@ -40,6 +40,38 @@ function effect.choice(...)
   return { check = expect.one_of { ... }, default = (...) }
 end
 
+---@param options table
+---@param key string
+---@param other string
+---@param owner string
+function effect.refuse_both(options, key, other, owner)
+  if options[key] and options[other] then
+    diagnostic.raise("bad-value", "%s takes %s or %s, but not both", owner, key, other)
+  end
+end
+
+---@param options table
+---@param key string
+---@param other string
+---@param owner string
+function effect.need_either(options, key, other, owner)
+  if not (options[key] or options[other]) then
+    diagnostic.raise("bad-value", '%s needs the key "%s" or "%s"', owner, key, other)
+  end
+end
+
+---@alias weft.fx.Refusal fun(code: string, format: string, ...: any): any
+
+---A function that raises at the line which is calling the effect now, even if it is called for some frame.
+---@param owner string
+---@return weft.fx.Refusal
+function effect.refusal(owner)
+  local origin = caller.user()
+  return function(code, format, ...)
+    return diagnostic.raise_at(origin, code, "%s: " .. format, owner, ...)
+  end
+end
+
 local check_any_image = expect.handle("an image", "weft.Image")
 
 ---@type weft.Check
