@@ -24,6 +24,8 @@ int push_video_info(lua_State *L, const weft_video_info *info) {
   set_numbers(L, "chroma_shift", (double[]){info->chroma_shift[0], info->chroma_shift[1]}, 2);
   set_numbers(L, "chroma_site", info->chroma_site, 2);
   set_numbers(L, "luma", info->luma, 2);
+  set_numbers(L, "tags", (double[]){info->tags.primaries, info->tags.transfer, info->tags.matrix}, 3);
+  set_boolean(L, "is_lossless", info->is_lossless);
   set_boolean(L, "full_range", info->full_range);
   set_boolean(L, "has_audio", info->has_audio);
   set_string(L, "transfer", space_names[info->transfer]);

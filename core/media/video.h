@@ -88,6 +88,7 @@ static inline weft_video_info video_untagged(uint32_t width, uint32_t height) {
   return (weft_video_info){.width = width,
                            .height = height,
                            .orientation = {1, 0, 0, 1},
+                           .tags = {WEFT_TAG_UNSPECIFIED, WEFT_TAG_UNSPECIFIED, WEFT_TAG_UNSPECIFIED},
                            .luma = {small ? 0.299 : 0.2126, small ? 0.114 : 0.0722},
                            .transfer = WEFT_SPACE_REC709,
                            .primaries = {0.64, 0.33, 0.3, 0.6, 0.15, 0.06, 0.3127, 0.329}};

@@ -695,6 +695,8 @@ function Plane:compare(expected, tolerance, map) end
 ---@field chroma_shift number[]
 ---@field chroma_site number[]
 ---@field luma number[]
+---@field tags number[] the primaries, the transfer and the matrix
+---@field is_lossless boolean
 ---@field full_range boolean
 ---@field has_audio boolean
 ---@field transfer string

@@ -16,6 +16,12 @@ typedef struct weft_video_component {
   uint32_t offset, stride, step, shift;
 } weft_video_component;
 
+/* What a stream says of its colour, by the numbers of ITU-T H.273. */
+enum { WEFT_TAG_UNSPECIFIED = 2 };
+typedef struct weft_video_tags {
+  uint8_t primaries, transfer, matrix;
+} weft_video_tags;
+
 /* A frame begins with its four components (Y, Cb, Cr or R, G, B; then alpha), since a decoder may
  * lay them out in its own way. One that it lacks has a step of 0. */
 typedef struct weft_video_info {
@@ -26,6 +32,8 @@ typedef struct weft_video_info {
   uint64_t bytes; /* of a frame */
   weft_video_component components[4];
   uint32_t depth, chroma_shift[2];
+  weft_video_tags tags;  /* this and the next fill what was padding in release 0.1 */
+  bool is_lossless;      /* of a video to be written: its encoder changes no sample */
   double chroma_site[2]; /* of the first chroma sample, in luma samples from the centre of the first */
   double luma[2];        /* the weights of red and blue; zero for RGB */
   bool full_range, has_audio;

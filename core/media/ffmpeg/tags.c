@@ -54,6 +54,7 @@ bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format
   enum AVColorTransferCharacteristic curve = frame->color_trc;
   enum AVChromaLocation site = frame->chroma_location;
   bool rgb = about->flags & AV_PIX_FMT_FLAG_RGB;
+  info->tags = (weft_video_tags){frame->color_primaries, curve, frame->colorspace};
   read_orientation(stream, info);
   read_primaries(frame->color_primaries, info);
   set_luma(frame->colorspace, info);
