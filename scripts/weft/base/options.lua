@@ -71,6 +71,7 @@ options.MOST_DEVICES = 16
 ---@field watch? weft.Watch|false
 ---@field workgroups? table<string, integer[]> the shapes that `weft tune` is trying, by shader
 ---@field unread? boolean for `weft run`, which writes outputs to files and never calls run:read
+---@field fields? table<string, string> for a job of a batch: see paths.filled
 ---@field unfused? boolean for a check, which looks at the passes as they were written
 ---@field reads? table<string, true> gathers the parameters that builds read
 ---@field times? { name: string, gpu_ms: number }[]

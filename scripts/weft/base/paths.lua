@@ -27,6 +27,17 @@ function paths.beside(path, holder)
   return path:sub(1, 1) == "/" and path or paths.folder(holder) .. path
 end
 
+paths.FIELD = "{([^{}]*)}"
+
+---A path of a batch's job, with each {name} replaced. That comes last, after a frame's number has been put
+---in, so that a `#` or `%` in a field is only a character.
+---@param path string
+---@param fields? table<string, string> nil outside a batch
+---@return string
+function paths.filled(path, fields)
+  return fields and path:gsub(paths.FIELD, fields) or path
+end
+
 ---A path as one word of a shell command.
 ---@param path string
 ---@return string

@@ -11,6 +11,7 @@ local options = require "weft.base.options"
 local paths = require "weft.base.paths"
 local prepare = require "weft.plan.prepare"
 local progress = require "weft.cli.shared.progress"
+local ranges = require "weft.run.range"
 local script_for = require "weft.cli.farm_script"
 local text = require "weft.base.text"
 local weft = require "weft"
@@ -47,8 +48,7 @@ end
 
 ---Checks the graph here, where its mistakes are quick to see, and returns the frames and the files' patterns.
 ---@param args table
----@return integer first
----@return integer last
+---@return integer[] numbers
 ---@return string[] patterns
 local function survey(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
@@ -66,16 +66,16 @@ local function survey(args)
   prepare.check_names(build)
   build:finish()
   prepare.check_strictly(build)
-  local range = args.frames or {}
-  local input = build.inputs.sequence or { first = 0, last = 0 }
-  local first = range.first or input.first
-  local last = range.last or range.count and first + range.count - 1 or input.last
-  if first < input.first then
-    failure.raise("bad-value", "there is no frame %d: the input sequence starts at %d", first, input.first)
-  elseif last - first >= MOST_FRAMES then
+  frames.check_count(args.frames, build)
+  local span = ranges.resolve(build, args.frames or {})
+  if ranges.length(span) > MOST_FRAMES then
     failure.raise("limit", "a farm takes at most %d frames at once", MOST_FRAMES)
   end
-  return first, last, patterns
+  local numbers = {}
+  for index = span.first, span.last, span.step do
+    numbers[#numbers + 1] = span.lowest + index
+  end
+  return numbers, patterns
 end
 
 ---@param numbers integer[]
@@ -96,15 +96,16 @@ end
 ---Where there would be too many, chunks grow and take in finished frames.
 ---@param numbers integer[]
 ---@param size integer
+---@param step integer between the range's frames
 ---@return integer[][]
-local function chunks_of(numbers, size)
+local function chunks_of(numbers, size, step)
   local chunks
   local may_skip = false
   repeat
     chunks = {}
     for _, number in ipairs(numbers) do
       local last = chunks[#chunks]
-      if last and number - last[1] < size and (may_skip or number == last[2] + 1) then
+      if last and number - last[1] < size * step and (may_skip or number == last[2] + step) then
         last[2] = number
       else
         chunks[#chunks + 1] = { number, number }
@@ -177,13 +178,9 @@ end
 ---@param args table
 ---@param home weft.cli.Home
 function farm.main(args, home)
-  local first, last, patterns = survey(args)
-  local left = {}
-  local total = last - first + 1
-  for number = first, last do
-    left[#left + 1] = number
-  end
-  left = unfinished(left, patterns)
+  local numbers, patterns = survey(args)
+  local total = #numbers
+  local left = unfinished(numbers, patterns)
   if left[1] and not args.print and not slurm { "sh", "-c", "command -v sbatch && command -v squeue" } then
     failure.raise(
       "io",
@@ -197,7 +194,7 @@ function farm.main(args, home)
     if not left[1] then
       break
     end
-    local chunks = chunks_of(left, tonumber(args.chunk) or 10)
+    local chunks = chunks_of(left, tonumber(args.chunk) or 10, args.frames and args.frames.step or 1)
     local script = script_for(args, chunks, home.command, assert(lfs.currentdir()))
     if args.print then
       io.stdout:write(script)

@@ -41,8 +41,14 @@ return function(args, chunks, command, folder)
   end
   lines[#lines + 1] = "# Under another scheduler, give the chunk's number as the first argument."
   lines[#lines + 1] = "case ${1:-$SLURM_ARRAY_TASK_ID} in"
+  local step = args.frames and args.frames.step or 1
   for index, chunk in ipairs(chunks) do
-    lines[#lines + 1] = ("%d) frames=%d-%d ;;"):format(index - 1, chunk[1], chunk[2])
+    lines[#lines + 1] = ("%d) frames=%d-%d%s ;;"):format(
+      index - 1,
+      chunk[1],
+      chunk[2],
+      step > 1 and "x" .. step or ""
+    )
   end
   lines[#lines + 1] = ('*) echo "give a chunk from 0 to %d" >&2; exit 2 ;;\nesac'):format(#chunks - 1)
   lines[#lines + 1] = ("cd %s || exit 3"):format(paths.quoted(folder))

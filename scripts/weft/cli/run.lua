@@ -1,34 +1,32 @@
 -- `weft run`: renders frames to files.
 
-local Driver = require "weft.run.driver"
-local check_options = require("weft.base.options").check
 local core = require "weft.core"
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
-local plans = require "weft.plan"
-local preloads = require "weft.run.preloads"
-local prepare = require "weft.plan.prepare"
 local progress = require "weft.cli.shared.progress"
-local runs = require "weft.run"
+local render = require "weft.cli.render"
 local text = require "weft.base.text"
 local warnings = require "weft.cli.shared.warnings"
 local weft = require "weft"
 
 local run = {}
 
-local USUAL_IN_FLIGHT = 3
-local MOST_IN_FLIGHT = 16
-
--- What the staging buffers of the frames in flight may hold between them. Getting more costs more time than
--- it saves, since one picture is spread over the cores; but not a Radiance HDR one.
-local IN_FLIGHT_BYTES = 512 << 20
-local HDR_IN_FLIGHT_BYTES = 2 << 30
-
 ---@param parser table
 function run.configure(parser)
   parser:usage "Usage: weft run GRAPH [--frames N|A-B] [--out [NAME=]FILE]... [--stats FILE] [shared flags]"
   frames.configure(parser, "A video or a name with #### or %04d takes every frame, and any other the last.")
+  parser
+    :option("--each", "Render once for each file of an input; {NAME} in --out takes its stem.")
+    :argname("NAME=GLOB")
+    :count("*")
+    :convert(flags.named_file("--each", "NAME=GLOB"))
+  parser
+    :option("--wedge", "Render once for each value of a parameter; {NAME} in --out takes it.")
+    :argname("NAME=A,B,C")
+    :count("*")
+    :convert(flags.named_file("--wedge", "NAME=A,B,C"))
+  parser:flag("--skip-existing", "Keep the files that are there, and render only what is missing.")
   parser:option("--codec", "A video's, such as h264, hevc, prores, vp9 or ffv1."):argname "NAME"
   parser:option("--pixel-format", "A video's, such as yuv422p10le."):argname "NAME"
   parser:option("--encoder", "Options for its encoder, such as crf=12:preset=slow."):argname "OPTIONS"
@@ -55,153 +53,48 @@ function run.configure(parser)
   flags.configure(parser)
 end
 
----@param path string
----@return boolean
-local function is_sequence(path)
-  return core.sequence_path(path, 0) ~= nil
-end
-
----A frame stays in flight until its file is written, so this is how many files are encoded side by side.
----@param plan weft.Plan
----@param path string
----@return integer
-local function frames_for_encoding(plan, path)
-  local frame_bytes = 1
-  for _, resource in ipairs(plan.resources) do
-    frame_bytes = frame_bytes + (resource.transient and 0 or resource.bytes)
-  end
-  local nproc <close> = assert(io.popen "nproc")
-  local affordable = (path:lower():find "%.hdr$" and HDR_IN_FLIGHT_BYTES or IN_FLIGHT_BYTES) // frame_bytes
-  return math.max(USUAL_IN_FLIGHT, math.min((nproc:read "n" or 1) + 1, affordable, MOST_IN_FLIGHT))
-end
-
----@param count integer
+---@param result weft.cli.Rendered
 ---@param seconds number
----@param device string
 ---@param paths string[]
 ---@return string
-local function summary(count, seconds, device, paths)
-  local written = {}
-  for index, path in ipairs(paths) do
-    written[index] = is_sequence(path) and ("%s (%s)"):format(path, text.count(count, "file")) or path
+local function summary(result, seconds, paths)
+  if result.count == 0 then
+    return ("Nothing to render: all of %s is there already\n"):format(table.concat(paths, ", "))
   end
-  return ("Rendered %s in %s on %s; %s\n"):format(
-    text.count(count, "frame"),
+  local written = {}
+  for _, path in ipairs(paths) do
+    if result.files[path] ~= 0 then
+      local files = ("%s (%s)"):format(path, text.count(result.files[path] or result.count, "file"))
+      written[#written + 1] = core.sequence_path(path, 0) and files or path
+    end
+  end
+  return ("Rendered %s in %s on %s; %s%s\n"):format(
+    text.count(result.count, "frame"),
     text.duration(seconds),
-    device,
-    paths[1] and "wrote " .. table.concat(written, ", ") or "add --out picture.png to get a picture"
+    result.device,
+    paths[1] and "wrote " .. table.concat(written, ", ") or "add --out picture.png to get a picture",
+    result.skipped > 0 and ("; skipped %s"):format(text.count(result.skipped, "frame")) or ""
   )
 end
 
----@param build weft.Build
----@param range weft.Range
----@return boolean
-local function is_one_frame(build, range)
-  local sequence = build.inputs.sequence
-  if range.first then
-    return range.first == range.last
-  end
-  return (range.count or sequence and sequence.last - sequence.first + 1 or 1) == 1
-end
-
----Each frame in flight has staging memory of its own, which takes time to get.
----@param build weft.Build
----@param range weft.Range
----@param paths string[] all that it is to write
----@return integer? count nil for the usual
-local function frames_in_flight(build, range, paths)
-  if is_one_frame(build, range) and not build.settings.refresh then
-    return 1
-  end
-  for _, path in ipairs(paths) do
-    if is_sequence(path) then
-      build:finish()
-      return frames_for_encoding(plans.of_build(build, build.settings), path)
-    end
-  end
-end
-
----@param graph weft.Graph
----@param given weft.Options
----@param range weft.Range
----@param paths string[]
----@return weft.Run
----@return weft.Preloads preloads for the caller to close after the first frame
-local function start(graph, given, range, paths)
-  local settings = check_options(graph, given, "weft.run")
-  settings.unread = true
-  local build <close> = Driver.declare_first(graph, settings)
-  prepare.complete(build)
-  local preloaded = preloads.of_frame(build, range.first)
-  if not (graph.pacing.frames_in_flight or settings.frames_in_flight) then
-    settings.frames_in_flight = frames_in_flight(build, range, paths)
-  end
-  return runs.of(build), preloaded
-end
-
----@param started weft.Run which it closes
 ---@param args table
----@return integer count
----@return weft.Stats
-local function render(started, args)
-  local running <close> = started
-  local meter <close> = progress.start()
-  local reporter <close> = warnings.follow(running, function(warning)
-    meter.wipe()
-    require "weft.cli.shared.excerpt"(io.stderr, warning)
-  end)
-  local range = args.frames or {}
-  function range.progress(done, total)
-    reporter:catch_up()
-    meter.update(done, total)
-  end
-  range.warmup = args.warmup
-  -- The trace of a run that failed may show why.
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      if args.trace and not running:save_trace(args.trace, { last = args.trace_last }) then
-        io.stderr:write "The trace holds only the end of the run; with --no-pass-times it holds more\n"
-      end
-    end,
-  })
-  return running:render(range), running:stats { code = args.stats ~= nil }
-end
-
----@param args table
+---@return integer? status
 function run.main(args)
   if args.trace_last and not args.trace then
     failure.usage "--trace-last shortens a trace, so it needs --trace FILE"
+  elseif args.skip_existing and not (args.out[1] or args.capture[1]) then
+    failure.usage "--skip-existing looks for the files of --out, so it needs one"
   end
   local started = core.clock()
   local graph = weft.load(args.graph, { timeout = args.timeout })
-  local options = flags.options(args, graph)
-  local outputs, paths = frames.outputs(args.out, graph, options)
-  options.outputs = outputs
-  options.trace = args.trace ~= nil
-  options.timing = (args.stats or args.trace) ~= nil and not args.no_pass_times
-  options.refresh = args.refresh or args.paced and 60 or nil
-  options.video = {
-    codec = args.codec,
-    pixel_format = args.pixel_format,
-    encoder = args.encoder,
-    audio = not args.no_audio,
-    decoder = options.video.decoder,
-  }
-  options.lookahead = args.lookahead
-  options.captures = {}
-  options.strict = args.strict
-  options.find_nan = args.find_nan
-  for _, pair in ipairs(args.capture) do
-    options.captures[pair[1]] = pair[2]
-    paths[#paths + 1] = pair[2]
+  if args.each[1] or args.wedge[1] then
+    return require("weft.cli.batch").run(args, graph, started)
   end
-  local running, _ <close> = start(graph, options, args.frames or {}, paths)
-  local count, stats = render(running, args)
-  if args.stats then
-    require("weft.cli.shared.json").save(args.stats, stats)
-    io.stderr:write(require("weft.cli.shared.code_text").passes(stats))
-  end
-  io.stderr:write(summary(count, core.clock() - started, stats.device, paths))
+  local request = render.request(args, graph)
+  local meter <close> = progress.start()
+  local result = render.run(request, meter, warnings.printer(meter))
+  meter.wipe()
+  io.stderr:write(summary(result, core.clock() - started, request.paths))
 end
 
 return run

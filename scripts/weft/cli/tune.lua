@@ -2,6 +2,7 @@
 
 local code_text = require "weft.cli.shared.code_text"
 local flags = require "weft.cli.shared.flags"
+local frames = require "weft.cli.shared.frames"
 local json = require "weft.cli.shared.json"
 local options = require "weft.base.options"
 local paths = require "weft.base.paths"
@@ -16,11 +17,9 @@ local BAR = 40
 ---@param parser table
 function tune.configure(parser)
   parser
-    :option("--frames", "How many to time in each of five rounds; default 4.")
-    :argname("N")
-    :convert(flags.converter("--frames", "a count from 1", function(given)
-      return flags.whole(given) ~= 0 and flags.whole(given)
-    end))
+    :option("--frames", "How many to time in each of five rounds, or all through B; default 4.")
+    :argname("N|A-B")
+    :convert(frames.to_range)
   flags.configure(parser)
 end
 
@@ -44,9 +43,11 @@ end
 function tune.main(args)
   local graph = weft.load(args.graph, { timeout = args.timeout })
   local path = tuning.path(graph)
-  local settings = options.check(graph, flags.options(args, graph), "weft tune")
+  local given = flags.options(args, graph)
+  local settings = options.check(graph, given, "weft tune")
   local file = paths.readable(path) and tuning.read(path) or { format = tuning.FORMAT, devices = {} }
-  local curves = require "weft.run.tune"(graph, settings, args.frames or 4)
+  local curves =
+    require "weft.run.tune"(graph, settings, frames.count_through(args.frames, graph, given) or 4)
   local before = 0
   local after = 0
   if not curves[1] then

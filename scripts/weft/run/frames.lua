@@ -6,6 +6,7 @@ local expect = require "weft.base.expect"
 local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
 local past = require "weft.run.past"
+local paths = require "weft.base.paths"
 local pixels = require "weft.media.pixels"
 local policy = require "weft.base.policy"
 
@@ -18,6 +19,7 @@ local check = diagnostic.check
 ---@field outputs? boolean downloads the outputs, for run:read
 ---@field numbered? boolean writes the files whose names take a number
 ---@field single? boolean writes the other files
+---@field kept? table<string, true> files that are not to be written after all
 ---@field at? number when to show it
 ---@field hold? boolean runs only the overlays; this and the next two are the viewer's
 ---@field screen? integer
@@ -147,14 +149,18 @@ end
 function Frames:name_files(wants)
   local driver = self.driver
   for _, save in ipairs(driver.build.outputs.saves) do
-    if wants[save.numbered and "numbered" or "single"] then
-      local path = core.sequence_path(save.path, self:number()) or save.path
+    local path = wants[save.numbered and "numbered" or "single"]
+      and paths.filled(
+        core.sequence_path(save.path, self:number()) or save.path,
+        driver.build.settings.fields
+      )
+    if path and not (wants.kept and wants.kept[path]) then
       local desc = params.merge(save.desc, { metadata = metadata.native(save.metadata) })
       check(driver:open():save(save.pass.id, path, save.space, desc))
     end
   end
   local written = wants.numbered and not driver.handlers.muted
-  driver.videos:begin_frame(self.submitted + 1, driver.build, self.index, written)
+  driver.videos:begin_frame(self.submitted + 1, driver.build, self.index, written, wants.kept)
 end
 
 ---@param count integer just submitted

@@ -1,5 +1,6 @@
 -- run:render: a range of frames, with the same pixels as those frames of a full run.
 local diagnostic = require "weft.base.diagnostic"
+local existing = require "weft.run.existing"
 local expect = require "weft.base.expect"
 
 local range = {}
@@ -7,9 +8,18 @@ local range = {}
 ---@class weft.Range
 ---@field first? integer a `frame.number`; default the next frame's
 ---@field last? integer inclusive; default the end of the input sequence, else `first`
----@field count? integer instead of `last`
+---@field count? integer how many to render, instead of `last`
+---@field step? integer renders every frame that is a multiple of this after `first`; default 1
+---@field skip_existing? boolean leaves the files that are there, and the frames that have all theirs
 ---@field warmup? integer a graph that carries state runs at most this many frames before `first`
 ---@field progress? fun(done: integer, total: integer) called as each frame of the range finishes
+
+---A range by `frame.index`, with nothing left to a default.
+---@class weft.Span
+---@field first integer
+---@field last integer which the steps reach
+---@field step integer
+---@field lowest integer the `frame.number` of index 0
 
 local MOST_FRAMES = 0x7fffffff
 
@@ -17,20 +27,23 @@ local range_options = expect.options {
   first = expect.integer(0, 1 << 53),
   last = expect.integer(0, 1 << 53),
   count = expect.integer(1, MOST_FRAMES),
+  step = expect.integer(1, MOST_FRAMES),
+  skip_existing = expect.boolean,
   warmup = expect.integer(0, MOST_FRAMES),
   progress = expect.callback,
 }
 
----@param driver weft.Driver
+---@param build weft.Build
 ---@param given weft.Range
----@return integer index of the first frame
----@return integer count
-local function resolve(driver, given)
-  local sequence = driver.build.inputs.sequence
-  local first = given.first or driver.frames:number()
+---@param upcoming? integer the number of the run's next frame, if it has had any
+---@return weft.Span
+function range.resolve(build, given, upcoming)
+  local sequence = build.inputs.sequence
   local lowest = sequence and sequence.first or 0
+  local first = given.first or upcoming or lowest
+  local step = given.step or 1
   local last = given.last
-    or given.count and first + given.count - 1
+    or given.count and first + (given.count - 1) * step
     or math.max(first, sequence and sequence.last or 0)
   if given.last and given.count then
     diagnostic.raise("bad-value", "run:render takes last or count, not both")
@@ -46,7 +59,13 @@ local function resolve(driver, given)
   elseif last - lowest > MOST_FRAMES then
     diagnostic.raise("limit", "frame %d is past the last that Weft counts, %d", last, lowest + MOST_FRAMES)
   end
-  return first - lowest, last - first + 1
+  return { first = first - lowest, last = last - (last - first) % step - lowest, step = step, lowest = lowest }
+end
+
+---@param span weft.Span
+---@return integer
+function range.length(span)
+  return (span.last - span.first) // span.step + 1
 end
 
 ---@param driver weft.Driver
@@ -66,37 +85,76 @@ local function go_to(driver, index, warmup)
   end
 end
 
+---Frames that only carry state along finish too, so the wanted ones are told by their place in the run.
 ---@param driver weft.Driver
 ---@param progress fun(done: integer, total: integer)
 ---@param total integer
----@return function
-local function reporter(driver, progress, total)
-  local before = driver.frames.submitted
-  return function()
-    local done = driver.frames:finished() - before
-    if done > 0 then
+---@return fun() expect to call before each wanted frame is submitted
+local function report(driver, progress, total)
+  local wanted = {}
+  local done = 0
+  driver.frames:report_to(function()
+    local count = driver.frames:finished()
+    if wanted[count] then
+      wanted[count] = nil
+      done = done + 1
       driver.handlers:call(progress, done, total)
+    end
+  end)
+  return function()
+    wanted[driver.frames.submitted + 1] = true
+  end
+end
+
+---@param driver weft.Driver
+---@param span weft.Span
+---@param given weft.Range
+---@param lacking? weft.Lacking
+local function submit_each(driver, span, given, lacking)
+  local note = given.progress
+    and report(driver, given.progress, lacking and lacking.count or range.length(span))
+  local kept = lacking and lacking.kept
+  local wants = { numbered = true, kept = kept }
+  for index = span.first, span.last, span.step do
+    if not lacking or lacking.indices[index] then
+      go_to(driver, index)
+      if note then
+        note()
+      end
+      driver.frames:submit(
+        index < span.last and wants or { outputs = true, numbered = true, single = true, kept = kept }
+      )
     end
   end
 end
 
 ---@param driver weft.Driver
 ---@param options? weft.Range
----@return integer count
+---@return integer count of the frames that it has rendered
 function range.render(driver, options)
   local given = range_options(options, "run:render")
   driver:refresh()
-  local index, count = resolve(driver, given)
-  go_to(driver, index, given.warmup)
-  driver.frames:report_to(given.progress and reporter(driver, given.progress, count))
+  local span = range.resolve(driver.build, given, driver.frames:number())
+  local lacking = given.skip_existing and existing.lacking(driver.build, span) or nil
+  local count = lacking and lacking.count or range.length(span)
+  if count == 0 then
+    return 0
+  end
+  go_to(driver, span.first, given.warmup)
+  driver.videos:set_step(span.step)
   local _ <close> = setmetatable({}, {
     __close = function()
       driver.frames:report_to(nil)
       driver.videos:drop()
+      driver.videos:set_step(1)
     end,
   })
-  driver.frames:advance(count - 1, { numbered = true })
-  driver.frames:submit { outputs = true, numbered = true, single = true }
+  -- With nothing to tell or to pass over, the frames before the last may be left to the loop in C.
+  if span.step == 1 and not (lacking or given.progress) then
+    driver.frames:advance(count - 1, { numbered = true })
+    span.first = span.last
+  end
+  submit_each(driver, span, given, lacking)
   driver.frames:finish()
   driver.videos:finish()
   return count

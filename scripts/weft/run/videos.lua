@@ -3,6 +3,7 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
+local paths = require "weft.base.paths"
 local suggest = require "weft.base.suggest"
 
 local videos = {}
@@ -14,30 +15,42 @@ local videos = {}
 ---@field writers table<string, weft.core.Video> by path
 ---@field sinks table<integer, weft.Sinks> by the count of each pending frame, from 1
 ---@field private fps number
+---@field private step integer
 local Videos = {}
 Videos.__index = Videos
 
 ---@param fps number
 ---@return weft.Videos
 function videos.new(fps)
-  return setmetatable({ writers = {}, sinks = {}, fps = fps }, Videos)
+  return setmetatable({ writers = {}, sinks = {}, fps = fps, step = 1 }, Videos)
+end
+
+---A video of every nth frame has a rate that much lower, so it lasts as long and its sound stays in sync.
+---@param step integer
+function Videos:set_step(step)
+  self.step = step
 end
 
 ---@param desc table
+---@param path string
 ---@param inputs weft.Inputs
 ---@param index integer of the frame, from which a new video's sound starts
 ---@return weft.core.Video
-function Videos:writer_for(desc, inputs, index)
-  if not self.writers[desc.path] then
+function Videos:writer_for(desc, path, inputs, index)
+  if not self.writers[path] then
+    local attributes = params.merge(desc.metadata or {})
+    -- A timecode counts every frame, so it would be wrong for all but the first.
+    attributes.timecode = self.step == 1 and attributes.timecode or nil
     local timing = {
-      fps = self.fps,
-      metadata = metadata.native(desc.metadata or {}),
+      path = path,
+      fps = self.fps / self.step,
+      metadata = metadata.native(attributes),
       audio = desc.audio and inputs.sound or false,
       audio_start = index / (inputs.fps or self.fps),
     }
-    self.writers[desc.path] = diagnostic.check(core.video_writer(params.merge(desc, timing)))
+    self.writers[path] = diagnostic.check(core.video_writer(params.merge(desc, timing)))
   end
-  return self.writers[desc.path]
+  return self.writers[path]
 end
 
 ---Settles where a frame's downloads will go.
@@ -45,10 +58,13 @@ end
 ---@param build weft.Build
 ---@param index integer
 ---@param written? boolean else they are dropped
-function Videos:begin_frame(count, build, index, written)
+---@param kept? table<string, true> files whose frames are dropped in any case
+function Videos:begin_frame(count, build, index, written, kept)
   local sinks = build.outputs.videos[1] and {}
   for _, video in ipairs(build.outputs.videos) do
-    sinks[video.pass.id] = written and self:writer_for(video.desc, build.inputs, index) or false
+    local path = paths.filled(video.desc.path, build.settings.fields)
+    local wanted = written and not (kept and kept[path])
+    sinks[video.pass.id] = wanted and self:writer_for(video.desc, path, build.inputs, index) or false
   end
   self.sinks[count] = sinks
 end

@@ -18,20 +18,33 @@ function failure.usage(message, ...)
   failure.raise("usage", message, ...)
 end
 
+---@param problem any that was raised
+---@return weft.Diagnostic
+function failure.as_diagnostic(problem)
+  if type(problem) ~= "table" or not problem.code then
+    return { severity = "error", code = "script", message = tostring(problem) }
+  end
+  problem.severity = "error"
+  return problem
+end
+
+---This is how the interpreter delivers Ctrl-C.
+---@param problem weft.Diagnostic
+---@return boolean
+function failure.is_interruption(problem)
+  return problem.message:find "interrupted!$" ~= nil
+end
+
 ---Prints what a command raised.
 ---@param problem any
 ---@return integer status
 function failure.report(problem)
-  if type(problem) ~= "table" or not problem.code then
-    problem = { severity = "error", code = "script", message = tostring(problem) }
-  end
-  -- This is how the interpreter delivers Ctrl-C.
-  if problem.message:find "interrupted!$" then
+  problem = failure.as_diagnostic(problem)
+  if failure.is_interruption(problem) then
     return failure.INTERRUPTED
   elseif problem.code == "usage" then
     io.stderr:write("weft: ", problem.message, "\n")
   else
-    problem.severity = "error"
     require "weft.cli.shared.excerpt"(io.stderr, problem)
   end
   return STATUSES[problem.code] or failure.WRONG

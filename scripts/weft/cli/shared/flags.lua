@@ -55,9 +55,10 @@ local to_setting = flags.converter("--set", "NAME=VALUE", function(text)
 end)
 
 ---@param flag string
+---@param form? string
 ---@return function
-function flags.named_file(flag)
-  return flags.converter(flag, "NAME=FILE", function(text)
+function flags.named_file(flag, form)
+  return flags.converter(flag, form or "NAME=FILE", function(text)
     return text:find "^[^=]+=." and { text:match "^([^=]+)=(.*)$" }
   end)
 end
@@ -212,7 +213,7 @@ end
 ---@param text string
 ---@param param? weft.Param
 ---@return any
-local function value_of(text, param)
+function flags.value_of(text, param)
   for _, choice in ipairs(param and param.choices or {}) do
     if as_type_of(text, choice) == choice then
       return choice
@@ -234,7 +235,7 @@ function flags.options(args, graph)
     options[key] = args[key]
   end
   for _, pair in ipairs(args.set) do
-    options.params[pair[1]] = value_of(pair[2], graph.params[pair[1]])
+    options.params[pair[1]] = flags.value_of(pair[2], graph.params[pair[1]])
   end
   for _, pair in ipairs(args["in"]) do
     options.inputs[pair[1]] = pair[2]

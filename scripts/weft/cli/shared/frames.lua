@@ -1,22 +1,74 @@
 -- The flags that say which frames to render, and to which files.
 
+local check_options = require("weft.base.options").check
 local failure = require "weft.cli.shared.failure"
 local flags = require "weft.cli.shared.flags"
+local prepare = require "weft.plan.prepare"
+local ranges = require "weft.run.range"
+local text = require "weft.base.text"
 local weft = require "weft"
 
 local frames = {}
 
-local to_range = flags.converter(
-  "--frames",
-  "a count from 1, or FIRST-LAST with the lower first",
-  function(given)
-    local count = flags.whole(given)
-    local from, to = given:match "^(%d+)%-(%d+)$"
-    local first, last = flags.whole(from), flags.whole(to)
-    return count and count > 0 and { count = count }
-      or first and last and first <= last and { first = first, last = last }
+---@param given string
+---@return weft.Range?
+local function range_of(given)
+  local count = flags.whole(given)
+  if count then
+    return count > 0 and { count = count } or nil
   end
+  local from, to, rest = given:match "^(%d+)%-(%d+)(.*)$"
+  local first, last = flags.whole(from), flags.whole(to)
+  local step = rest == "" and 1 or flags.whole(rest and rest:match "^[xX](.*)$")
+  if first and last and step and first <= last and step > 0 then
+    return { first = first, last = last, step = step }
+  end
+end
+
+frames.to_range = flags.converter(
+  "--frames",
+  "a count from 1, or FIRST-LAST with the lower first, or FIRST-LASTxSTEP",
+  range_of
 )
+
+---Refuses a count that looks like a frame's number: too many for the input, and among its numbers.
+---@param range? weft.Range as --frames gave it
+---@param build weft.Build
+function frames.check_count(range, build)
+  local count, input = range and range.count, build.inputs.sequence
+  if not (count and input) or count < input.first or count > input.last then
+    return
+  end
+  local length = input.last - input.first + 1
+  if count > length then
+    failure.usage(
+      "--frames %d is a count, but the input has only %s, from %d; did you mean %d-%d? For that many, give %d-%d",
+      count,
+      text.count(length, "frame"),
+      input.first,
+      count,
+      count,
+      input.first,
+      input.first + count - 1
+    )
+  end
+end
+
+---For the commands that always start at the input's first frame: how many it takes to reach a range's last.
+---@param range? weft.Range as --frames gave it
+---@param graph weft.Graph
+---@param given weft.Options
+---@return integer?
+function frames.count_through(range, graph, given)
+  if not range then
+    return nil
+  elseif (range.step or 1) > 1 then
+    failure.usage "this command runs every frame, so --frames takes no step"
+  end
+  local build <close> = prepare.declare(graph, check_options(graph, given, "--frames"))
+  frames.check_count(range, build)
+  return range.count or ranges.resolve(build, range).last + 1
+end
 
 local to_output = flags.converter("--out", "FILE or NAME=FILE", function(given)
   return given:find "^[^=]" and given:find "[^=]$" and given
@@ -26,9 +78,9 @@ end)
 ---@param help string of --out
 function frames.configure(parser, help)
   parser
-    :option("--frames", "How many, or an inclusive range; default the input's length, else 1.")
-    :argname("N|A-B")
-    :convert(to_range)
+    :option("--frames", "How many, or an inclusive range with any step; default the input's length, else 1.")
+    :argname("N|A-B[xS]")
+    :convert(frames.to_range)
   parser
     :option("--warmup", "A graph that carries state runs at most this many frames before A; default all.")
     :argname("N")

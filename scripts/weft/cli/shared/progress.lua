@@ -39,25 +39,49 @@ local function describe(done, total, seconds)
   return ("%s, %.1f fps, %s left"):format(line, rate, text.duration((total - done) / rate))
 end
 
----Its `update` is a `progress` function for run:render, and closing it wipes a terminal's line.
+---The jobs are taken to be equally long, since those to come have not been looked at.
+---@param job integer from 1
+---@param jobs integer
+---@param share number of that job, from 0 to 1
+---@param seconds number since the first frame
+---@return string
+local function describe_batch(job, jobs, share, seconds)
+  local done = (job - 1 + share) / jobs
+  local line = ("job %d of %d (%d%%)"):format(job, jobs, math.floor(100 * done))
+  return seconds > 0 and ("%s, %s left"):format(line, text.duration(seconds * (1 - done) / done)) or line
+end
+
+---Closing it wipes a terminal's line.
+---@class weft.cli.Meter
+---@field update fun(done: integer, total: integer) a `progress` function for run:render
+---@field begin_job fun(job: integer, jobs: integer) from then on it shows a whole batch
+---@field wipe fun() makes way for a message
+
 ---@param display? weft.cli.Display
----@return { update: fun(done: integer, total: integer), wipe: fun() }
+---@return weft.cli.Meter
 function progress.start(display)
   display = display or STANDARD_ERROR
   local due = display.clock() + QUIET_SECONDS
   local first
   local terminal
+  local job, jobs = 1, 1
 
   local function update(done, total)
     local now = display.clock()
     first = first or now
-    if now < due or done == total then
+    if now < due or done == total and job == jobs then
       return
     elseif terminal == nil then
       terminal = display.is_terminal()
     end
     due = now + (terminal and TERMINAL_SECONDS or LOG_SECONDS)
-    display.write((terminal and "\r%s\27[K" or "%s\n"):format(describe(done, total, now - first)))
+    local line = jobs > 1 and describe_batch(job, jobs, done / total, now - first)
+      or describe(done, total, now - first)
+    display.write((terminal and "\r%s\27[K" or "%s\n"):format(line))
+  end
+
+  local function begin_job(number, count)
+    job, jobs = number, count
   end
 
   local function wipe()
@@ -66,7 +90,7 @@ function progress.start(display)
     end
   end
 
-  return setmetatable({ update = update, wipe = wipe }, { __close = wipe })
+  return setmetatable({ update = update, begin_job = begin_job, wipe = wipe }, { __close = wipe })
 end
 
 return progress

@@ -31,4 +31,19 @@ function warnings.follow(running, show)
   return setmetatable({ given = given, shown = #given, show = show }, Warnings)
 end
 
+---Makes a function that prints diagnostics, each only once, however many of a batch's jobs give it.
+---@param meter weft.cli.Meter whose line they must not run into
+---@return fun(problem: weft.Diagnostic)
+function warnings.printer(meter)
+  local seen = {}
+  return function(problem)
+    local key = ("%s %s %s"):format(problem.file, problem.line, problem.message)
+    meter.wipe()
+    if not seen[key] then
+      seen[key] = true
+      require "weft.cli.shared.excerpt"(io.stderr, problem)
+    end
+  end
+end
+
 return warnings
