@@ -18,6 +18,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/weft ${PROJECT_BINARY_DIR}/share/
 install(TARGETS weft_lua LIBRARY DESTINATION lib/lua/5.4/weft)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/weft DESTINATION share/lua/5.4)
 
+add_subdirectory(ocio)
 add_subdirectory(window)
 
 # The layout library that `weft inspect` puts in its pages.

@@ -134,7 +134,7 @@ local function objections(sources)
     for _, other in ipairs(rooms and edges[module] or {}) do
       if not (" " .. rooms .. " "):find(" " .. room_of(other) .. " ", 1, true) then
         found[#found + 1] = module .. " may not require " .. other
-      elseif not (sources[other] or other == "weft.core" or other == "weft.window") then
+      elseif not (sources[other] or other == "weft.core" or other == "weft.window" or other == "weft.ocio") then
         found[#found + 1] = module .. " requires " .. other .. ", which does not exist"
       end
     end

@@ -78,3 +78,12 @@ describe("the types of weft.window", function()
     assert.same(names_in((require "weft.window")), declared_in("scripts/types/window.lua")["weft.window"])
   end)
 end)
+
+describe("the types of weft.ocio", function()
+  it("have just its functions", function()
+    if not package.searchpath("weft.ocio", package.cpath) then
+      return pending "this build has no OpenColorIO"
+    end
+    assert.same(names_in((require "weft.ocio")), declared_in("scripts/types/ocio.lua")["weft.ocio"])
+  end)
+end)

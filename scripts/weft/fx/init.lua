@@ -13,6 +13,7 @@ return {
   histogram = require "weft.fx.histogram",
   lut = require "weft.fx.lut",
   pad = require "weft.fx.pad",
+  ocio = require "weft.fx.ocio",
   prefix_sum = require "weft.fx.prefix_sum",
   pyramid = require "weft.fx.pyramid",
   reduce = require "weft.fx.reduce",
