@@ -187,8 +187,14 @@ static int graph_blit(lua_State *L) {
 
 static int graph_upload(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
-  weft_upload_desc desc = {
-      .pass = to_pass(L, 2), .to = get_view(L, 2, "to"), .file = get_string(L, 2, "file")};
+  weft_upload_desc desc = {.pass = to_pass(L, 2),
+                           .to = get_view(L, 2, "to"),
+                           .file = get_string(L, 2, "file"),
+                           .offset = get_integer(L, 2, "offset")};
+  lua_getfield(L, 2, "layer");
+  desc.layer = to_picture_layer(L, lua_gettop(L));
+  int shared = push_if_table(L, 2, "shares");
+  desc.shares.id = shared ? get_integer(L, shared, "id") : 0;
   return push_pass(L, weft_graph_upload(graph, &desc));
 }
 

@@ -155,6 +155,13 @@ static int run_set(lua_State *L) {
 }
 
 /* :save(download, path, space, desc) */
+/* :pick(upload, index) */
+static int run_pick(lua_State *L) {
+  weft_error error;
+  return push_status(L, weft_run_pick(check_run(L), check_pass(L, 2), luaL_checkinteger(L, 3), &error),
+                     &error);
+}
+
 static int run_save(lua_State *L) {
   lua_settop(L, 5);
   weft_picture_desc desc = to_picture_desc(L, 5);
@@ -320,6 +327,7 @@ void open_run(lua_State *L) {
                                          {"pending", run_pending},
                                          {"seek", run_seek},
                                          {"set", run_set},
+                                         {"pick", run_pick},
                                          {"save", run_save},
                                          {"submit", run_submit},
                                          {"spin", run_spin},

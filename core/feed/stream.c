@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/hash.h"
 
-/* Every how many frames a stream is still taken to be stepping through, as a device that shares them does. */
-enum { LONGEST_STEP = 16 };
+/* Far beyond any file's end, and small enough to add steps to. */
+#define FARTHEST (INT64_C(1) << 41)
 
 /* Reading ahead may take this fraction of the machine's memory for one stream. */
 enum { MEMORY_SHARE = 8 };
@@ -12,7 +12,7 @@ enum { MEMORY_SHARE = 8 };
 enum { EMPTY = -1 };
 
 typedef struct cell {
-  gpu_copy copy;
+  gpu_resource *staging;
   int64_t number;      /* of the file's frame that it holds or is being filled with, or EMPTY */
   uint64_t awaited_by; /* the serial of the first frame to ask for that; 0 while it is only read ahead */
   uint64_t used_by;    /* and of the last */
@@ -30,7 +30,12 @@ struct stream {
   cell *cells;
   uint32_t cell_count;
   uint32_t lookahead;
-  int64_t last, last_step; /* the number last asked for, and how far that was from the one before */
+  const int64_t *leads; /* of its taps, as in `sharing` */
+  uint32_t lead_count;
+  uint64_t demanded_by; /* the serial of the latest frame */
+  int64_t start, step;  /* the number that its earliest tap took, and how far that was from the one before */
+  bool is_picked;
+  int64_t picked;
   bool closing;
   weft_error failure; /* the last */
 };
@@ -42,11 +47,11 @@ const stream_desc *stream_describe(const stream *stream) {
 }
 
 void *stream_cell_data(const stream *stream, uint32_t index) {
-  return stream->reader->brings_memory ? NULL : gpu_staging_data(stream->cells[index].copy.staging);
+  return stream->reader->brings_memory ? NULL : gpu_staging_data(stream->cells[index].staging);
 }
 
 void stream_point_cell(stream *stream, uint32_t index, gpu_resource *staging) {
-  stream->cells[index].copy.staging = staging;
+  stream->cells[index].staging = staging;
 }
 
 /* A frame that fails ahead of its time is tried again when it is due. A fault is noted before the cell stops
@@ -98,20 +103,27 @@ static cell *cell_with(const stream *stream, int64_t number) {
 /* How little is lost by filling a cell anew. */
 typedef enum vacancy { VACANCY_NONE, VACANCY_DUE_SOON, VACANCY_STALE, VACANCY_EMPTY } vacancy;
 
-/* The numbers `from` to `to` are those due soon. */
-static vacancy vacancy_of(const cell *cell, uint64_t settled, int64_t from, int64_t to) {
-  if (cell->busy || cell->used_by > settled)
+/* One frame's demand. Numbers may lie beyond the file's ends. */
+typedef struct demand {
+  const transfer_frame *frame;
+  int64_t step;     /* to the next frame's, by a guess */
+  int64_t from, to; /* the numbers that are due soon */
+  uint32_t guesses; /* how many more cells may be busy for no frame */
+} demand;
+
+static vacancy vacancy_of(const cell *cell, const demand *demand) {
+  if (cell->busy || cell->used_by > demand->frame->settled)
     return VACANCY_NONE;
   if (cell->number == EMPTY)
     return VACANCY_EMPTY;
-  return cell->number < from || cell->number > to ? VACANCY_STALE : VACANCY_DUE_SOON;
+  return cell->number < demand->from || cell->number > demand->to ? VACANCY_STALE : VACANCY_DUE_SOON;
 }
 
 /* The most vacant cell, or NULL if none is at least as vacant as `least`. */
-static cell *vacant_cell(const stream *stream, uint64_t settled, int64_t from, int64_t to, vacancy least) {
+static cell *vacant_cell(const stream *stream, const demand *demand, vacancy least) {
   cell *best = NULL;
   for (cell *each = stream->cells; each < stream->cells + stream->cell_count; each++) {
-    vacancy vacancy = vacancy_of(each, settled, from, to);
+    vacancy vacancy = vacancy_of(each, demand);
     if (vacancy >= least) {
       best = each;
       least = vacancy + 1;
@@ -120,19 +132,40 @@ static cell *vacant_cell(const stream *stream, uint64_t settled, int64_t from, i
   return best;
 }
 
-/* No more than `lookahead` cells are ever busy for no frame, so a frame that may start finds one vacant. */
-static void read_ahead(stream *stream, int64_t number, int64_t step, uint64_t settled) {
-  int64_t end = MIN(number + step * stream->lookahead, stream->reader->frame_count - 1);
-  uint32_t ahead = 0;
-  for (const cell *each = stream->cells; each < stream->cells + stream->cell_count; each++)
-    ahead += each->busy && each->used_by <= settled;
-  for (int64_t next = number + step; next <= end && ahead < stream->lookahead; next += step) {
-    cell *cell = cell_with(stream, next) ? NULL : vacant_cell(stream, settled, number, end, VACANCY_STALE);
-    if (cell) {
-      start_cell(stream, cell, next);
-      ahead++;
-    }
+static int64_t span_of(const stream *stream) {
+  return stream->leads[stream->lead_count - 1];
+}
+
+/* No more cells than this are ever busy for no frame, so a frame that may start finds one vacant for each of
+ * its taps. The numbers between the taps are guesses too. */
+static uint32_t most_guesses(const stream *stream) {
+  return stream->lookahead + (uint32_t)span_of(stream) + 1 - stream->lead_count;
+}
+
+/* A file holds its first frame before its start, and its last after its end. */
+static int64_t held_number(const stream *stream, int64_t number) {
+  return MIN(MAX(number, 0), stream->reader->frame_count - 1);
+}
+
+static void guess(stream *stream, demand *demand, int64_t number) {
+  if (!demand->guesses || number != held_number(stream, number) || cell_with(stream, number))
+    return;
+  cell *cell = vacant_cell(stream, demand, VACANCY_STALE);
+  if (cell) {
+    start_cell(stream, cell, number);
+    demand->guesses--;
   }
+}
+
+static void claim(stream *stream, const demand *demand, int64_t number) {
+  cell *cell = cell_with(stream, number);
+  if (!cell) {
+    cell = vacant_cell(stream, demand, VACANCY_DUE_SOON);
+    start_cell(stream, cell, number);
+  }
+  if (!cell->awaited_by)
+    cell->awaited_by = demand->frame->serial;
+  cell->used_by = demand->frame->serial;
 }
 
 /* After a seek, the frame that is due should not have to queue behind those that were only guessed at. */
@@ -151,41 +184,79 @@ int64_t stream_frame_count(const stream *stream) {
   return stream->reader->frame_count;
 }
 
-/* A file holds its first frame before its start, and its last after its end. */
-static int64_t number_for(const stream *stream, int64_t index) {
-  return MIN(MAX(index, 0), stream->reader->frame_count - 1);
+void stream_pick(stream *stream, int64_t index) {
+  stream->is_picked = true;
+  stream->picked = index;
 }
 
-uint64_t stream_contents(const stream *stream, int64_t index) {
-  return HASH(stream->stamp, number_for(stream, index));
+static int64_t start_for(const stream *stream, const stream_tap *tap, int64_t index) {
+  return MIN(MAX(stream->is_picked ? stream->picked : index, -FARTHEST), FARTHEST) + tap->earliest;
+}
+
+uint64_t stream_contents(const stream *stream, const stream_tap *tap, int64_t index) {
+  return HASH(stream->stamp, held_number(stream, start_for(stream, tap, index) + tap->lead));
 }
 
 const video_route *stream_route(const stream *stream) {
   return stream->reader->route;
 }
 
-/* The step that has just been taken twice, or else 1. */
-static int64_t guess_step(stream *stream, int64_t number) {
-  int64_t step = number - stream->last;
-  bool is_steady = step == stream->last_step && step > 0 && step <= LONGEST_STEP;
-  stream->last = number;
-  stream->last_step = step;
-  return is_steady ? step : 1;
+/* The guess is the step that has just been taken twice, or else 1. */
+static demand move_to(stream *stream, const transfer_frame *frame, int64_t start) {
+  int64_t step = start - stream->start;
+  demand demand = {.frame = frame, .step = step && step == stream->step ? step : 1};
+  int64_t ahead = demand.step * stream->lookahead;
+  demand.from = held_number(stream, start + MIN(ahead, 0));
+  demand.to = held_number(stream, start + span_of(stream) + MAX(ahead, 0));
+  stream->demanded_by = frame->serial;
+  stream->is_picked = false;
+  stream->start = start;
+  stream->step = step;
+  return demand;
 }
 
-stream_frame stream_demand(stream *stream, const transfer_frame *frame) {
-  int64_t number = number_for(stream, frame->index);
-  cell *cell = cell_with(stream, number);
-  if (!cell) {
-    withdraw_guesses(stream, frame->settled);
-    cell = vacant_cell(stream, frame->settled, number, number + stream->lookahead, VACANCY_DUE_SOON);
-    start_cell(stream, cell, number);
+/* Keeps what is there already from being taken for another tap. Returns whether that is all. */
+static bool claim_present(stream *stream, const demand *demand) {
+  bool has_all = true;
+  for (uint32_t i = 0; i < stream->lead_count; i++) {
+    int64_t number = held_number(stream, stream->start + stream->leads[i]);
+    if (cell_with(stream, number))
+      claim(stream, demand, number);
+    else
+      has_all = false;
   }
-  if (!cell->awaited_by)
-    cell->awaited_by = frame->serial;
-  cell->used_by = frame->serial;
-  read_ahead(stream, number, guess_step(stream, number), frame->settled);
-  return (stream_frame){&cell->copy, &cell->busy};
+  return has_all;
+}
+
+static uint32_t guesses_left(const stream *stream, uint64_t settled) {
+  uint32_t left = most_guesses(stream);
+  for (const cell *each = stream->cells; left && each < stream->cells + stream->cell_count; each++)
+    left -= each->busy && each->used_by <= settled;
+  return left;
+}
+
+/* The numbers are started in rising order, in which a video decodes each of them once. */
+static void serve(stream *stream, demand *demand) {
+  if (!claim_present(stream, demand))
+    withdraw_guesses(stream, demand->frame->settled);
+  demand->guesses = guesses_left(stream, demand->frame->settled);
+  for (uint32_t i = 0; i < stream->lead_count; i++) {
+    for (int64_t gap = i ? stream->leads[i - 1] + 1 : 0; demand->step == 1 && gap < stream->leads[i]; gap++)
+      guess(stream, demand, stream->start + gap);
+    claim(stream, demand, held_number(stream, stream->start + stream->leads[i]));
+  }
+  for (uint32_t ahead = 1; ahead <= stream->lookahead; ahead++)
+    for (uint32_t i = 0; i < stream->lead_count; i++)
+      guess(stream, demand, stream->start + ahead * demand->step + stream->leads[i]);
+}
+
+stream_frame stream_demand(stream *stream, const stream_tap *tap, const transfer_frame *frame) {
+  if (stream->demanded_by != frame->serial) {
+    demand demand = move_to(stream, frame, start_for(stream, tap, frame->index));
+    serve(stream, &demand);
+  }
+  cell *cell = cell_with(stream, held_number(stream, stream->start + tap->lead));
+  return (stream_frame){&cell->staging, &cell->busy};
 }
 
 /* ---- Opening and closing ---- */
@@ -230,7 +301,7 @@ static bool stop(shelved *item) {
 static void destroy(shelved *item) {
   stream *stream = (struct stream *)item;
   for (uint32_t i = 0; i < stream->cell_count && !stream->reader->brings_memory; i++)
-    gpu_resource_release(stream->cells[i].copy.staging);
+    gpu_resource_release(stream->cells[i].staging);
   if (stream->reader && stream->reader->ops->close)
     stream->reader->ops->close(stream->reader);
   arena_free(&stream->arena);
@@ -248,16 +319,16 @@ static weft_status add_cells(stream *stream, weft_error *error) {
   const depot *depot = stream->desc.depot;
   uint64_t bytes = stream->desc.shape.bytes;
   stream->lookahead = affordable_lookahead(&stream->desc);
-  uint32_t count = (uint32_t)MIN(stream->reader->frame_count, stream->lookahead + depot->desc.slot_count);
+  uint32_t wanted = most_guesses(stream) + depot->desc.slot_count * stream->lead_count;
+  uint32_t count = (uint32_t)MIN(stream->reader->frame_count, wanted);
   stream->cells = ARENA_NEW(&stream->arena, cell, count);
   if (!stream->cells)
     return fail_memory(error);
   while (stream->cell_count < count) {
     cell *cell = &stream->cells[stream->cell_count++];
     cell->number = EMPTY;
-    cell->copy.bytes = bytes;
     if (!stream->reader->brings_memory)
-      TRY(gpu_staging_create(depot->device, STAGING_FILE, bytes, &cell->copy.staging, error));
+      TRY(gpu_staging_create(depot->device, STAGING_FILE, bytes, &cell->staging, error));
   }
   return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }
@@ -271,15 +342,23 @@ static void start_still(stream *stream) {
   monitor_unlock(monitor);
 }
 
-static weft_status open_stream(stream *stream, const graph_pass *pass, reader_opener *open,
+static weft_status open_stream(stream *stream, const sharing *shared, reader_opener *open,
                                weft_error *error) {
+  const graph_pass *pass = shared->first;
   stream->desc.arena = &stream->arena;
   stream->desc.name = arena_text(&stream->arena, pass->desc.name);
   stream->desc.file = arena_text(&stream->arena, pass->file);
+  stream->desc.shape = shared->shapes[0];
+  stream->desc.shape.bytes = shared->cell_bytes;
   stream->origin = (weft_origin){arena_text(&stream->arena, pass->desc.origin.file), pass->desc.origin.line};
+  stream->leads = arena_copy(&stream->arena, shared->leads, shared->lead_count, sizeof *shared->leads);
+  stream->lead_count = shared->lead_count;
   if (stream->arena.failed)
     return fail_memory(error);
-  TRY(open(stream, pass, &stream->reader, error));
+  stream->desc.shared = shared;
+  weft_status status = open(stream, pass, &stream->reader, error);
+  stream->desc.shared = NULL;
+  TRY(status);
   TRY(add_cells(stream, error));
   if (stream->reader->is_still)
     start_still(stream);
@@ -287,17 +366,17 @@ static weft_status open_stream(stream *stream, const graph_pass *pass, reader_op
 }
 
 weft_status stream_take(depot *depot, const weft_graph *graph, const graph_pass *pass, uint64_t stamp,
-                        reader_opener *open, stream **taken, weft_error *error) {
-  weft_plane shape = graph_view_plane(graph, pass->to);
-  uint64_t key = HASH(graph_hash_pass(graph, pass), stamp, shape.bytes, shape.width, shape.format);
+                        reader_opener *open, stream **taken, stream_tap *tap, weft_error *error) {
+  sharing shared;
+  *tap = sharing_gather(graph, pass, &shared);
   bool is_new;
-  stream *stream = *taken = shelf_take(&depot->shelf, &stream_kind, hash_text(key, pass->desc.name), &is_new);
+  stream *stream = *taken =
+      shelf_take(&depot->shelf, &stream_kind, HASH(sharing_hash(&shared), stamp), &is_new);
   if (!stream)
     return fail_memory(error);
   if (!is_new)
     return WEFT_OK;
   stream->desc.depot = depot;
-  stream->desc.shape = shape;
   stream->stamp = stamp;
-  return open_stream(stream, pass, open, error);
+  return open_stream(stream, &shared, open, error);
 }

@@ -71,6 +71,7 @@ void pass_use_indirect(weft_graph *graph, graph_pass *pass, use_list *uses, cons
 weft_resource graph_add_buffer(weft_graph *graph, const weft_buffer_desc *desc);
 weft_pass graph_add_compute(weft_graph *graph, const weft_compute_desc *desc);
 weft_pass graph_add_render(weft_graph *graph, const weft_render_desc *desc);
+weft_pass graph_add_upload(weft_graph *graph, const weft_upload_desc *desc);
 
 /* The fixed-function state of a render pass that has its count of colours. */
 void raster_copy_state(weft_graph *graph, graph_pass *pass, const weft_render_desc *desc);

@@ -1,14 +1,13 @@
-/* Uploads and downloads of whole pictures and buffers: those that the host has, and those decoded from files.
- */
-#include "base/hash.h"
+/* Uploads and downloads of whole pictures and buffers that the host has. */
 #include "graph/declare.h"
+#include "graph/reading.h"
 
-weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *desc) {
-  graph_pass *pass = graph_add_pass(graph, &desc->pass, desc->file ? PASS_DECODE : PASS_HOST_UPLOAD);
-  if (pass) {
+weft_pass graph_add_upload(weft_graph *graph, const weft_upload_desc *desc) {
+  if (desc->file)
+    return graph_add_decode(graph, desc);
+  graph_pass *pass = graph_add_pass(graph, &desc->pass, PASS_HOST_UPLOAD);
+  if (pass)
     pass->to = desc->to;
-    pass->file = arena_text(&graph->arena, desc->file);
-  }
   return graph_pass_handle(graph, pass);
 }
 
@@ -16,16 +15,6 @@ const pass_operations HOST_UPLOAD_OPERATIONS = {
     .check = pass_check_whole_upload,
     .mark_targets = pass_mark_to,
     .hash_work = pass_hash_views,
-};
-
-static uint64_t hash_decode(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
-  return pass_hash_views(hash_text(hash, pass->file), graph, pass);
-}
-
-const pass_operations DECODE_OPERATIONS = {
-    .check = pass_check_whole_upload,
-    .mark_targets = pass_mark_to,
-    .hash_work = hash_decode,
 };
 
 weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc) {

@@ -95,6 +95,16 @@ typedef struct graph_constant {
   uint32_t id, bits;
 } graph_constant;
 
+/* How many uploads may share one reading of a file, and how far apart their offsets may be. */
+enum { MOST_SHARERS = 64, MOST_SHARED_FRAMES = 256 };
+
+/* What a PASS_DECODE takes from its file. */
+typedef struct graph_reading {
+  weft_picture_layer layer;
+  int64_t offset;
+  uint32_t first, next; /* the ids of the passes that share it, as a chain; the last has no next */
+} graph_reading;
+
 /* Where in its file a PASS_LOAD_RANGE reads. */
 typedef struct graph_range {
   const char *entry;       /* of a pack; else NULL */
@@ -157,6 +167,7 @@ typedef struct graph_pass {
       const char *file; /* if its row says `reads_file` */
       union {
         weft_filter filter;           /* blits */
+        graph_reading *reading;       /* PASS_DECODE */
         const graph_range *range;     /* PASS_LOAD_RANGE */
         const weft_video_desc *video; /* PASS_ENCODE; only what decides its encoder and its planes */
         graph_paging paging;          /* PASS_WANTED_PAGES, PASS_PAGE_UPLOAD */

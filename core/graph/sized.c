@@ -33,9 +33,16 @@ weft_pass weft_graph_compute_sized(weft_graph *graph, const weft_compute_desc *d
   return graph_add_compute(graph, &wide);
 }
 
+weft_pass weft_graph_upload_sized(weft_graph *graph, const weft_upload_desc *desc, size_t desc_bytes) {
+  weft_upload_desc wide = {0};
+  memcpy(&wide, desc, MIN(desc_bytes, sizeof wide));
+  return graph_add_upload(graph, &wide);
+}
+
 #undef weft_graph_buffer
 #undef weft_graph_compute
 #undef weft_graph_render
+#undef weft_graph_upload
 
 weft_resource weft_graph_buffer(weft_graph *graph, const weft_buffer_desc *desc) {
   return weft_graph_buffer_sized(graph, desc, offsetof(weft_buffer_desc, stride));
@@ -48,4 +55,8 @@ weft_pass weft_graph_compute(weft_graph *graph, const weft_compute_desc *desc) {
 weft_pass weft_graph_render(weft_graph *graph, const weft_render_desc *desc) {
   return weft_graph_render_sized(graph, desc, offsetof(weft_render_desc, stencil.unread),
                                  offsetof(weft_draw, base_vertex));
+}
+
+weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *desc) {
+  return weft_graph_upload_sized(graph, desc, offsetof(weft_upload_desc, layer));
 }

@@ -1,6 +1,7 @@
 #include "run/exchange.h"
 
 #include "feed/transfers/host_download.h"
+#include "feed/transfers/streamed.h"
 
 /* Where a pass of the whole graph is in one frame. */
 typedef struct found_step {
@@ -18,10 +19,12 @@ static uint32_t step_of(const edition *edition, weft_pass pass) {
 }
 
 static weft_status expect_kind(const weft_graph *graph, weft_pass pass, pass_kind kind, weft_error *error) {
+  static const char *const names[] = {[PASS_HOST_UPLOAD] = "an upload from the host",
+                                      [PASS_HOST_DOWNLOAD] = "a download",
+                                      [PASS_DECODE] = "an upload from a file"};
   if (pass.id - 1 < graph->passes.count && graph->passes.items[pass.id - 1].kind == kind)
     return WEFT_OK;
-  return fail(error, WEFT_BAD_VALUE, NOWHERE, "that pass is not %s of the run's graph",
-              kind == PASS_HOST_UPLOAD ? "an upload from the host" : "a download");
+  return fail(error, WEFT_BAD_VALUE, NOWHERE, "that pass is not %s of the run's graph", names[kind]);
 }
 
 /* `number` is that of the next frame, or of the last retired. */
@@ -55,6 +58,18 @@ weft_status exchange_input(const team *team, weft_pass upload, weft_plane *plane
   uint32_t slot = runner_next_slot(found.runner);
   edition_note_input(found.edition, slot, found.step);
   *plane = transfer_plane(found.transfer, slot);
+  return WEFT_OK;
+}
+
+/* Each device that needs a file reads it for itself. */
+weft_status exchange_pick(const team *team, weft_pass upload, int64_t index, weft_error *error) {
+  FOR_EACH_RUNNER(each, team) {
+    const edition *edition = runner_latest(each);
+    TRY(expect_kind(graph_whole(edition_graph(edition)), upload, PASS_DECODE, error));
+    uint32_t step = step_of(edition, upload);
+    if (step != PLAN_NONE && team_assigns(team, each, team_submitted(team) + 1))
+      streamed_pick(feed_transfer(edition_groundwork(edition)->feed, step), index);
+  }
   return WEFT_OK;
 }
 

@@ -6,8 +6,9 @@
 #include "run/team.h"
 #include "weft/picture.h"
 
-/* As weft_run_input and weft_run_save_as. There must be a graph and a free slot. */
+/* As weft_run_input, weft_run_pick and weft_run_save_as. There must be a graph and a free slot. */
 weft_status exchange_input(const team *team, weft_pass upload, weft_plane *plane, weft_error *error);
+weft_status exchange_pick(const team *team, weft_pass upload, int64_t index, weft_error *error);
 weft_status exchange_save(const team *team, weft_pass download, const char *path, weft_space space,
                           const weft_picture_desc *desc, weft_error *error);
 

@@ -177,6 +177,11 @@ weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, w
   return exchange_input(run->team, upload, plane, error);
 }
 
+weft_status weft_run_pick(weft_run *run, weft_pass upload, int64_t index, weft_error *error) {
+  TRY(expect_ready(run, error));
+  return exchange_pick(run->team, upload, index, error);
+}
+
 weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
                           weft_error *error) {
   return weft_run_save_as(run, download, path, space, NULL, error);

@@ -435,6 +435,13 @@ function Run:write(upload, bytes) end
 ---@return weft.core.Problem problem only on failure
 function Run:save(download, path, space, desc) end
 
+---Has an upload from a file take this in place of the next frame's index.
+---@param upload integer
+---@param index integer
+---@return true?
+---@return weft.core.Problem?
+function Run:pick(upload, index) end
+
 ---@param wants weft.Wants
 ---@param headroom? number
 ---@return true? ok

@@ -80,6 +80,10 @@ weft.pixels = public(require("weft.media.pixels").new)
 ---@type fun(options?: weft.QueueOptions): weft.Queue
 weft.queue = public(require("weft.run.queue").new)
 
+---A function of the frame that counts on from a timecode, such as "01:00:00:00", at the run's rate.
+---@type fun(start: string): fun(frame: weft.Frame): string
+weft.timecode = public(require("weft.media.timecode").counter)
+
 ---Matrices, for cameras and models.
 weft.math = require "weft.media.math"
 

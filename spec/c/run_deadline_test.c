@@ -84,7 +84,7 @@ static weft_view add_image(subject *subject) {
 
 static void declare_still(subject *subject) {
   weft_view image = add_image(subject);
-  weft_graph_upload(subject->graph, &(weft_upload_desc){reading, image, picture});
+  weft_graph_upload(subject->graph, &(weft_upload_desc){.pass = reading, .to = image, .file = picture});
   subject->output = weft_graph_download(subject->graph, &(weft_download_desc){{.name = "out"}, image});
 }
 

@@ -1,6 +1,6 @@
 #include "feed/readers/pictures.h"
 
-#include "weft/picture.h"
+#include "graph/reading.h"
 
 #include <limits.h>
 
@@ -12,19 +12,27 @@ typedef struct picture_job {
 
 typedef struct picture_reader {
   reader reader;
-  weft_picture_info info;
+  weft_picture_info info; /* of any layer */
+  weft_picture_layer *layers;
+  weft_plane *planes; /* for each layer, with no data */
+  uint64_t *places;   /* of those in a cell */
+  uint32_t layer_count;
   picture_job *jobs; /* for each cell */
 } picture_reader;
 
 static weft_status decode(const reader *reader, int64_t number, void *to, weft_error *error) {
-  const weft_picture_info *info = &((const picture_reader *)reader)->info;
-  const stream_desc *desc = stream_describe(reader->stream);
-  weft_plane plane = desc->shape;
-  plane.format = info->format;
-  plane.data = to;
+  const picture_reader *pictures = (const picture_reader *)reader;
+  const weft_picture_info *info = &pictures->info;
+  const char *file = stream_describe(reader->stream)->file;
+  weft_plane planes[MOST_SHARERS];
+  for (uint32_t i = 0; i < pictures->layer_count; i++) {
+    planes[i] = pictures->planes[i];
+    planes[i].data = (char *)to + pictures->places[i];
+  }
   char path[PATH_MAX];
-  bool numbered = info->sequence && weft_sequence_path(desc->file, info->first + number, path, sizeof path);
-  return weft_picture_read(numbered ? path : desc->file, &plane, error);
+  bool numbered = info->sequence && weft_sequence_path(file, info->first + number, path, sizeof path);
+  return weft_picture_read_layers(numbered ? path : file, pictures->layers, planes, pictures->layer_count,
+                                  error);
 }
 
 static void work(worker_job *job) {
@@ -57,17 +65,35 @@ static bool fits(const weft_picture_info *info, const weft_plane *shape) {
          shape->layers == 1;
 }
 
+static weft_status add_layer(picture_reader *pictures, const stream_desc *desc, weft_error *error) {
+  uint32_t index = pictures->layer_count++;
+  weft_picture_info *info = &pictures->info;
+  weft_plane *plane = &pictures->planes[index];
+  TRY(weft_picture_probe_layer(desc->file, &desc->shared->layers[index], info, NULL, error));
+  if (!fits(info, plane))
+    return fail(error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" is %ux%u in %s; pass \"%s\" must upload it to such an image", desc->file, info->width,
+                info->height, weft_format_describe(info->format)->name, desc->name);
+  plane->format = info->format;
+  pictures->layers[index] = reading_copy_layer(desc->arena, desc->shared->layers[index]);
+  return desc->arena->failed ? fail_memory(error) : WEFT_OK;
+}
+
 weft_status pictures_open(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {
+  (void)pass;
   const stream_desc *desc = stream_describe(stream);
+  const sharing *shared = desc->shared;
   picture_reader *pictures = ARENA_NEW(desc->arena, picture_reader, 1);
   if (!pictures)
     return fail_memory(error);
-  weft_picture_info *info = &pictures->info;
-  TRY(weft_picture_probe(desc->file, info, error));
-  if (!fits(info, &desc->shape))
-    return fail(error, WEFT_BAD_FILE, NOWHERE,
-                "\"%s\" is %ux%u in %s; pass \"%s\" must upload it to such an image", desc->file, info->width,
-                info->height, weft_format_describe(info->format)->name, pass->desc.name);
+  pictures->layers = ARENA_NEW(desc->arena, weft_picture_layer, shared->layer_count);
+  pictures->planes = arena_copy(desc->arena, shared->shapes, shared->layer_count, sizeof *shared->shapes);
+  pictures->places = arena_copy(desc->arena, shared->places, shared->layer_count, sizeof *shared->places);
+  if (desc->arena->failed)
+    return fail_memory(error);
+  while (pictures->layer_count < shared->layer_count)
+    TRY(add_layer(pictures, desc, error));
+  const weft_picture_info *info = &pictures->info;
   pictures->reader = (reader){.ops = &picture_ops,
                               .stream = stream,
                               .frame_count = info->last - info->first + 1,

@@ -3,6 +3,7 @@
 #define WEFT_FEED_READERS_READER_H
 
 #include "feed/depot.h"
+#include "feed/sharing.h"
 #include "media/video.h"
 
 typedef struct stream stream;
@@ -43,7 +44,8 @@ typedef struct stream_desc {
   arena *arena;
   const char *name; /* of the pass */
   const char *file;
-  weft_plane shape; /* of a frame */
+  weft_plane shape;      /* of a frame; the bytes are those of all its layers */
+  const sharing *shared; /* only while the reader opens */
 } stream_desc;
 
 const stream_desc *stream_describe(const stream *stream);

@@ -1,11 +1,15 @@
 /* An upload of a range of a file or of a pack's entry, which moves on by a stride with each frame. */
+#include "base/hash.h"
 #include "feed/readers/ranges.h"
 #include "feed/transfers/kinds.h"
 #include "feed/transfers/streamed.h"
 
+/* Another range of the file needs another stream. */
 static uint64_t stamp(const weft_graph *graph, const graph_pass *pass) {
   (void)graph;
-  return file_stamp_at(pass->file);
+  const graph_range *range = pass->range;
+  return HASH(hash_text(file_stamp_at(pass->file), range->entry), range->offset, range->stride,
+              range->priority);
 }
 
 static weft_status open_reader(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {

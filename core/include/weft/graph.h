@@ -9,6 +9,7 @@
 
 #include "format.h"
 #include "load.h"
+#include "picture.h"
 #include "shader.h"
 #include "trace.h"
 #include "video.h"
@@ -431,12 +432,19 @@ typedef struct weft_blit_desc {
 
 /* Fills `to` from the host. With `file`, worker threads decode it ahead of the frames: a picture or a
  * sequence, whose probed size and format `to` must have (srgba8 serves for rgba8), or into a buffer a video.
- * Past its end the last frame holds. Without, the host writes each frame's contents through weft_run_input.
+ * Beyond its ends the nearest frame holds. Without, the host writes each frame's contents through
+ * weft_run_input.
  */
 typedef struct weft_upload_desc {
   weft_pass_desc pass;
   weft_view to;
   const char *file;
+  weft_picture_layer layer;
+  int64_t
+      offset; /* is added to the frame's index, or to what weft_run_pick gives, to find the file's frame */
+  /* An earlier upload of the same file. Each frame is then read once for all the layers and offsets of those
+   * that share it. They may be 64, and 256 frames apart. */
+  weft_pass shares;
 } weft_upload_desc;
 
 /* Fills `to` with bytes of a file, or of its `entry` if it is a pack; with `stride`, from that much
@@ -494,6 +502,9 @@ WEFT_API weft_pass weft_graph_render_sized(weft_graph *graph, const weft_render_
                                            size_t draw_bytes);
 #define weft_graph_render(...)                                                                               \
   weft_graph_render_sized(__VA_ARGS__, sizeof(weft_render_desc), sizeof(weft_draw))
+WEFT_API weft_pass weft_graph_upload_sized(weft_graph *graph, const weft_upload_desc *desc,
+                                           size_t desc_bytes);
+#define weft_graph_upload(...) weft_graph_upload_sized(__VA_ARGS__, sizeof(weft_upload_desc))
 
 /* Lets weft_graph_finish make one dispatch of each chain of `per_pixel` passes whose shaders are filters,
  * where that changes no bit. The last of a chain then does all the work, and plans cull the others. */

@@ -143,6 +143,10 @@ WEFT_API weft_status weft_run_set(weft_run *run, weft_variable variable, const d
  * The run must be ready. An upload that runs `once` runs again in each frame for which this is called. */
 WEFT_API weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane *plane, weft_error *error);
 
+/* Has an upload from a file, and those that share its reading, take `index` in place of the next frame's own.
+ * It does nothing to one that is culled. The run must be ready. */
+WEFT_API weft_status weft_run_pick(weft_run *run, weft_pass upload, int64_t index, weft_error *error);
+
 /* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does, tagged as
  * holding `space`. The frame is finished when the file is. The run must be ready. */
 WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,

@@ -117,12 +117,13 @@ policy.keys = {
 ---The scale, rate and parameters that hold in a state.
 ---@param graph weft.Graph
 ---@param state weft.ThermalState
----@param video_fps? number the first video's rate
+---@param input_fps? number the inputs' rate
+---@param given_fps? number the run's option
 ---@return weft.Rules
-function policy.in_state(graph, state, video_fps)
-  local merged = { scale = 1, fps = tonumber(graph.pacing.fps) or video_fps or DEFAULT_FPS, params = {} }
-  merged.rate =
-    { automatic = graph.pacing.fps == "auto", fps = graph.pacing.fps ~= "auto" and merged.fps or nil }
+function policy.in_state(graph, state, input_fps, given_fps)
+  local fps = given_fps or graph.pacing.fps
+  local merged = { scale = 1, fps = tonumber(fps) or input_fps or DEFAULT_FPS, params = {} }
+  merged.rate = { automatic = fps == "auto", fps = fps ~= "auto" and merged.fps or nil }
   for _, name in ipairs(LAYERS[state]) do
     local layer = graph.thermal[name] or {}
     merged.scale = layer.scale or merged.scale
@@ -131,6 +132,13 @@ function policy.in_state(graph, state, video_fps)
     merged.params = params.merge(merged.params, layer.params)
   end
   return merged
+end
+
+---The same for a build, whose inputs may give the rate.
+---@param build weft.Build
+---@return weft.Rules
+function policy.of_build(build)
+  return policy.in_state(build.graph, build.settings.thermal, build.inputs.fps, build.settings.fps)
 end
 
 ---The seconds that a frame may take, at the rate that is aimed for.

@@ -12,6 +12,7 @@ local binds = {}
 ---@field number integer the index plus the lowest file number of the first sequence input
 ---@field time number seconds
 ---@field delta number seconds
+---@field fps number the run's rate
 ---@field headroom number the display's peak over its SDR white
 ---@field date? number seconds since 1970
 ---@field mouse? number[] as weft_mouse

@@ -82,7 +82,7 @@ function Build.new(outset)
     passes = pass.new(),
     events = events.new(),
     variables = binds.new(),
-    inputs = input.new(),
+    inputs = input.new(settings),
     outputs = output.new(),
     models = mesh_textures.new(),
     textures = texture.new(),
@@ -128,6 +128,7 @@ function Build:revised(settings, revision, calls)
     native = self.native:retain(),
     variables = binds.with_functions(self.variables, revision.variables),
     passes = pass.with_handlers(self.passes, revision.successors),
+    inputs = input.with_successors(self.inputs, revision.successors),
     transcript = calls,
     revision = revision,
   }

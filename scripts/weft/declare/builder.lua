@@ -4,6 +4,7 @@ local core = require "weft.core"
 local declarations = require "weft.declare.declarations"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local handle = require "weft.declare.handle"
 local suggest = require "weft.base.suggest"
 
 local builder = {}
@@ -33,6 +34,9 @@ local Builder = { __name = "weft.Builder" }
 ---By their `g`, for as long as the build function runs.
 ---@type table<weft.Builder, weft.Recipient>
 local recipients = setmetatable({}, { __mode = "k" })
+
+---@type table<table, weft.Builder>
+local by_token = setmetatable({}, { __mode = "kv" })
 
 ---@param g any
 ---@param method string
@@ -75,6 +79,23 @@ methods.warn = core.anchor(function(g, code, message)
   recipient:declare(declarations.warning, code, direct, expect.string(message, "the message", "g:warn"))
 end)
 
+---It is here because it declares passes, as the methods of `g` do.
+handle.image_methods.at = core.anchor(function(image, frames)
+  handle.check_receiver(image, "input:at")
+  local g = by_token[image.resource.token]
+  local recipient = g and recipients[g]
+  if not recipient then
+    diagnostic.raise(
+      "bad-value",
+      "%s belongs to a build that has ended; call :at only while build runs",
+      image
+    )
+  end
+  local origin, direct = caller.of_public()
+  recipient.site:move_to(origin)
+  return (recipient:declare(declarations.at, image.name, direct, image, frames))
+end)
+
 function Builder.__index(g, key)
   if methods[key] then
     return methods[key]
@@ -103,9 +124,11 @@ end
 
 ---A `g` that hands its calls to the recipient until it is closed.
 ---@param recipient weft.Recipient
+---@param token table of its build
 ---@return weft.Builder
-function builder.open(recipient)
+function builder.open(recipient, token)
   local g = setmetatable({}, Builder)
+  by_token[token] = g
   recipients[g] = recipient
   return g
 end

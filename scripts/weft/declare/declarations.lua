@@ -37,17 +37,25 @@ declarations.named = {}
 
 ---@param method string
 ---@param declare fun(build: weft.Build, name: string, owner: string, ...): any
----@param traits? { outline?: weft.Outline, unprefixed?: boolean, condense?: function }
-local function declaration(method, declare, traits)
-  local function perform(build, name, ...)
+---@param owner? string what messages call it, if not its method and its name
+---@return fun(build: weft.Build, name: string, ...): any
+local function performer(method, declare, owner)
+  return function(build, name, ...)
     local seen = build.scaling.witness.seen
-    local ok, result = collector.attempt(declare, build, name, method .. ' "' .. name .. '"', ...)
+    local ok, result = collector.attempt(declare, build, name, owner or method .. ' "' .. name .. '"', ...)
     build.scaling:overlook_reads(seen)
     if not ok then
       return standin.declare(build, method, name, ...)
     end
     return result
   end
+end
+
+---@param method string
+---@param declare fun(build: weft.Build, name: string, owner: string, ...): any
+---@param traits? { outline?: weft.Outline, unprefixed?: boolean, condense?: function }
+local function declaration(method, declare, traits)
+  local perform = performer(method, declare)
   local call, unprefixed = "g:" .. method, traits and traits.unprefixed
   local function full_name(name, prefix)
     declarations.check_name(name, "the name", call)
@@ -60,7 +68,7 @@ end
 
 declaration("image", resources.image)
 declaration("buffer", resources.buffer, { condense = typed.condense })
-declaration("input", input.declare, { unprefixed = true })
+declaration("input", input.declare, { unprefixed = true, outline = outlines.INPUT })
 declaration("output", output.declare)
 declaration("readback", output.readback, { outline = outlines.READBACK })
 declaration("event", events.declare)
@@ -71,6 +79,14 @@ declaration("blit", blit.declare, { outline = outlines.TRANSFER })
 declaration("mesh", mesh.declare, { unprefixed = true })
 declaration("load", require "weft.declare.load", { outline = outlines.TRANSFER })
 declaration("texture", texture.declare, { unprefixed = true })
+
+---`input:at`, under the name of its input.
+---@type weft.Declaration
+declarations.at = {
+  outline = outlines.FIXED,
+  full_name = expect.anything,
+  perform = performer("input", input.at, "input:at"),
+}
 
 ---A warning's code stands for its name.
 ---@type weft.Declaration

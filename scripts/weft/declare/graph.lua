@@ -11,6 +11,7 @@ local graph = {}
 ---@class weft.Header
 ---@field name? string
 ---@field size? weft.SizeLike the output size
+---@field format? "rgba16f"|"rgba32f" the default of every image
 ---@field params? table<string, weft.ParamValue|weft.Param>
 ---@field fuse? boolean true fuses filters even where that may round otherwise, and false never
 ---@field pacing? weft.Pacing
@@ -26,6 +27,7 @@ local graph = {}
 ---@field name string
 ---@field origin weft.Origin
 ---@field size? weft.Size
+---@field format? string
 ---@field params table<string, weft.Param>
 ---@field fuse? boolean
 ---@field pacing weft.Pacing
@@ -46,6 +48,7 @@ end
 local check_header = expect.options(policy.keys, {
   name = expect.string,
   size = size.check,
+  format = expect.one_of { "rgba16f", "rgba32f" },
   fuse = expect.boolean,
   params = params.declare,
   build = expect.callback,

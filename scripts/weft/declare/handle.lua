@@ -17,6 +17,7 @@ local handle = {}
 ---@field desc weft.ResourceDesc
 ---@field constant? boolean filled once, with a still: a pass that writes it gets a copy
 ---@field file_format? string the format of the file that it was read from
+---@field reading? weft.Reading of an input
 ---@field stored? weft.Stored that file's own values, until a pass writes the image
 
 ---@class weft.Buffer
@@ -43,10 +44,12 @@ local handle = {}
 ---@field cube boolean
 ---@field lut? weft.Lut if it is an input from a .cube file
 ---@field metadata? weft.Metadata of an input: its first frame's
+---@field layer_names? string[] of an input: its file's
 ---@field previous weft.Image what it held at the end of the last frame
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
 ---@field mip fun(self: weft.Image, n: integer): weft.Image one mip, from 0
 ---@field layer fun(self: weft.Image, n: integer): weft.Image one layer or cube face, from 0
+---@field at fun(self: weft.Image, n: integer): weft.Image the same input n frames later
 ---@field sampled fun(self: weft.Image, sampler: weft.Sampler): weft.Image
 ---@field resource weft.Declared for the library alone, as are the fields below
 ---@field first_mip integer
@@ -63,6 +66,13 @@ local Image = { __name = "weft.Image" }
 local Buffer = { __name = "weft.Buffer" }
 local Fresh = { __name = "weft.Fresh" }
 local image_methods = {}
+handle.image_methods = image_methods
+
+---@param view any
+---@param call string
+function handle.check_receiver(view, call)
+  expect.receiver(view, Image, call)
+end
 
 ---@generic T: table
 ---@param view T

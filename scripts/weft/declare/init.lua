@@ -18,7 +18,7 @@ local declare = {}
 ---@param p table<string, any>
 ---@return weft.Build
 local function call_script(recipient, outset, p)
-  local g <close> = builder.open(recipient)
+  local g <close> = builder.open(recipient, outset.token)
   if not collector.attempt(deadline.call, outset.settings.timeout, outset.graph.build, g, p) then
     standin.pass(recipient.build --[[@as weft.Build]])
   end

@@ -1,9 +1,12 @@
 -- g:input, as ordinary passes: an upload, then a decoding filter and mips where they are needed.
 local blit = require "weft.declare.blit"
+local collector = require "weft.base.collector"
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local handle = require "weft.declare.handle"
+local input_metadata = require "weft.declare.input_metadata"
 local lut = require "weft.declare.lut"
 local params = require "weft.base.params"
 local paths = require "weft.base.paths"
@@ -13,11 +16,16 @@ local resources = require "weft.declare.resources"
 local input = {}
 
 ---@class weft.InputOptions
----@field file? string a still, a sequence with #### or %04d, a video, or a .cube LUT
+---@field file? string|weft.Image a still, a sequence with #### or %04d, a video or a .cube LUT; or an input
 ---@field space? string the file's encoding
 ---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
 ---@field mips? integer|"all"
 ---@field optional? boolean with no file, `g:input` returns nil
+---@field layer? string an OpenEXR layer or part
+---@field channels? string[] up to four, by name
+---@field window? "display"|"data"
+---@field offset? integer frames to add
+---@field frame? fun(frame: weft.Frame): number gives the number of the file's frame
 
 ---A file's own values on the GPU, which an output that would undo their decoding writes instead.
 ---@class weft.Stored
@@ -35,31 +43,44 @@ local input = {}
 ---A still or a sequence that an input uploads.
 ---@class weft.PictureFile
 ---@field path string
----@field first? integer a sequence's lowest number
+---@field timing? weft.Timing of a sequence
 ---@field bytes integer of one picture, decoded
+---@field has_choice? boolean other than its default layer is read
 
 ---@class weft.Inputs
 ---@field pictures weft.PictureFile[]
 ---@field named table<string, boolean> whether each input, mesh or texture has a file
----@field sequence? weft.Sequence of the first input that changes from frame to frame
----@field fps? number of the first video
----@field sound? string the first video that has any
+---@field timings weft.Timing[] of those that change from frame to frame
+---@field sharers table<string, weft.Sharers[]> by file
+---@field shifted table<string, weft.Image> what `input:at` has made, by name
+---@field sequence? weft.Sequence the run's frames, by the first input that changes
+---@field video_fps? number what videos are conformed to: the option `fps`, else the first one's rate
+---@field fps? number that, else the rate that the first sequence says
+---@field sound? { path: string, start: number } the first video that has any, and its seconds at frame 0
 
+---@param settings weft.Settings
 ---@return weft.Inputs
-function input.new()
-  return { named = {}, pictures = {} }
+function input.new(settings)
+  return {
+    named = {},
+    pictures = {},
+    timings = {},
+    sharers = {},
+    shifted = {},
+    video_fps = settings.fps,
+    fps = settings.fps,
+  }
 end
 
----Notes an input that changes from frame to frame. The first to give each fact gives the run's.
----@param build weft.Build
----@param sequence weft.Sequence
----@param fps? number
----@param sound? string
-function input.note_footage(build, sequence, fps, sound)
-  local self = build.inputs
-  self.sequence = self.sequence or sequence
-  self.fps = self.fps or fps
-  self.sound = self.sound or sound
+---@param inputs weft.Inputs
+---@param successors table<function, function>
+---@return weft.Inputs those of a build that has each `frame` function's successor in its place
+function input.with_successors(inputs, successors)
+  local timings = {}
+  for index, old in ipairs(inputs.timings) do
+    timings[index] = old.frame and params.merge(old, { frame = successors[old.frame] }) or old
+  end
+  return params.merge(inputs, { timings = timings })
 end
 
 ---One reading of a file into an image: an input's checked options, and where it is read from.
@@ -67,47 +88,133 @@ end
 ---@field name string
 ---@field owner string
 ---@field path string
+---@field pixels? weft.Pixels instead of a path
 ---@field space? weft.Space
 ---@field alpha? string
 ---@field mips? integer|"all"
 ---@field layer? string
 ---@field channels? string[]
+---@field window? string
+---@field offset? integer
+---@field frame? fun(frame: weft.Frame): number
+---@field shift? integer of `input:at`
+---@field stem? string the name of the input that it shifts
+---@field metadata? weft.Metadata of the file's own first frame, once it is read
+---@field timing? weft.Timing once it is uploaded, if its file changes from frame to frame
+
+---@param reading weft.Reading
+---@param noun string
+local function refuse_layers(reading, noun)
+  for _, key in ipairs { "layer", "channels", "window" } do
+    if reading[key] then
+      diagnostic.raise(
+        "unsupported",
+        "%s is %s, which has no %s to choose; leave that out",
+        reading.owner,
+        noun,
+        key
+      )
+    end
+  end
+end
+
+---In the name of a file that exists, a # or a % is only a character.
+---@param path string
+---@return boolean
+local function is_picture(path)
+  return color.names_picture(paths.readable(path) and path:gsub("[#%%]", "_") or path)
+    or core.probe(path) ~= nil
+end
 
 ---@param build weft.Build
----@param desc table
----@param path string
----@param owner string
+---@param reading weft.Reading
 ---@return weft.Image
-function input.from_file(build, desc, path, owner)
-  local reading = params.merge(desc, { path = path, owner = owner })
-  if not color.names_picture(path) and not core.probe(path) then
-    return require("weft.declare.video_input").add(build, reading)
+function input.from_file(build, reading)
+  if is_picture(reading.path) then
+    return picture_input.add(build, reading)
   end
-  return picture_input.add(build, reading)
+  refuse_layers(reading, "a video")
+  return require("weft.declare.video_input").add(build, reading)
 end
 
 ---Pixels hold the graph's values already, so they are not decoded.
 ---@param build weft.Build
----@param desc table
----@param contents weft.Pixels
----@param owner string
+---@param reading weft.Reading
 ---@return weft.Image
-local function from_pixels(build, desc, contents, owner)
-  resources.fill_with(desc, contents, owner)
+local function from_pixels(build, reading)
+  refuse_layers(reading, "pixels")
+  local desc = { name = reading.name, mips = reading.mips }
+  resources.fill_with(desc, reading.pixels, reading.owner)
   local image = resources.add_image(build, desc)
-  image.resource.file_format, image.resource.constant = contents.file_format, true
+  image.resource.file_format, image.resource.constant = reading.pixels.file_format, true
   return image
 end
 
+---@param build weft.Build
+---@param reading weft.Reading
+---@return weft.Image
+local function read(build, reading)
+  local image = (reading.pixels and from_pixels or input.from_file)(build, reading)
+  if image.mips > 1 then
+    local mips = { name = "@mips:" .. reading.name, to = image, mips = true, once = image.resource.constant }
+    blit.add(build, mips, reading.owner)
+  end
+  image.layer_names = image.layer_names or {}
+  image.resource.reading = reading
+  reading.metadata = image.metadata or {}
+  image.metadata = input_metadata.at_start(build, reading)
+  return image
+end
+
+---@type weft.Check
+local function check_file(value, key, owner)
+  return handle.kind(value) == "image" and value or expect.path(value, key, owner)
+end
+
+local channel_names = expect.list_of(expect.string)
+
+---@type weft.Check
+local function check_channels(value, key, owner)
+  local names = channel_names(value, key, owner)
+  if #names < 1 or #names > 4 then
+    expect.fail(value, key, owner, "a list of one to four names")
+  end
+  return names
+end
+
+local check_frames = expect.integer(-0x7fffffff, 0x7fffffff)
+
 local input_options = expect.options {
-  file = expect.path,
+  file = check_file,
   space = color.check_space,
   alpha = color.check_alpha,
   mips = resources.check_mips,
   optional = expect.boolean,
   layer = expect.string,
-  channels = expect.list_of(expect.string),
+  channels = check_channels,
+  window = expect.one_of { "display", "data" },
+  offset = check_frames,
+  frame = expect.callback,
 }
+
+---@param build weft.Build
+---@param image weft.Image
+---@param owner string
+---@return weft.Reading
+local function reading_of(build, image, owner)
+  handle.own(build, image)
+  if image.resource.id == 0 then
+    collector.abandon()
+  elseif not image.resource.reading or image.is_previous then
+    diagnostic.raise(
+      "bad-value",
+      "%s needs what g:input returns for a picture or a video, not %s",
+      owner,
+      image
+    )
+  end
+  return image.resource.reading
+end
 
 ---What an input or a mesh is read from: what the run gives it, else its own file. An optional one may have
 ---none.
@@ -115,9 +222,12 @@ local input_options = expect.options {
 ---@param name string
 ---@param owner string
 ---@param desc { file?: string, optional?: boolean }
+---@param other? weft.Reading that it takes its file from
 ---@return (string|weft.Pixels)?
-function input.source(build, name, owner, desc)
-  local from = build.settings.inputs[name] or desc.file and paths.beside(desc.file, build.site.origin.file)
+function input.source(build, name, owner, desc, other)
+  local from = build.settings.inputs[name]
+    or other and (other.pixels or other.path)
+    or desc.file and paths.beside(desc.file, build.site.origin.file)
   if not from and not desc.optional then
     diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
   elseif from and build.inputs.named[name] then
@@ -134,23 +244,41 @@ end
 ---@return weft.Image?
 function input.declare(build, name, owner, options)
   local desc = input_options(options, owner)
-  local from = input.source(build, name, owner, desc)
-  desc.name, desc.optional = name, nil
+  local other = handle.kind(desc.file) and reading_of(build, desc.file, owner .. ": file")
+  local from = input.source(build, name, owner, desc, other)
   if not from then
     return nil
   elseif type(from) == "string" and from:lower():find "%.cube$" then
     return lut(build, name, from)
   end
-  local image = (type(from) == "string" and input.from_file or from_pixels)(build, desc, from, owner)
-  if image.mips > 1 then
-    blit.add(
-      build,
-      { name = "@mips:" .. name, to = image, mips = true, once = image.resource.constant },
-      owner
-    )
-  end
+  local times = other and { offset = other.offset, frame = other.frame, shift = other.shift }
+  local reading = params.merge(times or {}, desc)
+  reading.name, reading.owner = name, owner
+  reading[type(from) == "string" and "path" or "pixels"] = from
+  local image = read(build, reading)
   build.scaling:offer(image.size)
   return image
+end
+
+---input:at. A still is the same in every frame.
+---@param build weft.Build
+---@param _ string
+---@param owner string
+---@param image weft.Image
+---@param frames integer
+---@return weft.Image
+function input.at(build, _, owner, image, frames)
+  local reading = reading_of(build, image, owner)
+  local shift = check_frames(frames, "its argument", owner) + (reading.shift or 0)
+  local name = ("%s@%+d"):format(reading.stem or reading.name, shift)
+  local shifted = build.inputs.shifted
+  if frames == 0 or not reading.timing then
+    return image
+  elseif not shifted[name] then
+    local own = { name = name, stem = reading.stem or reading.name, shift = shift }
+    shifted[name] = read(build, params.merge(reading, own))
+  end
+  return image.sampler and shifted[name]:sampled(image.sampler) or shifted[name]
 end
 
 return input

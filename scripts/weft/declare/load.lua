@@ -4,7 +4,6 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local input = require "weft.declare.input"
 local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
@@ -45,7 +44,7 @@ local function check_file(build, desc, owner)
     diagnostic.raise("bad-file", message, owner, to, bytes, desc.offset or 0, desc.entry or desc.file, length)
   end
   if desc.stride then
-    input.note_footage(build, { first = 0, last = spare // desc.stride })
+    build.inputs.sequence = build.inputs.sequence or { first = 0, last = spare // desc.stride }
   end
 end
 

@@ -91,7 +91,8 @@ local function declare(build, name, info, is_colour)
     pass.add(build, "upload", { name = "@load:" .. name, to = image:mip(0), file = info.path, once = true })
   else
     desc.space = not is_colour and color.spaces.raw or nil
-    image = input.from_file(build, desc, info.path, "mesh")
+    desc.path, desc.owner = info.path, "mesh"
+    image = input.from_file(build, desc)
   end
   if image.mips > 1 then
     blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = true }, "mesh")

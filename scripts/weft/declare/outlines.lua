@@ -130,6 +130,9 @@ local DRAW_OR_LIST = params.merge(DRAW, { [true] = DRAW })
 outlines.FIXED = {}
 
 ---@type weft.Outline
+outlines.INPUT = { { frame = handler } }
+
+---@type weft.Outline
 outlines.TRANSFER = { { on_complete = handler } }
 
 ---@type weft.Outline

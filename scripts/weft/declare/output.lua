@@ -1,9 +1,12 @@
 -- g:output and g:readback, as downloads; and for an output that goes to a file, its encoding.
+local asked_size = require "weft.declare.asked_size"
 local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local metadata = require "weft.media.metadata"
+local output_metadata = require "weft.declare.output_metadata"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local picture_output = require "weft.declare.picture_output"
@@ -19,6 +22,12 @@ local output = {}
 ---@field codec? string a video's, such as "h264", "hevc", "prores", "vp9" or "ffv1"
 ---@field pixel_format? string a video's, such as "yuv422p10le"
 ---@field encoder? string options for a video's encoder, such as "crf=12:preset=slow"
+---@field layers? table<string, weft.Image> more images for the same OpenEXR file
+---@field compression? string
+---@field quality? integer from 1 to 100
+---@field metadata? table<string, string|number|number[]|false> over what it has of its inputs
+---@field range? "limited"|"full" a video's
+---@field tags? string the space that the values are in already
 
 ---@class weft.Output
 ---@field pass weft.PassRecord its download; nil if the run is `unread` and its file needs other values
@@ -77,18 +86,46 @@ local function own_download(build, desc)
   return desc.pass
 end
 
+---A video takes every frame, so a lone # or % in its name is only a character.
+---@param path string
+---@return boolean
+local function names_video(path)
+  return not color.names_picture(
+    path:find "##" and path or path:find "%%0%d+d" and path or (path:gsub("[#%%]", "_"))
+  )
+end
+
 ---@param build weft.Build
 ---@param desc table the output, with its `from`, and its `name` or `pass`
----@param path? string
+---@param path string
 ---@param label string
 local function add_save(build, desc, path, label)
+  local self, is_image = build.outputs, handle.kind(desc.from) == "image"
+  local by_frame = is_image and output_metadata.new(build, desc) or nil
+  desc.metadata = by_frame and by_frame:at_start()
+  if is_image and names_video(path) then
+    table.insert(self.videos, require("weft.declare.video_output").add(build, desc, path, label))
+    self.videos[#self.videos].by_frame = by_frame
+  else
+    picture_output.add(build, desc, path, label, own_download)
+    self.saves[#self.saves].by_frame = by_frame
+  end
+end
+
+---@param build weft.Build
+---@param desc table the output
+---@param path? string
+---@param label string
+local function add_file(build, desc, path, label)
   if not path then
     return
-  elseif handle.kind(desc.from) == "image" and not color.names_picture(path) then
-    table.insert(build.outputs.videos, require("weft.declare.video_output").add(build, desc, path, label))
-    return
   end
-  picture_output.add(build, desc, path, label, own_download)
+  local sized = handle.kind(desc.from) == "image" and asked_size(build, desc.from, label) or desc.from
+  if sized ~= desc.from then
+    desc = params.merge(desc, { from = sized, name = "@sized:" .. label })
+    desc.pass = nil
+  end
+  add_save(build, desc, path, label)
 end
 
 local output_options = expect.options {
@@ -101,7 +138,7 @@ local output_options = expect.options {
   layers = expect.table,
   compression = expect.string,
   quality = expect.integer(1, 100),
-  metadata = expect.table,
+  metadata = metadata.check,
   range = expect.one_of { "limited", "full" },
   tags = color.check_space,
 }
@@ -127,13 +164,13 @@ function output.declare(build, name, owner, from, options)
     end
   end
   desc.name, desc.from = name, from
-  desc.metadata = params.merge(rawget(from, "metadata") or {}, desc.metadata or {})
+  desc.given_metadata = desc.metadata
   local named, unnamed = build.settings.outputs[name], first and build.settings.outputs[true] or nil
   if not (build.settings.unread and (named or unnamed)) then
     own_download(build, desc)
   end
-  add_save(build, desc, named, name)
-  add_save(build, desc, unnamed, named and "@" .. name or name)
+  add_file(build, desc, named, name)
+  add_file(build, desc, unnamed, named and "@" .. name or name)
   self.named[name] = { pass = desc.pass, size = rawget(from, "size") }
 end
 
@@ -151,7 +188,9 @@ function output.capture(build, name, path)
   end
   local download = pass.add(build, "download", { name = label, kind = "output", from = from })
   build.outputs.captures[name] = download
-  add_save(build, { from = from, pass = download }, path ~= true and path or nil, label)
+  if path ~= true then
+    add_save(build, { from = from, pass = download }, path, label)
+  end
 end
 
 local readback_options = expect.options(pass.keys)

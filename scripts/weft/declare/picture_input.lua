@@ -31,6 +31,13 @@ local function probe(reading)
   return info
 end
 
+---@param info weft.core.PictureInfo
+---@return number?
+local function rate_of(info)
+  local fps = info.metadata.fps
+  return type(fps) == "number" and fps >= 1 and fps <= 1000 and fps or nil
+end
+
 ---@param build weft.Build
 ---@param reading weft.Reading
 ---@return weft.Image
@@ -43,18 +50,19 @@ function picture_input.add(build, reading)
   local space = color.space_of(info, path, reading.space)
   local alpha = info.has_alpha and reading.alpha ~= storage.alpha and reading.alpha or nil
   local decoder = color.decoder(space, alpha)
-  local format = decoder == "" and info.format or resources.decoded_format(build, storage.decoded)
+  local format = resources.decoded_format(build, decoder == "" and info.format or storage.decoded)
+  local is_plain = decoder == "" and format == info.format
   local image =
     resources.add_image(build, { name = name, size = extent, format = format, mips = reading.mips })
-  local stored = decoder == "" and image:mip(0)
+  local stored = is_plain and image:mip(0)
     or resources.add_image(build, { name = "@file:" .. name, size = extent, format = info.format })
   upload.add(
     build,
     reading,
     stored,
-    info.sequence and { first = info.first, last = info.last, numbered = true } or nil
+    info.sequence and { first = info.first, last = info.last, numbered = true, fps = rate_of(info) } or nil
   )
-  if decoder ~= "" then
+  if not is_plain then
     local shader = inline.generated(DECODE:format(decoder))
     local bind = { source = stored }
     filter.add(

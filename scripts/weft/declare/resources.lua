@@ -15,7 +15,7 @@ local MOST_RESOURCES = 250000
 
 ---@class weft.ImageOptions
 ---@field size? weft.SizeLike default g.size
----@field format? string default "rgba16f"
+---@field format? string default the graph's, which by default is "rgba16f"
 ---@field mips? integer|"all"
 ---@field layers? integer
 ---@field cube? boolean
@@ -104,7 +104,7 @@ end
 
 ---The format of an input's image: the one that its file asks for, unless the graph's own holds more.
 ---@param build weft.Build
----@param least "rgba16f"|"rgba32f"
+---@param least string
 ---@return string
 function resources.decoded_format(build, least)
   return build.graph.format == "rgba32f" and "rgba32f" or least
@@ -123,7 +123,7 @@ function resources.add_image(build, given)
     width = extent.width,
     height = extent.height,
     slices = given.slices,
-    format = given.format or "rgba16f",
+    format = given.format or build.graph.format or "rgba16f",
     mips = given.mips and mip_count(given, extent) or 1,
     layers = given.layers or given.cube and 6 or 1,
     cube = given.cube,

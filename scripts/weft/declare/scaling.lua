@@ -9,6 +9,8 @@ local FALLBACK_SIZE = size.new(1280, 720)
 ---@field scale number
 ---@field unsure boolean some output's size at scale 1 could not be told
 ---@field follows_window? boolean nothing gave the output size, so a window's would
+---@field offered? weft.Size the first input's
+---@field is_used? boolean the output size has been asked for
 ---@field witness weft.SizeWitness
 ---@field private fixed? weft.Size the output size, once it has been given or asked for
 ---@field private last_state? weft.ScalingState
@@ -40,11 +42,13 @@ end
 ---@param extent weft.Size
 function Scaling:offer(extent)
   self.fixed = self.fixed or extent
+  self.offered = self.offered or extent
 end
 
 ---Asking fixes it: an input declared later no longer gives the size.
 ---@return weft.Size
 function Scaling:output_size()
+  self.is_used = true
   if not self.fixed then
     self.fixed = self.fallback
     self.follows_window = true

@@ -1,4 +1,5 @@
 local effect = require "weft.fx.effect"
+local resample = require "weft.media.resize"
 local size = require "weft.base.size"
 
 ---Resamples to `size`. In shrinking the filter widens, so that every pixel counts.
@@ -9,16 +10,9 @@ local resize = effect.new("resize", {
     filter = effect.choice("lanczos", "bilinear"),
   },
   body = function(g, options, image)
-    local function along(name, source, axis, extent)
-      return effect.filter(
-        g,
-        name,
-        "resize.glsl",
-        source,
-        { size = extent, defines = { AXIS = axis, LANCZOS = options.filter == "lanczos" } }
-      )
-    end
-    return along("y", along("x", image, 0, { options.size.width, image.size.height }), 1, options.size)
+    return resample(image, options.size, options.filter, function(axis, pass)
+      return effect.filter(g, axis, pass.shader, pass.bind.source, pass)
+    end)
   end,
 })
 

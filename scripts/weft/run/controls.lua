@@ -2,6 +2,7 @@
 local controls = {}
 
 ---@class weft.Controls
+---@field fps number
 ---@field headroom number
 ---@field orbit { yaw: number, pitch: number, zoom: number, pan: number[] } set by the viewer
 ---@field mouse number[] likewise
@@ -24,9 +25,11 @@ local function epoch_of(settings)
 end
 
 ---@param settings weft.Settings
+---@param fps number
 ---@return weft.Controls
-function controls.new(settings)
+function controls.new(settings, fps)
   return setmetatable({
+    fps = fps,
     headroom = settings.headroom or 1,
     orbit = { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } },
     mouse = { 0, 0, 0, 0 },
@@ -47,6 +50,7 @@ function Controls:frame(index, number, time, delta)
     number = number,
     time = time,
     delta = delta,
+    fps = self.fps,
     date = self.epoch + time,
     headroom = self.headroom,
     orbit = self.orbit,

@@ -116,7 +116,7 @@ function Driver:load(build)
   local _ <close> = self.build
   self.build = build:retained()
   self.stateful = self.stateful or native:stateful()
-  native:set_rate(policy.in_state(self.graph, settings.thermal, build.inputs.fps).rate)
+  native:set_rate(policy.of_build(build).rate)
   if settings.trace then
     settings.trace:count("thermal state", policy.SEVERITY[settings.thermal])
     settings.trace:count("scale", build.scaling.scale)
@@ -273,7 +273,7 @@ end
 function Driver.of(build, muted)
   local graph = build.graph
   local settings = build.settings
-  local fps = policy.in_state(graph, settings.thermal, build.inputs.fps).fps
+  local fps = policy.of_build(build).fps
   local self = setmetatable({
     graph = graph,
     wanted = settings,
@@ -282,10 +282,12 @@ function Driver.of(build, muted)
     compiles = 0,
     rebuilds = 0,
     warnings = {},
-    controls = controls.new(settings),
-    videos = videos.new(fps),
+    controls = controls.new(settings, fps),
   }, Driver)
   self.frames = frames.new(self)
+  self.videos = videos.new(fps, function(video, index)
+    return self.frames.playhead:metadata(video, index)
+  end)
   self.handlers = handlers.new(self, muted or false)
   local _ <close> = not devices.any_open() and preloads.of_stills(build)
   self:compile(build)

@@ -8,6 +8,7 @@ local params = require "weft.base.params"
 local past = require "weft.run.past"
 local paths = require "weft.base.paths"
 local pixels = require "weft.media.pixels"
+local playhead = require "weft.run.playhead"
 local policy = require "weft.base.policy"
 
 local frames = {}
@@ -31,6 +32,7 @@ local check = diagnostic.check
 ---@field shown? weft.Build the one that the last ran
 ---@field holding? boolean the last ran only its overlays
 ---@field general_count integer how many ran while their variants were not ready
+---@field playhead weft.Playhead
 ---@field past weft.PastFrames[]
 ---@field private on_finished? function
 ---@field private pending table<integer, weft.Build> for those whose completions need it, by count from 1
@@ -42,6 +44,7 @@ Frames.__index = Frames
 ---@return weft.Frames
 function frames.new(driver)
   local self = { driver = driver, index = 0, submitted = 0, general_count = 0, past = {}, pending = {} }
+  self.playhead = playhead.new(driver)
   return setmetatable(self, Frames)
 end
 
@@ -146,6 +149,16 @@ function Frames:set_variables()
 end
 
 ---@param wants weft.Wants
+function Frames:follow_inputs(wants)
+  if self.playhead:is_scripted() then
+    self.playhead:pick(self.index)
+  end
+  if wants.numbered then
+    self.playhead:check(self.index, 1)
+  end
+end
+
+---@param wants weft.Wants
 function Frames:name_files(wants)
   local driver = self.driver
   for _, save in ipairs(driver.build.outputs.saves) do
@@ -155,7 +168,8 @@ function Frames:name_files(wants)
         driver.build.settings.fields
       )
     if path and not (wants.kept and wants.kept[path]) then
-      local desc = params.merge(save.desc, { metadata = metadata.native(save.metadata) })
+      local desc =
+        params.merge(save.desc, { metadata = metadata.native(self.playhead:metadata(save, self.index)) })
       check(driver:open():save(save.pass.id, path, save.space, desc))
     end
   end
@@ -203,6 +217,9 @@ function Frames:start(wants)
     local at = driver.handlers:call(policy.present_at, driver.graph, self:describe_next())
     wants = params.merge(wants, { at = at })
   end
+  if not wants.hold then
+    self:follow_inputs(wants)
+  end
   self:name_files(wants)
   check(driver:open():submit(wants, driver.controls.headroom))
   self:count(1)
@@ -235,7 +252,10 @@ function Frames:are_steady(wants)
       return false
     end
   end
-  local scripted = build.variables.list[1] or next(build.passes.handled) or build.outputs.videos[1]
+  local scripted = build.variables.list[1]
+    or self.playhead:is_scripted()
+    or next(build.passes.handled)
+    or build.outputs.videos[1]
   local awaited = next(self.pending) or next(driver.videos.sinks) or driver.handlers:waiting()
   return driver.wanted == build.settings and not (scripted or awaited or self.on_finished or driver.live)
 end
@@ -247,6 +267,9 @@ function Frames:advance(count, wants)
   while count > 0 do
     local done = 1
     if self:are_steady(wants) then
+      if wants.numbered then
+        self.playhead:check(self.index, count)
+      end
       done = check(self.driver:open():spin(count, self.driver.controls.headroom))
       self:count(done)
     else

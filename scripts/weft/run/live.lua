@@ -203,8 +203,7 @@ function Live:presented(shown, build)
   local driver = self.driver
   local settings = build.settings
   if driver.graph.pacing.scale then
-    local budget =
-      policy.budget(policy.in_state(driver.graph, settings.thermal, build.inputs.fps), settings.refresh)
+    local budget = policy.budget(policy.of_build(build), settings.refresh)
     driver:change("scale", self.governor:scale(shown.time, settings.scale, shown.gpu_ms / 1000, budget))
   end
   driver.handlers:tell("on_present", shown)

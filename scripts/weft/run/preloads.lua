@@ -26,7 +26,7 @@ end
 local function start(build, path_of)
   local self, bytes = setmetatable({}, Preloads), 0
   for _, picture in ipairs(build.inputs.pictures) do
-    local path = picture.bytes >= LEAST_BYTES and path_of(picture)
+    local path = picture.bytes >= LEAST_BYTES and not picture.has_choice and path_of(picture)
     if path and #self < MOST_PICTURES and bytes + picture.bytes <= MOST_BYTES then
       self[#self + 1] = core.preload(path)
       bytes = bytes + picture.bytes
@@ -39,7 +39,7 @@ end
 ---@return weft.Preloads
 function preloads.of_stills(build)
   return start(build, function(picture)
-    return not picture.first and picture.path or nil
+    return not picture.timing and picture.path or nil
   end)
 end
 
@@ -51,7 +51,9 @@ function preloads.of_frame(build, number)
   local sequence = build.inputs.sequence
   local index = sequence and number and number - sequence.first or 0
   return start(build, function(picture)
-    return picture.first and core.sequence_path(picture.path, picture.first + index)
+    local own = picture.timing
+    return own and not own.frame and core.sequence_path(picture.path, own.footage.first + own.offset + index)
+      or nil
   end)
 end
 

@@ -57,7 +57,7 @@ return function(graph, given)
     cost = milliseconds(cost or options.cost or 0, "the cost", "weft.simulate") / 1000
     local at = policy.present_at(
       graph,
-      { index = index, number = index, time = time, delta = 1 / rules.fps, headroom = 1 }
+      { index = index, number = index, time = time, delta = 1 / rules.fps, fps = rules.fps, headroom = 1 }
     )
     -- A frame starts when the GPU is free, the frame two back has appeared, and the pacer lets it.
     done = math.max(done, earlier, pacer:start(rules.rate, at or 0)) + cost

@@ -16,13 +16,15 @@ local videos = {}
 ---@field sinks table<integer, weft.Sinks> by the count of each pending frame, from 1
 ---@field private fps number
 ---@field private step integer
+---@field private metadata_of fun(video: weft.VideoOutput, index: integer): weft.Metadata
 local Videos = {}
 Videos.__index = Videos
 
 ---@param fps number
+---@param metadata_of fun(video: weft.VideoOutput, index: integer): weft.Metadata
 ---@return weft.Videos
-function videos.new(fps)
-  return setmetatable({ writers = {}, sinks = {}, fps = fps, step = 1 }, Videos)
+function videos.new(fps, metadata_of)
+  return setmetatable({ writers = {}, sinks = {}, fps = fps, step = 1, metadata_of = metadata_of }, Videos)
 end
 
 ---A video of every nth frame has a rate that much lower, so it lasts as long and its sound stays in sync.
@@ -31,22 +33,23 @@ function Videos:set_step(step)
   self.step = step
 end
 
----@param desc table
+---@param video weft.VideoOutput
 ---@param path string
 ---@param inputs weft.Inputs
 ---@param index integer of the frame, from which a new video's sound starts
 ---@return weft.core.Video
-function Videos:writer_for(desc, path, inputs, index)
+function Videos:writer_for(video, path, inputs, index)
   if not self.writers[path] then
-    local attributes = params.merge(desc.metadata or {})
+    local desc = video.desc
+    local attributes = self.metadata_of(video, index)
     -- A timecode counts every frame, so it would be wrong for all but the first.
     attributes.timecode = self.step == 1 and attributes.timecode or nil
     local timing = {
       path = path,
       fps = self.fps / self.step,
       metadata = metadata.native(attributes),
-      audio = desc.audio and inputs.sound or false,
-      audio_start = index / (inputs.fps or self.fps),
+      audio = desc.audio and inputs.sound and inputs.sound.path or false,
+      audio_start = index / (inputs.video_fps or self.fps) + (inputs.sound and inputs.sound.start or 0),
     }
     self.writers[path] = diagnostic.check(core.video_writer(params.merge(desc, timing)))
   end
@@ -64,7 +67,7 @@ function Videos:begin_frame(count, build, index, written, kept)
   for _, video in ipairs(build.outputs.videos) do
     local path = paths.filled(video.desc.path, build.settings.fields)
     local wanted = written and not (kept and kept[path])
-    sinks[video.pass.id] = wanted and self:writer_for(video.desc, path, build.inputs, index) or false
+    sinks[video.pass.id] = wanted and self:writer_for(video, path, build.inputs, index) or false
   end
   self.sinks[count] = sinks
 end

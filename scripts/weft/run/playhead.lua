@@ -1,0 +1,166 @@
+-- Where a run is in each of its inputs: picking the frames that do not simply follow the run's, and warning
+-- of those that a file does not have.
+local diagnostic = require "weft.base.diagnostic"
+local expect = require "weft.base.expect"
+local timing = require "weft.declare.timing"
+
+local playhead = {}
+
+---@class weft.Playhead
+---@field private driver weft.Driver
+---@field private picked table<weft.PassRecord, integer> by upload: what its `frame` function has last said
+---@field private warned table<string, true> by input
+local Playhead = {}
+Playhead.__index = Playhead
+
+---@param driver weft.Driver
+---@return weft.Playhead
+function playhead.new(driver)
+  return setmetatable({ driver = driver, picked = setmetatable({}, { __mode = "k" }), warned = {} }, Playhead)
+end
+
+---Whether each frame needs Playhead:pick.
+---@return boolean
+function Playhead:is_scripted()
+  for _, input in ipairs(self.driver.build.inputs.timings) do
+    if input.frame or input.speed then
+      return true
+    end
+  end
+  return false
+end
+
+---@private
+---@param input weft.Timing
+---@return integer
+function Playhead:call(input)
+  local number = self.driver.handlers:call(input.frame, self.driver.frames:describe_next())
+  if type(number) ~= "number" or not (math.abs(number) < 2 ^ 40) then
+    local message = "%s: its `frame` must return a frame's number, not %s"
+    diagnostic.raise_at(input.origin, "bad-value", message, input.reading.owner, expect.show(number))
+  end
+  return math.floor(number)
+end
+
+---@private
+---@param input weft.Timing
+---@param index integer
+---@return integer
+function Playhead:base(input, index)
+  return input.frame and self.picked[input.upload] - input.footage.first or timing.conformed(input, index)
+end
+
+---Tells libweft which frame of each file the next frame has. Inputs may share a function, which is called once.
+---@param index integer
+function Playhead:pick(index)
+  local said = {}
+  for _, input in ipairs(self.driver.build.inputs.timings) do
+    if input.frame then
+      said[input.frame] = said[input.frame] or self:call(input)
+      self.picked[input.upload] = said[input.frame]
+    end
+    if input.frame or input.speed then
+      diagnostic.check(self.driver:open():pick(input.upload.id, self:base(input, index)))
+    end
+  end
+end
+
+---The number that an input's file is asked for, which it may not have. With a `frame` function, the index
+---must be the last one picked.
+---@param input weft.Timing
+---@param index integer
+---@return integer
+function Playhead:number(input, index)
+  return input.footage.first + self:base(input, index) + input.offset
+end
+
+---The metadata of a file that a frame is written to.
+---@param file weft.Save|weft.VideoOutput
+---@param index integer
+---@return weft.Metadata
+function Playhead:metadata(file, index)
+  local function number_of(input)
+    return self:number(input, index)
+  end
+  return file.by_frame and file.by_frame:at(index, self.driver.controls.fps, number_of) or {}
+end
+
+---@private
+---@param name string
+---@return boolean
+function Playhead:is_live(name)
+  for device = 0, self.driver.wanted.device_count - 1 do
+    for _, pass in ipairs(self.driver:open():plan(device).passes) do
+      if pass.name == name and not pass.culled then
+        return true
+      end
+    end
+  end
+  return false
+end
+
+---@private
+---@param input weft.Timing
+---@param index integer
+function Playhead:warn(input, index)
+  local footage, number = input.footage, self:number(input, index)
+  local sequence = self.driver.build.inputs.sequence --[[@as weft.Sequence]]
+  local message = '%s: frame %d needs frame %d of "%s", which has only %d to %d, so its %s is held'
+  self.driver:warn {
+    code = "past-end",
+    file = input.origin.file,
+    line = input.origin.line,
+    message = message:format(
+      input.reading.owner,
+      sequence.first + index,
+      number,
+      input.reading.path,
+      footage.first,
+      footage.last,
+      number < footage.first and "first" or "last"
+    ),
+  }
+end
+
+---The first index in a stretch at which an input is beyond its ends. It moves forward, unless it is picked.
+---@private
+---@param input weft.Timing
+---@param from integer
+---@param to integer
+---@return integer?
+function Playhead:first_beyond(input, from, to)
+  if self:number(input, from) < input.footage.first then
+    return from
+  elseif self:number(input, to) <= input.footage.last then
+    return nil
+  end
+  while from < to do
+    local middle = (from + to) // 2
+    if self:number(input, middle) > input.footage.last then
+      to = middle
+    else
+      from = middle + 1
+    end
+  end
+  return from
+end
+
+---Warns, once for each input, if these frames go beyond it. What `input:at` reaches for does not count, since
+---a filter over time has to reach beyond a shot at its ends.
+---@param index integer
+---@param count integer
+function Playhead:check(index, count)
+  for _, input in ipairs(self.driver.build.inputs.timings) do
+    local name = input.reading.name
+    local beyond = not (self.warned[name] or input.reading.shift)
+      and self:first_beyond(input, index, index + count - 1)
+    if beyond then
+      if self:is_live(input.upload.name) then
+        self:warn(input, beyond)
+      end
+      self.warned[name] = true
+    end
+  end
+end
+
+return playhead
