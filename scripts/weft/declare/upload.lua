@@ -56,6 +56,14 @@ local function share(inputs, record, own, bytes)
   return candidates[#candidates]
 end
 
+---The first thing to change from frame to frame gives the run its frames.
+---@param build weft.Build
+---@param range weft.Sequence
+function upload.note_range(build, range)
+  local inputs = build.inputs
+  inputs.sequence = inputs.sequence or range
+end
+
 ---The first to give each fact gives the run's, but a video's rate counts before a sequence's.
 ---@param build weft.Build
 ---@param reading weft.Reading
@@ -68,7 +76,7 @@ local function note_footage(build, reading, footage)
   local own = timing.new(inputs.timings, reading, footage, inputs.video_fps)
   own.origin = build.site.origin
   table.insert(inputs.timings, own)
-  inputs.sequence = inputs.sequence or timing.range(own)
+  upload.note_range(build, timing.range(own))
   if footage.has_sound and not inputs.sound then
     inputs.sound = { path = reading.path, start = own.offset / footage.fps }
   end
