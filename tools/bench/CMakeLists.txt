@@ -36,3 +36,7 @@ pkg_check_modules(BENCH_FFMPEG REQUIRED IMPORTED_TARGET libavformat libavcodec l
 add_executable(weft-bench-decoding decoding.c)
 target_link_libraries(weft-bench-decoding PRIVATE PkgConfig::BENCH_FFMPEG)
 set_target_properties(weft-bench-decoding PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_executable(weft-bench-codecs codecs.c)
+target_link_libraries(weft-bench-codecs PRIVATE weft PkgConfig::BENCH_FFMPEG)
+set_target_properties(weft-bench-codecs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
