@@ -1,6 +1,10 @@
 /* Probing videos, and how their frames travel. */
 #include "binding.h"
 
+#define INPUT_CLASS "weft.core.video_input"
+
+DESTROYER(close_input, weft_video_input_close)
+
 static void set_numbers(lua_State *L, const char *key, const double *numbers, int count) {
   push_numbers(L, numbers, count);
   lua_setfield(L, -2, key);
@@ -34,12 +38,22 @@ int push_video_info(lua_State *L, const weft_video_info *info) {
   return 1;
 }
 
-/* probe_video(path) returns its weft_video_info, with the components as a list. */
+/* probe_video(path) returns its weft_video_info, with the rest of its facts in the same table. */
 static int probe(lua_State *L) {
-  weft_video_info info;
+  const char *path = luaL_checkstring(L, 1);
+  object *self = object_new(L, INPUT_CLASS, sizeof *self, close_input);
   weft_error error;
-  return weft_video_probe(luaL_checkstring(L, 1), &info, &error) ? push_failure(L, &error)
-                                                                 : push_video_info(L, &info);
+  if (weft_video_input_open(path, (weft_video_input **)&self->pointer, &error))
+    return push_failure(L, &error);
+  const weft_video_facts *facts = weft_video_input_facts(self->pointer);
+  push_video_info(L, &facts->info);
+  push_metadata(L, facts->metadata);
+  lua_setfield(L, -2, "metadata");
+  set_string(L, "odd_curve", facts->odd_curve);
+  set_boolean(L, "has_fields", facts->has_fields);
+  close_input(self->pointer);
+  self->pointer = NULL;
+  return 1;
 }
 
 void set_video_streams(lua_State *L, weft_run *run) {
@@ -63,5 +77,6 @@ void set_video_streams(lua_State *L, weft_run *run) {
 
 void open_video(lua_State *L) {
   static const luaL_Reg functions[] = {{"probe_video", probe}, {NULL, NULL}};
+  object_class(L, INPUT_CLASS, (const luaL_Reg[]){{NULL, NULL}});
   luaL_setfuncs(L, functions, 0);
 }

@@ -1,6 +1,7 @@
 /* Handing a video to Y4M or to the module, which is loaded on first use and stays. */
 #include "media/video.h"
 
+#include "base/attributes.h"
 #include "base/home.h"
 #include "io/file.h"
 #include <dlfcn.h>
@@ -20,25 +21,24 @@ weft_status video_module_load(const char *path, const video_module **module, wef
       path, dlerror());
 }
 
-weft_status video_open(const char *path, video_reader *reader, weft_error *error) {
+static weft_status open_file_of_video(const char *path, video_reader *reader, weft_error *error) {
   struct stat status;
-  *reader = (video_reader){0};
   TRY(file_look(path, &status, error));
   if (y4m_probe(path, reader))
     return WEFT_OK;
   TRY(video_module_load(path, &reader->module, error));
-  return reader->module->open(path, &reader->decoder, &reader->info, error);
+  return reader->module->open(path, reader, error);
+}
+
+weft_status video_open(const char *path, video_reader *reader, weft_error *error) {
+  *reader = (video_reader){.metadata = metadata_create()};
+  reader->facts.metadata = reader->metadata;
+  TRY(reader->metadata ? open_file_of_video(path, reader, error) : fail_memory(error));
+  return metadata_has_failed(reader->metadata) ? fail_memory(error) : WEFT_OK;
 }
 
 void video_close(video_reader *reader) {
   if (reader->decoder)
     reader->module->close(reader->decoder);
-}
-
-weft_status weft_video_probe(const char *path, weft_video_info *info, weft_error *error) {
-  video_reader reader;
-  weft_status status = video_open(path, &reader, error);
-  *info = reader.info;
-  video_close(&reader);
-  return status;
+  weft_metadata_destroy(reader->metadata);
 }

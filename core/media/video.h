@@ -5,12 +5,13 @@
 #include "io/whole_file.h"
 #include "media/video_memory.h"
 #include "weft/picture.h"
-#include "weft/video.h"
+#include "weft/video_input.h"
 
 enum { VIDEO_HEADER = sizeof(weft_video_component[4]), VIDEO_MAX_SIZE = 16384, VIDEO_REASON_BYTES = 200 };
 
 typedef struct video_decoder video_decoder;
 typedef struct video_hardware video_hardware;
+typedef struct video_reader video_reader;
 
 /* How frames travel, as in weft_video_stream. The coder's name is a constant. */
 typedef struct video_route {
@@ -40,8 +41,8 @@ typedef struct video_encoding {
 } video_encoding;
 
 typedef struct video_module {
-  /* Close *decoder even on failure. */
-  weft_status (*open)(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
+  /* Sets the reader's facts and its decoder, which is to be closed even on failure. */
+  weft_status (*open)(const char *path, video_reader *reader, weft_error *error);
   /* Comes before the first read. The store must outlive the decoder and its frames. */
   void (*prepare)(video_decoder *decoder, video_store *store, weft_decoder choice);
   /* Replaces *frame with any frame of the video, though the next is quickest. */
@@ -57,12 +58,13 @@ typedef struct video_module {
 
 /* With no module, frame n is `raw_bytes` of the file from raw_offset + n * raw_stride, to follow the header.
  */
-typedef struct video_reader {
-  weft_video_info info;
+struct video_reader {
+  weft_video_facts facts;
+  weft_metadata *metadata; /* that of the facts */
   uint64_t raw_offset, raw_stride, raw_bytes;
   const video_module *module;
   video_decoder *decoder;
-} video_reader;
+};
 
 /* Close it even on failure. */
 weft_status video_open(const char *path, video_reader *reader, weft_error *error);

@@ -1,5 +1,6 @@
 /* YUV4MPEG2. Its frames lie at fixed places, so they load straight into staging memory, side by side. */
 #include "media/y4m.h"
+#include "base/attributes.h"
 #include "base/number.h"
 #include "io/file.h"
 
@@ -36,18 +37,42 @@ static const char *field(const char *line, const char *tag) {
   return found ? found + strlen(tag) : "";
 }
 
-static bool parse(const char *line, weft_video_info *info) {
-  char *colon, name[16];
-  long width = strtol(field(line, " W"), NULL, 10), height = strtol(field(line, " H"), NULL, 10);
-  double rate = (double)strtol(field(line, " F"), &colon, 10),
-         scale = *colon == ':' ? (double)strtol(colon + 1, NULL, 10) : 0;
+/* Of a field such as "F30000:1001"; 0 if it is missing or makes no sense. */
+static double ratio(const char *line, const char *tag) {
+  char *colon;
+  long above = strtol(field(line, tag), &colon, 10);
+  long below = *colon == ':' ? strtol(colon + 1, NULL, 10) : 0;
+  return above > 0 && below > 0 ? (double)above / (double)below : 0;
+}
+
+static void read_metadata(const char *line, video_reader *reader) {
+  double aspect = ratio(line, " A");
+  char order = *field(line, " I");
+  metadata_set_number(reader->metadata, "fps", reader->facts.info.fps);
+  if (aspect > 0 && aspect != 1)
+    metadata_set_number(reader->metadata, "pixel_aspect", aspect);
+  reader->facts.has_fields = order == 't' || order == 'b';
+  if (reader->facts.has_fields)
+    metadata_set_text(reader->metadata, "field_order", order == 't' ? "top" : "bottom");
+}
+
+bool y4m_read_header(const char *line, video_reader *reader) {
+  weft_video_info *info = &reader->facts.info;
+  long width = strtol(field(line, " W"), NULL, 10);
+  long height = strtol(field(line, " H"), NULL, 10);
   if (MIN(width, height) < 1 || MAX(width, height) > VIDEO_MAX_SIZE)
     return false;
   *info = video_untagged((uint32_t)width, (uint32_t)height);
-  info->fps = rate > 0 && scale > 0 ? rate / scale : 25;
+  info->fps = ratio(line, " F") > 0 ? ratio(line, " F") : 25;
   info->full_range = strstr(line, " XCOLORRANGE=FULL");
+  char name[16];
   snprintf(name, sizeof name, "%.*s", (int)strcspn(field(line, " C"), " "), field(line, " C"));
-  return y4m_lay_out(info, *name ? name : "420jpeg", 1);
+  if (!y4m_lay_out(info, *name ? name : "420jpeg", 1))
+    return false;
+  reader->raw_bytes = info->bytes - VIDEO_HEADER;
+  info->bytes = round_up(info->bytes, 4);
+  read_metadata(line, reader);
+  return true;
 }
 
 bool y4m_probe(const char *path, video_reader *reader) {
@@ -61,13 +86,11 @@ bool y4m_probe(const char *path, video_reader *reader) {
       strncmp(end + 1, Y4M_MARKER, MARKER_BYTES) != 0)
     return false;
   *end = '\0';
-  if (!parse(line, &reader->info))
+  if (!y4m_read_header(line, reader))
     return false;
   uint64_t body = file.bytes - strlen(line) - 1;
   reader->raw_offset = strlen(line) + 1 + MARKER_BYTES;
-  reader->raw_bytes = reader->info.bytes - VIDEO_HEADER;
   reader->raw_stride = reader->raw_bytes + MARKER_BYTES;
-  reader->info.frames = (int64_t)(body / reader->raw_stride);
-  reader->info.bytes = round_up(reader->info.bytes, 4);
+  reader->facts.info.frames = (int64_t)(body / reader->raw_stride);
   return body % reader->raw_stride == 0;
 }

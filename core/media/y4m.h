@@ -11,4 +11,7 @@
  * bytes. */
 bool y4m_lay_out(weft_video_info *info, const char *name, uint32_t align);
 
+/* Sets the reader's facts and `raw_bytes` by a first line. False if Weft does not read such frames itself. */
+bool y4m_read_header(const char *line, video_reader *reader);
+
 #endif

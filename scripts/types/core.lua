@@ -706,6 +706,9 @@ function Plane:compare(expected, tolerance, map) end
 ---@field is_lossless boolean
 ---@field full_range boolean
 ---@field has_audio boolean
+---@field metadata weft.Metadata only from probe_video, as are the next two
+---@field odd_curve? string
+---@field has_fields? boolean
 ---@field transfer string
 ---@field gamma number
 ---@field primaries number[]

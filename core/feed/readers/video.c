@@ -113,8 +113,8 @@ static weft_status open_raw(stream *stream, const video_reader *video, reader **
   range_layout layout = {.offset = video->raw_offset,
                          .bytes = video->raw_bytes,
                          .stride = video->raw_stride,
-                         .frame_count = video->info.frames,
-                         .header = video->info.components,
+                         .frame_count = video->facts.info.frames,
+                         .header = video->facts.info.components,
                          .header_bytes = VIDEO_HEADER};
   TRY(ranges_open(stream, &layout, made, error));
   (*made)->route = &route;
@@ -131,13 +131,13 @@ weft_status video_stream_open(stream *stream, const graph_pass *pass, reader **m
   decoder->job.work = work;
   *made = &decoder->reader;
   TRY(video_open(desc->file, video, error));
-  if (video->info.bytes > desc->shape.bytes)
+  if (video->facts.info.bytes > desc->shape.bytes)
     return fail(error, WEFT_BAD_FILE, NOWHERE,
                 "a frame of \"%s\" has %llu bytes; pass \"%s\" must upload it to such a buffer", desc->file,
-                (unsigned long long)video->info.bytes, pass->desc.name);
+                (unsigned long long)video->facts.info.bytes, pass->desc.name);
   if (!video->decoder)
     return open_raw(stream, video, made, error);
-  decoder->reader.frame_count = video->info.frames;
+  decoder->reader.frame_count = video->facts.info.frames;
   frame_store_init(&decoder->store, desc->depot, desc->shape.bytes);
   video->module->prepare(video->decoder, &decoder->store.offered, desc->depot->desc.decoder);
   return WEFT_OK;

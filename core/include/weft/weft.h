@@ -26,5 +26,6 @@
 #include "texture.h"
 #include "trace.h"
 #include "video.h"
+#include "video_input.h"
 
 #endif

@@ -23,31 +23,45 @@ static int configure_for_sample(cursor *cursor, AVCodecContext *codec) {
   return 0;
 }
 
-static weft_status describe(video_decoder *self, weft_error *error) {
+/* Planes that are only in the wrong byte order stay planes, since RGB would lose what lies outside its range.
+ */
+static enum AVPixelFormat choose_layout(enum AVPixelFormat format, weft_video_info *info) {
+  if (!lay_out(format, info))
+    format = av_pix_fmt_swap_endianness(format);
+  if (!lay_out(format, info))
+    format = AV_PIX_FMT_RGBA64LE;
+  lay_out(format, info);
+  return format;
+}
+
+static weft_status describe(video_decoder *self, video_reader *reader, weft_error *error) {
   AVFormatContext *format = self->cursor.format;
+  AVStream *stream = self->cursor.stream;
   AVFrame *frame = self->cursor.frame;
-  weft_video_info *info = &self->info;
+  weft_video_info *info = &reader->facts.info;
   if (MAX(frame->width, frame->height) > VIDEO_MAX_SIZE)
     return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" is %dx%d, past a video's limit of %d pixels a side",
                 self->cursor.path, frame->width, frame->height, VIDEO_MAX_SIZE);
   *info = video_untagged(frame->width, frame->height);
-  self->delivery.layout = lay_out(frame->format, info) ? frame->format : AV_PIX_FMT_RGBA64LE;
-  lay_out(self->delivery.layout, info);
-  AVRational rate = av_guess_frame_rate(format, self->cursor.stream, NULL);
+  self->delivery.layout = choose_layout(frame->format, info);
+  AVRational rate = av_guess_frame_rate(format, stream, NULL);
   info->fps = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 25;
   info->frames = self->cursor.index.times.count;
   for (unsigned i = 0; i < format->nb_streams; i++)
     info->has_audio |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-  if (read_tags(self->cursor.stream, frame, self->delivery.layout, info))
-    return WEFT_OK;
-  return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-              "\"%s\" has the matrix %s and the curve %s, which Weft cannot undo", self->cursor.path,
-              av_color_space_name(frame->colorspace), av_color_transfer_name(frame->color_trc));
+  if (!read_tags(stream, frame, self->delivery.layout, &reader->facts))
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" has the matrix %s, which Weft cannot undo",
+                self->cursor.path, av_color_space_name(frame->colorspace));
+  field_order order = fields_of_frame(frame);
+  if (order == FIELDS_NONE)
+    order = fields_of_tag(stream->codecpar->field_order);
+  reader->facts.has_fields = order != FIELDS_NONE;
+  read_metadata(format, stream, frame, order, info, reader->metadata);
+  return WEFT_OK;
 }
 
-weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_info *info,
-                         weft_error *error) {
-  video_decoder *self = *decoder = calloc(1, sizeof *self);
+weft_status decoder_open(const char *path, video_reader *reader, weft_error *error) {
+  video_decoder *self = reader->decoder = calloc(1, sizeof *self);
   if (!self)
     return fail_memory(error);
   snprintf(self->cursor.path, sizeof self->cursor.path, "%s", path);
@@ -58,9 +72,9 @@ weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_i
                 "\"%s\" is not a PNG, JPEG, OpenEXR, Radiance HDR or TGA picture, nor a whole video (%s); "
                 "export it as one",
                 path, reason_for(result));
-  TRY(describe(self, error));
+  TRY(describe(self, reader, error));
   cursor_stop(&self->cursor);
-  *info = self->info;
+  self->info = reader->facts.info;
   return WEFT_OK;
 }
 

@@ -44,9 +44,22 @@ typedef struct space_tags {
 } space_tags;
 
 space_tags tags_of_space(weft_space space);
-/* The container's tags fill in for the frame's. False if its matrix or curve is one that Weft cannot undo. */
-bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format, weft_video_info *info);
+/* The container's tags fill in for the frame's. False if its matrix is one that Weft cannot undo. */
+bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format, weft_video_facts *facts);
 void set_luma(enum AVColorSpace matrix, weft_video_info *info);
+/* NULL if it has none of that type. */
+const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type);
+
+typedef enum field_order { FIELDS_NONE, FIELDS_TOP_FIRST, FIELDS_BOTTOM_FIRST } field_order;
+
+field_order fields_of_frame(const AVFrame *frame);
+field_order fields_of_tag(enum AVFieldOrder tag);
+
+/* ---- metadata.c ---- */
+
+/* `frame` is the first, and `info` is complete. */
+void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, field_order order,
+                   const weft_video_info *info, weft_metadata *metadata);
 
 /* ---- index.c ---- */
 
@@ -67,7 +80,7 @@ int64_t key_before(const frame_index *index, int64_t number);
 
 /* ---- The members of video_module ---- */
 
-weft_status decoder_open(const char *path, video_decoder **decoder, weft_video_info *info, weft_error *error);
+weft_status decoder_open(const char *path, video_reader *reader, weft_error *error);
 void decoder_prepare(video_decoder *decoder, video_store *store, weft_decoder choice);
 weft_status decoder_read(video_decoder *decoder, int64_t number, video_frame *frame, weft_error *error);
 void frame_release(video_frame *frame);

@@ -10,15 +10,34 @@ static const space_tags SPACES[] = {
     {AVCOL_TRC_SMPTE2084, AVCOL_PRI_BT2020}, {AVCOL_TRC_ARIB_STD_B67, AVCOL_PRI_BT2020}};
 
 /* FFmpeg 6.1 moved a stream's side data into its parameters. */
+const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type) {
 #if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 30, 100)
-static const void *side_data(const AVStream *stream, enum AVPacketSideDataType type) {
   const AVPacketSideData *found =
       av_packet_side_data_get(stream->codecpar->coded_side_data, stream->codecpar->nb_coded_side_data, type);
   return found ? found->data : NULL;
-}
 #else
-#define side_data(stream, type) ((const void *)av_stream_get_side_data(stream, type, NULL))
+  return av_stream_get_side_data(stream, type, NULL);
 #endif
+}
+
+/* FFmpeg 6.1 also made flags of these. */
+field_order fields_of_frame(const AVFrame *frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  bool has_fields = frame->flags & AV_FRAME_FLAG_INTERLACED;
+  bool is_top_first = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
+#else
+  bool has_fields = frame->interlaced_frame;
+  bool is_top_first = frame->top_field_first;
+#endif
+  return !has_fields ? FIELDS_NONE : is_top_first ? FIELDS_TOP_FIRST : FIELDS_BOTTOM_FIRST;
+}
+
+/* FFmpeg's own programs write AV_FIELD_TB for a top field that comes first, and read it so. */
+field_order fields_of_tag(enum AVFieldOrder tag) {
+  if (tag == AV_FIELD_TT || tag == AV_FIELD_TB)
+    return FIELDS_TOP_FIRST;
+  return tag == AV_FIELD_BB || tag == AV_FIELD_BT ? FIELDS_BOTTOM_FIRST : FIELDS_NONE;
+}
 
 void set_luma(enum AVColorSpace matrix, weft_video_info *info) {
   const AVLumaCoefficients *luma = av_csp_luma_coeffs_from_avcsp(matrix);
@@ -29,7 +48,7 @@ void set_luma(enum AVColorSpace matrix, weft_video_info *info) {
 }
 
 static void read_orientation(const AVStream *stream, weft_video_info *info) {
-  const int32_t *matrix = side_data(stream, AV_PKT_DATA_DISPLAYMATRIX);
+  const int32_t *matrix = stream_side_data(stream, AV_PKT_DATA_DISPLAYMATRIX);
   bool turned = matrix && labs(matrix[1]) > labs(matrix[0]);
   for (int i = 0; matrix && i < 4; i++)
     info->orientation[i] = (i == 1 || i == 2) != turned ? 0 : matrix[i + i / 2] < 0 ? -1 : 1;
@@ -44,34 +63,47 @@ static void read_primaries(enum AVColorPrimaries tag, weft_video_info *info) {
   }
 }
 
-bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format, weft_video_info *info) {
-  const AVCodecParameters *outer = stream->codecpar;
-  frame->color_trc = frame->color_trc == AVCOL_TRC_UNSPECIFIED ? outer->color_trc : frame->color_trc;
-  frame->colorspace = frame->colorspace == AVCOL_SPC_UNSPECIFIED ? outer->color_space : frame->colorspace;
-  frame->color_primaries =
-      frame->color_primaries == AVCOL_PRI_UNSPECIFIED ? outer->color_primaries : frame->color_primaries;
-  const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
-  enum AVColorTransferCharacteristic curve = frame->color_trc;
-  enum AVChromaLocation site = frame->chroma_location;
-  bool rgb = about->flags & AV_PIX_FMT_FLAG_RGB;
-  info->tags = (weft_video_tags){frame->color_primaries, curve, frame->colorspace};
-  read_orientation(stream, info);
-  read_primaries(frame->color_primaries, info);
-  set_luma(frame->colorspace, info);
-  if (rgb)
-    info->luma[0] = info->luma[1] = 0;
-  info->full_range = rgb || frame->color_range == AVCOL_RANGE_JPEG;
-  info->transfer = rgb && curve == AVCOL_TRC_UNSPECIFIED ? WEFT_SPACE_SRGB : WEFT_SPACE_REC709;
+static void read_curve(enum AVColorTransferCharacteristic curve, bool is_rgb, weft_video_facts *facts) {
+  weft_video_info *info = &facts->info;
+  info->transfer = is_rgb && curve == AVCOL_TRC_UNSPECIFIED ? WEFT_SPACE_SRGB : WEFT_SPACE_REC709;
   for (size_t i = COUNT_OF(SPACES); i-- > 0;)
     info->transfer = SPACES[i].curve == curve ? (weft_space)i : info->transfer;
   info->gamma = curve == AVCOL_TRC_GAMMA22 ? 2.2 : curve == AVCOL_TRC_GAMMA28 ? 2.8 : 0;
+  if (curve == AVCOL_TRC_LOG || curve == AVCOL_TRC_LOG_SQRT || curve == AVCOL_TRC_SMPTE428)
+    facts->odd_curve = av_color_transfer_name(curve);
+}
+
+static void read_siting(enum AVChromaLocation site, weft_video_info *info) {
   double across =
       site == AVCHROMA_LOC_CENTER || site == AVCHROMA_LOC_TOP || site == AVCHROMA_LOC_BOTTOM ? 0.5 : 0;
   double down = site >= AVCHROMA_LOC_BOTTOMLEFT ? 1 : site >= AVCHROMA_LOC_TOPLEFT ? 0 : 0.5;
   info->chroma_site[0] = across * ((1 << info->chroma_shift[0]) - 1);
   info->chroma_site[1] = down * ((1 << info->chroma_shift[1]) - 1);
-  return frame->colorspace != AVCOL_SPC_YCGCO && frame->colorspace <= AVCOL_SPC_BT2020_NCL &&
-         curve != AVCOL_TRC_LOG && curve != AVCOL_TRC_LOG_SQRT && curve != AVCOL_TRC_SMPTE428;
+}
+
+static void fill_in(const AVCodecParameters *outer, AVFrame *frame) {
+  if (frame->color_trc == AVCOL_TRC_UNSPECIFIED)
+    frame->color_trc = outer->color_trc;
+  if (frame->colorspace == AVCOL_SPC_UNSPECIFIED)
+    frame->colorspace = outer->color_space;
+  if (frame->color_primaries == AVCOL_PRI_UNSPECIFIED)
+    frame->color_primaries = outer->color_primaries;
+}
+
+bool read_tags(const AVStream *stream, AVFrame *frame, enum AVPixelFormat format, weft_video_facts *facts) {
+  weft_video_info *info = &facts->info;
+  bool is_rgb = av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_RGB;
+  fill_in(stream->codecpar, frame);
+  info->tags = (weft_video_tags){frame->color_primaries, frame->color_trc, frame->colorspace};
+  read_orientation(stream, info);
+  read_primaries(frame->color_primaries, info);
+  read_curve(frame->color_trc, is_rgb, facts);
+  read_siting(frame->chroma_location, info);
+  set_luma(frame->colorspace, info);
+  if (is_rgb)
+    info->luma[0] = info->luma[1] = 0;
+  info->full_range = is_rgb || frame->color_range == AVCOL_RANGE_JPEG;
+  return frame->colorspace != AVCOL_SPC_YCGCO && frame->colorspace <= AVCOL_SPC_BT2020_NCL;
 }
 
 space_tags tags_of_space(weft_space space) {

@@ -74,6 +74,10 @@ function video_input.add(build, reading)
     frame,
     { first = 0, last = info.frames - 1, fps = info.fps, has_sound = info.has_audio }
   )
+  if info.odd_curve and not reading.space then
+    local message = '%s: "%s" has the curve %s, which Weft cannot undo; give its space, such as "raw"'
+    diagnostic.raise("unsupported", message, owner, reading.path, info.odd_curve)
+  end
   local space = reading.space or planes.tagged_space(info)
   local alpha = reading.alpha ~= "straight" and reading.alpha or nil
   local convert = color.decoder(space, alpha)
@@ -89,6 +93,7 @@ function video_input.add(build, reading)
     to = image,
   }, owner)
   image.resource.stored = { frame = frame, info = info, space = space, alpha = alpha }
+  image.metadata = params.merge(info.metadata)
   return image
 end
 

@@ -8,14 +8,31 @@ readonly uniform uimage2D pairs;
 
 vec4 pair_at(int x, int y) { return vec4(ivec4(imageLoad(pairs, ivec2(x, y)))); }
 
+// The two rows of chroma around a row of luma, and the weight of the second.
+struct Rows { int above, below; float weight; };
+
+Rows rows_of_frame(int y) {
+  float place = max((float(y) - SITE.y) * (1.0 / float(1 << SHIFT.y)), 0.0);
+  int above = int(place);
+  return Rows(above, min(above + 1, CHROMA_SIZE.y - 1), place - float(above));
+}
+
+// Rows of chroma lie where they would in a whole frame, but belong to the two fields by turns.
+Rows rows_of_field(int y) {
+  int field = y & 1;
+  float place = max((float(y - 2 * field) - SITE.y) * 0.25, 0.0);
+  int above = min(2 * int(place) + field, CHROMA_SIZE.y - 1);
+  return Rows(above, above + 2 < CHROMA_SIZE.y ? above + 2 : above, fract(place));
+}
+
 // The weights are eighths at the finest, so nothing is rounded here.
 vec2 chroma(ivec2 at) {
-  vec2 place = max((vec2(at) - SITE) * (1.0 / vec2(ivec2(1) << SHIFT)), 0.0);
-  ivec2 corner = ivec2(place);
-  vec2 weights = place - vec2(corner);
-  vec4 pair = pair_at(corner.x, corner.y);
-  if (SHIFT.y > 0) pair += weights.y * (pair_at(corner.x, min(corner.y + 1, CHROMA_SIZE.y - 1)) - pair);
-  return pair.xy + weights.x * (pair.zw - pair.xy);
+  Rows rows = FIELDS && (ALPHA || parts[3].x == 0) ? rows_of_field(at.y) : rows_of_frame(at.y);
+  float place = max((float(at.x) - SITE.x) * (1.0 / float(1 << SHIFT.x)), 0.0);
+  int left = int(place);
+  vec4 pair = pair_at(left, rows.above);
+  if (SHIFT.y > 0) pair += rows.weight * (pair_at(left, rows.below) - pair);
+  return pair.xy + (place - float(left)) * (pair.zw - pair.xy);
 }
 #else
 vec2 chroma(ivec2 at) { return vec2(stored(parts[1], at), stored(parts[2], at)); }

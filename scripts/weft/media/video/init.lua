@@ -48,6 +48,7 @@ function planes.defines(info, convert)
     FULL = tostring(info.full_range),
     COLOUR = tostring(info[2][3] > 0),
     SUBSAMPLED = planes.is_subsampled(info) and 1 or 0,
+    FIELDS = tostring(info.has_fields == true and info.chroma_shift[2] == 1),
     ALPHA = tostring(info[4][3] > 0),
   }
   for index, part in ipairs(info) do
