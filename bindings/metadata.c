@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <math.h>
+#include <string.h>
 
 #define METADATA_CLASS "weft.core.metadata"
 
@@ -20,7 +21,9 @@ static void push_value(lua_State *L, double number) {
 }
 
 static void push_attribute(lua_State *L, const weft_attribute *attribute) {
-  if (attribute->text) {
+  if (attribute->text_bytes) {
+    lua_pushlstring(L, attribute->text, attribute->text_bytes);
+  } else if (attribute->text) {
     lua_pushstring(L, attribute->text);
   } else if (attribute->number_count == 1) {
     push_value(L, attribute->numbers[0]);
@@ -46,6 +49,10 @@ static void read_attribute(lua_State *L, int index, void *item) {
   luaL_checkstack(L, 4, "there is too much metadata");
   attribute->name = get_string(L, index, "name");
   attribute->text = get_string(L, index, "text");
+  lua_getfield(L, index, "text");
+  size_t bytes = attribute->text ? lua_rawlen(L, -1) : 0;
+  attribute->text_bytes = bytes && bytes != strlen(attribute->text) ? (uint32_t)bytes : 0;
+  lua_pop(L, 1);
   attribute->numbers = get_list(L, index, "numbers", sizeof(double), read_double, &attribute->number_count);
 }
 

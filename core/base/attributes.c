@@ -33,16 +33,31 @@ static const weft_attribute *find(const weft_metadata *metadata, const char *nam
   return NULL;
 }
 
+static bool is_storable(const weft_attribute *given) {
+  if (given->text_bytes)
+    return given->text_bytes <= MOST_BINARY_BYTES;
+  size_t bytes = given->text ? strlen(given->text) : given->number_count * sizeof(double);
+  return bytes <= MOST_ATTRIBUTE_BYTES && (given->text || bytes);
+}
+
+/* Bytes get a zero after them, for whatever takes them as a text. */
+const char *attribute_copy_text(arena *arena, const weft_attribute *given) {
+  if (!given->text_bytes)
+    return arena_text(arena, given->text);
+  char *copy = arena_alloc(arena, (size_t)given->text_bytes + 1, 1);
+  return copy ? memcpy(copy, given->text, given->text_bytes) : NULL;
+}
+
 static void set(weft_metadata *metadata, const weft_attribute *given) {
   owned_metadata *owned = (owned_metadata *)metadata;
-  size_t bytes = given->text ? strlen(given->text) : given->number_count * sizeof(double);
-  if (!owned || bytes > MOST_ATTRIBUTE_BYTES || (!given->text && !bytes))
+  if (!owned || !is_storable(given))
     return;
   weft_attribute *slot = (weft_attribute *)find(metadata, given->name);
   if (!slot && metadata->count == MOST_ATTRIBUTES)
     return;
   weft_attribute copy = {.name = arena_text(&owned->arena, given->name),
-                         .text = arena_text(&owned->arena, given->text)};
+                         .text = attribute_copy_text(&owned->arena, given),
+                         .text_bytes = given->text_bytes};
   if (!given->text) {
     copy.numbers = arena_copy(&owned->arena, given->numbers, given->number_count, sizeof(double));
     copy.number_count = given->number_count;
@@ -55,6 +70,11 @@ static void set(weft_metadata *metadata, const weft_attribute *given) {
 
 void metadata_set_text(weft_metadata *metadata, const char *name, const char *text) {
   set(metadata, &(weft_attribute){.name = name, .text = text});
+}
+
+void metadata_set_bytes(weft_metadata *metadata, const char *name, const void *data, size_t bytes) {
+  if (bytes && bytes <= MOST_BINARY_BYTES)
+    set(metadata, &(weft_attribute){.name = name, .text = data, .text_bytes = (uint32_t)bytes});
 }
 
 void metadata_set_numbers(weft_metadata *metadata, const char *name, const double *numbers, uint32_t count) {
@@ -78,6 +98,12 @@ weft_metadata *metadata_copy(const weft_metadata *from) {
 const char *metadata_text(const weft_metadata *metadata, const char *name) {
   const weft_attribute *found = find(metadata, name);
   return found ? found->text : NULL;
+}
+
+const void *metadata_bytes(const weft_metadata *metadata, const char *name, size_t *bytes) {
+  const weft_attribute *found = find(metadata, name);
+  *bytes = found && found->text ? found->text_bytes : 0;
+  return *bytes ? found->text : NULL;
 }
 
 const double *metadata_numbers(const weft_metadata *metadata, const char *name, uint32_t count) {

@@ -1,11 +1,13 @@
 #include "media/picture_desc.h"
 
+#include "base/attributes.h"
+
 static weft_metadata copy_metadata(arena *arena, const weft_metadata *from) {
   weft_attribute *attributes = ARENA_NEW(arena, weft_attribute, from->count);
   for (uint32_t i = 0; attributes && i < from->count; i++) {
     weft_attribute each = from->attributes[i];
     each.name = arena_text(arena, each.name);
-    each.text = arena_text(arena, each.text);
+    each.text = attribute_copy_text(arena, &each);
     if (each.number_count)
       each.numbers = arena_copy(arena, each.numbers, each.number_count, sizeof(double));
     attributes[i] = each;

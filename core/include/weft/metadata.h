@@ -17,12 +17,26 @@
  *   mastering_luminance  its least and its most, in nits
  *   light_levels         MaxCLL and MaxFALL, in nits
  *
+ * These say how a still other than an EXR encodes its values. Its writer takes them too:
+ *
+ *   encoding:cicp       H.273's primaries, transfer, matrix, and 1 for full range
+ *   encoding:profile    an ICC profile
+ *   encoding:srgb       the intent of a PNG that says that it is sRGB
+ *   encoding:gamma      the power that turns values into light
+ *   encoding:primaries  the x and y of red, green, blue and white
+ *   encoding:curve      "log", or the name of a curve that Weft does not know
+ *   encoding:exposure   what red, green and blue have been multiplied by
+ *   encoding:alpha      "premultiplied" or "straight"
+ *   encoding:bits       of a value in the file
+ *   encoding:turned     the EXIF orientation by which the picture has been set upright
+ *
  * Any other attribute has the name that its file gives it. */
 typedef struct weft_attribute {
   const char *name;
   const char *text;
   const double *numbers;
   uint32_t number_count;
+  uint32_t text_bytes; /* of a text that may hold zeros, as an ICC profile does; else 0 */
 } weft_attribute;
 
 /* No two of its attributes have one name. A host may fill one in for a writer, and then owns all of it. */
