@@ -59,6 +59,7 @@ local pass = {}
 ---@field workgroup? integer[]
 ---@field indirect? weft.Buffer
 ---@field covered? weft.Resource what it writes all of, and does not read
+---@field covers_images? boolean so it does with its other images
 ---@field per_pixel? boolean
 ---@field size? weft.Size of a filter's new image, as is the next
 ---@field format? string

@@ -8,6 +8,7 @@ local planes = require "weft.media.video"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
 local upload = require "weft.declare.upload"
+local video_planes = require "weft.declare.video_planes"
 
 local video_input = {}
 
@@ -81,6 +82,8 @@ function video_input.add(build, reading)
   local space = reading.space or planes.tagged_space(info)
   local alpha = reading.alpha ~= "straight" and reading.alpha or nil
   local convert = color.decoder(space, alpha)
+  -- A pass between the decoding and its reader would keep them from fusing.
+  image.planes = video_planes.add(build, reading, frame, info, convert == "")
   local bind = { frame = frame }
   if planes.is_subsampled(info) then
     bind.pairs = gather_chroma(build, frame, info, name, owner)

@@ -12,7 +12,10 @@ local STAGES = {
   "RGB",
   "LUMA",
   "CHROMA",
+  "ALPHA",
+  "XYZ",
   "CHROMA_SCALED",
+  "ALPHA_SCALED",
   "NATIVE",
   "MAIN",
   "LINEAR",
@@ -23,21 +26,21 @@ local STAGES = {
   "PREOUTPUT",
   "OUTPUT",
 }
-local PLANES = { LUMA = true, CHROMA = true, CHROMA_SCALED = true }
-local NEVER = { ALPHA = true, ALPHA_SCALED = true, XYZ = true }
+-- A picture passes all of these if a hook names one, or NATIVE.
+local PLANES = { LUMA = true, CHROMA = true, ALPHA = true, CHROMA_SCALED = true, ALPHA_SCALED = true }
 
--- @ is the name that the shader uses, and $ that of the sampler.
+-- @ is the name that the shader uses, $ that of the sampler, and ? its offsets: see Chain:offsets.
 local TEXTURE = [[
 #define @_raw $
-#define @_pos hook_place
+#define @_pos (hook_place + ?.zw / @_size)
 #define @_size vec2(textureSize($, 0))
 #define @_pt (1.0 / @_size)
-#define @_off vec2(0)
+#define @_off (?.xy)
 #define @_mul 1.0
 #define @_rot mat2(1)
-#define @_map(id) ((vec2(id) + 0.5) / vec2(hook_size))
+#define @_map(id) ((vec2(id) + 0.5) / vec2(hook_size) + ?.zw / @_size)
 #define @_tex(place) textureLod($, place, 0.0)
-#define @_texOff(offset) textureLod($, hook_place + vec2(offset) / @_size, 0.0)
+#define @_texOff(offset) textureLod($, hook_place + (?.zw + vec2(offset)) / @_size, 0.0)
 #define @_gather(place, channel) textureGather($, place, channel)
 ]]
 
@@ -82,17 +85,25 @@ end
 ---@param pass table
 ---@param stages string[]
 ---@param names weft.import.Names
+---@param placed boolean whether the pass can tell where its textures lie
 ---@return string[]
-local function bind_textures(pass, stages, names)
-  local texts, bound = {}, {}
+local function bind_textures(pass, stages, names, placed)
+  local texts, bound, offsets = {}, {}, {}
   local function macros(name, sampler)
-    texts[#texts + 1] = not bound[name] and TEXTURE:gsub("[@$]", { ["@"] = name, ["$"] = sampler }) or nil
+    local words = { ["@"] = name, ["$"] = sampler, ["?"] = offsets[sampler] or "vec4(0)" }
+    texts[#texts + 1] = not bound[name] and TEXTURE:gsub("[@$?]", words) or nil
     bound[name] = true
   end
   for _, name in ipairs(pass.textures) do
     local sampler = names.glsl[name] and name or "hook_" .. name
     texts[#texts + 1] = names.glsl[name] or ("uniform sampler2D %s;\n"):format(sampler)
     pass.bind[sampler] = canonical(name)
+    if placed and not names.glsl[name] then
+      offsets[sampler] = "hook_offsets_" .. name
+      texts[#texts + 1] = ("uniform vec4 %s;\n"):format(offsets[sampler])
+      pass.offsets = pass.offsets or {}
+      pass.offsets[offsets[sampler]] = canonical(name)
+    end
     macros(name, sampler)
   end
   local hooked = bound.HOOKED and "hook_HOOKED" or not stages[2] and bound[stages[1]] and "hook_" .. stages[1]
@@ -146,7 +157,8 @@ local function add_shader(script, block, pass, names, stem)
       and (words.gl_FragCoord or words.dFdx or words.dFdy or words.fwidth or words.discard)
     or nil
   local entry = ENTRIES[pass.compute and "compute" or pass.raster and "render" or "filter"]
-  local texts = bind_textures(pass, names_of(script, block.all.HOOK), names)
+  local placed = pass.offset == "align" or block.body:find "_off%f[^%w_]" ~= nil
+  local texts = bind_textures(pass, names_of(script, block.all.HOOK), names, placed)
   bind_params(pass, words, names, texts)
   local head = entry[1]:format(table.unpack(pass.compute or {}, 3, 4))
   script:shader(stem .. ".glsl", block.body, block.body_origin)
@@ -162,16 +174,18 @@ end
 ---@param number integer
 ---@return table pass the options of chain:pass
 ---@return table<string, true> needs the textures without which it is skipped
+---@return table<string, true> asks those that its condition measures
 local function read_pass(script, block, names, number)
   local last = block.last
-  local needs = {}
+  local needs, asks = {}, {}
   local pass = {
     textures = names_of(script, block.all.BIND),
     bind = {},
     save = last.SAVE and canonical(blocks.name(script, last.SAVE)),
   }
   for key, keyword in pairs { width = "WIDTH", height = "HEIGHT", when = "WHEN" } do
-    pass[key] = last[keyword] and blocks.expression(script, last[keyword], names.constants, needs)
+    local measured = key == "when" and asks or needs
+    pass[key] = last[keyword] and blocks.expression(script, last[keyword], names.constants, measured)
   end
   for _, name in ipairs(pass.textures) do
     needs[name] = true
@@ -186,7 +200,7 @@ local function read_pass(script, block, names, number)
     script:fail("shader", "this block has no function hook()")
   end
   add_shader(script, block, pass, names, ("%02d"):format(number))
-  return pass, needs
+  return pass, needs, asks
 end
 
 ---Where a block runs. One that hooks both RGB and a plane runs on the plane alone.
@@ -199,9 +213,7 @@ local function stages_of(script, block)
   for _, given in ipairs(block.all.HOOK or script:fail("bad-file", "this block has no //!HOOK")) do
     local stage = canonical(blocks.name(script, given))
     stages[stage] = true
-    if NEVER[stage] then
-      script:add('g:warn("unsupported", %s)', ("hooks on %s never run"):format(stage))
-    elseif not (" " .. table.concat(STAGES, " ") .. " "):find(" " .. stage .. " ", 1, true) then
+    if not (" " .. table.concat(STAGES, " ") .. " "):find(" " .. stage .. " ", 1, true) then
       script:fail("unsupported", "there is no stage %s; a hook takes %s", stage, table.concat(STAGES, ", "))
     end
   end
@@ -210,37 +222,12 @@ local function stages_of(script, block)
 end
 
 ---@param script weft.import.Script
----@param passes table[]
----@param names weft.import.Names
-local function warn_of_unknown(script, passes, names)
-  local known = { HOOKED = true, MAINPRESUB = true, NATIVE_CROPPED = true }
-  for _, stage in ipairs(STAGES) do
-    known[stage] = true
-  end
-  for _, pass in ipairs(passes) do
-    known[pass.options.save or "HOOKED"] = true
-  end
-  for _, pass in ipairs(passes) do
-    for _, name in ipairs(pass.needs) do
-      if not known[name] and not names.glsl[name] then
-        script.origin = pass.origin
-        script:add('g:warn("unbound", %s)', ("this hook never runs, since nothing saves %s"):format(name))
-      end
-    end
-  end
-end
-
----@param script weft.import.Script
----@param ... weft.import.File
-return function(script, ...)
-  local names = { glsl = {}, params = {}, constants = {} }
+---@param files weft.import.File[]
+---@param names weft.import.Names gains what the other blocks declare
+---@return weft.import.Block[]
+local function read_blocks(script, files, names)
   local hooked = {}
-  local passes = {}
-  local used = {}
-  script.modules.hooks, script.inputs.main = true, true
-  script:shader "hook.glsl"
-  script:add 'local chain = hooks.start(g, media.source(g, inputs, "main", {}))'
-  for _, file in ipairs { ... } do
+  for _, file in ipairs(files) do
     for _, block in ipairs(blocks.read(script, file)) do
       if data[block.kind] then
         data[block.kind](script, block, names)
@@ -253,39 +240,96 @@ return function(script, ...)
       end
     end
   end
-  for number, block in ipairs(hooked) do
-    local stages = stages_of(script, block)
-    local pass, needs = read_pass(script, block, names, number)
-    local title = block.last.DESC and block.last.DESC.text:gsub("[%c/]", " "):match "^.*%S" or "hook"
-    passes[number] = {
-      stages = stages,
-      options = pass,
-      when = pass.when,
-      origin = block.origin,
-      name = ("%02d %s"):format(number, title),
-    }
-    pass.when = nil
-    passes[number].needs = suggest.keys(needs)
-    for _, set in ipairs { stages, needs } do
-      for name in pairs(set) do
-        used[name] = true
-        used.planes = used.planes or PLANES[name]
+  return hooked
+end
+
+---@class weft.import.Hook
+---@field name string
+---@field origin weft.Origin
+---@field stages table<string, true>
+---@field options table for chain:pass
+---@field when? any
+---@field asks string[] the textures that its condition measures
+---@field needs string[] and those that the rest of it needs
+
+---@param script weft.import.Script
+---@param block weft.import.Block
+---@param names weft.import.Names
+---@param number integer
+---@param used table<string, true> gains the stages and textures that it names
+---@return weft.import.Hook
+local function read_hook(script, block, names, number, used)
+  local stages = stages_of(script, block)
+  local pass, needs, asks = read_pass(script, block, names, number)
+  local title = block.last.DESC and block.last.DESC.text:gsub("[%c/]", " "):match "^.*%S" or "hook"
+  local when = pass.when
+  pass.when = nil
+  for _, set in ipairs { stages, needs, asks } do
+    for name in pairs(set) do
+      used[name] = true
+    end
+  end
+  return {
+    name = ("%02d %s"):format(number, title),
+    origin = block.origin,
+    stages = stages,
+    options = pass,
+    when = when,
+    asks = suggest.keys(asks),
+    needs = suggest.keys(needs),
+  }
+end
+
+---Its own condition comes first, since a hook which that leaves out may well lack its textures too.
+---@param script weft.import.Script
+---@param hook weft.import.Hook
+local function add_hook(script, hook)
+  local name = hook.name
+  local condition = code("chain:has(%s, %s)", name, hook.needs)
+  if hook.when then
+    condition = code(
+      "chain:has(%s, %s)\n    and chain:when(%s, %s)\n    and %s",
+      name,
+      hook.asks,
+      name,
+      hook.when,
+      condition
+    )
+  end
+  script.origin = hook.origin
+  script:add("if %s then\n    chain:pass(%s, %s)\n  end", condition, name, hook.options)
+end
+
+---@param script weft.import.Script
+---@param ... weft.import.File
+return function(script, ...)
+  local names = { glsl = {}, params = {}, constants = {} }
+  local list, used = {}, {}
+  script.modules.hooks, script.inputs.main = true, true
+  script:shader "hook.glsl"
+  script:add 'local chain = hooks.start(g, media.source(g, inputs, "main", {}))'
+  for number, block in ipairs(read_blocks(script, { ... }, names)) do
+    list[number] = read_hook(script, block, names, number, used)
+  end
+  local splits = used.LUMA or used.CHROMA or used.CHROMA_SCALED or false
+  script.modules.planes = splits or used.NATIVE or used.ALPHA or used.ALPHA_SCALED
+  if script.modules.planes then
+    script.origin = list[1].origin
+    script:add("chain:use_planes(planes, %s)", splits)
+  end
+  for _, stage in ipairs(STAGES) do
+    if PLANES[stage] and script.modules.planes or used[stage] or stage == "NATIVE" or stage == "MAIN" then
+      script:add("chain:enter %s", stage)
+    end
+    for _, hook in ipairs(list) do
+      if hook.stages[stage] then
+        add_hook(script, hook)
       end
     end
   end
-  warn_of_unknown(script, passes, names)
-  for _, stage in ipairs(STAGES) do
-    if PLANES[stage] and used.planes or used[stage] or stage == "NATIVE" or stage == "MAIN" then
-      script:add("chain:enter %s", stage)
-    end
-    for _, pass in ipairs(passes) do
-      script.origin = pass.origin
-      if pass.stages[stage] then
-        local condition =
-          code(pass.when and "chain:has %s and %s ~= 0" or "chain:has %s", pass.needs, pass.when)
-        script:add("if %s then\n    chain:pass(%s, %s)\n  end", condition, pass.name, pass.options)
-      end
-    end
+  for _, hook in ipairs(list) do
+    script.origin = hook.origin
+    script:add("if chain.misses[%s] then\n    g:warn(chain:why(%s))\n  end", hook.name, hook.name)
   end
   script:add "return chain:finish()"
 end

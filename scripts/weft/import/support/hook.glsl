@@ -1,6 +1,5 @@
 // What mpv declares for every hook.
-uniform vec2 input_size, target_size;
-const vec2 tex_offset = vec2(0);
+uniform vec2 input_size, target_size, tex_offset;
 int frame = weft_frame + 1;
 float random = fract(0.61803399 * float(weft_frame % 4096 + 1));
 vec2 hook_place;

@@ -3,13 +3,23 @@ local weft = require "weft"
 
 local hooks = {}
 
+---Where the picture lies in an image: its left and top in pixels, and then the shares of the width and the
+---height that it spans, which are 1 but for the chroma of a picture of odd size.
+---@alias weft.import.Window number[]
+
 ---@class weft.import.Chain
 ---@field g weft.Builder
 ---@field picture weft.Image
 ---@field textures table<string, any> what can be bound, by name
----@field shifts table<weft.Image, number[]> by how many pixels an image's content is out of place
+---@field windows table<weft.Image, weft.import.Window> of those that the picture does not just fill
+---@field source weft.Image the picture, or its planes once they are merged
+---@field opacity weft.Image the one that has the picture's alpha
 ---@field stage string
----@field image weft.Image as the stage has it now
+---@field image? weft.Image as the stage has it now; nil if the picture has no such stage
+---@field module? table planes.lua, if a hook needs planes
+---@field splits? boolean
+---@field planes? weft.Planes
+---@field misses table<string, string[]|false> by hook, why it has not run; false once there is nothing to tell
 ---@field space? string "linear" or "sigmoid", while it is in one of those
 ---@field scaled? boolean
 ---@field alpha? boolean whether a hook has made its own
@@ -18,11 +28,6 @@ Chain.__index = Chain
 
 local CONVERT = [[
   uniform sampler2D a, b;
-  const vec3 LUMA = vec3(0.2126, 0.7152, 0.0722);
-  vec3 rgb(float y, vec2 c) {
-    vec2 br = y + 2.0 * (1.0 - LUMA.br) * (c - 0.5);
-    return vec3(br.y, (y - dot(LUMA.br, br)) / LUMA.g, br.x);
-  }
   vec3 linear(vec3 v) { return mix(v / 12.92, pow((abs(v) + 0.055) / 1.055, vec3(2.4)), step(0.04045, v)); }
   vec3 encoded(vec3 v) {
     return mix(12.92 * v, 1.055 * pow(abs(v), vec3(1.0 / 2.4)) - 0.055, step(0.0031308, v));
@@ -36,12 +41,7 @@ local CONVERT = [[
   }
 ]]
 
--- Planes are BT.709's, in full range.
 local CONVERSIONS = {
-  luma = "dot(LUMA, c.rgb), 0, 0, 1",
-  chroma = "0.5 + (c.br - dot(LUMA, c.rgb)) / (2.0 * (1.0 - LUMA.br)), 0, 1",
-  merged = "c.r, d.rg, 1",
-  rgb = "rgb(c.r, c.gb), c.a",
   ["to linear"] = "linear(c.rgb), c.a",
   ["from linear"] = "encoded(c.rgb), c.a",
   ["to sigmoid"] = "0.75 - log(1.0 / mix(low, high, clamp(linear(c.rgb), 0.0, 1.0)) - 1.0) / 6.5, c.a",
@@ -52,7 +52,7 @@ local CONVERSIONS = {
 -- Spline36 up and Mitchell down, as FFmpeg has libplacebo scale.
 local SCALE = weft.glsl [[
   uniform sampler2D source;
-  uniform float shift;
+  uniform float shift, share;
   float spline(float x) {
     float t = fract(x);
     if (x < 1.0) return ((13.0 / 11.0 * t - 453.0 / 209.0) * t - 3.0 / 209.0) * t + 1.0;
@@ -65,21 +65,21 @@ local SCALE = weft.glsl [[
   }
   vec4 shade(vec2 uv) {
     int count = textureSize(source, 0)[AXIS];
-    float centre = uv[AXIS] * float(count) - 0.5 + shift, total = 0.0;
-    float stretch = max(float(count) / float(weft_size[AXIS]), 1.0);
+    float centre = uv[AXIS] * float(count) * share - 0.5 + shift, total = 0.0;
+    float stretch = max(float(count) * share / float(weft_size[AXIS]), 1.0);
     ivec2 at = weft_pixel;
     vec4 sum = vec4(0);
     for (float i = ceil(centre - 3.0 * stretch); i < centre + 3.0 * stretch; i++) {
-      float x = abs(i - centre) / stretch, share = stretch > 1.0 ? mitchell(x) : spline(x);
+      float x = abs(i - centre) / stretch, weight = stretch > 1.0 ? mitchell(x) : spline(x);
       at[AXIS] = clamp(int(i), 0, count - 1);
-      sum += share * texelFetch(source, at, 0);
-      total += share;
+      sum += weight * texelFetch(source, at, 0);
+      total += weight;
     }
     return sum / total;
   }
 ]]
 
-local STILL = { 0, 0 }
+local WHOLE = { 0, 0, 1, 1 }
 
 ---@param a number
 ---@param b number
@@ -92,10 +92,26 @@ end
 ---@param picture weft.Image
 ---@return weft.import.Chain
 function hooks.start(g, picture)
-  return setmetatable(
-    { g = g, picture = picture, image = picture, textures = {}, shifts = {}, stage = "" },
-    Chain
-  )
+  return setmetatable({
+    g = g,
+    picture = picture,
+    source = picture,
+    opacity = picture,
+    image = picture,
+    textures = {},
+    windows = {},
+    misses = {},
+    stage = "",
+  }, Chain)
+end
+
+---Has a video's own planes go through the stages before MAIN.
+---@param module table planes.lua
+---@param splits boolean whether a picture with no planes is to be given some
+function Chain:use_planes(module, splits)
+  self.module = module
+  self.planes = module.own(self.g, self.picture)
+  self.splits = splits or self.planes ~= nil
 end
 
 ---@param name string
@@ -108,20 +124,53 @@ end
 ---@param name string
 ---@return weft.Size
 function Chain:size(name)
-  local image = name ~= "NATIVE_CROPPED" and self:find(name) or self.picture
+  local image = name ~= "NATIVE_CROPPED" and self:find(name) or self.source
   return name == "OUTPUT" and self.g.size or image.size
 end
 
----A pass is skipped while a texture that it needs has not been saved.
+---@param hook string
+---@param code string
+---@param reason string
+---@return false
+function Chain:miss(hook, code, reason)
+  if self.misses[hook] == nil then
+    self.misses[hook] = { code, ('the hook "%s" does not run, since %s'):format(hook, reason) }
+  end
+  return false
+end
+
+---@param hook string one of `misses`
+---@return string code
+---@return string message
+function Chain:why(hook)
+  return table.unpack(self.misses[hook] --[[@as string[] ]])
+end
+
+---A hook is skipped at a stage that the picture lacks, and while a texture that it needs has not been saved.
+---@param hook string
 ---@param names string[]
 ---@return boolean
-function Chain:has(names)
+function Chain:has(hook, names)
+  if not self.image then
+    return self:miss(hook, "unsupported", ("this picture has no %s plane"):format(self.stage:match "^%u+"))
+  end
   for _, name in ipairs(names) do
     if not self:find(name) and name ~= "OUTPUT" and name ~= "NATIVE_CROPPED" then
-      return false
+      return self:miss(hook, "unbound", ("nothing has saved %s by then"):format(name))
     end
   end
   return true
+end
+
+---A hook that its own condition leaves out is not missed.
+---@param hook string
+---@param condition number
+---@return boolean
+function Chain:when(hook, condition)
+  if condition == 0 then
+    self.misses[hook] = false
+  end
+  return condition ~= 0
 end
 
 ---@param name string
@@ -137,67 +186,141 @@ function Chain:convert(name, a, b)
       { shader = shader, size = a.size, format = format, bind = { a = a, b = b or a } }
     )
   end)
-  self.shifts[image] = self.shifts[a]
+  self.windows[image] = self.windows[a]
   return image
 end
 
 ---@param image weft.Image
 ---@param size weft.Size
----@param shift? number[] that the result is to have
+---@param window? weft.import.Window that the result is to have
 ---@return weft.Image
-function Chain:scale(image, size, shift)
-  local from = self.shifts[image] or STILL
+function Chain:scale(image, size, window)
+  local from = self.windows[image] or WHOLE
   for axis = 2, 1, -1 do
-    local by = from[axis] - (shift or STILL)[axis] * image.size[axis] / size[axis]
-    if by ~= 0 or size[axis] ~= image.size[axis] then
+    local share = from[axis + 2]
+    local by = from[axis] - (window or WHOLE)[axis] * share * image.size[axis] / size[axis]
+    if by ~= 0 or share ~= 1 or size[axis] ~= image.size[axis] then
       local extent = { axis == 1 and size.width or image.size.width, size.height }
       image = self.g:group("scale", function(g)
         return g:filter("xy", {
           shader = SCALE,
           size = extent,
           defines = { AXIS = axis - 1 },
-          bind = { source = image, shift = by },
+          bind = { source = image, shift = by, share = share },
         })
       end)
     end
   end
-  self.shifts[image] = shift
+  self.windows[image] = window
   return image
 end
 
+---@param image weft.Image the picture in RGB
+function Chain:split(image)
+  local planes = self.planes or self.module.made_of(self.g, image)
+  local window, chroma = planes.window, planes.chroma
+  if window and chroma then
+    self.windows[chroma] =
+      { window[1], window[2], window[3] / chroma.size.width, window[4] / chroma.size.height }
+  end
+  self.planes = planes
+  self.textures.LUMA, self.textures.CHROMA, self.textures.ALPHA = planes.luma, chroma, planes.alpha
+end
+
+---A plane at the luma's size. Any fraction of a pixel by which that is out of place is left to the scaler.
+---@param name string
+---@return weft.Image?
+function Chain:beside_luma(name)
+  local luma, plane = self.textures.LUMA, self.textures[name]
+  local window = self.windows[luma] or WHOLE
+  return plane and self:scale(plane, luma.size, { math.fmod(window[1], 1), math.fmod(window[2], 1), 1, 1 })
+end
+
+---@return weft.Image
+function Chain:merge()
+  local luma = assert(self:beside_luma "LUMA")
+  self.source = self.module.merge(self.g, luma, self.textures.CHROMA_SCALED, self.textures.ALPHA_SCALED)
+  self.windows[self.source] = self.windows[luma]
+  self.opacity = self.planes == self.picture.planes and self.source or self.picture
+  return self.source
+end
+
+local PLANES = { LUMA = true, CHROMA = true, ALPHA = true }
+local SCALED_PLANES = { CHROMA_SCALED = "CHROMA", ALPHA_SCALED = "ALPHA" }
+local EARLY = { RGB = true, XYZ = true, NATIVE = true, MAIN = true }
 local AFTER_SCALING = { POSTKERNEL = true, SCALED = true, PREOUTPUT = true, OUTPUT = true }
+
+---What one of the stages up to MAIN starts with, if the picture has that stage.
+---@param stage string
+---@return weft.Image?
+function Chain:early_image(stage)
+  local textures = self.textures
+  local rgb = textures.RGB or self.picture
+  if stage == "LUMA" and self.splits then
+    self:split(rgb)
+  end
+  if stage == "RGB" then
+    return not (self.picture.planes and self.picture.planes.raw) and rgb or nil
+  elseif PLANES[stage] then
+    return textures[stage]
+  elseif SCALED_PLANES[stage] then
+    return self.splits and self:beside_luma(SCALED_PLANES[stage]) or nil
+  elseif stage == "NATIVE" then
+    return self.splits and self:merge() or rgb
+  elseif stage == "MAIN" and self.splits then
+    local image = self.module.to_rgb(self.g, textures.NATIVE, self.planes.matrix)
+    self.windows[image] = self.windows[textures.NATIVE]
+    return image
+  end
+  return stage == "MAIN" and textures.NATIVE or nil
+end
 
 ---Brings the picture to a later stage.
 ---@param stage string
 function Chain:enter(stage)
   self.textures[self.stage] = self.image
-  local image, textures, luma = self.image, self.textures, self.textures.LUMA
+  local image = self.image --[[@as weft.Image]]
   if self.space then
     image = self:convert("from " .. self.space, image)
     self.space = nil
   end
-  if stage == "LUMA" then
-    textures.CHROMA = self:convert("chroma", image)
-    image = self:convert("luma", image)
-  elseif stage == "CHROMA" then
-    image = textures.CHROMA
-  elseif stage == "CHROMA_SCALED" then
-    local shift = self.shifts[luma] or STILL
-    shift = { math.fmod(shift[1], 1), math.fmod(shift[2], 1) }
-    textures.LUMA = self:scale(luma, luma.size, shift)
-    image = self:scale(image, luma.size, shift)
-  elseif luma and (stage == "NATIVE" or stage == "MAIN") then
-    image = stage == "MAIN" and self:convert("rgb", image) or self:convert("merged", luma, image)
+  if EARLY[stage] or PLANES[stage] or SCALED_PLANES[stage] then
+    self.stage, self.image = stage, self:early_image(stage)
+    return
   elseif stage == "LINEAR" or stage == "SIGMOID" then
     image = self:convert("to " .. stage:lower(), image)
     self.space = stage:lower()
   elseif AFTER_SCALING[stage] and not self.scaled then
     -- Like libplacebo's, the scaler corrects an offset only if it has to run.
-    self.shifts[image] = image.size ~= self.g.size and self.shifts[image] or nil
+    self.windows[image] = image.size ~= self.g.size and self.windows[image] or nil
     image = self:scale(image, self.g.size)
     self.scaled = true
   end
   self.stage, self.image = stage, image
+end
+
+---Where an image of this size has the picture's corner, if it is in line with the source.
+---@param width number of the picture in it
+---@param height number
+---@return number x
+---@return number y
+function Chain:aligned(width, height)
+  local window, size = self.windows[self.source] or WHOLE, self.source.size
+  return window[1] * width / size.width, window[2] * height / size.height
+end
+
+---A texture's offset, and then how far a hook that aligns it moves its coordinates, in texels.
+---@param name string
+---@param pass table
+---@return number[]
+function Chain:offsets(name, pass)
+  local image = self:find(name)
+  local window = self.windows[image] or WHOLE
+  if pass.offset ~= "align" or name ~= "HOOKED" and name ~= self.stage then
+    return { window[1], window[2], 0, 0 }
+  end
+  local x, y = self:aligned(image.size.width * window[3], image.size.height * window[4])
+  return { window[1], window[2], window[1] - x, window[2] - y }
 end
 
 ---@param name string
@@ -211,7 +334,11 @@ function Chain:run(name, pass, size)
   for sampler, texture in pairs(pass.bind) do
     bind[sampler] = self:find(texture)
   end
-  bind.input_size, bind.target_size = self.picture.size, g.size
+  for uniform, texture in pairs(pass.offsets or {}) do
+    bind[uniform] = self:offsets(texture, pass)
+  end
+  bind.input_size, bind.target_size = self.source.size, g.size
+  bind.tex_offset = { table.unpack(self.windows[self.source] or WHOLE, 1, 2) }
   if pass.compute then
     local width, height, across, down = table.unpack(pass.compute)
     local threads = { math.ceil(size[1] / width) * across, math.ceil(size[2] / height) * down }
@@ -229,26 +356,26 @@ end
 ---@param name string
 ---@param pass table
 function Chain:pass(name, pass)
-  if pass.offset == "align" then
-    self.image = self:scale(self.image, self.image.size)
-  end
-  local hooked = self.image
+  local hooked = assert(self.image)
+  self.misses[name] = false
   local size = {}
   for axis, asked in ipairs { pass.width or hooked.size.width, pass.height or hooked.size.height } do
     size[axis] = asked >= 1 and math.floor(math.min(asked, 1e6) + 0.5) or 1
   end
   local image = self:run(self.stage .. "/" .. name, pass, size)
-  local before = self.shifts[hooked] or STILL
-  local added = type(pass.offset) == "table" and pass.offset or STILL
-  self.shifts[image] = {
-    before[1] * size[1] / hooked.size.width + added[1],
-    before[2] * size[2] / hooked.size.height + added[2],
-  }
+  local before = self.windows[hooked] or WHOLE
+  local x, y = before[1] * size[1] / hooked.size.width, before[2] * size[2] / hooked.size.height
+  if pass.offset == "align" then
+    x, y = self:aligned(size[1] * before[3], size[2] * before[4])
+  elseif pass.offset then
+    x, y = x + pass.offset[1], y + pass.offset[2]
+  end
+  self.windows[image] = { x, y, before[3], before[4] }
   if pass.save and pass.save ~= "HOOKED" and pass.save ~= self.stage then
     self.textures[pass.save] = image
   else
     self.image = image
-    self.alpha = self.alpha or pass.alpha
+    self.alpha = self.alpha or pass.alpha and not (PLANES[self.stage] or SCALED_PLANES[self.stage])
   end
 end
 
@@ -256,8 +383,8 @@ end
 ---@return weft.Image
 function Chain:finish()
   self:enter "OUTPUT"
-  local image = self:scale(self.image, self.g.size)
-  return self:convert("picture", image, self.alpha and image or self.picture)
+  local image = self:scale(assert(self.image), self.g.size)
+  return self:convert("picture", image, self.alpha and image or self.opacity)
 end
 
 return hooks
