@@ -9,15 +9,19 @@ vec4 row(sampler2D frame, int down) {
   return texelFetch(frame, ivec2(weft_pixel.x, clamp(y, 0, last)), 0);
 }
 
-// Differences are judged between square roots, much as the eye does. In linear light a highlight would outweigh
-// its neighbours, and ring.
-vec4 seen(vec4 light) { return vec4(sign(light.rgb) * sqrt(abs(light.rgb)), light.a); }
-vec4 light_of(vec4 seen) { return vec4(seen.rgb * abs(seen.rgb), seen.a); }
-
 #ifdef BOB
 vec4 missing() { return 0.5 * row(source, -1) + 0.5 * row(source, 1); }
 #else
 uniform sampler2D before, after;
+
+// How much of the other fields' fine detail is trusted, and how far a comb may multiply the measure of motion.
+// Both were chosen on footage that was progressive to begin with.
+const float FINE = 0.7, COMB = 4.0;
+
+// Differences are judged between square roots, much as the eye does. In linear light a highlight would outweigh
+// its neighbours, and ring.
+vec4 seen(vec4 light) { return vec4(sign(light.rgb) * sqrt(abs(light.rgb)), light.a); }
+vec4 light_of(vec4 seen) { return vec4(seen.rgb * abs(seen.rgb), seen.a); }
 
 // The fields that have the missing rows, half a frame either side of the kept one.
 vec4 earlier(int down) { return kept != first_row ? row(source, down) : row(before, down); }

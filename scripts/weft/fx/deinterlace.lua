@@ -59,7 +59,7 @@ local deinterlace = effect.new("deinterlace", {
     end
     local result = effect.filter(g, "fill", "deinterlace.glsl", image, {
       format = framing.format(image),
-      defines = { BOB = options.mode == "bob", FINE = os.getenv "FINE", COMB = os.getenv "COMB" },
+      defines = { BOB = options.mode == "bob" },
       bind = bind,
       reach = REACH,
     })
