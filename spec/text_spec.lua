@@ -84,7 +84,6 @@ describe("fx.text", function()
       )
       assert.equal(0, status, errors)
       local theirs = weft.pixels(folder:file "a.png", { space = "raw" })
-      print(text, mismatch(theirs, plain(text, font)), mismatch(theirs, plain((text:gsub(utf8.charpattern, "%0\u{200c}")), font)))
       -- Pango puts its glyphs on whole pixels, which accounts for this much.
       assert.near(0, mismatch(theirs, plain(text, font)), 0.15, text)
     end
