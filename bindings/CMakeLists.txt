@@ -19,6 +19,7 @@ install(TARGETS weft_lua LIBRARY DESTINATION lib/lua/5.4/weft)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/scripts/weft DESTINATION share/lua/5.4)
 
 add_subdirectory(ocio)
+add_subdirectory(text)
 add_subdirectory(window)
 
 # The layout library that `weft inspect` puts in its pages.

@@ -96,8 +96,11 @@ static int run_write(lua_State *L) {
   weft_plane plane;
   weft_error error;
   weft_status status = weft_run_input(check_run(L), check_pass(L, 2), &plane, &error);
-  if (status == WEFT_OK)
-    memcpy(plane.data, bytes, count < plane.bytes ? count : plane.bytes);
+  if (status == WEFT_OK) {
+    count = count < plane.bytes ? count : plane.bytes;
+    memcpy(plane.data, bytes, count);
+    memset((char *)plane.data + count, 0, plane.bytes - count);
+  }
   return push_status(L, status, &error);
 }
 

@@ -62,7 +62,10 @@ describe("fx.deinterlace", function()
   end)
 
   it("asks for the field order and the neighbours of an image that is no input", function()
-    for pattern, options in pairs { field_order = { mode = "bob" }, ["before and after"] = { field_order = "top" } } do
+    for pattern, options in pairs {
+      field_order = { mode = "bob" },
+      ["before and after"] = { field_order = "top" },
+    } do
       local problem = kit.problem(
         weft.plan,
         kit.graph(function(g)

@@ -72,13 +72,21 @@ describe("data that is a function of the frame", function()
 
   it("does not fail a graph that has no use for it", function()
     kit.result(function(g)
-      g:buffer("idle", { bytes = 4, data = function() return "" end })
+      g:buffer("idle", {
+        bytes = 4,
+        data = function()
+          return ""
+        end,
+      })
       g:output("out", g:filter("white", { shader = kit.solid }))
     end)
   end)
 
   it("is blamed for what does not fit", function()
-    for method, cases in pairs { buffer = { "12345", 5, {} }, image = { "123", weft.pixels { size = { 2, 2 } }, true } } do
+    for method, cases in pairs {
+      buffer = { "12345", 5, {} },
+      image = { "123", weft.pixels { size = { 2, 2 } }, true },
+    } do
       for _, result in ipairs(cases) do
         local line = kit.here() + 1
         local function data()

@@ -102,7 +102,8 @@ describe("fx.pad", function()
 
   it("takes a size, a colour and an alignment", function()
     local plate = kit.noise { 3, 2 }
-    local result = apply("pad", { size = { 7, 5 }, align = "bottom-right", color = { 1, 0.5, 0, 0.5 } }, plate)
+    local result =
+      apply("pad", { size = { 7, 5 }, align = "bottom-right", color = { 1, 0.5, 0, 0.5 } }, plate)
     assert_size(7, 5, result)
     assert_moved(plate, offset(-4, -3), result, { 0.5, 0.25, 0, 0.5 })
   end)
@@ -149,7 +150,12 @@ describe("fx.transform", function()
   end)
 
   it("fills what lies beyond the edges as it is told", function()
-    assert_moved(plate, offset(-9, 0), apply("transform", { translate = { 9, 0 }, edges = 1 }, plate), { 1, 1, 1, 1 })
+    assert_moved(
+      plate,
+      offset(-9, 0),
+      apply("transform", { translate = { 9, 0 }, edges = 1 }, plate),
+      { 1, 1, 1, 1 }
+    )
     for edges, columns in pairs {
       clamp = { 0, 0, 0, 0, 1, 2, 3 },
       ["repeat"] = { 4, 5, 6, 0, 1, 2, 3 },
@@ -196,7 +202,9 @@ describe("fx.transform", function()
     noise:save(folder:file "plate.exr")
     local cases = {
       ["--rotate:filter=lanczos3 25"] = { rotate = 25 },
-      ["--warp:filter=lanczos3 0.5,0,0,0,1.5,0,3.25,-2.5,1"] = { matrix = { 0.5, 0, 0, 0, 1.5, 0, 3.25, -2.5, 1 } },
+      ["--warp:filter=lanczos3 0.5,0,0,0,1.5,0,3.25,-2.5,1"] = {
+        matrix = { 0.5, 0, 0, 0, 1.5, 0, 3.25, -2.5, 1 },
+      },
       ["--warp:filter=triangle 2,0,0.01,0.25,2,0.005,-3,-2,1"] = {
         matrix = { 2, 0, 0.01, 0.25, 2, 0.005, -3, -2, 1 },
         filter = "bilinear",
@@ -213,7 +221,10 @@ describe("fx.transform", function()
   end)
 
   it("refuses a matrix beside the other moves, or of another length", function()
-    assert.equal("bad-value", refusal("transform", { matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 }, rotate = 1 }).code)
+    assert.equal(
+      "bad-value",
+      refusal("transform", { matrix = { 1, 0, 0, 0, 1, 0, 0, 0, 1 }, rotate = 1 }).code
+    )
     assert.equal("bad-value", refusal("transform", { matrix = { 1, 0, 0, 1 } }).code)
     assert.equal("bad-value", refusal("transform", { rotate = 0 / 0 }).code)
   end)

@@ -21,6 +21,8 @@ local ABOVE = {
   cli = "core base shader media declare plan run weft import inspect view spec",
 }
 
+local NATIVE = { ["weft.core"] = true, ["weft.ocio"] = true, ["weft.text"] = true, ["weft.window"] = true }
+
 -- A script's own `require` goes through this module, and what a script requires is its own affair.
 local SCRIPTS_REQUIRE = "weft.base.scripts"
 
@@ -28,6 +30,7 @@ local allowed = {}
 for place, room in ipairs(ORDER) do
   allowed[room] = "core " .. table.concat(ORDER, " ", 1, place)
 end
+allowed.media = allowed.media .. " text"
 for room, others in pairs(ABOVE) do
   allowed[room] = others .. " " .. room
 end
@@ -134,7 +137,7 @@ local function objections(sources)
     for _, other in ipairs(rooms and edges[module] or {}) do
       if not (" " .. rooms .. " "):find(" " .. room_of(other) .. " ", 1, true) then
         found[#found + 1] = module .. " may not require " .. other
-      elseif not (sources[other] or other == "weft.core" or other == "weft.window" or other == "weft.ocio") then
+      elseif not (sources[other] or NATIVE[other]) then
         found[#found + 1] = module .. " requires " .. other .. ", which does not exist"
       end
     end

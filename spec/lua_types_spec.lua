@@ -87,3 +87,12 @@ describe("the types of weft.ocio", function()
     assert.same(names_in((require "weft.ocio")), declared_in("scripts/types/ocio.lua")["weft.ocio"])
   end)
 end)
+
+describe("the types of weft.text", function()
+  it("have just its functions", function()
+    if not package.searchpath("weft.text", package.cpath) then
+      return pending "this build has no text"
+    end
+    assert.same(names_in((require "weft.text")), declared_in("scripts/types/text.lua")["weft.text"])
+  end)
+end)

@@ -18,7 +18,10 @@ local function graph_of(options, under, header)
   header = header or {}
   header.size = SIZE
   return kit.graph(function(g, p)
-    local plate = g:filter("plate", { shader = kit.solid, format = "rgba32f", bind = { value = under or { 0, 0, 0, 0 } } })
+    local plate = g:filter(
+      "plate",
+      { shader = kit.solid, format = "rgba32f", bind = { value = under or { 0, 0, 0, 0 } } }
+    )
     g:output("out", fx.text(g, plate, type(options) == "function" and options(p) or options))
   end, header)
 end
@@ -125,7 +128,8 @@ describe("fx.text", function()
   end)
 
   it("puts its anchor at its position, or else at that place of the picture", function()
-    local box = measure(draw { text = "a\nbc", background = 1, anchor = "bottom-right", position = { 100, 50 } })
+    local box =
+      measure(draw { text = "a\nbc", background = 1, anchor = "bottom-right", position = { 100, 50 } })
     assert.same({ 100, 50 }, { box.right, box.bottom })
     box = measure(draw { text = "a", background = 1, anchor = "bottom-left", margin = 3 })
     assert.same({ 3, 61 }, { box.left, box.bottom })
@@ -142,7 +146,11 @@ describe("fx.text", function()
     assert.is_true(ink("right").x > ink("left").x + 30)
     -- The font rises 1901 and falls 483 of its 2048 units: 19 and 5 whole pixels.
     local single = measure(draw { text = "\nl", font = SANS, size = 20, margin = 0 })
-    assert.near(single.y + 12, measure(draw { text = "\nl", font = SANS, size = 20, margin = 0, spacing = 1.5 }).y, 1e-6)
+    assert.near(
+      single.y + 12,
+      measure(draw { text = "\nl", font = SANS, size = 20, margin = 0, spacing = 1.5 }).y,
+      1e-6
+    )
   end)
 
   it("lays the background and then the text over a premultiplied picture", function()
@@ -167,7 +175,13 @@ describe("fx.text", function()
   end)
 
   it("is one dispatch for a list of texts, fused with the filter before", function()
-    local graph = graph_of { texts = { { text = "a" }, { text = function() return "b" end, anchor = "right" } } }
+    local graph =
+      graph_of { texts = { { text = "a" }, {
+        text = function()
+          return "b"
+        end,
+        anchor = "right",
+      } } }
     assert.same({ "plate" }, kit.named(weft.plan(graph).passes, "text/draw").fuses)
   end)
 end)
@@ -180,7 +194,11 @@ describe("fx.text with a function of the frame", function()
   end
 
   local function burn_ins(text, color)
-    return { size = 16, color = color, texts = { { text = text }, { text = "shot", anchor = "bottom-right" } } }
+    return {
+      size = 16,
+      color = color,
+      texts = { { text = text }, { text = "shot", anchor = "bottom-right" } },
+    }
   end
 
   it("shows each frame's text, in flight, in series and on several devices", function()
@@ -192,7 +210,8 @@ describe("fx.text with a function of the frame", function()
     for _, mode in ipairs { {}, { serial = true }, { device = two }, { device = two, split = "tiles" } } do
       local seen = {}
       local graph = kit.graph(function(g)
-        local plate = g:filter("plate", { shader = kit.solid, format = "rgba32f", bind = { value = { 0, 0, 0, 0 } } })
+        local plate =
+          g:filter("plate", { shader = kit.solid, format = "rgba32f", bind = { value = { 0, 0, 0, 0 } } })
         g:readback("seen", fx.text(g, plate, burn_ins(word)), function(pixels)
           seen[#seen + 1] = pixels
         end)
@@ -223,7 +242,12 @@ describe("fx.text with a function of the frame", function()
 
   it("opens no font and draws no text again for a slider, which keeps the graph", function()
     local native = require "weft.text"
-    for _, text in ipairs { "still", function() return "moving" end } do
+    for _, text in ipairs {
+      "still",
+      function()
+        return "moving"
+      end,
+    } do
       local run <close> = weft.run(graph_of(function(p)
         return burn_ins(text, p.grey)
       end, nil, { params = { grey = 1 } }))
@@ -242,7 +266,12 @@ describe("fx.text with a function of the frame", function()
   end)
 
   it("has room for `lines` lines, and says when that is too few", function()
-    local options = { size = 40, text = function() return ("WWWW\n"):rep(12) end }
+    local options = {
+      size = 40,
+      text = function()
+        return ("WWWW\n"):rep(12)
+      end,
+    }
     assert.matches("raise lines", kit.problem(draw, options).message)
     options.lines = 12
     assert.is_true(measure(draw(options)).sum > 0)
@@ -265,7 +294,11 @@ describe("fx.text reports", function()
       [("a"):rep(70000)] = { "limit", "65536" },
     } do
       assert_refused(expected[1], expected[2], { text = text })
-      assert_refused(expected[1], expected[2], { text = function() return text end })
+      assert_refused(expected[1], expected[2], {
+        text = function()
+          return text
+        end,
+      })
     end
     assert_refused("bad-value", "string or a number", { text = function() end })
   end)

@@ -5,6 +5,7 @@ local compilers = require "weft.shader.compilers"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
+local fillers = require "weft.declare.fillers"
 local input = require "weft.declare.input"
 local journal = require "weft.declare.journal"
 local mesh_textures = require "weft.declare.mesh_textures"
@@ -31,6 +32,7 @@ local workgroups = require "weft.declare.workgroups"
 ---@field passes weft.Passes
 ---@field events weft.Events
 ---@field variables weft.Variables
+---@field fillers weft.Filler[]
 ---@field inputs weft.Inputs
 ---@field outputs weft.Outputs
 ---@field models weft.Models
@@ -82,6 +84,7 @@ function Build.new(outset)
     passes = pass.new(),
     events = events.new(),
     variables = binds.new(),
+    fillers = {},
     inputs = input.new(settings),
     outputs = output.new(),
     models = mesh_textures.new(),
@@ -127,6 +130,7 @@ function Build:revised(settings, revision, calls)
     settings = settings,
     native = self.native:retain(),
     variables = binds.with_functions(self.variables, revision.variables),
+    fillers = fillers.with_functions(self.fillers, revision.successors),
     passes = pass.with_handlers(self.passes, revision.successors),
     inputs = input.with_successors(self.inputs, revision.successors),
     transcript = calls,
@@ -192,6 +196,24 @@ function Build:interleave(after)
   old:replay(self.journal, function(record)
     pass.append(self, record)
     after(record)
+  end)
+end
+
+---Declares everything again in a new graph, which is unfinished, with some passes ahead of all the others.
+---@param records weft.PassRecord[] they must depend on no other
+function Build:move_to_front(records)
+  local old, moved = self.journal, {}
+  self:close()
+  open(self)
+  self.passes = pass.new()
+  old:replay(self.journal, function(record)
+    for _, first in ipairs(next(moved) and {} or records) do
+      moved[first] = true
+      pass.append(self, first)
+    end
+    if not moved[record] then
+      pass.append(self, record)
+    end
   end)
 end
 

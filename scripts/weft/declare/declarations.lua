@@ -66,8 +66,8 @@ local function declaration(method, declare, traits)
     { perform = perform, full_name = full_name, outline = outline, condense = traits and traits.condense }
 end
 
-declaration("image", resources.image)
-declaration("buffer", resources.buffer, { condense = typed.condense })
+declaration("image", resources.image, { outline = outlines.RESOURCE })
+declaration("buffer", resources.buffer, { outline = outlines.RESOURCE, condense = typed.condense })
 declaration("input", input.declare, { unprefixed = true, outline = outlines.INPUT })
 declaration("output", output.declare)
 declaration("readback", output.readback, { outline = outlines.READBACK })

@@ -30,7 +30,13 @@ local function buffer_bytes(desc, value, owner)
     expect.fail(value, RESULT, owner, desc.layout and "a list of tables, or bytes" or "a string of bytes")
   end
   if #value > desc.bytes then
-    diagnostic.raise("bad-value", "%s has %d bytes, but its data function returns %d", owner, desc.bytes, #value)
+    diagnostic.raise(
+      "bad-value",
+      "%s has %d bytes, but its data function returns %d",
+      owner,
+      desc.bytes,
+      #value
+    )
   end
   return value
 end
@@ -109,7 +115,12 @@ function fillers.bytes(filler, value)
   if not ok then
     -- The user's current line is the one that runs the frame, and not to blame.
     local problem = result --[[@as weft.Diagnostic]]
-    diagnostic.raise_at(caller.of_function(filler.fn) or filler.upload.origin, problem.code, "%s", problem.message)
+    diagnostic.raise_at(
+      caller.of_function(filler.fn) or filler.upload.origin,
+      problem.code,
+      "%s",
+      problem.message
+    )
   end
   return result
 end

@@ -21,6 +21,12 @@ local function handler()
   return true
 end
 
+---It finds that of a `data` function too. Any other data is part of the graph.
+---@type weft.Reviser
+local function data_function(_, _, _, value)
+  return type(value) == "function"
+end
+
 ---@param record weft.PassRecord
 ---@param key string
 ---@return boolean
@@ -128,6 +134,9 @@ local DRAW_OR_LIST = params.merge(DRAW, { [true] = DRAW })
 
 ---@type weft.Outline
 outlines.FIXED = {}
+
+---@type weft.Outline
+outlines.RESOURCE = { { data = data_function } }
 
 ---@type weft.Outline
 outlines.INPUT = { { frame = handler } }

@@ -2,6 +2,7 @@
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local fillers = require "weft.declare.fillers"
 local handle = require "weft.declare.handle"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
@@ -21,7 +22,7 @@ local MOST_RESOURCES = 250000
 ---@field cube? boolean
 ---@field slices? integer makes it 3D
 ---@field samples? integer
----@field data? string|weft.Pixels its first contents
+---@field data? string|weft.Pixels|function its first contents, or a function that gives each frame's
 ---@field clear? number|number[]
 ---@field keep? boolean
 
@@ -29,7 +30,7 @@ local MOST_RESOURCES = 250000
 ---@field bytes? integer default the length of `data`
 ---@field struct? string GLSL members, laid out as std430
 ---@field count? integer of those structs, instead of `bytes`; default as many as `data` has
----@field data? string|table[] its first contents: bytes, or a table of members for each struct
+---@field data? string|table[]|function as for an image: bytes, or a table of members for each struct
 ---@field clear? integer a repeated uint32
 ---@field keep? boolean
 
@@ -144,8 +145,8 @@ local image_options = expect.options {
   cube = expect.boolean,
   slices = count,
   samples = expect.one_of { 1, 2, 4, 8, 16, 32, 64 },
-  data = expect.that("a string of bytes, or pixels", function(value)
-    return type(value) == "string" or pixels.is(value)
+  data = expect.that("a string of bytes, pixels, or a function of the frame", function(value)
+    return type(value) == "string" or type(value) == "function" or pixels.is(value)
   end),
   clear = expect.color,
   keep = expect.boolean,
@@ -181,15 +182,17 @@ function resources.image(build, name, owner, options)
   if pixels.is(desc.data) then
     resources.fill_with(desc, desc.data, owner)
   end
-  return resources.add_image(build, desc)
+  local fill = fillers.take(desc, owner)
+  return fillers.add(build, resources.add_image(build, desc), fill, owner)
 end
 
 local buffer_options = expect.options {
   bytes = expect.integer(1, 1 << 48),
   struct = expect.string,
   count = expect.integer(1),
-  data = expect.that("a string of bytes, or a list of tables", function(value)
-    return type(value) == "string" or type(value) == "table" and not expect.class_of(value)
+  data = expect.that("a string of bytes, a list of tables, or a function of the frame", function(value)
+    local kind = type(value)
+    return kind == "string" or kind == "function" or kind == "table" and not expect.class_of(value)
   end),
   clear = expect.integer(0),
   keep = expect.boolean,
@@ -204,11 +207,13 @@ function resources.buffer(build, name, owner, options)
   local desc = buffer_options(options, owner)
   desc.name = name
   desc.origin = build.site.origin
+  local fill = fillers.take(desc, owner)
   typed.complete(desc, owner)
   desc.bytes = desc.bytes or desc.data and #desc.data
   expect.present(desc, owner, "bytes")
   local id = build.journal:declare("buffer", desc)
-  return listed(build, handle.buffer { id = id, token = build.token, desc = desc })
+  local buffer = listed(build, handle.buffer { id = id, token = build.token, desc = desc })
+  return fillers.add(build, buffer, fill, owner)
 end
 
 ---Readies a resource for a pass that may write it. A still is uploaded once, yet each frame must start

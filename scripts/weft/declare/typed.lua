@@ -93,6 +93,19 @@ function typed.complete(desc, owner)
   desc.bytes = bytes + -bytes % WORD
 end
 
+---@param desc weft.ResourceDesc of a buffer with a struct
+---@param data string|table as its `data` may be
+---@param owner string
+---@return string bytes
+function typed.pack(desc, data, owner)
+  local filled = { layout = desc.layout, stride = desc.stride, data = data }
+  local given = settle_data(filled, owner)
+  if given > desc.count then
+    diagnostic.raise("bad-value", "%s has %d elements of data, but a count of %d", owner, given, desc.count)
+  end
+  return filled.data
+end
+
 ---@param desc weft.ResourceDesc
 ---@param bytes any the buffer's contents, or any whole number of its elements
 ---@param owner string

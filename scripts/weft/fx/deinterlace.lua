@@ -13,7 +13,8 @@ local REACH = 4
 local function field_order(image, options)
   local order = options.field_order or (image.metadata or {}).field_order
   if not order then
-    local message = 'fx.deinterlace: %s does not say which field comes first; give field_order = "top" or "bottom"'
+    local message =
+      'fx.deinterlace: %s does not say which field comes first; give field_order = "top" or "bottom"'
     diagnostic.raise("bad-value", message, image)
   end
   return order
@@ -27,7 +28,7 @@ local function neighbour(image, given, step)
   if given and given.size ~= image.size then
     local message = "fx.deinterlace: %s is %s, but its neighbour %s is %s"
     diagnostic.raise("bad-value", message, image, image.size, given, given.size)
-  elseif not given and not image.at then
+  elseif not given and not image.metadata then
     local message = "fx.deinterlace needs the frames around %s, which is not an input; deinterlace the input, "
       .. 'or give before and after, or mode = "bob"'
     diagnostic.raise("bad-value", message, image)

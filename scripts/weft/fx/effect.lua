@@ -169,7 +169,9 @@ function effect.new(name, definition)
     local ok, options = collector.attempt(check_options, given, owner)
     options = ok and options or {}
     for key, setting in pairs(definition.settings) do
-      options[key] = options[key] or setting.default
+      if options[key] == nil then
+        options[key] = setting.default
+      end
       if setting.required then
         expect.present(ok and options or collector.abandon(), owner, key)
       end

@@ -180,12 +180,20 @@ local function ink_of(g, blocks, room)
     end
     local bytes = table.concat(parts)
     if #bytes > room then
-      refuse("limit", "this frame's text takes %d pixels, and there is room for %d; raise lines", #bytes, room)
+      refuse(
+        "limit",
+        "this frame's text takes %d pixels, and there is room for %d; raise lines",
+        #bytes,
+        room
+      )
     end
     return bytes
   end, table.unpack(blocks))
   local bytes = math.max(room + -room % 4, 4)
-  return g:buffer("ink", { bytes = bytes, data = type(data) == "string" and data .. ("\0"):rep(bytes - room) or data })
+  return g:buffer(
+    "ink",
+    { bytes = bytes, data = type(data) == "string" and data .. ("\0"):rep(bytes - room) or data }
+  )
 end
 
 local settings = { texts = { check = expect.list_of(expect.record(CHECKS)) } }

@@ -53,14 +53,20 @@ local function forward(options, from, to)
   local flip = FLIPS[options.flip] or { 1, 1 }
   local middle = { from.width / 2, from.height / 2 }
   local shift = { to.width / 2 - middle[1], to.height / 2 - middle[2] }
-  return derive(function(translate, degrees, scale, center)
-    return homography.about(
-      center,
-      { scale[1] * flip[1], scale[2] * flip[2] },
-      degrees,
-      { translate[1] + shift[1], translate[2] + shift[2] }
-    )
-  end, options.translate or { 0, 0 }, options.rotate or 0, options.scale or { 1, 1 }, options.center or middle)
+  return derive(
+    function(translate, degrees, scale, center)
+      return homography.about(
+        center,
+        { scale[1] * flip[1], scale[2] * flip[2] },
+        degrees,
+        { translate[1] + shift[1], translate[2] + shift[2] }
+      )
+    end,
+    options.translate or { 0, 0 },
+    options.rotate or 0,
+    options.scale or { 1, 1 },
+    options.center or middle
+  )
 end
 
 ---Whether some frame may shrink the picture by more than the filter can take in.

@@ -45,7 +45,14 @@ end))
 function fonts.check(value, key, owner)
   local names = check_names(value, key, owner)
   if #names < 1 or #names > MOST_FONTS then
-    diagnostic.raise("bad-value", "%s: %s must list from 1 to %d fonts, not %d", owner, key, MOST_FONTS, #names)
+    diagnostic.raise(
+      "bad-value",
+      "%s: %s must list from 1 to %d fonts, not %d",
+      owner,
+      key,
+      MOST_FONTS,
+      #names
+    )
   end
   return names
 end
@@ -141,9 +148,11 @@ end
 ---@param refuse fun(code: string, format: string, ...: any)
 ---@return weft.text.Block
 local function set_anew(chosen, text, style, refuse)
-  local block, failure, character = require("weft.text").set(chosen.native, characters_of(text, refuse), style)
+  local block, failure, character =
+    require("weft.text").set(chosen.native, characters_of(text, refuse), style)
   if failure == "no-glyph" then
-    local message = 'no font of plain outlines has "%s" (U+%04X); install one that does, or list its file in font'
+    local message =
+      'no font of plain outlines has "%s" (U+%04X); install one that does, or list its file in font'
     refuse("unsupported", message, utf8.char(character), character)
   elseif failure == "bad-font" then
     refuse("bad-file", "a font is damaged, and cannot draw the text")
@@ -160,7 +169,8 @@ end
 ---@param refuse fun(code: string, format: string, ...: any) raises
 ---@return weft.text.Block
 function fonts.set(chosen, text, style, refuse)
-  local key = string.pack("sddds", chosen.key, style.size, style.align, style.spacing, tostring(style.tabular))
+  local key =
+    string.pack("sddds", chosen.key, style.size, style.align, style.spacing, tostring(style.tabular))
   return blocks:get(key .. text, function()
     local block = set_anew(chosen, text, style, refuse)
     return block, #block.coverage + #text + BLOCK_BYTES

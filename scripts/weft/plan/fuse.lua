@@ -3,10 +3,23 @@ local json = require "weft.base.json"
 
 local fuse = {}
 
+---A chain is passes in a row, so the upload of a `data` function would part the filters on either side of it.
+---@param build weft.Build
+local function clear_the_way(build)
+  local uploads = {}
+  for index, filler in ipairs(build.fillers) do
+    uploads[index] = filler.upload
+  end
+  if uploads[1] then
+    build:move_to_front(uploads)
+  end
+end
+
 ---Lets a build that is not yet finished be fused, unless its graph or its settings say otherwise.
 ---@param build weft.Build
 function fuse.allow(build)
   if build.graph.fuse ~= false and not (build.settings.serial or build.settings.unfused) then
+    clear_the_way(build)
     build.journal:declare "fuse"
   end
 end

@@ -3,6 +3,7 @@ local binds = require "weft.declare.binds"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local fillers = require "weft.declare.fillers"
 local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
 local past = require "weft.run.past"
@@ -131,9 +132,18 @@ function Frames:describe_next()
   return self.driver.controls:frame(self.index, self:number(), self.driver:open():clock())
 end
 
-function Frames:set_variables()
+---@param frame weft.Frame
+function Frames:fill_resources(frame)
   local driver = self.driver
-  local frame = self:describe_next()
+  for _, filler in ipairs(driver.build.fillers) do
+    local bytes = fillers.bytes(filler, driver.handlers:call(filler.fn, frame))
+    check(driver:open():write(filler.upload.id, bytes))
+  end
+end
+
+---@param frame weft.Frame
+function Frames:set_variables(frame)
+  local driver = self.driver
   for _, variable in ipairs(binds.functions_read(driver.build)) do
     local value = driver.handlers:call(variable.fn, frame)
     local numbers = binds.flatten(value, {})
@@ -210,8 +220,10 @@ end
 function Frames:start(wants)
   local driver = self.driver
   local build = driver.build
-  if build.variables.list[1] and not wants.hold then
-    self:set_variables()
+  if (build.variables.list[1] or build.fillers[1]) and not wants.hold then
+    local frame = self:describe_next()
+    self:set_variables(frame)
+    self:fill_resources(frame)
   end
   if driver.live and driver.graph.pacing.present_at and not wants.at and not wants.hold then
     local at = driver.handlers:call(policy.present_at, driver.graph, self:describe_next())
@@ -253,6 +265,7 @@ function Frames:are_steady(wants)
     end
   end
   local scripted = build.variables.list[1]
+    or build.fillers[1]
     or self.playhead:is_scripted()
     or next(build.passes.handled)
     or build.outputs.videos[1]
