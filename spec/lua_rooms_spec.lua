@@ -30,7 +30,7 @@ local allowed = {}
 for place, room in ipairs(ORDER) do
   allowed[room] = "core " .. table.concat(ORDER, " ", 1, place)
 end
-allowed.media = allowed.media .. " text"
+allowed.media = allowed.media .. " ocio text"
 for room, others in pairs(ABOVE) do
   allowed[room] = others .. " " .. room
 end

@@ -32,7 +32,7 @@ local workgroups = require "weft.declare.workgroups"
 ---@field passes weft.Passes
 ---@field events weft.Events
 ---@field variables weft.Variables
----@field fillers weft.Filler[]
+---@field fillers weft.Fillers
 ---@field inputs weft.Inputs
 ---@field outputs weft.Outputs
 ---@field models weft.Models

@@ -17,6 +17,9 @@ local fillers = {}
 ---@field owner string
 ---@field to_bytes fun(desc: weft.ResourceDesc, value: any, owner: string): string
 
+---@class weft.Fillers
+---@field [integer] weft.Filler
+
 local RESULT = "what its data function returns"
 
 ---@param desc weft.ResourceDesc
@@ -95,9 +98,9 @@ function fillers.add(build, resource, fn, owner)
   return resource
 end
 
----@param list weft.Filler[]
+---@param list weft.Fillers
 ---@param successors table<function, function>
----@return weft.Filler[] those of a build that has each function's successor in its place
+---@return weft.Fillers those of a build that has each function's successor in its place
 function fillers.with_functions(list, successors)
   local revised = {}
   for index, filler in ipairs(list) do
