@@ -45,6 +45,7 @@ local handle = {}
 ---@field lut? weft.Lut if it is an input from a .cube file
 ---@field metadata? weft.Metadata of an input: its first frame's
 ---@field layer_names? string[] of an input: its file's
+---@field planes? weft.Planes of a video input: its own samples
 ---@field previous weft.Image what it held at the end of the last frame
 ---@field fresh weft.Fresh binds as true on the first frame after it was created or reset
 ---@field mip fun(self: weft.Image, n: integer): weft.Image one mip, from 0
@@ -94,7 +95,9 @@ local function shared_field(view, key)
     if view.is_previous then
       diagnostic.raise("bad-value", "%s goes back one frame only; copy it to keep an older one", view)
     end
-    return derive(view, { is_previous = true })
+    local previous = derive(view, { is_previous = true })
+    previous.planes = nil -- they are this frame's
+    return previous
   elseif key == "fresh" then
     return setmetatable({ of = view }, Fresh)
   end
