@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include <limits.h>
+#include <string.h>
 
 #define PRELOAD_CLASS "weft.core.preload"
 
@@ -15,15 +16,35 @@ static void get_channels(lua_State *L, int table, const char *channels[4]) {
     lua_pop(L, 1);
 }
 
+static weft_picture_box to_box(lua_State *L, int table) {
+  return (weft_picture_box){.x = get_integer(L, table, "x"),
+                            .y = get_integer(L, table, "y"),
+                            .width = get_integer(L, table, "width"),
+                            .height = get_integer(L, table, "height")};
+}
+
 weft_picture_layer to_picture_layer(lua_State *L, int table) {
-  static const char *const windows[] = {"display", "data", NULL};
   weft_picture_layer layer = {0};
   if (!lua_istable(L, table))
     return layer;
   layer.name = get_string(L, table, "layer");
   get_channels(L, table, layer.channels);
-  layer.data_window = get_choice(L, table, "window", windows) == 1;
+  int window = lua_getfield(L, table, "window");
+  layer.data_window = window == LUA_TSTRING && !strcmp(lua_tostring(L, -1), "data");
+  if (window == LUA_TTABLE)
+    layer.box = to_box(L, lua_gettop(L));
+  lua_pop(L, 1);
   return layer;
+}
+
+/* { path, layer, channels, window } */
+static weft_picture_source get_source(lua_State *L, int table, const char *key) {
+  int source = push_if_table(L, table, key);
+  if (!source)
+    return (weft_picture_source){0};
+  weft_picture_source read = {.path = get_string(L, source, "path"), .layer = to_picture_layer(L, source)};
+  lua_pop(L, 1);
+  return read;
 }
 
 static void read_written_layer(lua_State *L, int index, void *item) {
@@ -31,6 +52,8 @@ static void read_written_layer(lua_State *L, int index, void *item) {
   layer->name = get_string(L, index, "name");
   get_channels(L, index, layer->channels);
   layer->bits = get_integer(L, index, "bits");
+  layer->integers = get_boolean(L, index, "integers");
+  layer->original = get_source(L, index, "original");
 }
 
 weft_picture_desc to_picture_desc(lua_State *L, int table) {
@@ -43,6 +66,7 @@ weft_picture_desc to_picture_desc(lua_State *L, int table) {
   desc.no_alpha = get_boolean(L, table, "no_alpha");
   desc.metadata = get_metadata(L, table, "metadata");
   desc.layers = get_list(L, table, "layers", sizeof *desc.layers, read_written_layer, &desc.layer_count);
+  desc.inherits = get_source(L, table, "inherits");
   return desc;
 }
 

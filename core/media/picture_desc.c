@@ -20,12 +20,19 @@ static void copy_channels(arena *arena, const char *channels[4]) {
     channels[c] = arena_text(arena, channels[c]);
 }
 
+static void copy_source(arena *arena, weft_picture_source *source) {
+  source->path = arena_text(arena, source->path);
+  source->layer.name = arena_text(arena, source->layer.name);
+  copy_channels(arena, source->layer.channels);
+}
+
 static const weft_written_layer *copy_layers(arena *arena, const weft_written_layer *from, uint32_t count) {
   weft_written_layer *layers = ARENA_NEW(arena, weft_written_layer, count);
   for (uint32_t i = 0; layers && i < count; i++) {
     layers[i] = from[i];
     layers[i].name = arena_text(arena, from[i].name);
     copy_channels(arena, layers[i].channels);
+    copy_source(arena, &layers[i].original);
   }
   return layers;
 }
@@ -35,5 +42,6 @@ weft_picture_desc picture_desc_copy(arena *arena, const weft_picture_desc *from)
   copy.compression = arena_text(arena, copy.compression);
   copy.metadata = copy_metadata(arena, &copy.metadata);
   copy.layers = copy_layers(arena, copy.layers, copy.layer_count);
+  copy_source(arena, &copy.inherits);
   return copy;
 }

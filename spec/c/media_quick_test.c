@@ -184,9 +184,8 @@ static void write_by_openexr(int compression, bool is_tiled) {
 }
 
 static bool reads_chunks(void) {
-  weft_plane into = plane_of(loaded, WEFT_FORMAT_RGBA16F);
-  return exr_read_chunks(&(decoding){.path = "a.exr", .into = &into}, (const char *[]){"R", "G", "B", "A"}) &&
-         has_loaded(source, WEFT_FORMAT_RGBA16F);
+  exr_target target = {.plane = plane_of(loaded, WEFT_FORMAT_RGBA16F), .channels = {"R", "G", "B", "A"}};
+  return exr_read_chunks("a.exr", 0, &target, 1) && has_loaded(source, WEFT_FORMAT_RGBA16F);
 }
 
 static void checks_exr(void) {

@@ -26,12 +26,19 @@ WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *inf
  * becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
+/* A rectangle in the pixel space of an EXR, in which its windows lie. */
+typedef struct weft_picture_box {
+  int32_t x, y;
+  uint32_t width, height;
+} weft_picture_box;
+
 /* Which of a file's channels make a picture. Zero is the beauty, in its display window. A name that the file
  * lacks is `bad-value`, as is any name for a type of file that has no layers. */
 typedef struct weft_picture_layer {
   const char *name;        /* of a layer or a part */
   const char *channels[4]; /* become red, green, blue and alpha, up to the first NULL; one alone is grey */
   bool data_window;        /* the picture is all that the file stores, and not what it displays */
+  weft_picture_box box;    /* unless it is empty, the picture of an EXR is this, and neither window */
 } weft_picture_layer;
 
 /* As weft_picture_probe, for one layer; NULL is the beauty. Unless `metadata` is NULL, on success the caller
@@ -60,11 +67,21 @@ WEFT_API void weft_preload_destroy(weft_preload *preload);
  * width 0 is written as its bytes. Missing folders are made, and the file appears whole or not at all. */
 WEFT_API weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error);
 
+/* A layer of an EXR that a picture was made from. */
+typedef struct weft_picture_source {
+  const char *path; /* NULL if there is none */
+  weft_picture_layer layer;
+} weft_picture_source;
+
 /* What a file calls one layer of a plane. */
 typedef struct weft_written_layer {
   const char *name;        /* NULL for the beauty */
   const char *channels[4]; /* of red, green, blue and alpha, such as "R" or "Z"; NULL leaves one out */
   uint32_t bits;           /* 16 or 32; 0 for the plane's */
+  bool integers;           /* the plane's floats hold the bits of unsigned integers, which are written */
+  /* If the plane holds this as it was read, the layer keeps its channels, their types unless `bits` is given,
+   * and all its data window. The beauty keeps its display window and chromaticities too. */
+  weft_picture_source original;
 } weft_written_layer;
 
 /* How to write a picture. Zero is the type's default. */
@@ -76,6 +93,9 @@ typedef struct weft_picture_desc {
   weft_metadata metadata;
   const weft_written_layer *layers; /* for an EXR: one for each of the plane's first layers */
   uint32_t layer_count;
+  /* An EXR starts with this one's attributes, in their own types. `metadata` is laid over them, and one of
+   * its attributes that has neither text nor numbers takes one away. */
+  weft_picture_source inherits;
 } weft_picture_desc;
 
 /* As weft_picture_write, which is this with a NULL `desc`. */

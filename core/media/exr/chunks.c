@@ -2,29 +2,24 @@
 
 #include "base/number.h"
 #include "media/bands.h"
-#include "media/exr/lines.h"
 #include "media/exr/setup.h"
 #include "media/exr/zip.h"
 
-#include <endian.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Each thread holds two chunks. */
 enum { LARGEST_CHUNK = 64 << 20 };
 
-enum { ABSENT = -1 };
-
 typedef struct chunk_reader {
-  const weft_plane *into;
+  const exr_target *targets;
+  exr_lines *lines; /* of each target */
+  size_t count;
   exr_context_t file;
-  exr_attr_box2i_t data, display;
+  int part;
+  exr_attr_box2i_t data;
   bool is_tiled;
   uint32_t chunk_width, chunk_rows;
-  size_t value_bytes;  /* in the plane */
   size_t stored_bytes; /* of a pixel in the file, with all its channels */
-  int64_t offsets[4];  /* of each wanted channel in that, or ABSENT */
-  uint8_t *blanks;     /* a line of zeros and one of ones, which stand for absent channels */
 } chunk_reader;
 
 static uint32_t extent(int32_t min, int32_t max) {
@@ -37,33 +32,25 @@ static size_t chunk_bytes(const chunk_reader *reader) {
 
 /* ---- What the header says ---- */
 
-static bool find_channels(chunk_reader *reader, const char *const names[4]) {
+static bool find_channels(chunk_reader *reader) {
   const exr_attr_chlist_t *list;
-  if (exr_get_channels(reader->file, 0, &list))
+  if (exr_get_channels(reader->file, reader->part, &list))
     return false;
-  exr_pixel_type_t wanted = reader->value_bytes == 2 ? EXR_PIXEL_HALF : EXR_PIXEL_FLOAT;
   for (const exr_attr_chlist_entry_t *each = list->entries; each < list->entries + list->num_channels;
        each++) {
     if (each->x_sampling != 1 || each->y_sampling != 1)
       return false;
-    for (int c = 0; c < 4; c++)
-      if (each->pixel_type == wanted && strcmp(each->name.str, names[c]) == 0)
-        reader->offsets[c] = (int64_t)reader->stored_bytes;
-    reader->stored_bytes += each->pixel_type == EXR_PIXEL_HALF ? 2 : 4;
+    exr_line line = {.offset = reader->stored_bytes, .type = (exr_value)each->pixel_type};
+    for (size_t i = 0; i < reader->count; i++)
+      exr_note_line(&reader->targets[i], each->name.str, line, &reader->lines[i]);
+    reader->stored_bytes += exr_value_bytes(line.type);
   }
-  for (int c = 0; c < 4; c++)
-    if (*names[c] && reader->offsets[c] == ABSENT)
-      return false;
   return reader->stored_bytes > 0;
 }
 
-static bool find_windows(chunk_reader *reader) {
-  const exr_attr_box2i_t *data = &reader->data, *display = &reader->display;
-  if (exr_get_data_window(reader->file, 0, &reader->data) ||
-      exr_get_display_window(reader->file, 0, &reader->display))
-    return false;
-  return extent(display->min.x, display->max.x) == reader->into->width &&
-         extent(display->min.y, display->max.y) == reader->into->height &&
+static bool find_window(chunk_reader *reader) {
+  const exr_attr_box2i_t *data = &reader->data;
+  return !exr_get_data_window(reader->file, reader->part, &reader->data) &&
          extent(data->min.x, data->max.x) <= PICTURE_MAX_SIZE &&
          extent(data->min.y, data->max.y) <= PICTURE_MAX_SIZE;
 }
@@ -71,13 +58,13 @@ static bool find_windows(chunk_reader *reader) {
 static bool find_chunk_size(chunk_reader *reader) {
   exr_storage_t storage;
   int32_t width = (int32_t)extent(reader->data.min.x, reader->data.max.x), rows = 0;
-  if (exr_get_storage(reader->file, 0, &storage))
+  if (exr_get_storage(reader->file, reader->part, &storage))
     return false;
   reader->is_tiled = storage == EXR_STORAGE_TILED;
   if (reader->is_tiled)
-    exr_get_tile_sizes(reader->file, 0, 0, 0, &width, &rows);
+    exr_get_tile_sizes(reader->file, reader->part, 0, 0, &width, &rows);
   else if (storage == EXR_STORAGE_SCANLINE)
-    exr_get_scanlines_per_chunk(reader->file, 0, &rows);
+    exr_get_scanlines_per_chunk(reader->file, reader->part, &rows);
   reader->chunk_width = (uint32_t)width;
   reader->chunk_rows = (uint32_t)rows;
   return MIN(width, rows) > 0 && MAX(width, rows) <= PICTURE_MAX_SIZE && chunk_bytes(reader) <= LARGEST_CHUNK;
@@ -85,18 +72,8 @@ static bool find_chunk_size(chunk_reader *reader) {
 
 static bool is_zip_or_plain(const chunk_reader *reader) {
   exr_compression_t kind;
-  return !exr_get_compression(reader->file, 0, &kind) &&
+  return !exr_get_compression(reader->file, reader->part, &kind) &&
          (kind == EXR_COMPRESSION_ZIP || kind == EXR_COMPRESSION_ZIPS || kind == EXR_COMPRESSION_NONE);
-}
-
-static bool make_blanks(chunk_reader *reader) {
-  const uint16_t half_one = htole16(0x3c00);
-  const uint32_t float_one = htole32(0x3f800000);
-  size_t step = reader->value_bytes, line = reader->chunk_width * step;
-  reader->blanks = calloc(2, line);
-  for (size_t at = line; reader->blanks && at < 2 * line; at += step)
-    memcpy(reader->blanks + at, step == 2 ? (const void *)&half_one : &float_one, step);
-  return reader->blanks;
 }
 
 /* ---- Chunks ---- */
@@ -111,44 +88,29 @@ static bool load_chunk(const chunk_reader *reader, area area, uint8_t *scratch) 
   exr_chunk_info_t chunk;
   exr_result_t result =
       reader->is_tiled
-          ? exr_read_tile_chunk_info(reader->file, 0, (int)(area.left / reader->chunk_width),
+          ? exr_read_tile_chunk_info(reader->file, reader->part, (int)(area.left / reader->chunk_width),
                                      (int)(area.top / reader->chunk_rows), 0, 0, &chunk)
-          : exr_read_scanline_chunk_info(reader->file, 0, reader->data.min.y + (int)area.top, &chunk);
+          : exr_read_scanline_chunk_info(reader->file, reader->part, reader->data.min.y + (int)area.top,
+                                         &chunk);
   size_t bytes = (size_t)area.width * area.rows * reader->stored_bytes;
-  if (result || chunk.packed_size > bytes || exr_read_chunk(reader->file, 0, &chunk, scratch))
+  if (result || chunk.packed_size > bytes || exr_read_chunk(reader->file, reader->part, &chunk, scratch))
     return false;
   return chunk.packed_size == bytes || exr_unzip(scratch, chunk.packed_size, bytes, scratch + bytes);
 }
 
-/* Where pixels from `start` on meet the plane's `size`, along one axis. */
-typedef struct overlap {
-  int64_t skipped, start, count;
-} overlap;
-
-static overlap overlap_of(int64_t start, uint32_t count, uint32_t size) {
-  int64_t skipped = MAX(-start, 0);
-  return (overlap){skipped, start + skipped, MIN(start + count, size) - start - skipped};
-}
-
 static bool read_chunk(const chunk_reader *reader, area area, uint8_t *scratch) {
-  const weft_plane *into = reader->into;
-  overlap across =
-      overlap_of((int64_t)reader->data.min.x - reader->display.min.x + area.left, area.width, into->width);
-  overlap down =
-      overlap_of((int64_t)reader->data.min.y - reader->display.min.y + area.top, area.rows, into->height);
-  if (across.count <= 0 || down.count <= 0)
+  exr_block block = {.data = scratch,
+                     .pixel_bytes = reader->stored_bytes,
+                     .left = (int64_t)reader->data.min.x + area.left,
+                     .top = (int64_t)reader->data.min.y + area.top,
+                     .width = area.width,
+                     .rows = area.rows};
+  if (!exr_is_wanted(&block, reader->targets, reader->count))
     return true;
   if (!load_chunk(reader, area, scratch))
     return false;
-  size_t step = reader->value_bytes;
-  for (int64_t y = 0; y < down.count; y++) {
-    const uint8_t *row = scratch + (down.skipped + y) * area.width * reader->stored_bytes;
-    const void *lines[4];
-    for (int c = 0; c < 4; c++)
-      lines[c] = reader->offsets[c] == ABSENT ? reader->blanks + (c == 3) * step * reader->chunk_width
-                                              : row + reader->offsets[c] * area.width + across.skipped * step;
-    exr_interleave(lines, across.count, step, plane_row(into, down.start + y) + across.start * 4 * step);
-  }
+  for (size_t i = 0; i < reader->count; i++)
+    exr_place(&block, &reader->lines[i], &reader->targets[i]);
   return true;
 }
 
@@ -174,16 +136,15 @@ static bool read_bands(chunk_reader *reader) {
   return bands_run(&bands, NULL) == WEFT_OK;
 }
 
-bool exr_read_chunks(const decoding *job, const char *const names[4]) {
-  chunk_reader reader = {.into = job->into,
-                         .value_bytes = weft_format_describe(job->into->format)->bytes / 4,
-                         .offsets = {ABSENT, ABSENT, ABSENT, ABSENT}};
+bool exr_read_chunks(const char *path, int part, const exr_target *targets, size_t count) {
+  chunk_reader reader = {
+      .targets = targets, .lines = calloc(count, sizeof(exr_lines)), .count = count, .part = part};
   exr_context_initializer_t setup = exr_quiet_setup();
   setup.flags = EXR_CONTEXT_FLAG_STRICT_HEADER | EXR_CONTEXT_FLAG_DISABLE_CHUNK_RECONSTRUCTION;
-  bool is_read = !exr_start_read(&reader.file, job->path, &setup) && is_zip_or_plain(&reader) &&
-                 find_channels(&reader, names) && find_windows(&reader) && find_chunk_size(&reader) &&
-                 make_blanks(&reader) && read_bands(&reader);
+  bool is_read = reader.lines && !exr_start_read(&reader.file, path, &setup) && is_zip_or_plain(&reader) &&
+                 find_channels(&reader) && find_window(&reader) && find_chunk_size(&reader) &&
+                 read_bands(&reader);
   exr_finish(&reader.file);
-  free(reader.blanks);
+  free(reader.lines);
   return is_read;
 }

@@ -1,20 +1,19 @@
 /* Reading the commonest OpenEXR files quickly. The library's core finds the chunks, in rows or in tiles, and
- * each goes through libdeflate and straight into the plane. */
+ * each goes through libdeflate and straight into the planes. */
 #ifndef WEFT_MEDIA_EXR_CHUNKS_H
 #define WEFT_MEDIA_EXR_CHUNKS_H
 
-#include "media/codec.h"
+#include "media/exr/target.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-/* Fills those pixels of the job's plane that the data window covers. `names` are the channels that become
- * red, green, blue and alpha; an empty one gives 0, or an alpha of 1.
+/* Fills those pixels of the targets that the data window of the file's `part` covers.
  *
- * False, with the plane in part written, unless the file is sound, is ZIP, ZIPS or not compressed, has no
- * subsampled channel, and holds the named ones in the plane's own type. */
-bool exr_read_chunks(const decoding *job, const char *const names[4]);
+ * False, with the planes in part written, unless the part is sound, is ZIP, ZIPS or not compressed, and has
+ * no subsampled channel. */
+bool exr_read_chunks(const char *path, int part, const exr_target *targets, size_t count);
 
 #ifdef __cplusplus
 }

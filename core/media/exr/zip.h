@@ -4,6 +4,10 @@
 #ifndef WEFT_MEDIA_EXR_ZIP_H
 #define WEFT_MEDIA_EXR_ZIP_H
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 #include "media/deflate.h"
 
 typedef struct exr_chunk {
@@ -17,5 +21,9 @@ size_t exr_zip_bound(size_t bytes);
 
 /* Replaces the `zipped_bytes` at `chunk` by the `bytes` that they stand for. False if they do not. */
 bool exr_unzip(uint8_t *chunk, size_t zipped_bytes, size_t bytes, uint8_t *spare);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -1,0 +1,241 @@
+#include "media/exr/contents.h"
+
+#include "media/exr/attributes.h"
+#include "media/exr/pixels.h"
+#include "media/exr/values.h"
+
+#include <ImfBoxAttribute.h>
+#include <ImfStandardAttributes.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <unistd.h>
+
+#include "base/attributes.h"
+
+namespace exr {
+namespace {
+
+constexpr const char *rgba[] = {"R", "G", "B", "A"};
+
+/* The files that a picture was made from, each of which is opened once. */
+class Originals {
+public:
+  const File &file(const weft_picture_source &source) {
+    return files.try_emplace(source.path, source.path).first->second;
+  }
+
+  Selection selection(const weft_picture_source &source) {
+    return select(file(source), layers_of(file(source)), source.layer);
+  }
+
+  /* Makes a layer's plane all of its data window, with integers as they are. */
+  void read_again(const weft_picture_source &source, Selection selection, WrittenLayer &layer) {
+    selection.window = layer.place = selection.data;
+    weft_plane &plane = layer.plane;
+    plane.width = static_cast<uint32_t>(width_of(layer.place));
+    plane.height = static_cast<uint32_t>(height_of(layer.place));
+    plane.format = selection.format();
+    layer.own.resize(weft_format_bytes(plane.format, plane.width, plane.height));
+    plane.data = layer.own.data();
+    bool keeps_integers =
+        std::any_of(layer.channels.begin(), layer.channels.end(),
+                    [](const WrittenChannel &channel) { return channel.type == Imf::UINT; });
+    requests[&file(source)].push_back({selection, plane, keeps_integers});
+  }
+
+  void finish_reading() {
+    for (const auto &[file, its_requests] : requests)
+      read_pixels(*file, its_requests);
+  }
+
+private:
+  std::map<std::string, File> files;
+  std::map<const File *, std::vector<Request>> requests;
+};
+
+/* ---- Windows ---- */
+
+std::optional<Box2i> window_in(const weft_metadata &metadata, const char *name) {
+  const double *corners = metadata_numbers(&metadata, name, 4);
+  if (!corners)
+    return std::nullopt;
+  auto box = attribute_from(Numbers(corners, corners + 4), "box2i");
+  if (!box || Imf::Box2iAttribute::cast(*box).value().isEmpty())
+    throw Refusal(WEFT_BAD_VALUE,
+                  in_quotes(name) + " must be whole numbers: the least x and y, and the most");
+  return Imf::Box2iAttribute::cast(*box).value();
+}
+
+bool has_size_of(const weft_plane &plane, const Box2i &box) {
+  return width_of(box) == plane.width && height_of(box) == plane.height;
+}
+
+struct Windows {
+  Box2i display, data;
+  Box2i place; /* of the plane */
+};
+
+/* The plane is the data window if it has that size. Else it is the display window, and is cropped. */
+Windows windows_of(const weft_plane &plane, const weft_metadata &metadata) {
+  Box2i whole({0, 0}, {static_cast<int>(plane.width) - 1, static_cast<int>(plane.height) - 1});
+  Box2i display = window_in(metadata, "display_window").value_or(whole);
+  Box2i data = window_in(metadata, "data_window").value_or(has_size_of(plane, display) ? display : whole);
+  if (has_size_of(plane, data))
+    return {display, data, data};
+  if (!has_size_of(plane, display) || !covers(display, data))
+    throw Refusal(WEFT_BAD_VALUE, "the picture must be the size of its \"data_window\", or else that of its "
+                                  "\"display_window\" with the data window inside");
+  return {display, data, display};
+}
+
+/* ---- Layers ---- */
+
+std::string channel_name(const weft_written_layer &given, const std::string &suffix) {
+  return given.name ? given.name + ("." + suffix) : suffix;
+}
+
+Imf::PixelType type_of(uint32_t bits) {
+  return bits > 16 ? Imf::FLOAT : Imf::HALF;
+}
+
+void name_channels(const weft_written_layer &given, WrittenLayer &layer) {
+  uint32_t bits = given.bits ? given.bits : layer.plane.format == WEFT_FORMAT_RGBA16F ? 16 : 32;
+  if (given.integers && layer.plane.format != WEFT_FORMAT_RGBA32F)
+    throw Refusal(WEFT_BAD_VALUE, "a layer of integers needs a plane of rgba32f");
+  for (int c = 0; c < 4; c++)
+    if (given.channels[c])
+      layer.channels[c] = {channel_name(given, given.channels[c]),
+                           given.integers ? Imf::UINT : type_of(bits)};
+}
+
+/* A layer that becomes the beauty is R, G and B, as the graph saw it, and so are channels picked one by one.
+ */
+bool keeps_suffixes(const weft_written_layer &given, const Selection &selection) {
+  const weft_picture_layer &chosen = given.original.layer;
+  if (given.name)
+    return selection.model != Model::chroma && !chosen.channels[1];
+  return (selection.model == Model::grey || selection.model == Model::data) && !chosen.name &&
+         !chosen.channels[0];
+}
+
+void keep_channels(const weft_written_layer &given, const Selection &selection, WrittenLayer &layer) {
+  bool keeps_them = keeps_suffixes(given, selection);
+  for (int c = 0; c < 4; c++) {
+    bool is_spread = !keeps_them && c < 3 && selection.model == Model::grey;
+    const Channel &channel = selection.channels[is_spread ? 0 : c];
+    Imf::PixelType type = selection.model == Model::chroma ? Imf::HALF : channel.type;
+    if (channel || (!keeps_them && !given.name && c < 3))
+      layer.channels[c] = {channel_name(given, keeps_them ? suffix_of(channel.name) : rgba[c]),
+                           given.bits ? type_of(given.bits) : type};
+  }
+}
+
+/* The plane lacks any overscan, and has rounded any integers. Then the values come from the file. */
+void keep_original(const weft_written_layer &given, Originals &originals, WrittenLayer &layer) {
+  Selection selection = originals.selection(given.original);
+  if (!has_size_of(layer.plane, selection.window))
+    throw Refusal(WEFT_BAD_FILE, in_quotes(given.original.path) + " has changed its size since it was read");
+  keep_channels(given, selection, layer);
+  layer.place = selection.window;
+  layer.data = selection.data;
+  bool has_integers = std::any_of(layer.channels.begin(), layer.channels.end(),
+                                  [](const WrittenChannel &channel) { return channel.type == Imf::UINT; });
+  if (has_integers || !covers(layer.place, layer.data))
+    originals.read_again(given.original, selection, layer);
+}
+
+std::vector<weft_written_layer> layers_in(const weft_plane &from, const weft_picture_desc &desc) {
+  if (desc.layer_count > std::max(from.layers, 1u) ||
+      desc.layer_count * weft_format_bytes(from.format, from.width, from.height) > from.bytes)
+    throw Refusal(WEFT_BAD_VALUE, "the plane has fewer layers than are named");
+  if (desc.layer_count)
+    return {desc.layers, desc.layers + desc.layer_count};
+  weft_written_layer beauty{};
+  std::copy_n(rgba, desc.no_alpha ? 3 : 4, beauty.channels);
+  beauty.bits = desc.bits;
+  return {beauty};
+}
+
+void declare_channels(const WrittenLayer &layer, Imf::ChannelList &list) {
+  for (const WrittenChannel &channel : layer.channels) {
+    if (channel.name.size() > Imf::Name::MAX_LENGTH)
+      throw Refusal(WEFT_BAD_VALUE, "the name of a channel is past the limit of 255 bytes");
+    if (list.findChannel(channel.name))
+      throw Refusal(WEFT_BAD_VALUE, "two channels would be called " + in_quotes(channel.name));
+    if (!channel.name.empty())
+      list.insert(channel.name, Imf::Channel(channel.type));
+  }
+}
+
+/* ---- The rest of the header ---- */
+
+/* DWA's level is the error that it allows. It halves with every ten of quality, and 90 is the usual 45. */
+void set_compression(const weft_picture_desc &desc, Imf::Header &header) {
+  static const char *const names[] = {"none",  "rle", "zips", "zip",  "piz",
+                                      "pxr24", "b44", "b44a", "dwaa", "dwab"};
+  std::string wanted = desc.compression ? desc.compression : "zip";
+  const auto *found = std::find(std::begin(names), std::end(names), wanted);
+  if (found == std::end(names))
+    throw Refusal(WEFT_BAD_VALUE, "OpenEXR has no compression " + in_quotes(wanted));
+  header.compression() = static_cast<Imf::Compression>(found - std::begin(names));
+  if (header.compression() >= Imf::DWAA_COMPRESSION) {
+    float level = 45 * std::exp2((90.0f - static_cast<float>(desc.quality ? desc.quality : 90)) / 10);
+    header.insert("dwaCompressionLevel", Imf::FloatAttribute(level));
+  }
+}
+
+void set_primaries(weft_space space, Imf::Header &header) {
+  const double *xy = weft_space_primaries(space);
+  if (xy != weft_space_primaries(WEFT_SPACE_LINEAR))
+    header.insert("chromaticities", *attribute_from(Numbers(xy, xy + 8), "chromaticities"));
+}
+
+/* A picture that was made from a file may outlive it. */
+void inherit(const weft_written_layer &beauty, const weft_picture_desc &desc, Originals &originals,
+             Imf::Header &header) {
+  const weft_picture_source &source = beauty.original.path ? beauty.original : desc.inherits;
+  if (!source.path || (!beauty.original.path && access(source.path, R_OK) != 0))
+    return;
+  Imf::Header attributes = attributes_of(originals.file(source), originals.selection(source).part);
+  inherit_attributes(attributes, beauty.original.path, header);
+  if (beauty.original.path && !window_in(desc.metadata, "display_window"))
+    header.displayWindow() = attributes.displayWindow();
+}
+
+} // namespace
+
+Contents contents_of(const std::string &path, const weft_plane &from, const weft_picture_desc &desc) {
+  std::vector<weft_written_layer> given = layers_in(from, desc);
+  Windows windows = windows_of(from, desc.metadata);
+  Contents contents = {Imf::Header(windows.display, Box2i()), std::vector<WrittenLayer>(given.size())};
+  Imf::Header &header = contents.header;
+  Originals originals;
+  inherit(given[0], desc, originals, header);
+  for (size_t i = 0; i < given.size(); i++) {
+    WrittenLayer &layer = contents.layers[i];
+    layer.plane = from;
+    layer.plane.data =
+        static_cast<uint8_t *>(from.data) + i * weft_format_bytes(from.format, from.width, from.height);
+    layer.place = windows.place;
+    layer.data = windows.data;
+    if (given[i].original.path)
+      keep_original(given[i], originals, layer);
+    else
+      name_channels(given[i], layer);
+    declare_channels(layer, header.channels());
+    header.dataWindow().extendBy(layer.data);
+  }
+  set_attributes(desc.metadata, header);
+  set_primaries(from.space, header);
+  set_compression(desc, header);
+  check_window(path, header.dataWindow());
+  check_window(path, header.displayWindow());
+  header.sanityCheck();
+  originals.finish_reading();
+  return contents;
+}
+
+} // namespace exr
