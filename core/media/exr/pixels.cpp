@@ -142,7 +142,7 @@ weft_status read_band(void *context, const band *band) {
     }
     return WEFT_OK;
   } catch (const std::exception &problem) {
-    return fail(band->error, WEFT_BAD_FILE, NOWHERE, "%s", problem.what());
+    return fail(band->error, WEFT_BAD_FILE, weft_origin{}, "%s", problem.what());
   }
 }
 

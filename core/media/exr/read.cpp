@@ -65,7 +65,7 @@ weft_status decode_exr(decoding *job) {
   try {
     return exr::read_file(*job);
   } catch (const exr::Refusal &refusal) {
-    return fail(job->error, refusal.status, NOWHERE, "%s", refusal.what());
+    return fail(job->error, refusal.status, weft_origin{}, "%s", refusal.what());
   } catch (const std::exception &problem) {
     /* The library's messages begin by naming the file, as Weft's already do. */
     const char *after_name = strstr(problem.what(), "\". ");
