@@ -66,7 +66,7 @@ weft_picture_desc to_picture_desc(lua_State *L, int table) {
   desc.no_alpha = get_boolean(L, table, "no_alpha");
   desc.metadata = get_metadata(L, table, "metadata");
   desc.layers = get_list(L, table, "layers", sizeof *desc.layers, read_written_layer, &desc.layer_count);
-  desc.inherits = get_source(L, table, "inherits");
+  desc.source = get_source(L, table, "source");
   return desc;
 }
 

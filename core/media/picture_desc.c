@@ -42,6 +42,6 @@ weft_picture_desc picture_desc_copy(arena *arena, const weft_picture_desc *from)
   copy.compression = arena_text(arena, copy.compression);
   copy.metadata = copy_metadata(arena, &copy.metadata);
   copy.layers = copy_layers(arena, copy.layers, copy.layer_count);
-  copy_source(arena, &copy.inherits);
+  copy_source(arena, &copy.source);
   return copy;
 }

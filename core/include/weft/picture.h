@@ -93,9 +93,9 @@ typedef struct weft_picture_desc {
   weft_metadata metadata;
   const weft_written_layer *layers; /* for an EXR: one for each of the plane's first layers */
   uint32_t layer_count;
-  /* An EXR starts with this one's attributes, in their own types. `metadata` is laid over them, and one of
-   * its attributes that has neither text nor numbers takes one away. */
-  weft_picture_source inherits;
+  /* If `metadata` is from this, an EXR's attributes get the types that they have there, and it keeps those that
+   * metadata cannot hold. The beauty's `original` serves too. */
+  weft_picture_source source;
 } weft_picture_desc;
 
 /* As weft_picture_write, which is this with a NULL `desc`. */

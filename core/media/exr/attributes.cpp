@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <cstring>
 #include <map>
 #include <set>
 #include <sstream>
@@ -35,7 +36,7 @@ bool is_encoding(const std::string &name) {
                               "type",
                               "version",
                               "acesImageContainerFlag"};
-  return names.count(name);
+  return names.count(name) || name.rfind("encoding:", 0) == 0;
 }
 
 /* What holds only while the pixels stay as they are. */
@@ -91,6 +92,8 @@ void set_timecode(const std::string &text, Imf::Header &header) {
   char marks[3] = {};
   std::istringstream fields(text);
   bool in_pairs = counts_pairs(header);
+  if (Imf::hasTimeCode(header) && text_of(Imf::timeCode(header), in_pairs) == text)
+    return;
   if (!(fields >> hours >> marks[0] >> minutes >> marks[1] >> seconds >> marks[2] >> frame) || !fields.eof())
     throw std::runtime_error("it must be like \"01:02:03:04\"");
   if (frame >= (in_pairs ? 80 : 40))
@@ -200,6 +203,19 @@ void set_text(const std::string &name, const char *text, Imf::Header &header) {
   header.insert(name, Imf::StringAttribute(text));
 }
 
+bool is_same(const weft_attribute &a, const weft_attribute &b) {
+  if (a.text || b.text)
+    return a.text && b.text && strcmp(a.text, b.text) == 0;
+  return std::equal(a.numbers, a.numbers + a.number_count, b.numbers, b.numbers + b.number_count);
+}
+
+const weft_attribute *find(const weft_metadata &metadata, const char *name) {
+  for (uint32_t i = 0; i < metadata.count; i++)
+    if (strcmp(metadata.attributes[i].name, name) == 0)
+      return &metadata.attributes[i];
+  return nullptr;
+}
+
 void set_attribute(const weft_attribute &attribute, Imf::Header &header) {
   auto standard = standard_names().find(attribute.name);
   std::string name = standard == standard_names().end() ? attribute.name : standard->second;
@@ -246,12 +262,32 @@ void inherit_attributes(const Imf::Header &from, bool has_same_pixels, Imf::Head
       to.insert(each.name(), each.attribute());
 }
 
-/* The rate says how a timecode is stored, so that comes last. */
+/* What is not changed is not touched, and so keeps all that metadata cannot tell of it. */
 void set_attributes(const weft_metadata &from, Imf::Header &to) {
-  for (bool wants_timecode : {false, true})
-    for (uint32_t i = 0; i < from.count; i++)
-      if ((from.attributes[i].name == std::string("timecode")) == wants_timecode)
-        set_attribute(from.attributes[i], to);
+  std::unique_ptr<weft_metadata, void (*)(weft_metadata *)> had(metadata_create(), weft_metadata_destroy);
+  if (!had)
+    throw std::bad_alloc();
+  tell_attributes(to, had.get());
+  for (uint32_t i = 0; i < had->count; i++)
+    if (!find(from, had->attributes[i].name)) {
+      weft_attribute nothing{};
+      nothing.name = had->attributes[i].name;
+      set_attribute(nothing, to);
+    }
+  const weft_attribute *timecode = find(from, "timecode");
+  for (const weft_attribute *each = from.attributes; each != from.attributes + from.count; each++) {
+    const weft_attribute *old = find(*had, each->name);
+    if (each != timecode && !(old && is_same(*old, *each)))
+      set_attribute(*each, to);
+  }
+  if (timecode) /* last, since the rate says how it is stored */
+    set_attribute(*timecode, to);
+}
+
+void inherit_manifests(const Imf::Header &from, Imf::Header &to) {
+  for (auto each = from.begin(); each != from.end(); ++each)
+    if (std::string(each.name()).rfind("cryptomatte/", 0) == 0 && to.find(each.name()) == to.end())
+      to.insert(each.name(), each.attribute());
 }
 
 } // namespace exr

@@ -18,8 +18,12 @@ void tell_attributes(const Imf::Header &from, weft_metadata *to);
  * are copied only if the pixels are the same. */
 void inherit_attributes(const Imf::Header &from, bool has_same_pixels, Imf::Header &to);
 
-/* An attribute keeps the type that `to` or the standard has for it. The windows are left to the caller. */
+/* Makes `to` tell just this metadata. An attribute keeps the type that `to` or the standard has for it. The
+ * windows are left to the caller. */
 void set_attributes(const weft_metadata &from, Imf::Header &to);
+
+/* Copies what a Cryptomatte's layers mean nothing without. */
+void inherit_manifests(const Imf::Header &from, Imf::Header &to);
 
 } // namespace exr
 

@@ -20,6 +20,14 @@ namespace {
 
 constexpr const char *rgba[] = {"R", "G", "B", "A"};
 
+/* So that a window can be moved with no overflow. */
+constexpr int64_t farthest = 1 << 28;
+
+bool has_integers(const WrittenLayer &layer) {
+  return std::any_of(layer.channels.begin(), layer.channels.end(),
+                     [](const WrittenChannel &channel) { return channel.type == Imf::UINT; });
+}
+
 /* The files that a picture was made from, each of which is opened once. */
 class Originals {
 public:
@@ -28,22 +36,28 @@ public:
   }
 
   Selection selection(const weft_picture_source &source) {
-    return select(file(source), layers_of(file(source)), source.layer);
+    const File &opened = file(source);
+    std::vector<Layer> &its_layers = layers[&opened];
+    if (its_layers.empty())
+      its_layers = layers_of(opened);
+    return select(opened, its_layers, source.layer);
+  }
+
+  Imf::Header attributes(const weft_picture_source &source) {
+    return attributes_of(file(source), selection(source).part);
   }
 
   /* Makes a layer's plane all of its data window, with integers as they are. */
   void read_again(const weft_picture_source &source, Selection selection, WrittenLayer &layer) {
-    selection.window = layer.place = selection.data;
+    selection.window = selection.data;
+    layer.place = layer.data;
     weft_plane &plane = layer.plane;
     plane.width = static_cast<uint32_t>(width_of(layer.place));
     plane.height = static_cast<uint32_t>(height_of(layer.place));
     plane.format = selection.format();
     layer.own.resize(weft_format_bytes(plane.format, plane.width, plane.height));
     plane.data = layer.own.data();
-    bool keeps_integers =
-        std::any_of(layer.channels.begin(), layer.channels.end(),
-                    [](const WrittenChannel &channel) { return channel.type == Imf::UINT; });
-    requests[&file(source)].push_back({selection, plane, keeps_integers});
+    requests[&file(source)].push_back({selection, plane, has_integers(layer)});
   }
 
   void finish_reading() {
@@ -53,6 +67,7 @@ public:
 
 private:
   std::map<std::string, File> files;
+  std::map<const File *, std::vector<Layer>> layers;
   std::map<const File *, std::vector<Request>> requests;
 };
 
@@ -89,6 +104,11 @@ Windows windows_of(const weft_plane &plane, const weft_metadata &metadata) {
     throw Refusal(WEFT_BAD_VALUE, "the picture must be the size of its \"data_window\", or else that of its "
                                   "\"display_window\" with the data window inside");
   return {display, data, display};
+}
+
+Windows windows_of(const weft_picture_source &beauty, Originals &originals) {
+  Selection selection = originals.selection(beauty);
+  return {originals.file(beauty).parts[selection.part].displayWindow(), selection.window, selection.window};
 }
 
 /* ---- Layers ---- */
@@ -139,11 +159,13 @@ void keep_original(const weft_written_layer &given, Originals &originals, Writte
   if (!has_size_of(layer.plane, selection.window))
     throw Refusal(WEFT_BAD_FILE, in_quotes(given.original.path) + " has changed its size since it was read");
   keep_channels(given, selection, layer);
-  layer.place = selection.window;
-  layer.data = selection.data;
-  bool has_integers = std::any_of(layer.channels.begin(), layer.channels.end(),
-                                  [](const WrittenChannel &channel) { return channel.type == Imf::UINT; });
-  if (has_integers || !covers(layer.place, layer.data))
+  Box2i both = selection.window;
+  both.extendBy(selection.data);
+  if (width_of(both) > farthest || height_of(both) > farthest)
+    throw Refusal(WEFT_LIMIT, "the windows of " + in_quotes(given.original.path) + " lie too far apart");
+  Imath::V2i shift = layer.place.min - selection.window.min;
+  layer.data = {selection.data.min + shift, selection.data.max + shift};
+  if (has_integers(layer) || !covers(layer.place, layer.data))
     originals.read_again(given.original, selection, layer);
 }
 
@@ -193,27 +215,30 @@ void set_primaries(weft_space space, Imf::Header &header) {
     header.insert("chromaticities", *attribute_from(Numbers(xy, xy + 8), "chromaticities"));
 }
 
-/* A picture that was made from a file may outlive it. */
-void inherit(const weft_written_layer &beauty, const weft_picture_desc &desc, Originals &originals,
-             Imf::Header &header) {
-  const weft_picture_source &source = beauty.original.path ? beauty.original : desc.inherits;
-  if (!source.path || (!beauty.original.path && access(source.path, R_OK) != 0))
-    return;
-  Imf::Header attributes = attributes_of(originals.file(source), originals.selection(source).part);
-  inherit_attributes(attributes, beauty.original.path, header);
-  if (beauty.original.path && !window_in(desc.metadata, "display_window"))
-    header.displayWindow() = attributes.displayWindow();
+/* A picture that was only made from a file may outlive it, and then its attributes get their usual types. */
+void add_attributes(const std::vector<weft_written_layer> &given, const weft_picture_desc &desc, Originals &originals,
+                    Imf::Header &header) {
+  if (given[0].original.path)
+    inherit_attributes(originals.attributes(given[0].original), true, header);
+  else if (desc.source.path && access(desc.source.path, R_OK) == 0)
+    inherit_attributes(originals.attributes(desc.source), false, header);
+  set_attributes(desc.metadata, header);
+  for (const weft_written_layer &layer : given)
+    if (layer.name && layer.original.path && is_cryptomatte(layer.name))
+      inherit_manifests(originals.attributes(layer.original), header);
 }
 
 } // namespace
 
 Contents contents_of(const std::string &path, const weft_plane &from, const weft_picture_desc &desc) {
   std::vector<weft_written_layer> given = layers_in(from, desc);
-  Windows windows = windows_of(from, desc.metadata);
-  Contents contents = {Imf::Header(windows.display, Box2i()), std::vector<WrittenLayer>(given.size())};
-  Imf::Header &header = contents.header;
   Originals originals;
-  inherit(given[0], desc, originals, header);
+  const weft_picture_source &beauty = given[0].original;
+  Windows windows = beauty.path ? windows_of(beauty, originals) : windows_of(from, desc.metadata);
+  check_window(path, windows.place);
+  Contents contents = {Imf::Header(windows.display, windows.data), std::vector<WrittenLayer>(given.size())};
+  Imf::Header &header = contents.header;
+  header.dataWindow().makeEmpty();
   for (size_t i = 0; i < given.size(); i++) {
     WrittenLayer &layer = contents.layers[i];
     layer.plane = from;
@@ -228,7 +253,7 @@ Contents contents_of(const std::string &path, const weft_plane &from, const weft
     declare_channels(layer, header.channels());
     header.dataWindow().extendBy(layer.data);
   }
-  set_attributes(desc.metadata, header);
+  add_attributes(given, desc, originals, header);
   set_primaries(from.space, header);
   set_compression(desc, header);
   check_window(path, header.dataWindow());

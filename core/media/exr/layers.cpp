@@ -170,18 +170,20 @@ auto merit_of(const Layer &layer) {
   bool is_colour = layer.model == Model::colour || layer.model == Model::chroma;
   bool is_final = is_final_picture(layer);
   bool is_picture = is_colour || (is_luminance(layer) && is_final);
-  bool is_matte = strcasestr(layer.stem.c_str(), "crypto");
-  return std::tuple(is_picture, is_final, is_colour, !is_matte, !layer.has_prefix, layer.is_in_main_view,
+  return std::tuple(is_picture, is_final, is_colour, !is_cryptomatte(layer.stem), !layer.has_prefix, layer.is_in_main_view,
                     bool(layer.channels[3]));
 }
 
 /* RenderMan writes "Ci.r", "Ci.g", "Ci.b" and a bare "a". */
 void lend_alpha(std::vector<Layer> &layers) {
   Layer &beauty = layers[0];
-  for (const Layer &layer : layers)
-    if (is_final_picture(beauty) && !beauty.channels[3] && layer.part == beauty.part &&
-        role_of(layer.channels[0].name) == 3)
-      beauty.channels[3] = layer.channels[0];
+  auto bare = std::find_if(layers.begin() + 1, layers.end(), [&](const Layer &layer) {
+    return layer.part == beauty.part && role_of(layer.channels[0].name) == 3;
+  });
+  if (bare != layers.end() && is_final_picture(beauty) && !beauty.channels[3]) {
+    beauty.channels[3] = bare->channels[0];
+    layers.erase(bare);
+  }
 }
 
 } // namespace
@@ -212,6 +214,10 @@ bool is_final_picture(const Layer &layer) {
   std::string word = suffix_of(layer.stem);
   auto is_it = [&](const char *name) { return is_same_word(word, name); };
   return std::any_of(std::begin(names), std::end(names), is_it) || is_plain_name(layer.stem);
+}
+
+bool is_cryptomatte(const std::string &name) {
+  return strcasestr(name.c_str(), "crypto");
 }
 
 std::string prefix_of(const std::string &name) {

@@ -43,6 +43,8 @@ std::vector<Layer> layers_of(const File &file);
 /* Whether a layer has a name that renderers give their final picture. */
 bool is_final_picture(const Layer &layer);
 
+bool is_cryptomatte(const std::string &name);
+
 /* What comes before the last dot of a name, and after it. */
 std::string prefix_of(const std::string &name);
 std::string suffix_of(const std::string &name);

@@ -27,7 +27,10 @@ void describe(decoding &job, const File &file, const Selection &selection) {
   Imf::Header attributes = attributes_of(file, selection.part);
   if (selection.model == Model::colour || selection.model == Model::chroma)
     tell_primaries(attributes, job.info);
-  attributes.dataWindow() = selection.data;
+  else
+    metadata_set_text(job.metadata, "encoding:model", "data");
+  bool has_box = job.layers.count && job.layers.wanted->box.width;
+  attributes.dataWindow() = has_box ? selection.window : selection.data;
   if (job.metadata)
     tell_attributes(attributes, job.metadata);
 }
