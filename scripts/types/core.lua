@@ -678,7 +678,23 @@ function Plane:compare(expected, tolerance, map) end
 ---@field metadata weft.Metadata
 ---@field layers string[] their names, the beauty's first
 
----@alias weft.core.PictureLayer { layer?: string, channels?: string[], window?: "display"|"data" }
+---@alias weft.core.PictureBox { x: integer, y: integer, width: integer, height: integer }
+
+---@class weft.core.PictureLayer
+---@field layer? string
+---@field channels? string[]
+---@field window? string|weft.core.PictureBox "display" or "data"
+
+---@class weft.core.PictureSource: weft.core.PictureLayer
+---@field path string
+
+---As weft_written_layer.
+---@class weft.core.WrittenLayer
+---@field name? string
+---@field channels string[]
+---@field bits? integer
+---@field integers? boolean
+---@field original? weft.core.PictureSource
 
 ---As weft_picture_desc.
 ---@class weft.core.PictureDesc
@@ -687,7 +703,8 @@ function Plane:compare(expected, tolerance, map) end
 ---@field bits? integer
 ---@field no_alpha? boolean
 ---@field metadata? weft.core.Attribute[]
----@field layers? { name?: string, channels: (string|false)[], bits?: integer }[]
+---@field layers? weft.core.WrittenLayer[]
+---@field source? weft.core.PictureSource
 
 ---As weft_video_info, with each component's offset, stride, step and shift as its list.
 ---@class weft.core.VideoInfo

@@ -93,8 +93,8 @@ typedef struct weft_picture_desc {
   weft_metadata metadata;
   const weft_written_layer *layers; /* for an EXR: one for each of the plane's first layers */
   uint32_t layer_count;
-  /* If `metadata` is from this, an EXR's attributes get the types that they have there, and it keeps those that
-   * metadata cannot hold. The beauty's `original` serves too. */
+  /* If `metadata` is from this, an EXR's attributes get the types that they have there, and it keeps those
+   * that metadata cannot hold. The beauty's `original` serves too. */
   weft_picture_source source;
 } weft_picture_desc;
 

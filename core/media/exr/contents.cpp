@@ -216,8 +216,8 @@ void set_primaries(weft_space space, Imf::Header &header) {
 }
 
 /* A picture that was only made from a file may outlive it, and then its attributes get their usual types. */
-void add_attributes(const std::vector<weft_written_layer> &given, const weft_picture_desc &desc, Originals &originals,
-                    Imf::Header &header) {
+void add_attributes(const std::vector<weft_written_layer> &given, const weft_picture_desc &desc,
+                    Originals &originals, Imf::Header &header) {
   if (given[0].original.path)
     inherit_attributes(originals.attributes(given[0].original), true, header);
   else if (desc.source.path && access(desc.source.path, R_OK) == 0)

@@ -170,8 +170,8 @@ auto merit_of(const Layer &layer) {
   bool is_colour = layer.model == Model::colour || layer.model == Model::chroma;
   bool is_final = is_final_picture(layer);
   bool is_picture = is_colour || (is_luminance(layer) && is_final);
-  return std::tuple(is_picture, is_final, is_colour, !is_cryptomatte(layer.stem), !layer.has_prefix, layer.is_in_main_view,
-                    bool(layer.channels[3]));
+  return std::tuple(is_picture, is_final, is_colour, !is_cryptomatte(layer.stem), !layer.has_prefix,
+                    layer.is_in_main_view, bool(layer.channels[3]));
 }
 
 /* RenderMan writes "Ci.r", "Ci.g", "Ci.b" and a bare "a". */

@@ -250,7 +250,8 @@ weft_status encode_exr(const encoding *job) {
   try {
     return exr::write_file(*job);
   } catch (const exr::Refusal &refusal) {
-    return fail(job->error, refusal.status, weft_origin{}, "cannot write \"%s\": %s", job->path, refusal.what());
+    return fail(job->error, refusal.status, weft_origin{}, "cannot write \"%s\": %s", job->path,
+                refusal.what());
   } catch (const std::exception &problem) {
     return encoding_failed(job, problem.what());
   }

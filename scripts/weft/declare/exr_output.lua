@@ -11,7 +11,6 @@ local params = require "weft.base.params"
 local exr_output = {}
 
 ---@class weft.ExrOutput: weft.PictureOutput
----@field private desc weft.core.PictureDesc
 ---@field private layers weft.ExrLayer[]
 ---@field private source? weft.Reading the OpenEXR input that the beauty is, perhaps in other colours
 ---@field private fixed table<string, number[]|false> over each frame's metadata
@@ -142,7 +141,7 @@ function exr_output.new(build, desc, label)
   local fixed = { data_window = data, display_window = display }
   if type(colours.space.primaries) == "table" and not layers[1].original then
     fixed.chromaticities = desc.metadata.chromaticities or colours.space.primaries
-  elseif (desc.tags or desc.space or color.spaces.raw) ~= color.spaces.raw then
+  elseif (desc.tags or desc.space or source and source.space or color.spaces.raw) ~= color.spaces.raw then
     -- An attribute with no value takes away the original's, so that the plane's space alone is told.
     fixed.chromaticities = desc.metadata.chromaticities or {}
   end

@@ -94,7 +94,8 @@ end
 ---@field mips? integer|"all"
 ---@field layer? string
 ---@field channels? string[]
----@field window? string
+---@field window? string|weft.core.PictureBox
+---@field exr? { is_data: boolean } once it is read, if its file is OpenEXR
 ---@field offset? integer
 ---@field frame? fun(frame: weft.Frame): number
 ---@field shift? integer of `input:at`

@@ -4,6 +4,7 @@ local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
 local metadata = require "weft.media.metadata"
 local output_metadata = require "weft.declare.output_metadata"
@@ -101,6 +102,10 @@ end
 ---@param label string
 local function add_save(build, desc, path, label)
   local self, is_image = build.outputs, handle.kind(desc.from) == "image"
+  if next(desc.layers or {}) and not exr.is_name(path) then
+    local message = 'output "%s" has layers, which "%s" cannot hold; write an .exr, or leave them out'
+    diagnostic.raise("unsupported", message, label, path)
+  end
   local by_frame = is_image and output_metadata.new(build, desc) or nil
   desc.metadata = by_frame and by_frame:at_start()
   if is_image and names_video(path) then
@@ -153,6 +158,9 @@ function output.declare(build, name, owner, from, options)
   local self = build.outputs
   local desc = output_options(options, owner)
   local first = next(self.named) == nil
+  if desc.layers then
+    require("weft.declare.exr_layers").check(build, desc.layers, from, owner)
+  end
   if self.named[name] then
     diagnostic.raise("duplicate-name", "%s is declared twice; give one of them another name", owner)
   elseif handle.kind(from) == "image" then

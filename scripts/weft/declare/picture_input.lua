@@ -2,6 +2,7 @@
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
+local exr_input = require "weft.declare.exr_input"
 local filter = require "weft.declare.filter"
 local inline = require "weft.shader.inline"
 local paths = require "weft.base.paths"
@@ -23,12 +24,11 @@ vec4 shade(vec2 uv) { vec4 c = imageLoad(source, weft_pixel); %s return c; }
 local function probe(reading)
   local path = reading.path
   sources.note(core.sequence_path(path, 0) and paths.folder(path) .. "." or path)
-  local layer = { layer = reading.layer, channels = reading.channels, window = reading.window }
-  local info = diagnostic.check_for(reading.owner, core.probe(path, layer))
+  local info = diagnostic.check_for(reading.owner, core.probe(path, exr_input.layer(reading)))
   if info.sequence then
     sources.note(core.sequence_path(path, info.first) or path)
   end
-  return info
+  return exr_input.complete(reading, info)
 end
 
 ---@param info weft.core.PictureInfo

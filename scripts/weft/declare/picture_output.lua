@@ -1,9 +1,11 @@
 -- An output as a picture file stores it.
 local color = require "weft.media.color"
 local core = require "weft.core"
-local filter = require "weft.declare.filter"
+local encoding = require "weft.declare.encoding"
+local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
-local inline = require "weft.shader.inline"
+local metadata = require "weft.media.metadata"
+local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 
 local picture_output = {}
@@ -14,13 +16,16 @@ local picture_output = {}
 ---@field path string
 ---@field space? string
 ---@field numbered boolean the path takes each frame's number
----@field metadata weft.Metadata
----@field desc weft.core.PictureDesc but for its metadata
+---@field picture? weft.PictureOutput nil for a buffer
+---@field by_frame? weft.OutputMetadata
 
-local ENCODE = [[
-uniform %ssampler%s source;
-vec4 shade(vec2 uv) { vec4 c = vec4(texelFetch(source, %s, 0)); %s return c; }
-]]
+---How to write a frame that has this metadata. `number_of` gives the frame's number in an input's file.
+---@alias weft.Describe fun(self: weft.PictureOutput, values: weft.Metadata, number_of: fun(timing: weft.Timing): integer): weft.core.PictureDesc
+
+---@class weft.PictureOutput
+---@field image weft.Image as the file stores it
+---@field desc weft.core.PictureDesc what is the same in every frame
+---@field describe weft.Describe
 
 -- A store of NaN to a normalized format differs between devices.
 local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
@@ -48,16 +53,6 @@ local function passed_through(image, format, space, alpha)
   end
 end
 
----@param image weft.Image
----@param statements string
----@return weft.Source
-local function encode_shader(image, statements)
-  local prefix = handle.scalar(image):match "^[ui]" or ""
-  local shape = image.slices and "3D" or "2D"
-  local at = image.slices and "ivec3(weft_pixel, 0)" or "weft_pixel"
-  return inline.generated(ENCODE:format(prefix, shape, at, statements))
-end
-
 ---The image as the file at `path` stores it.
 ---@param build weft.Build
 ---@param image weft.Image
@@ -75,13 +70,34 @@ local function encoded(build, image, desc, path, label)
   local as_is = passed_through(image, format, space, alpha)
     or encoder == "" and image.format == format and image
   return as_is
-    or filter.add(build, {
+    or encoding.add(build, image, {
       name = "@encode:" .. label,
-      shader = encode_shader(image, encoder .. (core.formats[format].numeric == "unorm" and NO_NAN or "")),
-      bind = { source = image:mip(0):layer(0):sampled { filter = "nearest" } },
-      size = image.size,
+      statements = encoder .. (core.formats[format].numeric == "unorm" and NO_NAN or ""),
       format = format,
-    }, "output")
+    })
+end
+
+---@type weft.Describe
+local function describe_plainly(self, values)
+  local kept = params.merge(values)
+  kept.data_window, kept.display_window = nil, nil
+  return params.merge(self.desc, { metadata = metadata.native(kept) })
+end
+
+---@param build weft.Build
+---@param desc table the output
+---@param path string
+---@param label string
+---@return weft.PictureOutput
+local function new(build, desc, path, label)
+  if exr.is_name(path) then
+    return require("weft.declare.exr_output").new(build, desc, label)
+  end
+  return {
+    image = encoded(build, desc.from, desc, path, label),
+    desc = { compression = desc.compression, quality = desc.quality, bits = desc.bits },
+    describe = describe_plainly,
+  }
 end
 
 ---Has an image written to a picture file, or a buffer to a file of its bytes.
@@ -91,7 +107,9 @@ end
 ---@param label string
 ---@param own_download fun(build: weft.Build, desc: table): weft.PassRecord gives that of the output's own values
 function picture_output.add(build, desc, path, label, own_download)
-  local from = handle.kind(desc.from) == "image" and encoded(build, desc.from, desc, path, label) or desc.from
+  local picture = handle.kind(desc.from) == "image" and new(build, desc, path, label) or nil
+  local from = picture and picture.image or desc.from
+  local space = desc.tags or desc.space
   local saves = build.outputs.saves
   local download = from == desc.from and own_download(build, desc)
   local latest = saves[#saves]
@@ -102,10 +120,9 @@ function picture_output.add(build, desc, path, label, own_download)
   table.insert(saves, {
     pass = download,
     path = path,
-    space = desc.space and desc.space.native,
+    space = space and space.native,
     numbered = core.sequence_path(path, 0) ~= nil,
-    metadata = desc.metadata or {},
-    desc = { compression = desc.compression, quality = desc.quality, bits = desc.bits },
+    picture = picture,
   })
 end
 

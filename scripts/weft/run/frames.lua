@@ -4,7 +4,6 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local fillers = require "weft.declare.fillers"
-local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
 local past = require "weft.run.past"
 local paths = require "weft.base.paths"
@@ -178,9 +177,7 @@ function Frames:name_files(wants)
         driver.build.settings.fields
       )
     if path and not (wants.kept and wants.kept[path]) then
-      local desc =
-        params.merge(save.desc, { metadata = metadata.native(self.playhead:metadata(save, self.index)) })
-      check(driver:open():save(save.pass.id, path, save.space, desc))
+      check(driver:open():save(save.pass.id, path, save.space, self.playhead:describe(save, self.index)))
     end
   end
   local written = wants.numbered and not driver.handlers.muted

@@ -85,6 +85,17 @@ function Playhead:metadata(file, index)
   return file.by_frame and file.by_frame:at(index, self.driver.controls.fps, number_of) or {}
 end
 
+---How a frame is written to a picture file.
+---@param save weft.Save
+---@param index integer
+---@return weft.core.PictureDesc?
+function Playhead:describe(save, index)
+  return save.picture
+    and save.picture:describe(self:metadata(save, index), function(input)
+      return self:number(input, index)
+    end)
+end
+
 ---@private
 ---@param name string
 ---@return boolean
