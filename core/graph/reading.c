@@ -70,7 +70,7 @@ weft_pass graph_add_decode(weft_graph *graph, const weft_upload_desc *desc) {
 uint64_t reading_hash_layer(uint64_t hash, const weft_picture_layer *layer) {
   for (size_t i = 0; i < COUNT_OF(layer->channels); i++)
     hash = hash_text(hash, layer->channels[i]);
-  hash = HASH(hash, layer->box);
+  hash = hash_bytes(hash, &layer->box, sizeof layer->box);
   return HASH(hash_text(hash, layer->name), layer->data_window);
 }
 

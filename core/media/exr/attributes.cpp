@@ -46,6 +46,11 @@ bool is_of_pixels(const std::string &name) {
   return names.count(name);
 }
 
+/* Which program wrote a file, and by what commands. That is not true of another file. */
+bool is_of_writer(const std::string &name) {
+  return name == "Software" || name == "Exif:ImageHistory";
+}
+
 /* By the common names of weft/metadata.h. */
 const std::map<std::string, std::string> &standard_names() {
   static const std::map<std::string, std::string> names = {{"fps", "framesPerSecond"},
@@ -250,7 +255,7 @@ void tell_attributes(const Imf::Header &from, weft_metadata *to) {
   tell_common(from, to);
   for (auto each = from.begin(); each != from.end(); ++each) {
     std::string name = each.name();
-    if (!is_encoding(name) && !is_of_pixels(name) && !has_common_name(name) &&
+    if (!is_encoding(name) && !is_of_pixels(name) && !is_of_writer(name) && !has_common_name(name) &&
         !is_default(name, each.attribute()))
       tell(from, each.name(), each.attribute(), to);
   }
@@ -258,7 +263,8 @@ void tell_attributes(const Imf::Header &from, weft_metadata *to) {
 
 void inherit_attributes(const Imf::Header &from, bool has_same_pixels, Imf::Header &to) {
   for (auto each = from.begin(); each != from.end(); ++each)
-    if (!is_encoding(each.name()) && (has_same_pixels || !is_of_pixels(each.name())))
+    if (!is_encoding(each.name()) && !is_of_writer(each.name()) &&
+        (has_same_pixels || !is_of_pixels(each.name())))
       to.insert(each.name(), each.attribute());
 }
 
