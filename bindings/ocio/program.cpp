@@ -9,10 +9,6 @@ namespace {
 /* They fill an image of the size that every device allows. */
 constexpr size_t MOST_TEXELS = size_t{4096} * 4096;
 
-/* A config's adjustable values stay as it has them. */
-constexpr auto EXACT = static_cast<OCIO::OptimizationFlags>(OCIO::OPTIMIZATION_LOSSLESS |
-                                                            OCIO::OPTIMIZATION_NO_DYNAMIC_PROPERTIES);
-
 Span add_table(Program &program, const Table &table, size_t size) {
   const size_t first = program.texels.size();
   if (first + table.size() > MOST_TEXELS)
@@ -103,8 +99,9 @@ void add_formula(Program &program, const OCIO::ConstTransformRcPtr &transform) {
   shader->setLanguage(OCIO::GPU_LANGUAGE_GLSL_4_0);
   shader->setFunctionName(step.function.c_str());
   shader->setResourcePrefix(step.function.c_str());
-  OCIO::Config::CreateRaw()->getProcessor(transform)->getOptimizedGPUProcessor(EXACT)->extractGpuShaderInfo(
-      shader);
+  const OCIO::ConstProcessorRcPtr processor = OCIO::Config::CreateRaw()->getProcessor(transform);
+  /* Values that an application could adjust stay as the config has them. */
+  processor->getOptimizedGPUProcessor(OCIO::OPTIMIZATION_NO_DYNAMIC_PROPERTIES)->extractGpuShaderInfo(shader);
   step.glsl = shader->getShaderText();
   for (unsigned i = 0; i < shader->getNumTextures(); i++)
     add_sampler(program, step, *shader, i);
@@ -115,7 +112,7 @@ void add_formula(Program &program, const OCIO::ConstTransformRcPtr &transform) {
 
 Program program_of(const OCIO::Processor &processor) {
   Program program;
-  const OCIO::GroupTransformRcPtr group = processor.getOptimizedProcessor(EXACT)->createGroupTransform();
+  const OCIO::GroupTransformRcPtr group = processor.getOptimizedProcessor(OCIO::OPTIMIZATION_LOSSLESS)->createGroupTransform();
   for (int i = 0; i < group->getNumTransforms(); i++) {
     const OCIO::ConstTransformRcPtr transform = group->getTransform(i);
     if (const auto curves = OCIO::DynamicPtrCast<const OCIO::Lut1DTransform>(transform))

@@ -55,8 +55,8 @@ ivec3 search_curves(Table table, ivec3 part, vec3 value, out vec3 beyond) {
     }
   }
   vec3 low = entries(curves, index), high = entries(curves, min(index + 1, last));
-  beyond = mix(vec3(0), (clamp(value, low, high) - low) / (high - low), greaterThan(high, low));
-  beyond = mix(beyond, value, isnan(value));
+  vec3 within = mix(clamp(value, low, high), value, isnan(value));
+  beyond = mix(vec3(0), (within - low) / (high - low), greaterThan(high, low));
   return index;
 }
 

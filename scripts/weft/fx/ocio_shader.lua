@@ -60,7 +60,7 @@ local function source_of(program)
     definitions[index] = definition(step)
     statements[index] = statement(step)
   end
-  local includes = program.texels ~= "" and '#include "ocio_curves.glsl"\n#include "ocio_cube.glsl"' or ""
+  local includes = program.texels ~= "" and '#include "ocio_curves.glsl"\n#include "ocio_cube_inverse.glsl"' or ""
   local text = TEXT:format(includes, table.concat(definitions), table.concat(statements, "\n"))
   return inline.placed { text = text, file = FILE, line = 1 }
 end
