@@ -65,7 +65,7 @@ void set_string(lua_State *L, const char *key, const std::string &value) {
   lua_setfield(L, -2, key);
 }
 
-void set_strings(lua_State *L, const char *key, const std::vector<std::string> &values) {
+void set_strings(lua_State *L, const char *key, const Names &values) {
   lua_newtable(L);
   for (const std::string &value : values) {
     lua_pushstring(L, value.c_str());
@@ -110,7 +110,6 @@ void push_program(lua_State *L, const Program &program) {
   lua_pushlstring(L, reinterpret_cast<const char *>(program.texels.data()),
                   program.texels.size() * sizeof(Texel));
   lua_setfield(L, -2, "texels");
-  set_strings(L, "files", program.files);
 }
 
 int push_failure(lua_State *L, const std::string &code, const std::string &message) {
@@ -122,8 +121,8 @@ int push_failure(lua_State *L, const std::string &code, const std::string &messa
 }
 
 int push_unknown(lua_State *L, const UnknownName &unknown) {
-  const int results =
-      push_failure(L, "bad-value", "the config has no " + unknown.noun + " \"" + unknown.name + '"');
+  const std::string quoted = unknown.name.empty() ? "" : " \"" + unknown.name + '"';
+  const int results = push_failure(L, "bad-value", unknown.lack + quoted);
   set_string(L, "name", unknown.name);
   set_strings(L, "known", unknown.known);
   return results;
@@ -134,7 +133,9 @@ int translate(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
   try {
     const Log log;
-    push_program(L, program_of(*processor_for(get_request(L))));
+    const Answer found = answer(get_request(L));
+    push_program(L, program_of(*found.processor));
+    set_strings(L, "files", found.luts);
     set_string(L, "log", log.text());
     return 1;
   } catch (const UnknownName &unknown) {

@@ -112,7 +112,8 @@ void add_formula(Program &program, const OCIO::ConstTransformRcPtr &transform) {
 
 Program program_of(const OCIO::Processor &processor) {
   Program program;
-  const OCIO::GroupTransformRcPtr group = processor.getOptimizedProcessor(OCIO::OPTIMIZATION_LOSSLESS)->createGroupTransform();
+  const OCIO::GroupTransformRcPtr group =
+      processor.getOptimizedProcessor(OCIO::OPTIMIZATION_LOSSLESS)->createGroupTransform();
   for (int i = 0; i < group->getNumTransforms(); i++) {
     const OCIO::ConstTransformRcPtr transform = group->getTransform(i);
     if (const auto curves = OCIO::DynamicPtrCast<const OCIO::Lut1DTransform>(transform))
@@ -122,8 +123,5 @@ Program program_of(const OCIO::Processor &processor) {
     else
       add_formula(program, transform);
   }
-  const OCIO::ConstProcessorMetadataRcPtr metadata = processor.getProcessorMetadata();
-  for (int i = 0; i < metadata->getNumFiles(); i++)
-    program.files.emplace_back(metadata->getFile(i));
   return program;
 }

@@ -27,8 +27,7 @@ struct Step {
 struct Program {
   std::vector<Step> steps;
   Table texels;
-  std::vector<std::string> files; /* the LUTs that were read */
 };
 
-/* Throws as processor_for does. */
+/* Throws a Refusal, or the library's own exceptions. */
 Program program_of(const OCIO::Processor &processor);

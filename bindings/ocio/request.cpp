@@ -1,120 +1,15 @@
 #include "request.h"
 
-#include <filesystem>
-#include <regex>
-#include <strings.h>
+#include "cycles.h"
+#include "files.h"
+#include "names.h"
 
 namespace {
 
-namespace fs = std::filesystem;
-using Names = std::vector<std::string>;
+using Config = OCIO::ConstConfigRcPtr;
+using Context = OCIO::ContextRcPtr;
 
-constexpr uintmax_t MOST_MIB = 256;
-
-/* ---- Names ---- */
-
-Names space_names(const OCIO::Config &config) {
-  Names names;
-  for (int i = 0; i < config.getNumColorSpaces(); i++)
-    names.emplace_back(config.getColorSpaceNameByIndex(i));
-  for (int i = 0; i < config.getNumRoles(); i++)
-    names.emplace_back(config.getRoleName(i));
-  for (int i = 0; i < config.getNumNamedTransforms(); i++)
-    names.emplace_back(config.getNamedTransformNameByIndex(i));
-  for (int i = 0; i < config.getNumColorSpaces(); i++) {
-    const auto space = config.getColorSpace(config.getColorSpaceNameByIndex(i));
-    for (size_t alias = 0; alias < space->getNumAliases(); alias++)
-      names.emplace_back(space->getAlias(alias));
-  }
-  return names;
-}
-
-Names display_names(const OCIO::Config &config) {
-  Names names;
-  for (int i = 0; i < config.getNumDisplaysAll(); i++)
-    names.emplace_back(config.getDisplayAll(i));
-  return names;
-}
-
-Names view_names(const OCIO::Config &config, const std::string &display) {
-  Names names;
-  for (const auto type : {OCIO::VIEW_DISPLAY_DEFINED, OCIO::VIEW_SHARED})
-    for (int i = 0; i < config.getNumViews(type, display.c_str()); i++)
-      names.emplace_back(config.getView(type, display.c_str(), i));
-  return names;
-}
-
-Names look_names(const OCIO::Config &config) {
-  Names names;
-  for (int i = 0; i < config.getNumLooks(); i++)
-    names.emplace_back(config.getLookNameByIndex(i));
-  return names;
-}
-
-void check_among(const std::string &noun, const std::string &name, const Names &known) {
-  for (const std::string &other : known)
-    if (strcasecmp(name.c_str(), other.c_str()) == 0)
-      return;
-  throw UnknownName{noun, name, known};
-}
-
-void check_space(const OCIO::Config &config, const std::string &name) {
-  if (!config.getColorSpace(name.c_str()) && !config.getNamedTransform(name.c_str()))
-    throw UnknownName{"colour space", name, space_names(config)};
-}
-
-/* Commas and colons join looks, a bar comes before a fallback, and a sign gives the direction. */
-void check_looks(const OCIO::Config &config, const std::string &looks) {
-  const std::regex name(R"([^-+,:|\s]([^,:|]*[^,:|\s])?)");
-  for (std::sregex_iterator found(looks.begin(), looks.end(), name), end; found != end; ++found)
-    check_among("look", found->str(), look_names(config));
-}
-
-std::string display_of(const OCIO::Config &config, const Request &request) {
-  return request.display.value_or(config.getDefaultDisplay());
-}
-
-/* A config's viewing rules may give each colour space a default view of its own. */
-std::string view_of(const OCIO::Config &config, const Request &request) {
-  const std::string display = display_of(config, request);
-  if (request.view)
-    return *request.view;
-  if (config.getColorSpace(request.from->c_str()) &&
-      config.getNumViews(display.c_str(), request.from->c_str()))
-    return config.getView(display.c_str(), request.from->c_str(), 0);
-  return config.getDefaultView(display.c_str());
-}
-
-/* The library's own messages do not say which names there are. */
-void check_names(const OCIO::Config &config, const OCIO::Context &context, const Request &request) {
-  check_space(config, context.resolveStringVar(request.from->c_str()));
-  if (request.to) {
-    check_space(config, context.resolveStringVar(request.to->c_str()));
-  } else {
-    const std::string display = display_of(config, request);
-    check_among("display", display, display_names(config));
-    check_among("view of \"" + display + "\" named", view_of(config, request), view_names(config, display));
-  }
-  check_looks(config, request.looks.value_or(""));
-}
-
-/* ---- Files ---- */
-
-bool is_file(const fs::path &path) {
-  std::error_code ignored;
-  return fs::is_regular_file(path, ignored);
-}
-
-std::string checked_path(const fs::path &path) {
-  if (!is_file(path))
-    throw Refusal{"missing-file", "there is no file \"" + path.string() + "\""};
-  if (fs::file_size(path) > MOST_MIB << 20)
-    throw Refusal{"limit",
-                  '"' + path.string() + "\" is over the limit of " + std::to_string(MOST_MIB) + " MiB"};
-  return fs::absolute(path).string();
-}
-
-OCIO::ConstConfigRcPtr open_config(const std::optional<std::string> &name) {
+Config open_config(const std::optional<std::string> &name) {
   if (!name)
     return OCIO::Config::CreateRaw();
   if (name->rfind("ocio://", 0) != 0)
@@ -126,8 +21,8 @@ OCIO::ConstConfigRcPtr open_config(const std::optional<std::string> &name) {
   return OCIO::Config::CreateFromFile(name->c_str());
 }
 
-OCIO::ContextRcPtr context_for(const OCIO::Config &config, const Request &request) {
-  OCIO::ContextRcPtr context = config.getCurrentContext()->createEditableCopy();
+Context context_for(const Config &config, const Request &request) {
+  Context context = config->getCurrentContext()->createEditableCopy();
   if (!request.config) {
     context->setEnvironmentMode(OCIO::ENV_ENVIRONMENT_LOAD_ALL);
     context->loadEnvironment();
@@ -137,75 +32,101 @@ OCIO::ContextRcPtr context_for(const OCIO::Config &config, const Request &reques
   return context;
 }
 
-/* In the name of a file that exists, $ and % are only characters. */
-std::string find_file(OCIO::Context &context, const Request &request) {
-  const fs::path folder = request.folder;
-  if (is_file(folder / *request.file)) {
-    context.clearStringVars();
-    return checked_path(folder / *request.file);
-  }
-  const std::string name = context.resolveStringVar(request.file->c_str());
-  if (request.config && !is_file(folder / name))
-    return checked_path(context.resolveFileLocation(name.c_str()));
-  return checked_path(folder / name);
-}
-
-/* ---- Transforms ---- */
-
 OCIO::TransformDirection direction_of(const Request &request) {
   return request.is_inverse ? OCIO::TRANSFORM_DIR_INVERSE : OCIO::TRANSFORM_DIR_FORWARD;
 }
 
-OCIO::ConstProcessorRcPtr through_file(const OCIO::ConstConfigRcPtr &config,
-                                       const OCIO::ContextRcPtr &context, const Request &request) {
-  const auto transform = OCIO::FileTransform::Create();
-  const std::string id = context->resolveStringVar(request.id.value_or("").c_str());
-  transform->setCCCId(id.c_str());
-  transform->setSrc(find_file(*context, request).c_str());
-  transform->setInterpolation(request.is_trilinear ? OCIO::INTERP_LINEAR : OCIO::INTERP_BEST);
-  return config->getProcessor(context, transform, direction_of(request));
+Answer with_luts(const OCIO::ConstProcessorRcPtr &processor) {
+  Answer found = {processor, {}};
+  const OCIO::ConstProcessorMetadataRcPtr metadata = processor->getProcessorMetadata();
+  for (int i = 0; i < metadata->getNumFiles(); i++)
+    found.luts.emplace_back(metadata->getFile(i));
+  return found;
 }
 
-OCIO::ConstProcessorRcPtr between_spaces(const OCIO::ConstConfigRcPtr &config,
-                                         const OCIO::ContextRcPtr &context, const Request &request) {
-  if (request.looks.value_or("").empty()) {
+Answer through_file(const Config &config, const Context &context, const Request &request) {
+  const std::string id = context->resolveStringVar(request.id.value_or("").c_str());
+  const std::string path = find_lut(*context, request);
+  const UnmarkedFile file(path);
+  const auto transform = OCIO::FileTransform::Create();
+  transform->setSrc(file.path().c_str());
+  transform->setCCCId(correction_in(path, id).c_str());
+  transform->setInterpolation(request.is_trilinear ? OCIO::INTERP_LINEAR : OCIO::INTERP_BEST);
+  Answer found = with_luts(config->getProcessor(context, transform, direction_of(request)));
+  found.luts.push_back(path);
+  return found;
+}
+
+OCIO::ConstTransformRcPtr conversion(const std::string &from, const std::string &to,
+                                     const std::string &looks) {
+  if (looks.empty()) {
     const auto transform = OCIO::ColorSpaceTransform::Create();
-    transform->setSrc(request.from->c_str());
-    transform->setDst(request.to->c_str());
-    return config->getProcessor(context, transform, direction_of(request));
+    transform->setSrc(from.c_str());
+    transform->setDst(to.c_str());
+    return transform;
   }
   const auto transform = OCIO::LookTransform::Create();
-  transform->setSrc(request.from->c_str());
-  transform->setDst(request.to->c_str());
-  transform->setLooks(request.looks->c_str());
-  return config->getProcessor(context, transform, direction_of(request));
+  transform->setSrc(from.c_str());
+  transform->setDst(to.c_str());
+  transform->setLooks(looks.c_str());
+  return transform;
 }
 
-OCIO::ConstProcessorRcPtr to_display(const OCIO::ConstConfigRcPtr &config, const OCIO::ContextRcPtr &context,
-                                     const Request &request) {
-  const auto transform = OCIO::DisplayViewTransform::Create();
-  transform->setSrc(request.from->c_str());
-  transform->setDisplay(display_of(*config, request).c_str());
-  transform->setView(view_of(*config, request).c_str());
-  transform->setDirection(direction_of(request));
-  if (!request.looks)
-    return config->getProcessor(context, transform, OCIO::TRANSFORM_DIR_FORWARD);
+Answer between_spaces(const Config &config, const Context &context, const Request &request) {
+  const std::string from = context->resolveStringVar(request.from.value_or("").c_str());
+  const std::string to = context->resolveStringVar(request.to.value_or("").c_str());
+  const std::string looks = request.looks.value_or("");
+  check_space(*config, from);
+  check_space(*config, to);
+  check_looks(*config, looks);
+  const OCIO::ConstTransformRcPtr transform = conversion(from, to, looks);
+  refuse_cycles(*config, *context, transform);
+  return with_luts(config->getProcessor(context, transform, direction_of(request)));
+}
+
+/* A config's viewing rules may give each colour space a default view of its own. */
+std::string default_view(const Config &config, const std::string &display, const std::string &from) {
+  if (config->getColorSpace(from.c_str()) && config->getNumViews(display.c_str(), from.c_str()) > 0)
+    return config->getView(display.c_str(), from.c_str(), 0);
+  return config->getDefaultView(display.c_str());
+}
+
+OCIO::ConstProcessorRcPtr with_other_looks(const Config &config, const Context &context,
+                                           const OCIO::ConstDisplayViewTransformRcPtr &transform,
+                                           const std::string &looks) {
+  check_looks(*config, looks);
+  refuse_cycles(*config, *context, conversion(transform->getSrc(), transform->getSrc(), looks));
   const auto pipeline = OCIO::LegacyViewingPipeline::Create();
   pipeline->setDisplayViewTransform(transform);
   pipeline->setLooksOverrideEnabled(true);
-  pipeline->setLooksOverride(request.looks->c_str());
+  pipeline->setLooksOverride(looks.c_str());
   return pipeline->getProcessor(config, context);
+}
+
+Answer to_display(const Config &config, const Context &context, const Request &request) {
+  const std::string from = context->resolveStringVar(request.from.value_or("").c_str());
+  check_space(*config, from);
+  const std::string display = request.display.value_or(config->getDefaultDisplay());
+  const std::string view = request.view.value_or(default_view(config, display, from));
+  check_view(*config, display, view);
+  const auto transform = OCIO::DisplayViewTransform::Create();
+  transform->setSrc(from.c_str());
+  transform->setDisplay(display.c_str());
+  transform->setView(view.c_str());
+  transform->setDirection(direction_of(request));
+  refuse_cycles(*config, *context, transform);
+  return with_luts(request.looks ? with_other_looks(config, context, transform, *request.looks)
+                                 : config->getProcessor(context, transform, OCIO::TRANSFORM_DIR_FORWARD));
 }
 
 } // namespace
 
-OCIO::ConstProcessorRcPtr processor_for(const Request &request) {
+Answer answer(const Request &request) {
   /* The library remembers files by their names alone, and would not see that one has changed. */
   OCIO::ClearAllCaches();
-  const OCIO::ConstConfigRcPtr config = open_config(request.config);
-  const OCIO::ContextRcPtr context = context_for(*config, request);
+  const Config config = open_config(request.config);
+  const Context context = context_for(config, request);
   if (request.file)
     return through_file(config, context, request);
-  check_names(*config, *context, request);
-  return (request.to ? between_spaces : to_display)(config, context, request);
+  return request.to ? between_spaces(config, context, request) : to_display(config, context, request);
 }

@@ -10,6 +10,8 @@
 
 namespace OCIO = OCIO_NAMESPACE;
 
+using Names = std::vector<std::string>;
+
 /* It has a `file`, or else `from`. With neither `file` nor `to` it asks for a display's view. */
 struct Request {
   std::optional<std::string> config, from, to, display, view, looks, file, id;
@@ -19,10 +21,11 @@ struct Request {
   bool is_trilinear = false;
 };
 
-/* What is thrown for a name that the config lacks. */
+/* What is thrown for a name that a config or a file lacks. */
 struct UnknownName {
-  std::string noun, name;
-  std::vector<std::string> known;
+  std::string lack; /* such as "the config has no look" */
+  std::string name;
+  Names known;
 };
 
 /* What is thrown for any other failure that has a code of Weft's. */
@@ -30,5 +33,10 @@ struct Refusal {
   std::string code, message;
 };
 
+struct Answer {
+  OCIO::ConstProcessorRcPtr processor;
+  Names luts; /* the files that were read, but for the config */
+};
+
 /* Reads every file anew. Throws one of the above, or the library's own exceptions. */
-OCIO::ConstProcessorRcPtr processor_for(const Request &request);
+Answer answer(const Request &request);

@@ -19,6 +19,7 @@ local effect = {}
 ---@class weft.fx.Definition
 ---@field arguments? weft.Check[] of what comes between `g` and the options; default one image
 ---@field settings table<string, weft.fx.Setting>
+---@field check? fun(options: table) raises if the options do not go together
 ---@field body fun(g: weft.Builder, options: table, ...: any): any gets every option, and then the arguments
 
 ---A number in a range, or a function of the frame.
@@ -175,6 +176,9 @@ function effect.new(name, definition)
       if setting.required then
         expect.present(ok and options or collector.abandon(), owner, key)
       end
+    end
+    if definition.check then
+      definition.check(ok and options or collector.abandon())
     end
     return g:group(options.name or name, function()
       return definition.body(g, options, table.unpack(arguments))

@@ -125,8 +125,8 @@ local ocio = effect.new("ocio", {
     alpha = { check = color.check_alpha },
     format = effect.choice("rgba32f", "rgba16f"),
   },
+  check = check_together,
   body = function(g, options, image)
-    check_together(options)
     local program = transforms.program(request_of(options), OWNER)
     local shader = shader_of(program)
     pass_on_warnings(g, program.log)

@@ -42,6 +42,23 @@ local function definition(step)
   return (text:gsub("%f[%w_]texture%(", "nearest_entry("))
 end
 
+---Moves the long lists of hues in ACES 2 to the tables. With them as arrays, lavapipe 22 does not finish a frame.
+---@param text string
+---@param texels string
+---@return string text
+---@return string texels
+local function without_hue_arrays(text, texels)
+  text = text:gsub("const float ([%w_]+_hues_array)%[(%d+)%] = float%b[](%b());", function(name, size, list)
+    local span = { first = #texels // TEXEL_BYTES, size = tonumber(size) }
+    texels = texels
+      .. list:gsub("[(, ]*([^(), ]+)%)?", function(hue)
+        return ("ffff"):pack(tonumber(hue), 0, 0, 0)
+      end)
+    return ("const Table %s = %s;"):format(name, table_at(span))
+  end)
+  return text:gsub("([%w_]+_hues_array)%[(.-)%]", "entry(%1, %2).r"), texels
+end
+
 ---@param step weft.ocio.Step
 ---@return string
 local function statement(step)
@@ -53,16 +70,16 @@ local function statement(step)
 end
 
 ---@param program weft.ocio.Program
----@return weft.Source
-local function source_of(program)
+---@return string
+local function text_of(program)
   local definitions, statements = {}, {}
   for index, step in ipairs(program.steps) do
     definitions[index] = definition(step)
     statements[index] = statement(step)
   end
-  local includes = program.texels ~= "" and '#include "ocio_curves.glsl"\n#include "ocio_cube_inverse.glsl"' or ""
-  local text = TEXT:format(includes, table.concat(definitions), table.concat(statements, "\n"))
-  return inline.placed { text = text, file = FILE, line = 1 }
+  local includes = program.texels ~= "" and '#include "ocio_curves.glsl"\n#include "ocio_cube_inverse.glsl"'
+    or ""
+  return TEXT:format(includes, table.concat(definitions), table.concat(statements, "\n"))
 end
 
 ---@param texels string
@@ -78,7 +95,12 @@ end
 ---@param program weft.ocio.Program
 ---@return weft.fx.OcioShader
 return function(program)
-  made[program] = made[program]
-    or { source = source_of(program), tables = program.texels ~= "" and image_of(program.texels) or nil }
+  if not made[program] then
+    local text, texels = without_hue_arrays(text_of(program), program.texels)
+    made[program] = {
+      source = inline.placed { text = text, file = FILE, line = 1 },
+      tables = texels ~= "" and image_of(texels) or nil,
+    }
+  end
   return made[program]
 end

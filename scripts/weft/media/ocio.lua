@@ -1,5 +1,6 @@
 -- OpenColorIO's transforms, each worked out once for as long as its files stay the same.
 local diagnostic = require "weft.base.diagnostic"
+local paths = require "weft.base.paths"
 local sources = require "weft.base.sources"
 local suggest = require "weft.base.suggest"
 
@@ -38,6 +39,9 @@ end
 local function note_files(request, luts)
   if request.config and not ocio.is_built_in(request.config) then
     sources.note(request.config)
+  end
+  if request.file then
+    sources.note(paths.beside(request.file, request.folder))
   end
   for _, path in ipairs(luts) do
     sources.note(path)
