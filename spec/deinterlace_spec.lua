@@ -77,3 +77,49 @@ describe("fx.deinterlace", function()
     end
   end)
 end)
+
+describe("fx.deinterlace on a clip", function()
+  local FRAMES = 6
+  local folder
+
+  local function shell(command)
+    local status, _, errors = folder:shell(command)
+    assert.equal(0, status, errors)
+    return errors
+  end
+
+  -- The PSNR of a file's luma against the frames that were interlaced.
+  local function quality(file, filter)
+    local graph = ("[0]%s,settb=1,setpts=N[a];[1]settb=1,setpts=N[b];[a][b]psnr"):format(filter)
+    return tonumber(shell(("ffmpeg -i %s -i whole.y4m -lavfi '%s' -f null -"):format(file, graph)):match "PSNR y:(%S+)")
+  end
+
+  lazy_setup(function()
+    folder = kit.folder()
+    -- Fine detail, of which the left half pans and the right half stands still.
+    local source = "mandelbrot=s=384x216:start_scale=1,format=gray,scale=192:108,loop=-1:1"
+    local pan = "split[a][b];[a]crop=48:48:3*n:20+n[l];[b]crop=48:48:90:30[r];[l][r]hstack,format=yuv444p"
+    shell(("ffmpeg -f lavfi -i '%s,%s' -frames:v %d whole.y4m"):format(source, pan, 2 * FRAMES))
+    shell "ffmpeg -i whole.y4m -vf interlace=scan=bff:lowpass=0 fields.y4m"
+  end)
+
+  lazy_teardown(function()
+    folder:__close()
+  end)
+
+  it("doubles its rate by its own field order, as well as yadif does, into a progressive file", function()
+    local graph = weft.graph {
+      pacing = { fps = 25 },
+      build = function(g)
+        local clip = g:input("clip", { file = folder:file "fields.y4m", frame = function(frame) return frame.index // 2 end })
+        local whole = fx.deinterlace(g, clip, { field = function(frame) return frame.index % 2 + 1 end })
+        g:output("out", whole, { pixel_format = "yuv444p" })
+      end,
+    }
+    local run <close> = weft.run(graph, { outputs = { out = folder:file "ours.y4m" }, strict = true })
+    run:render { count = 2 * FRAMES }
+    run:close()
+    assert.matches("^[^\n]* Ip", kit.read(folder:file "ours.y4m"))
+    assert.is_true(quality("ours.y4m", "null") >= quality("fields.y4m", "yadif=1"))
+  end)
+end)

@@ -59,6 +59,25 @@ describe("fx.crop", function()
     assert_moved(plate, offset(20, 0), square)
   end)
 
+  it("goes by an input's pixel aspect, and keeps its fields in their order", function()
+    local folder <close> = kit.folder()
+    local rows = {}
+    for row = 1, 10 do
+      rows[row] = string.char(20 * row):rep(8)
+    end
+    local header = "YUV4MPEG2 W8 H10 F25:1 It A2:1 Cmono XCOLORRANGE=FULL\nFRAME\n"
+    local file = folder:write("a.y4m", header .. table.concat(rows))
+    local function cropped(options)
+      return kit.result(function(g)
+        g:output("out", fx.crop(g, g:input("clip", { file = file, space = "raw" }), options))
+      end)
+    end
+    local result = cropped { aspect = 4 }
+    assert_size(8, 4, result)
+    kit.assert_pixel({ 60 / 255 }, result, 0, 0, 1e-3)
+    assert.matches("fields", kit.problem(cropped, { aspect = 4, position = { 0, 3 } }).message)
+  end)
+
   it("keeps every bit, in any format", function()
     for format, bytes in pairs { rgba16 = 8, rgba16f = 8, srgba8 = 4 } do
       local texels = ("\1\2\3\4\250\119\7\200\9\60\11\129\13\14\15\16"):sub(1, 2 * bytes)

@@ -15,7 +15,7 @@ local crop = effect.new("crop", {
     return effect.filter(g, "cut", "crop.glsl", image, {
       size = size,
       format = framing.format(image),
-      bind = { corner = framing.corner(size, image.size, options, "fx.crop") },
+      bind = { corner = framing.corner(image, size, image.size, options, "fx.crop") },
     })
   end,
 })

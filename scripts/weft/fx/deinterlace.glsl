@@ -49,6 +49,8 @@ vec4 missing() {
 
   vec4 middle = woven(0), higher = woven(-2), lower = woven(2);
   motion = max(motion, min(combing(middle, above, below, higher, lower), COMB * motion));
+  // A channel that stayed behind the others would leave specks of colour.
+  motion.rgb = vec3(max(motion.r, max(motion.g, motion.b)));
 
   // The kept field gives the coarse shape, and the others the detail that is too fine for one field.
   vec4 coarse = (9.0 * (above + below) - seen(row(source, -3)) - seen(row(source, 3))) / 16.0;

@@ -112,18 +112,21 @@ function framing.size(image, options, pick, owner)
   return size.new(side_near(width, height * ratio, pick), side_near(height, width / ratio, pick))
 end
 
----Where the settings put the top left corner of one rectangle in another.
+---Where the settings put the top left corner of one rectangle in another. An odd row would swap the fields of
+---a picture that has them.
+---@param image weft.Image
 ---@param inner weft.Size
 ---@param outer weft.Size
 ---@param options table
 ---@param owner string
 ---@return integer[]|function
-function framing.corner(inner, outer, options, owner)
+function framing.corner(image, inner, outer, options, owner)
   effect.refuse_both(options, "position", "align", owner)
   local spare_x, spare_y = outer.width - inner.width, outer.height - inner.height
+  local rows = (image.metadata or {}).field_order and 2 or 1
   if not options.position then
     return derive(function(align)
-      return { math.floor(spare_x * align[1]), math.floor(spare_y * align[2]) }
+      return { math.floor(spare_x * align[1]), math.floor(spare_y * align[2] / rows) * rows }
     end, options.align or PLACES.center)
   end
   local refuse = effect.refusal(owner)
@@ -134,6 +137,8 @@ function framing.corner(inner, outer, options, owner)
     elseif x < 0 or y < 0 or x > spare_x or y > spare_y then
       local message = "%s at (%d, %d) does not lie within %s; give a position from (0, 0) to (%d, %d)"
       refuse("bad-value", message, inner, x, y, outer, spare_x, spare_y)
+    elseif y % rows ~= 0 then
+      refuse("bad-value", "row %d would swap the fields of %s; give an even one, or deinterlace first", y, image)
     end
     return position
   end, options.position)

@@ -19,7 +19,7 @@ local pad = effect.new("pad", {
     return effect.filter(g, "surround", "pad.glsl", image, {
       size = size,
       format = framing.format(image),
-      bind = { corner = framing.corner(image.size, size, options, "fx.pad"), color = options.color },
+      bind = { corner = framing.corner(image, image.size, size, options, "fx.pad"), color = options.color },
     })
   end,
 })
