@@ -53,7 +53,8 @@ static void close_font(font *font) {
 
 /* ---- The list ---- */
 
-text_status font_list_open(font_list *list, const font_style *style) {
+text_status font_list_open(font_list *list, FcConfig *config, const font_style *style) {
+  list->config = FcConfigReference(config);
   list->bold = style->bold;
   list->italic = style->italic;
   /* Both libraries would otherwise take the locale's language, and a render would depend on who starts it. */
@@ -79,6 +80,8 @@ void font_list_close(font_list *list) {
   hb_buffer_destroy(list->trial);
   if (list->library)
     FT_Done_FreeType(list->library);
+  if (list->config)
+    FcConfigDestroy(list->config);
   *list = (font_list){0};
 }
 
@@ -104,7 +107,7 @@ static text_status add_nearest(font_list *list, FcFontSet *faces) {
   FcResult result;
   /* Unlike matching, sorting gives the faces as they are, with no slant or weight that is to be faked. */
   FcFontSet *sorted =
-      faces->nfont ? FcFontSetSort(NULL, &faces, 1, list->style, FcFalse, NULL, &result) : NULL;
+      faces->nfont ? FcFontSetSort(list->config, &faces, 1, list->style, FcFalse, NULL, &result) : NULL;
   text_status status = TEXT_NO_FONT;
   for (int i = 0; sorted && i < sorted->nfont && status == TEXT_NO_FONT; i++)
     if (!is_set(sorted->fonts[i], FC_VARIABLE))
@@ -116,11 +119,11 @@ static text_status add_nearest(font_list *list, FcFontSet *faces) {
 }
 
 /* The system's faces that have this value. */
-static FcFontSet *faces_with(const char *key, const char *value) {
+static FcFontSet *faces_with(const font_list *list, const char *key, const char *value) {
   FcPattern *wanted = FcPatternBuild(NULL, key, FcTypeString, value, NULL);
   FcObjectSet *keys = FcObjectSetBuild(FC_FILE, FC_INDEX, FC_WEIGHT, FC_SLANT, FC_WIDTH, FC_OUTLINE, FC_COLOR,
                                        FC_VARIABLE, NULL);
-  FcFontSet *faces = wanted && keys ? FcFontList(NULL, wanted, keys) : NULL;
+  FcFontSet *faces = wanted && keys ? FcFontList(list->config, wanted, keys) : NULL;
   if (keys)
     FcObjectSetDestroy(keys);
   if (wanted)
@@ -135,9 +138,9 @@ static FcFontSet *faces_like(const font_list *list, const char *generic) {
     return NULL;
   FcResult result;
   FcPatternAddString(wanted, FC_FAMILY, (const FcChar8 *)generic);
-  FcConfigSubstitute(NULL, wanted, FcMatchPattern);
+  FcConfigSubstitute(list->config, wanted, FcMatchPattern);
   FcDefaultSubstitute(wanted);
-  FcFontSet *faces = FcFontSort(NULL, wanted, FcFalse, NULL, &result);
+  FcFontSet *faces = FcFontSort(list->config, wanted, FcFalse, NULL, &result);
   FcPatternDestroy(wanted);
   return faces;
 }
@@ -166,7 +169,7 @@ text_status font_list_add_name(font_list *list, const char *name) {
       return add_generic(list, *generic);
   text_status status = TEXT_NO_FONT;
   for (const char *const *key = KEYS; *key && status == TEXT_NO_FONT; key++)
-    status = add_nearest(list, faces_with(*key, name));
+    status = add_nearest(list, faces_with(list, *key, name));
   return status;
 }
 
@@ -178,10 +181,10 @@ text_status font_list_add_file(font_list *list, const char *path) {
   return status == TEXT_NO_FONT ? TEXT_BAD_FONT : status;
 }
 
-FcFontSet *font_families(void) {
+FcFontSet *font_families(FcConfig *config) {
   FcObjectSet *keys = FcObjectSetBuild(FC_FAMILY, NULL);
   FcPattern *any = FcPatternCreate();
-  FcFontSet *families = keys && any ? FcFontList(NULL, any, keys) : NULL;
+  FcFontSet *families = keys && any ? FcFontList(config, any, keys) : NULL;
   if (any)
     FcPatternDestroy(any);
   if (keys)

@@ -31,6 +31,7 @@ typedef struct font_style {
 
 /* All zeros is a closed one. It is for one thread at a time, and its fonts last until it is closed. */
 typedef struct font_list {
+  FcConfig *config;
   FT_Library library;
   FcPattern *style;
   bool bold;
@@ -43,8 +44,8 @@ typedef struct font_list {
   font *fallbacks;   /* one for each of those, opened as it is needed */
 } font_list;
 
-/* Close the list even if this fails. */
-text_status font_list_open(font_list *list, const font_style *style);
+/* The list takes a reference to the configuration. Close it even if this fails. */
+text_status font_list_open(font_list *list, FcConfig *config, const font_style *style);
 void font_list_close(font_list *list);
 
 /* Each adds a font, up to MOST_CHOSEN_FONTS. A name is a family's, a face's or a generic one. */
@@ -57,6 +58,6 @@ font *font_list_find(font_list *list, const uint32_t *characters, int count);
 bool font_set_size(font *font, int size);
 
 /* The system's fonts, with their families alone. The caller destroys the set, which may be NULL. */
-FcFontSet *font_families(void);
+FcFontSet *font_families(FcConfig *config);
 
 #endif

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define FONTS_CLASS "weft.text.Fonts"
+#define CONFIG_CLASS "weft.text.Config"
 #define BLOCK_CLASS "weft.text.Block"
 #define FACES_CLASS "weft.text.Faces"
 
@@ -55,6 +56,24 @@ static void set_integer(lua_State *L, const char *key, lua_Integer value) {
 
 /* ---- Fonts ---- */
 
+/* Each Lua state reads the system's configuration for itself, and leaves the process's own to its host. */
+static FcConfig *config_of(lua_State *L) {
+  FcConfig **config = lua_touserdata(L, lua_upvalueindex(1));
+  if (!*config)
+    *config = FcInitLoadConfigAndFonts();
+  if (!*config)
+    luaL_error(L, "fontconfig cannot start");
+  return *config;
+}
+
+static int close_config(lua_State *L) {
+  FcConfig **config = luaL_checkudata(L, 1, CONFIG_CLASS);
+  if (*config)
+    FcConfigDestroy(*config);
+  *config = NULL;
+  return 0;
+}
+
 static text_status add_choice(lua_State *L, font_list *fonts, int choice) {
   luaL_checktype(L, choice, LUA_TTABLE);
   const char *file = get_string(L, choice, "file");
@@ -71,7 +90,7 @@ static int text_fonts(lua_State *L) {
                       .italic = get_boolean(L, 2, "italic"),
                       .language = get_string(L, 2, "language")};
   font_list *fonts = push_empty(L, FONTS_CLASS, sizeof *fonts);
-  text_status status = font_list_open(fonts, &style);
+  text_status status = font_list_open(fonts, config_of(L), &style);
   lua_Integer added = 0;
   while (status == TEXT_OK && added < count) {
     lua_geti(L, 1, ++added);
@@ -88,7 +107,7 @@ static int close_fonts(lua_State *L) {
 
 static int text_families(lua_State *L) {
   FcFontSet **faces = push_empty(L, FACES_CLASS, sizeof(FcFontSet *));
-  *faces = font_families();
+  *faces = font_families(config_of(L));
   lua_newtable(L);
   for (int i = 0; *faces && i < (*faces)->nfont; i++) {
     FcChar8 *family = NULL;
@@ -170,6 +189,9 @@ __attribute__((visibility("default"))) int luaopen_weft_text(lua_State *L) {
   define_class(L, FONTS_CLASS, close_fonts);
   define_class(L, BLOCK_CLASS, close_block);
   define_class(L, FACES_CLASS, close_faces);
-  luaL_newlib(L, functions);
+  define_class(L, CONFIG_CLASS, close_config);
+  luaL_newlibtable(L, functions);
+  push_empty(L, CONFIG_CLASS, sizeof(FcConfig *));
+  luaL_setfuncs(L, functions, 1);
   return 1;
 }
