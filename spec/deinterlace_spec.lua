@@ -91,7 +91,9 @@ describe("fx.deinterlace on a clip", function()
   -- The PSNR of a file's luma against the frames that were interlaced.
   local function quality(file, filter)
     local graph = ("[0]%s,settb=1,setpts=N[a];[1]settb=1,setpts=N[b];[a][b]psnr"):format(filter)
-    return tonumber(shell(("ffmpeg -i %s -i whole.y4m -lavfi '%s' -f null -"):format(file, graph)):match "PSNR y:(%S+)")
+    return tonumber(
+      shell(("ffmpeg -i %s -i whole.y4m -lavfi '%s' -f null -"):format(file, graph)):match "PSNR y:(%S+)"
+    )
   end
 
   lazy_setup(function()
@@ -111,8 +113,17 @@ describe("fx.deinterlace on a clip", function()
     local graph = weft.graph {
       pacing = { fps = 25 },
       build = function(g)
-        local clip = g:input("clip", { file = folder:file "fields.y4m", frame = function(frame) return frame.index // 2 end })
-        local whole = fx.deinterlace(g, clip, { field = function(frame) return frame.index % 2 + 1 end })
+        local clip = g:input("clip", {
+          file = folder:file "fields.y4m",
+          frame = function(frame)
+            return frame.index // 2
+          end,
+        })
+        local whole = fx.deinterlace(g, clip, {
+          field = function(frame)
+            return frame.index % 2 + 1
+          end,
+        })
         g:output("out", whole, { pixel_format = "yuv444p" })
       end,
     }

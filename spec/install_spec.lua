@@ -15,11 +15,18 @@ local GRAPH = [[
   end }
 ]]
 
+local TEXT = [[
+  return require("weft").graph { size = { 32, 32 }, build = function(g)
+    g:output("out", require("weft.fx").text(g, g:image("plate", { clear = 0 }), { text = "a" }))
+  end }
+]]
+
 describe("an install #plain", function()
   local folder
   before_each(function()
     folder = kit.folder()
     folder:write("graph.lua", GRAPH)
+    folder:write("text.lua", TEXT)
   end)
   after_each(function()
     folder:__close()
@@ -91,8 +98,17 @@ describe("an install #plain", function()
   built("from the .deb runs, and the package names what it links and requires", function()
     succeed 'cpack --config "$build/CPackConfig.cmake" -B "$build/package" && dpkg-deb -x "$build"/package/*.deb root'
     assert_renders "root/usr/bin/weft"
+    succeed "root/usr/bin/weft check text.lua"
     local depends = succeed 'dpkg-deb -f "$build"/package/*.deb Depends'
-    for _, name in ipairs { "lua5.4", "lua-lpeg", "libvulkan1", "libuv1", "libzstd1", "vulkan-icd" } do
+    for _, name in ipairs {
+      "lua5.4",
+      "lua-lpeg",
+      "libvulkan1",
+      "libuv1",
+      "libzstd1",
+      "libharfbuzz0b",
+      "vulkan-icd",
+    } do
       assert.matches(name, depends, 1, true)
     end
   end)
@@ -120,7 +136,7 @@ describe("an install #plain", function()
     copy_checkout()
     succeed [[
       cmake -S source -B made -G Ninja -DCMAKE_BUILD_TYPE=None -DWEFT_TESTS=OFF -DWEFT_VIDEO=OFF -DWEFT_SCENES=OFF -DWEFT_WINDOW=OFF \
-        -DWEFT_HLSL=OFF
+        -DWEFT_HLSL=OFF -DWEFT_TEXT=OFF
       cmake --build made; cmake --install made --prefix small; rm -r source made]]
     assert_renders "small/bin/weft"
     folder:write("model.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
@@ -136,6 +152,7 @@ describe("an install #plain", function()
     for arguments, missing in pairs {
       ["run hlsl.lua"] = shell "command -v dxc || command -v slangc" ~= 0 and "dxc" or nil,
       ["run graph.lua -o a.mp4"] = "FFmpeg",
+      ["run text.lua"] = "FreeType",
       ["run model.lua"] = "assimp",
       ["view graph.lua"] = "GLFW",
     } do

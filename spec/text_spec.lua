@@ -175,13 +175,17 @@ describe("fx.text", function()
   end)
 
   it("is one dispatch for a list of texts, fused with the filter before", function()
-    local graph =
-      graph_of { texts = { { text = "a" }, {
-        text = function()
-          return "b"
-        end,
-        anchor = "right",
-      } } }
+    local graph = graph_of {
+      texts = {
+        { text = "a" },
+        {
+          text = function()
+            return "b"
+          end,
+          anchor = "right",
+        },
+      },
+    }
     assert.same({ "plate" }, kit.named(weft.plan(graph).passes, "text/draw").fuses)
   end)
 end)

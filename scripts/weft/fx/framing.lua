@@ -138,7 +138,12 @@ function framing.corner(image, inner, outer, options, owner)
       local message = "%s at (%d, %d) does not lie within %s; give a position from (0, 0) to (%d, %d)"
       refuse("bad-value", message, inner, x, y, outer, spare_x, spare_y)
     elseif y % rows ~= 0 then
-      refuse("bad-value", "row %d would swap the fields of %s; give an even one, or deinterlace first", y, image)
+      refuse(
+        "bad-value",
+        "row %d would swap the fields of %s; give an even one, or deinterlace first",
+        y,
+        image
+      )
     end
     return position
   end, options.position)

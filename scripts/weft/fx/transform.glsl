@@ -1,5 +1,5 @@
 // The filter lies along the source's axes, and widens along each by how much that one shrinks.
-#include "kernels.glsl"
+#include "../media/kernels.glsl"
 
 uniform sampler2D source;
 uniform mat3 back;   // from the result's pixels to the source's

@@ -1,16 +1,7 @@
 // One axis. Taps that fall outside the image are left out.
-uniform sampler2D source;
+#include "kernels.glsl"
 
-#ifdef LANCZOS
-const float RADIUS = 3.0;
-float weight(float x) {
-  x *= 3.14159265;
-  return x < 1e-2 ? 1.0 : 3.0 * sin(x) * sin(x / 3.0) / (x * x);
-}
-#else
-const float RADIUS = 1.0;
-float weight(float x) { return 1.0 - x; }
-#endif
+uniform sampler2D source;
 
 vec4 shade(vec2 uv) {
   float count = float(textureSize(source, 0)[AXIS]), centre = uv[AXIS] * count - 0.5, total = 0.0;
