@@ -21,6 +21,10 @@ local TEXT = [[
   end }
 ]]
 
+local OCIO_GRAPH = [[return require("weft").graph { build = function(g)
+  g:output("color", require("weft.fx").ocio(g, g:image("black", { clear = 0 }), { file = "same.spimtx" }))
+end }]]
+
 describe("an install #plain", function()
   local folder
   before_each(function()
@@ -62,6 +66,11 @@ describe("an install #plain", function()
   built("in a prefix can be moved and linked to, and has its manual", function()
     succeed 'cmake --install "$build" --prefix first && mv first second && ln -s second/bin/weft link'
     assert_renders "./link"
+    if package.searchpath("weft.ocio", package.cpath) then
+      folder:write("same.spimtx", "1 0 0 0\n0 1 0 0\n0 0 1 0\n")
+      folder:write("ocio.lua", OCIO_GRAPH)
+      succeed "./link check ocio.lua"
+    end
     assert.equal(
       ("weft %s\n"):format(kit.read("CMakeLists.txt"):match "project%(weft VERSION (%S+)"),
       succeed "./link --version"
@@ -136,7 +145,7 @@ describe("an install #plain", function()
     copy_checkout()
     succeed [[
       cmake -S source -B made -G Ninja -DCMAKE_BUILD_TYPE=None -DWEFT_TESTS=OFF -DWEFT_VIDEO=OFF -DWEFT_SCENES=OFF -DWEFT_WINDOW=OFF \
-        -DWEFT_HLSL=OFF -DWEFT_TEXT=OFF
+        -DWEFT_HLSL=OFF -DWEFT_OCIO=OFF -DWEFT_TEXT=OFF
       cmake --build made; cmake --install made --prefix small; rm -r source made]]
     assert_renders "small/bin/weft"
     folder:write("model.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
@@ -149,7 +158,9 @@ describe("an install #plain", function()
       "hlsl.lua",
       'return require("weft").graph { build = function(g) g:output("color", g:filter("a", { shader = "a.hlsl" })) end }'
     )
+    folder:write("ocio.lua", OCIO_GRAPH)
     for arguments, missing in pairs {
+      ["run ocio.lua"] = "OpenColorIO",
       ["run hlsl.lua"] = shell "command -v dxc || command -v slangc" ~= 0 and "dxc" or nil,
       ["run graph.lua -o a.mp4"] = "FFmpeg",
       ["run text.lua"] = "FreeType",
