@@ -123,7 +123,10 @@ describe("a batch", function()
     end
     folder:write("out/one 1#.y4m", "kept")
     folder:write("label.lua", (GRAPH:gsub("odd = false", "%0, label = 'x'")))
-    exits(0, "run label.lua --each 'plate=in/*.y4m' --wedge 'label=1#' -o 'out/{plate} {label}.y4m' --skip-existing")
+    exits(
+      0,
+      "run label.lua --each 'plate=in/*.y4m' --wedge 'label=1#' -o 'out/{plate} {label}.y4m' --skip-existing"
+    )
     assert.equal("kept", kit.read(folder:file "out/one 1#.y4m"))
     assert.equal(2, select(2, kit.read(folder:file "out/two 1#.y4m"):gsub("FRAME", "")))
   end)
@@ -156,7 +159,8 @@ end)
 
 describe("a range", function()
   local function render(range, outputs)
-    local options = { inputs = { plate = shot() }, outputs = outputs or { color = folder:file "out/####.exr" } }
+    local options =
+      { inputs = { plate = shot() }, outputs = outputs or { color = folder:file "out/####.exr" } }
     local run <close> = weft.run(folder:file "graph.lua", options)
     return run:render(range)
   end
@@ -179,7 +183,8 @@ describe("a range", function()
     assert.equal(3, render { skip_existing = true })
     assert.same({ { 4, 4, 0 }, { 10, 10, 0 } }, { rgb "out/1004.exr", rgb "out/1010.exr" })
     assert.equal("kept", kit.read(folder:file "out/1005.exr"))
-    local command = "VK_ICD_FILENAMES=none weft run . --in 'plate=shot/p.####.exr' -o 'out/####.exr' --skip-existing"
+    local command =
+      "VK_ICD_FILENAMES=none weft run . --in 'plate=shot/p.####.exr' -o 'out/####.exr' --skip-existing"
     local status, _, errors = folder:shell(command)
     assert.equal(0, status, errors)
     assert.matches("Nothing to render", errors)
@@ -224,7 +229,10 @@ end)
 describe("--strict", function()
   it("fails at a warning of the build's, before any frame", function()
     picture("a.png", 1)
-    assert.matches("error%[unsupported%]", exits(1, "run . --in plate=a.png --set odd=on --strict -o out.exr"))
+    assert.matches(
+      "error%[unsupported%]",
+      exits(1, "run . --in plate=a.png --set odd=on --strict -o out.exr")
+    )
     assert.same({ "a.png", "graph.lua" }, folder:list())
   end)
 end)
