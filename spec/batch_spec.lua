@@ -227,6 +227,13 @@ describe("a range", function()
 end)
 
 describe("--strict", function()
+  it("fails a job at a warning that a frame gives, which is otherwise printed", function()
+    shot()
+    local flags = "run . --each 'plate=shot/p.####.exr' --frames 1010-1011"
+    assert.matches("warning%[past%-end%].*1011", exits(0, flags))
+    assert.matches("error%[past%-end%].*1 job failed", exits(1, flags .. " --strict"))
+  end)
+
   it("fails at a warning of the build's, before any frame", function()
     picture("a.png", 1)
     assert.matches(

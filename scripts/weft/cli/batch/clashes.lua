@@ -58,7 +58,8 @@ local function refuse(one, other)
       names
     )
   elseif one.job or other.job then
-    local job, input = one.job or other.job, one.job and other or one
+    local job = assert(one.job or other.job)
+    local input = one.job and other or one
     failure.usage('the job for %s would replace the input "%s"; write elsewhere', job.title, input.pattern)
   end
 end

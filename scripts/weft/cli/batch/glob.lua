@@ -127,6 +127,23 @@ local function add_files(folder, part, matches)
   end
 end
 
+---The name of the sequence that a file belongs to, if it has a number where a pattern has a place for one.
+---@param name string
+---@param start string of the pattern, before that place
+---@param place string
+---@return string? sequence
+---@return string? stem
+local function sequence_of(name, start, place)
+  local before, digits, ending = name:match "^(.-)(%d+)(%.[^.]*)$"
+  local number = digits and math.tointeger(tonumber(digits))
+  if not number or not (fits(before, start) or fits(before, start, true)) then
+    return nil
+  end
+  local sequence = before .. place .. ending
+  return core.sequence_path(sequence, number) == name and sequence or nil, before:match "^.*[^._ -]"
+end
+
+---A sequence whose files have only numbers for names takes its folder's.
 ---@param folder string
 ---@param part string that ends in a number's place and an ending
 ---@param matches weft.cli.Match[]
@@ -137,17 +154,13 @@ local function add_sequences(folder, part, matches)
   end
   local known = {}
   for _, name in ipairs(start and matching(folder, start .. "*" .. ending) or {}) do
-    local before, digits, after = name:match "^(.-)(%d+)(%.[^.]*)$"
-    local number = digits and math.tointeger(tonumber(digits))
-    local path = number and folder .. before .. place .. after
-    local is_member = path and core.sequence_path(path, number) == folder .. name
-    if is_member and (fits(before, start) or fits(before, start, true)) then
-      if not known[path] then
-        known[path] =
-          { path = path, stem = before:match "^(.*[^._ -])" or folder:match "([^/]*)/?$", files = {} }
-        matches[#matches + 1] = known[path]
+    local sequence, stem = sequence_of(name, start, place)
+    if sequence then
+      if not known[sequence] then
+        known[sequence] = { path = folder .. sequence, stem = stem or folder:match "([^/]*)/?$", files = {} }
+        matches[#matches + 1] = known[sequence]
       end
-      table.insert(known[path].files, folder .. name)
+      table.insert(known[sequence].files, folder .. name)
     end
   end
 end

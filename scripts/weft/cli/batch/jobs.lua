@@ -74,6 +74,7 @@ local function values_of(name, listed, graph)
   return choices
 end
 
+---@type { flag: string, single: string, kind: string, choices: function }[]
 local KINDS = {
   { flag = "each", single = "in", kind = "inputs", choices = files_of },
   { flag = "wedge", single = "set", kind = "params", choices = values_of },

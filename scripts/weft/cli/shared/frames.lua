@@ -42,7 +42,8 @@ function frames.check_count(range, build)
   local length = input.last - input.first + 1
   if count > length then
     failure.usage(
-      "--frames %d is a count, but the input has only %s, from %d; did you mean %d-%d? For that many, give %d-%d",
+      "--frames %d is a count, but the input has only %s, from %d; "
+        .. "did you mean %d-%d? For that many, give %d-%d",
       count,
       text.count(length, "frame"),
       input.first,

@@ -19,7 +19,7 @@ local hooks = {}
 ---@field module? table planes.lua, if a hook needs planes
 ---@field splits? boolean
 ---@field planes? weft.Planes
----@field misses table<string, string[]|false> by hook, why it has not run; false once there is nothing to tell
+---@field misses table<string, string[]|false> by hook, why it has not run; false if there is nothing to tell
 ---@field space? string "linear" or "sigmoid", while it is in one of those
 ---@field scaled? boolean
 ---@field alpha? boolean whether a hook has made its own
@@ -143,7 +143,8 @@ end
 ---@return string code
 ---@return string message
 function Chain:why(hook)
-  return table.unpack(self.misses[hook] --[[@as string[] ]])
+  local miss = assert(self.misses[hook])
+  return miss[1], miss[2]
 end
 
 ---A hook is skipped at a stage that the picture lacks, and while a texture that it needs has not been saved.
