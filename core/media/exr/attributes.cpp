@@ -3,6 +3,7 @@
 #include "media/exr/values.h"
 
 #include <ImfFramesPerSecond.h>
+#include <ImfIntAttribute.h>
 #include <ImfStandardAttributes.h>
 
 #include <algorithm>
@@ -51,6 +52,9 @@ bool is_of_writer(const std::string &name) {
   return name == "Software" || name == "Exif:ImageHistory";
 }
 
+/* OpenImageIO 2.4 writes the rate with a capital. */
+constexpr const char *other_rate_name = "FramesPerSecond";
+
 /* By the common names of weft/metadata.h. */
 const std::map<std::string, std::string> &standard_names() {
   static const std::map<std::string, std::string> names = {{"fps", "framesPerSecond"},
@@ -77,10 +81,22 @@ const char *standard_type(const std::string &name) {
 
 /* ---- Timecodes ---- */
 
-/* A timecode counts to 39 at most. So past 30 frames a second, SMPTE ST 12-1 has it count pairs of frames,
- * and flag the second of each. */
+/* 0 if it has none. */
+double fps_of(const Imf::Header &header) {
+  for (const char *name : {"framesPerSecond", other_rate_name})
+    if (const auto *rate = header.findTypedAttribute<Imf::RationalAttribute>(name);
+        rate && rate->value().d > 0)
+      return rate->value();
+  return 0;
+}
+
+/* A timecode has bits for 40 frames. At a higher rate, SMPTE ST 12-1 has it count pairs of frames and flag
+ * the second of each. Not every program does so, but ACES's attribute for the timecode's own rate tells. */
+constexpr int most_frames = 40;
+
 bool counts_pairs(const Imf::Header &header) {
-  return Imf::hasFramesPerSecond(header) && static_cast<double>(Imf::framesPerSecond(header)) > 30.5;
+  const auto *rate = header.findTypedAttribute<Imf::IntAttribute>("timecodeRate");
+  return rate && std::fabs(fps_of(header) - 2.0 * rate->value()) < 0.5;
 }
 
 std::string text_of(const Imf::TimeCode &code, bool in_pairs) {
@@ -96,18 +112,22 @@ void set_timecode(const std::string &text, Imf::Header &header) {
   int hours = 0, minutes = 0, seconds = 0, frame = 0;
   char marks[3] = {};
   std::istringstream fields(text);
-  bool in_pairs = counts_pairs(header);
-  if (Imf::hasTimeCode(header) && text_of(Imf::timeCode(header), in_pairs) == text)
+  bool in_pairs = fps_of(header) > most_frames && fps_of(header) <= 2 * most_frames;
+  if (Imf::hasTimeCode(header) && text_of(Imf::timeCode(header), counts_pairs(header)) == text)
     return;
   if (!(fields >> hours >> marks[0] >> minutes >> marks[1] >> seconds >> marks[2] >> frame) || !fields.eof())
     throw std::runtime_error("it must be like \"01:02:03:04\"");
-  if (frame >= (in_pairs ? 80 : 40))
-    throw std::runtime_error("it counts frames up to 39, or up to 79 with an `fps` over 30");
+  if (frame >= (in_pairs ? 2 : 1) * most_frames)
+    throw std::runtime_error("it counts frames up to 39, or up to 79 with an `fps` of 41 to 80");
   Imf::TimeCode code(hours, minutes, seconds, in_pairs ? frame / 2 : frame, marks[2] == ';');
   code.setFieldPhase(in_pairs && frame % 2);
   if (Imf::hasTimeCode(header))
     code.setUserData(Imf::timeCode(header).userData());
   Imf::addTimeCode(header, code);
+  if (in_pairs || counts_pairs(header))
+    header.erase("timecodeRate");
+  if (in_pairs)
+    header.insert("timecodeRate", Imf::IntAttribute(static_cast<int>(std::lround(fps_of(header) / 2))));
 }
 
 /* ---- Reading ---- */
@@ -147,8 +167,8 @@ void tell_common(const Imf::Header &from, weft_metadata *to) {
     tell(from, "timecode", from["timeCode"], to);
   if (const auto *reel = from.findTypedAttribute<Imf::StringAttribute>("reelName"))
     tell(from, "reel", *reel, to);
-  if (Imf::hasFramesPerSecond(from) && Imf::framesPerSecond(from).n > 0 && Imf::framesPerSecond(from).d > 0)
-    metadata_set_number(to, "fps", Imf::framesPerSecond(from));
+  if (fps_of(from) > 0)
+    metadata_set_number(to, "fps", fps_of(from));
   if (std::isnormal(from.pixelAspectRatio()) && from.pixelAspectRatio() > 0 && from.pixelAspectRatio() != 1)
     tell(from, "pixel_aspect", from["pixelAspectRatio"], to);
   tell(from, "data_window", from["dataWindow"], to);
@@ -156,8 +176,8 @@ void tell_common(const Imf::Header &from, weft_metadata *to) {
 }
 
 bool has_common_name(const std::string &name) {
-  return std::any_of(standard_names().begin(), standard_names().end(),
-                     [&](const auto &pair) { return pair.second == name; });
+  return name == other_rate_name || std::any_of(standard_names().begin(), standard_names().end(),
+                                                [&](const auto &pair) { return pair.second == name; });
 }
 
 /* ---- Writing ---- */
@@ -166,6 +186,8 @@ bool has_common_name(const std::string &name) {
 void take_away(const std::string &name, Imf::Header &header) {
   const Imf::Header plain;
   header.erase(name);
+  if (name == "framesPerSecond")
+    header.erase(other_rate_name);
   if (plain.find(name) != plain.end())
     header.insert(name, plain[name]);
 }
@@ -180,7 +202,7 @@ Imf::Rational rate_of(double fps) {
 
 void set_numbers(const std::string &name, const Numbers &numbers, Imf::Header &header) {
   if (name == "framesPerSecond" && numbers.size() == 1) {
-    header.erase(name);
+    take_away(name, header);
     return Imf::addFramesPerSecond(header, rate_of(numbers[0]));
   }
   std::unique_ptr<Imf::Attribute> made;

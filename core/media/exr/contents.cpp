@@ -215,13 +215,30 @@ void set_primaries(weft_space space, Imf::Header &header) {
     header.insert("chromaticities", *attribute_from(Numbers(xy, xy + 8), "chromaticities"));
 }
 
+/* The list of views still holds if the beauty is the first, and each of the others has a layer. */
+void keep_views(const std::vector<weft_written_layer> &given, const Imf::Header &from, Imf::Header &to) {
+  const weft_picture_layer &chosen = given[0].original.layer;
+  if (!Imf::hasMultiView(from) || Imf::multiView(from).empty() || chosen.name || chosen.channels[0])
+    return;
+  auto is_written = [&](const std::string &view) {
+    return std::any_of(given.begin(), given.end(), [&](const weft_written_layer &layer) {
+      return layer.name && suffix_of(layer.name) == view;
+    });
+  };
+  if (std::all_of(Imf::multiView(from).begin() + 1, Imf::multiView(from).end(), is_written))
+    Imf::addMultiView(to, Imf::multiView(from));
+}
+
 /* A picture that was only made from a file may outlive it, and then its attributes get their usual types. */
 void add_attributes(const std::vector<weft_written_layer> &given, const weft_picture_desc &desc,
                     Originals &originals, Imf::Header &header) {
-  if (given[0].original.path)
-    inherit_attributes(originals.attributes(given[0].original), true, header);
-  else if (desc.source.path && access(desc.source.path, R_OK) == 0)
+  if (given[0].original.path) {
+    Imf::Header attributes = originals.attributes(given[0].original);
+    inherit_attributes(attributes, true, header);
+    keep_views(given, attributes, header);
+  } else if (desc.source.path && access(desc.source.path, R_OK) == 0) {
     inherit_attributes(originals.attributes(desc.source), false, header);
+  }
   set_attributes(desc.metadata, header);
   for (const weft_written_layer &layer : given)
     if (layer.name && layer.original.path && is_cryptomatte(layer.name))
