@@ -1,128 +1,215 @@
-/* Encoding frames into a container. */
-#include "media/ffmpeg/write/write.h"
+/* Encoding frames into a container. An encoder in software has a thread of its own, which also writes the
+ * file and its sound. One in hardware works on the host's, since its frames may lie in memory of the run. */
+#include "base/attributes.h"
+#include "media/ffmpeg/write/frames.h"
+#include "media/ffmpeg/write/muxer.h"
+#include "media/ffmpeg/write/queue.h"
+#include "media/ffmpeg/write/sound.h"
 
-#include <libavutil/opt.h>
 #include <locale.h>
-#include <unistd.h>
+
+/* Players show a frame of a GIF for a tenth of a second if it asks for less than a fiftieth. */
+enum { MOST_GIF_FPS = 50 };
 
 typedef struct encoder {
   arena arena;
   weft_video_desc desc;
+  weft_metadata *metadata;
   encoder_choice choice;
   weft_video_info info;
-  const whole_file *file;
-  AVFormatContext *format;
+
+  /* The host's thread has these. */
+  video_sink *sink;
+  frame_pool pool;
+  AVFrame *planes, *frame;
+  frame_queue *queue;
+
+  /* Once there is a queue, its thread has these. */
+  muxer muxer;
   AVCodecContext *codec;
   AVDictionary *options;
   AVPacket *packet;
-  AVFrame *frame;
-  sound_copy sound;
-  int64_t count;
+  frame_pool coded_pool;
+  AVFrame *coded;
+  palette_maker *palette;
+  sound sound;
+  int64_t count, next_time;
 } encoder;
 
 weft_status encoder_describe(const weft_video_desc *desc, weft_video_info *info, weft_error *error) {
   encoder_choice choice;
   TRY(choose_encoder(desc, &choice, error));
   lay_out(choice.format, info);
-  set_luma(matrix_for(desc->space), info);
-  info->chroma_site[1] = 0.5 * ((1 << info->chroma_shift[1]) - 1);
+  describe_tags(desc, &choice, info);
+  info->is_lossless = choice.is_lossless;
+  info->has_audio = holds_sound(choice.container);
   return WEFT_OK;
-}
-
-/* A render is more often a master than a download, so by default it is hard to tell from its source. */
-static void choose_quality(encoder *self) {
-  static const char *const keys[] = {"crf", "qp", "b", "lossless"};
-  if (!self->codec->codec->priv_class || !av_opt_find(self->codec->priv_data, "crf", NULL, 0, 0))
-    return;
-  self->codec->bit_rate = 0;
-  for (size_t i = 0; i < COUNT_OF(keys); i++)
-    if (av_dict_get(self->options, keys[i], NULL, 0))
-      return;
-  av_dict_set(&self->options, "crf", "18", 0);
-}
-
-/* FFmpeg and the encoders behind it read the numbers in their options by the thread's locale. */
-static int open_in_c_locale(encoder *self, const AVCodec *codec) {
-  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-  if (!plain)
-    return AVERROR(ENOMEM);
-  locale_t hosts = uselocale(plain);
-  int result = avcodec_open2(self->codec, codec, &self->options);
-  uselocale(hosts);
-  freelocale(plain);
-  return result;
-}
-
-/* Frames from the host need surfaces only if the encoder takes nothing else. */
-static int make_surfaces(encoder *self, const video_hardware *hardware, bool is_shared) {
-  if (!hardware || (!is_shared && !takes_only_surfaces(self->choice.codec)))
-    return 0;
-  if (hardware->kind != hardware_kind_for(self->choice.codec))
-    return AVERROR(EXDEV);
-  return surfaces_create(hardware, self->choice.format, &self->info, &self->codec->hw_frames_ctx);
-}
-
-static int open_codec(encoder *self, AVStream *stream) {
-  const weft_video_desc *desc = &self->desc;
-  const encoder_choice *choice = &self->choice;
-  AVCodecContext *codec = self->codec;
-  double fps = self->info.fps;
-  bool ntsc = fps != round(fps) && fabs(remainder(fps * 1.001, 1)) < 1e-4;
-  codec->framerate = stream->avg_frame_rate =
-      ntsc ? av_make_q((int)lround(fps * 1.001) * 1000, 1001) : av_d2q(fps, 65535);
-  codec->time_base = stream->time_base = av_inv_q(codec->framerate);
-  codec->width = (int)desc->width;
-  codec->height = (int)desc->height;
-  codec->pix_fmt = codec->hw_frames_ctx ? hardware_kind_for(choice->codec)->format : choice->format;
-  codec->thread_count = codec->hw_frames_ctx != NULL;
-  codec->flags |= choice->container->flags & AVFMT_GLOBALHEADER ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
-  /* Apple's players take HEVC only under this tag. */
-  if (codec->codec_id == AV_CODEC_ID_HEVC && av_match_ext(desc->path, "mp4,mov"))
-    codec->codec_tag = MKTAG('h', 'v', 'c', '1');
-  write_tags(desc->space, codec, &self->options);
-  AV_TRY(desc->options ? av_dict_parse_string(&self->options, desc->options, "=", ":", 0) : 0);
-  choose_quality(self);
-  return open_in_c_locale(self, choice->codec);
-}
-
-static int start_file(encoder *self) {
-  char url[32];
-  snprintf(url, sizeof url, "file:/dev/fd/%d", fileno(self->file->stream));
-  AV_TRY(avio_open(&self->format->pb, url, AVIO_FLAG_WRITE));
-  return avformat_write_header(self->format, NULL);
 }
 
 static weft_status written(const encoder *self, int result, weft_error *error) {
   if (result >= 0)
     return WEFT_OK;
-  return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", self->file->path, reason_for(result));
+  if (self->muxer.pipe && (result == AVERROR(EPIPE) || result == AVERROR(ETIMEDOUT)))
+    return video_pipe_failed(self->desc.path, AVUNERROR(result), self->muxer.timeout, error);
+  return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", self->desc.path, reason_for(result));
 }
 
-/* `hardware` is NULL for an encoder in software. Frames come through it if `is_shared`. */
-static weft_status start(encoder *self, const video_hardware *hardware, bool is_shared, weft_error *error) {
+/* ---- Encoding ---- */
+
+/* x265 learns how far decoding runs ahead of showing from its third frame, and gives a shorter clip
+ * decoding times out of uninitialized memory. Such a clip has no frame out of order, so needs no lead. */
+static bool lacks_decoding_times(const encoder *self) {
+  return self->count < 3 && is_encoder(self->choice.codec, "libx265");
+}
+
+/* A NULL frame ends the stream. */
+static int send_frame(encoder *self, const AVFrame *frame) {
+  AV_TRY(avcodec_send_frame(self->codec, frame));
+  int result;
+  while ((result = avcodec_receive_packet(self->codec, self->packet)) >= 0) {
+    self->packet->duration = 1;
+    if (lacks_decoding_times(self))
+      self->packet->dts = self->packet->pts;
+    av_packet_rescale_ts(self->packet, self->codec->time_base, self->muxer.format->streams[0]->time_base);
+    AV_TRY(av_interleaved_write_frame(self->muxer.format, self->packet));
+  }
+  return result == AVERROR(EAGAIN) || result == AVERROR_EOF ? 0 : result;
+}
+
+static int make_coded(encoder *self, const AVFrame *frame) {
+  av_frame_unref(self->coded);
+  AV_TRY(frame_pool_take(&self->coded_pool, self->coded));
+  if (self->palette)
+    palette_frame(self->palette, frame, self->coded);
+  else
+    repack_frame(frame, self->coded);
+  return 0;
+}
+
+static bool drops_frames(const encoder *self) {
+  return is_container(self->choice.container, "gif") && self->info.fps > MOST_GIF_FPS;
+}
+
+static int encode_frame(encoder *self, AVFrame *frame) {
+  int64_t time = drops_frames(self) ? (int64_t)((double)self->count * MOST_GIF_FPS / self->info.fps) : self->count;
+  self->count++;
+  if (time < self->next_time)
+    return 0;
+  self->next_time = time + 1;
+  if (self->coded_pool.buffers) {
+    AV_TRY(make_coded(self, frame));
+    frame = self->coded;
+  }
+  frame->pts = time;
+  tag_frame(self->codec, frame);
+  AV_TRY(send_frame(self, frame));
+  return sound_write_until(&self->sound, (double)self->count / self->info.fps);
+}
+
+static int encode_end(encoder *self) {
+  AV_TRY(send_frame(self, NULL));
+  AV_TRY(sound_finish(&self->sound, (double)self->count / self->info.fps));
+  return muxer_finish(&self->muxer);
+}
+
+static weft_status encode(void *context, AVFrame *frame, weft_error *error) {
+  encoder *self = context;
+  return written(self, frame ? encode_frame(self, frame) : encode_end(self), error);
+}
+
+/* ---- Starting ---- */
+
+/* Frames from the host need surfaces only if the encoder takes nothing else. */
+static int make_frames(encoder *self, const video_hardware *hardware, bool is_shared) {
+  const encoder_choice *choice = &self->choice;
+  int width = (int)self->info.width;
+  int height = (int)self->info.height;
+  if (hardware && (is_shared || takes_only_surfaces(choice->codec))) {
+    if (hardware->kind != hardware_kind_for(choice->codec))
+      return AVERROR(EXDEV);
+    return surfaces_create(hardware, choice->format, &self->info, &self->codec->hw_frames_ctx);
+  }
+  if (choice->coded == AV_PIX_FMT_PAL8 && !(self->palette = palette_maker_create(width)))
+    return AVERROR(ENOMEM);
+  if (choice->coded != choice->format)
+    AV_TRY(frame_pool_open(&self->coded_pool, choice->coded, width, height));
+  return frame_pool_open(&self->pool, choice->format, width, height);
+}
+
+static AVRational rate_of(const encoder *self) {
+  double fps = drops_frames(self) ? MOST_GIF_FPS : self->info.fps;
+  return video_is_ntsc(fps) ? av_make_q((int)lround(fps * 1.001) * 1000, 1001) : av_d2q(fps, 65535);
+}
+
+static int open_codec(encoder *self) {
+  const weft_video_desc *desc = &self->desc;
+  const encoder_choice *choice = &self->choice;
+  AVCodecContext *codec = self->codec;
+  codec->framerate = rate_of(self);
+  codec->time_base = av_inv_q(codec->framerate);
+  codec->width = (int)desc->width;
+  codec->height = (int)desc->height;
+  codec->pix_fmt = codec->hw_frames_ctx ? hardware_kind_for(choice->codec)->format : choice->coded;
+  codec->thread_count = codec->hw_frames_ctx != NULL;
+  codec->flags |= choice->container->flags & AVFMT_GLOBALHEADER ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
+  /* Apple's players take HEVC only under this tag. */
+  if (codec->codec_id == AV_CODEC_ID_HEVC && is_container(choice->container, "mp4,mov"))
+    codec->codec_tag = MKTAG('h', 'v', 'c', '1');
+  write_tags(&self->info, codec);
+  AV_TRY(complete_options(desc, choice, codec, &self->options));
+  AV_TRY(hdr_configure(&desc->metadata, codec, &self->options));
+  metadata_configure(&desc->metadata, self->options, codec);
+  return avcodec_open2(codec, choice->codec, &self->options);
+}
+
+static int add_stream(encoder *self) {
+  AV_TRY(muxer_create(&self->muxer, self->choice.container));
+  AVStream *stream = avformat_new_stream(self->muxer.format, NULL);
+  if (!stream)
+    return AVERROR(ENOMEM);
+  stream->avg_frame_rate = self->codec->framerate;
+  stream->time_base = self->codec->time_base;
+  stream->sample_aspect_ratio = self->codec->sample_aspect_ratio;
+  AV_TRY(avcodec_parameters_from_context(stream->codecpar, self->codec));
+  AV_TRY(hdr_tag_stream(&self->desc.metadata, stream));
+  return metadata_tag_file(&self->desc.metadata, self->muxer.format, &self->muxer.options);
+}
+
+static weft_status start_streams(encoder *self, const video_hardware *hardware, bool is_shared,
+                                 weft_error *error) {
   const weft_video_desc *desc = &self->desc;
   const char *name = self->choice.codec->name;
-  avformat_alloc_output_context2(&self->format, self->choice.container, NULL, NULL);
-  AVStream *stream = self->format ? avformat_new_stream(self->format, NULL) : NULL;
-  if (!stream)
-    return fail_memory(error);
-  int result = make_surfaces(self, hardware, is_shared);
-  if (result < 0 || (result = open_codec(self, stream)) < 0 ||
-      (result = avcodec_parameters_from_context(stream->codecpar, self->codec)) < 0 ||
-      (result = write_mastering(desc->space, stream)) < 0)
+  TRY(parse_options(desc, &self->options, error));
+  TRY(metadata_check(desc, rate_of(self), error));
+  int result = make_frames(self, hardware, is_shared);
+  if (result < 0 || (result = open_codec(self)) < 0 || (result = add_stream(self)) < 0)
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s cannot encode \"%s\" as %ux%u %s: %s", name, desc->path,
-                desc->width, desc->height, av_get_pix_fmt_name(self->choice.format), reason_for(result));
+                desc->width, desc->height, av_get_pix_fmt_name(self->choice.coded), reason_for(result));
   const AVDictionaryEntry *unused = av_dict_get(self->options, "", NULL, AV_DICT_IGNORE_SUFFIX);
   if (unused)
     return fail(error, WEFT_UNKNOWN_KEY, NOWHERE, "the encoder %s has no option \"%s\"", name, unused->key);
-  TRY(sound_open(&self->sound, desc, self->format, error));
-  return written(self, start_file(self), error);
+  TRY(sound_open(&self->sound, desc, (double)desc->frames / self->info.fps, self->muxer.format, error));
+  return written(self, muxer_start(&self->muxer, self->sink), error);
+}
+
+/* `hardware` is NULL for an encoder in software. Frames come through it if `is_shared`. FFmpeg and the
+ * encoders behind it read and write numbers by the thread's locale. */
+static weft_status start(encoder *self, const video_hardware *hardware, bool is_shared, weft_error *error) {
+  locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+  if (!plain)
+    return fail_memory(error);
+  locale_t hosts = uselocale(plain);
+  reason_for(0); /* forgets what this thread has logged before */
+  weft_status status = start_streams(self, hardware, is_shared, error);
+  uselocale(hosts);
+  freelocale(plain);
+  return status;
 }
 
 static weft_status start_from_host(encoder *self, weft_error *error) {
   const hardware_kind *kind = hardware_kind_for(self->choice.codec);
   video_hardware *hardware = NULL;
-  if (kind && hardware_open(kind, NULL, &hardware) < 0)
+  if (hardware_open(kind, NULL, &hardware) < 0)
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s cannot encode \"%s\": %s; the codec %s needs none",
                 self->choice.codec->name, self->desc.path, kind->lack,
                 avcodec_get_name(self->choice.codec->id));
@@ -131,8 +218,20 @@ static weft_status start_from_host(encoder *self, weft_error *error) {
   return status;
 }
 
+static void warn_of_losses(const encoder *self) {
+  weft_error *warning = &self->sink->warning;
+  if (drops_frames(self))
+    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
+              "a GIF plays at most %d frames a second, so \"%s\" leaves out some of the %.5g; give --fps %d or less",
+              MOST_GIF_FPS, self->desc.path, self->info.fps, MOST_GIF_FPS);
+  else if (self->info.full_range && !tells_full_range(&self->choice))
+    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
+              "\"%s\" is in full range, which %s in that container cannot say; whatever reads it must be told",
+              self->desc.path, avcodec_get_name(self->choice.codec->id));
+}
+
 /* A hardware encoder starts with its first frame, which shows on which GPU it must be. */
-weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
+weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, video_sink *sink,
                          void **made, weft_error *error) {
   encoder_choice choice;
   TRY(choose_encoder(desc, &choice, error));
@@ -140,48 +239,43 @@ weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *inf
   if (!self)
     return fail_memory(error);
   *self = (encoder){.desc = *desc,
+                    .metadata = metadata_copy(&desc->metadata),
                     .choice = choice,
                     .info = *info,
-                    .file = file,
+                    .sink = sink,
+                    .planes = av_frame_alloc(),
+                    .frame = av_frame_alloc(),
                     .codec = avcodec_alloc_context3(choice.codec),
                     .packet = av_packet_alloc(),
-                    .frame = av_frame_alloc()};
-  self->desc.path = file->path;
+                    .coded = av_frame_alloc()};
+  self->desc.path = arena_text(&self->arena, desc->path);
   self->desc.options = arena_text(&self->arena, desc->options);
   self->desc.audio = arena_text(&self->arena, desc->audio);
-  if (self->arena.failed || !self->codec || !self->packet || !self->frame)
+  if (self->arena.failed || !self->metadata || metadata_has_failed(self->metadata) || !self->planes ||
+      !self->frame || !self->codec || !self->packet || !self->coded)
     return fail_memory(error);
-  return hardware_kind_for(choice.codec) ? WEFT_OK : start_from_host(self, error);
+  self->desc.metadata = *self->metadata;
+  warn_of_losses(self);
+  if (hardware_kind_for(choice.codec))
+    return WEFT_OK;
+  TRY(start(self, NULL, false, error));
+  return queue_create(encode, self, self->desc.path, &self->queue, error);
 }
+
+/* ---- Taking frames ---- */
 
 /* An encoder may keep a frame, and Weft's memory is soon reused, so it gets a copy. */
 static int renew_frame(encoder *self) {
-  AVFrame *frame = self->frame;
-  const AVCodecContext *codec = self->codec;
-  if (!codec->hw_frames_ctx && av_frame_is_writable(frame))
-    return 0;
-  av_frame_unref(frame);
-  frame->format = codec->pix_fmt;
-  frame->width = codec->width;
-  frame->height = codec->height;
-  frame->color_range = codec->color_range;
-  frame->color_primaries = codec->color_primaries;
-  frame->color_trc = codec->color_trc;
-  frame->colorspace = codec->colorspace;
-  return codec->hw_frames_ctx ? av_hwframe_get_buffer(codec->hw_frames_ctx, frame, 0)
-                              : av_frame_get_buffer(frame, 0);
+  av_frame_unref(self->frame);
+  return self->pool.buffers ? frame_pool_take(&self->pool, self->frame)
+                            : av_hwframe_get_buffer(self->codec->hw_frames_ctx, self->frame, 0);
 }
 
 static int fill_from_host(encoder *self, const uint8_t *data) {
   AV_TRY(renew_frame(self));
-  AVFrame *planes = av_frame_alloc();
-  if (!planes)
-    return AVERROR(ENOMEM);
-  point_frame(planes, self->choice.format, &self->info, data);
-  int result = self->codec->hw_frames_ctx ? av_hwframe_transfer_data(self->frame, planes, 0)
-                                          : av_frame_copy(self->frame, planes);
-  av_frame_free(&planes);
-  return result;
+  point_frame(self->planes, self->choice.format, &self->info, data);
+  return self->pool.buffers ? av_frame_copy(self->frame, self->planes)
+                            : av_hwframe_transfer_data(self->frame, self->planes, 0);
 }
 
 static int fill_from_gpu(encoder *self, video_hardware *hardware, const video_memory *memory) {
@@ -191,57 +285,55 @@ static int fill_from_gpu(encoder *self, video_hardware *hardware, const video_me
   return hardware_copy_in(hardware, memory, self->frame);
 }
 
-/* x265 learns how far decoding runs ahead of showing from its third frame, and gives a shorter clip
- * decoding times out of uninitialized memory. Such a clip has no frame out of order, so needs no lead. */
-static bool lacks_decoding_times(const encoder *self) {
-  return self->count < 3 && !strcmp(self->codec->codec->name, "libx265");
-}
-
-/* A NULL frame ends the video. */
-static int encode(encoder *self, AVFrame *frame) {
-  if (frame)
-    frame->pts = self->count++;
-  AV_TRY(avcodec_send_frame(self->codec, frame));
-  int result;
-  while ((result = avcodec_receive_packet(self->codec, self->packet)) >= 0) {
-    self->packet->duration = 1;
-    if (lacks_decoding_times(self))
-      self->packet->dts = self->packet->pts;
-    av_packet_rescale_ts(self->packet, self->codec->time_base, self->format->streams[0]->time_base);
-    AV_TRY(av_interleaved_write_frame(self->format, self->packet));
-  }
-  if (result != AVERROR(EAGAIN) && result != AVERROR_EOF)
-    return result;
-  AV_TRY(sound_copy_until(&self->sound, self->format, (double)self->count / self->info.fps));
-  AV_TRY(frame ? 0 : av_write_trailer(self->format));
-  return frame ? 0 : avio_closep(&self->format->pb);
+static weft_status finish(encoder *self, weft_error *error) {
+  TRY(self->queue ? queue_finish(self->queue, error) : encode(self, NULL, error));
+  double damaged_at = sound_damaged_at(&self->sound);
+  if (damaged_at >= 0)
+    error_set(&self->sink->warning, WEFT_DAMAGED, NOWHERE,
+              "the sound of \"%s\" is damaged, so \"%s\" has a gap in it at frame %.0f", self->desc.audio,
+              self->desc.path, floor(damaged_at * self->info.fps));
+  return WEFT_OK;
 }
 
 weft_status encoder_add(void *made, const uint8_t *frame, weft_error *error) {
   encoder *self = made;
-  TRY(self->format ? WEFT_OK : start_from_host(self, error));
-  TRY(written(self, frame ? fill_from_host(self, frame) : 0, error));
-  return written(self, encode(self, frame ? self->frame : NULL), error);
+  TRY(self->muxer.format ? WEFT_OK : start_from_host(self, error));
+  if (!frame)
+    return finish(self, error);
+  TRY(written(self, fill_from_host(self, frame), error));
+  return self->queue ? queue_add(self->queue, self->frame, error) : encode(self, self->frame, error);
 }
 
 weft_status encoder_add_shared(void *made, video_hardware *hardware, const video_memory *frame,
                                weft_error *error) {
   encoder *self = made;
-  TRY(self->format ? WEFT_OK : start(self, hardware, true, error));
+  TRY(self->muxer.format ? WEFT_OK : start(self, hardware, true, error));
   TRY(written(self, fill_from_gpu(self, hardware, frame), error));
-  return written(self, encode(self, self->frame), error);
+  return encode(self, self->frame, error);
+}
+
+void encoder_flush(void *made) {
+  encoder *self = made;
+  if (self->queue)
+    queue_end(self->queue);
 }
 
 void encoder_close(void *made) {
   encoder *self = made;
+  if (!queue_destroy(self->queue))
+    return;
   sound_close(&self->sound);
+  av_frame_free(&self->planes);
   av_frame_free(&self->frame);
+  av_frame_free(&self->coded);
   av_packet_free(&self->packet);
   av_dict_free(&self->options);
   avcodec_free_context(&self->codec);
-  if (self->format)
-    avio_closep(&self->format->pb);
-  avformat_free_context(self->format);
+  frame_pool_close(&self->pool);
+  frame_pool_close(&self->coded_pool);
+  free(self->palette);
+  muxer_close(&self->muxer);
+  weft_metadata_destroy(self->metadata);
   arena_free(&self->arena);
   free(self);
 }

@@ -1,69 +1,160 @@
-#include "media/ffmpeg/write/write.h"
+#include "media/ffmpeg/write/sound.h"
 
-static int add_stream(AVFormatContext *to, const AVStream *from) {
-  AVStream *copy = avformat_new_stream(to, NULL);
-  if (!copy)
-    return AVERROR(ENOMEM);
-  AV_TRY(avcodec_parameters_copy(copy->codecpar, from->codecpar));
-  copy->codecpar->codec_tag = 0;
-  copy->time_base = from->time_base;
-  const AVDictionaryEntry *language = av_dict_get(from->metadata, "language", NULL, 0);
-  AV_TRY(language ? av_dict_set(&copy->metadata, "language", language->value, 0) : 0);
-  return copy->index;
+/* For an encoder that takes any number. */
+enum { USUAL_FRAME_SAMPLES = 1024 };
+
+/* ---- Copying ---- */
+
+/* A packet cannot be cut, so sound is copied only if all of it is wanted. Lossless sound that comes with no
+ * picture loses nothing by being encoded, and is then padded to the video's end. */
+static bool can_copy(const sound_source *source, const AVOutputFormat *container, double start, double seconds) {
+  const AVCodecParameters *about = source->stream->codecpar;
+  return start == 0 && holds_as_it_is(container, about) && source_fits(source, seconds) &&
+         (source->picture || !is_lossless_sound(about->codec_id));
 }
 
-weft_status sound_open(sound_copy *sound, const weft_video_desc *desc, AVFormatContext *to,
-                       weft_error *error) {
-  if (!desc->audio || to->oformat->audio_codec == AV_CODEC_ID_NONE)
-    return WEFT_OK;
-  int picture = open_input(desc->audio, &sound->from);
-  if (picture < 0)
-    return fail(error, WEFT_BAD_FILE, NOWHERE, "cannot read the sound of \"%s\": %s", desc->audio,
-                reason_for(picture));
-  const AVStream *first = sound->from->streams[picture];
-  sound->start =
-      desc->audio_start +
-      (first->start_time == AV_NOPTS_VALUE ? 0 : (double)first->start_time * av_q2d(first->time_base));
-  sound->stream_count = sound->from->nb_streams;
-  if (!(sound->streams = calloc(sound->stream_count, sizeof(int))) || !(sound->packet = av_packet_alloc()))
-    return fail_memory(error);
-  for (unsigned i = 0; i < sound->stream_count; i++) {
-    AVStream *stream = sound->from->streams[i];
-    enum AVCodecID codec = stream->codecpar->codec_id;
-    if (stream->codecpar->codec_type != AVMEDIA_TYPE_AUDIO)
-      stream->discard = AVDISCARD_ALL;
-    else if (!avformat_query_codec(to->oformat, codec, FF_COMPLIANCE_NORMAL))
-      return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-                  "\"%s\" cannot hold the %s sound of \"%s\"; write a .mkv, or add --no-audio", desc->path,
-                  avcodec_get_name(codec), desc->audio);
-    else if ((sound->streams[i] = add_stream(to, stream)) < 0)
-      return fail_memory(error);
-  }
-  return WEFT_OK;
+static int open_copy(sound_track *track) {
+  AV_TRY(avcodec_parameters_copy(track->stream->codecpar, track->source.stream->codecpar));
+  track->stream->codecpar->codec_tag = 0;
+  track->stream->time_base = av_make_q(1, track->stream->codecpar->sample_rate);
+  return 0;
 }
 
-/* Packets are whole, so the sound starts with the first that starts within the range. */
-int sound_copy_until(sound_copy *sound, AVFormatContext *to, double seconds) {
-  for (AVPacket *packet = sound->packet; packet && (packet->data || av_read_frame(sound->from, packet) >= 0);
-       av_packet_unref(packet)) {
-    int copy =
-        (unsigned)packet->stream_index < sound->stream_count ? sound->streams[packet->stream_index] : 0;
-    AVRational unit = sound->from->streams[packet->stream_index]->time_base;
-    int64_t start = llround(sound->start / av_q2d(unit));
-    if (!copy || packet->pts == AV_NOPTS_VALUE || packet->pts < start)
+/* Packets from before the origin go too, with times below zero: a decoder needs them for the first samples. */
+static int copy_until(sound_track *track, AVFormatContext *to, double seconds) {
+  AVPacket *packet = track->source.packet;
+  AVRational tick = track->source.stream->time_base;
+  int64_t origin = llround(track->source.origin / av_q2d(tick));
+  while (track->is_packet_held || source_read(&track->source) >= 0) {
+    if (packet->pts == AV_NOPTS_VALUE)
       continue;
-    if ((double)(packet->pts - start) * av_q2d(unit) >= seconds)
+    if ((track->is_packet_held = ((double)packet->pts - (double)origin) * av_q2d(tick) >= seconds))
       break;
-    packet->dts = packet->pts -= start;
-    packet->stream_index = copy;
-    av_packet_rescale_ts(packet, unit, to->streams[copy]->time_base);
+    packet->dts = packet->pts = av_sat_sub64(packet->pts, origin);
+    packet->stream_index = track->stream->index;
+    av_packet_rescale_ts(packet, tick, track->stream->time_base);
     AV_TRY(av_interleaved_write_frame(to, packet));
   }
   return 0;
 }
 
-void sound_close(sound_copy *sound) {
-  av_packet_free(&sound->packet);
-  avformat_close_input(&sound->from);
-  free(sound->streams);
+/* ---- Encoding ---- */
+
+static int frame_samples(const sound_track *track) {
+  return track->encoder->frame_size ? track->encoder->frame_size : USUAL_FRAME_SAMPLES;
+}
+
+static int open_encoded(sound_track *track, const AVOutputFormat *container, double start) {
+  AV_TRY(open_sound_encoder(container, track->source.stream->codecpar, &track->encoder));
+  AV_TRY(avcodec_parameters_from_context(track->stream->codecpar, track->encoder));
+  track->stream->time_base = track->encoder->time_base;
+  if (!(track->frame = av_frame_alloc()) || !(track->packet = av_packet_alloc()))
+    return AVERROR(ENOMEM);
+  track->frame->format = track->encoder->sample_fmt;
+  track->frame->sample_rate = track->encoder->sample_rate;
+  track->frame->nb_samples = frame_samples(track);
+  AV_TRY(av_channel_layout_copy(&track->frame->ch_layout, &track->encoder->ch_layout));
+  AV_TRY(av_frame_get_buffer(track->frame, 0));
+  return samples_create(&track->source, track->encoder, start, &track->samples);
+}
+
+/* An encoder's delay shows as times below zero, which the muxer hides. A NULL frame ends the track. */
+static int encode(sound_track *track, AVFormatContext *to, const AVFrame *frame) {
+  AV_TRY(avcodec_send_frame(track->encoder, frame));
+  int result;
+  while ((result = avcodec_receive_packet(track->encoder, track->packet)) >= 0) {
+    track->packet->stream_index = track->stream->index;
+    av_packet_rescale_ts(track->packet, track->encoder->time_base, track->stream->time_base);
+    AV_TRY(av_interleaved_write_frame(to, track->packet));
+  }
+  return result == AVERROR(EAGAIN) || result == AVERROR_EOF ? 0 : result;
+}
+
+/* Only the last frame may be short. */
+static int encode_until(sound_track *track, AVFormatContext *to, double seconds, bool is_last) {
+  int64_t end = llround(seconds * track->encoder->sample_rate);
+  while (end - track->encoded >= (is_last ? 1 : frame_samples(track))) {
+    AV_TRY(av_frame_make_writable(track->frame));
+    track->frame->pts = track->encoded;
+    track->frame->nb_samples = (int)MIN(end - track->encoded, frame_samples(track));
+    track->encoded += track->frame->nb_samples;
+    AV_TRY(samples_read(track->samples, track->frame));
+    AV_TRY(encode(track, to, track->frame));
+  }
+  return is_last ? encode(track, to, NULL) : 0;
+}
+
+/* ---- All the tracks ---- */
+
+static int open_track(sound_track *track, double start, double seconds, AVFormatContext *to) {
+  if (!(track->stream = avformat_new_stream(to, NULL)))
+    return AVERROR(ENOMEM);
+  const AVStream *from = track->source.stream;
+  track->stream->disposition = from->disposition;
+  AV_TRY(av_dict_set(&track->stream->metadata, "language", option_value(from->metadata, "language"), 0));
+  AV_TRY(av_dict_set(&track->stream->metadata, "title", option_value(from->metadata, "title"), 0));
+  return can_copy(&track->source, to->oformat, start, seconds) ? open_copy(track)
+                                                               : open_encoded(track, to->oformat, start);
+}
+
+static weft_status unreadable(const char *path, int result, weft_error *error) {
+  return fail(error, result == AVERROR(ENOENT) ? WEFT_MISSING_FILE : WEFT_BAD_FILE, NOWHERE,
+              "cannot read the sound of \"%s\": %s", path, reason_for(result));
+}
+
+static weft_status add_track(sound *self, const weft_video_desc *desc, double seconds, weft_error *error) {
+  sound_track *track = &self->tracks[self->count];
+  int result = source_open(&track->source, desc->audio, self->count++);
+  if (result < 0)
+    return unreadable(desc->audio, result, error);
+  if ((result = open_track(track, desc->audio_start, seconds, self->to)) >= 0)
+    return WEFT_OK;
+  return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+              "cannot put the %s sound of \"%s\" in \"%s\": %s; write a .mkv, or add --no-audio",
+              avcodec_get_name(track->source.stream->codecpar->codec_id), desc->audio, desc->path,
+              reason_for(result));
+}
+
+weft_status sound_open(sound *self, const weft_video_desc *desc, double seconds, AVFormatContext *to,
+                       weft_error *error) {
+  self->to = to;
+  int count = desc->audio && holds_sound(to->oformat) ? count_sounds(desc->audio) : 0;
+  if (count < 0)
+    return unreadable(desc->audio, count, error);
+  if (count > MOST_SOUND_TRACKS)
+    return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" has %d tracks of sound, past the limit of %d", desc->audio,
+                count, MOST_SOUND_TRACKS);
+  for (int i = 0; i < count; i++)
+    TRY(add_track(self, desc, seconds, error));
+  return WEFT_OK;
+}
+
+int sound_write_until(sound *self, double seconds) {
+  for (sound_track *track = self->tracks; track < self->tracks + self->count; track++)
+    AV_TRY(track->encoder ? encode_until(track, self->to, seconds, false) : copy_until(track, self->to, seconds));
+  return 0;
+}
+
+int sound_finish(sound *self, double seconds) {
+  for (sound_track *track = self->tracks; track < self->tracks + self->count; track++)
+    AV_TRY(track->encoder ? encode_until(track, self->to, seconds, true)
+                          : copy_until(track, self->to, seconds + SOUND_OVERHANG_SECONDS));
+  return 0;
+}
+
+double sound_damaged_at(const sound *self) {
+  for (const sound_track *track = self->tracks; track < self->tracks + self->count; track++)
+    if (track->samples && samples_damaged_at(track->samples) >= 0)
+      return (double)samples_damaged_at(track->samples) / track->encoder->sample_rate;
+  return -1;
+}
+
+void sound_close(sound *self) {
+  for (sound_track *track = self->tracks; track < self->tracks + self->count; track++) {
+    samples_destroy(track->samples);
+    avcodec_free_context(&track->encoder);
+    av_frame_free(&track->frame);
+    av_packet_free(&track->packet);
+    source_close(&track->source);
+  }
 }
