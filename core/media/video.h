@@ -2,7 +2,7 @@
 #ifndef WEFT_MEDIA_VIDEO_H
 #define WEFT_MEDIA_VIDEO_H
 
-#include "io/whole_file.h"
+#include "media/video_encoding.h"
 #include "media/video_memory.h"
 #include "weft/picture.h"
 #include "weft/video_input.h"
@@ -26,19 +26,6 @@ typedef struct video_frame {
   struct AVBufferRef *hold;
   video_route route;
 } video_frame;
-
-/* `close` takes a half-built encoder. Those that follow `describe` may rely on its having succeeded. */
-typedef struct video_encoding {
-  weft_status (*describe)(const weft_video_desc *desc, weft_video_info *info, weft_error *error);
-  weft_status (*open)(const weft_video_desc *desc, const weft_video_info *info, whole_file *file,
-                      void **encoder, weft_error *error);
-  /* A NULL frame ends the video. */
-  weft_status (*add)(void *encoder, const uint8_t *frame, weft_error *error);
-  /* A frame in the GPU's memory, through what open_hardware gave for the same video. */
-  weft_status (*add_shared)(void *encoder, video_hardware *hardware, const video_memory *frame,
-                            weft_error *error);
-  void (*close)(void *encoder);
-} video_encoding;
 
 typedef struct video_module {
   /* Sets the reader's facts and its decoder, which is to be closed even on failure. */
@@ -74,7 +61,7 @@ void video_close(video_reader *reader);
 weft_status video_module_load(const char *path, const video_module **module, weft_error *error);
 
 /* The module that writes this file; NULL for Y4M. */
-weft_status video_module_for(const char *path, const video_module **module, weft_error *error);
+weft_status video_module_for(const weft_video_desc *desc, const video_module **module, weft_error *error);
 
 /* As weft_video_writer_add, for a frame of this many bytes in the GPU's memory. */
 weft_status video_writer_add_shared(weft_video_writer *writer, video_hardware *hardware,
@@ -82,7 +69,6 @@ weft_status video_writer_add_shared(weft_video_writer *writer, video_hardware *h
 
 /* False for anything but a Y4M file of plain frames. */
 bool y4m_probe(const char *path, video_reader *reader);
-extern const video_encoding y4m_encoding;
 
 /* The tags of a video that has none: BT.709, but BT.601's matrix at the sizes of standard definition. */
 static inline weft_video_info video_untagged(uint32_t width, uint32_t height) {
@@ -100,10 +86,6 @@ static inline weft_video_info video_untagged(uint32_t width, uint32_t height) {
 static inline uint32_t video_samples(const weft_video_info *info, int component, int axis) {
   uint32_t shift = component == 1 || component == 2 ? info->chroma_shift[axis] : 0;
   return ((axis ? info->height : info->width) + (1u << shift) - 1) >> shift;
-}
-
-static inline uint32_t video_bits(const weft_video_desc *desc) {
-  return desc->bits ? desc->bits : desc->space == WEFT_SPACE_PQ || desc->space == WEFT_SPACE_HLG ? 10 : 8;
 }
 
 #endif

@@ -53,13 +53,13 @@ static inline bool video_is_ntsc(double fps) {
   return fps != round(fps) && fabs(remainder(fps * 1.001, 1)) < 1e-4;
 }
 
-typedef enum video_fields { FIELDS_NONE, FIELDS_TOP_FIRST, FIELDS_BOTTOM_FIRST } video_fields;
+typedef enum video_fields { VIDEO_NO_FIELDS, VIDEO_TOP_FIRST, VIDEO_BOTTOM_FIRST } video_fields;
 
 static inline video_fields video_fields_of(const weft_metadata *metadata) {
   const char *order = metadata_text(metadata, "field_order");
   if (order && !strcmp(order, "top"))
-    return FIELDS_TOP_FIRST;
-  return order && !strcmp(order, "bottom") ? FIELDS_BOTTOM_FIRST : FIELDS_NONE;
+    return VIDEO_TOP_FIRST;
+  return order && !strcmp(order, "bottom") ? VIDEO_BOTTOM_FIRST : VIDEO_NO_FIELDS;
 }
 
 /* Files keep an aspect as a ratio of whole numbers, which go up to this. */

@@ -51,7 +51,7 @@ static weft_status open_outlet(outlet *outlet, const encode *download, weft_erro
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
                 "a frame of \"%s\" has %llu bytes; pass \"%s\" must download such a buffer", video->path,
                 (unsigned long long)info.bytes, download->transfer.pass->desc.name);
-  TRY(video_module_for(video->path, &outlet->module, error));
+  TRY(video_module_for(video, &outlet->module, error));
   outlet->route = (video_route){.coder = "none", .path = WEFT_PATH_STAGING};
   if (!outlet->module)
     return WEFT_OK;

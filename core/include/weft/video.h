@@ -6,6 +6,7 @@
 #define WEFT_VIDEO_H
 
 #include "format.h"
+#include "metadata.h"
 #include <stdbool.h>
 
 typedef struct weft_video_writer weft_video_writer;
@@ -70,29 +71,81 @@ typedef struct weft_video_stream {
   uint32_t device;    /* from 0 */
 } weft_video_stream;
 
+/* Whether a video that is not given a pixel format keeps alpha. ProRes does only in its 4444 profiles. */
+typedef enum weft_video_alpha {
+  WEFT_VIDEO_ALPHA_UNKNOWN, /* in ProRes 4444, VP8 and VP9, and the codecs that have only RGB */
+  WEFT_VIDEO_OPAQUE,        /* never */
+  WEFT_VIDEO_TRANSPARENT,   /* wherever the codec can */
+} weft_video_alpha;
+
+/* What a video's samples are, as in weft_video_info. */
+typedef struct weft_video_samples {
+  uint32_t depth, chroma_shift[2];
+  double chroma_site[2], luma[2];
+  bool is_grey;
+} weft_video_samples;
+
 typedef struct weft_video_desc {
-  const char *path; /* its ending names the container */
+  const char *path; /* its ending names the container; see weft_video_target_of */
   uint32_t width, height;
   double fps;
   weft_space space;         /* any but ACEScg; PQ is tagged as HDR10 */
   uint32_t bits;            /* at least; default 8, or 10 for PQ and HLG */
   const char *codec;        /* by FFmpeg's name for it or its encoder; default the container's usual one */
-  const char *pixel_format; /* planar or biplanar YUV, by FFmpeg's name; default from the codec and `bits` */
+  const char *pixel_format; /* by FFmpeg's name; default from the codec, its profile and `bits` */
   const char *options;      /* the encoder's, as "crf=12:preset=slow" */
-  const char *audio;        /* a file whose sound is copied */
-  double audio_start;       /* seconds after that file's first frame */
+  const char *audio;        /* a file whose sound it gets, if the container holds any */
+  double audio_start;       /* seconds after that file's first frame, or with no picture its first sample */
+
+  int64_t frames;   /* how many will come, if that is known; only then may sound be copied and not encoded */
+  bool needs_audio; /* `audio` having no sound is an error */
+  bool full_range;  /* RGB and JPEG always are */
+  bool strict;      /* what would be the writer's warning is its failure */
+  uint32_t quality; /* from 1 to 100, for an encoder that has such a scale */
+  weft_video_alpha alpha;
+  weft_video_tags tags;    /* each that is not zero replaces the space's */
+  weft_video_samples like; /* if it has a depth, the default pixel format is the encoder's nearest to it */
+  weft_metadata metadata;
+  int standard_output; /* its descriptor, if the host has moved it */
+  double timeout;      /* the seconds for which a pipe's reader may take nothing; default 30 */
 } weft_video_desc;
 
-/* What frames a writer would take. It touches no file. */
+/* Standard output is "-", or with an ending as "-.mkv". It and a named pipe get the video as it comes, and with
+ * no ending that is Y4M, or Matroska if there is a codec. */
+typedef enum weft_video_target {
+  WEFT_TARGET_FILE,
+  WEFT_TARGET_STANDARD_OUTPUT,
+  WEFT_TARGET_PIPE,
+} weft_video_target;
+
+WEFT_API weft_video_target weft_video_target_of(const char *path);
+
+/* What frames a writer would take, which are always planar or biplanar. `has_audio` says whether the container
+ * holds sound. It touches no file. */
 WEFT_API weft_status weft_video_describe(const weft_video_desc *desc, weft_video_info *info,
                                          weft_error *error);
 
-/* The file appears when the writer is finished, and not at all if it is only destroyed. */
+/* A file appears when the writer is finished, and not at all if it is only destroyed. An encoder in software
+ * works on a thread of its own, so a frame's failure may come out of a later call. */
 WEFT_API weft_status weft_video_writer_create(const weft_video_desc *desc, weft_video_writer **writer,
                                               weft_error *error);
 WEFT_API weft_status weft_video_writer_add(weft_video_writer *writer, const weft_plane *frame,
                                            weft_error *error);
+
+/* Says that no more frames come, and does not wait. Writers that are all told so finish side by side. */
+WEFT_API void weft_video_writer_flush(weft_video_writer *writer);
 WEFT_API weft_status weft_video_writer_finish(weft_video_writer *writer, weft_error *error);
+
+/* What a finished writer has not been able to honour, such as damaged sound; else NULL. */
+WEFT_API const weft_error *weft_video_writer_warning(const weft_video_writer *writer);
 WEFT_API void weft_video_writer_destroy(weft_video_writer *writer);
+
+/* As in graph.h, each macro tells the library how long the host's struct is. */
+WEFT_API weft_status weft_video_describe_sized(const weft_video_desc *desc, weft_video_info *info,
+                                               weft_error *error, size_t desc_bytes);
+#define weft_video_describe(...) weft_video_describe_sized(__VA_ARGS__, sizeof(weft_video_desc))
+WEFT_API weft_status weft_video_writer_create_sized(const weft_video_desc *desc, weft_video_writer **writer,
+                                                    weft_error *error, size_t desc_bytes);
+#define weft_video_writer_create(...) weft_video_writer_create_sized(__VA_ARGS__, sizeof(weft_video_desc))
 
 #endif

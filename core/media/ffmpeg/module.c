@@ -64,5 +64,6 @@ WEFT_API const video_module weft_video_module = {
                  .open = encoder_open,
                  .add = encoder_add,
                  .add_shared = encoder_add_shared,
+                 .flush = encoder_flush,
                  .close = encoder_close},
 };

@@ -43,10 +43,10 @@ void metadata_configure(const weft_metadata *metadata, const AVDictionary *optio
     codec->sample_aspect_ratio = av_d2q(aspect, VIDEO_ASPECT_PARTS);
   video_fields fields = video_fields_of(metadata);
   /* The orders with two letters that differ are those of fields woven into one frame. */
-  codec->field_order = fields == FIELDS_TOP_FIRST      ? AV_FIELD_TB
-                       : fields == FIELDS_BOTTOM_FIRST ? AV_FIELD_BT
+  codec->field_order = fields == VIDEO_TOP_FIRST      ? AV_FIELD_TB
+                       : fields == VIDEO_BOTTOM_FIRST ? AV_FIELD_BT
                                                        : AV_FIELD_PROGRESSIVE;
-  if (fields != FIELDS_NONE && codes_fields(codec, options))
+  if (fields != VIDEO_NO_FIELDS && codes_fields(codec, options))
     codec->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 

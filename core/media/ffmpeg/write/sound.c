@@ -121,6 +121,8 @@ weft_status sound_open(sound *self, const weft_video_desc *desc, double seconds,
   int count = desc->audio && holds_sound(to->oformat) ? count_sounds(desc->audio) : 0;
   if (count < 0)
     return unreadable(desc->audio, count, error);
+  if (count == 0 && desc->audio && desc->needs_audio && holds_sound(to->oformat))
+    return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" has no sound", desc->audio);
   if (count > MOST_SOUND_TRACKS)
     return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" has %d tracks of sound, past the limit of %d", desc->audio,
                 count, MOST_SOUND_TRACKS);

@@ -1,8 +1,6 @@
-// Light as a video's planes: Y'CbCr of limited range, with chroma sited on the left.
-//
-// A thread makes four chroma samples in a row and the luma under them, which are whole words of every plane.
-// Planes and their rows start on a word. The header and the ends of rows are not written, nor read by anyone.
+// Light as a video's planes: Y'CbCr, its luma alone, or R'G'B' in the places of the three.
 #extension GL_EXT_control_flow_attributes : require
+#include "put.glsl"
 
 // lavapipe loads from a storage image in half the time that it fetches from a sampler.
 #if STORAGE
@@ -13,65 +11,72 @@ uniform sampler2D source;
 #define LIGHT(at) texelFetch(source, at, 0)
 #endif
 
-writeonly buffer Frame { uint words[]; } frame;
+const bool IS_RGB = LUMA.x == 0.0;
+const float MOST = float(MOST_CODE), UNIT = float(1 << (OUT_DEPTH - 8));
 
-const ivec2 SPAN = ivec2(1) << SHIFT;
-const int SAMPLE_BYTES = DEPTH > 8 ? 2 : 1;
-const float UNIT = float(1 << (DEPTH - 8));
+// A code is BLACK + STEPS * what `separate` gives.
+const vec3 BLACK = IS_RGB ? vec3(0.0) : vec3(FULL ? 0.0 : 16.0, 128.0, 128.0) * UNIT;
+const vec3 STEPS = IS_RGB ? vec3(MOST)
+                          : (FULL ? vec3(MOST) : vec3(219.0, 224.0, 224.0) * UNIT) * vec3(1.0, 0.5 / (1.0 - LUMA.yx));
+
+// Luma, and how far blue and red are from it.
+vec3 separate(vec3 c) {
+  if (IS_RGB) return c;
+  float luma = dot(c, vec3(LUMA.x, 1.0 - LUMA.x - LUMA.y, LUMA.y));
+  return vec3(luma, c.br - luma);
+}
+
+// The codes reach past black, white and the primaries. This gives as much of a colour's excess as they hold, all
+// in one proportion, so a display that clips shows what it would have without any.
+vec3 excess(vec3 c, vec3 clipped) {
+  vec3 beyond = separate(mix(clamp(c, -4.0, 4.0), vec3(0.0), isnan(c)) - clipped);
+  vec3 codes = BLACK + STEPS * separate(clipped);
+  vec3 room = max(mix(codes, MOST - codes, greaterThan(beyond, vec3(0.0))), 0.0);
+  vec3 shares = (room + 1e-3) / max(STEPS * abs(beyond), 1e-6);
+  return beyond * min(min(shares.x, shares.y), min(shares.z, 1.0));
+}
 
 vec4 signal(ivec2 at) {
-  vec4 c = LIGHT(clamp(at, ivec2(0), STORED_SIZE - 1));
+  vec4 c = LIGHT(clamp(at, ivec2(0), OUT_SIZE - 1));
   CONVERT
-  return mix(vec4(0.0), min(c, 1.0), greaterThan(c, vec4(0.0)));
+  vec4 clipped = mix(vec4(0.0), min(c, 1.0), greaterThan(c, vec4(0.0)));
+  vec4 separated = vec4(separate(clipped.rgb), clipped.a);
+  if (KEEPS_EXCESS && !IS_RGB) separated.xyz += excess(c.rgb, clipped.rgb);
+  return separated;
 }
 
-// Stores four samples that lie side by side in a plane, from `at.x` samples into its row.
-void put(uvec4 part, ivec2 at, vec4 samples) {
-  ivec4 codes = ivec4(roundEven(samples)) << part.w;
-  int across = int(part.y) >> 2, word = at.x * SAMPLE_BYTES >> 2;
-  int index = (int(part.x) >> 2) + at.y * across + word;
-  if (word >= across) return;
-#if DEPTH > 8
-  frame.words[index] = codes.x | codes.y << 16;
-  if (word + 1 < across) frame.words[index + 1] = codes.z | codes.w << 16;
-#else
-  frame.words[index] = codes.x | codes.y << 8 | codes.z << 16 | codes.w << 24;
-#endif
-}
+ivec4 nearest(vec4 codes) { return ivec4(roundEven(FULL || KEEPS_EXCESS ? clamp(codes, 0.0, MOST) : codes)); }
 
-void put_chroma(ivec2 at, vec4 blue, vec4 red) {
-  if (PART2.z == SAMPLE_BYTES) {
-    put(PART2, at, blue);
-    put(PART3, at, red);
-    return;
-  }
-  vec4 first = PART2.x < PART3.x ? blue : red, second = PART2.x < PART3.x ? red : blue;
-  put(PART2, ivec2(2 * at.x, at.y), vec4(first.xy, second.xy).xzyw);
-  put(PART2, ivec2(2 * at.x + 4, at.y), vec4(first.zw, second.zw).xzyw);
-}
-
-// Stores the luma and alpha of a thread's row, and adds its colour differences to the four chroma samples.
-void encode_row(ivec2 start, inout vec4 blue, inout vec4 red) {
+// Stores the luma and alpha of a thread's row, and adds its colour differences to the four chroma samples, by
+// a triangle around each one's site. A row past the last stands for the last of its field.
+void encode_row(ivec2 start, float share, inout vec4 blue, inout vec4 red) {
   vec4 lumas = vec4(0.0), alphas = vec4(0.0);
-  [[unroll]] for (int x = 1 - SPAN.x; x < 4 * SPAN.x; x++) {
-    vec4 c = signal(start + ivec2(x, 0));
-    float luma = dot(c.rgb, vec3(LUMA.x, 1.0 - LUMA.x - LUMA.y, LUMA.y));
-    vec4 weights = vec4(max(SPAN.x - abs(x - SPAN.x * ivec4(0, 1, 2, 3)), 0));
-    blue += weights * (c.b - luma);
-    red += weights * (c.r - luma);
-    lumas = vec4(lumas.yzw, luma);
+  int y = OUT_FIELDS && start.y >= OUT_SIZE.y ? start.y - 2 : start.y;
+  [[unroll]] for (int x = 1 - SPAN.x; x < 4 * SPAN.x + (SITE.x > 0.0 ? SPAN.x - 1 : 0); x++) {
+    vec4 c = signal(ivec2(start.x + x, y));
+    vec4 weights = max(float(SPAN.x) - abs(vec4(x - SPAN.x * ivec4(0, 1, 2, 3)) - SITE.x), 0.0);
+    blue += share * weights * c.y;
+    red += share * weights * c.z;
+    lumas = vec4(lumas.yzw, c.x);
     alphas = vec4(alphas.yzw, c.a);
-    if (x > 0 && (x & 3) == 3 && start.y < STORED_SIZE.y) {
-      put(PART1, start + ivec2(x - 3, 0), 16.0 * UNIT + 219.0 * UNIT * lumas);
-      if (ALPHA) put(PART4, start + ivec2(x - 3, 0), float((1 << DEPTH) - 1) * alphas);
+    if (x > 0 && (x & 3) == 3 && start.y < OUT_SIZE.y) {
+      put(OUT_PART1, start + ivec2(x - 3, 0), nearest(BLACK.x + STEPS.x * lumas));
+      if (OUT_PART4.z > 0) put(OUT_PART4, start + ivec2(x - 3, 0), nearest(MOST * alphas));
     }
   }
 }
 
+// With fields, the rows of chroma belong to each by turns. That of the top field lies a quarter of the way
+// between its two rows of luma, and that of the bottom field three quarters.
 void main() {
   ivec2 at = ivec2(gl_GlobalInvocationID) * ivec2(4, 1);
   vec4 blue = vec4(0.0), red = vec4(0.0);
-  [[unroll]] for (int y = 0; y < SPAN.y; y++) encode_row(at * SPAN + ivec2(0, y), blue, red);
-  const vec2 scale = 112.0 * UNIT / (1.0 - LUMA) / float(SPAN.x * SPAN.x * SPAN.y);
-  put_chroma(at, 128.0 * UNIT + scale.y * blue, 128.0 * UNIT + scale.x * red);
+  int field = at.y & 1;
+  [[unroll]] for (int y = 0; y < SPAN.y; y++) {
+    int row = OUT_FIELDS ? 2 * at.y - field + 2 * y : at.y * SPAN.y + y;
+    encode_row(ivec2(at.x * SPAN.x, row), OUT_FIELDS ? (y == field ? 1.5 : 0.5) : 1.0, blue, red);
+  }
+  const vec3 scale = STEPS / float(SPAN.x * SPAN.x * SPAN.y);
+  if (!OUT_FIELDS || at.y < CHROMA_SIZE.y)
+    put_chroma(at, nearest(BLACK.y + scale.y * blue), nearest(BLACK.z + scale.z * red));
 }
