@@ -23,6 +23,8 @@ local function check_output(output, path)
   if image.slices or handle.scalar(image) ~= "float" then
     local message = '%s cannot be written to the video "%s"; make a colour image of it'
     diagnostic.raise("type-mismatch", message, image, path)
+  elseif path:find "%.[^/]*$" and color.names_picture(path) and core.video_target(path) ~= "file" then
+    diagnostic.raise("unsupported", '"%s" is a pipe, which takes a video and no still; end its name in .y4m', path)
   elseif output.layers then
     diagnostic.raise("unsupported", 'the video "%s" holds one image; write layers to an .exr', path)
   elseif output.compression then

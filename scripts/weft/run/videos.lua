@@ -16,21 +16,42 @@ local videos = {}
 ---@field sinks table<integer, weft.Sinks> by the count of each pending frame, from 1
 ---@field private fps number
 ---@field private step integer
+---@field private count? integer how many frames a new video will get, if that is known
+---@field private warn fun(problem: weft.core.Problem)
 ---@field private metadata_of fun(video: weft.VideoOutput, index: integer): weft.Metadata
 local Videos = {}
 Videos.__index = Videos
 
 ---@param fps number
 ---@param metadata_of fun(video: weft.VideoOutput, index: integer): weft.Metadata
+---@param warn fun(problem: weft.core.Problem)
 ---@return weft.Videos
-function videos.new(fps, metadata_of)
-  return setmetatable({ writers = {}, sinks = {}, fps = fps, step = 1, metadata_of = metadata_of }, Videos)
+function videos.new(fps, metadata_of, warn)
+  local self = { writers = {}, sinks = {}, fps = fps, step = 1, metadata_of = metadata_of, warn = warn }
+  return setmetatable(self, Videos)
 end
 
 ---A video of every nth frame has a rate that much lower, so it lasts as long and its sound stays in sync.
 ---@param step integer
-function Videos:set_step(step)
+---@param count? integer
+function Videos:expect(step, count)
   self.step = step
+  self.count = count
+end
+
+---A file of sound starts with the run's first frame, and a clip's sound goes with the clip's frames.
+---@param audio boolean|string
+---@param inputs weft.Inputs
+---@param index integer
+---@return table fields of weft_video_desc
+function Videos:sound_for(audio, inputs, index)
+  if type(audio) == "string" then
+    return { audio = audio, audio_start = index / self.fps, needs_audio = true }
+  elseif audio and inputs.sound then
+    local start = inputs.sound.start + index / (inputs.video_fps or self.fps)
+    return { audio = inputs.sound.path, audio_start = math.abs(start) > 1e-9 and start or 0 }
+  end
+  return {}
 end
 
 ---@param video weft.VideoOutput
@@ -40,7 +61,7 @@ end
 ---@return weft.core.Video
 function Videos:writer_for(video, path, inputs, index)
   if not self.writers[path] then
-    local desc = video.desc
+    local desc = params.merge(video.desc, self:sound_for(video.desc.audio, inputs, index))
     local attributes = self.metadata_of(video, index)
     -- A timecode counts every frame, so it would be wrong for all but the first.
     attributes.timecode = self.step == 1 and attributes.timecode or nil
@@ -48,12 +69,22 @@ function Videos:writer_for(video, path, inputs, index)
       path = path,
       fps = self.fps / self.step,
       metadata = metadata.native(attributes),
-      audio = desc.audio and inputs.sound and inputs.sound.path or false,
-      audio_start = index / (inputs.video_fps or self.fps) + (inputs.sound and inputs.sound.start or 0),
+      frames = self.count,
     }
     self.writers[path] = diagnostic.check(core.video_writer(params.merge(desc, timing)))
   end
   return self.writers[path]
+end
+
+---@param build weft.Build
+function Videos:check_sound_is_used(build)
+  local audio = build.settings.video and build.settings.video.audio
+  for _, video in ipairs(build.outputs.videos) do
+    audio = not video.desc.holds_sound and audio
+  end
+  if type(audio) == "string" then
+    self.warn { code = "unused", message = ('no output can hold the sound of "%s"; write a .mov or a .mkv'):format(audio) }
+  end
 end
 
 ---Settles where a frame's downloads will go.
@@ -63,6 +94,9 @@ end
 ---@param written? boolean else they are dropped
 ---@param kept? table<string, true> files whose frames are dropped in any case
 function Videos:begin_frame(count, build, index, written, kept)
+  if count == 1 then
+    self:check_sound_is_used(build)
+  end
   local sinks = build.outputs.videos[1] and {}
   for _, video in ipairs(build.outputs.videos) do
     local path = paths.filled(video.desc.path, build.settings.fields)
@@ -79,10 +113,17 @@ end
 
 ---Makes the files appear. No frame may be pending.
 function Videos:finish()
+  for _, writer in pairs(self.writers) do
+    writer:flush()
+  end
   for _, path in ipairs(suggest.keys(self.writers)) do
     local writer <close> = self.writers[path]
     self.writers[path] = nil
     diagnostic.check(writer:finish())
+    local warning = writer:warning()
+    if warning then
+      self.warn(warning)
+    end
   end
 end
 
