@@ -195,7 +195,7 @@ for _, case in ipairs {
 
     it_if_present("gets the samples that a lossless encoder in software does", function()
       local folder <close> = kit.folder()
-      make(folder, "330x202", "-c:v ffv1")
+      make(folder, "330x202", "-c:v ffv1 -colorspace bt709")
       local taken = encode(folder, "out.mkv", { codec = case[1], encoder = case[3], pixel_format = case[4] })
       assert.same({ case[2], os.getenv "WEFT_THROUGH_HOST" == "1" and "copy" or "gpu" }, taken)
       encode(folder, "soft.mkv", { codec = "ffv1", pixel_format = case[4] or "yuv420p" })

@@ -293,7 +293,7 @@ describe("a video", function()
     end
   end)
 
-  it("keeps a fractional rate, and copies the sound of the range", function()
+  it("keeps a fractional rate, and the sound of the range", function()
     local folder <close> = kit.folder()
     sh(folder, COUNTER .. "-f lavfi -i sine=r=48000 -t 2 -c:v libx264 -c:a pcm_s16le in.mov")
     folder:write("copy.lua", COPY:format "{}")
@@ -309,13 +309,7 @@ describe("a video", function()
     local sound = FFMPEG .. "-i %s -vn -f s16le -"
     local whole, part = sh(folder, sound, "in.mov"), sh(folder, sound, "part.mov")
     assert.is_true(whole == sh(folder, sound, "all.mov"))
-    assert.near(1.001, #part / 96000, 0.03)
-    assert.near(0.5005, tonumber(streams[2].start_time) + 0.5005, 0.03)
-    assert.is_number((whole:find(part, 48048, true)))
-    local status, _, errors = folder:shell "weft run copy.lua --in clip=in.mov -o no.webm"
-    assert.equal(1, status)
-    assert.matches("--no-audio", errors, 1, true)
-    sh(folder, "weft run copy.lua --in clip=in.mov -o no.webm --no-audio --frames 2")
+    assert.is_true(part == whole:sub(48049, 48048 + 96096))
   end)
 
   it("leaves the old file when a render is interrupted or killed", function()

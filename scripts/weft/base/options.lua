@@ -17,7 +17,7 @@ options.MOST_DEVICES = 16
 ---@field codec? string
 ---@field pixel_format? string
 ---@field encoder? string
----@field audio? boolean
+---@field audio? boolean|string a file whose sound the videos get, or false for none
 
 ---@class weft.Options
 ---@field size? weft.SizeLike the output size
@@ -117,6 +117,16 @@ local function check_captures(given, key, owner)
   return params.merge(given)
 end
 
+---@type weft.Check
+local function check_audio(given, key, owner)
+  if type(given) == "boolean" then
+    return given
+  elseif type(given) ~= "string" then
+    expect.fail(given, key, owner, "a path, true or false")
+  end
+  return paths.find(expect.path(given, key, owner), paths.readable)
+end
+
 local device_list = expect.list_of(expect.integer(0))
 
 ---@type weft.Check
@@ -183,7 +193,7 @@ local check_options = expect.options {
     pixel_format = expect.string,
     encoder = expect.string,
     decoder = expect.one_of(core.names.decoder),
-    audio = expect.boolean,
+    audio = check_audio,
   },
   timing = expect.boolean,
   trace = expect.boolean,

@@ -66,6 +66,21 @@ function cli.parser(wanted)
   return parser
 end
 
+---argparse would take the "-.mkv" of `--out -.mkv` for a flag.
+---@param argv string[]
+---@return string[]
+local function join_piped_outputs(argv)
+  local joined = {}
+  for _, word in ipairs(argv) do
+    if word:find "^%-%.%w+$" and (joined[#joined] == "--out" or joined[#joined] == "-o") then
+      joined[#joined] = "--out=" .. word
+    else
+      joined[#joined + 1] = word
+    end
+  end
+  return joined
+end
+
 ---@param argv string[]
 ---@param home weft.cli.Home
 ---@return integer
@@ -77,7 +92,7 @@ local function dispatch(argv, home)
   end
   local known = package.loaded["weft.cli." .. argv[1]]
   local unparsed = known and known.takes_all and argv[2] ~= "--help" and argv[2] ~= "-h"
-  local args = unparsed and { command = argv[1], all = { table.unpack(argv, 2) } } or parser:parse(argv)
+  local args = unparsed and { command = argv[1], all = { table.unpack(argv, 2) } } or parser:parse(join_piped_outputs(argv))
   local command = require("weft.cli." .. args.command)
   -- A graph's script may call os.setlocale, which must not change a report. Specs are hosts, and keep theirs.
   local main = command.takes_all and command.main or require("weft.base.locale").neutral(command.main)

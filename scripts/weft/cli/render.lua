@@ -57,7 +57,7 @@ function render.request(args, graph, job)
     codec = args.codec,
     pixel_format = args.pixel_format,
     encoder = args.encoder,
-    audio = not args.no_audio,
+    audio = args.audio or not args.no_audio,
     decoder = options.video.decoder,
   }
   options.lookahead = args.lookahead

@@ -6,6 +6,7 @@ local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
 local progress = require "weft.cli.shared.progress"
 local render = require "weft.cli.render"
+local standard_output = require "weft.cli.shared.standard_output"
 local text = require "weft.base.text"
 local warnings = require "weft.cli.shared.warnings"
 local weft = require "weft"
@@ -30,6 +31,7 @@ function run.configure(parser)
   parser:option("--codec", "A video's, such as h264, hevc, prores, vp9 or ffv1."):argname "NAME"
   parser:option("--pixel-format", "A video's, such as yuv422p10le."):argname "NAME"
   parser:option("--encoder", "Options for its encoder, such as crf=12:preset=slow."):argname "OPTIONS"
+  parser:option("--audio", "A video's sound, from the shot's first frame on."):argname "FILE"
   parser:flag("--no-audio", "Leave out the sound of the first input that has any.")
   parser
     :option("--lookahead", "How many frames of each input to read ahead; default 10.")
@@ -84,7 +86,10 @@ function run.main(args)
     failure.usage "--trace-last shortens a trace, so it needs --trace FILE"
   elseif args.skip_existing and not (args.out[1] or args.capture[1]) then
     failure.usage "--skip-existing looks for the files of --out, so it needs one"
+  elseif args.audio and args.no_audio then
+    failure.usage "give --audio FILE or --no-audio, not both"
   end
+  standard_output.reserve(args)
   local started = core.clock()
   local graph = weft.load(args.graph, { timeout = args.timeout })
   if args.each[1] or args.wedge[1] then

@@ -9,7 +9,7 @@ local heritage = {}
 local RAW = color.spaces.raw
 
 -- Numbers of ITU-T H.273.
-local UNSPECIFIED, BT709, BT601, BT2020 = 2, 1, 6, 9
+local UNSPECIFIED, BT709, BT601, BT2020, PQ = 2, 1, 6, 9, 16
 
 local PICTURE_DEPTHS = { rgba8 = 8, rgba16 = 16 }
 
@@ -135,8 +135,10 @@ local function of_raw(build, output, is_lossless)
     return stored.space == RAW
   end
   local source = own and own.frame and own or not own and heritage.find_video(build, is_raw)
+  -- A curve that is named as a tag comes with no made-up mastering display.
+  local transfer = output.tags == color.spaces.pq and PQ or 0
   if not (source and is_raw(source)) then
-    return { space = output.tags }
+    return { space = output.tags, tags = { 0, transfer, 0 } }
   end
   local info = source.info --[[@as weft.core.VideoInfo]]
   local matrix = info.tags[3]
@@ -147,7 +149,7 @@ local function of_raw(build, output, is_lossless)
     like = is_lossless and params.merge(samples_of(info), { is_grey = source == own and info[2][3] == 0 }) or nil,
   }
   if output.tags then
-    kept.tags = { 0, 0, matrix == (output.tags.deep and BT2020 or BT709) and matrix or 0 }
+    kept.tags = { 0, transfer, matrix == (output.tags.deep and BT2020 or BT709) and matrix or 0 }
     kept.retagged = matrix == UNSPECIFIED
   end
   return kept

@@ -141,12 +141,12 @@ function range.render(driver, options)
     return 0
   end
   go_to(driver, span.first, given.warmup)
-  driver.videos:set_step(span.step)
+  driver.videos:expect(span.step, range.length(span))
   local _ <close> = setmetatable({}, {
     __close = function()
       driver.frames:report_to(nil)
       driver.videos:drop()
-      driver.videos:set_step(1)
+      driver.videos:expect(1)
     end,
   })
   -- With nothing to tell or to pass over, the frames before the last may be left to the loop in C.

@@ -157,7 +157,7 @@ static int open_codec(encoder *self) {
     codec->codec_tag = MKTAG('h', 'v', 'c', '1');
   write_tags(&self->info, codec);
   AV_TRY(complete_options(desc, choice, codec, &self->options));
-  AV_TRY(hdr_configure(&desc->metadata, codec, &self->options));
+  AV_TRY(hdr_configure(desc, codec, &self->options));
   metadata_configure(&desc->metadata, self->options, codec);
   return avcodec_open2(codec, choice->codec, &self->options);
 }
@@ -171,7 +171,7 @@ static int add_stream(encoder *self) {
   stream->time_base = self->codec->time_base;
   stream->sample_aspect_ratio = self->codec->sample_aspect_ratio;
   AV_TRY(avcodec_parameters_from_context(stream->codecpar, self->codec));
-  AV_TRY(hdr_tag_stream(&self->desc.metadata, stream));
+  AV_TRY(hdr_tag_stream(&self->desc, stream));
   return metadata_tag_file(&self->desc.metadata, self->muxer.format, &self->muxer.options);
 }
 

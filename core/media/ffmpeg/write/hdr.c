@@ -7,7 +7,8 @@
 /* SMPTE ST 2086 counts chromaticities and luminances in these parts. */
 enum { CHROMATICITY_PARTS = 50000, NIT_PARTS = 10000 };
 
-/* HDR10 must name a display. This one stands in for what is not known: all of Rec. 2020, to 1,000 nits. */
+/* HDR10 must name a display, so this one stands in for what is not known: all of Rec. 2020, to 1,000 nits. A
+ * video that only passes on a tag claims none. */
 static const double USUAL_PRIMARIES[8] = {0.708, 0.292, 0.17, 0.797, 0.131, 0.046, 0.3127, 0.329};
 static const double USUAL_LUMINANCE[2] = {0.0001, 1000};
 
@@ -21,14 +22,13 @@ static void count_parts(const double *numbers, int count, double parts, double m
     counted[i] = (int)lround(fmin(fmax(numbers[i] * parts, 0), most));
 }
 
-static hdr_values values_of(const weft_metadata *metadata, enum AVColorTransferCharacteristic curve) {
-  const double *primaries = metadata_numbers(metadata, "mastering_primaries", 8);
-  const double *luminance = metadata_numbers(metadata, "mastering_luminance", 2);
-  const double *levels = metadata_numbers(metadata, "light_levels", 2);
-  bool is_pq = curve == AVCOL_TRC_SMPTE2084;
-  bool is_hlg = curve == AVCOL_TRC_ARIB_STD_B67;
-  hdr_values values = {.has_display = is_pq || (is_hlg && (primaries || luminance)),
-                       .has_levels = (is_pq || is_hlg) && levels};
+static hdr_values values_of(const weft_video_desc *desc, enum AVColorTransferCharacteristic curve) {
+  const double *primaries = metadata_numbers(&desc->metadata, "mastering_primaries", 8);
+  const double *luminance = metadata_numbers(&desc->metadata, "mastering_luminance", 2);
+  const double *levels = metadata_numbers(&desc->metadata, "light_levels", 2);
+  bool is_hdr = curve == AVCOL_TRC_SMPTE2084 || curve == AVCOL_TRC_ARIB_STD_B67;
+  bool is_hdr10 = desc->space == WEFT_SPACE_PQ && !desc->tags.transfer;
+  hdr_values values = {.has_display = is_hdr10 || (is_hdr && (primaries || luminance)), .has_levels = is_hdr && levels};
   count_parts(primaries ? primaries : USUAL_PRIMARIES, 8, CHROMATICITY_PARTS, UINT16_MAX, values.primaries);
   count_parts(luminance ? luminance : USUAL_LUMINANCE, 2, NIT_PARTS, INT32_MAX, values.luminance);
   if (levels)
@@ -36,8 +36,8 @@ static hdr_values values_of(const weft_metadata *metadata, enum AVColorTransferC
   return values;
 }
 
-int hdr_configure(const weft_metadata *metadata, const AVCodecContext *codec, AVDictionary **options) {
-  hdr_values values = values_of(metadata, codec->color_trc);
+int hdr_configure(const weft_video_desc *desc, const AVCodecContext *codec, AVDictionary **options) {
+  hdr_values values = values_of(desc, codec->color_trc);
   bool is_x265 = is_encoder(codec->codec, "libx265");
   const int *xy = values.primaries;
   char setting[200];
@@ -88,8 +88,8 @@ static int tag_levels(const hdr_values *values, AVStream *stream) {
   return 0;
 }
 
-int hdr_tag_stream(const weft_metadata *metadata, AVStream *stream) {
-  hdr_values values = values_of(metadata, stream->codecpar->color_trc);
+int hdr_tag_stream(const weft_video_desc *desc, AVStream *stream) {
+  hdr_values values = values_of(desc, stream->codecpar->color_trc);
   AV_TRY(values.has_display ? tag_display(&values, stream) : 0);
   return values.has_levels ? tag_levels(&values, stream) : 0;
 }

@@ -78,8 +78,8 @@ bool tells_full_range(const encoder_choice *choice);
 
 /* ---- hdr.c: the mastering display and the light levels, if the curve is that of PQ or HLG ---- */
 
-int hdr_configure(const weft_metadata *metadata, const AVCodecContext *codec, AVDictionary **options);
-int hdr_tag_stream(const weft_metadata *metadata, AVStream *stream);
+int hdr_configure(const weft_video_desc *desc, const AVCodecContext *codec, AVDictionary **options);
+int hdr_tag_stream(const weft_video_desc *desc, AVStream *stream);
 
 /* ---- metadata.c: the rest of it ---- */
 
