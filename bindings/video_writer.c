@@ -48,26 +48,26 @@ static weft_video_samples get_like(lua_State *L, int table) {
 weft_video_desc to_video_desc(lua_State *L, int index) {
   static const char *const alphas[] = {"unknown", "opaque", "transparent", NULL};
   weft_video_desc desc = {.path = get_string(L, index, "path"),
-                           .width = get_integer(L, index, "width"),
-                           .height = get_integer(L, index, "height"),
-                           .fps = get_number(L, index, "fps"),
-                           .space = get_choice(L, index, "space", space_names),
-                           .bits = get_integer(L, index, "bits"),
-                           .codec = get_string(L, index, "codec"),
-                           .pixel_format = get_string(L, index, "pixel_format"),
-                           .options = get_string(L, index, "options"),
-                           .audio = get_string(L, index, "audio"),
-                           .audio_start = get_number(L, index, "audio_start"),
-                           .frames = get_integer(L, index, "frames"),
-                           .needs_audio = get_boolean(L, index, "needs_audio"),
-                           .full_range = get_boolean(L, index, "full_range"),
-                           .strict = get_boolean(L, index, "strict"),
-                           .quality = get_integer(L, index, "quality"),
-                           .alpha = get_choice(L, index, "alpha", alphas),
-                           .tags = get_tags(L, index),
-                           .like = get_like(L, index),
-                           .standard_output = reserved_output,
-                           .timeout = get_number(L, index, "timeout")};
+                          .width = get_integer(L, index, "width"),
+                          .height = get_integer(L, index, "height"),
+                          .fps = get_number(L, index, "fps"),
+                          .space = get_choice(L, index, "space", space_names),
+                          .bits = get_integer(L, index, "bits"),
+                          .codec = get_string(L, index, "codec"),
+                          .pixel_format = get_string(L, index, "pixel_format"),
+                          .options = get_string(L, index, "options"),
+                          .audio = get_string(L, index, "audio"),
+                          .audio_start = get_number(L, index, "audio_start"),
+                          .frames = get_integer(L, index, "frames"),
+                          .needs_audio = get_boolean(L, index, "needs_audio"),
+                          .full_range = get_boolean(L, index, "full_range"),
+                          .strict = get_boolean(L, index, "strict"),
+                          .quality = get_integer(L, index, "quality"),
+                          .alpha = get_choice(L, index, "alpha", alphas),
+                          .tags = get_tags(L, index),
+                          .like = get_like(L, index),
+                          .standard_output = reserved_output,
+                          .timeout = get_number(L, index, "timeout")};
   desc.metadata = get_metadata(L, index, "metadata");
   return desc;
 }
@@ -127,8 +127,13 @@ static int writer_warning(lua_State *L) {
 }
 
 void open_video_writer(lua_State *L) {
-  static const luaL_Reg methods[] = {{"flush", writer_flush}, {"finish", writer_finish}, {"warning", writer_warning}, {NULL, NULL}};
-  static const luaL_Reg functions[] = {{"describe_video", describe}, {"video_writer", writer_new}, {"video_target", target_of}, {"reserve_output", reserve_output}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {
+      {"flush", writer_flush}, {"finish", writer_finish}, {"warning", writer_warning}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"describe_video", describe},
+                                       {"video_writer", writer_new},
+                                       {"video_target", target_of},
+                                       {"reserve_output", reserve_output},
+                                       {NULL, NULL}};
   object_class(L, VIDEO_CLASS, methods);
   luaL_setfuncs(L, functions, 0);
 }

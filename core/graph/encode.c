@@ -10,9 +10,9 @@ static const weft_video_desc *copy_video(arena *arena, const weft_video_desc *gi
                            .bits = given->bits,
                            .codec = arena_text(arena, given->codec),
                            .pixel_format = arena_text(arena, given->pixel_format),
- .options = arena_text(arena, given->options),
- .alpha = given->alpha,
- .like = given->like};
+                           .options = arena_text(arena, given->options),
+                           .alpha = given->alpha,
+                           .like = given->like};
   return arena_copy(arena, &video, 1, sizeof video);
 }
 
@@ -34,8 +34,10 @@ static void check_encode(weft_graph *graph, graph_pass *pass, use_list *uses) {
 uint64_t graph_hash_video(uint64_t hash, const weft_video_desc *video) {
   hash = hash_text(hash_text(hash_text(hash, video->path), video->codec), video->pixel_format);
   const weft_video_samples *like = &video->like;
-  hash = HASH(hash, like->depth, like->chroma_shift[0], like->chroma_shift[1], like->luma[0] > 0, like->is_grey);
-  return HASH(hash_text(hash, video->options), video->width, video->height, video->space, video->bits, video->alpha);
+  hash =
+      HASH(hash, like->depth, like->chroma_shift[0], like->chroma_shift[1], like->luma[0] > 0, like->is_grey);
+  return HASH(hash_text(hash, video->options), video->width, video->height, video->space, video->bits,
+              video->alpha);
 }
 
 static uint64_t hash_encode(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {

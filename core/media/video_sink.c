@@ -10,7 +10,8 @@
 enum { USUAL_TIMEOUT_SECONDS = 30, RETRY_MILLISECONDS = 10 };
 
 static bool names_standard_output(const char *path) {
-  return !strcmp(path, "-") || (!strncmp(path, "-.", 2) && !strchr(path, '/')) || !strcmp(path, "/dev/stdout");
+  return !strcmp(path, "-") || (!strncmp(path, "-.", 2) && !strchr(path, '/')) ||
+         !strcmp(path, "/dev/stdout");
 }
 
 weft_video_target weft_video_target_of(const char *path) {
@@ -22,8 +23,9 @@ weft_video_target weft_video_target_of(const char *path) {
 
 static weft_status open_standard_output(video_sink *self, int descriptor, weft_error *error) {
   if (isatty(descriptor))
-    return fail(error, WEFT_IO, NOWHERE,
-                "standard output is a terminal, which cannot show a video; pipe it to a program, or name a file");
+    return fail(
+        error, WEFT_IO, NOWHERE,
+        "standard output is a terminal, which cannot show a video; pipe it to a program, or name a file");
   self->descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
   return self->descriptor < 0 ? whole_file_failed(&self->file, error) : WEFT_OK;
 }
@@ -59,7 +61,8 @@ weft_status video_sink_open(video_sink *self, const weft_video_desc *desc, weft_
 
 weft_status video_sink_write(video_sink *self, const void *bytes, size_t count, weft_error *error) {
   if (!self->is_pipe)
-    return fwrite(bytes, 1, count, self->file.stream) == count ? WEFT_OK : whole_file_failed(&self->file, error);
+    return fwrite(bytes, 1, count, self->file.stream) == count ? WEFT_OK
+                                                               : whole_file_failed(&self->file, error);
   int failure = pipe_write(self->descriptor, bytes, count, self->timeout);
   return failure ? video_pipe_failed(self->file.path, failure, self->timeout, error) : WEFT_OK;
 }

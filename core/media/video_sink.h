@@ -24,11 +24,12 @@ weft_status video_sink_write(video_sink *sink, const void *bytes, size_t count, 
 weft_status video_sink_close(video_sink *sink, weft_status status, weft_error *error);
 
 /* For an errno from pipe_write. */
-static inline weft_status video_pipe_failed(const char *path, int failure, double timeout, weft_error *error) {
+static inline weft_status video_pipe_failed(const char *path, int failure, double timeout,
+                                            weft_error *error) {
   if (failure == ETIMEDOUT)
     return fail(error, WEFT_TIMEOUT, NOWHERE,
-                "nothing has read from \"%s\" for %g seconds; raise --timeout if its reader is that slow", path,
-                timeout);
+                "nothing has read from \"%s\" for %g seconds; raise --timeout if its reader is that slow",
+                path, timeout);
   return fail(error, WEFT_IO, NOWHERE, "cannot write \"%s\": %s", path,
               failure == EPIPE ? "its reader has closed the pipe" : strerror(failure));
 }

@@ -37,7 +37,8 @@ static weft_status describe(const weft_video_desc *desc, const video_encoding **
     return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" would be %ux%u, past a video's limit of %d pixels a side",
                 desc->path, desc->width, desc->height, VIDEO_MAX_SIZE);
   if (desc->quality > 100 || MAX(desc->like.chroma_shift[0], desc->like.chroma_shift[1]) > 2)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "a video's quality is at most 100, and a chroma shift at most 2");
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "a video's quality is at most 100, and a chroma shift at most 2");
   const video_module *module;
   TRY(video_module_for(desc, &module, error));
   *encoding = module ? &module->encoding : &y4m_encoding;

@@ -15,10 +15,10 @@ typedef struct y4m_format {
 
 /* Those of each kind of chroma are in the order of their depths. */
 static const y4m_format FORMATS[] = {
-    {"yuv420p", "420mpeg2"},   {"yuv420p10le", "420p10"}, {"yuv420p12le", "420p12"}, {"yuv420p16le", "420p16"},
-    {"yuv422p", "422"},        {"yuv422p10le", "422p10"}, {"yuv422p12le", "422p12"}, {"yuv422p16le", "422p16"},
-    {"yuv444p", "444"},        {"yuv444p10le", "444p10"}, {"yuv444p12le", "444p12"}, {"yuv444p16le", "444p16"},
-    {"gray", "mono"},          {"gray10le", "mono10"},    {"gray12le", "mono12"},    {"gray16le", "mono16"},
+    {"yuv420p", "420mpeg2"}, {"yuv420p10le", "420p10"}, {"yuv420p12le", "420p12"}, {"yuv420p16le", "420p16"},
+    {"yuv422p", "422"},      {"yuv422p10le", "422p10"}, {"yuv422p12le", "422p12"}, {"yuv422p16le", "422p16"},
+    {"yuv444p", "444"},      {"yuv444p10le", "444p10"}, {"yuv444p12le", "444p12"}, {"yuv444p16le", "444p16"},
+    {"gray", "mono"},        {"gray10le", "mono10"},    {"gray12le", "mono12"},    {"gray16le", "mono16"},
     {"yuva444p", "444alpha"}};
 enum { DEPTHS = 4 };
 
@@ -44,7 +44,8 @@ static const char *name_for(const weft_video_desc *desc) {
   return NULL;
 }
 
-/* The file cannot say what its matrix is, so that is the one which a reader would guess, unless it is given. */
+/* The file cannot say what its matrix is, so that is the one which a reader would guess, unless it is given.
+ */
 static weft_status describe(const weft_video_desc *desc, weft_video_info *info, weft_error *error) {
   if (desc->codec || desc->options || desc->quality || !name_for(desc))
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
@@ -79,12 +80,13 @@ static weft_status open_encoder(const weft_video_desc *desc, const weft_video_in
   double parts = denominator_of(aspect);
   char line[512];
   snprintf(line, sizeof line, Y4M_SIGNATURE "W%u H%u F%.0f:%.0f I%c A%.0f:%.0f C%s XCOLORRANGE=%s\n",
-           info->width, info->height, rate, scale, "ptb"[video_fields_of(&desc->metadata)], aspect * parts, parts,
-           name_for(desc), info->full_range ? "FULL" : "LIMITED");
+           info->width, info->height, rate, scale, "ptb"[video_fields_of(&desc->metadata)], aspect * parts,
+           parts, name_for(desc), info -> full_range ? "FULL" : "LIMITED");
   return video_sink_write(sink, line, strlen(line), error);
 }
 
-static weft_status write_plane(const y4m_encoder *self, const uint8_t *frame, int component, weft_error *error) {
+static weft_status write_plane(const y4m_encoder *self, const uint8_t *frame, int component,
+                               weft_error *error) {
   weft_video_component plane = self->info.components[component];
   size_t row = (size_t)video_samples(&self->info, component, 0) * plane.step;
   size_t rows = video_samples(&self->info, component, 1);

@@ -738,6 +738,12 @@ local Video = {}
 ---@return weft.core.Problem problem only on failure
 function Video:finish() end
 
+---Says that no more frames come, and does not wait.
+function Video:flush() end
+
+---@return weft.core.Problem? problem what a finished video could not honour
+function Video:warning() end
+
 ---@param shape { width: integer, height: integer, format: string }
 ---@return weft.core.Plane undefined until it is filled or read into
 function core.plane(shape) end
@@ -786,6 +792,13 @@ function core.describe_video(desc) end
 ---@return weft.core.Video?
 ---@return weft.core.Problem problem only on failure
 function core.video_writer(desc) end
+
+---@param path string
+---@return "file"|"standard output"|"pipe"
+function core.video_target(path) end
+
+---Keeps standard output for a video. Whatever else is written there goes to standard error.
+function core.reserve_output() end
 
 -- Packs and loading.
 

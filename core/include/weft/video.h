@@ -110,8 +110,8 @@ typedef struct weft_video_desc {
   double timeout;      /* the seconds for which a pipe's reader may take nothing; default 30 */
 } weft_video_desc;
 
-/* Standard output is "-", or with an ending as "-.mkv". It and a named pipe get the video as it comes, and with
- * no ending that is Y4M, or Matroska if there is a codec. */
+/* Standard output is "-", or with an ending as "-.mkv". It and a named pipe get the video as it comes, and
+ * with no ending that is Y4M, or Matroska if there is a codec. */
 typedef enum weft_video_target {
   WEFT_TARGET_FILE,
   WEFT_TARGET_STANDARD_OUTPUT,
@@ -120,8 +120,8 @@ typedef enum weft_video_target {
 
 WEFT_API weft_video_target weft_video_target_of(const char *path);
 
-/* What frames a writer would take, which are always planar or biplanar. `has_audio` says whether the container
- * holds sound. It touches no file. */
+/* What frames a writer would take, which are always planar or biplanar. `has_audio` says whether the
+ * container holds sound. It touches no file. */
 WEFT_API weft_status weft_video_describe(const weft_video_desc *desc, weft_video_info *info,
                                          weft_error *error);
 

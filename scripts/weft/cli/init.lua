@@ -92,7 +92,8 @@ local function dispatch(argv, home)
   end
   local known = package.loaded["weft.cli." .. argv[1]]
   local unparsed = known and known.takes_all and argv[2] ~= "--help" and argv[2] ~= "-h"
-  local args = unparsed and { command = argv[1], all = { table.unpack(argv, 2) } } or parser:parse(join_piped_outputs(argv))
+  local args = unparsed and { command = argv[1], all = { table.unpack(argv, 2) } }
+    or parser:parse(join_piped_outputs(argv))
   local command = require("weft.cli." .. args.command)
   -- A graph's script may call os.setlocale, which must not change a report. Specs are hosts, and keep theirs.
   local main = command.takes_all and command.main or require("weft.base.locale").neutral(command.main)

@@ -2,6 +2,7 @@
 local asked_size = require "weft.declare.asked_size"
 local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
+local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local exr = require "weft.media.exr"
@@ -91,9 +92,10 @@ end
 ---@param path string
 ---@return boolean
 local function names_video(path)
-  return not color.names_picture(
-    path:find "##" and path or path:find "%%0%d+d" and path or (path:gsub("[#%%]", "_"))
-  )
+  return core.video_target(path) ~= "file"
+    or not color.names_picture(
+      path:find "##" and path or path:find "%%0%d+d" and path or (path:gsub("[#%%]", "_"))
+    )
 end
 
 ---@param build weft.Build

@@ -146,7 +146,8 @@ local function of_raw(build, output, is_lossless)
     space = output.tags or color.spaces[info.transfer],
     tags = info.tags,
     full_range = info.full_range and info.luma[1] > 0,
-    like = is_lossless and params.merge(samples_of(info), { is_grey = source == own and info[2][3] == 0 }) or nil,
+    like = is_lossless and params.merge(samples_of(info), { is_grey = source == own and info[2][3] == 0 })
+      or nil,
   }
   if output.tags then
     kept.tags = { 0, transfer, matrix == (output.tags.deep and BT2020 or BT709) and matrix or 0 }
@@ -208,7 +209,10 @@ local function of_picture(stored, output, desc)
   end
   local info = core.describe_video(params.merge(desc, { like = like, options = false }))
   if info and info.is_lossless and info.luma[1] == 0 then
-    return { space = stored.space == RAW and output.tags or stored.space ~= RAW and stored.space or nil, like = like }
+    return {
+      space = stored.space == RAW and output.tags or stored.space ~= RAW and stored.space or nil,
+      like = like,
+    }
   end
 end
 

@@ -24,7 +24,11 @@ local function check_output(output, path)
     local message = '%s cannot be written to the video "%s"; make a colour image of it'
     diagnostic.raise("type-mismatch", message, image, path)
   elseif path:find "%.[^/]*$" and color.names_picture(path) and core.video_target(path) ~= "file" then
-    diagnostic.raise("unsupported", '"%s" is a pipe, which takes a video and no still; end its name in .y4m', path)
+    diagnostic.raise(
+      "unsupported",
+      '"%s" is a pipe, which takes a video and no still; end its name in .y4m',
+      path
+    )
   elseif output.layers then
     diagnostic.raise("unsupported", 'the video "%s" holds one image; write layers to an .exr', path)
   elseif output.compression then
@@ -73,7 +77,11 @@ local function settle(desc, kept, range)
   if not kept.space and info.luma[1] == 0 then
     return settle(desc, params.merge(kept, { space = color.spaces.srgb }), range)
   elseif range == "limited" and info.full_range then
-    diagnostic.raise("unsupported", '"%s" cannot have a limited range, since RGB and JPEG have none', desc.path)
+    diagnostic.raise(
+      "unsupported",
+      '"%s" cannot have a limited range, since RGB and JPEG have none',
+      desc.path
+    )
   end
   return info, space
 end
@@ -85,7 +93,8 @@ end
 ---@return boolean
 local function is_round_trip(stored, space, alpha)
   local is_opaque = stored.info and stored.info[4][3] == 0
-  return heritage.is_same_space(stored.space, space) and (is_opaque or (stored.alpha ~= nil) == (alpha ~= nil))
+  return heritage.is_same_space(stored.space, space)
+    and (is_opaque or (stored.alpha ~= nil) == (alpha ~= nil))
 end
 
 ---Light above white is clipped. But values that are codes already, or footage in the video's own space, may have
@@ -94,9 +103,11 @@ end
 ---@param space weft.Space
 ---@return boolean
 local function keeps_excess(build, space)
-  return space == RAW or heritage.find_video(build, function(stored)
-    return heritage.is_same_space(stored.space, space)
-  end) ~= nil
+  return space == RAW
+    or heritage.find_video(build, function(stored)
+        return heritage.is_same_space(stored.space, space)
+      end)
+      ~= nil
 end
 
 ---@param build weft.Build

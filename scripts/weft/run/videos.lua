@@ -83,7 +83,10 @@ function Videos:check_sound_is_used(build)
     audio = not video.desc.holds_sound and audio
   end
   if type(audio) == "string" then
-    self.warn { code = "unused", message = ('no output can hold the sound of "%s"; write a .mov or a .mkv'):format(audio) }
+    self.warn {
+      code = "unused",
+      message = ('no output can hold the sound of "%s"; write a .mov or a .mkv'):format(audio),
+    }
   end
 end
 

@@ -30,7 +30,8 @@ static bool can_hold(const AVOutputFormat *container, enum AVCodecID codec) {
 
 static weft_status choose_codec(const weft_video_desc *desc, encoder_choice *choice, weft_error *error) {
   enum AVCodecID usual = choice->container->video_codec;
-  bool deep = video_bits(desc) > 8 && (usual == AV_CODEC_ID_H264 || is_container(choice->container, "mpegts"));
+  bool deep =
+      video_bits(desc) > 8 && (usual == AV_CODEC_ID_H264 || is_container(choice->container, "mpegts"));
   const char *name = desc->codec ? desc->codec : deep ? "hevc" : avcodec_get_name(usual);
   const AVCodec *codec = choice->codec = find_encoder(name);
   if (!codec || codec->type != AVMEDIA_TYPE_VIDEO)
@@ -41,7 +42,8 @@ static weft_status choose_codec(const weft_video_desc *desc, encoder_choice *cho
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" cannot hold %s; write a .mkv", desc->path, name);
   if (desc->quality && !takes_quality(codec))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s takes no quality, so leave it out for \"%s\"%s", name,
-                desc->path, av_match_name(avcodec_get_name(codec->id), "prores,dnxhd") ? "; it has profiles" : "");
+                desc->path,
+                av_match_name(avcodec_get_name(codec->id), "prores,dnxhd") ? "; it has profiles" : "");
   return WEFT_OK;
 }
 

@@ -91,7 +91,8 @@ static bool drops_frames(const encoder *self) {
 }
 
 static int encode_frame(encoder *self, AVFrame *frame) {
-  int64_t time = drops_frames(self) ? (int64_t)((double)self->count * MOST_GIF_FPS / self->info.fps) : self->count;
+  int64_t time =
+      drops_frames(self) ? (int64_t)((double)self->count * MOST_GIF_FPS / self->info.fps) : self->count;
   self->count++;
   if (time < self->next_time)
     return 0;
@@ -222,12 +223,14 @@ static void warn_of_losses(const encoder *self) {
   weft_error *warning = &self->sink->warning;
   if (drops_frames(self))
     error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
-              "a GIF plays at most %d frames a second, so \"%s\" leaves out some of the %.5g; give --fps %d or less",
+              "a GIF plays at most %d frames a second, so \"%s\" leaves out some of the %.5g; give --fps %d "
+              "or less",
               MOST_GIF_FPS, self->desc.path, self->info.fps, MOST_GIF_FPS);
   else if (self->info.full_range && !tells_full_range(&self->choice))
-    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
-              "\"%s\" is in full range, which %s in that container cannot say; whatever reads it must be told",
-              self->desc.path, avcodec_get_name(self->choice.codec->id));
+    error_set(
+        warning, WEFT_UNSUPPORTED, NOWHERE,
+        "\"%s\" is in full range, which %s in that container cannot say; whatever reads it must be told",
+        self->desc.path, avcodec_get_name(self->choice.codec->id));
 }
 
 /* A hardware encoder starts with its first frame, which shows on which GPU it must be. */

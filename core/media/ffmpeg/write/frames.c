@@ -7,7 +7,8 @@ enum { ALIGNMENT = 64 };
 
 int frame_pool_open(frame_pool *self, enum AVPixelFormat format, int width, int height) {
   *self = (frame_pool){.format = format, .width = width, .height = height};
-  int bytes = av_image_get_buffer_size(format, FFALIGN(width, ALIGNMENT), FFALIGN(height, ALIGNMENT), ALIGNMENT);
+  int bytes =
+      av_image_get_buffer_size(format, FFALIGN(width, ALIGNMENT), FFALIGN(height, ALIGNMENT), ALIGNMENT);
   AV_TRY(bytes);
   self->buffers = av_buffer_pool_init((size_t)bytes + ALIGNMENT, av_buffer_allocz);
   return self->buffers ? 0 : AVERROR(ENOMEM);

@@ -28,7 +28,8 @@ static hdr_values values_of(const weft_video_desc *desc, enum AVColorTransferCha
   const double *levels = metadata_numbers(&desc->metadata, "light_levels", 2);
   bool is_hdr = curve == AVCOL_TRC_SMPTE2084 || curve == AVCOL_TRC_ARIB_STD_B67;
   bool is_hdr10 = desc->space == WEFT_SPACE_PQ && !desc->tags.transfer;
-  hdr_values values = {.has_display = is_hdr10 || (is_hdr && (primaries || luminance)), .has_levels = is_hdr && levels};
+  hdr_values values = {.has_display = is_hdr10 || (is_hdr && (primaries || luminance)),
+                       .has_levels = is_hdr && levels};
   count_parts(primaries ? primaries : USUAL_PRIMARIES, 8, CHROMATICITY_PARTS, UINT16_MAX, values.primaries);
   count_parts(luminance ? luminance : USUAL_LUMINANCE, 2, NIT_PARTS, INT32_MAX, values.luminance);
   if (levels)
@@ -45,11 +46,12 @@ int hdr_configure(const weft_video_desc *desc, const AVCodecContext *codec, AVDi
     return 0;
   if (values.has_display) {
     snprintf(setting, sizeof setting, "%s=G(%d,%d)B(%d,%d)R(%d,%d)WP(%d,%d)L(%d,%d)",
-             is_x265 ? "master-display" : "mastering-display", xy[2], xy[3], xy[4], xy[5], xy[0], xy[1], xy[6],
-             xy[7], values.luminance[1], values.luminance[0]);
+             is_x265 ? "master-display" : "mastering-display", xy[2], xy[3], xy[4], xy[5], xy[0], xy[1],
+             xy[6], xy[7], values.luminance[1], values.luminance[0]);
     AV_TRY(add_own_settings(codec->codec, options, setting));
   }
-  snprintf(setting, sizeof setting, "%s=%d,%d", is_x265 ? "max-cll" : "cll", values.levels[0], values.levels[1]);
+  snprintf(setting, sizeof setting, "%s=%d,%d", is_x265 ? "max-cll" : "cll", values.levels[0],
+           values.levels[1]);
   return values.has_levels ? add_own_settings(codec->codec, options, setting) : 0;
 }
 

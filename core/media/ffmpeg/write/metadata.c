@@ -10,7 +10,8 @@
   "timecode,reel,fps,pixel_aspect,field_order,mastering_primaries,mastering_luminance,light_levels,"         \
   "encoder,duration,major_brand,minor_version,compatible_brands,handler_name,vendor_id,alpha_mode"
 
-/* QuickTime and MP4 have atoms for these. Any other needs the newer list of keys, which fewer players show. */
+/* QuickTime and MP4 have atoms for these. Any other needs the newer list of keys, which fewer players show.
+ */
 #define ATOM_TAGS "title,artist,album,comment,copyright,date,genre,creation_time"
 
 /* A muxer leaves out a timecode that it cannot count from, and says nothing. */
@@ -20,8 +21,9 @@ weft_status metadata_check(const weft_video_desc *desc, AVRational rate, weft_er
   int result = text ? av_timecode_init_from_string(&timecode, rate, text, NULL) : 0;
   if (result >= 0)
     return WEFT_OK;
-  return fail(error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" cannot have the timecode %s at %.5g frames a second: %s",
-              desc->path, text, av_q2d(rate), reason_for(result));
+  return fail(error, WEFT_BAD_VALUE, NOWHERE,
+              "\"%s\" cannot have the timecode %s at %.5g frames a second: %s", desc->path, text,
+              av_q2d(rate), reason_for(result));
 }
 
 /* DNxHR has no fields, and a field of H.264 must have whole rows of chroma. The others code the woven frame,
@@ -45,7 +47,7 @@ void metadata_configure(const weft_metadata *metadata, const AVDictionary *optio
   /* The orders with two letters that differ are those of fields woven into one frame. */
   codec->field_order = fields == VIDEO_TOP_FIRST      ? AV_FIELD_TB
                        : fields == VIDEO_BOTTOM_FIRST ? AV_FIELD_BT
-                                                       : AV_FIELD_PROGRESSIVE;
+                                                      : AV_FIELD_PROGRESSIVE;
   if (fields != VIDEO_NO_FIELDS && codes_fields(codec, options))
     codec->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }

@@ -3,7 +3,13 @@
 #include "media/ffmpeg/write/write.h"
 
 /* The last entry of a palette is for what is transparent. Colours are counted in cells of 6 bits a side. */
-enum { COLOURS = 255, CELL_BITS = 6, CELL_SIDE = 1 << CELL_BITS, CELLS = 1 << 3 * CELL_BITS, UNKNOWN = COLOURS };
+enum {
+  COLOURS = 255,
+  CELL_BITS = 6,
+  CELL_SIDE = 1 << CELL_BITS,
+  CELLS = 1 << 3 * CELL_BITS,
+  UNKNOWN = COLOURS
+};
 enum { SLOTS = 1024 };
 
 typedef struct tally {

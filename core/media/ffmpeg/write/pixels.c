@@ -46,7 +46,8 @@ static bool is_direct(enum AVPixelFormat format) {
 
 static bool is_repackable(enum AVPixelFormat format) {
   const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
-  const uint64_t plain = AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
+  const uint64_t plain =
+      AV_PIX_FMT_FLAG_BE | AV_PIX_FMT_FLAG_PLANAR | AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_ALPHA;
   bool whole_bytes = about->comp->depth == 8 || about->comp->depth == 16;
   return whole_bytes && !(about->flags & ~plain) && format != AV_PIX_FMT_UYYVYY411;
 }
@@ -89,12 +90,12 @@ static const enum AVPixelFormat SURFACE_FORMATS[] = {AV_PIX_FMT_NV12, AV_PIX_FMT
 
 /* Nor does that of raw video list any. NUT has a name for each of these. */
 static const enum AVPixelFormat RAW_FORMATS[] = {
-    AV_PIX_FMT_YUV420P,      AV_PIX_FMT_YUV422P,      AV_PIX_FMT_YUV444P,      AV_PIX_FMT_YUV420P10LE,
-    AV_PIX_FMT_YUV422P10LE,  AV_PIX_FMT_YUV444P10LE,  AV_PIX_FMT_YUV420P12LE,  AV_PIX_FMT_YUV422P12LE,
-    AV_PIX_FMT_YUV444P12LE,  AV_PIX_FMT_YUV420P16LE,  AV_PIX_FMT_YUV422P16LE,  AV_PIX_FMT_YUV444P16LE,
-    AV_PIX_FMT_YUVA420P,     AV_PIX_FMT_YUVA444P,     AV_PIX_FMT_YUVA444P10LE, AV_PIX_FMT_YUVA444P16LE,
-    AV_PIX_FMT_RGB24,        AV_PIX_FMT_RGBA,         AV_PIX_FMT_GBRP10LE,     AV_PIX_FMT_GBRP12LE,
-    AV_PIX_FMT_RGB48LE,      AV_PIX_FMT_RGBA64LE,     AV_PIX_FMT_GRAY8,        NO_FORMAT};
+    AV_PIX_FMT_YUV420P,     AV_PIX_FMT_YUV422P,     AV_PIX_FMT_YUV444P,      AV_PIX_FMT_YUV420P10LE,
+    AV_PIX_FMT_YUV422P10LE, AV_PIX_FMT_YUV444P10LE, AV_PIX_FMT_YUV420P12LE,  AV_PIX_FMT_YUV422P12LE,
+    AV_PIX_FMT_YUV444P12LE, AV_PIX_FMT_YUV420P16LE, AV_PIX_FMT_YUV422P16LE,  AV_PIX_FMT_YUV444P16LE,
+    AV_PIX_FMT_YUVA420P,    AV_PIX_FMT_YUVA444P,    AV_PIX_FMT_YUVA444P10LE, AV_PIX_FMT_YUVA444P16LE,
+    AV_PIX_FMT_RGB24,       AV_PIX_FMT_RGBA,        AV_PIX_FMT_GBRP10LE,     AV_PIX_FMT_GBRP12LE,
+    AV_PIX_FMT_RGB48LE,     AV_PIX_FMT_RGBA64LE,    AV_PIX_FMT_GRAY8,        NO_FORMAT};
 
 /* NULL if any that is asked for may be tried. */
 static const enum AVPixelFormat *formats_for(const encoder_choice *choice, bool is_asked) {
@@ -177,14 +178,17 @@ static enum AVPixelFormat find_asked(const encoder_choice *choice, enum AVPixelF
   return other != NO_FORMAT && !distance(samples_of(other), samples_of(asked)) ? other : NO_FORMAT;
 }
 
-static weft_status check_profile(const weft_video_desc *desc, const encoder_choice *choice, weft_error *error) {
+static weft_status check_profile(const weft_video_desc *desc, const encoder_choice *choice,
+                                 weft_error *error) {
   const codec_profile *profile = choice->profile;
   samples have = samples_of(choice->coded);
   if (!desc->pixel_format && desc->bits > profile->most_depth && choice->codec->id != AV_CODEC_ID_PRORES)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "the profile %s has at most %d bits, and \"%s\" is to have %u",
-                profile->name, profile->most_depth, desc->path, desc->bits);
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "the profile %s has at most %d bits, and \"%s\" is to have %u", profile->name,
+                profile->most_depth, desc->path, desc->bits);
   if (have.depth > profile->most_depth || (have.has_alpha && !profile->holds_alpha) ||
-      (profile->is_rigid && (have.depth < profile->least_depth || have.chroma_shift[0] != profile->chroma_shift[0])))
+      (profile->is_rigid &&
+       (have.depth < profile->least_depth || have.chroma_shift[0] != profile->chroma_shift[0])))
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
                 "the profile %s cannot hold %s; leave out the profile or the pixel format of \"%s\"",
                 profile->name, av_get_pix_fmt_name(choice->coded), desc->path);
@@ -193,19 +197,23 @@ static weft_status check_profile(const weft_video_desc *desc, const encoder_choi
 
 static weft_status choose_coded(const weft_video_desc *desc, encoder_choice *choice, weft_error *error) {
   const char *name = choice->codec->name;
-  choice->coded = desc->pixel_format ? find_asked(choice, av_get_pix_fmt(desc->pixel_format))
-                                     : nearest(choice, formats_for(choice, false), wanted_samples(desc, choice));
+  choice->coded = desc->pixel_format
+                      ? find_asked(choice, av_get_pix_fmt(desc->pixel_format))
+                      : nearest(choice, formats_for(choice, false), wanted_samples(desc, choice));
   if (choice->coded == NO_FORMAT && desc->pixel_format)
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-                "Weft cannot give %s the pixel format \"%s\"; it writes those of 8 to 16 bits that `ffmpeg -h "
-                "encoder=%s` lists",
-                name, desc->pixel_format, name);
+    return fail(
+        error, WEFT_UNSUPPORTED, NOWHERE,
+        "Weft cannot give %s the pixel format \"%s\"; it writes those of 8 to 16 bits that `ffmpeg -h "
+        "encoder=%s` lists",
+        name, desc->pixel_format, name);
   if (choice->coded == NO_FORMAT)
     return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-                "%s lists no pixel format that Weft writes; give \"%s\" one of 8 to 16 bits", name, desc->path);
+                "%s lists no pixel format that Weft writes; give \"%s\" one of 8 to 16 bits", name,
+                desc->path);
   if (samples_of(choice->coded).has_alpha && drops_alpha(choice))
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" would lose the alpha of %s; write a .webm or a .mkv",
-                desc->path, av_get_pix_fmt_name(choice->coded));
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE,
+                "\"%s\" would lose the alpha of %s; write a .webm or a .mkv", desc->path,
+                av_get_pix_fmt_name(choice->coded));
   return choice->profile ? check_profile(desc, choice, error) : WEFT_OK;
 }
 

@@ -19,7 +19,8 @@ struct sample_reader {
   bool has_begun, has_failed, is_drained;
 };
 
-int samples_create(sound_source *source, const AVCodecContext *encoder, double start, sample_reader **reader) {
+int samples_create(sound_source *source, const AVCodecContext *encoder, double start,
+                   sample_reader **reader) {
   const AVCodec *codec = avcodec_find_decoder(source->stream->codecpar->codec_id);
   if (!codec)
     return AVERROR_DECODER_NOT_FOUND;
@@ -47,7 +48,8 @@ static int decode(sample_reader *self) {
   for (;;) {
     int result = avcodec_receive_frame(self->decoder, self->decoded);
     if (result == AVERROR(EAGAIN))
-      result = avcodec_send_packet(self->decoder, source_read(self->source) < 0 ? NULL : self->source->packet);
+      result =
+          avcodec_send_packet(self->decoder, source_read(self->source) < 0 ? NULL : self->source->packet);
     else if (result >= 0)
       return result;
     if (result == AVERROR_EOF || result == AVERROR(ENOMEM))
@@ -119,7 +121,8 @@ int samples_read(sample_reader *self, AVFrame *frame) {
     int64_t first = MAX(frame->pts, self->block_at);
     if (first < MIN(end, block_end))
       av_samples_copy(frame->extended_data, self->block->extended_data, (int)(first - frame->pts),
-                      (int)(first - self->block_at), (int)(MIN(end, block_end) - first), channels, frame->format);
+                      (int)(first - self->block_at), (int)(MIN(end, block_end) - first), channels,
+                      frame->format);
     if (self->is_drained || (self->has_begun && block_end >= end))
       return 0;
     AV_TRY(next_block(self));

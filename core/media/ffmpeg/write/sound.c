@@ -7,7 +7,8 @@ enum { USUAL_FRAME_SAMPLES = 1024 };
 
 /* A packet cannot be cut, so sound is copied only if all of it is wanted. Lossless sound that comes with no
  * picture loses nothing by being encoded, and is then padded to the video's end. */
-static bool can_copy(const sound_source *source, const AVOutputFormat *container, double start, double seconds) {
+static bool can_copy(const sound_source *source, const AVOutputFormat *container, double start,
+                     double seconds) {
   const AVCodecParameters *about = source->stream->codecpar;
   return start == 0 && holds_as_it_is(container, about) && source_fits(source, seconds) &&
          (source->picture || !is_lossless_sound(about->codec_id));
@@ -20,7 +21,8 @@ static int open_copy(sound_track *track) {
   return 0;
 }
 
-/* Packets from before the origin go too, with times below zero: a decoder needs them for the first samples. */
+/* Packets from before the origin go too, with times below zero: a decoder needs them for the first samples.
+ */
 static int copy_until(sound_track *track, AVFormatContext *to, double seconds) {
   AVPacket *packet = track->source.packet;
   AVRational tick = track->source.stream->time_base;
@@ -124,8 +126,8 @@ weft_status sound_open(sound *self, const weft_video_desc *desc, double seconds,
   if (count == 0 && desc->audio && desc->needs_audio && holds_sound(to->oformat))
     return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" has no sound", desc->audio);
   if (count > MOST_SOUND_TRACKS)
-    return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" has %d tracks of sound, past the limit of %d", desc->audio,
-                count, MOST_SOUND_TRACKS);
+    return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" has %d tracks of sound, past the limit of %d",
+                desc->audio, count, MOST_SOUND_TRACKS);
   for (int i = 0; i < count; i++)
     TRY(add_track(self, desc, seconds, error));
   return WEFT_OK;
@@ -133,7 +135,8 @@ weft_status sound_open(sound *self, const weft_video_desc *desc, double seconds,
 
 int sound_write_until(sound *self, double seconds) {
   for (sound_track *track = self->tracks; track < self->tracks + self->count; track++)
-    AV_TRY(track->encoder ? encode_until(track, self->to, seconds, false) : copy_until(track, self->to, seconds));
+    AV_TRY(track->encoder ? encode_until(track, self->to, seconds, false)
+                          : copy_until(track, self->to, seconds));
   return 0;
 }
 

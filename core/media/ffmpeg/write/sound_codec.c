@@ -3,7 +3,8 @@
 
 enum { USUAL_RATE = 48000, BITS_A_CHANNEL = 128000 };
 
-#define PCM "pcm_s16le,pcm_s16be,pcm_s24le,pcm_s24be,pcm_s32le,pcm_s32be,pcm_f32le,pcm_f32be,pcm_f64le,pcm_f64be"
+#define PCM                                                                                                  \
+  "pcm_s16le,pcm_s16be,pcm_s24le,pcm_s24be,pcm_s32le,pcm_s32be,pcm_f32le,pcm_f32be,pcm_f64le,pcm_f64be"
 
 /* FFmpeg says that some of these hold more than they do, or than players take from them. */
 typedef struct sound_rule {
@@ -57,7 +58,8 @@ static enum AVCodecID pcm_for(const AVOutputFormat *container, const AVCodecPara
   if (format == AV_SAMPLE_FMT_U8 || format == AV_SAMPLE_FMT_S16)
     return AV_CODEC_ID_PCM_S16LE;
   enum AVCodecID deep = format == AV_SAMPLE_FMT_S32 ? AV_CODEC_ID_PCM_S32LE : AV_CODEC_ID_PCM_F32LE;
-  return av_get_exact_bits_per_sample(sound->codec_id) > 24 && holds(container, deep) ? deep : AV_CODEC_ID_PCM_S24LE;
+  return av_get_exact_bits_per_sample(sound->codec_id) > 24 && holds(container, deep) ? deep
+                                                                                      : AV_CODEC_ID_PCM_S24LE;
 }
 
 static const AVCodec *choose(const AVOutputFormat *container, const AVCodecParameters *sound) {
@@ -108,7 +110,8 @@ static int choose_layout(AVCodecContext *encoder, const AVChannelLayout *source)
   return 0;
 }
 
-int open_sound_encoder(const AVOutputFormat *container, const AVCodecParameters *sound, AVCodecContext **made) {
+int open_sound_encoder(const AVOutputFormat *container, const AVCodecParameters *sound,
+                       AVCodecContext **made) {
   const AVCodec *codec = choose(container, sound);
   if (!codec)
     return AVERROR_ENCODER_NOT_FOUND;

@@ -68,7 +68,8 @@ bool source_fits(const sound_source *self, double seconds) {
   double end = end_of(self, self->stream);
   if (!self->picture)
     return end <= seconds;
-  return end_of(self, self->picture) <= seconds + ROUNDING_SECONDS && end <= seconds + SOUND_OVERHANG_SECONDS &&
+  return end_of(self, self->picture) <= seconds + ROUNDING_SECONDS &&
+         end <= seconds + SOUND_OVERHANG_SECONDS &&
          start_of(self->stream) >= self->origin - SOUND_OVERHANG_SECONDS;
 }
 

@@ -22,7 +22,8 @@ void describe_tags(const weft_video_desc *desc, const encoder_choice *choice, we
     info->luma[0] = info->luma[1] = 0;
   else
     set_luma(info->tags.matrix, info);
-  info->chroma_site[0] = choice->codec->id == AV_CODEC_ID_MJPEG ? 0.5 * ((1 << info->chroma_shift[0]) - 1) : 0;
+  info->chroma_site[0] =
+      choice->codec->id == AV_CODEC_ID_MJPEG ? 0.5 * ((1 << info->chroma_shift[0]) - 1) : 0;
   info->chroma_site[1] = 0.5 * ((1 << info->chroma_shift[1]) - 1);
   if (video_keeps_chroma(desc, info))
     memcpy(info->chroma_site, desc->like.chroma_site, sizeof info->chroma_site);
@@ -47,7 +48,8 @@ void write_tags(const weft_video_info *info, AVCodecContext *codec) {
     codec->chroma_sample_location = chroma_location(info);
 }
 
-/* QuickTime's colour tag has no place for the range, and the decoders of ProRes and DNxHD ask no container. */
+/* QuickTime's colour tag has no place for the range, and the decoders of ProRes and DNxHD ask no container.
+ */
 bool tells_full_range(const encoder_choice *choice) {
   const char *codec = avcodec_get_name(choice->codec->id);
   const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(choice->format);
@@ -70,7 +72,8 @@ void tag_frame(const AVCodecContext *codec, AVFrame *frame) {
   frame->sample_aspect_ratio = codec->sample_aspect_ratio;
   frame->quality = codec->global_quality;
 #ifdef AV_FRAME_FLAG_INTERLACED
-  frame->flags |= (has_fields ? AV_FRAME_FLAG_INTERLACED : 0) | (is_top_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+  frame->flags |=
+      (has_fields ? AV_FRAME_FLAG_INTERLACED : 0) | (is_top_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
 #else
   frame->interlaced_frame = has_fields;
   frame->top_field_first = is_top_first;

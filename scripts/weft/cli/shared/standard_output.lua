@@ -28,7 +28,11 @@ function standard_output.reserve(args)
     users[#users + 1] = args[flag] and is_named(args[flag]) and ("--%s %s"):format(flag, args[flag]) or nil
   end
   if users[2] then
-    failure.usage("%s and %s would both write to standard output; give one of them a file", users[1], users[2])
+    failure.usage(
+      "%s and %s would both write to standard output; give one of them a file",
+      users[1],
+      users[2]
+    )
   end
   core.reserve_output()
 end
