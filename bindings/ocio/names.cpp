@@ -1,6 +1,6 @@
 #include "names.h"
 
-#include <regex>
+#include <algorithm>
 #include <strings.h>
 
 namespace {
@@ -69,6 +69,12 @@ void check_looks(const OCIO::Config &config, const std::string &looks) {
 
 /* Commas and colons join looks, a bar comes before a fallback, and a sign gives the direction. */
 Names looks_in(const std::string &looks) {
-  const std::regex name(R"([^-+,:|\s]([^,:|]*[^,:|\s])?)");
-  return {std::sregex_token_iterator(looks.begin(), looks.end(), name), std::sregex_token_iterator()};
+  Names names;
+  size_t start = 0;
+  while ((start = looks.find_first_not_of(",:|+- \t", start)) != std::string::npos) {
+    const size_t end = std::min(looks.find_first_of(",:|", start), looks.size());
+    names.push_back(looks.substr(start, looks.find_last_not_of(" \t", end - 1) + 1 - start));
+    start = end;
+  }
+  return names;
 }
