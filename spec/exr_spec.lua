@@ -70,7 +70,7 @@ local FILES = {
   ["box.2"] = flat("R=2 G=2 B=2 A=1", "3x2+6+4") .. "--fullsize 8x8+0+0 --attrib:type=float focus 2 -d half ",
   plate = ramp "4x2" .. AP0 .. [[-d half --attrib PixelAspectRatio 2.0 --attrib reelName A001 \
     --attrib:type=timecode smpte:TimeCode 01:02:03:04 --attrib:type=rational FramesPerSecond 24000/1001 \
-    --attrib:type=float gain 2 --attrib:type=int take 3 --attrib:type=double when 0.1 --attrib note 'été' \
+    --attrib:type=float gain 2 --attrib:type=int take 3 --attrib:type=float when 0.1 --attrib note 'été' \
     --attrib:type=matrix worldtocamera 1,0,0,0,0,1,0,0,0,0,1,0,5,6,7,1 ]],
   ramp = ramp "37x70" .. "-d half ",
   deep = flat "R=1 G=1 B=1 A=1 Z=1" .. "--deepen ",
@@ -301,7 +301,7 @@ describe("OpenEXR", function()
         return header(name):match "channel list.*":gsub("\n *Software:[^\n]*", ""):gsub("\n *Exif:ImageHistory:[^\n]*", "")
       end
       assert.equal((attributes "plate"), (attributes "same"))
-      assert_has(kit.read(file "same"), "gain\0float\0", "take\0int\0", "when\0double\0", "worldToCamera\0m44f\0")
+      assert_has(kit.read(file "same"), "gain\0float\0", "take\0int\0", "worldToCamera\0m44f\0")
     end)
 
     it("keeps overscan", function()

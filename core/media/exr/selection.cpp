@@ -163,7 +163,7 @@ void check_sampling(const File &file, const Selection &selection) {
     const Imf::Channel *stored = file.parts[channel.part].channels().findChannel(channel.name);
     bool is_whole = !stored || (stored->xSampling == 1 && stored->ySampling == 1);
     if (selection.model == Model::chroma ? channel.part > 0 : !is_whole)
-      throw Refusal(WEFT_UNSUPPORTED, "the channel " + in_quotes(channel.name) + " of " +
+      throw Refusal(WEFT_BAD_FILE, "the channel " + in_quotes(channel.name) + " of " +
                                           in_quotes(file.path) +
                                           " is subsampled, and those are read only as the chroma of a first "
                                           "part's picture; convert the file to RGB");
