@@ -314,7 +314,7 @@ void set_attributes(const weft_metadata &from, Imf::Header &to) {
 
 void inherit_manifests(const Imf::Header &from, Imf::Header &to) {
   for (auto each = from.begin(); each != from.end(); ++each)
-    if (std::string(each.name()).rfind("cryptomatte/", 0) == 0 && to.find(each.name()) == to.end())
+    if (is_of_cryptomatte(each.name()) && to.find(each.name()) == to.end())
       to.insert(each.name(), each.attribute());
 }
 

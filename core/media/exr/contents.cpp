@@ -117,6 +117,15 @@ std::string channel_name(const weft_written_layer &given, const std::string &suf
   return given.name ? given.name + ("." + suffix) : suffix;
 }
 
+/* A lone channel that has its layer's name, as "Z" may, needs no other. */
+void shorten_name(const weft_written_layer &given, WrittenLayer &layer) {
+  std::string &first = layer.channels[0].name;
+  bool is_lone = std::all_of(layer.channels.begin() + 1, layer.channels.end(),
+                             [](const WrittenChannel &channel) { return channel.name.empty(); });
+  if (given.name && is_lone && suffix_of(given.name) == suffix_of(first) && role_of(suffix_of(first)) < 0)
+    first = given.name;
+}
+
 Imf::PixelType type_of(uint32_t bits) {
   return bits > 16 ? Imf::FLOAT : Imf::HALF;
 }
@@ -241,7 +250,7 @@ void add_attributes(const std::vector<weft_written_layer> &given, const weft_pic
   }
   set_attributes(desc.metadata, header);
   for (const weft_written_layer &layer : given)
-    if (layer.name && layer.original.path && is_cryptomatte(layer.name))
+    if (layer.name && layer.original.path && originals.selection(layer.original).is_cryptomatte)
       inherit_manifests(originals.attributes(layer.original), header);
 }
 
@@ -267,6 +276,7 @@ Contents contents_of(const std::string &path, const weft_plane &from, const weft
       keep_original(given[i], originals, layer);
     else
       name_channels(given[i], layer);
+    shorten_name(given[i], layer);
     declare_channels(layer, header.channels());
     header.dataWindow().extendBy(layer.data);
   }

@@ -33,6 +33,10 @@ struct File {
 
 bool is_deep(const Imf::Header &part);
 
+inline bool is_of_cryptomatte(const std::string &attribute_name) {
+  return attribute_name.rfind("cryptomatte/", 0) == 0;
+}
+
 /* How many rows the format compresses together. */
 int rows_of_chunk(Imf::Compression compression);
 

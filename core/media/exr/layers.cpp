@@ -90,6 +90,18 @@ void find_view(const Imf::Header &part, const std::string &prefix, Layer &layer)
   layer.stem = layer.name == layer.view ? "rgba" : without_view(layer.name, layer.view);
 }
 
+/* Its attributes name it, and its layers have that name and a number. */
+bool is_cryptomatte(const File &file, const Layer &layer) {
+  std::string unnumbered = layer.name.substr(0, layer.name.find_last_not_of("0123456789") + 1);
+  for (const Imf::Header *part : {&file.parts[layer.part], &file.parts[0]})
+    for (auto each = part->begin(); each != part->end(); ++each) {
+      const auto *text = dynamic_cast<const Imf::StringAttribute *>(&each.attribute());
+      if (text && is_of_cryptomatte(each.name()) && text->value() == unnumbered)
+        return true;
+    }
+  return strcasestr(layer.name.c_str(), "crypto");
+}
+
 bool is_luminance(const Layer &layer) {
   bool is_grey = layer.model == Model::grey || layer.model == Model::chroma;
   return is_grey && is_same_word(suffix_of(layer.channels[0].name), "Y");
@@ -113,6 +125,7 @@ void add_layers(const File &file, const std::string &prefix, Channels left, std:
   layer.model = take_picture(left, layer.channels);
   layer.name = layer.has_prefix ? prefix : name_without_prefix(file, layer);
   find_view(file.parts[layer.part], prefix, layer);
+  layer.is_cryptomatte = is_cryptomatte(file, layer);
   layers.push_back(layer);
   for (const Channel &channel : left) {
     layer.name = channel.name;
@@ -170,8 +183,8 @@ auto merit_of(const Layer &layer) {
   bool is_colour = layer.model == Model::colour || layer.model == Model::chroma;
   bool is_final = is_final_picture(layer);
   bool is_picture = is_colour || (is_luminance(layer) && is_final);
-  return std::tuple(is_picture, is_final, is_colour, !is_cryptomatte(layer.stem), !layer.has_prefix,
-                    layer.is_in_main_view, bool(layer.channels[3]));
+  return std::tuple(is_picture, is_final, is_colour, !layer.is_cryptomatte, !layer.has_prefix,
+                    layer.is_in_main_view, layer.channels[3] && !layer.is_cryptomatte);
 }
 
 /* RenderMan writes "Ci.r", "Ci.g", "Ci.b" and a bare "a". */
@@ -214,10 +227,6 @@ bool is_final_picture(const Layer &layer) {
   std::string word = suffix_of(layer.stem);
   auto is_it = [&](const char *name) { return is_same_word(word, name); };
   return std::any_of(std::begin(names), std::end(names), is_it) || is_plain_name(layer.stem);
-}
-
-bool is_cryptomatte(const std::string &name) {
-  return strcasestr(name.c_str(), "crypto");
 }
 
 std::string prefix_of(const std::string &name) {

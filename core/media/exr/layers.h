@@ -34,6 +34,7 @@ struct Layer {
   Model model = Model::data;
   int part = 0;
   bool has_prefix = false;
+  bool is_cryptomatte = false;
   bool is_in_main_view = true;
 };
 
@@ -42,8 +43,6 @@ std::vector<Layer> layers_of(const File &file);
 
 /* Whether a layer has a name that renderers give their final picture. */
 bool is_final_picture(const Layer &layer);
-
-bool is_cryptomatte(const std::string &name);
 
 /* What comes before the last dot of a name, and after it. */
 std::string prefix_of(const std::string &name);

@@ -25,7 +25,7 @@ void tell_primaries(const Imf::Header &attributes, weft_picture_info &info) {
 
 void describe(decoding &job, const File &file, const Selection &selection) {
   Imf::Header attributes = attributes_of(file, selection.part);
-  if (selection.model == Model::colour || selection.model == Model::chroma)
+  if ((selection.model == Model::colour || selection.model == Model::chroma) && !selection.is_cryptomatte)
     tell_primaries(attributes, job.info);
   else
     metadata_set_text(job.metadata, "encoding:model", "data");

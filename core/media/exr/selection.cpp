@@ -163,10 +163,9 @@ void check_sampling(const File &file, const Selection &selection) {
     const Imf::Channel *stored = file.parts[channel.part].channels().findChannel(channel.name);
     bool is_whole = !stored || (stored->xSampling == 1 && stored->ySampling == 1);
     if (selection.model == Model::chroma ? channel.part > 0 : !is_whole)
-      throw Refusal(WEFT_BAD_FILE, "the channel " + in_quotes(channel.name) + " of " +
-                                          in_quotes(file.path) +
-                                          " is subsampled, and those are read only as the chroma of a first "
-                                          "part's picture; convert the file to RGB");
+      throw Refusal(WEFT_BAD_FILE, "the channel " + in_quotes(channel.name) + " of " + in_quotes(file.path) +
+                                       " is subsampled, and those are read only as the chroma of a first "
+                                       "part's picture; convert the file to RGB");
   }
 }
 
@@ -208,6 +207,7 @@ Selection select(const File &file, const Layers &layers, const weft_picture_laye
     selection.channels = whole.channels;
     selection.model = whole.model;
     selection.part = whole.part;
+    selection.is_cryptomatte = whole.is_cryptomatte;
   }
   check_sampling(file, selection);
   find_windows(file, wanted, selection);

@@ -12,6 +12,7 @@ namespace exr {
 struct Selection {
   std::array<Channel, 4> channels;
   Model model = Model::data;
+  bool is_cryptomatte = false;
   int part = 0; /* of its first channel */
   Box2i data;   /* holds the data windows of its parts */
   Box2i window; /* the plane's */

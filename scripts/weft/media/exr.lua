@@ -7,7 +7,7 @@ exr.compressions = { "none", "rle", "zips", "zip", "piz", "pxr24", "b44", "b44a"
 local DATA_WORDS = {}
 for word in
   ([[
-    n ng nn ns normal normals p pw pref pworld position positions pos point z zdepth depth mist
+    n ng nn ns normal normals p pw pref pworld position positions pos z zdepth depth mist
     motion motionvector motionvectors vector vectors velocity forward backward disparity
     uv uvw st stmap id ids index indexob indexma objectid materialid mask matte multimatte crypto cryptomatte
   ]]):gmatch "%S+"
