@@ -219,7 +219,9 @@ static bool has_character(const FcPattern *face, uint32_t character) {
 static font *find_fallback(font_list *list, const uint32_t *characters, int count) {
   if (!list->system)
     list->system = faces_like(list, "sans-serif");
-  if (list->system && !list->fallbacks)
+  if (!list->system)
+    return NULL;
+  if (!list->fallbacks)
     list->fallbacks = calloc((size_t)list->system->nfont + 1, sizeof *list->fallbacks);
   for (int i = 0; list->fallbacks && i < list->system->nfont; i++) {
     const FcPattern *face = list->system->fonts[i];

@@ -13,6 +13,11 @@ local text = {}
 ---@field name? string of a family or a face, or a generic one
 ---@field file? string instead
 
+---@class weft.text.Face
+---@field bold? boolean
+---@field italic? boolean
+---@field language? string
+
 ---@class weft.text.Style
 ---@field size number of the em, in pixels
 ---@field align number the share of a short line's spare room that goes before it
@@ -30,7 +35,7 @@ local text = {}
 ---@field coverage string a byte for each pixel of the ink
 
 ---@param choices weft.text.Choice[] the system's fonts follow these
----@param style { bold?: boolean, italic?: boolean, language?: string }
+---@param style weft.text.Face
 ---@return weft.text.Fonts?
 ---@return weft.text.Failure failure
 ---@return integer choice the one at fault

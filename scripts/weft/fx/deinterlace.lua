@@ -17,7 +17,7 @@ local function field_order(image, options)
       'fx.deinterlace: %s does not say which field comes first; give field_order = "top" or "bottom"'
     diagnostic.raise("bad-value", message, image)
   end
-  return order
+  return order --[[@as "top"|"bottom"]]
 end
 
 ---@param image weft.Image
@@ -64,7 +64,7 @@ local deinterlace = effect.new("deinterlace", {
       bind = bind,
       reach = REACH,
     })
-    result.metadata = { field_order = false }
+    result.metadata = { field_order = false } --[[@as table]]
     return result
   end,
 })

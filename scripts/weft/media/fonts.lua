@@ -97,7 +97,7 @@ local function refuse_font(failure, choice, style, owner)
 end
 
 ---@param names string[]
----@param style { bold?: boolean, italic?: boolean, language?: string }
+---@param style weft.text.Face
 ---@param script? string the file that paths are relative to
 ---@param owner string
 ---@return weft.Fonts
