@@ -109,6 +109,24 @@ describe("fx.deinterlace on a clip", function()
     folder:__close()
   end)
 
+  it("keeps its graph as a slider moves", function()
+    local run <close> = weft.run(weft.graph {
+      params = { field = 1 },
+      build = function(g, p)
+        g:output(
+          "out",
+          fx.deinterlace(g, g:input("clip", { file = folder:file "fields.y4m" }), { field = p.field })
+        )
+      end,
+    })
+    run:step()
+    local declared = kit.graphs_declared(function()
+      run:set("field", 2)
+      run:step()
+    end)
+    assert.equal(0, declared)
+  end)
+
   it("doubles its rate by its own field order, as well as yadif does, into a progressive file", function()
     local graph = weft.graph {
       pacing = { fps = 25 },

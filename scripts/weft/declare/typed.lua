@@ -103,7 +103,7 @@ function typed.pack(desc, data, owner)
   if given > desc.count then
     diagnostic.raise("bad-value", "%s has %d elements of data, but a count of %d", owner, given, desc.count)
   end
-  return filled.data
+  return filled.data --[[@as string]]
 end
 
 ---@param desc weft.ResourceDesc

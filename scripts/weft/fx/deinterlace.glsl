@@ -14,12 +14,12 @@ vec4 missing() { return 0.5 * row(source, -1) + 0.5 * row(source, 1); }
 #else
 uniform sampler2D before, after;
 
-// How much of the other fields' fine detail is trusted, and how far a comb may multiply the measure of motion.
-// Both were chosen on footage that was progressive to begin with.
+// How much of the other fields' fine detail is trusted, and how far a comb may multiply the measure of
+// motion. Both were chosen on footage that was progressive to begin with.
 const float FINE = 0.7, COMB = 4.0;
 
-// Differences are judged between square roots, much as the eye does. In linear light a highlight would outweigh
-// its neighbours, and ring.
+// Differences are judged between square roots, much as the eye does. In linear light a highlight would
+// outweigh its neighbours, and ring.
 vec4 seen(vec4 light) { return vec4(sign(light.rgb) * sqrt(abs(light.rgb)), light.a); }
 vec4 light_of(vec4 seen) { return vec4(seen.rgb * abs(seen.rgb), seen.a); }
 
@@ -32,8 +32,8 @@ vec4 change_in(sampler2D frame, vec4 above, vec4 below) {
   return 0.5 * (abs(seen(row(frame, -1)) - above) + abs(seen(row(frame, 1)) - below));
 }
 
-// How far a woven row sticks out from the kept rows on both sides, if the next woven row does so too: the teeth
-// of a comb.
+// How far a woven row sticks out from the kept rows on both sides, if the next woven row does so too: the
+// teeth of a comb.
 vec4 combing(vec4 middle, vec4 above, vec4 below, vec4 higher, vec4 lower) {
   vec4 brighter = min(middle - max(above, below), max(higher - above, lower - below));
   vec4 darker = min(min(above, below) - middle, max(above - higher, below - lower));

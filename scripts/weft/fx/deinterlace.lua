@@ -29,8 +29,8 @@ local function neighbour(image, given, step)
     local message = "fx.deinterlace: %s is %s, but its neighbour %s is %s"
     diagnostic.raise("bad-value", message, image, image.size, given, given.size)
   elseif not given and not image.metadata then
-    local message = "fx.deinterlace needs the frames around %s, which is not an input; deinterlace the input, "
-      .. 'or give before and after, or mode = "bob"'
+    local message = "fx.deinterlace needs the frames around %s, which is not an input; "
+      .. 'deinterlace the input, or give before and after, or mode = "bob"'
     diagnostic.raise("bad-value", message, image)
   end
   return given or image:at(step):mip(0)

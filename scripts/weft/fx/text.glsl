@@ -8,7 +8,9 @@ uniform sampler2D source;
 uniform Text texts[COUNT];
 readonly buffer Ink { uint words[]; } ink;
 
-bool is_within(ivec4 rectangle) { return all(lessThan(uvec2(weft_pixel - rectangle.xy), uvec2(rectangle.zw))); }
+bool is_within(ivec4 rectangle) {
+  return all(lessThan(uvec2(weft_pixel - rectangle.xy), uvec2(rectangle.zw)));
+}
 
 float coverage(ivec4 rectangle, int start) {
   ivec2 at = weft_pixel - rectangle.xy;
@@ -18,7 +20,9 @@ float coverage(ivec4 rectangle, int start) {
 }
 
 // What is opaque hides even a NaN, and what is clear changes no bit.
-vec4 over(vec4 top, vec4 under) { return top.a == 1.0 ? top : top.a == 0.0 ? under : top + under * (1.0 - top.a); }
+vec4 over(vec4 top, vec4 under) {
+  return top.a == 1.0 ? top : top.a == 0.0 ? under : top + under * (1.0 - top.a);
+}
 
 vec4 shade(vec2 uv) {
   vec4 c = texelFetch(source, weft_pixel, 0);

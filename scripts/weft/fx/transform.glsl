@@ -8,7 +8,9 @@ uniform vec4 beyond; // the colour outside the picture
 #ifdef LEVELS
 uniform sampler2D levels;
 ivec2 size_of(int level) { return textureSize(levels, level); }
-vec4 texel(ivec2 at, int level) { return level == 0 ? texelFetch(source, at, 0) : texelFetch(levels, at, level); }
+vec4 texel(ivec2 at, int level) {
+  return level == 0 ? texelFetch(source, at, 0) : texelFetch(levels, at, level);
+}
 #else
 const int LEVELS = 1;
 ivec2 size_of(int level) { return textureSize(source, 0); }
@@ -67,8 +69,10 @@ vec4 shade(vec2 uv) {
 #ifdef NEAREST
   return fetch(ivec2(floor(place)), 0, size_of(0));
 #else
-  vec2 along_x = (back[0].xy - place * back[0].z) / mapped.z, along_y = (back[1].xy - place * back[1].z) / mapped.z;
-  vec2 shrinking = sqrt(along_x * along_x + along_y * along_y), stretch = max(shrinking, 1.0), scale = vec2(1);
+  vec2 along_x = (back[0].xy - place * back[0].z) / mapped.z;
+  vec2 along_y = (back[1].xy - place * back[1].z) / mapped.z;
+  vec2 shrinking = sqrt(along_x * along_x + along_y * along_y);
+  vec2 stretch = max(shrinking, 1.0), scale = vec2(1);
   int level = 0;
   while (level < LEVELS - 1 && stretch.x * stretch.y > float(MOST_SHRINKING)) {
     scale = vec2(size_of(++level)) / vec2(size_of(0));
