@@ -42,3 +42,24 @@ void video_close(video_reader *reader) {
     reader->module->close(reader->decoder);
   weft_metadata_destroy(reader->metadata);
 }
+
+weft_status video_expect_room(const weft_video_info *info, const char *path, uint64_t bytes, const char *pass,
+                              weft_error *error) {
+  if (info->bytes <= bytes)
+    return WEFT_OK;
+  return fail(error, WEFT_BAD_FILE, NOWHERE,
+              "a frame of \"%s\" has %llu bytes; pass \"%s\" must upload it to such a buffer", path,
+              (unsigned long long)info->bytes, pass);
+}
+
+void video_tell_damage(const char *path, video_damage damage, weft_error *warning) {
+  long long number = damage.number;
+  if (damage.kind == DAMAGE_CUT)
+    error_set(warning, WEFT_DAMAGED, NOWHERE,
+              "\"%s\" ends early: frame %lld is missing, so frame %lld is its last; copy or export it again", path,
+              number + 1, number);
+  else
+    error_set(warning, WEFT_DAMAGED, NOWHERE, "frame %lld of \"%s\" %s; copy or export the video again", number, path,
+              damage.kind == DAMAGE_LOST ? "cannot be decoded, so the nearest good one stands in for it"
+                                         : "is damaged, and later ones may be too");
+}

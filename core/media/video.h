@@ -20,16 +20,38 @@ typedef struct video_route {
   char reason[VIDEO_REASON_BYTES];
 } video_route;
 
+typedef enum damage_kind {
+  DAMAGE_NONE,
+  DAMAGE_CONCEALED, /* the decoder has patched it up, or one that it is predicted from */
+  DAMAGE_LOST,      /* another frame stands in for it */
+  DAMAGE_CUT,       /* it is the last, and more should have followed */
+} damage_kind;
+
+typedef struct video_damage {
+  damage_kind kind;
+  int64_t number; /* of the frame */
+} video_damage;
+
+/* Bytes that can be read only once. */
+typedef struct video_source {
+  /* Waits for some, and returns how many; 0 at the end. */
+  size_t (*read)(struct video_source *source, void *to, size_t room);
+} video_source;
+
 /* A decoded frame, which keeps its memory from being used for another. Zeroed, it is none. */
 typedef struct video_frame {
   const video_memory *memory;
   struct AVBufferRef *hold;
   video_route route;
+  video_damage damage;
 } video_frame;
 
 typedef struct video_module {
   /* Sets the reader's facts and its decoder, which is to be closed even on failure. */
   weft_status (*open)(const char *path, video_reader *reader, weft_error *error);
+  /* The same for a pipe, which takes only software, and only numbers that rise. Past its end a frame has no
+   * memory. The source must outlive the decoder. */
+  weft_status (*open_pipe)(const char *path, video_source *source, video_reader *reader, weft_error *error);
   /* Comes before the first read. The store must outlive the decoder and its frames. */
   void (*prepare)(video_decoder *decoder, video_store *store, weft_decoder choice);
   /* Replaces *frame with any frame of the video, though the next is quickest. */
@@ -56,6 +78,13 @@ struct video_reader {
 /* Close it even on failure. */
 weft_status video_open(const char *path, video_reader *reader, weft_error *error);
 void video_close(video_reader *reader);
+
+/* Fails unless a frame fits in the `bytes` that this pass uploads. */
+weft_status video_expect_room(const weft_video_info *info, const char *path, uint64_t bytes, const char *pass,
+                              weft_error *error);
+
+/* Sets *warning to the `damaged` that tells of it. */
+void video_tell_damage(const char *path, video_damage damage, weft_error *warning);
 
 /* Loads the module, for the sake of this file. */
 weft_status video_module_load(const char *path, const video_module **module, weft_error *error);

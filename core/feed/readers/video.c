@@ -25,6 +25,7 @@ static weft_status decode(const reader *reader, int64_t number, void *to, weft_e
   (void)to;
   TRY(decoder->video.module->read(decoder->video.decoder, number, frame, error));
   stream_point_cell(reader->stream, decoder->filling, frame_store_staging(frame->memory));
+  stream_note_damage(reader->stream, decoder->filling, frame->damage);
   return WEFT_OK;
 }
 
@@ -121,6 +122,11 @@ static weft_status open_raw(stream *stream, const video_reader *video, reader **
   return WEFT_OK;
 }
 
+/* Hardware patches a damaged frame up without a word. */
+static weft_decoder choose_decoder(const depot_desc *desc) {
+  return desc->strict && desc->decoder == WEFT_DECODER_AUTO ? WEFT_DECODER_SOFTWARE : desc->decoder;
+}
+
 weft_status video_stream_open(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {
   const stream_desc *desc = stream_describe(stream);
   decoder_reader *decoder = ARENA_NEW(desc->arena, decoder_reader, 1);
@@ -131,14 +137,11 @@ weft_status video_stream_open(stream *stream, const graph_pass *pass, reader **m
   decoder->job.work = work;
   *made = &decoder->reader;
   TRY(video_open(desc->file, video, error));
-  if (video->facts.info.bytes > desc->shape.bytes)
-    return fail(error, WEFT_BAD_FILE, NOWHERE,
-                "a frame of \"%s\" has %llu bytes; pass \"%s\" must upload it to such a buffer", desc->file,
-                (unsigned long long)video->facts.info.bytes, pass->desc.name);
+  TRY(video_expect_room(&video->facts.info, desc->file, desc->shape.bytes, pass->desc.name, error));
   if (!video->decoder)
     return open_raw(stream, video, made, error);
   decoder->reader.frame_count = video->facts.info.frames;
   frame_store_init(&decoder->store, desc->depot, desc->shape.bytes);
-  video->module->prepare(video->decoder, &decoder->store.offered, desc->depot->desc.decoder);
+  video->module->prepare(video->decoder, &decoder->store.offered, choose_decoder(&desc->depot->desc));
   return WEFT_OK;
 }

@@ -1,9 +1,15 @@
 /* A video's decoder: the first hardware that takes the stream, or else software. */
-#include "media/ffmpeg/cursor.h"
-#include "media/ffmpeg/delivery.h"
+#include "media/ffmpeg/describe.h"
+#include "media/ffmpeg/follower.h"
+#include "media/ffmpeg/seeker.h"
 
 struct video_decoder {
   cursor cursor;
+  /* Moves the cursor, by one of the next two. */
+  int (*go_to)(video_decoder *self, int64_t number, damage_kind *damage);
+  seeker seeker;
+  follower follower;
+  char path[PATH_MAX];
   weft_video_info info;
   delivery delivery;
   weft_decoder choice;
@@ -12,7 +18,23 @@ struct video_decoder {
   char reason[VIDEO_REASON_BYTES];
 };
 
-/* ---- Probing ---- */
+/* ---- Opening ---- */
+
+static weft_status create(const char *path, video_reader *reader, weft_error *error) {
+  video_decoder *self = reader->decoder = calloc(1, sizeof *self);
+  if (!self || cursor_init(&self->cursor) < 0)
+    return fail_memory(error);
+  snprintf(self->path, sizeof self->path, "%s", path);
+  reason_for(0); /* forgets what others have logged */
+  return WEFT_OK;
+}
+
+static weft_status describe(video_decoder *self, const video_timing *timing, video_reader *reader,
+                            weft_error *error) {
+  TRY(describe_video(self->path, &self->cursor, timing, &self->delivery, reader, error));
+  self->info = reader->facts.info;
+  return WEFT_OK;
+}
 
 /* Frames side by side would delay the one that is wanted. */
 static int configure_for_sample(cursor *cursor, AVCodecContext *codec) {
@@ -23,58 +45,28 @@ static int configure_for_sample(cursor *cursor, AVCodecContext *codec) {
   return 0;
 }
 
-/* Planes that are only in the wrong byte order stay planes, since RGB would lose what lies outside its range.
- */
-static enum AVPixelFormat choose_layout(enum AVPixelFormat format, weft_video_info *info) {
-  if (!lay_out(format, info))
-    format = av_pix_fmt_swap_endianness(format);
-  if (!lay_out(format, info))
-    format = AV_PIX_FMT_RGBA64LE;
-  lay_out(format, info);
-  return format;
-}
-
-static weft_status describe(video_decoder *self, video_reader *reader, weft_error *error) {
-  AVFormatContext *format = self->cursor.format;
-  AVStream *stream = self->cursor.stream;
-  AVFrame *frame = self->cursor.frame;
-  weft_video_info *info = &reader->facts.info;
-  if (MAX(frame->width, frame->height) > VIDEO_MAX_SIZE)
-    return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" is %dx%d, past a video's limit of %d pixels a side",
-                self->cursor.path, frame->width, frame->height, VIDEO_MAX_SIZE);
-  *info = video_untagged(frame->width, frame->height);
-  self->delivery.layout = choose_layout(frame->format, info);
-  AVRational rate = av_guess_frame_rate(format, stream, NULL);
-  info->fps = rate.num > 0 && rate.den > 0 ? av_q2d(rate) : 25;
-  info->frames = self->cursor.index.times.count;
-  for (unsigned i = 0; i < format->nb_streams; i++)
-    info->has_audio |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-  if (!read_tags(stream, frame, self->delivery.layout, &reader->facts))
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" has the matrix %s, which Weft cannot undo",
-                self->cursor.path, av_color_space_name(frame->colorspace));
-  field_order order = fields_of_frame(frame);
-  if (order == FIELDS_NONE)
-    order = fields_of_tag(stream->codecpar->field_order);
-  reader->facts.has_fields = order != FIELDS_NONE;
-  read_metadata(format, stream, frame, order, info, reader->metadata);
-  return WEFT_OK;
+static int seek(video_decoder *self, int64_t number, damage_kind *damage) {
+  return seeker_go_to(&self->seeker, number, damage);
 }
 
 weft_status decoder_open(const char *path, video_reader *reader, weft_error *error) {
-  video_decoder *self = reader->decoder = calloc(1, sizeof *self);
-  if (!self)
-    return fail_memory(error);
-  snprintf(self->cursor.path, sizeof self->cursor.path, "%s", path);
+  TRY(create(path, reader, error));
+  video_decoder *self = reader->decoder;
+  self->go_to = seek;
   self->cursor.configure = configure_for_sample;
-  int result = cursor_open(&self->cursor);
-  if (result < 0 || (result = cursor_sample(&self->cursor)) < 0)
+  int result = seeker_open(&self->seeker, &self->cursor, self->path);
+  if (result < 0)
     return fail(error, WEFT_BAD_FILE, NOWHERE,
                 "\"%s\" is not a PNG, JPEG, OpenEXR, Radiance HDR or TGA picture, nor a whole video (%s); "
                 "export it as one",
                 path, reason_for(result));
-  TRY(describe(self, reader, error));
+  const frame_index *index = &self->seeker.index;
+  video_timing timing = {.rate = index->rate,
+                         .length = index->length,
+                         .first_time = index->untimed ? AV_NOPTS_VALUE : index->frames.items->shown,
+                         .has_fields = index->fields != FIELDS_NONE};
+  TRY(describe(self, &timing, reader, error));
   cursor_stop(&self->cursor);
-  self->info = reader->facts.info;
   return WEFT_OK;
 }
 
@@ -120,6 +112,35 @@ static int configure_for_reading(cursor *cursor, AVCodecContext *codec) {
   return (codec->hw_device_ctx = av_buffer_ref(hardware->device)) ? 0 : AVERROR(ENOMEM);
 }
 
+/* ---- Pipes ---- */
+
+/* The codec cannot be opened afresh once the store is known, so its frames are copied there. */
+static int configure_for_pipe(cursor *cursor, AVCodecContext *codec) {
+  (void)cursor;
+  allow_callbacks_anywhere(codec);
+  codec->thread_count = 0;
+  return 0;
+}
+
+static int follow(video_decoder *self, int64_t number, damage_kind *damage) {
+  return follower_go_to(&self->follower, number, damage);
+}
+
+weft_status decoder_open_pipe(const char *path, video_source *source, video_reader *reader,
+                              weft_error *error) {
+  TRY(create(path, reader, error));
+  video_decoder *self = reader->decoder;
+  self->go_to = follow;
+  self->cursor.configure = configure_for_pipe;
+  int result = follower_open(&self->follower, &self->cursor, source);
+  if (result < 0)
+    return fail(error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" has no video that can be read from a pipe (%s); send Y4M, NUT, Matroska, MPEG-TS or "
+                "fragmented MP4",
+                path, reason_for(result));
+  return describe(self, &(video_timing){.rate = self->follower.rate, .first_time = AV_NOPTS_VALUE}, reader, error);
+}
+
 /* ---- Choosing hardware ---- */
 
 /* Pixels must not depend on the machine, so hardware gets only the codecs that every decoder must get right
@@ -139,9 +160,11 @@ static bool ffmpeg_has(const hardware_kind *kind, enum AVCodecID id) {
 /* Opens the hardware and returns NULL, or says why it cannot. */
 static const char *try_kind(video_decoder *self, const hardware_kind *kind) {
   const video_store *store = self->delivery.store;
-  enum AVCodecID codec = self->cursor.stream->codecpar->codec_id;
+  enum AVCodecID codec = self->cursor.demuxer.stream->codecpar->codec_id;
   if (!is_exact(codec))
     return "hardware is used only for H.264, HEVC and VP9";
+  if (cursor_has_side_alpha(&self->cursor))
+    return "it would leave out the alpha";
   if (!ffmpeg_has(kind, codec))
     return "this FFmpeg was built without it, or is too old";
   /* FFmpeg finds the planes of such a surface in the wrong place. */
@@ -189,7 +212,8 @@ void decoder_prepare(video_decoder *self, video_store *store, weft_decoder choic
 static int fetch(video_decoder *self, int64_t number, video_frame *to) {
   frame_release(to);
   reason_for(0); /* forgets what earlier tries have logged */
-  AV_TRY(cursor_go_to(&self->cursor, number));
+  to->damage.number = number;
+  AV_TRY(self->go_to(self, number, &to->damage.kind));
   return self->hardware ? deliver_hardware(&self->delivery, self->hardware, self->cursor.frame, to)
                         : deliver_software(&self->delivery, self->cursor.frame, to);
 }
@@ -206,13 +230,13 @@ static bool fetch_by_hardware(video_decoder *self, int64_t number, video_frame *
 
 static weft_status fetch_by_software(video_decoder *self, int64_t number, video_frame *to,
                                      weft_error *error) {
-  const char *path = self->cursor.path;
+  const char *path = self->path;
   if (hardware_kind_of(self->choice))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE,
                 "cannot decode \"%s\" by %s; with no decoder named, software takes what hardware cannot",
                 path, self->reason);
   int result = fetch(self, number, to);
-  if (result >= 0)
+  if (result >= 0 || result == AVERROR_EOF)
     return WEFT_OK;
   return fail(error, WEFT_BAD_FILE, NOWHERE,
               "cannot decode frame %lld of \"%s\" (%s); copy or export it again", (long long)number, path,
@@ -229,6 +253,7 @@ weft_status decoder_read(video_decoder *self, int64_t number, video_frame *frame
 
 void decoder_close(video_decoder *self) {
   cursor_close(&self->cursor);
+  seeker_close(&self->seeker);
   hardware_close(self->hardware);
   delivery_close(&self->delivery);
   free(self);

@@ -61,6 +61,12 @@ static bool has_probed_size(const delivery *self, const AVFrame *frame) {
   return frame->width == (int)self->info->width && frame->height == (int)self->info->height;
 }
 
+/* As weft_video_facts says. */
+static void mark_if_whole(const delivery *self, const AVFrame *frame, weft_video_component header[4]) {
+  if (!header[3].step)
+    header[3].offset = self->frames_tell_fields && fields_of_frame(frame) == FIELDS_NONE;
+}
+
 /* ---- Software ---- */
 
 /* Lays a frame out with the margins that its decoder needs, and says whether that fits. Decoders count on a
@@ -124,12 +130,13 @@ static video_memory *memory_of(const video_store *store, const AVFrame *frame) {
 }
 
 /* Cropping has moved the planes' pointers, so the header is made from those. */
-static int deliver_in_place(const AVFrame *frame, video_memory *memory, video_frame *to) {
+static int deliver_in_place(const delivery *self, const AVFrame *frame, video_memory *memory, video_frame *to) {
   uint64_t offsets[4];
   for (int i = 0; i < 4; i++)
     offsets[i] = frame->data[i] ? (uint64_t)(frame->data[i] - memory->data) : 0;
   weft_video_component header[4];
   place_components(frame->format, offsets, frame->linesize, header);
+  mark_if_whole(self, frame, header);
   /* A frame that is shown twice may be on its way to the GPU already. */
   if (memcmp(memory->data, header, VIDEO_HEADER) != 0)
     memcpy(memory->data, header, VIDEO_HEADER);
@@ -163,11 +170,12 @@ int deliver_software(delivery *self, const AVFrame *frame, video_frame *to) {
   bool as_is = has_probed_size(self, frame) && is_readable(self, frame->format, &own);
   video_memory *memory = as_is ? memory_of(self->store, frame) : NULL;
   if (memory)
-    return deliver_in_place(frame, memory, to);
+    return deliver_in_place(self, frame, memory, to);
   AV_TRY(take_for(self->store, false, to));
   to->route.path = WEFT_PATH_COPY;
   if (!as_is)
     return convert(self, frame, to->memory->data);
+  mark_if_whole(self, frame, own.components);
   copy_planes(frame, &own, to->memory->data);
   return 0;
 }
@@ -207,6 +215,7 @@ int deliver_hardware(const delivery *self, video_hardware *hardware, AVFrame *fr
     av_log(NULL, AV_LOG_ERROR, "its frames differ in size, cropping or format from the stream's first\n");
     return AVERROR_INVALIDDATA;
   }
+  mark_if_whole(self, frame, own.components);
   to->route.path = WEFT_PATH_GPU;
   if (hardware->is_direct && take_for(self->store, true, to) == 0 &&
       hardware_copy_out(hardware, frame, own.components, to->memory) == 0)

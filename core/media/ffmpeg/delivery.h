@@ -8,6 +8,7 @@ typedef struct delivery {
   video_store *store;
   const weft_video_info *info;
   enum AVPixelFormat layout; /* of `info` */
+  bool frames_tell_fields;   /* so one that says it has none is whole */
   struct SwsContext *converter;
 } delivery;
 

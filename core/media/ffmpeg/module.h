@@ -10,7 +10,7 @@
 #include <libavformat/avformat.h>
 #include <libavutil/pixdesc.h>
 
-/* ---- module.c ---- */
+/* ---- demuxer.c and log.c ---- */
 
 /* Opens a local file, and returns the index of its picture stream. Close *format even on failure. */
 int open_input(const char *path, AVFormatContext **format);
@@ -52,6 +52,7 @@ const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType t
 
 typedef enum field_order { FIELDS_NONE, FIELDS_TOP_FIRST, FIELDS_BOTTOM_FIRST } field_order;
 
+bool is_key_frame(const AVFrame *frame);
 field_order fields_of_frame(const AVFrame *frame);
 field_order fields_of_tag(enum AVFieldOrder tag);
 
@@ -61,26 +62,10 @@ field_order fields_of_tag(enum AVFieldOrder tag);
 void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, field_order order,
                    const weft_video_info *info, weft_metadata *metadata);
 
-/* ---- index.c ---- */
-
-typedef struct key_frame {
-  int64_t shown, decoded;
-} key_frame;
-
-typedef struct frame_index {
-  arena arena;
-  LIST(int64_t) times; /* of each frame, as shown */
-  LIST(key_frame) keys;
-  bool untimed; /* so frames can only be counted from the start */
-} frame_index;
-
-int index_frames(AVFormatContext *format, AVStream *stream, frame_index *index);
-/* The last key frame shown no later than this frame; -1 if there is none. */
-int64_t key_before(const frame_index *index, int64_t number);
-
 /* ---- The members of video_module ---- */
 
 weft_status decoder_open(const char *path, video_reader *reader, weft_error *error);
+weft_status decoder_open_pipe(const char *path, video_source *source, video_reader *reader, weft_error *error);
 void decoder_prepare(video_decoder *decoder, video_store *store, weft_decoder choice);
 weft_status decoder_read(video_decoder *decoder, int64_t number, video_frame *frame, weft_error *error);
 void frame_release(video_frame *frame);

@@ -20,7 +20,15 @@ const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType t
 #endif
 }
 
-/* FFmpeg 6.1 also made flags of these. */
+/* It also made flags of a frame's fields that the next two read. */
+bool is_key_frame(const AVFrame *frame) {
+#ifdef AV_FRAME_FLAG_KEY
+  return frame->flags & AV_FRAME_FLAG_KEY;
+#else
+  return frame->key_frame;
+#endif
+}
+
 field_order fields_of_frame(const AVFrame *frame) {
 #ifdef AV_FRAME_FLAG_INTERLACED
   bool has_fields = frame->flags & AV_FRAME_FLAG_INTERLACED;
