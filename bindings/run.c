@@ -40,6 +40,7 @@ static int run_new(lua_State *L) {
       .others = devices + 1,
       .other_count = count - 1,
       .through_host = get_boolean(L, 2, "through_host"),
+      .strict = get_boolean(L, 2, "strict"),
       .decoder = get_choice(L, 2, "decoder", decoder_names)};
   if (lua_istable(L, 4) && lua_getfield(L, 4, "x11_display"))
     desc.window = (weft_window){lua_touserdata(L, -1), (unsigned long)get_number(L, 4, "x11_window")};
@@ -107,6 +108,14 @@ static int run_write(lua_State *L) {
 static int run_failed(lua_State *L) {
   lua_pushboolean(L, weft_run_failure(check_run(L)) != NULL);
   return 1;
+}
+
+/* :warning(number) returns the one of that number, from 1, if there is one. */
+static int run_warning(lua_State *L) {
+  const weft_error *warning = weft_run_warning(check_run(L), luaL_checkinteger(L, 2) - 1);
+  if (warning)
+    push_error(L, warning);
+  return warning != NULL;
 }
 
 static int run_screen_space(lua_State *L) {
@@ -325,6 +334,7 @@ void open_run(lua_State *L) {
                                          {"clock", run_clock},
                                          {"write", run_write},
                                          {"failed", run_failed},
+{"warning", run_warning},
                                          {"stateful", run_stateful},
                                          {"full", run_full},
                                          {"pending", run_pending},

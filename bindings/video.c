@@ -38,21 +38,41 @@ int push_video_info(lua_State *L, const weft_video_info *info) {
   return 1;
 }
 
-/* probe_video(path) returns its weft_video_info, with the rest of its facts in the same table. */
-static int probe(lua_State *L) {
+/* open_video(path) */
+static int input_open(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   object *self = object_new(L, INPUT_CLASS, sizeof *self, close_input);
   weft_error error;
-  if (weft_video_input_open(path, (weft_video_input **)&self->pointer, &error))
-    return push_failure(L, &error);
-  const weft_video_facts *facts = weft_video_input_facts(self->pointer);
+  return weft_video_input_open(path, (weft_video_input **)&self->pointer, &error) ? push_failure(L, &error) : 1;
+}
+
+/* :facts() returns its weft_video_info, with the rest of its facts in the same table. */
+static int input_facts(lua_State *L) {
+  const weft_video_facts *facts = weft_video_input_facts(object_check(L, 1, INPUT_CLASS));
+  luaL_argcheck(L, facts, 1, "no frame has come");
   push_video_info(L, &facts->info);
   push_metadata(L, facts->metadata);
   lua_setfield(L, -2, "metadata");
   set_string(L, "odd_curve", facts->odd_curve);
   set_boolean(L, "has_fields", facts->has_fields);
-  close_input(self->pointer);
-  self->pointer = NULL;
+  set_number(L, "lead_in", facts->lead_in);
+  return 1;
+}
+
+/* :await(number, seconds) returns how many frames have come, and whether those are all. */
+static int input_await(lua_State *L) {
+  weft_video_arrivals arrivals;
+  weft_error error;
+  if (weft_video_input_await(object_check(L, 1, INPUT_CLASS), luaL_checkinteger(L, 2), luaL_checknumber(L, 3),
+                             &arrivals, &error))
+    return push_failure(L, &error);
+  lua_pushinteger(L, arrivals.frames);
+  lua_pushboolean(L, arrivals.has_ended);
+  return 2;
+}
+
+static int is_piped(lua_State *L) {
+  lua_pushboolean(L, weft_video_is_piped(luaL_checkstring(L, 1)));
   return 1;
 }
 
@@ -76,7 +96,8 @@ void set_video_streams(lua_State *L, weft_run *run) {
 }
 
 void open_video(lua_State *L) {
-  static const luaL_Reg functions[] = {{"probe_video", probe}, {NULL, NULL}};
-  object_class(L, INPUT_CLASS, (const luaL_Reg[]){{NULL, NULL}});
+  static const luaL_Reg methods[] = {{"facts", input_facts}, {"await", input_await}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"open_video", input_open}, {"is_piped", is_piped}, {NULL, NULL}};
+  object_class(L, INPUT_CLASS, methods);
   luaL_setfuncs(L, functions, 0);
 }

@@ -210,7 +210,7 @@ describe("a decoded frame", function()
         return g:input("clip", { file = path, space = "raw" })
       end)
       for name, parts in pairs(format.layouts) do
-        local pixels = decode(core.probe_video(path), laid_out(format, frame, parts))
+        local pixels = decode(core.open_video(path):facts(), laid_out(format, frame, parts))
         assert.is_true(planar:bytes() == pixels:bytes(), name)
       end
     end)

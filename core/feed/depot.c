@@ -66,6 +66,14 @@ bool depot_halt(depot *depot) {
   return await_threads(depot, loads_end) && await_threads(depot, saves_end);
 }
 
+static void free_warnings(depot *depot) {
+  while (depot->warnings) {
+    depot_warning *first = depot->warnings;
+    depot->warnings = first->next;
+    free(first);
+  }
+}
+
 bool depot_destroy(depot *depot) {
   if (!depot)
     return true;
@@ -78,6 +86,7 @@ bool depot_destroy(depot *depot) {
   weft_loader_destroy(depot->loader);
   shelf_destroy_stuck(&depot->shelf);
   weft_device_destroy(depot->device);
+  free_warnings(depot);
   free(depot);
   return true;
 }
@@ -98,6 +107,31 @@ void depot_fail(const depot *depot, uint64_t serial, const weft_error *error, we
   error_locate(&located, origin);
   fault_note(depot->desc.fault, serial, &located);
   monitor_announce(depot->desc.monitor);
+}
+
+/* The host reads the list without the lock, so a warning is whole before it is linked. One that there is no
+ * memory to keep fails the run, so as not to go unsaid. */
+void depot_warn(depot *depot, uint64_t serial, uint64_t key, const weft_error *warning, weft_origin origin) {
+  _Atomic(depot_warning *) *end = &(depot->desc.first ? depot->desc.first : depot)->warnings;
+  for (depot_warning *each; (each = *end); end = &each->next)
+    if (each->key == key)
+      return;
+  depot_warning *added = depot->desc.strict ? NULL : calloc(1, sizeof *added);
+  if (!added) {
+    depot_fail(depot, serial, warning, origin);
+    return;
+  }
+  added->key = key;
+  added->warning = *warning;
+  error_locate(&added->warning, origin);
+  *end = added;
+}
+
+const weft_error *depot_warning_at(const depot *depot, uint32_t index) {
+  const depot_warning *each = depot->warnings;
+  for (; each && index; index--)
+    each = each->next;
+  return each ? &each->warning : NULL;
 }
 
 void depot_trace(const depot *depot, const char *category, const char *name, double start) {

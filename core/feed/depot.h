@@ -25,7 +25,14 @@ typedef struct depot_desc {
   uint32_t lookahead; /* in frames */
   bool through_host;  /* crossings and videos use no device's own memory */
   weft_decoder decoder;
+  bool strict; /* a warning is a failure */
 } depot_desc;
+
+typedef struct depot_warning {
+  weft_error warning;
+  uint64_t key;
+  _Atomic(struct depot_warning *) next;
+} depot_warning;
 
 struct depot {
   depot_desc desc;
@@ -36,6 +43,7 @@ struct depot {
   shelf shelf;
   shelf *shared_shelf; /* the first device's */
   landing_list landings;
+  _Atomic(depot_warning *) warnings; /* of all the devices, in the first one's */
   double saved_at[MOST_SLOTS]; /* when each slot's last save ended */
 };
 
@@ -54,6 +62,9 @@ bool depot_halt(depot *depot);
 /* Follows a halt that has succeeded. */
 bool depot_destroy(depot *depot);
 
+/* As weft_run_warning, for the first device's depot. */
+const weft_error *depot_warning_at(const depot *depot, uint32_t index);
+
 /* ---- Under the lock ---- */
 
 /* Waits until `is_done`, and returns false if the deadline comes first. For the host's thread. */
@@ -61,6 +72,9 @@ bool depot_await(const depot *depot, bool (*is_done)(const shelved *item), const
 
 /* Ends the frames from `serial` on with this error, which is then at `origin`. */
 void depot_fail(const depot *depot, uint64_t serial, const weft_error *error, weft_origin origin);
+
+/* Notes a warning, unless one with this key has been noted. In a strict run it fails instead. */
+void depot_warn(depot *depot, uint64_t serial, uint64_t key, const weft_error *warning, weft_origin origin);
 
 /* Notes in the trace what one of the depot's threads has done for a pass since `start`. */
 void depot_trace(const depot *depot, const char *category, const char *name, double start);

@@ -17,6 +17,7 @@ typedef struct cell {
   uint64_t awaited_by; /* the serial of the first frame to ask for that; 0 while it is only read ahead */
   uint64_t used_by;    /* and of the last */
   double started;
+  video_damage damage;
   atomic_bool busy;
 } cell;
 
@@ -54,6 +55,19 @@ void stream_point_cell(stream *stream, uint32_t index, gpu_resource *staging) {
   stream->cells[index].staging = staging;
 }
 
+void stream_note_damage(stream *stream, uint32_t index, video_damage damage) {
+  stream->cells[index].damage = damage;
+}
+
+/* For a cell that is both filled and awaited. */
+static void tell_damage(const stream *stream, const cell *cell) {
+  if (!cell->damage.kind)
+    return;
+  weft_error warning;
+  video_tell_damage(stream->desc.file, cell->damage, &warning);
+  depot_warn(stream->desc.depot, cell->awaited_by, stream->stamp, &warning, stream->origin);
+}
+
 /* A frame that fails ahead of its time is tried again when it is due. A fault is noted before the cell stops
  * being busy, so that a submit thread which sees the one also sees the other. */
 void stream_end_read(stream *stream, uint32_t index, const weft_error *error) {
@@ -67,6 +81,8 @@ void stream_end_read(stream *stream, uint32_t index, const weft_error *error) {
   depot_trace(depot, "load", stream->desc.name, cell->started);
   if (error && cell->awaited_by)
     depot_fail(depot, cell->awaited_by, error, stream->origin);
+  else if (cell->awaited_by)
+    tell_damage(stream, cell);
   cell->busy = false;
   monitor_announce(depot->desc.monitor);
 }
@@ -88,6 +104,7 @@ void stream_read_here(stream *stream, uint32_t index, frame_decoder *decode) {
 static void start_cell(stream *stream, cell *cell, int64_t number) {
   cell->number = number;
   cell->awaited_by = 0;
+  cell->damage.kind = DAMAGE_NONE;
   cell->started = clock_seconds();
   cell->busy = true;
   stream->reader->ops->start(stream->reader, (uint32_t)(cell - stream->cells), number);
@@ -163,8 +180,11 @@ static void claim(stream *stream, const demand *demand, int64_t number) {
     cell = vacant_cell(stream, demand, VACANCY_DUE_SOON);
     start_cell(stream, cell, number);
   }
-  if (!cell->awaited_by)
+  if (!cell->awaited_by) {
     cell->awaited_by = demand->frame->serial;
+    if (!cell->busy)
+      tell_damage(stream, cell);
+  }
   cell->used_by = demand->frame->serial;
 }
 
@@ -318,7 +338,7 @@ static uint32_t affordable_lookahead(const stream_desc *desc) {
 static weft_status add_cells(stream *stream, weft_error *error) {
   const depot *depot = stream->desc.depot;
   uint64_t bytes = stream->desc.shape.bytes;
-  stream->lookahead = affordable_lookahead(&stream->desc);
+  stream->lookahead = stream->reader->reads_ahead ? 0 : affordable_lookahead(&stream->desc);
   uint32_t wanted = most_guesses(stream) + depot->desc.slot_count * stream->lead_count;
   uint32_t count = (uint32_t)MIN(stream->reader->frame_count, wanted);
   stream->cells = ARENA_NEW(&stream->arena, cell, count);

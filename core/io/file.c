@@ -23,6 +23,8 @@ weft_status file_look(const char *path, struct stat *status, weft_error *error) 
 }
 
 uint64_t file_stamp(const struct stat *status) {
+  if (!S_ISREG(status->st_mode) && !S_ISDIR(status->st_mode))
+    return HASH(0, status->st_dev, status->st_ino);
   return HASH(0, status->st_ino, status->st_size, status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
               status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 }

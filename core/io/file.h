@@ -19,7 +19,7 @@ weft_status file_look(const char *path, struct stat *status, weft_error *error);
 /* Fails with `missing-file` or `io`, by errno. */
 weft_status file_failed(const char *path, weft_error *error);
 
-/* A hash that changes when the file does. */
+/* A hash that changes when the file does. A pipe stays the same, whatever goes through it. */
 uint64_t file_stamp(const struct stat *status);
 
 /* The same by its path; 0 if there is no such file. */

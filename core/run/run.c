@@ -89,6 +89,10 @@ const weft_error *weft_run_failure(const weft_run *run) {
   return reporter_failure(run->reporter);
 }
 
+const weft_error *weft_run_warning(const weft_run *run, uint32_t index) {
+  return runner_warning(team_first(run->team), index);
+}
+
 static weft_status expect_alive(const weft_run *run, weft_error *error) {
   const weft_error *failure = weft_run_failure(run);
   return failure ? error_copy(error, failure) : WEFT_OK;

@@ -55,7 +55,8 @@ static weft_status start_depot(runner *runner, weft_error *error) {
                      .slot_count = settings->frames_in_flight,
                      .lookahead = lookahead_of(settings),
                      .through_host = settings->through_host,
-                     .decoder = settings->decoder};
+                     .decoder = settings->decoder,
+ .strict = settings->strict};
   return depot_create(&desc, &runner->depot, error);
 }
 
@@ -198,6 +199,10 @@ flight *runner_flight(const runner *runner) {
 
 const pacing *runner_pacing(const runner *runner) {
   return runner->pacing;
+}
+
+const weft_error *runner_warning(const runner *runner, uint32_t index) {
+  return depot_warning_at(runner->depot, index);
 }
 
 weft_loader *runner_loader(const runner *runner) {

@@ -45,6 +45,7 @@ weft_device *runner_device(const runner *runner);
 flight *runner_flight(const runner *runner);
 const pacing *runner_pacing(const runner *runner); /* NULL unless it paces frames */
 weft_loader *runner_loader(const runner *runner);
+const weft_error *runner_warning(const runner *runner, uint32_t index); /* the first has those of all */
 landing_list *runner_landings(const runner *runner);
 
 /* Sets the levels of its threads, and adds its pipelines. */

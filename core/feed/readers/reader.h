@@ -31,6 +31,7 @@ struct reader {
   int64_t frame_count;
   bool is_still;            /* its one frame is read as the graph loads */
   bool brings_memory;       /* cells have none of their own; see stream_point_cell */
+  bool reads_ahead;         /* by itself, so the stream does not */
   const video_route *route; /* of a video, once that is known. Under the lock. */
 };
 
@@ -53,6 +54,9 @@ void *stream_cell_data(const stream *stream, uint32_t index);
 
 /* Has a cell that is being filled upload from this memory, which must last until it is filled again. */
 void stream_point_cell(stream *stream, uint32_t index, gpu_resource *staging);
+
+/* Says what is wrong with the frame that a cell is being filled with. The run hears of it if it uses that. */
+void stream_note_damage(stream *stream, uint32_t index, video_damage damage);
 
 /* A cell has been filled or, with an `error`, could not be. Under the lock. The stream and the reader may be
  * destroyed as soon as the lock is let go. */

@@ -1,5 +1,6 @@
 /* An upload of a picture or a sequence into an image, or of a video into a buffer. */
 #include "feed/readers/pictures.h"
+#include "feed/readers/piped.h"
 #include "feed/readers/video.h"
 #include "feed/transfers/kinds.h"
 #include "feed/transfers/streamed.h"
@@ -12,9 +13,14 @@ static uint64_t stamp(const weft_graph *graph, const graph_pass *pass) {
   return reads_pictures(graph, pass) ? pictures_stamp(pass->file) : file_stamp_at(pass->file);
 }
 
+static reader_opener *opener_for(const weft_graph *graph, const graph_pass *pass) {
+  if (reads_pictures(graph, pass))
+    return pictures_open;
+  return weft_video_is_piped(pass->file) ? piped_open : video_stream_open;
+}
+
 static weft_status open_decode(transfer *transfer, const weft_graph *graph, weft_error *error) {
-  reader_opener *open = reads_pictures(graph, transfer->pass) ? pictures_open : video_stream_open;
-  return streamed_open(transfer, graph, open, error);
+  return streamed_open(transfer, graph, opener_for(graph, transfer->pass), error);
 }
 
 static weft_status await_open(transfer *transfer, weft_error *error) {

@@ -78,6 +78,8 @@ typedef struct weft_run_desc {
   uint32_t other_count;
   bool through_host;    /* transfers go through host memory, even where the devices could share their own */
   weft_decoder decoder; /* of videos */
+  /* A frame that would give a warning fails instead, and videos are decoded in software by default. */
+  bool strict;
 } weft_run_desc;
 
 WEFT_API weft_status weft_run_create(weft_device *device, const weft_run_desc *desc, weft_run **run,
@@ -197,6 +199,10 @@ WEFT_API weft_status weft_run_encode(weft_run *run, weft_video_writer *writer, w
 
 /* The failure that has ended the run, or NULL. */
 WEFT_API const weft_error *weft_run_failure(const weft_run *run);
+
+/* The warnings that its frames have given so far, from index 0, and then NULL: `damaged`, once for each file.
+ * A frame has given its own by the time that it is reported. The run owns them. */
+WEFT_API const weft_error *weft_run_warning(const weft_run *run, uint32_t index);
 
 /* Takes completions, and drops them, until no frame is pending. */
 WEFT_API weft_status weft_run_finish(weft_run *run, weft_error *error);

@@ -8,6 +8,8 @@ local timing = {}
 ---@field numbered? boolean it is a sequence, and so has numbers of its own
 ---@field fps? number
 ---@field has_sound? boolean
+---@field sound_start? number seconds of its sound that come before its first frame
+---@field pipe? weft.Pipe until that ends, `last` is only a bound
 
 ---Frames of the file count from 0 here, whatever their numbers.
 ---@class weft.Timing
@@ -83,7 +85,7 @@ function timing.range(self)
   if self.speed then
     count = math.floor(count / self.speed + 0.5)
   end
-  return { first = footage.first, last = footage.first + math.max(count, 1) - 1 }
+  return { first = footage.first, last = footage.first + math.max(count, 1) - 1, piped = footage.pipe and self }
 end
 
 return timing

@@ -78,7 +78,7 @@ local function note_footage(build, reading, footage)
   table.insert(inputs.timings, own)
   upload.note_range(build, timing.range(own))
   if footage.has_sound and not inputs.sound then
-    inputs.sound = { path = reading.path, start = own.offset / footage.fps }
+    inputs.sound = { path = reading.path, start = own.offset / footage.fps + (footage.sound_start or 0) }
   end
   return own
 end

@@ -240,6 +240,7 @@ local function run_desc(graph, settings, fps)
     tile = settings.tile,
     through_host = settings.through_host,
     decoder = settings.video and settings.video.decoder,
+    strict = settings.strict,
     serial = settings.serial,
     times = settings.times,
     frames_in_flight = settings.frames_in_flight or graph.pacing.frames_in_flight,

@@ -34,6 +34,7 @@ local check = diagnostic.check
 ---@field general_count integer how many ran while their variants were not ready
 ---@field playhead weft.Playhead
 ---@field past weft.PastFrames[]
+---@field private warning_count integer of libweft's, that have been passed on
 ---@field private on_finished? function
 ---@field private pending table<integer, weft.Build> for those whose completions need it, by count from 1
 ---@field private driver weft.Driver
@@ -43,7 +44,7 @@ Frames.__index = Frames
 ---@param driver weft.Driver
 ---@return weft.Frames
 function frames.new(driver)
-  local self = { driver = driver, index = 0, submitted = 0, general_count = 0, past = {}, pending = {} }
+  local self = { driver = driver, index = 0, submitted = 0, general_count = 0, warning_count = 0, past = {}, pending = {} }
   self.playhead = playhead.new(driver)
   return setmetatable(self, Frames)
 end
@@ -76,6 +77,18 @@ function Frames:pass_finished(pass, frame, gpu_ms, contents)
   end
 end
 
+---Passes on those that libweft has for any frame so far, whether or not Lua has seen that finish.
+function Frames:take_warnings()
+  while true do
+    local warning = self.driver:open():warning(self.warning_count + 1)
+    if not warning then
+      return
+    end
+    self.warning_count = self.warning_count + 1
+    self.driver:warn(warning)
+  end
+end
+
 ---@param shown weft.Presented nil unless the run is paced
 function Frames:frame_finished(shown)
   local driver = self.driver
@@ -83,6 +96,7 @@ function Frames:frame_finished(shown)
   local build = self.pending[count]
   self.pending[count] = nil
   driver.videos:end_frame(count)
+  self:take_warnings()
   if driver.live then
     driver.live:presented(shown, build)
   end

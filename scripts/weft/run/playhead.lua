@@ -23,7 +23,7 @@ end
 ---@return boolean
 function Playhead:is_scripted()
   for _, input in ipairs(self.driver.build.inputs.timings) do
-    if input.frame or input.speed then
+    if input.frame or input.speed or input.footage.pipe then
       return true
     end
   end
@@ -48,6 +48,33 @@ end
 ---@return integer
 function Playhead:base(input, index)
   return input.frame and self.picked[input.upload] - input.footage.first or timing.conformed(input, index)
+end
+
+---Waits until a pipe has sent an input's frame, or has ended, which gives it a length. The frames before go
+---on to their files meanwhile.
+---@private
+---@param input weft.Timing
+---@param index integer
+function Playhead:await(input, index)
+  local driver = self.driver
+  local pipe = input.footage.pipe --[[@as weft.Pipe]]
+  local problem = pipe:await(self:number(input, index), driver.wanted.timeout, function()
+    repeat
+    until not driver.frames:take(0)
+  end)
+  if problem then
+    error(diagnostic.new(problem, input.origin))
+  end
+  input.footage.last = pipe.length and pipe.length - 1 or input.footage.last
+end
+
+---Whether the pipe that gives the run its frames has one for this index. It waits to see.
+---@param index integer
+---@return boolean
+function Playhead:reaches(index)
+  local input = self.driver.build.inputs.sequence.piped --[[@as weft.Timing]]
+  self:await(input, index)
+  return self:number(input, index) <= input.footage.last
 end
 
 ---Tells libweft which frame of each file the next frame has. Inputs may share a function, which is called once.

@@ -14,8 +14,8 @@ planes.ROW = { 128, 1, 1 }
 
 -- Probing reads every packet of most files.
 planes.probe = sources.cached(function(path)
-  local info, problem = core.probe_video(path)
-  return { info = info, problem = problem }
+  local input <close>, problem = core.open_video(path)
+  return { info = input and input:facts(), problem = problem }
 end)
 
 ---@param info weft.core.VideoInfo
