@@ -354,6 +354,7 @@ function Device:queue_level(role) end
 ---@field timing? boolean
 ---@field through_host? boolean
 ---@field decoder? string
+---@field strict? boolean
 ---@field trace? weft.core.Trace
 
 ---The library adds the fields that are its own to count.
@@ -393,6 +394,10 @@ function Run:stateful() end
 
 ---@return boolean
 function Run:failed() end
+
+---@param number integer from 1
+---@return weft.core.Problem?
+function Run:warning(number) end
 
 ---Whether the next frame has to wait for a completion.
 ---@return boolean
@@ -723,9 +728,10 @@ function Plane:compare(expected, tolerance, map) end
 ---@field is_lossless boolean
 ---@field full_range boolean
 ---@field has_audio boolean
----@field metadata weft.Metadata only from probe_video, as are the next two
+---@field metadata weft.Metadata only of an input, as are the next three
 ---@field odd_curve? string
 ---@field has_fields? boolean
+---@field lead_in? number
 ---@field transfer string
 ---@field gamma number
 ---@field primaries number[]
@@ -778,10 +784,27 @@ function core.write(path, bytes) end
 ---@return string? path nil if the pattern takes no number
 function core.sequence_path(pattern, number) end
 
+---@class weft.core.VideoInput: weft.core.Object
+local VideoInput = {}
+
+---Of a pipe, once a frame has come.
+---@return weft.core.VideoInfo
+function VideoInput:facts() end
+
+---@param number integer
+---@param seconds number
+---@return integer? frames so far
+---@return boolean|weft.core.Problem has_ended or the problem
+function VideoInput:await(number, seconds) end
+
 ---@param path string
----@return weft.core.VideoInfo?
+---@return weft.core.VideoInput?
 ---@return weft.core.Problem problem only on failure
-function core.probe_video(path) end
+function core.open_video(path) end
+
+---@param path string
+---@return boolean
+function core.is_piped(path) end
 
 ---@param desc table as weft_video_desc
 ---@return weft.core.VideoInfo?

@@ -68,7 +68,9 @@ local function survey(args)
   prepare.check_strictly(build)
   frames.check_count(args.frames, build)
   local span = ranges.resolve(build, args.frames or {})
-  if ranges.length(span) > MOST_FRAMES then
+  if span.piped then
+    failure.usage "a farm's tasks cannot share a pipe; save the video as a file"
+  elseif ranges.length(span) > MOST_FRAMES then
     failure.raise("limit", "a farm takes at most %d frames at once", MOST_FRAMES)
   end
   local numbers = {}

@@ -108,6 +108,7 @@ end
 ---@param running weft.Run
 ---@param meter weft.cli.Meter
 ---@param warn fun(warning: weft.Diagnostic)
+---@return integer count
 local function render_frames(request, running, meter, warn)
   local args = request.args
   local reporter <close> = warnings.follow(running, warn)
@@ -121,7 +122,7 @@ local function render_frames(request, running, meter, warn)
       end
     end,
   })
-  running:render(params.merge(args.frames or {}, {
+  local count = running:render(params.merge(args.frames or {}, {
     warmup = args.warmup,
     skip_existing = args.skip_existing,
     progress = function(done, total)
@@ -129,6 +130,7 @@ local function render_frames(request, running, meter, warn)
       meter.update(done, total)
     end,
   }))
+  return count
 end
 
 ---@param request weft.cli.Request
@@ -167,7 +169,8 @@ function render.run(request, meter, warn)
     settings.frames_in_flight = in_flight(build, result.count, request.paths)
   end
   local running <close> = runs.of(build)
-  render_frames(request, running, meter, warn)
+  -- A pipe's length was not foreseen.
+  result.count = render_frames(request, running, meter, warn)
   result.device = report_stats(request, running, meter)
   return result
 end

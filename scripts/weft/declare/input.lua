@@ -11,6 +11,7 @@ local lut = require "weft.declare.lut"
 local params = require "weft.base.params"
 local paths = require "weft.base.paths"
 local picture_input = require "weft.declare.picture_input"
+local pipe = require "weft.media.video.pipe"
 local resources = require "weft.declare.resources"
 
 local input = {}
@@ -39,6 +40,7 @@ local input = {}
 ---@class weft.Sequence
 ---@field first integer
 ---@field last integer
+---@field piped? weft.Timing of an input that is a pipe, in which case `last` is only a bound
 
 ---A still or a sequence that an input uploads.
 ---@class weft.PictureFile
@@ -56,6 +58,7 @@ local input = {}
 ---@field sequence? weft.Sequence the run's frames, by the first input that changes
 ---@field video_fps? number what videos are conformed to: the option `fps`, else the first one's rate
 ---@field fps? number that, else the rate that the first sequence says
+---@field piped_sound? { path: string, origin: weft.Origin } the first pipe that has any, which is not kept
 ---@field sound? { path: string, start: number } the first video that has any, and its seconds at frame 0
 
 ---@param settings weft.Settings
@@ -123,6 +126,10 @@ end
 ---@param path string
 ---@return boolean
 local function is_picture(path)
+  -- Opening a pipe may block, and what is read from it is lost.
+  if path == pipe.STANDARD_INPUT or core.is_piped(path) then
+    return core.probe(path) ~= nil or path:find "%.[^./]*$" ~= nil and color.names_picture(path)
+  end
   return color.names_picture(paths.readable(path) and path:gsub("[#%%]", "_") or path)
     or core.probe(path) ~= nil
 end
@@ -228,6 +235,7 @@ end
 function input.source(build, name, owner, desc, other)
   local from = build.settings.inputs[name]
     or other and (other.pixels or other.path)
+    or desc.file == "-" and desc.file
     or desc.file and paths.beside(desc.file, build.site.origin.file)
   if not from and not desc.optional then
     diagnostic.raise("missing-file", "%s has no file; give it one here, or with --in %s=FILE", owner, name)
@@ -235,7 +243,7 @@ function input.source(build, name, owner, desc, other)
     diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share it", owner)
   end
   build.inputs.named[name] = build.inputs.named[name] or from ~= nil
-  return from
+  return from == "-" and pipe.STANDARD_INPUT or from
 end
 
 ---@param build weft.Build

@@ -1,9 +1,11 @@
 -- A video as an input: its planes come to a buffer as they are, and shaders convert them.
 local color = require "weft.media.color"
 local compute = require "weft.declare.compute"
+local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local filter = require "weft.declare.filter"
 local params = require "weft.base.params"
+local pipe = require "weft.media.video.pipe"
 local planes = require "weft.media.video"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
@@ -54,13 +56,55 @@ local function room_for(info)
   return info.bytes <= SURE_BYTES and math.min(bytes, SURE_BYTES) or bytes
 end
 
+---@param reading weft.Reading
+---@return weft.core.VideoInfo
+---@return weft.Footage
+local function probe_file(reading)
+  local probed = planes.probe(reading.path)
+  local info = diagnostic.check_for(reading.owner, probed.info, probed.problem)
+  local footage = { first = 0, last = info.frames - 1, fps = info.fps }
+  footage.has_sound, footage.sound_start = info.has_audio, info.lead_in
+  return info, footage
+end
+
+---Its length counts as unknown even if it has ended already, since that is chance.
+---@param build weft.Build
+---@param reading weft.Reading
+---@return weft.core.VideoInfo
+---@return weft.Footage
+local function probe_pipe(build, reading)
+  local opened = diagnostic.check_for(reading.owner, pipe.open(reading.path))
+  local problem = opened:await(0, build.settings.timeout)
+  diagnostic.check_for(reading.owner, not problem or nil, problem)
+  local info = opened:facts()
+  if info.has_audio then
+    build.inputs.piped_sound = build.inputs.piped_sound or { path = reading.path, origin = build.site.origin }
+  end
+  return info, { first = 0, last = pipe.ENDLESS, fps = info.fps, pipe = opened }
+end
+
+---@param reading weft.Reading
+---@param info weft.core.VideoInfo
+---@return weft.Space
+local function space_of(reading, info)
+  if info.odd_curve and not reading.space then
+    local message = '%s: "%s" has the curve %s, which Weft cannot undo; give its space, such as "raw"'
+    diagnostic.raise("unsupported", message, reading.owner, reading.path, info.odd_curve)
+  end
+  return reading.space or planes.tagged_space(info)
+end
+
 ---@param build weft.Build
 ---@param reading weft.Reading
 ---@return weft.Image
 function video_input.add(build, reading)
   local name, owner = reading.name, reading.owner
-  local probed = planes.probe(reading.path)
-  local info = diagnostic.check_for(owner, probed.info, probed.problem)
+  local info, footage
+  if core.is_piped(reading.path) then
+    info, footage = probe_pipe(build, reading)
+  else
+    info, footage = probe_file(reading)
+  end
   local turned = info.orientation[1] == 0
   local image = resources.add_image(build, {
     name = name,
@@ -69,17 +113,8 @@ function video_input.add(build, reading)
     mips = reading.mips,
   })
   local frame = resources.buffer(build, "@file:" .. name, owner, { bytes = room_for(info) })
-  upload.add(
-    build,
-    reading,
-    frame,
-    { first = 0, last = info.frames - 1, fps = info.fps, has_sound = info.has_audio }
-  )
-  if info.odd_curve and not reading.space then
-    local message = '%s: "%s" has the curve %s, which Weft cannot undo; give its space, such as "raw"'
-    diagnostic.raise("unsupported", message, owner, reading.path, info.odd_curve)
-  end
-  local space = reading.space or planes.tagged_space(info)
+  upload.add(build, reading, frame, footage)
+  local space = space_of(reading, info)
   local alpha = reading.alpha ~= "straight" and reading.alpha or nil
   local convert = color.decoder(space, alpha)
   -- A pass between the decoding and its reader would keep them from fusing.

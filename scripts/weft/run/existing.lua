@@ -1,6 +1,7 @@
 -- What a render that skips existing files still has to do. Files appear whole or not at all, so one that is
 -- there is done.
 local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
 local paths = require "weft.base.paths"
 
 local existing = {}
@@ -23,6 +24,9 @@ end
 ---@param span weft.Span
 ---@return weft.Lacking
 function existing.lacking(build, span)
+  if span.piped then
+    diagnostic.raise("bad-value", "a pipe's length is not known ahead, so to skip existing files, say which frames")
+  end
   local lacking = { indices = {}, count = 0, kept = {}, files = {} }
 
   ---Notes a file that needs the frames from `first` to `last`.

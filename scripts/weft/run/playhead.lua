@@ -89,6 +89,9 @@ function Playhead:pick(index)
     if input.frame or input.speed then
       diagnostic.check(self.driver:open():pick(input.upload.id, self:base(input, index)))
     end
+    if input.footage.pipe then
+      self:await(input, index)
+    end
   end
 end
 

@@ -12,7 +12,7 @@ local range = {}
 ---@field step? integer renders every frame that is a multiple of this after `first`; default 1
 ---@field skip_existing? boolean leaves the files that are there, and the frames that have all theirs
 ---@field warmup? integer a graph that carries state runs at most this many frames before `first`
----@field progress? fun(done: integer, total: integer) called as each frame of the range finishes
+---@field progress? fun(done: integer, total?: integer) called as each frame finishes; a pipe gives no total
 
 ---A range by `frame.index`, with nothing left to a default.
 ---@class weft.Span
@@ -20,6 +20,7 @@ local range = {}
 ---@field last integer which the steps reach
 ---@field step integer
 ---@field lowest integer the `frame.number` of index 0
+---@field piped? weft.Timing the input whose end is the span's, so that `last` is only a bound
 
 local MOST_FRAMES = 0x7fffffff
 
@@ -42,11 +43,16 @@ function range.resolve(build, given, upcoming)
   local lowest = sequence and sequence.first or 0
   local first = given.first or upcoming or lowest
   local step = given.step or 1
+  local piped = not (given.last or given.count) and sequence and sequence.piped or nil
   local last = given.last
     or given.count and first + (given.count - 1) * step
+    or piped and math.max(first, lowest + MOST_FRAMES)
     or math.max(first, sequence and sequence.last or 0)
   if given.last and given.count then
     diagnostic.raise("bad-value", "run:render takes last or count, not both")
+  elseif piped and piped.frame then
+    local message = "%s is a pipe and has a `frame` function, so its end is not the run's; say which frames"
+    diagnostic.raise_at(piped.origin, "bad-value", message, piped.reading.owner)
   elseif first < lowest then
     diagnostic.raise("bad-value", "there is no frame %d: the input sequence starts at %d", first, lowest)
   elseif last < first then
@@ -59,7 +65,7 @@ function range.resolve(build, given, upcoming)
   elseif last - lowest > MOST_FRAMES then
     diagnostic.raise("limit", "frame %d is past the last that Weft counts, %d", last, lowest + MOST_FRAMES)
   end
-  return { first = first - lowest, last = last - (last - first) % step - lowest, step = step, lowest = lowest }
+  return { first = first - lowest, last = last - (last - first) % step - lowest, step = step, lowest = lowest, piped = piped }
 end
 
 ---@param span weft.Span
@@ -87,8 +93,8 @@ end
 
 ---Frames that only carry state along finish too, so the wanted ones are told by their place in the run.
 ---@param driver weft.Driver
----@param progress fun(done: integer, total: integer)
----@param total integer
+---@param progress fun(done: integer, total?: integer)
+---@param total? integer
 ---@return fun() expect to call before each wanted frame is submitted
 local function report(driver, progress, total)
   local wanted = {}
@@ -128,6 +134,33 @@ local function submit_each(driver, span, given, lacking)
   end
 end
 
+-- A pipe keeps twice as many frames as this behind the furthest that it has been asked for.
+local FURTHEST_LOOK = 8
+
+---Only the next frame tells whether one is the last. If that is too far on to look at first, each may be.
+---@param driver weft.Driver
+---@param span weft.Span
+---@param given weft.Range
+---@return integer count
+local function submit_until_end(driver, span, given)
+  local frames = driver.frames
+  local note = given.progress and report(driver, given.progress)
+  local may_look = span.step * (span.piped.speed or 1) <= FURTHEST_LOOK
+  local wants, last_wants = { numbered = true }, { outputs = true, numbered = true, single = true }
+  local count = 0
+  repeat
+    local index = span.first + count * span.step
+    go_to(driver, index)
+    local has_more = may_look and frames.playhead:reaches(index + span.step)
+    if note then
+      note()
+    end
+    frames:submit(has_more and wants or last_wants)
+    count = count + 1
+  until not (has_more or frames.playhead:reaches(index + span.step))
+  return count
+end
+
 ---@param driver weft.Driver
 ---@param options? weft.Range
 ---@return integer count of the frames that it has rendered
@@ -149,12 +182,16 @@ function range.render(driver, options)
       driver.videos:expect(1)
     end,
   })
-  -- With nothing to tell or to pass over, the frames before the last may be left to the loop in C.
-  if span.step == 1 and not (lacking or given.progress) then
-    driver.frames:advance(count - 1, { numbered = true })
-    span.first = span.last
+  if span.piped then
+    count = submit_until_end(driver, span, given)
+  else
+    -- With nothing to tell or to pass over, the frames before the last may be left to the loop in C.
+    if span.step == 1 and not (lacking or given.progress) then
+      driver.frames:advance(count - 1, { numbered = true })
+      span.first = span.last
+    end
+    submit_each(driver, span, given, lacking)
   end
-  submit_each(driver, span, given, lacking)
   driver.frames:finish()
   driver.videos:finish()
   return count

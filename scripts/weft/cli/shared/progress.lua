@@ -27,16 +27,17 @@ local STANDARD_ERROR = {
 
 ---The rate is taken from the first frame on, since that one also pays for compiling and warming up.
 ---@param done integer
----@param total integer
+---@param total? integer
 ---@param seconds number since the first frame
 ---@return string
 local function describe(done, total, seconds)
-  local line = ("frame %d of %d (%d%%)"):format(done, total, 100 * done // total)
+  local line = total and ("frame %d of %d (%d%%)"):format(done, total, 100 * done // total) or "frame " .. done
   if done == 1 or seconds <= 0 then
     return line
   end
   local rate = (done - 1) / seconds
-  return ("%s, %.1f fps, %s left"):format(line, rate, text.duration((total - done) / rate))
+  line = ("%s, %.1f fps"):format(line, rate)
+  return total and ("%s, %s left"):format(line, text.duration((total - done) / rate)) or line
 end
 
 ---The jobs are taken to be equally long, since those to come have not been looked at.
@@ -53,7 +54,7 @@ end
 
 ---Closing it wipes a terminal's line.
 ---@class weft.cli.Meter
----@field update fun(done: integer, total: integer) a `progress` function for run:render
+---@field update fun(done: integer, total?: integer) a `progress` function for run:render
 ---@field begin_job fun(job: integer, jobs: integer) from then on it shows a whole batch
 ---@field wipe fun() makes way for a message
 
@@ -75,7 +76,7 @@ function progress.start(display)
       terminal = display.is_terminal()
     end
     due = now + (terminal and TERMINAL_SECONDS or LOG_SECONDS)
-    local line = jobs > 1 and describe_batch(job, jobs, done / total, now - first)
+    local line = jobs > 1 and total and describe_batch(job, jobs, done / total, now - first)
       or describe(done, total, now - first)
     display.write((terminal and "\r%s\27[K" or "%s\n"):format(line))
   end
