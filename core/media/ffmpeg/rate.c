@@ -109,6 +109,12 @@ static double grid_rate(const timeline *line, const demuxer *demuxer) {
   return best;
 }
 
+/* A phone may keep to 29.99 exactly. That is called 30, if no frame's number depends on it. */
+static double nominal(double rate, double seconds) {
+  double usual = usual_near(rate, 0.002);
+  return usual > 0 && fabs(usual - rate) * seconds < 0.25 ? usual : rate;
+}
+
 /* ---- Frames that come when they please ---- */
 
 static int shorter(const void *a, const void *b) {
@@ -166,5 +172,5 @@ double rate_choose(const demuxer *demuxer, const double *times, uint32_t count) 
     return rate_claimed(demuxer);
   timeline line = {times, count, fmax(av_q2d(demuxer->stream->time_base), COARSEST_TICK)};
   double rate = grid_rate(&line, demuxer);
-  return rate > 0 ? rate : loose_rate(&line);
+  return rate > 0 ? nominal(rate, times[count - 1]) : loose_rate(&line);
 }
