@@ -204,6 +204,44 @@ describe("a video's rate", function()
     assert.same({ 18, 20, 20 }, watch(folder:file "phone.mp4", { first = 19, count = 3 }).numbers)
   end)
 
+  ---H.264 of 16x32 in which each field is a picture of its own: one macroblock, with its samples as they are.
+  local function field_coded(count)
+    local function unit(header, bits, rest)
+      bits = bits:gsub(" ", "")
+      bits = (bits .. ("0"):rep(-#bits % 8)):gsub(("."):rep(8), function(byte)
+        return string.char(tonumber(byte, 2))
+      end)
+      return "\0\0\0\1" .. string.char(header) .. bits .. (rest or "")
+    end
+    local function nibble(number)
+      return ("%d%d%d%d"):format(number >> 3 & 1, number >> 2 & 1, number >> 1 & 1, number & 1)
+    end
+    local stream = unit(0x67, "01001101 00000000 00011110 1 1 011 010 0 1 1 0 0 1 0 0 1")
+      .. unit(0x68, "1 1 0 0 1 1 1 0 00 1 1 1 0 0 0 1")
+    for number = 0, count - 1 do
+      for field = 0, 1 do
+        local is_first = number + field == 0
+        local slice = "1 0001000 1" .. nibble(number) .. "1" .. field .. (is_first and "1 00" or "0") .. "1 000011010"
+        local samples = string.char(16 + 3 * number):rep(256) .. ("\128"):rep(128)
+        stream = stream .. unit(is_first and 0x65 or 0x61, slice, samples .. "\128")
+      end
+    end
+    return stream
+  end
+
+  it("counts two fields that are coded apart as one frame", function()
+    local folder <close> = kit.folder()
+    folder:write("a.h264", field_coded(12))
+    local stamped = "-c copy -bsf setts=ts=N/50/TB "
+    sh(folder, FFMPEG .. "-i a.h264 " .. stamped .. "a.ts " .. stamped .. "a.mkv")
+    local counted = "ffprobe -v error -count_packets -count_frames -show_entries stream=nb_read_frames,nb_read_packets"
+    assert.equal("12,24\n", (sh(folder, counted .. " -of csv=p=0 a.mkv")))
+    for _, name in ipairs { "a.h264", "a.ts", "a.mkv" } do
+      local seen = watch(folder:file(name))
+      assert.same({ from_to(0, 11), 25, {} }, { seen.numbers, seen.metadata.fps, seen.warnings }, name)
+    end
+  end)
+
   it("does not count the hidden frames of VP8", function()
     local folder <close> = kit.folder()
     local source = FFMPEG .. "-f lavfi -i testsrc=s=64x64:r=30:d=2 -c:v libvpx -auto-alt-ref 1 -lag-in-frames 16 "

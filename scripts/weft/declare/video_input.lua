@@ -77,7 +77,7 @@ local function probe_pipe(build, reading)
   local problem = opened:await(0, build.settings.timeout)
   diagnostic.check_for(reading.owner, not problem or nil, problem)
   local info = opened:facts()
-  if info.has_audio then
+  if info.has_audio and not build.inputs.sound then
     build.inputs.piped_sound = build.inputs.piped_sound or { path = reading.path, origin = build.site.origin }
   end
   return info, { first = 0, last = pipe.ENDLESS, fps = info.fps, pipe = opened }

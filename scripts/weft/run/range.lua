@@ -174,7 +174,7 @@ function range.render(driver, options)
     return 0
   end
   go_to(driver, span.first, given.warmup)
-  driver.videos:expect(span.step, range.length(span))
+  driver.videos:expect(span.step, not span.piped and range.length(span) or nil)
   local _ <close> = setmetatable({}, {
     __close = function()
       driver.frames:report_to(nil)

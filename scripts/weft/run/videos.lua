@@ -90,6 +90,22 @@ function Videos:check_sound_is_used(build)
   end
 end
 
+---@param build weft.Build
+function Videos:check_piped_sound(build)
+  local piped = build.inputs.piped_sound
+  for _, video in ipairs(build.outputs.videos) do
+    if piped and video.desc.audio == true and video.desc.holds_sound then
+      local message = 'the sound of the pipe "%s" does not reach "%s"; give it with --audio FILE, or add --no-audio'
+      return self.warn {
+        code = "unsupported",
+        file = piped.origin.file,
+        line = piped.origin.line,
+        message = message:format(piped.path, video.desc.path),
+      }
+    end
+  end
+end
+
 ---Settles where a frame's downloads will go.
 ---@param count integer of the frame
 ---@param build weft.Build
@@ -99,6 +115,7 @@ end
 function Videos:begin_frame(count, build, index, written, kept)
   if count == 1 then
     self:check_sound_is_used(build)
+    self:check_piped_sound(build)
   end
   local sinks = build.outputs.videos[1] and {}
   for _, video in ipairs(build.outputs.videos) do
