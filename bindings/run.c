@@ -334,7 +334,7 @@ void open_run(lua_State *L) {
                                          {"clock", run_clock},
                                          {"write", run_write},
                                          {"failed", run_failed},
-{"warning", run_warning},
+                                         {"warning", run_warning},
                                          {"stateful", run_stateful},
                                          {"full", run_full},
                                          {"pending", run_pending},

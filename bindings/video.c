@@ -43,7 +43,8 @@ static int input_open(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   object *self = object_new(L, INPUT_CLASS, sizeof *self, close_input);
   weft_error error;
-  return weft_video_input_open(path, (weft_video_input **)&self->pointer, &error) ? push_failure(L, &error) : 1;
+  return weft_video_input_open(path, (weft_video_input **)&self->pointer, &error) ? push_failure(L, &error)
+                                                                                  : 1;
 }
 
 /* :facts() returns its weft_video_info, with the rest of its facts in the same table. */

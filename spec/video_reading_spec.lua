@@ -83,12 +83,8 @@ describe("a video's metadata", function()
 
   it("has the mastering values and light levels of HDR10", function()
     local folder <close> = kit.folder()
-    sh(
-      folder,
-      counter(25, 1)
-        .. "-s 64x64 -c:v libx265 -x265-params 'log-level=none:max-cll=900,300:\z
-            master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(40000000,50)' a.mkv"
-    )
+    sh(folder, counter(25, 1) .. "-s 64x64 -c:v libx265 -x265-params 'log-level=none:max-cll=900,300:\z
+            master-display=G(13250,34500)B(7500,3000)R(34000,16000)WP(15635,16450)L(40000000,50)' a.mkv")
     assert.same({
       fps = 25,
       mastering_primaries = { 0.68, 0.32, 0.265, 0.69, 0.15, 0.06, 0.3127, 0.329 },
@@ -221,7 +217,12 @@ describe("a video's rate", function()
     for number = 0, count - 1 do
       for field = 0, 1 do
         local is_first = number + field == 0
-        local slice = "1 0001000 1" .. nibble(number) .. "1" .. field .. (is_first and "1 00" or "0") .. "1 000011010"
+        local slice = "1 0001000 1"
+          .. nibble(number)
+          .. "1"
+          .. field
+          .. (is_first and "1 00" or "0")
+          .. "1 000011010"
         local samples = string.char(16 + 3 * number):rep(256) .. ("\128"):rep(128)
         stream = stream .. unit(is_first and 0x65 or 0x61, slice, samples .. "\128")
       end
@@ -232,9 +233,12 @@ describe("a video's rate", function()
   it("counts two fields that are coded apart as one frame", function()
     local folder <close> = kit.folder()
     folder:write("a.h264", field_coded(12))
-    local stamped = "-c copy -bsf setts=ts=N/50/TB "
-    sh(folder, FFMPEG .. "-i a.h264 " .. stamped .. "a.ts " .. stamped .. "a.mkv")
-    local counted = "ffprobe -v error -count_packets -count_frames -show_entries stream=nb_read_frames,nb_read_packets"
+    sh(
+      folder,
+      FFMPEG .. "-i a.h264 -c copy -bsf setts=ts=N/50/TB a.mkv && " .. FFMPEG .. "-i a.mkv -c copy a.ts"
+    )
+    local counted =
+      "ffprobe -v error -count_packets -count_frames -show_entries stream=nb_read_frames,nb_read_packets"
     assert.equal("12,24\n", (sh(folder, counted .. " -of csv=p=0 a.mkv")))
     for _, name in ipairs { "a.h264", "a.ts", "a.mkv" } do
       local seen = watch(folder:file(name))
@@ -244,9 +248,11 @@ describe("a video's rate", function()
 
   it("does not count the hidden frames of VP8", function()
     local folder <close> = kit.folder()
-    local source = FFMPEG .. "-f lavfi -i testsrc=s=64x64:r=30:d=2 -c:v libvpx -auto-alt-ref 1 -lag-in-frames 16 "
+    local source = FFMPEG
+      .. "-f lavfi -i testsrc=s=64x64:r=30:d=2 -c:v libvpx -auto-alt-ref 1 -lag-in-frames 16 "
     sh(folder, source .. "-pass 1 -f null - && " .. source .. "-pass 2 a.webm")
-    local packets = sh(folder, "ffprobe -v error -count_packets -show_entries stream=nb_read_packets -of csv=p=0 a.webm")
+    local packets =
+      sh(folder, "ffprobe -v error -count_packets -show_entries stream=nb_read_packets -of csv=p=0 a.webm")
     assert.is_true(tonumber(packets) > 60)
     local seen = watch(folder:file "a.webm")
     assert.same({ 60, 30, {} }, { seen.count, seen.metadata.fps, seen.warnings })
@@ -284,7 +290,8 @@ describe("a damaged video", function()
     for _, name in ipairs { "a.mkv", "a.mp4", "a.mov", "a.y4m", "a.avi", "a.flv" } do
       assert.same({}, watch(folder:file(name)).warnings)
       local packet = packets_of(folder, name)[17]
-      local cut = folder:write("cut-" .. name, kit.read(folder:file(name)):sub(1, packet.position + packet.size // 2))
+      local cut =
+        folder:write("cut-" .. name, kit.read(folder:file(name)):sub(1, packet.position + packet.size // 2))
       local seen = watch(cut)
       assert.equal(17, seen.count, name)
       expect_warning(seen, 17, "cut-" .. name)
@@ -294,7 +301,10 @@ describe("a damaged video", function()
 
   it("that decodes with errors names the first bad frame of those that are rendered", function()
     local folder <close> = kit.folder()
-    sh(folder, NOISE .. "-g 10 -bf 0 -sc_threshold 0 -coder 0 a.mp4 -g 1 -c:v ffv1 -level 3 a.mkv -g 10 -q 2 a.avi")
+    sh(
+      folder,
+      NOISE .. "-g 10 -bf 0 -sc_threshold 0 -coder 0 a.mp4 -g 1 -c:v ffv1 -level 3 a.mkv -g 10 -q 2 a.avi"
+    )
     for name, spreads in pairs { ["a.mp4"] = true, ["a.mkv"] = false, ["a.avi"] = true } do
       local packet, bytes = packets_of(folder, name)[13], kit.read(folder:file(name))
       local at = packet.position + packet.size // 3
@@ -317,21 +327,25 @@ describe("a damaged video", function()
     expect_warning(seen, 3, "bad.mov")
   end)
 
-  it("is reported at the input's line by frames that Lua never sees, and when strict leaves no file", function()
-    local folder <close> = kit.folder()
-    folder:write("cut.y4m", y4m(9):sub(1, -100))
-    local graph = weft.load(folder:write("copy.lua", COPY))
-    local inputs = { clip = folder:file "cut.y4m" }
-    local run <close> = weft.run(graph, { inputs = inputs })
-    run:step(8)
-    assert.same({ "damaged", 2 }, { run:warnings()[1].code, run:warnings()[1].line })
-    local problem = failure_of(function()
-      local strict <close> = weft.run(graph, { inputs = inputs, outputs = { out = folder:file "o.y4m" }, strict = true })
-      strict:render()
-    end)
-    assert.same({ "error", "damaged", 2 }, { problem.severity, problem.code, problem.line })
-    assert.same({ "copy.lua", "cut.y4m" }, folder:list())
-  end)
+  it(
+    "is reported at the input's line by frames that Lua never sees, and when strict leaves no file",
+    function()
+      local folder <close> = kit.folder()
+      folder:write("cut.y4m", y4m(9):sub(1, -100))
+      local graph = weft.load(folder:write("copy.lua", COPY))
+      local inputs = { clip = folder:file "cut.y4m" }
+      local run <close> = weft.run(graph, { inputs = inputs })
+      run:step(8)
+      assert.same({ "damaged", 2 }, { run:warnings()[1].code, run:warnings()[1].line })
+      local problem = failure_of(function()
+        local strict <close> =
+          weft.run(graph, { inputs = inputs, outputs = { out = folder:file "o.y4m" }, strict = true })
+        strict:render()
+      end)
+      assert.same({ "error", "damaged", 2 }, { problem.severity, problem.code, problem.line })
+      assert.same({ "copy.lua", "cut.y4m" }, folder:list())
+    end
+  )
 end)
 
 describe("a video on a pipe", function()
@@ -352,7 +366,11 @@ describe("a video on a pipe", function()
     } do
       local path, _ <close> = piped(folder, name, counter("30000/1001", 45) .. how .. " -")
       local seen = watch(path)
-      assert.same({ from_to(0, 44), 30000 / 1001, {} }, { seen.numbers, seen.metadata.fps, seen.warnings }, name)
+      assert.same(
+        { from_to(0, 44), 30000 / 1001, {} },
+        { seen.numbers, seen.metadata.fps, seen.warnings },
+        name
+      )
     end
   end)
 
@@ -360,13 +378,9 @@ describe("a video on a pipe", function()
     local folder <close> = kit.folder()
     folder:write("copy.lua", COPY)
     local endless = "nullsrc=s=16x16,format=yuv420p,geq=lum='16+3*mod(N,70)':cb=128:cr=128"
-    local _, errors = sh(
-      folder,
-      FFMPEG
-        .. '-f lavfi -i "%s" -f lavfi -i sine -c:v rawvideo -f nut - 2>/dev/null | \z
-            weft run copy.lua --in clip=- --frames 720-722 --codec ffv1 -o o.mkv',
-      endless
-    )
+    local _, errors =
+      sh(folder, FFMPEG .. '-f lavfi -i "%s" -f lavfi -i sine -c:v rawvideo -f nut - 2>/dev/null | \z
+            weft run copy.lua --in clip=- --frames 720-722 --codec ffv1 -o o.mkv', endless)
     assert.same({ 20, 21, 22 }, watch(folder:file "o.mkv").numbers)
     assert.matches("copy.lua:2.*warning%[unsupported%].*sound", errors)
   end)

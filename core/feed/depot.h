@@ -44,7 +44,7 @@ struct depot {
   shelf *shared_shelf; /* the first device's */
   landing_list landings;
   _Atomic(depot_warning *) warnings; /* of all the devices, in the first one's */
-  double saved_at[MOST_SLOTS]; /* when each slot's last save ended */
+  double saved_at[MOST_SLOTS];       /* when each slot's last save ended */
 };
 
 /* ---- On the host's thread, without the lock ---- */

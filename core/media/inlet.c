@@ -51,7 +51,8 @@ weft_status inlet_open(inlet *self, const char *path, const struct stat *status,
   if (self->descriptor < 0)
     return file_failed(path, error);
   if (isatty(self->descriptor))
-    return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is a terminal; send a video to it through a pipe", path);
+    return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is a terminal; send a video to it through a pipe",
+                path);
   return WEFT_OK;
 }
 

@@ -57,7 +57,8 @@ static weft_status read_y4m(piped_video *self, video_frame *frame, weft_error *e
   if (!memory && !(memory = add_memory(&self->store, false)))
     return fail_memory(error);
   memcpy(memory->data, self->reader.facts.info.components, VIDEO_HEADER);
-  self->is_cut = inlet_read(self->inlet, memory->data + VIDEO_HEADER, self->reader.raw_bytes) < self->reader.raw_bytes;
+  self->is_cut =
+      inlet_read(self->inlet, memory->data + VIDEO_HEADER, self->reader.raw_bytes) < self->reader.raw_bytes;
   frame->memory = self->is_cut ? NULL : memory;
   return WEFT_OK;
 }
@@ -80,7 +81,8 @@ weft_status piped_video_open(piped_video *self, const char *path, inlet *inlet, 
     return fail_memory(error);
   inlet_look(inlet);
   if (!inlet->head_bytes)
-    return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" has ended with nothing in it; check what writes to it", path);
+    return fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" has ended with nothing in it; check what writes to it",
+                path);
   TRY(open_y4m(self) ? WEFT_OK : open_coded(self, path, error));
   self->store.frame_bytes = reader->facts.info.bytes;
   self->store.add = add_memory;

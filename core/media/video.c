@@ -56,10 +56,11 @@ void video_tell_damage(const char *path, video_damage damage, weft_error *warnin
   long long number = damage.number;
   if (damage.kind == DAMAGE_CUT)
     error_set(warning, WEFT_DAMAGED, NOWHERE,
-              "\"%s\" ends early: frame %lld is missing, so frame %lld is its last; copy or export it again", path,
-              number + 1, number);
+              "\"%s\" ends early: frame %lld is missing, so frame %lld is its last; copy or export it again",
+              path, number + 1, number);
   else
-    error_set(warning, WEFT_DAMAGED, NOWHERE, "frame %lld of \"%s\" %s; copy or export the video again", number, path,
+    error_set(warning, WEFT_DAMAGED, NOWHERE, "frame %lld of \"%s\" %s; copy or export the video again",
+              number, path,
               damage.kind == DAMAGE_LOST ? "cannot be decoded, so the nearest good one stands in for it"
                                          : "is damaged, and later ones may be too");
 }

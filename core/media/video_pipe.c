@@ -78,8 +78,8 @@ static void read_all(void *argument) {
     while (read_next(self, &error))
       continue;
   if (!error.code && !self->count)
-    error_set(&error, WEFT_BAD_FILE, NOWHERE, "\"%s\" has ended before its first frame; check what writes to it",
-              self->path);
+    error_set(&error, WEFT_BAD_FILE, NOWHERE,
+              "\"%s\" has ended before its first frame; check what writes to it", self->path);
   uv_mutex_lock(&lock);
   self->failure = error;
   self->has_ended = true;
@@ -196,7 +196,8 @@ const char *video_pipe_coder(const video_pipe *self) {
 void video_pipe_claim(video_pipe *self, pipe_claim *claim, int64_t number) {
   uv_mutex_lock(&lock);
   int64_t reached = self->has_ended ? MIN(self->wanted, self->count - 1) : self->wanted;
-  *claim = (pipe_claim){.number = number, .is_late = number < reached - WEFT_PIPE_HISTORY, .next = self->claims};
+  *claim =
+      (pipe_claim){.number = number, .is_late = number < reached - WEFT_PIPE_HISTORY, .next = self->claims};
   self->claims = claim;
   want(self, number);
   uv_mutex_unlock(&lock);
@@ -226,9 +227,10 @@ static weft_status find_frame(const video_pipe *self, const pipe_claim *claim, v
   TRY(outcome(self, claim->number, error));
   int64_t number = MIN(claim->number, self->count - 1);
   if (claim->is_late)
-    return fail(error, WEFT_BAD_VALUE, NOWHERE,
-                "\"%s\" is a pipe, and cannot go back to frame %lld from frame %lld; save the video as a file",
-                self->path, (long long)number, (long long)MIN(self->wanted, self->count - 1));
+    return fail(
+        error, WEFT_BAD_VALUE, NOWHERE,
+        "\"%s\" is a pipe, and cannot go back to frame %lld from frame %lld; save the video as a file",
+        self->path, (long long)number, (long long)MIN(self->wanted, self->count - 1));
   *frame = self->frames[number % RING];
   if (self->has_ended && self->video.is_cut && number == self->count - 1 && self->wanted > number)
     frame->damage = (video_damage){DAMAGE_CUT, number};

@@ -56,7 +56,7 @@ static weft_status start_depot(runner *runner, weft_error *error) {
                      .lookahead = lookahead_of(settings),
                      .through_host = settings->through_host,
                      .decoder = settings->decoder,
- .strict = settings->strict};
+                     .strict = settings->strict};
   return depot_create(&desc, &runner->depot, error);
 }
 

@@ -29,7 +29,8 @@ static void work(worker_job *posted) {
   monitor *monitor = stream_describe(stream)->depot->desc.monitor;
   video_damage damage = {0};
   weft_error error;
-  weft_status status = video_pipe_copy(piped->pipe, &job->claim, stream_cell_data(stream, cell), &damage, &error);
+  weft_status status =
+      video_pipe_copy(piped->pipe, &job->claim, stream_cell_data(stream, cell), &damage, &error);
   video_pipe_unclaim(piped->pipe, &job->claim);
   stream_note_damage(stream, cell, damage);
   monitor_lock(monitor);
@@ -85,14 +86,20 @@ weft_status piped_open(stream *stream, const graph_pass *pass, reader **made, we
   piped_reader *piped = ARENA_NEW(desc->arena, piped_reader, 1);
   if (!piped)
     return fail_memory(error);
-  piped->reader = (reader){
-      .ops = &piped_ops, .stream = stream, .frame_count = ENDLESS, .reads_ahead = true, .route = &piped->route};
+  piped->reader = (reader){.ops = &piped_ops,
+                           .stream = stream,
+                           .frame_count = ENDLESS,
+                           .reads_ahead = true,
+                           .route = &piped->route};
   *made = &piped->reader;
   TRY(video_pipe_take(desc->file, &piped->pipe, error));
   TRY(await_first(piped, desc, error));
   piped->route = (video_route){.coder = video_pipe_coder(piped->pipe), .path = WEFT_PATH_COPY};
   /* Software could not take over from hardware, for that means going back to a key frame. */
-  if (choice != WEFT_DECODER_AUTO && choice != WEFT_DECODER_SOFTWARE && strcmp(piped->route.coder, "none") != 0)
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" is a pipe, which only software decodes", desc->file);
-  return video_expect_room(&video_pipe_facts(piped->pipe)->info, desc->file, desc->shape.bytes, pass->desc.name, error);
+  if (choice != WEFT_DECODER_AUTO && choice != WEFT_DECODER_SOFTWARE &&
+      strcmp(piped->route.coder, "none") != 0)
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" is a pipe, which only software decodes",
+                desc->file);
+  return video_expect_room(&video_pipe_facts(piped->pipe)->info, desc->file, desc->shape.bytes,
+                           pass->desc.name, error);
 }

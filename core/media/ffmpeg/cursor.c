@@ -86,7 +86,8 @@ static int send_next(cursor *self) {
   AVPacket *packet = self->packet;
   if (!demuxer_read(&self->demuxer, packet))
     return avcodec_send_packet(self->codec, NULL);
-  if (self->flawed_from == AV_NOPTS_VALUE && (packet->flags & AV_PKT_FLAG_CORRUPT || self->demuxer.follows_loss))
+  if (self->flawed_from == AV_NOPTS_VALUE &&
+      (packet->flags & AV_PKT_FLAG_CORRUPT || self->demuxer.follows_loss))
     self->flawed_from = packet->pts;
   self->needs_key &= !(packet->flags & AV_PKT_FLAG_KEY);
   int result = self->needs_key ? 0 : avcodec_send_packet(self->codec, packet);
@@ -114,7 +115,8 @@ int cursor_peek(cursor *self) {
     }
     if (self->is_refused)
       return AVERROR(ENOTSUP);
-    if (result == AVERROR_EOF || (result < 0 && (!is_bad_data(self, result) || failures > MOST_FAILURES_IN_A_ROW)))
+    if (result == AVERROR_EOF ||
+        (result < 0 && (!is_bad_data(self, result) || failures > MOST_FAILURES_IN_A_ROW)))
       return result;
     if (result < 0)
       self->flaws.has_complained = true;

@@ -17,7 +17,7 @@ typedef struct cursor {
   AVFrame *frame, *next; /* the one that it is at, and the one after; each may be empty */
   bool is_flawed;        /* `frame` is */
   bool needs_key;        /* a seek may land anywhere */
-  int64_t flawed_from;   /* the time of the first packet since a key frame that the container doubts, or none */
+  int64_t flawed_from; /* the time of the first packet since a key frame that the container doubts, or none */
 } cursor;
 
 /* The caller opens its demuxer. Close the cursor even on failure. */

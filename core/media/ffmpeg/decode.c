@@ -138,7 +138,8 @@ weft_status decoder_open_pipe(const char *path, video_source *source, video_read
                 "\"%s\" has no video that can be read from a pipe (%s); send Y4M, NUT, Matroska, MPEG-TS or "
                 "fragmented MP4",
                 path, reason_for(result));
-  return describe(self, &(video_timing){.rate = self->follower.rate, .first_time = AV_NOPTS_VALUE}, reader, error);
+  return describe(self, &(video_timing){.rate = self->follower.rate, .first_time = AV_NOPTS_VALUE}, reader,
+                  error);
 }
 
 /* ---- Choosing hardware ---- */

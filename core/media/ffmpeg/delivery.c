@@ -130,7 +130,8 @@ static video_memory *memory_of(const video_store *store, const AVFrame *frame) {
 }
 
 /* Cropping has moved the planes' pointers, so the header is made from those. */
-static int deliver_in_place(const delivery *self, const AVFrame *frame, video_memory *memory, video_frame *to) {
+static int deliver_in_place(const delivery *self, const AVFrame *frame, video_memory *memory,
+                            video_frame *to) {
   uint64_t offsets[4];
   for (int i = 0; i < 4; i++)
     offsets[i] = frame->data[i] ? (uint64_t)(frame->data[i] - memory->data) : 0;

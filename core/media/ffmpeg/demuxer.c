@@ -69,7 +69,8 @@ static int open_stream(demuxer *self) {
   for (unsigned i = 0; i < self->format->nb_streams; i++) {
     AVStream *each = self->format->streams[i];
     bool is_sound = each->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    each->discard = each == self->stream || (is_sound && !self->has_own_index) ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+    each->discard =
+        each == self->stream || (is_sound && !self->has_own_index) ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
   return 0;
 }
@@ -87,7 +88,8 @@ static int read_piped(void *opaque, uint8_t *to, int room) {
 
 int demuxer_open_pipe(demuxer *self, video_source *source) {
   uint8_t *buffer = av_malloc(PIPE_BUFFER_BYTES);
-  if (buffer && (self->piped = avio_alloc_context(buffer, PIPE_BUFFER_BYTES, 0, source, read_piped, NULL, NULL)))
+  if (buffer &&
+      (self->piped = avio_alloc_context(buffer, PIPE_BUFFER_BYTES, 0, source, read_piped, NULL, NULL)))
     return open_stream(self);
   av_free(buffer);
   return AVERROR(ENOMEM);
@@ -157,7 +159,8 @@ bool demuxer_lacks(const demuxer *self, const AVIndexEntry *entry) {
 
 static bool lacks_last_entry(const demuxer *self) {
   int count = avformat_index_get_entries_count(self->stream);
-  return self->has_own_index && count && demuxer_lacks(self, avformat_index_get_entry(self->stream, count - 1));
+  return self->has_own_index && count &&
+         demuxer_lacks(self, avformat_index_get_entry(self->stream, count - 1));
 }
 
 /* A recording may also begin within one of its cells. */

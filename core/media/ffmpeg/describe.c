@@ -1,7 +1,8 @@
 /* A video's facts, from its container and its first frame. */
 #include "media/ffmpeg/describe.h"
 
-/* Planes that are only in the wrong byte order stay planes, since RGB would lose what is outside its range. */
+/* Planes that are only in the wrong byte order stay planes, since RGB would lose what is outside its range.
+ */
 static enum AVPixelFormat choose_layout(enum AVPixelFormat format, weft_video_info *info) {
   if (!lay_out(format, info))
     format = av_pix_fmt_swap_endianness(format);

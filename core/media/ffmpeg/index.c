@@ -196,5 +196,6 @@ int64_t index_key_before(const frame_index *index, int64_t place) {
 bool index_is_flawed(const frame_index *index, int64_t number) {
   int64_t place = index_place(index, number);
   const coded_frame *frame = &index->frames.items[place];
-  return frame->is_flawed || (number > frame->number && place + 1 < index->frames.count && frame[1].follows_loss);
+  return frame->is_flawed ||
+         (number > frame->number && place + 1 < index->frames.count && frame[1].follows_loss);
 }

@@ -65,7 +65,8 @@ void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, fi
 /* ---- The members of video_module ---- */
 
 weft_status decoder_open(const char *path, video_reader *reader, weft_error *error);
-weft_status decoder_open_pipe(const char *path, video_source *source, video_reader *reader, weft_error *error);
+weft_status decoder_open_pipe(const char *path, video_source *source, video_reader *reader,
+                              weft_error *error);
 void decoder_prepare(video_decoder *decoder, video_store *store, weft_decoder choice);
 weft_status decoder_read(video_decoder *decoder, int64_t number, video_frame *frame, weft_error *error);
 void frame_release(video_frame *frame);

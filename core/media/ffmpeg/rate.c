@@ -1,10 +1,10 @@
 #include "media/ffmpeg/rate.h"
 
-#define NTSC(rate) ((rate) * 1000.0 / 1001)
+#define NTSC(rate) ((rate)*1000.0 / 1001)
 
 /* Those that cameras and editors use. */
-static const double USUAL[] = {10, 12,       12.5, NTSC(15), 15,  20,        NTSC(24), 24,  25, NTSC(30),
-                               30, NTSC(48), 48,   50,       NTSC(60), 60, 90, 100, NTSC(120), 120, 240};
+static const double USUAL[] = {10,       12, 12.5, NTSC(15), 15, 20, NTSC(24), 24,        25,  NTSC(30), 30,
+                               NTSC(48), 48, 50,   NTSC(60), 60, 90, 100,      NTSC(120), 120, 240};
 
 /* Matroska and FLV round times to this many seconds, and a file that is made from one keeps those times. */
 #define COARSEST_TICK 0.001
@@ -51,7 +51,8 @@ double rate_claimed(const demuxer *demuxer) {
 
 bool rate_is_plain(const demuxer *demuxer) {
   double claimed = rate_claimed(demuxer);
-  return claimed <= USUAL[COUNT_OF(USUAL) - 1] && is_near(rate_of(demuxer->stream->avg_frame_rate), claimed, 1e-4);
+  return claimed <= USUAL[COUNT_OF(USUAL) - 1] &&
+         is_near(rate_of(demuxer->stream->avg_frame_rate), claimed, 1e-4);
 }
 
 /* Near the middle between two numbers, rounding alone would drop and repeat frames by turns. */
@@ -102,7 +103,8 @@ static double grid_rate(const timeline *line, const demuxer *demuxer) {
     best = off < least ? USUAL[i] : best;
     least = fmin(off, least);
   }
-  double means[] = {rate_of(demuxer->stream->avg_frame_rate), (line->count - 1) / line->times[line->count - 1]};
+  double means[] = {rate_of(demuxer->stream->avg_frame_rate),
+                    (line->count - 1) / line->times[line->count - 1]};
   for (size_t i = 0; best == 0 && i < COUNT_OF(means); i++)
     if (usual_near(means[i], 0.02) == 0 && isfinite(misfit(line, means[i])))
       best = means[i];

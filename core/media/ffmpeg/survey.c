@@ -28,7 +28,8 @@ static bool vp8_shows(const AVPacket *packet) {
 }
 
 static bool completes_pair(survey *self, enum AVPictureStructure structure) {
-  bool is_field = structure == AV_PICTURE_STRUCTURE_TOP_FIELD || structure == AV_PICTURE_STRUCTURE_BOTTOM_FIELD;
+  bool is_field =
+      structure == AV_PICTURE_STRUCTURE_TOP_FIELD || structure == AV_PICTURE_STRUCTURE_BOTTOM_FIELD;
   bool is_second = is_field && self->unpaired != AV_PICTURE_STRUCTURE_UNKNOWN && self->unpaired != structure;
   self->unpaired = is_field && !is_second ? structure : AV_PICTURE_STRUCTURE_UNKNOWN;
   return is_second;

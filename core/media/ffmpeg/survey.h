@@ -5,7 +5,7 @@
 #include "media/ffmpeg/module.h"
 
 typedef struct survey {
-  field_order fields;  /* of the first frame that has any */
+  field_order fields; /* of the first frame that has any */
   bool is_misordered; /* the times are those of decoding, though they are given as those of showing */
 
   /* The rest is its own. */

@@ -85,7 +85,11 @@ function timing.range(self)
   if self.speed then
     count = math.floor(count / self.speed + 0.5)
   end
-  return { first = footage.first, last = footage.first + math.max(count, 1) - 1, piped = footage.pipe and self }
+  return {
+    first = footage.first,
+    last = footage.first + math.max(count, 1) - 1,
+    piped = footage.pipe and self,
+  }
 end
 
 return timing

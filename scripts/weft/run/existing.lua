@@ -25,7 +25,10 @@ end
 ---@return weft.Lacking
 function existing.lacking(build, span)
   if span.piped then
-    diagnostic.raise("bad-value", "a pipe's length is not known ahead, so to skip existing files, say which frames")
+    diagnostic.raise(
+      "bad-value",
+      "a pipe's length is not known ahead, so to skip existing files, say which frames"
+    )
   end
   local lacking = { indices = {}, count = 0, kept = {}, files = {} }
 

@@ -44,7 +44,15 @@ Frames.__index = Frames
 ---@param driver weft.Driver
 ---@return weft.Frames
 function frames.new(driver)
-  local self = { driver = driver, index = 0, submitted = 0, general_count = 0, warning_count = 0, past = {}, pending = {} }
+  local self = {
+    driver = driver,
+    index = 0,
+    submitted = 0,
+    general_count = 0,
+    warning_count = 0,
+    past = {},
+    pending = {},
+  }
   self.playhead = playhead.new(driver)
   return setmetatable(self, Frames)
 end

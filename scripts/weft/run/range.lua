@@ -65,7 +65,13 @@ function range.resolve(build, given, upcoming)
   elseif last - lowest > MOST_FRAMES then
     diagnostic.raise("limit", "frame %d is past the last that Weft counts, %d", last, lowest + MOST_FRAMES)
   end
-  return { first = first - lowest, last = last - (last - first) % step - lowest, step = step, lowest = lowest, piped = piped }
+  return {
+    first = first - lowest,
+    last = last - (last - first) % step - lowest,
+    step = step,
+    lowest = lowest,
+    piped = piped,
+  }
 end
 
 ---@param span weft.Span

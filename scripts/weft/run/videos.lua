@@ -95,7 +95,8 @@ function Videos:check_piped_sound(build)
   local piped = build.inputs.piped_sound
   for _, video in ipairs(build.outputs.videos) do
     if piped and video.desc.audio == true and video.desc.holds_sound then
-      local message = 'the sound of the pipe "%s" does not reach "%s"; give it with --audio FILE, or add --no-audio'
+      local message =
+        'the sound of the pipe "%s" does not reach "%s"; give it with --audio FILE, or add --no-audio'
       return self.warn {
         code = "unsupported",
         file = piped.origin.file,

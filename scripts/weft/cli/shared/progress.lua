@@ -31,7 +31,8 @@ local STANDARD_ERROR = {
 ---@param seconds number since the first frame
 ---@return string
 local function describe(done, total, seconds)
-  local line = total and ("frame %d of %d (%d%%)"):format(done, total, 100 * done // total) or "frame " .. done
+  local line = total and ("frame %d of %d (%d%%)"):format(done, total, 100 * done // total)
+    or "frame " .. done
   if done == 1 or seconds <= 0 then
     return line
   end
