@@ -76,12 +76,21 @@ describe("a straight pass", function()
     local planes = noise(18 * 10 * 3 // 2, "<I2", 1023)
     folder:write("raw", planes)
     ffmpeg("-f rawvideo -pix_fmt yuv420p10le -s 18x10 -color_range pc %s -i raw -c:v ffv1 in.mkv", HDR)
-    write("in.mkv", { ["a.mkv"] = { codec = "ffv1" }, ["b.mp4"] = { codec = "h264", encoder = "qp=0" }, ["c.y4m"] = {} })
+    write(
+      "in.mkv",
+      { ["a.mkv"] = { codec = "ffv1" }, ["b.mp4"] = { codec = "h264", encoder = "qp=0" }, ["c.y4m"] = {} }
+    )
     for _, name in ipairs { "a.mkv", "b.mp4" } do
       local stream = probe(name).streams[1]
       assert.same(
         { "yuv420p10le", "pc", "bt2020nc", "smpte2084", "bt2020" },
-        { stream.pix_fmt, stream.color_range, stream.color_space, stream.color_transfer, stream.color_primaries }
+        {
+          stream.pix_fmt,
+          stream.color_range,
+          stream.color_space,
+          stream.color_transfer,
+          stream.color_primaries,
+        }
       )
       assert.is_true(planes == ffmpeg("-i %s -f rawvideo -", name), name)
     end
@@ -120,7 +129,10 @@ describe("a video's colour", function()
     ffmpeg "-f rawvideo -pix_fmt rgb24 -s 1x1 -i raw in.png"
     write("in.png", { ["a.mkv"] = { codec = "ffv1", tags = "pq", range = "full" } }, { space = "raw" })
     local stream = probe("a.mkv").streams[1]
-    assert.same({ "pc", "bt2020nc", "smpte2084" }, { stream.color_range, stream.color_space, stream.color_transfer })
+    assert.same(
+      { "pc", "bt2020nc", "smpte2084" },
+      { stream.color_range, stream.color_space, stream.color_transfer }
+    )
     assert.is_nil(stream.side_data_list)
     local luma = 0.2627 * 0.2 + 0.678 * 0.4 + 0.0593 * 0.8
     local y, blue, red = ("<I2I2I2"):unpack(ffmpeg "-i a.mkv -f rawvideo -")
@@ -161,7 +173,8 @@ describe("a codec", function()
 
   it("keeps the alpha that a pass makes, in ProRes 4444 and VP9", function()
     local graph = kit.graph(function(g)
-      local image = g:filter("f", { shader = kit.solid, bind = { value = { 1, 1, 0, 0.4 } }, size = { 16, 16 } })
+      local image =
+        g:filter("f", { shader = kit.solid, bind = { value = { 1, 1, 0, 0.4 } }, size = { 16, 16 } })
       g:output("a", image, { codec = "prores", encoder = "profile=4444" })
       g:output("b", image)
     end)
@@ -276,7 +289,10 @@ describe("sound", function()
     assert.is_true(wanted == samples_of "a.mov")
     assert.is_true(wanted == samples_of "b.mkv")
     assert.equal("unused", write("in.y4m", { ["c.y4m"] = {} }, how)[1].code)
-    assert.equal("bad-file", code_of("in.y4m", { ["c.mov"] = {} }, { video = { audio = folder:file "in.y4m" } }))
+    assert.equal(
+      "bad-file",
+      code_of("in.y4m", { ["c.mov"] = {} }, { video = { audio = folder:file "in.y4m" } })
+    )
     assert.equal("missing-file", code_of("in.y4m", { ["c.mov"] = {} }, { video = { audio = "none.wav" } }))
   end)
 
@@ -290,6 +306,7 @@ describe("sound", function()
     for name, tolerance in pairs { ["a.mov"] = 1, ["b.mp4"] = 250, ["c.webm"] = 250 } do
       local part = samples_of(name)
       assert.is_true(name == "b.mp4" or #part == 5 * FRAME_BYTES, name)
+      assert.equal(0, tonumber(probe(name).streams[1].start_time))
       -- A slip of one sample would make a difference of 800 or more.
       for index = 1920, 4 * 1920, 37 do
         assert.near(sample_at(source, index), sample_at(part, index), tolerance, name)
@@ -310,7 +327,8 @@ describe("a pipe", function()
     folder:write("graph.lua", GRAPH)
     local frame = "FRAME\n" .. ("\235"):rep(4096) .. ("\128"):rep(2048)
     assert.is_true(sh("weft run . --frames 2 --out -"):match "^YUV4MPEG2 .-\n(.*)$" == frame:rep(2))
-    local seen = json.decode(sh "weft run . --frames 3 --out -.mp4 | ffprobe -v error -show_frames -of json -")
+    local seen =
+      json.decode(sh "weft run . --frames 3 --out -.mp4 | ffprobe -v error -show_frames -of json -")
     assert.equal(3, #seen.frames)
     assert.equal(2, (folder:shell "weft run . --out - --stats -"))
   end)

@@ -19,6 +19,7 @@ local handle = {}
 ---@field file_format? string the format of the file that it was read from
 ---@field reading? weft.Reading of an input
 ---@field stored? weft.Stored that file's own values, until a pass writes the image
+---@field decoded_from? weft.Stored a video input's, whatever has written the image since
 
 ---@class weft.Buffer
 ---@field name string

@@ -51,7 +51,8 @@ end
 ---@return weft.Buffer
 function video_encode.encoded(build, info, label, light)
   local by_field = light.has_fields and info.chroma_shift[2] == 1 or false
-  return add(build, info, label, {
+  local stored = light.image.resource.stored
+  local buffer = add(build, info, label, {
     shader = "encode.glsl",
     defines = params.merge(planes.defines(info, light.convert), {
       STORAGE = core.formats[light.image.format].qualifier and 1 or 0,
@@ -61,6 +62,9 @@ function video_encode.encoded(build, info, label, light)
     bind = { source = light.image:mip(0):layer(0) },
     rows = by_field and (info.height + 3) // 4 * 2 or nil,
   })
+  -- A storage image is taken to be written. This one is not, so the next file may still get its own values.
+  light.image.resource.stored = stored
+  return buffer
 end
 
 ---@param build weft.Build

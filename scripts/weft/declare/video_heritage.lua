@@ -34,8 +34,8 @@ end
 function heritage.find_video(build, wanted)
   local first
   for _, resource in pairs(build.resources.named) do
-    local stored = resource.resource.stored
-    if stored and stored.frame and wanted(stored) then
+    local stored = resource.resource.decoded_from
+    if stored and wanted(stored) then
       first = first and first.frame.resource.id < stored.frame.resource.id and first or stored
     end
   end

@@ -131,6 +131,7 @@ function video_input.add(build, reading)
     to = image,
   }, owner)
   image.resource.stored = { frame = frame, info = info, space = space, alpha = alpha }
+  image.resource.decoded_from = image.resource.stored
   image.metadata = params.merge(info.metadata)
   return image
 end

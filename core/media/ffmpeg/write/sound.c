@@ -1,7 +1,21 @@
 #include "media/ffmpeg/write/sound.h"
 
+#include <sys/stat.h>
+
 /* For an encoder that takes any number. */
 enum { USUAL_FRAME_SAMPLES = 1024 };
+
+/* Readers of Matroska take Opus's delay off every time, and before FFmpeg 6 its writer does not add it. */
+static int write_packet(const sound_track *track, AVFormatContext *to, AVPacket *packet, AVRational tick) {
+  const AVCodecParameters *about = track->stream->codecpar;
+  if (LIBAVFORMAT_VERSION_MAJOR < 60 && about->codec_id == AV_CODEC_ID_OPUS &&
+      is_container(to->oformat, "matroska,webm"))
+    packet->dts = packet->pts =
+        av_sat_add64(packet->pts, av_rescale_q(about->initial_padding, av_make_q(1, 48000), tick));
+  packet->stream_index = track->stream->index;
+  av_packet_rescale_ts(packet, tick, track->stream->time_base);
+  return av_interleaved_write_frame(to, packet);
+}
 
 /* ---- Copying ---- */
 
@@ -33,9 +47,7 @@ static int copy_until(sound_track *track, AVFormatContext *to, double seconds) {
     if ((track->is_packet_held = ((double)packet->pts - (double)origin) * av_q2d(tick) >= seconds))
       break;
     packet->dts = packet->pts = av_sat_sub64(packet->pts, origin);
-    packet->stream_index = track->stream->index;
-    av_packet_rescale_ts(packet, tick, track->stream->time_base);
-    AV_TRY(av_interleaved_write_frame(to, packet));
+    AV_TRY(write_packet(track, to, packet, tick));
   }
   return 0;
 }
@@ -64,11 +76,8 @@ static int open_encoded(sound_track *track, const AVOutputFormat *container, dou
 static int encode(sound_track *track, AVFormatContext *to, const AVFrame *frame) {
   AV_TRY(avcodec_send_frame(track->encoder, frame));
   int result;
-  while ((result = avcodec_receive_packet(track->encoder, track->packet)) >= 0) {
-    track->packet->stream_index = track->stream->index;
-    av_packet_rescale_ts(track->packet, track->encoder->time_base, track->stream->time_base);
-    AV_TRY(av_interleaved_write_frame(to, track->packet));
-  }
+  while ((result = avcodec_receive_packet(track->encoder, track->packet)) >= 0)
+    AV_TRY(write_packet(track, to, track->packet, track->encoder->time_base));
   return result == AVERROR(EAGAIN) || result == AVERROR_EOF ? 0 : result;
 }
 
@@ -119,7 +128,11 @@ static weft_status add_track(sound *self, const weft_video_desc *desc, double se
 
 weft_status sound_open(sound *self, const weft_video_desc *desc, double seconds, AVFormatContext *to,
                        weft_error *error) {
+  struct stat status;
   self->to = to;
+  if (desc->audio && stat(desc->audio, &status) == 0 && !S_ISREG(status.st_mode))
+    return fail(error, WEFT_BAD_FILE, NOWHERE, "cannot read the sound of \"%s\": it is not a regular file",
+                desc->audio);
   int count = desc->audio && holds_sound(to->oformat) ? count_sounds(desc->audio) : 0;
   if (count < 0)
     return unreadable(desc->audio, count, error);
