@@ -143,7 +143,7 @@ end
 ---@return string code
 ---@return string message
 function Chain:why(hook)
-  local miss = assert(self.misses[hook])
+  local miss = self.misses[hook] --[=[@as string[]]=]
   return miss[1], miss[2]
 end
 
