@@ -235,7 +235,7 @@ describe("a video's rate", function()
     folder:write("a.h264", field_coded(12))
     sh(
       folder,
-      FFMPEG .. "-i a.h264 -c copy -bsf setts=ts=N/50/TB a.mkv && " .. FFMPEG .. "-i a.mkv -c copy a.ts"
+      FFMPEG .. "-i a.h264 -c copy -bsf setts=ts=N*20 a.mkv && " .. FFMPEG .. "-i a.mkv -c copy a.ts"
     )
     local counted =
       "ffprobe -v error -count_packets -count_frames -show_entries stream=nb_read_frames,nb_read_packets"

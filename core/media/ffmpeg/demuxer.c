@@ -8,6 +8,8 @@ enum { PIPE_BUFFER_BYTES = 1 << 16 };
 /* What an AVI file claims to hold if its writer could not go back to say. */
 enum { AVI_UNKNOWN_LENGTH = 1 << 30 };
 
+enum { AVI_MOST_TRAILING_BYTES = 16 << 20 };
+
 /* ---- Opening ---- */
 
 /* A video is data: a playlist may not make Weft open other files or the network. */
@@ -40,6 +42,8 @@ static int open_format(demuxer *self) {
   self->format->opaque = self;
   self->format->pb = self->piped;
   self->format->io_open = open_own_file;
+  /* This has an AVI file read by its index. Else a chunk with a spoilt header is skipped without a word. */
+  self->format->flags |= self->path ? AVFMT_FLAG_SORT_DTS : 0;
   self->format->protocol_whitelist = av_strdup(self->path ? "file" : "none");
   AV_TRY(avformat_open_input(&self->format, name, NULL, NULL));
   /* FFmpeg misreads some kinds of still. */
@@ -134,6 +138,16 @@ const AVPacket *demuxer_peek(demuxer *self) {
   return NULL;
 }
 
+/* MXF has a packet for every tick, so one that is missing has been lost. */
+static void count_packet(demuxer *self, const AVPacket *packet) {
+  bool has_times =
+      self->packet_count && packet->dts != AV_NOPTS_VALUE && self->last_decoded != AV_NOPTS_VALUE;
+  int64_t lost = has_times && is_kind(self, "mxf") ? MAX(packet->dts - self->last_decoded - 1, 0) : 0;
+  self->follows_loss |= lost > 0;
+  self->packet_count += 1 + lost;
+  self->last_decoded = packet->dts;
+}
+
 bool demuxer_read(demuxer *self, AVPacket *packet) {
   if (self->early_taken < self->early_count)
     av_packet_move_ref(packet, self->early[self->early_taken++]);
@@ -142,12 +156,11 @@ bool demuxer_read(demuxer *self, AVPacket *packet) {
   self->follows_loss = self->complaint_at && packet->pos >= self->complaint_at;
   if (self->follows_loss)
     self->complaint_at = 0;
+  count_packet(self, packet);
   if (packet->pos >= 0) {
     self->last_position = packet->pos;
     self->last_end = packet->pos + packet->size;
   }
-  self->last_decoded = packet->dts;
-  self->packet_count++;
   return true;
 }
 
@@ -170,6 +183,14 @@ static bool ends_within_cell(const demuxer *self, int64_t end) {
   return bytes > 0 && end % bytes && (end - self->last_position) % bytes;
 }
 
+/* The last chunks of a whole file may be empty, and give no packets. A long file has an index for each of its
+ * parts, so a cut one may have an index too; then much is left that none lists. */
+static bool lacks_chunks(const demuxer *self, int64_t end) {
+  int64_t claimed = self->stream->nb_frames;
+  return claimed < AVI_UNKNOWN_LENGTH && self->last_decoded < claimed - 2 &&
+         (!self->has_own_index || end - self->last_end > AVI_MOST_TRAILING_BYTES);
+}
+
 /* For the kinds of container whose readers in FFmpeg end without a word. */
 static bool ends_quietly_cut(const demuxer *self) {
   const AVStream *stream = self->stream;
@@ -180,8 +201,7 @@ static bool ends_quietly_cut(const demuxer *self) {
     return ends_within_cell(self, end);
   if (is_kind(self, "mxf"))
     return self->packet_count < stream->duration;
-  return is_kind(self, "avi") && !self->has_own_index && stream->nb_frames < AVI_UNKNOWN_LENGTH &&
-         self->last_decoded < stream->nb_frames - 2;
+  return is_kind(self, "avi") && lacks_chunks(self, end);
 }
 
 bool demuxer_is_cut(const demuxer *self) {

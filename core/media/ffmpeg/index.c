@@ -32,6 +32,17 @@ static void list_entries(const demuxer *demuxer, frame_index *index) {
   }
 }
 
+/* Where two transport streams are joined, their counters jump, and FFmpeg doubts the last packets of the
+ * first. A joint shows by its clock going back at a key frame. */
+static void forgive_joint(const demuxer *demuxer, const AVPacket *key, frame_index *index) {
+  coded_frame *frames = index->frames.items;
+  uint32_t count = index->frames.count;
+  bool is_joint = demuxer->format->iformat->flags & AVFMT_TS_DISCONT && count > 2 &&
+                  key->dts != AV_NOPTS_VALUE && key->dts < frames[count - 1].decoded;
+  if (is_joint && !frames[count - 3].is_flawed)
+    frames[count - 1].is_flawed = frames[count - 2].is_flawed = false;
+}
+
 /* A flaw lasts until the next key frame. A frame that the end of the file has cut short is left out. */
 static void list_packets(demuxer *demuxer, survey *survey, AVPacket *packet, frame_index *index) {
   bool is_flawed = false;
@@ -40,6 +51,8 @@ static void list_packets(demuxer *demuxer, survey *survey, AVPacket *packet, fra
     bool is_key = packet->flags & AV_PKT_FLAG_KEY;
     bool is_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
     bool is_shown = survey_starts_frame(survey, packet) && !(packet->flags & AV_PKT_FLAG_DISCARD);
+    if (is_key)
+      forgive_joint(demuxer, packet, index);
     is_flawed = is_corrupt || (!is_key && (is_flawed || demuxer->follows_loss));
     ends_in_part = is_corrupt && is_shown;
     coded_frame frame = {.shown = packet->pts,

@@ -49,10 +49,12 @@ double rate_claimed(const demuxer *demuxer) {
   return usual > 0 ? usual : rate > 0 ? rate : 25;
 }
 
+/* Where each field has a packet, both claims may count those. */
 bool rate_is_plain(const demuxer *demuxer) {
+  const AVCodecParameters *about = demuxer->stream->codecpar;
   double claimed = rate_claimed(demuxer);
-  return claimed <= USUAL[COUNT_OF(USUAL) - 1] &&
-         is_near(rate_of(demuxer->stream->avg_frame_rate), claimed, 1e-4);
+  return usual_near(claimed, 0) > 0 && is_near(rate_of(demuxer->stream->avg_frame_rate), claimed, 1e-4) &&
+         (about->codec_id != AV_CODEC_ID_H264 || about->field_order == AV_FIELD_PROGRESSIVE);
 }
 
 /* Near the middle between two numbers, rounding alone would drop and repeat frames by turns. */

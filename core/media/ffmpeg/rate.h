@@ -7,7 +7,7 @@
 /* The rate that the container and the codec claim. */
 double rate_claimed(const demuxer *demuxer);
 
-/* Whether they agree on one that a video might have. */
+/* Whether they agree on a usual one. */
 bool rate_is_plain(const demuxer *demuxer);
 
 /* The rate for frames that are shown at these times, in rising seconds from 0. 0 if memory ran out. */

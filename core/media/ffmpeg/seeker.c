@@ -5,6 +5,7 @@ static int restart(seeker *self) {
   cursor_stop(self->cursor);
   demuxer_close(&self->cursor->demuxer);
   self->held = -1;
+  self->entered = -1;
   self->counted = 0;
   AV_TRY(demuxer_open(&self->cursor->demuxer, self->path));
   return cursor_start(self->cursor);
@@ -18,7 +19,7 @@ static int compare_next(const seeker *self, int64_t place) {
 }
 
 /* A frame that does not come has been lost if the decoder has complained. Else its packet only says that
- * nothing has changed. */
+ * nothing has changed. But a decoder may also drop a sound frame soon after a seek, so that is a failure. */
 static int decode_place(seeker *self, int64_t place) {
   cursor *cursor = self->cursor;
   int order = -1;
@@ -33,6 +34,8 @@ static int decode_place(seeker *self, int64_t place) {
     }
   }
   self->is_missing = order > 0;
+  if (self->is_missing && self->entered >= 0 && self->entered >= index_key_before(&self->index, place))
+    return AVERROR_INVALIDDATA;
   if (self->is_missing && cursor->flaws.has_complained)
     flaws_note_loss(&cursor->flaws);
   return 0;
@@ -60,10 +63,17 @@ static int decode_from_start(seeker *self, int64_t place) {
   return av_frame_ref(cursor->frame, cursor->next);
 }
 
-static int64_t place_of_key(const frame_index *index, int64_t key, int64_t place) {
-  while (place > 0 && index->frames.items[place - 1].shown >= index->keys.items[key].shown)
-    place--;
-  return place;
+/* Frames before the place's own key frame may need what the seek leaves out, and are not looked for. */
+static int decode_from_key(seeker *self, int64_t key, int64_t place) {
+  const frame_index *index = &self->index;
+  int64_t own_time = index->keys.items[index_key_before(index, place)].shown;
+  int64_t from = place;
+  while (from > 0 && index->frames.items[from - 1].shown >= own_time)
+    from--;
+  self->held = INT64_MAX;
+  self->entered = key;
+  AV_TRY(cursor_seek(self->cursor, index->keys.items[key].decoded));
+  return decode_until(self, from, place);
 }
 
 /* Containers differ in which time they seek by, and may land late; then an earlier key frame is tried. */
@@ -77,8 +87,7 @@ static int go_to_place(seeker *self, int64_t place) {
       decode_until(self, self->held + 1, place) == 0)
     return 0;
   for (int64_t back = 1; key > 0 && !self->cursor->is_refused; key -= back, back *= 2)
-    if (cursor_seek(self->cursor, index->keys.items[key].decoded) >= 0 &&
-        decode_until(self, place_of_key(index, index_key_before(index, place), place), place) == 0)
+    if (decode_from_key(self, key, place) == 0)
       return 0;
   return self->cursor->is_refused ? AVERROR(ENOTSUP) : decode_from_start(self, place);
 }

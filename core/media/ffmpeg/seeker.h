@@ -10,6 +10,7 @@ typedef struct seeker {
   const char *path;
   frame_index index;
   int64_t held;    /* the place in the index that the cursor is at; -1 before the first */
+  int64_t entered; /* the key frame that it has last sought; -1 if it has come from the start */
   int64_t counted; /* how many frames have come out since the start, for an index with no times */
   bool is_missing; /* no frame has come out for that place, so the cursor has a neighbour */
 } seeker;
