@@ -34,7 +34,7 @@ static int choose_rate(follower *self) {
   int result = survey_open(&survey, demuxer->stream);
   uint32_t count = result < 0 || rate_is_plain(demuxer) ? 0 : peek_times(demuxer, &survey, times);
   survey_close(&survey);
-  self->rate = rate_choose(demuxer, times, count);
+  self->rate = rate_foresee(demuxer, times, count);
   return self->rate > 0 ? result : AVERROR(ENOMEM);
 }
 

@@ -14,6 +14,9 @@ enum { WINDOW = 8 };
 
 enum { JUMP_SECONDS = 10 };
 
+/* A claim above this may be a count of fields. */
+enum { MOST_PLAIN_RATE = 30 };
+
 typedef struct timeline {
   const double *times;
   uint32_t count;
@@ -49,12 +52,12 @@ double rate_claimed(const demuxer *demuxer) {
   return usual > 0 ? usual : rate > 0 ? rate : 25;
 }
 
-/* Where each field has a packet, both claims may count those. */
+/* The claims of H.264 may count fields, even in a stream that has none. */
 bool rate_is_plain(const demuxer *demuxer) {
   const AVCodecParameters *about = demuxer->stream->codecpar;
   double claimed = rate_claimed(demuxer);
   return usual_near(claimed, 0) > 0 && is_near(rate_of(demuxer->stream->avg_frame_rate), claimed, 1e-4) &&
-         (about->codec_id != AV_CODEC_ID_H264 || about->field_order == AV_FIELD_PROGRESSIVE);
+         (about->codec_id != AV_CODEC_ID_H264 || claimed <= MOST_PLAIN_RATE);
 }
 
 /* Near the middle between two numbers, rounding alone would drop and repeat frames by turns. */
@@ -177,4 +180,11 @@ double rate_choose(const demuxer *demuxer, const double *times, uint32_t count) 
   timeline line = {times, count, fmax(av_q2d(demuxer->stream->time_base), COARSEST_TICK)};
   double rate = grid_rate(&line, demuxer);
   return rate > 0 ? nominal(rate, times[count - 1]) : loose_rate(&line);
+}
+
+/* A phone in the dark may begin at half its rate. */
+double rate_foresee(const demuxer *demuxer, const double *times, uint32_t count) {
+  double seen = rate_choose(demuxer, times, count);
+  double claimed = usual_near(rate_claimed(demuxer), 0);
+  return seen > 0 && claimed > 1.1 * seen && claimed <= MOST_PLAIN_RATE ? claimed : seen;
 }

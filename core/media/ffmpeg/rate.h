@@ -13,6 +13,9 @@ bool rate_is_plain(const demuxer *demuxer);
 /* The rate for frames that are shown at these times, in rising seconds from 0. 0 if memory ran out. */
 double rate_choose(const demuxer *demuxer, const double *times, uint32_t count);
 
+/* The same from only the first frames. */
+double rate_foresee(const demuxer *demuxer, const double *times, uint32_t count);
+
 /* The number of a frame that is shown `place` frames after the first, and follows the one numbered `before`.
  * It is never lower than that; if it is the same, the frame takes that one's place. */
 int64_t rate_number(double place, int64_t before);
