@@ -1,25 +1,51 @@
 /* Choosing a codec by extension. */
 #include "io/whole_file.h"
-#include "media/codec.h"
+#include "media/module.h"
 
 #include <string.h>
 #include <strings.h>
 
-typedef weft_status encode_function(const encoding *job);
-
 #define TAKES(format) (UINT64_C(1) << WEFT_FORMAT_##format)
 
-static const struct encoder {
+#define BYTES .formats = TAKES(RGBA8) | TAKES(SRGBA8), .format_names = "rgba8"
+#define INTEGERS .formats = TAKES(RGBA8) | TAKES(SRGBA8) | TAKES(RGBA16), .format_names = "rgba8 or rgba16"
+#define FLOATS .formats = TAKES(RGBA16F) | TAKES(RGBA32F), .format_names = "rgba16f or rgba32f"
+#define ANY_VALUES                                                                                           \
+  .formats = TAKES(RGBA8) | TAKES(SRGBA8) | TAKES(RGBA16) | TAKES(RGBA16F) | TAKES(RGBA32F),                 \
+  .format_names = "rgba8, rgba16, rgba16f or rgba32f"
+#define BY_IMAGEIO(name) .module = &IMAGEIO_MODULE, .kind = (name)
+
+typedef struct encoder {
   const char *extension;
-  encode_function *encode;
   uint64_t formats;
   const char *format_names;
-} encoders[] = {
-    {".png", encode_png, TAKES(RGBA8) | TAKES(SRGBA8) | TAKES(RGBA16), "rgba8 or rgba16"},
-    {".jpg", encode_jpeg, TAKES(RGBA8) | TAKES(SRGBA8), "rgba8"},
-    {".jpeg", encode_jpeg, TAKES(RGBA8) | TAKES(SRGBA8), "rgba8"},
-    {".exr", encode_exr, TAKES(RGBA16F) | TAKES(RGBA32F), "rgba16f or rgba32f"},
-    {".hdr", encode_hdr, TAKES(RGBA16F) | TAKES(RGBA32F), "rgba16f or rgba32f"},
+  weft_status (*encode)(const encoding *job);
+  const module_name *module; /* with no `encode` */
+  const char *kind;
+} encoder;
+
+static const encoder encoders[] = {
+    {".png", INTEGERS, .encode = encode_png},
+    {".jpg", BYTES, .encode = encode_jpeg},
+    {".jpeg", BYTES, .encode = encode_jpeg},
+    {".exr", FLOATS, .encode = encode_exr},
+    {".hdr", FLOATS, .encode = encode_hdr},
+    {".tif", ANY_VALUES, BY_IMAGEIO("tiff")},
+    {".tiff", ANY_VALUES, BY_IMAGEIO("tiff")},
+    {".dpx", ANY_VALUES, BY_IMAGEIO("dpx")},
+    {".bmp", BYTES, BY_IMAGEIO("bmp")},
+    {".tga", BYTES, BY_IMAGEIO("targa")},
+    {".jp2", INTEGERS, BY_IMAGEIO("jpeg2000")},
+    {".j2k", INTEGERS, BY_IMAGEIO("jpeg2000")},
+    {".ppm", INTEGERS, BY_IMAGEIO("pnm")},
+    {".pnm", INTEGERS, BY_IMAGEIO("pnm")},
+    {".sgi", INTEGERS, BY_IMAGEIO("sgi")},
+    {".iff", INTEGERS, BY_IMAGEIO("iff")},
+    {".rla", INTEGERS, BY_IMAGEIO("rla")},
+    {".webp", BYTES, .module = &WEBP_MODULE},
+    {".heic", INTEGERS, .module = &HEIF_MODULE, .kind = "hevc"},
+    {".heif", INTEGERS, .module = &HEIF_MODULE, .kind = "hevc"},
+    {".avif", INTEGERS, .module = &HEIF_MODULE, .kind = "av1"},
 };
 
 static weft_status encode_bytes(const encoding *job) {
@@ -41,7 +67,7 @@ static weft_status check_plane(const encoding *job) {
   return WEFT_OK;
 }
 
-static weft_status choose_encoder(const encoding *job, encode_function **encode) {
+static weft_status choose_encoder(const encoding *job, const encoder **chosen) {
   TRY(check_plane(job));
   const char *extension = strrchr(job->path, '.');
   for (size_t i = 0; extension && i < COUNT_OF(encoders); i++) {
@@ -50,24 +76,25 @@ static weft_status choose_encoder(const encoding *job, encode_function **encode)
     if (!(encoders[i].formats >> job->from->format & 1))
       return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" cannot hold %s pixels; convert them to %s",
                   job->path, weft_format_describe(job->from->format)->name, encoders[i].format_names);
-    *encode = encoders[i].encode;
+    *chosen = &encoders[i];
     return WEFT_OK;
   }
   return fail(job->error, WEFT_BAD_VALUE, NOWHERE,
-              "\"%s\" names no type of picture that Weft writes; end it with .png, .jpg, .exr or .hdr",
+              "\"%s\" names no type of picture that Weft writes; end it with .png, .jpg, .exr, .tif, .dpx or the like",
               job->path);
 }
 
 weft_status weft_picture_write_as(const char *path, const weft_plane *from, const weft_picture_desc *desc,
                                   weft_error *error) {
   encoding job = {.path = path, .from = from, .desc = desc ? desc : &(weft_picture_desc){0}, .error = error};
-  encode_function *encode = encode_bytes;
+  const encoder *chosen = &(encoder){.encode = encode_bytes};
   if (from->width > 0)
-    TRY(choose_encoder(&job, &encode));
+    TRY(choose_encoder(&job, &chosen));
   whole_file file;
   TRY(whole_file_open(&file, path, error));
   job.stream = file.stream;
-  return whole_file_close(&file, encode(&job), error);
+  weft_status status = chosen->encode ? chosen->encode(&job) : module_encode(chosen->module, chosen->kind, &job);
+  return whole_file_close(&file, status, error);
 }
 
 weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error) {

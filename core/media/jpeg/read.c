@@ -1,4 +1,5 @@
-/* Reading JPEG, by libjpeg-turbo. EXIF orientation and profiles are not applied. */
+/* Reading JPEG, by libjpeg-turbo. */
+#include "media/jpeg/markers.h"
 #include "media/jpeg/restarts.h"
 
 #include <jerror.h>
@@ -7,7 +8,7 @@
 static void read_inks(j_decompress_ptr jpeg, uint8_t *row, JSAMPROW inks) {
   jpeg_read_scanlines(jpeg, &inks, 1);
   for (size_t at = 0; at < (size_t)jpeg->output_width * 4; at++)
-    row[at] = at % 4 == 3 ? 255 : (uint8_t)((inks[at] * inks[at | 3] + 127) / 255);
+    row[at] = 255 - inks[at];
 }
 
 static void read_rows(j_decompress_ptr jpeg, const weft_plane *into) {
@@ -27,6 +28,16 @@ static void read_rows(j_decompress_ptr jpeg, const weft_plane *into) {
   jpeg_finish_decompress(jpeg);
 }
 
+static weft_status read_pixels(void *context, decoding *job) {
+  j_decompress_ptr jpeg = context;
+  error_trap *trap = (error_trap *)jpeg->err;
+  if (setjmp(trap->jump))
+    return decoding_damaged(job, trap->reason);
+  if (!restarts_read(job, jpeg))
+    read_rows(jpeg, job->into);
+  return WEFT_OK;
+}
+
 static weft_status read_picture(j_decompress_ptr jpeg, error_trap *trap, decoding *job) {
   if (setjmp(trap->jump)) {
     if (trap->manager.msg_code == JERR_IMAGE_TOO_BIG)
@@ -35,11 +46,14 @@ static weft_status read_picture(j_decompress_ptr jpeg, error_trap *trap, decodin
   }
   jpeg_create_decompress(jpeg);
   jpeg_stdio_src(jpeg, job->stream);
+  markers_keep(jpeg);
   jpeg_read_header(jpeg, TRUE);
-  TRY(decoding_header(job, jpeg->image_width, jpeg->image_height, WEFT_FORMAT_RGBA8, false));
-  if (job->into && !restarts_read(job, jpeg))
-    read_rows(jpeg, job->into);
-  return WEFT_OK;
+  stored_picture stored = {.width = jpeg->image_width,
+                           .height = jpeg->image_height,
+                           .format = WEFT_FORMAT_RGBA8,
+                           .has_inks = jpeg->out_color_space == JCS_CMYK};
+  markers_read(jpeg, &stored, job->metadata);
+  return stored_deliver(job, &stored, read_pixels, jpeg);
 }
 
 weft_status decode_jpeg(decoding *job) {

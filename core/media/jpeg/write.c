@@ -2,14 +2,17 @@
  * restart markers join them; the pixels are those of a picture that was coded whole. */
 #include "media/bands.h"
 #include "media/codec.h"
-#include "media/jpeg/trap.h"
+#include "media/jpeg/markers.h"
 
 #include "base/number.h"
 
-enum { QUALITY = 95, BAND_ROWS = 32 };
+enum { USUAL_QUALITY = 95, BAND_ROWS = 32 };
 
 /* A coefficient takes at most 27 bits, which stuffing can double. Pages that stay untouched cost nothing. */
 enum { MOST_BYTES_A_PIXEL = 3 * 7, MOST_HEADER_BYTES = 4096 };
+
+/* The marker that starts a picture, and JFIF's segment, which must come next. */
+enum { OPENING_BYTES = 2 + 18 };
 
 typedef struct band_scratch {
   size_t bytes;
@@ -21,13 +24,14 @@ static size_t band_capacity(const weft_plane *from) {
 }
 
 /* Leaves the headers of a picture of that height in the destination. */
-static void start(j_compress_ptr jpeg, const weft_plane *from, uint32_t height) {
-  jpeg->image_width = from->width;
+static void start(j_compress_ptr jpeg, const encoding *job, uint32_t height) {
+  jpeg->image_width = job->from->width;
   jpeg->image_height = height;
   jpeg->input_components = 4;
   jpeg->in_color_space = JCS_EXT_RGBA;
   jpeg_set_defaults(jpeg);
-  jpeg_set_quality(jpeg, QUALITY, TRUE);
+  jpeg_set_quality(jpeg, job->desc->quality ? (int)job->desc->quality : USUAL_QUALITY, TRUE);
+  markers_set_density(jpeg, &job->desc->metadata);
   /* Full chroma resolution: rendered pictures have hard coloured edges. */
   jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
   jpeg->restart_in_rows = height > BAND_ROWS ? BAND_ROWS / DCTSIZE : 0;
@@ -35,7 +39,8 @@ static void start(j_compress_ptr jpeg, const weft_plane *from, uint32_t height) 
   jpeg_write_scanlines(jpeg, (JSAMPROW[1]){0}, 0);
 }
 
-static void code_rows(j_compress_ptr jpeg, const weft_plane *from, const band *band) {
+static void code_rows(j_compress_ptr jpeg, const encoding *job, const band *band) {
+  const weft_plane *from = job->from;
   band_scratch *scratch = band->scratch;
   uint8_t *data = scratch->data;
   unsigned long bytes = band_capacity(from);
@@ -43,11 +48,11 @@ static void code_rows(j_compress_ptr jpeg, const weft_plane *from, const band *b
   /* The first band keeps the whole picture's headers, and every band drops its own. */
   struct jpeg_destination_mgr after_headers = *jpeg->dest;
   if (band->index == 0) {
-    start(jpeg, from, from->height);
+    start(jpeg, job, from->height);
     after_headers = *jpeg->dest;
     jpeg_abort_compress(jpeg);
   }
-  start(jpeg, from, band->rows);
+  start(jpeg, job, band->rows);
   *jpeg->dest = after_headers;
   JSAMPROW rows[BAND_ROWS];
   for (uint32_t y = 0; y < band->rows; y++)
@@ -65,7 +70,7 @@ static weft_status code_trapped(j_compress_ptr jpeg, error_trap *trap, const enc
   if (setjmp(trap->jump))
     return encoding_failed_in(job, band->error, trap->reason);
   jpeg_create_compress(jpeg);
-  code_rows(jpeg, job->from, band);
+  code_rows(jpeg, job, band);
   return WEFT_OK;
 }
 
@@ -79,7 +84,12 @@ static weft_status code_band(void *job, const band *band) {
 
 static weft_status write_band(void *job, const band *band) {
   const band_scratch *scratch = band->scratch;
-  return encoding_write(job, scratch->data, scratch->bytes, band->error);
+  size_t opening = band->index == 0 ? OPENING_BYTES : 0;
+  if (opening) {
+    TRY(encoding_write(job, scratch->data, opening, band->error));
+    markers_write(job);
+  }
+  return encoding_write(job, scratch->data + opening, scratch->bytes - opening, band->error);
 }
 
 weft_status encode_jpeg(const encoding *job) {

@@ -1,7 +1,16 @@
-/* Reading PNG: stored values, with no gamma or profile applied. libpng reads the header, and the pixels of
- * any file that rows.h leaves; so it is also what says what is wrong with a damaged one. */
+/* Reading PNG. libpng reads the header, and the pixels of any file that rows.h leaves; so it is also what says
+ * what is wrong with a damaged one. */
+#include "media/png/chunks.h"
 #include "media/png/rows.h"
 #include "media/png/trap.h"
+
+#include <stdlib.h>
+
+typedef struct png_reader {
+  png_structp png;
+  png_infop header;
+  byte_span exif;
+} png_reader;
 
 static void read_rows(png_structp png, png_infop header, const weft_plane *into) {
   png_set_expand(png);
@@ -25,27 +34,45 @@ static bool read_plain_rows(png_structp png, png_infop header, const decoding *j
   return is_plain && rows_read(job, ftello(job->stream) - 8, png_get_channels(png, header));
 }
 
-static weft_status read_picture(png_structp png, png_infop header, decoding *job) {
+static weft_status library_failed(png_structp png, const decoding *job) {
+  return decoding_damaged(job, feof(job->stream) ? "it is cut short" : png_get_error_ptr(png));
+}
+
+static weft_status read_pixels(void *context, decoding *job) {
+  const png_reader *reader = context;
+  if (setjmp(png_jmpbuf(reader->png)))
+    return library_failed(reader->png, job);
+  if (!read_plain_rows(reader->png, reader->header, job))
+    read_rows(reader->png, reader->header, job->into);
+  return WEFT_OK;
+}
+
+static weft_status read_picture(png_reader *reader, decoding *job) {
+  png_structp png = reader->png;
+  png_infop header = reader->header;
   if (setjmp(png_jmpbuf(png)))
-    return decoding_damaged(job, feof(job->stream) ? "it is cut short" : png_get_error_ptr(png));
+    return library_failed(png, job);
   png_init_io(png, job->stream);
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* Weft's limit has the better message */
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but those of the pixels */
   png_read_info(png, header);
-  bool has_alpha =
-      (png_get_color_type(png, header) & PNG_COLOR_MASK_ALPHA) || png_get_valid(png, header, PNG_INFO_tRNS);
-  TRY(decoding_header(job, png_get_image_width(png, header), png_get_image_height(png, header),
-                      png_get_bit_depth(png, header) == 16 ? WEFT_FORMAT_RGBA16 : WEFT_FORMAT_RGBA8,
-                      has_alpha));
-  if (job->into && !read_plain_rows(png, header, job))
-    read_rows(png, header, job->into);
-  return WEFT_OK;
+  reader->exif = chunks_read(job);
+  stored_picture stored = {
+      .width = png_get_image_width(png, header),
+      .height = png_get_image_height(png, header),
+      .format = png_get_bit_depth(png, header) == 16 ? WEFT_FORMAT_RGBA16 : WEFT_FORMAT_RGBA8,
+      .has_alpha =
+          (png_get_color_type(png, header) & PNG_COLOR_MASK_ALPHA) || png_get_valid(png, header, PNG_INFO_tRNS),
+      .exif = reader->exif};
+  return stored_deliver(job, &stored, read_pixels, reader);
 }
 
 weft_status decode_png(decoding *job) {
   char reason[TRAP_REASON_BYTES];
-  png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reason, trap_error, trap_warning);
-  png_infop header = png_create_info_struct(png);
-  weft_status status = header ? read_picture(png, header, job) : fail_memory(job->error);
-  png_destroy_read_struct(&png, &header, NULL);
+  png_reader reader = {.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reason, trap_error, trap_warning)};
+  reader.header = png_create_info_struct(reader.png);
+  weft_status status = reader.header ? read_picture(&reader, job) : fail_memory(job->error);
+  png_destroy_read_struct(&reader.png, &reader.header, NULL);
+  free((void *)reader.exif.data);
   return status;
 }

@@ -11,7 +11,7 @@ static inline void trap_error(png_structp png, const char *reason) {
   png_longjmp(png, 1);
 }
 
-/* Warnings are about metadata, which Weft does not use. */
+/* Warnings leave the pixels whole. */
 static inline void trap_warning(png_structp png, const char *reason) {
   (void)png;
   (void)reason;

@@ -2,6 +2,7 @@
 #include "media/bands.h"
 #include "media/codec.h"
 #include "media/deflate.h"
+#include "media/png/chunks.h"
 #include "media/png/filters.h"
 #include "media/png/trap.h"
 
@@ -84,22 +85,38 @@ static weft_status write_pixels(const encoding *job) {
   return bands_run(&bands, job->error);
 }
 
+/* On one core, for what the quick way does not do. */
+static void write_by_library(png_structp png, const encoding *job) {
+  const char *compression = job->desc->compression ? job->desc->compression : "zip";
+  if (!strcmp(compression, "none")) {
+    png_set_compression_level(png, Z_NO_COMPRESSION);
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_NONE);
+  } else if (!strcmp(compression, "smallest")) {
+    png_set_compression_level(png, Z_BEST_COMPRESSION);
+  }
+  if (job->desc->no_alpha)
+    png_set_filler(png, 0, PNG_FILLER_AFTER);
+  if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
+    png_set_swap(png);
+  for (uint32_t y = 0; y < job->from->height; y++)
+    png_write_row(png, plane_row(job->from, y));
+}
+
 static weft_status write_picture(png_structp png, png_infop header, const encoding *job) {
   if (setjmp(png_jmpbuf(png)))
     return encoding_failed(job, png_get_error_ptr(png));
   const weft_plane *from = job->from;
+  const weft_picture_desc *desc = job->desc;
   png_init_io(png, job->stream);
   png_set_IHDR(png, header, from->width, from->height, from->format == WEFT_FORMAT_RGBA16 ? 16 : 8,
-               PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+               desc->no_alpha ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_RGBA, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
   png_write_info(png, header);
-  /* The primaries and the transfer as H.273 numbers them; then RGB, in full range. */
-  static const png_byte tags[WEFT_SPACE_ACESCG + 1][4] = {[WEFT_SPACE_REC709] = {1, 1, 0, 1},
-                                                          [WEFT_SPACE_P3] = {12, 13, 0, 1},
-                                                          [WEFT_SPACE_PQ] = {9, 16, 0, 1},
-                                                          [WEFT_SPACE_HLG] = {9, 18, 0, 1}};
-  if (tags[from->space][0])
-    png_write_chunk(png, (png_const_bytep) "cICP", tags[from->space], sizeof *tags);
-  TRY(write_pixels(job));
+  TRY(chunks_write(job));
+  if (desc->no_alpha || (desc->compression && strcmp(desc->compression, "zip") != 0))
+    write_by_library(png, job);
+  else
+    TRY(write_pixels(job));
   png_write_chunk(png, (png_const_bytep) "IEND", NULL, 0);
   return WEFT_OK;
 }

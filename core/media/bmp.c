@@ -1,0 +1,45 @@
+/* BMP that is not compressed, by stb_image. */
+#include "media/stb_reader.h"
+
+#include "media/tags.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+/* The fields of the second header are counted from the file's start. */
+enum { SECOND_HEADER_AT = 14, COMPRESSION_AT = 30, DENSITY_AT = 38, SPACE_AT = 70, PROFILE_AT = 126 };
+enum { OLDEST_HEADER_BYTES = 12, NEWEST_HEADER_BYTES = 124 };
+
+static uint32_t word_at(const uint8_t *head, size_t at) {
+  return head[at] | head[at + 1] << 8 | head[at + 2] << 16 | (uint32_t)head[at + 3] << 24;
+}
+
+bool is_plain_bmp_header(const uint8_t *head) {
+  enum { PLAIN = 0, MASKED = 3 };
+  uint32_t bytes = word_at(head, SECOND_HEADER_AT), compression = word_at(head, COMPRESSION_AT);
+  return bytes == OLDEST_HEADER_BYTES ||
+         (bytes <= NEWEST_HEADER_BYTES && (compression == PLAIN || compression == MASKED));
+}
+
+/* A profile that is only linked to, by a file's name, is left alone. */
+static void note_profile(const decoding *job, const uint8_t *head) {
+  uint32_t bytes = word_at(head, PROFILE_AT + 4);
+  if (memcmp(head + SPACE_AT, "DEBM", 4) != 0 || bytes > MOST_BINARY_BYTES)
+    return;
+  void *profile = malloc(bytes);
+  off_t offset = SECOND_HEADER_AT + (off_t)word_at(head, PROFILE_AT);
+  if (profile && pread(fileno(job->stream), profile, bytes, offset) == bytes)
+    metadata_set_bytes(job->metadata, TAG_PROFILE, profile, bytes);
+  free(profile);
+}
+
+weft_status decode_bmp(decoding *job) {
+  uint8_t head[SECOND_HEADER_AT + NEWEST_HEADER_BYTES] = {0};
+  if (job->metadata && pread(fileno(job->stream), head, sizeof head, 0) > 0) {
+    if (word_at(head, SECOND_HEADER_AT) > OLDEST_HEADER_BYTES)
+      note_pixel_aspect(job->metadata, word_at(head, DENSITY_AT + 4), word_at(head, DENSITY_AT));
+    if (word_at(head, SECOND_HEADER_AT) == NEWEST_HEADER_BYTES)
+      note_profile(job, head);
+  }
+  return decode_with_stb(job, (stored_picture){.format = WEFT_FORMAT_RGBA8}, "");
+}

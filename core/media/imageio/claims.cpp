@@ -1,0 +1,64 @@
+#include "media/imageio/imageio.h"
+
+#include <cstring>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace {
+
+/* 0 past the file's end. */
+uint32_t word_at(const decoding *job, uint64_t offset) {
+  uint8_t bytes[4] = {};
+  if (pread(fileno(job->stream), bytes, sizeof bytes, off_t(offset)) != sizeof bytes)
+    return 0;
+  return uint32_t(bytes[0]) << 24 | bytes[1] << 16 | bytes[2] << 8 | bytes[3];
+}
+
+uint64_t file_bytes(const decoding *job) {
+  struct stat status;
+  return fstat(fileno(job->stream), &status) == 0 ? uint64_t(status.st_size) : 0;
+}
+
+/* The library decodes the whole picture as it opens the file. The size is in the code stream's first segment,
+ * and the stream is the whole file or one of its boxes. */
+weft_status check_jpeg2000(const decoding *job) {
+  constexpr uint32_t STREAM_START = 0xff4fff51, STREAM_BOX = 0x6a703263, MOST_BOXES = 256, MOST_COMPONENTS = 4;
+  uint64_t at = 0;
+  for (uint32_t box = 0; box < MOST_BOXES && word_at(job, at) != STREAM_START; box++) {
+    bool is_long = word_at(job, at) == 1;
+    if (word_at(job, at + 4) == STREAM_BOX)
+      at += is_long ? 16 : 8;
+    else
+      at += word_at(job, is_long ? at + 12 : at);
+  }
+  if (word_at(job, at) != STREAM_START || word_at(job, at + 40) >> 16 > MOST_COMPONENTS)
+    return decoding_damaged(job, "it has no code stream of up to four channels");
+  return module_check_size(job, word_at(job, at + 8), word_at(job, at + 12));
+}
+
+/* The library takes the memory for the user's data unchecked, and makes up the pixels that a file lacks. */
+weft_status check_dpx(const decoding *job) {
+  constexpr uint32_t BIG_ENDIAN_MAGIC = 0x53445058, UNDEFINED = 0xffffffff;
+  auto field = [&](uint64_t at) {
+    return word_at(job, 0) == BIG_ENDIAN_MAGIC ? word_at(job, at) : __builtin_bswap32(word_at(job, at));
+  };
+  uint32_t user_bytes = field(32);
+  if (user_bytes != UNDEFINED && user_bytes > file_bytes(job))
+    return decoding_damaged(job, "it is cut short");
+  return module_check_size(job, field(772), field(776));
+}
+
+/* The library reads the lengths of all the rows as it opens the file. */
+weft_status check_psd(const decoding *job) {
+  return module_check_size(job, word_at(job, 18), word_at(job, 14));
+}
+
+} // namespace
+
+weft_status check_claims(const decoding *job, const std::string &kind) {
+  if (kind == "jpeg2000")
+    return check_jpeg2000(job);
+  if (kind == "dpx")
+    return check_dpx(job);
+  return kind == "psd" ? check_psd(job) : WEFT_OK;
+}
