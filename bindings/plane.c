@@ -2,6 +2,7 @@
  */
 #include "binding.h"
 
+#include <math.h>
 #include <string.h>
 
 static weft_plane *plane_push(lua_State *L, weft_plane shape) {
@@ -112,6 +113,63 @@ static int plane_transform(lua_State *L) {
   return 0;
 }
 
+static double call_curve(lua_State *L, double value, int channel) {
+  lua_pushvalue(L, 2);
+  lua_pushnumber(L, value);
+  lua_pushinteger(L, channel + 1);
+  lua_call(L, 2, 1);
+  double result = lua_tonumber(L, -1);
+  lua_pop(L, 1);
+  return result;
+}
+
+/* :map(fn) returns a plane of rgba32f, with fn(value, channel) for the first layer's red, green and blue. In a
+ * plane of integers it is called once for each code. */
+static int plane_map(lua_State *L) {
+  const weft_plane *from = luaL_checkudata(L, 1, PLANE_CLASS);
+  size_t codes = from->format == WEFT_FORMAT_RGBA8 ? 1 << 8 : from->format == WEFT_FORMAT_RGBA16 ? 1 << 16 : 0;
+  double(*results)[3] = lua_newuserdatauv(L, codes * sizeof *results, 0);
+  for (size_t i = 0; i < 3 * codes; i++)
+    results[i % codes][i / codes] = call_curve(L, (double)(i % codes) / (double)(codes - 1), (int)(i / codes));
+  const weft_plane *to =
+      plane_push(L, (weft_plane){.width = from->width, .height = from->height, .format = WEFT_FORMAT_RGBA32F});
+  for (uint32_t y = 0; y < from->height; y++)
+    for (uint32_t x = 0; x < from->width; x++) {
+      double rgba[4];
+      weft_plane_get(from, x, y, 0, rgba);
+      for (int c = 0; c < 3; c++)
+        rgba[c] = codes ? results[lround(rgba[c] * (double)(codes - 1))][c] : call_curve(L, rgba[c], c);
+      weft_plane_set(to, x, y, 0, rgba);
+    }
+  return 1;
+}
+
+/* :apply_profile(profile) changes the colours of the first layer, in place. */
+static int plane_apply_profile(lua_State *L) {
+  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  size_t bytes;
+  const char *profile = luaL_checklstring(L, 2, &bytes);
+  weft_error error;
+  return push_status(L, weft_plane_apply_profile(plane, profile, bytes, &error), &error);
+}
+
+static void scale_by_alpha(const weft_plane *plane, double power) {
+  for (uint32_t y = 0; y < plane->height; y++)
+    for (uint32_t x = 0; x < plane->width; x++) {
+      double rgba[4];
+      weft_plane_get(plane, x, y, 0, rgba);
+      for (int c = 0; c < 3 && rgba[3] != 0; c++)
+        rgba[c] *= pow(rgba[3], power);
+      weft_plane_set(plane, x, y, 0, rgba);
+    }
+}
+
+/* :scale_by_alpha(power) multiplies the colours of the first layer by a power of any alpha but 0, in place. */
+static int plane_scale_by_alpha(lua_State *L) {
+  scale_by_alpha(luaL_checkudata(L, 1, PLANE_CLASS), luaL_checknumber(L, 2));
+  return 0;
+}
+
 static const double *to_primaries(lua_State *L, int index) {
   uint32_t count = 8;
   const double *primaries = lua_istable(L, index)
@@ -142,7 +200,7 @@ void open_plane(lua_State *L) {
                                      {"get", plane_get},
                                      {"fill", plane_fill},
                                      {"convert", plane_convert},
-                                     {"transform", plane_transform},
+                                     {"transform", plane_transform}, {"map", plane_map}, {"apply_profile", plane_apply_profile}, {"scale_by_alpha", plane_scale_by_alpha},
                                      {"read", plane_read},
                                      {"write", plane_write},
                                      {"bytes", plane_bytes},

@@ -40,6 +40,7 @@ static inline bool pixel_aspect_of(const weft_metadata *metadata, uint32_t large
   const double *aspect = metadata_numbers(metadata, "pixel_aspect", 1);
   if (!aspect || !(*aspect > 0.01 && *aspect < 100) || *aspect == 1)
     return false;
+  fraction[0] = fraction[1] = 1;
   double least_error = INFINITY;
   for (uint32_t height = 1; height <= largest && height * *aspect <= largest && least_error > 1e-6; height++) {
     double width = round(height * *aspect), error = fabs(width / height - *aspect);

@@ -1,4 +1,4 @@
-/* Still pictures on the host: PNG, JPEG, OpenEXR and Radiance HDR both ways, and TGA in.
+/* Still pictures on the host: PNG, JPEG, OpenEXR, Radiance HDR, and by modules TIFF, DPX, WebP and more.
  * These functions touch no GPU, and any thread may call them. For a large picture they start more threads, at
  * the caller's priority, which have ended when the call returns. */
 #ifndef WEFT_PICTURE_H
@@ -22,7 +22,7 @@ typedef struct weft_picture_info {
 /* Reads the header of a still, or of a sequence's first file. The type is told from the contents. */
 WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error);
 
-/* Decodes one file's stored values into the caller's plane, which may be write-combined memory. Grey
+/* Decodes one file's stored values, set upright, into the caller's plane, which may be write-combined memory. Grey
  * becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
@@ -116,6 +116,11 @@ WEFT_API void weft_plane_set(const weft_plane *plane, uint32_t x, uint32_t y, ui
 
 /* Converts the format and the space between two planes of one size. */
 WEFT_API void weft_plane_convert(const weft_plane *from, const weft_plane *to);
+
+/* Turns the first layer of an rgba32f plane, in place, from the values that an ICC profile describes into
+ * linear light. It loads Little CMS, and is `unsupported` in a build without that. */
+WEFT_API weft_status weft_plane_apply_profile(const weft_plane *plane, const void *profile, size_t bytes,
+                                              weft_error *error);
 
 /* The x and y of red, green, blue and white. Static data. */
 WEFT_API const double *weft_space_primaries(weft_space space);

@@ -3,9 +3,7 @@
 
 #include "media/tags.h"
 
-#include <OpenImageIO/strutil.h>
 
-#include <algorithm>
 
 namespace {
 
@@ -130,6 +128,8 @@ void set_timecode(const weft_metadata *metadata, OIIO::ImageSpec &spec) {
 const char *dpx_transfer(const weft_metadata *metadata) {
   const char *curve = metadata_text(metadata, TAG_CURVE);
   const double *cicp = metadata_numbers(metadata, TAG_CICP, 4);
+  if (const char *given = metadata_text(metadata, "dpx:Transfer"))
+    return given;
   if (curve)
     return strcmp(curve, "log") ? curve : "Printing density";
   if (cicp && cicp[1] == LINEAR_TRANSFER)

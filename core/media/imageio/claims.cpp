@@ -1,6 +1,5 @@
 #include "media/imageio/imageio.h"
 
-#include <cstring>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -3,12 +3,17 @@
 #ifndef WEFT_MEDIA_IMAGEIO_IMAGEIO_H
 #define WEFT_MEDIA_IMAGEIO_IMAGEIO_H
 
-#include "media/module.h"
-
+#include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
+#include <OpenImageIO/strutil.h>
 
+#include <algorithm>
+#include <cstring>
 #include <string>
 #include <vector>
+
+/* Last, since the C++ library has functions with the name of the macro `fail`. */
+#include "media/module.h"
 
 #undef NOWHERE
 #define NOWHERE (weft_origin{})

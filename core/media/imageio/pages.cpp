@@ -3,9 +3,7 @@
 
 #include "base/attributes.h"
 
-#include <OpenImageIO/strutil.h>
 
-#include <algorithm>
 
 namespace {
 

@@ -2,7 +2,6 @@
 
 #include "media/tags.h"
 
-#include <algorithm>
 
 namespace {
 

@@ -1,10 +1,6 @@
 #include "media/imageio/imageio.h"
 
-#include <OpenImageIO/filesystem.h>
-#include <OpenImageIO/strutil.h>
 
-#include <algorithm>
-#include <cstring>
 
 namespace {
 

@@ -2,6 +2,7 @@
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local picture_types = require "weft.media.picture_types"
 local suggest = require "weft.base.suggest"
 
 local color = {}
@@ -12,6 +13,9 @@ local color = {}
 ---@field encode? string the inverse
 ---@field primaries? string|number[] if they are not Rec. 709's: a name in weft.core, or a file's
 ---@field deep? boolean eight bits are too few for it
+---@field is_raw? boolean nothing is known of it
+---@field steps? weft.ColourStep[] what `decode` is made of, if a still's tags describe it
+---@field values? string the floats that `decode` reads as `profile.values`
 
 -- Statements that raise `v` to the power 2.4, and to its inverse, and keep its sign. On a CPU they are
 -- quicker than pow(), and a GPU waits for its memory either way.
@@ -45,7 +49,7 @@ local HLG_LUMINANCE = "max(dot(v, vec3(0.2627, 0.678, 0.0593)), 1e-20)"
 
 ---@type table<string, weft.Space>
 color.spaces = {
-  raw = { native = "linear" },
+  raw = { native = "linear", is_raw = true },
   linear = { native = "linear" },
   acescg = { native = "acescg", primaries = "acescg" },
   srgb = { native = "srgb", decode = SRGB.decode, encode = SRGB.encode },
@@ -99,22 +103,6 @@ color.storage = {
   rgba32f = { bits = 32, space = color.spaces.linear, alpha = "premultiplied", decoded = "rgba32f" },
 }
 
----@class weft.FileType
----@field usual string the format written
----@field deep? string the format written for `bits` past the usual one's, or for sources that `needs` matches
----@field needs? string
----@field has_alpha? boolean
-
----By extension.
----@type table<string, weft.FileType>
-local FILE_TYPES = {
-  png = { usual = "rgba8", deep = "rgba16", needs = "16$", has_alpha = true },
-  jpg = { usual = "rgba8" },
-  jpeg = { usual = "rgba8" },
-  exr = { usual = "rgba16f", deep = "rgba32f", needs = "32", has_alpha = true },
-  hdr = { usual = "rgba32f" },
-}
-
 ---A file's primaries, unless they are as good as Rec. 709's.
 ---@param primaries number[]
 ---@return number[]?
@@ -146,29 +134,7 @@ end
 ---@param path string
 ---@return boolean
 function color.names_picture(path)
-  local ending = (path:match "%.([^./]*)$" or "png"):lower()
-  return FILE_TYPES[ending] ~= nil or ending == "tga" or core.sequence_path(path, 0) ~= nil
-end
-
----What to write to a picture file.
----@param path string
----@param source string the format that the values have, or had in their own file
----@param space? weft.Space
----@param bits? integer the type's nearest depth is taken
----@return string format
----@return boolean? has_alpha
-function color.file_format(path, source, space, bits)
-  local file_type = FILE_TYPES[(path:match "%.([^./]*)$" or ""):lower()]
-  if not file_type then
-    local endings = "." .. table.concat(suggest.keys(FILE_TYPES), ", .")
-    diagnostic.raise("unsupported", 'cannot write an image to "%s"; end the name in one of %s', path, endings)
-  end
-  local deep = file_type.deep
-    and (source:find(file_type.needs) ~= nil or space and space.deep and file_type.usual == "rgba8")
-  if bits then
-    deep = bits > color.storage[file_type.usual].bits
-  end
-  return deep and file_type.deep or file_type.usual, file_type.has_alpha
+  return picture_types.is_name(path) or core.sequence_path(path, 0) ~= nil
 end
 
 local TO_ALPHA = {
@@ -194,9 +160,14 @@ end
 ---GLSL statements that turn a file's `vec4 c` into the graph's; "" if they are the same.
 ---@param space weft.Space
 ---@param alpha? string the convention to change to
+---@param divides? boolean the file's colours were multiplied by alpha after they were encoded
 ---@return string
-function color.decoder(space, alpha)
-  return on_colour((space.decode or "") .. gamut(space.primaries, "linear")) .. (TO_ALPHA[alpha] or "")
+function color.decoder(space, alpha, divides)
+  local to_light = on_colour((space.decode or "") .. gamut(space.primaries, "linear"))
+  if divides then
+    return TO_ALPHA.straight .. to_light .. (alpha and "" or "if (c.a != 0.0) c.rgb *= c.a;")
+  end
+  return to_light .. (TO_ALPHA[alpha] or "")
 end
 
 ---GLSL statements that turn the graph's `vec4 c` into a file's; "" if they are the same.

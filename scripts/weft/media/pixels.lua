@@ -4,7 +4,10 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local paths = require "weft.base.paths"
+local picture_types = require "weft.media.picture_types"
 local size = require "weft.base.size"
+local tagged_space = require "weft.media.tagged_space"
+local tags = require "weft.media.tags"
 
 local pixels = {}
 
@@ -64,17 +67,28 @@ Pixels.bytes = core.anchor(function(self)
   return self.plane:bytes()
 end)
 
-local save_options = expect.options { space = color.check_space, bits = color.check_bits }
+local save_options = expect.options {
+  space = color.check_space,
+  bits = color.check_bits,
+  compression = expect.string,
+  quality = expect.integer(1, 100),
+}
 
 ---Writes the first layer, in the type that the extension names.
----@type fun(self: weft.Pixels, path: string, options?: { space?: string, bits?: integer })
+---@type fun(self: weft.Pixels, path: string, options?: { space?: string, bits?: integer, compression?: string, quality?: integer })
 Pixels.save = core.anchor(function(self, path, options)
   expect.receiver(self, Pixels, "pixels:save")
   expect.path(path, "its argument", "pixels:save")
-  options = save_options(options, "pixels:save")
-  local format = color.file_format(path, self.file_format or self.format, options.space, options.bits)
-  local space = options.space or color.storage[format].space
-  diagnostic.check(self.plane:convert("linear", format, space.native):write(path))
+  local desc = save_options(options, "pixels:save")
+  local file_type = picture_types.to_write(path)
+  picture_types.check(file_type, path, desc)
+  local source = { format = self.file_format or self.format, is_read = self.file_format ~= nil }
+  local format, bits = picture_types.format(file_type, path, source, desc)
+  local usual = color.storage[format].space
+  local space = desc.space or usual
+  local said = space ~= usual and not space.is_raw and tags.for_type(file_type, tags.of_space(space), false)
+  desc.bits, desc.no_alpha, desc.metadata = bits, file_type.alpha == "on request", tags.join({}, said or {})
+  diagnostic.check(self.plane:convert("linear", format, space.native):write(path, desc))
 end)
 
 ---@param width integer
@@ -102,12 +116,12 @@ local function read(path, options)
   end
   local plane = allocate(info.width, info.height, info.format)
   diagnostic.check(plane:read(path))
-  local space = color.space_of(info, path, options.space)
-  plane = (space.decode or space.primaries) and plane:convert(space.native, "rgba32f", "linear") or plane
-  if type(space.primaries) == "table" then
-    plane:transform(assert(core.gamut(space.primaries, "linear")))
+  local _, own = tags.split(info.metadata)
+  local space, complaint = tagged_space.of(info, own, path, options.space)
+  if complaint then
+    diagnostic.raise("unsupported", "%s", complaint)
   end
-  local self = pixels.wrap(plane)
+  local self = pixels.wrap(tagged_space.on_host(plane, space, own))
   self.file_format = info.format
   return self
 end

@@ -1,0 +1,146 @@
+-- An output as a still of any type but OpenEXR stores it: its values, and the tags that say what they mean.
+local color = require "weft.media.color"
+local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
+local encoding = require "weft.declare.encoding"
+local params = require "weft.base.params"
+local picture_types = require "weft.media.picture_types"
+local tags = require "weft.media.tags"
+
+local still_output = {}
+
+-- A store of NaN to a normalized format differs between devices.
+local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
+
+---An output, and the file that it goes to.
+---@class weft.StillFile
+---@field desc table the output
+---@field path string
+---@field type weft.PictureType
+---@field format string of the pixels that it is written from
+---@field stored? weft.Stored if the output is an input's picture, untouched
+
+---@param image weft.Image
+---@return weft.Stored?
+local function untouched(image)
+  local stored = image.resource.stored
+  return stored and stored.image and image.first_mip == 0 and not image.is_previous and stored or nil
+end
+
+---What the graph holds, if the script or the input's file has said so.
+---@param file weft.StillFile
+---@return string?
+local function held_alpha(file)
+  local stored = file.stored
+  return file.desc.alpha or stored and (stored.tags.alpha or stored.alpha and file.type.either_alpha) and (stored.alpha or stored.file_alpha) or nil
+end
+
+---@param file weft.StillFile
+---@return boolean whether the input's own values have the alpha that the file is to have
+local function keeps_alpha(file)
+  local stored, held = assert(file.stored), held_alpha(file)
+  if not stored.file_alpha or not held then
+    return not stored.alpha
+  end
+  return held == (stored.alpha or stored.file_alpha)
+    and (file.type.either_alpha or stored.file_alpha == color.storage[file.format].alpha)
+end
+
+---The tags for the space that the output names, or else has by default.
+---@param file weft.StillFile
+---@return weft.Tags
+local function named_tags(file)
+  local desc, usual = file.desc, color.storage[file.format].space
+  local space = desc.tags or desc.space or usual
+  if space.is_raw or space == usual and not desc.tags then
+    return {}
+  end
+  local said = tags.for_type(file.type, tags.of_space(space), space == usual)
+  if not said and desc.tags then
+    local message = '"%s" is a %s file, which has no tag for "%s"; give space = "raw" instead, or write a PNG or a TIFF'
+    diagnostic.raise("unsupported", message, file.path, file.type.name, space.native)
+  end
+  return said or {}
+end
+
+---The tags with which the file can take the input's own values; nil if those must change.
+---@param file weft.StillFile
+---@return weft.Tags?
+local function passed_tags(file)
+  local desc, stored, usual = file.desc, file.stored, color.storage[file.format].space
+  if not stored or stored.image.format ~= file.format or not keeps_alpha(file) then
+    return nil
+  elseif stored.is_tagged and not desc.space and not desc.tags then
+    return tags.for_type(file.type, stored.tags, stored.space == usual)
+  end
+  local space = desc.tags and color.spaces.raw or desc.space or usual
+  if stored.space.native ~= space.native or stored.space.primaries ~= space.primaries then
+    return nil
+  end
+  -- Raw values that nothing has changed still mean what their file said.
+  local still_hold = stored.space.is_raw and space.is_raw and not desc.tags and tags.key(stored.tags) ~= ""
+  return still_hold and tags.for_type(file.type, stored.tags, false) or named_tags(file)
+end
+
+---@param build weft.Build
+---@param file weft.StillFile
+---@param label string
+---@return weft.Image
+local function encoded(build, file, label)
+  local desc, storage, held = file.desc, color.storage[file.format], held_alpha(file)
+  local space = desc.tags and color.spaces.raw or desc.space or storage.space
+  local statements = color.encoder(space, file.type.alpha and held and held ~= storage.alpha and storage.alpha or nil)
+  if statements == "" and desc.from.format == file.format then
+    return desc.from
+  end
+  return encoding.add(build, desc.from, {
+    name = "@encode:" .. label,
+    statements = statements .. (core.formats[file.format].numeric == "unorm" and NO_NAN or ""),
+    format = file.format,
+  })
+end
+
+---@param file weft.StillFile
+---@return boolean
+local function has_alpha(file)
+  local rule = file.type.alpha
+  if not rule or rule == "always" or file.desc.alpha then
+    return rule ~= nil
+  elseif file.stored then
+    return file.stored.file_alpha ~= nil
+  end
+  return rule == "usually"
+end
+
+---@param own weft.Tags
+---@return weft.Describe
+local function describer(own)
+  return function(self, values)
+    local kept = params.merge(values)
+    kept.data_window, kept.display_window = nil, nil
+    return params.merge(self.desc, { metadata = tags.join(kept, own) })
+  end
+end
+
+---@param build weft.Build
+---@param desc table the output
+---@param path string
+---@param label string
+---@return weft.PictureOutput
+function still_output.new(build, desc, path, label)
+  local image, file_type = desc.from, picture_types.to_write(path)
+  picture_types.check(file_type, path, desc)
+  local stored, file_format = untouched(image), image.resource.file_format
+  local source = { format = file_format or image.format, is_read = file_format ~= nil, bits = stored and stored.tags.bits }
+  local format, bits = picture_types.format(file_type, path, source, { space = desc.tags or desc.space, bits = desc.bits })
+  local file = { desc = desc, path = path, type = file_type, format = format, stored = stored }
+  local passed = passed_tags(file)
+  local own = passed and params.merge(passed, { alpha = assert(stored).file_alpha }) or named_tags(file)
+  return {
+    image = passed and assert(stored).image or encoded(build, file, label),
+    desc = { compression = desc.compression, quality = desc.quality, bits = bits, no_alpha = not has_alpha(file) },
+    describe = describer(own),
+  }
+end
+
+return still_output
