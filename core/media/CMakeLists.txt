@@ -19,7 +19,7 @@ function(weft_still_module name)
     return()
   endif()
   file(GLOB sources CONFIGURE_DEPENDS ${name}/*.c ${name}/*.cpp)
-  add_library(weft_${name} MODULE ${sources} codec.c)
+  add_library(weft_${name} MODULE ${sources} codec.c module_limit.c)
   target_link_libraries(weft_${name} PRIVATE weft_base PkgConfig::STILLS_${name} m)
   set_target_properties(weft_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft

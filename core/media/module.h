@@ -36,14 +36,7 @@ weft_status module_decode(const module_name *name, const char *kind, decoding *j
 weft_status module_encode(const module_name *name, const char *kind, const encoding *job);
 
 /* A module calls this before its library takes memory for a picture. */
-static inline weft_status module_check_size(const decoding *job, int64_t width, int64_t height) {
-  if (width <= PICTURE_MAX_SIZE && height <= PICTURE_MAX_SIZE && width * height <= MODULE_MOST_PIXELS)
-    return WEFT_OK;
-  const weft_origin nowhere = {0};
-  return fail(job->error, WEFT_LIMIT, nowhere,
-              "\"%s\" is %lldx%lld, past the limit for %s files of %d pixels a side and %d in all; scale it down",
-              job->path, (long long)width, (long long)height, job->type, PICTURE_MAX_SIZE, MODULE_MOST_PIXELS);
-}
+weft_status module_check_size(const decoding *job, int64_t width, int64_t height);
 
 /* The 16-bit value of a code that has fewer bits, from 8 up; and the nearest such code to a value. */
 static inline uint16_t code_widen(uint32_t code, uint32_t bits) {

@@ -15,9 +15,6 @@
 /* Last, since the C++ library has functions with the name of the macro `fail`. */
 #include "media/module.h"
 
-#undef NOWHERE
-#define NOWHERE (weft_origin{})
-
 /* Each of these may throw, and module.cpp catches that. */
 
 /* Which of a file's pages makes the picture, and which of its channels are red, green, blue and alpha. */

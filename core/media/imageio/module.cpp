@@ -9,7 +9,7 @@ template <typename Work> weft_status trapped(const char *path, weft_error *error
   } catch (const std::bad_alloc &) {
     return fail_memory(error);
   } catch (const std::exception &problem) {
-    return fail(error, WEFT_BAD_FILE, NOWHERE, "OpenImageIO failed on \"%s\" (%s)", path, problem.what());
+    return fail(error, WEFT_BAD_FILE, weft_origin{}, "OpenImageIO failed on \"%s\" (%s)", path, problem.what());
   }
 }
 

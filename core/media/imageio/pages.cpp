@@ -56,7 +56,7 @@ weft_status choose_page(decoding *job, OIIO::ImageInput &input, channel_choice &
     walk_pages(input, nullptr, names, job->layers.names);
   names.clear();
   if (wanted && !walk_pages(input, wanted, names, nullptr))
-    return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" has no layer \"%s\"; it has %s", job->path, wanted,
+    return fail(job->error, WEFT_BAD_VALUE, weft_origin{}, "\"%s\" has no layer \"%s\"; it has %s", job->path, wanted,
                 OIIO::Strutil::join(names, ", ").c_str());
   choice.page = wanted ? int(names.size()) - 1 : 0;
   (void)input.geterror();
@@ -75,7 +75,7 @@ weft_status choose_channels(const decoding *job, const OIIO::ImageSpec &spec, ch
     auto found = std::find_if(names.begin(), names.end(),
                               [&](const std::string &name) { return OIIO::Strutil::iequals(name, wanted[c]); });
     if (found == names.end())
-      return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" has no channel \"%s\"; it has %s", job->path,
+      return fail(job->error, WEFT_BAD_VALUE, weft_origin{}, "\"%s\" has no channel \"%s\"; it has %s", job->path,
                   wanted[c], OIIO::Strutil::join(names, ", ").c_str());
     choice.channels[c] = int(found - names.begin());
   }

@@ -15,7 +15,7 @@ weft_status library_failed(const decoding *job, OIIO::ImageInput &input) {
 }
 
 weft_status unsupported(const decoding *job, const char *what) {
-  return fail(job->error, WEFT_UNSUPPORTED, NOWHERE, "the %s file \"%s\" has %s, which Weft does not read",
+  return fail(job->error, WEFT_UNSUPPORTED, weft_origin{}, "the %s file \"%s\" has %s, which Weft does not read",
               job->type, job->path, what);
 }
 
@@ -24,7 +24,7 @@ weft_status unsupported(const decoding *job, const char *what) {
 weft_status open_input(decoding *job, const std::string &kind, bool keep_inks, picture_reader &reader) {
   reader.input = OIIO::ImageInput::create(kind);
   if (!reader.input || kind != reader.input->format_name())
-    return fail(job->error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" needs an OpenImageIO that reads %s files (%s)",
+    return fail(job->error, WEFT_UNSUPPORTED, weft_origin{}, "\"%s\" needs an OpenImageIO that reads %s files (%s)",
                 job->path, job->type, OIIO::geterror().c_str());
   OIIO::ImageSpec config;
   config.attribute("oiio:UnassociatedAlpha", 1);
@@ -86,7 +86,7 @@ weft_status check_layout(const decoding *job, const picture_reader &reader) {
   uint64_t band_pixels = uint64_t(std::max(spec.width, spec.tile_width)) * uint64_t(band_rows(spec));
   if (spec.nchannels > MOST_CHANNELS || spec.tile_depth > 1 ||
       band_pixels > MOST_BAND_BYTES / std::max<size_t>(spec.pixel_bytes(), 1))
-    return fail(job->error, WEFT_LIMIT, NOWHERE,
+    return fail(job->error, WEFT_LIMIT, weft_origin{},
                 "\"%s\" is past the limit of %d channels, or of 1 GiB for a row of flat tiles", job->path,
                 MOST_CHANNELS);
   if (spec.deep || spec.depth > 1)

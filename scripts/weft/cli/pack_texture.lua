@@ -6,6 +6,8 @@ local diagnostic = require "weft.base.diagnostic"
 local flags = require "weft.cli.shared.flags"
 local progress = require "weft.cli.shared.progress"
 local suggest = require "weft.base.suggest"
+local tagged_space = require "weft.media.tagged_space"
+local tags = require "weft.media.tags"
 local weft = require "weft"
 
 local pack_texture = {}
@@ -33,7 +35,12 @@ end
 local function read_picture(path, info, index)
   local plane = diagnostic.call(core.plane, info)
   check(plane:read(info.sequence and core.sequence_path(path, info.first + index) or path))
-  return plane, color.storage[info.format].space.native
+  local usual, own = color.storage[info.format].space, select(2, tags.split(info.metadata))
+  local space = tagged_space.of(info, own, path)
+  if space ~= usual then
+    return tagged_space.on_host(plane, space, own), "linear"
+  end
+  return plane, usual.native
 end
 
 ---@param running weft.Run

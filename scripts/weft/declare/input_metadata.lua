@@ -2,6 +2,7 @@
 local core = require "weft.core"
 local params = require "weft.base.params"
 local policy = require "weft.base.policy"
+local tags = require "weft.media.tags"
 local timecode = require "weft.media.timecode"
 
 local input_metadata = {}
@@ -18,7 +19,7 @@ local function as_stored(reading, footage, number)
   elseif footage.numbered then
     local path = core.sequence_path(reading.path, number) --[[@as string]]
     local layer = { layer = reading.layer, channels = reading.channels, window = reading.window }
-    return (core.probe(path, layer) or { metadata = first }).metadata
+    return (tags.split((core.probe(path, layer) or { metadata = first }).metadata))
   end
   local label = first.timecode and timecode.add(tostring(first.timecode), number, footage.fps)
   return params.merge(first, { timecode = label })

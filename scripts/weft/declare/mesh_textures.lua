@@ -2,6 +2,8 @@
 local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
 local core = require "weft.core"
+local filter = require "weft.declare.filter"
+local inline = require "weft.shader.inline"
 local input = require "weft.declare.input"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
@@ -10,6 +12,7 @@ local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
 local sources = require "weft.base.sources"
 local suggest = require "weft.base.suggest"
+local tags = require "weft.media.tags"
 
 local textures = {}
 
@@ -76,6 +79,39 @@ function textures.find(build, scene, model, owner)
   return found
 end
 
+-- By EXIF orientation, where a stored pixel `p` lies in the upright picture, whose last pixel is `last`.
+local UPRIGHT_AT = {
+  [2] = "ivec2(last.x - p.x, p.y)",
+  [3] = "last - p",
+  [4] = "ivec2(p.x, last.y - p.y)",
+  [5] = "p.yx",
+  [6] = "ivec2(last.x - p.y, p.x)",
+  [7] = "last - p.yx",
+  [8] = "ivec2(p.y, last.y - p.x)",
+}
+local TURN_BACK = [[
+uniform sampler2D source;
+vec4 shade(vec2 uv) { ivec2 p = weft_pixel, last = textureSize(source, 0) - 1; return texelFetch(source, %s, 0); }
+]]
+
+---A model's coordinates refer to the pixels as they are stored, whatever a photograph's EXIF says.
+---@param build weft.Build
+---@param reading weft.Reading
+---@param orientation integer
+---@return weft.Image
+local function turned_back(build, reading, orientation)
+  local upright = input.from_file(build, params.merge(reading, { name = "@upright:" .. reading.name, mips = 1 }))
+  local extent = orientation < 5 and upright.size or size.new(upright.size.height, upright.size.width)
+  return filter.add(build, {
+    name = "@turn:" .. reading.name,
+    shader = inline.generated(TURN_BACK:format(UPRIGHT_AT[orientation])),
+    bind = { source = upright:sampled { filter = "nearest" } },
+    to = resources.add_image(build, { name = reading.name, size = extent, format = upright.format, mips = "all" }),
+    once = true,
+  }, "mesh")
+end
+
+---As glTF asks, a texture's own colour tags do not count.
 ---@param build weft.Build
 ---@param name string
 ---@param info table
@@ -84,15 +120,16 @@ end
 local function declare(build, name, info, is_colour)
   local desc = { name = name, mips = "all" }
   local image
-  if info.format == "rgba8" then
+  local turned = select(2, tags.split(info.metadata)).turned
+  if info.format == "rgba8" and not turned then
     desc.size = size.new(info.width, info.height)
     desc.format = is_colour and "srgba8" or "rgba8"
     image = resources.add_image(build, desc)
     pass.add(build, "upload", { name = "@load:" .. name, to = image:mip(0), file = info.path, once = true })
   else
-    desc.space = not is_colour and color.spaces.raw or nil
+    desc.space = not is_colour and color.spaces.raw or color.storage[info.format].space
     desc.path, desc.owner = info.path, "mesh"
-    image = input.from_file(build, desc)
+    image = turned and turned_back(build, desc, turned) or input.from_file(build, desc)
   end
   if image.mips > 1 then
     blit.add(build, { name = "@mips:" .. name, to = image, mips = true, once = true }, "mesh")

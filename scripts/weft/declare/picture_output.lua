@@ -1,12 +1,9 @@
 -- An output as a picture file stores it.
-local color = require "weft.media.color"
 local core = require "weft.core"
-local encoding = require "weft.declare.encoding"
 local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
-local metadata = require "weft.media.metadata"
-local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
+local still_output = require "weft.declare.still_output"
 
 local picture_output = {}
 
@@ -27,63 +24,6 @@ local picture_output = {}
 ---@field desc weft.core.PictureDesc what is the same in every frame
 ---@field describe weft.Describe
 
--- A store of NaN to a normalized format differs between devices.
-local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
-
----The file's own values, if `image` is an untouched input and encoding it would give them back.
----@param image weft.Image
----@param format string
----@param space weft.Space
----@param alpha? string
----@return weft.Image?
-local function passed_through(image, format, space, alpha)
-  local stored = image.resource.stored
-  if
-    stored
-    and stored.image
-    and image.first_mip == 0
-    and not image.is_previous
-    and stored.image.format == format
-  then
-    return stored.space.native == space.native
-        and stored.space.primaries == space.primaries
-        and stored.alpha == alpha
-        and stored.image
-      or nil
-  end
-end
-
----The image as the file at `path` stores it.
----@param build weft.Build
----@param image weft.Image
----@param desc table the output's options
----@param path string
----@param label string
----@return weft.Image
-local function encoded(build, image, desc, path, label)
-  local format, has_alpha =
-    color.file_format(path, image.resource.file_format or image.format, desc.space, desc.bits)
-  local storage = color.storage[format]
-  local space = desc.space or storage.space
-  local alpha = desc.alpha ~= storage.alpha and desc.alpha or nil
-  local encoder = color.encoder(space, has_alpha and alpha and storage.alpha or nil)
-  local as_is = passed_through(image, format, space, alpha)
-    or encoder == "" and image.format == format and image
-  return as_is
-    or encoding.add(build, image, {
-      name = "@encode:" .. label,
-      statements = encoder .. (core.formats[format].numeric == "unorm" and NO_NAN or ""),
-      format = format,
-    })
-end
-
----@type weft.Describe
-local function describe_plainly(self, values)
-  local kept = params.merge(values)
-  kept.data_window, kept.display_window = nil, nil
-  return params.merge(self.desc, { metadata = metadata.native(kept) })
-end
-
 ---@param build weft.Build
 ---@param desc table the output
 ---@param path string
@@ -93,11 +33,7 @@ local function new(build, desc, path, label)
   if exr.is_name(path) then
     return require("weft.declare.exr_output").new(build, desc, label)
   end
-  return {
-    image = encoded(build, desc.from, desc, path, label),
-    desc = { compression = desc.compression, quality = desc.quality, bits = desc.bits },
-    describe = describe_plainly,
-  }
+  return still_output.new(build, desc, path, label)
 end
 
 ---Has an image written to a picture file, or a buffer to a file of its bytes.
