@@ -1,4 +1,4 @@
-/* BMP that is not compressed, by stb_image. */
+/* BMP with no palette, by stb_image. */
 #include "media/stb_reader.h"
 
 #include "media/tags.h"
@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* The fields of the second header are counted from the file's start. */
-enum { SECOND_HEADER_AT = 14, COMPRESSION_AT = 30, DENSITY_AT = 38, SPACE_AT = 70, PROFILE_AT = 126 };
+enum { SECOND_HEADER_AT = 14, BITS_AT = 28, COMPRESSION_AT = 30, DENSITY_AT = 38, SPACE_AT = 70, PROFILE_AT = 126 };
 enum { OLDEST_HEADER_BYTES = 12, NEWEST_HEADER_BYTES = 124 };
 
 static uint32_t word_at(const uint8_t *head, size_t at) {
@@ -17,8 +17,8 @@ static uint32_t word_at(const uint8_t *head, size_t at) {
 bool is_plain_bmp_header(const uint8_t *head) {
   enum { PLAIN = 0, MASKED = 3 };
   uint32_t bytes = word_at(head, SECOND_HEADER_AT), compression = word_at(head, COMPRESSION_AT);
-  return bytes == OLDEST_HEADER_BYTES ||
-         (bytes <= NEWEST_HEADER_BYTES && (compression == PLAIN || compression == MASKED));
+  return bytes > OLDEST_HEADER_BYTES && bytes <= NEWEST_HEADER_BYTES && head[BITS_AT] >= 16 &&
+         (compression == PLAIN || compression == MASKED);
 }
 
 /* A profile that is only linked to, by a file's name, is left alone. */
@@ -36,8 +36,7 @@ static void note_profile(const decoding *job, const uint8_t *head) {
 weft_status decode_bmp(decoding *job) {
   uint8_t head[SECOND_HEADER_AT + NEWEST_HEADER_BYTES] = {0};
   if (job->metadata && pread(fileno(job->stream), head, sizeof head, 0) > 0) {
-    if (word_at(head, SECOND_HEADER_AT) > OLDEST_HEADER_BYTES)
-      note_pixel_aspect(job->metadata, word_at(head, DENSITY_AT + 4), word_at(head, DENSITY_AT));
+    note_pixel_aspect(job->metadata, word_at(head, DENSITY_AT + 4), word_at(head, DENSITY_AT));
     if (word_at(head, SECOND_HEADER_AT) == NEWEST_HEADER_BYTES)
       note_profile(job, head);
   }

@@ -177,9 +177,10 @@ void note_attributes(const OIIO::ImageSpec &spec, const std::string &kind, weft_
   if (kind == "dpx")
     note_dpx(spec, metadata);
   note_pixel_aspect(metadata, spec.get_float_attribute("PixelAspectRatio"), 1);
-  metadata_set_number(metadata, TAG_BITS, spec.get_int_attribute("oiio:BitsPerSample", int(8 * spec.format.size())));
+  int held = int(8 * spec.format.size());
+  metadata_set_number(metadata, TAG_BITS, std::min(spec.get_int_attribute("oiio:BitsPerSample", held), held));
   bool is_straight = spec.get_int_attribute("oiio:UnassociatedAlpha") || kind == "psd";
-  if (spec.alpha_channel > 0 && (kind == "tiff" || kind == "psd" || kind == "rla"))
+  if (spec.channel_name(spec.alpha_channel) == "A" && spec.alpha_channel > 0 && (kind == "tiff" || kind == "psd" || kind == "rla"))
     metadata_set_text(metadata, TAG_ALPHA, is_straight ? "straight" : "premultiplied");
 }
 

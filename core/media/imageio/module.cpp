@@ -7,7 +7,7 @@ template <typename Work> weft_status trapped(const char *path, weft_error *error
   try {
     return work();
   } catch (const std::bad_alloc &) {
-    return fail_memory(error);
+    return fail(error, WEFT_LIMIT, weft_origin{}, "out of host memory");
   } catch (const std::exception &problem) {
     return fail(error, WEFT_BAD_FILE, weft_origin{}, "OpenImageIO failed on \"%s\" (%s)", path, problem.what());
   }
