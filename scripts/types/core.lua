@@ -645,6 +645,21 @@ function Plane:convert(from_space, format, to_space) end
 ---@param matrix number[] 3 by 3
 function Plane:transform(matrix) end
 
+---The first layer as rgba32f, with a function of each of its red, green and blue.
+---@param curve fun(value: number, channel: integer): number
+---@return weft.core.Plane
+function Plane:map(curve) end
+
+---Turns the first layer of rgba32f into linear light, in place.
+---@param profile string
+---@return true? ok
+---@return weft.core.Problem problem only on failure
+function Plane:apply_profile(profile) end
+
+---Multiplies the first layer's colours by a power of any alpha but 0, in place.
+---@param power number
+function Plane:scale_by_alpha(power) end
+
 ---@param path string
 ---@param layer? weft.core.PictureLayer
 ---@return true? ok

@@ -12,6 +12,7 @@ local output_metadata = require "weft.declare.output_metadata"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local picture_output = require "weft.declare.picture_output"
+local picture_types = require "weft.media.picture_types"
 local resources = require "weft.declare.resources"
 
 local output = {}
@@ -40,6 +41,7 @@ local output = {}
 ---@field captures table<string, weft.PassRecord> their downloads, by resource
 ---@field saves weft.Save[]
 ---@field videos weft.VideoOutput[]
+---@field may_animate? boolean a still is written that would be a video, if the run were `animated`
 ---@field first_image? weft.Image the first output that is one
 ---@field encoded? boolean that output is raw, so the graph is taken to hold sRGB's values and not light
 
@@ -98,6 +100,21 @@ local function names_video(path)
     )
 end
 
+---A name such as "out.webp" is a still's until several frames go to it, unless the output's options tell.
+---@param build weft.Build
+---@param desc table the output
+---@param path string
+---@return boolean
+local function is_video(build, desc, path)
+  if not (names_video(path) and picture_types.animates(path)) or core.video_target(path) ~= "file" then
+    return names_video(path)
+  elseif desc.codec or desc.pixel_format or desc.encoder or desc.range then
+    return true
+  end
+  build.outputs.may_animate = true
+  return build.settings.animated == true
+end
+
 ---@param build weft.Build
 ---@param desc table the output, with its `from`, and its `name` or `pass`
 ---@param path string
@@ -110,7 +127,7 @@ local function add_save(build, desc, path, label)
   end
   local by_frame = is_image and output_metadata.new(build, desc) or nil
   desc.metadata = by_frame and by_frame:at_start()
-  if is_image and names_video(path) then
+  if is_image and is_video(build, desc, path) then
     table.insert(self.videos, require("weft.declare.video_output").add(build, desc, path, label))
     self.videos[#self.videos].by_frame = by_frame
   else

@@ -174,6 +174,10 @@ function range.render(driver, options)
   local given = range_options(options, "run:render")
   driver:refresh()
   local span = range.resolve(driver.build, given, driver.frames:number())
+  if driver.build.outputs.may_animate and (span.piped or range.length(span) > 1) then
+    driver:change("animated", true)
+    driver:refresh()
+  end
   local lacking = given.skip_existing and existing.lacking(driver.build, span) or nil
   local count = lacking and lacking.count or range.length(span)
   if count == 0 then
