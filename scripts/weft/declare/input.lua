@@ -22,7 +22,7 @@ local input = {}
 ---@field alpha? "premultiplied"|"straight" what the graph holds; by default what the file does
 ---@field mips? integer|"all"
 ---@field optional? boolean with no file, `g:input` returns nil
----@field layer? string an OpenEXR layer or part
+---@field layer? string an OpenEXR layer or part, or a page
 ---@field channels? string[] up to four, by name
 ---@field window? "display"|"data"
 ---@field offset? integer frames to add
@@ -35,6 +35,9 @@ local input = {}
 ---@field info? weft.core.VideoInfo
 ---@field space weft.Space
 ---@field alpha? string the convention that decoding changed to
+---@field file_alpha? string the convention of a picture that has alpha
+---@field tags? weft.Tags a picture's
+---@field is_tagged? boolean `space` is what those say
 
 ---The file numbers of a sequence, or the frames of a video from 0.
 ---@class weft.Sequence
