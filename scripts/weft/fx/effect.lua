@@ -98,7 +98,7 @@ end
 ---A filter from a shader in this folder, into a new image like `source`, which it binds too.
 ---@param g weft.Builder
 ---@param name string
----@param shader string
+---@param shader weft.Shader
 ---@param source weft.Image
 ---@param options table of the filter; they may replace its size and format
 ---@return weft.Image

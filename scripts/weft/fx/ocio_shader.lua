@@ -42,7 +42,8 @@ local function definition(step)
   return (text:gsub("%f[%w_]texture%(", "nearest_entry("))
 end
 
----Moves the long lists of hues in ACES 2 to the tables. With them as arrays, lavapipe 22 does not finish a frame.
+---Moves the long lists of hues in ACES 2 to the tables. With them as arrays, lavapipe 22 does not finish
+---a frame.
 ---@param text string
 ---@param texels string
 ---@return string text
@@ -52,7 +53,7 @@ local function without_hue_arrays(text, texels)
     local span = { first = #texels // TEXEL_BYTES, size = tonumber(size) }
     texels = texels
       .. list:gsub("[(, ]*([^(), ]+)%)?", function(hue)
-        return ("ffff"):pack(tonumber(hue), 0, 0, 0)
+        return ("ffff"):pack(assert(tonumber(hue)), 0, 0, 0)
       end)
     return ("const Table %s = %s;"):format(name, table_at(span))
   end)
