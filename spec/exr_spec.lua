@@ -25,7 +25,9 @@ local function part(name, channels, geometry)
 end
 
 local function ramp(geometry)
-  return ("--pattern fill:topleft=0,0,1:topright=1,0,2:bottomleft=0,1,3:bottomright=1,1,4 %s 3 "):format(geometry)
+  return ("--pattern fill:topleft=0,0,1:topright=1,0,2:bottomleft=0,1,3:bottomright=1,1,4 %s 3 "):format(
+    geometry
+  )
 end
 
 local AP0 = "--attrib:type='float[8]' chromaticities 0.7347,0.2653,0,1,0.0001,-0.077,0.32168,0.33767 "
@@ -121,7 +123,8 @@ end
 -- The values of the first pixel by channel, and the list of channels with their types.
 local function first_pixel(name)
   local told = oiiotool(("--info -v --dumpdata %s.exr"):format(name))
-  local list, next_value, values = told:match "channel list: ([^\n]*)", told:match "Pixel [^:]*:([^\n]*)":gmatch "%S+", {}
+  local list, next_value, values =
+    told:match "channel list: ([^\n]*)", told:match "Pixel [^:]*:([^\n]*)":gmatch "%S+", {}
   for channel in list:gsub(" %b()", ""):gmatch "[^, ]+" do
     values[channel] = tonumber(next_value())
   end
@@ -133,7 +136,8 @@ local function assert_same_pixels(a, b)
 end
 
 local function doubled(g, image)
-  local shader = weft.glsl "uniform sampler2D source; vec4 shade(vec2 uv) { return 2.0 * texture(source, uv); }"
+  local shader =
+    weft.glsl "uniform sampler2D source; vec4 shade(vec2 uv) { return 2.0 * texture(source, uv); }"
   return g:filter("doubled", { shader = shader, bind = { source = image }, size = image.size })
 end
 
@@ -298,7 +302,10 @@ describe("OpenEXR", function()
       assert.same({}, pass("plate", "same"))
       assert_same_pixels("plate", "same")
       local function attributes(name)
-        return header(name):match "channel list.*":gsub("\n *Software:[^\n]*", ""):gsub("\n *Exif:ImageHistory:[^\n]*", "")
+        return header(name)
+          :match "channel list.*"
+          :gsub("\n *Software:[^\n]*", "")
+          :gsub("\n *Exif:ImageHistory:[^\n]*", "")
       end
       assert.equal((attributes "plate"), (attributes "same"))
       assert_has(kit.read(file "same"), "gain\0float\0", "take\0int\0", "worldToCamera\0m44f\0")
@@ -326,7 +333,12 @@ describe("OpenEXR", function()
     end)
 
     it("takes the script's metadata over its own", function()
-      pass("plate", "same", nil, { metadata = { gain = 3, note = false, pixel_aspect = false, reel = "B002" } })
+      pass(
+        "plate",
+        "same",
+        nil,
+        { metadata = { gain = 3, note = false, pixel_aspect = false, reel = "B002" } }
+      )
       local told = header "same"
       assert_has(told, "gain: 3", "PixelAspectRatio: 1", 'reelName: "B002"', "take: 3")
       assert.not_matches("note", told)
@@ -360,7 +372,15 @@ describe("OpenEXR", function()
         })
       end)
       local values, list = first_pixel "layers"
-      assert_has(list, "R (half)", "diffuse.A (half)", "depth.Z (float)", "mask.Y (half)", "motion.V (half)", "id.Y (uint)")
+      assert_has(
+        list,
+        "R (half)",
+        "diffuse.A (half)",
+        "depth.Z (float)",
+        "mask.Y (half)",
+        "motion.V (half)",
+        "id.Y (uint)"
+      )
       assert.same({ 1, 0.5, 5, 1000.125, 1, 8 }, {
         values.R,
         values.A,
@@ -455,11 +475,13 @@ describe("OpenEXR", function()
     end)
 
     it("has a timecode, a reel, a rate and a pixel aspect in the standard attributes", function()
-      local metadata = { timecode = "10:00:00:23", reel = "A001", fps = 23.976, pixel_aspect = 1.5, isoSpeed = 800 }
+      local metadata =
+        { timecode = "10:00:00:23", reel = "A001", fps = 23.976, pixel_aspect = 1.5, isoSpeed = 800 }
       render(nil, "tagged", function(g)
         g:output("out", g:filter("solid", { shader = kit.solid }), { metadata = metadata })
       end)
-      local standard = { "smpte:TimeCode: 10:00:00:23", "framesPerSecond: 24000/1001", "PixelAspectRatio: 1.5" }
+      local standard =
+        { "smpte:TimeCode: 10:00:00:23", "framesPerSecond: 24000/1001", "PixelAspectRatio: 1.5" }
       assert_has(header "tagged", 'reelName: "A001"', table.unpack(standard))
       assert_has(kit.read(file "tagged"), "isoSpeed\0float\0")
     end)

@@ -71,7 +71,8 @@ weft_status weft_picture_read_layers(const char *path, const weft_picture_layer 
   for (uint32_t i = 0; i < count; i++)
     if (!planes || !weft_format_describe(planes[i].format))
       return fail(error, WEFT_BAD_VALUE, NOWHERE, "reading \"%s\" needs a plane with a known format", path);
-  if (count == 1 && is_beauty(layers) && !layers->data_window && !layers->box.width && preload_take(path, planes))
+  if (count == 1 && is_beauty(layers) && !layers->data_window && !layers->box.width &&
+      preload_take(path, planes))
     return WEFT_OK;
   for (uint32_t i = 0; i < count; i++) {
     decoding job = {.path = path,

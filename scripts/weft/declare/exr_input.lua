@@ -20,9 +20,12 @@ local function box_of_sequence(reading, info)
     table.unpack(info.metadata.data_window --[[@as number[] ]]),
   }
   for number = info.first + 1, info.last do
-    local other = core.probe(core.sequence_path(reading.path, number) --[[@as string]], exr_input.layer(reading))
+    local other =
+      core.probe(core.sequence_path(reading.path, number) --[[@as string]], exr_input.layer(reading))
     local window = other and other.metadata.data_window or {}
-    for index, value in ipairs(window --[[@as number[] ]]) do
+    for index, value in
+      ipairs(window --[[@as number[] ]])
+    do
       corners[index] = (index <= 2 and math.min or math.max)(corners[index], value)
     end
   end

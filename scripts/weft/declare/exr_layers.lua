@@ -85,12 +85,7 @@ end
 local function holds_data(image, name)
   local reading = exr_layers.stored(image) and image.resource.reading
   return name ~= nil
-    and (
-      exr.is_data(name)
-      or formats.channels(image.format) < 3
-      or handle.scalar(image) ~= "float"
-      or reading and reading.exr and reading.exr.is_data
-    )
+      and (exr.is_data(name) or formats.channels(image.format) < 3 or handle.scalar(image) ~= "float" or reading and reading.exr and reading.exr.is_data)
     or false
 end
 
@@ -134,7 +129,12 @@ local function plan(image, name, colours)
     is_wide = bits == 32 or integers,
     written = { name = name, channels = channels_of(image, name), bits = bits, integers = integers },
   }
-  if stored and stored.image.format:find "f$" and is_same_space(stored.space, space) and stored.alpha == alpha then
+  if
+    stored
+    and stored.image.format:find "f$"
+    and is_same_space(stored.space, space)
+    and stored.alpha == alpha
+  then
     layer.image, layer.statements = stored.image, ""
     layer.original = image.resource.reading and image.resource.reading.exr and image.resource.reading
   end
@@ -160,7 +160,8 @@ local function fitted(build, image, name, beauty, label)
   if image.size == beauty.size and image.samples == 1 then
     return image
   end
-  local fit = resources.add_image(build, { name = "@fit:" .. label, size = beauty.size, format = image.format })
+  local fit =
+    resources.add_image(build, { name = "@fit:" .. label, size = beauty.size, format = image.format })
   local desc = { name = fit.name, from = image:layer(0), to = fit, filter = is_data and "nearest" or nil }
   blit.add(build, desc, "output")
   return fit
@@ -206,7 +207,8 @@ function exr_layers.pack(build, layers, label)
     return beauty.image
   end
   local name = "@encode:" .. label
-  local packed = resources.add_image(build, { name = name, size = beauty.image.size, format = format, layers = #layers })
+  local packed =
+    resources.add_image(build, { name = name, size = beauty.image.size, format = format, layers = #layers })
   for index, layer in ipairs(layers) do
     copy(build, layer, packed:layer(index - 1), layer.name and ("%s/%s"):format(name, layer.name) or name)
   end

@@ -50,7 +50,9 @@ end
 ---@return weft.Image? the input in whose metadata it is
 local function owner_of(build, key, window)
   for _, image in pairs(build.resources.named) do
-    if image.resource.reading and rawequal((image --[[@as weft.Image]]).metadata[key], window) then
+    if
+      image.resource.reading and rawequal((image --[[@as weft.Image]]).metadata[key], window)
+    then
       return image --[[@as weft.Image]]
     end
   end
@@ -98,7 +100,10 @@ local function check_windows(image, data, display, owner)
     return
   end
   display = display or { 0, 0, image.size.width - 1, image.size.height - 1 }
-  local is_inside = data[1] >= display[1] and data[2] >= display[2] and data[3] <= display[3] and data[4] <= display[4]
+  local is_inside = data[1] >= display[1]
+    and data[2] >= display[2]
+    and data[3] <= display[3]
+    and data[4] <= display[4]
   if not (is_inside and has_size_of(image, display)) then
     local message = "%s is %s; it must be the size of its data_window, or else that of its display_window "
       .. "with the data window inside"
