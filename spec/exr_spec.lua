@@ -411,6 +411,14 @@ describe("OpenEXR", function()
       assert_has(header "layers", 'cryptomatte/abc/name: "crypto"', "chromaticities: 0.713")
     end)
 
+    it("needs what feeds its layers, also with no file to write", function()
+      local graph = kit.graph(function(g)
+        local layers = { mask = g:filter("mask", { shader = kit.solid }) }
+        g:output("out", g:filter("beauty", { shader = kit.solid }), { layers = layers })
+      end)
+      assert.same({}, weft.check(graph))
+    end)
+
     it("refuses layers of another size, and a type of file that has none", function()
       local function write(to, size)
         render(nil, to, function(g)

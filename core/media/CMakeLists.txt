@@ -4,7 +4,7 @@ weft_room(media weft_io PkgConfig::MEDIA)
 file(GLOB codecs CONFIGURE_DEPENDS exr/*.c exr/*.cpp jpeg/*.c png/*.c)
 target_sources(weft_media PRIVATE ${codecs})
 set_target_properties(weft_media PROPERTIES
-  CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 
 # Their loops touch every byte of a picture, and GCC makes vector code of such loops only at this level.
 set_source_files_properties(exr/zip.c exr/lines.c png/filters.c PROPERTIES COMPILE_OPTIONS -O3)

@@ -76,7 +76,7 @@ end
 
 ---The layer of the file that an input has in a frame.
 ---@param reading weft.Reading
----@param number_of fun(timing: weft.Timing): integer
+---@param number_of weft.NumberOf
 ---@return weft.core.PictureSource
 function exr_input.source(reading, number_of)
   local source = exr_input.layer(reading) --[[@as weft.core.PictureSource]]

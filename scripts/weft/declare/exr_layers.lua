@@ -10,7 +10,6 @@ local exr = require "weft.media.exr"
 local formats = require "weft.media.formats"
 local handle = require "weft.declare.handle"
 local resources = require "weft.declare.resources"
-local size = require "weft.base.size"
 local suggest = require "weft.base.suggest"
 
 local exr_layers = {}
@@ -38,10 +37,11 @@ end)
 
 ---Checks an output's `layers`, whatever file it goes to.
 ---@param build weft.Build
+---@param output string its name
 ---@param layers table
 ---@param beauty weft.Resource
 ---@param owner string
-function exr_layers.check(build, layers, beauty, owner)
+function exr_layers.check(build, output, layers, beauty, owner)
   local names = suggest.keys(layers)
   if #names > MOST_LAYERS then
     diagnostic.raise("limit", "%s has %d layers, past the limit of %d", owner, #names, MOST_LAYERS)
@@ -51,8 +51,8 @@ function exr_layers.check(build, layers, beauty, owner)
     handle.check_image(beauty, "with layers, the second argument", owner)
     local image = handle.check_image(layers[name], "layers." .. name, owner)
     handle.own(build, image)
-    local own, wanted = size.unscaled(image.size) or image.size, size.unscaled(beauty.size) or beauty.size
-    if own ~= wanted and image.size ~= beauty.size and not build.scaling.nominal then
+    local scaling = build.scaling
+    if scaling:full_size(output, image.size) ~= scaling:full_size(output, beauty.size) then
       local message = "%s: layers.%s is %s, but %s is %s; give them one size"
       diagnostic.raise("bad-value", message, owner, name, image.size, beauty, beauty.size)
     end
@@ -83,10 +83,13 @@ end
 ---@param name? string
 ---@return boolean
 local function holds_data(image, name)
+  if not name then
+    return false
+  elseif exr.is_data(name) or formats.channels(image.format) < 3 or handle.scalar(image) ~= "float" then
+    return true
+  end
   local reading = exr_layers.stored(image) and image.resource.reading
-  return name ~= nil
-      and (exr.is_data(name) or formats.channels(image.format) < 3 or handle.scalar(image) ~= "float" or reading and reading.exr and reading.exr.is_data)
-    or false
+  return reading and reading.exr and reading.exr.is_data or false
 end
 
 ---@param image weft.Image
@@ -133,7 +136,7 @@ local function plan(image, name, colours)
     stored
     and stored.image.format:find "f$"
     and is_same_space(stored.space, space)
-    and stored.alpha == alpha
+    and (stored.alpha == alpha or not stored.file_alpha)
   then
     layer.image, layer.statements = stored.image, ""
     layer.original = image.resource.reading and image.resource.reading.exr and image.resource.reading

@@ -160,7 +160,7 @@ function exr_output.new(build, desc, label)
 end
 
 ---@param values weft.Metadata
----@param number_of fun(timing: weft.Timing): integer
+---@param number_of weft.NumberOf
 ---@return weft.core.PictureDesc
 function ExrOutput:describe(values, number_of)
   local desc = params.merge(self.desc, { layers = {} })

@@ -14,6 +14,7 @@ local pass = require "weft.declare.pass"
 local picture_output = require "weft.declare.picture_output"
 local picture_types = require "weft.media.picture_types"
 local resources = require "weft.declare.resources"
+local suggest = require "weft.base.suggest"
 
 local output = {}
 
@@ -152,6 +153,17 @@ local function add_file(build, desc, path, label)
   add_save(build, desc, path, label)
 end
 
+---With no file to go to, an output still needs what feeds its layers.
+---@param build weft.Build
+---@param desc table the output
+---@param owner string
+local function keep_layers_alive(build, desc, owner)
+  for _, key in ipairs(suggest.keys(desc.layers or {})) do
+    local image, name = desc.layers[key], ("@layer %s:%s"):format(key, desc.name)
+    own_download(build, { name = name, from = plain_image(build, image, image.size, name, owner) })
+  end
+end
+
 local output_options = expect.options {
   space = color.check_space,
   alpha = color.check_alpha,
@@ -178,7 +190,7 @@ function output.declare(build, name, owner, from, options)
   local desc = output_options(options, owner)
   local first = next(self.named) == nil
   if desc.layers then
-    require("weft.declare.exr_layers").check(build, desc.layers, from, owner)
+    require("weft.declare.exr_layers").check(build, name, desc.layers, from, owner)
   end
   if self.named[name] then
     diagnostic.raise("duplicate-name", "%s is declared twice; give one of them another name", owner)
@@ -195,6 +207,9 @@ function output.declare(build, name, owner, from, options)
   local named, unnamed = build.settings.outputs[name], first and build.settings.outputs[true] or nil
   if not (build.settings.unread and (named or unnamed)) then
     own_download(build, desc)
+  end
+  if not (named or unnamed) then
+    keep_layers_alive(build, desc, owner)
   end
   add_file(build, desc, named, name)
   add_file(build, desc, unnamed, named and "@" .. name or name)

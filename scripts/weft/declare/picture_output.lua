@@ -16,8 +16,11 @@ local picture_output = {}
 ---@field picture? weft.PictureOutput nil for a buffer
 ---@field by_frame? weft.OutputMetadata
 
----How to write a frame that has this metadata. `number_of` gives the frame's number in an input's file.
----@alias weft.Describe fun(self: weft.PictureOutput, values: weft.Metadata, number_of: fun(timing: weft.Timing): integer): weft.core.PictureDesc
+---Gives a frame's number in an input's file.
+---@alias weft.NumberOf fun(timing: weft.Timing): integer
+
+---How to write a frame that has this metadata.
+---@alias weft.Describe fun(self: any, values: weft.Metadata, number_of: weft.NumberOf): weft.core.PictureDesc
 
 ---@class weft.PictureOutput
 ---@field image weft.Image as the file stores it
@@ -41,7 +44,7 @@ end
 ---@param desc table the output, with its `from`
 ---@param path string
 ---@param label string
----@param own_download fun(build: weft.Build, desc: table): weft.PassRecord gives that of the output's own values
+---@param own_download fun(build: weft.Build, desc: table): weft.PassRecord that of the output's own values
 function picture_output.add(build, desc, path, label, own_download)
   local picture = handle.kind(desc.from) == "image" and new(build, desc, path, label) or nil
   local from = picture and picture.image or desc.from
