@@ -22,7 +22,9 @@ void flaws_watch(flaws *self, AVCodecContext *codec) {
 }
 
 void flaws_forget(flaws *self) {
+  pthread_mutex_lock(&lock);
   memset(self->records, 0, sizeof self->records);
+  pthread_mutex_unlock(&lock);
   self->is_tainted = false;
   self->has_complained = false;
 }

@@ -15,7 +15,7 @@ static void insert_in_order(double *times, uint32_t count, double time) {
 static uint32_t peek_times(demuxer *demuxer, survey *survey, double *times) {
   uint32_t count = 0;
   for (const AVPacket *packet; (packet = demuxer_peek(demuxer));) {
-    if (!survey_starts_frame(survey, packet))
+    if (survey_take(survey, packet) != ROLE_FRAME)
       continue;
     if (packet->pts == AV_NOPTS_VALUE)
       return 0;

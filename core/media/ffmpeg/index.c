@@ -48,9 +48,10 @@ static void list_packets(demuxer *demuxer, survey *survey, AVPacket *packet, fra
   bool is_flawed = false;
   bool ends_in_part = false;
   for (; !index->arena.failed && demuxer_read(demuxer, packet); av_packet_unref(packet)) {
-    bool is_key = packet->flags & AV_PKT_FLAG_KEY;
+    packet_role role = survey_take(survey, packet);
+    bool is_key = packet->flags & AV_PKT_FLAG_KEY && role != ROLE_SECOND_FIELD;
     bool is_corrupt = packet->flags & AV_PKT_FLAG_CORRUPT;
-    bool is_shown = survey_starts_frame(survey, packet) && !(packet->flags & AV_PKT_FLAG_DISCARD);
+    bool is_shown = role == ROLE_FRAME && !(packet->flags & AV_PKT_FLAG_DISCARD);
     if (is_key)
       forgive_joint(demuxer, packet, index);
     is_flawed = is_corrupt || (!is_key && (is_flawed || demuxer->follows_loss));
@@ -60,7 +61,7 @@ static void list_packets(demuxer *demuxer, survey *survey, AVPacket *packet, fra
                          .duration = packet->duration,
                          .is_flawed = is_flawed,
                          .follows_loss = is_flawed || demuxer->follows_loss};
-    add(index, frame, is_key && (is_shown || packet->flags & AV_PKT_FLAG_DISCARD), is_shown);
+    add(index, frame, is_key, is_shown);
   }
   index->frames.count -= ends_in_part && index->frames.count > 1;
   index->is_cut = demuxer_is_cut(demuxer);

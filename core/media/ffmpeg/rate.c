@@ -162,10 +162,18 @@ static bool drops_many(const timeline *line, double rate) {
   return dropped * 10 > line->count;
 }
 
-/* A recording of a screen may have only short bursts of frames, between long rests. */
-static double loose_rate(const timeline *line) {
-  double sustained = sustained_rate(line);
+/* The nearest usual rate, or 0. An uneven clip is called 29.97 and not 30 only if it measures that closely,
+ * or claims to be. */
+static double set_rate(double sustained, double claimed) {
   double rate = usual_near(sustained, 0.04);
+  bool is_borne_out = rate == claimed || is_near(sustained, rate, 3e-4);
+  return is_near(rate, round(rate), 0.002) && !is_borne_out ? round(rate) : rate;
+}
+
+/* A recording of a screen may have only short bursts of frames, between long rests. */
+static double loose_rate(const timeline *line, double claimed) {
+  double sustained = sustained_rate(line);
+  double rate = set_rate(sustained, claimed);
   if (sustained == 0 || rate >= NTSC(24))
     return rate;
   rate = rate > 0 ? rate : usual_above(sustained);
@@ -179,7 +187,7 @@ double rate_choose(const demuxer *demuxer, const double *times, uint32_t count) 
     return rate_claimed(demuxer);
   timeline line = {times, count, fmax(av_q2d(demuxer->stream->time_base), COARSEST_TICK)};
   double rate = grid_rate(&line, demuxer);
-  return rate > 0 ? nominal(rate, times[count - 1]) : loose_rate(&line);
+  return rate > 0 ? nominal(rate, times[count - 1]) : loose_rate(&line, rate_claimed(demuxer));
 }
 
 /* A phone in the dark may begin at half its rate. */

@@ -59,10 +59,9 @@ static bool parsed_starts_frame(survey *self, const AVPacket *packet) {
   return true;
 }
 
-bool survey_starts_frame(survey *self, const AVPacket *packet) {
+packet_role survey_take(survey *self, const AVPacket *packet) {
   if (self->parser)
-    return parsed_starts_frame(self, packet);
-  if (self->codec == AV_CODEC_ID_VP9)
-    return vp9_shows(packet);
-  return self->codec != AV_CODEC_ID_VP8 || vp8_shows(packet);
+    return parsed_starts_frame(self, packet) ? ROLE_FRAME : ROLE_SECOND_FIELD;
+  bool is_hidden = (self->codec == AV_CODEC_ID_VP9 && !vp9_shows(packet)) || (self->codec == AV_CODEC_ID_VP8 && !vp8_shows(packet));
+  return is_hidden ? ROLE_HIDDEN : ROLE_FRAME;
 }

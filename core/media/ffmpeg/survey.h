@@ -21,8 +21,13 @@ typedef struct survey {
 int survey_open(survey *survey, const AVStream *stream);
 void survey_close(survey *survey);
 
-/* Takes the next packet. False if no frame of its own will come of it: it is the second field of one, or is
- * only there for others to be predicted from. */
-bool survey_starts_frame(survey *survey, const AVPacket *packet);
+typedef enum packet_role {
+  ROLE_FRAME,
+  ROLE_SECOND_FIELD,
+  ROLE_HIDDEN, /* it is only there for others to be predicted from */
+} packet_role;
+
+/* Takes the next packet. */
+packet_role survey_take(survey *survey, const AVPacket *packet);
 
 #endif
