@@ -743,13 +743,15 @@ function Plane:compare(expected, tolerance, map) end
 ---@field is_lossless boolean
 ---@field full_range boolean
 ---@field has_audio boolean
----@field metadata weft.Metadata only of an input, as are the next three
----@field odd_curve? string
----@field has_fields? boolean
----@field lead_in? number
 ---@field transfer string
 ---@field gamma number
 ---@field primaries number[]
+
+---@class weft.core.VideoFacts: weft.core.VideoInfo
+---@field metadata weft.Metadata
+---@field odd_curve? string
+---@field has_fields boolean
+---@field lead_in number
 
 ---A video being written. A run's `next` adds its frames.
 ---@class weft.core.Video: weft.core.Object
@@ -803,7 +805,7 @@ function core.sequence_path(pattern, number) end
 local VideoInput = {}
 
 ---Of a pipe, once a frame has come.
----@return weft.core.VideoInfo
+---@return weft.core.VideoFacts
 function VideoInput:facts() end
 
 ---@param number integer

@@ -78,8 +78,8 @@ bool rate_is_jump(const demuxer *demuxer, double seconds) {
 static double misfit(const timeline *line, double rate) {
   uint32_t by_step[WINDOW + 1] = {0};
   uint32_t commonest = 0;
-  uint32_t run = 0;
-  bool has_run = false;
+  uint32_t streak = 0;
+  bool has_streak = false;
   double worst = 0;
   for (uint32_t i = 1; i < line->count; i++) {
     double place = line->times[i] * rate;
@@ -87,12 +87,12 @@ static double misfit(const timeline *line, double rate) {
     worst = fmax(worst, fabs(place - round(place)));
     if (step < 1 || worst > fmin(1.01 * line->tick * rate, 0.34))
       return INFINITY;
-    run = step == 1 ? run + 1 : 0;
-    has_run |= run >= WINDOW / 2;
+    streak = step == 1 ? streak + 1 : 0;
+    has_streak |= streak >= WINDOW / 2;
     if (step <= WINDOW && ++by_step[(int)step] > commonest)
       commonest++;
   }
-  return has_run || (by_step[1] && by_step[1] * 10 >= commonest) ? worst : INFINITY;
+  return has_streak || (by_step[1] && by_step[1] * 10 >= commonest) ? worst : INFINITY;
 }
 
 /* 0 if there is none. A mean that is close to a usual rate is that of a camera whose clock drifts. */

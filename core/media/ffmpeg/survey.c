@@ -62,6 +62,7 @@ static bool parsed_starts_frame(survey *self, const AVPacket *packet) {
 packet_role survey_take(survey *self, const AVPacket *packet) {
   if (self->parser)
     return parsed_starts_frame(self, packet) ? ROLE_FRAME : ROLE_SECOND_FIELD;
-  bool is_hidden = (self->codec == AV_CODEC_ID_VP9 && !vp9_shows(packet)) || (self->codec == AV_CODEC_ID_VP8 && !vp8_shows(packet));
+  bool is_hidden = (self->codec == AV_CODEC_ID_VP9 && !vp9_shows(packet)) ||
+                   (self->codec == AV_CODEC_ID_VP8 && !vp8_shows(packet));
   return is_hidden ? ROLE_HIDDEN : ROLE_FRAME;
 }

@@ -77,7 +77,9 @@ local function note_footage(build, reading, footage)
   own.origin = build.site.origin
   table.insert(inputs.timings, own)
   upload.note_range(build, timing.range(own))
-  if footage.has_sound and not inputs.sound then
+  if footage.has_sound and footage.pipe and not inputs.sound then
+    inputs.piped_sound = inputs.piped_sound or { path = reading.path, origin = own.origin }
+  elseif footage.has_sound and not inputs.sound then
     inputs.sound = { path = reading.path, start = own.offset / footage.fps + (footage.sound_start or 0) }
   end
   return own

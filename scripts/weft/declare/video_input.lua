@@ -57,7 +57,7 @@ local function room_for(info)
 end
 
 ---@param reading weft.Reading
----@return weft.core.VideoInfo
+---@return weft.core.VideoFacts
 ---@return weft.Footage
 local function probe_file(reading)
   local probed = planes.probe(reading.path)
@@ -70,21 +70,18 @@ end
 ---Its length counts as unknown even if it has ended already, since that is chance.
 ---@param build weft.Build
 ---@param reading weft.Reading
----@return weft.core.VideoInfo
+---@return weft.core.VideoFacts
 ---@return weft.Footage
 local function probe_pipe(build, reading)
   local opened = diagnostic.check_for(reading.owner, pipe.open(reading.path))
   local problem = opened:await(0, build.settings.timeout)
   diagnostic.check_for(reading.owner, not problem or nil, problem)
   local info = opened:facts()
-  if info.has_audio and not build.inputs.sound then
-    build.inputs.piped_sound = build.inputs.piped_sound or { path = reading.path, origin = build.site.origin }
-  end
-  return info, { first = 0, last = pipe.ENDLESS, fps = info.fps, pipe = opened }
+  return info, { first = 0, last = pipe.ENDLESS, fps = info.fps, has_sound = info.has_audio, pipe = opened }
 end
 
 ---@param reading weft.Reading
----@param info weft.core.VideoInfo
+---@param info weft.core.VideoFacts
 ---@return weft.Space
 local function space_of(reading, info)
   if info.odd_curve and not reading.space then

@@ -31,7 +31,7 @@ function planes.is_subsampled(info)
   return info.chroma_shift[1] + info.chroma_shift[2] > 0
 end
 
----@param info weft.core.VideoInfo
+---@param info weft.core.VideoInfo|weft.core.VideoFacts
 ---@param convert string GLSL statements that change `vec4 c`
 ---@return table<string, string|number>
 function planes.defines(info, convert)

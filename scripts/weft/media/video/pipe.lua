@@ -66,7 +66,7 @@ function Pipe:await(number, timeout, idle)
 end
 
 ---Once a frame has come.
----@return weft.core.VideoInfo
+---@return weft.core.VideoFacts
 function Pipe:facts()
   return self.native:facts()
 end
