@@ -176,6 +176,23 @@ static int add_stream(encoder *self) {
   return metadata_tag_file(&self->desc.metadata, self->muxer.format, &self->muxer.options);
 }
 
+static void warn_of_losses(const encoder *self) {
+  weft_error *warning = &self->sink->warning;
+  if (drops_frames(self))
+    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
+              "a GIF plays at most %d frames a second, so \"%s\" leaves out some of the %.5g; give --fps %d "
+              "or less",
+              MOST_GIF_FPS, self->desc.path, self->info.fps, MOST_GIF_FPS);
+  else if (self->info.full_range && !tells_full_range(&self->choice))
+    error_set(
+        warning, WEFT_UNSUPPORTED, NOWHERE,
+        "\"%s\" is in full range, which %s in that container cannot say; whatever reads it must be told",
+        self->desc.path, avcodec_get_name(self->choice.codec->id));
+  else if (loses_fields(self->codec, self->choice.container))
+    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
+              "\"%s\" cannot say that it is interlaced; use fx.deinterlace, or write a .mkv", self->desc.path);
+}
+
 static weft_status start_streams(encoder *self, const video_hardware *hardware, bool is_shared,
                                  weft_error *error) {
   const weft_video_desc *desc = &self->desc;
@@ -189,6 +206,7 @@ static weft_status start_streams(encoder *self, const video_hardware *hardware, 
   const AVDictionaryEntry *unused = av_dict_get(self->options, "", NULL, AV_DICT_IGNORE_SUFFIX);
   if (unused)
     return fail(error, WEFT_UNKNOWN_KEY, NOWHERE, "the encoder %s has no option \"%s\"", name, unused->key);
+  warn_of_losses(self);
   TRY(sound_open(&self->sound, desc, (double)desc->frames / self->info.fps, self->muxer.format, error));
   return written(self, muxer_start(&self->muxer, self->sink), error);
 }
@@ -219,20 +237,6 @@ static weft_status start_from_host(encoder *self, weft_error *error) {
   return status;
 }
 
-static void warn_of_losses(const encoder *self) {
-  weft_error *warning = &self->sink->warning;
-  if (drops_frames(self))
-    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
-              "a GIF plays at most %d frames a second, so \"%s\" leaves out some of the %.5g; give --fps %d "
-              "or less",
-              MOST_GIF_FPS, self->desc.path, self->info.fps, MOST_GIF_FPS);
-  else if (self->info.full_range && !tells_full_range(&self->choice))
-    error_set(
-        warning, WEFT_UNSUPPORTED, NOWHERE,
-        "\"%s\" is in full range, which %s in that container cannot say; whatever reads it must be told",
-        self->desc.path, avcodec_get_name(self->choice.codec->id));
-}
-
 /* A hardware encoder starts with its first frame, which shows on which GPU it must be. */
 weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *info, video_sink *sink,
                          void **made, weft_error *error) {
@@ -258,7 +262,6 @@ weft_status encoder_open(const weft_video_desc *desc, const weft_video_info *inf
       !self->frame || !self->codec || !self->packet || !self->coded)
     return fail_memory(error);
   self->desc.metadata = *self->metadata;
-  warn_of_losses(self);
   if (hardware_kind_for(choice.codec))
     return WEFT_OK;
   TRY(start(self, NULL, false, error));

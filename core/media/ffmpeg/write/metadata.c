@@ -39,10 +39,7 @@ static bool codes_fields(const AVCodecContext *codec, const AVDictionary *option
 }
 
 void metadata_configure(const weft_metadata *metadata, const AVDictionary *options, AVCodecContext *codec) {
-  codec->sample_aspect_ratio = av_make_q(0, 1);
-  double aspect = video_pixel_aspect(metadata);
-  if (aspect != 1)
-    codec->sample_aspect_ratio = av_d2q(aspect, VIDEO_ASPECT_PARTS);
+  codec->sample_aspect_ratio = av_d2q(video_pixel_aspect(metadata), VIDEO_ASPECT_PARTS);
   video_fields fields = video_fields_of(metadata);
   /* The orders with two letters that differ are those of fields woven into one frame. */
   codec->field_order = fields == VIDEO_TOP_FIRST      ? AV_FIELD_TB
@@ -50,6 +47,12 @@ void metadata_configure(const weft_metadata *metadata, const AVDictionary *optio
                                                       : AV_FIELD_PROGRESSIVE;
   if (fields != VIDEO_NO_FIELDS && codes_fields(codec, options))
     codec->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
+}
+
+bool loses_fields(const AVCodecContext *codec, const AVOutputFormat *container) {
+  bool has_atom = is_container(container, "mov,mp4") && !av_match_name(avcodec_get_name(codec->codec_id), "h264,dnxhd");
+  return codec->field_order != AV_FIELD_PROGRESSIVE && !(codec->flags & AV_CODEC_FLAG_INTERLACED_DCT) &&
+         codec->codec_id != AV_CODEC_ID_FFV1 && !has_atom && !is_container(container, "matroska,mxf");
 }
 
 static int set_tag(AVDictionary **tags, const char *prefix, const weft_attribute *attribute) {
@@ -66,7 +69,7 @@ static int set_tag(AVDictionary **tags, const char *prefix, const weft_attribute
   return result;
 }
 
-/* QuickTime and MP4 make a track of the stream's timecode, and name its source after the stream's reel. */
+/* QuickTime and MP4 make a track of the stream's timecode, and QuickTime names its source after the reel. */
 static int tag_source(const weft_metadata *metadata, AVFormatContext *format) {
   bool has_track = is_container(format->oformat, "mov,mp4,ipod");
   AVDictionary **tags = has_track ? &format->streams[0]->metadata : &format->metadata;
@@ -78,7 +81,7 @@ static int tag_source(const weft_metadata *metadata, AVFormatContext *format) {
 int metadata_tag_file(const weft_metadata *metadata, AVFormatContext *format, AVDictionary **options) {
   const char *prefix = is_container(format->oformat, "mxf") ? "comment_" : "";
   const char *reel = metadata_text(metadata, "reel");
-  bool needs_keys = reel && !metadata_text(metadata, "timecode");
+  bool needs_keys = reel && !(metadata_text(metadata, "timecode") && is_container(format->oformat, "mov"));
   AV_TRY(needs_keys ? av_dict_set(&format->metadata, "reel_name", reel, 0) : 0);
   for (uint32_t i = 0; i < metadata->count; i++) {
     const weft_attribute *attribute = &metadata->attributes[i];

@@ -4,8 +4,9 @@
 
 #include <libswresample/swresample.h>
 
-/* A block whose time is further than this from the count follows a gap, or overlaps the one before. */
-#define JITTER_SECONDS 0.01
+/* A block whose time is further than this from the count follows a gap, or overlaps the one before. The times
+ * of Vorbis stray by half as much. */
+#define JITTER_SECONDS 0.05
 
 struct sample_reader {
   sound_source *source;
@@ -58,7 +59,7 @@ static int decode(sample_reader *self) {
   }
 }
 
-/* Moves `block_at` to the decoded frame's own time, if that is the first or is far from the count. A first
+/* Moves `block_at` to the decoded frame's own time, if that is the first, follows damage or is far from the count. A first
  * frame within a tick of the origin is at it. */
 static void place_block(sample_reader *self) {
   double rate = self->encoder->sample_rate;
@@ -71,7 +72,7 @@ static void place_block(sample_reader *self) {
   else if (tick * self->decoded->sample_rate > 1.5 && fabs(time) < 1.5 * tick)
     time = 0;
   double place = fmin(fmax((time - self->start) * rate, -0x1p60), 0x1p60);
-  if (!self->has_begun || fabs(place - (double)self->block_at) > fmax(JITTER_SECONDS, tick) * rate)
+  if (!self->has_begun || self->has_failed || fabs(place - (double)self->block_at) > fmax(JITTER_SECONDS, tick) * rate)
     self->block_at = llround(place);
 }
 

@@ -88,6 +88,9 @@ weft_status metadata_check(const weft_video_desc *desc, AVRational rate, weft_er
 /* The pixels' aspect and the fields. It comes once the encoder's options are complete. */
 void metadata_configure(const weft_metadata *metadata, const AVDictionary *options, AVCodecContext *codec);
 
+/* Whether an encoder that has been configured has fields, of which neither it nor the container will tell. */
+bool loses_fields(const AVCodecContext *codec, const AVOutputFormat *container);
+
 /* Tags the file and its first stream, and adds to the muxer's options what that needs. */
 int metadata_tag_file(const weft_metadata *metadata, AVFormatContext *format, AVDictionary **options);
 
