@@ -82,16 +82,13 @@ describe("a straight pass", function()
     )
     for _, name in ipairs { "a.mkv", "b.mp4" } do
       local stream = probe(name).streams[1]
-      assert.same(
-        { "yuv420p10le", "pc", "bt2020nc", "smpte2084", "bt2020" },
-        {
-          stream.pix_fmt,
-          stream.color_range,
-          stream.color_space,
-          stream.color_transfer,
-          stream.color_primaries,
-        }
-      )
+      assert.same({ "yuv420p10le", "pc", "bt2020nc", "smpte2084", "bt2020" }, {
+        stream.pix_fmt,
+        stream.color_range,
+        stream.color_space,
+        stream.color_transfer,
+        stream.color_primaries,
+      })
       assert.is_true(planes == ffmpeg("-i %s -f rawvideo -", name), name)
     end
     local header, frame = kit.read(folder:file "c.y4m"):match "^(.-)\nFRAME\n(.*)$"

@@ -124,6 +124,13 @@ local function samples_of(info)
   }
 end
 
+---A curve that is named as a tag comes with no made-up mastering display.
+---@param output table
+---@return integer
+local function transfer_tag(output)
+  return output.tags == color.spaces.pq and PQ or 0
+end
+
 ---Raw values are still in the space of the raw video that they come from, unless `tags` says which.
 ---@param build weft.Build
 ---@param output table
@@ -135,8 +142,7 @@ local function of_raw(build, output, is_lossless)
     return stored.space == RAW
   end
   local source = own and own.frame and own or not own and heritage.find_video(build, is_raw)
-  -- A curve that is named as a tag comes with no made-up mastering display.
-  local transfer = output.tags == color.spaces.pq and PQ or 0
+  local transfer = transfer_tag(output)
   if not (source and is_raw(source)) then
     return { space = output.tags, tags = { 0, transfer, 0 } }
   end
@@ -172,13 +178,23 @@ local function tags_of(stored, keeps_space_tags, keeps_matrix)
   return tags
 end
 
----An untouched video stays as it is in a lossless codec. In any other it stays HDR, which Rec. 709 would clip.
+---Whether a video's codec is lossless, and has the same kind of colour as these samples: RGB, or Y'CbCr.
+---@param desc table
+---@param like table
+---@return boolean
+local function can_keep(desc, like)
+  local info = core.describe_video(params.merge(desc, { like = like }))
+  return info ~= nil and info.is_lossless and (info.luma[1] == 0) == (like.luma[1] == 0)
+end
+
+---An untouched video stays as it is in a lossless codec. In another it stays HDR, which Rec. 709 would clip.
 ---@param stored weft.Stored
 ---@param asked? weft.Space
----@param is_lossless boolean
+---@param desc table
 ---@return weft.Heritage
-local function of_video(stored, asked, is_lossless)
+local function of_video(stored, asked, desc)
   local info = stored.info --[[@as weft.core.VideoInfo]]
+  local is_lossless = can_keep(desc, samples_of(info))
   local own = stored.space
   local is_hdr = own.native == "pq" or own.native == "hlg"
   if own == RAW or own.native == "acescg" or asked and not heritage.is_same_space(own, asked) then
@@ -200,20 +216,17 @@ end
 ---@param desc table
 ---@return weft.Heritage?
 local function of_picture(stored, output, desc)
-  local like = { depth = PICTURE_DEPTHS[stored.image.format] }
+  local like = { depth = PICTURE_DEPTHS[stored.image.format], luma = { 0, 0 } }
   local asked = output.tags and RAW or output.space
   local is_kept = asked and heritage.is_same_space(stored.space, asked)
     or not asked and stored.space ~= RAW and stored.space.native ~= "acescg" and is_named(stored.space)
   if not (like.depth and is_kept) or desc.bits or desc.pixel_format or output.range then
     return nil
   end
-  local info = core.describe_video(params.merge(desc, { like = like, options = false }))
-  if info and info.is_lossless and info.luma[1] == 0 then
-    return {
-      space = stored.space == RAW and output.tags or stored.space ~= RAW and stored.space or nil,
-      like = like,
-    }
-  end
+  local space = stored.space ~= RAW and stored.space or output.tags
+  return can_keep(params.merge(desc, { options = false }), like)
+      and { space = space, tags = { 0, transfer_tag(output), 0 }, like = like }
+    or nil
 end
 
 ---@param build weft.Build
@@ -229,7 +242,7 @@ function heritage.of(build, output, desc, is_lossless)
   elseif output.tags or output.space == RAW then
     return of_raw(build, output, is_lossless)
   end
-  return stored and stored.frame and of_video(stored, output.space, is_lossless) or { space = output.space }
+  return stored and stored.frame and of_video(stored, output.space, desc) or { space = output.space }
 end
 
 ---@param a number[]

@@ -97,8 +97,8 @@ local function is_round_trip(stored, space, alpha)
     and (is_opaque or (stored.alpha ~= nil) == (alpha ~= nil))
 end
 
----Light above white is clipped. But values that are codes already, or footage in the video's own space, may have
----super-whites and colours outside its gamut, which the codes have room for.
+---Light above white is clipped. But values that are codes already, or footage in the video's own space, may
+---have super-whites and colours outside its gamut, which the codes have room for.
 ---@param build weft.Build
 ---@param space weft.Space
 ---@return boolean

@@ -64,7 +64,9 @@ function Videos:writer_for(video, path, inputs, index)
     local desc = params.merge(video.desc, self:sound_for(video.desc.audio, inputs, index))
     local attributes = self.metadata_of(video, index)
     -- A timecode counts every frame, so it would be wrong for all but the first.
-    attributes.timecode = self.step == 1 and attributes.timecode or nil
+    if self.step > 1 then
+      attributes.timecode = nil
+    end
     local timing = {
       path = path,
       fps = self.fps / self.step,

@@ -50,7 +50,8 @@ void metadata_configure(const weft_metadata *metadata, const AVDictionary *optio
 }
 
 bool loses_fields(const AVCodecContext *codec, const AVOutputFormat *container) {
-  bool has_atom = is_container(container, "mov,mp4") && !av_match_name(avcodec_get_name(codec->codec_id), "h264,dnxhd");
+  bool has_atom =
+      is_container(container, "mov,mp4") && !av_match_name(avcodec_get_name(codec->codec_id), "h264,dnxhd");
   return codec->field_order != AV_FIELD_PROGRESSIVE && !(codec->flags & AV_CODEC_FLAG_INTERLACED_DCT) &&
          codec->codec_id != AV_CODEC_ID_FFV1 && !has_atom && !is_container(container, "matroska,mxf");
 }

@@ -59,8 +59,8 @@ static int decode(sample_reader *self) {
   }
 }
 
-/* Moves `block_at` to the decoded frame's own time, if that is the first, follows damage or is far from the count. A first
- * frame within a tick of the origin is at it. */
+/* Moves `block_at` to the decoded frame's own time, if that is the first, follows damage or is far from the
+ * count. A first frame within a tick of the origin is at it. */
 static void place_block(sample_reader *self) {
   double rate = self->encoder->sample_rate;
   double tick = av_q2d(self->source->stream->time_base);
@@ -72,7 +72,8 @@ static void place_block(sample_reader *self) {
   else if (tick * self->decoded->sample_rate > 1.5 && fabs(time) < 1.5 * tick)
     time = 0;
   double place = fmin(fmax((time - self->start) * rate, -0x1p60), 0x1p60);
-  if (!self->has_begun || self->has_failed || fabs(place - (double)self->block_at) > fmax(JITTER_SECONDS, tick) * rate)
+  if (!self->has_begun || self->has_failed ||
+      fabs(place - (double)self->block_at) > fmax(JITTER_SECONDS, tick) * rate)
     self->block_at = llround(place);
 }
 
