@@ -99,7 +99,14 @@ private:
   std::vector<uint8_t> memory;
 };
 
+/* A strip has room for rows as wide as the header said, when it was first read. */
+void expect_same_window(const Imf::Header &opened, const Pass &pass) {
+  if (opened.dataWindow() != pass.header().dataWindow())
+    throw std::runtime_error("it has changed while it was read");
+}
+
 template <typename Input> void read_channels(Input &&input, const Pass &pass, const band &band) {
+  expect_same_window(input.header(), pass);
   Strip strip(pass);
   strip.fill_targets(band, [&](const Box2i &rows) {
     input.setFrameBuffer(strip.frame_buffer(rows));
@@ -111,6 +118,7 @@ template <typename Input> void read_channels(Input &&input, const Pass &pass, co
 void read_luminance_chroma(Imf::IStream &stream, const Pass &pass, const band &band) {
   const char *const *names = pass.targets[0].channels;
   Imf::RgbaInputFile input(stream, prefix_of(names[0]));
+  expect_same_window(input.header(), pass);
   size_t width = width_of(pass.header().dataWindow());
   std::vector<Imf::Rgba> pixels(width * strip_rows);
   std::vector<half> unwanted(4 * width);
