@@ -237,7 +237,7 @@ static weft_status fetch_by_software(video_decoder *self, int64_t number, video_
                 "cannot decode \"%s\" by %s; with no decoder named, software takes what hardware cannot",
                 path, self->reason);
   int result = fetch(self, number, to);
-  if (result >= 0 || result == AVERROR_EOF)
+  if (result >= 0 || (result == AVERROR_EOF && self->go_to == follow))
     return WEFT_OK;
   return fail(error, WEFT_BAD_FILE, NOWHERE,
               "cannot decode frame %lld of \"%s\" (%s); copy or export it again", (long long)number, path,

@@ -175,11 +175,22 @@ static int number_by_time(const demuxer *demuxer, frame_index *index) {
   return index->rate > 0 ? 0 : AVERROR(ENOMEM);
 }
 
+/* One spoilt time could make a clip days long. */
+static bool has_true_clock(const demuxer *demuxer, const frame_index *index) {
+  const AVFormatContext *format = demuxer->format;
+  const coded_frame *frames = index->frames.items;
+  double ticks = (double)frames[index->frames.count - 1].shown - (double)frames->shown;
+  double claimed = (double)format->duration / AV_TIME_BASE;
+  bool is_absurd = format->duration_estimation_method == AVFMT_DURATION_FROM_STREAM && claimed > 0 &&
+                   ticks * av_q2d(demuxer->stream->time_base) > 2 * claimed + 60;
+  return !(format->iformat->flags & AVFMT_NOTIMESTAMPS) && !is_absurd;
+}
+
 int index_frames(demuxer *demuxer, frame_index *index) {
   AV_TRY(list_frames(demuxer, index));
   if (index->arena.failed || !index->frames.count)
     return index->arena.failed ? AVERROR(ENOMEM) : AVERROR_INVALIDDATA;
-  if (sort(index) && !(demuxer->format->iformat->flags & AVFMT_NOTIMESTAMPS))
+  if (sort(index) && has_true_clock(demuxer, index))
     return number_by_time(demuxer, index);
   number_in_turn(demuxer, index);
   return 0;
