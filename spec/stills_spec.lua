@@ -41,7 +41,7 @@ describe("a still that OpenImageIO wrote", function()
     local write, read = NOISE:format(3), "oiiotool"
     for name, options in pairs(ways) do
       write = write .. ("--dup --scanline --planarconfig contig %s -o %s --pop "):format(options, name)
-      read = read .. (" %s --ch %s -d float -o %s.exr"):format(name, name == "grey.tif" and "R=0,G=0,B=0" or "R=0,G=1,B=2", name)
+      read = read .. (" %s --ch %s --chnames R,G,B -d float -o %s.exr"):format(name, name == "grey.tif" and "0,0,0" or "0,1,2", name)
     end
     tool(folder, write .. "&& " .. read)
     for name in pairs(ways) do
@@ -137,11 +137,21 @@ describe("a DPX", function()
     end
   end)
 
-  it("from FFmpeg is not taken for the linear light that it always claims", function()
+  it("from FFmpeg has its padded rows, no timecode, and not the linear light that it always claims", function()
     local folder <close> = kit.folder()
-    folder:write("a.png", still_kit.png { "\128\128\128" })
-    tool(folder, "ffmpeg -v error -i a.png -pix_fmt rgb24 a.dpx")
-    kit.assert_pixel({ from_srgb(128 / 255) }, weft.pixels(folder:file "a.dpx"), 0, 0, 1e-6)
+    kit.noise({ 37, 33 }):save(folder:file "a.png", { bits = 16 })
+    local formats, command = { "rgb24", "rgb48be", "rgba64le", "gray", "gbrp10le", "gbrp12le" }, "ffmpeg -v error -i a.png"
+    local inputs, outputs = "", ""
+    for index, format in ipairs(formats) do
+      command = command .. (" -pix_fmt %s %s.dpx"):format(format, format)
+      inputs = inputs .. (" -i %s.dpx"):format(format)
+      outputs = outputs .. (" -map %d %s.png"):format(index - 1, format)
+    end
+    tool(folder, command .. " && ffmpeg -v error" .. inputs .. outputs)
+    for _, format in ipairs(formats) do
+      assert_same(weft.pixels(folder:file(format .. ".png"), { space = "srgb" }), weft.pixels(folder:file(format .. ".dpx")), 0.02)
+    end
+    assert.is_nil(select(2, still_kit.read(folder:file "rgb24.dpx")).metadata.timecode)
   end)
 
   it("sequence is read and written, with a timecode that counts on", function()
@@ -173,7 +183,6 @@ describe("an output", function()
         ["rle.tga"] = { compression = "rle" },
         ["a.bmp"] = {},
         ["a.webp"] = {},
-        ["a.iff"] = {},
       },
       ["16.png"] = { ["16.TIF"] = {}, ["16.dpx"] = {}, ["a.jp2"] = {}, ["a.sgi"] = {}, ["a.rla"] = {}, ["a.ppm"] = {} },
     }
@@ -217,16 +226,16 @@ describe("an output", function()
     end
   end)
 
-  it("in HEIF or AVIF keeps ten bits, and its tags", function()
+  it("in HEIF or AVIF keeps twelve bits, and its tags", function()
     local folder <close> = kit.folder()
     weft.pixels({ size = { 64, 64 }, fill = { 4, 2, 1 } }):save(folder:file "a.png", { space = "pq" })
-    local lossless = { compression = "lossless", space = "pq" }
+    local lossless = { compression = "lossless", bits = 12, space = "pq" }
     still_kit.pass(folder:file "a.png", { [folder:file "a.heic"] = lossless, [folder:file "a.avif"] = lossless })
     for _, name in ipairs { "a.heic", "a.avif" } do
       kit.assert_pixel({ 4, 2, 1, 1 }, weft.pixels(folder:file(name)), 9, 9, 0.05)
     end
     local said = tool(folder, "ffprobe -v error -show_entries stream=pix_fmt,color_transfer -of csv a.avif")
-    assert.matches("10le,smpte2084", said)
+    assert.matches("12le,smpte2084", said)
   end)
 
   it("has its pixel aspect and its texts in a TIFF and a JPEG", function()

@@ -201,13 +201,13 @@ describe("orientation", function()
 
   it("and colour tags leave a model's texture as it is stored", function()
     local folder <close> = kit.folder()
-    folder:write("a.mtl", "newmtl m\nmap_Kd a.png\n")
+    folder:write("a.mtl", "newmtl m\nKd 1 1 1\nmap_Kd a.png\n")
     folder:write("a.obj", "mtllib a.mtl\nusemtl m\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n")
     local shaders = {
       vertex = weft.glsl "void main() { gl_Position = vec4(weft_position.xy * 4.0 - 1.0, 0.5, 1.0); }",
       fragment = weft.glsl [[
         out vec4 color;
-        void main() { color = texelFetch(weft_base_color_map, ivec2(gl_FragCoord.xy), 0); }
+        void main() { color = weft_material(gl_FragCoord.xy / vec2(3.0, 2.0)).base_color; }
       ]],
     }
     for _, turn in ipairs { 1, 3, 6, 7 } do

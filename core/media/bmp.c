@@ -15,9 +15,10 @@ static uint32_t word_at(const uint8_t *head, size_t at) {
 }
 
 bool is_plain_bmp_header(const uint8_t *head) {
-  enum { PLAIN = 0, MASKED = 3 };
+  enum { PLAIN = 0, MASKED = 3, PIXELS_AT = 10, MASKS_BYTES = 12 };
   uint32_t bytes = word_at(head, SECOND_HEADER_AT), compression = word_at(head, COMPRESSION_AT);
-  return bytes > OLDEST_HEADER_BYTES && bytes <= NEWEST_HEADER_BYTES && head[BITS_AT] >= 16 &&
+  bool has_no_gap = word_at(head, PIXELS_AT) <= SECOND_HEADER_AT + bytes + (compression == MASKED ? MASKS_BYTES : 0);
+  return has_no_gap && bytes > OLDEST_HEADER_BYTES && bytes <= NEWEST_HEADER_BYTES && head[BITS_AT] >= 16 &&
          (compression == PLAIN || compression == MASKED);
 }
 

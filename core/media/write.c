@@ -40,7 +40,6 @@ static const encoder encoders[] = {
     {".ppm", INTEGERS, BY_IMAGEIO("pnm")},
     {".pnm", INTEGERS, BY_IMAGEIO("pnm")},
     {".sgi", INTEGERS, BY_IMAGEIO("sgi")},
-    {".iff", INTEGERS, BY_IMAGEIO("iff")},
     {".rla", INTEGERS, BY_IMAGEIO("rla")},
     {".webp", BYTES, .module = &WEBP_MODULE},
     {".heic", INTEGERS, .module = &HEIF_MODULE, .kind = "hevc"},

@@ -14,7 +14,11 @@ static weft_status checked(const decoding *job, struct heif_error error) {
   if (error.code == heif_error_Unsupported_feature)
     return fail(job->error, WEFT_UNSUPPORTED, NOWHERE, "libheif cannot decode \"%s\" (%s)", job->path,
                 error.message);
-  return error.code ? decoding_damaged(job, error.message) : WEFT_OK;
+  if (!error.code)
+    return WEFT_OK;
+  char reason[200];
+  snprintf(reason, sizeof reason, "%.*s", (int)strcspn(error.message, "\n"), error.message);
+  return decoding_damaged(job, reason);
 }
 
 static byte_span read_profile(picture_reader *reader) {

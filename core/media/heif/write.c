@@ -31,14 +31,15 @@ static void fill_channel(const weft_plane *from, uint32_t channel, uint32_t bits
   }
 }
 
-static weft_status make_image(picture_writer *writer) {
+static weft_status make_image(picture_writer *writer, const char *kind) {
   static const enum heif_channel channels[] = {heif_channel_R, heif_channel_G, heif_channel_B,
                                                heif_channel_Alpha};
   const weft_plane *from = writer->job->from;
   const weft_picture_desc *desc = writer->job->desc;
   int width = (int)from->width, height = (int)from->height, bits = 8, stride;
+  /* For 10 bits, libheif 1.15 asks for a profile of AV1 that lacks full chroma, and the encoder aborts. */
   if (from->format == WEFT_FORMAT_RGBA16)
-    bits = desc->bits == 12 ? 12 : USUAL_DEEP_BITS;
+    bits = desc->bits == 12 || !strcmp(kind, "av1") ? 12 : USUAL_DEEP_BITS;
   TRY(checked(writer, heif_image_create(width, height, heif_colorspace_RGB, heif_chroma_444, &writer->image)));
   for (uint32_t c = 0; c < (desc->no_alpha ? 3u : 4u); c++) {
     TRY(checked(writer, heif_image_add_plane(writer->image, channels[c], width, height, bits)));
@@ -90,7 +91,7 @@ static weft_status write_picture(picture_writer *writer, const char *kind, byte_
   if (!writer->file || !writer->tags || !writer->options)
     return fail_memory(writer->job->error);
   TRY(choose_encoder(writer, kind));
-  TRY(make_image(writer));
+  TRY(make_image(writer, kind));
   TRY(tag_image(writer));
   TRY(checked(writer, heif_context_encode_image(writer->file, writer->image, writer->encoder, writer->options,
                                                 &writer->coded)));

@@ -62,10 +62,8 @@ void note_dpx_curve(const OIIO::ImageSpec &spec, weft_metadata *metadata) {
   std::string transfer = spec.get_string_attribute("dpx:Transfer");
   /* FFmpeg writes "linear" whatever the values are, and also as the colorimetry, which has no such code. */
   bool is_linear = transfer == "Linear" && spec.get_string_attribute("dpx:Colorimetric") != "Linear";
-  if (transfer == "Printing density" || transfer == "Logarithmic")
-    metadata_set_text(metadata, TAG_CURVE, "log");
-  else if (transfer == "ADX")
-    metadata_set_text(metadata, TAG_CURVE, "ADX");
+  if (transfer == "Printing density" || transfer == "Logarithmic" || transfer == "ADX")
+    metadata_set_text(metadata, TAG_CURVE, transfer.c_str());
   else if (is_linear || Strutil::starts_with(transfer, "Z depth"))
     tag_cicp(metadata, REC709, LINEAR_TRANSFER);
   else if (Strutil::starts_with(transfer, "ITU") || transfer == "SMPTE 274M" || Strutil::ends_with(transfer, "video"))
@@ -88,7 +86,7 @@ void note_dpx(const OIIO::ImageSpec &spec, weft_metadata *metadata) {
 void note_curve(const OIIO::ImageSpec &spec, const std::string &kind, weft_metadata *metadata) {
   float gamma = spec.get_float_attribute("oiio:Gamma");
   if (kind == "cineon")
-    metadata_set_text(metadata, TAG_CURVE, "log");
+    metadata_set_text(metadata, TAG_CURVE, "Printing density");
   else if (kind == "raw" || (kind != "dpx" && spec.get_string_attribute("oiio:ColorSpace") == "Linear"))
     tag_cicp(metadata, REC709, LINEAR_TRANSFER);
   else if (gamma > 0.1f && gamma < 10)
@@ -131,7 +129,7 @@ const char *dpx_transfer(const weft_metadata *metadata) {
   if (const char *given = metadata_text(metadata, "dpx:Transfer"))
     return given;
   if (curve)
-    return strcmp(curve, "log") ? curve : "Printing density";
+    return curve;
   if (cicp && cicp[1] == LINEAR_TRANSFER)
     return "Linear";
   return cicp && cicp[1] == REC709 ? "ITU-R 709-4" : "User defined";
@@ -140,7 +138,7 @@ const char *dpx_transfer(const weft_metadata *metadata) {
 void set_dpx(const weft_metadata *metadata, OIIO::ImageSpec &spec) {
   std::string transfer = dpx_transfer(metadata);
   spec.attribute("dpx:Transfer", transfer);
-  spec.attribute("dpx:Colorimetric", transfer == "Linear" ? "User defined" : transfer);
+  spec.attribute("dpx:Colorimetric", transfer == "Linear" || transfer == "Logarithmic" ? "User defined" : transfer);
   spec.attribute("oiio:Endian", "big");
   spec.attribute("Orientation", 1);
   set_timecode(metadata, spec);
@@ -180,7 +178,7 @@ void note_attributes(const OIIO::ImageSpec &spec, const std::string &kind, weft_
   int held = int(8 * spec.format.size());
   metadata_set_number(metadata, TAG_BITS, std::min(spec.get_int_attribute("oiio:BitsPerSample", held), held));
   bool is_straight = spec.get_int_attribute("oiio:UnassociatedAlpha") || kind == "psd";
-  if (spec.channel_name(spec.alpha_channel) == "A" && spec.alpha_channel > 0 && (kind == "tiff" || kind == "psd" || kind == "rla"))
+  if (spec.channel_name(spec.alpha_channel) == "A" && spec.alpha_channel > 0 && (kind == "tiff" || kind == "psd"))
     metadata_set_text(metadata, TAG_ALPHA, is_straight ? "straight" : "premultiplied");
 }
 
@@ -195,6 +193,8 @@ void set_attributes(const weft_metadata *metadata, const std::string &kind, OIIO
   bool is_straight = alpha ? !strcmp(alpha, "straight") : !spec.format.is_floating_point();
   spec.attribute("oiio:UnassociatedAlpha", int(is_straight));
   set_pixel_aspect(metadata, spec);
+  if (kind == "rla")
+    spec.attribute("oiio:ColorSpace", "Gamma2.2"); /* or it would claim to be linear */
   if (kind == "dpx")
     set_dpx(metadata, spec);
 }

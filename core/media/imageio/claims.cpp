@@ -35,16 +35,19 @@ weft_status check_jpeg2000(const decoding *job) {
   return module_check_size(job, word_at(job, at + 8), word_at(job, at + 12));
 }
 
-/* The library takes the memory for the user's data unchecked, and makes up the pixels that a file lacks. */
-weft_status check_dpx(const decoding *job) {
-  constexpr uint32_t BIG_ENDIAN_MAGIC = 0x53445058, UNDEFINED = 0xffffffff;
-  auto field = [&](uint64_t at) {
+/* The library makes up the pixels that a file lacks. Three channels of 10 bits fill a word. */
+weft_status check_cineon(const decoding *job) {
+  constexpr uint32_t BIG_ENDIAN_MAGIC = 0x802a5fd7;
+  auto field = [&](uint64_t at) -> uint64_t {
     return word_at(job, 0) == BIG_ENDIAN_MAGIC ? word_at(job, at) : __builtin_bswap32(word_at(job, at));
   };
-  uint32_t user_bytes = field(32);
-  if (user_bytes != UNDEFINED && user_bytes > file_bytes(job))
-    return decoding_damaged(job, "it is cut short");
-  return module_check_size(job, field(772), field(776));
+  uint64_t channels = word_at(job, 193) >> 24, bits = word_at(job, 198) >> 24, width = field(200), height = field(204);
+  if (channels < 1 || channels > 4)
+    return decoding_damaged(job, "it has no channels, or over four");
+  TRY(module_check_size(job, int64_t(width), int64_t(height)));
+  uint64_t pixel_bits = channels * bits == 30 ? 32 : channels * bits;
+  bool is_whole = field(4) + width * height * pixel_bits / 8 <= file_bytes(job);
+  return is_whole ? WEFT_OK : decoding_damaged(job, "it is cut short");
 }
 
 /* The library reads the lengths of all the rows as it opens the file. */
@@ -57,7 +60,7 @@ weft_status check_psd(const decoding *job) {
 weft_status check_claims(const decoding *job, const std::string &kind) {
   if (kind == "jpeg2000")
     return check_jpeg2000(job);
-  if (kind == "dpx")
-    return check_dpx(job);
+  if (kind == "cineon")
+    return check_cineon(job);
   return kind == "psd" ? check_psd(job) : WEFT_OK;
 }

@@ -3,7 +3,8 @@
 #ifndef WEFT_MEDIA_IMAGEIO_IMAGEIO_H
 #define WEFT_MEDIA_IMAGEIO_IMAGEIO_H
 
-#include <OpenImageIO/filesystem.h>
+#include "media/imageio/dpx_stream.h"
+
 #include <OpenImageIO/imageio.h>
 #include <OpenImageIO/strutil.h>
 
@@ -26,6 +27,7 @@ struct channel_choice {
 };
 
 struct picture_reader {
+  std::unique_ptr<dpx_stream> dpx; /* which outlives the input */
   std::unique_ptr<OIIO::ImageInput> input;
   OIIO::ImageSpec spec; /* of the chosen page */
   channel_choice choice;
@@ -35,7 +37,7 @@ struct picture_reader {
 weft_status open_picture(decoding *job, const std::string &kind, picture_reader &reader, stored_picture *stored);
 weft_status read_pixels(picture_reader &reader, const decoding *job);
 
-/* claims.cpp: refuses a header for which the library would take memory before it tells the picture's size. */
+/* claims.cpp: refuses a header that the library would trust before it tells the picture's size. */
 weft_status check_claims(const decoding *job, const std::string &kind);
 
 /* pages.cpp: leaves the input at the chosen page, and lists the pages if the job wants that. */

@@ -30,6 +30,13 @@ weft_status open_input(decoding *job, const std::string &kind, bool keep_inks, p
   config.attribute("oiio:UnassociatedAlpha", 1);
   config.attribute("oiio:RawColor", int(keep_inks));
   config.attribute("raw:ColorSpace", "sRGB-linear");
+  if (kind == "dpx") {
+    reader.dpx = std::make_unique<dpx_stream>(fileno(job->stream));
+    if (reader.dpx->is_cut_short)
+      return decoding_damaged(job, "it is cut short");
+    TRY(module_check_size(job, reader.dpx->width(), reader.dpx->height()));
+    reader.input->set_ioproxy(reader.dpx.get());
+  }
   if (!reader.input->open(job->path, reader.spec, config))
     return library_failed(job, *reader.input);
   TRY(choose_page(job, *reader.input, reader.choice));
@@ -37,10 +44,10 @@ weft_status open_input(decoding *job, const std::string &kind, bool keep_inks, p
   return WEFT_OK;
 }
 
-/* The library turns inks into RGB with no regard for a profile, unless it is told to leave them. */
+/* Unless it is told to leave inks, the library turns them into RGB with no regard for a profile, and overruns
+ * its memory if they are in tiles. */
 bool has_inks(const OIIO::ImageSpec &spec) {
-  return spec.get_string_attribute("tiff:ColorSpace") == "CMYK" && spec.format.size() <= 2 &&
-         !spec.format.is_signed() && spec.get_string_attribute("compression") != "jpeg";
+  return spec.get_string_attribute("tiff:ColorSpace") == "CMYK";
 }
 
 weft_format format_for(const OIIO::ImageSpec &spec) {
@@ -54,8 +61,8 @@ weft_format format_for(const OIIO::ImageSpec &spec) {
   return spec.format == OIIO::TypeDesc::HALF ? WEFT_FORMAT_RGBA16F : WEFT_FORMAT_RGBA32F;
 }
 
-/* libtiff converts these to RGB itself, and then mirrors them as their tag says, but turns none on its side. */
-bool is_mirrored_already(const OIIO::ImageSpec &spec) {
+/* libtiff converts these to RGB itself. It also mirrors them as their tag says, but turns none on its side. */
+bool is_converted_by_libtiff(const OIIO::ImageSpec &spec) {
   std::string model = spec.get_string_attribute("tiff:ColorSpace");
   return model == "YCbCr" || model.find("LAB") != std::string::npos || model.find("LOG") == 0 ||
          (spec.get_string_attribute("compression") == "jpeg" && spec.nchannels != 3);
@@ -67,7 +74,7 @@ int orientation_of(const OIIO::ImageSpec &spec, const std::string &kind) {
   /* A PSD's pixels are upright, whatever the EXIF that it has kept from a camera says. */
   if (orientation < 1 || orientation > 8 || kind == "psd")
     return 1;
-  return is_mirrored_already(spec) ? after_mirroring[orientation] : orientation;
+  return is_converted_by_libtiff(spec) ? after_mirroring[orientation] : orientation;
 }
 
 int band_rows(const OIIO::ImageSpec &spec) {
@@ -92,8 +99,9 @@ weft_status check_layout(const decoding *job, const picture_reader &reader) {
   if (spec.deep || spec.depth > 1)
     return unsupported(job, "a volume");
   std::string model = spec.get_string_attribute("tiff:ColorSpace");
-  if (model == "color separated" && !reader.choice.is_by_name)
-    return unsupported(job, "inks other than plain CMYK");
+  bool has_odd_inks = model == "color separated" || (has_inks(spec) && (spec.format.size() > 2 || spec.format.is_signed()));
+  if (has_odd_inks && !reader.choice.is_by_name)
+    return unsupported(job, "inks other than CMYK of 8 or 16 bits");
   if (model == "palette" && spec.get_int_attribute("oiio:BitsPerSample") > 8)
     return unsupported(job, "a palette of more than 256 colours");
   return WEFT_OK;
@@ -149,14 +157,14 @@ weft_status open_picture(decoding *job, const std::string &kind, picture_reader 
   const OIIO::ImageSpec &spec = reader.spec;
   TRY(choose_channels(job, spec, reader.choice));
   TRY(check_layout(job, reader));
-  stored->has_inks = is_printed && !reader.choice.is_by_name;
-  if (stored->has_inks)
-    reader.choice = {reader.choice.page, {0, 1, 2, 3}};
+  stored->has_inks = is_printed && !reader.choice.is_by_name && !is_converted_by_libtiff(spec);
+  if (is_printed && !reader.choice.is_by_name)
+    reader.choice = {reader.choice.page, {0, 1, 2, stored->has_inks ? 3 : channel_choice::ONE}};
   stored->width = spec.width;
   stored->height = spec.height;
   stored->format = format_for(spec);
   stored->has_alpha = reader.choice.channels[3] >= 0 && !stored->has_inks;
-  stored->orientation = orientation_of(spec, kind);
+  stored->orientation = reader.dpx ? reader.dpx->orientation : orientation_of(spec, kind);
   if (const OIIO::ParamValue *profile = spec.find_attribute("ICCProfile"))
     stored->profile = {static_cast<const uint8_t *>(profile->data()), size_t(profile->datasize())};
   if (job->metadata)
@@ -174,6 +182,8 @@ weft_status read_pixels(picture_reader &reader, const decoding *job) {
     int bottom = std::min(top + rows, spec.height);
     if (!read_band(reader, top, bottom, type, band.data()) || reader.input->has_error())
       return library_failed(job, *reader.input);
+    if (reader.dpx && reader.dpx->is_cut_short)
+      return decoding_damaged(job, "it is cut short");
     for (int y = top; y < bottom; y++)
       store_row(reader, band.data() + size_t(y - top) * row_bytes, job->into, y);
   }

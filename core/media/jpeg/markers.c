@@ -48,7 +48,8 @@ void markers_read(j_decompress_ptr jpeg, stored_picture *stored, weft_metadata *
   }
   if (metadata || stored->has_inks)
     stored->profile = read_profile(jpeg);
-  note_pixel_aspect(metadata, jpeg->Y_density, jpeg->X_density);
+  /* As FFmpeg, Nuke and Photoshop have it, the densities are a pixel's width and height. */
+  note_pixel_aspect(metadata, jpeg->X_density, jpeg->Y_density);
 }
 
 /* ---- Writing ---- */
@@ -57,8 +58,8 @@ void markers_set_density(j_compress_ptr jpeg, const weft_metadata *metadata) {
   uint32_t aspect[2];
   if (!pixel_aspect_of(metadata, UINT16_MAX, aspect))
     return;
-  jpeg->X_density = (UINT16)aspect[1];
-  jpeg->Y_density = (UINT16)aspect[0];
+  jpeg->X_density = (UINT16)aspect[0];
+  jpeg->Y_density = (UINT16)aspect[1];
 }
 
 static void begin_segment(FILE *stream, uint8_t marker, size_t bytes) {

@@ -39,7 +39,6 @@ local HEIF = {
   lossy = true,
   tags = "heif",
 }
-local RUNS_OR_NOT = { none = false, rle = false }
 
 ---@type table<string, weft.PictureType>
 local WRITTEN = {
@@ -59,13 +58,12 @@ local WRITTEN = {
   tiff = TIFF,
   dpx = { name = "DPX", depths = { 10, 8, 12, 16, 32 }, alpha = "on request", tags = "dpx" },
   bmp = { name = "BMP", depths = { 8 }, alpha = "on request" },
-  tga = { name = "TGA", depths = { 8 }, alpha = "usually", compressions = RUNS_OR_NOT },
+  tga = { name = "TGA", depths = { 8 }, alpha = "usually", compressions = { none = false, rle = false } },
   jp2 = JPEG_2000,
   j2k = JPEG_2000,
   ppm = NETPBM,
   pnm = NETPBM,
   sgi = { name = "SGI", depths = { 8, 16 }, alpha = "usually" },
-  iff = { name = "Maya IFF", depths = { 8, 16 }, alpha = "usually", compressions = RUNS_OR_NOT },
   rla = { name = "RLA", depths = { 8, 16 }, alpha = "usually" },
   webp = {
     name = "WebP",
@@ -78,7 +76,7 @@ local WRITTEN = {
   },
   heic = HEIF,
   heif = HEIF,
-  avif = params.merge(HEIF, { name = "AVIF", animates = true }),
+  avif = params.merge(HEIF, { name = "AVIF", depths = { 8, 12 }, animates = true }),
 }
 
 local ONLY_READ = {}

@@ -119,7 +119,7 @@ local function read(path, options)
   local _, own = tags.split(info.metadata)
   local space, complaint = tagged_space.of(info, own, path, options.space)
   if complaint then
-    diagnostic.raise("unsupported", "%s", complaint)
+    io.stderr:write("warning[unsupported]: ", complaint, "\n")
   end
   local self = pixels.wrap(tagged_space.on_host(plane, space, own))
   self.file_format = info.format

@@ -9,6 +9,7 @@ local tagged_space = {}
 
 -- The points on each side of the cube that stands for a profile of tables on the GPU.
 local CUBE = 65
+local KODAK_CURVES = { Logarithmic = true, ["Printing density"] = true }
 local MOST_REMEMBERED = 16
 
 ---One step from a file's values towards light.
@@ -258,7 +259,7 @@ local function resolve(own, format)
     lapse = lapse or not space and "an ICC profile that is damaged, or for neither RGB nor grey"
   end
   if own.curve then
-    space = own.curve == "log" and space_of_steps { log_step() } or color.spaces.raw
+    space = KODAK_CURVES[own.curve] and space_of_steps { log_step() } or color.spaces.raw
     lapse = space.is_raw and "the curve " .. own.curve
   end
   space = space or own.srgb and color.spaces.srgb or by_numbers(own, format)
