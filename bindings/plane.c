@@ -123,16 +123,19 @@ static double call_curve(lua_State *L, double value, int channel) {
   return result;
 }
 
-/* :map(fn) returns a plane of rgba32f, with fn(value, channel) for the first layer's red, green and blue. In a
- * plane of integers it is called once for each code. */
+/* :map(fn) returns a plane of rgba32f, with fn(value, channel) for the first layer's red, green and blue. In
+ * a plane of integers it is called once for each code. */
 static int plane_map(lua_State *L) {
   const weft_plane *from = luaL_checkudata(L, 1, PLANE_CLASS);
-  size_t codes = from->format == WEFT_FORMAT_RGBA8 ? 1 << 8 : from->format == WEFT_FORMAT_RGBA16 ? 1 << 16 : 0;
+  size_t codes = from->format == WEFT_FORMAT_RGBA8    ? 1 << 8
+                 : from->format == WEFT_FORMAT_RGBA16 ? 1 << 16
+                                                      : 0;
   double(*results)[3] = lua_newuserdatauv(L, codes * sizeof *results, 0);
   for (size_t i = 0; i < 3 * codes; i++)
-    results[i % codes][i / codes] = call_curve(L, (double)(i % codes) / (double)(codes - 1), (int)(i / codes));
-  const weft_plane *to =
-      plane_push(L, (weft_plane){.width = from->width, .height = from->height, .format = WEFT_FORMAT_RGBA32F});
+    results[i % codes][i / codes] =
+        call_curve(L, (double)(i % codes) / (double)(codes - 1), (int)(i / codes));
+  const weft_plane *to = plane_push(
+      L, (weft_plane){.width = from->width, .height = from->height, .format = WEFT_FORMAT_RGBA32F});
   for (uint32_t y = 0; y < from->height; y++)
     for (uint32_t x = 0; x < from->width; x++) {
       double rgba[4];
@@ -164,7 +167,8 @@ static void scale_by_alpha(const weft_plane *plane, double power) {
     }
 }
 
-/* :scale_by_alpha(power) multiplies the colours of the first layer by a power of any alpha but 0, in place. */
+/* :scale_by_alpha(power) multiplies the colours of the first layer by a power of any alpha but 0, in place.
+ */
 static int plane_scale_by_alpha(lua_State *L) {
   scale_by_alpha(luaL_checkudata(L, 1, PLANE_CLASS), luaL_checknumber(L, 2));
   return 0;
@@ -200,7 +204,10 @@ void open_plane(lua_State *L) {
                                      {"get", plane_get},
                                      {"fill", plane_fill},
                                      {"convert", plane_convert},
-                                     {"transform", plane_transform}, {"map", plane_map}, {"apply_profile", plane_apply_profile}, {"scale_by_alpha", plane_scale_by_alpha},
+                                     {"transform", plane_transform},
+                                     {"map", plane_map},
+                                     {"apply_profile", plane_apply_profile},
+                                     {"scale_by_alpha", plane_scale_by_alpha},
                                      {"read", plane_read},
                                      {"write", plane_write},
                                      {"bytes", plane_bytes},

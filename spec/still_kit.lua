@@ -29,7 +29,10 @@ function still_kit.zlib(bytes)
   end
   for at = 1, #bytes, 0xffff do
     local block = bytes:sub(at, at + 0xfffe)
-    table.insert(parts, string.pack("<BI2I2", at + #block > #bytes and 1 or 0, #block, ~#block & 0xffff) .. block)
+    table.insert(
+      parts,
+      string.pack("<BI2I2", at + #block > #bytes and 1 or 0, #block, ~#block & 0xffff) .. block
+    )
   end
   return table.concat(parts) .. string.pack(">I2I2", high, low)
 end

@@ -41,7 +41,12 @@ describe("a still that OpenImageIO wrote", function()
     local write, read = NOISE:format(3), "oiiotool"
     for name, options in pairs(ways) do
       write = write .. ("--dup --scanline --planarconfig contig %s -o %s --pop "):format(options, name)
-      read = read .. (" %s --ch %s --chnames R,G,B -d float -o %s.exr"):format(name, name == "grey.tif" and "0,0,0" or "0,1,2", name)
+      read = read
+        .. (" %s --ch %s --chnames R,G,B -d float -o %s.exr"):format(
+          name,
+          name == "grey.tif" and "0,0,0" or "0,1,2",
+          name
+        )
     end
     tool(folder, write .. "&& " .. read)
     for name in pairs(ways) do
@@ -60,7 +65,13 @@ describe("a still that OpenImageIO wrote", function()
       { straight, nil, from_srgb(0.2) },
       { straight, "premultiplied", from_srgb(0.2) * 0.4 },
     } do
-      kit.assert_pixel({ case[3], case[3], case[3], 0.4 }, still_kit.read(case[1], { alpha = case[2] }), 0, 0, 1e-5)
+      kit.assert_pixel(
+        { case[3], case[3], case[3], 0.4 },
+        still_kit.read(case[1], { alpha = case[2] }),
+        0,
+        0,
+        1e-5
+      )
     end
     kit.assert_pixel({ from_srgb(0.5) * 0.4 }, weft.pixels(multiplied), 0, 0, 1e-5)
     still_kit.pass(multiplied, { [folder:file "b.tif"] = {}, [folder:file "b.png"] = {} })
@@ -72,7 +83,13 @@ describe("a still that OpenImageIO wrote", function()
   it("has its pages as layers, and its channels by name", function()
     local folder <close> = kit.folder()
     local page = " --pattern constant:color=%s %s 3 "
-    tool(folder, "oiiotool" .. page:format("1,2,3", "2x1") .. page:format("4,5,6", "1x3") .. "--siappend -d float -o a.tif")
+    tool(
+      folder,
+      "oiiotool"
+        .. page:format("1,2,3", "2x1")
+        .. page:format("4,5,6", "1x3")
+        .. "--siappend -d float -o a.tif"
+    )
     local path = folder:file "a.tif"
     local first, image = still_kit.read(path)
     assert.same({ "1", "2" }, image.layer_names)
@@ -84,14 +101,18 @@ describe("a still that OpenImageIO wrote", function()
 
   it("has its inks turned into RGB", function()
     local folder <close> = kit.folder()
-    tool(folder, "oiiotool --pattern constant:color=0.8,0.4,0.2 1x1 3 -d uint8 --attrib tiff:ColorSpace CMYK -o a.tif")
+    tool(
+      folder,
+      "oiiotool --pattern constant:color=0.8,0.4,0.2 1x1 3 -d uint8 --attrib tiff:ColorSpace CMYK -o a.tif"
+    )
     kit.assert_pixel({ 0.8, 0.4, 0.2, 1 }, raw(folder:file "a.tif"), 0, 0, 1 / 255)
   end)
 end)
 
 describe("a DPX", function()
   local function ramp(folder, options)
-    local fill = "oiiotool --pattern fill:left=0,0,0:right=1,1,1 1024x1 3 -d uint10 --eraseattrib oiio:ColorSpace %s -o a.dpx"
+    local fill =
+      "oiiotool --pattern fill:left=0,0,0:right=1,1,1 1024x1 3 -d uint10 --eraseattrib oiio:ColorSpace %s -o a.dpx"
     tool(folder, fill:format(options))
     return folder:file "a.dpx"
   end
@@ -109,11 +130,21 @@ describe("a DPX", function()
       return x / 1023
     end, still_kit.read(path, { space = "raw" }), 1 / 65535)
     local said = image.metadata
-    assert.same({ "10:20:30:12", "A001", 2, 25, "bottom" }, { said.timecode, said.reel, said.pixel_aspect, said.fps, said.field_order })
+    assert.same(
+      { "10:20:30:12", "A001", 2, 25, "bottom" },
+      { said.timecode, said.reel, said.pixel_aspect, said.fps, said.field_order }
+    )
 
     still_kit.pass(path, { [folder:file "b.dpx"] = {} })
     local info = tool(folder, "oiiotool --fail 0 a.dpx b.dpx --diff && iinfo -v b.dpx")
-    for _, line in ipairs { "3 channel, uint10", "KodakLog", "10:20:30:12", 'InputDevice: "A001"', "PixelAspectRatio: 2", "FieldNumber: 2" } do
+    for _, line in ipairs {
+      "3 channel, uint10",
+      "KodakLog",
+      "10:20:30:12",
+      'InputDevice: "A001"',
+      "PixelAspectRatio: 2",
+      "FieldNumber: 2",
+    } do
       assert.matches(line, info, 1, true)
     end
   end)
@@ -129,7 +160,9 @@ describe("a DPX", function()
         local v = (code(x) + (x % 2 == 0 and 0.45 or -0.45)) / top
         return v, v, v
       end
-      weft.pixels({ size = { 601, 1 }, fill = value }):save(folder:file "a.dpx", { space = "raw", bits = bits })
+      weft
+        .pixels({ size = { 601, 1 }, fill = value })
+        :save(folder:file "a.dpx", { space = "raw", bits = bits })
       local green = tool(folder, ("ffmpeg -v error -i a.dpx -f rawvideo -pix_fmt %s -"):format(format))
       for x = 0, 600 do
         assert.equal(code(x), (string.unpack("<I2", green, 2 * x + 1)))
@@ -137,33 +170,53 @@ describe("a DPX", function()
     end
   end)
 
-  it("from FFmpeg has its padded rows, no timecode, and not the linear light that it always claims", function()
-    local folder <close> = kit.folder()
-    kit.noise({ 37, 33 }):save(folder:file "a.png", { bits = 16 })
-    local formats, command = { "rgb24", "rgb48be", "rgba64le", "gray", "gbrp10le", "gbrp12le" }, "ffmpeg -v error -i a.png"
-    local inputs, outputs = "", ""
-    for index, format in ipairs(formats) do
-      command = command .. (" -pix_fmt %s %s.dpx"):format(format, format)
-      inputs = inputs .. (" -i %s.dpx"):format(format)
-      outputs = outputs .. (" -map %d %s.png"):format(index - 1, format)
+  it(
+    "from FFmpeg has its padded rows, no timecode, and not the linear light that it always claims",
+    function()
+      local folder <close> = kit.folder()
+      kit.noise({ 37, 33 }):save(folder:file "a.png", { bits = 16 })
+      local formats, command =
+        { "rgb24", "rgb48be", "rgba64le", "gray", "gbrp10le", "gbrp12le" }, "ffmpeg -v error -i a.png"
+      local inputs, outputs = "", ""
+      for index, format in ipairs(formats) do
+        command = command .. (" -pix_fmt %s %s.dpx"):format(format, format)
+        inputs = inputs .. (" -i %s.dpx"):format(format)
+        outputs = outputs .. (" -map %d %s.png"):format(index - 1, format)
+      end
+      tool(folder, command .. " && ffmpeg -v error" .. inputs .. outputs)
+      for _, format in ipairs(formats) do
+        assert_same(
+          weft.pixels(folder:file(format .. ".png"), { space = "srgb" }),
+          weft.pixels(folder:file(format .. ".dpx")),
+          0.02
+        )
+      end
+      assert.is_nil(select(2, still_kit.read(folder:file "rgb24.dpx")).metadata.timecode)
     end
-    tool(folder, command .. " && ffmpeg -v error" .. inputs .. outputs)
-    for _, format in ipairs(formats) do
-      assert_same(weft.pixels(folder:file(format .. ".png"), { space = "srgb" }), weft.pixels(folder:file(format .. ".dpx")), 0.02)
-    end
-    assert.is_nil(select(2, still_kit.read(folder:file "rgb24.dpx")).metadata.timecode)
-  end)
+  )
 
   it("sequence is read and written, with a timecode that counts on", function()
     local folder <close> = kit.folder()
     for number = 1001, 1012 do
-      weft.pixels({ size = { 5, 3 }, fill = (number - 1000) / 1023 }):save(folder:file(("a.%d.dpx"):format(number)), { space = "raw" })
+      weft
+        .pixels({ size = { 5, 3 }, fill = (number - 1000) / 1023 })
+        :save(folder:file(("a.%d.dpx"):format(number)), { space = "raw" })
     end
     local options = { space = "raw", metadata = { timecode = "01:00:00:00" } }
-    still_kit.pass(folder:file "a.####.dpx", { [folder:file "b.####.dpx"] = options, [folder:file "b.####.tif"] = options }, { space = "raw" })
+    still_kit.pass(
+      folder:file "a.####.dpx",
+      { [folder:file "b.####.dpx"] = options, [folder:file "b.####.tif"] = options },
+      { space = "raw" }
+    )
     for number = 1001, 1012 do
       for _, ending in ipairs { "dpx", "tif" } do
-        kit.assert_pixel({ (number - 1000) / 1023 }, raw(folder:file(("b.%d.%s"):format(number, ending))), 4, 2, 1 / 65535)
+        kit.assert_pixel(
+          { (number - 1000) / 1023 },
+          raw(folder:file(("b.%d.%s"):format(number, ending))),
+          4,
+          2,
+          1 / 65535
+        )
       end
     end
     assert.equal(0x01000011, (string.unpack(">I4", kit.read(folder:file "b.1012.dpx"), 1921)))
@@ -184,7 +237,14 @@ describe("an output", function()
         ["a.bmp"] = {},
         ["a.webp"] = {},
       },
-      ["16.png"] = { ["16.TIF"] = {}, ["16.dpx"] = {}, ["a.jp2"] = {}, ["a.sgi"] = {}, ["a.rla"] = {}, ["a.ppm"] = {} },
+      ["16.png"] = {
+        ["16.TIF"] = {},
+        ["16.dpx"] = {},
+        ["a.jp2"] = {},
+        ["a.sgi"] = {},
+        ["a.rla"] = {},
+        ["a.ppm"] = {},
+      },
     }
     local read = "dwebp -quiet a.webp -o a.webp.png && oiiotool --no-autopremult"
     for source, files in pairs(written) do
@@ -200,7 +260,10 @@ describe("an output", function()
       for name in pairs(files) do
         local channels = name == "a.ppm" and 3 or 4
         assert_same(raw(folder:file(source)), raw(folder:file(name .. ".exr")), 1e-6, channels)
-        assert.is_true(channels == 3 or weft.pixels(folder:file(source)):bytes() == weft.pixels(folder:file(name)):bytes(), name)
+        assert.is_true(
+          channels == 3 or weft.pixels(folder:file(source)):bytes() == weft.pixels(folder:file(name)):bytes(),
+          name
+        )
       end
     end
     assert.matches('compression: "lzw"', tool(folder, "iinfo -v lzw.tif"))
@@ -210,7 +273,9 @@ describe("an output", function()
   it("keeps halves and floats past 1 in a TIFF", function()
     local folder <close> = kit.folder()
     for bits, name in pairs { [16] = "half", [32] = "float" } do
-      weft.pixels({ size = { 2, 2 }, fill = { 1000, -0.25, 0.5, 0.75 } }):save(folder:file "a.exr", { bits = bits })
+      weft
+        .pixels({ size = { 2, 2 }, fill = { 1000, -0.25, 0.5, 0.75 } })
+        :save(folder:file "a.exr", { bits = bits })
       still_kit.pass(folder:file "a.exr", { [folder:file "a.tif"] = {} })
       assert.matches("4 channel, " .. name, tool(folder, "iinfo a.tif"))
       kit.assert_pixel({ 1000, -0.25, 0.5, 0.75 }, weft.pixels(folder:file "a.tif"), 1, 1)
@@ -222,7 +287,10 @@ describe("an output", function()
     for _, ending in ipairs { ".jpg", ".webp", ".heic" } do
       kit.noise({ 64, 64 }):save(folder:file("low" .. ending), { quality = 10 })
       kit.noise({ 64, 64 }):save(folder:file("high" .. ending), { quality = 90 })
-      assert.is_true(#kit.read(folder:file("low" .. ending)) * 1.3 < #kit.read(folder:file("high" .. ending)), ending)
+      assert.is_true(
+        #kit.read(folder:file("low" .. ending)) * 1.3 < #kit.read(folder:file("high" .. ending)),
+        ending
+      )
     end
   end)
 
@@ -230,7 +298,10 @@ describe("an output", function()
     local folder <close> = kit.folder()
     weft.pixels({ size = { 64, 64 }, fill = { 4, 2, 1 } }):save(folder:file "a.png", { space = "pq" })
     local lossless = { compression = "lossless", bits = 12, space = "pq" }
-    still_kit.pass(folder:file "a.png", { [folder:file "a.heic"] = lossless, [folder:file "a.avif"] = lossless })
+    still_kit.pass(
+      folder:file "a.png",
+      { [folder:file "a.heic"] = lossless, [folder:file "a.avif"] = lossless }
+    )
     for _, name in ipairs { "a.heic", "a.avif" } do
       kit.assert_pixel({ 4, 2, 1, 1 }, weft.pixels(folder:file(name)), 9, 9, 0.05)
     end
@@ -241,9 +312,15 @@ describe("an output", function()
   it("has its pixel aspect and its texts in a TIFF and a JPEG", function()
     local folder <close> = kit.folder()
     local options = { metadata = { pixel_aspect = 2, Artist = "Ada" } }
-    still_kit.pass(folder:write("a.png", still_kit.png { "abc" }), { [folder:file "a.tif"] = options, [folder:file "a.jpg"] = options })
+    still_kit.pass(
+      folder:write("a.png", still_kit.png { "abc" }),
+      { [folder:file "a.tif"] = options, [folder:file "a.jpg"] = options }
+    )
     for _, name in ipairs { "a.tif", "a.jpg" } do
-      assert.matches("2:1", tool(folder, "ffprobe -v error -show_entries stream=sample_aspect_ratio -of csv " .. name))
+      assert.matches(
+        "2:1",
+        tool(folder, "ffprobe -v error -show_entries stream=sample_aspect_ratio -of csv " .. name)
+      )
       assert.matches('Artist: "Ada"', tool(folder, "iinfo -v " .. name))
       local said = select(2, still_kit.read(folder:file(name))).metadata
       assert.same({ 2, "Ada" }, { said.pixel_aspect, said.Artist })
@@ -272,7 +349,10 @@ describe("an output", function()
     local folder <close> = kit.folder()
     kit.noise({ 16, 16 }):save(folder:file "a.png")
     still_kit.pass(folder:file "a.png", { [folder:file "a.avif"] = {} }, nil, { count = 3 })
-    assert.matches("3", tool(folder, "ffprobe -v error -count_packets -show_entries stream=nb_read_packets -of csv a.avif"))
+    assert.matches(
+      "3",
+      tool(folder, "ffprobe -v error -count_packets -show_entries stream=nb_read_packets -of csv a.avif")
+    )
   end)
 end)
 
@@ -297,7 +377,10 @@ describe("a bad still", function()
     local huge = string.pack(">I4I4", 30000, 30000)
     for name, at in pairs { ["a.dpx"] = 772, ["a.j2k"] = 8 } do
       local bytes = kit.read(folder:file(name))
-      assert.equal("limit", kit.problem(still_kit.read, folder:write(name, bytes:sub(1, at) .. huge .. bytes:sub(at + 9))).code)
+      assert.equal(
+        "limit",
+        kit.problem(still_kit.read, folder:write(name, bytes:sub(1, at) .. huge .. bytes:sub(at + 9))).code
+      )
     end
     assert.equal("limit", kit.problem(still_kit.read, folder:write("a.ppm", "P6 30000 30000 255 abc")).code)
   end)

@@ -37,7 +37,8 @@ local function profile(bytes)
   return chunk("iCCP", "p\0\0" .. still_kit.zlib(bytes))
 end
 
-local P3_CHRM = chunk("cHRM", string.pack(">I4I4I4I4I4I4I4I4", 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000))
+local P3_CHRM =
+  chunk("cHRM", string.pack(">I4I4I4I4I4I4I4I4", 31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000))
 local ADOBE = profile(kit.read(PROFILES .. "compatibleWithAdobeRGB1998.icc"))
 
 -- On the GPU and on the host alike.
@@ -56,7 +57,8 @@ local function profile_of_tables()
   local lines = string.pack(">I2I2", 0, 65535):rep(3)
   local head = string.pack(">c8BBBx" .. ("i4"):rep(9), "mft2", 3, 3, 2, 65536, 0, 0, 0, 65536, 0, 0, 0, 65536)
   local tag = head .. string.pack(">I2I2", 2, 2) .. lines .. table.concat(cube) .. lines
-  local start = string.pack(">I4xxxxI4c24c32I4I4I4", 144 + #tag, 0x02100000, "scnrRGB XYZ ", "acsp", 63190, 65536, 54061)
+  local start =
+    string.pack(">I4xxxxI4c24c32I4I4I4", 144 + #tag, 0x02100000, "scnrRGB XYZ ", "acsp", 63190, 65536, 54061)
   return string.pack(">c128I4c4I4I4", start, 1, "A2B0", 144, #tag) .. tag
 end
 
@@ -76,9 +78,13 @@ describe("a PNG's colour tags", function()
         return (v * 255 - 16) / 219
       end),
     },
-    { "a profile for grey", profile(kit.read(PROFILES .. "Gray-CIE_L.icc")), light(function(v)
-      return ((100 * v + 16) / 116) ^ 3
-    end) },
+    {
+      "a profile for grey",
+      profile(kit.read(PROFILES .. "Gray-CIE_L.icc")),
+      light(function(v)
+        return ((100 * v + 16) / 116) ^ 3
+      end),
+    },
     { "a profile of tables", profile(profile_of_tables()), { 200 / 255, 200 / 255, 200 / 255 }, 1e-3 },
   } do
     it("are honoured: " .. case[1], function()
@@ -93,7 +99,11 @@ describe("a PNG's colour tags", function()
     local x, y, z = tool(folder, command:format(PROFILES)):match "([%d.]+) ([%d.]+) ([%d.]+)%s*$"
     local expected = {}
     -- From XYZ under D50 to sRGB's light, by Bradford.
-    for index, row in ipairs { { 3.1339, -1.6169, -0.4906 }, { -0.9788, 1.9161, 0.0335 }, { 0.0719, -0.229, 1.4052 } } do
+    for index, row in ipairs {
+      { 3.1339, -1.6169, -0.4906 },
+      { -0.9788, 1.9161, 0.0335 },
+      { 0.0719, -0.229, 1.4052 },
+    } do
       expected[index] = (row[1] * x + row[2] * y + row[3] * z) / 100
     end
     local bytes = still_kit.png(PIXEL, profile(kit.read(PROFILES .. "LStar-RGB.icc")))
@@ -128,11 +138,14 @@ describe("a PNG's colour tags", function()
     local folder <close> = kit.folder()
     folder:write("a.png", still_kit.png(PIXEL, profile(kit.read(PROFILES .. "sRGB.icc"))))
     folder:write("b.png", still_kit.png(PIXEL))
-    folder:write("a.lua", [[
+    folder:write(
+      "a.lua",
+      [[
       local weft = require "weft"
       assert(weft.pixels("a.png"):bytes() == weft.pixels("b.png"):bytes())
       io.write(io.open("/proc/self/maps"):read "a")
-    ]])
+    ]]
+    )
     local maps = tool(folder, "lua5.4 a.lua")
     assert.matches("libpng", maps)
     assert.is_nil(maps:match "lcms" or maps:match "OpenImageIO" or maps:match "heif")
@@ -141,7 +154,8 @@ end)
 
 describe("orientation", function()
   -- The stored pixels are 1 2 3 over 4 5 6. These are the upright rows, from the figure in EXIF's standard.
-  local UPRIGHT = { "123 456", "321 654", "654 321", "456 123", "14 25 36", "41 52 63", "63 52 41", "36 25 14" }
+  local UPRIGHT =
+    { "123 456", "321 654", "654 321", "456 123", "14 25 36", "41 52 63", "63 52 41", "36 25 14" }
   local ROWS = { "\40\40\40\80\80\80\120\120\120", "\160\160\160\200\200\200\240\240\240" }
 
   local function picture_of(pixels, unit)
@@ -158,13 +172,17 @@ describe("orientation", function()
   it("is honoured in a PNG, a JPEG, a TIFF and a WebP, also with a `space`", function()
     local folder <close> = kit.folder()
     still_kit.raw(folder:write("a.png", still_kit.png(ROWS))):save(folder:file "a.jpg", { space = "raw" })
-    local jpeg, commands = kit.read(folder:file "a.jpg"), { "cwebp -quiet -lossless a.png -o a.webp", "oiiotool a.png" }
+    local jpeg, commands =
+      kit.read(folder:file "a.jpg"), { "cwebp -quiet -lossless a.png -o a.webp", "oiiotool a.png" }
     for turn = 1, 8 do
       local exif = still_kit.exif(turn)
       folder:write(turn .. ".exif", exif)
       folder:write(turn .. ".png", still_kit.png(ROWS, chunk("eXIf", exif)))
       folder:write(turn .. ".late.png", still_kit.png(ROWS, nil, chunk("eXIf", exif), 1))
-      folder:write(turn .. ".jpg", "\xff\xd8\xff\xe1" .. string.pack(">I2", #exif + 8) .. "Exif\0\0" .. exif .. jpeg:sub(3))
+      folder:write(
+        turn .. ".jpg",
+        "\xff\xd8\xff\xe1" .. string.pack(">I2", #exif + 8) .. "Exif\0\0" .. exif .. jpeg:sub(3)
+      )
       commands[2] = commands[2] .. (" --orientation %d --compression zip -o %d.tif"):format(turn, turn)
       commands[2] = commands[2] .. (" --compression jpeg:100 -o %d.ycbcr.tif"):format(turn)
       table.insert(commands, ("webpmux -set exif %d.exif a.webp -o %d.webp"):format(turn, turn))
@@ -184,7 +202,10 @@ describe("orientation", function()
     local folder <close> = kit.folder()
     for descriptor, turn in pairs { [0x20] = 1, [0x30] = 2, [0x10] = 3, [0] = 4 } do
       local header = string.pack("<xxBc9I2I2BB", 2, "", 3, 2, 24, descriptor)
-      assert.equal(UPRIGHT[turn], picture_of(still_kit.raw(folder:write("a.tga", header .. table.concat(ROWS)))))
+      assert.equal(
+        UPRIGHT[turn],
+        picture_of(still_kit.raw(folder:write("a.tga", header .. table.concat(ROWS))))
+      )
     end
     still_kit.raw(folder:write("a.png", still_kit.png(ROWS))):save(folder:file "a.dpx", { space = "raw" })
     local dpx = kit.read(folder:file "a.dpx")
@@ -193,7 +214,13 @@ describe("orientation", function()
       assert.equal(UPRIGHT[turn], picture_of(still_kit.raw(path)))
     end
     local rgbe = table.concat(ROWS):gsub("...", "%0\128")
-    for line, turn in pairs { ["-Y 2 +X 3"] = 1, ["-Y 2 -X 3"] = 2, ["+Y 2 +X 3"] = 4, ["-X 2 -Y 3"] = 6, ["+X 2 +Y 3"] = 8 } do
+    for line, turn in pairs {
+      ["-Y 2 +X 3"] = 1,
+      ["-Y 2 -X 3"] = 2,
+      ["+Y 2 +X 3"] = 4,
+      ["-X 2 -Y 3"] = 6,
+      ["+X 2 +Y 3"] = 8,
+    } do
       local path = folder:write("a.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n" .. line .. "\n" .. rgbe)
       assert.equal(UPRIGHT[turn], picture_of(still_kit.raw(path), 40 / 256), line)
     end
@@ -214,7 +241,10 @@ describe("orientation", function()
       folder:write("a.png", still_kit.png(ROWS, gamma(1) .. chunk("eXIf", still_kit.exif(turn))))
       local run <close> = weft.run(kit.graph(function(g)
         local target, mesh = g:image "target", g:mesh("model", { file = folder:file "a.obj" })
-        g:render("draw", { color = target, vertex = shaders.vertex, fragment = shaders.fragment, draws = { mesh = mesh } })
+        g:render(
+          "draw",
+          { color = target, vertex = shaders.vertex, fragment = shaders.fragment, draws = { mesh = mesh } }
+        )
         g:output("out", target)
       end, { size = { 3, 2 } }))
       run:step()
@@ -235,9 +265,12 @@ describe("a Radiance file's header", function()
     still_kit.pass(path, { [folder:file "b.hdr"] = {} })
     assert.equal(PIXEL[1] .. "\128", kit.read(folder:file "b.hdr"):sub(-4))
     for _, each in ipairs { path, folder:file "b.hdr" } do
-      assert_light(light(function(v)
-        return v * 255 / 256 / 4
-      end, FROM_P3), each)
+      assert_light(
+        light(function(v)
+          return v * 255 / 256 / 4
+        end, FROM_P3),
+        each
+      )
     end
     assert.equal(2, select(2, still_kit.read(folder:file "b.hdr")).metadata.pixel_aspect)
   end)
@@ -255,11 +288,26 @@ describe("an output's colour tags", function()
     tool(folder, "oiiotool b.png --iccwrite png.icc b.tif --iccwrite tif.icc b.jpg --iccwrite jpg.icc")
     tool(folder, "webpmux -get icc b.webp -o webp.icc")
     for _, ending in ipairs { "png", "tif", "webp", "jpg" } do
-      assert.equal(kit.read(PROFILES .. "compatibleWithAdobeRGB1998.icc"), kit.read(folder:file(ending .. ".icc")))
-      kit.assert_pixel(light(power(1)), still_kit.raw(folder:file("b." .. ending)), 0, 0, ending == "jpg" and 0.01 or 1e-9)
+      assert.equal(
+        kit.read(PROFILES .. "compatibleWithAdobeRGB1998.icc"),
+        kit.read(folder:file(ending .. ".icc"))
+      )
+      kit.assert_pixel(
+        light(power(1)),
+        still_kit.raw(folder:file("b." .. ending)),
+        0,
+        0,
+        ending == "jpg" and 0.01 or 1e-9
+      )
     end
     -- A BMP gets no profile, so it gets sRGB's values.
-    kit.assert_pixel({ table.unpack(light(power(563 / 256), FROM_ADOBE), 1, 2) }, weft.pixels(folder:file "b.bmp"), 0, 0, 5e-3)
+    kit.assert_pixel(
+      { table.unpack(light(power(563 / 256), FROM_ADOBE), 1, 2) },
+      weft.pixels(folder:file "b.bmp"),
+      0,
+      0,
+      5e-3
+    )
   end)
 
   it("say with `tags` what values are, and say nothing of raw ones", function()
@@ -277,10 +325,14 @@ describe("an output's colour tags", function()
     local raw = still_kit.chunks(folder:file "raw.png")
     assert.is_nil(raw.cICP or raw.gAMA or raw.sRGB or raw.iCCP)
 
-    local command = "oiiotool p3.tif --iccwrite p3.icc && echo 200 128 100 | transicc -n -t1 -i p3.icc -o '*sRGB' 2>/dev/null"
+    local command =
+      "oiiotool p3.tif --iccwrite p3.icc && echo 200 128 100 | transicc -n -t1 -i p3.icc -o '*sRGB' 2>/dev/null"
     local red = tool(folder, command):match "([%d.]+) [%d.]+ [%d.]+%s*$"
     assert.near(light(from_srgb, FROM_P3)[1], from_srgb(red / 255), 1e-3)
-    assert.equal("unsupported", kit.problem(still_kit.pass, path, { [folder:file "a.bmp"] = { tags = "pq" } }).code)
+    assert.equal(
+      "unsupported",
+      kit.problem(still_kit.pass, path, { [folder:file "a.bmp"] = { tags = "pq" } }).code
+    )
   end)
 
   it("let a file in any space be read back with none given", function()
@@ -300,7 +352,19 @@ describe("a PNG's metadata", function()
     local folder <close> = kit.folder()
     local given = {
       cICP = "\9\16\0\1",
-      mDCV = string.pack(">I2I2I2I2I2I2I2I2I4I4", 34000, 16000, 13250, 34500, 7500, 3000, 15635, 16450, 10000000, 50),
+      mDCV = string.pack(
+        ">I2I2I2I2I2I2I2I2I4I4",
+        34000,
+        16000,
+        13250,
+        34500,
+        7500,
+        3000,
+        15635,
+        16450,
+        10000000,
+        50
+      ),
       cLLI = string.pack(">I4I4", 8000000, 2000000),
       pHYs = string.pack(">I4I4x", 3, 4),
       tEXt = "timecode\00001:02:03:04",

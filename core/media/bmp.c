@@ -7,7 +7,14 @@
 #include <unistd.h>
 
 /* The fields of the second header are counted from the file's start. */
-enum { SECOND_HEADER_AT = 14, BITS_AT = 28, COMPRESSION_AT = 30, DENSITY_AT = 38, SPACE_AT = 70, PROFILE_AT = 126 };
+enum {
+  SECOND_HEADER_AT = 14,
+  BITS_AT = 28,
+  COMPRESSION_AT = 30,
+  DENSITY_AT = 38,
+  SPACE_AT = 70,
+  PROFILE_AT = 126
+};
 enum { OLDEST_HEADER_BYTES = 12, NEWEST_HEADER_BYTES = 124 };
 
 static uint32_t word_at(const uint8_t *head, size_t at) {
@@ -17,7 +24,8 @@ static uint32_t word_at(const uint8_t *head, size_t at) {
 bool is_plain_bmp_header(const uint8_t *head) {
   enum { PLAIN = 0, MASKED = 3, PIXELS_AT = 10, MASKS_BYTES = 12 };
   uint32_t bytes = word_at(head, SECOND_HEADER_AT), compression = word_at(head, COMPRESSION_AT);
-  bool has_no_gap = word_at(head, PIXELS_AT) <= SECOND_HEADER_AT + bytes + (compression == MASKED ? MASKS_BYTES : 0);
+  bool has_no_gap =
+      word_at(head, PIXELS_AT) <= SECOND_HEADER_AT + bytes + (compression == MASKED ? MASKS_BYTES : 0);
   return has_no_gap && bytes > OLDEST_HEADER_BYTES && bytes <= NEWEST_HEADER_BYTES && head[BITS_AT] >= 16 &&
          (compression == PLAIN || compression == MASKED);
 }

@@ -114,7 +114,8 @@ int exif_read(byte_span block, weft_metadata *metadata) {
 /* ---- Writing ---- */
 
 /* The entry takes the data, and its directory takes the entry. */
-static void add_entry(ExifData *exif, const struct field *field, ExifFormat format, void *data, size_t bytes) {
+static void add_entry(ExifData *exif, const struct field *field, ExifFormat format, void *data,
+                      size_t bytes) {
   ExifEntry *entry = data ? exif_entry_new() : NULL;
   if (!entry) {
     free(data);

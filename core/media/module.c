@@ -10,7 +10,8 @@ const module_name IMAGEIO_MODULE = {"imageio.so", "weft_still_module", "OpenImag
 const module_name WEBP_MODULE = {"webp.so", "weft_still_module", "libwebp", "libwebp-dev"};
 const module_name HEIF_MODULE = {"heif.so", "weft_still_module", "libheif", "libheif-dev"};
 
-weft_status module_find(const module_name *name, const char *subject, const void **module, weft_error *error) {
+weft_status module_find(const module_name *name, const char *subject, const void **module,
+                        weft_error *error) {
   char library[PATH_MAX];
   home_path(name->file, library);
   void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);

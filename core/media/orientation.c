@@ -23,7 +23,8 @@ void orientation_undo(int orientation, const weft_plane *stored, const weft_plan
   enum { STRIP = 256 };
   bool is_right = CORNERS[orientation].is_right, is_bottom = CORNERS[orientation].is_bottom;
   ptrdiff_t pixel = weft_format_describe(stored->format)->bytes, row = pixel * stored->width;
-  const uint8_t *corner = plane_row(stored, is_bottom ? stored->height - 1 : 0) + (is_right ? row - pixel : 0);
+  const uint8_t *corner =
+      plane_row(stored, is_bottom ? stored->height - 1 : 0) + (is_right ? row - pixel : 0);
   ptrdiff_t along_row = is_right ? -pixel : pixel, along_column = is_bottom ? -row : row;
   bool is_on_side = orientation_is_on_side(orientation);
   ptrdiff_t across = is_on_side ? along_column : along_row, down = is_on_side ? along_row : along_column;

@@ -16,10 +16,11 @@ static void print_plainly(const weft_plane *plane) {
   uint8_t *narrow = plane->data;
   uint16_t *wide = plane->data;
   for (size_t at = 0; plane->format == WEFT_FORMAT_RGBA8 && at < count; at++)
-    narrow[at] = at % 4 == 3 ? 0xff : (uint8_t)(((0xffu - narrow[at]) * (0xffu - narrow[at | 3]) + 0x7f) / 0xff);
+    narrow[at] =
+        at % 4 == 3 ? 0xff : (uint8_t)(((0xffu - narrow[at]) * (0xffu - narrow[at | 3]) + 0x7f) / 0xff);
   for (size_t at = 0; plane->format == WEFT_FORMAT_RGBA16 && at < count; at++)
-    wide[at] =
-        at % 4 == 3 ? 0xffff : (uint16_t)(((0xffffu - wide[at]) * (0xffffu - wide[at | 3]) + 0x7fff) / 0xffff);
+    wide[at] = at % 4 == 3 ? 0xffff
+                           : (uint16_t)(((0xffffu - wide[at]) * (0xffffu - wide[at | 3]) + 0x7fff) / 0xffff);
 }
 
 weft_status profile_print(const decoding *job, byte_span profile) {

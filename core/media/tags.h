@@ -42,7 +42,8 @@ static inline bool pixel_aspect_of(const weft_metadata *metadata, uint32_t large
     return false;
   fraction[0] = fraction[1] = 1;
   double least_error = INFINITY;
-  for (uint32_t height = 1; height <= largest && height * *aspect <= largest && least_error > 1e-6; height++) {
+  for (uint32_t height = 1; height <= largest && height * *aspect <= largest && least_error > 1e-6;
+       height++) {
     double width = round(height * *aspect), error = fabs(width / height - *aspect);
     if (error < least_error) {
       least_error = error;

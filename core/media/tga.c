@@ -24,7 +24,8 @@ static void note_extension(const decoding *job) {
   uint8_t footer[FOOTER_BYTES], area[AREA_BYTES];
   int file = fileno(job->stream);
   struct stat status;
-  if (fstat(file, &status) != 0 || pread(file, footer, FOOTER_BYTES, status.st_size - FOOTER_BYTES) != FOOTER_BYTES ||
+  if (fstat(file, &status) != 0 ||
+      pread(file, footer, FOOTER_BYTES, status.st_size - FOOTER_BYTES) != FOOTER_BYTES ||
       memcmp(footer + SIGNATURE_AT, signature, sizeof signature) != 0)
     return;
   off_t offset = (off_t)(word_at(footer) + 0x10000 * word_at(footer + 2));
@@ -46,6 +47,7 @@ weft_status decode_tga(decoding *job) {
   if (job->metadata)
     note_extension(job);
   /* stb heeds the bit that says whether the top row comes first, but not this one. */
-  stored_picture stored = {.format = WEFT_FORMAT_RGBA8, .orientation = descriptor & RIGHT_TO_LEFT ? MIRRORED : 1};
+  stored_picture stored = {.format = WEFT_FORMAT_RGBA8,
+                           .orientation = descriptor & RIGHT_TO_LEFT ? MIRRORED : 1};
   return decode_with_stb(job, stored, "");
 }

@@ -79,7 +79,8 @@ static weft_status choose_encoder(const encoding *job, const encoder **chosen) {
     return WEFT_OK;
   }
   return fail(job->error, WEFT_BAD_VALUE, NOWHERE,
-              "\"%s\" names no type of picture that Weft writes; end it with .png, .jpg, .exr, .tif, .dpx or the like",
+              "\"%s\" names no type of picture that Weft writes; end it with .png, .jpg, .exr, .tif, .dpx or "
+              "the like",
               job->path);
 }
 
@@ -92,7 +93,8 @@ weft_status weft_picture_write_as(const char *path, const weft_plane *from, cons
   whole_file file;
   TRY(whole_file_open(&file, path, error));
   job.stream = file.stream;
-  weft_status status = chosen->encode ? chosen->encode(&job) : module_encode(chosen->module, chosen->kind, &job);
+  weft_status status =
+      chosen->encode ? chosen->encode(&job) : module_encode(chosen->module, chosen->kind, &job);
   return whole_file_close(&file, status, error);
 }
 

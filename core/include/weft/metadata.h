@@ -24,7 +24,7 @@
  *   encoding:srgb       the intent of a PNG that says that it is sRGB
  *   encoding:gamma      the power that turns values into light
  *   encoding:primaries  the x and y of red, green, blue and white
- *   encoding:curve      "log", or the name of a curve that Weft does not know
+ *   encoding:curve      as a DPX names it: "Logarithmic", "Printing density" or "ADX"
  *   encoding:exposure   what red, green and blue have been multiplied by
  *   encoding:alpha      "premultiplied" or "straight"
  *   encoding:bits       of a value in the file

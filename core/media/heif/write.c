@@ -40,7 +40,8 @@ static weft_status make_image(picture_writer *writer, const char *kind) {
   /* For 10 bits, libheif 1.15 asks for a profile of AV1 that lacks full chroma, and the encoder aborts. */
   if (from->format == WEFT_FORMAT_RGBA16)
     bits = desc->bits == 12 || !strcmp(kind, "av1") ? 12 : USUAL_DEEP_BITS;
-  TRY(checked(writer, heif_image_create(width, height, heif_colorspace_RGB, heif_chroma_444, &writer->image)));
+  TRY(checked(writer,
+              heif_image_create(width, height, heif_colorspace_RGB, heif_chroma_444, &writer->image)));
   for (uint32_t c = 0; c < (desc->no_alpha ? 3u : 4u); c++) {
     TRY(checked(writer, heif_image_add_plane(writer->image, channels[c], width, height, bits)));
     uint8_t *rows = heif_image_get_plane(writer->image, channels[c], &stride);
@@ -81,7 +82,8 @@ static weft_status choose_encoder(picture_writer *writer, const char *kind) {
   return checked(writer, heif_encoder_set_parameter_string(writer->encoder, "chroma", "444"));
 }
 
-static struct heif_error write_bytes(struct heif_context *file, const void *data, size_t bytes, void *stream) {
+static struct heif_error write_bytes(struct heif_context *file, const void *data, size_t bytes,
+                                     void *stream) {
   (void)file;
   fwrite(data, 1, bytes, stream);
   return (struct heif_error){.message = ""};
@@ -96,7 +98,8 @@ static weft_status write_picture(picture_writer *writer, const char *kind, byte_
   TRY(checked(writer, heif_context_encode_image(writer->file, writer->image, writer->encoder, writer->options,
                                                 &writer->coded)));
   if (exif.data)
-    TRY(checked(writer, heif_context_add_exif_metadata(writer->file, writer->coded, exif.data, (int)exif.bytes)));
+    TRY(checked(writer,
+                heif_context_add_exif_metadata(writer->file, writer->coded, exif.data, (int)exif.bytes)));
   struct heif_writer output = {.writer_api_version = 1, .write = write_bytes};
   return checked(writer, heif_context_write(writer->file, &output, writer->job->stream));
 }

@@ -3,8 +3,6 @@
 
 #include "media/tags.h"
 
-
-
 namespace {
 
 namespace Strutil = OIIO::Strutil;
@@ -12,16 +10,48 @@ namespace Strutil = OIIO::Strutil;
 enum { LINEAR_TRANSFER = 8, REC709 = 1, MOST_NUMBERS = 64, DROP_FRAME = 0x40 };
 
 /* The starts of the names that describe one file's encoding, or that have a common name. */
-const char *const OF_THE_FILE[] = {
-    TAG_PREFIX,        "oiio:",           "tiff:",           "raw:",           "targa:",
-    "bmp:",            "pnm:",            "thumbnail",       "ICCProfile",     "compression",
-    "planarconfig",    "Orientation",     "PixelAspectRatio", "textureformat", "wrapmodes",
-    "smpte:TimeCode",  "photoshop:Color", "photoshop:ICC",   "psd:",           "Exif:ColorSpace",
-    "Exif:Pixel",      "Exif:YCbCr",      "Exif:Photometric", "Exif:BitsPer",  "Exif:Image",
-    "dpx:Transfer",    "dpx:Colorimetric", "dpx:ImageDescriptor", "dpx:Packing", "dpx:Version",
-    "dpx:EndOf",       "dpx:Low",         "dpx:High",        "dpx:TimeCode",   "dpx:Interlace",
-    "dpx:FieldNumber", "dpx:FrameRate",   "dpx:TemporalFrameRate", "dpx:EncryptKey", "dpx:DittoKey",
-    "dpx:UserData",    "dpx:Signal"};
+const char *const OF_THE_FILE[] = {TAG_PREFIX,
+                                   "oiio:",
+                                   "tiff:",
+                                   "raw:",
+                                   "targa:",
+                                   "bmp:",
+                                   "pnm:",
+                                   "thumbnail",
+                                   "ICCProfile",
+                                   "compression",
+                                   "planarconfig",
+                                   "Orientation",
+                                   "PixelAspectRatio",
+                                   "textureformat",
+                                   "wrapmodes",
+                                   "smpte:TimeCode",
+                                   "photoshop:Color",
+                                   "photoshop:ICC",
+                                   "psd:",
+                                   "Exif:ColorSpace",
+                                   "Exif:Pixel",
+                                   "Exif:YCbCr",
+                                   "Exif:Photometric",
+                                   "Exif:BitsPer",
+                                   "Exif:Image",
+                                   "dpx:Transfer",
+                                   "dpx:Colorimetric",
+                                   "dpx:ImageDescriptor",
+                                   "dpx:Packing",
+                                   "dpx:Version",
+                                   "dpx:EndOf",
+                                   "dpx:Low",
+                                   "dpx:High",
+                                   "dpx:TimeCode",
+                                   "dpx:Interlace",
+                                   "dpx:FieldNumber",
+                                   "dpx:FrameRate",
+                                   "dpx:TemporalFrameRate",
+                                   "dpx:EncryptKey",
+                                   "dpx:DittoKey",
+                                   "dpx:UserData",
+                                   "dpx:Signal"};
 
 bool is_of_the_file(OIIO::string_view name) {
   return std::any_of(std::begin(OF_THE_FILE), std::end(OF_THE_FILE),
@@ -39,7 +69,8 @@ void note_attribute(const OIIO::ParamValue &attribute, weft_metadata *metadata) 
              count <= MOST_NUMBERS) {
     double numbers[MOST_NUMBERS];
     for (int i = 0; i < int(count); i++)
-      numbers[i] = type.is_floating_point() ? double(attribute.get_float_indexed(i)) : attribute.get_int_indexed(i);
+      numbers[i] =
+          type.is_floating_point() ? double(attribute.get_float_indexed(i)) : attribute.get_int_indexed(i);
     if (std::all_of(numbers, numbers + count, [](double number) { return std::isfinite(number); }))
       metadata_set_numbers(metadata, attribute.name().c_str(), numbers, uint32_t(count));
   }
@@ -66,7 +97,8 @@ void note_dpx_curve(const OIIO::ImageSpec &spec, weft_metadata *metadata) {
     metadata_set_text(metadata, TAG_CURVE, transfer.c_str());
   else if (is_linear || Strutil::starts_with(transfer, "Z depth"))
     tag_cicp(metadata, REC709, LINEAR_TRANSFER);
-  else if (Strutil::starts_with(transfer, "ITU") || transfer == "SMPTE 274M" || Strutil::ends_with(transfer, "video"))
+  else if (Strutil::starts_with(transfer, "ITU") || transfer == "SMPTE 274M" ||
+           Strutil::ends_with(transfer, "video"))
     tag_cicp(metadata, REC709, REC709);
 }
 
@@ -80,7 +112,8 @@ void note_dpx(const OIIO::ImageSpec &spec, weft_metadata *metadata) {
     if (float rate = spec.get_float_attribute(name); rate >= 1 && rate < 1e4)
       metadata_set_number(metadata, "fps", rate);
   if (spec.get_int_attribute("dpx:Interlace") == 1)
-    metadata_set_text(metadata, "field_order", spec.get_int_attribute("dpx:FieldNumber") == 2 ? "bottom" : "top");
+    metadata_set_text(metadata, "field_order",
+                      spec.get_int_attribute("dpx:FieldNumber") == 2 ? "bottom" : "top");
 }
 
 void note_curve(const OIIO::ImageSpec &spec, const std::string &kind, weft_metadata *metadata) {
@@ -138,7 +171,8 @@ const char *dpx_transfer(const weft_metadata *metadata) {
 void set_dpx(const weft_metadata *metadata, OIIO::ImageSpec &spec) {
   std::string transfer = dpx_transfer(metadata);
   spec.attribute("dpx:Transfer", transfer);
-  spec.attribute("dpx:Colorimetric", transfer == "Linear" || transfer == "Logarithmic" ? "User defined" : transfer);
+  spec.attribute("dpx:Colorimetric",
+                 transfer == "Linear" || transfer == "Logarithmic" ? "User defined" : transfer);
   spec.attribute("oiio:Endian", "big");
   spec.attribute("Orientation", 1);
   set_timecode(metadata, spec);
@@ -157,7 +191,8 @@ void set_dpx(const weft_metadata *metadata, OIIO::ImageSpec &spec) {
 void set_pixel_aspect(const weft_metadata *metadata, OIIO::ImageSpec &spec) {
   uint32_t fraction[2] = {1, 1};
   bool is_square = !pixel_aspect_of(metadata, UINT16_MAX, fraction);
-  float aspect = float(fraction[0]) / float(fraction[1]), across = spec.get_float_attribute("XResolution", 72);
+  float aspect = float(fraction[0]) / float(fraction[1]),
+        across = spec.get_float_attribute("XResolution", 72);
   spec.attribute("PixelAspectRatio", aspect);
   if (!is_square || spec.find_attribute("XResolution")) {
     spec.attribute("XResolution", across);
@@ -178,7 +213,8 @@ void note_attributes(const OIIO::ImageSpec &spec, const std::string &kind, weft_
   int held = int(8 * spec.format.size());
   metadata_set_number(metadata, TAG_BITS, std::min(spec.get_int_attribute("oiio:BitsPerSample", held), held));
   bool is_straight = spec.get_int_attribute("oiio:UnassociatedAlpha") || kind == "psd";
-  if (spec.channel_name(spec.alpha_channel) == "A" && spec.alpha_channel > 0 && (kind == "tiff" || kind == "psd"))
+  if (spec.channel_name(spec.alpha_channel) == "A" && spec.alpha_channel > 0 &&
+      (kind == "tiff" || kind == "psd"))
     metadata_set_text(metadata, TAG_ALPHA, is_straight ? "straight" : "premultiplied");
 }
 

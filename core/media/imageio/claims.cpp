@@ -21,7 +21,8 @@ uint64_t file_bytes(const decoding *job) {
 /* The library decodes the whole picture as it opens the file. The size is in the code stream's first segment,
  * and the stream is the whole file or one of its boxes. */
 weft_status check_jpeg2000(const decoding *job) {
-  constexpr uint32_t STREAM_START = 0xff4fff51, STREAM_BOX = 0x6a703263, MOST_BOXES = 256, MOST_COMPONENTS = 4;
+  constexpr uint32_t STREAM_START = 0xff4fff51, STREAM_BOX = 0x6a703263, MOST_BOXES = 256,
+                     MOST_COMPONENTS = 4;
   uint64_t at = 0;
   for (uint32_t box = 0; box < MOST_BOXES && word_at(job, at) != STREAM_START; box++) {
     bool is_long = word_at(job, at) == 1;
@@ -41,7 +42,8 @@ weft_status check_cineon(const decoding *job) {
   auto field = [&](uint64_t at) -> uint64_t {
     return word_at(job, 0) == BIG_ENDIAN_MAGIC ? word_at(job, at) : __builtin_bswap32(word_at(job, at));
   };
-  uint64_t channels = word_at(job, 193) >> 24, bits = word_at(job, 198) >> 24, width = field(200), height = field(204);
+  uint64_t channels = word_at(job, 193) >> 24, bits = word_at(job, 198) >> 24, width = field(200),
+           height = field(204);
   if (channels < 1 || channels > 4)
     return decoding_damaged(job, "it has no channels, or over four");
   TRY(module_check_size(job, int64_t(width), int64_t(height)));

@@ -34,7 +34,8 @@ struct picture_reader {
 };
 
 /* read.cpp */
-weft_status open_picture(decoding *job, const std::string &kind, picture_reader &reader, stored_picture *stored);
+weft_status open_picture(decoding *job, const std::string &kind, picture_reader &reader,
+                         stored_picture *stored);
 weft_status read_pixels(picture_reader &reader, const decoding *job);
 
 /* claims.cpp: refuses a header that the library would trust before it tells the picture's size. */

@@ -9,7 +9,8 @@ template <typename Work> weft_status trapped(const char *path, weft_error *error
   } catch (const std::bad_alloc &) {
     return fail(error, WEFT_LIMIT, weft_origin{}, "out of host memory");
   } catch (const std::exception &problem) {
-    return fail(error, WEFT_BAD_FILE, weft_origin{}, "OpenImageIO failed on \"%s\" (%s)", path, problem.what());
+    return fail(error, WEFT_BAD_FILE, weft_origin{}, "OpenImageIO failed on \"%s\" (%s)", path,
+                problem.what());
   }
 }
 
@@ -22,7 +23,8 @@ weft_status open_trapped(decoding *job, const char *kind, void **made, stored_pi
 }
 
 weft_status read_trapped(void *reader, decoding *job) {
-  return trapped(job->path, job->error, [&] { return read_pixels(*static_cast<picture_reader *>(reader), job); });
+  return trapped(job->path, job->error,
+                 [&] { return read_pixels(*static_cast<picture_reader *>(reader), job); });
 }
 
 void close_reader(void *reader) {
@@ -35,4 +37,5 @@ weft_status write_trapped(const encoding *job, const char *kind, byte_span) {
 
 } // namespace
 
-extern "C" WEFT_API const still_module weft_still_module = {open_trapped, read_trapped, close_reader, write_trapped};
+extern "C" WEFT_API const still_module weft_still_module = {open_trapped, read_trapped, close_reader,
+                                                            write_trapped};

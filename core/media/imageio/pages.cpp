@@ -3,8 +3,6 @@
 
 #include "base/attributes.h"
 
-
-
 namespace {
 
 enum { MOST_PAGES = 1024 };
@@ -18,7 +16,8 @@ std::vector<std::string> channel_names(const OIIO::ImageSpec &spec) {
 
 /* The file's own name for it, unless an earlier page has that; else its number, from 1. */
 std::string page_name(const OIIO::ImageSpec &spec, const std::vector<std::string> &earlier) {
-  std::string name = spec.get_string_attribute("oiio:subimagename", spec.get_string_attribute("tiff:PageName"));
+  std::string name =
+      spec.get_string_attribute("oiio:subimagename", spec.get_string_attribute("tiff:PageName"));
   bool is_free = !name.empty() && std::find(earlier.begin(), earlier.end(), name) == earlier.end();
   return is_free ? name : std::to_string(earlier.size() + 1);
 }
@@ -28,7 +27,8 @@ bool walk_pages(OIIO::ImageInput &input, const char *wanted, std::vector<std::st
                 weft_metadata *list) {
   for (int page = 0; page < MOST_PAGES && input.seek_subimage(page, 0); page++) {
     names.push_back(page_name(input.spec(), names));
-    metadata_set_text(list, names.back().c_str(), OIIO::Strutil::join(channel_names(input.spec()), " ").c_str());
+    metadata_set_text(list, names.back().c_str(),
+                      OIIO::Strutil::join(channel_names(input.spec()), " ").c_str());
     if (wanted && (names.back() == wanted || std::to_string(page + 1) == wanted))
       return true;
   }
@@ -56,8 +56,8 @@ weft_status choose_page(decoding *job, OIIO::ImageInput &input, channel_choice &
     walk_pages(input, nullptr, names, job->layers.names);
   names.clear();
   if (wanted && !walk_pages(input, wanted, names, nullptr))
-    return fail(job->error, WEFT_BAD_VALUE, weft_origin{}, "\"%s\" has no layer \"%s\"; it has %s", job->path, wanted,
-                OIIO::Strutil::join(names, ", ").c_str());
+    return fail(job->error, WEFT_BAD_VALUE, weft_origin{}, "\"%s\" has no layer \"%s\"; it has %s", job->path,
+                wanted, OIIO::Strutil::join(names, ", ").c_str());
   choice.page = wanted ? int(names.size()) - 1 : 0;
   (void)input.geterror();
   return input.seek_subimage(choice.page, 0) ? WEFT_OK : decoding_damaged(job, input.geterror().c_str());
@@ -72,11 +72,12 @@ weft_status choose_channels(const decoding *job, const OIIO::ImageSpec &spec, ch
   std::vector<std::string> names = channel_names(spec);
   choice = {choice.page, {0, channel_choice::ZERO, channel_choice::ZERO, channel_choice::ONE}, true};
   for (int c = 0; c < 4 && wanted[c]; c++) {
-    auto found = std::find_if(names.begin(), names.end(),
-                              [&](const std::string &name) { return OIIO::Strutil::iequals(name, wanted[c]); });
+    auto found = std::find_if(names.begin(), names.end(), [&](const std::string &name) {
+      return OIIO::Strutil::iequals(name, wanted[c]);
+    });
     if (found == names.end())
-      return fail(job->error, WEFT_BAD_VALUE, weft_origin{}, "\"%s\" has no channel \"%s\"; it has %s", job->path,
-                  wanted[c], OIIO::Strutil::join(names, ", ").c_str());
+      return fail(job->error, WEFT_BAD_VALUE, weft_origin{}, "\"%s\" has no channel \"%s\"; it has %s",
+                  job->path, wanted[c], OIIO::Strutil::join(names, ", ").c_str());
     choice.channels[c] = int(found - names.begin());
   }
   if (!wanted[1])

@@ -2,7 +2,6 @@
 
 #include "media/tags.h"
 
-
 namespace {
 
 enum { MOST_CHANNELS = 64, BAND_ROWS = 64 };
@@ -15,8 +14,8 @@ weft_status library_failed(const decoding *job, OIIO::ImageInput &input) {
 }
 
 weft_status unsupported(const decoding *job, const char *what) {
-  return fail(job->error, WEFT_UNSUPPORTED, weft_origin{}, "the %s file \"%s\" has %s, which Weft does not read",
-              job->type, job->path, what);
+  return fail(job->error, WEFT_UNSUPPORTED, weft_origin{},
+              "the %s file \"%s\" has %s, which Weft does not read", job->type, job->path, what);
 }
 
 /* ---- Opening ---- */
@@ -24,8 +23,9 @@ weft_status unsupported(const decoding *job, const char *what) {
 weft_status open_input(decoding *job, const std::string &kind, bool keep_inks, picture_reader &reader) {
   reader.input = OIIO::ImageInput::create(kind);
   if (!reader.input || kind != reader.input->format_name())
-    return fail(job->error, WEFT_UNSUPPORTED, weft_origin{}, "\"%s\" needs an OpenImageIO that reads %s files (%s)",
-                job->path, job->type, OIIO::geterror().c_str());
+    return fail(job->error, WEFT_UNSUPPORTED, weft_origin{},
+                "\"%s\" needs an OpenImageIO that reads %s files (%s)", job->path, job->type,
+                OIIO::geterror().c_str());
   OIIO::ImageSpec config;
   config.attribute("oiio:UnassociatedAlpha", 1);
   config.attribute("oiio:RawColor", int(keep_inks));
@@ -61,7 +61,8 @@ weft_format format_for(const OIIO::ImageSpec &spec) {
   return spec.format == OIIO::TypeDesc::HALF ? WEFT_FORMAT_RGBA16F : WEFT_FORMAT_RGBA32F;
 }
 
-/* libtiff converts these to RGB itself. It also mirrors them as their tag says, but turns none on its side. */
+/* libtiff converts these to RGB itself. It also mirrors them as their tag says, but turns none on its side.
+ */
 bool is_converted_by_libtiff(const OIIO::ImageSpec &spec) {
   std::string model = spec.get_string_attribute("tiff:ColorSpace");
   return model == "YCbCr" || model.find("LAB") != std::string::npos || model.find("LOG") == 0 ||
@@ -99,7 +100,8 @@ weft_status check_layout(const decoding *job, const picture_reader &reader) {
   if (spec.deep || spec.depth > 1)
     return unsupported(job, "a volume");
   std::string model = spec.get_string_attribute("tiff:ColorSpace");
-  bool has_odd_inks = model == "color separated" || (has_inks(spec) && (spec.format.size() > 2 || spec.format.is_signed()));
+  bool has_odd_inks =
+      model == "color separated" || (has_inks(spec) && (spec.format.size() > 2 || spec.format.is_signed()));
   if (has_odd_inks && !reader.choice.is_by_name)
     return unsupported(job, "inks other than CMYK of 8 or 16 bits");
   if (model == "palette" && spec.get_int_attribute("oiio:BitsPerSample") > 8)
@@ -141,14 +143,16 @@ bool read_band(picture_reader &reader, int top, int bottom, OIIO::TypeDesc type,
   const OIIO::ImageSpec &spec = reader.spec;
   int page = reader.choice.page;
   if (spec.tile_width)
-    return reader.input->read_tiles(page, 0, spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, spec.z,
-                                    spec.z + 1, 0, spec.nchannels, type, to);
-  return reader.input->read_scanlines(page, 0, spec.y + top, spec.y + bottom, spec.z, 0, spec.nchannels, type, to);
+    return reader.input->read_tiles(page, 0, spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom,
+                                    spec.z, spec.z + 1, 0, spec.nchannels, type, to);
+  return reader.input->read_scanlines(page, 0, spec.y + top, spec.y + bottom, spec.z, 0, spec.nchannels, type,
+                                      to);
 }
 
 } // namespace
 
-weft_status open_picture(decoding *job, const std::string &kind, picture_reader &reader, stored_picture *stored) {
+weft_status open_picture(decoding *job, const std::string &kind, picture_reader &reader,
+                         stored_picture *stored) {
   TRY(check_claims(job, kind));
   TRY(open_input(job, kind, false, reader));
   bool is_printed = has_inks(reader.spec);

@@ -1,7 +1,5 @@
 #include "media/imageio/imageio.h"
 
-
-
 namespace {
 
 enum { BAND_ROWS = 256, USUAL_DPX_BITS = 10 };
@@ -67,8 +65,9 @@ weft_status write_picture(const encoding *job, const std::string &kind) {
   OIIO::Filesystem::IOFile stream(job->stream, OIIO::Filesystem::IOProxy::Write);
   std::unique_ptr<OIIO::ImageOutput> output = OIIO::ImageOutput::create(kind);
   if (!output)
-    return fail(job->error, WEFT_UNSUPPORTED, weft_origin{}, "\"%s\" needs an OpenImageIO that writes %s files (%s)",
-                job->path, kind.c_str(), OIIO::geterror().c_str());
+    return fail(job->error, WEFT_UNSUPPORTED, weft_origin{},
+                "\"%s\" needs an OpenImageIO that writes %s files (%s)", job->path, kind.c_str(),
+                OIIO::geterror().c_str());
   /* The file has no name yet, so a writer that takes no stream opens it by its descriptor. */
   bool takes_stream = output->supports("ioproxy") && output->set_ioproxy(&stream);
   std::string name = takes_stream ? short_name(job->path) : "/dev/fd/" + std::to_string(fileno(job->stream));

@@ -12,7 +12,8 @@ enum { PNG_UNIT = 100000, MASTERING_UNIT = 50000, NIT_UNIT = 10000 };
  * caller frees. A damaged chunk is passed over, as the standard has it. */
 byte_span chunks_read(const decoding *job);
 
-/* Adds those of the job's metadata to its stream. If that has no colour tags, the plane's space gives them. */
+/* Adds those of the job's metadata to its stream. If that has no colour tags, the plane's space gives them.
+ */
 weft_status chunks_write(const encoding *job);
 
 #endif

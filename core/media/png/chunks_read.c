@@ -62,7 +62,8 @@ static void note_density(const chunk *chunk) {
 static void note_mastering(const chunk *chunk) {
   note_numbers(chunk, "mastering_primaries", 0, 8, 2, MASTERING_UNIT);
   double least = big_endian(chunk->data + 20, 4), most = big_endian(chunk->data + 16, 4);
-  metadata_set_numbers(chunk->metadata, "mastering_luminance", (double[]){least / NIT_UNIT, most / NIT_UNIT}, 2);
+  metadata_set_numbers(chunk->metadata, "mastering_luminance", (double[]){least / NIT_UNIT, most / NIT_UNIT},
+                       2);
 }
 
 static void note_light_levels(const chunk *chunk) {
@@ -80,7 +81,8 @@ static size_t after_zero(const chunk *chunk, size_t at) {
 static char *inflate_rest(const chunk *chunk, size_t at, size_t most, size_t *bytes) {
   struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
   char *result = inflater && at < chunk->bytes ? malloc(most + 1) : NULL;
-  if (result && libdeflate_zlib_decompress(inflater, chunk->data + at, chunk->bytes - at, result, most, bytes)) {
+  if (result &&
+      libdeflate_zlib_decompress(inflater, chunk->data + at, chunk->bytes - at, result, most, bytes)) {
     free(result);
     result = NULL;
   }
@@ -98,7 +100,8 @@ static void note_profile(const chunk *chunk) {
   free(profile);
 }
 
-/* XMP and ImageMagick's copies of other blocks speak of an orientation and colours that have been honoured. */
+/* XMP and ImageMagick's copies of other blocks speak of an orientation and colours that have been honoured.
+ */
 static void note_text_at(const chunk *chunk, size_t at, bool is_deflated) {
   const char *name = (const char *)chunk->data;
   if (!*name || at > chunk->bytes || is_tag(name) || !strcmp(name, "XML:com.adobe.xmp") ||
@@ -191,7 +194,8 @@ byte_span chunks_read(const decoding *job) {
   uint8_t head[CHUNK_HEAD];
   off_t step, last_step = 0;
   for (off_t offset = SIGNATURE_BYTES;
-       pread(file, head, CHUNK_HEAD, offset) == CHUNK_HEAD && memcmp(head + 4, "IEND", 4) != 0; offset += step) {
+       pread(file, head, CHUNK_HEAD, offset) == CHUNK_HEAD && memcmp(head + 4, "IEND", 4) != 0;
+       offset += step) {
     step = CHUNK_HEAD + (off_t)big_endian(head, 4) + CHUNK_TAIL;
     bool is_repeat = step == last_step;
     last_step = step;

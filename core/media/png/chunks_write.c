@@ -110,9 +110,11 @@ static weft_status write_colour(const encoding *job) {
   const weft_metadata *metadata = &job->desc->metadata;
   size_t bytes;
   const void *profile = metadata_bytes(metadata, TAG_PROFILE, &bytes);
-  const double *cicp = metadata_numbers(metadata, TAG_CICP, 4), *gamma = metadata_numbers(metadata, TAG_GAMMA, 1);
+  const double *cicp = metadata_numbers(metadata, TAG_CICP, 4),
+               *gamma = metadata_numbers(metadata, TAG_GAMMA, 1);
   const double *primaries = metadata_numbers(metadata, TAG_PRIMARIES, 8);
-  write_numbers(job, "cICP", cicp || profile || gamma || primaries ? cicp : cicp_of(job->from->space), 4, 1, 1);
+  write_numbers(job, "cICP", cicp || profile || gamma || primaries ? cicp : cicp_of(job->from->space), 4, 1,
+                1);
   write_numbers(job, "sRGB", profile ? NULL : metadata_numbers(metadata, TAG_SRGB, 1), 1, 1, 1);
   write_numbers(job, "gAMA", gamma ? &(double){1 / *gamma} : NULL, 1, 4, PNG_UNIT);
   if (primaries)
@@ -136,7 +138,8 @@ static bool is_for_text(const char *name) {
          strstr(name, "mastering_") != name;
 }
 
-/* After the name and its zero, an international text has four more: it is not deflated, and has no language. */
+/* After the name and its zero, an international text has four more: it is not deflated, and has no language.
+ */
 static void write_text(const encoding *job, const weft_attribute *attribute) {
   char numbers[NUMBERS_TEXT_BYTES];
   const char *text = attribute->text ? attribute->text : numbers;
@@ -146,7 +149,8 @@ static void write_text(const encoding *job, const weft_attribute *attribute) {
   size_t name_bytes = strlen(attribute->name);
   memcpy(head, attribute->name, name_bytes);
   bool is_plain = is_ascii(text, '\n');
-  write_chunk(job->stream, is_plain ? "tEXt" : "iTXt", (byte_span){(uint8_t *)head, name_bytes + (is_plain ? 1 : 5)},
+  write_chunk(job->stream, is_plain ? "tEXt" : "iTXt",
+              (byte_span){(uint8_t *)head, name_bytes + (is_plain ? 1 : 5)},
               (byte_span){(const uint8_t *)text, strlen(text)});
 }
 

@@ -1,5 +1,5 @@
-/* Reading PNG. libpng reads the header, and the pixels of any file that rows.h leaves; so it is also what says
- * what is wrong with a damaged one. */
+/* Reading PNG. libpng reads the header, and the pixels of any file that rows.h leaves; so it is also what
+ * says what is wrong with a damaged one. */
 #include "media/png/chunks.h"
 #include "media/png/rows.h"
 #include "media/png/trap.h"
@@ -57,19 +57,20 @@ static weft_status read_picture(png_reader *reader, decoding *job) {
   png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all but those of the pixels */
   png_read_info(png, header);
   reader->exif = chunks_read(job);
-  stored_picture stored = {
-      .width = png_get_image_width(png, header),
-      .height = png_get_image_height(png, header),
-      .format = png_get_bit_depth(png, header) == 16 ? WEFT_FORMAT_RGBA16 : WEFT_FORMAT_RGBA8,
-      .has_alpha =
-          (png_get_color_type(png, header) & PNG_COLOR_MASK_ALPHA) || png_get_valid(png, header, PNG_INFO_tRNS),
-      .exif = reader->exif};
+  stored_picture stored = {.width = png_get_image_width(png, header),
+                           .height = png_get_image_height(png, header),
+                           .format =
+                               png_get_bit_depth(png, header) == 16 ? WEFT_FORMAT_RGBA16 : WEFT_FORMAT_RGBA8,
+                           .has_alpha = (png_get_color_type(png, header) & PNG_COLOR_MASK_ALPHA) ||
+                                        png_get_valid(png, header, PNG_INFO_tRNS),
+                           .exif = reader->exif};
   return stored_deliver(job, &stored, read_pixels, reader);
 }
 
 weft_status decode_png(decoding *job) {
   char reason[TRAP_REASON_BYTES];
-  png_reader reader = {.png = png_create_read_struct(PNG_LIBPNG_VER_STRING, reason, trap_error, trap_warning)};
+  png_reader reader = {.png =
+                           png_create_read_struct(PNG_LIBPNG_VER_STRING, reason, trap_error, trap_warning)};
   reader.header = png_create_info_struct(reader.png);
   weft_status status = reader.header ? read_picture(&reader, job) : fail_memory(job->error);
   png_destroy_read_struct(&reader.png, &reader.header, NULL);

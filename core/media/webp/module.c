@@ -34,7 +34,8 @@ static byte_span chunk_of(const webp_reader *reader, const char *name) {
 static weft_status load(const decoding *job, void **made) {
   struct stat status;
   if (fstat(fileno(job->stream), &status) != 0 || status.st_size > MOST_FILE_BYTES)
-    return fail(job->error, WEFT_LIMIT, NOWHERE, "\"%s\" is past the limit of 1 GiB for WebP files", job->path);
+    return fail(job->error, WEFT_LIMIT, NOWHERE, "\"%s\" is past the limit of 1 GiB for WebP files",
+                job->path);
   webp_reader *reader = *made = calloc(1, sizeof *reader + (size_t)status.st_size);
   if (!reader)
     return fail_memory(job->error);
@@ -65,8 +66,8 @@ static weft_status open_webp(decoding *job, const char *kind, void **made, store
 static weft_status read_webp(void *context, decoding *job) {
   const webp_reader *reader = context;
   const weft_plane *into = job->into;
-  bool is_read =
-      WebPDecodeRGBAInto(reader->file.bytes, reader->file.size, into->data, into->bytes, (int)into->width * 4);
+  bool is_read = WebPDecodeRGBAInto(reader->file.bytes, reader->file.size, into->data, into->bytes,
+                                    (int)into->width * 4);
   return is_read ? WEFT_OK : decoding_damaged(job, "its pixels are damaged");
 }
 
@@ -100,10 +101,9 @@ static bool code_pixels(const encoding *job, WebPMemoryWriter *coded) {
   picture.height = (int)from->height;
   picture.writer = WebPMemoryWrite;
   picture.custom_ptr = coded;
-  bool is_coded =
-      (job->desc->no_alpha ? WebPPictureImportRGBX : WebPPictureImportRGBA)(&picture, from->data,
-                                                                            picture.width * 4) &&
-      WebPEncode(&config, &picture);
+  bool is_coded = (job->desc->no_alpha ? WebPPictureImportRGBX : WebPPictureImportRGBA)(&picture, from->data,
+                                                                                        picture.width * 4) &&
+                  WebPEncode(&config, &picture);
   WebPPictureFree(&picture);
   return is_coded;
 }
@@ -125,8 +125,9 @@ static bool assemble(const encoding *job, WebPData pixels, byte_span exif, WebPD
 static weft_status write_webp(const encoding *job, const char *kind, byte_span exif) {
   (void)kind;
   if (job->from->width > WEBP_MAX_DIMENSION || job->from->height > WEBP_MAX_DIMENSION)
-    return fail(job->error, WEFT_LIMIT, NOWHERE, "\"%s\" would be %ux%u, past WebP's limit of %d pixels a side",
-                job->path, job->from->width, job->from->height, WEBP_MAX_DIMENSION);
+    return fail(job->error, WEFT_LIMIT, NOWHERE,
+                "\"%s\" would be %ux%u, past WebP's limit of %d pixels a side", job->path, job->from->width,
+                job->from->height, WEBP_MAX_DIMENSION);
   WebPMemoryWriter coded;
   WebPMemoryWriterInit(&coded);
   WebPData file = {0};

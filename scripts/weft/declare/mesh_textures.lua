@@ -100,13 +100,17 @@ vec4 shade(vec2 uv) { ivec2 p = weft_pixel, last = textureSize(source, 0) - 1; r
 ---@param orientation integer
 ---@return weft.Image
 local function turned_back(build, reading, orientation)
-  local upright = input.from_file(build, params.merge(reading, { name = "@upright:" .. reading.name, mips = 1 }))
+  local upright =
+    input.from_file(build, params.merge(reading, { name = "@upright:" .. reading.name, mips = 1 }))
   local extent = orientation < 5 and upright.size or size.new(upright.size.height, upright.size.width)
   return filter.add(build, {
     name = "@turn:" .. reading.name,
     shader = inline.generated(TURN_BACK:format(UPRIGHT_AT[orientation])),
     bind = { source = upright:sampled { filter = "nearest" } },
-    to = resources.add_image(build, { name = reading.name, size = extent, format = upright.format, mips = "all" }),
+    to = resources.add_image(
+      build,
+      { name = reading.name, size = extent, format = upright.format, mips = "all" }
+    ),
     once = true,
   }, "mesh")
 end

@@ -52,7 +52,8 @@ local function compare_last(build, reading, info, own)
   local _, others = tags.split(last and last.metadata or {})
   local first_space = tagged_space.of(info, own, path)
   if last and tags.key(others) ~= tags.key(own) and tagged_space.of(info, others, path) ~= first_space then
-    local message = '%s: "%s" has other colour tags than the first file, by which all are read; give its space'
+    local message =
+      '%s: "%s" has other colour tags than the first file, by which all are read; give its space'
     build:warn("unsupported", message, reading.owner, path)
   end
 end
@@ -117,7 +118,8 @@ function picture_input.add(build, reading)
     build,
     reading,
     stored.image,
-    info.sequence and { first = info.first, last = info.last, numbered = true, fps = rate_of(attributes) } or nil
+    info.sequence and { first = info.first, last = info.last, numbered = true, fps = rate_of(attributes) }
+      or nil
   )
   if not is_plain then
     add_decoder(build, reading, stored, { statements = decoder, to = image, once = once })

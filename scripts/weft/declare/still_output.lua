@@ -32,7 +32,9 @@ end
 ---@return string?
 local function held_alpha(file)
   local stored = file.stored
-  return file.desc.alpha or stored and (stored.tags.alpha or stored.alpha and file.type.either_alpha) and (stored.alpha or stored.file_alpha) or nil
+  return file.desc.alpha
+    or stored and (stored.tags.alpha or stored.alpha and file.type.either_alpha) and (stored.alpha or stored.file_alpha)
+    or nil
 end
 
 ---@param file weft.StillFile
@@ -57,7 +59,8 @@ local function named_tags(file)
   end
   local said = tags.for_type(file.type, tags.of_space(space), space == usual)
   if not said and desc.tags then
-    local message = '"%s" is a %s file, which has no tag for "%s"; give space = "raw" instead, or write a PNG or a TIFF'
+    local message =
+      '"%s" is a %s file, which has no tag for "%s"; give space = "raw" instead, or write a PNG or a TIFF'
     diagnostic.raise("unsupported", message, file.path, file.type.name, space.native)
   end
   return said or {}
@@ -89,7 +92,8 @@ end
 local function encoded(build, file, label)
   local desc, storage, held = file.desc, color.storage[file.format], held_alpha(file)
   local space = desc.tags and color.spaces.raw or desc.space or storage.space
-  local statements = color.encoder(space, file.type.alpha and held and held ~= storage.alpha and storage.alpha or nil)
+  local statements =
+    color.encoder(space, file.type.alpha and held and held ~= storage.alpha and storage.alpha or nil)
   if statements == "" and desc.from.format == file.format then
     return desc.from
   end
@@ -131,14 +135,21 @@ function still_output.new(build, desc, path, label)
   local image, file_type = desc.from, picture_types.to_write(path)
   picture_types.check(file_type, path, desc)
   local stored, file_format = untouched(image), image.resource.file_format
-  local source = { format = file_format or image.format, is_read = file_format ~= nil, bits = stored and stored.tags.bits }
-  local format, bits = picture_types.format(file_type, path, source, { space = desc.tags or desc.space, bits = desc.bits })
+  local source =
+    { format = file_format or image.format, is_read = file_format ~= nil, bits = stored and stored.tags.bits }
+  local format, bits =
+    picture_types.format(file_type, path, source, { space = desc.tags or desc.space, bits = desc.bits })
   local file = { desc = desc, path = path, type = file_type, format = format, stored = stored }
   local passed = passed_tags(file)
   local own = passed and params.merge(passed, { alpha = assert(stored).file_alpha }) or named_tags(file)
   return {
     image = passed and assert(stored).image or encoded(build, file, label),
-    desc = { compression = desc.compression, quality = desc.quality, bits = bits, no_alpha = not has_alpha(file) },
+    desc = {
+      compression = desc.compression,
+      quality = desc.quality,
+      bits = bits,
+      no_alpha = not has_alpha(file),
+    },
     describe = describer(own),
   }
 end

@@ -235,8 +235,11 @@ local function assemble(tags)
     offset = offset + #data[index]
   end
   local version, year = 0x04400000, 2022
-  local start = string.pack(">I4xxxxI4c12I2I2I2xxxxxxc32", offset, version, "mntrRGB XYZ ", year, 1, 1, "acsp")
-  return string.pack(">c128I4", with_numbers(start, D50), #tags) .. table.concat(entries) .. table.concat(data)
+  local start =
+    string.pack(">I4xxxxI4c12I2I2I2xxxxxxc32", offset, version, "mntrRGB XYZ ", year, 1, 1, "acsp")
+  return string.pack(">c128I4", with_numbers(start, D50), #tags)
+    .. table.concat(entries)
+    .. table.concat(data)
 end
 
 ---@param primaries number[] which span a gamut

@@ -102,7 +102,10 @@ end
 local IN_CUBE = ([[{ vec3 at = clamp(v, 0.0, 1.0) * float(N - 1); ivec3 low = clamp(ivec3(at), 0, N - 2); v = vec3(0.0);
 for (int k = 0; k < 8; k++) { ivec3 point = low + (ivec3(k, k >> 1, k >> 2) & 1); vec3 w = 1.0 - abs(at - vec3(point));
 int i = 4 * (point.r + N * (point.g + N * point.b));
-v += w.r * w.g * w.b * vec3(profile.values[i], profile.values[i + 1], profile.values[i + 2]); } }]]):gsub("N", CUBE)
+v += w.r * w.g * w.b * vec3(profile.values[i], profile.values[i + 1], profile.values[i + 2]); } }]]):gsub(
+  "N",
+  CUBE
+)
 
 ---@param profile string
 ---@return weft.ColourStep
@@ -128,7 +131,12 @@ end
 local function log_step()
   local slope, white = 1023 * 0.002 / 0.6, 685 / 1023
   local black = 10 ^ ((95 / 1023 - white) * slope)
-  local glsl = ("v = (exp2((v - %.9g) * %.9g) - %.9g) / %.9g;"):format(white, slope * math.log(10, 2), black, 1 - black)
+  local glsl = ("v = (exp2((v - %.9g) * %.9g) - %.9g) / %.9g;"):format(
+    white,
+    slope * math.log(10, 2),
+    black,
+    1 - black
+  )
   return curve_step(glsl, function(v)
     return (10 ^ ((v - white) * slope) - black) / (1 - black)
   end)
@@ -241,9 +249,11 @@ end
 ---@return weft.Space?
 local function by_numbers(own, format)
   local matrix = core.gamut(own.primaries or "linear", "linear")
-  local curve = own.gamma == 1 and "linear" or tags.has_usual_gamma(own) and color.storage[format].space.native
+  local curve = own.gamma == 1 and "linear"
+    or tags.has_usual_gamma(own) and color.storage[format].space.native
   local power, exposure = icc.power(own.gamma or 1), own.exposure
-  local undone = exposure and matrix_step { 1 / exposure[1], 0, 0, 0, 1 / exposure[2], 0, 0, 0, 1 / exposure[3] }
+  local undone = exposure
+    and matrix_step { 1 / exposure[1], 0, 0, 0, 1 / exposure[2], 0, 0, 0, 1 / exposure[3] }
   return matrix and combine(curve or { power, power, power }, matrix, undone)
 end
 
