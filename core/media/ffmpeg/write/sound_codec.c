@@ -121,7 +121,9 @@ int open_sound_encoder(const AVOutputFormat *container, const AVCodecParameters 
   sound_limits limits = limits_of(codec);
   int only_rate = rule_for(container).rate;
   encoder->sample_fmt = choose_format(limits.formats, sound->format);
-  encoder->sample_rate = only_rate ? only_rate : choose_rate(limits.rates, sound->sample_rate);
+  /* Many players take lossy sound at no higher rate. */
+  int rate = is_lossless_sound(codec->id) ? sound->sample_rate : MIN(sound->sample_rate, USUAL_RATE);
+  encoder->sample_rate = only_rate ? only_rate : choose_rate(limits.rates, rate);
   encoder->time_base = av_make_q(1, encoder->sample_rate);
   encoder->flags |= container->flags & AVFMT_GLOBALHEADER ? AV_CODEC_FLAG_GLOBAL_HEADER : 0;
   if (!is_lossless_sound(codec->id))
