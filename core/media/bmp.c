@@ -15,7 +15,7 @@ enum {
   SPACE_AT = 70,
   PROFILE_AT = 126
 };
-enum { OLDEST_HEADER_BYTES = 12, NEWEST_HEADER_BYTES = 124 };
+enum { USUAL_HEADER_BYTES = 40, NEWER_HEADER_BYTES = 108, NEWEST_HEADER_BYTES = 124 };
 
 static uint32_t word_at(const uint8_t *head, size_t at) {
   return head[at] | head[at + 1] << 8 | head[at + 2] << 16 | (uint32_t)head[at + 3] << 24;
@@ -24,10 +24,10 @@ static uint32_t word_at(const uint8_t *head, size_t at) {
 bool is_plain_bmp_header(const uint8_t *head) {
   enum { PLAIN = 0, MASKED = 3, PIXELS_AT = 10, MASKS_BYTES = 12 };
   uint32_t bytes = word_at(head, SECOND_HEADER_AT), compression = word_at(head, COMPRESSION_AT);
-  bool has_no_gap =
-      word_at(head, PIXELS_AT) <= SECOND_HEADER_AT + bytes + (compression == MASKED ? MASKS_BYTES : 0);
-  return has_no_gap && bytes > OLDEST_HEADER_BYTES && bytes <= NEWEST_HEADER_BYTES && head[BITS_AT] >= 16 &&
-         (compression == PLAIN || compression == MASKED);
+  bool masks_follow = bytes == USUAL_HEADER_BYTES && compression == MASKED;
+  return (bytes == USUAL_HEADER_BYTES || bytes == NEWER_HEADER_BYTES || bytes == NEWEST_HEADER_BYTES) &&
+         word_at(head, PIXELS_AT) == SECOND_HEADER_AT + bytes + (masks_follow ? MASKS_BYTES : 0) &&
+         head[BITS_AT] >= 16 && (compression == PLAIN || compression == MASKED);
 }
 
 /* A profile that is only linked to, by a file's name, is left alone. */

@@ -1,25 +1,12 @@
 #include "media/module.h"
 
-#include "base/home.h"
 #include "media/exif.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
 const module_name IMAGEIO_MODULE = {"imageio.so", "weft_still_module", "OpenImageIO", "libopenimageio-dev"};
 const module_name WEBP_MODULE = {"webp.so", "weft_still_module", "libwebp", "libwebp-dev"};
 const module_name HEIF_MODULE = {"heif.so", "weft_still_module", "libheif", "libheif-dev"};
-
-weft_status module_find(const module_name *name, const char *subject, const void **module,
-                        weft_error *error) {
-  char library[PATH_MAX];
-  home_path(name->file, library);
-  void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
-  if (handle && (*module = dlsym(handle, name->symbol)))
-    return WEFT_OK;
-  return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" needs %s; install %s, and build Weft again (%s)",
-              subject, name->library, name->package, dlerror());
-}
 
 static weft_status decode_layer(const still_module *module, const char *kind, decoding *job) {
   void *reader = NULL;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <endian.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -18,12 +19,15 @@ enum : size_t {
   DESCRIPTOR_AT = 800,
   BITS_AT = 803,
   PACKING_AT = 804,
+  ENCODING_AT = 806,
+  ELEMENT_PIXELS_AT = 808,
   ROW_PADDING_AT = 812,
   INDUSTRY_AT = 1664,
   INDUSTRY_NUMBERS_AT = 1712
 };
 
-constexpr uint32_t UNDEFINED = 0xffffffff;
+constexpr uint32_t UNDEFINED = 0xffffffff, FILLED_FROM_TOP = 1;
+constexpr uint32_t RGB = 50; /* the descriptors before it are of one channel */
 
 } // namespace
 
@@ -65,9 +69,8 @@ uint32_t dpx_stream::height() const {
 
 /* The standard fills each row up to a whole word. Not all programs do, so only the file's size can tell. */
 void dpx_stream::mend_padding() {
-  enum { RGB = 50, FIRST_OF_SEVERAL_CHANNELS = 50 };
   uint32_t kind = field(DESCRIPTOR_AT, 1), bits = field(BITS_AT, 1), said = field(ROW_PADDING_AT, 4);
-  uint64_t channels = kind == RGB ? 3 : kind < FIRST_OF_SEVERAL_CHANNELS ? 1 : 4;
+  uint64_t channels = kind == RGB ? 3 : kind < RGB ? 1 : 4;
   bool is_in_bytes = bits == 8 || bits == 16 || (bits == 12 && field(PACKING_AT, 2) != 0);
   uint64_t row = width() * channels * (bits == 8 ? 1 : 2), padding = (4 - row % 4) % 4;
   if (is_in_bytes && padding && (said == 0 || said == UNDEFINED) && field(ELEMENT_COUNT_AT, 2) == 1 &&
@@ -85,4 +88,26 @@ size_t dpx_stream::read(void *to, size_t bytes) {
   }
   m_pos += int64_t(bytes);
   return bytes;
+}
+
+bool dpx_stream::is_usual() const {
+  uint32_t padding = field(ROW_PADDING_AT, 4);
+  return field(ELEMENT_COUNT_AT, 2) == 1 && field(DESCRIPTOR_AT, 1) == RGB && field(BITS_AT, 1) == 10 &&
+         field(PACKING_AT, 2) == FILLED_FROM_TOP && field(ENCODING_AT, 2) == 0 &&
+         field(ELEMENT_PIXELS_AT, 4) == field(PIXELS_AT, 4) && (padding == 0 || padding == UNDEFINED);
+}
+
+void dpx_stream::read_usual_row(uint32_t y, uint16_t *rgba) {
+  words.resize(width());
+  size_t bytes = words.size() * sizeof(uint32_t);
+  is_cut_short = is_cut_short || ::pread(descriptor, words.data(), bytes,
+                                         off_t(field(PIXELS_AT, 4) + y * bytes)) != ssize_t(bytes);
+  bool is_big_endian = header[0] == 'S';
+  auto widen = [](uint32_t bits) { return uint16_t((bits & 0xffc0) | (bits >> 10 & 0x3f)); };
+  for (uint32_t stored : words) {
+    uint32_t word = is_big_endian ? be32toh(stored) : le32toh(stored);
+    const uint16_t pixel[] = {widen(word >> 16), widen(word >> 6), widen(word << 4), 0xffff};
+    memcpy(rgba, pixel, sizeof pixel);
+    rgba += 4;
+  }
 }

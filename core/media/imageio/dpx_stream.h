@@ -7,6 +7,7 @@
 #include <OpenImageIO/filesystem.h>
 
 #include <cstdint>
+#include <vector>
 
 class dpx_stream final : public OIIO::Filesystem::IOProxy {
 public:
@@ -23,6 +24,12 @@ public:
 
   uint32_t width() const;
   uint32_t height() const;
+
+  /* Nearly every plate is one element of RGB, with three codes of 10 bits at the top of each word. That is
+   * unpacked here, several times as fast as by the library. */
+  bool is_usual() const;
+  void read_usual_row(uint32_t y, uint16_t *rgba);
+
   int orientation = 1;       /* as TIFF numbers it; the library is told 1 */
   bool is_cut_short = false; /* as far as has been read */
 
@@ -33,6 +40,7 @@ private:
   void mend_padding();
 
   int descriptor;
+  std::vector<uint32_t> words; /* of one row */
   size_t file_bytes = 0;
   uint8_t header[HEADER_BYTES] = {};
 };

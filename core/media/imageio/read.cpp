@@ -149,6 +149,12 @@ bool read_band(picture_reader &reader, int top, int bottom, OIIO::TypeDesc type,
                                       to);
 }
 
+weft_status read_usual_dpx(dpx_stream &dpx, const decoding *job) {
+  for (uint32_t y = 0; y < job->into->height && !dpx.is_cut_short; y++)
+    dpx.read_usual_row(y, reinterpret_cast<uint16_t *>(plane_row(job->into, y)));
+  return dpx.is_cut_short ? decoding_damaged(job, "it is cut short") : WEFT_OK;
+}
+
 } // namespace
 
 weft_status open_picture(decoding *job, const std::string &kind, picture_reader &reader,
@@ -177,6 +183,9 @@ weft_status open_picture(decoding *job, const std::string &kind, picture_reader 
 }
 
 weft_status read_pixels(picture_reader &reader, const decoding *job) {
+  if (reader.dpx && reader.dpx->is_usual() && !reader.choice.is_by_name &&
+      job->into->format == WEFT_FORMAT_RGBA16)
+    return read_usual_dpx(*reader.dpx, job);
   const OIIO::ImageSpec &spec = reader.spec;
   OIIO::TypeDesc type = value_type(job->into->format);
   int rows = std::min(band_rows(spec), spec.height);

@@ -91,7 +91,10 @@ local UPRIGHT_AT = {
 }
 local TURN_BACK = [[
 uniform sampler2D source;
-vec4 shade(vec2 uv) { ivec2 p = weft_pixel, last = textureSize(source, 0) - 1; return texelFetch(source, %s, 0); }
+vec4 shade(vec2 uv) {
+  ivec2 p = weft_pixel, last = textureSize(source, 0) - 1;
+  return texelFetch(source, %s, 0);
+}
 ]]
 
 ---A model's coordinates refer to the pixels as they are stored, whatever a photograph's EXIF says.

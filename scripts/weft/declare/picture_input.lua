@@ -86,13 +86,14 @@ end
 ---@param desc { statements: string, to: weft.Image, once: boolean }
 local function add_decoder(build, reading, stored, desc)
   local values, name = stored.space.values, "@profile:" .. reading.name
+  local bind = { source = stored.image }
+  if values then
+    bind.profile = resources.buffer(build, name, reading.owner, { data = values })
+  end
   filter.add(build, {
     name = "@decode:" .. reading.name,
     shader = inline.generated((values and PROFILE_VALUES or "") .. DECODE:format(desc.statements)),
-    bind = {
-      source = stored.image,
-      profile = values and resources.buffer(build, name, reading.owner, { data = values }),
-    },
+    bind = bind,
     to = desc.to,
     once = desc.once,
   }, reading.owner)

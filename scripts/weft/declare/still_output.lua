@@ -32,9 +32,11 @@ end
 ---@return string?
 local function held_alpha(file)
   local stored = file.stored
-  return file.desc.alpha
-    or stored and (stored.tags.alpha or stored.alpha and file.type.either_alpha) and (stored.alpha or stored.file_alpha)
-    or nil
+  if file.desc.alpha or not stored then
+    return file.desc.alpha
+  end
+  local is_said = stored.tags.alpha or stored.alpha and file.type.either_alpha
+  return is_said and (stored.alpha or stored.file_alpha) or nil
 end
 
 ---@param file weft.StillFile

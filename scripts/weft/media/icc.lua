@@ -1,5 +1,5 @@
--- ICC profiles that are a matrix and curves, or one curve for grey, as ICC.1:2022 lays them out. Reading those
--- here spares an ordinary photograph the loading of a colour library.
+-- ICC profiles that are a matrix and curves, or one curve for grey, as ICC.1:2022 lays them out. Reading
+-- those here spares an ordinary photograph the loading of a colour library.
 local core = require "weft.core"
 
 local icc = {}
@@ -152,7 +152,8 @@ end
 ---@return weft.IccProfile
 local function read_profile(bytes)
   local model, connection = string.unpack("c4c4", bytes, 17)
-  local tags = read_tags(assert(bytes:sub(37, 40) == "acsp" and bytes))
+  assert(bytes:sub(37, 40) == "acsp")
+  local tags = read_tags(bytes)
   if model == "GRAY" then
     local curve = read_curve(tags.kTRC)
     curve = connection == "Lab " and through_lightness(curve) or curve

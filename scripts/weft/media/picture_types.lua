@@ -80,9 +80,8 @@ local WRITTEN = {
 }
 
 local ONLY_READ = {}
-for ending in
-  ("cin psd psb tx j2c pgm pbm pfm pic dcm 3fr arw cr2 cr3 crw dng iiq nef nrw orf pef raf rw2 srw"):gmatch "%S+"
-do
+local CAMERAS = "3fr arw cr2 cr3 crw dng iiq nef nrw orf pef raf rw2 srw"
+for ending in ("cin psd psb tx j2c pgm pbm pfm pic dcm " .. CAMERAS):gmatch "%S+" do
   ONLY_READ[ending] = true
 end
 

@@ -67,6 +67,12 @@ Pixels.bytes = core.anchor(function(self)
   return self.plane:bytes()
 end)
 
+---@class weft.SaveOptions
+---@field space? string
+---@field bits? integer
+---@field compression? string
+---@field quality? integer
+
 local save_options = expect.options {
   space = color.check_space,
   bits = color.check_bits,
@@ -75,7 +81,7 @@ local save_options = expect.options {
 }
 
 ---Writes the first layer, in the type that the extension names.
----@type fun(self: weft.Pixels, path: string, options?: { space?: string, bits?: integer, compression?: string, quality?: integer })
+---@type fun(self: weft.Pixels, path: string, options?: weft.SaveOptions)
 Pixels.save = core.anchor(function(self, path, options)
   expect.receiver(self, Pixels, "pixels:save")
   expect.path(path, "its argument", "pixels:save")

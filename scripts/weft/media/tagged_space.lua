@@ -99,10 +99,18 @@ local function curves_step(curves)
 end
 
 -- Between the eight points around `v`, of which each is four floats.
-local IN_CUBE = ([[{ vec3 at = clamp(v, 0.0, 1.0) * float(N - 1); ivec3 low = clamp(ivec3(at), 0, N - 2); v = vec3(0.0);
-for (int k = 0; k < 8; k++) { ivec3 point = low + (ivec3(k, k >> 1, k >> 2) & 1); vec3 w = 1.0 - abs(at - vec3(point));
-int i = 4 * (point.r + N * (point.g + N * point.b));
-v += w.r * w.g * w.b * vec3(profile.values[i], profile.values[i + 1], profile.values[i + 2]); } }]]):gsub(
+local IN_CUBE = string.gsub(
+  [[{
+  vec3 at = clamp(v, 0.0, 1.0) * float(N - 1);
+  ivec3 low = clamp(ivec3(at), 0, N - 2);
+  v = vec3(0.0);
+  for (int k = 0; k < 8; k++) {
+    ivec3 point = low + (ivec3(k, k >> 1, k >> 2) & 1);
+    vec3 w = 1.0 - abs(at - vec3(point));
+    int i = 4 * (point.r + N * (point.g + N * point.b));
+    v += w.r * w.g * w.b * vec3(profile.values[i], profile.values[i + 1], profile.values[i + 2]);
+  }
+}]],
   "N",
   CUBE
 )
@@ -237,7 +245,12 @@ local function by_profile(bytes, format)
     return coded
   elseif profile.has_tables then
     local ok, space = pcall(space_of_steps, { tables_step(bytes) })
-    return ok and space or space.code ~= "bad-file" and error(space, 0) or nil
+    if
+      not ok and (space --[[@as weft.Diagnostic]]).code ~= "bad-file"
+    then
+      error(space, 0)
+    end
+    return ok and space or nil
   end
   local curves = profile.curves --[[@as weft.IccCurve[] ]]
   local named = are_like(curves, icc.SRGB) and "srgb" or are_like(curves, icc.power(1)) and "linear"

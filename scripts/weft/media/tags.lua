@@ -21,7 +21,7 @@ local PREFIX = "encoding:"
 ---@field bits? integer
 ---@field turned? integer
 
----The type of each, or how many numbers it has. An EXR's own attribute may have such a name and anything in it.
+---The type of each, or how many numbers it has. An EXR's own attribute of such a name may hold anything.
 local SHAPES = {
   cicp = 4,
   profile = "string",
