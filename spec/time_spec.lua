@@ -284,6 +284,13 @@ describe("time", function()
       assert.same({}, (select(2, rendered(both, { first = 1001, last = 1004 }))))
     end)
 
+    it("warns too of an input that is only reached with :at", function()
+      local _, warnings = rendered(function(g)
+        return g:input("cg", { file = cg }):at(1)
+      end, { count = 6 })
+      assert.matches("frame 1005", warnings[1].message)
+    end)
+
     it("fails a strict run, also where the frames need no Lua", function()
       local graph = kit.graph(function(g)
         g:output("out", g:input("cg", { file = cg }))

@@ -777,6 +777,9 @@ function core.plane(shape) end
 ---@return weft.core.Problem problem only on failure
 function core.probe(path, layer) end
 
+---Owns what a probe has found, until that is a table.
+---@class weft.core.Metadata: weft.core.Object
+
 ---@class weft.core.Preload
 ---@field close fun(self: weft.core.Preload)
 

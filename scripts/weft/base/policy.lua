@@ -138,7 +138,7 @@ end
 ---@param build weft.Build
 ---@return weft.Rules
 function policy.of_build(build)
-  return policy.in_state(build.graph, build.settings.thermal, build.inputs.fps, build.settings.fps)
+  return policy.in_state(build.graph, build.settings.thermal, build.timeline.fps, build.settings.fps)
 end
 
 ---The seconds that a frame may take, at the rate that is aimed for.

@@ -15,7 +15,9 @@ local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 local shaders = require "weft.declare.shaders"
 local texture = require "weft.declare.texture"
+local timeline = require "weft.declare.timeline"
 local transcript = require "weft.declare.transcript"
+local upload = require "weft.declare.upload"
 local variants = require "weft.declare.variants"
 local workgroups = require "weft.declare.workgroups"
 
@@ -34,6 +36,8 @@ local workgroups = require "weft.declare.workgroups"
 ---@field variables weft.Variables
 ---@field fillers weft.Fillers
 ---@field inputs weft.Inputs
+---@field timeline weft.Timeline
+---@field uploads weft.Uploads
 ---@field outputs weft.Outputs
 ---@field models weft.Models
 ---@field textures weft.Textures
@@ -85,7 +89,9 @@ function Build.new(outset)
     events = events.new(),
     variables = binds.new(),
     fillers = {},
-    inputs = input.new(settings),
+    inputs = input.new(),
+    timeline = timeline.new(settings),
+    uploads = upload.new(),
     outputs = output.new(),
     models = mesh_textures.new(),
     textures = texture.new(),
@@ -132,7 +138,7 @@ function Build:revised(settings, revision, calls)
     variables = binds.with_functions(self.variables, revision.variables),
     fillers = fillers.with_functions(self.fillers, revision.successors),
     passes = pass.with_handlers(self.passes, revision.successors),
-    inputs = input.with_successors(self.inputs, revision.successors),
+    timeline = timeline.with_successors(self.timeline, revision.successors),
     transcript = calls,
     revision = revision,
   }

@@ -39,54 +39,13 @@ local input = {}
 ---@field tags? weft.Tags a picture's
 ---@field is_tagged? boolean `space` is what those say
 
----The file numbers of a sequence, or the frames of a video from 0.
----@class weft.Sequence
----@field first integer
----@field last integer
----@field piped? weft.Timing of an input that is a pipe, in which case `last` is only a bound
-
----A still or a sequence that an input uploads.
----@class weft.PictureFile
----@field path string
----@field timing? weft.Timing of a sequence
----@field bytes integer of one picture, decoded
----@field has_choice? boolean other than its default layer is read
-
 ---@class weft.Inputs
----@field pictures weft.PictureFile[]
 ---@field named table<string, boolean> whether each input, mesh or texture has a file
----@field timings weft.Timing[] of those that change from frame to frame
----@field sharers table<string, weft.Sharers[]> by file
 ---@field shifted table<string, weft.Image> what `input:at` has made, by name
----@field sequence? weft.Sequence the run's frames, by the first input that changes
----@field video_fps? number what videos are conformed to: the option `fps`, else the first one's rate
----@field fps? number that, else the rate that the first sequence says
----@field piped_sound? { path: string, origin: weft.Origin } the first pipe that has any, which is not kept
----@field sound? { path: string, start: number } the first video that has any, and its seconds at frame 0
 
----@param settings weft.Settings
 ---@return weft.Inputs
-function input.new(settings)
-  return {
-    named = {},
-    pictures = {},
-    timings = {},
-    sharers = {},
-    shifted = {},
-    video_fps = settings.fps,
-    fps = settings.fps,
-  }
-end
-
----@param inputs weft.Inputs
----@param successors table<function, function>
----@return weft.Inputs those of a build that has each `frame` function's successor in its place
-function input.with_successors(inputs, successors)
-  local timings = {}
-  for index, old in ipairs(inputs.timings) do
-    timings[index] = old.frame and params.merge(old, { frame = successors[old.frame] }) or old
-  end
-  return params.merge(inputs, { timings = timings })
+function input.new()
+  return { named = {}, shifted = {} }
 end
 
 ---One reading of a file into an image: an input's checked options, and where it is read from.

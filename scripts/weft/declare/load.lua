@@ -8,7 +8,7 @@ local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
 local sources = require "weft.base.sources"
-local upload = require "weft.declare.upload"
+local timeline = require "weft.declare.timeline"
 
 ---@class weft.LoadOptions: weft.Pass
 ---@field to weft.Resource
@@ -45,7 +45,7 @@ local function check_file(build, desc, owner)
     diagnostic.raise("bad-file", message, owner, to, bytes, desc.offset or 0, desc.entry or desc.file, length)
   end
   if desc.stride then
-    upload.note_range(build, { first = 0, last = spare // desc.stride })
+    timeline.offer_range(build, { first = 0, last = spare // desc.stride })
   end
 end
 

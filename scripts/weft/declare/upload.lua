@@ -1,7 +1,7 @@
 -- The passes that bring inputs' files to the GPU. Those of one file share its reading where they can.
 local core = require "weft.core"
 local pass = require "weft.declare.pass"
-local timing = require "weft.declare.timing"
+local timeline = require "weft.declare.timeline"
 
 local upload = {}
 
@@ -13,6 +13,22 @@ local upload = {}
 ---@field earliest integer of their offsets
 ---@field latest integer
 ---@field picture? weft.PictureFile
+
+---A still or a sequence that an input uploads.
+---@class weft.PictureFile
+---@field path string
+---@field timing? weft.Timing of a sequence
+---@field bytes integer of one picture, decoded
+---@field has_choice? boolean other than its default layer is read
+
+---@class weft.Uploads
+---@field sharers table<string, weft.Sharers[]> by file
+---@field pictures weft.PictureFile[]
+
+---@return weft.Uploads
+function upload.new()
+  return { sharers = {}, pictures = {} }
+end
 
 -- As weft_upload_desc says. The frames between the earliest and the latest are held, so they have a budget.
 local MOST_SHARERS, MOST_FRAMES, MOST_BYTES = 64, 256, 2 << 30
@@ -33,15 +49,15 @@ local function has_room(sharers, own, bytes)
     and span <= math.min(MOST_FRAMES, MOST_BYTES // bytes)
 end
 
----@param inputs weft.Inputs
+---@param self weft.Uploads
 ---@param record weft.PassRecord
 ---@param own? weft.Timing
 ---@param bytes integer
 ---@return weft.Sharers
-local function share(inputs, record, own, bytes)
-  local offset = record.offset or 0
-  local candidates = inputs.sharers[record.file] or {}
-  inputs.sharers[record.file] = candidates
+local function share(self, record, own, bytes)
+  local offset, path = record.offset or 0, record.file --[[@as string]]
+  local candidates = self.sharers[path] or {}
+  self.sharers[path] = candidates
   for index = #candidates, math.max(#candidates - MOST_SHARERS, 1), -1 do
     local sharers = candidates[index]
     if has_room(sharers, own, bytes) then
@@ -56,44 +72,15 @@ local function share(inputs, record, own, bytes)
   return candidates[#candidates]
 end
 
----The first thing to change from frame to frame gives the run its frames.
----@param build weft.Build
----@param range weft.Sequence
-function upload.note_range(build, range)
-  local inputs = build.inputs
-  inputs.sequence = inputs.sequence or range
-end
-
----The first to give each fact gives the run's, but a video's rate counts before a sequence's.
----@param build weft.Build
----@param reading weft.Reading
----@param footage weft.Footage
----@return weft.Timing
-local function note_footage(build, reading, footage)
-  local inputs = build.inputs
-  inputs.video_fps = inputs.video_fps or not footage.numbered and footage.fps or nil
-  inputs.fps = inputs.video_fps or inputs.fps or footage.fps
-  local own = timing.new(inputs.timings, reading, footage, inputs.video_fps)
-  own.origin = build.site.origin
-  table.insert(inputs.timings, own)
-  upload.note_range(build, timing.range(own))
-  if footage.has_sound and footage.pipe and not inputs.sound then
-    inputs.piped_sound = inputs.piped_sound or { path = reading.path, origin = own.origin }
-  elseif footage.has_sound and not inputs.sound then
-    inputs.sound = { path = reading.path, start = own.offset / footage.fps + (footage.sound_start or 0) }
-  end
-  return own
-end
-
 ---A picture can be read ahead of the device only if it is wanted as weft_picture_read gives it.
----@param inputs weft.Inputs
+---@param self weft.Uploads
 ---@param sharers weft.Sharers
 ---@param reading weft.Reading
 ---@param bytes integer
-local function note_picture(inputs, sharers, reading, bytes)
+local function note_picture(self, sharers, reading, bytes)
   if not sharers.picture then
     sharers.picture = { path = reading.path, timing = sharers.timing, bytes = bytes }
-    table.insert(inputs.pictures, sharers.picture)
+    table.insert(self.pictures, sharers.picture)
   end
   sharers.picture.has_choice = sharers.picture.has_choice
     or (reading.layer or reading.channels or reading.window) ~= nil
@@ -104,7 +91,7 @@ end
 ---@param to weft.Resource an image for a picture, or a buffer for a video
 ---@param footage? weft.Footage nil for a still
 function upload.add(build, reading, to, footage)
-  local own = footage and note_footage(build, reading, footage)
+  local own = footage and timeline.add(build, reading, footage)
   local bytes = to.bytes or to.size.width * to.size.height * core.formats[to.format].bytes
   local record = {
     name = "@upload:" .. reading.name,
@@ -114,9 +101,9 @@ function upload.add(build, reading, to, footage)
     offset = own and own.offset,
     layer = { layer = reading.layer, channels = reading.channels, window = reading.window },
   }
-  local sharers = share(build.inputs, record, own, bytes)
+  local sharers = share(build.uploads, record, own, bytes)
   if not to.bytes then
-    note_picture(build.inputs, sharers, reading, bytes)
+    note_picture(build.uploads, sharers, reading, bytes)
   end
   pass.add(build, "upload", record)
   reading.timing = own

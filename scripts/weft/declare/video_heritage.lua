@@ -45,7 +45,7 @@ end
 ---@param build weft.Build
 ---@return boolean
 local function reads_alpha(build)
-  for _, picture in ipairs(build.inputs.pictures) do
+  for _, picture in ipairs(build.uploads.pictures) do
     local info = core.probe(picture.path)
     if info and info.has_alpha then
       return true

@@ -138,7 +138,7 @@ end
 ---The next frame's `frame.number`.
 ---@return integer
 function Frames:number()
-  local sequence = self.driver.build.inputs.sequence
+  local sequence = self.driver.build.timeline.sequence
   return self.index + (sequence and sequence.first or 0)
 end
 

@@ -9,6 +9,7 @@ local playhead = {}
 ---@class weft.Playhead
 ---@field private driver weft.Driver
 ---@field private picked table<weft.PassRecord, integer> by upload: what its `frame` function has last said
+---@field private culled table<weft.PassRecord, true> the uploads that are known to be
 ---@field private warned table<string, true> by input
 local Playhead = {}
 Playhead.__index = Playhead
@@ -16,13 +17,19 @@ Playhead.__index = Playhead
 ---@param driver weft.Driver
 ---@return weft.Playhead
 function playhead.new(driver)
-  return setmetatable({ driver = driver, picked = setmetatable({}, { __mode = "k" }), warned = {} }, Playhead)
+  local by_upload = { __mode = "k" }
+  return setmetatable({
+    driver = driver,
+    picked = setmetatable({}, by_upload),
+    culled = setmetatable({}, by_upload),
+    warned = {},
+  }, Playhead)
 end
 
 ---Whether each frame needs Playhead:pick.
 ---@return boolean
 function Playhead:is_scripted()
-  for _, input in ipairs(self.driver.build.inputs.timings) do
+  for _, input in ipairs(self.driver.build.timeline.timings) do
     if input.frame or input.speed or input.footage.pipe then
       return true
     end
@@ -35,7 +42,7 @@ end
 ---@return integer
 function Playhead:call(input)
   local number = self.driver.handlers:call(input.frame, self.driver.frames:describe_next())
-  if type(number) ~= "number" or not (math.abs(number) < 2 ^ 40) then
+  if type(number) ~= "number" or number ~= number or math.abs(number) > 2 ^ 40 then
     local message = "%s: its `frame` must return a frame's number, not %s"
     diagnostic.raise_at(input.origin, "bad-value", message, input.reading.owner, expect.show(number))
   end
@@ -72,16 +79,16 @@ end
 ---@param index integer
 ---@return boolean
 function Playhead:reaches(index)
-  local input = self.driver.build.inputs.sequence.piped --[[@as weft.Timing]]
+  local input = self.driver.build.timeline.sequence.piped --[[@as weft.Timing]]
   self:await(input, index)
   return self:number(input, index) <= input.footage.last
 end
 
----Tells libweft which frame of each file the next frame has. Inputs may share a function, which is called once.
+---Tells libweft which frame of each file the next frame has. A function that inputs share is called once.
 ---@param index integer
 function Playhead:pick(index)
   local said = {}
-  for _, input in ipairs(self.driver.build.inputs.timings) do
+  for _, input in ipairs(self.driver.build.timeline.timings) do
     if input.frame then
       said[input.frame] = said[input.frame] or self:call(input)
       self.picked[input.upload] = said[input.frame]
@@ -126,6 +133,15 @@ function Playhead:describe(save, index)
     end)
 end
 
+---How far `input:at` reaches does not count, since a filter over time has to reach beyond a shot at its ends.
+---@private
+---@param input weft.Timing
+---@param index integer
+---@return integer
+function Playhead:unshifted(input, index)
+  return self:number(input, index) - (input.reading.shift or 0)
+end
+
 ---@private
 ---@param name string
 ---@return boolean
@@ -144,8 +160,8 @@ end
 ---@param input weft.Timing
 ---@param index integer
 function Playhead:warn(input, index)
-  local footage, number = input.footage, self:number(input, index)
-  local sequence = self.driver.build.inputs.sequence --[[@as weft.Sequence]]
+  local footage, number = input.footage, self:unshifted(input, index)
+  local sequence = self.driver.build.timeline.sequence --[[@as weft.Sequence]]
   local message = '%s: frame %d needs frame %d of "%s", which has only %d to %d, so its %s is held'
   self.driver:warn {
     code = "past-end",
@@ -170,14 +186,14 @@ end
 ---@param to integer
 ---@return integer?
 function Playhead:first_beyond(input, from, to)
-  if self:number(input, from) < input.footage.first then
+  if self:unshifted(input, from) < input.footage.first then
     return from
-  elseif self:number(input, to) <= input.footage.last then
+  elseif self:unshifted(input, to) <= input.footage.last then
     return nil
   end
   while from < to do
     local middle = (from + to) // 2
-    if self:number(input, middle) > input.footage.last then
+    if self:unshifted(input, middle) > input.footage.last then
       to = middle
     else
       from = middle + 1
@@ -186,20 +202,19 @@ function Playhead:first_beyond(input, from, to)
   return from
 end
 
----Warns, once for each input, if these frames go beyond it. What `input:at` reaches for does not count, since
----a filter over time has to reach beyond a shot at its ends.
+---Warns, once for each input, if these frames go beyond it.
 ---@param index integer
 ---@param count integer
 function Playhead:check(index, count)
-  for _, input in ipairs(self.driver.build.inputs.timings) do
-    local name = input.reading.name
-    local beyond = not (self.warned[name] or input.reading.shift)
-      and self:first_beyond(input, index, index + count - 1)
-    if beyond then
-      if self:is_live(input.upload.name) then
-        self:warn(input, beyond)
-      end
+  for _, input in ipairs(self.driver.build.timeline.timings) do
+    local name = input.reading.stem or input.reading.name
+    local is_settled = self.warned[name] or self.culled[input.upload]
+    local beyond = not is_settled and self:first_beyond(input, index, index + count - 1)
+    if beyond and self:is_live(input.upload.name) then
+      self:warn(input, beyond)
       self.warned[name] = true
+    elseif beyond then
+      self.culled[input.upload] = true
     end
   end
 end

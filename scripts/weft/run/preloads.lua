@@ -25,7 +25,7 @@ end
 ---@return weft.Preloads
 local function start(build, path_of)
   local self, bytes = setmetatable({}, Preloads), 0
-  for _, picture in ipairs(build.inputs.pictures) do
+  for _, picture in ipairs(build.uploads.pictures) do
     local path = picture.bytes >= LEAST_BYTES and not picture.has_choice and path_of(picture)
     if path and #self < MOST_PICTURES and bytes + picture.bytes <= MOST_BYTES then
       self[#self + 1] = core.preload(path)
@@ -48,7 +48,7 @@ end
 ---@param number? integer a `frame.number`; default the first
 ---@return weft.Preloads
 function preloads.of_frame(build, number)
-  local sequence = build.inputs.sequence
+  local sequence = build.timeline.sequence
   local index = sequence and number and number - sequence.first or 0
   return start(build, function(picture)
     local own = picture.timing

@@ -39,7 +39,7 @@ local range_options = expect.options {
 ---@param upcoming? integer the number of the run's next frame, if it has had any
 ---@return weft.Span
 function range.resolve(build, given, upcoming)
-  local sequence = build.inputs.sequence
+  local sequence = build.timeline.sequence
   local lowest = sequence and sequence.first or 0
   local first = given.first or upcoming or lowest
   local step = given.step or 1

@@ -41,27 +41,27 @@ end
 
 ---A file of sound starts with the run's first frame, and a clip's sound goes with the clip's frames.
 ---@param audio boolean|string
----@param inputs weft.Inputs
+---@param timeline weft.Timeline
 ---@param index integer
 ---@return table fields of weft_video_desc
-function Videos:sound_for(audio, inputs, index)
+function Videos:sound_for(audio, timeline, index)
   if type(audio) == "string" then
     return { audio = audio, audio_start = index / self.fps, needs_audio = true }
-  elseif audio and inputs.sound then
-    local start = inputs.sound.start + index / (inputs.video_fps or self.fps)
-    return { audio = inputs.sound.path, audio_start = math.abs(start) > 1e-9 and start or 0 }
+  elseif audio and timeline.sound then
+    local start = timeline.sound.start + index / (timeline.video_fps or self.fps)
+    return { audio = timeline.sound.path, audio_start = math.abs(start) > 1e-9 and start or 0 }
   end
   return {}
 end
 
 ---@param video weft.VideoOutput
 ---@param path string
----@param inputs weft.Inputs
+---@param timeline weft.Timeline
 ---@param index integer of the frame, from which a new video's sound starts
 ---@return weft.core.Video
-function Videos:writer_for(video, path, inputs, index)
+function Videos:writer_for(video, path, timeline, index)
   if not self.writers[path] then
-    local desc = params.merge(video.desc, self:sound_for(video.desc.audio, inputs, index))
+    local desc = params.merge(video.desc, self:sound_for(video.desc.audio, timeline, index))
     local attributes = self.metadata_of(video, index)
     -- A timecode counts every frame, so it would be wrong for all but the first.
     if self.step > 1 then
@@ -94,7 +94,7 @@ end
 
 ---@param build weft.Build
 function Videos:check_piped_sound(build)
-  local piped = build.inputs.piped_sound
+  local piped = build.timeline.piped_sound
   for _, video in ipairs(build.outputs.videos) do
     if piped and video.desc.audio == true and video.desc.holds_sound then
       local message =
@@ -124,7 +124,7 @@ function Videos:begin_frame(count, build, index, written, kept)
   for _, video in ipairs(build.outputs.videos) do
     local path = paths.filled(video.desc.path, build.settings.fields)
     local wanted = written and not (kept and kept[path])
-    sinks[video.pass.id] = wanted and self:writer_for(video, path, build.inputs, index) or false
+    sinks[video.pass.id] = wanted and self:writer_for(video, path, build.timeline, index) or false
   end
   self.sinks[count] = sinks
 end

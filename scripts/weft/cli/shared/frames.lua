@@ -35,7 +35,7 @@ frames.to_range = flags.converter(
 ---@param range? weft.Range as --frames gave it
 ---@param build weft.Build
 function frames.check_count(range, build)
-  local count, input = range and range.count, build.inputs.sequence
+  local count, input = range and range.count, build.timeline.sequence
   if not (count and input) or count < input.first or count > input.last then
     return
   end
