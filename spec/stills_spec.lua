@@ -235,6 +235,7 @@ describe("an output", function()
         ["lzw.tif"] = { compression = "lzw" },
         ["rle.tga"] = { compression = "rle" },
         ["a.bmp"] = {},
+        ["a.ppm"] = {},
         ["a.webp"] = {},
       },
       ["16.png"] = {
@@ -243,7 +244,6 @@ describe("an output", function()
         ["a.jp2"] = {},
         ["a.sgi"] = {},
         ["a.rla"] = {},
-        ["a.ppm"] = {},
       },
     }
     local read = "dwebp -quiet a.webp -o a.webp.png && oiiotool --no-autopremult"

@@ -47,20 +47,37 @@ local function assert_light(expected, path, tolerance)
   kit.assert_pixel(expected, weft.pixels(path), 0, 0, tolerance or 3e-4)
 end
 
--- A profile whose one table has two points a side, and gives XYZ. Red alone is the white of D50.
-local function profile_of_tables()
-  local cube = {}
-  for corner = 0, 7 do
-    local red = corner >> 2
-    cube[corner + 1] = string.pack(">I2I2I2", red * 31595, red * 32768, red * 27030)
+-- A profile whose one table has two points a side, and gives a grey in XYZ: as light as red is, or as there is
+-- no cyan.
+local function profile_of_tables(model)
+  local inputs, cube = model == "CMYK" and 4 or 3, {}
+  for corner = 0, (1 << inputs) - 1 do
+    local grey = corner >> inputs - 1 ~ (model == "CMYK" and 1 or 0)
+    cube[corner + 1] = string.pack(">I2I2I2", grey * 31595, grey * 32768, grey * 27030)
   end
-  local lines = string.pack(">I2I2", 0, 65535):rep(3)
-  local head = string.pack(">c8BBBx" .. ("i4"):rep(9), "mft2", 3, 3, 2, 65536, 0, 0, 0, 65536, 0, 0, 0, 65536)
-  local tag = head .. string.pack(">I2I2", 2, 2) .. lines .. table.concat(cube) .. lines
-  local start =
-    string.pack(">I4xxxxI4c24c32I4I4I4", 144 + #tag, 0x02100000, "scnrRGB XYZ ", "acsp", 63190, 65536, 54061)
-  return string.pack(">c128I4c4I4I4", start, 1, "A2B0", 144, #tag) .. tag
+  local line, one = string.pack(">I2I2", 0, 65535), 65536
+  local head = string.pack(">c8BBBx" .. ("i4"):rep(9), "mft2", inputs, 3, 2, one, 0, 0, 0, one, 0, 0, 0, one)
+  local tag = head .. string.pack(">I2I2", 2, 2) .. line:rep(inputs) .. table.concat(cube) .. line:rep(3)
+  local start = string.pack(">I4xxxxI4c24c32", 144 + #tag, 0x02100000, "scnr" .. model .. "XYZ ", "acsp")
+  return string.pack(
+    ">c128I4c4I4I4",
+    start .. string.pack(">I4I4I4", 63190, one, 54061),
+    1,
+    "A2B0",
+    144,
+    #tag
+  ) .. tag
 end
+
+describe("a CMYK file's profile", function()
+  it("turns its inks into RGB", function()
+    local folder <close> = kit.folder()
+    folder:write("a.icc", profile_of_tables "CMYK")
+    local inks = "oiiotool --pattern constant:color=0.6,0.2,0.4,0 1x1 4 --chnames C,M,Y,K -d uint8"
+    tool(folder, inks .. " --attrib tiff:ColorSpace CMYK --iccread a.icc -o a.tif")
+    assert_light({ 0.4, 0.4, 0.4, 1 }, folder:file "a.tif", 0.01)
+  end)
+end)
 
 describe("a PNG's colour tags", function()
   for _, case in ipairs {
@@ -85,7 +102,7 @@ describe("a PNG's colour tags", function()
         return ((100 * v + 16) / 116) ^ 3
       end),
     },
-    { "a profile of tables", profile(profile_of_tables()), { 200 / 255, 200 / 255, 200 / 255 }, 1e-3 },
+    { "a profile of tables", profile(profile_of_tables "RGB "), { 200 / 255, 200 / 255, 200 / 255 }, 1e-3 },
   } do
     it("are honoured: " .. case[1], function()
       local folder <close> = kit.folder()

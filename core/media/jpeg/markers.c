@@ -21,7 +21,7 @@ void markers_keep(j_decompress_ptr jpeg) {
 }
 
 static void *copy_to_pool(j_decompress_ptr jpeg, const void *data, size_t bytes) {
-  char *copy = jpeg->mem->alloc_large((j_common_ptr)jpeg, JPOOL_IMAGE, bytes + 1);
+  char *copy = jpeg->mem->alloc_large((j_common_ptr)jpeg, JPOOL_PERMANENT, bytes + 1);
   copy[bytes] = '\0';
   return memcpy(copy, data, bytes);
 }

@@ -8,7 +8,7 @@
 /* Comes before the header is read. */
 void markers_keep(j_decompress_ptr jpeg);
 
-/* What `stored` is given lasts as long as the library's picture. */
+/* The profile that `stored` is given lasts as long as `jpeg`, and its EXIF until the pixels are read. */
 void markers_read(j_decompress_ptr jpeg, stored_picture *stored, weft_metadata *metadata);
 
 void markers_set_density(j_compress_ptr jpeg, const weft_metadata *metadata);

@@ -137,8 +137,11 @@ function still_output.new(build, desc, path, label)
   local image, file_type = desc.from, picture_types.to_write(path)
   picture_types.check(file_type, path, desc)
   local stored, file_format = untouched(image), image.resource.file_format
-  local source =
-    { format = file_format or image.format, is_read = file_format ~= nil, bits = stored and stored.tags.bits }
+  local source = {
+    format = file_format or image.format,
+    is_read = file_format ~= nil,
+    bits = stored and (stored.tags.bits or stored.image.format == "rgba8" and 8 or nil),
+  }
   local format, bits =
     picture_types.format(file_type, path, source, { space = desc.tags or desc.space, bits = desc.bits })
   local file = { desc = desc, path = path, type = file_type, format = format, stored = stored }

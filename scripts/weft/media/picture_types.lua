@@ -29,7 +29,7 @@ local TIFF = {
   tags = "profile",
 }
 local JPEG_2000 = { name = "JPEG 2000", depths = { 8, 10, 12, 16 }, alpha = "usually" }
-local NETPBM = { name = "PPM", depths = { 8, 16 } }
+local NETPBM = { name = "PPM", depths = { 8 } }
 local LOSSY_OR_NOT = { lossless = false, lossy = true }
 local HEIF = {
   name = "HEIF",
