@@ -23,7 +23,7 @@ function(weft_still_module name)
   target_link_libraries(weft_${name} PRIVATE weft_base PkgConfig::STILLS_${name} m)
   set_target_properties(weft_${name} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft
-    CXX_STANDARD 17 CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+    CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   install(TARGETS weft_${name} LIBRARY DESTINATION lib/weft)
 endfunction()
 weft_still_module(imageio OpenImageIO>=2.4)

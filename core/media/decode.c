@@ -32,7 +32,8 @@ static bool is_still_heif(const uint8_t *head) {
   return false;
 }
 
-/* A file is of the first type whose every sign it has. Endings count only where contents cannot tell. */
+/* A file is of the first type whose every sign it has. Endings count only where contents cannot tell.
+ * Softimage and Maya IFF are left out, since a few wrong bytes in them crash OpenImageIO 2.4. */
 static const struct decoder {
   const char *type;
   const char *signature;
@@ -66,8 +67,6 @@ static const struct decoder {
     {"JPEG 2000", STARTS("\xff\x4f\xff\x51"), BY_IMAGEIO("jpeg2000")},
     {"Netpbm", STARTS("P"), .is_header = is_netpbm, BY_IMAGEIO("pnm")},
     {"SGI", STARTS("\x01\xda"), BY_IMAGEIO("sgi")},
-    {"Softimage", STARTS("\x53\x80\xf6\x34"), BY_IMAGEIO("softimage")},
-    {"Maya IFF", STARTS("FOR4????CIMG"), BY_IMAGEIO("iff")},
     {"FITS", STARTS("SIMPLE  ="), BY_IMAGEIO("fits")},
     {"DDS", STARTS("DDS "), BY_IMAGEIO("dds")},
     {"icon", STARTS("\0\0\1\0"), .endings = ".ico.", BY_IMAGEIO("ico")},

@@ -57,6 +57,15 @@ weft_status check_psd(const decoding *job) {
   return module_check_size(job, word_at(job, 18), word_at(job, 14));
 }
 
+/* The library expands runs as it opens the file. The oldest header has sides of 16 bits, and no runs. */
+weft_status check_bmp(const decoding *job) {
+  constexpr int64_t OLDEST_HEADER_BYTES = 12;
+  auto field = [&](uint64_t at) -> int64_t { return int32_t(__builtin_bswap32(word_at(job, at))); };
+  if (field(14) == OLDEST_HEADER_BYTES)
+    return WEFT_OK;
+  return module_check_size(job, std::abs(field(18)), std::abs(field(22)));
+}
+
 } // namespace
 
 weft_status check_claims(const decoding *job, const std::string &kind) {
@@ -64,5 +73,7 @@ weft_status check_claims(const decoding *job, const std::string &kind) {
     return check_jpeg2000(job);
   if (kind == "cineon")
     return check_cineon(job);
+  if (kind == "bmp")
+    return check_bmp(job);
   return kind == "psd" ? check_psd(job) : WEFT_OK;
 }
