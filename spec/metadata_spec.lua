@@ -150,13 +150,45 @@ describe("an output's metadata", function()
     assert.is_nil(attributes("apart.exr").reelName)
   end)
 
-  it("has square pixels once they are unsqueezed, and warns where it cannot tell", function()
-    for width, expected in pairs { [64] = { "1", 0 }, [24] = { "2", 1 } } do
-      local warnings = render(function(g)
-        g:output("out", fx.resize(g, input(g, "plate.8.exr"), { size = { width, 16 } }))
-      end, "wide.exr")
-      assert.same(expected, { attributes("wide.exr").PixelAspectRatio, #warnings })
+  it("has the shape of pixels that the passes leave", function()
+    local function graded(g)
+      return fx.blur(g, fx.tonemap(g, input(g, "plate.8.exr")))
     end
+    local shapes = {
+      ["1"] = function(g)
+        return fx.pad(g, fx.resize(g, graded(g), { size = { 32, 8 } }), { size = { 32, 16 } })
+      end,
+      ["2"] = function(g)
+        local square = fx.crop(g, graded(g), { aspect = 1 })
+        assert.same({ 8, 16 }, { square.size.width, square.size.height })
+        return square
+      end,
+      ["4"] = function(g)
+        return fx.resize(g, graded(g), { size = { 16, 16 } })
+      end,
+      ["1.0"] = function(g)
+        return fx.composite(g, input(g, "cg.10.exr"), input(g, "plate.%d.exr"))
+      end,
+    }
+    for expected, shape in pairs(shapes) do
+      local warnings = render(function(g)
+        g:output("out", shape(g))
+      end, "shaped.exr", { count = 1 })
+      assert.same(
+        { tonumber(expected), 0 },
+        { tonumber(attributes("shaped.exr").PixelAspectRatio), #warnings }
+      )
+    end
+  end)
+
+  it("is the clip's also by way of its planes, and counts on at another rate", function()
+    render(function(g)
+      g:output("out", fx.blur(g, input(g, "clip.mov").planes.luma), { codec = "prores" })
+    end, "luma.mov", { first = 4, count = 1 }, { fps = 25 })
+    assert.same(
+      { "00:00:59:24", "tt" },
+      { stream("luma.mov").tags.timecode, (stream("luma.mov").field_order:gsub("tb", "tt")) }
+    )
   end)
 
   it("keeps a field order, but not through fx.deinterlace", function()

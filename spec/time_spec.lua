@@ -261,6 +261,53 @@ describe("time", function()
     assert.same({ { 0, 25 }, { 1 / 25, 25 } }, times)
   end)
 
+  describe("a clip's sound", function()
+    -- Each sample holds its own number, and a frame has 320.
+    lazy_setup(function()
+      clip("mute", 20, "25:1")
+      local command = "ffmpeg -v error -i mute.y4m -f lavfi -i aevalsrc=n/32768:s=8000:d=0.8 -c:v ffv1"
+      assert.equal(0, (folder:shell(command .. " -c:a pcm_s16le loud.nut")))
+    end)
+
+    local function heard(picture, range, header)
+      local graph = kit.graph(function(g)
+        g:output("out", picture(g, folder:file "loud.nut"), { codec = "ffv1" })
+      end, header)
+      local run <close> = weft.run(graph, { outputs = { out = folder:file "heard.nut" } })
+      run:render(range)
+      local _, bytes = folder:shell "ffmpeg -v error -i heard.nut -f s16le -"
+      return { string.unpack("<h", bytes), #bytes // 2, #run:warnings() }
+    end
+
+    local function by(frame)
+      return function(g, file)
+        return g:input("clip", { file = file, frame = frame })
+      end
+    end
+
+    it("starts with the frame that is shown", function()
+      local function later(g, file)
+        return g:input("clip", { file = file }):at(3)
+      end
+      assert.same({ 5 * 320, 640, 0 }, heard(later, { first = 2, count = 2 }))
+      local skipping = by(function(frame)
+        return frame.index + 10
+      end)
+      assert.same({ 12 * 320, 640, 0 }, heard(skipping, { first = 2, count = 2 }))
+    end)
+
+    it("stays whole and in step at twice the rate", function()
+      local doubled = by(function(frame)
+        return frame.index / 2
+      end)
+      assert.same({ 5 * 160, 35 * 160, 0 }, heard(doubled, { first = 5 }, { pacing = { fps = 50 } }))
+    end)
+
+    it("is warned of where the picture leaves it behind", function()
+      assert.equal(1, heard(by(nil), nil, { pacing = { fps = 20 } })[3])
+    end)
+  end)
+
   describe("beyond an input's ends", function()
     local line
     local function both(g)

@@ -11,6 +11,9 @@ enum { MEMORY_SHARE = 8 };
 
 enum { EMPTY = -1 };
 
+/* Pinning a cell of this size takes about as long as a frame, so a reader's thread does it if it can. */
+enum { LARGE_CELL_BYTES = 16 << 20 };
+
 typedef struct cell {
   gpu_resource *staging;
   int64_t number;      /* of the file's frame that it holds or is being filled with, or EMPTY */
@@ -40,6 +43,11 @@ struct stream {
   bool closing;
   weft_error failure; /* the last */
 };
+
+static weft_status add_staging(const stream *stream, cell *cell, weft_error *error) {
+  const stream_desc *desc = &stream->desc;
+  return gpu_staging_create(desc->depot->device, STAGING_FILE, desc->shape.bytes, &cell->staging, error);
+}
 
 /* ---- For readers ---- */
 
@@ -87,6 +95,13 @@ void stream_end_read(stream *stream, uint32_t index, const weft_error *error) {
   monitor_announce(depot->desc.monitor);
 }
 
+static weft_status fill(stream *stream, uint32_t index, frame_decoder *decode, weft_error *error) {
+  cell *cell = &stream->cells[index];
+  if (!cell->staging && !stream->reader->brings_memory)
+    TRY(add_staging(stream, cell, error));
+  return decode(stream->reader, cell->number, stream_cell_data(stream, index), error);
+}
+
 void stream_read_here(stream *stream, uint32_t index, frame_decoder *decode) {
   monitor *monitor = stream->desc.depot->desc.monitor;
   cell *cell = &stream->cells[index];
@@ -94,7 +109,7 @@ void stream_read_here(stream *stream, uint32_t index, frame_decoder *decode) {
   weft_error error;
   monitor_unlock(monitor);
   cell->started = clock_seconds();
-  bool failed = !closing && decode(stream->reader, cell->number, stream_cell_data(stream, index), &error);
+  bool failed = !closing && fill(stream, index, decode, &error);
   monitor_lock(monitor);
   stream_end_read(stream, index, failed ? &error : NULL);
 }
@@ -337,7 +352,7 @@ static uint32_t affordable_lookahead(const stream_desc *desc) {
 
 static weft_status add_cells(stream *stream, weft_error *error) {
   const depot *depot = stream->desc.depot;
-  uint64_t bytes = stream->desc.shape.bytes;
+  bool is_put_off = stream->reader->reads_here && stream->desc.shape.bytes >= LARGE_CELL_BYTES;
   stream->lookahead = stream->reader->reads_ahead ? 0 : affordable_lookahead(&stream->desc);
   uint32_t wanted = most_guesses(stream) + depot->desc.slot_count * stream->lead_count;
   uint32_t count = (uint32_t)MIN(stream->reader->frame_count, wanted);
@@ -347,8 +362,8 @@ static weft_status add_cells(stream *stream, weft_error *error) {
   while (stream->cell_count < count) {
     cell *cell = &stream->cells[stream->cell_count++];
     cell->number = EMPTY;
-    if (!stream->reader->brings_memory)
-      TRY(gpu_staging_create(depot->device, STAGING_FILE, bytes, &cell->staging, error));
+    if (!stream->reader->brings_memory && !(is_put_off && stream->cell_count > 1))
+      TRY(add_staging(stream, cell, error));
   }
   return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }

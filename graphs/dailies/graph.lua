@@ -64,8 +64,7 @@ return weft.graph {
     local cg = relit(g, p)
     local plate = g:input("plate", { space = "raw", offset = p.handles, optional = true })
       or g:filter("chart", { shader = "chart.glsl", once = true })
-    local camera = plate.metadata or {}
-    local timecode = camera.timecode or "01:00:00:00"
+    local timecode = (plate.metadata or {}).timecode or "01:00:00:00"
 
     local comp = fx.ocio(g, plate, { config = p.config, from = p.plate_space, to = p.cg_space })
     comp = cg and fx.composite(g, comp, cg) or comp
@@ -74,8 +73,7 @@ return weft.graph {
     local shown =
       fx.ocio(g, graded, { config = p.config, from = p.grading_space, display = p.display, view = p.view })
 
-    local framed = fx.crop(g, shown, { aspect = p.aspect, pixel_aspect = camera.pixel_aspect })
-    local boxed = fx.pad(g, framed, { size = shown.size })
+    local boxed = fx.pad(g, fx.crop(g, shown, { aspect = p.aspect }), { size = shown.size })
     local final = burnt_in(g, boxed, p.shot, timecode)
 
     -- The view has made Rec. 709's code values already, so the files are only tagged.

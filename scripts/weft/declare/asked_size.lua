@@ -18,6 +18,14 @@ return function(build, image, label)
     build:warn("unused", message, asked, image, image.size)
     return image
   end
+  if (image.metadata or {}).field_order and asked.height ~= image.size.height then
+    build:warn(
+      "unsupported",
+      "%s has two fields, which the size %s blends; use fx.deinterlace first",
+      image,
+      asked
+    )
+  end
   local source = image:mip(0):layer(0):sampled { filter = "nearest" }
   return resize(source, asked, "lanczos", function(axis, options)
     options.name = ("@size %s:%s"):format(axis, label)

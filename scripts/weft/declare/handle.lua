@@ -3,6 +3,7 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local formats = require "weft.media.formats"
+local geometry = require "weft.declare.geometry"
 local params = require "weft.base.params"
 local sampler = require "weft.declare.sampler"
 local size = require "weft.base.size"
@@ -44,7 +45,7 @@ local handle = {}
 ---@field slices? integer
 ---@field cube boolean
 ---@field lut? weft.Lut if it is an input from a .cube file
----@field metadata? weft.Metadata of an input: its first frame's
+---@field metadata? weft.Metadata an input's first frame's; of what comes of one, its geometry
 ---@field layer_names? string[] of an input: its file's
 ---@field planes? weft.Planes of a video input: its own samples
 ---@field previous weft.Image what it held at the end of the last frame
@@ -143,6 +144,8 @@ end
 function Image.__index(view, key)
   if fill_in(view) then
     return view[key]
+  elseif key == "metadata" then
+    return geometry.metadata(view.resource.desc)
   end
   return image_methods[key] or shared_field(view, key)
 end

@@ -5,6 +5,7 @@ local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local geometry = require "weft.declare.geometry"
 local handle = require "weft.declare.handle"
 local input_metadata = require "weft.declare.input_metadata"
 local lut = require "weft.declare.lut"
@@ -41,6 +42,7 @@ local input = {}
 
 ---@class weft.Inputs
 ---@field named table<string, boolean> whether each input, mesh or texture has a file
+---@field has_geometry? boolean one has pixels that are not square, or fields
 ---@field shifted table<string, weft.Image> what `input:at` has made, by name
 
 ---@return weft.Inputs
@@ -65,7 +67,10 @@ end
 ---@field frame? fun(frame: weft.Frame): number
 ---@field shift? integer of `input:at`
 ---@field stem? string the name of the input that it shifts
----@field metadata? weft.Metadata of the file's own first frame, once it is read
+---@field metadata? weft.Metadata of the file's own first frame, once it is read; as are the next three
+---@field at_start? weft.Metadata of the frame that it has as the run starts
+---@field size? weft.Size
+---@field rank? integer of the inputs that feed an output, the lowest speaks first
 ---@field timing? weft.Timing once it is uploaded, if its file changes from frame to frame
 
 ---@param reading weft.Reading
@@ -120,6 +125,23 @@ local function from_pixels(build, reading)
   return image
 end
 
+-- More than there can be resources.
+local RANKS_A_KIND = 1 << 20
+
+---@param build weft.Build
+---@param image weft.Image
+---@param reading weft.Reading
+local function note_geometry(build, image, reading)
+  local kind = not reading.timing and 2 or reading.shift and 1 or 0
+  reading.rank = kind * RANKS_A_KIND + image.resource.id
+  local own = params.merge(geometry.of(image), { rank = reading.rank })
+  local planes = rawget(image, "planes") or {}
+  for _, view in pairs { image, planes.luma, planes.chroma, planes.alpha } do
+    view.resource.desc.geometry = own
+  end
+  build.inputs.has_geometry = build.inputs.has_geometry or (own.pixel_aspect or own.field_order) ~= nil
+end
+
 ---@param build weft.Build
 ---@param reading weft.Reading
 ---@return weft.Image
@@ -133,6 +155,9 @@ local function read(build, reading)
   image.resource.reading = reading
   reading.metadata = image.metadata or {}
   image.metadata = input_metadata.at_start(build, reading)
+  reading.at_start = params.merge(image.metadata)
+  reading.size = image.size
+  note_geometry(build, image, reading)
   return image
 end
 

@@ -2,10 +2,6 @@
 -- pass with no target of its own is taken to write all that it binds.
 local lineage = {}
 
----@class weft.Lineage
----@field inputs weft.Image[] those that change from frame to frame first, and then in the order declared
----@field dropped table<string, true> the keys of metadata that some handle on the way has as `false`
-
 ---@param views weft.Resource[]
 ---@param binds? weft.Bind[]
 local function add_bound(views, binds)
@@ -17,7 +13,7 @@ end
 ---@param record weft.PassRecord
 ---@return weft.Resource[] written
 ---@return weft.Resource[] all
-local function views_of(record)
+function lineage.views_of(record)
   local all = { record.from }
   add_bound(all, record.binds)
   for _, draw in ipairs(record.draws or {}) do
@@ -41,48 +37,31 @@ local function any_needed(views, needed)
   return false
 end
 
----@param a weft.Image
----@param b weft.Image
+---@param a weft.Reading
+---@param b weft.Reading
 ---@return boolean
 local function comes_before(a, b)
-  local own, other =
-    a.resource.reading, --[[@as weft.Reading]]
-    b.resource.reading --[[@as weft.Reading]]
-  if (own.timing ~= nil) ~= (other.timing ~= nil) then
-    return own.timing ~= nil
-  elseif (own.shift ~= nil) ~= (other.shift ~= nil) then
-    return own.shift == nil
-  end
-  return a.resource.id < b.resource.id
+  return a.rank < b.rank
 end
 
----@param self weft.Lineage
----@param needed table<integer, true>
----@param view weft.Resource
-local function need(self, needed, view)
-  if view.resource.reading and not needed[view.resource.id] then
-    table.insert(self.inputs, view)
-  end
-  needed[view.resource.id] = true
-  for key, value in pairs(rawget(view, "metadata") or {}) do
-    self.dropped[key] = self.dropped[key] or value == false or nil
-  end
-end
-
+---Footage comes first, then what `input:at` reaches for and then stills, each in the order declared.
 ---@param build weft.Build
 ---@param image weft.Image as the passes so far leave it
----@return weft.Lineage
+---@return weft.Reading[]
 function lineage.of(build, image)
-  local self, needed = { inputs = {}, dropped = {} }, {}
-  need(self, needed, image)
+  local readings, needed = {}, { [image.resource.id] = true }
   for index = next(build.inputs.named) and #build.passes.list or 0, 1, -1 do
-    local written, all = views_of(build.passes.list[index])
-    for _, view in ipairs(any_needed(written, needed) and all or {}) do
-      need(self, needed, view)
+    local record = build.passes.list[index]
+    local written, all = lineage.views_of(record)
+    if any_needed(written, needed) then
+      readings[#readings + 1] = record.reading and record.reading.rank and record.reading
+      for _, view in ipairs(all) do
+        needed[view.resource.id] = true
+      end
     end
   end
-  table.sort(self.inputs, comes_before)
-  return self
+  table.sort(readings, comes_before)
+  return readings
 end
 
 return lineage

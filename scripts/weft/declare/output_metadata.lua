@@ -8,6 +8,7 @@ local timecode = require "weft.media.timecode"
 local output_metadata = {}
 
 ---@class weft.OutputMetadata
+---@field sound? weft.Timing the first clip that feeds it and has any
 ---@field private inherited weft.Metadata as the run starts
 ---@field private given table<string, any> with `false` for each key to leave out
 ---@field private whole? weft.Reading the input that the output is, with nothing done to it
@@ -17,73 +18,46 @@ OutputMetadata.__index = OutputMetadata
 
 local HDR_KEYS = { "mastering_primaries", "mastering_luminance", "light_levels" }
 
----@alias weft.Fit fun(from: weft.Size, to: weft.Size): boolean
-
----@type weft.Fit
-local function always()
-  return true
-end
-
----@type weft.Fit
-local function same_size(from, to)
-  return from == to
-end
-
----Whether each key still holds for an image of another size than its input's.
----@type table<string, weft.Fit>
-local INHERITED = {
-  timecode = always,
-  reel = always,
-  fps = always,
-  mastering_primaries = always,
-  mastering_luminance = always,
-  light_levels = always,
-  pixel_aspect = always,
-  field_order = function(from, to)
-    return from.height == to.height
-  end,
-  data_window = same_size,
-  display_window = same_size,
-}
-
----@param from weft.Size
----@param to weft.Size
----@param stretch number
----@return boolean whether `to` is `from` scaled, and that much more across, to within a pixel or two
-local function is_scaled(from, to, stretch)
-  return math.abs(from.width * stretch * to.height / from.height - to.width) <= 2 * math.max(stretch, 1)
-end
-
----Scaling keeps the shape of pixels and unsqueezing makes them square. Of any other change Weft cannot tell.
----@param build weft.Build
----@param input weft.Image
----@param desc table the output
----@return number?
-local function pixel_aspect_after(build, input, desc)
-  local from, to =
-    input.resource.desc.size, --[[@as weft.Size]]
-    desc.from.size
-  local aspect = input.metadata.pixel_aspect --[[@as number]]
-  if from ~= to and is_scaled(from, to, aspect) then
-    return nil
-  elseif not is_scaled(from, to, 1) and (desc.given_metadata or {}).pixel_aspect == nil then
-    local message = "the pixels of %s are %g times as wide as high, and its %s has become %s; the file says "
-      .. "that they still are, unless the output has metadata = { pixel_aspect = ... }"
-    build:warn("unsupported", message, input, aspect, from, to)
-  end
-  return aspect
-end
+local SHOT_KEYS = { "timecode", "reel", "fps", table.unpack(HDR_KEYS) }
 
 ---A still that is laid over footage, or over another still, does not speak for the result.
----@param inputs weft.Image[]
+---@param inputs weft.Reading[]
 ---@param key string
----@return weft.Image?
+---@return weft.Reading?
 local function first_with(inputs, key)
   for index, input in ipairs(inputs) do
-    if (index == 1 or input.resource.reading.timing) and (input.metadata or {})[key] then
+    if (index == 1 or input.timing) and input.at_start[key] then
       return input
     end
   end
+end
+
+---@param inputs weft.Reading[]
+---@return weft.Timing?
+local function first_sound(inputs)
+  for _, input in ipairs(inputs) do
+    if input.timing and input.timing.footage.has_sound and not input.timing.footage.pipe then
+      return input.timing
+    end
+  end
+end
+
+---@param inputs weft.Reading[]
+---@param image weft.Image
+---@return weft.Metadata
+local function inherit(inputs, image)
+  local shape = image.metadata or {}
+  local values = { pixel_aspect = shape.pixel_aspect, field_order = shape.field_order }
+  for _, key in ipairs(SHOT_KEYS) do
+    local input = first_with(inputs, key)
+    values[key] = input and input.at_start[key]
+  end
+  local windowed = first_with(inputs, "data_window")
+  if windowed and windowed.size == image.size then
+    values.data_window = windowed.at_start.data_window
+    values.display_window = windowed.at_start.display_window
+  end
+  return values
 end
 
 ---@param desc table the output
@@ -99,20 +73,15 @@ end
 ---@return weft.OutputMetadata
 function output_metadata.new(build, desc)
   local image = desc.from
-  local found = lineage.of(build, image)
+  local inputs = lineage.of(build, image)
   local whole = image.resource.stored and image.first_mip == 0 and image.resource.reading or nil
-  local self = { inherited = params.merge(whole and image.metadata), given = {}, whole = whole }
-  for key, holds in pairs(INHERITED) do
-    local input = first_with(found.inputs, key)
-    if input and holds(input.resource.desc.size, image.size) then
-      self.inherited[key] = key ~= "pixel_aspect" and input.metadata[key]
-        or pixel_aspect_after(build, input, desc)
-      self.clock = key == "timecode" and input.resource.reading or self.clock
-    end
-  end
-  for key in pairs(found.dropped) do
-    self.given[key] = false
-  end
+  local self = {
+    inherited = params.merge(whole and whole.at_start, inherit(inputs, image)),
+    given = {},
+    whole = whole,
+    clock = first_with(inputs, "timecode"),
+    sound = first_sound(inputs),
+  }
   for _, key in ipairs(is_hdr(desc, whole ~= nil) and {} or HDR_KEYS) do
     self.given[key] = false
   end
@@ -136,6 +105,16 @@ function OutputMetadata:at_start()
   return self:overrule(params.merge(self.inherited))
 end
 
+---At another rate than its own, an input's labels would skip or repeat. So they count on from the first, as
+---those of weft.timecode do.
+---@param source? weft.Reading
+---@param fps number
+---@return boolean
+local function is_counted(source, fps)
+  local own = source and source.timing
+  return own ~= nil and not own.frame and (own.speed ~= nil or math.abs((own.footage.fps or fps) - fps) > 0.5)
+end
+
 ---@param index integer of the run's frame
 ---@param fps number the run's
 ---@param number_of fun(timing: weft.Timing): integer that frame's number in an input's file
@@ -147,7 +126,8 @@ function OutputMetadata:at(index, fps, number_of)
   values.data_window, values.display_window = self.inherited.data_window, self.inherited.display_window
   values.fps = values.fps and (source and not source.timing and values.fps or fps)
   self:overrule(values)
-  values.timecode = self.given.timecode and timecode.add(self.given.timecode, index, fps) or values.timecode
+  local start = self.given.timecode or values.timecode and is_counted(source, fps) and self.inherited.timecode
+  values.timecode = start and timecode.add(start, index, fps) or values.timecode
   return values
 end
 

@@ -3,7 +3,9 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local events = require "weft.declare.events"
 local expect = require "weft.base.expect"
+local geometry = require "weft.declare.geometry"
 local handle = require "weft.declare.handle"
+local lineage = require "weft.declare.lineage"
 local params = require "weft.base.params"
 
 local pass = {}
@@ -41,6 +43,7 @@ local pass = {}
 ---@field from? weft.Resource
 ---@field to? weft.Resource
 ---@field file? string
+---@field reading? weft.Reading of an input's upload
 ---@field entry? string of a load, as are the next two
 ---@field stride? integer
 ---@field priority? string
@@ -162,6 +165,9 @@ function pass.add(build, method, record)
   record.overlay = build.site.overlay
   record.notify = record.notify or (record.on_complete or record.on_contents) ~= nil
   record.device = record.device or record.name:byte() == OWN_MARK and ANY_DEVICE or nil
+  if build.inputs.has_geometry then
+    geometry.pass_on(lineage.views_of(record))
+  end
   pass.append(build, record)
   -- libweft has noted why, but a script's loop would go on filling memory.
   if record.id == 0 then

@@ -44,6 +44,7 @@ local MOST_RESOURCES = 250000
 ---@field mips? any a count, once the image has been added
 ---@field data? any a string, or a plane
 ---@field clear? any
+---@field geometry? weft.Geometry
 ---@field layout? weft.Layout of its struct
 ---@field stride? integer
 

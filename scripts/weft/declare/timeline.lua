@@ -1,6 +1,7 @@
 -- The inputs that change from frame to frame, and what they give the run: its frames, its rate and its sound.
 -- The first to have each of those gives it.
 local params = require "weft.base.params"
+local policy = require "weft.base.policy"
 local timing = require "weft.declare.timing"
 
 local timeline = {}
@@ -16,7 +17,7 @@ local timeline = {}
 ---@field sequence? weft.Sequence the run's frames
 ---@field video_fps? number what videos are conformed to: the option `fps`, else the first one's rate
 ---@field fps? number that, else the rate that the first sequence says
----@field sound? { path: string, start: number } a video that has some, and its seconds at frame 0
+---@field sound? weft.Timing a video that has some
 ---@field piped_sound? { path: string, origin: weft.Origin } the first pipe that has any, which is not kept
 
 ---@param settings weft.Settings
@@ -45,11 +46,10 @@ end
 ---@param self weft.Timeline
 ---@param own weft.Timing
 local function offer_sound(self, own)
-  local footage, path = own.footage, own.reading.path
-  if footage.pipe then
-    self.piped_sound = self.piped_sound or { path = path, origin = own.origin }
+  if own.footage.pipe then
+    self.piped_sound = self.piped_sound or { path = own.reading.path, origin = own.origin }
   else
-    self.sound = { path = path, start = own.offset / footage.fps + (footage.sound_start or 0) }
+    self.sound = own
   end
 end
 
@@ -64,7 +64,7 @@ function timeline.add(build, reading, footage)
   local own = timing.new(self.timings, reading, footage, self.video_fps)
   own.origin = build.site.origin
   table.insert(self.timings, own)
-  timeline.offer_range(build, timing.range(own))
+  timeline.offer_range(build, timing.range(own, policy.of_build(build).fps))
   if footage.has_sound and not self.sound then
     offer_sound(self, own)
   end

@@ -76,14 +76,17 @@ function timing.conformed(self, index)
   return self.speed and math.ceil((index + 0.5) * self.speed - SAME_RATE) - 1 or index
 end
 
----The frames that a run has by default, if this is its first input to change.
+---The frames that a run has by default, if this is its first input to change. A video with a `frame`
+---function is taken to last as long as it does by itself.
 ---@param self weft.Timing
+---@param fps number the run's
 ---@return weft.Sequence
-function timing.range(self)
+function timing.range(self, fps)
   local footage = self.footage
   local count = footage.last - footage.first + 1 - (self.frame and 0 or self.offset)
-  if self.speed then
-    count = math.floor(count / self.speed + 0.5)
+  local speed = self.speed or self.frame and not footage.numbered and footage.fps / fps
+  if speed then
+    count = math.floor(count / speed + 0.5)
   end
   return {
     first = footage.first,

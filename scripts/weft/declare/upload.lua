@@ -97,6 +97,7 @@ function upload.add(build, reading, to, footage)
     name = "@upload:" .. reading.name,
     to = to,
     file = reading.path,
+    reading = reading,
     once = not own,
     offset = own and own.offset,
     layer = { layer = reading.layer, channels = reading.channels, window = reading.window },

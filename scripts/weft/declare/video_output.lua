@@ -14,6 +14,7 @@ local RAW = color.spaces.raw
 
 ---@class weft.VideoOutput
 ---@field pass weft.PassRecord its download
+---@field by_frame? weft.OutputMetadata
 ---@field desc table for weft.core's writer
 
 ---@param output table

@@ -18,13 +18,14 @@ local composite = effect.new("composite", {
     opacity = effect.number(1, 0, 1),
   },
   body = function(g, options, image, top)
-    return effect.filter(
+    local result = effect.filter(
       g,
       "blend",
       "composite.glsl",
       image,
       { defines = { RESULT = MODES[options.mode] }, bind = { top = top, opacity = options.opacity } }
     )
+    return effect.keep_geometry(result, image)
   end,
 })
 

@@ -12,11 +12,12 @@ local crop = effect.new("crop", {
       local message = "fx.crop cannot cut %s out of %s, which is %s; fx.pad makes a picture larger"
       diagnostic.raise("bad-value", message, size, image, image.size)
     end
-    return effect.filter(g, "cut", "crop.glsl", image, {
+    local result = effect.filter(g, "cut", "crop.glsl", image, {
       size = size,
       format = framing.format(image),
       bind = { corner = framing.corner(image, size, image.size, options, "fx.crop") },
     })
+    return effect.keep_geometry(result, image)
   end,
 })
 

@@ -28,7 +28,7 @@ local function neighbour(image, given, step)
   if given and given.size ~= image.size then
     local message = "fx.deinterlace: %s is %s, but its neighbour %s is %s"
     diagnostic.raise("bad-value", message, image, image.size, given, given.size)
-  elseif not given and not image.metadata then
+  elseif not given and not image.layer_names then
     local message = "fx.deinterlace needs the frames around %s, which is not an input; "
       .. 'deinterlace the input, or give before and after, or mode = "bob"'
     diagnostic.raise("bad-value", message, image)
@@ -64,8 +64,7 @@ local deinterlace = effect.new("deinterlace", {
       bind = bind,
       reach = REACH,
     })
-    result.metadata = { field_order = false } --[[@as table]]
-    return result
+    return effect.keep_geometry(result, image, true)
   end,
 })
 

@@ -113,6 +113,21 @@ function effect.filter(g, name, shader, source, options)
   return (g:filter(name, options))
 end
 
+---Says that a result has the pixels' shape and the fields of `source`, where its size or its other images
+---would suggest otherwise.
+---@param result weft.Image
+---@param source weft.Image
+---@param is_progressive? boolean it has no fields in any case
+---@return weft.Image result
+function effect.keep_geometry(result, source, is_progressive)
+  if result.metadata then
+    local own = source.metadata or {}
+    result.metadata =
+      { pixel_aspect = own.pixel_aspect, field_order = not is_progressive and own.field_order or nil }
+  end
+  return result
+end
+
 ---The threads of a pass whose workgroups each take one tile of an image: see tile.glsl.
 ---@param image weft.Image
 ---@param width integer of a tile

@@ -16,11 +16,12 @@ local pad = effect.new("pad", {
       local message = "fx.pad cannot fit %s, which is %s, into %s; use fx.resize or fx.crop first"
       diagnostic.raise("bad-value", message, image, image.size, size)
     end
-    return effect.filter(g, "surround", "pad.glsl", image, {
+    local result = effect.filter(g, "surround", "pad.glsl", image, {
       size = size,
       format = framing.format(image),
       bind = { corner = framing.corner(image, image.size, size, options, "fx.pad"), color = options.color },
     })
+    return effect.keep_geometry(result, image)
   end,
 })
 

@@ -102,7 +102,13 @@ local transform = effect.new("transform", {
     local back = derive(homography.inverse, forward(options, image.size, extent))
     local wrap = type(options.edges) == "string" and options.edges
     local levels = needs_pyramid(options) and pyramid(g, image) or nil
-    return effect.filter(g, "resample", "transform.glsl", image, {
+    if (image.metadata or {}).field_order then
+      g:warn(
+        "unsupported",
+        ("fx.transform mixes the two fields of %s; use fx.deinterlace first"):format(image)
+      )
+    end
+    local result = effect.filter(g, "resample", "transform.glsl", image, {
       size = extent,
       format = framing.format(image),
       defines = {
@@ -113,6 +119,7 @@ local transform = effect.new("transform", {
       },
       bind = { back = back, levels = levels, beyond = wrap and { 0, 0, 0, 0 } or options.edges },
     })
+    return effect.keep_geometry(result, image, true)
   end,
 })
 

@@ -8,7 +8,7 @@ local playhead = {}
 
 ---@class weft.Playhead
 ---@field private driver weft.Driver
----@field private picked table<weft.PassRecord, integer> by upload: what its `frame` function has last said
+---@field private picked table<weft.PassRecord, number> by upload: what its `frame` function has last said
 ---@field private culled table<weft.PassRecord, true> the uploads that are known to be
 ---@field private warned table<string, true> by input
 local Playhead = {}
@@ -39,14 +39,14 @@ end
 
 ---@private
 ---@param input weft.Timing
----@return integer
+---@return number
 function Playhead:call(input)
   local number = self.driver.handlers:call(input.frame, self.driver.frames:describe_next())
   if type(number) ~= "number" or number ~= number or math.abs(number) > 2 ^ 40 then
     local message = "%s: its `frame` must return a frame's number, not %s"
     diagnostic.raise_at(input.origin, "bad-value", message, input.reading.owner, expect.show(number))
   end
-  return math.floor(number)
+  return number
 end
 
 ---@private
@@ -54,7 +54,8 @@ end
 ---@param index integer
 ---@return integer
 function Playhead:base(input, index)
-  return input.frame and self.picked[input.upload] - input.footage.first or timing.conformed(input, index)
+  return input.frame and math.floor(self.picked[input.upload]) - input.footage.first
+    or timing.conformed(input, index)
 end
 
 ---Waits until a pipe has sent an input's frame, or has ended, which gives it a length. The frames before go
@@ -109,6 +110,15 @@ end
 ---@return integer
 function Playhead:number(input, index)
   return input.footage.first + self:base(input, index) + input.offset
+end
+
+---How far into a video a frame of the run is, before that is rounded to one of the video's own.
+---@param input weft.Timing
+---@param index integer as for Playhead:number
+---@return number
+function Playhead:seconds(input, index)
+  local base = input.frame and self.picked[input.upload] or index * (input.speed or 1)
+  return (base + input.offset) / input.footage.fps
 end
 
 ---The metadata of a file that a frame is written to.

@@ -4,6 +4,7 @@ local diagnostic = require "weft.base.diagnostic"
 local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
 local paths = require "weft.base.paths"
+local sound = require "weft.run.sound"
 local suggest = require "weft.base.suggest"
 
 local videos = {}
@@ -14,21 +15,18 @@ local videos = {}
 ---@class weft.Videos
 ---@field writers table<string, weft.core.Video> by path
 ---@field sinks table<integer, weft.Sinks> by the count of each pending frame, from 1
----@field private fps number
+---@field private driver weft.Driver
+---@field private sounds table<weft.core.Video, weft.Sound>
 ---@field private step integer
 ---@field private count? integer how many frames a new video will get, if that is known
----@field private warn fun(problem: weft.core.Problem)
----@field private metadata_of fun(video: weft.VideoOutput, index: integer): weft.Metadata
 local Videos = {}
 Videos.__index = Videos
 
----@param fps number
----@param metadata_of fun(video: weft.VideoOutput, index: integer): weft.Metadata
----@param warn fun(problem: weft.core.Problem)
+---@param driver weft.Driver
 ---@return weft.Videos
-function videos.new(fps, metadata_of, warn)
-  local self = { writers = {}, sinks = {}, fps = fps, step = 1, metadata_of = metadata_of, warn = warn }
-  return setmetatable(self, Videos)
+function videos.new(driver)
+  local sounds = setmetatable({}, { __mode = "k" })
+  return setmetatable({ writers = {}, sinks = {}, driver = driver, sounds = sounds, step = 1 }, Videos)
 end
 
 ---A video of every nth frame has a rate that much lower, so it lasts as long and its sound stays in sync.
@@ -39,74 +37,41 @@ function Videos:expect(step, count)
   self.count = count
 end
 
----A file of sound starts with the run's first frame, and a clip's sound goes with the clip's frames.
----@param audio boolean|string
----@param timeline weft.Timeline
----@param index integer
----@return table fields of weft_video_desc
-function Videos:sound_for(audio, timeline, index)
-  if type(audio) == "string" then
-    return { audio = audio, audio_start = index / self.fps, needs_audio = true }
-  elseif audio and timeline.sound then
-    local start = timeline.sound.start + index / (timeline.video_fps or self.fps)
-    return { audio = timeline.sound.path, audio_start = math.abs(start) > 1e-9 and start or 0 }
-  end
-  return {}
-end
-
+---@private
 ---@param video weft.VideoOutput
 ---@param path string
----@param timeline weft.Timeline
----@param index integer of the frame, from which a new video's sound starts
+---@param index integer of its first frame
 ---@return weft.core.Video
-function Videos:writer_for(video, path, timeline, index)
-  if not self.writers[path] then
-    local desc = params.merge(video.desc, self:sound_for(video.desc.audio, timeline, index))
-    local attributes = self.metadata_of(video, index)
-    -- A timecode counts every frame, so it would be wrong for all but the first.
-    if self.step > 1 then
-      attributes.timecode = nil
-    end
-    local timing = {
-      path = path,
-      fps = self.fps / self.step,
-      metadata = metadata.native(attributes),
-      frames = self.count,
-    }
-    self.writers[path] = diagnostic.check(core.video_writer(params.merge(desc, timing)))
+function Videos:open(video, path, index)
+  local driver = self.driver
+  local fields, heard = sound.choose(driver, video, index)
+  local attributes = driver.frames.playhead:metadata(video, index)
+  -- A timecode counts every frame, so it would be wrong for all but the first.
+  if self.step > 1 then
+    attributes.timecode = nil
   end
-  return self.writers[path]
+  local desc = params.merge(video.desc, fields)
+  desc.path = path
+  desc.fps = driver.controls.fps / self.step
+  desc.metadata = metadata.native(attributes)
+  desc.frames = self.count
+  local writer = diagnostic.check(core.video_writer(desc))
+  self.sounds[writer] = heard
+  return writer
 end
 
----@param build weft.Build
-function Videos:check_sound_is_used(build)
-  local audio = build.settings.video and build.settings.video.audio
-  for _, video in ipairs(build.outputs.videos) do
-    audio = not video.desc.holds_sound and audio
+---@private
+---@param video weft.VideoOutput
+---@param path string
+---@param index integer of the frame
+---@return weft.core.Video
+function Videos:writer_for(video, path, index)
+  local writer = self.writers[path] or self:open(video, path, index)
+  self.writers[path] = writer
+  if self.sounds[writer] then
+    sound.check(self.driver, self.sounds[writer], index)
   end
-  if type(audio) == "string" then
-    self.warn {
-      code = "unused",
-      message = ('no output can hold the sound of "%s"; write a .mov or a .mkv'):format(audio),
-    }
-  end
-end
-
----@param build weft.Build
-function Videos:check_piped_sound(build)
-  local piped = build.timeline.piped_sound
-  for _, video in ipairs(build.outputs.videos) do
-    if piped and video.desc.audio == true and video.desc.holds_sound then
-      local message =
-        'the sound of the pipe "%s" does not reach "%s"; give it with --audio FILE, or add --no-audio'
-      return self.warn {
-        code = "unsupported",
-        file = piped.origin.file,
-        line = piped.origin.line,
-        message = message:format(piped.path, video.desc.path),
-      }
-    end
-  end
+  return writer
 end
 
 ---Settles where a frame's downloads will go.
@@ -117,14 +82,13 @@ end
 ---@param kept? table<string, true> files whose frames are dropped in any case
 function Videos:begin_frame(count, build, index, written, kept)
   if count == 1 then
-    self:check_sound_is_used(build)
-    self:check_piped_sound(build)
+    sound.check_unheard(self.driver)
   end
   local sinks = build.outputs.videos[1] and {}
   for _, video in ipairs(build.outputs.videos) do
     local path = paths.filled(video.desc.path, build.settings.fields)
     local wanted = written and not (kept and kept[path])
-    sinks[video.pass.id] = wanted and self:writer_for(video, path, build.timeline, index) or false
+    sinks[video.pass.id] = wanted and self:writer_for(video, path, index) or false
   end
   self.sinks[count] = sinks
 end
@@ -145,7 +109,7 @@ function Videos:finish()
     diagnostic.check(writer:finish())
     local warning = writer:warning()
     if warning then
-      self.warn(warning)
+      self.driver:warn(warning)
     end
   end
 end
