@@ -65,6 +65,7 @@ describe("timecode", function()
     assert.equal("bad-value", kit.problem(weft.timecode, "1:00").code)
     for _, metadata in ipairs {
       { timecode = "noon" },
+      { timecode = "01:00:00:60" },
       { pixel_aspect = 0 },
       { light_levels = { 1 } },
       { x = {} },
@@ -72,7 +73,7 @@ describe("timecode", function()
       local graph = kit.graph(function(g)
         g:output("out", g:image("grey", { clear = 0.5 }), { metadata = metadata })
       end)
-      assert.equal("bad-value", weft.check(graph)[1].code)
+      assert.equal("bad-value", kit.problem(weft.plan, graph, { outputs = { out = "out.exr" } }).code)
     end
   end)
 end)

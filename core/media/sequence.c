@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "io/file.h"
 
+#include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -35,12 +36,21 @@ static placeholder placeholder_at(const char *at) {
   return (placeholder){at, at + figures + 2, (int)strtol(at + 1, NULL, 10)};
 }
 
-/* The last one counts, so that "take#2.####.png" means what it seems to. */
+/* As in "take #3" and "100%done", where a number would run into the digit beside it. */
+static bool is_prose(const char *name, placeholder found) {
+  if (*found.start == '#')
+    return found.digits == 1 && isdigit((unsigned char)*found.end);
+  return !found.digits && found.start > name && isdigit((unsigned char)found.start[-1]) &&
+         isalpha((unsigned char)*found.end);
+}
+
+/* The last one counts, so that "take#b.####.png" means what it seems to. */
 static placeholder find_placeholder(const char *pattern) {
   placeholder last = {0};
-  for (const char *at = file_name(pattern); *at;) {
+  const char *name = file_name(pattern);
+  for (const char *at = name; *at;) {
     placeholder here = placeholder_at(at);
-    if (here.start)
+    if (here.start && !is_prose(name, here))
       last = here;
     at = here.start ? here.end : at + 1;
   }

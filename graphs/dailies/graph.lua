@@ -2,12 +2,24 @@
 -- view, letterboxed, with burn-ins, timecode and sound, as ProRes for editorial and H.264 for everyone else.
 --
 --     weft run graphs/dailies --in 'cg=cg.####.exr' --in 'plate=plate.####.dpx' --audio dialogue.wav \
---       --set cdl=$PWD/sh010.cdl --out master=sh010.mov --out review=sh010.mp4
+--       --set cdl=sh010.cdl --out master=sh010.mov --out review=sh010.mp4
 --
 -- The render is declared first, so the shot has its frames, and the plate is matched to them by number. For a
 -- plate that is a clip, `--set handles=8` skips its head; its own sound is then used.
 local fx = require "weft.fx"
+local lfs = require "lfs"
 local weft = require "weft"
+
+---A script's paths start from its own folder, but one that is typed with --set should start from the shell's.
+---@param typed string
+---@param own string
+---@return string
+local function file_of(typed, own)
+  if typed == "" then
+    return own
+  end
+  return (typed:find "^/" or typed:find "^ocio://") and typed or lfs.currentdir() .. "/" .. typed
+end
 
 ---The render, with its lighting passes turned up or down. All its layers come from one read of each file.
 ---@param g weft.Builder
@@ -52,8 +64,8 @@ return weft.graph {
     diffuse = { default = 1, min = 0, max = 4 },
     specular = { default = 1, min = 0, max = 4 },
     aspect = { default = 2.39, min = 1, max = 4 },
-    cdl = "shot.cc",
-    config = "config.ocio",
+    cdl = "",
+    config = "",
     plate_space = "ARRI LogC3 (EI800)",
     cg_space = "ACEScg",
     grading_space = "ACEScct",
@@ -66,12 +78,13 @@ return weft.graph {
       or g:filter("chart", { shader = "chart.glsl", once = true })
     local timecode = (plate.metadata or {}).timecode or "01:00:00:00"
 
-    local comp = fx.ocio(g, plate, { config = p.config, from = p.plate_space, to = p.cg_space })
+    local config = file_of(p.config, "config.ocio")
+    local comp = fx.ocio(g, plate, { config = config, from = p.plate_space, to = p.cg_space })
     comp = cg and fx.composite(g, comp, cg) or comp
-    local log = fx.ocio(g, comp, { config = p.config, from = p.cg_space, to = p.grading_space })
-    local graded = fx.ocio(g, log, { file = p.cdl })
+    local log = fx.ocio(g, comp, { config = config, from = p.cg_space, to = p.grading_space })
+    local graded = fx.ocio(g, log, { file = file_of(p.cdl, "shot.cc") })
     local shown =
-      fx.ocio(g, graded, { config = p.config, from = p.grading_space, display = p.display, view = p.view })
+      fx.ocio(g, graded, { config = config, from = p.grading_space, display = p.display, view = p.view })
 
     local boxed = fx.pad(g, fx.crop(g, shown, { aspect = p.aspect }), { size = shown.size })
     local final = burnt_in(g, boxed, p.shot, timecode)

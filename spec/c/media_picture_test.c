@@ -138,6 +138,8 @@ static void numbers_paths(void) {
   CHECK(expands("a%d.png", 12, "a12.png") && expands("%s%03d.png", 5, "%s005.png"));
   CHECK(expands("#1/take#2.##.png", 3, "#1/take#2.03.png"));
   CHECK(expands("c#/a.png", 1, NULL) && expands("100%.png", 1, NULL) && expands("a%20dog.png", 1, NULL));
+  CHECK(expands("take #3.png", 1, NULL) && expands("100%done.png", 1, NULL));
+  CHECK(expands("a.##.take#2.png", 3, "a.03.take#2.png") && expands("v1%d.png", 3, "v13.png"));
   char path[8];
   CHECK(!weft_sequence_path("a.####.png", 1, path, sizeof path) && path[0] == '\0');
 }

@@ -28,6 +28,7 @@ local render = {}
 ---@field count integer of frames; with none, the rest are missing
 ---@field skipped? integer
 ---@field files? table<string, integer> how many it wrote, by the request's paths
+---@field is_rate_guessed? boolean a video was made of a sequence that does not say its rate
 ---@field device? string
 
 ---@param request weft.cli.Request
@@ -101,7 +102,13 @@ local function foresee(request, build)
   local span = ranges.resolve(build, args.frames or {})
   local length = ranges.length(span)
   local lacking = args.skip_existing and existing.lacking(build, span) or { count = length, files = {} }
-  return { count = lacking.count, skipped = length - lacking.count, files = lacking.files }
+  local has_rate = build.timeline.fps or build.graph.pacing.fps
+  return {
+    count = lacking.count,
+    skipped = length - lacking.count,
+    files = lacking.files,
+    is_rate_guessed = build.outputs.videos[1] and build.timeline.sequence and not has_rate,
+  }
 end
 
 ---@param request weft.cli.Request

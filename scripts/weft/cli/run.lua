@@ -70,11 +70,12 @@ local function summary(result, seconds, paths)
       written[#written + 1] = core.sequence_path(path, 0) and files or path
     end
   end
-  return ("Rendered %s in %s on %s; %s%s\n"):format(
+  return ("Rendered %s in %s on %s; %s%s%s\n"):format(
     text.count(result.count, "frame"),
     text.duration(seconds),
     result.device,
     paths[1] and "wrote " .. table.concat(written, ", ") or "add --out picture.png to get a picture",
+    result.is_rate_guessed and " at 60 frames a second, since there is no --fps" or "",
     result.skipped > 0 and ("; skipped %s"):format(text.count(result.skipped, "frame")) or ""
   )
 end

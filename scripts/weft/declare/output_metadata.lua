@@ -3,6 +3,7 @@ local color = require "weft.media.color"
 local input_metadata = require "weft.declare.input_metadata"
 local lineage = require "weft.declare.lineage"
 local params = require "weft.base.params"
+local policy = require "weft.base.policy"
 local timecode = require "weft.media.timecode"
 
 local output_metadata = {}
@@ -86,6 +87,9 @@ function output_metadata.new(build, desc)
     self.given[key] = false
   end
   self.given = params.merge(self.given, desc.given_metadata)
+  if self.given.timecode then
+    timecode.check_rate(self.given.timecode, policy.of_build(build).fps, build.site.origin)
+  end
   return setmetatable(self, OutputMetadata)
 end
 

@@ -1,5 +1,7 @@
 -- SMPTE timecode. Its labels count whole frames a second, so 23.976 counts as 24 does. Drop-frame timecode
 -- keeps up with the clock by skipping the first labels of each minute, but not of each tenth.
+local caller = require "weft.base.caller"
+local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 
 local timecode = {}
@@ -94,11 +96,26 @@ end
 
 timecode.check = expect.that('a timecode such as "01:00:00:00"', timecode.parse)
 
+---Raises unless a timecode of the script's is one that this rate has.
+---@param text string
+---@param fps number
+---@param origin? weft.Origin
+function timecode.check_rate(text, fps, origin)
+  local label, rate =
+    timecode.parse(text), --[[@as weft.Timecode]]
+    labels_a_second(fps)
+  if label.frames >= rate then
+    diagnostic.raise_at(origin, "bad-value", 'there is no timecode "%s" at %.5g frames a second', text, fps)
+  end
+end
+
 ---@param start string
 ---@return fun(frame: weft.Frame): string
 function timecode.counter(start)
   timecode.check(start, "its argument", "weft.timecode")
+  local origin = caller.user()
   return function(frame)
+    timecode.check_rate(start, frame.fps, origin)
     return timecode.add(start, frame.index, frame.fps)
   end
 end
