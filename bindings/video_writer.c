@@ -119,16 +119,20 @@ static int writer_finish(lua_State *L) {
   return push_status(L, weft_video_writer_finish(object_check(L, 1, VIDEO_CLASS), &error), &error);
 }
 
-static int writer_warning(lua_State *L) {
-  const weft_error *warning = weft_video_writer_warning(object_check(L, 1, VIDEO_CLASS));
-  if (warning)
+static int writer_warnings(lua_State *L) {
+  const weft_video_writer *writer = object_check(L, 1, VIDEO_CLASS);
+  const weft_error *warning;
+  lua_newtable(L);
+  for (uint32_t i = 0; (warning = weft_video_writer_warning(writer, i)); i++) {
     push_error(L, warning);
-  return warning != NULL;
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
 }
 
 void open_video_writer(lua_State *L) {
   static const luaL_Reg methods[] = {
-      {"flush", writer_flush}, {"finish", writer_finish}, {"warning", writer_warning}, {NULL, NULL}};
+      {"flush", writer_flush}, {"finish", writer_finish}, {"warnings", writer_warnings}, {NULL, NULL}};
   static const luaL_Reg functions[] = {{"describe_video", describe},
                                        {"video_writer", writer_new},
                                        {"video_target", target_of},

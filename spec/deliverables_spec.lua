@@ -1,4 +1,5 @@
 -- Videos that are written: their codes, tags, metadata and sound, as FFmpeg's own programs read them.
+local fx = require "weft.fx"
 local json = require "dkjson"
 local kit = require "spec.kit"
 local weft = require "weft"
@@ -43,11 +44,14 @@ local function write(clip, outputs, how)
     if how.filtered then
       image = g:filter("copy", { shader = kit.copy, bind = { source = image }, size = image.size })
     end
+    image = how.effect and how.effect(g, image) or image
     for name, options in pairs(outputs) do
       g:output(name, image, options)
     end
   end)
-  local run <close> = weft.run(graph, { outputs = files, video = how.video, strict = how.strict })
+  graph.format = how.format
+  local run <close> =
+    weft.run(graph, { outputs = files, video = how.video, strict = how.strict, size = how.size })
   run:render(how.range)
   return run:warnings()
 end
@@ -117,6 +121,55 @@ describe("a straight pass", function()
     folder:write("in.y4m", "YUV4MPEG2 W4 H1 F25:1 C444\nFRAME\n" .. frame)
     write("in.y4m", { ["out.y4m"] = { pixel_format = "yuv444p" } }, { filtered = true })
     assert.same({ frame:byte(1, -1) }, { kit.read(folder:file "out.y4m"):byte(-12, -1) })
+  end)
+
+  it("gives back every code of 10 bits through filters, raw or as light in rgba32f", function()
+    local codes = {}
+    for index = 0, 3 * 1024 - 1 do
+      codes[index + 1] = ("<I2"):pack(index < 1024 and index or math.random(400, 620))
+    end
+    local planes = table.concat(codes)
+    folder:write("in.y4m", "YUV4MPEG2 W32 H32 F25:1 C444p10\nFRAME\n" .. planes)
+    local function again(g, image)
+      return g:filter("again", { shader = kit.copy, bind = { source = image }, size = image.size })
+    end
+    write("in.y4m", { ["a.y4m"] = { space = "raw" } }, { space = "raw", filtered = true, effect = again })
+    assert.is_true(planes == kit.read(folder:file "a.y4m"):sub(-#planes))
+    write("in.y4m", { ["b.y4m"] = { pixel_format = "yuv444p10le" } }, { format = "rgba32f", filtered = true })
+    -- A lossy path keeps off the four lowest codes and the four highest, which SDI reserves.
+    assert.is_true(planes:sub(9, 2040) == kit.read(folder:file "b.y4m"):sub(-#planes):sub(9, 2040))
+  end)
+end)
+
+describe("HDR footage", function()
+  -- Code 721 is 1,000 nits in PQ.
+  before_each(function()
+    folder:write("raw", ("<I2"):pack(721):rep(64 * 64) .. ("<I2"):pack(512):rep(64 * 32))
+    ffmpeg("-f rawvideo -pix_fmt yuv420p10le -s 64x64 %s -i raw -c:v ffv1 in.mkv", HDR)
+  end)
+
+  local function expect_bright(name)
+    assert.equal("smpte2084", probe(name).streams[1].color_transfer, name)
+    assert.near(721, ("<I2"):unpack(ffmpeg("-i %s -f rawvideo -", name)), 1, name)
+  end
+
+  it("stays so on its way straight to another size, or to a still and back", function()
+    assert.same({}, write("in.mkv", { ["a.mov"] = { codec = "prores" } }, { size = { 32, 32 } }))
+    expect_bright "a.mov"
+    assert.same({}, write("in.mkv", { ["b.png"] = {} }))
+    assert.matches("cICP\9\16\0\1", kit.read(folder:file "b.png"), 1, true)
+    assert.same({}, write("b.png", { ["c.mov"] = { codec = "prores" } }))
+    expect_bright "c.mov"
+  end)
+
+  it("is not clipped in silence, unless it is tone-mapped or the output names its space", function()
+    for _, case in ipairs { { "a.jpg" }, { "a.gif" }, { "a.avi" }, { "a.y4m", true }, { "a.png", true } } do
+      local warnings = write("in.mkv", { [case[1]] = {} }, { filtered = case[2] })
+      assert.matches("fx.tonemap", warnings[1].message, 1, true)
+    end
+    assert.same({}, write("in.mkv", { ["b.y4m"] = {}, ["b.png"] = {} }, { effect = fx.tonemap }))
+    local chosen = { ["c.y4m"] = { space = "rec709" }, ["d.y4m"] = { space = "pq" }, ["c.hdr"] = {} }
+    assert.same({}, write("in.mkv", chosen, { filtered = true }))
   end)
 end)
 
@@ -244,6 +297,32 @@ describe("metadata", function()
     end
   end)
 
+  it("is kept or warned of by each codec and container", function()
+    grey("in.y4m", { 256, 128 }, "25:1", 12)
+    local metadata = { timecode = "10:20:30:04", pixel_aspect = 4 / 3, field_order = "top" }
+    local outputs = {}
+    for name in ("dnxhr.mxf prores.mxf mpeg2video.ts h264.ts ffv1.avi dnxhr.mov h264.mxf"):gmatch "%S+" do
+      outputs[name] = { codec = name:match "^%w+", metadata = metadata }
+    end
+    local warnings = ""
+    for _, warning in ipairs(write("in.y4m", outputs)) do
+      warnings = warnings .. warning.message .. "\n"
+    end
+    for name in pairs(outputs) do
+      local seen = probe(name, "-show_frames")
+      local stream = seen.streams[1]
+      for word, is_kept in pairs {
+        timecode = json.encode(seen):find("10:20:30:04", 1, true) ~= nil,
+        pixels = stream.sample_aspect_ratio == "4:3",
+        interlaced = (stream.field_order or ""):find "^t" ~= nil,
+      } do
+        local is_warned = warnings:find(name .. '"[^\n]*' .. word) ~= nil
+        assert.is_true(is_kept or is_warned, name .. " " .. word)
+        assert.is_false(name == "h264.mxf" and is_warned)
+      end
+    end
+  end)
+
   it("of HDR10 is in both the container and the stream", function()
     grey("in.y4m", { 64, 64 }, "25:1", 1)
     local metadata = {
@@ -281,7 +360,9 @@ describe("sound", function()
     ffmpeg "-f s16le -ar 48000 -i raw 'é b.flac'"
     grey("in.y4m", { 16, 16 }, "25:1", 8)
     local how = { video = { audio = folder:file "é b.flac" }, range = { first = 3, last = 5 } }
-    write("in.y4m", { ["a.mov"] = {}, ["b.mkv"] = {} }, how)
+    assert.equal("past-end", write("in.y4m", { ["a.mov"] = {}, ["b.mkv"] = {} }, how)[2].code)
+    assert.same({}, write("in.y4m", { ["d.mov"] = {} }, { video = how.video, range = { count = 5 } }))
+    assert.equal("past-end", code_of("in.y4m", { ["e.mov"] = {} }, { video = how.video, strict = true }))
     local wanted = (samples .. ("\0"):rep(2 * FRAME_BYTES)):sub(3 * FRAME_BYTES + 1, 6 * FRAME_BYTES)
     assert.is_true(wanted == samples_of "a.mov")
     assert.is_true(wanted == samples_of "b.mkv")
@@ -309,6 +390,46 @@ describe("sound", function()
         assert.near(sample_at(source, index), sample_at(part, index), tolerance, name)
       end
     end
+  end)
+
+  local TONE = "-f lavfi -i color=s=16x16:r=25:d=2 -f lavfi -i aevalsrc=0.5:s=48000:d=2"
+
+  it("that is damaged in a transport stream leaves a gap of silence, and says so", function()
+    ffmpeg(TONE .. " -c:v mpeg2video -c:a aac -pes_payload_size 0 in.ts")
+    local places =
+      json.decode(sh "ffprobe -v error -select_streams a -show_entries packet=pos -of json in.ts")
+    local bytes, starts = kit.read(folder:file "in.ts"), {}
+    for _, packet in ipairs(places.packets) do
+      table.insert(starts, tonumber(packet.pos))
+    end
+    local at = bytes:find("\255\241", starts[#starts // 2] + 1, true)
+    folder:write("bad.ts", bytes:sub(1, at - 1) .. ("\0"):rep(12) .. bytes:sub(at + 12))
+    local warnings = write("bad.ts", { ["a.mp4"] = {} })
+    assert.same({ 1, "damaged" }, { #warnings, warnings[1].code })
+    assert.matches("bad.ts", warnings[1].message, 1, true)
+    assert.near(50 * FRAME_BYTES, #samples_of "a.mp4", 2048)
+  end)
+
+  it("goes on across the joint of two broadcasts", function()
+    ffmpeg(TONE .. " -c:v mpeg2video -c:a mp2 in.ts")
+    folder:write("two.ts", kit.read(folder:file "in.ts"):rep(2))
+    write("two.ts", { ["a.mov"] = {} })
+    assert.near(16384, sample_at(samples_of "a.mov", 75 * 1920), 500)
+  end)
+
+  it("of a pipe is cut at the sample, also where it comes long after its frames", function()
+    local samples = noise(40 * 1920, "<I2", 65535)
+    folder:write("raw", samples)
+    folder:write(
+      "graph.lua",
+      'return require("weft").graph { build = function(g) g:output("o", g:input "clip") end }'
+    )
+    local source = "-f lavfi -i color=s=16x16:r=25:d=1.6 -f s16le -ar 48000 -i raw -c:a pcm_s16le"
+    ffmpeg(source .. " in.nut -c:a pcm_s16le -movflags frag_keyframe+empty_moov -bf 0 in.mov")
+    sh "cat in.nut | weft run . --in clip=- --strict --out a.mov"
+    assert.is_true(samples == samples_of "a.mov")
+    sh "cat in.mov | weft run . --in clip=- --strict --frames 3-5 --out b.mov"
+    assert.is_true(samples:sub(3 * FRAME_BYTES + 1, 6 * FRAME_BYTES) == samples_of "b.mov")
   end)
 end)
 

@@ -353,6 +353,27 @@ describe("an output", function()
       "3",
       tool(folder, "ffprobe -v error -count_packets -show_entries stream=nb_read_packets -of csv a.avif")
     )
+    local graph = kit.graph(function(g)
+      g:output(
+        "color",
+        g:filter("f", {
+          shader = kit.solid,
+          size = { 16, 16 },
+          bind = {
+            value = function(frame)
+              return { frame.index / 2, 0, 0, 1 }
+            end,
+          },
+        })
+      )
+    end)
+    local run <close> = weft.run(graph, { outputs = { color = folder:file "b.webp" } })
+    run:render()
+    assert.equal(16, still_kit.raw(folder:file "b.webp").width)
+    run:step()
+    run:step()
+    run:close()
+    assert.equal(2, select(2, kit.read(folder:file "b.webp"):gsub("ANMF", "")))
   end)
 end)
 

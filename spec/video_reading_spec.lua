@@ -305,16 +305,18 @@ describe("a damaged video", function()
       folder,
       NOISE .. "-g 10 -bf 0 -sc_threshold 0 -coder 0 a.mp4 -g 1 -c:v ffv1 -level 3 a.mkv -g 10 -q 2 a.avi"
     )
+    -- Hardware repairs a frame without saying so.
+    local software = { video = { decoder = "software" } }
     for name, spreads in pairs { ["a.mp4"] = true, ["a.mkv"] = false, ["a.avi"] = true } do
       local packet, bytes = packets_of(folder, name)[13], kit.read(folder:file(name))
       local at = packet.position + packet.size // 3
       local bad = folder:write("bad-" .. name, bytes:sub(1, at) .. ("\0\1"):rep(20) .. bytes:sub(at + 41))
-      local seen = watch(bad)
+      local seen = watch(bad, nil, software)
       assert.equal(30, seen.count)
       expect_warning(seen, 13, "bad-" .. name)
-      assert.same({}, watch(bad, { count = 13 }).warnings)
-      assert.same({}, watch(bad, { first = 20 }).warnings)
-      assert.equal(spreads and 1 or 0, #watch(bad, { first = 15, count = 1 }).warnings, name)
+      assert.same({}, watch(bad, { count = 13 }, software).warnings)
+      assert.same({}, watch(bad, { first = 20 }, software).warnings)
+      assert.equal(spreads and 1 or 0, #watch(bad, { first = 15, count = 1 }, software).warnings, name)
     end
   end)
 
@@ -374,15 +376,14 @@ describe("a video on a pipe", function()
     end
   end)
 
-  it("gives a range of an endless stream on standard input, and says that its sound is left out", function()
+  it("gives a range of an endless stream on standard input, with its sound", function()
     local folder <close> = kit.folder()
     folder:write("copy.lua", COPY)
     local endless = "nullsrc=s=16x16,format=yuv420p,geq=lum='16+3*mod(N,70)':cb=128:cr=128"
-    local _, errors =
-      sh(folder, FFMPEG .. '-f lavfi -i "%s" -f lavfi -i sine -c:v rawvideo -f nut - 2>/dev/null | \z
+    sh(folder, FFMPEG .. '-f lavfi -i "%s" -f lavfi -i sine -c:v rawvideo -f nut - 2>/dev/null | \z
             weft run copy.lua --in clip=- --frames 720-722 --codec ffv1 -o o.mkv', endless)
     assert.same({ 20, 21, 22 }, watch(folder:file "o.mkv").numbers)
-    assert.matches("copy.lua:2.*warning%[unsupported%].*sound", errors)
+    assert.equal(3 * 2 * 44100 // 25, #sh(folder, FFMPEG .. "-i o.mkv -vn -f s16le -"))
   end)
 
   it("may be declared again, and goes back only a little", function()

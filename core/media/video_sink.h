@@ -8,13 +8,22 @@
 #include <errno.h>
 #include <string.h>
 
+/* More than there are kinds of them. */
+enum { MOST_VIDEO_WARNINGS = 8 };
+
 typedef struct video_sink {
   whole_file file; /* a pipe has only its `path` */
   int descriptor;
   bool is_pipe; /* or anything else that is written in order and not replaced */
   double timeout;
-  weft_error warning; /* what the encoder has not been able to honour, unless its code is zero */
+  weft_error warnings[MOST_VIDEO_WARNINGS]; /* what the encoder has not been able to honour */
+  uint32_t warning_count;
 } video_sink;
+
+/* The place for one more, to be set. */
+static inline weft_error *video_sink_warning(video_sink *sink) {
+  return sink->warning_count < MOST_VIDEO_WARNINGS ? &sink->warnings[sink->warning_count++] : NULL;
+}
 
 /* It is zeroed before. Close it even on failure. */
 weft_status video_sink_open(video_sink *sink, const weft_video_desc *desc, weft_error *error);

@@ -57,7 +57,7 @@ weft_status weft_video_describe_sized(const weft_video_desc *desc, weft_video_in
 }
 
 static weft_status heed_warning(const weft_video_writer *writer, weft_error *error) {
-  return writer->is_strict && writer->sink.warning.code ? error_copy(error, &writer->sink.warning) : WEFT_OK;
+  return writer->is_strict && writer->sink.warning_count ? error_copy(error, writer->sink.warnings) : WEFT_OK;
 }
 
 static weft_status start(weft_video_writer *writer, const weft_video_desc *desc, weft_error *error) {
@@ -125,8 +125,8 @@ weft_status weft_video_writer_finish(weft_video_writer *writer, weft_error *erro
   return video_sink_close(&writer->sink, status ? status : heed_warning(writer, error), error);
 }
 
-const weft_error *weft_video_writer_warning(const weft_video_writer *writer) {
-  return writer->sink.warning.code ? &writer->sink.warning : NULL;
+const weft_error *weft_video_writer_warning(const weft_video_writer *writer, uint32_t index) {
+  return index < writer->sink.warning_count ? &writer->sink.warnings[index] : NULL;
 }
 
 void weft_video_writer_destroy(weft_video_writer *writer) {

@@ -764,8 +764,8 @@ function Video:finish() end
 ---Says that no more frames come, and does not wait.
 function Video:flush() end
 
----@return weft.core.Problem? problem what a finished video could not honour
-function Video:warning() end
+---@return weft.core.Problem[] problems what a finished video could not honour
+function Video:warnings() end
 
 ---@param shape { width: integer, height: integer, format: string }
 ---@return weft.core.Plane undefined until it is filled or read into

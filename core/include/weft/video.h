@@ -98,7 +98,7 @@ typedef struct weft_video_desc {
   double audio_start;       /* seconds after that file's first frame, or with no picture its first sample */
 
   int64_t frames;   /* how many will come, if that is known; only then may sound be copied and not encoded */
-  bool needs_audio; /* `audio` having no sound is an error */
+  bool needs_audio; /* `audio` having no sound is an error, and its ending early a warning */
   bool full_range;  /* RGB and JPEG always are */
   bool strict;      /* what would be the writer's warning is its failure */
   uint32_t quality; /* from 1 to 100, for an encoder that has such a scale */
@@ -136,8 +136,9 @@ WEFT_API weft_status weft_video_writer_add(weft_video_writer *writer, const weft
 WEFT_API void weft_video_writer_flush(weft_video_writer *writer);
 WEFT_API weft_status weft_video_writer_finish(weft_video_writer *writer, weft_error *error);
 
-/* What a finished writer has not been able to honour, such as damaged sound; else NULL. */
-WEFT_API const weft_error *weft_video_writer_warning(const weft_video_writer *writer);
+/* Each thing that a finished writer has not been able to honour, such as damaged sound; NULL past the last.
+ */
+WEFT_API const weft_error *weft_video_writer_warning(const weft_video_writer *writer, uint32_t index);
 WEFT_API void weft_video_writer_destroy(weft_video_writer *writer);
 
 /* As in graph.h, each macro tells the library how long the host's struct is. */

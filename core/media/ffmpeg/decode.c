@@ -64,7 +64,7 @@ weft_status decoder_open(const char *path, video_reader *reader, weft_error *err
   video_timing timing = {.rate = index->rate,
                          .length = index->length,
                          .first_time = index->untimed ? AV_NOPTS_VALUE : index->frames.items->shown,
-                         .has_fields = index->fields != FIELDS_NONE};
+                         .has_fields = index->fields != VIDEO_NO_FIELDS};
   TRY(describe(self, &timing, reader, error));
   cursor_stop(&self->cursor);
   return WEFT_OK;
@@ -132,7 +132,7 @@ weft_status decoder_open_pipe(const char *path, video_source *source, video_read
   video_decoder *self = reader->decoder;
   self->go_to = follow;
   self->cursor.configure = configure_for_pipe;
-  int result = follower_open(&self->follower, &self->cursor, source);
+  int result = follower_open(&self->follower, &self->cursor, path, source);
   if (result < 0)
     return fail(error, WEFT_BAD_FILE, NOWHERE,
                 "\"%s\" has no video that can be read from a pipe (%s); send Y4M, NUT, Matroska, MPEG-TS or "

@@ -64,7 +64,7 @@ static bool has_probed_size(const delivery *self, const AVFrame *frame) {
 /* As weft_video_facts says. */
 static void mark_if_whole(const delivery *self, const AVFrame *frame, weft_video_component header[4]) {
   if (!header[3].step)
-    header[3].offset = self->frames_tell_fields && fields_of_frame(frame) == FIELDS_NONE;
+    header[3].offset = self->frames_tell_fields && fields_of_frame(frame) == VIDEO_NO_FIELDS;
 }
 
 /* ---- Software ---- */

@@ -3,7 +3,10 @@
 #include <libavutil/avstring.h>
 #include <libavutil/opt.h>
 
-enum { PIPE_BUFFER_BYTES = 1 << 16 };
+enum { PIPE_BUFFER_BYTES = 1 << 16, MOST_HELD_BYTES = 256 << 20 };
+
+/* A frame's sound lasts past its time, and decoding and resampling it need some more. */
+#define SOUND_LEAD_SECONDS 0.25
 
 /* What an AVI file claims to hold if its writer could not go back to say. */
 enum { AVI_UNKNOWN_LENGTH = 1 << 30 };
@@ -72,9 +75,8 @@ static int open_stream(demuxer *self) {
   self->stream = self->format->streams[index];
   for (unsigned i = 0; i < self->format->nb_streams; i++) {
     AVStream *each = self->format->streams[i];
-    bool is_sound = each->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
-    each->discard =
-        each == self->stream || (is_sound && !self->has_own_index) ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
+    bool is_read = each == self->stream || (is_sound(each) && (self->piped || !self->has_own_index));
+    each->discard = is_read ? AVDISCARD_DEFAULT : AVDISCARD_ALL;
   }
   return 0;
 }
@@ -90,18 +92,22 @@ static int read_piped(void *opaque, uint8_t *to, int room) {
   return bytes ? (int)bytes : AVERROR_EOF;
 }
 
-int demuxer_open_pipe(demuxer *self, video_source *source) {
+int demuxer_open_pipe(demuxer *self, const char *path, video_source *source) {
   uint8_t *buffer = av_malloc(PIPE_BUFFER_BYTES);
-  if (buffer &&
-      (self->piped = avio_alloc_context(buffer, PIPE_BUFFER_BYTES, 0, source, read_piped, NULL, NULL)))
-    return open_stream(self);
-  av_free(buffer);
-  return AVERROR(ENOMEM);
+  if (buffer)
+    self->piped = avio_alloc_context(buffer, PIPE_BUFFER_BYTES, 0, source, read_piped, NULL, NULL);
+  if (!self->piped) {
+    av_free(buffer);
+    return AVERROR(ENOMEM);
+  }
+  AV_TRY(open_stream(self));
+  return tap_create(path, self->format, &self->tap);
 }
 
 void demuxer_close(demuxer *self) {
-  for (uint32_t i = 0; i < self->early_count; i++)
-    av_packet_free(&self->early[i]);
+  for (uint32_t i = 0; i < MOST_HELD_PACKETS; i++)
+    av_packet_free(&self->held[i]);
+  tap_release(self->tap);
   avformat_close_input(&self->format);
   if (self->piped)
     av_freep((void *)&self->piped->buffer);
@@ -124,18 +130,42 @@ static bool read_own(demuxer *self, AVPacket *packet) {
     self->ends_badly = packet->flags & AV_PKT_FLAG_CORRUPT;
     if (packet->stream_index == self->stream->index && packet->size)
       return true;
+    if (self->tap)
+      tap_add(self->tap, packet);
     av_packet_unref(packet);
   }
+  if (self->tap)
+    tap_end(self->tap);
   self->ends_badly |= result != AVERROR_EOF;
   return false;
 }
 
+static const AVPacket *hold_next(demuxer *self) {
+  AVPacket **place = &self->held[(self->held_first + self->held_count) % MOST_HELD_PACKETS];
+  if (!(*place || (*place = av_packet_alloc())) || !read_own(self, *place))
+    return NULL;
+  self->held_count++;
+  self->held_bytes += (*place)->size;
+  return *place;
+}
+
+static void take_held(demuxer *self, AVPacket *packet) {
+  av_packet_move_ref(packet, self->held[self->held_first]);
+  self->held_first = (self->held_first + 1) % MOST_HELD_PACKETS;
+  self->held_count--;
+  self->held_bytes -= packet->size;
+}
+
 const AVPacket *demuxer_peek(demuxer *self) {
-  AVPacket *packet = self->early_count < MOST_EARLY_PACKETS ? av_packet_alloc() : NULL;
-  if (packet && read_own(self, packet))
-    return self->early[self->early_count++] = packet;
-  av_packet_free(&packet);
-  return NULL;
+  return self->held_count < MOST_EARLY_PACKETS ? hold_next(self) : NULL;
+}
+
+/* The limits are for sound that has ended before its picture. */
+static void catch_up_sound(demuxer *self, const AVPacket *packet) {
+  double due = (double)packet->pts * av_q2d(self->stream->time_base) + SOUND_LEAD_SECONDS;
+  while (!tap_reaches(self->tap, due) && self->held_count < MOST_HELD_PACKETS &&
+         self->held_bytes < MOST_HELD_BYTES && hold_next(self))
+    continue;
 }
 
 /* MXF has a packet for every tick, so one that is missing has been lost. */
@@ -149,10 +179,12 @@ static void count_packet(demuxer *self, const AVPacket *packet) {
 }
 
 bool demuxer_read(demuxer *self, AVPacket *packet) {
-  if (self->early_taken < self->early_count)
-    av_packet_move_ref(packet, self->early[self->early_taken++]);
+  if (self->held_count)
+    take_held(self, packet);
   else if (!read_own(self, packet))
     return false;
+  if (self->tap && packet->pts != AV_NOPTS_VALUE)
+    catch_up_sound(self, packet);
   self->follows_loss = self->complaint_at && packet->pos >= self->complaint_at;
   if (self->follows_loss)
     self->complaint_at = 0;

@@ -2,14 +2,15 @@
 #ifndef WEFT_MEDIA_FFMPEG_DEMUXER_H
 #define WEFT_MEDIA_FFMPEG_DEMUXER_H
 
-#include "media/ffmpeg/module.h"
+#include "media/ffmpeg/sound_tap.h"
 
-enum { MOST_EARLY_PACKETS = 32 };
+enum { MOST_EARLY_PACKETS = 32, MOST_HELD_PACKETS = 300 };
 
 /* Zeroed, it is closed. It may not move while it is open. */
 typedef struct demuxer {
   AVFormatContext *format;
   AVStream *stream;
+  sound_tap *tap;    /* of a pipe */
   bool follows_loss; /* the last packet read comes after a stretch that made no sense */
 
   /* The rest is its own. */
@@ -19,16 +20,18 @@ typedef struct demuxer {
   int64_t complaint_at; /* the byte where it has lost its way, until a packet follows; else 0 */
   bool ends_badly;      /* as far as it has been read */
   int64_t packet_count, last_position, last_end, last_decoded;
-  AVPacket *early[MOST_EARLY_PACKETS];
-  uint32_t early_count, early_taken;
+  AVPacket *held[MOST_HELD_PACKETS]; /* read and not yet given, in a circle */
+  uint32_t held_first, held_count;
+  int64_t held_bytes;
 } demuxer;
 
 /* Close it even on failure. The path or the source must outlive it. */
 int demuxer_open(demuxer *demuxer, const char *path);
-int demuxer_open_pipe(demuxer *demuxer, video_source *source);
+int demuxer_open_pipe(demuxer *demuxer, const char *path, video_source *source);
 void demuxer_close(demuxer *demuxer);
 
-/* The next packet of `stream`. False at the end, however that comes about. */
+/* The next packet of `stream`. False at the end, however that comes about. A pipe is read on until the sound
+ * that goes with it has come, so that no writer has to wait for that. */
 bool demuxer_read(demuxer *demuxer, AVPacket *packet);
 
 /* Reads one more of the first packets, which demuxer_read then gives again. NULL if there is no more room. */

@@ -14,15 +14,15 @@ static enum AVPixelFormat choose_layout(enum AVPixelFormat format, weft_video_in
 
 /* Returns their order. In H.264 and MPEG-2 each frame says whether it has fields, and a broadcast has both
  * kinds; other frames may leave it to their container. */
-static field_order read_fields(const cursor *cursor, const video_timing *timing, delivery *delivery,
-                               weft_video_facts *facts) {
+static video_fields read_fields(const cursor *cursor, const video_timing *timing, delivery *delivery,
+                                weft_video_facts *facts) {
   const AVCodecParameters *outer = cursor->demuxer.stream->codecpar;
-  field_order own = fields_of_frame(cursor->frame);
-  field_order tagged = fields_of_tag(outer->field_order);
+  video_fields own = fields_of_frame(cursor->frame);
+  video_fields tagged = fields_of_tag(outer->field_order);
   bool always_tells = outer->codec_id == AV_CODEC_ID_H264 || outer->codec_id == AV_CODEC_ID_MPEG2VIDEO;
-  facts->has_fields = own != FIELDS_NONE || tagged != FIELDS_NONE || timing->has_fields;
-  delivery->frames_tell_fields = facts->has_fields && (own != FIELDS_NONE || always_tells);
-  return own != FIELDS_NONE ? own : tagged;
+  facts->has_fields = own != VIDEO_NO_FIELDS || tagged != VIDEO_NO_FIELDS || timing->has_fields;
+  delivery->frames_tell_fields = facts->has_fields && (own != VIDEO_NO_FIELDS || always_tells);
+  return own != VIDEO_NO_FIELDS ? own : tagged;
 }
 
 static double lead_in(const AVStream *stream, int64_t first_time) {
@@ -46,11 +46,11 @@ weft_status describe_video(const char *path, const cursor *cursor, const video_t
   info->frames = timing->length;
   reader->facts.lead_in = lead_in(stream, timing->first_time);
   for (unsigned i = 0; i < format->nb_streams; i++)
-    info->has_audio |= format->streams[i]->codecpar->codec_type == AVMEDIA_TYPE_AUDIO;
+    info->has_audio |= is_sound(format->streams[i]);
   if (!read_tags(stream, frame, delivery->layout, &reader->facts))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" has the matrix %s, which Weft cannot undo", path,
                 av_color_space_name(frame->colorspace));
-  field_order order = read_fields(cursor, timing, delivery, &reader->facts);
+  video_fields order = read_fields(cursor, timing, delivery, &reader->facts);
   read_metadata(format, stream, frame, order, info, reader->metadata);
   return WEFT_OK;
 }

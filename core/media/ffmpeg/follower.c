@@ -78,13 +78,14 @@ static void step(follower *self) {
 }
 
 /* What a recording begins with, before its first key frame, is no damage. */
-int follower_open(follower *self, cursor *cursor, video_source *source) {
+int follower_open(follower *self, cursor *cursor, const char *path, video_source *source) {
   *self = (follower){.cursor = cursor, .coming = -1};
-  AV_TRY(demuxer_open_pipe(&cursor->demuxer, source));
+  AV_TRY(demuxer_open_pipe(&cursor->demuxer, path, source));
   AV_TRY(choose_rate(self));
   AV_TRY(cursor_start(cursor));
   cursor->needs_key = true;
   AV_TRY(peek(self));
+  tap_set_origin(cursor->demuxer.tap, self->origin);
   step(self);
   return 0;
 }

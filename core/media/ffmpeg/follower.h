@@ -13,7 +13,7 @@ typedef struct follower {
 } follower;
 
 /* Leaves the first frame in the cursor. That and the source must outlive it. */
-int follower_open(follower *follower, cursor *cursor, video_source *source);
+int follower_open(follower *follower, cursor *cursor, const char *path, video_source *source);
 
 /* As seeker_go_to, for numbers that never fall. AVERROR_EOF if the video has ended before this one. */
 int follower_go_to(follower *follower, int64_t number, damage_kind *damage);

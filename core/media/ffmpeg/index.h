@@ -21,7 +21,7 @@ typedef struct frame_index {
   LIST(key_frame) keys;
   bool untimed; /* so frames can only be counted from the start */
   bool is_cut;
-  field_order fields;
+  video_fields fields;
   double rate;
   int64_t length; /* at that rate */
 } frame_index;

@@ -93,13 +93,13 @@ static void read_aspect(AVRational aspect, const weft_video_info *info, weft_met
 }
 
 /* On its side a picture has no fields of rows, and upside down its last row is its first. */
-static void read_field_order(field_order order, const weft_video_info *info, weft_metadata *metadata) {
+static void read_field_order(video_fields order, const weft_video_info *info, weft_metadata *metadata) {
   bool is_swapped = info->orientation[3] < 0 && info->height % 2 == 0;
-  if (order != FIELDS_NONE && info->orientation[0])
-    metadata_set_text(metadata, "field_order", (order == FIELDS_TOP_FIRST) != is_swapped ? "top" : "bottom");
+  if (order != VIDEO_NO_FIELDS && info->orientation[0])
+    metadata_set_text(metadata, "field_order", (order == VIDEO_TOP_FIRST) != is_swapped ? "top" : "bottom");
 }
 
-void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, field_order order,
+void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, video_fields order,
                    const weft_video_info *info, weft_metadata *metadata) {
   read_timecode(format, stream, frame, metadata);
   read_hdr(stream, frame, metadata);

@@ -17,6 +17,14 @@ int open_input(const char *path, AVFormatContext **format);
 /* The last error that FFmpeg logged on this thread, which says more than its code. */
 const char *reason_for(int code);
 
+/* A broadcast may list a stream that never comes. */
+static inline bool is_sound(const AVStream *stream) {
+  return stream->codecpar->codec_type == AVMEDIA_TYPE_AUDIO && stream->codecpar->sample_rate > 0;
+}
+
+/* A longer leap in the times of a broadcast is where two are joined. */
+enum { JUMP_SECONDS = 10 };
+
 /* ---- formats.c ---- */
 
 typedef struct frame_planes {
@@ -50,16 +58,14 @@ void set_luma(enum AVColorSpace matrix, weft_video_info *info);
 /* NULL if it has none of that type. */
 const void *stream_side_data(const AVStream *stream, enum AVPacketSideDataType type);
 
-typedef enum field_order { FIELDS_NONE, FIELDS_TOP_FIRST, FIELDS_BOTTOM_FIRST } field_order;
-
 bool is_key_frame(const AVFrame *frame);
-field_order fields_of_frame(const AVFrame *frame);
-field_order fields_of_tag(enum AVFieldOrder tag);
+video_fields fields_of_frame(const AVFrame *frame);
+video_fields fields_of_tag(enum AVFieldOrder tag);
 
 /* ---- metadata.c ---- */
 
 /* `frame` is the first, and `info` is complete. */
-void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, field_order order,
+void read_metadata(AVFormatContext *format, AVStream *stream, AVFrame *frame, video_fields order,
                    const weft_video_info *info, weft_metadata *metadata);
 
 /* ---- The members of video_module ---- */

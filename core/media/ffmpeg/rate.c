@@ -12,8 +12,6 @@ static const double USUAL[] = {10,       12, 12.5, NTSC(15), 15, 20, NTSC(24), 2
 /* A stretch of this many frames shows a rate through any jitter, and through the cadence of a pulldown. */
 enum { WINDOW = 8 };
 
-enum { JUMP_SECONDS = 10 };
-
 /* A claim above this may be a count of fields. */
 enum { MOST_PLAIN_RATE = 30 };
 

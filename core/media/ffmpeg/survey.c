@@ -49,7 +49,7 @@ static bool parsed_starts_frame(survey *self, const AVPacket *packet) {
   int bytes;
   av_parser_parse2(self->parser, self->parsed, &data, &bytes, packet->data, packet->size, AV_NOPTS_VALUE,
                    AV_NOPTS_VALUE, -1);
-  if (self->fields == FIELDS_NONE)
+  if (self->fields == VIDEO_NO_FIELDS)
     self->fields = fields_of_tag(self->parser->field_order);
   if (self->codec != AV_CODEC_ID_H264)
     return true;

@@ -5,8 +5,8 @@
 #include "media/ffmpeg/module.h"
 
 typedef struct survey {
-  field_order fields; /* of the first frame that has any */
-  bool is_misordered; /* the times are those of decoding, though they are given as those of showing */
+  video_fields fields; /* of the first frame that has any */
+  bool is_misordered;  /* the times are those of decoding, though they are given as those of showing */
 
   /* The rest is its own. */
   enum AVCodecID codec;

@@ -29,7 +29,7 @@ bool is_key_frame(const AVFrame *frame) {
 #endif
 }
 
-field_order fields_of_frame(const AVFrame *frame) {
+video_fields fields_of_frame(const AVFrame *frame) {
 #ifdef AV_FRAME_FLAG_INTERLACED
   bool has_fields = frame->flags & AV_FRAME_FLAG_INTERLACED;
   bool is_top_first = frame->flags & AV_FRAME_FLAG_TOP_FIELD_FIRST;
@@ -37,14 +37,14 @@ field_order fields_of_frame(const AVFrame *frame) {
   bool has_fields = frame->interlaced_frame;
   bool is_top_first = frame->top_field_first;
 #endif
-  return !has_fields ? FIELDS_NONE : is_top_first ? FIELDS_TOP_FIRST : FIELDS_BOTTOM_FIRST;
+  return !has_fields ? VIDEO_NO_FIELDS : is_top_first ? VIDEO_TOP_FIRST : VIDEO_BOTTOM_FIRST;
 }
 
 /* FFmpeg's own programs write AV_FIELD_TB for a top field that comes first, and read it so. */
-field_order fields_of_tag(enum AVFieldOrder tag) {
+video_fields fields_of_tag(enum AVFieldOrder tag) {
   if (tag == AV_FIELD_TT || tag == AV_FIELD_TB)
-    return FIELDS_TOP_FIRST;
-  return tag == AV_FIELD_BB || tag == AV_FIELD_BT ? FIELDS_BOTTOM_FIRST : FIELDS_NONE;
+    return VIDEO_TOP_FIRST;
+  return tag == AV_FIELD_BB || tag == AV_FIELD_BT ? VIDEO_BOTTOM_FIRST : VIDEO_NO_FIELDS;
 }
 
 void set_luma(enum AVColorSpace matrix, weft_video_info *info) {

@@ -61,7 +61,7 @@ options.MOST_DEVICES = 16
 ---@field tile? integer
 ---@field through_host? boolean
 ---@field pinned? boolean the thermal state was given, so the sensors do not set it
----@field animated? boolean several frames go to each file, so a name that may be a video's is one
+---@field range? weft.Range|false the only frames that go to the files, if that is known
 ---@field scale? number paced: on top of the thermal state's
 ---@field decorate? fun(build: weft.Build) adds passes at the end; this and the next four are the viewer's
 ---@field window? weft.window.Handles

@@ -90,6 +90,7 @@ local function declare(request)
   local settings = check_options(request.graph, request.options, "weft.run")
   settings.unread = true
   settings.fields = request.fields
+  settings.range = request.args.frames or {}
   return prepare.complete(Driver.declare_first(request.graph, settings))
 end
 

@@ -53,6 +53,21 @@ local function add_compute(build, desc)
   pass.add(build, "compute", desc)
 end
 
+---Unless the script names a format, the codes of a deep raw video stay in one that tells them all apart.
+---@param build weft.Build
+---@param desc weft.ImagePassRecord
+---@return weft.Image
+local function add_target(build, desc)
+  local holds_codes = false
+  for _, bind in ipairs(desc.binds) do
+    holds_codes = holds_codes or bind.view ~= nil and bind.view.resource.desc.holds_codes == true
+  end
+  local format = desc.format or build.graph.format or holds_codes and "rgba32f" or nil
+  local image = resources.add_image(build, { name = desc.name, size = desc.size, format = format })
+  image.resource.desc.holds_codes = holds_codes and format == "rgba32f"
+  return image
+end
+
 ---Adds a filter from checked options.
 ---@param build weft.Build
 ---@param desc weft.PassRecord with no `to`, it gets a new image
@@ -62,8 +77,7 @@ function filter.add(build, desc, owner)
   ---@cast desc weft.ImagePassRecord
   desc.kind = desc.kind or "filter"
   desc.binds = binds.list(build, desc.bind, owner)
-  desc.to = desc.to
-    or resources.add_image(build, { name = desc.name, size = desc.size, format = desc.format })
+  desc.to = desc.to or add_target(build, desc)
   resources.will_write(build, desc.to, desc.once)
   local raster = filter.needs_raster(desc.to, desc.blend)
   shaders.attach(build, desc, {

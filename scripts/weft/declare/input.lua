@@ -67,9 +67,10 @@ end
 ---@field frame? fun(frame: weft.Frame): number
 ---@field shift? integer of `input:at`
 ---@field stem? string the name of the input that it shifts
----@field metadata? weft.Metadata of the file's own first frame, once it is read; as are the next three
+---@field metadata? weft.Metadata of the file's own first frame, once it is read; as are the next four
 ---@field at_start? weft.Metadata of the frame that it has as the run starts
 ---@field size? weft.Size
+---@field stored? weft.Stored
 ---@field rank? integer of the inputs that feed an output, the lowest speaks first
 ---@field timing? weft.Timing once it is uploaded, if its file changes from frame to frame
 
@@ -157,6 +158,7 @@ local function read(build, reading)
   image.metadata = input_metadata.at_start(build, reading)
   reading.at_start = params.merge(image.metadata)
   reading.size = image.size
+  reading.stored = image.resource.stored
   note_geometry(build, image, reading)
   return image
 end

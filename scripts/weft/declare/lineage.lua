@@ -47,16 +47,21 @@ end
 ---Footage comes first, then what `input:at` reaches for and then stills, each in the order declared.
 ---@param build weft.Build
 ---@param image weft.Image as the passes so far leave it
+---@param stops_at? fun(view: weft.Resource): boolean what comes only through such a resource is left out
 ---@return weft.Reading[]
-function lineage.of(build, image)
-  local readings, needed = {}, { [image.resource.id] = true }
+function lineage.of(build, image, stops_at)
+  local readings, needed = {}, {}
+  local function need(view)
+    needed[view.resource.id] = not (stops_at and stops_at(view)) or nil
+  end
+  need(image)
   for index = next(build.inputs.named) and #build.passes.list or 0, 1, -1 do
     local record = build.passes.list[index]
     local written, all = lineage.views_of(record)
     if any_needed(written, needed) then
       readings[#readings + 1] = record.reading and record.reading.rank and record.reading
       for _, view in ipairs(all) do
-        needed[view.resource.id] = true
+        need(view)
       end
     end
   end

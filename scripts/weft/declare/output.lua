@@ -7,6 +7,7 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
+local hdr = require "weft.declare.hdr"
 local metadata = require "weft.media.metadata"
 local output_metadata = require "weft.declare.output_metadata"
 local params = require "weft.base.params"
@@ -42,7 +43,7 @@ local output = {}
 ---@field captures table<string, weft.PassRecord> their downloads, by resource
 ---@field saves weft.Save[]
 ---@field videos weft.VideoOutput[]
----@field may_animate? boolean a still is written that would be a video, if the run were `animated`
+---@field animates? boolean whether names that suit both have got videos or stills; nil if there are none
 ---@field first_image? weft.Image the first output that is one
 ---@field encoded? boolean that output is raw, so the graph is taken to hold sRGB's values and not light
 
@@ -101,7 +102,19 @@ local function names_video(path)
     )
 end
 
----A name such as "out.webp" is a still's until several frames go to it, unless the output's options tell.
+---@param build weft.Build
+---@return boolean
+local function renders_one_frame(build)
+  local range, sequence = build.settings.range, build.timeline.sequence
+  if not range then
+    return false
+  elseif range.count or range.last then
+    return range.count == 1 or range.last ~= nil and range.first == range.last
+  end
+  return not sequence or sequence.first == sequence.last
+end
+
+---A name such as "out.webp" is a video's unless only one frame goes to it, or the output's options tell.
 ---@param build weft.Build
 ---@param desc table the output
 ---@param path string
@@ -111,24 +124,29 @@ local function is_video(build, desc, path)
     return names_video(path)
   elseif desc.codec or desc.pixel_format or desc.encoder or desc.range then
     return true
+  elseif desc.compression then
+    return false
   end
-  build.outputs.may_animate = true
-  return build.settings.animated == true
+  build.outputs.animates = not renders_one_frame(build)
+  return build.outputs.animates
 end
 
 ---@param build weft.Build
 ---@param desc table the output, with its `from`, and its `name` or `pass`
 ---@param path string
 ---@param label string
-local function add_save(build, desc, path, label)
+---@param straight? weft.Space from hdr.straight; it is the output's `hdr`, unless a still cannot hold it
+local function add_save(build, desc, path, label, straight)
   local self, is_image = build.outputs, handle.kind(desc.from) == "image"
   if next(desc.layers or {}) and not exr.is_name(path) then
     local message = 'output "%s" has layers, which "%s" cannot hold; write an .exr, or leave them out'
     diagnostic.raise("unsupported", message, label, path)
   end
+  local to_video = is_image and is_video(build, desc, path)
+  desc.hdr = (to_video or picture_types.holds_hdr(path, desc.bits)) and straight or nil
   local by_frame = is_image and output_metadata.new(build, desc) or nil
   desc.metadata = by_frame and by_frame:at_start()
-  if is_image and is_video(build, desc, path) then
+  if to_video then
     table.insert(self.videos, require("weft.declare.video_output").add(build, desc, path, label))
     self.videos[#self.videos].by_frame = by_frame
   else
@@ -145,12 +163,14 @@ local function add_file(build, desc, path, label)
   if not path then
     return
   end
-  local sized = handle.kind(desc.from) == "image" and asked_size(build, desc.from, label) or desc.from
+  local is_image = handle.kind(desc.from) == "image"
+  local straight = is_image and hdr.straight(desc) or nil
+  local sized = is_image and asked_size(build, desc.from, label) or desc.from
   if sized ~= desc.from then
     desc = params.merge(desc, { from = sized, name = "@sized:" .. label })
     desc.pass = nil
   end
-  add_save(build, desc, path, label)
+  add_save(build, desc, path, label, straight)
 end
 
 ---With no file to go to, an output still needs what feeds its layers.

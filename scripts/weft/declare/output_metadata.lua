@@ -37,7 +37,7 @@ end
 ---@return weft.Timing?
 local function first_sound(inputs)
   for _, input in ipairs(inputs) do
-    if input.timing and input.timing.footage.has_sound and not input.timing.footage.pipe then
+    if input.timing and input.timing.footage.has_sound then
       return input.timing
     end
   end
@@ -65,7 +65,7 @@ end
 ---@param is_whole boolean
 ---@return boolean
 local function is_hdr(desc, is_whole)
-  local space = desc.tags or desc.space
+  local space = desc.tags or desc.space or desc.hdr
   return space and (space.deep or space == color.spaces.raw) or not space and is_whole
 end
 

@@ -45,6 +45,8 @@ local MOST_RESOURCES = 250000
 ---@field data? any a string, or a plane
 ---@field clear? any
 ---@field geometry? weft.Geometry
+---@field is_tone_mapped? boolean an effect has chosen what becomes of its light above white
+---@field holds_codes? boolean it is of raw video, with more bits than half floats have
 ---@field layout? weft.Layout of its struct
 ---@field stride? integer
 
@@ -102,6 +104,13 @@ local function listed(build, resource)
   end
   self.named[name] = name:sub(1, 1) ~= "@" and resource or nil
   return resource
+end
+
+---The file's own values, if `image` is an input that nothing has touched.
+---@param image weft.Image
+---@return weft.Stored?
+function resources.stored(image)
+  return image.first_mip == 0 and not image.is_previous and image.resource.stored or nil
 end
 
 ---The format of an input's image: the one that its file asks for, unless the graph's own holds more.

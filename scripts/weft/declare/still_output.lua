@@ -3,8 +3,10 @@ local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local encoding = require "weft.declare.encoding"
+local hdr = require "weft.declare.hdr"
 local params = require "weft.base.params"
 local picture_types = require "weft.media.picture_types"
+local resources = require "weft.declare.resources"
 local tags = require "weft.media.tags"
 
 local still_output = {}
@@ -23,8 +25,8 @@ local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
 ---@param image weft.Image
 ---@return weft.Stored?
 local function untouched(image)
-  local stored = image.resource.stored
-  return stored and stored.image and image.first_mip == 0 and not image.is_previous and stored or nil
+  local stored = resources.stored(image)
+  return stored and stored.image and stored or nil
 end
 
 ---What the graph holds, if the script or the input's file has said so.
@@ -55,7 +57,7 @@ end
 ---@return weft.Tags
 local function named_tags(file)
   local desc, usual = file.desc, color.storage[file.format].space
-  local space = desc.tags or desc.space or usual
+  local space = desc.tags or desc.space or desc.hdr or usual
   if space.is_raw or space == usual and not desc.tags then
     return {}
   end
@@ -78,7 +80,7 @@ local function passed_tags(file)
   elseif stored.is_tagged and not desc.space and not desc.tags then
     return tags.for_type(file.type, stored.tags, stored.space == usual)
   end
-  local space = desc.tags and color.spaces.raw or desc.space or usual
+  local space = desc.tags and color.spaces.raw or desc.space or desc.hdr or usual
   if stored.space.native ~= space.native or stored.space.primaries ~= space.primaries then
     return nil
   end
@@ -93,7 +95,7 @@ end
 ---@return weft.Image
 local function encoded(build, file, label)
   local desc, storage, held = file.desc, color.storage[file.format], held_alpha(file)
-  local space = desc.tags and color.spaces.raw or desc.space or storage.space
+  local space = desc.tags and color.spaces.raw or desc.space or desc.hdr or storage.space
   local statements =
     color.encoder(space, file.type.alpha and held and held ~= storage.alpha and storage.alpha or nil)
   if statements == "" and desc.from.format == file.format then
@@ -142,11 +144,18 @@ function still_output.new(build, desc, path, label)
     is_read = file_format ~= nil,
     bits = stored and (stored.tags.bits or stored.image.format == "rgba8" and 8 or nil),
   }
-  local format, bits =
-    picture_types.format(file_type, path, source, { space = desc.tags or desc.space, bits = desc.bits })
+  local format, bits = picture_types.format(
+    file_type,
+    path,
+    source,
+    { space = desc.tags or desc.space or desc.hdr, bits = desc.bits }
+  )
   local file = { desc = desc, path = path, type = file_type, format = format, stored = stored }
   local passed = passed_tags(file)
   local own = passed and params.merge(passed, { alpha = assert(stored).file_alpha }) or named_tags(file)
+  if not (passed or desc.hdr) and core.formats[format].numeric == "unorm" then
+    hdr.warn_of_clipping(build, desc, path)
+  end
   return {
     image = passed and assert(stored).image or encoded(build, file, label),
     desc = {

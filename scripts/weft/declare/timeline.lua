@@ -18,7 +18,6 @@ local timeline = {}
 ---@field video_fps? number what videos are conformed to: the option `fps`, else the first one's rate
 ---@field fps? number that, else the rate that the first sequence says
 ---@field sound? weft.Timing a video that has some
----@field piped_sound? { path: string, origin: weft.Origin } the first pipe that has any, which is not kept
 
 ---@param settings weft.Settings
 ---@return weft.Timeline
@@ -43,16 +42,6 @@ function timeline.offer_range(build, range)
   build.timeline.sequence = build.timeline.sequence or range
 end
 
----@param self weft.Timeline
----@param own weft.Timing
-local function offer_sound(self, own)
-  if own.footage.pipe then
-    self.piped_sound = self.piped_sound or { path = own.reading.path, origin = own.origin }
-  else
-    self.sound = own
-  end
-end
-
 ---@param build weft.Build
 ---@param reading weft.Reading
 ---@param footage weft.Footage
@@ -66,7 +55,7 @@ function timeline.add(build, reading, footage)
   table.insert(self.timings, own)
   timeline.offer_range(build, timing.range(own, policy.of_build(build).fps))
   if footage.has_sound and not self.sound then
-    offer_sound(self, own)
+    self.sound = own
   end
   return own
 end

@@ -2,6 +2,7 @@
 local color = require "weft.media.color"
 local core = require "weft.core"
 local params = require "weft.base.params"
+local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
 
 local heritage = {}
@@ -20,13 +21,6 @@ local PICTURE_DEPTHS = { rgba8 = 8, rgba16 = 16 }
 ---@field full_range? boolean
 ---@field like? table
 ---@field retagged? boolean the source's matrix is only a guess, so its codes stay and get the new one's name
-
----The file's own values, if `image` is an input that nothing has touched.
----@param image weft.Image
----@return weft.Stored?
-function heritage.stored(image)
-  return image.first_mip == 0 and not image.is_previous and image.resource.stored or nil
-end
 
 ---@param build weft.Build
 ---@param wanted fun(stored: weft.Stored): boolean
@@ -61,7 +55,7 @@ end
 ---@param output table
 ---@return "unknown"|"opaque"|"transparent"
 function heritage.alpha(build, output)
-  local stored = heritage.stored(output.from)
+  local stored = resources.stored(output.from)
   if stored and stored.frame then
     return stored.info[4][3] > 0 and "transparent" or "opaque"
   elseif core.formats[output.from.format].channels < 4 then
@@ -125,10 +119,10 @@ local function samples_of(info)
 end
 
 ---A curve that is named as a tag comes with no made-up mastering display.
----@param output table
+---@param space? weft.Space
 ---@return integer
-local function transfer_tag(output)
-  return output.tags == color.spaces.pq and PQ or 0
+local function transfer_tag(space)
+  return space == color.spaces.pq and PQ or 0
 end
 
 ---Raw values are still in the space of the raw video that they come from, unless `tags` says which.
@@ -137,12 +131,12 @@ end
 ---@param is_lossless boolean
 ---@return weft.Heritage
 local function of_raw(build, output, is_lossless)
-  local own = heritage.stored(output.from)
+  local own = resources.stored(output.from)
   local function is_raw(stored)
     return stored.space == RAW
   end
   local source = own and own.frame and own or not own and heritage.find_video(build, is_raw)
-  local transfer = transfer_tag(output)
+  local transfer = transfer_tag(output.tags)
   if not (source and is_raw(source)) then
     return { space = output.tags, tags = { 0, transfer, 0 } }
   end
@@ -187,16 +181,25 @@ local function can_keep(desc, like)
   return info ~= nil and info.is_lossless and (info.luma[1] == 0) == (like.luma[1] == 0)
 end
 
+---Whether a video would have the depth for an HDR space. RGB is left out, since it seldom has tags.
+---@param desc table
+---@param space weft.Space
+---@return boolean
+local function holds_hdr(desc, space)
+  local info = core.describe_video(params.merge(desc, { space = space.native }))
+  return info ~= nil and info.depth >= 10 and info.luma[1] > 0
+end
+
 ---An untouched video stays as it is in a lossless codec. In another it stays HDR, which Rec. 709 would clip.
 ---@param stored weft.Stored
 ---@param asked? weft.Space
 ---@param desc table
+---@param is_hdr boolean
 ---@return weft.Heritage
-local function of_video(stored, asked, desc)
+local function of_video(stored, asked, desc, is_hdr)
   local info = stored.info --[[@as weft.core.VideoInfo]]
   local is_lossless = can_keep(desc, samples_of(info))
   local own = stored.space
-  local is_hdr = own.native == "pq" or own.native == "hlg"
   if own == RAW or own.native == "acescg" or asked and not heritage.is_same_space(own, asked) then
     return { space = asked }
   elseif not (is_lossless or is_hdr) then
@@ -225,7 +228,7 @@ local function of_picture(stored, output, desc)
   end
   local space = stored.space ~= RAW and stored.space or output.tags
   return can_keep(params.merge(desc, { options = false }), like)
-      and { space = space, tags = { 0, transfer_tag(output), 0 }, like = like }
+      and { space = space, tags = { 0, transfer_tag(output.tags or output.hdr), 0 }, like = like }
     or nil
 end
 
@@ -235,14 +238,19 @@ end
 ---@param is_lossless boolean
 ---@return weft.Heritage
 function heritage.of(build, output, desc, is_lossless)
-  local stored = heritage.stored(output.from)
+  local stored = resources.stored(output.from)
   local kept = stored and stored.image and of_picture(stored, output, desc)
   if kept then
     return kept
   elseif output.tags or output.space == RAW then
     return of_raw(build, output, is_lossless)
   end
-  return stored and stored.frame and of_video(stored, output.space, desc) or { space = output.space }
+  local is_hdr = output.hdr ~= nil and holds_hdr(desc, output.hdr)
+  if stored and stored.frame then
+    return of_video(stored, output.space, desc, is_hdr)
+  end
+  return is_hdr and { space = output.hdr, tags = { 0, transfer_tag(output.hdr), 0 } }
+    or { space = output.space }
 end
 
 ---@param a number[]

@@ -103,15 +103,18 @@ function video_input.add(build, reading)
     info, footage = probe_file(reading)
   end
   local turned = info.orientation[1] == 0
+  local space = space_of(reading, info)
+  -- Half floats have too few steps for the highest codes of 10 bits. Light may be rounded, but codes may not.
+  local holds_codes = space.is_raw and info.depth > 8
   local image = resources.add_image(build, {
     name = name,
     size = size.new(turned and info.height or info.width, turned and info.width or info.height),
-    format = resources.decoded_format(build, info.depth > 10 and "rgba32f" or "rgba16f"),
+    format = resources.decoded_format(build, (holds_codes or info.depth > 10) and "rgba32f" or "rgba16f"),
     mips = reading.mips,
   })
+  image.resource.desc.holds_codes = holds_codes
   local frame = resources.buffer(build, "@file:" .. name, owner, { bytes = room_for(info) })
   upload.add(build, reading, frame, footage)
-  local space = space_of(reading, info)
   local alpha = reading.alpha ~= "straight" and reading.alpha or nil
   local convert = color.decoder(space, alpha)
   -- A pass between the decoding and its reader would keep them from fusing.

@@ -3,9 +3,11 @@ local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local handle = require "weft.declare.handle"
+local hdr = require "weft.declare.hdr"
 local heritage = require "weft.declare.video_heritage"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
+local resources = require "weft.declare.resources"
 local video_encode = require "weft.declare.video_encode"
 
 local video_output = {}
@@ -120,9 +122,12 @@ end
 local function add_planes(build, output, desc, label)
   local kept = heritage.of(build, output, desc, diagnostic.check(core.describe_video(desc)).is_lossless)
   local info, tagged = settle(desc, kept, output.range)
+  if not color.spaces[info.transfer].deep then
+    hdr.warn_of_clipping(build, output, desc.path)
+  end
   local space = (output.tags or output.space == RAW) and RAW or tagged
   local alpha = info[4][3] > 0 and output.alpha == "premultiplied" and "straight" or nil
-  local stored = heritage.stored(output.from)
+  local stored = resources.stored(output.from)
   stored = stored and is_round_trip(stored, space, alpha) and stored or nil
   if stored and stored.frame and heritage.holds_codes(stored.info, info, kept.retagged) then
     return video_encode.copied(build, info, label, stored), info

@@ -128,6 +128,14 @@ function effect.keep_geometry(result, source, is_progressive)
   return result
 end
 
+---Says that an effect has chosen what becomes of light above white, so that a file may clip the rest.
+---@param result weft.Image
+---@return weft.Image result
+function effect.tone_mapped(result)
+  result.resource.desc.is_tone_mapped = true
+  return result
+end
+
 ---The threads of a pass whose workgroups each take one tile of an image: see tile.glsl.
 ---@param image weft.Image
 ---@param width integer of a tile

@@ -28,7 +28,9 @@ local lut = effect.new("lut", {
       ENCODE = color.encoder(options.space),
       DECODE = color.decoder(options.space),
     }
-    return effect.filter(g, "apply", "lut.glsl", image, { bind = bind, defines = defines, reach = 0 })
+    return effect.tone_mapped(
+      effect.filter(g, "apply", "lut.glsl", image, { bind = bind, defines = defines, reach = 0 })
+    )
   end,
 })
 

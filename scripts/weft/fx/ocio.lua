@@ -130,12 +130,12 @@ local ocio = effect.new("ocio", {
     local program = transforms.program(request_of(options), OWNER)
     local shader = shader_of(program)
     pass_on_warnings(g, program.log)
-    return effect.filter(g, "apply", shader.source, image, {
+    return effect.tone_mapped(effect.filter(g, "apply", shader.source, image, {
       format = options.format,
       reach = 0,
       defines = { PREMULTIPLIED = options.alpha == "premultiplied" },
       bind = { tables = shader.tables and g:image("tables", shader.tables) },
-    })
+    }))
   end,
 })
 

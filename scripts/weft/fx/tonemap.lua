@@ -18,11 +18,11 @@ local tonemap = effect.new("tonemap", {
     end
     local pq = color.spaces.pq
     local peak = options.peak or options.curve == "bt2390" and 1000 / 203 or 1e30
-    return effect.filter(g, "curve", "tonemap.glsl", image, {
+    return effect.tone_mapped(effect.filter(g, "curve", "tonemap.glsl", image, {
       reach = 0,
       defines = { CURVE = options.curve, TO_PQ = pq.encode, FROM_PQ = pq.decode },
       bind = { exposure = options.exposure, headroom = options.headroom, peak = peak },
-    })
+    }))
   end,
 })
 

@@ -16,7 +16,7 @@ local picture_types = {}
 ---@field compressions? table<string, boolean> whether each takes a `quality`
 ---@field lossy? boolean it takes a `quality` with no `compression`
 ---@field tags? "png"|"profile"|"heif"|"dpx"|"radiance" how it says what its values mean
----@field animates? boolean a render of several frames to one such name makes a video
+---@field animates? boolean such a name is a video's, unless only one frame is rendered
 
 local JPEG = { name = "JPEG", depths = { 8 }, takes_nearest = true, lossy = true, tags = "profile" }
 local TIFF = {
@@ -106,6 +106,16 @@ end
 ---@return boolean
 function picture_types.animates(path)
   return (WRITTEN[ending_of(path)] or {}).animates == true
+end
+
+---Whether such a file has both a tag for PQ and HLG, and the depth for them. Floats need neither.
+---@param path string
+---@param bits? integer that are asked for
+---@return boolean
+function picture_types.holds_hdr(path, bits)
+  local own = WRITTEN[ending_of(path)]
+  local has_tag = own and (own.tags == "png" or own.tags == "profile" or own.tags == "heif")
+  return has_tag and math.max(table.unpack(own.depths)) > 8 and bits ~= 8 and bits ~= 32 or false
 end
 
 ---@param path string

@@ -167,6 +167,25 @@ local function submit_until_end(driver, span, given)
   return count
 end
 
+---Rebuilds if a name such as "out.webp" has got a video and only one frame goes to it, or the reverse.
+---@param driver weft.Driver
+---@param span weft.Span
+---@return table? undo to close when the span is rendered
+local function suit_names(driver, span)
+  local is_single = range.length(span) == 1 and next(driver.videos.writers) == nil
+  if driver.build.outputs.animates ~= is_single then
+    return nil
+  end
+  local before = driver.wanted.range
+  driver:change("range", { count = is_single and 1 or MOST_FRAMES })
+  driver:refresh()
+  return setmetatable({}, {
+    __close = function()
+      driver:change("range", before or false)
+    end,
+  })
+end
+
 ---@param driver weft.Driver
 ---@param options? weft.Range
 ---@return integer count of the frames that it has rendered
@@ -174,10 +193,7 @@ function range.render(driver, options)
   local given = range_options(options, "run:render")
   driver:refresh()
   local span = range.resolve(driver.build, given, driver.frames:number())
-  if driver.build.outputs.may_animate and (span.piped or range.length(span) > 1) then
-    driver:change("animated", true)
-    driver:refresh()
-  end
+  local _ <close> = suit_names(driver, span)
   local lacking = given.skip_existing and existing.lacking(driver.build, span) or nil
   local count = lacking and lacking.count or range.length(span)
   if count == 0 then

@@ -51,8 +51,9 @@ function sound.check(driver, self, index)
   end
 end
 
+---Warns of a file of sound that reaches no video.
 ---@param driver weft.Driver
-local function check_file_is_used(driver)
+function sound.check_unheard(driver)
   local build = driver.build
   local audio = build.settings.video and build.settings.video.audio
   for _, video in ipairs(build.outputs.videos) do
@@ -64,30 +65,6 @@ local function check_file_is_used(driver)
       message = ('no output can hold the sound of "%s"; write a .mov or a .mkv'):format(audio),
     }
   end
-end
-
----@param driver weft.Driver
-local function check_pipe(driver)
-  local piped = driver.build.timeline.piped_sound
-  for _, video in ipairs(driver.build.outputs.videos) do
-    if piped and video.desc.audio == true and video.desc.holds_sound then
-      local message =
-        'the sound of the pipe "%s" does not reach "%s"; give it with --audio FILE, or add --no-audio'
-      return driver:warn {
-        code = "unsupported",
-        file = piped.origin.file,
-        line = piped.origin.line,
-        message = message:format(piped.path, video.desc.path),
-      }
-    end
-  end
-end
-
----Warns of sound that reaches no file.
----@param driver weft.Driver
-function sound.check_unheard(driver)
-  check_file_is_used(driver)
-  check_pipe(driver)
 end
 
 return sound

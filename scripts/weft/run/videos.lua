@@ -107,8 +107,7 @@ function Videos:finish()
     local writer <close> = self.writers[path]
     self.writers[path] = nil
     diagnostic.check(writer:finish())
-    local warning = writer:warning()
-    if warning then
+    for _, warning in ipairs(writer:warnings()) do
       self.driver:warn(warning)
     end
   end

@@ -39,7 +39,9 @@ static weft_status choose_codec(const weft_video_desc *desc, encoder_choice *cho
                 "FFmpeg %s has no video encoder \"%s\"; try h264, hevc, prores, vp9 or ffv1",
                 av_version_info(), name);
   if (!can_hold(choice->container, codec->id))
-    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" cannot hold %s; write a .mkv", desc->path, name);
+    return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" cannot hold %s; write a .%s", desc->path, name,
+                is_container(choice->container, "matroska") || codec->id == AV_CODEC_ID_DNXHD ? "mov"
+                                                                                              : "mkv");
   if (desc->quality && !takes_quality(codec))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s takes no quality, so leave it out for \"%s\"%s", name,
                 desc->path,

@@ -126,13 +126,25 @@ static int fill_from_gpu(encoder *self, video_hardware *hardware, const video_me
   return hardware_copy_in(hardware, memory, self->frame);
 }
 
-static weft_status finish(encoder *self, weft_error *error) {
-  TRY(self->queue ? queue_finish(self->queue, error) : encode(self, NULL, error));
+/* Frames by which a file of sound may be short with no warning: a mix is seldom cut at the sample. */
+#define SOUND_SLACK 1.5
+
+static void warn_of_sound(const encoder *self) {
   double damaged_at = sound_damaged_at(&self->sound);
   if (damaged_at >= 0)
-    error_set(&self->sink->warning, WEFT_DAMAGED, NOWHERE,
+    error_set(video_sink_warning(self->sink), WEFT_DAMAGED, NOWHERE,
               "the sound of \"%s\" is damaged, so \"%s\" has a gap in it at frame %.0f", self->desc.audio,
               self->desc.path, floor(damaged_at * self->info.fps));
+  double heard = sound_end(&self->sound) * self->info.fps;
+  if (self->desc.needs_audio && self->sound.count && heard < (double)self->count - SOUND_SLACK)
+    error_set(video_sink_warning(self->sink), WEFT_PAST_END, NOWHERE,
+              "the sound of \"%s\" lasts for %.0f of the %lld frames of \"%s\", and the rest are silent",
+              self->desc.audio, floor(heard + 1e-6), (long long)self->count, self->desc.path);
+}
+
+static weft_status finish(encoder *self, weft_error *error) {
+  TRY(self->queue ? queue_finish(self->queue, error) : encode(self, NULL, error));
+  warn_of_sound(self);
   return WEFT_OK;
 }
 

@@ -49,11 +49,12 @@ void metadata_configure(const weft_metadata *metadata, const AVDictionary *optio
     codec->flags |= AV_CODEC_FLAG_INTERLACED_DCT | AV_CODEC_FLAG_INTERLACED_ME;
 }
 
-bool loses_fields(const AVCodecContext *codec, const AVOutputFormat *container) {
-  bool has_atom =
-      is_container(container, "mov,mp4") && !av_match_name(avcodec_get_name(codec->codec_id), "h264,dnxhd");
-  return codec->field_order != AV_FIELD_PROGRESSIVE && !(codec->flags & AV_CODEC_FLAG_INTERLACED_DCT) &&
-         codec->codec_id != AV_CODEC_ID_FFV1 && !has_atom && !is_container(container, "matroska,mxf");
+int metadata_time_groups(const weft_metadata *metadata, const encoder_choice *choice,
+                         AVDictionary **options) {
+  const char *timecode = metadata_text(metadata, "timecode");
+  if (!timecode || holds_timecode(choice->container) || !is_encoder(choice->codec, "mpeg2video"))
+    return 0;
+  return av_dict_set(options, "gop_timecode", timecode, AV_DICT_DONT_OVERWRITE);
 }
 
 static int set_tag(AVDictionary **tags, const char *prefix, const weft_attribute *attribute) {

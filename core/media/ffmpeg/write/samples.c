@@ -8,10 +8,13 @@
  * of Vorbis stray by half as much. */
 #define JITTER_SECONDS 0.05
 
+/* Times that go back further than this have started again. */
+#define OVERLAP_SECONDS 0.5
+
 struct sample_reader {
   sound_source *source;
   const AVCodecContext *encoder;
-  double start;
+  double start; /* it moves on by the leap at each joint */
   AVCodecContext *decoder;
   SwrContext *converter;
   AVFrame *decoded;
@@ -22,26 +25,30 @@ struct sample_reader {
 
 int samples_create(sound_source *source, const AVCodecContext *encoder, double start,
                    sample_reader **reader) {
-  const AVCodec *codec = avcodec_find_decoder(source->stream->codecpar->codec_id);
-  if (!codec)
-    return AVERROR_DECODER_NOT_FOUND;
   sample_reader *self = *reader = malloc(sizeof *self);
   if (!self)
     return AVERROR(ENOMEM);
   *self = (sample_reader){.source = source,
                           .encoder = encoder,
                           .start = start,
-                          .decoder = avcodec_alloc_context3(codec),
                           .converter = swr_alloc(),
                           .decoded = av_frame_alloc(),
                           .block = av_frame_alloc(),
                           .block_at = -llround(start * encoder->sample_rate),
                           .damaged_at = -1};
-  if (!self->decoder || !self->converter || !self->decoded || !self->block)
+  if (!self->converter || !self->decoded || !self->block)
     return AVERROR(ENOMEM);
-  AV_TRY(avcodec_parameters_to_context(self->decoder, source->stream->codecpar));
-  self->decoder->pkt_timebase = source->stream->time_base;
-  return avcodec_open2(self->decoder, codec, NULL);
+  return source_open_decoder(source, &self->decoder);
+}
+
+/* A packet with no data would end the stream. */
+static int send_next(sample_reader *self) {
+  const AVPacket *packet = self->source->packet;
+  int result = source_read(self->source);
+  if (result < 0)
+    return result == AVERROR(EAGAIN) ? result : avcodec_send_packet(self->decoder, NULL);
+  self->has_failed |= (packet->flags & AV_PKT_FLAG_CORRUPT) != 0;
+  return packet->size ? avcodec_send_packet(self->decoder, packet) : 0;
 }
 
 /* A packet that cannot be decoded is passed over, and leaves a gap. */
@@ -49,14 +56,18 @@ static int decode(sample_reader *self) {
   for (;;) {
     int result = avcodec_receive_frame(self->decoder, self->decoded);
     if (result == AVERROR(EAGAIN))
-      result =
-          avcodec_send_packet(self->decoder, source_read(self->source) < 0 ? NULL : self->source->packet);
+      result = send_next(self);
     else if (result >= 0)
       return result;
-    if (result == AVERROR_EOF || result == AVERROR(ENOMEM))
+    if (result == AVERROR_EOF || result == AVERROR(ENOMEM) || result == AVERROR(EAGAIN))
       return result;
     self->has_failed |= result < 0;
   }
+}
+
+/* Where two broadcasts are joined the clock is set anew, and the sound goes on as the picture does. */
+static bool is_joint(const sound_source *source, double leap) {
+  return source->may_jump && (leap > JUMP_SECONDS || leap < -OVERLAP_SECONDS);
 }
 
 /* Moves `block_at` to the decoded frame's own time, if that is the first, follows damage or is far from the
@@ -72,15 +83,16 @@ static void place_block(sample_reader *self) {
   else if (tick * self->decoded->sample_rate > 1.5 && fabs(time) < 1.5 * tick)
     time = 0;
   double place = fmin(fmax((time - self->start) * rate, -0x1p60), 0x1p60);
-  if (!self->has_begun || self->has_failed ||
-      fabs(place - (double)self->block_at) > fmax(JITTER_SECONDS, tick) * rate)
+  double leap = (place - (double)self->block_at) / rate;
+  if (self->has_begun && is_joint(self->source, leap))
+    self->start += leap;
+  else if (!self->has_begun || self->has_failed || fabs(leap) > fmax(JITTER_SECONDS, tick))
     self->block_at = llround(place);
 }
 
 /* Channels that have no names go to the encoder's in their order. A NULL frame gives what is left over. */
 static int convert(sample_reader *self, AVFrame *frame) {
   const AVChannelLayout *layout = &self->encoder->ch_layout;
-  av_frame_unref(self->block);
   self->block->format = self->encoder->sample_fmt;
   self->block->sample_rate = self->encoder->sample_rate;
   AV_TRY(av_channel_layout_copy(&self->block->ch_layout, layout));
@@ -100,6 +112,7 @@ static int convert(sample_reader *self, AVFrame *frame) {
 /* Damage counts if sound follows it within the video: a stream may well begin or end with half a packet. */
 static int next_block(sample_reader *self) {
   self->block_at += self->block->nb_samples;
+  av_frame_unref(self->block);
   int64_t counted = self->block_at;
   int result = decode(self);
   self->is_drained = result == AVERROR_EOF;
@@ -127,12 +140,18 @@ int samples_read(sample_reader *self, AVFrame *frame) {
                       frame->format);
     if (self->is_drained || (self->has_begun && block_end >= end))
       return 0;
-    AV_TRY(next_block(self));
+    int result = next_block(self);
+    if (result < 0)
+      return result == AVERROR(EAGAIN) ? 0 : result;
   }
 }
 
 int64_t samples_damaged_at(const sample_reader *self) {
   return self->is_drained && self->has_failed && !self->has_begun ? 0 : self->damaged_at;
+}
+
+int64_t samples_end(const sample_reader *self) {
+  return self->block_at + self->block->nb_samples;
 }
 
 void samples_destroy(sample_reader *self) {

@@ -1,7 +1,5 @@
 #include "media/ffmpeg/write/sound.h"
 
-#include <sys/stat.h>
-
 /* For an encoder that takes any number. */
 enum { USUAL_FRAME_SAMPLES = 1024 };
 
@@ -20,12 +18,14 @@ static int write_packet(const sound_track *track, AVFormatContext *to, AVPacket 
 /* ---- Copying ---- */
 
 /* A packet cannot be cut, so sound is copied only if all of it is wanted. Lossless sound that comes with no
- * picture loses nothing by being encoded, and is then padded to the video's end. */
+ * picture loses nothing by being encoded, and is then padded to the video's end. Damaged sound is
+ * encoded too, so that its gaps are filled. In PCM there is no damage to find. */
 static bool can_copy(const sound_source *source, const AVOutputFormat *container, double start,
                      double seconds) {
   const AVCodecParameters *about = source->stream->codecpar;
   return start == 0 && holds_as_it_is(container, about) && source_fits(source, seconds) &&
-         (source->picture || !is_lossless_sound(about->codec_id));
+         (source->picture || !is_lossless_sound(about->codec_id)) &&
+         (av_get_exact_bits_per_sample(about->codec_id) || source_is_whole(source));
 }
 
 static int open_copy(sound_track *track) {
@@ -47,6 +47,7 @@ static int copy_until(sound_track *track, AVFormatContext *to, double seconds) {
     if ((track->is_packet_held = ((double)packet->pts - (double)origin) * av_q2d(tick) >= seconds))
       break;
     packet->dts = packet->pts = av_sat_sub64(packet->pts, origin);
+    track->copied_end = ((double)packet->pts + (double)packet->duration) * av_q2d(tick);
     AV_TRY(write_packet(track, to, packet, tick));
   }
   return 0;
@@ -110,7 +111,8 @@ static int open_track(sound_track *track, double start, double seconds, AVFormat
 
 static weft_status unreadable(const char *path, int result, weft_error *error) {
   return fail(error, result == AVERROR(ENOENT) ? WEFT_MISSING_FILE : WEFT_BAD_FILE, NOWHERE,
-              "cannot read the sound of \"%s\": %s", path, reason_for(result));
+              "cannot read the sound of \"%s\": %s", path,
+              result == AVERROR(ESPIPE) ? "it is not a regular file" : reason_for(result));
 }
 
 static weft_status add_track(sound *self, const weft_video_desc *desc, double seconds, weft_error *error) {
@@ -128,11 +130,7 @@ static weft_status add_track(sound *self, const weft_video_desc *desc, double se
 
 weft_status sound_open(sound *self, const weft_video_desc *desc, double seconds, AVFormatContext *to,
                        weft_error *error) {
-  struct stat status;
   self->to = to;
-  if (desc->audio && stat(desc->audio, &status) == 0 && !S_ISREG(status.st_mode))
-    return fail(error, WEFT_BAD_FILE, NOWHERE, "cannot read the sound of \"%s\": it is not a regular file",
-                desc->audio);
   int count = desc->audio && holds_sound(to->oformat) ? count_sounds(desc->audio) : 0;
   if (count < 0)
     return unreadable(desc->audio, count, error);
@@ -165,6 +163,14 @@ double sound_damaged_at(const sound *self) {
     if (track->samples && samples_damaged_at(track->samples) >= 0)
       return (double)samples_damaged_at(track->samples) / track->encoder->sample_rate;
   return -1;
+}
+
+double sound_end(const sound *self) {
+  double end = 0;
+  for (const sound_track *track = self->tracks; track < self->tracks + self->count; track++)
+    end = fmax(end, track->samples ? (double)samples_end(track->samples) / track->encoder->sample_rate
+                                   : track->copied_end);
+  return end;
 }
 
 void sound_close(sound *self) {

@@ -1,6 +1,7 @@
 /* Opening an encoder, its sound and its container. */
 #include "media/ffmpeg/write/encoder.h"
 
+#include <libavutil/intreadwrite.h>
 #include <locale.h>
 
 weft_status encoder_outcome(const encoder *self, int result, weft_error *error) {
@@ -51,7 +52,16 @@ static int open_codec(encoder *self) {
   AV_TRY(complete_options(desc, choice, codec, &self->options));
   AV_TRY(hdr_configure(desc, codec, &self->options));
   metadata_configure(&desc->metadata, self->options, codec);
+  AV_TRY(metadata_time_groups(&desc->metadata, choice, &self->options));
   return avcodec_open2(codec, choice->codec, &self->options);
+}
+
+/* MXF needs the profile, which the encoder may tell only by its tag. They are in the order of its numbers. */
+static void name_prores_profile(AVCodecParameters *stream) {
+  static const char *const TAGS[] = {"apco", "apcs", "apcn", "apch", "ap4h", "ap4x"};
+  for (int i = 0; stream->codec_id == AV_CODEC_ID_PRORES && i < (int)COUNT_OF(TAGS); i++)
+    if (stream->codec_tag == AV_RL32(TAGS[i]))
+      stream->profile = i;
 }
 
 static int add_stream(encoder *self) {
@@ -63,26 +73,23 @@ static int add_stream(encoder *self) {
   stream->time_base = self->codec->time_base;
   stream->sample_aspect_ratio = self->codec->sample_aspect_ratio;
   AV_TRY(avcodec_parameters_from_context(stream->codecpar, self->codec));
+  name_prores_profile(stream->codecpar);
   AV_TRY(hdr_tag_stream(&self->desc, stream));
   return metadata_tag_file(&self->desc.metadata, self->muxer.format, &self->muxer.options);
 }
 
 static void warn_of_losses(const encoder *self) {
-  weft_error *warning = &self->sink->warning;
   if (drops_frames(self))
-    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
+    error_set(video_sink_warning(self->sink), WEFT_UNSUPPORTED, NOWHERE,
               "a GIF plays at most %d frames a second, so \"%s\" leaves out some of the %.5g; give --fps %d "
               "or less",
               MOST_GIF_FPS, self->desc.path, self->info.fps, MOST_GIF_FPS);
-  else if (self->info.full_range && !tells_full_range(&self->choice))
+  if (self->info.full_range && !tells_full_range(&self->choice))
     error_set(
-        warning, WEFT_UNSUPPORTED, NOWHERE,
+        video_sink_warning(self->sink), WEFT_UNSUPPORTED, NOWHERE,
         "\"%s\" is in full range, which %s in that container cannot say; whatever reads it must be told",
         self->desc.path, avcodec_get_name(self->choice.codec->id));
-  else if (loses_fields(self->codec, self->choice.container))
-    error_set(warning, WEFT_UNSUPPORTED, NOWHERE,
-              "\"%s\" cannot say that it is interlaced; use fx.deinterlace, or write a .mkv",
-              self->desc.path);
+  warn_of_lost_metadata(&self->desc, self->codec, self->choice.container, self->sink);
 }
 
 static weft_status start_streams(encoder *self, const video_hardware *hardware, bool is_shared,

@@ -88,11 +88,19 @@ weft_status metadata_check(const weft_video_desc *desc, AVRational rate, weft_er
 /* The pixels' aspect and the fields. It comes once the encoder's options are complete. */
 void metadata_configure(const weft_metadata *metadata, const AVDictionary *options, AVCodecContext *codec);
 
-/* Whether an encoder that has been configured has fields, of which neither it nor the container will tell. */
-bool loses_fields(const AVCodecContext *codec, const AVOutputFormat *container);
+/* Has MPEG-2 put the timecode in its groups of pictures, if the container has no place for it. */
+int metadata_time_groups(const weft_metadata *metadata, const encoder_choice *choice, AVDictionary **options);
 
 /* Tags the file and its first stream, and adds to the muxer's options what that needs. */
 int metadata_tag_file(const weft_metadata *metadata, AVFormatContext *format, AVDictionary **options);
+
+/* ---- losses.c ---- */
+
+bool holds_timecode(const AVOutputFormat *container);
+
+/* For what neither an open encoder nor the container will tell. */
+void warn_of_lost_metadata(const weft_video_desc *desc, const AVCodecContext *codec,
+                           const AVOutputFormat *container, video_sink *sink);
 
 /* ---- repack.c and palette.c: from a choice's `format` to its `coded` ---- */
 
