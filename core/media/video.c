@@ -41,6 +41,8 @@ void video_close(video_reader *reader) {
   if (reader->decoder)
     reader->module->close(reader->decoder);
   weft_metadata_destroy(reader->metadata);
+  reader->decoder = NULL;
+  reader->facts.metadata = reader->metadata = NULL;
 }
 
 weft_status video_expect_room(const weft_video_info *info, const char *path, uint64_t bytes, const char *pass,

@@ -75,7 +75,7 @@ struct video_reader {
   video_decoder *decoder;
 };
 
-/* Close it even on failure. */
+/* Close it even on failure; twice does no harm. */
 weft_status video_open(const char *path, video_reader *reader, weft_error *error);
 void video_close(video_reader *reader);
 

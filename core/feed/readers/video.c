@@ -109,7 +109,8 @@ static const reader_ops decoder_ops = {
     .close = close_decoder,
 };
 
-static weft_status open_raw(stream *stream, const video_reader *video, reader **made, weft_error *error) {
+/* A reader of ranges takes the decoder's place, so that one is closed here. Its header stays in the arena. */
+static weft_status open_raw(stream *stream, video_reader *video, reader **made, weft_error *error) {
   static const video_route route = {.coder = "none", .path = WEFT_PATH_STAGING};
   range_layout layout = {.offset = video->raw_offset,
                          .bytes = video->raw_bytes,
@@ -117,6 +118,7 @@ static weft_status open_raw(stream *stream, const video_reader *video, reader **
                          .frame_count = video->facts.info.frames,
                          .header = video->facts.info.components,
                          .header_bytes = VIDEO_HEADER};
+  video_close(video);
   TRY(ranges_open(stream, &layout, made, error));
   (*made)->route = &route;
   return WEFT_OK;
