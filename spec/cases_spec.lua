@@ -392,7 +392,7 @@ describe("working with it:", function()
     end
     assert.equal("bad-value", code { format = "rgb8", clear = 1 })
     assert.equal("unsupported", code { samples = 64, clear = 1 })
-    assert.equal("unsupported", code({ clear = 1 }, "picture.tiff"))
+    assert.equal("unsupported", code({ clear = 1 }, "picture.docx"))
   end)
 
   it("a screenshot shows the frame that was asked for", function()

@@ -129,7 +129,7 @@ describe("the weft command", function()
       { "weft run . --set levle=1", 1, 'error%[unknown%-key%].*"level"' },
       { "weft run . --set level=-1", 1, "error%[bad%-value%]" },
       { "weft run . --size 99999x1", 1, "graph.lua:6: error%[limit%]" },
-      { "weft run . --out a.gif", 1, "error%[unsupported%]" },
+      { "weft run . --out a.docx", 1, "error%[unsupported%]" },
       { "weft run . --frames 5-2", 2, "%-%-frames" },
       { "weft run . --sise 2x2", 2, "%-%-size" },
       { "weft walk", 2, "walk" },

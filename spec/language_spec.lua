@@ -156,7 +156,7 @@ describe("the graph language", function()
       assert.equal("unknown-key", build_problem(plain, { params = { gain = 1 } }).code)
       assert.equal("unknown-key", build_problem(plain, { inputs = { plate = "a.png" } }).code)
       assert.equal("unknown-key", build_problem(plain, { outputs = { colour = "a.png" } }).code)
-      assert.equal("unsupported", build_problem(plain, { outputs = { [true] = "a.gif" } }).code)
+      assert.equal("unsupported", build_problem(plain, { outputs = { [true] = "a.docx" } }).code)
     end)
   end)
 

@@ -25,7 +25,7 @@ foreach(name plan_allocation_test run_steady_test)
   target_link_options(${name} PRIVATE -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
 endforeach()
 target_link_options(plan_allocation_test PRIVATE -Wl,--wrap=arena_alloc,--wrap=arena_copy,--wrap=arena_grow)
-target_link_options(run_deadline_test PRIVATE -Wl,--wrap=weft_picture_read,--wrap=weft_picture_write,--wrap=file_read)
+target_link_options(run_deadline_test PRIVATE -Wl,--wrap=weft_picture_read_layers,--wrap=weft_picture_write_as,--wrap=file_read)
 
 add_library(fault_shim MODULE fault_shim.c)
 target_link_libraries(fault_shim PRIVATE ${CMAKE_DL_LIBS})

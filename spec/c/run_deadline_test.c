@@ -36,18 +36,20 @@ static void bring_disk_back(void) {
   uv_sem_wait(&has_gone_on);
 }
 
-__typeof__(weft_picture_read) __real_weft_picture_read, __wrap_weft_picture_read;
-__typeof__(weft_picture_write) __real_weft_picture_write, __wrap_weft_picture_write;
+__typeof__(weft_picture_read_layers) __real_weft_picture_read_layers, __wrap_weft_picture_read_layers;
+__typeof__(weft_picture_write_as) __real_weft_picture_write_as, __wrap_weft_picture_write_as;
 __typeof__(file_read) __real_file_read, __wrap_file_read;
 
-weft_status __wrap_weft_picture_read(const char *path, const weft_plane *into, weft_error *error) {
+weft_status __wrap_weft_picture_read_layers(const char *path, const weft_picture_layer *layers,
+                                            const weft_plane *planes, uint32_t count, weft_error *error) {
   reach_disk();
-  return __real_weft_picture_read(path, into, error);
+  return __real_weft_picture_read_layers(path, layers, planes, count, error);
 }
 
-weft_status __wrap_weft_picture_write(const char *path, const weft_plane *from, weft_error *error) {
+weft_status __wrap_weft_picture_write_as(const char *path, const weft_plane *from,
+                                         const weft_picture_desc *desc, weft_error *error) {
   reach_disk();
-  return __real_weft_picture_write(path, from, error);
+  return __real_weft_picture_write_as(path, from, desc, error);
 }
 
 weft_status __wrap_file_read(const open_file *file, uint64_t offset, size_t bytes, void *to,
