@@ -39,7 +39,8 @@ local FOOTAGE = weft.graph {
     local plate = picture(
       "plate",
       [[uv.x += 0.002 * float(weft_frame);
-        vec3 scene = 0.4 + 0.15 * sin(9.0 * uv.x + vec3(0, 0.3, 0.6)) * cos(7.0 * uv.y) + 0.03 * sin(200.0 * uv.x * uv.y);
+        vec3 scene = 0.4 + 0.15 * sin(9.0 * uv.x + vec3(0, 0.3, 0.6)) * cos(7.0 * uv.y);
+        scene += 0.03 * sin(200.0 * uv.x * uv.y);
         return vec4(scene + 0.004 * grain(0), 1.0);]]
     )
     local function ball(name, light)

@@ -19,6 +19,7 @@ function lineage.views_of(record)
   for _, draw in ipairs(record.draws or {}) do
     add_bound(all, draw.binds)
   end
+  ---@type weft.Resource[]
   local written = { table.unpack(record.color or {}) }
   written[#written + 1] = record.to
   written[#written + 1] = record.depth

@@ -77,7 +77,7 @@ function output_metadata.new(build, desc)
   local inputs = lineage.of(build, image)
   local whole = image.resource.stored and image.first_mip == 0 and image.resource.reading or nil
   local self = {
-    inherited = params.merge(whole and whole.at_start, inherit(inputs, image)),
+    inherited = params.merge(whole and whole.at_start or {}, inherit(inputs, image)),
     given = {},
     whole = whole,
     clock = first_with(inputs, "timecode"),

@@ -122,8 +122,10 @@ end
 function effect.keep_geometry(result, source, is_progressive)
   if result.metadata then
     local own = source.metadata or {}
-    result.metadata =
+    ---@type table
+    local kept =
       { pixel_aspect = own.pixel_aspect, field_order = not is_progressive and own.field_order or nil }
+    result.metadata = kept
   end
   return result
 end

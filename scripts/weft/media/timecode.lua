@@ -101,10 +101,8 @@ timecode.check = expect.that('a timecode such as "01:00:00:00"', timecode.parse)
 ---@param fps number
 ---@param origin? weft.Origin
 function timecode.check_rate(text, fps, origin)
-  local label, rate =
-    timecode.parse(text), --[[@as weft.Timecode]]
-    labels_a_second(fps)
-  if label.frames >= rate then
+  local label = timecode.parse(text)
+  if label and label.frames >= labels_a_second(fps) then
     diagnostic.raise_at(origin, "bad-value", 'there is no timecode "%s" at %.5g frames a second', text, fps)
   end
 end
