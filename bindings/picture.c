@@ -54,6 +54,7 @@ static void read_written_layer(lua_State *L, int index, void *item) {
   layer->bits = get_integer(L, index, "bits");
   layer->integers = get_boolean(L, index, "integers");
   layer->original = get_source(L, index, "original");
+  layer->is_resampled = get_boolean(L, index, "is_resampled");
 }
 
 weft_picture_desc to_picture_desc(lua_State *L, int table) {
@@ -91,6 +92,11 @@ static int write_bytes(lua_State *L) {
   plane.data = (void *)luaL_checklstring(L, 2, &plane.bytes);
   weft_error error;
   return push_status(L, weft_picture_write(luaL_checkstring(L, 1), &plane, &error), &error);
+}
+
+static int check_writer(lua_State *L) {
+  weft_error error;
+  return push_status(L, weft_picture_check_writer(luaL_checkstring(L, 1), &error), &error);
 }
 
 static void push_info(lua_State *L, weft_picture_info info) {
@@ -161,6 +167,7 @@ void open_picture(lua_State *L) {
   static const luaL_Reg functions[] = {{"probe", probe},
                                        {"preload", preload_new},
                                        {"write", write_bytes},
+                                       {"check_writer", check_writer},
                                        {"sequence_path", sequence_path},
                                        {NULL, NULL}};
   object_class(L, PRELOAD_CLASS, (const luaL_Reg[]){{NULL, NULL}});

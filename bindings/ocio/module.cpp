@@ -65,6 +65,11 @@ void set_string(lua_State *L, const char *key, const std::string &value) {
   lua_setfield(L, -2, key);
 }
 
+void set_boolean(lua_State *L, const char *key, bool value) {
+  lua_pushboolean(L, value);
+  lua_setfield(L, -2, key);
+}
+
 void set_strings(lua_State *L, const char *key, const Names &values) {
   lua_newtable(L);
   for (const std::string &value : values) {
@@ -88,8 +93,7 @@ void push_step(lua_State *L, const Step &step) {
   set_string(L, "name", step.function);
   if (step.glsl.empty()) {
     set_span(L, "table", step.table);
-    lua_pushboolean(L, step.keeps_hue);
-    lua_setfield(L, -2, "keeps_hue");
+    set_boolean(L, "keeps_hue", step.keeps_hue);
     return;
   }
   set_string(L, "glsl", step.glsl);
@@ -136,6 +140,8 @@ int translate(lua_State *L) {
     const Answer found = answer(get_request(L));
     push_program(L, program_of(*found.processor));
     set_strings(L, "files", found.luts);
+    set_boolean(L, "takes_codes", found.takes_codes);
+    set_boolean(L, "gives_codes", found.gives_codes);
     set_string(L, "log", log.text());
     return 1;
   } catch (const UnknownName &unknown) {

@@ -4,6 +4,8 @@
 #include "files.h"
 #include "names.h"
 
+#include <cmath>
+
 namespace {
 
 using Config = OCIO::ConstConfigRcPtr;
@@ -72,6 +74,33 @@ OCIO::ConstTransformRcPtr conversion(const std::string &from, const std::string 
   return transform;
 }
 
+/* Few configs say which of their spaces are linear. In one that is, four times a grey is four times the
+ * light. False if the config cannot tell. */
+bool has_curve(const Config &config, const Context &context, const std::string &space) {
+  if (!config->hasRole(OCIO::ROLE_SCENE_LINEAR) || !config->getColorSpace(space.c_str()))
+    return false;
+  try {
+    const OCIO::ConstTransformRcPtr transform = conversion(space, OCIO::ROLE_SCENE_LINEAR, "");
+    refuse_cycles(*config, *context, transform);
+    const auto to_light = config->getProcessor(context, transform, OCIO::TRANSFORM_DIR_FORWARD)
+                              ->getOptimizedCPUProcessor(OCIO::OPTIMIZATION_NONE);
+    float dark[] = {0.15f, 0.15f, 0.15f}, light[] = {0.6f, 0.6f, 0.6f};
+    to_light->applyRGB(dark);
+    to_light->applyRGB(light);
+    return std::fabs(light[1] - 4 * dark[1]) > 0.05f * std::fabs(light[1]);
+  } catch (const OCIO::Exception &) {
+    return false;
+  } catch (const Refusal &) {
+    return false;
+  }
+}
+
+Answer with_ends(Answer found, const Request &request, bool from_codes, bool to_codes) {
+  found.takes_codes = request.is_inverse ? to_codes : from_codes;
+  found.gives_codes = request.is_inverse ? from_codes : to_codes;
+  return found;
+}
+
 Answer between_spaces(const Config &config, const Context &context, const Request &request) {
   const std::string from = context->resolveStringVar(request.from.value_or("").c_str());
   const std::string to = context->resolveStringVar(request.to.value_or("").c_str());
@@ -81,7 +110,8 @@ Answer between_spaces(const Config &config, const Context &context, const Reques
   check_looks(*config, looks);
   const OCIO::ConstTransformRcPtr transform = conversion(from, to, looks);
   refuse_cycles(*config, *context, transform);
-  return with_luts(config->getProcessor(context, transform, direction_of(request)));
+  const Answer found = with_luts(config->getProcessor(context, transform, direction_of(request)));
+  return with_ends(found, request, has_curve(config, context, from), has_curve(config, context, to));
 }
 
 /* A config's viewing rules may give each colour space a default view of its own. */
@@ -115,8 +145,11 @@ Answer to_display(const Config &config, const Context &context, const Request &r
   transform->setView(view.c_str());
   transform->setDirection(direction_of(request));
   refuse_cycles(*config, *context, transform);
-  return with_luts(request.looks ? with_other_looks(config, context, transform, *request.looks)
-                                 : config->getProcessor(context, transform, OCIO::TRANSFORM_DIR_FORWARD));
+  const Answer found =
+      with_luts(request.looks ? with_other_looks(config, context, transform, *request.looks)
+                              : config->getProcessor(context, transform, OCIO::TRANSFORM_DIR_FORWARD));
+  const bool from_codes = has_curve(config, context, from);
+  return with_ends(found, request, from_codes, from_codes || !found.processor->isNoOp());
 }
 
 } // namespace

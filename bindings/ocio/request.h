@@ -36,6 +36,8 @@ struct Refusal {
 struct Answer {
   OCIO::ConstProcessorRcPtr processor;
   Names luts; /* the files that were read, but for the config */
+  /* Whether what it takes, and what it gives, is known to be on a curve such as a log or a display's. */
+  bool takes_codes = false, gives_codes = false;
 };
 
 /* Reads every file anew. Throws one of the above, or the library's own exceptions. */

@@ -95,7 +95,16 @@ static matrix inverse(matrix m) {
   return adjugate;
 }
 
-/* To Bradford's cone responses, each as a share of the white's. */
+/* CIE XYZ names the white of equal energy only to scale its axes. Its values are absolute. */
+static bool is_xyz(const double xy[8]) {
+  static const double XYZ[] = {1, 0, 0, 1, 0, 0, 1.0 / 3, 1.0 / 3};
+  for (int i = 0; i < 8; i++)
+    if (!(fabs(xy[i] - XYZ[i]) < 1e-3))
+      return false;
+  return true;
+}
+
+/* To Bradford's cone responses, each as a share of the white's. XYZ is seen by the graph's own white. */
 static matrix to_cones(const double xy[8]) {
   static const matrix bradford = {
       {{0.8951, -0.7502, 0.0389}, {0.2664, 1.7135, -0.0685}, {-0.1614, 0.0367, 1.0296}}};
@@ -104,6 +113,11 @@ static matrix to_cones(const double xy[8]) {
                      {xy[4], xy[5], 1 - xy[4] - xy[5]}}};
   matrix back = inverse(corners), cones = product(bradford, corners);
   double shares[] = {xy[6], xy[7], 1 - xy[6] - xy[7]}, white[] = {shares[0], shares[1], shares[2]};
+  if (is_xyz(xy)) {
+    shares[0] = shares[1] = shares[2] = white[1] = REC709[7];
+    white[0] = REC709[6];
+    white[2] = 1 - white[0] - white[1];
+  }
   transform(&back, shares);
   transform(&bradford, white);
   for (int i = 0; i < 9; i++)

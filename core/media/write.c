@@ -66,22 +66,33 @@ static weft_status check_plane(const encoding *job) {
   return WEFT_OK;
 }
 
-static weft_status choose_encoder(const encoding *job, const encoder **chosen) {
-  TRY(check_plane(job));
-  const char *extension = strrchr(job->path, '.');
-  for (size_t i = 0; extension && i < COUNT_OF(encoders); i++) {
-    if (strcasecmp(extension, encoders[i].extension) != 0)
-      continue;
-    if (!(encoders[i].formats >> job->from->format & 1))
-      return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" cannot hold %s pixels; convert them to %s",
-                  job->path, weft_format_describe(job->from->format)->name, encoders[i].format_names);
-    *chosen = &encoders[i];
-    return WEFT_OK;
-  }
-  return fail(job->error, WEFT_BAD_VALUE, NOWHERE,
+static weft_status find_encoder(const char *path, const encoder **found, weft_error *error) {
+  const char *extension = strrchr(path, '.');
+  for (size_t i = 0; extension && i < COUNT_OF(encoders); i++)
+    if (strcasecmp(extension, encoders[i].extension) == 0) {
+      *found = &encoders[i];
+      return WEFT_OK;
+    }
+  return fail(error, WEFT_BAD_VALUE, NOWHERE,
               "\"%s\" names no type of picture that Weft writes; end it with .png, .jpg, .exr, .tif, .dpx or "
               "the like",
-              job->path);
+              path);
+}
+
+static weft_status choose_encoder(const encoding *job, const encoder **chosen) {
+  TRY(check_plane(job));
+  TRY(find_encoder(job->path, chosen, job->error));
+  if (!((*chosen)->formats >> job->from->format & 1))
+    return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" cannot hold %s pixels; convert them to %s",
+                job->path, weft_format_describe(job->from->format)->name, (*chosen)->format_names);
+  return WEFT_OK;
+}
+
+weft_status weft_picture_check_writer(const char *path, weft_error *error) {
+  const encoder *found = &(encoder){0};
+  const void *module;
+  TRY(find_encoder(path, &found, error));
+  return found->module ? module_find(found->module, path, &module, error) : WEFT_OK;
 }
 
 weft_status weft_picture_write_as(const char *path, const weft_plane *from, const weft_picture_desc *desc,

@@ -37,6 +37,8 @@ local ocio = {}
 ---@field steps weft.ocio.Step[]
 ---@field texels string all the tables, as rgba32f
 ---@field files string[] the LUTs that were read
+---@field takes_codes boolean its source is known to be on a curve, such as a log or a display's
+---@field gives_codes boolean and so is its result
 ---@field log string the library's warnings
 
 ---@class weft.ocio.Problem

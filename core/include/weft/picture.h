@@ -22,8 +22,8 @@ typedef struct weft_picture_info {
 /* Reads the header of a still, or of a sequence's first file. The type is told from the contents. */
 WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error);
 
-/* Decodes one file's stored values, set upright, into the caller's plane, which may be write-combined memory. Grey
- * becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
+/* Decodes one file's stored values, set upright, into the caller's plane, which may be write-combined memory.
+ * Grey becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
 /* A rectangle in the pixel space of an EXR, in which its windows lie. */
@@ -82,6 +82,9 @@ typedef struct weft_written_layer {
   /* If the plane holds this as it was read, the layer keeps its channels, their types unless `bits` is given,
    * and all its data window. The beauty keeps its display window and chromaticities too. */
   weft_picture_source original;
+  /* The plane holds `original` at another size, so no window is kept. Integers come from the nearest pixel.
+   */
+  bool is_resampled;
 } weft_written_layer;
 
 /* How to write a picture. Zero is the type's default. */
@@ -101,6 +104,9 @@ typedef struct weft_picture_desc {
 /* As weft_picture_write, which is this with a NULL `desc`. */
 WEFT_API weft_status weft_picture_write_as(const char *path, const weft_plane *from,
                                            const weft_picture_desc *desc, weft_error *error);
+
+/* Loads the library that writing to `path` needs, if any, and fails as writing would without that. */
+WEFT_API weft_status weft_picture_check_writer(const char *path, weft_error *error);
 
 /* Writes `pattern` with `number` in place of its #### or %04d to `path`. Returns false if it has neither
  * (it is then copied as it is) or if the result does not fit (`path` is then empty). */
@@ -126,7 +132,7 @@ WEFT_API weft_status weft_plane_apply_profile(const weft_plane *plane, const voi
 WEFT_API const double *weft_space_primaries(weft_space space);
 
 /* The column-major matrix between linear light in two sets of primaries, with Bradford's adaptation from one
- * white to the other. False if they span no gamut. */
+ * white to the other. CIE XYZ counts as having the white D65. False if they span no gamut. */
 WEFT_API bool weft_primaries_matrix(const double from[8], const double to[8], double matrix[9]);
 
 #endif

@@ -28,6 +28,27 @@ bool has_integers(const WrittenLayer &layer) {
                      [](const WrittenChannel &channel) { return channel.type == Imf::UINT; });
 }
 
+void make_room(weft_plane &plane, const Box2i &box, weft_format format, std::vector<uint8_t> &pixels) {
+  plane.width = static_cast<uint32_t>(width_of(box));
+  plane.height = static_cast<uint32_t>(height_of(box));
+  plane.format = format;
+  plane.bytes = weft_format_bytes(format, plane.width, plane.height);
+  pixels.resize(plane.bytes);
+  plane.data = pixels.data();
+}
+
+/* Takes the pixel under each one's centre, as a blit does. */
+void copy_nearest(const weft_plane &from, const weft_plane &to) {
+  size_t bytes = weft_format_bytes(from.format, 1, 1);
+  auto *out = static_cast<uint8_t *>(to.data);
+  for (size_t y = 0; y < to.height; y++)
+    for (size_t x = 0; x < to.width; x++) {
+      size_t at = (2 * y + 1) * from.height / (2 * to.height) * from.width +
+                  (2 * x + 1) * from.width / (2 * to.width);
+      out = std::copy_n(static_cast<const uint8_t *>(from.data) + at * bytes, bytes, out);
+    }
+}
+
 /* The files that a picture was made from, each of which is opened once. */
 class Originals {
 public:
@@ -51,13 +72,18 @@ public:
   void read_again(const weft_picture_source &source, Selection selection, WrittenLayer &layer) {
     selection.window = selection.data;
     layer.place = layer.data;
-    weft_plane &plane = layer.plane;
-    plane.width = static_cast<uint32_t>(width_of(layer.place));
-    plane.height = static_cast<uint32_t>(height_of(layer.place));
-    plane.format = selection.format();
-    layer.own.resize(weft_format_bytes(plane.format, plane.width, plane.height));
-    plane.data = layer.own.data();
-    requests[&file(source)].push_back({selection, plane, has_integers(layer)});
+    make_room(layer.plane, layer.place, selection.format(), layer.own);
+    requests[&file(source)].push_back({selection, layer.plane, has_integers(layer)});
+  }
+
+  /* Gives a layer's plane the nearest pixels of the selection's window, with integers as they are. */
+  void read_nearest(const weft_picture_source &source, const Selection &selection, WrittenLayer &layer) {
+    weft_plane whole = layer.plane;
+    std::vector<uint8_t> pixels;
+    make_room(whole, selection.window, selection.format(), pixels);
+    read_pixels(file(source), {{selection, whole, true}});
+    make_room(layer.plane, layer.place, whole.format, layer.own);
+    copy_nearest(whole, layer.plane);
   }
 
   void finish_reading() {
@@ -156,8 +182,9 @@ void keep_channels(const weft_written_layer &given, const Selection &selection, 
     bool is_spread = !keeps_them && c < 3 && selection.model == Model::grey;
     const Channel &channel = selection.channels[is_spread ? 0 : c];
     Imf::PixelType type = selection.model == Model::chroma ? Imf::HALF : channel.type;
+    std::string own = given.name ? suffix_of(channel.name) : channel.name;
     if (channel || (!keeps_them && !given.name && c < 3))
-      layer.channels[c] = {channel_name(given, keeps_them ? suffix_of(channel.name) : rgba[c]),
+      layer.channels[c] = {channel_name(given, keeps_them ? own : rgba[c]),
                            given.bits ? type_of(given.bits) : type};
   }
 }
@@ -176,6 +203,13 @@ void keep_original(const weft_written_layer &given, Originals &originals, Writte
   layer.data = {selection.data.min + shift, selection.data.max + shift};
   if (has_integers(layer) || !covers(layer.place, layer.data))
     originals.read_again(given.original, selection, layer);
+}
+
+void keep_resampled(const weft_written_layer &given, Originals &originals, WrittenLayer &layer) {
+  Selection selection = originals.selection(given.original);
+  keep_channels(given, selection, layer);
+  if (has_integers(layer))
+    originals.read_nearest(given.original, selection, layer);
 }
 
 std::vector<weft_written_layer> layers_in(const weft_plane &from, const weft_picture_desc &desc) {
@@ -260,7 +294,8 @@ Contents contents_of(const std::string &path, const weft_plane &from, const weft
   std::vector<weft_written_layer> given = layers_in(from, desc);
   Originals originals;
   const weft_picture_source &beauty = given[0].original;
-  Windows windows = beauty.path ? windows_of(beauty, originals) : windows_of(from, desc.metadata);
+  Windows windows =
+      beauty.path && !given[0].is_resampled ? windows_of(beauty, originals) : windows_of(from, desc.metadata);
   check_window(path, windows.place);
   Contents contents = {Imf::Header(windows.display, windows.data), std::vector<WrittenLayer>(given.size())};
   Imf::Header &header = contents.header;
@@ -272,10 +307,12 @@ Contents contents_of(const std::string &path, const weft_plane &from, const weft
         static_cast<uint8_t *>(from.data) + i * weft_format_bytes(from.format, from.width, from.height);
     layer.place = windows.place;
     layer.data = windows.data;
-    if (given[i].original.path)
-      keep_original(given[i], originals, layer);
-    else
+    if (!given[i].original.path)
       name_channels(given[i], layer);
+    else if (given[i].is_resampled)
+      keep_resampled(given[i], originals, layer);
+    else
+      keep_original(given[i], originals, layer);
     shorten_name(given[i], layer);
     declare_channels(layer, header.channels());
     header.dataWindow().extendBy(layer.data);
