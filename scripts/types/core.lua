@@ -715,6 +715,7 @@ function Plane:compare(expected, tolerance, map) end
 ---@field bits? integer
 ---@field integers? boolean
 ---@field original? weft.core.PictureSource
+---@field is_resampled? boolean
 
 ---As weft_picture_desc.
 ---@class weft.core.PictureDesc
@@ -776,6 +777,11 @@ function core.plane(shape) end
 ---@return weft.core.PictureInfo?
 ---@return weft.core.Problem problem only on failure
 function core.probe(path, layer) end
+
+---@param path string
+---@return true?
+---@return weft.core.Problem problem only on failure
+function core.check_writer(path) end
 
 ---Owns what a probe has found, until that is a table.
 ---@class weft.core.Metadata: weft.core.Object

@@ -1,8 +1,45 @@
 -- The run's option `size`, in a graph that has not looked at it: one whose images all follow their inputs.
+local blit = require "weft.declare.blit"
 local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
 local resize = require "weft.media.resize"
 local resources = require "weft.declare.resources"
+local untouched = require "weft.media.untouched"
+
+---Depths, ids and their like, between which there are no values. A picture of luminance alone is not one.
+---@param image weft.Image
+---@return boolean
+local function is_data(image)
+  local reading = untouched.picture(image) and image.resource.reading
+  if not (reading and reading.exr and reading.exr.is_data) then
+    return false
+  end
+  return reading.channels ~= nil or (reading.layer or assert(image.layer_names)[1]) ~= "rgba"
+end
+
+---@param build weft.Build
+---@param image weft.Image
+---@param label string
+---@return weft.Image
+local function by_nearest(build, image, label)
+  local desc = { name = "@size:" .. label, size = build.settings.size, format = image.format }
+  local sized = resources.add_image(build, desc)
+  blit.add(build, { name = sized.name, from = image:mip(0):layer(0), to = sized, filter = "nearest" }, "output")
+  return sized
+end
+
+---@param build weft.Build
+---@param image weft.Image
+---@param label string
+---@return weft.Image
+local function by_lanczos(build, image, label)
+  local source = image:mip(0):layer(0):sampled { filter = "nearest" }
+  return resize(source, build.settings.size, "lanczos", function(axis, options)
+    options.name = ("@size %s:%s"):format(axis, label)
+    options.format = resources.decoded_format(build, image.format:find "32f" and "rgba32f" or "rgba16f")
+    return filter.add(build, options, "output")
+  end)
+end
 
 ---What an output's file gets. One of the first input's size is resampled, and any other is warned of.
 ---@param build weft.Build
@@ -26,10 +63,7 @@ return function(build, image, label)
       asked
     )
   end
-  local source = image:mip(0):layer(0):sampled { filter = "nearest" }
-  return resize(source, asked, "lanczos", function(axis, options)
-    options.name = ("@size %s:%s"):format(axis, label)
-    options.format = resources.decoded_format(build, image.format:find "32f" and "rgba32f" or "rgba16f")
-    return filter.add(build, options, "output")
-  end)
+  local sized = (is_data(image) and by_nearest or by_lanczos)(build, image, label)
+  sized.resource.proxy_of = image
+  return sized
 end

@@ -2,6 +2,7 @@
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local exr = require "weft.media.exr"
+local size = require "weft.base.size"
 
 local exr_input = {}
 
@@ -52,10 +53,24 @@ local function widened(reading, info)
 end
 
 ---@param reading weft.Reading
+---@param info weft.core.PictureInfo
 ---@return boolean
-local function names_data(reading)
-  local name = reading.layer or reading.channels and reading.channels[1]:match "^(.*)%."
-  return name ~= nil and exr.is_data(name)
+local function names_data(reading, info)
+  local channel = reading.channels and (reading.channels[1]:match "^(.*)%." or "")
+  return exr.is_data(reading.layer or channel or info.layers[1])
+end
+
+---@param reading weft.Reading
+---@param info weft.core.PictureInfo
+---@return weft.Windows? if the input is not its file's display window
+local function windows_of(reading, info)
+  local data, display = info.metadata.data_window, info.metadata.display_window
+  ---@cast data number[]
+  ---@cast display number[]
+  if (reading.window or "display") == "display" or table.concat(data, " ") == table.concat(display, " ") then
+    return nil
+  end
+  return { size = size.new(info.width, info.height), data = data, display = display }
 end
 
 ---Returns what holds for the input, and notes in the reading what an output will ask. It leaves the files of
@@ -68,7 +83,7 @@ function exr_input.complete(reading, info)
     return info
   end
   info = widened(reading, info)
-  reading.exr = { is_data = info.metadata["encoding:model"] == "data" or names_data(reading) }
+  reading.exr = { is_data = info.metadata["encoding:model"] == "data" or names_data(reading, info), windows = windows_of(reading, info) }
   info.metadata["encoding:model"] = nil
   info.primaries = not reading.exr.is_data and info.primaries or nil
   return info

@@ -1,4 +1,5 @@
 -- The images that an output writes to an OpenEXR file, packed into one for its download.
+local alpha = require "weft.declare.alpha"
 local asked_size = require "weft.declare.asked_size"
 local blit = require "weft.declare.blit"
 local color = require "weft.media.color"
@@ -11,6 +12,7 @@ local formats = require "weft.media.formats"
 local handle = require "weft.declare.handle"
 local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
+local untouched = require "weft.media.untouched"
 
 local exr_layers = {}
 
@@ -20,12 +22,11 @@ local exr_layers = {}
 ---@field statements string the GLSL that makes the file's values of it
 ---@field is_wide boolean the values need floats
 ---@field written weft.core.WrittenLayer
----@field original? weft.Reading the OpenEXR input that it is, with no value changed
+---@field original? weft.Reading the OpenEXR input that it is, with no value changed but by its size
 
 ---How a file holds colours.
 ---@class weft.ExrColours
 ---@field space weft.Space
----@field alpha? string what the graph holds, unless that is premultiplied as the file is
 ---@field bits? integer
 
 -- Every device has arrays of 256 images. A channel's name has at most 255 bytes, with its suffix.
@@ -63,20 +64,17 @@ end
 ---@param b weft.Space
 ---@return boolean
 local function is_same_space(a, b)
-  for index, value in ipairs(core.gamut(a.primaries or "linear", b.primaries or "linear") or { 0 }) do
-    if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-4 then
-      return false
-    end
-  end
-  return a.decode == b.decode
+  local matrix = core.gamut(a.primaries or "linear", b.primaries or "linear")
+  return matrix ~= nil and color.is_identity(matrix, 1e-4) and a.decode == b.decode
 end
 
----The values of its file, if an image is a picture that nothing has written.
+---The OpenEXR input that an image is, perhaps at the size that the run asks for.
 ---@param image weft.Image
----@return weft.Stored?
-function exr_layers.stored(image)
-  local stored = image.resource.stored
-  return stored and stored.image and image.first_mip == 0 and not image.is_previous and stored or nil
+---@return weft.Reading?
+function exr_layers.source(image)
+  local original = untouched.original(image)
+  local reading = untouched.picture(original) and original.resource.reading
+  return reading and reading.exr and reading or nil
 end
 
 ---@param image weft.Image
@@ -88,8 +86,8 @@ local function holds_data(image, name)
   elseif exr.is_data(name) or formats.channels(image.format) < 3 or handle.scalar(image) ~= "float" then
     return true
   end
-  local reading = exr_layers.stored(image) and image.resource.reading
-  return reading and reading.exr and reading.exr.is_data or false
+  local reading = exr_layers.source(image)
+  return reading ~= nil and assert(reading.exr).is_data
 end
 
 ---@param image weft.Image
@@ -116,30 +114,40 @@ local function bits_of(image, colours, is_data)
   return is_data and math.max(own, asked or 16) or asked or own
 end
 
+---Whether encoding an input would only undo its decoding.
+---@param stored weft.Stored
+---@param space weft.Space
+---@param is_straight boolean the graph's colours are, so they would be multiplied
+---@return boolean
+local function has_values(stored, space, is_straight)
+  return stored.image.format:find "f$" ~= nil
+    and is_same_space(stored.space, space)
+    and (not stored.file_alpha or stored.alpha == (is_straight and "straight" or nil))
+end
+
 ---@param image weft.Image
 ---@param name? string
 ---@param colours weft.ExrColours
+---@param output table
 ---@return weft.ExrLayer
-local function plan(image, name, colours)
-  local is_data, stored = holds_data(image, name), exr_layers.stored(image)
-  local space, alpha = is_data and color.spaces.raw or colours.space, not is_data and colours.alpha or nil
-  local bits = bits_of(image, colours, is_data)
+local function plan(image, name, colours, output)
+  local original, is_data = untouched.original(image), holds_data(image, name)
+  local space, stored = is_data and color.spaces.raw or colours.space, untouched.picture(original)
+  local is_straight = not is_data and alpha.held(output, image) == "straight"
+  local bits = bits_of(original, colours, is_data)
   local integers = name ~= nil and handle.scalar(image) == "uint"
   local layer = {
     name = name,
     image = image,
-    statements = color.encoder(space, alpha and "premultiplied"),
+    statements = color.encoder(space, is_straight and "premultiplied" or nil),
     is_wide = bits == 32 or integers,
-    written = { name = name, channels = channels_of(image, name), bits = bits, integers = integers },
+    written = { name = name, channels = channels_of(original, name), bits = bits, integers = integers },
   }
-  if
-    stored
-    and stored.image.format:find "f$"
-    and is_same_space(stored.space, space)
-    and (stored.alpha == alpha or not stored.file_alpha)
-  then
-    layer.image, layer.statements = stored.image, ""
-    layer.original = image.resource.reading and image.resource.reading.exr and image.resource.reading
+  if stored and has_values(stored, space, is_straight) then
+    layer.original, layer.written.is_resampled = exr_layers.source(image), image ~= original
+    if image == original then
+      layer.image, layer.statements = stored.image, ""
+    end
   end
   if layer.original and (not colours.bits or is_data and colours.bits <= 16) then
     layer.written.bits = nil
@@ -167,6 +175,7 @@ local function fitted(build, image, name, beauty, label)
     resources.add_image(build, { name = "@fit:" .. label, size = beauty.size, format = image.format })
   local desc = { name = fit.name, from = image:layer(0), to = fit, filter = is_data and "nearest" or nil }
   blit.add(build, desc, "output")
+  fit.resource.proxy_of = image
   return fit
 end
 
@@ -176,9 +185,9 @@ end
 ---@param label string
 ---@return weft.ExrLayer[] the beauty, and then the others by name
 function exr_layers.plan(build, desc, colours, label)
-  local layers = { plan(desc.from, nil, colours) }
+  local layers = { plan(desc.from, nil, colours, desc) }
   for _, name in ipairs(suggest.keys(desc.layers or {})) do
-    table.insert(layers, plan(fitted(build, desc.layers[name], name, desc.from, label), name, colours))
+    table.insert(layers, plan(fitted(build, desc.layers[name], name, desc.from, label), name, colours, desc))
   end
   return layers
 end

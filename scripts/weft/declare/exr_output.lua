@@ -1,4 +1,5 @@
 -- An output as an OpenEXR file stores it: its colours, its windows and its compression.
+local alpha = require "weft.declare.alpha"
 local color = require "weft.media.color"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
@@ -7,6 +8,7 @@ local exr_input = require "weft.declare.exr_input"
 local exr_layers = require "weft.declare.exr_layers"
 local metadata = require "weft.media.metadata"
 local params = require "weft.base.params"
+local untouched = require "weft.media.untouched"
 
 local exr_output = {}
 
@@ -36,10 +38,9 @@ end
 ---@param source? weft.Reading
 ---@return weft.ExrColours
 local function colours_of(desc, source)
-  local own = source and not (source.space or desc.tags) and exr_layers.stored(desc.from)
+  local own = source and not (source.space or desc.tags) and untouched.picture(untouched.original(desc.from))
   return {
     space = desc.space or own and own.space or color.spaces.linear,
-    alpha = desc.alpha ~= "premultiplied" and desc.alpha or nil,
     bits = desc.bits,
   }
 end
@@ -116,7 +117,7 @@ end
 ---@param source weft.Reading
 ---@param owner string
 local function warn_of_dropped_layers(build, desc, source, owner)
-  local names = rawget(desc.from, "layer_names") or {}
+  local names = rawget(untouched.original(desc.from), "layer_names") or {}
   if names[2] and desc.name and not (desc.layers or source.layer or source.channels) then
     local message = '%s gets only the layer "%s" of "%s", and not %s; list those in its `layers`, or give %s '
       .. 'layer = "%s"'
@@ -127,12 +128,12 @@ end
 
 ---@param build weft.Build
 ---@param desc table the output
+---@param path string
 ---@param label string
 ---@return weft.ExrOutput
-function exr_output.new(build, desc, label)
+function exr_output.new(build, desc, path, label)
   local owner = ('output "%s"'):format(label)
-  local reading = exr_layers.stored(desc.from) and desc.from.resource.reading
-  local source = reading and reading.exr and reading or nil
+  local source = exr_layers.source(desc.from)
   local colours = colours_of(desc, source)
   local layers = exr_layers.plan(build, desc, colours, label)
   local data, is_data_given = window_of(build, desc, "data_window")
@@ -141,6 +142,7 @@ function exr_output.new(build, desc, label)
   if source then
     warn_of_dropped_layers(build, desc, source, owner)
   end
+  alpha.warn_of_other(build, desc, path, "premultiplied")
   local image = exr_layers.pack(build, layers, label)
   layers[1].original = not (is_data_given or is_display_given) and layers[1].original or nil
   local fixed = { data_window = data, display_window = display }

@@ -7,7 +7,13 @@ local geometry = {}
 ---@field size weft.Size of the image that the next two are true of
 ---@field pixel_aspect? number
 ---@field field_order? string
+---@field windows? weft.Windows|false of an input that is its file's data window
 ---@field rank integer of several that a pass reads, the lowest counts: footage before stills, as declared
+
+---@class weft.Windows
+---@field size weft.Size of the data window, and of the images that they are true of
+---@field data number[]
+---@field display number[]
 
 -- How many pixels a width may be off by, through rounding to even sizes.
 local SLACK = 2
@@ -23,6 +29,7 @@ function geometry.of(view)
     size = desc.size,
     pixel_aspect = said.pixel_aspect,
     field_order = said.field_order,
+    windows = desc.geometry and desc.geometry.windows,
     rank = desc.geometry and desc.geometry.rank or 0,
   }
 end

@@ -20,6 +20,7 @@ local handle = {}
 ---@field file_format? string the format of the file that it was read from
 ---@field reading? weft.Reading of an input
 ---@field stored? weft.Stored that file's own values, until a pass writes the image
+---@field proxy_of? weft.Image what it is at the run's option `size`
 ---@field decoded_from? weft.Stored a video input's, whatever has written the image since
 
 ---@class weft.Buffer

@@ -1,8 +1,8 @@
 -- Footage in PQ or HLG on its way to a file, which by default has no room for light above white.
 local color = require "weft.media.color"
 local lineage = require "weft.declare.lineage"
-local resources = require "weft.declare.resources"
 local tags = require "weft.media.tags"
+local untouched = require "weft.media.untouched"
 
 local hdr = {}
 
@@ -18,7 +18,7 @@ end
 ---@param output table
 ---@return weft.Space?
 function hdr.straight(output)
-  return not (output.space or output.tags) and space_of(resources.stored(output.from)) or nil
+  return not (output.space or output.tags) and space_of(untouched.stored(output.from)) or nil
 end
 
 ---@param view weft.Resource

@@ -42,7 +42,7 @@ local input = {}
 
 ---@class weft.Inputs
 ---@field named table<string, boolean> whether each input, mesh or texture has a file
----@field has_geometry? boolean one has pixels that are not square, or fields
+---@field has_geometry? boolean one has pixels that are not square, fields or overscan
 ---@field shifted table<string, weft.Image> what `input:at` has made, by name
 
 ---@return weft.Inputs
@@ -62,7 +62,7 @@ end
 ---@field layer? string
 ---@field channels? string[]
 ---@field window? string|weft.core.PictureBox
----@field exr? { is_data: boolean } once it is read, if its file is OpenEXR
+---@field exr? { is_data: boolean, windows?: weft.Windows } once it is read, if its file is OpenEXR
 ---@field offset? integer
 ---@field frame? fun(frame: weft.Frame): number
 ---@field shift? integer of `input:at`
@@ -135,12 +135,12 @@ local RANKS_A_KIND = 1 << 20
 local function note_geometry(build, image, reading)
   local kind = not reading.timing and 2 or reading.shift and 1 or 0
   reading.rank = kind * RANKS_A_KIND + image.resource.id
-  local own = params.merge(geometry.of(image) or {}, { rank = reading.rank })
+  local own = params.merge(geometry.of(image), { rank = reading.rank, windows = reading.exr and reading.exr.windows })
   local planes = rawget(image, "planes") or {}
   for _, view in pairs { image, planes.luma, planes.chroma, planes.alpha } do
     view.resource.desc.geometry = own
   end
-  build.inputs.has_geometry = build.inputs.has_geometry or (own.pixel_aspect or own.field_order) ~= nil
+  build.inputs.has_geometry = build.inputs.has_geometry or (own.pixel_aspect or own.field_order or own.windows) ~= nil
 end
 
 ---@param build weft.Build

@@ -50,10 +50,15 @@ end
 ---@param image weft.Image as the passes so far leave it
 ---@param stops_at? fun(view: weft.Resource): boolean what comes only through such a resource is left out
 ---@return weft.Reading[]
+---@return weft.Resource[] stops those that it has come to
 function lineage.of(build, image, stops_at)
-  local readings, needed = {}, {}
+  local readings, needed, stops = {}, {}, {}
   local function need(view)
-    needed[view.resource.id] = not (stops_at and stops_at(view)) or nil
+    if stops_at and stops_at(view) then
+      table.insert(stops, view)
+    else
+      needed[view.resource.id] = true
+    end
   end
   need(image)
   for index = next(build.inputs.named) and #build.passes.list or 0, 1, -1 do
@@ -67,7 +72,7 @@ function lineage.of(build, image, stops_at)
     end
   end
   table.sort(readings, comes_before)
-  return readings
+  return readings, stops
 end
 
 return lineage

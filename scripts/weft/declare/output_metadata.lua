@@ -5,6 +5,7 @@ local lineage = require "weft.declare.lineage"
 local params = require "weft.base.params"
 local policy = require "weft.base.policy"
 local timecode = require "weft.media.timecode"
+local untouched = require "weft.media.untouched"
 
 local output_metadata = {}
 
@@ -12,12 +13,14 @@ local output_metadata = {}
 ---@field sound? weft.Timing the first clip that feeds it and has any
 ---@field private inherited weft.Metadata as the run starts
 ---@field private given table<string, any> with `false` for each key to leave out
----@field private whole? weft.Reading the input that the output is, with nothing done to it
+---@field private whole? weft.Reading the input that the output is, with nothing done to it but the run's `size`
 ---@field private clock? weft.Reading the input whose timecode it has
 local OutputMetadata = {}
 OutputMetadata.__index = OutputMetadata
 
 local HDR_KEYS = { "mastering_primaries", "mastering_luminance", "light_levels" }
+
+local SIZE_KEYS = { "pixel_aspect", "field_order", "data_window", "display_window" }
 
 local SHOT_KEYS = { "timecode", "reel", "fps", table.unpack(HDR_KEYS) }
 
@@ -75,9 +78,11 @@ end
 function output_metadata.new(build, desc)
   local image = desc.from
   local inputs = lineage.of(build, image)
-  local whole = image.resource.stored and image.first_mip == 0 and image.resource.reading or nil
+  local original = untouched.original(image)
+  local whole = untouched.stored(original) and original.resource.reading or nil
+  local own = inherit(inputs, image)
   local self = {
-    inherited = params.merge(whole and whole.at_start or {}, inherit(inputs, image)),
+    inherited = params.merge(whole and whole.at_start, own),
     given = {},
     whole = whole,
     clock = first_with(inputs, "timecode"),
@@ -85,6 +90,9 @@ function output_metadata.new(build, desc)
   }
   for _, key in ipairs(is_hdr(desc, whole ~= nil) and {} or HDR_KEYS) do
     self.given[key] = false
+  end
+  for _, key in ipairs(original ~= image and SIZE_KEYS or {}) do
+    self.given[key] = own[key] or false
   end
   self.given = params.merge(self.given, desc.given_metadata)
   if self.given.timecode then

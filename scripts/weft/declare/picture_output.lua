@@ -1,5 +1,6 @@
 -- An output as a picture file stores it.
 local core = require "weft.core"
+local diagnostic = require "weft.base.diagnostic"
 local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
@@ -34,9 +35,11 @@ local picture_output = {}
 ---@return weft.PictureOutput
 local function new(build, desc, path, label)
   if exr.is_name(path) then
-    return require("weft.declare.exr_output").new(build, desc, label)
+    return require("weft.declare.exr_output").new(build, desc, path, label)
   end
-  return still_output.new(build, desc, path, label)
+  local still = still_output.new(build, desc, path, label)
+  diagnostic.check(core.check_writer(path))
+  return still
 end
 
 ---Has an image written to a picture file, or a buffer to a file of its bytes.

@@ -47,6 +47,8 @@ local MOST_RESOURCES = 250000
 ---@field geometry? weft.Geometry
 ---@field is_tone_mapped? boolean an effect has chosen what becomes of its light above white
 ---@field holds_codes? boolean it is of raw video, with more bits than half floats have
+---@field has_curve? boolean fx.ocio has made it; true if its values are on a curve, as far as that knows
+---@field is_premultiplied? boolean an effect has multiplied the colours of a straight input on the way to it
 ---@field layout? weft.Layout of its struct
 ---@field stride? integer
 
@@ -104,13 +106,6 @@ local function listed(build, resource)
   end
   self.named[name] = name:sub(1, 1) ~= "@" and resource or nil
   return resource
-end
-
----The file's own values, if `image` is an input that nothing has touched.
----@param image weft.Image
----@return weft.Stored?
-function resources.stored(image)
-  return image.first_mip == 0 and not image.is_previous and image.resource.stored or nil
 end
 
 ---The format of an input's image: the one that its file asks for, unless the graph's own holds more.

@@ -1,4 +1,5 @@
 -- An output as a still of any type but OpenEXR stores it: its values, and the tags that say what they mean.
+local alpha = require "weft.declare.alpha"
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
@@ -6,8 +7,9 @@ local encoding = require "weft.declare.encoding"
 local hdr = require "weft.declare.hdr"
 local params = require "weft.base.params"
 local picture_types = require "weft.media.picture_types"
-local resources = require "weft.declare.resources"
+local second_curve = require "weft.declare.second_curve"
 local tags = require "weft.media.tags"
+local untouched = require "weft.media.untouched"
 
 local still_output = {}
 
@@ -21,30 +23,12 @@ local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
 ---@field type weft.PictureType
 ---@field format string of the pixels that it is written from
 ---@field stored? weft.Stored if the output is an input's picture, untouched
-
----@param image weft.Image
----@return weft.Stored?
-local function untouched(image)
-  local stored = resources.stored(image)
-  return stored and stored.image and stored or nil
-end
-
----What the graph holds, if the script or the input's file has said so.
----@param file weft.StillFile
----@return string?
-local function held_alpha(file)
-  local stored = file.stored
-  if file.desc.alpha or not stored then
-    return file.desc.alpha
-  end
-  local is_said = stored.tags.alpha or stored.alpha and file.type.either_alpha
-  return is_said and (stored.alpha or stored.file_alpha) or nil
-end
+---@field alpha? string the convention that the graph holds, if that is sure
 
 ---@param file weft.StillFile
 ---@return boolean whether the input's own values have the alpha that the file is to have
 local function keeps_alpha(file)
-  local stored, held = assert(file.stored), held_alpha(file)
+  local stored, held = assert(file.stored), file.alpha
   if not stored.file_alpha or not held then
     return not stored.alpha
   end
@@ -78,7 +62,10 @@ local function passed_tags(file)
   if not stored or stored.image.format ~= file.format or not keeps_alpha(file) then
     return nil
   elseif stored.is_tagged and not desc.space and not desc.tags then
+    local has_name = color.spaces[stored.space.native] == stored.space
     return tags.for_type(file.type, stored.tags, stored.space == usual)
+      or has_name and tags.for_type(file.type, tags.of_space(stored.space), false)
+      or nil
   end
   local space = desc.tags and color.spaces.raw or desc.space or desc.hdr or usual
   if stored.space.native ~= space.native or stored.space.primaries ~= space.primaries then
@@ -94,7 +81,7 @@ end
 ---@param label string
 ---@return weft.Image
 local function encoded(build, file, label)
-  local desc, storage, held = file.desc, color.storage[file.format], held_alpha(file)
+  local desc, storage, held = file.desc, color.storage[file.format], file.alpha
   local space = desc.tags and color.spaces.raw or desc.space or desc.hdr or storage.space
   local statements =
     color.encoder(space, file.type.alpha and held and held ~= storage.alpha and storage.alpha or nil)
@@ -120,6 +107,21 @@ local function has_alpha(file)
   return rule == "usually"
 end
 
+---The tag for colours that passes have left with the alpha of their inputs. A file that cannot say so gets a
+---warning: one that says "premultiplied" has been multiplied after its curve, which the graph's light has not.
+---@param build weft.Build
+---@param file weft.StillFile
+---@return string?
+local function likely_alpha(build, file)
+  local desc, storage = file.desc, color.storage[file.format]
+  local likely = file.type.either_alpha and alpha.likely(build, desc)
+  if likely == "straight" or likely and not (desc.tags or desc.space or desc.hdr or storage.space).decode then
+    return likely
+  end
+  alpha.warn_of_other(build, desc, file.path, storage.alpha)
+  return nil
+end
+
 ---@param own weft.Tags
 ---@return weft.Describe
 local function describer(own)
@@ -138,7 +140,7 @@ end
 function still_output.new(build, desc, path, label)
   local image, file_type = desc.from, picture_types.to_write(path)
   picture_types.check(file_type, path, desc)
-  local stored, file_format = untouched(image), image.resource.file_format
+  local stored, file_format = untouched.picture(image), image.resource.file_format
   local source = {
     format = file_format or image.format,
     is_read = file_format ~= nil,
@@ -151,10 +153,15 @@ function still_output.new(build, desc, path, label)
     { space = desc.tags or desc.space or desc.hdr, bits = desc.bits }
   )
   local file = { desc = desc, path = path, type = file_type, format = format, stored = stored }
+  file.alpha = file_type.alpha and alpha.held(desc, image) or desc.alpha
   local passed = passed_tags(file)
   local own = passed and params.merge(passed, { alpha = assert(stored).file_alpha }) or named_tags(file)
+  if not passed and has_alpha(file) then
+    own = params.merge(own, { alpha = likely_alpha(build, file) })
+  end
   if not (passed or desc.hdr) and core.formats[format].numeric == "unorm" then
     hdr.warn_of_clipping(build, desc, path)
+    second_curve(build, desc, path)
   end
   return {
     image = passed and assert(stored).image or encoded(build, file, label),

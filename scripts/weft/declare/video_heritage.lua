@@ -2,8 +2,8 @@
 local color = require "weft.media.color"
 local core = require "weft.core"
 local params = require "weft.base.params"
-local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
+local untouched = require "weft.media.untouched"
 
 local heritage = {}
 
@@ -55,7 +55,7 @@ end
 ---@param output table
 ---@return "unknown"|"opaque"|"transparent"
 function heritage.alpha(build, output)
-  local stored = resources.stored(output.from)
+  local stored = untouched.stored(output.from)
   if stored and stored.frame then
     return stored.info[4][3] > 0 and "transparent" or "opaque"
   elseif core.formats[output.from.format].channels < 4 then
@@ -85,12 +85,7 @@ function heritage.is_same_space(a, b)
   if a.decode ~= b.decode or (a == RAW) ~= (b == RAW) then
     return false
   end
-  for index, value in ipairs(core.gamut(a.primaries or "linear", b.primaries or "linear") or {}) do
-    if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-3 then
-      return false
-    end
-  end
-  return true
+  return color.is_identity(core.gamut(a.primaries or "linear", b.primaries or "linear") or {}, 1e-3)
 end
 
 ---The space that a video was read in, with the way back to it.
@@ -131,7 +126,7 @@ end
 ---@param is_lossless boolean
 ---@return weft.Heritage
 local function of_raw(build, output, is_lossless)
-  local own = resources.stored(output.from)
+  local own = untouched.stored(output.from)
   local function is_raw(stored)
     return stored.space == RAW
   end
@@ -238,7 +233,7 @@ end
 ---@param is_lossless boolean
 ---@return weft.Heritage
 function heritage.of(build, output, desc, is_lossless)
-  local stored = resources.stored(output.from)
+  local stored = untouched.stored(output.from)
   local kept = stored and stored.image and of_picture(stored, output, desc)
   if kept then
     return kept

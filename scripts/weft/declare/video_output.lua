@@ -1,4 +1,5 @@
 -- A video as an output: a shader makes its planes in a buffer, which goes to the encoder as it is.
+local alpha = require "weft.declare.alpha"
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
@@ -7,7 +8,8 @@ local hdr = require "weft.declare.hdr"
 local heritage = require "weft.declare.video_heritage"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
-local resources = require "weft.declare.resources"
+local second_curve = require "weft.declare.second_curve"
+local untouched = require "weft.media.untouched"
 local video_encode = require "weft.declare.video_encode"
 
 local video_output = {}
@@ -92,12 +94,12 @@ end
 ---Whether decoding an input and encoding the video would undo each other.
 ---@param stored weft.Stored
 ---@param space weft.Space
----@param alpha? string the convention that encoding changes to
+---@param to_alpha? string the convention that encoding changes to
 ---@return boolean
-local function is_round_trip(stored, space, alpha)
+local function is_round_trip(stored, space, to_alpha)
   local is_opaque = stored.info and stored.info[4][3] == 0
   return heritage.is_same_space(stored.space, space)
-    and (is_opaque or (stored.alpha ~= nil) == (alpha ~= nil))
+    and (is_opaque or (stored.alpha ~= nil) == (to_alpha ~= nil))
 end
 
 ---Light above white is clipped. But values that are codes already, or footage in the video's own space, may
@@ -115,6 +117,20 @@ end
 
 ---@param build weft.Build
 ---@param output table
+---@param path string
+---@param info weft.core.VideoInfo
+local function warn(build, output, path, info)
+  if not color.spaces[info.transfer].deep then
+    hdr.warn_of_clipping(build, output, path)
+  end
+  if info[4][3] > 0 then
+    alpha.warn_of_other(build, output, path, "straight")
+  end
+  second_curve(build, output, path)
+end
+
+---@param build weft.Build
+---@param output table
 ---@param desc table which it completes
 ---@param label string
 ---@return weft.Buffer planes
@@ -122,13 +138,11 @@ end
 local function add_planes(build, output, desc, label)
   local kept = heritage.of(build, output, desc, diagnostic.check(core.describe_video(desc)).is_lossless)
   local info, tagged = settle(desc, kept, output.range)
-  if not color.spaces[info.transfer].deep then
-    hdr.warn_of_clipping(build, output, desc.path)
-  end
+  warn(build, output, desc.path, info)
   local space = (output.tags or output.space == RAW) and RAW or tagged
-  local alpha = info[4][3] > 0 and output.alpha == "premultiplied" and "straight" or nil
-  local stored = resources.stored(output.from)
-  stored = stored and is_round_trip(stored, space, alpha) and stored or nil
+  local to_alpha = info[4][3] > 0 and alpha.held(output, output.from) == "premultiplied" and "straight" or nil
+  local stored = untouched.stored(output.from)
+  stored = stored and is_round_trip(stored, space, to_alpha) and stored or nil
   if stored and stored.frame and heritage.holds_codes(stored.info, info, kept.retagged) then
     return video_encode.copied(build, info, label, stored), info
   end
@@ -140,7 +154,7 @@ local function add_planes(build, output, desc, label)
   local own = stored and stored.image and stored.image.size == output.from.size and stored.image
   local buffer = video_encode.encoded(build, info, label, {
     image = own or output.from,
-    convert = own and "" or color.encoder(space, alpha),
+    convert = own and "" or color.encoder(space, to_alpha),
     keeps_excess = keeps_excess(build, space),
     has_fields = output.metadata and output.metadata.field_order ~= nil,
   })

@@ -6,6 +6,7 @@ local expect = require "weft.base.expect"
 local paths = require "weft.base.paths"
 local shader_of = require "weft.fx.ocio_shader"
 local transforms = require "weft.media.ocio"
+local untouched = require "weft.media.untouched"
 
 local OWNER = "fx.ocio"
 
@@ -107,6 +108,34 @@ local function pass_on_warnings(g, log)
   end
 end
 
+-- In the names of linear spaces whose primaries are not Rec. 709's.
+local OTHER_GAMUTS = { "aces", "ap0", "ap1", "2020", "p3", "xyz" }
+
+---@param name string
+---@return boolean
+local function names_other_gamut(name)
+  for _, word in ipairs(name:find "709" and {} or OTHER_GAMUTS) do
+    if name:lower():find(word, 1, true) then
+      return true
+    end
+  end
+  return false
+end
+
+---An input that Weft has converted is linear Rec. 709, whatever its file was.
+---@param g weft.Builder
+---@param image weft.Image
+---@param program weft.ocio.Program
+---@param options table
+local function warn_of_decoding(g, image, program, options)
+  local space = (untouched.stored(image) or {}).space or color.spaces.raw
+  local source = not options.inverse and options.from or options.inverse and options.to or ""
+  if program.takes_codes and (space.decode or space.primaries) or space.primaries and names_other_gamut(source) then
+    local message = '%s: %s has been converted to linear Rec. 709 already; give the input space = "raw"'
+    g:warn("bad-value", message:format(OWNER, image))
+  end
+end
+
 ---Applies a transform of OpenColorIO: between a config's spaces, to a display's view, or from a file.
 ---@type fun(g: weft.Builder, image: weft.Image, options: table): weft.Image
 local ocio = effect.new("ocio", {
@@ -130,12 +159,15 @@ local ocio = effect.new("ocio", {
     local program = transforms.program(request_of(options), OWNER)
     local shader = shader_of(program)
     pass_on_warnings(g, program.log)
-    return effect.tone_mapped(effect.filter(g, "apply", shader.source, image, {
+    warn_of_decoding(g, image, program, options)
+    local result = effect.filter(g, "apply", shader.source, image, {
       format = options.format,
       reach = 0,
       defines = { PREMULTIPLIED = options.alpha == "premultiplied" },
       bind = { tables = shader.tables and g:image("tables", shader.tables) },
-    }))
+    })
+    result.resource.desc.has_curve = program.gives_codes
+    return effect.tone_mapped(result)
   end,
 })
 

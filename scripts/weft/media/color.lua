@@ -103,15 +103,23 @@ color.storage = {
   rgba32f = { bits = 32, space = color.spaces.linear, alpha = "premultiplied", decoded = "rgba32f" },
 }
 
+---@param matrix number[]
+---@param tolerance number
+---@return boolean
+function color.is_identity(matrix, tolerance)
+  for index, value in ipairs(matrix) do
+    if math.abs(value - (index % 4 == 1 and 1 or 0)) > tolerance then
+      return false
+    end
+  end
+  return true
+end
+
 ---A file's primaries, unless they are as good as Rec. 709's.
 ---@param primaries number[]
 ---@return number[]?
 function color.own_primaries(primaries)
-  for index, value in ipairs(core.gamut(primaries, "linear") or {}) do
-    if math.abs(value - (index % 4 == 1 and 1 or 0)) > 1e-3 then
-      return primaries
-    end
-  end
+  return not color.is_identity(core.gamut(primaries, "linear") or {}, 1e-3) and primaries or nil
 end
 
 ---The space that a picture is read in. A file's own primaries count unless another space is asked for.
