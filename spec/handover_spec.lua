@@ -11,7 +11,11 @@ local function to_srgb(v)
 end
 
 local function flat(values, geometry)
-  return ("--pattern constant:color=%s %s %d "):format(values, geometry or "4x4", select(2, values:gsub(",", "")) + 1)
+  return ("--pattern constant:color=%s %s %d "):format(
+    values,
+    geometry or "4x4",
+    select(2, values:gsub(",", "")) + 1
+  )
 end
 
 local IDS = "--pattern checker:width=3:height=3:color1=1,1,1,10,0.75,1:color2=0,0,0,1000,0.25,2 12x12 6 "
@@ -27,7 +31,8 @@ local FILES = {
   ["ids.exr"] = IDS,
   ["position.exr"] = flat "1,2,3" .. "--chnames P.x,P.y,P.z -d float",
   ["overscan.exr"] = "--pattern fill:left=0,0,0,1:right=7,0,0,1 8x3 4 --origin -2+1 --fullsize 4x4+0+0 -d half",
-  ["xyz.exr"] = flat "0.95046,1,1.08906" .. "-d float --attrib:type='float[8]' chromaticities 1,0,0,1,0,0,0.33333,0.33333",
+  ["xyz.exr"] = flat "0.95046,1,1.08906"
+    .. "-d float --attrib:type='float[8]' chromaticities 1,0,0,1,0,0,0.33333,0.33333",
 }
 
 local STRAIGHT = still_kit.from_srgb(0.6)
@@ -131,7 +136,11 @@ describe("a picture that is handed over #slow", function()
     assert.matches("premultiplied", write("a.mov", filtering("multiplied.exr", { codec = "png" })))
     assert.equal("", write("a.png", filtering("multiplied.exr", { alpha = "premultiplied" })))
     assert.equal("", write("a.tif", filtering("straight.png", { bits = 32 })))
-    assert.near(STRAIGHT * 0.4, still_kit.read(folder:file "a.tif", { alpha = "premultiplied" }):at(0, 0), 1e-3)
+    assert.near(
+      STRAIGHT * 0.4,
+      still_kit.read(folder:file "a.tif", { alpha = "premultiplied" }):at(0, 0),
+      1e-3
+    )
   end)
 
   it("gives no warning for alpha that is not used, not written, or laid over a plate", function()
@@ -163,7 +172,11 @@ describe("a picture that is handed over #slow", function()
 
   it("is placed by its windows in fx.composite, also after a filter", function()
     write("a.exr", function(g)
-      return fx.composite(g, input(g, "plate.exr"), filtered(g, input(g, "overscan.exr", { window = "data" })))
+      return fx.composite(
+        g,
+        input(g, "plate.exr"),
+        filtered(g, input(g, "overscan.exr", { window = "data" }))
+      )
     end)
     assert_red(0, "a.exr", 0, 1, 0)
     assert_red(3, "a.exr", 1e-2, 1, 1)
@@ -219,6 +232,26 @@ describe("a picture that is handed over #slow", function()
     assert_red(0.2, "a.dpx", 1e-3)
   end)
 
+  it("is refused if it is too small for JPEG 2000", function()
+    assert.equal("limit", kit.problem(write, "a.jp2", passing "plate.exr").code)
+  end)
+
+  it("is refused by weft check if its type's module is missing", function()
+    local build = assert(package.searchpath("weft.core", package.cpath)):match "^(.*)/lib/lua/"
+    folder:write(
+      "graph.lua",
+      'return require("weft").graph { build = function(g) g:output("a", g:image("a", { clear = 0 })) end }'
+    )
+    local copy = [[mkdir -p bare/lib bare/bin && cp -a "$B"/lib/libweft.so* "$B"/lib/lua bare/lib &&
+      cp "$B"/bin/weft bare/bin && ln -s "$B"/share bare &&
+      cp -rs "$B"/lib/weft bare/lib && rm bare/lib/weft/imageio.so]]
+    still_kit.tool(folder, ("B='%s' && %s"):format(build, copy))
+    local status, output, errors =
+      folder:shell "env -u LUA_CPATH -u LUA_CPATH_5_4 bare/bin/weft check graph.lua --out a.tif"
+    assert.not_equal(0, status)
+    assert.matches("unsupported.*needs OpenImageIO", output .. errors)
+  end)
+
   describe("to fx.ocio", function()
     local function through(name, read, options, output_options)
       options.config = folder:file "config.ocio"
@@ -238,7 +271,10 @@ describe("a picture that is handed over #slow", function()
 
     it("is warned of if it has been decoded already", function()
       assert.matches('"raw"', write("a.exr", through("opaque.png", {}, { from = "video", to = "linear" })))
-      assert.equal("", write("a.exr", through("opaque.png", { space = "raw" }, { from = "video", to = "linear" })))
+      assert.equal(
+        "",
+        write("a.exr", through("opaque.png", { space = "raw" }, { from = "video", to = "linear" }))
+      )
       assert.equal("", write("a.exr", through("opaque.png", {}, { from = "bright", to = "video" })))
       assert.equal("", write("a.exr", through("plate.exr", {}, { from = "video", to = "linear" })))
     end)

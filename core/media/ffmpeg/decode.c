@@ -57,8 +57,8 @@ weft_status decoder_open(const char *path, video_reader *reader, weft_error *err
   int result = seeker_open(&self->seeker, &self->cursor, self->path);
   if (result < 0)
     return fail(error, WEFT_BAD_FILE, NOWHERE,
-                "\"%s\" is not a PNG, JPEG, OpenEXR, Radiance HDR or TGA picture, nor a whole video (%s); "
-                "export it as one",
+                "\"%s\" is not a picture that Weft knows, nor a whole video (%s); "
+                "export it as a PNG, an OpenEXR or a TIFF file, or as a video",
                 path, reason_for(result));
   const frame_index *index = &self->seeker.index;
   video_timing timing = {.rate = index->rate,

@@ -4,6 +4,10 @@ namespace {
 
 enum { BAND_ROWS = 256, USUAL_DPX_BITS = 10 };
 
+/* The library always asks for five levels of wavelets. With too few pixels for those it writes no picture,
+ * and reports nothing. */
+constexpr uint32_t LEAST_JPEG2000_SIDE = 32;
+
 uint32_t bits_of(const encoding *job, const std::string &kind) {
   uint32_t asked = job->desc->bits, held = 2 * weft_format_describe(job->from->format)->bytes;
   if (job->from->format != WEFT_FORMAT_RGBA16)
@@ -62,6 +66,11 @@ std::string short_name(const char *path) {
 } // namespace
 
 weft_status write_picture(const encoding *job, const std::string &kind) {
+  if (kind == "jpeg2000" && std::min(job->from->width, job->from->height) < LEAST_JPEG2000_SIDE)
+    return fail(job->error, WEFT_LIMIT, weft_origin{},
+                "\"%s\" would be %ux%u, and Weft writes JPEG 2000 with at least %u pixels a side; write a "
+                "PNG instead",
+                job->path, job->from->width, job->from->height, LEAST_JPEG2000_SIDE);
   OIIO::Filesystem::IOFile stream(job->stream, OIIO::Filesystem::IOProxy::Write);
   std::unique_ptr<OIIO::ImageOutput> output = OIIO::ImageOutput::create(kind);
   if (!output)

@@ -125,7 +125,7 @@ function params.check(declared, given)
 end
 
 ---A new table with the entries of both; `over` wins.
----@param under table
+---@param under? table
 ---@param over? table
 ---@return table
 function params.merge(under, over)

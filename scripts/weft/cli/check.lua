@@ -5,6 +5,7 @@ local failure = require "weft.cli.shared.failure"
 local features = require "weft.base.features"
 local features_text = require "weft.cli.shared.features_text"
 local flags = require "weft.cli.shared.flags"
+local frames = require "weft.cli.shared.frames"
 local list = require("weft.base.json").list
 local params = require "weft.base.params"
 local text = require "weft.base.text"
@@ -14,8 +15,9 @@ local check = {}
 
 ---@param parser table
 function check.configure(parser)
-  parser:usage "Usage: weft check GRAPH... [--all] [--strict] [--json] [shared flags]"
+  parser:usage "Usage: weft check GRAPH... [--all] [--out FILE] [--strict] [--json] [shared flags]"
   parser:flag("--all", "Also try each boolean and choice parameter in turn.")
+  frames.add_out(parser, "Also check writing an output to this file, which is not made.")
   parser:flag("--strict", "Fail on warnings too.")
   parser:flag("--json", "Print the diagnostics as JSON.")
   flags.configure(parser)
@@ -29,13 +31,14 @@ end
 local function problems_of(path, args, needs)
   local loaded = false
   local graph
-  if args.set[1] then
+  if args.set[1] or args.out[1] then
     loaded, graph = pcall(weft.load, path, { timeout = args.timeout })
   end
   local options = flags.options(args, loaded and graph or { params = {} }) --[[@as weft.CheckOptions]]
   options.all = args.all
   options.needs = needs
   options.params = loaded and options.params or nil
+  options.outputs = loaded and frames.outputs(args.out, graph, flags.options(args, graph)) or nil
   return weft.check(loaded and graph or path, options)
 end
 

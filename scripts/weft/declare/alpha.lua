@@ -79,8 +79,8 @@ function alpha.warn_of_other(build, output, path, convention)
       return
     end
   end
-  local message = 'the colours that come from %s are %s, but "%s" holds %s ones; give the output alpha = "%s" '
-    .. 'to convert them, or "%s" if the graph has done so'
+  local message = 'the colours that come from %s are %s, but "%s" holds %s ones; give the output '
+    .. 'alpha = "%s" to convert them, or "%s" if the graph has done so'
   build:warn("bad-value", message, readings[1].owner, likely, path, convention, likely, convention)
 end
 

@@ -24,7 +24,11 @@ end
 local function by_nearest(build, image, label)
   local desc = { name = "@size:" .. label, size = build.settings.size, format = image.format }
   local sized = resources.add_image(build, desc)
-  blit.add(build, { name = sized.name, from = image:mip(0):layer(0), to = sized, filter = "nearest" }, "output")
+  blit.add(
+    build,
+    { name = sized.name, from = image:mip(0):layer(0), to = sized, filter = "nearest" },
+    "output"
+  )
   return sized
 end
 

@@ -83,7 +83,10 @@ function exr_input.complete(reading, info)
     return info
   end
   info = widened(reading, info)
-  reading.exr = { is_data = info.metadata["encoding:model"] == "data" or names_data(reading, info), windows = windows_of(reading, info) }
+  reading.exr = {
+    is_data = info.metadata["encoding:model"] == "data" or names_data(reading, info),
+    windows = windows_of(reading, info),
+  }
   info.metadata["encoding:model"] = nil
   info.primaries = not reading.exr.is_data and info.primaries or nil
   return info

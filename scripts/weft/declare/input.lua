@@ -135,12 +135,14 @@ local RANKS_A_KIND = 1 << 20
 local function note_geometry(build, image, reading)
   local kind = not reading.timing and 2 or reading.shift and 1 or 0
   reading.rank = kind * RANKS_A_KIND + image.resource.id
-  local own = params.merge(geometry.of(image), { rank = reading.rank, windows = reading.exr and reading.exr.windows })
+  local own =
+    params.merge(geometry.of(image), { rank = reading.rank, windows = reading.exr and reading.exr.windows })
   local planes = rawget(image, "planes") or {}
   for _, view in pairs { image, planes.luma, planes.chroma, planes.alpha } do
     view.resource.desc.geometry = own
   end
-  build.inputs.has_geometry = build.inputs.has_geometry or (own.pixel_aspect or own.field_order or own.windows) ~= nil
+  build.inputs.has_geometry = build.inputs.has_geometry
+    or (own.pixel_aspect or own.field_order or own.windows) ~= nil
 end
 
 ---@param build weft.Build

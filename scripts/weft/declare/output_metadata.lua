@@ -13,7 +13,7 @@ local output_metadata = {}
 ---@field sound? weft.Timing the first clip that feeds it and has any
 ---@field private inherited weft.Metadata as the run starts
 ---@field private given table<string, any> with `false` for each key to leave out
----@field private whole? weft.Reading the input that the output is, with nothing done to it but the run's `size`
+---@field private whole? weft.Reading the input that the output is, untouched but for the run's `size`
 ---@field private clock? weft.Reading the input whose timecode it has
 local OutputMetadata = {}
 OutputMetadata.__index = OutputMetadata

@@ -108,7 +108,7 @@ local function has_alpha(file)
 end
 
 ---The tag for colours that passes have left with the alpha of their inputs. A file that cannot say so gets a
----warning: one that says "premultiplied" has been multiplied after its curve, which the graph's light has not.
+---warning: one that says "premultiplied" has been multiplied after its curve, and the graph's light before.
 ---@param build weft.Build
 ---@param file weft.StillFile
 ---@return string?

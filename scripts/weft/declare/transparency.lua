@@ -34,7 +34,8 @@ local function has_clear_row(source, info)
   local left, top, right, bottom = table.unpack(info.metadata.data_window --[[@as number[] ]])
   local shape = { width = right - left + 1, height = 1, format = info.format }
   for row = 0, DOWN_AN_EXR do
-    local window = { x = left, y = top + (bottom - top) * row // DOWN_AN_EXR, width = shape.width, height = 1 }
+    local window =
+      { x = left, y = top + (bottom - top) * row // DOWN_AN_EXR, width = shape.width, height = 1 }
     if has_clear_pixel(params.merge(source, { window = window }), shape) then
       return true
     end

@@ -130,7 +130,10 @@ end
 local function warn_of_decoding(g, image, program, options)
   local space = (untouched.stored(image) or {}).space or color.spaces.raw
   local source = not options.inverse and options.from or options.inverse and options.to or ""
-  if program.takes_codes and (space.decode or space.primaries) or space.primaries and names_other_gamut(source) then
+  if
+    program.takes_codes and (space.decode or space.primaries)
+    or space.primaries and names_other_gamut(source)
+  then
     local message = '%s: %s has been converted to linear Rec. 709 already; give the input space = "raw"'
     g:warn("bad-value", message:format(OWNER, image))
   end

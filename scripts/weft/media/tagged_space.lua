@@ -34,7 +34,10 @@ local function combine(curve, matrix, first)
     return named
   end
   local steps = { first }
-  table.insert(steps, named and color_steps.named(curve --[[@as string]]) or color_steps.curves(curve --[[@as table]]))
+  table.insert(
+    steps,
+    named and color_steps.named(curve --[[@as string]]) or color_steps.curves(curve --[[@as table]])
+  )
   table.insert(steps, matrix and color_steps.matrix(matrix))
   return space_of_steps(steps)
 end

@@ -8,7 +8,7 @@ static weft_status choose_container(const weft_video_desc *desc, encoder_choice 
   if (container && container->video_codec != AV_CODEC_ID_NONE && !(container->flags & AVFMT_NOFILE))
     return WEFT_OK;
   return fail(error, WEFT_UNSUPPORTED, NOWHERE,
-              "cannot write an image to \"%s\"; end the name in .png, .jpg, .exr or .hdr, or as a video's",
+              "cannot write an image to \"%s\"; end the name in .png, .exr, .tif, .mp4 or the like",
               desc->path);
 }
 

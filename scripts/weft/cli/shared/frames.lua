@@ -76,6 +76,12 @@ local to_output = flags.converter("--out", "FILE or NAME=FILE", function(given)
 end)
 
 ---@param parser table
+---@param help string
+function frames.add_out(parser, help)
+  parser:option("--out -o", help):argname("[NAME=]FILE"):count("*"):convert(to_output)
+end
+
+---@param parser table
 ---@param help string of --out
 function frames.configure(parser, help)
   parser
@@ -86,11 +92,7 @@ function frames.configure(parser, help)
     :option("--warmup", "A graph that carries state runs at most this many frames before A; default all.")
     :argname("N")
     :convert(flags.converter("--warmup", "a whole number", flags.whole))
-  parser
-    :option("--out -o", "Write an output, by default the first, as .png, .jpg, .exr or .hdr. " .. help)
-    :argname("[NAME=]FILE")
-    :count("*")
-    :convert(to_output)
+  frames.add_out(parser, "Write an output, by default the first, as .png, .exr, .tif or the like. " .. help)
   parser:flag("--strict", "Fail at the first warning, such as of footage that is short or damaged.")
 end
 
