@@ -107,6 +107,17 @@ std::string text_of(const Imf::TimeCode &code, bool in_pairs) {
   return text;
 }
 
+/* An attribute that every file must have goes back to its default. Header::erase leaks in OpenEXR 3.1. */
+void leave_out(const std::string &name, Imf::Header &header) {
+  if (header.find(name) == header.end())
+    return;
+  Imf::Header rest;
+  for (auto each = header.begin(); each != header.end(); ++each)
+    if (each.name() != name)
+      rest.insert(each.name(), each.attribute());
+  header = rest;
+}
+
 /* Any user bits that the header has are kept. */
 void set_timecode(const std::string &text, Imf::Header &header) {
   int hours = 0, minutes = 0, seconds = 0, frame = 0;
@@ -125,7 +136,7 @@ void set_timecode(const std::string &text, Imf::Header &header) {
     code.setUserData(Imf::timeCode(header).userData());
   Imf::addTimeCode(header, code);
   if (in_pairs || counts_pairs(header))
-    header.erase("timecodeRate");
+    leave_out("timecodeRate", header);
   if (in_pairs)
     header.insert("timecodeRate", Imf::IntAttribute(static_cast<int>(std::lround(fps_of(header) / 2))));
 }
@@ -182,14 +193,10 @@ bool has_common_name(const std::string &name) {
 
 /* ---- Writing ---- */
 
-/* Every file must have some, and those go back to their defaults. */
 void take_away(const std::string &name, Imf::Header &header) {
-  const Imf::Header plain;
-  header.erase(name);
+  leave_out(name, header);
   if (name == "framesPerSecond")
-    header.erase(other_rate_name);
-  if (plain.find(name) != plain.end())
-    header.insert(name, plain[name]);
+    leave_out(other_rate_name, header);
 }
 
 /* 23.976 stands for 24000/1001. */
