@@ -10,9 +10,6 @@
 /* Reading ahead may take this fraction of the machine's memory for one stream. */
 enum { MEMORY_SHARE = 8 };
 
-/* Pinning a cell of this size takes about as long as a frame, so a reader's thread does it if it can. */
-enum { LARGE_CELL_BYTES = 16 << 20 };
-
 struct stream {
   shelved shelved;
   arena arena;
@@ -27,11 +24,6 @@ struct stream {
   bool closing;
   weft_error failure; /* the last */
 };
-
-static weft_status add_staging(const stream *stream, cell *cell, weft_error *error) {
-  const stream_desc *desc = &stream->desc;
-  return gpu_staging_create(desc->depot->device, STAGING_FILE, desc->shape.bytes, &cell->staging, error);
-}
 
 /* ---- For readers ---- */
 
@@ -79,13 +71,6 @@ void stream_end_read(stream *stream, uint32_t index, const weft_error *error) {
   monitor_announce(depot->desc.monitor);
 }
 
-static weft_status fill(stream *stream, uint32_t index, frame_decoder *decode, weft_error *error) {
-  cell *cell = &stream->pool.cells[index];
-  if (!cell->staging && !stream->reader->brings_memory)
-    TRY(add_staging(stream, cell, error));
-  return decode(stream->reader, cell->number, stream_cell_data(stream, index), error);
-}
-
 void stream_read_here(stream *stream, uint32_t index, frame_decoder *decode) {
   monitor *monitor = stream->desc.depot->desc.monitor;
   cell *cell = &stream->pool.cells[index];
@@ -93,7 +78,7 @@ void stream_read_here(stream *stream, uint32_t index, frame_decoder *decode) {
   weft_error error;
   monitor_unlock(monitor);
   cell->started = clock_seconds();
-  bool failed = !closing && fill(stream, index, decode, &error);
+  bool failed = !closing && decode(stream->reader, cell->number, stream_cell_data(stream, index), &error);
   monitor_lock(monitor);
   stream_end_read(stream, index, failed ? &error : NULL);
 }
@@ -191,7 +176,6 @@ static uint32_t affordable_lookahead(const stream_desc *desc) {
 
 static weft_status add_cells(stream *stream, weft_error *error) {
   const depot *depot = stream->desc.depot;
-  bool is_put_off = stream->reader->reads_here && stream->desc.shape.bytes >= LARGE_CELL_BYTES;
   stream->pool.lookahead = stream->reader->reads_ahead ? 0 : affordable_lookahead(&stream->desc);
   stream->pool.reader = stream->reader;
   uint32_t count = cells_needed(&stream->pool, depot->desc.slot_count);
@@ -201,8 +185,8 @@ static weft_status add_cells(stream *stream, weft_error *error) {
   while (stream->pool.count < count) {
     cell *cell = &stream->pool.cells[stream->pool.count++];
     cell->number = CELL_EMPTY;
-    if (!stream->reader->brings_memory && !(is_put_off && stream->pool.count > 1))
-      TRY(add_staging(stream, cell, error));
+    if (!stream->reader->brings_memory)
+      TRY(gpu_staging_create(depot->device, STAGING_FILE, stream->desc.shape.bytes, &cell->staging, error));
   }
   return stream->reader->ops->add_cells(stream->reader, count) ? WEFT_OK : fail_memory(error);
 }

@@ -97,8 +97,7 @@ weft_status pictures_open(stream *stream, const graph_pass *pass, reader **made,
   pictures->reader = (reader){.ops = &picture_ops,
                               .stream = stream,
                               .frame_count = info->last - info->first + 1,
-                              .is_still = !info->sequence,
-                              .reads_here = true};
+                              .is_still = !info->sequence};
   *made = &pictures->reader;
   return WEFT_OK;
 }

@@ -30,7 +30,6 @@ struct reader {
   stream *stream;
   int64_t frame_count;
   bool is_still;            /* its one frame is read as the graph loads */
-  bool reads_here;          /* it fills cells only through stream_read_here */
   bool brings_memory;       /* cells have none of their own; see stream_point_cell */
   bool reads_ahead;         /* by itself, so the stream does not */
   const video_route *route; /* of a video, once that is known. Under the lock. */

@@ -6,13 +6,13 @@ local core = require "weft.core"
 local existing = require "weft.run.existing"
 local flags = require "weft.cli.shared.flags"
 local frames = require "weft.cli.shared.frames"
-local in_flight = require "weft.cli.shared.in_flight"
 local params = require "weft.base.params"
 local paths = require "weft.base.paths"
 local preloads = require "weft.run.preloads"
 local prepare = require "weft.plan.prepare"
 local ranges = require "weft.run.range"
 local runs = require "weft.run"
+local staging = require "weft.cli.shared.staging"
 local warnings = require "weft.cli.shared.warnings"
 
 local render = {}
@@ -174,7 +174,10 @@ function render.run(request, meter, warn)
   local _ <close> = result.skipped == 0 and preloads.of_frame(build, args.frames and args.frames.first)
   local settings = build.settings
   if not (request.graph.pacing.frames_in_flight or settings.frames_in_flight) then
-    settings.frames_in_flight = in_flight(build, result.count, request.paths)
+    settings.frames_in_flight = staging.frames_in_flight(build, result.count, request.paths)
+  end
+  if not (request.graph.pacing.lookahead or settings.lookahead) then
+    settings.lookahead = staging.lookahead(build)
   end
   local running <close> = runs.of(build)
   -- A pipe's length was not foreseen.

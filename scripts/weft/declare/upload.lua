@@ -19,6 +19,7 @@ local upload = {}
 ---@field path string
 ---@field timing? weft.Timing of a sequence
 ---@field bytes integer of one picture, decoded
+---@field layer_count integer how many such are read from each file
 ---@field has_choice? boolean other than its default layer is read
 
 ---@class weft.Uploads
@@ -79,8 +80,10 @@ end
 ---@param bytes integer
 local function note_picture(self, sharers, reading, bytes)
   if not sharers.picture then
-    sharers.picture = { path = reading.path, timing = sharers.timing, bytes = bytes }
+    sharers.picture = { path = reading.path, timing = sharers.timing, bytes = bytes, layer_count = 1 }
     table.insert(self.pictures, sharers.picture)
+  elseif (reading.layer or reading.channels) and not reading.shift then
+    sharers.picture.layer_count = sharers.picture.layer_count + 1
   end
   sharers.picture.has_choice = sharers.picture.has_choice
     or (reading.layer or reading.channels or reading.window) ~= nil

@@ -1,8 +1,10 @@
--- How many frames a render to files keeps in flight. Each has staging memory of its own, which takes time to
--- get.
+-- How many frames a render to files keeps in flight, and reads ahead. Each has staging memory of its own, which
+-- takes time to get: about half a second for each GiB on NVIDIA's driver.
 
 local core = require "weft.core"
 local plans = require "weft.plan"
+
+local staging = {}
 
 local USUAL_IN_FLIGHT = 3
 local MOST_IN_FLIGHT = 16
@@ -11,6 +13,10 @@ local MOST_IN_FLIGHT = 16
 -- it saves, since one picture is spread over the cores; but not a Radiance HDR one.
 local IN_FLIGHT_BYTES = 512 << 20
 local HDR_IN_FLIGHT_BYTES = 2 << 30
+
+-- An encoder takes large frames more slowly than they are read, so there is no gain in having many ready.
+local USUAL_LOOKAHEAD, LEAST_LOOKAHEAD = 10, 2
+local LOOKAHEAD_BYTES = 512 << 20
 
 local cores
 
@@ -40,7 +46,7 @@ end
 ---@param count integer of the frames to render
 ---@param paths string[] all that it is to write
 ---@return integer? count nil for the usual
-return function(build, count, paths)
+function staging.frames_in_flight(build, count, paths)
   if count == 1 and not build.settings.refresh then
     return 1
   end
@@ -51,3 +57,18 @@ return function(build, count, paths)
     end
   end
 end
+
+---@param build weft.Build
+---@return integer? count nil for the usual
+function staging.lookahead(build)
+  local frame_bytes = 1
+  for _, picture in ipairs(build.uploads.pictures) do
+    frame_bytes = frame_bytes + (picture.timing and picture.bytes * picture.layer_count or 0)
+  end
+  local affordable = LOOKAHEAD_BYTES // frame_bytes
+  if build.outputs.videos[1] and not build.settings.refresh and affordable < USUAL_LOOKAHEAD then
+    return math.max(affordable, LEAST_LOOKAHEAD)
+  end
+end
+
+return staging
