@@ -29,7 +29,8 @@ describe("a fault", function()
   local function assert_fails(expected, pattern, command)
     local status, _, errors = folder:shell(command)
     assert.equal(expected, status, errors)
-    assert.matches(pattern, errors)
+    -- A slow start shows progress.
+    assert.matches(pattern, (errors:gsub("^frame %d+ of [^\n]*\n", "")))
     for _, name in ipairs(folder:list "out") do
       assert.matches("^%d+%.exr$", name)
       assert.equal(64, weft.pixels(folder:file("out/" .. name)).width)

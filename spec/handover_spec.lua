@@ -247,7 +247,7 @@ describe("a picture that is handed over #slow", function()
       cp -rs "$B"/lib/weft bare/lib && rm bare/lib/weft/imageio.so]]
     still_kit.tool(folder, ("B='%s' && %s"):format(build, copy))
     local status, output, errors =
-      folder:shell "env -u LUA_CPATH -u LUA_CPATH_5_4 bare/bin/weft check graph.lua --out a.tif"
+      folder:shell "LD_LIBRARY_PATH=bare/lib:$LD_LIBRARY_PATH bare/bin/weft check graph.lua --out a.tif"
     assert.not_equal(0, status)
     assert.matches("unsupported.*needs OpenImageIO", output .. errors)
   end)

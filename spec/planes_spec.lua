@@ -176,7 +176,7 @@ describe("a decoded frame", function()
         defines = defines,
         bind = { frame = frame, pairs = gathered },
         size = { WIDTH, HEIGHT },
-        format = "rgba16f",
+        format = info.depth > 8 and "rgba32f" or "rgba16f",
       })
     end)
   end
