@@ -59,6 +59,9 @@ static void *read_pictures(void *argument) {
     read_file(shot->plate, shot->first + index, layers, &plate, 1);
     read_file(shot->cg, shot->first + index, layers, cg, CG_LAYERS);
   }
+  free(plate.data);
+  for (int i = 0; i < CG_LAYERS; i++)
+    free(cg[i].data);
   return NULL;
 }
 

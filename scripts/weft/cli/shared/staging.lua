@@ -1,5 +1,5 @@
--- How many frames a render to files keeps in flight, and reads ahead. Each has staging memory of its own, which
--- takes time to get: about half a second for each GiB on NVIDIA's driver.
+-- How many frames a render to files keeps in flight, and reads ahead. Each has staging memory of its own,
+-- which takes time to get: about half a second for each GiB on NVIDIA's driver.
 
 local core = require "weft.core"
 local plans = require "weft.plan"
