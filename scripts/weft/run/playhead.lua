@@ -172,7 +172,7 @@ end
 function Playhead:warn(input, index)
   local footage, number = input.footage, self:unshifted(input, index)
   local sequence = self.driver.build.timeline.sequence --[[@as weft.Sequence]]
-  local message = '%s: frame %d needs frame %d of "%s", which has only %d to %d, so its %s is held'
+  local message = '%s: frame %d needs frame %d of "%s", which has only %d to %d%s'
   self.driver:warn {
     code = "past-end",
     file = input.origin.file,
@@ -184,7 +184,7 @@ function Playhead:warn(input, index)
       input.reading.path,
       footage.first,
       footage.last,
-      number < footage.first and "first" or "last"
+      self.driver.wanted.strict and "" or ", so the nearest is held"
     ),
   }
 end
