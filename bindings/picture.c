@@ -129,12 +129,7 @@ static int probe(lua_State *L) {
   weft_metadata **metadata = push_metadata_holder(L), **layers = push_metadata_holder(L);
   weft_picture_info info;
   weft_error error;
-  if (weft_picture_probe_layer(path, &layer, &info, metadata, &error))
-    return push_failure(L, &error);
-  char first[PATH_MAX];
-  if (info.sequence && weft_sequence_path(path, info.first, first, sizeof first))
-    path = first;
-  if (weft_picture_list_layers(path, layers, &error))
+  if (weft_picture_probe_layer(path, &layer, &info, metadata, layers, &error))
     return push_failure(L, &error);
   push_info(L, info);
   push_metadata(L, *metadata);

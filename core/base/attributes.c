@@ -26,7 +26,7 @@ bool metadata_has_failed(const weft_metadata *metadata) {
   return ((const owned_metadata *)metadata)->arena.failed;
 }
 
-static const weft_attribute *find(const weft_metadata *metadata, const char *name) {
+const weft_attribute *metadata_find(const weft_metadata *metadata, const char *name) {
   for (uint32_t i = 0; metadata && i < metadata->count; i++)
     if (!strcmp(metadata->attributes[i].name, name))
       return &metadata->attributes[i];
@@ -52,7 +52,7 @@ static void set(weft_metadata *metadata, const weft_attribute *given) {
   owned_metadata *owned = (owned_metadata *)metadata;
   if (!owned || !is_storable(given))
     return;
-  weft_attribute *slot = (weft_attribute *)find(metadata, given->name);
+  weft_attribute *slot = (weft_attribute *)metadata_find(metadata, given->name);
   if (!slot && metadata->count == MOST_ATTRIBUTES)
     return;
   weft_attribute copy = {.name = arena_text(&owned->arena, given->name),
@@ -96,17 +96,17 @@ weft_metadata *metadata_copy(const weft_metadata *from) {
 }
 
 const char *metadata_text(const weft_metadata *metadata, const char *name) {
-  const weft_attribute *found = find(metadata, name);
+  const weft_attribute *found = metadata_find(metadata, name);
   return found ? found->text : NULL;
 }
 
 const void *metadata_bytes(const weft_metadata *metadata, const char *name, size_t *bytes) {
-  const weft_attribute *found = find(metadata, name);
+  const weft_attribute *found = metadata_find(metadata, name);
   *bytes = found && found->text ? found->text_bytes : 0;
   return *bytes ? found->text : NULL;
 }
 
 const double *metadata_numbers(const weft_metadata *metadata, const char *name, uint32_t count) {
-  const weft_attribute *found = find(metadata, name);
+  const weft_attribute *found = metadata_find(metadata, name);
   return found && !found->text && found->number_count == count ? found->numbers : NULL;
 }

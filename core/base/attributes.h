@@ -36,6 +36,7 @@ const char *attribute_copy_text(struct arena *arena, const weft_attribute *given
 bool metadata_has_failed(const weft_metadata *metadata);
 
 /* These take any metadata, or NULL. They give NULL unless it has such an attribute. */
+const weft_attribute *metadata_find(const weft_metadata *metadata, const char *name);
 const char *metadata_text(const weft_metadata *metadata, const char *name);
 const void *metadata_bytes(const weft_metadata *metadata, const char *name, size_t *bytes);
 const double *metadata_numbers(const weft_metadata *metadata, const char *name, uint32_t count);

@@ -17,7 +17,7 @@ enum { PICTURE_MAX_SIZE = 32768 };
 typedef struct layer_request {
   const weft_picture_layer *wanted; /* one for each plane from the job's `into` on, or one to probe */
   uint32_t count;                   /* 0 for the beauty */
-  weft_metadata *names;             /* NULL unless wanted; as weft_picture_list_layers gives them */
+  weft_metadata *names;             /* NULL unless wanted; as weft_picture_probe_layer gives them */
   bool is_honoured;                 /* set by the decoder */
 } layer_request;
 

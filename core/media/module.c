@@ -4,9 +4,14 @@
 
 #include <stdlib.h>
 
-const module_name IMAGEIO_MODULE = {"imageio.so", "weft_still_module", "OpenImageIO", "libopenimageio-dev"};
-const module_name WEBP_MODULE = {"webp.so", "weft_still_module", "libwebp", "libwebp-dev"};
-const module_name HEIF_MODULE = {"heif.so", "weft_still_module", "libheif", "libheif-dev"};
+const module_name IMAGEIO_MODULE = {.file = "imageio.so",
+                                    .symbol = "weft_still_module",
+                                    .library = "OpenImageIO",
+                                    .package = "libopenimageio-dev"};
+const module_name WEBP_MODULE = {
+    .file = "webp.so", .symbol = "weft_still_module", .library = "libwebp", .package = "libwebp-dev"};
+const module_name HEIF_MODULE = {
+    .file = "heif.so", .symbol = "weft_still_module", .library = "libheif", .package = "libheif-dev"};
 
 static weft_status decode_layer(const still_module *module, const char *kind, decoding *job) {
   void *reader = NULL;

@@ -1,4 +1,4 @@
-/* The modules that bring more types of still. Each is loaded on first use, and stays. */
+/* The modules that bring more types of file. Each is loaded on first use, and stays. */
 #ifndef WEFT_MEDIA_MODULE_H
 #define WEFT_MEDIA_MODULE_H
 
@@ -25,6 +25,7 @@ typedef struct still_module {
 typedef struct module_name {
   const char *file, *symbol;
   const char *library, *package; /* for the message if it is missing */
+  bool binds_now; /* so a symbol that its libraries lack shows as it loads, at some cost in time */
 } module_name;
 
 extern const module_name IMAGEIO_MODULE, WEBP_MODULE, HEIF_MODULE;

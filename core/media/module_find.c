@@ -8,7 +8,7 @@ weft_status module_find(const module_name *name, const char *subject, const void
                         weft_error *error) {
   char library[PATH_MAX];
   home_path(name->file, library);
-  void *handle = dlopen(library, RTLD_LAZY | RTLD_LOCAL);
+  void *handle = dlopen(library, (name->binds_now ? RTLD_NOW : RTLD_LAZY) | RTLD_LOCAL);
   if (handle && (*module = dlsym(handle, name->symbol)))
     return WEFT_OK;
   return fail(error, WEFT_UNSUPPORTED, NOWHERE, "\"%s\" needs %s; install %s, and build Weft again (%s)",

@@ -4,7 +4,8 @@
 
 #include <string.h>
 
-static const module_name PROFILE_MODULE = {"icc.so", "weft_profile_module", "Little CMS", "liblcms2-dev"};
+static const module_name PROFILE_MODULE = {
+    .file = "icc.so", .symbol = "weft_profile_module", .library = "Little CMS", .package = "liblcms2-dev"};
 
 static bool is_for_inks(byte_span profile) {
   enum { SPACE_AT = 16 };

@@ -22,22 +22,32 @@ static weft_status decode_layers(decoding *job) {
   return WEFT_OK;
 }
 
-/* Has the job fill a new metadata at `slot`, which is one of its fields, and hands that on. */
-static weft_status gather(decoding *job, weft_metadata **slot, weft_metadata **gathered) {
-  *gathered = NULL;
-  *slot = metadata_create();
-  weft_status status = *slot ? decode_layers(job) : fail_memory(job->error);
-  if (status == WEFT_OK && metadata_has_failed(*slot))
+static bool is_whole(const weft_metadata *metadata) {
+  return metadata && !metadata_has_failed(metadata);
+}
+
+/* Has the job fill a new metadata for each of the two that is wanted, and hands those on. */
+static weft_status gather(decoding *job, weft_metadata **metadata, weft_metadata **layers) {
+  job->metadata = metadata ? metadata_create() : NULL;
+  job->layers.names = layers ? metadata_create() : NULL;
+  weft_status status = decode_layers(job);
+  if (status == WEFT_OK &&
+      ((metadata && !is_whole(job->metadata)) || (layers && !is_whole(job->layers.names))))
     status = fail_memory(job->error);
-  if (status == WEFT_OK)
-    *gathered = *slot;
-  else
-    weft_metadata_destroy(*slot);
+  if (status != WEFT_OK) {
+    weft_metadata_destroy(job->metadata);
+    weft_metadata_destroy(job->layers.names);
+  }
+  if (metadata)
+    *metadata = status == WEFT_OK ? job->metadata : NULL;
+  if (layers)
+    *layers = status == WEFT_OK ? job->layers.names : NULL;
   return status;
 }
 
 weft_status weft_picture_probe_layer(const char *path, const weft_picture_layer *layer,
-                                     weft_picture_info *info, weft_metadata **metadata, weft_error *error) {
+                                     weft_picture_info *info, weft_metadata **metadata,
+                                     weft_metadata **layers, weft_error *error) {
   *info = (weft_picture_info){0};
   char first[PATH_MAX];
   sequence_range range = {0};
@@ -48,7 +58,7 @@ weft_status weft_picture_probe_layer(const char *path, const weft_picture_layer 
   }
   decoding job = {
       .path = sequence ? first : path, .layers = {.wanted = layer, .count = layer ? 1 : 0}, .error = error};
-  TRY(metadata ? gather(&job, &job.metadata, metadata) : decode_layers(&job));
+  TRY(gather(&job, metadata, layers));
   *info = job.info;
   info->sequence = sequence;
   info->first = range.first;
@@ -58,12 +68,7 @@ weft_status weft_picture_probe_layer(const char *path, const weft_picture_layer 
 }
 
 weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error) {
-  return weft_picture_probe_layer(path, NULL, info, NULL, error);
-}
-
-weft_status weft_picture_list_layers(const char *path, weft_metadata **layers, weft_error *error) {
-  decoding job = {.path = path, .error = error};
-  return gather(&job, &job.layers.names, layers);
+  return weft_picture_probe_layer(path, NULL, info, NULL, NULL, error);
 }
 
 weft_status weft_picture_read_layers(const char *path, const weft_picture_layer *layers,

@@ -2,23 +2,19 @@
 #include "media/video.h"
 
 #include "base/attributes.h"
-#include "base/home.h"
 #include "io/file.h"
-#include <dlfcn.h>
+#include "media/module.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 weft_status video_module_load(const char *path, const video_module **module, weft_error *error) {
-  char library[PATH_MAX];
-  home_path("video.so", library);
-  void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-  if (handle && (*module = dlsym(handle, "weft_video_module")))
-    return WEFT_OK;
-  return fail(
-      error, WEFT_UNSUPPORTED, NOWHERE,
-      "\"%s\" needs FFmpeg's libraries; install libavformat-dev, libavcodec-dev and libswscale-dev, and "
-      "build Weft again (%s)",
-      path, dlerror());
+  static const module_name name = {.file = "video.so",
+                                   .symbol = "weft_video_module",
+                                   .library = "FFmpeg's libraries",
+                                   .package = "libavformat-dev, libavcodec-dev and libswscale-dev",
+                                   .binds_now = true};
+  return module_find(&name, path, (const void **)module, error);
 }
 
 static weft_status open_file_of_video(const char *path, video_reader *reader, weft_error *error) {

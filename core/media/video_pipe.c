@@ -177,8 +177,8 @@ weft_status video_pipe_await(video_pipe *self, int64_t number, double seconds, w
   double deadline = clock_seconds() + seconds;
   uv_mutex_lock(&lock);
   want(self, number);
-  while (!is_settled(self, number) && (seconds = deadline - clock_seconds()) > 0)
-    uv_cond_timedwait(&changed, &lock, (uint64_t)(MIN(seconds, 1) * 1e9));
+  while (!is_settled(self, number) && clock_seconds() < deadline)
+    clock_wait_until(&changed, &lock, deadline);
   *arrivals = (weft_video_arrivals){self->count, self->has_ended && !self->failure.code};
   weft_status status = outcome(self, number, error);
   uv_mutex_unlock(&lock);

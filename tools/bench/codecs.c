@@ -34,7 +34,7 @@ typedef struct encoding {
 
 static weft_plane plane_for(const char *pattern, const weft_picture_layer *layer) {
   weft_picture_info info;
-  need(!weft_picture_probe_layer(pattern, layer, &info, NULL, NULL), "probe a picture");
+  need(!weft_picture_probe_layer(pattern, layer, &info, NULL, NULL, NULL), "probe a picture");
   weft_plane plane = {.width = info.width, .height = info.height, .layers = 1, .format = info.format};
   plane.bytes = weft_format_bytes(info.format, info.width, info.height);
   plane.data = malloc(plane.bytes);

@@ -69,7 +69,7 @@ static weft_status add_layer(picture_reader *pictures, const stream_desc *desc, 
   uint32_t index = pictures->layer_count++;
   weft_picture_info *info = &pictures->info;
   weft_plane *plane = &pictures->planes[index];
-  TRY(weft_picture_probe_layer(desc->file, &desc->shared->layers[index], info, NULL, error));
+  TRY(weft_picture_probe_layer(desc->file, &desc->shared->layers[index], info, NULL, NULL, error));
   if (!fits(info, plane))
     return fail(error, WEFT_BAD_FILE, NOWHERE,
                 "\"%s\" is %ux%u in %s; pass \"%s\" must upload it to such an image", desc->file, info->width,

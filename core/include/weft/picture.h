@@ -41,15 +41,12 @@ typedef struct weft_picture_layer {
   weft_picture_box box;    /* unless it is empty, the picture of an EXR is this, and neither window */
 } weft_picture_layer;
 
-/* As weft_picture_probe, for one layer; NULL is the beauty. Unless `metadata` is NULL, on success the caller
- * owns the file's attributes there. */
+/* As weft_picture_probe, for one layer; NULL is the beauty. On success the caller owns what it has asked for:
+ * the file's attributes in *metadata, and in *layers an attribute for each layer, the beauty first, whose
+ * text lists its channels. Most types of file have no layers. */
 WEFT_API weft_status weft_picture_probe_layer(const char *path, const weft_picture_layer *layer,
                                               weft_picture_info *info, weft_metadata **metadata,
-                                              weft_error *error);
-
-/* On success the caller owns *layers: an attribute for each layer of one file, the beauty first, whose text
- * lists its channels. Most types of file have none. */
-WEFT_API weft_status weft_picture_list_layers(const char *path, weft_metadata **layers, weft_error *error);
+                                              weft_metadata **layers, weft_error *error);
 
 /* As weft_picture_read, for each layer into the plane at its index. The file is read and inflated once. */
 WEFT_API weft_status weft_picture_read_layers(const char *path, const weft_picture_layer *layers,

@@ -14,7 +14,7 @@
 #include <set>
 #include <sstream>
 
-#include "base/attributes.h"
+#include "media/tags.h"
 
 namespace exr {
 namespace {
@@ -37,7 +37,7 @@ bool is_encoding(const std::string &name) {
                               "type",
                               "version",
                               "acesImageContainerFlag"};
-  return names.count(name) || name.rfind("encoding:", 0) == 0;
+  return names.count(name) || is_tag(name.c_str());
 }
 
 /* What holds only while the pixels stay as they are. */
@@ -243,13 +243,6 @@ bool is_same(const weft_attribute &a, const weft_attribute &b) {
   return std::equal(a.numbers, a.numbers + a.number_count, b.numbers, b.numbers + b.number_count);
 }
 
-const weft_attribute *find(const weft_metadata &metadata, const char *name) {
-  for (uint32_t i = 0; i < metadata.count; i++)
-    if (strcmp(metadata.attributes[i].name, name) == 0)
-      return &metadata.attributes[i];
-  return nullptr;
-}
-
 void set_attribute(const weft_attribute &attribute, Imf::Header &header) {
   auto standard = standard_names().find(attribute.name);
   std::string name = standard == standard_names().end() ? attribute.name : standard->second;
@@ -304,14 +297,14 @@ void set_attributes(const weft_metadata &from, Imf::Header &to) {
     throw std::bad_alloc();
   tell_attributes(to, had.get());
   for (uint32_t i = 0; i < had->count; i++)
-    if (!find(from, had->attributes[i].name)) {
+    if (!metadata_find(&from, had->attributes[i].name)) {
       weft_attribute nothing{};
       nothing.name = had->attributes[i].name;
       set_attribute(nothing, to);
     }
-  const weft_attribute *timecode = find(from, "timecode");
+  const weft_attribute *timecode = metadata_find(&from, "timecode");
   for (const weft_attribute *each = from.attributes; each != from.attributes + from.count; each++) {
-    const weft_attribute *old = find(*had, each->name);
+    const weft_attribute *old = metadata_find(had.get(), each->name);
     if (each != timecode && !(old && is_same(*old, *each)))
       set_attribute(*each, to);
   }

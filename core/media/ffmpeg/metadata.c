@@ -8,9 +8,7 @@
 /* ---- Tags ---- */
 
 /* Those that are read under a common name, and texts that would pass for its numbers. */
-#define COMMON_TAGS                                                                                          \
-  "timecode,reel,reel_name,fps,pixel_aspect,field_order,mastering_primaries,mastering_luminance,"            \
-  "light_levels,data_window,display_window"
+#define COMMON_TAGS COMMON_NAMES ",reel_name"
 
 /* Those that tell how this very file is put together, and would be false of any made from it. */
 #define STRUCTURAL_TAGS                                                                                      \

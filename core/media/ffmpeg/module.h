@@ -10,6 +10,11 @@
 #include <libavformat/avformat.h>
 #include <libavutil/pixdesc.h>
 
+/* The attributes that mean the same in every type of file, for av_match_name. */
+#define COMMON_NAMES                                                                                         \
+  "timecode,reel,fps,pixel_aspect,field_order,mastering_primaries,mastering_luminance,light_levels,"         \
+  "data_window,display_window"
+
 /* ---- demuxer.c and log.c ---- */
 
 /* Opens a local file, and returns the index of its picture stream. Close *format even on failure. */

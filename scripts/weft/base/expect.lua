@@ -99,6 +99,15 @@ expect.number = expect.that("a finite number", function(value)
   return type(value) == "number" and math.abs(value) < math.huge
 end)
 
+---@param least number
+---@param most number
+---@return weft.Check
+function expect.between(least, most)
+  return expect.that(("a number from %g to %g"):format(least, most), function(value)
+    return type(value) == "number" and value >= least and value <= most
+  end)
+end
+
 expect.positive = expect.that("a number above 0", function(value)
   return type(value) == "number" and value > 0 and value < math.huge
 end)

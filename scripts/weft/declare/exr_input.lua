@@ -3,6 +3,7 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local exr = require "weft.media.exr"
 local size = require "weft.base.size"
+local timing = require "weft.declare.timing"
 
 local exr_input = {}
 
@@ -99,7 +100,7 @@ end
 function exr_input.source(reading, number_of)
   local source = exr_input.layer(reading) --[[@as weft.core.PictureSource]]
   local own = reading.timing
-  local number = own and math.max(own.footage.first, math.min(number_of(own), own.footage.last))
+  local number = own and timing.nearest(own.footage, number_of(own))
   source.path = number and core.sequence_path(reading.path, number) or reading.path
   return source
 end

@@ -1,9 +1,11 @@
 -- What an input's file says of each of its frames.
 local core = require "weft.core"
+local exr_input = require "weft.declare.exr_input"
 local params = require "weft.base.params"
 local policy = require "weft.base.policy"
 local tags = require "weft.media.tags"
 local timecode = require "weft.media.timecode"
+local timing = require "weft.declare.timing"
 
 local input_metadata = {}
 
@@ -18,8 +20,7 @@ local function as_stored(reading, footage, number)
     return first
   elseif footage.numbered then
     local path = core.sequence_path(reading.path, number) --[[@as string]]
-    local layer = { layer = reading.layer, channels = reading.channels, window = reading.window }
-    return (tags.split((core.probe(path, layer) or { metadata = first }).metadata))
+    return (tags.split((core.probe(path, exr_input.layer(reading)) or { metadata = first }).metadata))
   end
   local label = first.timecode and timecode.add(tostring(first.timecode), number, footage.fps)
   return params.merge(first, { timecode = label })
@@ -35,8 +36,7 @@ function input_metadata.of_frame(reading, number, fps)
   if not footage then
     return params.merge(reading.metadata)
   end
-  local values =
-    params.merge(as_stored(reading, footage, math.max(footage.first, math.min(number, footage.last))))
+  local values = params.merge(as_stored(reading, footage, timing.nearest(footage, number)))
   if values.timecode and footage.fps then
     values.timecode = timecode.convert(tostring(values.timecode), footage.fps, fps)
   end

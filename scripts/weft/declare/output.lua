@@ -120,8 +120,10 @@ end
 ---@param path string
 ---@return boolean
 local function is_video(build, desc, path)
-  if not (names_video(path) and picture_types.animates(path)) or core.video_target(path) ~= "file" then
-    return names_video(path)
+  if not names_video(path) then
+    return false
+  elseif not picture_types.animates(path) or core.video_target(path) ~= "file" then
+    return true
   elseif desc.codec or desc.pixel_format or desc.encoder or desc.range then
     return true
   elseif desc.compression then

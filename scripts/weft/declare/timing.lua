@@ -67,6 +67,14 @@ function timing.new(earlier, reading, footage, fps)
   }
 end
 
+---A file holds its first frame before its start, and its last after its end.
+---@param footage weft.Footage
+---@param number integer
+---@return integer
+function timing.nearest(footage, number)
+  return math.max(footage.first, math.min(number, footage.last))
+end
+
 ---What stands for the index in a video of another rate: the last frame that starts before the middle of the
 ---run's.
 ---@param self weft.Timing

@@ -1,5 +1,6 @@
 -- The passes that bring inputs' files to the GPU. Those of one file share its reading where they can.
 local core = require "weft.core"
+local exr_input = require "weft.declare.exr_input"
 local pass = require "weft.declare.pass"
 local timeline = require "weft.declare.timeline"
 
@@ -103,7 +104,7 @@ function upload.add(build, reading, to, footage)
     reading = reading,
     once = not own,
     offset = own and own.offset,
-    layer = { layer = reading.layer, channels = reading.channels, window = reading.window },
+    layer = exr_input.layer(reading),
   }
   local sharers = share(build.uploads, record, own, bytes)
   if not to.bytes then

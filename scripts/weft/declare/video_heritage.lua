@@ -2,7 +2,6 @@
 local color = require "weft.media.color"
 local core = require "weft.core"
 local params = require "weft.base.params"
-local suggest = require "weft.base.suggest"
 local untouched = require "weft.media.untouched"
 
 local heritage = {}
@@ -69,12 +68,7 @@ end
 ---@param space weft.Space
 ---@return boolean
 local function is_named(space)
-  for _, name in ipairs(suggest.keys(color.spaces)) do
-    if color.spaces[name] == space then
-      return true
-    end
-  end
-  return false
+  return space == RAW or color.spaces[space.native] == space
 end
 
 ---Whether the same light has the same values in both.

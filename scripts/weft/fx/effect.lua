@@ -28,10 +28,7 @@ local effect = {}
 ---@param max number
 ---@return weft.fx.Setting
 function effect.number(default, min, max)
-  local check = expect.that(("a number from %g to %g"):format(min, max), function(value)
-    return type(value) == "number" and value >= min and value <= max
-  end)
-  return { check = expect.varying(check), default = default }
+  return { check = expect.varying(expect.between(min, max)), default = default }
 end
 
 ---The first is the default.

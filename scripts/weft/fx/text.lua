@@ -20,15 +20,6 @@ local USUAL_LINES, LINE_HEIGHT, LEAST_ROOM = 3, 1.5, 1 << 16
 
 local ALIGNMENTS = { left = 0, center = 0.5, right = 1 }
 
----@param least number
----@param most number
----@return weft.Check
-local function between(least, most)
-  return expect.that(("a number from %g to %g"):format(least, most), function(value)
-    return type(value) == "number" and value >= least and value <= most
-  end)
-end
-
 ---@type weft.Check
 local function check_text(value, key, owner)
   if type(value) == "number" then
@@ -45,18 +36,18 @@ local CHECKS = {
   language = expect.that('a tag such as "ja" or "zh-TW"', function(value)
     return type(value) == "string" and value:find "^%a%a[%w-]*$"
   end),
-  size = between(1, 4096),
+  size = expect.between(1, 4096),
   align = expect.one_of { "left", "center", "right" },
-  spacing = between(0.1, 10),
+  spacing = expect.between(0.1, 10),
   tabular = expect.boolean,
   lines = expect.integer(1, 10000),
   position = expect.varying(framing.check_point),
   anchor = expect.varying(framing.check_place),
-  margin = expect.varying(between(0, 32768)),
-  padding = expect.varying(between(0, 32768)),
+  margin = expect.varying(expect.between(0, 32768)),
+  padding = expect.varying(expect.between(0, 32768)),
   color = expect.varying(framing.check_color),
   background = expect.varying(framing.check_color),
-  opacity = expect.varying(between(0, 1)),
+  opacity = expect.varying(expect.between(0, 1)),
 }
 
 ---One text's options, with a default for each that needs one.

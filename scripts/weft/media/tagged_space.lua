@@ -3,6 +3,7 @@ local color = require "weft.media.color"
 local color_steps = require "weft.media.color_steps"
 local core = require "weft.core"
 local icc = require "weft.media.icc"
+local recent = require "weft.base.recent"
 local tags = require "weft.media.tags"
 
 local tagged_space = {}
@@ -131,7 +132,7 @@ local function resolve(own, format)
   }
 end
 
-local remembered, remembered_count = {}, 0
+local remembered = recent.new(MOST_REMEMBERED)
 
 ---The same tags give the same table, while it is remembered.
 ---@param info weft.core.PictureInfo
@@ -145,13 +146,9 @@ function tagged_space.of(info, own, path, asked)
   if asked or key == "" then
     return color.space_of(info, path, asked)
   end
-  key = info.format .. key
-  if not remembered[key] then
-    remembered_count = remembered_count % MOST_REMEMBERED + 1
-    remembered = remembered_count == 1 and {} or remembered
-    remembered[key] = resolve(own, info.format)
-  end
-  local found = remembered[key]
+  local found = remembered:get(info.format .. key, function()
+    return resolve(own, info.format), 1
+  end)
   local message = '"%s" has %s, which Weft cannot honour; give its space, such as "raw"'
   return found.space, found.lapse and message:format(path, found.lapse)
 end

@@ -22,7 +22,7 @@ static const AVCodec *find_encoder(const char *name) {
 /* MPEG-TS does not list its codecs, and takes any other as data that no player reads. */
 static bool can_hold(const AVOutputFormat *container, enum AVCodecID codec) {
   if (is_container(container, "mpegts"))
-    return av_match_name(avcodec_get_name(codec), "h264,hevc,vvc,mpeg1video,mpeg2video,mpeg4,dirac");
+    return is_codec(codec, "h264,hevc,vvc,mpeg1video,mpeg2video,mpeg4,dirac");
   if (is_container(container, "gif,apng"))
     return codec == container->video_codec;
   return avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL);
@@ -44,8 +44,7 @@ static weft_status choose_codec(const weft_video_desc *desc, encoder_choice *cho
                                                                                               : "mkv");
   if (desc->quality && !takes_quality(codec))
     return fail(error, WEFT_UNSUPPORTED, NOWHERE, "%s takes no quality, so leave it out for \"%s\"%s", name,
-                desc->path,
-                av_match_name(avcodec_get_name(codec->id), "prores,dnxhd") ? "; it has profiles" : "");
+                desc->path, is_codec(codec->id, "prores,dnxhd") ? "; it has profiles" : "");
   return WEFT_OK;
 }
 

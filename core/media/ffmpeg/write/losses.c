@@ -4,19 +4,16 @@
 /* Broadcast's standards disagree by this much on the width of a picture of 4:3. */
 #define SHAPE_TOLERANCE 0.03
 
-static bool is_codec(const AVCodecContext *codec, const char *names) {
-  return av_match_name(avcodec_get_name(codec->codec_id), names);
-}
-
 /* Only FFV1's later versions, which have a header, tell of fields. FFmpeg labels all ProRes in MXF as whole
  * frames. */
 static bool tells_fields(const AVCodecContext *codec, const AVOutputFormat *container) {
-  if (is_codec(codec, "prores") && is_container(container, "mxf"))
+  if (is_codec(codec->codec_id, "prores") && is_container(container, "mxf"))
     return false;
-  if (codec->flags & AV_CODEC_FLAG_INTERLACED_DCT || (is_codec(codec, "ffv1") && codec->extradata_size))
+  if (codec->flags & AV_CODEC_FLAG_INTERLACED_DCT ||
+      (is_codec(codec->codec_id, "ffv1") && codec->extradata_size))
     return true;
   return is_container(container, "matroska") ||
-         (is_container(container, "mov,mp4") && !is_codec(codec, "h264,dnxhd"));
+         (is_container(container, "mov,mp4") && !is_codec(codec->codec_id, "h264,dnxhd"));
 }
 
 static bool has_shape(const AVCodecContext *codec, double shape) {
@@ -29,11 +26,11 @@ static bool has_shape(const AVCodecContext *codec, double shape) {
 static bool tells_aspect(const AVCodecContext *codec, const AVOutputFormat *container) {
   if (is_container(container, "mov,mp4,ipod,avif,matroska,webm,avi,nut,asf,gif,apng"))
     return true;
-  if (is_codec(codec, "dnxhd"))
+  if (is_codec(codec->codec_id, "dnxhd"))
     return codec->profile <= 0 && has_shape(codec, 16.0 / 9);
-  if (is_codec(codec, "mpeg2video"))
+  if (is_codec(codec->codec_id, "mpeg2video"))
     return has_shape(codec, 4.0 / 3) || has_shape(codec, 16.0 / 9) || has_shape(codec, 2.21);
-  return is_container(container, "mxf") || is_codec(codec, "h264,hevc,mpeg4,mjpeg,theora");
+  return is_container(container, "mxf") || is_codec(codec->codec_id, "h264,hevc,mpeg4,mjpeg,theora");
 }
 
 bool holds_timecode(const AVOutputFormat *container) {

@@ -7,8 +7,8 @@
 
 /* These have places of their own, or tell of the file that the picture came from. */
 #define NO_TAGS                                                                                              \
-  "timecode,reel,fps,pixel_aspect,field_order,mastering_primaries,mastering_luminance,light_levels,"         \
-  "data_window,display_window,"                                                                              \
+  COMMON_NAMES                                                                                               \
+  ","                                                                                                        \
   "encoder,duration,major_brand,minor_version,compatible_brands,handler_name,vendor_id,alpha_mode"
 
 /* QuickTime and MP4 have atoms for these. Any other needs the newer list of keys, which fewer players show.

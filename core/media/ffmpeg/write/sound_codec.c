@@ -39,8 +39,7 @@ bool holds_sound(const AVOutputFormat *container) {
 
 static bool holds(const AVOutputFormat *container, enum AVCodecID codec) {
   const char *listed = rule_for(container).codecs;
-  return listed ? av_match_name(avcodec_get_name(codec), listed)
-                : avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0;
+  return listed ? is_codec(codec, listed) : avformat_query_codec(container, codec, FF_COMPLIANCE_NORMAL) > 0;
 }
 
 bool holds_as_it_is(const AVOutputFormat *container, const AVCodecParameters *sound) {
@@ -49,7 +48,7 @@ bool holds_as_it_is(const AVOutputFormat *container, const AVCodecParameters *so
 }
 
 bool is_lossless_sound(enum AVCodecID codec) {
-  return av_match_name(avcodec_get_name(codec), PCM ",flac,alac");
+  return is_codec(codec, PCM ",flac,alac");
 }
 
 /* PCM is as deep as its source. That of a lossy one has no depth, and gets 24 bits. */

@@ -45,6 +45,10 @@ static inline bool is_container(const AVOutputFormat *container, const char *nam
   return av_match_name(container->name, names);
 }
 
+static inline bool is_codec(enum AVCodecID codec, const char *names) {
+  return av_match_name(avcodec_get_name(codec), names);
+}
+
 static inline bool is_encoder(const AVCodec *codec, const char *names) {
   return av_match_name(codec->name, names);
 }
