@@ -22,7 +22,8 @@ const char *const priority_names[] = {"normal", "high", "low", NULL};
 const char *const split_names[] = {"auto", "frames", "tiles", "queue", "passes", NULL};
 const char *const decoder_names[] = {"auto", "nvdec", "vulkan", "vaapi", "software", NULL};
 static const char *const code_names[] = {WEFT_STATUSES(NAME) NULL};
-static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb", "uint", "sint", "depth"};
+static const char *const numeric_names[] = {"float", "ufloat", "unorm", "srgb",
+                                            "uint",  "sint",   "depth", "snorm"};
 
 static void set_names(lua_State *L, const char *key, const char *const *names) {
   lua_newtable(L);
@@ -37,6 +38,7 @@ static void set_format(lua_State *L, const weft_format_info *info) {
   lua_newtable(L);
   set_integer(L, "channels", info->channels);
   set_integer(L, "bytes", info->bytes);
+  set_integer(L, "block", info->block_width);
   set_string(L, "numeric", numeric_names[info->numeric]);
   set_string(L, "qualifier", info->qualifier);
   lua_setfield(L, -2, info->name);

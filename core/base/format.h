@@ -9,6 +9,10 @@ static inline uint64_t blocks_across(uint32_t pixels, uint32_t block) {
   return ((uint64_t)pixels + block - 1) / block;
 }
 
+static inline bool format_is_compressed(weft_format format) {
+  return weft_format_describe(format)->block_width > 1;
+}
+
 /* Of one row of blocks. */
 static inline uint64_t format_row_bytes(const weft_format_info *format, uint32_t width) {
   return blocks_across(width, format->block_width) * format->bytes;

@@ -1,7 +1,7 @@
 pkg_check_modules(MEDIA REQUIRED IMPORTED_TARGET GLOBAL libpng libjpeg stb OpenEXR libdeflate libisal libexif)
 weft_room(media weft_io PkgConfig::MEDIA)
 
-file(GLOB codecs CONFIGURE_DEPENDS exr/*.c exr/*.cpp jpeg/*.c png/*.c)
+file(GLOB codecs CONFIGURE_DEPENDS containers/*.c exr/*.c exr/*.cpp jpeg/*.c png/*.c)
 target_sources(weft_media PRIVATE ${codecs})
 set_target_properties(weft_media PROPERTIES
   CXX_STANDARD 17 CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)

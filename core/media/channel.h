@@ -16,7 +16,7 @@ typedef struct channel {
   uint32_t offset, bits;
 } channel;
 
-/* `index` is below the format's channel count. */
+/* The format is not compressed, and `index` is below its channel count. */
 static inline channel channel_of(weft_format format, uint32_t index) {
   if (format == WEFT_FORMAT_RGB10A2)
     return (channel){WEFT_NUMERIC_UNORM, 10 * index, index == 3 ? 2 : 10};
@@ -86,6 +86,11 @@ static inline double largest_code(channel kind) {
   return UINT32_MAX >> (32 - kind.bits);
 }
 
+static inline int32_t signed_code(channel kind, uint32_t code) {
+  uint32_t sign = 1u << (kind.bits - 1);
+  return (int32_t)((code ^ sign) - sign);
+}
+
 static inline uint32_t round_within(double value, double low, double high) {
   if (isnan(value))
     return 0;
@@ -104,7 +109,9 @@ static inline double channel_decode(channel kind, uint32_t code) {
   case WEFT_NUMERIC_UINT:
     return code;
   case WEFT_NUMERIC_SINT:
-    return (int32_t)code;
+    return signed_code(kind, code);
+  case WEFT_NUMERIC_SNORM:
+    return MAX(signed_code(kind, code) / floor(largest_code(kind) / 2), -1);
   default:
     return code / largest_code(kind);
   }
@@ -124,6 +131,8 @@ static inline uint32_t channel_encode(channel kind, double value) {
     return round_within(value, 0, top);
   case WEFT_NUMERIC_SINT:
     return round_within(value, INT32_MIN, INT32_MAX);
+  case WEFT_NUMERIC_SNORM:
+    return round_within(value * floor(top / 2), -floor(top / 2), floor(top / 2)) & (uint32_t)top;
   default:
     return round_within(value * top, 0, top);
   }

@@ -30,6 +30,7 @@
   BIT(DUAL_SOURCE_BLEND, v10, dualSrcBlend, None) \
   BIT(WIDE_LINES, v10, wideLines, None) \
   BIT(ANISOTROPY, v10, samplerAnisotropy, None) \
+  BIT(COMPRESSION_BC, v10, textureCompressionBC, None) \
   BIT(MESH_SHADER, mesh, meshShader, MeshShadingEXT) \
   BIT(TASK_SHADER, mesh, taskShader, None) \
   BIT(MESH_MULTIVIEW, mesh, multiviewMeshShader, None) \

@@ -12,8 +12,9 @@
 
 ---@class weft.core.Format
 ---@field channels integer
----@field bytes integer of a texel
----@field numeric "float"|"ufloat"|"unorm"|"srgb"|"uint"|"sint"|"depth"
+---@field bytes integer of a block
+---@field block integer the pixels along the side of one: 1 unless it is compressed
+---@field numeric "float"|"ufloat"|"unorm"|"srgb"|"uint"|"sint"|"depth"|"snorm"
 ---@field qualifier? string GLSL's, if it can be a storage image
 
 ---The words for libweft's enumerators.

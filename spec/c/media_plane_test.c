@@ -101,7 +101,8 @@ int main(void) {
   stores_the_bits_that_vulkan_defines();
   rounds_halves_to_even();
   for (weft_format format = 0; weft_format_describe(format); format++)
-    every_format_keeps_a_pixel(format, weft_format_describe(format));
+    if (weft_format_describe(format)->block_width == 1)
+      every_format_keeps_a_pixel(format, weft_format_describe(format));
   for (uint32_t rows = 256; rows <= 257; rows++) {
     round_trips(WEFT_FORMAT_RGBA8, WEFT_SPACE_SRGB, WEFT_FORMAT_RGBA16F, rows);
     round_trips(WEFT_FORMAT_SRGBA8, WEFT_SPACE_LINEAR, WEFT_FORMAT_RGBA32F, rows);

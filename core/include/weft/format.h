@@ -17,6 +17,7 @@ typedef enum weft_numeric {
   WEFT_NUMERIC_UINT,
   WEFT_NUMERIC_SINT,
   WEFT_NUMERIC_DEPTH,
+  WEFT_NUMERIC_SNORM,
 } weft_numeric;
 
 /* ROW(X, enumerator, name, channels, bytes a block, numeric, GLSL image qualifier, Vulkan's name, block
@@ -49,7 +50,29 @@ typedef enum weft_numeric {
   ROW(X, R11G11B10F, "r11g11b10f", 3, 4, UFLOAT, "r11f_g11f_b10f", B10G11R11_UFLOAT_PACK32, 1, 1, false)     \
   ROW(X, D16, "d16", 1, 2, DEPTH, NULL, D16_UNORM, 1, 1, false)                                              \
   ROW(X, D32F, "d32f", 1, 4, DEPTH, NULL, D32_SFLOAT, 1, 1, false)                                           \
-  ROW(X, D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT, 1, 1, true)
+  ROW(X, D32FS8, "d32fs8", 1, 4, DEPTH, NULL, D32_SFLOAT_S8_UINT, 1, 1, true)                                \
+  ROW(X, R8SNORM, "r8snorm", 1, 1, SNORM, "r8_snorm", R8_SNORM, 1, 1, false)                                 \
+  ROW(X, RG8SNORM, "rg8snorm", 2, 2, SNORM, "rg8_snorm", R8G8_SNORM, 1, 1, false)                            \
+  ROW(X, RGBA8SNORM, "rgba8snorm", 4, 4, SNORM, "rgba8_snorm", R8G8B8A8_SNORM, 1, 1, false)                  \
+  ROW(X, R16SNORM, "r16snorm", 1, 2, SNORM, "r16_snorm", R16_SNORM, 1, 1, false)                             \
+  ROW(X, RG16SNORM, "rg16snorm", 2, 4, SNORM, "rg16_snorm", R16G16_SNORM, 1, 1, false)                       \
+  ROW(X, RGBA16SNORM, "rgba16snorm", 4, 8, SNORM, "rgba16_snorm", R16G16B16A16_SNORM, 1, 1, false)           \
+  ROW(X, BC1, "bc1", 4, 8, UNORM, NULL, BC1_RGBA_UNORM_BLOCK, 4, 4, false)                                   \
+  ROW(X, BC1SRGB, "bc1srgb", 4, 8, SRGB, NULL, BC1_RGBA_SRGB_BLOCK, 4, 4, false)                             \
+  ROW(X, BC1OPAQUE, "bc1opaque", 3, 8, UNORM, NULL, BC1_RGB_UNORM_BLOCK, 4, 4, false)                        \
+  ROW(X, BC1OPAQUESRGB, "bc1opaquesrgb", 3, 8, SRGB, NULL, BC1_RGB_SRGB_BLOCK, 4, 4, false)                  \
+  ROW(X, BC2, "bc2", 4, 16, UNORM, NULL, BC2_UNORM_BLOCK, 4, 4, false)                                       \
+  ROW(X, BC2SRGB, "bc2srgb", 4, 16, SRGB, NULL, BC2_SRGB_BLOCK, 4, 4, false)                                 \
+  ROW(X, BC3, "bc3", 4, 16, UNORM, NULL, BC3_UNORM_BLOCK, 4, 4, false)                                       \
+  ROW(X, BC3SRGB, "bc3srgb", 4, 16, SRGB, NULL, BC3_SRGB_BLOCK, 4, 4, false)                                 \
+  ROW(X, BC4, "bc4", 1, 8, UNORM, NULL, BC4_UNORM_BLOCK, 4, 4, false)                                        \
+  ROW(X, BC4SNORM, "bc4snorm", 1, 8, SNORM, NULL, BC4_SNORM_BLOCK, 4, 4, false)                              \
+  ROW(X, BC5, "bc5", 2, 16, UNORM, NULL, BC5_UNORM_BLOCK, 4, 4, false)                                       \
+  ROW(X, BC5SNORM, "bc5snorm", 2, 16, SNORM, NULL, BC5_SNORM_BLOCK, 4, 4, false)                             \
+  ROW(X, BC6H, "bc6h", 3, 16, UFLOAT, NULL, BC6H_UFLOAT_BLOCK, 4, 4, false)                                  \
+  ROW(X, BC6HS, "bc6hs", 3, 16, FLOAT, NULL, BC6H_SFLOAT_BLOCK, 4, 4, false)                                 \
+  ROW(X, BC7, "bc7", 4, 16, UNORM, NULL, BC7_UNORM_BLOCK, 4, 4, false)                                       \
+  ROW(X, BC7SRGB, "bc7srgb", 4, 16, SRGB, NULL, BC7_SRGB_BLOCK, 4, 4, false)
 
 /* X(enumerator, name, channels, bytes a block, numeric, GLSL image qualifier, Vulkan's name), for each. */
 #define WEFT_FORMATS(X) WEFT_FORMAT_ROWS(WEFT_FORMAT_FIRST_COLUMNS, X)

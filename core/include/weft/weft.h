@@ -10,6 +10,7 @@
 #define WEFT_VERSION_MINOR 1
 #define WEFT_VERSION_PATCH 0
 
+#include "container.h"
 #include "error.h"
 #include "feature.h"
 #include "format.h"

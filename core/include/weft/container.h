@@ -1,0 +1,29 @@
+/* Containers: DDS and KTX2 files, which hold a whole texture with its mips, layers, faces and slices. These
+ * functions touch no GPU, and any thread may call them. */
+#ifndef WEFT_CONTAINER_H
+#define WEFT_CONTAINER_H
+
+#include "format.h"
+
+/* A whole texture in host memory. Its mips follow each other from the largest, each as a plane of all its
+ * layers or slices. Each mip is half the one before, rounded down, and at least 1. It does not own its data.
+ */
+typedef struct weft_container {
+  void *data; /* NULL where only the shape is meant */
+  uint32_t width, height;
+  uint32_t slices; /* 0 unless it is a volume */
+  uint32_t layers; /* at least 1; a cube has six, in the order +x, -x, +y, -y, +z, -z */
+  uint32_t mips;   /* at least 1 */
+  bool cube;
+  weft_format format;
+  weft_space space;   /* of the stored values */
+  bool premultiplied; /* its colours are multiplied by their alpha */
+} weft_container;
+
+/* Of all its mips. */
+WEFT_API uint64_t weft_container_bytes(const weft_container *container);
+
+/* One mip, with all its layers or slices. The caller keeps `mip` below the count. */
+WEFT_API weft_plane weft_container_mip(const weft_container *container, uint32_t mip);
+
+#endif
