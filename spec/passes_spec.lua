@@ -73,16 +73,18 @@ describe("a filter", function()
     end)
   end
 
-  it("writes every format, and reads it back", function()
+  it("writes every format that is not compressed, and reads it back", function()
     for _, format in ipairs(require("weft.core").names.format) do
-      local prefix = format:match "(u)i$" or format:match "i$" or ""
-      local value = prefix == "" and 0.5 or 77
-      local run <close> = weft.run(kit.graph(function(g)
-        local text = ("%svec4 shade(vec2 uv) { return %svec4(%s); }"):format(prefix, prefix, value)
-        g:output("out", g:filter("f", { shader = weft.glsl(text), format = format }))
-      end))
-      run:step()
-      assert.near(value, run:read("out"):at(7, 3), 0.005, format)
+      if not format:find "^bc" then
+        local prefix = format:match "(u)i$" or format:match "i$" or ""
+        local value = prefix == "" and 0.5 or 77
+        local run <close> = weft.run(kit.graph(function(g)
+          local text = ("%svec4 shade(vec2 uv) { return %svec4(%s); }"):format(prefix, prefix, value)
+          g:output("out", g:filter("f", { shader = weft.glsl(text), format = format }))
+        end))
+        run:step()
+        assert.near(value, run:read("out"):at(7, 3), 0.005, format)
+      end
     end
   end)
 end)
