@@ -34,12 +34,24 @@ static weft_wrap get_wrap(lua_State *L, int sampler) {
   return WEFT_WRAP_AXES(axes[0], axes[count > 1], axes[count - 1]);
 }
 
+static void read_filter(lua_State *L, int index, void *item) {
+  *(weft_filter *)item = luaL_checkoption(L, index, NULL, filter_names);
+}
+
+/* A word, or a list of them as for wraps. */
+static weft_filter get_filter(lua_State *L, int sampler) {
+  uint32_t count;
+  const weft_filter *steps = get_list(L, sampler, "filter", sizeof *steps, read_filter, &count);
+  if (!count)
+    return get_choice(L, sampler, "filter", filter_names);
+  return WEFT_FILTER_EACH(steps[0], steps[count > 1], steps[count - 1]);
+}
+
 static void get_sampler(lua_State *L, int table, weft_bind *bind) {
   int sampler = push_if_table(L, table, "sampler");
   if (!sampler)
     return;
-  bind->filter = get_choice(L, sampler, "filter", filter_names) |
-                 WEFT_FILTER_ANISOTROPIC(get_integer(L, sampler, "anisotropy"));
+  bind->filter = get_filter(L, sampler) | WEFT_FILTER_ANISOTROPIC(get_integer(L, sampler, "anisotropy"));
   bind->wrap = get_wrap(L, sampler);
   bind->compare = get_choice(L, sampler, "compare", compare_names);
   lua_settop(L, sampler - 1);

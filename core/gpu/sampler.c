@@ -24,12 +24,14 @@ static VkSamplerCreateInfo describe(const weft_bind *settings, bool shadow) {
                                                [WEFT_WRAP_REPEAT] = VK_SAMPLER_ADDRESS_MODE_REPEAT,
                                                [WEFT_WRAP_MIRROR] = VK_SAMPLER_ADDRESS_MODE_MIRRORED_REPEAT,
                                                [WEFT_WRAP_BORDER] = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_BORDER};
-  bool linear = bind_filter(settings) == WEFT_FILTER_LINEAR;
+  static const VkFilter filters[] = {
+      [WEFT_FILTER_LINEAR] = VK_FILTER_LINEAR, [WEFT_FILTER_NEAREST] = VK_FILTER_NEAREST};
+  bool blends_mips = bind_filter_of(settings, SAMPLER_MIP) == WEFT_FILTER_LINEAR;
   return (VkSamplerCreateInfo){.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
-                               .magFilter = linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST,
-                               .minFilter = linear ? VK_FILTER_LINEAR : VK_FILTER_NEAREST,
-                               .mipmapMode =
-                                   linear ? VK_SAMPLER_MIPMAP_MODE_LINEAR : VK_SAMPLER_MIPMAP_MODE_NEAREST,
+                               .magFilter = filters[bind_filter_of(settings, SAMPLER_MAGNIFY)],
+                               .minFilter = filters[bind_filter_of(settings, SAMPLER_MINIFY)],
+                               .mipmapMode = blends_mips ? VK_SAMPLER_MIPMAP_MODE_LINEAR
+                                                         : VK_SAMPLER_MIPMAP_MODE_NEAREST,
                                .addressModeU = wraps[bind_wrap(settings, 0)],
                                .addressModeV = wraps[bind_wrap(settings, 1)],
                                .addressModeW = wraps[bind_wrap(settings, 2)],

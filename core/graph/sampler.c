@@ -9,7 +9,7 @@
 WEFT_FORMATS(FORMAT_FITS)
 
 bool pass_check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bind) {
-  bool known = bind_filter(bind) <= WEFT_FILTER_NEAREST && (unsigned)bind->compare <= WEFT_COMPARE_NEVER &&
+  bool known = bind_filter(bind) >> SAMPLER_STEPS == 0 && (unsigned)bind->compare <= WEFT_COMPARE_NEVER &&
                bind_anisotropy(bind) <= SAMPLER_MOST_ANISOTROPY;
   for (int axis = 0; axis < SAMPLER_AXES; axis++)
     known &= (unsigned)bind_wrap(bind, axis) <= WEFT_WRAP_BORDER;
@@ -17,7 +17,7 @@ bool pass_check_sampler(weft_graph *graph, graph_pass *pass, const weft_bind *bi
     pass_need(pass, FEATURE_ANISOTROPY);
   if (!known)
     pass_report(graph, pass, WEFT_BAD_VALUE, "binds \"%s\" with an unknown sampler setting", bind->name);
-  else if (bind_filter(bind) == WEFT_FILTER_NEAREST && bind_anisotropy(bind) > 1)
+  else if (bind_filter(bind) != WEFT_FILTER_LINEAR && bind_anisotropy(bind) > 1)
     pass_report(graph, pass, WEFT_BAD_VALUE,
                 "binds \"%s\" with anisotropy and a nearest filter; anisotropy needs a linear one",
                 bind->name);
@@ -72,7 +72,7 @@ static void meet(meeting *self, const weft_bind *image) {
 
 static void check_settled(const meeting *self) {
   const weft_bind *settings = &self->sampler->bind;
-  if (self->of_floats && self->of_integers && bind_filter(settings) == WEFT_FILTER_LINEAR)
+  if (self->of_floats && self->of_integers && bind_filter(settings) != WEFT_FILTER_NEAREST)
     pass_report(self->graph, self->pass, WEFT_TYPE_MISMATCH,
                 "samples \"%s\" and the integers of \"%s\" with \"%s\", which is linear; make it nearest, or "
                 "declare a sampler for each",

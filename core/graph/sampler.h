@@ -12,10 +12,18 @@ typedef struct graph_sampler {
   uint64_t formats; /* bits 1 << format: of the images that it samples */
 } graph_sampler;
 
-/* These three take apart what WEFT_FILTER_ANISOTROPIC and WEFT_WRAP_AXES make. */
+typedef enum sampler_step { SAMPLER_MAGNIFY, SAMPLER_MINIFY, SAMPLER_MIP, SAMPLER_STEPS } sampler_step;
 
+/* These four take apart what WEFT_FILTER_ANISOTROPIC, WEFT_FILTER_EACH and WEFT_WRAP_AXES make. */
+
+/* It is linear or nearest only if every step is. */
 static inline weft_filter bind_filter(const weft_bind *bind) {
   return (weft_filter)(bind->filter & 0xff);
+}
+
+static inline weft_filter bind_filter_of(const weft_bind *bind, sampler_step step) {
+  uint32_t differs = step == SAMPLER_MAGNIFY ? 0 : (uint32_t)bind->filter >> step;
+  return (weft_filter)((bind->filter ^ differs) & 1);
 }
 
 /* 1 if it has none. */
@@ -34,7 +42,7 @@ static inline bool bind_repeats(const weft_bind *bind) {
 
 /* Equal for binds whose settings are valid and mean the same, and 0 for the default. */
 static inline uint32_t bind_sampler_key(const weft_bind *bind) {
-  uint32_t key = (bind_anisotropy(bind) - 1) << 4 | bind->compare << 1 | bind_filter(bind);
+  uint32_t key = ((bind_anisotropy(bind) - 1) << 3 | bind->compare) << SAMPLER_STEPS | bind_filter(bind);
   for (int axis = 0; axis < SAMPLER_AXES; axis++)
     key = key << 2 | bind_wrap(bind, axis);
   return key;

@@ -104,6 +104,9 @@ typedef enum weft_filter {
 /* In a bind: linear, with up to this many samples along a slanted footprint, from 1 to 16. */
 #define WEFT_FILTER_ANISOTROPIC(samples) ((weft_filter)((samples) << 8))
 
+/* In a bind: a filter each for magnifying, for minifying, and between mips. */
+#define WEFT_FILTER_EACH(mag, min, mip) ((weft_filter)((mag) | ((mag) ^ (min)) << 1 | ((mag) ^ (mip)) << 2))
+
 typedef enum weft_wrap {
   WEFT_WRAP_CLAMP,
   WEFT_WRAP_REPEAT,

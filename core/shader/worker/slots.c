@@ -92,8 +92,8 @@ static uint32_t stored_components(const variable *input) {
   static const struct {
     const char *name;
     uint32_t components;
-  } of_meshes[] = {
-      {"weft_position", 3}, {"weft_normal", 3}, {"weft_tangent", 4}, {"weft_uv", 2}, {"weft_color", 4}};
+  } of_meshes[] = {{"weft_position", 3}, {"weft_normal", 3}, {"weft_tangent", 4},          {"weft_uv", 2},
+                   {"weft_uv1", 2},      {"weft_color", 4},  {"weft_previous_position", 3}};
   for (size_t i = 0; i < COUNT_OF(of_meshes); i++)
     if (!strcmp(of_meshes[i].name, input->name))
       return of_meshes[i].components;

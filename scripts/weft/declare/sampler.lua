@@ -7,29 +7,33 @@ local sampler = {}
 ---@alias weft.Wrap "clamp"|"repeat"|"mirror"|"border"
 
 ---@class weft.Sampler
----@field filter? "linear"|"nearest"
+---@field filter? "linear"|"nearest"|string[] or one each for magnifying, minifying and between mips
 ---@field wrap? weft.Wrap|weft.Wrap[] one for all the axes, or one for each
 ---@field compare? string for shadow samplers: "less_equal" and its kin
 ---@field anisotropy? integer from 1 to 16
 
 local Sampler = { __name = "weft.Sampler" }
 
-local one_wrap = expect.one_of(core.names.wrap)
-local wraps = expect.list_of(one_wrap)
-
----@type weft.Check
-local function check_wrap(value, key, owner)
-  if type(value) ~= "table" then
-    return one_wrap(value, key, owner)
-  elseif not expect.is_list(value) or #value < 2 or #value > 3 then
-    expect.fail(value, key, owner, 'a word, or a list of one for each axis, such as { "repeat", "clamp" }')
+---One of some words, or a list of two or three of them.
+---@param words string[]
+---@param wanted string what such a list is
+---@return weft.Check
+local function word_or_list(words, wanted)
+  local check_word = expect.one_of(words)
+  local check_list = expect.list_of(check_word)
+  return function(value, key, owner)
+    if type(value) ~= "table" then
+      return check_word(value, key, owner)
+    elseif not expect.is_list(value) or #value < 2 or #value > 3 then
+      expect.fail(value, key, owner, "a word, or " .. wanted)
+    end
+    return check_list(value, key, owner)
   end
-  return wraps(value, key, owner)
 end
 
 local options = expect.options {
-  filter = expect.one_of(core.names.filter),
-  wrap = check_wrap,
+  filter = word_or_list(core.names.filter, "a list of one each for magnifying, minifying and mips"),
+  wrap = word_or_list(core.names.wrap, 'a list of one for each axis, such as { "repeat", "clamp" }'),
   compare = expect.one_of(core.names.compare),
   anisotropy = expect.integer(1, 16),
 }
