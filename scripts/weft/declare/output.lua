@@ -14,8 +14,10 @@ local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local picture_output = require "weft.declare.picture_output"
 local picture_types = require "weft.media.picture_types"
+local policy = require "weft.base.policy"
 local resources = require "weft.declare.resources"
 local suggest = require "weft.base.suggest"
+local timeline = require "weft.declare.timeline"
 
 local output = {}
 
@@ -33,6 +35,7 @@ local output = {}
 ---@field metadata? table<string, string|number|number[]|false> over what it has of its inputs
 ---@field range? "limited"|"full" a video's
 ---@field tags? string the space that the values are in already
+---@field duration? number the seconds that a video or a sequence of it lasts, if no input gives the frames
 
 ---@class weft.Output
 ---@field pass weft.PassRecord its download; nil if the run is `unread` and its file needs other values
@@ -157,6 +160,18 @@ local function add_save(build, desc, path, label, straight)
   end
 end
 
+---A still has no use for a duration: it would cost all the frames, and show the last.
+---@param build weft.Build
+---@param seconds number
+---@param path string
+local function offer_duration(build, seconds, path)
+  if names_video(path) or core.sequence_path(path, 0) then
+    -- A duration that was stored as a float may be a little over its whole number of frames.
+    local count = math.ceil(seconds * policy.of_build(build).fps - 0.01)
+    timeline.offer_range(build, { first = 0, last = math.max(count, 1) - 1 })
+  end
+end
+
 ---@param build weft.Build
 ---@param desc table the output
 ---@param path? string
@@ -164,6 +179,8 @@ end
 local function add_file(build, desc, path, label)
   if not path then
     return
+  elseif desc.duration then
+    offer_duration(build, desc.duration, path)
   end
   local is_image = handle.kind(desc.from) == "image"
   local straight = is_image and hdr.straight(desc) or nil
@@ -199,6 +216,7 @@ local output_options = expect.options {
   metadata = metadata.check,
   range = expect.one_of { "limited", "full" },
   tags = color.check_space,
+  duration = expect.positive,
 }
 
 ---@param build weft.Build

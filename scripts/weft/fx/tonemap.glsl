@@ -1,3 +1,4 @@
+#include "weft/tone.glsl"
 uniform sampler2D source;
 uniform float exposure, peak;
 uniform float headroom = 0.0;
@@ -34,6 +35,8 @@ vec3 agx(vec3 light, float top) {
 }
 
 vec3 reinhard(vec3 light, float top) { return light / (1.0 + light / top); }
+
+vec3 neutral(vec3 light, float top) { return pbr_neutral(light, top); }
 
 // The knee of Report ITU-R BT.2390, in PQ, on the brightest channel.
 vec3 bt2390(vec3 light, float top) {

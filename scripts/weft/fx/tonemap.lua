@@ -7,7 +7,7 @@ local expect = require "weft.base.expect"
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image
 local tonemap = effect.new("tonemap", {
   settings = {
-    curve = effect.choice("aces", "agx", "reinhard", "bt2390"),
+    curve = effect.choice("aces", "agx", "reinhard", "bt2390", "neutral"),
     exposure = effect.number(0, -64, 64),
     headroom = effect.number(nil, 1, 1000),
     peak = { check = expect.positive },
