@@ -31,7 +31,7 @@ local environment = effect.new("environment", {
       diffuse = bake("diffuse", g:image("diffuse", { size = { 16, 16 }, cube = true }), 1),
       response = g:filter(
         "response",
-        { shader = "environment_response.glsl", size = { 32, 32 }, format = "rg16f", once = true }
+        { shader = "environment_response.glsl", size = { 32, 32 }, format = "rgba16f", once = true }
       ),
     }
   end,
