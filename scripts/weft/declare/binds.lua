@@ -1,4 +1,5 @@
 -- A pass's `bind` table, as the flat list of names that libweft matches to a shader.
+local camera = require "weft.media.camera"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
@@ -17,6 +18,7 @@ local binds = {}
 ---@field date? number seconds since 1970
 ---@field mouse? number[] as weft_mouse
 ---@field keys? table<integer, true> those held in the viewer, by a browser's key codes
+---@field cameras? table<string, weft.CameraTrace> for the library alone
 ---@field orbit? { yaw: number, pitch: number, zoom: number, pan: number[] } the viewer's camera
 
 ---A resource, a sampler, a number, a boolean, a list, a struct's members, or a function of the frame.
@@ -223,6 +225,10 @@ local function add(build, list, name, value, owner, depth)
   local bind = single(build, name, value, owner)
   if bind then
     list[#list + 1] = bind
+    -- A shader may declare just the members of a camera that it needs.
+    if depth > 0 and camera.is_member(value) then
+      binds.make_optional(build, bind)
+    end
   elseif type(value) == "table" and next(value) == nil and not getmetatable(value) then
     diagnostic.raise(
       "bad-value",

@@ -1,10 +1,12 @@
 -- The `g` of a build function. It finds each call's place, and hands it to a recipient.
 local caller = require "weft.base.caller"
+local camera = require "weft.declare.camera"
 local core = require "weft.core"
 local declarations = require "weft.declare.declarations"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local live_camera = require "weft.media.camera"
 local suggest = require "weft.base.suggest"
 
 local builder = {}
@@ -16,6 +18,7 @@ local builder = {}
 ---@field buffer fun(g: weft.Builder, name: string, options: weft.BufferOptions): weft.Buffer
 ---@field input fun(g: weft.Builder, name: string, options?: weft.InputOptions): weft.Image
 ---@field mesh fun(g: weft.Builder, name: string, options?: weft.MeshOptions): weft.Mesh
+---@field camera fun(g: weft.Builder, options?: weft.CameraOptions): weft.LiveCamera
 ---@field texture fun(g: weft.Builder, name: string, options?: weft.TextureOptions): weft.Texture
 ---@field load fun(g: weft.Builder, name: string, options: weft.LoadOptions): weft.Resource
 ---@field output fun(g: weft.Builder, name: string, resource: weft.Resource, options?: weft.OutputOptions)
@@ -67,6 +70,15 @@ methods.group = core.anchor(function(g, name, fn)
   name = site.prefix .. declarations.check_name(name, "the name", "g:group")
   expect.callback(fn, "the second argument", ('group "%s"'):format(name))
   return site:in_group(name, fn, g)
+end)
+
+methods.camera = core.anchor(function(g, options)
+  local recipient = recipient_of(g, "camera")
+  local origin, direct = caller.of_public()
+  recipient.site:move_to(origin)
+  local made = camera.new(recipient.site, recipient.scaling, options)
+  recipient:declare(declarations.camera, "camera", direct, live_camera.reverses(made))
+  return made
 end)
 
 local check_code = expect.one_of(core.names.code)

@@ -98,4 +98,8 @@ declarations.warning = {
   end,
 }
 
+---Of a camera, only the way that its depth runs is part of the graph. This has a follower compare that.
+---@type weft.Declaration
+declarations.camera = { outline = outlines.FIXED, full_name = expect.anything, perform = function() end }
+
 return declarations

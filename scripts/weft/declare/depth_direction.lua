@@ -2,6 +2,7 @@
 -- that then starts at 0, and this pass and the later ones keep what is greater, unless they say otherwise.
 local camera = require "weft.media.camera"
 local diagnostic = require "weft.base.diagnostic"
+local resources = require "weft.declare.resources"
 
 local depth_direction = {}
 
@@ -41,7 +42,8 @@ local function direction_of(desc, cameras, owner)
   if not (cameras[true] and cameras[false]) then
     return (next(cameras))
   elseif desc.depth.resource.desc.is_reversed == nil and REVERSES[desc.depth_test] == nil then
-    local message = "%s binds cameras with and without reverse_z, so it needs a depth_test that says which draws"
+    local message =
+      "%s binds cameras with and without reverse_z, so it needs a depth_test that says which draws"
     diagnostic.raise("bad-value", message, owner)
   end
   return desc.depth.resource.desc.is_reversed == nil and REVERSES[desc.depth_test] or nil
@@ -53,7 +55,10 @@ end
 ---@param owner string
 local function warn_of_clashes(build, desc, is_reversed, owner)
   local image = desc.depth.resource.desc
-  local drawing = ("%s draws through a camera %s reverse_z"):format(owner, is_reversed and "with" or "without")
+  local drawing = ("%s draws through a camera %s reverse_z"):format(
+    owner,
+    is_reversed and "with" or "without"
+  )
   local nearest = is_reversed and 1 or 0
   if image.is_reversed == not is_reversed then
     build:warn("bad-value", "%s, but an earlier pass has drawn %s the other way", drawing, desc.depth)
@@ -63,16 +68,6 @@ local function warn_of_clashes(build, desc, is_reversed, owner)
   elseif image.clear and image.clear[1] == nearest and REVERSES[desc.depth_test] ~= not is_reversed then
     local message = "%s, so the clear of %s, %d, hides everything; leave it out"
     build:warn("bad-value", message, drawing, desc.depth, nearest)
-  end
-end
-
----@param build weft.Build
----@param image weft.ResourceDesc
-local function reverse(build, image)
-  image.is_reversed = true
-  if not image.clear and not image.data then
-    image.clear = { 0, 0, 0, 0 }
-    build.resources.have_changed = true
   end
 end
 
@@ -90,7 +85,7 @@ function depth_direction.settle(build, desc, owner)
     warn_of_clashes(build, desc, is_reversed, owner)
   end
   if image.is_reversed == nil and is_reversed then
-    reverse(build, image)
+    resources.reverse_depth(build, image)
   elseif image.is_reversed == nil and REVERSES[desc.depth_test or "less_equal"] == false then
     image.is_reversed = false
   end

@@ -1,5 +1,6 @@
 -- g:render.
 local binds = require "weft.declare.binds"
+local depth_direction = require "weft.declare.depth_direction"
 local diagnostic = require "weft.base.diagnostic"
 local draws = require "weft.declare.draws"
 local expect = require "weft.base.expect"
@@ -119,6 +120,7 @@ function render.declare(build, name, owner, options)
   desc.name, desc.draws = name, desc.draws or { { vertices = 3 } }
   raster.complete(desc, owner)
   handle.own(build, desc.depth)
+  depth_direction.settle(build, desc, owner)
   for _, target in ipairs(desc.color or {}) do
     resources.will_write(build, target, desc.once)
   end

@@ -46,6 +46,7 @@ local MOST_RESOURCES = 250000
 ---@field clear? any
 ---@field geometry? weft.Geometry
 ---@field is_tone_mapped? boolean an effect has chosen what becomes of its light above white
+---@field is_reversed? boolean of depth: which way it runs, once a pass has shown that
 ---@field holds_codes? boolean it is of raw video, with more bits than half floats have
 ---@field has_curve? boolean fx.ocio has made it; true if its values are on a curve, as far as that knows
 ---@field is_premultiplied? boolean an effect has multiplied the colours of a straight input on the way to it
@@ -55,6 +56,7 @@ local MOST_RESOURCES = 250000
 ---@class weft.Resources
 ---@field named table<string, weft.Resource> those that the script declared
 ---@field count integer with Weft's own
+---@field have_changed? boolean a pass has given one a `clear`, so libweft must be told of them all again
 
 ---@return weft.Resources
 function resources.new()
@@ -251,6 +253,17 @@ function resources.will_write(build, view, once)
     end
     build.journal:redirect(resource, copy.resource.id)
     resource.constant = false
+  end
+end
+
+---Has a depth image start at 0, unless the script has said what it starts as.
+---@param build weft.Build
+---@param desc weft.ResourceDesc
+function resources.reverse_depth(build, desc)
+  desc.is_reversed = true
+  if not desc.clear and not desc.data then
+    desc.clear = { 0, 0, 0, 0 }
+    build.resources.have_changed = true
   end
 end
 

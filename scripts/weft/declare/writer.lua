@@ -38,6 +38,9 @@ end
 
 ---@return weft.Build
 function Writer:finish()
+  if self.build.resources.have_changed then
+    self.build:interleave(function() end)
+  end
   if self.build.transcript then
     self.build.transcript:finish(self.build)
   end

@@ -71,7 +71,8 @@ local function compose(rig, frame, into)
   if settings.frame and settings.frame.moves then
     settings.frame:update(frame)
   end
-  local complaint = rig.shot:compose(settings, (rig.picture()), settings.orbit ~= false and frame.orbit or nil)
+  local complaint =
+    rig.shot:compose(settings, (rig.picture()), settings.orbit ~= false and frame.orbit or nil)
   if complaint then
     rig.refuse(complaint)
   end

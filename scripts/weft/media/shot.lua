@@ -51,7 +51,10 @@ local turn, axis = matrices.new(), {}
 
 ---@return weft.Shot
 function shot.new()
-  return setmetatable({ view = matrices.new(), inverse_view = matrices.new(), projection = matrices.new() }, Shot)
+  return setmetatable(
+    { view = matrices.new(), inverse_view = matrices.new(), projection = matrices.new() },
+    Shot
+  )
 end
 
 ---Sets how much it takes in. A picture of another shape than was asked for shows more, and is not stretched.
@@ -93,7 +96,8 @@ function Shot:aim(given, aspect)
   self.distance = length
   if framed then
     target = framed.centre
-    self.distance = math.max(self:distance_to_fit(framed.radius, aspect), MARGIN * (given.near or 0) + framed.radius)
+    self.distance =
+      math.max(self:distance_to_fit(framed.radius, aspect), MARGIN * (given.near or 0) + framed.radius)
   end
   matrices.facing(self.view, x / length, y / length, z / length, given.up or UP)
   x, y, z = matrices.apply(self.view, target[1], target[2], target[3])
@@ -140,7 +144,8 @@ function Shot:choose_range(given)
       -- Depth is even here, so there is precision to spare for the model's surroundings.
       near, far = -z - 16 * radius, -z + 16 * radius
     else
-      near = math.min(NEAR_SHARE * self.distance, math.max((-z - radius) / 2, LEAST_NEAR_SHARE * self.distance))
+      near =
+        math.min(NEAR_SHARE * self.distance, math.max((-z - radius) / 2, LEAST_NEAR_SHARE * self.distance))
     end
   end
   self.near, self.far = given.near or near, given.far or far
@@ -191,7 +196,10 @@ function Shot:take_projection(projection, is_reversed)
   self.near, self.far = math.min(zero, one), math.max(zero, one)
   self.far_depth = zero > one and 0 or 1
   if is_reversed == not (zero > one) then
-    return ("reverse_z is %s, but its projection gives what is far a depth of %d"):format(is_reversed, self.far_depth)
+    return ("reverse_z is %s, but its projection gives what is far a depth of %d"):format(
+      is_reversed,
+      self.far_depth
+    )
   end
 end
 

@@ -7,6 +7,7 @@ local controls = {}
 ---@field orbit { yaw: number, pitch: number, zoom: number, pan: number[] } set by the viewer
 ---@field mouse number[] likewise
 ---@field keys table<integer, true> likewise
+---@field cameras table<string, weft.CameraTrace> where each was last
 ---@field reads_keys boolean whether a bound function has asked for those
 ---@field private epoch number `frame.date` at time 0
 local Controls = {}
@@ -34,6 +35,7 @@ function controls.new(settings, fps)
     orbit = { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } },
     mouse = { 0, 0, 0, 0 },
     keys = {},
+    cameras = {},
     reads_keys = false,
     epoch = epoch_of(settings),
   }, Controls)
@@ -55,6 +57,7 @@ function Controls:frame(index, number, time, delta)
     headroom = self.headroom,
     orbit = self.orbit,
     mouse = self.mouse,
+    cameras = self.cameras,
   }
   -- The viewer gives up its own keys to a script that reads them, so that read is noticed.
   return setmetatable(frame, {
