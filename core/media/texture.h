@@ -5,11 +5,13 @@
 #include "base/error.h"
 #include "weft/texture.h"
 
-enum { TEXTURE_VERSION = 1, TEXTURE_MAX_SIZE = 1 << 17, TEXTURE_MOST_MIPS = 18 };
+enum { TEXTURE_MAX_SIZE = 1 << 17, TEXTURE_MOST_MIPS = 18 };
 
+/* Version 1, whose mips Weft has averaged, ends before `own_mips`. Version 2 has the mips of its source. */
 typedef struct texture_header {
   uint32_t version, width, height, tile_bytes;
   char format[16];
+  uint32_t own_mips;
 } texture_header;
 
 typedef struct texture_mip {
@@ -20,11 +22,18 @@ typedef struct texture_mip {
 
 typedef struct texture {
   weft_texture_info info;
+  uint32_t own_mips; /* as weft_texture_probe_mips gives them */
   texture_mip mips[TEXTURE_MOST_MIPS];
 } texture;
 
+/* Whether a texture with its own mips may be of this format. */
+bool texture_can_hold(weft_format format);
+
 /* False if no texture can be like that. */
-bool texture_lay_out(texture *texture, const weft_texture_desc *desc);
+bool texture_lay_out(texture *texture, const weft_texture_desc *desc, uint32_t own_mips);
+
+/* Fills in the entry "texture", and returns its length. */
+size_t texture_make_header(const texture *texture, texture_header *header);
 
 /* Close it even on failure. */
 weft_status texture_open(texture *texture, const char *path, weft_error *error);

@@ -7,15 +7,21 @@
 
 typedef struct weft_texture_writer weft_texture_writer;
 
-/* Each mip is half the one before, rounded up, down to 1x1. Tiles are numbered row by row, from mip 0 on. */
+/* Each mip is half the one before, rounded up, down to 1x1, unless the texture has its own mips. Tiles are
+ * numbered row by row, from mip 0 on. */
 typedef struct weft_texture_info {
   uint32_t width, height;
-  weft_format format; /* srgba8, rgba8 or rgba16f */
+  weft_format format; /* srgba8, rgba8 or rgba16f; with its own mips, any but integers and depth */
   uint32_t tile_bytes, tile_width, tile_height;
   uint32_t mips, tiles;
 } weft_texture_info;
 
 WEFT_API weft_status weft_texture_probe(const char *path, weft_texture_info *info, weft_error *error);
+
+/* The same, and how many mips it has from a DDS or KTX2; 0 if Weft has made them. With any, all its mips are
+ * rounded down, and those after its own, down to one tile, are only good enough to stand in for a while. */
+WEFT_API weft_status weft_texture_probe_mips(const char *path, weft_texture_info *info, uint32_t *own_mips,
+                                             weft_error *error);
 
 typedef struct weft_texture_desc {
   uint32_t width, height; /* up to 131,072 */

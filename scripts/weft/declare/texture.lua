@@ -22,6 +22,7 @@ local texture = {}
 ---@class weft.TextureOptions
 ---@field file? string a pack from `weft pack texture`
 ---@field budget? integer bytes of GPU memory; default 64 MB
+---@field wrap? string|string[] "clamp", "repeat" or "mirror": one for both axes, or one for each
 ---@field tint? boolean shows in magenta where a coarser mip stands in
 ---@field optional? boolean with no file, `g:texture` returns nil
 
@@ -29,13 +30,15 @@ local texture = {}
 ---@field name string
 ---@field size weft.Size
 ---@field mips integer
+---@field sampled fun(self: weft.Texture, sampler: { wrap: string|string[] }): weft.Texture
 ---@field file string for the library alone, as are the rest
 ---@field info weft.core.TextureInfo
+---@field wrap string[] for each axis
 ---@field tint boolean
 ---@field atlas weft.Image
 ---@field pages weft.Buffer
 ---@field wanted weft.Buffer
-local Texture = { __name = "weft.Texture" }
+local Texture = { __name = "weft.Texture", __index = {} }
 
 ---@class weft.Textures
 ---@field any boolean whether the build has one, without which no `bind` need be searched
@@ -54,8 +57,28 @@ local probe = sources.cached(function(path)
   return { info = info, problem = problem }
 end)
 
+local one_wrap = expect.one_of { "clamp", "repeat", "mirror" }
+
+---@type weft.Check
+local function check_wrap(value, key, owner)
+  if type(value) ~= "table" then
+    return { one_wrap(value, key, owner), value }
+  elseif not expect.is_list(value) or #value ~= 2 then
+    expect.fail(value, key, owner, 'a word, or a list of one for each axis, such as { "repeat", "clamp" }')
+  end
+  return expect.list_of(one_wrap)(value, key, owner)
+end
+
+local sampled_options = expect.options { wrap = check_wrap }
+
+Texture.__index.sampled = core.anchor(function(self, given)
+  expect.receiver(self, Texture, "texture:sampled")
+  return setmetatable(params.merge(self, sampled_options(given, "texture:sampled")), Texture)
+end)
+
 local texture_options = expect.options {
   file = expect.path,
+  wrap = check_wrap,
   budget = expect.integer(1, 1 << 40),
   tint = expect.boolean,
   optional = expect.boolean,
@@ -126,9 +149,10 @@ function texture.declare(build, name, owner, options)
   local self = {
     name = name,
     size = size.new(info.width, info.height),
-    mips = info.mips,
+    mips = info.own_mips or info.mips,
     file = path,
     info = info,
+    wrap = desc.wrap or { "clamp", "clamp" },
     tint = desc.tint or false,
   }
   self.atlas = resources.add_image(build, {
@@ -145,6 +169,36 @@ function texture.declare(build, name, owner, options)
   return setmetatable(self, Texture)
 end
 
+---How many pages lie along one side of a mip.
+---@param info weft.core.TextureInfo
+---@param mip integer
+---@param side integer of mip 0
+---@param tile integer
+---@return integer
+local function pages_along(info, mip, side, tile)
+  local last = info.own_mips and math.max((side >> mip) - 1, 0) or (side - 1) >> mip
+  return last // tile + 1
+end
+
+---Pages are numbered through all the mips. This is the number of each mip's first.
+---@param info weft.core.TextureInfo
+---@return integer[]
+local function first_pages(info)
+  local firsts = { 0 }
+  for mip = 0, MOST_MIPS - 2 do
+    local columns = pages_along(info, mip, info.width, info.tile_width)
+    firsts[mip + 2] = firsts[mip + 1] + columns * pages_along(info, mip, info.height, info.tile_height)
+  end
+  return firsts
+end
+
+---@param self weft.Texture
+---@param wrap string
+---@return integer[] 1 for each axis that has it
+local function axes_with(self, wrap)
+  return { self.wrap[1] == wrap and 1 or 0, self.wrap[2] == wrap and 1 or 0 }
+end
+
 ---Gives `bind` what STREAMED(key) declares.
 ---@param bind table
 ---@param key string
@@ -152,22 +206,19 @@ end
 ---@param wanted? weft.Buffer with none, it notes nothing
 local function spell_out(bind, key, self, wanted)
   local info = self.info
-  -- Pages are numbered through all the mips. This is the number of each mip's first.
-  local firsts = { 0 }
-  for mip = 1, MOST_MIPS - 1 do
-    local columns = ((info.width - 1) >> mip - 1) // info.tile_width
-    local rows = ((info.height - 1) >> mip - 1) // info.tile_height
-    firsts[mip + 1] = firsts[mip] + (columns + 1) * (rows + 1)
-  end
   bind[key] = nil
-  bind[key .. "_firsts"] = firsts
+  bind[key .. "_firsts"] = first_pages(info)
   bind[key .. "_atlas"] = self.atlas
   bind[key .. "_pages"] = self.pages
   bind[key .. "_wanted"] = wanted or self.wanted
   bind[key .. "_about"] = {
     size = self.size,
-    tile = { info.tile_width, info.tile_height },
-    mips = info.mips,
+    tile_bits = { math.log(info.tile_width, 2), math.log(info.tile_height, 2) },
+    repeats = axes_with(self, "repeat"),
+    mirrors = axes_with(self, "mirror"),
+    mips = self.mips,
+    stored_mips = info.mips,
+    rounds_down = info.own_mips ~= nil,
     columns = self.atlas.size.width // info.tile_width,
     record = wanted ~= nil,
     tint = self.tint,
@@ -257,15 +308,15 @@ function texture.sampling(declare)
       local self = given[key]
       spell_out(bind, key, self, not first and self.wanted or nil)
       if first then
-        notes[self] = notes[self] or add_wanted(build, self, name .. ":" .. key)
-        spell_out(first.bind, key, self, notes[self])
+        notes[self.name] = notes[self.name] or add_wanted(build, self, name .. ":" .. key)
+        spell_out(first.bind, key, self, notes[self.name])
       end
     end
     if first then
       declare(build, texture.probe_name(name), owner, first)
     end
     for _, key in ipairs(first and keys or {}) do
-      add_paging(build, given[key], name .. ":" .. key, notes[given[key]])
+      add_paging(build, given[key], name .. ":" .. key, notes[given[key].name])
     end
     return declare(build, name, owner, params.merge(options, { bind = bind }))
   end
