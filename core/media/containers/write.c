@@ -1,0 +1,93 @@
+#include "media/containers/write.h"
+
+#include "base/attributes.h"
+#include "base/number.h"
+#include "io/whole_file.h"
+#include "media/containers/codes.h"
+
+#include <string.h>
+#include <strings.h>
+
+typedef weft_status container_encoder(const encoding *job, const weft_container *from);
+
+static container_encoder *encoder_for(const char *path) {
+  const char *extension = strrchr(path, '.');
+  if (extension && !strcasecmp(extension, ".ktx2"))
+    return encode_ktx2;
+  return extension && !strcasecmp(extension, ".dds") ? encode_dds : NULL;
+}
+
+bool is_container_name(const char *path) {
+  return encoder_for(path) != NULL;
+}
+
+weft_container container_of_plane(const weft_plane *plane, const weft_picture_desc *desc) {
+  const char *alpha = desc ? metadata_text(&desc->metadata, "encoding:alpha") : NULL;
+  return (weft_container){.data = plane->data,
+                          .width = plane->width,
+                          .height = plane->height,
+                          .layers = MAX(plane->layers, 1),
+                          .mips = 1,
+                          .format = plane->format,
+                          .space = plane->space,
+                          .premultiplied = alpha && !strcmp(alpha, "premultiplied")};
+}
+
+/* The format that has the same bytes, and tells a sampler to decode them; or else the format itself. */
+static weft_format srgb_twin(weft_format format) {
+  static const weft_format twins[][2] = {
+      {WEFT_FORMAT_RGBA8, WEFT_FORMAT_SRGBA8}, {WEFT_FORMAT_BC1OPAQUE, WEFT_FORMAT_BC1OPAQUESRGB},
+      {WEFT_FORMAT_BC1, WEFT_FORMAT_BC1SRGB},  {WEFT_FORMAT_BC2, WEFT_FORMAT_BC2SRGB},
+      {WEFT_FORMAT_BC3, WEFT_FORMAT_BC3SRGB},  {WEFT_FORMAT_BC7, WEFT_FORMAT_BC7SRGB}};
+  for (size_t i = 0; i < COUNT_OF(twins); i++)
+    if (twins[i][0] == format)
+      return twins[i][1];
+  return format;
+}
+
+/* A file says in two places that it is sRGB, and they must agree. The bytes of a depth have no stencil. */
+static weft_container as_stored(weft_container container) {
+  if (container.space == WEFT_SPACE_SRGB || container.space == WEFT_SPACE_P3)
+    container.format = srgb_twin(container.format);
+  else if (weft_format_describe(container.format)->numeric == WEFT_NUMERIC_SRGB)
+    container.space = WEFT_SPACE_SRGB;
+  if (container.format == WEFT_FORMAT_D32FS8)
+    container.format = WEFT_FORMAT_D32F;
+  return container;
+}
+
+static bool is_a_texture(const weft_container *from) {
+  uint32_t longest = MAX(MAX(from->width, from->height), from->slices);
+  if (!from->data || !weft_format_describe(from->format) || from->space > WEFT_SPACE_ACESCG)
+    return false;
+  if (!from->width || !from->height || !from->layers || !from->mips || from->mips > 32 ||
+      longest >> (from->mips - 1) == 0)
+    return false;
+  if (from->slices)
+    return from->layers == 1 && !from->cube;
+  return !from->cube || (from->width == from->height && from->layers % 6 == 0);
+}
+
+static weft_status check(const char *path, const weft_container *from, weft_error *error) {
+  if (!is_container_name(path))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" cannot hold a whole texture; end it with .ktx2 or .dds",
+                path);
+  if (!is_a_texture(from))
+    return fail(error, WEFT_BAD_VALUE, NOWHERE,
+                "the container for \"%s\" has no data, or a size, a format, mips or layers that no texture has",
+                path);
+  if (MAX(MAX(from->width, from->height), from->slices) > PICTURE_MAX_SIZE)
+    return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" would be past the limit of %d pixels a side", path,
+                PICTURE_MAX_SIZE);
+  return WEFT_OK;
+}
+
+weft_status weft_container_write(const char *path, const weft_container *from, const weft_picture_desc *desc,
+                                 weft_error *error) {
+  TRY(check(path, from, error));
+  weft_container stored = as_stored(*from);
+  whole_file file;
+  TRY(whole_file_open(&file, path, error));
+  encoding job = {.path = path, .stream = file.stream, .desc = desc ? desc : &(weft_picture_desc){0}, .error = error};
+  return whole_file_close(&file, encoder_for(path)(&job, &stored), error);
+}
