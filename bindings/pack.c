@@ -99,8 +99,9 @@ static int texture_add(lua_State *L) {
 
 static int probe_texture(lua_State *L) {
   weft_texture_info info;
+  uint32_t own_mips;
   weft_error error;
-  if (weft_texture_probe(luaL_checkstring(L, 1), &info, &error))
+  if (weft_texture_probe_mips(luaL_checkstring(L, 1), &info, &own_mips, &error))
     return push_failure(L, &error);
   lua_newtable(L);
   set_integer(L, "width", info.width);
@@ -111,6 +112,8 @@ static int probe_texture(lua_State *L) {
   set_integer(L, "tile_height", info.tile_height);
   set_integer(L, "mips", info.mips);
   set_integer(L, "tiles", info.tiles);
+  if (own_mips)
+    set_integer(L, "own_mips", own_mips);
   return 1;
 }
 

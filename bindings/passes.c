@@ -235,6 +235,12 @@ static int graph_download(lua_State *L) {
   return push_pass(L, weft_graph_download(graph, &desc));
 }
 
+static int graph_download_mips(lua_State *L) {
+  weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
+  weft_download_desc desc = {.pass = to_pass(L, 2), .from = get_view(L, 2, "from")};
+  return push_pass(L, weft_graph_download_mips(graph, &desc));
+}
+
 static int graph_encode(lua_State *L) {
   weft_graph *graph = object_check(L, 1, GRAPH_CLASS);
   weft_encode_desc desc = {.pass = to_pass(L, 2), .from = get_view(L, 2, "from")};
@@ -243,7 +249,8 @@ static int graph_encode(lua_State *L) {
   return push_pass(L, weft_graph_encode(graph, &desc));
 }
 
-const luaL_Reg pass_methods[] = {
-    {"compute", graph_compute},   {"render", graph_render}, {"blit", graph_blit},
-    {"upload", graph_upload},     {"load", graph_load},     {"tiles", graph_tiles},
-    {"download", graph_download}, {"encode", graph_encode}, {NULL, NULL}};
+const luaL_Reg pass_methods[] = {{"compute", graph_compute},   {"render", graph_render},
+                                 {"blit", graph_blit},         {"upload", graph_upload},
+                                 {"load", graph_load},         {"tiles", graph_tiles},
+                                 {"download", graph_download}, {"download_mips", graph_download_mips},
+                                 {"encode", graph_encode},     {NULL, NULL}};

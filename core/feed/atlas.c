@@ -80,11 +80,13 @@ static void set_bit(const atlas *atlas, uint32_t page) {
   atlas->bits[page / 32] |= 1u << page % 32;
 }
 
-/* The page of the next mip that covers this one. A mip that is rounded down may lack its last column or row. */
+/* The page of the next mip that covers this one. A mip that is rounded down may lack its last column or row.
+ */
 static uint32_t parent_of(const texture_mip *mip, uint32_t page) {
   uint32_t column = (page - mip->first_page) % mip->columns;
   uint32_t row = (page - mip->first_page) / mip->columns;
-  return mip[1].first_page + MIN(row / 2, mip[1].rows - 1) * mip[1].columns + MIN(column / 2, mip[1].columns - 1);
+  return mip[1].first_page + MIN(row / 2, mip[1].rows - 1) * mip[1].columns +
+         MIN(column / 2, mip[1].columns - 1);
 }
 
 /* A shader falls back on coarser pages. So the pages above a wanted one are wanted too, and so is every

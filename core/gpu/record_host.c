@@ -16,13 +16,25 @@ weft_status record_upload(recorder *recorder, const plan_step *step, const gpu_p
   return WEFT_OK;
 }
 
+static void copy_later_mips(const recorder *recorder, weft_view view, region from, region staging) {
+  for (uint32_t i = 1; i < view.mips; i++) {
+    from.parts.mip++;
+    VkBufferImageCopy copy = texel_copy(from);
+    copy.bufferOffset = graph_view_bytes(recorder->frame->plan->graph, view, i);
+    vkCmdCopyImageToBuffer(recorder->buffer, from.resource->image, from.layout, staging.resource->buffer, 1,
+                           &copy);
+  }
+}
+
 weft_status record_download(recorder *recorder, const plan_step *step, const gpu_patch *patch,
                             weft_error *error) {
   (void)patch;
   (void)error;
   region staging = staging_of(recorder, step);
   record_handover(recorder, staging.resource, true);
-  record_copy(recorder->buffer, step_region(recorder, step, step->pass->from, USE_COPY, false), staging);
+  region from = step_region(recorder, step, step->pass->from, USE_COPY, false);
+  record_copy(recorder->buffer, from, staging);
+  copy_later_mips(recorder, step->pass->from, from, staging);
   record_host_barrier(recorder->buffer);
   record_handover(recorder, staging.resource, false);
   return WEFT_OK;

@@ -84,6 +84,10 @@ static inline uint32_t uniform_numbers(const program_uniform *uniform) {
 /* The shape of a view's first mip in host memory, with no data. */
 weft_plane graph_view_plane(const weft_graph *graph, weft_view view);
 
+/* The bytes that a view's first `mips` take in staging memory, which is where the next one starts. Each
+ * starts at a multiple of 4, as copies of depths and on transfer queues must. */
+uint64_t graph_view_bytes(const weft_graph *graph, weft_view view, uint32_t mips);
+
 /* Whether `numbers` suit a uniform of `pass`: else `type-mismatch`, at the pass's line. */
 weft_status graph_check_numbers(const graph_pass *pass, const program_uniform *uniform, const double *numbers,
                                 uint32_t count, weft_error *error);

@@ -17,15 +17,21 @@ const pass_operations HOST_UPLOAD_OPERATIONS = {
     .hash_work = pass_hash_views,
 };
 
-weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc) {
+weft_pass weft_graph_download_mips(weft_graph *graph, const weft_download_desc *desc) {
   graph_pass *pass = graph_add_pass(graph, &desc->pass, PASS_HOST_DOWNLOAD);
   if (pass)
     pass->from = desc->from;
   return graph_pass_handle(graph, pass);
 }
 
+weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc) {
+  weft_download_desc first = *desc;
+  first.from.mips = 1;
+  return weft_graph_download_mips(graph, &first);
+}
+
 static void check_download(weft_graph *graph, graph_pass *pass, use_list *uses) {
-  if (pass_check_download(graph, pass, uses) && pass->desc.once && !pass->desc.notify)
+  if (pass_check_download_mips(graph, pass, uses) && pass->desc.once && !pass->desc.notify)
     pass_report(graph, pass, WEFT_BAD_VALUE, "is an output, which every frame has; remove `once`");
 }
 

@@ -42,3 +42,10 @@ weft_plane graph_view_plane(const weft_graph *graph, weft_view view) {
   const graph_resource *resource = graph_viewed(graph, view);
   return resource_traits_of(resource)->plane(resource, view);
 }
+
+uint64_t graph_view_bytes(const weft_graph *graph, weft_view view, uint32_t mips) {
+  uint64_t bytes = 0;
+  for (uint32_t i = 0; i < mips; i++, view.mip++)
+    bytes += round_up(graph_view_plane(graph, view).bytes, i + 1 < view.mips ? 4 : 1);
+  return bytes;
+}

@@ -17,7 +17,6 @@ bool pass_check_bytes(weft_graph *graph, graph_pass *pass, const graph_resource 
 static bool check_view(weft_graph *graph, graph_pass *pass, weft_view *view, bool writes) {
   if (!pass_resolve_view(graph, pass, view))
     return false;
-  view->mips = 1;
   const graph_resource *resource = graph_viewed(graph, *view);
   if (!pass_check_bytes(graph, pass, resource, writes))
     return false;
@@ -27,17 +26,23 @@ static bool check_view(weft_graph *graph, graph_pass *pass, weft_view *view, boo
 }
 
 bool pass_check_upload(weft_graph *graph, graph_pass *pass, use_list *uses, bool covers) {
+  pass->to.mips = 1;
   if (!check_view(graph, pass, &pass->to, true))
     return false;
   pass_add_use(graph, pass, uses, pass->to, (graph_use){.kind = USE_COPY, .writes = true, .covers = covers});
   return true;
 }
 
-bool pass_check_download(weft_graph *graph, graph_pass *pass, use_list *uses) {
+bool pass_check_download_mips(weft_graph *graph, graph_pass *pass, use_list *uses) {
   if (!check_view(graph, pass, &pass->from, false))
     return false;
   pass_add_use(graph, pass, uses, pass->from, (graph_use){.kind = USE_COPY, .reads = true});
   return true;
+}
+
+bool pass_check_download(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  pass->from.mips = 1;
+  return pass_check_download_mips(graph, pass, uses);
 }
 
 void pass_check_whole_upload(weft_graph *graph, graph_pass *pass, use_list *uses) {

@@ -1,4 +1,5 @@
 /* Choosing a codec by extension. */
+#include "media/containers/write.h"
 #include "io/whole_file.h"
 #include "media/module.h"
 
@@ -91,14 +92,27 @@ static weft_status choose_encoder(const encoding *job, const encoder **chosen) {
 weft_status weft_picture_check_writer(const char *path, weft_error *error) {
   const encoder *found = &(encoder){0};
   const void *module;
+  if (is_container_name(path))
+    return WEFT_OK;
   TRY(find_encoder(path, &found, error));
   return found->module ? module_find(found->module, path, &module, error) : WEFT_OK;
+}
+
+static weft_status write_layers(const encoding *job) {
+  TRY(check_plane(job));
+  weft_container layers = container_of_plane(job->from, job->desc);
+  if (job->from->bytes < weft_container_bytes(&layers))
+    return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "the plane for \"%s\" does not hold all its layers",
+                job->path);
+  return weft_container_write(job->path, &layers, job->desc, job->error);
 }
 
 weft_status weft_picture_write_as(const char *path, const weft_plane *from, const weft_picture_desc *desc,
                                   weft_error *error) {
   encoding job = {.path = path, .from = from, .desc = desc ? desc : &(weft_picture_desc){0}, .error = error};
   const encoder *chosen = &(encoder){.encode = encode_bytes};
+  if (from->width > 0 && is_container_name(path))
+    return write_layers(&job);
   if (from->width > 0)
     TRY(choose_encoder(&job, &chosen));
   whole_file file;

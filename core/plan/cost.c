@@ -18,7 +18,8 @@ const weft_device_rates USUAL_DEVICE = {.memory_gbs = 400, .upload_gbs = 24, .do
 uint64_t cost_transfer_bytes(const weft_graph *graph, const graph_pass *pass) {
   if (!pass_is_transfer(pass) || pass_traits_of(pass)->sparse)
     return 0;
-  return graph_view_plane(graph, pass_transfer_view(pass)).bytes;
+  weft_view view = pass_transfer_view(pass);
+  return graph_view_bytes(graph, view, view.mips);
 }
 
 static double transfer_ms(const weft_graph *graph, const graph_pass *pass) {

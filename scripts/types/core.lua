@@ -243,6 +243,10 @@ function Graph:download(record) end
 
 ---@param record weft.PassRecord
 ---@return integer id
+function Graph:download_mips(record) end
+
+---@param record weft.PassRecord
+---@return integer id
 function Graph:encode(record) end
 
 ---@param record weft.PassRecord
@@ -896,6 +900,7 @@ function TextureWriter:add(block, format) end
 ---@field height integer
 ---@field format string
 ---@field mips integer
+---@field own_mips? integer how many are from its file, if any; all are then rounded down
 ---@field tiles integer
 ---@field tile_bytes integer
 ---@field tile_width integer

@@ -3,7 +3,10 @@
 #include "base/clock.h"
 #include "feed/staging.h"
 #include "feed/transfers/kinds.h"
+#include "media/containers/write.h"
 #include "media/picture_desc.h"
+
+#include <string.h>
 
 typedef struct save {
   worker_job job;
@@ -18,8 +21,34 @@ typedef struct save {
 typedef struct host_download {
   transfer transfer;
   staging_set *staging;
+  const weft_graph *graph;
   save saves[MOST_SLOTS];
 } host_download;
+
+/* All that has come of an image. Its mips are moved up, over any gaps that staging memory has between them.
+ */
+static weft_container gather_texture(const host_download *download, const weft_plane *plane,
+                                     const weft_picture_desc *desc) {
+  weft_view view = download->transfer.pass->from;
+  const graph_resource *image = graph_viewed(download->graph, view);
+  weft_container whole = container_of_plane(plane, desc);
+  whole.slices = image->volume ? plane->layers : 0;
+  whole.layers = view.layers;
+  whole.mips = view.mips;
+  whole.cube = image->cube && view.layer % 6 == 0 && view.layers % 6 == 0;
+  for (uint32_t i = 1; i < whole.mips; i++) {
+    weft_plane mip = weft_container_mip(&whole, i);
+    memmove(mip.data, (char *)plane->data + graph_view_bytes(download->graph, view, i), mip.bytes);
+  }
+  return whole;
+}
+
+static weft_status write_contents(const save *save, const weft_plane *plane, weft_error *error) {
+  if (!plane->width || !is_container_name(save->path))
+    return weft_picture_write_as(save->path, plane, &save->desc, error);
+  weft_container whole = gather_texture((const host_download *)save->transfer, plane, &save->desc);
+  return weft_container_write(save->path, &whole, &save->desc, error);
+}
 
 static void write_file(worker_job *job) {
   save *save = (struct save *)job;
@@ -28,7 +57,7 @@ static void write_file(worker_job *job) {
   depot *depot = save->transfer->depot;
   weft_error error;
   double start = clock_seconds();
-  weft_status status = weft_picture_write_as(save->path, &slot->plane, &save->desc, &error);
+  weft_status status = write_contents(save, &slot->plane, &error);
   arena_free(&save->arena);
   monitor_lock(depot->desc.monitor);
   depot_trace(depot, "save", pass->name, start);
@@ -56,7 +85,10 @@ static weft_status open_download(transfer *transfer, const weft_graph *graph, we
   host_download *download = (host_download *)transfer;
   for (uint32_t slot = 0; slot < MOST_SLOTS; slot++)
     download->saves[slot] = (save){.job.work = write_file, .transfer = transfer, .slot = slot};
-  weft_plane shape = graph_view_plane(graph, transfer->pass->from);
+  download->graph = graph;
+  weft_view view = transfer->pass->from;
+  weft_plane shape = graph_view_plane(graph, view);
+  shape.bytes = graph_view_bytes(graph, view, view.mips);
   return staging_take(transfer, STAGING_DOWNLOAD, shape, &download->staging, error);
 }
 

@@ -4,6 +4,7 @@
 #define WEFT_CONTAINER_H
 
 #include "format.h"
+#include "picture.h"
 
 /* A whole texture in host memory. Its mips follow each other from the largest, each as a plane of all its
  * layers or slices. Each mip is half the one before, rounded down, and at least 1. It does not own its data.
@@ -25,5 +26,11 @@ WEFT_API uint64_t weft_container_bytes(const weft_container *container);
 
 /* One mip, with all its layers or slices. The caller keeps `mip` below the count. */
 WEFT_API weft_plane weft_container_mip(const weft_container *container, uint32_t mip);
+
+/* Writes it whole and as it is, in the type that the extension names: .ktx2 or .dds. Of `desc`, which may be
+ * NULL, a KTX2 takes the compression ("none", "zstd" or "zlib") and the metadata's texts. A DDS can name no
+ * space but sRGB. Missing folders are made, and the file appears whole or not at all. */
+WEFT_API weft_status weft_container_write(const char *path, const weft_container *from,
+                                          const weft_picture_desc *desc, weft_error *error);
 
 #endif

@@ -491,6 +491,8 @@ WEFT_API weft_pass weft_graph_upload(weft_graph *graph, const weft_upload_desc *
 WEFT_API weft_pass weft_graph_load(weft_graph *graph, const weft_load_desc *desc);
 WEFT_API weft_pass weft_graph_tiles(weft_graph *graph, const weft_tiles_desc *desc);
 WEFT_API weft_pass weft_graph_download(weft_graph *graph, const weft_download_desc *desc);
+/* A download takes the first mip of its view. This takes them all, to be saved as a KTX2 or a DDS. */
+WEFT_API weft_pass weft_graph_download_mips(weft_graph *graph, const weft_download_desc *desc);
 WEFT_API weft_pass weft_graph_encode(weft_graph *graph, const weft_encode_desc *desc);
 
 /* Each macro tells the library how long the host's structs are. The function of its name, which a host that

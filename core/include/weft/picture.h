@@ -61,7 +61,8 @@ WEFT_API void weft_preload_destroy(weft_preload *preload);
 
 /* Writes the first layer's values as they are, in the type that the extension names: rgba8 as PNG or JPEG,
  * rgba16 as PNG, rgba16f or rgba32f as EXR or HDR. A PNG or EXR is tagged with the plane's space. A plane of
- * width 0 is written as its bytes. Missing folders are made, and the file appears whole or not at all. */
+ * width 0 is written as its bytes. A KTX2 or a DDS takes any format, and all the layers. Missing folders are
+ * made, and the file appears whole or not at all. */
 WEFT_API weft_status weft_picture_write(const char *path, const weft_plane *from, weft_error *error);
 
 /* A layer of an EXR that a picture was made from. */

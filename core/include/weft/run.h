@@ -150,7 +150,8 @@ WEFT_API weft_status weft_run_input(weft_run *run, weft_pass upload, weft_plane 
 WEFT_API weft_status weft_run_pick(weft_run *run, weft_pass upload, int64_t index, weft_error *error);
 
 /* Has a worker thread write the next frame's `download` to a file, as weft_picture_write does, tagged as
- * holding `space`. The frame is finished when the file is. The run must be ready. */
+ * holding `space`. A KTX2 or a DDS gets all that is downloaded, and says whether that is a cube or a volume.
+ * The frame is finished when the file is. The run must be ready. */
 WEFT_API weft_status weft_run_save(weft_run *run, weft_pass download, const char *path, weft_space space,
                                    weft_error *error);
 

@@ -8,7 +8,13 @@
 enum { MODEL_RGBSDA = 1, MODEL_BC1 = 128, MODEL_BC2, MODEL_BC3, MODEL_BC4, MODEL_BC5, MODEL_BC6H, MODEL_BC7 };
 enum { PRIMARIES_BT709 = 1, PRIMARIES_BT2020 = 4, PRIMARIES_AP1 = 7, PRIMARIES_DISPLAY_P3 = 10 };
 enum { TRANSFER_LINEAR = 1, TRANSFER_SRGB = 2, TRANSFER_BT1886 = 7, TRANSFER_HLG = 9, TRANSFER_PQ = 10 };
-enum { CHANNEL_COLOR = 0, CHANNEL_GREEN = 1, CHANNEL_BC1_WITH_ALPHA = 1, CHANNEL_DEPTH = 14, CHANNEL_ALPHA = 15 };
+enum {
+  CHANNEL_COLOR = 0,
+  CHANNEL_GREEN = 1,
+  CHANNEL_BC1_WITH_ALPHA = 1,
+  CHANNEL_DEPTH = 14,
+  CHANNEL_ALPHA = 15
+};
 enum { IS_LINEAR = 0x10, IS_SIGNED = 0x40, IS_FLOAT = 0x80 };
 enum { DESCRIPTOR_VERSION = 2, FLAG_PREMULTIPLIED = 1 };
 
@@ -61,7 +67,8 @@ static descriptor_sample with_range(descriptor_sample sample, uint8_t qualifiers
 
 /* The range of a block, which has more than 32 bits, is the whole of a 32-bit number's. */
 static descriptor_sample make_sample(channel stored, uint8_t name) {
-  descriptor_sample sample = {.offset = (uint16_t)stored.offset, .last_bit = (uint8_t)(stored.bits - 1), .channel = name};
+  descriptor_sample sample = {
+      .offset = (uint16_t)stored.offset, .last_bit = (uint8_t)(stored.bits - 1), .channel = name};
   uint32_t most = UINT32_MAX >> (32 - MIN(stored.bits, 32));
   switch (stored.numeric) {
   case WEFT_NUMERIC_FLOAT:
@@ -123,7 +130,8 @@ format_descriptor format_descriptor_make(const weft_container *container) {
   uint32_t count = format_is_compressed(container->format) ? describe_block(container->format, &descriptor)
                                                            : describe_texel(container->format, &descriptor);
   describe_colours(container, &descriptor);
-  descriptor.total_bytes = (uint32_t)(offsetof(format_descriptor, samples) + count * sizeof(descriptor_sample));
+  descriptor.total_bytes =
+      (uint32_t)(offsetof(format_descriptor, samples) + count * sizeof(descriptor_sample));
   descriptor.block_bytes = (uint16_t)(descriptor.total_bytes - sizeof descriptor.total_bytes);
   return descriptor;
 }

@@ -106,8 +106,8 @@ static weft_status put_pairs(ktx2_writer *writer, const weft_attribute *pairs, s
 static weft_status make_pairs(ktx2_writer *writer) {
   const weft_metadata *metadata = &writer->job->desc->metadata;
   weft_attribute *pairs = ARENA_NEW(&writer->arena, weft_attribute, metadata->count + 1);
-  const char *name =
-      arena_printf(&writer->arena, "Weft %d.%d.%d", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);
+  const char *name = arena_printf(&writer->arena, "Weft %d.%d.%d", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR,
+                                  WEFT_VERSION_PATCH);
   if (!pairs || !name)
     return fail_memory(writer->job->error);
   size_t count = 0;
@@ -135,7 +135,8 @@ static weft_status choose_scheme(ktx2_writer *writer, const char *compression) {
 
 static weft_status compress_level(ktx2_writer *writer, const weft_codec *codec, uint32_t level) {
   level_entry *entry = &writer->index[level];
-  size_t room = entry->plain_bytes + entry->plain_bytes / 128 + 1024; /* more than either codec makes of noise */
+  size_t room =
+      entry->plain_bytes + entry->plain_bytes / 128 + 1024; /* more than either codec makes of noise */
   void *stored = arena_alloc(&writer->arena, room, 1);
   if (!stored)
     return fail_memory(writer->job->error);

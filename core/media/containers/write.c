@@ -70,12 +70,13 @@ static bool is_a_texture(const weft_container *from) {
 
 static weft_status check(const char *path, const weft_container *from, weft_error *error) {
   if (!is_container_name(path))
-    return fail(error, WEFT_BAD_VALUE, NOWHERE, "\"%s\" cannot hold a whole texture; end it with .ktx2 or .dds",
-                path);
-  if (!is_a_texture(from))
     return fail(error, WEFT_BAD_VALUE, NOWHERE,
-                "the container for \"%s\" has no data, or a size, a format, mips or layers that no texture has",
-                path);
+                "\"%s\" cannot hold a whole texture; end it with .ktx2 or .dds", path);
+  if (!is_a_texture(from))
+    return fail(
+        error, WEFT_BAD_VALUE, NOWHERE,
+        "the container for \"%s\" has no data, or a size, a format, mips or layers that no texture has",
+        path);
   if (MAX(MAX(from->width, from->height), from->slices) > PICTURE_MAX_SIZE)
     return fail(error, WEFT_LIMIT, NOWHERE, "\"%s\" would be past the limit of %d pixels a side", path,
                 PICTURE_MAX_SIZE);
@@ -88,6 +89,7 @@ weft_status weft_container_write(const char *path, const weft_container *from, c
   weft_container stored = as_stored(*from);
   whole_file file;
   TRY(whole_file_open(&file, path, error));
-  encoding job = {.path = path, .stream = file.stream, .desc = desc ? desc : &(weft_picture_desc){0}, .error = error};
+  encoding job = {
+      .path = path, .stream = file.stream, .desc = desc ? desc : &(weft_picture_desc){0}, .error = error};
   return whole_file_close(&file, encoder_for(path)(&job, &stored), error);
 }

@@ -24,7 +24,8 @@ local pass = {}
 ---@field signal? weft.Event|weft.Event[]
 ---@field on_complete? fun(info: weft.PassInfo)
 
----@alias weft.PassMethod "compute"|"render"|"blit"|"upload"|"download"|"encode"|"load"|"tiles"
+---@alias weft.PassMethod "compute"|"render"|"blit"|"load"|"tiles"|weft.TransferMethod
+---@alias weft.TransferMethod "upload"|"download"|"download_mips"|"encode"
 
 ---A pass as the library holds it: its checked options, completed with what weft.core reads. The module that
 ---declares it fills it in, and `pass.add` gives it the first five fields here.
