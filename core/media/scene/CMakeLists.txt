@@ -1,10 +1,22 @@
-# A program of its own, so that assimp is loaded only for a model, and a bad one cannot bring Weft down.
-pkg_check_modules(ASSIMP IMPORTED_TARGET assimp)
-if(NOT ASSIMP_FOUND OR NOT WEFT_SCENES)
+# The programs that read models: a front end each, made if its library is there, on one back end.
+if(NOT WEFT_SCENES)
   return()
 endif()
 
-add_executable(weft-scene main.c files.c geometry.c materials.c)
-target_link_libraries(weft-scene PRIVATE weft_base PkgConfig::ASSIMP)
-set_target_properties(weft-scene PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft)
-install(TARGETS weft-scene RUNTIME DESTINATION lib/weft)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(weft_scene STATIC ${sources} ../bands.c)
+target_link_libraries(weft_scene PUBLIC weft_base m)
+# Its loops touch every vertex, and GCC makes vector code of such loops only so.
+target_compile_options(weft_scene PRIVATE -O3 -fno-math-errno)
+
+# weft_model_reader(NAME [LIBRARY...]) makes the program NAME from the sources of the current folder.
+function(weft_model_reader name)
+  file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
+  add_executable(${name} ${sources})
+  target_link_libraries(${name} PRIVATE weft_scene ${ARGN})
+  set_target_properties(${name} PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/weft CXX_STANDARD 17 CXX_EXTENSIONS OFF)
+  install(TARGETS ${name} RUNTIME DESTINATION lib/weft)
+endfunction()
+
+add_subdirectory(assimp)

@@ -1,31 +1,107 @@
--- Reads a model, through the program weft-scene.
-local core = require "weft.core"
+-- Reads a model, through one of the programs of core/media/scene. Indexes that are stored count from 0.
 local diagnostic = require "weft.base.diagnostic"
 local paths = require "weft.base.paths"
-local wmath = require "weft.media.math"
+local read_records = require "weft.media.model_records"
+
+---@class weft.Texture
+---@field file string a path from the model's folder; "*N" is `pictures[N + 1]`
+---@field uv 0|1
+---@field transform? number[] u' = t[1] u + t[3] v + t[5] and v' = t[2] u + t[4] v + t[6], with v down
+---@field wrap ("repeat"|"mirror"|"clamp")[] along u, and along v
+---@field mag "linear"|"nearest"
+---@field min "linear"|"nearest"
+---@field mip "linear"|"nearest"|"none"
+---@field channel? "r"|"g"|"b"|"a"|"mask" for a role that glTF lacks; a mask is alpha if there is any, else red
 
 ---@class weft.Material
+---@field name string
 ---@field alpha "opaque"|"mask"|"blend"
----@field factors table<string, number|number[]> the members of the shader's WeftFactors
----@field textures table<string, { file: string, wrap: string }> by role
+---@field double_sided boolean
+---@field unlit boolean
+---@field glossy? boolean whether it is in terms of specular colour and glossiness
+---@field factors table<string, number|number[]> any that is missing has glTF's default
+---@field textures table<string, weft.Texture> by role
 
 ---@class weft.Camera
 ---@field name string
+---@field node integer
 ---@field view weft.Matrix
 ---@field near number
----@field far number
+---@field far? number nil if it is infinite
 ---@field fov? number vertical, if it is a perspective camera
 ---@field aspect? number
 ---@field width? number if it is orthographic
 ---@field height? number
 
+---@class weft.SceneLight
+---@field name string
+---@field node integer
+---@field kind "directional"|"point"|"spot"
+---@field color number[]
+---@field intensity number
+---@field range? number
+---@field inner_angle? number
+---@field outer_angle? number
+---@field position number[] in the world, at rest
+---@field direction number[]
+
+---@class weft.ScenePart
+---@field first integer
+---@field count integer of indices
+---@field first_vertex integer parts share vertices unless they are deformed differently
+---@field vertex_count integer
+---@field topology "triangles"|"lines"|"points"
+---@field material integer
+---@field variants? table<string, integer> its material in each variant that changes it
+---@field node integer
+---@field instance? weft.Matrix under its node
+---@field model weft.Matrix in the world, at rest, with `instance` in it; the identity if it is skinned
+---@field bounds number[] deformed as at rest, before `model`
+---@field skin? integer
+---@field targets? integer
+---@field first_morph? integer its first float in the stream `morphs`
+
+---@class weft.SceneNode
+---@field name string
+---@field parent? integer an earlier node
+---@field matrix? weft.Matrix in place of the next three
+---@field translation? number[]
+---@field rotation? number[] x, y, z and w
+---@field scale? number[]
+---@field weights? number[]
+
+---@class weft.SceneSkin
+---@field joints integer[] nodes
+---@field inverse_binds string a matrix for each joint
+---@field reach string for each joint, the bounds in its own space of all that it moves; least > greatest if nothing
+
+---@class weft.SceneChannel
+---@field node integer
+---@field path "translation"|"rotation"|"scale"|"weights"
+---@field interpolation "step"|"linear"|"cubic"
+---@field times string floats
+---@field values string floats, laid out as in glTF
+
+---@class weft.SceneAnimation
+---@field name string
+---@field duration number
+---@field channels weft.SceneChannel[]
+
 ---@class weft.Scene
----@field parts { first: integer, count: integer, material: integer, model: weft.Matrix }[] counted from 0
+---@field streams table<string, string> position, normal, tangent, uv and indices; uv1, color, joints, weights and morphs if any part has them
+---@field influences integer how many joints and weights a vertex has
+---@field morph_floats integer for each vertex of a target: position, normal and tangent, and if 17 uv, uv1 and colour
+---@field parts weft.ScenePart[]
+---@field nodes weft.SceneNode[]
+---@field skins weft.SceneSkin[]
+---@field animations weft.SceneAnimation[]
 ---@field materials weft.Material[]
 ---@field cameras weft.Camera[]
+---@field lights weft.SceneLight[]
 ---@field bounds number[] the least x, y and z, and then the greatest
----@field streams table<string, string> position, normal, tangent, uv, color and indices
+---@field variants string[]
 ---@field pictures string[] temporary files, of those that the model holds
+---@field warnings { code: string, message: string }[] of what was left out
 local Scene = {}
 
 function Scene:__gc()
@@ -34,101 +110,26 @@ function Scene:__gc()
   end
 end
 
----@param bytes string
----@param kind? string
----@return number[]
-local function numbers(bytes, kind)
-  local count = #bytes // 4
-  return table.move({ string.unpack((kind or "f"):rep(count), bytes) }, 1, count, 1, {})
-end
+---@class weft.ModelReader
+---@field program string
+---@field library string
 
----Some records start an item, and those that follow add to it.
----@type table<string, fun(scene: weft.Scene, bytes: string, item: any): any>
-local RECORDS = {
-  part = function(scene, bytes)
-    local first, count, material = table.unpack(numbers(bytes, "I4"))
-    table.insert(scene.parts, { first = first, count = count, material = material, model = {} })
-  end,
-  model = function(scene, bytes)
-    scene.parts[#scene.parts].model = numbers(bytes)
-  end,
-  bounds = function(scene, bytes)
-    scene.bounds = numbers(bytes)
-  end,
-  material = function(scene, alpha)
-    table.insert(scene.materials, { alpha = alpha, factors = {}, textures = {} })
-  end,
-  texture = function(scene, role)
-    scene.materials[#scene.materials].textures[role] = { file = "", wrap = "" }
-    return scene.materials[#scene.materials].textures[role]
-  end,
-  file = function(_, file, texture)
-    texture.file = file
-  end,
-  wrap = function(_, wrap, texture)
-    texture.wrap = wrap
-  end,
-  factors = function(scene, bytes)
-    local n = numbers(bytes)
-    scene.materials[#scene.materials].factors = {
-      base_color = { table.unpack(n, 1, 4) },
-      emissive = { table.unpack(n, 5, 7) },
-      metallic = n[8],
-      roughness = n[9],
-      normal_scale = n[10],
-      occlusion_strength = n[11],
-      alpha_cutoff = n[12],
-    }
-  end,
-  picture = function(scene, bytes)
-    table.insert(scene.pictures, os.tmpname())
-    diagnostic.check(core.write(scene.pictures[#scene.pictures], bytes))
-  end,
-  camera = function(scene, name)
-    table.insert(scene.cameras, { name = name })
-    return scene.cameras[#scene.cameras]
-  end,
-  place = function(_, bytes, camera)
-    camera.view = numbers(bytes)
-  end,
-  pose = function(_, bytes, camera)
-    local n = numbers(bytes)
-    local function placed(at)
-      return wmath.transform(
-        camera.view,
-        { n[1] + (n[at] or 0), n[2] + (n[at + 1] or 0), n[3] + (n[at + 2] or 0) }
-      )
-    end
-    local eye, above = placed(10), placed(7)
-    local aimed, view =
-      pcall(wmath.look_at, eye, placed(4), { above[1] - eye[1], above[2] - eye[2], above[3] - eye[3] })
-    camera.view = aimed and view or wmath.identity()
-  end,
-  lens = function(_, bytes, camera)
-    local fov, aspect, near, far, half_width = table.unpack(numbers(bytes))
-    camera.aspect = aspect > 0 and aspect or nil
-    camera.near = near
-    camera.far = far
-    if half_width > 0 then
-      camera.width = 2 * half_width
-      camera.height = 2 * half_width / (camera.aspect or 1)
-    else
-      camera.fov = fov
-    end
-  end,
+---@type table<string, weft.ModelReader>
+local READERS = {
+  other = { program = "weft-scene", library = "assimp" },
 }
 
+---@param reader weft.ModelReader
 ---@param path string
 ---@return file*
-local function start_reader(path)
-  local program = paths.folder((package.searchpath("weft.core", package.cpath))) .. "../../../weft/weft-scene"
-  local readable, reason = paths.readable(path)
-  if not readable then
-    diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, reason)
-  elseif not paths.readable(program) then
+local function start(reader, path)
+  local folder = paths.folder((package.searchpath("weft.core", package.cpath))) .. "../../../weft/"
+  local program = folder .. reader.program
+  if not paths.readable(program) then
     diagnostic.raise(
       "unsupported",
-      'this Weft was built without assimp, so it cannot read the model "%s"',
+      'this Weft was built without %s, so it cannot read the model "%s"',
+      reader.library,
       path
     )
   end
@@ -137,31 +138,40 @@ local function start_reader(path)
   )
 end
 
+---A reader gives a part's variants as `mappings`: the numbers of a variant and of its material, in turn.
+---@param scene weft.Scene
+---@param part table
+local function name_variants(scene, part)
+  part.variants = {}
+  for at = 1, #part.mappings, 2 do
+    part.variants[scene.variants[part.mappings[at] + 1]] = part.mappings[at + 1]
+  end
+  part.mappings = nil
+end
+
 ---@param path string
 ---@return weft.Scene
 return function(path)
-  local reader <close> = start_reader(path)
-  local scene = setmetatable({ parts = {}, materials = {}, cameras = {}, streams = {}, pictures = {} }, Scene)
-  local output = reader:read "a"
-  local at = 1
-  local item
-  while true do
-    local whole, name, bytes, after = pcall(string.unpack, "zs8", output, at)
-    if not whole or name == "bad-file" or name == "limit" then
-      local reason = whole and bytes:gsub("%c", " ") or "it crashed the reader, or took it over a minute"
-      diagnostic.raise(
-        whole and name or "bad-file",
-        'cannot read the model "%s" (%s); export it again, as glTF, OBJ or FBX',
-        path,
-        reason
-      )
-    elseif name == "end" then
-      return scene
-    elseif RECORDS[name] then
-      item = RECORDS[name](scene, bytes, item) or item
-    else
-      scene.streams[name] = bytes
-    end
-    at = after
+  local readable, why_not = paths.readable(path)
+  if not readable then
+    diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, why_not)
   end
+  local output <close> = start(READERS.other, path)
+  local scene = setmetatable({ pictures = {}, warnings = {} }, Scene)
+  local code, reason = read_records(output, scene)
+  if code then
+    local remedy = code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""
+    diagnostic.raise(code, 'cannot read the model "%s" (%s)%s', path, reason, remedy)
+  end
+  for _, warning in ipairs(scene.warnings) do
+    warning.message = ('the model "%s": %s'):format(path, warning.message)
+  end
+  for _, part in
+    ipairs(scene.parts --[[@as table[] ]])
+  do
+    if part.mappings then
+      name_variants(scene, part)
+    end
+  end
+  return scene
 end

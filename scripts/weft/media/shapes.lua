@@ -8,13 +8,55 @@ local SPHERE_ROWS = 32
 ---Gives a point, its normal, and the direction in which u grows. From the front, v runs down.
 ---@alias weft.Surface fun(u: number, v: number): number[], number[], number[]
 
+---@param streams table<string, string>
+---@param vertex_count integer
+---@param bounds number[]
+---@return weft.Scene
+local function scene_of(streams, vertex_count, bounds)
+  local part = {
+    first = 0,
+    count = #streams.indices // 4,
+    first_vertex = 0,
+    vertex_count = vertex_count,
+    topology = "triangles",
+    material = 0,
+    node = 0,
+    model = wmath.identity(),
+    bounds = bounds,
+  }
+  local material = {
+    name = "",
+    alpha = "opaque",
+    double_sided = false,
+    unlit = false,
+    factors = { metallic = 0, roughness = 0.5 },
+    textures = {},
+  }
+  return {
+    streams = streams,
+    influences = 0,
+    morph_floats = 9,
+    parts = { part },
+    nodes = { { name = "", translation = { 0, 0, 0 }, rotation = { 0, 0, 0, 1 }, scale = { 1, 1, 1 } } },
+    skins = {},
+    animations = {},
+    materials = { material },
+    cameras = {},
+    lights = {},
+    bounds = bounds,
+    variants = {},
+    pictures = {},
+    warnings = {},
+  }
+end
+
 ---@param surfaces weft.Surface[]
 ---@param columns integer
 ---@param rows integer
 ---@param height number
 ---@return weft.Scene
 local function tessellate(surfaces, columns, rows, height)
-  local streams = { position = {}, normal = {}, tangent = {}, uv = {}, color = {}, indices = {} }
+  local streams = { position = {}, normal = {}, tangent = {}, uv = {}, indices = {} }
   local count = 0
   for _, surface in ipairs(surfaces) do
     for at = 0, (columns + 1) * (rows + 1) - 1 do
@@ -27,7 +69,6 @@ local function tessellate(surfaces, columns, rows, height)
         normal = normal,
         tangent = tangent,
         uv = { u, v },
-        color = { 1, 1, 1, 1 },
       } do
         table.insert(streams[name], string.pack(("f"):rep(#values), table.unpack(values)))
       end
@@ -43,23 +84,7 @@ local function tessellate(surfaces, columns, rows, height)
   for name, pieces in pairs(streams) do
     joined[name] = table.concat(pieces)
   end
-  local factors = {
-    base_color = { 1, 1, 1, 1 },
-    emissive = { 0, 0, 0 },
-    metallic = 0,
-    roughness = 0.5,
-    normal_scale = 1,
-    occlusion_strength = 1,
-    alpha_cutoff = 0.5,
-  }
-  return {
-    parts = { { first = 0, count = #joined.indices // 4, material = 0, model = wmath.identity() } },
-    materials = { { alpha = "opaque", factors = factors, textures = {} } },
-    bounds = { -0.5, -height / 2, -0.5, 0.5, height / 2, 0.5 },
-    streams = joined,
-    cameras = {},
-    pictures = {},
-  }
+  return scene_of(joined, count, { -0.5, -height / 2, -0.5, 0.5, height / 2, 0.5 })
 end
 
 ---@param normal number[]

@@ -1,6 +1,6 @@
 /* Files as assimp reads them: a text file starts after its byte order mark, which would hide its first line.
  */
-#include "media/scene/scene.h"
+#include "media/scene/assimp/import.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +41,7 @@ static void close_file(struct aiFileIO *system, struct aiFile *file) {
 
 static struct aiFile *open_file(struct aiFileIO *system, const char *path, const char *mode) {
   (void)system, (void)mode;
+  note_source(path);
   struct stat about;
   source *self = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? malloc(sizeof *self) : NULL;
   FILE *stream = self ? fopen(path, "rb") : NULL;

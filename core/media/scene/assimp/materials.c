@@ -1,0 +1,67 @@
+/* Materials, in glTF's metallic-roughness terms, and the pictures that the model holds. */
+#include "media/scene/assimp/import.h"
+
+#include <math.h>
+#include <string.h>
+
+static float number(const struct aiMaterial *material, const char *key, unsigned type, unsigned index,
+                    float otherwise) {
+  aiGetMaterialFloatArray(material, key, type, index, &otherwise, &(unsigned){1});
+  return otherwise;
+}
+
+/* An embedded picture is named "*N", whatever the file calls it. */
+static const char *file_of(const struct aiScene *scene, const struct aiString *path) {
+  for (unsigned i = 0; i < scene->mNumTextures; i++)
+    if (path->length && !strcmp(path->data, scene->mTextures[i]->mFilename.data))
+      return model_text("*%u", i);
+  return model_text("%s", path->data);
+}
+
+static bool import_texture(model_material *made, const struct aiScene *scene,
+                           const struct aiMaterial *material, const char *role, enum aiTextureType type) {
+  struct aiString path;
+  enum aiTextureMapMode wraps[3] = {aiTextureMapMode_Wrap};
+  if (aiGetMaterialTexture(material, type, 0, &path, NULL, NULL, NULL, NULL, wraps, NULL) != aiReturn_SUCCESS)
+    return false;
+  model_texture *texture = model_add_texture(made, role, file_of(scene, &path));
+  for (int i = 0; i < 2; i++)
+    texture->wrap[i] = wraps[i] == aiTextureMapMode_Wrap     ? "repeat"
+                       : wraps[i] == aiTextureMapMode_Mirror ? "mirror"
+                                                             : "clamp";
+  return true;
+}
+
+static void import_material(model *model, const struct aiScene *scene, const struct aiMaterial *material) {
+  struct aiColor4D base = {1, 1, 1, 1}, emissive = {0};
+  struct aiString name = {0};
+  if (aiGetMaterialColor(material, AI_MATKEY_BASE_COLOR, &base) != aiReturn_SUCCESS) {
+    aiGetMaterialColor(material, AI_MATKEY_COLOR_DIFFUSE, &base);
+    base.a = number(material, AI_MATKEY_OPACITY, 1);
+  }
+  aiGetMaterialColor(material, AI_MATKEY_COLOR_EMISSIVE, &emissive);
+  aiGetMaterialString(material, AI_MATKEY_NAME, &name);
+  model_material *made = model_add_material(model, model_text("%s", name.data));
+  made->alpha = base.a < 1 ? "blend" : "opaque";
+  /* A colour's texture takes its place. */
+  if (import_texture(made, scene, material, "base_color", aiTextureType_BASE_COLOR) ||
+      import_texture(made, scene, material, "base_color", aiTextureType_DIFFUSE))
+    base.r = base.g = base.b = 1;
+  import_texture(made, scene, material, "normal", aiTextureType_NORMALS);
+  import_texture(made, scene, material, "emissive", aiTextureType_EMISSIVE);
+  float from_phong = powf(2 / (fmaxf(number(material, AI_MATKEY_SHININESS, 0), 0) + 2), 0.25F);
+  model_set_factor(made, "base_color", (float[]){base.r, base.g, base.b, base.a}, 4);
+  model_set_factor(made, "emissive", (float[]){emissive.r, emissive.g, emissive.b}, 3);
+  model_set_factor(made, "metallic", &(float){number(material, AI_MATKEY_METALLIC_FACTOR, 0)}, 1);
+  model_set_factor(made, "roughness", &(float){number(material, AI_MATKEY_ROUGHNESS_FACTOR, from_phong)}, 1);
+}
+
+void import_materials(model *model, const struct aiScene *scene) {
+  for (unsigned i = 0; i < scene->mNumMaterials; i++)
+    import_material(model, scene, scene->mMaterials[i]);
+  /* With a height it is bare texels, which no format that Weft names holds. */
+  for (unsigned i = 0; i < scene->mNumTextures; i++) {
+    const struct aiTexture *texture = scene->mTextures[i];
+    *MODEL_ADD(model->pictures) = (model_picture){texture->pcData, texture->mHeight ? 0 : texture->mWidth};
+  }
+}

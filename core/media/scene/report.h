@@ -1,0 +1,28 @@
+/* What a reader says besides the model. Any thread may call these. */
+#ifndef WEFT_MEDIA_SCENE_REPORT_H
+#define WEFT_MEDIA_SCENE_REPORT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MOST_BYTES (UINT64_C(4) << 30)
+
+/* Ends the program. The code is "bad-file", "missing-file", "limit" or "unsupported". The reason speaks of
+ * the model as "it". */
+void refuse(const char *code, const char *format, ...) __attribute__((noreturn, format(printf, 2, 3)));
+
+/* Names something that is dropped, in words that can follow the model's name and a colon. The same words are
+ * said only once. */
+void warn_of(const char *code, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Comes before opening any file but the model's own, so that a change to that file reloads the model. */
+void note_source(const char *path);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,27 @@
+#include "media/scene/spread.h"
+
+#include "media/bands.h"
+#include "media/scene/report.h"
+
+typedef struct spread_job {
+  spread_work *work;
+  void *context;
+} spread_job;
+
+static weft_status work_on_band(void *context, const band *band) {
+  const spread_job *job = context;
+  job->work(job->context, band->top, band->top + band->rows);
+  return WEFT_OK;
+}
+
+void spread(uint32_t count, uint32_t stride, spread_work *work, void *context) {
+  if (count <= stride) {
+    work(context, 0, count);
+    return;
+  }
+  spread_job job = {work, context};
+  bands_desc desc = {.height = count, .band_rows = stride, .steps = {{work_on_band}}, .context = &job};
+  weft_error error;
+  if (bands_run(&desc, &error) != WEFT_OK)
+    refuse("limit", "%s", error.message);
+}
