@@ -45,20 +45,44 @@ function devices.default()
   return indices
 end
 
----@type weft.DeviceInfo[]?
-local present
+---The devices, without their features and with them.
+---@type weft.DeviceInfo[]?, weft.DeviceInfo[]?
+local present, described
+
+---@param list weft.DeviceInfo[]
+---@param index? integer default the best one's
+---@return weft.DeviceInfo?
+local function numbered(list, index)
+  for _, device in ipairs(list) do
+    if device.index == index or not index and device.best then
+      return device
+    end
+  end
+end
 
 ---The one that a run would open; nil if there is none.
 ---@param settings weft.Settings
 ---@return weft.DeviceInfo?
 function devices.chosen(settings)
   present = present or core.devices() or {}
-  local index = settings.device[1]
-  for _, device in ipairs(present) do
-    if device.index == index or not index and device.best then
-      return device
+  return numbered(present, settings.device[1])
+end
+
+---Whether each device that a run would open has a feature. With none present, that is taken to be so.
+---@param settings weft.Settings
+---@param feature string
+---@return boolean
+function devices.all_have(settings, feature)
+  described = described or core.devices(true) or {}
+  for place = 1, settings.device_count do
+    local device = numbered(described, settings.device[place])
+    if
+      device and not (" " .. table.concat(device.features, " ") .. " "):find(" " .. feature .. " ", 1, true)
+    then
+      return false
     end
   end
+  return true
 end
 
 return devices

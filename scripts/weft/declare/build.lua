@@ -8,7 +8,7 @@ local events = require "weft.declare.events"
 local fillers = require "weft.declare.fillers"
 local input = require "weft.declare.input"
 local journal = require "weft.declare.journal"
-local mesh_textures = require "weft.declare.mesh_textures"
+local models = require "weft.declare.models"
 local output = require "weft.declare.output"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
@@ -93,7 +93,7 @@ function Build.new(outset)
     timeline = timeline.new(settings),
     uploads = upload.new(),
     outputs = output.new(),
-    models = mesh_textures.new(),
+    models = models.new(),
     textures = texture.new(),
     shaders = shaders.new(compilers.at(graph.priorities.compile, settings.timeout)),
     variants = variants.new(known.general),

@@ -4,8 +4,8 @@ local diagnostic = require "weft.base.diagnostic"
 local dynamic = require "weft.declare.dynamic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local mesh = require "weft.declare.mesh"
 local params = require "weft.base.params"
+local parts = require "weft.declare.mesh_draws.parts"
 local raster = require "weft.declare.raster"
 
 local draws = {}
@@ -22,8 +22,11 @@ local draws = {}
 ---@field groups? integer|integer[]|function instead of `vertices`, for task and mesh shaders
 ---@field mesh? weft.Mesh instead of `vertices`
 ---@field alpha? string|string[] the mesh's parts to draw: "opaque", "mask" or "blend"; default all
+---@field transmits? boolean only its parts with transmission, or only those without
+---@field animation? string|integer
+---@field time? number|fun(frame: weft.Frame): number in that, in seconds
 ---@field transform? weft.Matrix|function goes before the mesh's own
----@field material? table replaces the mesh's base_color, metallic, roughness or emissive
+---@field material? table replaces factors of the mesh's materials
 ---@field indirect? weft.Buffer records that hold the numbers
 ---@field offset? integer of the first record, in bytes
 ---@field stride? integer from one record to the next; default a record's size
@@ -60,7 +63,7 @@ local function check_count(value, key, owner)
   return (type(value) == "table" and handle.check_buffer or expect.integer(0))(value, key, owner)
 end
 
-draws.options = expect.record(params.merge(params.merge(mesh.draw_keys, raster.draw_keys), {
+draws.options = expect.record(params.merge(params.merge(parts.draw_keys, raster.draw_keys), {
   vertices = whole,
   instances = whole,
   indices = handle.check_buffer,
@@ -87,7 +90,7 @@ local function key_set(...)
   return set
 end
 
-local OF_MESH = "mesh alpha transform material"
+local OF_MESH = "mesh alpha transmits transform material animation time"
 local OF_RECORDS = "indirect offset stride count count_offset max_count"
 
 -- The keys that go with each kind of draw.

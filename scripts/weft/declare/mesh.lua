@@ -1,16 +1,15 @@
--- g:mesh, and the draws that a mesh stands for.
-local derive = require "weft.base.derive"
+-- g:mesh: a model's streams, parts, materials and textures, as resources.
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
-local handle = require "weft.declare.handle"
 local input = require "weft.declare.input"
+local materials = require "weft.media.materials"
+local models = require "weft.declare.models"
 local params = require "weft.base.params"
 local resources = require "weft.declare.resources"
 local shapes = require "weft.media.shapes"
 local sources = require "weft.base.sources"
 local suggest = require "weft.base.suggest"
 local textures = require "weft.declare.mesh_textures"
-local wmath = require "weft.media.math"
 
 local mesh = {}
 
@@ -18,25 +17,44 @@ local mesh = {}
 ---@field file? string glTF, GLB, OBJ or FBX
 ---@field shape? "cube"|"sphere"|"plane" what it is with no file
 ---@field optional? boolean with neither, `g:mesh` returns nil
+---@field variant? string one of the file's sets of materials
 
 ---@class weft.Mesh
 ---@field name string
 ---@field triangles integer
 ---@field bounds { min: weft.Vector, max: weft.Vector }
 ---@field cameras weft.Camera[]
+---@field lights weft.Light[]
+---@field animations { name: string, duration: number }[]
+---@field variants string[]
 ---@field masked boolean whether any of its materials has the alpha mode "mask"
+---@field blended boolean whether any has "blend"
+---@field transmits boolean whether any has transmission
+---@field positions weft.Buffer three floats for each vertex, and the next too
+---@field normals weft.Buffer
+---@field tangents weft.Buffer four
+---@field uvs weft.Buffer two, and the next too
+---@field uvs1? weft.Buffer
+---@field colors? weft.Buffer four
+---@field influences integer how many of each of the next two a vertex has
+---@field joints? weft.Buffer
+---@field weights? weft.Buffer
+---@field indices weft.Buffer
+---@field parts weft.Buffer of WeftPart
+---@field materials weft.Buffer of WeftFactors
+---@field textures weft.Image[] each with its sampler; one of plain white if there are none
 ---@field records weft.Buffer for each part, the record of an indirect draw that shows it once
 ---@field token table for the library alone, as are the fields below
 ---@field scene weft.Scene
----@field buffers table<string, weft.Buffer>
----@field files table<string, table|false>
----@field images table<string, weft.Image>
+---@field buffers table<string, weft.Buffer> by the scene's names for its streams
 local Mesh = { __name = "weft.Mesh" }
 
 ---@return string
 function Mesh:__tostring()
   return ('mesh "%s"'):format(self.name)
 end
+
+mesh.check = expect.handle("a mesh from g:mesh", Mesh.__name)
 
 local read = sources.cached((require "weft.media.model"))
 
@@ -52,20 +70,191 @@ local mesh_options = expect.options {
   file = expect.path,
   shape = expect.one_of(suggest.keys(shapes)),
   optional = expect.boolean,
+  variant = expect.string,
+}
+
+---The field of a mesh that has each stream.
+local FIELDS = {
+  position = "positions",
+  normal = "normals",
+  tangent = "tangents",
+  uv = "uvs",
+  uv1 = "uvs1",
+  color = "colors",
+  joints = "joints",
+  weights = "weights",
+  indices = "indices",
 }
 
 -- An indexed record: indices, instances, first index, base vertex and first instance.
-local RECORD = "<I4I4I4i4I4"
+mesh.RECORD = "<I4I4I4i4I4"
 local RECORD_STRUCT = "uint vertices, instances, first; int base_vertex; uint first_instance;"
+
+local PART = "<fffI4fffI4I4I4I4I4i4xxxxxxxxxxxx"
+local PART_STRUCT = "mat4 model; vec3 low; uint material; vec3 high; "
+  .. "uint corners, first, count, first_vertex, vertex_count; int first_joint;"
+local CORNERS = { triangles = 3, lines = 2, points = 1 }
 
 ---@param scene weft.Scene
 ---@return string
-local function records_of(scene)
+local function pack_records(scene)
   local records = {}
   for index, part in ipairs(scene.parts) do
-    records[index] = RECORD:pack(part.count, 1, part.first, 0, 0)
+    records[index] = mesh.RECORD:pack(part.count, 1, part.first, 0, 0)
   end
   return table.concat(records)
+end
+
+---@param model weft.Model
+---@return string
+local function pack_parts(model)
+  local first_joints, pieces = { [0] = 0 }, {}
+  for index, skin in ipairs(model.scene.skins) do
+    first_joints[index] = first_joints[index - 1] + #skin.joints
+  end
+  for index, part in ipairs(model.scene.parts) do
+    local box = part.bounds
+    pieces[index] = models.pack_matrix(part.model)
+      .. PART:pack(
+        box[1],
+        box[2],
+        box[3],
+        model.materials[index],
+        box[4],
+        box[5],
+        box[6],
+        CORNERS[part.topology],
+        part.first,
+        part.count,
+        part.first_vertex,
+        part.vertex_count,
+        part.skin and first_joints[part.skin] or -1
+      )
+  end
+  return table.concat(pieces)
+end
+
+---@param model weft.Model
+---@return string
+local function pack_materials(model)
+  local pieces = {}
+  for index, material in ipairs(model.scene.materials) do
+    pieces[index] = materials.pack(material, model.maps[index])
+  end
+  return table.concat(pieces)
+end
+
+---@param scene weft.Scene
+---@param variant? string
+---@param owner string
+---@return integer[] materials of the parts
+local function choose_variant(scene, variant, owner)
+  local is_known = variant == nil
+  for _, name in ipairs(scene.variants) do
+    is_known = is_known or name == variant
+  end
+  if not is_known then
+    local remedy = scene.variants[1] and suggest.remedy(variant, scene.variants) or "its model has none"
+    diagnostic.raise("bad-value", '%s has no variant "%s"; %s', owner, variant, remedy)
+  end
+  local chosen = {}
+  for index, part in ipairs(scene.parts) do
+    chosen[index] = part.variants and part.variants[variant] or part.material
+  end
+  return chosen
+end
+
+---@param maps table<string, weft.Map>
+---@return string
+local function key_of(maps)
+  local words = {}
+  for _, role in ipairs(suggest.keys(maps)) do
+    words[#words + 1] = role .. maps[role].index
+  end
+  return table.concat(words)
+end
+
+---@param build weft.Build
+---@param scene weft.Scene
+---@param about { path?: string, name: string, owner: string, variant?: string }
+---@return weft.Model
+local function add_model(build, scene, about)
+  local model =
+    { scene = scene, materials = choose_variant(scene, about.variant, about.owner), map_keys = {} }
+  for _, warning in ipairs(scene.warnings) do
+    build:warn(warning.code, "%s: %s", about.owner, warning.message)
+  end
+  model.textures, model.maps = textures.add(build, scene, about)
+  for index, maps in ipairs(model.maps) do
+    model.map_keys[index] = key_of(maps)
+  end
+  build.models.named[about.name] = model
+  return model
+end
+
+---The scene is kept for later builds, so a script gets copies.
+---@generic T
+---@param value T
+---@return T
+local function copied(value)
+  if type(value) ~= "table" then
+    return value
+  end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = copied(item)
+  end
+  return copy
+end
+
+---What a script may read of a model.
+---@param scene weft.Scene
+---@return table
+local function facts_of(scene)
+  local facts = {
+    bounds = { min = { table.unpack(scene.bounds, 1, 3) }, max = { table.unpack(scene.bounds, 4, 6) } },
+    cameras = copied(scene.cameras),
+    lights = copied(scene.lights),
+    variants = copied(scene.variants),
+    influences = scene.streams.joints and scene.influences or 0,
+    animations = {},
+    triangles = 0,
+    masked = false,
+    blended = false,
+    transmits = false,
+  }
+  for index, animation in ipairs(scene.animations) do
+    facts.animations[index] = { name = animation.name, duration = animation.duration }
+  end
+  for _, part in ipairs(scene.parts) do
+    facts.triangles = facts.triangles + (part.topology == "triangles" and part.count // 3 or 0)
+  end
+  for _, material in ipairs(scene.materials) do
+    facts.masked = facts.masked or material.alpha == "mask"
+    facts.blended = facts.blended or material.alpha == "blend"
+    facts.transmits = facts.transmits or (material.factors.transmission or 0) > 0
+  end
+  return facts
+end
+
+---@param build weft.Build
+---@param self weft.Mesh
+---@param model weft.Model
+---@param owner string
+local function add_resources(build, self, model, owner)
+  local function add(role, options)
+    return resources.buffer(build, ("@%s:%s"):format(role, self.name), owner, options)
+  end
+  for _, stream in ipairs(suggest.keys(model.scene.streams)) do
+    self.buffers[stream] = add(stream, { data = model.scene.streams[stream] })
+  end
+  for stream, field in pairs(FIELDS) do
+    self[field] = self.buffers[stream]
+  end
+  self.records = add("records", { struct = RECORD_STRUCT, data = pack_records(model.scene) })
+  self.parts = add("parts", { struct = PART_STRUCT, data = pack_parts(model) })
+  self.materials = add("materials", { struct = materials.STRUCT, data = pack_materials(model) })
+  self.textures = model.textures[1] and params.merge(model.textures) or { models.white(build) }
 end
 
 ---@param build weft.Build
@@ -84,216 +273,11 @@ function mesh.declare(build, name, owner, options)
   end
   ---@cast path string
   local scene = path and read(path) or built_in[desc.shape]
-  local self = {
-    name = name,
-    triangles = 0,
-    masked = false,
-    cameras = {},
-    token = build.token,
-    scene = scene,
-    buffers = {},
-    images = {},
-  }
-  self.bounds = { min = { table.unpack(scene.bounds, 1, 3) }, max = { table.unpack(scene.bounds, 4, 6) } }
-  self.files = textures.find(build, scene, path, owner)
-  for index, camera in ipairs(scene.cameras) do
-    self.cameras[index] = params.merge(camera, { view = params.merge(camera.view) })
-  end
-  for _, part in ipairs(scene.parts) do
-    self.triangles = self.triangles + part.count // 3
-  end
-  for _, material in ipairs(scene.materials) do
-    self.masked = self.masked or material.alpha == "mask"
-  end
-  for _, stream in ipairs(suggest.keys(scene.streams)) do
-    self.buffers[stream] =
-      resources.buffer(build, ("@%s:%s"):format(stream, name), owner, { data = scene.streams[stream] })
-  end
-  self.records =
-    resources.buffer(build, "@records:" .. name, owner, { struct = RECORD_STRUCT, data = records_of(scene) })
+  local model = add_model(build, scene, { path = path, name = name, owner = owner, variant = desc.variant })
+  local self =
+    params.merge(facts_of(scene), { name = name, token = build.token, scene = scene, buffers = {} })
+  add_resources(build, self, model, owner)
   return setmetatable(self, Mesh)
-end
-
-local number = expect.varying(expect.number)
-
----The keys of a draw that only a mesh's takes.
----@type table<string, weft.Check>
-mesh.draw_keys = {
-  mesh = expect.that("a mesh from g:mesh", function(value)
-    return getmetatable(value) == Mesh
-  end),
-  alpha = expect.list_of(expect.one_of { "opaque", "mask", "blend" }),
-  transform = expect.varying(expect.matrix),
-  material = expect.record {
-    base_color = expect.varying(expect.color),
-    emissive = expect.varying(expect.vector),
-    metallic = number,
-    roughness = number,
-  },
-}
-
-local ALPHA_MODES = { opaque = 0, mask = 1, blend = 2 }
-
----@param build weft.Build
----@param draw weft.DrawRecord
----@param material weft.Material
----@param bind table
-local function bind_material(build, draw, material, bind)
-  bind.weft_factors = params.merge(material.factors, draw.material)
-  bind.weft_factors.alpha_mode = ALPHA_MODES[material.alpha]
-  for _, role in ipairs(textures.ROLES) do
-    local image, own = textures.image(build, draw.mesh, material, role)
-    bind["weft_" .. role .. "_map"] = image
-    bind.weft_factors.normal_scale = role == "normal" and not own and 0 or bind.weft_factors.normal_scale
-  end
-end
-
----@param draw weft.DrawRecord
----@param alpha string a material's mode
----@return boolean
-local function wants(draw, alpha)
-  for _, mode in ipairs(draw.alpha or {}) do
-    if mode == alpha then
-      return true
-    end
-  end
-  return not draw.alpha
-end
-
----Whether any of some checked draws shows a part whose material cuts holes.
----@param draws weft.DrawRecord[]
----@return boolean
-function mesh.any_masked(draws)
-  for _, draw in ipairs(draws) do
-    if draw.mesh and draw.mesh.masked and wants(draw, "mask") then
-      return true
-    end
-  end
-  return false
-end
-
----Where a plain draw has come from.
----@class weft.DrawnPart
----@field index integer of the script's draw
----@field draw weft.DrawRecord that draw
----@field model weft.Matrix the part's own
-
----@param transform? weft.Matrix|function
----@param model weft.Matrix
----@return weft.Matrix|function
-local function placed(transform, model)
-  return transform and derive(wmath.multiply, transform, model) or model
-end
-
----@param plain weft.DrawRecord one from `mesh.expand`
----@param transform weft.Matrix|function
----@return (weft.Matrix|function)? model that it would bind with that; nil if the script binds its own
-function mesh.model_with(plain, transform)
-  return not (plain.part.draw.bind or {}).weft_model and placed(transform, plain.part.model) or nil
-end
-
----@param plain weft.DrawRecord one from `mesh.expand`
----@return boolean whether the factors that it binds are those of its draw's `material`
-function mesh.binds_material(plain)
-  return plain.bind.weft_factors ~= nil and not (plain.part.draw.bind or {}).weft_factors
-end
-
----The places, among the draws of a record, of those that stand for one of the script's.
----@param draws weft.DrawRecord[]|{ places?: table<integer, integer[]> }
----@param index integer
----@return integer[]
-function mesh.places_of(draws, index)
-  if not draws[1].part then
-    return { index }
-  elseif not draws.places then
-    draws.places = {}
-    for place, plain in ipairs(draws) do
-      draws.places[plain.part.index] = draws.places[plain.part.index] or {}
-      table.insert(draws.places[plain.part.index], place)
-    end
-  end
-  return draws.places[index] or {}
-end
-
----Each part has as many records as any other, after those of the part before, and a count of its own.
----@param draw weft.DrawRecord an indirect one
----@param place integer of the part
----@param owner string
----@return weft.DrawRecord
-local function indirect_part(draw, place, owner)
-  local parts, stride, offset = #draw.mesh.scene.parts, draw.stride or RECORD:packsize(), draw.offset or 0
-  local held = math.max(draw.indirect.bytes - offset - RECORD:packsize() + stride, 0) // stride
-  local each = draw.max_count or math.max(held // parts, 1)
-  if each * parts > held then
-    local message = "%s needs %d records of %d bytes, %d for each part of %s, but %s has room for %d"
-    diagnostic.raise("bad-value", message, owner, each * parts, stride, each, draw.mesh, draw.indirect, held)
-  elseif type(draw.count) == "table" and draw.count.bytes < (draw.count_offset or 0) + 4 * parts then
-    local message = "%s needs a uint32 in %s for each of the %d parts of %s"
-    diagnostic.raise("bad-value", message, owner, draw.count, parts, draw.mesh)
-  end
-  return {
-    indirect = draw.indirect,
-    offset = offset + (place - 1) * each * stride,
-    stride = stride,
-    count = draw.count,
-    count_offset = (draw.count_offset or 0) + (place - 1) * 4,
-    max_count = each,
-  }
-end
-
----@param draw weft.DrawRecord
----@param place integer of the part
----@return weft.DrawRecord
-local function direct_part(draw, place)
-  local part = draw.mesh.scene.parts[place]
-  return {
-    vertices = draw.instances ~= 0 and part.count or 0,
-    instances = draw.instances,
-    first = part.first,
-    first_instance = draw.first_instance,
-  }
-end
-
----Turns mesh draws into a plain one for each part. The parts that `alpha` leaves out draw nothing, and one of
----them stays only if no other does, to bind the shader's names.
----@param build weft.Build
----@param draws weft.DrawRecord[]
----@param materials boolean whether the shader reads them
----@param owner string
----@return weft.DrawRecord[]
-function mesh.expand(build, draws, materials, owner)
-  local plain = {}
-  for index, draw in ipairs(draws) do
-    local shown = draw.mesh
-      or diagnostic.raise(
-        "bad-value",
-        "%s: draws[%d] needs a mesh, as the others have; give it a pass of its own",
-        owner,
-        index
-      )
-    handle.check_token(build, shown.token, shown)
-    for place, part in ipairs(shown.scene.parts) do
-      local material = shown.scene.materials[part.material + 1]
-      local wanted = wants(draw, material.alpha)
-      if wanted or not plain[1] and index == #draws and place == #shown.scene.parts then
-        local bind = { weft_model = placed(draw.transform, part.model) }
-        for stream, buffer in pairs(shown.buffers) do
-          bind["weft_" .. stream] = stream ~= "indices" and buffer or nil
-        end
-        if materials then
-          bind_material(build, draw, material, bind)
-        end
-        local added = wanted and (draw.indirect and indirect_part or direct_part)(draw, place, owner)
-          or { vertices = 0 }
-        added.indices = shown.buffers.indices
-        added.viewport, added.scissor = draw.viewport, draw.scissor
-        added.bind = params.merge(bind, draw.bind)
-        added.part = { index = index, draw = draw, model = part.model }
-        plain[#plain + 1] = added
-      end
-    end
-  end
-  return plain
 end
 
 return mesh

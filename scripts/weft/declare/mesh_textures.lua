@@ -1,33 +1,21 @@
--- A model's textures. Each is declared when a pass first needs it.
+-- A model's textures. The plan drops those that no pass samples.
 local blit = require "weft.declare.blit"
+local bump = require "weft.media.bump"
 local color = require "weft.media.color"
 local core = require "weft.core"
 local filter = require "weft.declare.filter"
 local inline = require "weft.shader.inline"
 local input = require "weft.declare.input"
+local materials = require "weft.media.materials"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
 local sources = require "weft.base.sources"
-local suggest = require "weft.base.suggest"
 local tags = require "weft.media.tags"
 
 local textures = {}
-
-textures.ROLES = { "base_color", "metallic_roughness", "normal", "occlusion", "emissive" }
-
----@class weft.Models
----@field scenes weft.Scene[] kept alive, since their textures may be temporary files
----@field white? weft.Image what a material with no texture samples
-
----@return weft.Models
-function textures.new()
-  return { scenes = {} }
-end
-
-local IS_COLOUR = { base_color = true, emissive = true }
 
 ---A name may be a URI, or a path on the author's machine, whose file has since been put beside the model.
 ---@param name string
@@ -48,35 +36,38 @@ local function locate(name, model)
   return paths.beside(decoded, model)
 end
 
----Finds each texture's file, and warns of those that cannot be read.
----@param build weft.Build
----@param scene weft.Scene
----@param model string its path
----@param owner string
----@return table<string, table|false> what probing gave, with the `path`, by the model's names for them
-function textures.find(build, scene, model, owner)
-  local found = {}
-  table.insert(build.models.scenes, scene)
-  for _, material in ipairs(scene.materials) do
-    for _, role in ipairs(suggest.keys(material.textures)) do
-      local name = material.textures[role].file
-      if found[name] == nil then
-        local path = scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1] or locate(name, model)
-        local info, problem = core.probe(path)
-        found[name] = info and not info.sequence and params.merge(info, { path = path }) or false
-        if not found[name] then
-          build:warn(
-            problem and problem.code or "missing-file",
-            '%s goes without its texture "%s": %s',
-            owner,
-            name,
-            problem and problem.message or "there is no such file"
-          )
-        end
-      end
+---A mesh's textures while they are being declared.
+---@class weft.TextureSet
+---@field build weft.Build
+---@field scene weft.Scene
+---@field path? string the model's
+---@field name string the mesh's
+---@field owner string
+---@field files table<string, table|false> what probing gave, with the `path`, by the model's names for them
+---@field images table<string, weft.Image> by their names
+---@field indices table<string, integer> into the list, from 0, by image and sampler
+---@field list weft.Image[]
+
+---Finds a texture's file, and warns once if it cannot be read.
+---@param set weft.TextureSet
+---@param name string
+---@return table|false
+local function find(set, name)
+  if set.files[name] == nil then
+    local path = set.scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1] or locate(name, set.path)
+    local info, problem = core.probe(path)
+    set.files[name] = info and not info.sequence and params.merge(info, { path = path }) or false
+    if not set.files[name] then
+      set.build:warn(
+        problem and problem.code or "missing-file",
+        '%s goes without its texture "%s": %s',
+        set.owner,
+        name,
+        problem and problem.message or "there is no such file"
+      )
     end
   end
-  return found
+  return set.files[name]
 end
 
 -- By EXIF orientation, where a stored pixel `p` lies in the upright picture, whose last pixel is `last`.
@@ -144,27 +135,77 @@ local function declare(build, name, info, is_colour)
   return image
 end
 
----What a material samples for a role, and whether that is a texture of its own and not plain white.
----@param build weft.Build
----@param mesh weft.Mesh
----@param material weft.Material
----@param role string
----@return weft.Image
----@return boolean
-function textures.image(build, mesh, material, role)
-  local texture = material.textures[role]
-  local info = texture and mesh.files[texture.file]
-  if not info then
-    build.models.white = build.models.white
-      or resources.add_image(
-        build,
-        { name = "@white", size = size.new(1, 1), format = "rgba8", data = "\255\255\255\255" }
-      )
-    return build.models.white, false
+---@param set weft.TextureSet
+---@param texture weft.MaterialTexture one whose file has been found
+---@param is_colour? boolean
+---@return integer index of its image with its sampler, from 0
+local function index_of(set, texture, is_colour)
+  local name = ("@%s:%s:%s"):format(is_colour and "colour" or "texture", set.name, texture.file)
+  local key = table.concat({ name, texture.mag, texture.min, texture.mip, table.unpack(texture.wrap) }, " ")
+  if not set.indices[key] then
+    set.images[name] = set.images[name] or declare(set.build, name, set.files[texture.file], is_colour)
+    local has_mips = texture.mip ~= "none"
+    local image = has_mips and set.images[name] or set.images[name]:mip(0)
+    set.indices[key] = #set.list
+    set.list[#set.list + 1] = image:sampled {
+      wrap = texture.wrap,
+      filter = { texture.mag, texture.min, has_mips and texture.mip or texture.min },
+    }
   end
-  local name = ("@%s:%s:%s"):format(IS_COLOUR[role] and "colour" or "texture", mesh.name, texture.file)
-  mesh.images[name] = mesh.images[name] or declare(build, name, info, IS_COLOUR[role])
-  return mesh.images[name]:sampled { wrap = texture.wrap }, true
+  return set.indices[key]
+end
+
+local CHANNELS = { r = 0, g = 1, b = 2, a = 3 }
+
+---@param role string
+---@param texture weft.MaterialTexture
+---@param info table of its file
+---@return integer
+local function channel_of(role, texture, info)
+  if role == "normal" or role == "clearcoat_normal" then
+    return core.formats[info.format].channels == 2 and 1 or 0
+  elseif texture.channel == "mask" then
+    return info.has_alpha and CHANNELS.a or CHANNELS.r
+  end
+  return CHANNELS[texture.channel] or 0
+end
+
+---@param set weft.TextureSet
+---@param material weft.Material
+---@return table<string, weft.Map>
+local function maps_of(set, material)
+  local maps = {}
+  for _, role in ipairs(materials.ROLES) do
+    local texture = material.textures[role]
+    local info = texture and find(set, texture.file)
+    if info then
+      local meant = role == "height" and not maps.normal and bump.is_normal_map(info.path) and "normal"
+        or role
+      maps[meant] = {
+        index = index_of(set, texture, materials.IS_COLOUR[meant]),
+        uv = texture.uv,
+        transform = texture.transform,
+        channel = channel_of(meant, texture, info),
+      }
+    end
+  end
+  return maps
+end
+
+---Declares the textures of all a model's materials.
+---@param build weft.Build
+---@param scene weft.Scene
+---@param about { path?: string, name: string, owner: string }
+---@return weft.Image[] list each with its sampler
+---@return table<string, weft.Map>[] maps of each material, by role
+function textures.add(build, scene, about)
+  local set =
+    params.merge(about, { build = build, scene = scene, files = {}, images = {}, indices = {}, list = {} })
+  local maps = {}
+  for index, material in ipairs(scene.materials) do
+    maps[index] = maps_of(set, material)
+  end
+  return set.list, maps
 end
 
 return textures

@@ -1,8 +1,8 @@
 -- Which of a declaration's arguments may differ from one build to the next and leave the graph the same, and
 -- which binds each of those ends up in.
 local draws = require "weft.declare.draws"
-local mesh = require "weft.declare.mesh"
 local params = require "weft.base.params"
+local supplies = require "weft.declare.mesh_draws.supplies"
 
 local outlines = {}
 
@@ -50,6 +50,23 @@ local function pass_bind(revision, step, key, value)
   return true
 end
 
+---The places, among the draws of a record, of those that stand for one of the script's.
+---@param list weft.DrawRecord[]|{ places?: table<integer, integer[]> }
+---@param index integer
+---@return integer[]
+local function places_of(list, index)
+  if not list[1].part then
+    return { index }
+  elseif not list.places then
+    list.places = {}
+    for place, plain in ipairs(list) do
+      list.places[plain.part.index] = list.places[plain.part.index] or {}
+      table.insert(list.places[plain.part.index], place)
+    end
+  end
+  return list.places[index] or {}
+end
+
 ---Calls `revise` for each plain draw that has come of one of the script's, until it returns false.
 ---@param step weft.Step
 ---@param draw integer
@@ -57,7 +74,7 @@ end
 ---@return boolean
 local function for_each_part(step, draw, revise)
   for _, record in ipairs(step.records) do
-    for _, place in ipairs(mesh.places_of(record.draws, math.max(draw, 1))) do
+    for _, place in ipairs(places_of(record.draws, math.max(draw, 1))) do
       if not revise(record, place) then
         return false
       end
@@ -87,8 +104,13 @@ end
 local function transform(revision, step, _, value, draw)
   value = checked(step, draw, { transform = value }).transform
   return for_each_part(step, draw, function(record, place)
-    local model = mesh.model_with(record.draws[place], value --[[@as weft.Matrix|function]])
-    return not model or revision:bind(record, place, "weft_model", model)
+    local placing = record.draws[place].part.placing
+    for name, matrix in pairs(placing and supplies.matrices(placing, value) or {}) do
+      if not revision:bind(record, place, name, matrix) then
+        return false
+      end
+    end
+    return true
   end)
 end
 
@@ -96,7 +118,7 @@ end
 local function factor(revision, step, key, value, draw)
   value = checked(step, draw, { material = { [key] = value } }).material[key]
   return for_each_part(step, draw, function(record, place)
-    local is_bound = mesh.binds_material(record.draws[place])
+    local is_bound = record.draws[place].bind.weft_factors ~= nil
     return not is_bound or revision:bind(record, place, "weft_factors." .. key, value)
   end)
 end
@@ -106,7 +128,8 @@ end
 local function draw_number(revision, step, key, value, draw)
   return type(value) == "function"
     and for_each_part(step, draw, function(record, place)
-      local variable = (record.draws[place].variables or {})[key]
+      local call = record.draws[place]
+      local variable = (call.variables or call.part and call.part.variables or {})[key]
       if variable then
         revision.variables[variable] = value
       end

@@ -75,6 +75,7 @@ local pass = {}
 ---@field color? weft.Image[]
 ---@field depth? weft.Image
 ---@field draws? weft.DrawRecord[]
+---@field serves? string the name of the script's pass, if this one has its binds and some of its draws
 ---@field covers? boolean
 ---@field targets? weft.TargetState[]
 ---@field clockwise? boolean

@@ -5,7 +5,7 @@ local diagnostic = require "weft.base.diagnostic"
 local draws = require "weft.declare.draws"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
-local mesh = require "weft.declare.mesh"
+local mesh_draws = require "weft.declare.mesh_draws"
 local pass = require "weft.declare.pass"
 local raster = require "weft.declare.raster"
 local resources = require "weft.declare.resources"
@@ -48,31 +48,11 @@ local function add_defaults(list, defaults)
   end
 end
 
----How much of the mesh contract the shaders get.
----@param list weft.DrawRecord[]
----@param fragment? weft.glsl.Unit
----@return ("geometry"|"material"|"masked")?
-local function mesh_features(list, fragment)
-  for _, draw in ipairs(list) do
-    if draw.mesh then
-      local reads = fragment and fragment.code:find "weft_material%f[^%w_]"
-      return not reads and "geometry" or mesh.any_masked(list) and "masked" or "material"
-    end
-  end
-end
-
 ---@param build weft.Build
----@param desc weft.PassRecord
+---@param desc weft.PassRecord whose draws are plain ones
 ---@param owner string
-local function attach_shader(build, desc, owner)
-  local fragment = desc.fragment and shaders.unit(build, desc, desc.fragment, "fragment")
-  local meshes = mesh_features(desc.draws, fragment)
-  if meshes and desc.mesh_shader then
-    diagnostic.raise("bad-value", "%s draws a mesh, which needs `vertex`; a mesh_shader makes its own", owner)
-  elseif meshes then
-    expect.present(desc, owner, "vertex")
-    desc.draws = mesh.expand(build, desc.draws, meshes ~= "geometry", owner)
-  end
+---@param meshes? weft.glsl.Meshes
+local function add(build, desc, owner, meshes)
   desc.binds = binds.list(build, desc.bind, owner)
   local lists = { desc.binds }
   for index, draw in ipairs(desc.draws) do
@@ -93,6 +73,24 @@ local function attach_shader(build, desc, owner)
   for _, draw in ipairs(desc.draws) do
     add_defaults(draw.binds, defaults or {})
   end
+  -- A probe has the binds of the script's pass, but not its fragment shader.
+  for _, list in ipairs(meshes and meshes.probe and lists or {}) do
+    for _, bind in ipairs(list) do
+      binds.make_optional(build, bind)
+    end
+  end
+  pass.add(build, "render", desc)
+end
+
+---@param desc weft.PassRecord
+---@return boolean
+local function draws_a_mesh(desc)
+  for _, draw in ipairs(desc.draws) do
+    if draw.mesh then
+      return true
+    end
+  end
+  return false
 end
 
 ---@param desc weft.PassRecord
@@ -124,8 +122,15 @@ function render.declare(build, name, owner, options)
   for _, target in ipairs(desc.color or {}) do
     resources.will_write(build, target, desc.once)
   end
-  attach_shader(build, desc, owner)
-  pass.add(build, "render", desc)
+  if not draws_a_mesh(desc) then
+    return add(build, desc, owner)
+  elseif desc.mesh_shader then
+    diagnostic.raise("bad-value", "%s draws a mesh, which needs `vertex`; a mesh_shader makes its own", owner)
+  end
+  expect.present(desc, owner, "vertex")
+  mesh_draws.add(build, desc, owner, function(record, meshes)
+    add(build, record, owner, meshes)
+  end)
 end
 
 return render

@@ -7,6 +7,7 @@ local expect = require "weft.base.expect"
 local glsl = require "weft.shader"
 local handle = require "weft.declare.handle"
 local legacy = require "weft.shader.legacy"
+local meshes = require "weft.shader.meshes"
 local optional = require "weft.declare.optional"
 local packing = require "weft.declare.packing"
 local paths = require "weft.base.paths"
@@ -142,7 +143,7 @@ end
 ---@field sources table<string, weft.Shader> by the keys of weft.glsl.Request
 ---@field lists weft.Bind[][] the pass's binds, then each draw's
 ---@field target? weft.Image of a filter
----@field meshes? string
+---@field meshes? weft.glsl.Meshes
 
 ---@param bind weft.Bind
 ---@return boolean
@@ -210,7 +211,10 @@ local function describe(use, units, desc)
   local target = use.target
   local others = (units[2] and units[2].serial or "") .. "," .. (units[3] and units[3].serial or "")
   local form = target and target.format .. (target.slices and "3" or "") or desc.topology or ""
-  local words = { use.kind .. others .. (use.sources.vertex and "v " or " ") .. form, use.meshes or "" }
+  local words = {
+    use.kind .. others .. (use.sources.vertex and "v " or " ") .. form,
+    use.meshes and meshes.key(use.meshes) or "",
+  }
   local count = 2
   for place = 1, #use.lists do
     local list = use.lists[place]

@@ -45,7 +45,8 @@ local function own_records(passes, first, name)
   local records = {}
   for index = first, #passes do
     local record = passes[index]
-    if record.name == name or record.name == texture.probe_name(name) then
+    local served = record.serves or record.name
+    if served == name or served == texture.probe_name(name) then
       records[#records + 1] = record
     end
   end

@@ -57,7 +57,7 @@ local wrappers = require "weft.shader.wrappers"
 ---@field target? weft.glsl.Target
 ---@field baked? table<string, number[]> uniforms that get these values for good
 ---@field topology? string
----@field meshes? "geometry"|"material"|"masked" how much the stages get of what mesh draws supply
+---@field meshes? weft.glsl.Meshes
 
 ---@class weft.glsl.Program
 ---@field modules weft.core.Module[] all of it, as libweft takes it

@@ -1,4 +1,6 @@
 -- What a mesh draw gives its shaders.
+local lexer = require "weft.shader.lexer"
+local material = require "weft.shader.material"
 local suggest = require "weft.base.suggest"
 
 local meshes = {}
@@ -9,8 +11,11 @@ meshes.VERTEX = {
   { "weft_normal", "in vec3" },
   { "weft_tangent", "in vec4" },
   { "weft_uv", "in vec2" },
+  { "weft_uv1", "in vec2" },
   { "weft_color", "in vec4" },
+  { "weft_previous_position", "in vec3" },
   { "weft_model", "uniform mat4" },
+  { "weft_previous_model", "uniform mat4" },
 }
 
 -- What a ready module's inputs are usually called: DXC keeps their semantics, and the others their names.
@@ -19,6 +24,7 @@ local USUAL_NAMES = {
   { "weft_normal", "NORMAL", "NORMAL0", "inNormal" },
   { "weft_tangent", "TANGENT", "TANGENT0", "inTangent" },
   { "weft_uv", "TEXCOORD", "TEXCOORD0", "UV", "inUV", "inTexCoord" },
+  { "weft_uv1", "TEXCOORD1", "UV1", "inUV1", "inTexCoord1" },
   { "weft_color", "COLOR", "COLOR0", "inColor" },
 }
 
@@ -57,40 +63,99 @@ function meshes.supplies(name)
   return false
 end
 
-local MATERIAL = [[
-struct WeftMaterial { vec4 base_color; vec3 emissive, normal; float metallic, roughness, occlusion; };
-struct WeftFactors {
-  vec4 base_color;
-  vec3 emissive;
-  float metallic, roughness, normal_scale, occlusion_strength, alpha_cutoff;
-  int alpha_mode;
-};
-uniform WeftFactors weft_factors;
-uniform sampler2D weft_base_color_map, weft_metallic_roughness_map, weft_normal_map;
-uniform sampler2D weft_occlusion_map, weft_emissive_map;
-WeftMaterial weft_material(vec2 uv) {
-  WeftMaterial m;
-  m.base_color = weft_factors.base_color * texture(weft_base_color_map, uv);
-  m.emissive = weft_factors.emissive * texture(weft_emissive_map, uv).rgb;
-  vec3 bump = 2.0 * texture(weft_normal_map, uv).xyz - 1.0;
-  m.normal = normalize(vec3(bump.xy * weft_factors.normal_scale, max(bump.z, 1e-3)));
-  vec4 surface = texture(weft_metallic_roughness_map, uv);
-  m.metallic = weft_factors.metallic * surface.b;
-  m.roughness = weft_factors.roughness * surface.g;
-  m.occlusion = mix(1.0, texture(weft_occlusion_map, uv).r, weft_factors.occlusion_strength);
+---What one pass's mesh draws give its shaders.
+---@class weft.glsl.Meshes
+---@field gathered? boolean a call may draw many parts, so each finds its own matrix and material
+---@field probe? boolean it draws a point for each vertex, to find how deep each part lies
+---@field materials? weft.glsl.MaterialUse if the fragment stage reads them
+
+---The struct of a gathered pass's records: an indirect draw's five numbers, and what it draws.
+meshes.RECORD =
+  "uint vertices, instances, first; int base_vertex; uint first_instance, part, material, place;"
+
+---The uniforms that a gathered pass works out for itself, even if its shader declares them.
+meshes.COMPUTED = { weft_model = true, weft_previous_model = true }
+
+-- weft_call has the call's first record, and how many to go on by for each of its draws.
+local GATHERED = [[
+struct weft_Record { %s };
+readonly buffer weft_Records { weft_Record weft_records[]; };
+readonly buffer weft_Models { mat4 weft_models[]; };
+uniform ivec2 weft_call;
+uniform mat4 weft_transform, weft_previous_transform;
+weft_Record weft_record = weft_records[weft_call.x + weft_call.y * gl_DrawID];
+mat4 weft_model = weft_transform * weft_models[2u * weft_record.part];
+mat4 weft_previous_model = weft_previous_transform * weft_models[2u * weft_record.part + 1u];
+]]
+
+-- Blending by "max" then keeps the greatest and the least w and z of each part.
+local PROBE = [[
+flat out vec4 weft_depths;
+void weft_probe() {
+  weft_depths = vec4(gl_Position.w, -gl_Position.w, gl_Position.z, -gl_Position.z);
+  vec2 pixel = vec2(weft_record.place %% uint(weft_size.x), weft_record.place / uint(weft_size.x)) + 0.5;
+  gl_Position = vec4(vec2(2, -2) * pixel / vec2(weft_size) + vec2(-1, 1), 0.5, 1);
+  gl_PointSize = 1.0;
   %s
-  if (weft_factors.alpha_mode != 2) m.base_color.a = 1.0;
-  return m;
 }
 ]]
 
-local CUT = "if (weft_factors.alpha_mode == 1 && m.base_color.a < weft_factors.alpha_cutoff) discard;"
+---@param unit weft.glsl.Unit
+---@param name string
+---@return boolean
+function meshes.declares(unit, name)
+  for _, declaration in ipairs(unit.declarations) do
+    if declaration.name == name then
+      return true
+    end
+  end
+  return false
+end
 
----A `discard` would slow the depth test, so it is there only if some part is masked.
-meshes.FRAGMENT = {
-  geometry = "",
-  material = MATERIAL:format "",
-  masked = MATERIAL:format(CUT),
-}
+---@param contract weft.glsl.Meshes
+---@param unit weft.glsl.Unit a vertex shader of GLSL
+---@return string before its text
+---@return string first statements to run ahead of its main
+---@return string last and after that
+function meshes.vertex(contract, unit)
+  local before, first = {}, {}
+  for _, given in ipairs(meshes.VERTEX) do
+    local is_there = contract.gathered and meshes.COMPUTED[given[1]] or meshes.declares(unit, given[1])
+    before[#before + 1] = not is_there and ("%s %s;\n"):format(given[2], given[1]) or nil
+  end
+  before[#before + 1] = contract.gathered and GATHERED:format(meshes.RECORD) or nil
+  if contract.materials and contract.gathered then
+    before[#before + 1] = "flat out uint weft_material_index;\n"
+    first[#first + 1] = "weft_material_index = weft_record.material; "
+  end
+  if contract.materials and contract.materials.second_uv then
+    before[#before + 1] = "out vec2 weft_second_uv;\n"
+    first[#first + 1] = "weft_second_uv = weft_uv1; "
+  end
+  if contract.probe then
+    before[#before + 1] = PROBE:format(lexer.mentions(unit.code, "gl_Layer") and "gl_Layer = 0;" or "")
+  end
+  return table.concat(before), table.concat(first), contract.probe and " weft_probe();" or ""
+end
+
+---By contract, which nothing changes once a pass has it.
+---@type table<weft.glsl.Meshes, string>
+local fragments = setmetatable({}, { __mode = "k" })
+
+---@param contract weft.glsl.Meshes
+---@return string what goes before the fragment shader's text
+function meshes.fragment(contract)
+  fragments[contract] = fragments[contract]
+    or contract.materials and material(contract.materials, contract.gathered)
+    or ""
+  return fragments[contract]
+end
+
+---@param contract weft.glsl.Meshes
+---@return string key equal for those that make the same shaders
+function meshes.key(contract)
+  return (contract.probe and "probe" or contract.gathered and "gathered" or "plain")
+    .. meshes.fragment(contract)
+end
 
 return meshes

@@ -3,6 +3,7 @@
 local constant = require "weft.shader.constant"
 local expression = require "weft.shader.expression"
 local lists = require "weft.shader.lists"
+local meshes = require "weft.shader.meshes"
 local place = require "weft.shader.place"
 local statements = require "weft.shader.statements"
 
@@ -36,6 +37,7 @@ local ANY_FORMAT = { [""] = "r32f", i = "r32i", u = "r32ui" }
 ---@field defaults table<string, number[]>
 ---@field warnings weft.core.Problem[]
 ---@field baked table<string, number[]>
+---@field computed table<string, boolean> the names that the wrapper declares, and gives values
 ---@field declared table<string, boolean> so far in this stage
 
 ---Adds "lights" for "lights[0].color", since the whole variable is declared at once.
@@ -126,7 +128,11 @@ local function declare(unit, node, declarator, bindings)
   if unit.tables and declarator.value and not bindings.bound[name] and not bindings.baked[name] then
     warn_of_other_default(declarator, bindings)
   end
-  if BUILT_IN_TYPES[name] or (unit.home.webgl or unit.tables) and bindings.declared[name] then
+  if
+    BUILT_IN_TYPES[name]
+    or bindings.computed[name]
+    or (unit.home.webgl or unit.tables) and bindings.declared[name]
+  then
     return ""
   elseif bindings.baked[name] then
     return ("%s %s%s = %s;"):format(
@@ -204,6 +210,7 @@ function uniforms.rewriter(request, units)
     partly_bound = with_roots(request.partly_bound),
     first_defaults = {},
     declared = {},
+    computed = request.meshes and request.meshes.gathered and meshes.COMPUTED or {},
     baked = request.baked or {},
     defaults = {},
     warnings = {},

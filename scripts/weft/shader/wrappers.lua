@@ -145,15 +145,16 @@ function wrappers.raster_filter(units, request)
 end
 
 ---@param unit weft.glsl.Unit
----@param name string
----@return boolean
-local function declares(unit, name)
-  for _, declaration in ipairs(unit.declarations) do
-    if declaration.name == name then
-      return true
-    end
+---@param request weft.glsl.Request
+---@return weft.glsl.Wrapper
+local function wrap_vertex(unit, request)
+  local before, first, last = "", "", ""
+  if request.meshes then
+    before, first, last = meshes.vertex(request.meshes, unit)
   end
-  return false
+  first = first .. (request.topology == "points" and "gl_PointSize = 1.0; " or "")
+  local after = first .. last ~= "" and ("void main() { %s%s();%s }"):format(first, OWN_MAIN, last) or nil
+  return { stage = "vertex", unit = unit, entry = "main", before = before, after = after }
 end
 
 ---@param units weft.glsl.Units
@@ -165,14 +166,7 @@ function wrappers.render(units, request)
     stages[stage] = units[stage] and { stage = stage, unit = units[stage], entry = "main" }
   end
   if units.vertex then
-    stages.vertex = { stage = "vertex", unit = units.vertex, entry = "main", before = "" }
-    if request.topology == "points" then
-      stages.vertex.after = ("void main() { gl_PointSize = 1.0; %s(); }"):format(OWN_MAIN)
-    end
-    for _, given in ipairs(request.meshes and meshes.VERTEX or {}) do
-      stages.vertex.before = stages.vertex.before
-        .. (declares(units.vertex, given[1]) and "" or ("%s %s;\n"):format(given[2], given[1]))
-    end
+    stages.vertex = wrap_vertex(units.vertex, request)
   end
   if units.fragment then
     local needs_uv = stages.vertex == FULL_SCREEN and not statements.declare(units.fragment.code, "uv")
@@ -180,7 +174,7 @@ function wrappers.render(units, request)
       stage = "fragment",
       unit = units.fragment,
       entry = "main",
-      before = needs_uv and "in vec2 uv;\n" or meshes.FRAGMENT[request.meshes],
+      before = needs_uv and "in vec2 uv;\n" or request.meshes and meshes.fragment(request.meshes),
     }
   end
   return stages

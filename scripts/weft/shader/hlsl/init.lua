@@ -6,6 +6,7 @@ local entry = require "weft.shader.hlsl.entry"
 local filter = require "weft.shader.hlsl.filter"
 local gather = require "weft.shader.hlsl.gather"
 local lexer = require "weft.shader.lexer"
+local meshes = require "weft.shader.meshes"
 local new_unit = require "weft.shader.unit"
 local place = require "weft.shader.place"
 local scan = require "weft.shader.hlsl.scan"
@@ -28,6 +29,7 @@ local UNIFORMS = {
   { "weft_delta", "float" },
   { "weft_headroom", "float" },
   { "weft_model", "float4x4" },
+  { "weft_previous_model", "float4x4" },
 }
 
 -- The compiler's process makes push constants of it. As those here, it would clash with the shader's own.
@@ -195,7 +197,7 @@ end
 local function check_stage(unit, stage, request)
   if stage == "compute" and not unit.has_local_size then
     place.fail(unit.origin, "shader", "this compute shader needs [numthreads(x, y, z)] before its function")
-  elseif stage == "fragment" and request.meshes and request.meshes ~= "geometry" then
+  elseif stage == "fragment" and request.meshes and request.meshes.materials then
     place.fail(unit.origin, "unsupported", "only GLSL has weft_material; write the fragment shader in that")
   end
 end
@@ -205,7 +207,7 @@ end
 ---@param name string
 ---@return boolean
 function hlsl.takes_input(unit, name)
-  return name == "weft_model" or semantics.is_input(unit, entry.choose(unit, "vertex"), name)
+  return meshes.supplies(name) or semantics.is_input(unit, entry.choose(unit, "vertex"), name)
 end
 
 ---Warns once of each sampler whose settings count for nothing, though several stages may have its file.

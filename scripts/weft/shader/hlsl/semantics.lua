@@ -11,6 +11,8 @@ local MESH_INPUTS = {
   NORMAL = "weft_normal",
   TANGENT = "weft_tangent",
   TEXCOORD = "weft_uv",
+  TEXCOORD1 = "weft_uv1",
+  PREVIOUS_POSITION = "weft_previous_position",
   COLOR = "weft_color",
 }
 
