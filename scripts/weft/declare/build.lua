@@ -8,10 +8,12 @@ local events = require "weft.declare.events"
 local fillers = require "weft.declare.fillers"
 local input = require "weft.declare.input"
 local journal = require "weft.declare.journal"
+local mesh_pose = require "weft.declare.mesh_pose"
 local models = require "weft.declare.models"
 local output = require "weft.declare.output"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
+local pose_time = require "weft.declare.pose_time"
 local resources = require "weft.declare.resources"
 local shaders = require "weft.declare.shaders"
 local texture = require "weft.declare.texture"
@@ -40,6 +42,7 @@ local workgroups = require "weft.declare.workgroups"
 ---@field uploads weft.Uploads
 ---@field outputs weft.Outputs
 ---@field models weft.Models
+---@field poses weft.Poses
 ---@field textures weft.Textures
 ---@field shaders weft.ShaderCache
 ---@field variants weft.Variants
@@ -94,6 +97,7 @@ function Build.new(outset)
     uploads = upload.new(),
     outputs = output.new(),
     models = models.new(),
+    poses = mesh_pose.new(),
     textures = texture.new(),
     shaders = shaders.new(compilers.at(graph.priorities.compile, settings.timeout)),
     variants = variants.new(known.general),
@@ -129,7 +133,7 @@ end
 ---@param calls weft.Transcript
 ---@return weft.Build? nil if the graph cannot take those numbers
 function Build:revised(settings, revision, calls)
-  if not revision:swap(self.native) then
+  if not (pose_time.settle(revision) and revision:swap(self.native)) then
     return nil
   end
   local own = {

@@ -63,6 +63,7 @@ local function mark_covered(desc, owner)
   local is_bound = false
   for _, bind in ipairs(desc.binds) do
     bind.covers = bind.view == desc.covered
+      or desc.also_covered and desc.also_covered[bind.view]
       or desc.covers_images and handle.kind(bind.view) == "image"
       or false
     is_bound = is_bound or bind.view == desc.covered

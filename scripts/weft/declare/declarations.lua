@@ -10,6 +10,7 @@ local input = require "weft.declare.input"
 local mesh = require "weft.declare.mesh"
 local outlines = require "weft.declare.outlines"
 local output = require "weft.declare.output"
+local posed = require "weft.declare.posed"
 local render = require "weft.declare.render"
 local resources = require "weft.declare.resources"
 local standin = require "weft.declare.standin"
@@ -86,6 +87,14 @@ declarations.at = {
   outline = outlines.FIXED,
   full_name = expect.anything,
   perform = performer("input", input.at, "input:at"),
+}
+
+---`mesh:pose`, under the name of its mesh.
+---@type weft.Declaration
+declarations.pose = {
+  outline = outlines.POSE,
+  full_name = expect.anything,
+  perform = performer("pose", posed.declare, "mesh:pose"),
 }
 
 ---A warning's code stands for its name.

@@ -54,9 +54,11 @@ local function remedy(animations, wanted)
   local names, listed = {}, {}
   for index, animation in ipairs(animations) do
     names[index] = animation.name
-    listed[index] = animation.name == "" and tostring(index) or ("%d %s"):format(index, expect.show(animation.name))
+    listed[index] = animation.name == "" and tostring(index)
+      or ("%d %s"):format(index, expect.show(animation.name))
   end
-  local all = table.concat(listed, ", ", 1, math.min(#listed, MOST_LISTED)) .. (listed[MOST_LISTED + 1] and ", ..." or "")
+  local all = table.concat(listed, ", ", 1, math.min(#listed, MOST_LISTED))
+    .. (listed[MOST_LISTED + 1] and ", ..." or "")
   local nearest = type(wanted) == "string" and suggest.nearest(wanted, names)
   local hint = nearest and nearest ~= "" and ("; did you mean %s?"):format(expect.show(nearest)) or ""
   return "it has " .. (listed[1] and all or "none") .. hint
@@ -66,14 +68,16 @@ end
 ---@param wanted? string|number
 ---@param owner string
 ---@return weft.Animation?
+---@return integer? number
 function mesh_pose.animation(mesh, wanted, owner)
   local animations = mesh.scene.animations or {}
-  if not wanted then
+  -- Such a name is that of a stand-in, for a mesh whose own mistake has been reported.
+  if not wanted or mesh.name:find "^@" then
     return nil
   end
   for index, animation in ipairs(animations) do
     if wanted == index or wanted == animation.name then
-      return animation
+      return animation, index
     end
   end
   local message = "%s: %s has no animation %s; %s"
@@ -84,7 +88,8 @@ end
 ---@param owner string
 local function check_clip(clip, owner)
   if clip.rig.depth > MOST_DEPTH then
-    local message = "%s: the animation moves %d nodes of %s that are each inside the last, and the limit is %d"
+    local message =
+      "%s: the animation moves %d nodes of %s that are each inside the last, and the limit is %d"
     diagnostic.raise("limit", message, owner, clip.rig.depth, clip.mesh, MOST_DEPTH)
   end
   for _, part in ipairs(clip.mesh.scene.parts) do
@@ -127,7 +132,9 @@ end
 ---@param owner string
 ---@return weft.Posings
 local function posings_of(build, choice, owner)
-  local mesh, meshes = choice.mesh --[[@as weft.Mesh]], build.poses.meshes
+  local mesh, meshes =
+    choice.mesh, --[[@as weft.Mesh]]
+    build.poses.meshes
   handle.check_token(build, mesh.token, mesh)
   meshes[mesh.name] = meshes[mesh.name] or { clips = {}, poses = {}, crowds = {}, requests = 0 }
   local posings = meshes[mesh.name]
@@ -154,7 +161,8 @@ local function find(build, choice, owner)
     if not (crowds[is_still] and crowds[is_still]:has_room()) then
       crowds[is_still] = crowd.new(clip, is_still, owner)
     end
-    poses[time or FRAME_TIME] = pose.new(crowds[is_still], ("%s#%d"):format(clip.mesh.name, posings.requests), time)
+    poses[time or FRAME_TIME] =
+      pose.new(crowds[is_still], ("%s#%d"):format(clip.mesh.name, posings.requests), time)
   end
   return poses[time or FRAME_TIME]
 end

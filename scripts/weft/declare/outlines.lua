@@ -2,6 +2,7 @@
 -- which binds each of those ends up in.
 local draws = require "weft.declare.draws"
 local params = require "weft.base.params"
+local pose_time = require "weft.declare.pose_time"
 local supplies = require "weft.declare.mesh_draws.supplies"
 
 local outlines = {}
@@ -123,6 +124,13 @@ local function factor(revision, step, key, value, draw)
   end)
 end
 
+---@type weft.Reviser
+local function time(revision, step, _, value, draw)
+  local posed = step.poses and step.poses[math.max(draw, 1)]
+  checked(step, draw, { time = value })
+  return not posed or pose_time.request(revision.retimings, posed, value)
+end
+
 ---A function may give way to another. A plain number is part of the recorded commands, and may not.
 ---@type weft.Reviser
 local function draw_number(revision, step, key, value, draw)
@@ -149,6 +157,7 @@ local function dispatch_groups(revision, step, _, value)
 end
 
 local DRAW = { bind = { [true] = draw_bind }, transform = transform, material = { [true] = factor } }
+DRAW.time = time
 for _, key in ipairs(draws.NUMBERS) do
   DRAW[key] = draw_number
 end
@@ -175,5 +184,8 @@ outlines.DISPATCH = { { on_complete = handler, bind = { [true] = pass_bind }, gr
 
 ---@type weft.Outline
 outlines.RENDER = { { on_complete = handler, bind = { [true] = pass_bind }, draws = DRAW_OR_LIST } }
+
+---@type weft.Outline
+outlines.POSE = { [2] = { time = time } }
 
 return outlines

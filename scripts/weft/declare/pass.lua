@@ -64,6 +64,7 @@ local pass = {}
 ---@field workgroup? integer[]
 ---@field indirect? weft.Buffer
 ---@field covered? weft.Resource what it writes all of, and does not read
+---@field also_covered? table<weft.Resource, true> so it does with these
 ---@field covers_images? boolean so it does with its other images
 ---@field per_pixel? boolean
 ---@field size? weft.Size of a filter's new image, as is the next

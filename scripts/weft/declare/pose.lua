@@ -157,7 +157,13 @@ function Pose:recall(role, now, has_pairs)
   if not self.buffers[role] then
     local previous = self.crowd:buffer(self:label(role), now.bytes)
     self.buffers[role] = self:for_each("previous.glsl", now.bytes // 4, {
-      bind = { now = now, before = now.previous, is_first = now.fresh, previous = previous, has_pairs = has_pairs },
+      bind = {
+        now = now,
+        before = now.previous,
+        is_first = now.fresh,
+        previous = previous,
+        has_pairs = has_pairs,
+      },
       covered = previous,
     })
   end

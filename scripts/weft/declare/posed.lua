@@ -25,7 +25,8 @@ local posed = {}
 ---@field bounds { min: weft.Vector, max: weft.Vector } of the whole animation
 ---@field cameras weft.Camera[] as the mesh's; where one moves, its `view` is a function of the frame
 ---@field lights table[] likewise with `position` and `direction`
----@field name string for the library alone, as is the next
+---@field name string for the library alone, as are the next two
+---@field animation? integer
 ---@field token table
 local MeshPose = { __name = "weft.MeshPose" }
 
@@ -33,8 +34,6 @@ local MeshPose = { __name = "weft.MeshPose" }
 function MeshPose:__tostring()
   return ('pose "%s"'):format(self.name)
 end
-
-local OWNER = "mesh:pose"
 
 local pose_options = expect.options(mesh_pose.draw_keys)
 
@@ -52,6 +51,7 @@ function posed.declare(build, _, owner, mesh, options)
   local buffers = params.merge(mesh.buffers, pose.streams)
   return setmetatable({
     name = pose.name,
+    animation = select(2, mesh_pose.animation(mesh, choice.animation, owner)),
     token = build.token,
     positions = buffers.position,
     normals = buffers.normal,
@@ -113,13 +113,14 @@ end
 ---@param options? weft.PoseOptions
 ---@return weft.MeshPose self
 function posed.complete(self, mesh, options)
-  local scene, choice = mesh.scene, options or {}
-  local animation = mesh_pose.animation(mesh, choice.animation, OWNER)
+  local scene = mesh.scene
+  local animation = self.animation and scene.animations[self.animation]
+  local time = animation and (options or {}).time
   local bounds = motion_bounds(scene, animation)
   self.bounds = { min = { table.unpack(bounds, 1, 3) }, max = { table.unpack(bounds, 4, 6) } }
-  self.cameras = following(mesh.cameras, { view = view_of }, scene, animation, choice.time)
+  self.cameras = following(mesh.cameras, { view = view_of }, scene, animation, time)
   self.lights =
-    following(mesh.lights, { position = position_of, direction = direction_of }, scene, animation, choice.time)
+    following(mesh.lights, { position = position_of, direction = direction_of }, scene, animation, time)
   return self
 end
 

@@ -2,6 +2,7 @@
 local binds = require "weft.declare.binds"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local pose_time = require "weft.declare.pose_time"
 
 local revision = {}
 
@@ -9,12 +10,13 @@ local revision = {}
 ---@field changes weft.Change[]
 ---@field variables table<integer, function> the new functions of the frame, by id
 ---@field successors table<function, function> for each of the script's functions, the one in its place now
+---@field retimings table<weft.Pose, weft.Retiming>
 local Revision = {}
 Revision.__index = Revision
 
 ---@return weft.Revision
 function revision.new()
-  return setmetatable({ changes = {}, variables = {}, successors = {} }, Revision)
+  return setmetatable({ changes = {}, variables = {}, successors = {}, retimings = {} }, Revision)
 end
 
 ---Notes the new value for a name that a pass binds, or one of its draws. It has the old one's shape.
@@ -62,6 +64,7 @@ function Revision:swap(native)
   for index = 1, #self.changes do
     binds.exchange(self.changes[index])
   end
+  pose_time.exchange(self.retimings)
   return true
 end
 

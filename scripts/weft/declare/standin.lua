@@ -4,6 +4,7 @@ local events = require "weft.declare.events"
 local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
 local pass = require "weft.declare.pass"
+local posed = require "weft.declare.posed"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
 
@@ -88,6 +89,8 @@ function standin.declare(build, method, name, ...)
     return events.declare(build, name, "", { external = true })
   elseif method == "mesh" then
     return mesh.declare(build, spare_name(build), "", { shape = "cube" })
+  elseif method == "pose" then
+    return posed.declare(build, name, "", (...))
   elseif method == "buffer" then
     return handle.buffer {
       id = 0,

@@ -19,6 +19,7 @@ local transcript = {}
 ---@field arguments? weft.core.Snapshot none if they cannot be compared
 ---@field files? weft.Stamps of all that it read
 ---@field records? weft.PassRecord[] the passes that have its binds
+---@field poses? table<integer, weft.Pose> those of its draws that are animated, by draw
 ---@field mould? table for twins of its result
 ---@field cast? fun(mould: table, token: table): table
 ---@field returns? string instead: the option whose value it returns

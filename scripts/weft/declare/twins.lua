@@ -14,6 +14,7 @@ twins.CLASSES = {
   ["weft.Fresh"] = { "of" },
   ["weft.Event"] = { "token", "name", "frames_behind" },
   ["weft.Mesh"] = { "token", "name" },
+  ["weft.MeshPose"] = { "token", "name", "animation" },
   ["weft.Texture"] = { "atlas", "wrap" },
   ["weft.Sampler"] = "value",
   ["weft.Size"] = "value",

@@ -50,7 +50,8 @@ end
 local function part_box(scene, posed, place, known)
   local part = scene.parts[place]
   local moving = { anchor = posed.parts[place], box = part.bounds }
-  moving.channel = (part.targets or 0) > 0 and posed.weights[posed.first_weights[part.node] + 1].channel or nil
+  moving.channel = (part.targets or 0) > 0 and posed.weights[posed.first_weights[part.node] + 1].channel
+    or nil
   if moving.channel then
     moving.rest = scene.nodes[part.node + 1].weights or {}
     moving.deltas = known[part.first_morph] or {}
