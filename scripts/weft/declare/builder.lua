@@ -7,6 +7,8 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local live_camera = require "weft.media.camera"
+local mesh = require "weft.declare.mesh"
+local posed = require "weft.declare.posed"
 local suggest = require "weft.base.suggest"
 
 local builder = {}
@@ -91,21 +93,38 @@ methods.warn = core.anchor(function(g, code, message)
   recipient:declare(declarations.warning, code, direct, expect.string(message, "the message", "g:warn"))
 end)
 
----It is here because it declares passes, as the methods of `g` do.
+---The next two are here because they declare passes, as the methods of `g` do.
+---@param receiver table a handle
+---@param token table its build's
+---@param method string
+---@return weft.Recipient
+local function recipient_for(receiver, token, method)
+  local recipient = recipients[by_token[token]]
+  if not recipient then
+    local message = "%s belongs to a build that has ended; call :%s only while build runs"
+    diagnostic.raise("bad-value", message, receiver, method)
+  end
+  return recipient
+end
+
 handle.image_methods.at = core.anchor(function(image, frames)
   handle.check_receiver(image, "input:at")
-  local g = by_token[image.resource.token]
-  local recipient = g and recipients[g]
-  if not recipient then
-    diagnostic.raise(
-      "bad-value",
-      "%s belongs to a build that has ended; call :at only while build runs",
-      image
-    )
-  end
+  local recipient = recipient_for(image, image.resource.token, "at")
   local origin, direct = caller.of_public()
   recipient.site:move_to(origin)
   return (recipient:declare(declarations.at, image.name, direct, image, frames))
+end)
+
+mesh.methods.pose = core.anchor(function(model, options)
+  expect.receiver(model, mesh.class, "mesh:pose")
+  local recipient = recipient_for(model, model.token, "pose")
+  local origin, direct = caller.of_public()
+  recipient.site:move_to(origin)
+  return posed.complete(
+    recipient:declare(declarations.pose, model.name, direct, model, options),
+    model,
+    options
+  )
 end)
 
 function Builder.__index(g, key)

@@ -17,7 +17,7 @@ local MATRIX_BYTES = 64
 ---@class weft.Clip
 ---@field build weft.Build
 ---@field mesh weft.Mesh
----@field animation? weft.Animation
+---@field animation? weft.SceneAnimation
 ---@field rig weft.Rig
 ---@field name string
 ---@field buffers table<string, weft.Buffer> its tables, once a pass has needed them
@@ -109,7 +109,7 @@ function Crowd:running_times()
   local times, members, animation = self:zeros(), self.members, self.clip.animation
   return function(frame)
     for place = 1, #members do
-      times[place] = pose_time.at(members[place].time, animation --[[@as weft.Animation]], frame)
+      times[place] = pose_time.at(members[place].time, animation --[[@as weft.SceneAnimation]], frame)
     end
     return times
   end

@@ -44,10 +44,15 @@ local mesh = {}
 ---@field materials weft.Buffer of WeftFactors
 ---@field textures weft.Image[] each with its sampler; one of plain white if there are none
 ---@field records weft.Buffer for each part, the record of an indirect draw that shows it once
+---@field pose fun(self: weft.Mesh, options?: weft.PoseOptions): weft.MeshPose
 ---@field token table for the library alone, as are the fields below
 ---@field scene weft.Scene
 ---@field buffers table<string, weft.Buffer> by the scene's names for its streams
-local Mesh = { __name = "weft.Mesh" }
+local Mesh = { __name = "weft.Mesh", __index = {} }
+
+---The builder adds those that declare passes.
+mesh.methods = Mesh.__index
+mesh.class = Mesh
 
 ---@return string
 function Mesh:__tostring()

@@ -47,7 +47,7 @@ mesh_pose.draw_keys = {
   end)),
 }
 
----@param animations weft.Animation[]
+---@param animations weft.SceneAnimation[]
 ---@param wanted string|number
 ---@return string
 local function remedy(animations, wanted)
@@ -67,10 +67,10 @@ end
 ---@param mesh weft.Mesh
 ---@param wanted? string|number
 ---@param owner string
----@return weft.Animation?
+---@return weft.SceneAnimation?
 ---@return integer? number
 function mesh_pose.animation(mesh, wanted, owner)
-  local animations = mesh.scene.animations or {}
+  local animations = mesh.scene.animations
   -- Such a name is that of a stand-in, for a mesh whose own mistake has been reported.
   if not wanted or mesh.name:find "^@" then
     return nil
@@ -138,7 +138,7 @@ local function posings_of(build, choice, owner)
   handle.check_token(build, mesh.token, mesh)
   meshes[mesh.name] = meshes[mesh.name] or { clips = {}, poses = {}, crowds = {}, requests = 0 }
   local posings = meshes[mesh.name]
-  if choice.time and not choice.animation and (mesh.scene.animations or {})[1] and not posings.has_warned then
+  if choice.time and not choice.animation and mesh.scene.animations[1] and not posings.has_warned then
     posings.has_warned = true
     build:warn("bad-value", "%s gives %s a time but no animation, so it stays at rest", owner, mesh)
   end
@@ -186,7 +186,7 @@ end
 ---@param draws weft.DrawRecord[] the script's, checked
 ---@param owner string
 ---@return table<integer, weft.Pose> by draw, for those that have a mesh
-function mesh_pose.all(build, draws, owner)
+function mesh_pose.of_draws(build, draws, owner)
   local poses = {}
   for index, draw in ipairs(draws) do
     if draw.mesh then
@@ -200,16 +200,6 @@ function mesh_pose.all(build, draws, owner)
     end
   end
   return poses
-end
-
----@param build weft.Build
----@param draw weft.DrawRecord
----@param owner string
----@return weft.Pose? nil if nothing is deformed or moves
-function mesh_pose.of(build, draw, owner)
-  local posed = find(build, draw, owner)
-  posed:declare_streams()
-  return (posed.moves or posed.streams.position) and posed or nil
 end
 
 return mesh_pose

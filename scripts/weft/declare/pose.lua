@@ -205,7 +205,7 @@ function Pose:make_placers()
     local matrix = anchor.link.above and {}
     placers[clip.mesh.scene.parts[place]] = matrix
       and function(frame)
-        player:seek(pose_time.at(self.time, clip.animation --[[@as weft.Animation]], frame))
+        player:seek(pose_time.at(self.time, clip.animation --[[@as weft.SceneAnimation]], frame))
         return player:place(anchor, matrix)
       end
   end
@@ -213,7 +213,7 @@ function Pose:make_placers()
 end
 
 ---A part's matrix, for a shader that has it as a uniform. A function returns the same table each time.
----@param part weft.Part
+---@param part weft.ScenePart
 ---@return weft.Matrix|function
 function Pose:model(part)
   self.placers = self.placers or self:make_placers()

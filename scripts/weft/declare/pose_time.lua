@@ -27,7 +27,7 @@ local function clock_of(fn)
 end
 
 ---@param time? weft.PoseTime none for the frame's, looped
----@param animation weft.Animation
+---@param animation weft.SceneAnimation
 ---@param frame weft.Frame
 ---@return number seconds
 function pose_time.at(time, animation, frame)

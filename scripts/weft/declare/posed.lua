@@ -47,7 +47,7 @@ local pose_options = expect.options(mesh_pose.draw_keys)
 function posed.declare(build, _, owner, mesh, options)
   local choice = pose_options(options, owner)
   choice.mesh = mesh
-  local pose = mesh_pose.all(build, { choice }, owner)[1]
+  local pose = mesh_pose.of_draws(build, { choice }, owner)[1]
   local buffers = params.merge(mesh.buffers, pose.streams)
   return setmetatable({
     name = pose.name,
@@ -88,7 +88,7 @@ end
 ---@param list table[]
 ---@param fields table<string, fun(world: weft.Matrix): any>
 ---@param scene weft.Scene
----@param animation? weft.Animation
+---@param animation? weft.SceneAnimation
 ---@param time? weft.PoseTime
 ---@return table[]
 local function following(list, fields, scene, animation, time)
@@ -98,7 +98,7 @@ local function following(list, fields, scene, animation, time)
     for field, find in pairs(moving:moves_node(item.node) and fields or {}) do
       local anchor = moving:anchor(item.node)
       local function follow(frame)
-        player:seek(pose_time.at(time, animation --[[@as weft.Animation]], frame))
+        player:seek(pose_time.at(time, animation --[[@as weft.SceneAnimation]], frame))
         return find(player:place(anchor, world)) or item[field]
       end
       copies[index][field] = type(time) == "number" and follow() or follow

@@ -194,7 +194,7 @@ end
 function Rig:fill(scene, channels)
   self:add_links(channels)
   local skin_moves = {}
-  for place, skin in ipairs(scene.skins or {}) do
+  for place, skin in ipairs(scene.skins) do
     skin_moves[place - 1] = self:add_skin(skin)
   end
   for _, part in ipairs(scene.parts) do
@@ -217,7 +217,7 @@ local rigs = setmetatable({}, { __mode = "k" })
 function rig.of(scene, animation)
   if not rigs[animation or scene] then
     local self = setmetatable({
-      nodes = scene.nodes or {},
+      nodes = scene.nodes,
       links = { { index = 0, depth = 0, node = WORLD_NODE, channels = {} } },
       link_of = {},
       anchors = {},

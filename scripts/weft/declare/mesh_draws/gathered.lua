@@ -40,11 +40,10 @@ end
 ---@param records weft.Buffer
 ---@return weft.Gathering
 function gathered.start(self, shown, records)
-  local placing, pose = supplies.placing(self), shown.pose
+  local placing = supplies.placing(self)
   local bind = params.merge(supplies.of_draw(self, shown), supplies.matrices(placing, shown.draw.transform))
   bind.weft_Records = records
-  bind.weft_Models = pose and pose.moves and pose:models()
-    or models.constant(self.build, models.matrices_at_rest(shown.model.scene))
+  bind.weft_Models = supplies.models(self, shown)
   local from = { index = shown.index, draw = shown.draw, placing = placing }
   return { shown = shown, bind = bind, from = from, records = records }
 end

@@ -3,8 +3,8 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
 local mesh = require "weft.declare.mesh"
+local mesh_pose = require "weft.declare.mesh_pose"
 local params = require "weft.base.params"
-local pose = require "weft.declare.mesh_pose"
 
 local parts = {}
 
@@ -13,7 +13,7 @@ local vector = expect.varying(expect.vector)
 
 ---The keys of a draw that only a mesh's takes.
 ---@type table<string, weft.Check>
-parts.draw_keys = params.merge(pose.draw_keys, {
+parts.draw_keys = params.merge(mesh_pose.draw_keys, {
   mesh = mesh.check,
   alpha = expect.list_of(expect.one_of { "opaque", "mask", "blend" }),
   transmits = expect.boolean,
@@ -79,7 +79,6 @@ local function nothing_of(build, draws, index, owner)
     index = index,
     draw = draw,
     model = build.models.named[draw.mesh.name],
-    pose = pose.of(build, draw, owner),
     solid = {},
     blended = {},
   }
@@ -104,9 +103,11 @@ end
 function parts.by_topology(build, desc, owner)
   local own = desc.topology or "triangles"
   local lists = { [own] = {} }
+  local poses = mesh_pose.of_draws(build, desc.draws, owner)
   local blank
   for index, draw in ipairs(desc.draws) do
     blank = nothing_of(build, desc.draws, index, owner)
+    blank.pose = poses[index]
     for place, part in ipairs(blank.model.scene.parts) do
       local material = parts.material(blank, place)
       if is_wanted(draw, material) then

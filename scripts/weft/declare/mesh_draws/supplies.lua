@@ -115,6 +115,18 @@ function supplies.of_draw(self, shown)
   return bind
 end
 
+---Each part's matrix in this frame and the last. Only a shader that reads the last has the graph keep it.
+---@param self weft.MeshPass
+---@param shown weft.Showing
+---@return weft.Buffer
+function supplies.models(self, shown)
+  local pose = shown.pose
+  if not (pose and pose.moves) then
+    return models.constant(self.build, models.matrices_at_rest(shown.model.scene))
+  end
+  return may_read(self.vertex, "weft_previous_model") and pose:models() or pose:current_models()
+end
+
 ---What tells apart the parts that cannot share a call.
 ---@param self weft.MeshPass
 ---@param shown weft.Showing
