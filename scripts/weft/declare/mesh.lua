@@ -3,11 +3,11 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local input = require "weft.declare.input"
 local materials = require "weft.media.materials"
+local model_files = require "weft.media.model_files"
 local models = require "weft.declare.models"
 local params = require "weft.base.params"
 local resources = require "weft.declare.resources"
 local shapes = require "weft.media.shapes"
-local sources = require "weft.base.sources"
 local suggest = require "weft.base.suggest"
 local textures = require "weft.declare.mesh_textures"
 
@@ -60,8 +60,6 @@ function Mesh:__tostring()
 end
 
 mesh.check = expect.handle("a mesh from g:mesh", Mesh.__name)
-
-local read = sources.cached((require "weft.media.model"))
 
 ---@type table<string, weft.Scene>
 local built_in = setmetatable({}, {
@@ -277,7 +275,7 @@ function mesh.declare(build, name, owner, options)
     expect.fail(path, "its input", owner, "the path of a model")
   end
   ---@cast path string
-  local scene = path and read(path) or built_in[desc.shape]
+  local scene = path and model_files.read(path) or built_in[desc.shape]
   local model = add_model(build, scene, { path = path, name = name, owner = owner, variant = desc.variant })
   local self =
     params.merge(facts_of(scene), { name = name, token = build.token, scene = scene, buffers = {} })

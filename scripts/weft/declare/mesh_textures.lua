@@ -7,34 +7,15 @@ local filter = require "weft.declare.filter"
 local inline = require "weft.shader.inline"
 local input = require "weft.declare.input"
 local materials = require "weft.media.materials"
+local model_files = require "weft.media.model_files"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
-local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
 local sources = require "weft.base.sources"
 local tags = require "weft.media.tags"
 
 local textures = {}
-
----A name may be a URI, or a path on the author's machine, whose file has since been put beside the model.
----@param name string
----@param model string
----@return string
-local function locate(name, model)
-  local plain = name:gsub("\\", "/")
-  local decoded = plain:gsub("%%(%x%x)", function(code)
-    return string.char(tonumber(code, 16))
-  end)
-  for _, candidate in ipairs { plain, decoded, plain:match "[^/]*$" } do
-    local path = paths.beside(candidate, model)
-    sources.note(path)
-    if core.probe(path) then
-      return path
-    end
-  end
-  return paths.beside(decoded, model)
-end
 
 ---A mesh's textures while they are being declared.
 ---@class weft.TextureSet
@@ -54,7 +35,8 @@ end
 ---@return table|false
 local function find(set, name)
   if set.files[name] == nil then
-    local path = set.scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1] or locate(name, set.path)
+    local path = set.scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1]
+      or model_files.locate(name, set.path)
     local info, problem = core.probe(path)
     set.files[name] = info and not info.sequence and params.merge(info, { path = path }) or false
     if not set.files[name] then

@@ -100,6 +100,7 @@ local read_records = require "weft.media.model_records"
 ---@field lights weft.SceneLight[]
 ---@field bounds number[] the least x, y and z, and then the greatest
 ---@field variants string[]
+---@field files? string[] that the reader has looked for, if it is a file's
 ---@field pictures string[] temporary files, of those that the model holds
 ---@field warnings { code: string, message: string }[] of what was left out
 local Scene = {}
@@ -157,7 +158,7 @@ return function(path)
     diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, why_not)
   end
   local output <close> = start(READERS.other, path)
-  local scene = setmetatable({ pictures = {}, warnings = {} }, Scene)
+  local scene = setmetatable({ files = {}, pictures = {}, warnings = {} }, Scene)
   local code, reason = read_records(output, scene)
   if code then
     local remedy = code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""

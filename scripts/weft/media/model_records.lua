@@ -60,7 +60,7 @@ local function next_record(reader)
 end
 
 ---@param reader file*
----@param scene weft.Scene with empty `pictures` and `warnings`
+---@param scene weft.Scene with empty `files`, `pictures` and `warnings`
 ---@return string? code of the failure, if there is one
 ---@return string? reason
 return function(reader, scene)
@@ -78,6 +78,7 @@ return function(reader, scene)
       diagnostic.check(core.write(scene.pictures[#scene.pictures], bytes))
     elseif kind == "<" then
       sources.note(bytes)
+      table.insert(scene.files, bytes)
     elseif kind == "?" then
       table.insert(scene.warnings, { code = key, message = (bytes:gsub("%c", " ")) })
     elseif kind == "!" then
