@@ -1,4 +1,4 @@
--- Other players' shaders as subgraphs: `import(g, path, { params, inputs })`.
+-- Other players' shaders, and models, as subgraphs: `import(g, path, { params, inputs })`.
 local caller = require "weft.base.caller"
 local expect = require "weft.base.expect"
 local params = require "weft.base.params"
@@ -21,8 +21,8 @@ local import_one = sources.cached(function(file)
   return import { file }
 end)
 
----Returns the picture, in the shader's own encoded values. A parameter that sets no size may be a function of
----the frame.
+---Returns the picture: in a shader's own encoded values, or a model's in linear light. A shader's parameter that
+---sets no size may be a function of the frame.
 ---@type fun(g: weft.Builder, path: string|string[], options?: table): weft.Image
 local subgraph = caller.anchor(function(g, path, given)
   local options = check_options(given, "weft.import")
@@ -33,7 +33,7 @@ local subgraph = caller.anchor(function(g, path, given)
   local inputs = options.inputs or {}
   for name, value in pairs(options.params or {}) do
     fixed[name] = value
-    if type(value) == "function" and declared[name] then
+    if type(value) == "function" and declared[name] and not imported.script.is_fixed then
       fixed[name] = nil
     end
   end
@@ -42,8 +42,9 @@ local subgraph = caller.anchor(function(g, path, given)
   for name, image in pairs(inputs) do
     check_image(image, "inputs." .. name, "weft.import")
   end
-  return g:group(options.name or imported.graph.name, function()
-    return imported.effect(g, p, inputs)
+  local name = options.name or imported.graph.name
+  return g:group(name, function()
+    return imported.effect(g, p, inputs, name)
   end)
 end)
 

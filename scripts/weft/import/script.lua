@@ -15,6 +15,9 @@ local SUPPORT = paths.module_folder() .. "support/"
 ---@field params table<string, table>
 ---@field inputs table<string, true> the names of its pictures
 ---@field lines { text: string, origin: weft.Origin }[] the body of its function
+---@field whole? string in place of those: all of it below its requires
+---@field is_fixed? boolean none of its parameters may be a function of the frame
+---@field file string the first that it was made of
 ---@field modules table<string, true> of the support folder
 ---@field shaders table<string, weft.glsl.Source>
 ---@field blobs table<string, string>
@@ -107,6 +110,7 @@ function Script.new(path)
   local name = (path:match "([^/]*)%.[^./]*$" or path:match "[^/]*$"):gsub("^[@.]+", "")
   local self =
     { name = name ~= "" and name or "shader", origin = { file = path, line = 1 }, modules = { media = true } }
+  self.file = path
   self.params = {}
   self.inputs = {}
   self.lines = {}
@@ -159,6 +163,15 @@ function Script:picture(name, path)
   return Script.code("\1picture\2%s\3", name)
 end
 
+---Takes all its code from a file of the support folder, in which each $word stands for a value.
+---@param name string
+---@param values table<string, any>
+function Script:fill(name, values)
+  self.whole = paths.read_text(SUPPORT .. name, 1):gsub("%$([%w_]+)", function(word)
+    return literal(values[word])
+  end)
+end
+
 local HEAD = "\n-- It works on encoded values. `inputs` holds pictures that replace files.\n"
   .. "local function effect(g, p, inputs)"
 local TAIL = [[
@@ -177,7 +190,7 @@ return weft.graph {
 ---@return string
 ---@return weft.Origin[] by line
 function Script:text(forms)
-  local first = { file = self.lines[1].origin.file, line = 1 }
+  local first = self.whole and self.origin or { file = self.file, line = 1 }
   local texts = {}
   local origins = {}
   local function put(text, origin)
@@ -191,6 +204,10 @@ function Script:text(forms)
   for _, module in ipairs(suggest.keys(self.modules)) do
     put(('local %s = require "%s"'):format(module, module))
   end
+  if self.whole then
+    put(self.whole)
+    return table.concat(texts, "\n"), origins
+  end
   put('local weft = require "weft"\n' .. HEAD)
   for _, line in ipairs(self.lines) do
     put("  " .. line.text, line.origin)
@@ -200,11 +217,12 @@ function Script:text(forms)
 end
 
 ---@return weft.Graph
----@return fun(g: weft.Builder, p: table, inputs: table): weft.Image
+---@return fun(g: weft.Builder, p: table, inputs: table, name: string): weft.Image
 function Script:run()
   local text, origins = self:text { shader = "shaders[%s]", blob = "blobs[%s]", picture = "pictures[%s]" }
   local chunk = "=" .. origins[1].file
-  local environment = { shaders = {}, blobs = self.blobs, pictures = self.pictures, math = math }
+  local environment =
+    { shaders = {}, blobs = self.blobs, pictures = self.pictures, math = math, ipairs = ipairs }
   for name, source in pairs(self.shaders) do
     environment.shaders[name] = inline.placed(source)
   end
@@ -231,7 +249,7 @@ function Script:files()
     files[name] = bytes
   end
   for name, path in pairs(self.pictures) do
-    local file <close> = assert(io.open(paths.beside(path, self.lines[1].origin.file), "rb"))
+    local file <close> = assert(io.open(paths.beside(path, self.file), "rb"))
     files[name] = file:read "a"
   end
   return files

@@ -1,4 +1,4 @@
--- Tells the formats apart, by what a file holds.
+-- Tells the formats apart: a model by its name, and a shader by what its file holds.
 local Script = require "weft.import.script"
 local diagnostic = require "weft.base.diagnostic"
 local paths = require "weft.base.paths"
@@ -6,9 +6,11 @@ local sources = require "weft.base.sources"
 
 local MOST_MIB = 64
 
+local MODEL_ENDINGS = { glb = true, gltf = true, fbx = true, obj = true }
+
 ---@class weft.import.File
 ---@field path string
----@field text string
+---@field text string empty for a model, which is not read here
 
 ---@param file weft.import.File
 ---@return string
@@ -27,7 +29,8 @@ local function format_of(file)
   elseif text:find "mainImage" then
     return "shadertoy"
   end
-  local message = "this is not an ISF file, a Shadertoy shader or an mpv hook; a graph's script ends in .lua"
+  local message = "this is not an ISF file, a Shadertoy shader or an mpv hook; a graph's script ends in .lua, "
+    .. "and a model in .glb, .gltf, .fbx or .obj"
   return diagnostic.raise_at({ file = file.path, line = 1 }, "bad-file", message)
 end
 
@@ -39,6 +42,8 @@ local function translator_of(format)
     return (require "weft.import.mpv")
   elseif format == "isf" then
     return (require "weft.import.isf")
+  elseif format == "model" then
+    return (require "weft.import.model")
   end
   return (require "weft.import.shadertoy")
 end
@@ -49,8 +54,9 @@ return function(list)
   local files, format = {}, nil
   for index, path in ipairs(list) do
     sources.note(path)
-    files[index] = { path = path, text = paths.read_text(path, MOST_MIB) }
-    format = format_of(files[index])
+    local is_model = MODEL_ENDINGS[path:lower():match "%.(%a+)$"]
+    files[index] = { path = path, text = is_model and "" or paths.read_text(path, MOST_MIB) }
+    format = is_model and "model" or format_of(files[index])
     if list[2] and format ~= "mpv" then
       diagnostic.raise_at(
         { file = path, line = 1 },

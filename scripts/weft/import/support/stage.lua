@@ -1,0 +1,181 @@
+-- What a model's graph makes of its parameters: the pose, the camera, the lights and the background.
+local weft = require "weft"
+
+local stage = {}
+
+local FOV = 0.6
+
+-- Toward the key light, and its lux.
+local KEY, KEY_LUX = { -0.36, 0.72, 0.6 }, 1.1
+
+-- A file's lights are dimmed to the second of these if they cast more lux than the first on the model.
+local GLARING_LUX, METERED_LUX = 30, 3
+
+local BACKGROUNDS = {
+  grey = { 0.12, 0.12, 0.12, 1 },
+  black = { 0, 0, 0, 1 },
+  white = { 1, 1, 1, 1 },
+  none = { 0, 0, 0, 0 },
+}
+
+-- As WeftLight of "weft/material.glsl".
+local LIGHT = "vec3 position; float range; vec3 direction; bool directional; vec3 intensity; vec2 cone;"
+local NO_CONE = { -2, -3 }
+
+---@class weft.import.Stage
+---@field animation? integer
+---@field duration? number seconds: of one turn, or else of the animation
+---@field camera weft.LiveCamera
+---@field key weft.Vector toward the key light
+---@field key_view weft.Matrix of its shadow map
+---@field lights weft.Buffer the key light, and then the file's
+---@field background? number[] nil for the sky
+
+---@param g weft.Builder
+---@param list { name: string }[]
+---@param choice string|integer a name, or a number from 1
+---@param noun string
+---@return integer? nil, with a warning, if the model has been replaced by one that lacks it
+local function find(g, list, choice, noun)
+  for index, item in ipairs(list) do
+    if choice == index or choice == item.name then
+      return index
+    end
+  end
+  g:warn("bad-value", ('this model has no %s "%s"'):format(noun, choice))
+end
+
+---@param a weft.Vector
+---@param b weft.Vector
+---@return number
+local function distance(a, b)
+  return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + (a[3] - b[3]) ^ 2)
+end
+
+---@param bounds { min: weft.Vector, max: weft.Vector }
+---@return { centre: weft.Vector, radius: number }
+local function sphere_around(bounds)
+  local low, high = bounds.min, bounds.max
+  local radius = distance(low, high) / 2
+  return {
+    centre = { (low[1] + high[1]) / 2, (low[2] + high[2]) / 2, (low[3] + high[3]) / 2 },
+    radius = radius > 0 and radius or 1,
+  }
+end
+
+---@param g weft.Builder
+---@param p table<string, any>
+---@param pose weft.MeshPose
+---@return weft.LiveCamera
+local function camera_of(g, p, pose)
+  local yaw, pitch, turn = math.rad(p.yaw), math.rad(p.pitch), math.rad(p.turn)
+  local options = { frame = pose, reverse_z = true }
+  local own = p.camera ~= "auto" and pose.cameras[find(g, pose.cameras, p.camera, "camera")]
+  for key, value in pairs(own or {}) do
+    options[key] = value
+  end
+  if not own then
+    options.fov = FOV
+    function options.eye(frame)
+      local angle = yaw + turn * frame.time
+      return { math.sin(angle) * math.cos(pitch), math.sin(pitch), math.cos(angle) * math.cos(pitch) }
+    end
+  end
+  return g:camera(options)
+end
+
+---@param sphere { centre: weft.Vector, radius: number }
+---@return weft.Matrix
+local function key_view_of(sphere)
+  local m, centre, reach = weft.math, sphere.centre, 1.02 * sphere.radius
+  return m.multiply(
+    m.orthographic(2 * reach, 2 * reach, -reach, reach),
+    m.look_at({ 0, 0, 0 }, { -KEY[1], -KEY[2], -KEY[3] }),
+    m.translate { -centre[1], -centre[2], -centre[3] }
+  )
+end
+
+---Exporters give real units, in which a lamp is hundreds of times as bright as white.
+---@param lights weft.SceneLight[] at rest
+---@param sphere { centre: weft.Vector, radius: number }
+---@return number gain
+local function meter(lights, sphere)
+  local lux = 0
+  for _, light in ipairs(lights) do
+    local away = light.kind == "directional" and 1
+      or math.max(distance(light.position, sphere.centre), sphere.radius)
+    lux = lux + light.intensity * math.max(table.unpack(light.color)) / away ^ 2
+  end
+  return lux > GLARING_LUX and METERED_LUX / lux or 1
+end
+
+---@param light table one of a pose's
+---@param gain number
+---@param frame? weft.Frame needed if it moves
+---@return table
+local function light_record(light, gain, frame)
+  local color, strength = light.color, gain * light.intensity
+  return {
+    position = type(light.position) == "function" and light.position(frame) or light.position,
+    direction = type(light.direction) == "function" and light.direction(frame) or light.direction,
+    range = light.range or 0,
+    directional = light.kind == "directional",
+    intensity = { strength * color[1], strength * color[2], strength * color[3] },
+    cone = light.kind == "spot" and { math.cos(light.inner_angle), math.cos(light.outer_angle) } or NO_CONE,
+  }
+end
+
+---@param g weft.Builder
+---@param lights table[] a pose's
+---@param gain number
+---@param key_lux number
+---@return weft.Buffer
+local function light_buffer(g, lights, gain, key_lux)
+  local length = -distance(KEY, { 0, 0, 0 })
+  local key = {
+    kind = "directional",
+    color = { 1, 1, 1 },
+    intensity = key_lux,
+    position = KEY,
+    direction = { KEY[1] / length, KEY[2] / length, KEY[3] / length },
+  }
+  local function records(frame)
+    local list = { light_record(key, 1) }
+    for index, light in ipairs(lights) do
+      list[index + 1] = light_record(light, gain, frame)
+    end
+    return list
+  end
+  local moves = false
+  for _, light in ipairs(lights) do
+    moves = moves or type(light.position) == "function"
+  end
+  return g:buffer("lights", { struct = LIGHT, count = #lights + 1, data = moves and records or records() })
+end
+
+---@param g weft.Builder
+---@param p table<string, any>
+---@param model weft.Mesh
+---@param has_sky boolean one was given, in place of the studio
+---@return weft.import.Stage
+function stage.new(g, p, model, has_sky)
+  local animation = p.animation == "auto" and model.animations[1] and 1
+    or p.animation ~= "auto" and p.animation ~= "none" and find(g, model.animations, p.animation, "animation")
+    or nil
+  local pose = model:pose { animation = animation }
+  local sphere = sphere_around(pose.bounds)
+  local lights = p.lights ~= "none" and pose.lights or {}
+  local gain = p.lights == "auto" and meter(model.lights, sphere) or 1
+  local seconds = p.turn ~= 0 and 360 / math.abs(p.turn) or animation and model.animations[animation].duration
+  return {
+    animation = animation,
+    duration = seconds and seconds > 0 and seconds or nil,
+    camera = camera_of(g, p, pose),
+    key = KEY,
+    key_view = key_view_of(sphere),
+    lights = light_buffer(g, lights, gain, (has_sky or lights[1]) and 0 or KEY_LUX),
+    background = BACKGROUNDS[p.background == "auto" and not has_sky and "grey" or p.background],
+  }
+end
+
+return stage
