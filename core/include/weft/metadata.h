@@ -28,6 +28,7 @@
  *   encoding:exposure   what red, green and blue have been multiplied by
  *   encoding:alpha      "premultiplied" or "straight"
  *   encoding:bits       of a value in the file
+ *   encoding:layers     "faces" or "slices", if a plane that goes to a KTX2 or a DDS is no array
  *   encoding:turned     the EXIF orientation by which the picture has been set upright
  *
  * Any other attribute has the name that its file gives it. */

@@ -21,16 +21,24 @@ bool is_container_name(const char *path) {
   return encoder_for(path) != NULL;
 }
 
+static bool says(const weft_picture_desc *desc, const char *name, const char *value) {
+  const char *text = metadata_text(&desc->metadata, name);
+  return text && !strcmp(text, value);
+}
+
 weft_container container_of_plane(const weft_plane *plane, const weft_picture_desc *desc) {
-  const char *alpha = desc ? metadata_text(&desc->metadata, "encoding:alpha") : NULL;
+  uint32_t count = MAX(plane->layers, 1);
+  bool is_volume = says(desc, "encoding:layers", "slices");
   return (weft_container){.data = plane->data,
                           .width = plane->width,
                           .height = plane->height,
-                          .layers = MAX(plane->layers, 1),
+                          .slices = is_volume ? count : 0,
+                          .layers = is_volume ? 1 : count,
                           .mips = 1,
+                          .cube = says(desc, "encoding:layers", "faces"),
                           .format = plane->format,
                           .space = plane->space,
-                          .premultiplied = alpha && !strcmp(alpha, "premultiplied")};
+                          .premultiplied = says(desc, "encoding:alpha", "premultiplied")};
 }
 
 /* The format that has the same bytes, and tells a sampler to decode them; or else the format itself. */

@@ -8,7 +8,7 @@
 /* Whether the name ends as that of either. */
 bool is_container_name(const char *path);
 
-/* What weft_picture_write_as writes for a plane of such a name. `desc` may be NULL. */
+/* What weft_picture_write_as writes for a plane of such a name. */
 weft_container container_of_plane(const weft_plane *plane, const weft_picture_desc *desc);
 
 /* For a container whose format has codes, and is the sRGB one if its values are on that curve. They leave the

@@ -4,6 +4,7 @@ local filter = require "weft.declare.filter"
 local handle = require "weft.declare.handle"
 local resize = require "weft.media.resize"
 local resources = require "weft.declare.resources"
+local sized_whole = require "weft.declare.sized_whole"
 local untouched = require "weft.media.untouched"
 
 ---Depths, ids and their like, between which there are no values. A picture of luminance alone is not one.
@@ -49,14 +50,18 @@ end
 ---@param build weft.Build
 ---@param image weft.Image
 ---@param label string
+---@param is_whole? boolean the file holds all the image's pictures
 ---@return weft.Image
-return function(build, image, label)
+return function(build, image, label, is_whole)
   local asked, scaling = build.settings.size, build.scaling
   if not asked or scaling.is_used or image.size == asked then
     return image
   elseif image.size ~= scaling.offered or image.slices or handle.scalar(image) ~= "float" then
     local message = "the size %s was asked for, but %s is %s, and nothing before it uses g.size"
     build:warn("unused", message, asked, image, image.size)
+    return image
+  elseif is_whole and image.cube and asked.width ~= asked.height then
+    build:warn("unused", "the size %s was asked for, but %s is a cube, whose faces are square", asked, image)
     return image
   end
   if (image.metadata or {}).field_order and asked.height ~= image.size.height then
@@ -67,7 +72,9 @@ return function(build, image, label)
       asked
     )
   end
-  local sized = (is_data(image) and by_nearest or by_lanczos)(build, image, label)
+  local has_many = is_whole and image.mips * image.layers > 1
+  local sized = has_many and sized_whole(build, image, asked, label)
+    or (is_data(image) and by_nearest or by_lanczos)(build, image, label)
   sized.resource.proxy_of = image
   return sized
 end

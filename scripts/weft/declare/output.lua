@@ -8,6 +8,7 @@ local expect = require "weft.base.expect"
 local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
 local hdr = require "weft.declare.hdr"
+local left_out = require "weft.declare.left_out"
 local metadata = require "weft.media.metadata"
 local output_metadata = require "weft.declare.output_metadata"
 local params = require "weft.base.params"
@@ -16,6 +17,7 @@ local picture_output = require "weft.declare.picture_output"
 local picture_types = require "weft.media.picture_types"
 local policy = require "weft.base.policy"
 local resources = require "weft.declare.resources"
+local sized_whole = require "weft.declare.sized_whole"
 local suggest = require "weft.base.suggest"
 local timeline = require "weft.declare.timeline"
 
@@ -78,9 +80,14 @@ local function plain_image(build, image, extent, name, owner)
   elseif image.samples > 1 and image.size ~= extent then
     image = plain_image(build, image, image.size, "@resolve:" .. name, owner)
   end
-  local desc =
-    { name = name, size = extent, format = image.format, layers = image.layers, slices = image.slices }
-  local plain = resources.add_image(build, desc)
+  local plain = resources.add_image(build, {
+    name = name,
+    size = extent,
+    format = image.format,
+    layers = image.layers,
+    slices = image.slices,
+    cube = image.cube,
+  })
   blit.add(build, { name = name, from = image, to = plain }, owner)
   return plain
 end
@@ -173,6 +180,33 @@ local function offer_duration(build, seconds, path)
 end
 
 ---@param build weft.Build
+---@param desc table the output, with the image that the script gave it as `given`
+---@param path string
+local function warn_of_parts(build, desc, path)
+  if picture_types.holds_whole(path) then
+    return
+  end
+  left_out(build, desc.given, path)
+  for _, key in ipairs(suggest.keys(desc.layers or {})) do
+    left_out(build, desc.layers[key], path)
+  end
+end
+
+---The image that goes to a file. Of one that was scaled, `from` has only the first mip.
+---@param build weft.Build
+---@param desc table the output
+---@param path string
+---@param label string
+---@return weft.Image
+local function image_for(build, desc, path, label)
+  local is_whole = picture_types.holds_whole(path)
+  if is_whole and desc.given.mips > desc.from.mips then
+    return sized_whole(build, desc.given, desc.from.size, label)
+  end
+  return asked_size(build, desc.from, label, is_whole)
+end
+
+---@param build weft.Build
 ---@param desc table the output
 ---@param path? string
 ---@param label string
@@ -184,7 +218,10 @@ local function add_file(build, desc, path, label)
   end
   local is_image = handle.kind(desc.from) == "image"
   local straight = is_image and hdr.straight(desc) or nil
-  local sized = is_image and asked_size(build, desc.from, label) or desc.from
+  if is_image then
+    warn_of_parts(build, desc, path)
+  end
+  local sized = is_image and image_for(build, desc, path, label) or desc.from
   if sized ~= desc.from then
     desc = params.merge(desc, { from = sized, name = "@sized:" .. label })
     desc.pass = nil
@@ -236,6 +273,7 @@ function output.declare(build, name, owner, from, options)
     diagnostic.raise("duplicate-name", "%s is declared twice; give one of them another name", owner)
   elseif handle.kind(from) == "image" then
     ---@cast from weft.Image
+    desc.given = from
     from = plain_image(build, from, build.scaling:full_size(name, from.size), "@resize:" .. name, owner)
     if not self.first_image then
       self.first_image = from
@@ -266,6 +304,9 @@ function output.capture(build, name, path)
   build.site:move_to(from.resource.desc.origin)
   if handle.kind(from) == "image" then
     ---@cast from weft.Image
+    if path ~= true then
+      warn_of_parts(build, { given = from }, path)
+    end
     from = plain_image(build, from, from.size, label, "capture")
   end
   local download = pass.add(build, "download", { name = label, kind = "output", from = from })

@@ -4,6 +4,7 @@ local diagnostic = require "weft.base.diagnostic"
 local exr = require "weft.media.exr"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
+local picture_types = require "weft.media.picture_types"
 local still_output = require "weft.declare.still_output"
 
 local picture_output = {}
@@ -25,6 +26,7 @@ local picture_output = {}
 
 ---@class weft.PictureOutput
 ---@field image weft.Image as the file stores it
+---@field space? weft.Space that the file names, if not the output's
 ---@field desc weft.core.PictureDesc what is the same in every frame
 ---@field describe weft.Describe
 
@@ -36,6 +38,8 @@ local picture_output = {}
 local function new(build, desc, path, label)
   if exr.is_name(path) then
     return require("weft.declare.exr_output").new(build, desc, path, label)
+  elseif picture_types.holds_whole(path) then
+    return require("weft.declare.container_output").new(build, desc, path, label)
   end
   local still = still_output.new(build, desc, path, label)
   diagnostic.check(core.check_writer(path))
@@ -51,13 +55,18 @@ end
 function picture_output.add(build, desc, path, label, own_download)
   local picture = handle.kind(desc.from) == "image" and new(build, desc, path, label) or nil
   local from = picture and picture.image or desc.from
-  local space = desc.tags or desc.space
+  local space = picture and picture.space or desc.tags or desc.space
   local saves = build.outputs.saves
-  local download = from == desc.from and own_download(build, desc)
+  local has_mips = picture and from.mips > 1 and picture_types.holds_whole(path)
+  local download = from == desc.from and not has_mips and own_download(build, desc)
   local latest = saves[#saves]
   -- A download is saved to one file a frame.
   if not download or latest and latest.pass == download then
-    download = pass.add(build, "download", { name = "@save:" .. label, kind = "output", from = from })
+    download = pass.add(
+      build,
+      has_mips and "download_mips" or "download",
+      { name = "@save:" .. label, kind = "output", from = from }
+    )
   end
   table.insert(saves, {
     pass = download,

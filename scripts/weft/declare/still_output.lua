@@ -13,9 +13,6 @@ local untouched = require "weft.media.untouched"
 
 local still_output = {}
 
--- A store of NaN to a normalized format differs between devices.
-local NO_NAN = "c = mix(c, vec4(0.0), isnan(c));"
-
 ---An output, and the file that it goes to.
 ---@class weft.StillFile
 ---@field desc table the output
@@ -90,7 +87,7 @@ local function encoded(build, file, label)
   end
   return encoding.add(build, desc.from, {
     name = "@encode:" .. label,
-    statements = statements .. (core.formats[file.format].numeric == "unorm" and NO_NAN or ""),
+    statements = statements .. encoding.no_nan(file.format),
     format = file.format,
   })
 end

@@ -17,6 +17,8 @@ local picture_types = {}
 ---@field lossy? boolean it takes a `quality` with no `compression`
 ---@field tags? "png"|"profile"|"heif"|"dpx"|"radiance" how it says what its values mean
 ---@field animates? boolean such a name is a video's, unless only one frame is rendered
+---@field is_container? boolean it holds any format, with all its mips, layers, faces and slices
+---@field names_spaces? boolean such a one has a tag for every space
 
 local JPEG = { name = "JPEG", depths = { 8 }, takes_nearest = true, lossy = true, tags = "profile" }
 local TIFF = {
@@ -30,6 +32,7 @@ local TIFF = {
 }
 local JPEG_2000 = { name = "JPEG 2000", depths = { 8, 10, 12, 16 }, alpha = "usually" }
 local NETPBM = { name = "PPM", depths = { 8 } }
+local CONTAINER_DEPTHS = { 8, 10, 16, 32 }
 local LOSSY_OR_NOT = { lossless = false, lossy = true }
 local HEIF = {
   name = "HEIF",
@@ -74,6 +77,14 @@ local WRITTEN = {
     tags = "profile",
     animates = true,
   },
+  ktx2 = {
+    name = "KTX2",
+    depths = CONTAINER_DEPTHS,
+    compressions = { none = false, zlib = false, zstd = false },
+    is_container = true,
+    names_spaces = true,
+  },
+  dds = { name = "DDS", depths = CONTAINER_DEPTHS, compressions = { none = false }, is_container = true },
   heic = HEIF,
   heif = HEIF,
   avif = params.merge(HEIF, { name = "AVIF", depths = { 8, 12 }, animates = true }),
@@ -106,6 +117,13 @@ end
 ---@return boolean
 function picture_types.animates(path)
   return (WRITTEN[ending_of(path)] or {}).animates == true
+end
+
+---Whether such a file holds an image whole, and not only its first picture.
+---@param path string
+---@return boolean
+function picture_types.holds_whole(path)
+  return (WRITTEN[ending_of(path)] or {}).is_container == true
 end
 
 ---Whether such a file has both a tag for PQ and HLG, and the depth for them. Floats need neither.

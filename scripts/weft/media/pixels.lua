@@ -1,5 +1,6 @@
 -- Pixels on the host. They never change, and outlive the run that they came from.
 local color = require "weft.media.color"
+local container_format = require "weft.media.container_format"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
@@ -17,6 +18,7 @@ local pixels = {}
 ---@field layers integer layers, faces or slices
 ---@field format string
 ---@field plane weft.core.Plane for the library alone
+---@field layers_are? "faces"|"slices" if they are those of a cube or a 3D image
 ---@field file_format? string the format of the file that they were read from
 local Pixels = { __name = "weft.Pixels" }
 Pixels.__index = Pixels
@@ -31,13 +33,15 @@ end
 
 ---What a script sees of contents from weft.core: pixels for a plane, and a buffer's string as it is.
 ---@param contents? weft.core.Contents
+---@param from? { cube?: boolean, slices?: integer } the image that they are of
 ---@return any
-function pixels.wrap(contents)
+function pixels.wrap(contents, from)
   if type(contents) ~= "userdata" then
     return contents
   end
   local self = setmetatable({ plane = contents }, Pixels)
   self.width, self.height, self.layers, self.format = (contents --[[@as weft.core.Plane]]):shape()
+  self.layers_are = from and (from.cube and "faces" or from.slices and "slices") or nil
   return self
 end
 
@@ -80,7 +84,19 @@ local save_options = expect.options {
   quality = expect.integer(1, 100),
 }
 
----Writes the first layer, in the type that the extension names.
+---@param self weft.Pixels
+---@param file_type weft.PictureType
+---@param path string
+---@param desc table
+local function save_whole(self, file_type, path, desc)
+  local chosen = container_format.choose(file_type, path, self.format, desc)
+  local plane = chosen.convert and self.plane:convert("linear", chosen.format, chosen.space.native)
+    or self.plane
+  desc.metadata = tags.join({}, { layers = self.layers_are })
+  diagnostic.check(plane:write(path, desc))
+end
+
+---Writes them in the type that the extension names. Only a KTX2 or a DDS holds more than the first layer.
 ---@type fun(self: weft.Pixels, path: string, options?: weft.SaveOptions)
 Pixels.save = core.anchor(function(self, path, options)
   expect.receiver(self, Pixels, "pixels:save")
@@ -88,6 +104,13 @@ Pixels.save = core.anchor(function(self, path, options)
   local desc = save_options(options, "pixels:save")
   local file_type = picture_types.to_write(path)
   picture_types.check(file_type, path, desc)
+  if file_type.is_container then
+    return save_whole(self, file_type, path, desc)
+  elseif self.layers > 1 then
+    local message =
+      'warning[unsupported]: "%s" holds only the first of %d %s; write a KTX2 file (.ktx2), which holds them all\n'
+    io.stderr:write(message:format(path, self.layers, self.layers_are or "layers"))
+  end
   local source = { format = self.file_format or self.format, is_read = self.file_format ~= nil }
   local format, bits = picture_types.format(file_type, path, source, desc)
   local usual = color.storage[format].space

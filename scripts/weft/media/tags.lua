@@ -20,6 +20,7 @@ local PREFIX = "encoding:"
 ---@field alpha? string
 ---@field bits? integer
 ---@field turned? integer
+---@field layers? "faces"|"slices"
 
 ---The type of each, or how many numbers it has. An EXR's own attribute of such a name may hold anything.
 local SHAPES = {

@@ -208,7 +208,7 @@ end
 ---@param download weft.PassRecord
 ---@return any
 function Driver:read(download)
-  return pixels.wrap((check(self:open():output(download.id))))
+  return pixels.wrap(check(self:open():output(download.id)), download.from)
 end
 
 function Driver:close()
