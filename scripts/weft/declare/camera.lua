@@ -5,6 +5,8 @@ local diagnostic = require "weft.base.diagnostic"
 local enclosure = require "weft.media.enclosure"
 local expect = require "weft.base.expect"
 local live_camera = require "weft.media.camera"
+local mesh_pose = require "weft.declare.mesh_pose"
+local posed = require "weft.declare.posed"
 local shot = require "weft.media.shot"
 local size = require "weft.base.size"
 
@@ -69,6 +71,9 @@ end)
 ---@param thing table
 ---@return any
 local function bounds_of(thing)
+  if thing.animation and expect.class_of(thing.mesh) == "weft.Mesh" then
+    return posed.bounds(thing.mesh, (mesh_pose.animation(thing.mesh, thing.animation, OWNER)))
+  end
   return thing.bounds or type(thing.mesh) == "table" and thing.mesh.bounds
 end
 

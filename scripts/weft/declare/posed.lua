@@ -107,6 +107,14 @@ local function following(list, fields, scene, animation, time)
   return copies
 end
 
+---@param mesh weft.Mesh
+---@param animation? weft.SceneAnimation
+---@return { min: weft.Vector, max: weft.Vector } bounds that it stays in
+function posed.bounds(mesh, animation)
+  local bounds = motion_bounds(mesh.scene, animation)
+  return { min = { table.unpack(bounds, 1, 3) }, max = { table.unpack(bounds, 4, 6) } }
+end
+
 ---Adds what is no part of the graph. It is made for each build, since it has that build's time.
 ---@param self weft.MeshPose
 ---@param mesh weft.Mesh
@@ -116,8 +124,7 @@ function posed.complete(self, mesh, options)
   local scene = mesh.scene
   local animation = self.animation and scene.animations[self.animation]
   local time = animation and (options or {}).time
-  local bounds = motion_bounds(scene, animation)
-  self.bounds = { min = { table.unpack(bounds, 1, 3) }, max = { table.unpack(bounds, 4, 6) } }
+  self.bounds = posed.bounds(mesh, animation)
   self.cameras = following(mesh.cameras, { view = view_of }, scene, animation, time)
   self.lights =
     following(mesh.lights, { position = position_of, direction = direction_of }, scene, animation, time)
