@@ -202,7 +202,8 @@ static int graph_upload(lua_State *L) {
   weft_upload_desc desc = {.pass = to_pass(L, 2),
                            .to = get_view(L, 2, "to"),
                            .file = get_string(L, 2, "file"),
-                           .offset = get_integer(L, 2, "offset")};
+                           .offset = get_integer(L, 2, "offset"),
+                           .whole = get_boolean(L, 2, "whole")};
   lua_getfield(L, 2, "layer");
   desc.layer = to_picture_layer(L, lua_gettop(L));
   int shared = push_if_table(L, 2, "shares");

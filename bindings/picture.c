@@ -139,6 +139,22 @@ static int probe(lua_State *L) {
   return 1;
 }
 
+/* probe_container(path) */
+static int probe_container(lua_State *L) {
+  weft_container shape;
+  weft_error error;
+  if (weft_container_probe(luaL_checkstring(L, 1), &shape, &error))
+    return push_failure(L, &error);
+  lua_newtable(L);
+  set_string(L, "format", format_names[shape.format]);
+  set_integer(L, "mips", shape.mips);
+  set_integer(L, "layers", shape.layers);
+  set_boolean(L, "cube", shape.cube);
+  if (shape.slices)
+    set_integer(L, "slices", shape.slices);
+  return 1;
+}
+
 DESTROYER(destroy_preload, weft_preload_destroy)
 
 /* preload(path) */
@@ -160,6 +176,7 @@ static int sequence_path(lua_State *L) {
 
 void open_picture(lua_State *L) {
   static const luaL_Reg functions[] = {{"probe", probe},
+                                       {"probe_container", probe_container},
                                        {"preload", preload_new},
                                        {"write", write_bytes},
                                        {"check_writer", check_writer},

@@ -25,10 +25,11 @@ void push_contents(lua_State *L, const weft_plane *contents) {
   memcpy(copy->data, contents->data, copy->bytes);
 }
 
-/* plane { width, height, format }, whose pixels are undefined until it is filled or read into */
+/* plane { width, height, format, depth }, whose pixels are undefined until it is filled or read into */
 static int plane_new(lua_State *L) {
   plane_push(L, (weft_plane){.width = get_integer(L, 1, "width"),
                              .height = get_integer(L, 1, "height"),
+                             .layers = get_integer(L, 1, "depth"),
                              .format = get_choice(L, 1, "format", format_names)});
   return 1;
 }
@@ -96,9 +97,18 @@ static int plane_convert(lua_State *L) {
   return 1;
 }
 
-/* :transform(matrix) multiplies the colours of the first layer, in place. */
+/* A plane's layers, as the rows of one. */
+static weft_plane check_rows(lua_State *L, int index) {
+  weft_plane rows = *(weft_plane *)luaL_checkudata(L, index, PLANE_CLASS);
+  luaL_argcheck(L, weft_format_describe(rows.format)->block_height == 1, index, "it is compressed");
+  rows.height *= rows.layers;
+  rows.layers = 1;
+  return rows;
+}
+
+/* :transform(matrix) multiplies the colours, in place. */
 static int plane_transform(lua_State *L) {
-  const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
+  const weft_plane rows = check_rows(L, 1), *plane = &rows;
   uint32_t count;
   const double *matrix = to_list(L, 2, sizeof *matrix, read_double, &count);
   luaL_argcheck(L, count == 9, 2, "it needs nine numbers");
@@ -123,8 +133,8 @@ static double call_curve(lua_State *L, double value, int channel) {
   return result;
 }
 
-/* :map(fn) returns a plane of rgba32f, with fn(value, channel) for the first layer's red, green and blue. In
- * a plane of integers it is called once for each code. */
+/* :map(fn) returns a plane of rgba32f, with fn(value, channel) for red, green and blue. In a plane of
+ * integers it is called once for each code. */
 static int plane_map(lua_State *L) {
   const weft_plane *from = luaL_checkudata(L, 1, PLANE_CLASS);
   size_t codes = from->format == WEFT_FORMAT_RGBA8    ? 1 << 8
@@ -134,15 +144,17 @@ static int plane_map(lua_State *L) {
   for (size_t i = 0; i < 3 * codes; i++)
     results[i % codes][i / codes] =
         call_curve(L, (double)(i % codes) / (double)(codes - 1), (int)(i / codes));
-  const weft_plane *to = plane_push(
-      L, (weft_plane){.width = from->width, .height = from->height, .format = WEFT_FORMAT_RGBA32F});
-  for (uint32_t y = 0; y < from->height; y++)
-    for (uint32_t x = 0; x < from->width; x++) {
+  const weft_plane *to = plane_push(L, (weft_plane){.width = from->width,
+                                                    .height = from->height,
+                                                    .layers = from->layers,
+                                                    .format = WEFT_FORMAT_RGBA32F});
+  for (uint32_t row = 0; row < from->height * from->layers; row++)
+    for (uint32_t x = 0, y = row % from->height, layer = row / from->height; x < from->width; x++) {
       double rgba[4];
-      weft_plane_get(from, x, y, 0, rgba);
+      weft_plane_get(from, x, y, layer, rgba);
       for (int c = 0; c < 3; c++)
         rgba[c] = codes ? results[lround(rgba[c] * (double)(codes - 1))][c] : call_curve(L, rgba[c], c);
-      weft_plane_set(to, x, y, 0, rgba);
+      weft_plane_set(to, x, y, layer, rgba);
     }
   return 1;
 }
@@ -167,10 +179,11 @@ static void scale_by_alpha(const weft_plane *plane, double power) {
     }
 }
 
-/* :scale_by_alpha(power) multiplies the colours of the first layer by a power of any alpha but 0, in place.
+/* :scale_by_alpha(power) multiplies the colours by a power of any alpha but 0, in place.
  */
 static int plane_scale_by_alpha(lua_State *L) {
-  scale_by_alpha(luaL_checkudata(L, 1, PLANE_CLASS), luaL_checknumber(L, 2));
+  weft_plane rows = check_rows(L, 1);
+  scale_by_alpha(&rows, luaL_checknumber(L, 2));
   return 0;
 }
 

@@ -13,6 +13,16 @@ static inline bool format_is_compressed(weft_format format) {
   return weft_format_describe(format)->block_width > 1;
 }
 
+static inline bool format_is_float(weft_format format) {
+  weft_numeric numeric = weft_format_describe(format)->numeric;
+  return numeric == WEFT_NUMERIC_FLOAT || numeric == WEFT_NUMERIC_UFLOAT;
+}
+
+/* The format of the same bytes that a sampler decodes as sRGB, and the one that it does not. Each gives the
+ * format itself if there is no other. */
+weft_format format_with_curve(weft_format format);
+weft_format format_without_curve(weft_format format);
+
 /* Of one row of blocks. */
 static inline uint64_t format_row_bytes(const weft_format_info *format, uint32_t width) {
   return blocks_across(width, format->block_width) * format->bytes;
@@ -27,6 +37,23 @@ static inline uint64_t format_offset(const weft_format_info *format, uint32_t ro
                                      uint32_t y) {
   return format_row_bytes(format, row_width) * (y / format->block_height) +
          (uint64_t)format->bytes * (x / format->block_width);
+}
+
+/* Of one layer, in linear space. */
+static inline weft_plane plane_of(void *data, weft_format format, uint32_t width, uint32_t height) {
+  return (weft_plane){.data = data,
+                      .bytes = weft_format_bytes(format, width, height),
+                      .width = width,
+                      .height = height,
+                      .layers = 1,
+                      .format = format};
+}
+
+static inline weft_plane plane_layer(const weft_plane *plane, uint32_t index) {
+  weft_plane layer = plane_of(NULL, plane->format, plane->width, plane->height);
+  layer.data = (char *)plane->data + index * layer.bytes;
+  layer.space = plane->space;
+  return layer;
 }
 
 #endif

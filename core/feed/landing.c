@@ -36,6 +36,14 @@ static weft_status aim_at_buffer(const weft_plane *plane, const weft_range *rang
               (unsigned long long)span->bytes, (unsigned long long)range->at, plane->bytes, range->pass);
 }
 
+static bool is_on_blocks(const weft_plane *plane, const weft_region *region) {
+  const weft_format_info *format = weft_format_describe(plane->format);
+  uint32_t right = region->x + region->width, bottom = region->y + region->height;
+  return region->x % format->block_width == 0 && region->y % format->block_height == 0 &&
+         (right % format->block_width == 0 || right == plane->width) &&
+         (bottom % format->block_height == 0 || bottom == plane->height);
+}
+
 /* Fills in the region's defaults, and makes the span as long as the region. */
 static weft_status aim_at_image(const weft_plane *plane, const weft_range *range, load_span *span,
                                 weft_region *region, weft_error *error) {
@@ -47,6 +55,12 @@ static weft_status aim_at_image(const weft_plane *plane, const weft_range *range
       region->height > plane->height - region->y || region->layer >= plane->layers)
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "that region lies outside the %ux%u image of pass \"%s\"",
                 plane->width, plane->height, range->pass);
+  if (!is_on_blocks(plane, region))
+    return fail(
+        error, WEFT_BAD_VALUE, NOWHERE,
+        "the image of pass \"%s\" is compressed, so each side of a region must lie at a multiple of 4, "
+        "or at its edge",
+        range->pass);
   span->bytes = format_bytes(weft_format_describe(plane->format), region->width, region->height);
   if (range->bytes && range->bytes != span->bytes)
     return fail(error, WEFT_BAD_VALUE, NOWHERE, "that region of pass \"%s\" takes %llu bytes, not %llu",

@@ -13,13 +13,14 @@ static uint64_t hash_part(const weft_picture_layer *layer, weft_plane shape) {
 }
 
 /* Returns its place in a cell. */
-static uint64_t add_layer(sharing *shared, const weft_picture_layer *layer, weft_plane shape) {
+static uint64_t add_layer(sharing *shared, const weft_picture_layer *layer, weft_plane shape, uint32_t mips) {
   for (uint32_t i = 0; i < shared->layer_count; i++)
     if (hash_part(&shared->layers[i], shared->shapes[i]) == hash_part(layer, shape))
       return shared->places[i];
   uint32_t added = shared->layer_count++;
   shared->layers[added] = *layer;
   shared->shapes[added] = shape;
+  shared->mips[added] = mips;
   shared->places[added] = round_up(shared->cell_bytes, PLANE_ALIGNMENT);
   shared->cell_bytes = shared->places[added] + shape.bytes;
   return shared->places[added];
@@ -39,9 +40,11 @@ static void add_offset(sharing *shared, int64_t offset) {
 static stream_tap add_upload(sharing *shared, const weft_graph *graph, const graph_pass *pass) {
   const graph_reading *reading = reading_of(pass);
   weft_plane shape = graph_view_plane(graph, pass->to);
+  shape.bytes = graph_view_bytes(graph, pass->to, pass->to.mips);
   add_offset(shared, reading->offset);
-  return (stream_tap){
-      .lead = reading->offset, .place = add_layer(shared, &reading->layer, shape), .bytes = shape.bytes};
+  return (stream_tap){.lead = reading->offset,
+                      .place = add_layer(shared, &reading->layer, shape, pass->to.mips),
+                      .bytes = shape.bytes};
 }
 
 stream_tap sharing_gather(const weft_graph *graph, const graph_pass *pass, sharing *shared) {

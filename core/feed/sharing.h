@@ -9,6 +9,7 @@ typedef struct sharing {
   const graph_pass *first;
   weft_picture_layer layers[MOST_SHARERS];
   weft_plane shapes[MOST_SHARERS];
+  uint32_t mips[MOST_SHARERS];   /* a shape's bytes have room for them all */
   uint64_t places[MOST_SHARERS]; /* in a cell */
   uint32_t layer_count;
   uint64_t cell_bytes;

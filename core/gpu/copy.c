@@ -40,6 +40,19 @@ static void copy_bytes_to_texels(VkCommandBuffer buffer, region from, region to)
   vkCmdCopyBufferToImage(buffer, from.resource->buffer, to.resource->image, to.layout, 1, &copy);
 }
 
+void record_fill_mips(VkCommandBuffer buffer, const gpu_resource *from, uint64_t offset, region to) {
+  const weft_format_info *format = weft_format_describe(to.resource->shape.format);
+  for (uint32_t level = 0; level < to.parts.mips; level++) {
+    region mip = to;
+    mip.parts.mip += level;
+    VkBufferImageCopy copy = texel_copy(mip);
+    VkExtent3D extent = copy.imageExtent;
+    copy.bufferOffset = offset;
+    vkCmdCopyBufferToImage(buffer, from->buffer, to.resource->image, to.layout, 1, &copy);
+    offset += format_bytes(format, extent.width, extent.height) * extent.depth * to.parts.layers;
+  }
+}
+
 static void copy_texels_to_bytes(VkCommandBuffer buffer, region from, region to) {
   VkBufferImageCopy copy = texel_copy(from);
   vkCmdCopyImageToBuffer(buffer, from.resource->image, from.layout, to.resource->buffer, 1, &copy);

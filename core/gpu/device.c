@@ -202,6 +202,7 @@ void weft_device_destroy(weft_device *device) {
   if (!device || --device->references)
     return;
   if (device->handle) {
+    gpu_resource_release(device->zeros);
     samplers_destroy(device);
     for (size_t i = 0; i < COUNT_OF(device->spare_pools); i++)
       vkDestroyCommandPool(device->handle, device->spare_pools[i], NULL);

@@ -51,7 +51,10 @@ static weft_status record_fill(const recorder *recorder, const gpu_fill *fill, w
   TRY(gpu_staging_create(commands->device, STAGING_UPLOAD, fill->declared->data_bytes, source, error));
   memcpy(gpu_staging_data(*source), fill->declared->data, fill->declared->data_bytes);
   record_full_barrier(recorder->buffer);
-  record_copy(recorder->buffer, region_whole(*source), region_whole(fill->to));
+  if (fill->declared->mips > 1 && fill->declared->data_bytes == fill->declared->bytes)
+    record_fill_mips(recorder->buffer, *source, 0, region_whole(fill->to));
+  else
+    record_copy(recorder->buffer, region_whole(*source), region_whole(fill->to));
   return WEFT_OK;
 }
 

@@ -1,10 +1,16 @@
 /* Images. */
 #include "gpu/resource.h"
+#include "gpu/zeros.h"
 
 #include <stdlib.h>
 
 static weft_status check_image(const weft_device *device, const graph_resource *image, weft_error *error) {
   const char *format = weft_format_describe(image->format)->name;
+  if (resource_is_compressed(image) && !features_have(&device->adapter.has, FEATURE_COMPRESSION_BC))
+    return fail(error, WEFT_UNSUPPORTED, image->origin,
+                "\"%s\" is %s, which needs the feature %s; the device %s lacks that, so give it uncompressed "
+                "pixels, or pick another from `weft devices`",
+                image->name, format, feature_name(FEATURE_COMPRESSION_BC), device->adapter.info.name);
   VkImageFormatProperties most;
   VkImageUsageFlags usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
   if (vkGetPhysicalDeviceImageFormatProperties(
@@ -83,6 +89,8 @@ static VkImageUsageFlags usage_of(const weft_device *device, const graph_resourc
 static VkResult create_image(gpu_resource *resource, resource_purpose purpose, VkMemoryRequirements *needs) {
   const weft_device *device = resource->device;
   const graph_resource *shape = &resource->shape;
+  if (resource_is_compressed(shape) && !zeros_prepare(resource->device))
+    return VK_ERROR_OUT_OF_HOST_MEMORY;
   VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                             .flags = shape->cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
                             .imageType = shape->volume ? VK_IMAGE_TYPE_3D : VK_IMAGE_TYPE_2D,
@@ -126,7 +134,9 @@ static void clear_image(VkCommandBuffer buffer, region to) {
   const gpu_resource *resource = to.resource;
   VkClearValue value = native_clear(&resource->shape);
   VkImageSubresourceRange range = native_range(&resource->shape, to.parts);
-  if (resource_is_depth(&resource->shape))
+  if (resource_is_compressed(&resource->shape))
+    zeros_record(buffer, to);
+  else if (resource_is_depth(&resource->shape))
     vkCmdClearDepthStencilImage(buffer, resource->image, to.layout, &value.depthStencil, 1, &range);
   else
     vkCmdClearColorImage(buffer, resource->image, to.layout, &value.color, 1, &range);

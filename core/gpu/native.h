@@ -81,6 +81,7 @@ struct weft_device {
   uint32_t families[CHANNEL_COUNT], family_count;
   VkFormatFeatureFlags formats[FORMAT_COUNT];
   _Atomic(gpu_sampler *) samplers; /* a list that threads add to without a lock */
+  _Atomic(gpu_resource *) zeros;   /* see gpu/zeros.h */
   /* Pools that slices of draws have used. A new pool gets its memory under a lock of the driver's. */
   _Atomic(VkCommandPool) spare_pools[64];
   PFN_vkCmdPushDescriptorSetKHR push_descriptors;

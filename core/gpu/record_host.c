@@ -47,16 +47,18 @@ static void copy_to_bytes(VkCommandBuffer buffer, region to, const gpu_copy *cop
 
 /* The layer of a region is a slice, if the image is 3D. */
 static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_copy *copy) {
-  VkBufferImageCopy texels = texel_copy(to);
   weft_region area = copy->region;
-  texels.bufferOffset = copy->offset;
-  if (area.width) {
-    bool volume = to.resource->shape.volume;
-    texels.imageSubresource.baseArrayLayer += volume ? 0 : area.layer;
-    texels.imageSubresource.layerCount = 1;
-    texels.imageOffset = (VkOffset3D){(int32_t)area.x, (int32_t)area.y, volume ? (int32_t)area.layer : 0};
-    texels.imageExtent = (VkExtent3D){area.width, area.height, 1};
+  if (!area.width) {
+    record_fill_mips(buffer, copy->staging, copy->offset, to);
+    return;
   }
+  bool volume = to.resource->shape.volume;
+  VkBufferImageCopy texels = texel_copy(to);
+  texels.bufferOffset = copy->offset;
+  texels.imageSubresource.baseArrayLayer += volume ? 0 : area.layer;
+  texels.imageSubresource.layerCount = 1;
+  texels.imageOffset = (VkOffset3D){(int32_t)area.x, (int32_t)area.y, volume ? (int32_t)area.layer : 0};
+  texels.imageExtent = (VkExtent3D){area.width, area.height, 1};
   vkCmdCopyBufferToImage(buffer, copy->staging->buffer, to.resource->image, to.layout, 1, &texels);
 }
 

@@ -128,6 +128,7 @@ bool pass_check_upload(weft_graph *graph, graph_pass *pass, use_list *uses, bool
 bool pass_check_download(weft_graph *graph, graph_pass *pass, use_list *uses);
 /* The same for all the mips of its view, where that takes only the first. */
 bool pass_check_download_mips(weft_graph *graph, graph_pass *pass, use_list *uses);
+void pass_check_upload_mips(weft_graph *graph, graph_pass *pass, use_list *uses);
 
 /* For an upload that fills its resource little by little: keeps the resource, and refuses `once`. */
 void pass_accumulate(weft_graph *graph, graph_pass *pass);

@@ -44,18 +44,33 @@ static weft_status check_shape(const weft_image_desc *image, weft_error *why) {
     return fail(why, WEFT_BAD_VALUE, NOWHERE, "is 3D, so it cannot be a cube, have layers or hold depth");
   if (image->samples > 64 || image->samples & (image->samples - 1))
     return fail(why, WEFT_BAD_VALUE, NOWHERE, "asks for %u samples; use 1, 2, 4 or 8", image->samples);
+  if (format_is_compressed(image->format) && (image->samples > 1 || image->has_clear))
+    return fail(why, WEFT_BAD_VALUE, NOWHERE,
+                "is compressed, so it cannot have `samples` or `clear`; give it `data`");
   if (image->samples > 1 && (image->mips > 1 || image->cube || image->slices || image->data))
     return fail(why, WEFT_BAD_VALUE, NOWHERE,
                 "is multisampled, so it cannot have mips, slices, faces or data");
   return WEFT_OK;
 }
 
-static weft_status check_contents(const graph_resource *image, weft_error *why) {
-  uint64_t bytes = layer_bytes(image, 0) * image->layers;
+/* Data has the first mip, or all. Those of depth could not be copied from where they would lie. */
+static weft_status check_data(const graph_resource *image, weft_error *why) {
+  unsigned long long first = layer_bytes(image, 0) * image->layers;
+  unsigned long long all = resource_is_depth(image) ? first : image->bytes;
   const char *format = weft_format_describe(image->format)->name;
-  if (image->data && image->data_bytes != bytes)
+  if (!image->data || image->data_bytes == first || image->data_bytes == all)
+    return WEFT_OK;
+  if (all == first)
     return fail(why, WEFT_BAD_VALUE, NOWHERE, "has %zu bytes of data, but %ux%u %s takes %llu",
-                image->data_bytes, image->width, image->height, format, (unsigned long long)bytes);
+                image->data_bytes, image->width, image->height, format, first);
+  return fail(why, WEFT_BAD_VALUE, NOWHERE,
+              "has %zu bytes of data, but %ux%u %s takes %llu, or %llu with all its mips", image->data_bytes,
+              image->width, image->height, format, first, all);
+}
+
+static weft_status check_contents(const graph_resource *image, weft_error *why) {
+  const char *format = weft_format_describe(image->format)->name;
+  TRY(check_data(image, why));
   if (resource_is_depth(image) && !(image->clear[0] >= 0 && image->clear[0] <= 1))
     return fail(why, WEFT_BAD_VALUE, NOWHERE, "holds depth, so `clear` must be from 0 to 1");
   if (resource_has_stencil(image) &&

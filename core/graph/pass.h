@@ -101,6 +101,7 @@ enum { MOST_SHARERS = 64, MOST_SHARED_FRAMES = 256 };
 /* What a PASS_DECODE takes from its file. */
 typedef struct graph_reading {
   weft_picture_layer layer;
+  bool whole;
   int64_t offset;
   uint32_t first, next; /* the ids of the passes that share it, as a chain; the last has no next */
 } graph_reading;

@@ -38,7 +38,8 @@ weft_picture_layer reading_copy_layer(arena *arena, weft_picture_layer layer) {
  */
 static const char *join(weft_graph *graph, graph_pass *pass, weft_pass other) {
   const graph_pass *last = other.id < graph->passes.count ? pass_with(graph, other.id) : NULL;
-  if (!last || last->kind != PASS_DECODE || !last->reading || strcmp(last->file, pass->file) != 0)
+  if (!last || last->kind != PASS_DECODE || !last->reading || strcmp(last->file, pass->file) != 0 ||
+      last->reading->whole != pass->reading->whole)
     return "is not an earlier upload of the same file";
   uint32_t count = 0;
   for (const graph_pass *each = reading_first(graph, last); each; each = reading_next(graph, each)) {
@@ -56,6 +57,7 @@ weft_pass graph_add_decode(weft_graph *graph, const weft_upload_desc *desc) {
   if (!pass)
     return graph_pass_handle(graph, pass);
   graph_reading reading = {.layer = reading_copy_layer(&graph->arena, desc->layer),
+                           .whole = desc->whole,
                            .offset = MIN(MAX(desc->offset, -MOST_OFFSET), MOST_OFFSET),
                            .first = graph->passes.count};
   pass->to = desc->to;
@@ -76,7 +78,8 @@ uint64_t reading_hash_layer(uint64_t hash, const weft_picture_layer *layer) {
 
 static uint64_t hash_decode(uint64_t hash, const weft_graph *graph, const graph_pass *pass) {
   const graph_reading *reading = reading_of(pass);
-  hash = HASH(reading_hash_layer(hash_text(hash, pass->file), &reading->layer), reading->offset);
+  hash =
+      HASH(reading_hash_layer(hash_text(hash, pass->file), &reading->layer), reading->offset, reading->whole);
   return pass_hash_views(hash, graph, pass);
 }
 
@@ -85,8 +88,15 @@ static uint64_t hash_sharing(uint64_t hash, const graph_pass *pass) {
   return HASH(hash, reading_of(pass)->first);
 }
 
+static void check_decode(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  if (reading_of(pass)->whole)
+    pass_check_upload_mips(graph, pass, uses);
+  else
+    pass_check_whole_upload(graph, pass, uses);
+}
+
 const pass_operations DECODE_OPERATIONS = {
-    .check = pass_check_whole_upload,
+    .check = check_decode,
     .mark_targets = pass_mark_to,
     .hash_work = hash_decode,
     .hash_hints = hash_sharing,

@@ -4,6 +4,7 @@
 #ifndef WEFT_GRAPH_RESOURCE_H
 #define WEFT_GRAPH_RESOURCE_H
 
+#include "base/format.h"
 #include "base/number.h"
 #include "graph/use.h"
 #include "shader/program.h"
@@ -74,6 +75,10 @@ static inline bool resource_allows(const graph_resource *resource, use_kind use)
 static inline bool resource_is_depth(const graph_resource *resource) {
   return resource_has_texels(resource) &&
          weft_format_describe(resource->format)->numeric == WEFT_NUMERIC_DEPTH;
+}
+
+static inline bool resource_is_compressed(const graph_resource *resource) {
+  return resource_has_texels(resource) && format_is_compressed(resource->format);
 }
 
 static inline bool resource_has_stencil(const graph_resource *resource) {

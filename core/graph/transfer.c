@@ -33,6 +33,15 @@ bool pass_check_upload(weft_graph *graph, graph_pass *pass, use_list *uses, bool
   return true;
 }
 
+/* The mips follow each other with no gap, and a transfer queue copies only from multiples of four bytes. */
+void pass_check_upload_mips(weft_graph *graph, graph_pass *pass, use_list *uses) {
+  if (!check_view(graph, pass, &pass->to, true))
+    return;
+  if (pass->to.mips > 1 && weft_format_describe(graph_viewed(graph, pass->to)->format)->bytes % 4)
+    pass->fits &= SHADER_CHANNELS;
+  pass_add_use(graph, pass, uses, pass->to, (graph_use){.kind = USE_COPY, .writes = true, .covers = true});
+}
+
 bool pass_check_download_mips(weft_graph *graph, graph_pass *pass, use_list *uses) {
   if (!check_view(graph, pass, &pass->from, false))
     return false;

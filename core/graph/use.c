@@ -66,6 +66,19 @@ static void add_or_merge(weft_graph *graph, use_list *uses, graph_use use) {
   graph->resources.items[use.resource].latest_use = uses->count;
 }
 
+/* Blocks are sampled, scaled into another format, or copied as they are. */
+static bool check_blocks(weft_graph *graph, graph_pass *pass, const graph_resource *image, graph_use use) {
+  pass_need(pass, FEATURE_COMPRESSION_BC);
+  if (use.kind == USE_COPY || !use.writes)
+    return true;
+  pass_report(
+      graph, pass, WEFT_TYPE_MISMATCH,
+      "writes \"%s\", but %s is compressed, and takes only blocks that are copied into it; write an image "
+      "of a format such as rgba16f",
+      image->name, weft_format_describe(image->format)->name);
+  return false;
+}
+
 void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view view, graph_use use) {
   use.resource = view.resource.id - 1;
   use.parts = parts_of(view);
@@ -76,6 +89,8 @@ void pass_add_use(weft_graph *graph, graph_pass *pass, use_list *uses, weft_view
                 resource_traits_of(resource)->noun);
     return;
   }
+  if (resource_is_compressed(resource) && !check_blocks(graph, pass, resource, use))
+    return;
   if (use.previous && use.writes) {
     pass_report(graph, pass, WEFT_BAD_VALUE, "writes %s.previous, which can only be read%s", resource->name,
                 use_traits_of(&use)->shader_writes ? "; declare it readonly in the shader" : "");

@@ -64,6 +64,7 @@ weft_status decode_jpeg(decoding *job);
 weft_status decode_exr(decoding *job);
 weft_status decode_hdr(decoding *job);
 weft_status decode_tga(decoding *job);
+weft_status decode_container(decoding *job);
 
 weft_status encode_png(const encoding *job);
 weft_status encode_jpeg(const encoding *job);

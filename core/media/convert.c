@@ -1,8 +1,10 @@
 /* Converting a plane of pixels to another format or colour space. */
+#include "base/format.h"
 #include "base/number.h"
 #include "media/bands.h"
 #include "media/channel.h"
 #include "media/codec.h"
+#include "media/containers/blocks.h"
 #include "media/space.h"
 
 #include <stdlib.h>
@@ -121,6 +123,12 @@ static void convert_rows(conversion *job, uint32_t height) {
 }
 
 void weft_plane_convert(const weft_plane *from, const weft_plane *to) {
+  if (format_is_compressed(to->format))
+    return;
+  if (format_is_compressed(from->format)) {
+    blocks_convert(from, to);
+    return;
+  }
   weft_space from_space = from->space, to_space = to->space;
   bool is_wide = from_space != to_space && MAX(from_space, to_space) > WEFT_SPACE_SRGB;
   weft_format source = as_stored(from->format, &from_space), target = as_stored(to->format, &to_space);

@@ -18,6 +18,9 @@
 #define TAG_ALPHA TAG_PREFIX "alpha"
 #define TAG_BITS TAG_PREFIX "bits"
 #define TAG_TURNED TAG_PREFIX "turned"
+#define TAG_ALPHA_IN_LIGHT TAG_PREFIX "alpha_in_light"
+#define TAG_CONTAINER TAG_PREFIX "container"
+#define TAG_WANTS_MIPS TAG_PREFIX "wants_mips"
 
 /* A file's own attribute of such a name is dropped, or it would pass for a tag. */
 static inline bool is_tag(const char *name) {
@@ -27,6 +30,12 @@ static inline bool is_tag(const char *name) {
 static inline void tag_cicp(weft_metadata *metadata, int primaries, int transfer) {
   const double cicp[] = {(double)primaries, (double)transfer, 0, 1};
   metadata_set_numbers(metadata, TAG_CICP, cicp, 4);
+}
+
+/* As a GPU needs it: multiplied before any curve, so that what a sampler decodes can be blended. */
+static inline void tag_premultiplied_light(weft_metadata *metadata) {
+  metadata_set_text(metadata, TAG_ALPHA, "premultiplied");
+  metadata_set_number(metadata, TAG_ALPHA_IN_LIGHT, 1);
 }
 
 /* Leaves out square pixels, and the nonsense of a header that was never filled in. */

@@ -773,7 +773,7 @@ function Video:flush() end
 ---@return weft.core.Problem[] problems what a finished video could not honour
 function Video:warnings() end
 
----@param shape { width: integer, height: integer, format: string }
+---@param shape { width: integer, height: integer, format: string, depth?: integer } with `depth` layers
 ---@return weft.core.Plane undefined until it is filled or read into
 function core.plane(shape) end
 
@@ -782,6 +782,19 @@ function core.plane(shape) end
 ---@return weft.core.PictureInfo?
 ---@return weft.core.Problem problem only on failure
 function core.probe(path, layer) end
+
+---What a DDS or a KTX2 file holds, beyond its first picture.
+---@class weft.core.Container
+---@field format string
+---@field mips integer
+---@field layers integer
+---@field cube boolean
+---@field slices? integer
+
+---@param path string of one file
+---@return weft.core.Container?
+---@return weft.Diagnostic?
+function core.probe_container(path) end
 
 ---@param path string
 ---@return true?

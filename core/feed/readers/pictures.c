@@ -1,6 +1,7 @@
 #include "feed/readers/pictures.h"
 
 #include "graph/reading.h"
+#include "weft/container.h"
 
 #include <limits.h>
 
@@ -14,25 +15,40 @@ typedef struct picture_reader {
   reader reader;
   weft_picture_info info; /* of any layer */
   weft_picture_layer *layers;
-  weft_plane *planes; /* for each layer, with no data */
-  uint64_t *places;   /* of those in a cell */
+  weft_plane *planes;     /* for each layer, with no data */
+  weft_container *wholes; /* in place of those two, if the files are read whole; else NULL */
+  uint64_t *places;       /* of each in a cell */
   uint32_t layer_count;
   picture_job *jobs; /* for each cell */
 } picture_reader;
+
+static weft_status read_layers(const picture_reader *pictures, const char *path, char *to,
+                               weft_error *error) {
+  weft_plane planes[MOST_SHARERS];
+  for (uint32_t i = 0; i < pictures->layer_count; i++) {
+    planes[i] = pictures->planes[i];
+    planes[i].data = to + pictures->places[i];
+  }
+  return weft_picture_read_layers(path, pictures->layers, planes, pictures->layer_count, error);
+}
+
+static weft_status read_wholes(const picture_reader *pictures, const char *path, char *to,
+                               weft_error *error) {
+  for (uint32_t i = 0; i < pictures->layer_count; i++) {
+    weft_container whole = pictures->wholes[i];
+    whole.data = to + pictures->places[i];
+    TRY(weft_container_read(path, &whole, error));
+  }
+  return WEFT_OK;
+}
 
 static weft_status decode(const reader *reader, int64_t number, void *to, weft_error *error) {
   const picture_reader *pictures = (const picture_reader *)reader;
   const weft_picture_info *info = &pictures->info;
   const char *file = stream_describe(reader->stream)->file;
-  weft_plane planes[MOST_SHARERS];
-  for (uint32_t i = 0; i < pictures->layer_count; i++) {
-    planes[i] = pictures->planes[i];
-    planes[i].data = (char *)to + pictures->places[i];
-  }
   char path[PATH_MAX];
   bool numbered = info->sequence && weft_sequence_path(file, info->first + number, path, sizeof path);
-  return weft_picture_read_layers(numbered ? path : file, pictures->layers, planes, pictures->layer_count,
-                                  error);
+  return (pictures->wholes ? read_wholes : read_layers)(pictures, numbered ? path : file, to, error);
 }
 
 static void work(worker_job *job) {
@@ -79,8 +95,31 @@ static weft_status add_layer(picture_reader *pictures, const stream_desc *desc, 
   return desc->arena->failed ? fail_memory(error) : WEFT_OK;
 }
 
+/* A plane does not tell layers from slices, so the first file does. Reading checks the rest of the shape. */
+static weft_status add_wholes(picture_reader *pictures, const stream_desc *desc, weft_error *error) {
+  const sharing *shared = desc->shared;
+  char path[PATH_MAX];
+  weft_container first;
+  TRY(weft_picture_probe(desc->file, &pictures->info, error));
+  bool numbered =
+      pictures->info.sequence && weft_sequence_path(desc->file, pictures->info.first, path, sizeof path);
+  TRY(weft_container_probe(numbered ? path : desc->file, &first, error));
+  if (!(pictures->wholes = ARENA_NEW(desc->arena, weft_container, shared->layer_count)))
+    return fail_memory(error);
+  for (uint32_t i = 0; i < shared->layer_count; i++) {
+    const weft_plane *plane = &shared->shapes[i];
+    pictures->wholes[i] = (weft_container){.width = plane->width,
+                                           .height = plane->height,
+                                           .slices = first.slices ? plane->layers : 0,
+                                           .layers = first.slices ? 1 : plane->layers,
+                                           .mips = shared->mips[i],
+                                           .format = plane->format};
+  }
+  pictures->layer_count = shared->layer_count;
+  return WEFT_OK;
+}
+
 weft_status pictures_open(stream *stream, const graph_pass *pass, reader **made, weft_error *error) {
-  (void)pass;
   const stream_desc *desc = stream_describe(stream);
   const sharing *shared = desc->shared;
   picture_reader *pictures = ARENA_NEW(desc->arena, picture_reader, 1);
@@ -91,6 +130,8 @@ weft_status pictures_open(stream *stream, const graph_pass *pass, reader **made,
   pictures->places = arena_copy(desc->arena, shared->places, shared->layer_count, sizeof *shared->places);
   if (desc->arena->failed)
     return fail_memory(error);
+  if (reading_of(pass)->whole)
+    TRY(add_wholes(pictures, desc, error));
   while (pictures->layer_count < shared->layer_count)
     TRY(add_layer(pictures, desc, error));
   const weft_picture_info *info = &pictures->info;

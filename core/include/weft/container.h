@@ -27,6 +27,16 @@ WEFT_API uint64_t weft_container_bytes(const weft_container *container);
 /* One mip, with all its layers or slices. The caller keeps `mip` below the count. */
 WEFT_API weft_plane weft_container_mip(const weft_container *container, uint32_t mip);
 
+/* Reads a file's header, and gives its shape with no data. Its format is the file's, or else one that holds
+ * the same values, and is an sRGB one where a sampler can decode its space. The tags that
+ * weft_picture_probe_layer gives say more of its colours. Basis, ETC and ASTC are `unsupported`. */
+WEFT_API weft_status weft_container_probe(const char *path, weft_container *shape, weft_error *error);
+
+/* Reads it, upright and swizzled, into the caller's memory, which may be write-combined. `into` has the
+ * probed shape, but may have fewer mips, and an sRGB format serves for its plain twin. Any other is
+ * `bad-file`. */
+WEFT_API weft_status weft_container_read(const char *path, const weft_container *into, weft_error *error);
+
 /* Writes it whole and as it is, in the type that the extension names: .ktx2 or .dds. Of `desc`, which may be
  * NULL, a KTX2 takes the compression ("none", "zstd" or "zlib") and the metadata's texts. A DDS can name no
  * space but sRGB. Missing folders are made, and the file appears whole or not at all. */

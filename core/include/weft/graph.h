@@ -75,7 +75,7 @@ typedef struct weft_image_desc {
   bool keep;
   bool has_clear; /* without it the clear value is 0, or 1 for depth, and reading it is a mistake */
   double clear[4];
-  const void *data; /* first contents: mip 0 of every layer, laid out as a weft_plane */
+  const void *data; /* first contents: mip 0 of every layer as a weft_plane, or every mip in turn */
   size_t data_bytes;
   weft_origin origin;
 } weft_image_desc;
@@ -448,6 +448,8 @@ typedef struct weft_upload_desc {
   /* An earlier upload of the same file. Each frame is then read once for all the layers and offsets of those
    * that share it. They may be 64, and 256 frames apart. */
   weft_pass shares;
+  /* The file is a DDS or a KTX2, which fills every mip and layer of `to`, as weft_container_read does. */
+  bool whole;
 } weft_upload_desc;
 
 /* Fills `to` with bytes of a file, or of its `entry` if it is a pack; with `stride`, from that much

@@ -31,6 +31,12 @@
  *   encoding:layers     "faces" or "slices", if a plane that goes to a KTX2 or a DDS is no array
  *   encoding:turned     the EXIF orientation by which the picture has been set upright
  *
+ * A DDS or a KTX2 has the first of these, and the others are 1 if it has them:
+ *
+ *   encoding:container       "DDS" or "KTX2"
+ *   encoding:alpha_in_light  its colours were premultiplied before their curve was put on them
+ *   encoding:wants_mips      it has one mip, and asks for the rest to be made
+ *
  * Any other attribute has the name that its file gives it. */
 typedef struct weft_attribute {
   const char *name;

@@ -23,7 +23,8 @@ typedef struct weft_picture_info {
 WEFT_API weft_status weft_picture_probe(const char *path, weft_picture_info *info, weft_error *error);
 
 /* Decodes one file's stored values, set upright, into the caller's plane, which may be write-combined memory.
- * Grey becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`. */
+ * Grey becomes (y, y, y), and a missing alpha 1. A size or format other than the probed one is `bad-file`.
+ * Of a DDS or a KTX2 it decodes the first mip, with as many layers or slices as the plane has. */
 WEFT_API weft_status weft_picture_read(const char *path, const weft_plane *into, weft_error *error);
 
 /* A rectangle in the pixel space of an EXR, in which its windows lie. */
@@ -114,11 +115,12 @@ WEFT_API bool weft_sequence_path(const char *pattern, int64_t number, char *path
  * x, y and layer within the plane. */
 WEFT_API void weft_plane_get(const weft_plane *plane, uint32_t x, uint32_t y, uint32_t layer, double rgba[4]);
 
-/* Stores one pixel, rounded to nearest and clamped to what the format holds. */
+/* Stores one pixel, rounded to nearest and clamped to what the format holds. A compressed plane stays as it
+ * is. */
 WEFT_API void weft_plane_set(const weft_plane *plane, uint32_t x, uint32_t y, uint32_t layer,
                              const double rgba[4]);
 
-/* Converts the format and the space between two planes of one size. */
+/* Converts the format and the space between two planes of one size. Only `from` may be compressed. */
 WEFT_API void weft_plane_convert(const weft_plane *from, const weft_plane *to);
 
 /* Turns the first layer of an rgba32f plane, in place, from the values that an ICC profile describes into

@@ -13,7 +13,7 @@ typedef struct format_codes {
   uint32_t dxgi;      /* in the DX10 header of a DDS */
   uint32_t fourcc;    /* in the legacy header of a DDS: four letters, or the number of a D3DFORMAT */
   /* NULL if the file's bytes are the format's. Otherwise the fields of a texel from its lowest bit, as in
-   * "b5g6r5", where x is padding. Their numbers are of the format's kind. */
+   * "b5g6r5", where x is padding and e an exponent. Their numbers are of the format's kind. */
   const char *fields;
 } format_codes;
 
@@ -24,5 +24,8 @@ const format_codes *codes_of_format(weft_format format);
 const format_codes *codes_of_vulkan(uint32_t vulkan);
 const format_codes *codes_of_dxgi(uint32_t dxgi);
 const format_codes *codes_of_fourcc(uint32_t fourcc);
+
+/* Whether its DXGI format leaves the type open, and so whether it is sRGB. */
+bool codes_are_typeless(const format_codes *codes);
 
 #endif

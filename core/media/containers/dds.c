@@ -1,0 +1,123 @@
+/* The headers of a DDS file: the legacy one, and DX10's after it. */
+#include "base/format.h"
+#include "media/containers/dds_masks.h"
+#include "media/containers/unread.h"
+#include "media/tags.h"
+
+typedef struct dds_legacy {
+  uint32_t magic, bytes, flags, height, width, pitch, depth, mips, reserved[11];
+  dds_pixel_format format;
+  uint32_t caps[4], last_reserved;
+} dds_legacy;
+
+typedef struct dds_dx10 {
+  uint32_t format, dimension, flags, layers, alpha;
+} dds_dx10;
+
+enum { HAS_DEPTH = 0x800000 };                                      /* in the legacy flags */
+enum { IS_CUBE = 0x200, ALL_FACES = 0xfc00, IS_VOLUME = 0x200000 }; /* in the second of its caps */
+enum { DIMENSION_1D = 2, DIMENSION_3D = 4, DX10_IS_CUBE = 0x4 };
+enum { ALPHA_STRAIGHT = 1, ALPHA_PREMULTIPLIED, ALPHA_OPAQUE, ALPHA_CUSTOM, ALPHA_MODES = 0x7 };
+
+/* A header that could not say sRGB leaves colours of 8 bits to be taken for that, as in other pictures. */
+static void guess_space(container_header *header) {
+  weft_format curved = format_with_curve(header->shape.format);
+  if (curved != header->shape.format)
+    header->shape.space = WEFT_SPACE_SRGB;
+}
+
+static void take_alpha_mode(container_header *header, uint32_t mode) {
+  weft_container *shape = &header->shape;
+  header->has_alpha &= mode != ALPHA_OPAQUE;
+  shape->premultiplied = mode == ALPHA_PREMULTIPLIED;
+  if (mode == ALPHA_OPAQUE && format_without_curve(shape->format) == WEFT_FORMAT_BC1)
+    shape->format = WEFT_FORMAT_BC1OPAQUE;
+  if (mode == ALPHA_STRAIGHT || mode == ALPHA_CUSTOM)
+    metadata_set_text(header->job->metadata, TAG_ALPHA, "straight");
+  if (shape->premultiplied)
+    tag_premultiplied_light(header->job->metadata);
+}
+
+static weft_status take_dx10(container_header *header, const dds_legacy *legacy) {
+  weft_container *shape = &header->shape;
+  dds_dx10 dx10;
+  TRY(header_read(header, sizeof *legacy, sizeof dx10, &dx10));
+  const format_codes *codes = codes_of_dxgi(dx10.format);
+  if (!codes)
+    return header_refuse(header, unread_dxgi(dx10.format).text);
+  header_take_codes(header, codes);
+  if (weft_format_describe(shape->format)->numeric == WEFT_NUMERIC_SRGB)
+    shape->space = WEFT_SPACE_SRGB;
+  else if (codes_are_typeless(codes))
+    guess_space(header);
+  take_alpha_mode(header, dx10.alpha & ALPHA_MODES);
+  shape->height = dx10.dimension == DIMENSION_1D ? MAX(shape->height, 1) : shape->height;
+  shape->slices = dx10.dimension == DIMENSION_3D ? MAX(legacy->depth, 1) : 0;
+  shape->cube = dx10.flags & DX10_IS_CUBE;
+  return header_settle_shape(header, (uint64_t)MAX(dx10.layers, 1) * (shape->cube ? 6 : 1));
+}
+
+static weft_status take_fourcc(container_header *header, uint32_t fourcc) {
+  const format_codes *codes = codes_of_fourcc(fourcc);
+  if (!codes)
+    return header_refuse(header, unread_fourcc(fourcc).text);
+  header_take_codes(header, codes);
+  if (fourcc == FOURCC('D', 'X', 'T', '2') || fourcc == FOURCC('D', 'X', 'T', '4')) {
+    header->shape.premultiplied = true;
+    metadata_set_text(header->job->metadata, TAG_ALPHA, "premultiplied");
+  } else if (fourcc == FOURCC('R', 'X', 'G', 'B')) { /* a normal map with its x in alpha */
+    strcpy(header->swizzle, "agb1");
+  }
+  return WEFT_OK;
+}
+
+static weft_status take_legacy(container_header *header, const dds_legacy *legacy) {
+  weft_container *shape = &header->shape;
+  const dds_pixel_format *format = &legacy->format;
+  TRY(format->flags & DDS_FOURCC ? take_fourcc(header, format->fourcc) : dds_take_masks(header, format));
+  if (!(format->flags & DDS_NORMALS) && !*header->swizzle)
+    guess_space(header);
+  shape->cube = legacy->caps[1] & IS_CUBE;
+  if (shape->cube && (legacy->caps[1] & ALL_FACES) != ALL_FACES)
+    return fail(header->job->error, WEFT_UNSUPPORTED, NOWHERE,
+                "\"%s\" is a cube that lacks some faces; export it with all six", header->job->path);
+  bool is_volume = legacy->caps[1] & IS_VOLUME || (legacy->flags & HAS_DEPTH && legacy->depth > 1);
+  shape->slices = is_volume ? MAX(legacy->depth, 1) : 0;
+  return header_settle_shape(header, shape->cube ? 6 : 1);
+}
+
+/* Each layer has its mips in a row, but each mip of a volume its slices. Returns where they all end. */
+static uint64_t place_mips(container_header *header, uint64_t start) {
+  const weft_container *shape = &header->shape;
+  uint64_t chain = 0;
+  for (uint32_t mip = 0; mip < shape->mips; mip++) {
+    header->mips[mip].offset = start + chain;
+    chain += header_layer_bytes(header, mip) * MAX(shape->slices >> mip, 1);
+  }
+  for (uint32_t mip = 0; mip < shape->mips; mip++)
+    header->mips[mip].stride = shape->slices ? header_layer_bytes(header, mip) : chain;
+  return start + chain * shape->layers;
+}
+
+/* Some old tools pad each row, and do not say so. Only the file's length tells. */
+static weft_status find_mips(container_header *header, uint64_t start) {
+  header->pads_rows = true;
+  if (place_mips(header, start) == header->file.bytes)
+    return WEFT_OK;
+  header->pads_rows = false;
+  if (place_mips(header, start) > header->file.bytes)
+    return decoding_damaged(header->job, "it ends before its last texel");
+  return WEFT_OK;
+}
+
+weft_status dds_read_header(container_header *header) {
+  dds_legacy legacy;
+  TRY(header_read(header, 0, sizeof legacy, &legacy));
+  header->shape =
+      (weft_container){.width = legacy.width, .height = legacy.height, .mips = MAX(legacy.mips, 1)};
+  bool has_dx10 = legacy.format.flags & DDS_FOURCC && legacy.format.fourcc == FOURCC('D', 'X', '1', '0');
+  TRY(has_dx10 ? take_dx10(header, &legacy) : take_legacy(header, &legacy));
+  if (header->shape.space == WEFT_SPACE_LINEAR)
+    header_tag_linear(header);
+  return find_mips(header, sizeof legacy + (has_dx10 ? sizeof(dds_dx10) : 0));
+}
