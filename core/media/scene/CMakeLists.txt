@@ -20,3 +20,4 @@ function(weft_model_reader name)
 endfunction()
 
 add_subdirectory(assimp)
+add_subdirectory(gltf)

@@ -117,8 +117,20 @@ end
 
 ---@type table<string, weft.ModelReader>
 local READERS = {
+  gltf = { program = "weft-gltf", library = "tinygltf" },
   other = { program = "weft-scene", library = "assimp" },
 }
+
+local GLTF_ENDINGS = { gltf = true, glb = true, vrm = true }
+
+---@param path string
+---@return weft.ModelReader
+local function reader_for(path)
+  local file <close> = assert(io.open(path, "rb"))
+  local first = (file:read(64) or ""):gsub("^\xef\xbb\xbf", "")
+  local is_gltf = GLTF_ENDINGS[path:lower():match "%.(%w+)$"] or first:find "^glTF" or first:find "^%s*{"
+  return is_gltf and READERS.gltf or READERS.other
+end
 
 ---@param reader weft.ModelReader
 ---@param path string
@@ -157,7 +169,7 @@ return function(path)
   if not readable then
     diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, why_not)
   end
-  local output <close> = start(READERS.other, path)
+  local output <close> = start(reader_for(path), path)
   local scene = setmetatable({ files = {}, pictures = {}, warnings = {} }, Scene)
   local code, reason = read_records(output, scene)
   if code then
