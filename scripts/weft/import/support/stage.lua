@@ -3,7 +3,7 @@ local weft = require "weft"
 
 local stage = {}
 
-local FOV = 0.6
+local FOV, MARGIN = 0.5, 1.06
 
 -- Toward the key light, and its lux.
 local KEY, KEY_LUX = { -0.36, 0.72, 0.6 }, 1.1
@@ -21,6 +21,8 @@ local BACKGROUNDS = {
 -- As WeftLight of "weft/material.glsl".
 local LIGHT = "vec3 position; float range; vec3 direction; bool directional; vec3 intensity; vec2 cone;"
 local NO_CONE = { -2, -3 }
+
+---@alias weft.import.Bounds { min: weft.Vector, max: weft.Vector }
 
 ---@class weft.import.Stage
 ---@field animation? integer
@@ -52,7 +54,7 @@ local function distance(a, b)
   return math.sqrt((a[1] - b[1]) ^ 2 + (a[2] - b[2]) ^ 2 + (a[3] - b[3]) ^ 2)
 end
 
----@param bounds { min: weft.Vector, max: weft.Vector }
+---@param bounds weft.import.Bounds
 ---@return { centre: weft.Vector, radius: number }
 local function sphere_around(bounds)
   local low, high = bounds.min, bounds.max
@@ -63,36 +65,62 @@ local function sphere_around(bounds)
   }
 end
 
+---@param centre weft.Vector
+---@param direction weft.Vector
+---@return weft.Matrix view from the centre itself, with its back to the direction
+local function centred_view(centre, direction)
+  local turned = weft.math.look_at({ 0, 0, 0 }, { -direction[1], -direction[2], -direction[3] })
+  return weft.math.multiply(turned, weft.math.translate { -centre[1], -centre[2], -centre[3] })
+end
+
+---@param yaw number degrees, as is the next
+---@param pitch number
+---@return weft.Vector
+local function toward_eye(yaw, pitch)
+  yaw, pitch = math.rad(yaw), math.rad(pitch)
+  return { math.sin(yaw) * math.cos(pitch), math.sin(pitch), math.cos(yaw) * math.cos(pitch) }
+end
+
+---The view from as near as shows the whole box. A camera's own `frame` leaves room to see it from any side.
+---@param bounds weft.import.Bounds
+---@param direction weft.Vector
+---@param aspect number
+---@return weft.Matrix
+local function closest_view(bounds, direction, aspect)
+  local m, sphere = weft.math, sphere_around(bounds)
+  local view = centred_view(sphere.centre, direction)
+  local tangent, away = math.tan(FOV / 2) / MARGIN, MARGIN * sphere.radius
+  for corner = 0, 7 do
+    local at = {}
+    for axis = 1, 3 do
+      at[axis] = (corner >> axis - 1 & 1 == 0 and bounds.min or bounds.max)[axis]
+    end
+    local x, y, z = table.unpack(m.transform(view, at))
+    away = math.max(away, z + math.max(math.abs(x) / aspect, math.abs(y)) / tangent)
+  end
+  return m.multiply(m.translate { 0, 0, -away }, view)
+end
+
 ---@param g weft.Builder
 ---@param p table<string, any>
 ---@param pose weft.MeshPose
 ---@return weft.LiveCamera
 local function camera_of(g, p, pose)
-  local yaw, pitch, turn = math.rad(p.yaw), math.rad(p.pitch), math.rad(p.turn)
-  local options = { frame = pose, reverse_z = true }
+  local yaw, pitch, turn = p.yaw, p.pitch, p.turn
   local own = p.camera ~= "auto" and pose.cameras[find(g, pose.cameras, p.camera, "camera")]
-  for key, value in pairs(own or {}) do
-    options[key] = value
-  end
-  if not own then
-    options.fov = FOV
+  local options = { frame = pose, reverse_z = true, fov = not own and FOV or nil }
+  if own then
+    for key, value in pairs(own) do
+      options[key] = value
+    end
+  elseif turn == 0 then
+    options.view = closest_view(pose.bounds, toward_eye(yaw, pitch), g.output_size.width / g.output_size.height)
+  else
     function options.eye(frame)
-      local angle = yaw + turn * frame.time
-      return { math.sin(angle) * math.cos(pitch), math.sin(pitch), math.cos(angle) * math.cos(pitch) }
+      return toward_eye(yaw + turn * frame.time, pitch)
     end
   end
   return g:camera(options)
-end
-
----@param sphere { centre: weft.Vector, radius: number }
----@return weft.Matrix
-local function key_view_of(sphere)
-  local m, centre, reach = weft.math, sphere.centre, 1.02 * sphere.radius
-  return m.multiply(
-    m.orthographic(2 * reach, 2 * reach, -reach, reach),
-    m.look_at({ 0, 0, 0 }, { -KEY[1], -KEY[2], -KEY[3] }),
-    m.translate { -centre[1], -centre[2], -centre[3] }
-  )
 end
 
 ---Exporters give real units, in which a lamp is hundreds of times as bright as white.
@@ -164,6 +192,8 @@ function stage.new(g, p, model, has_sky)
     or nil
   local pose = model:pose { animation = animation }
   local sphere = sphere_around(pose.bounds)
+  local reach = MARGIN * sphere.radius
+  local key_lens = weft.math.orthographic(2 * reach, 2 * reach, -reach, reach)
   local lights = p.lights ~= "none" and pose.lights or {}
   local gain = p.lights == "auto" and meter(model.lights, sphere) or 1
   local seconds = p.turn ~= 0 and 360 / math.abs(p.turn) or animation and model.animations[animation].duration
@@ -172,7 +202,7 @@ function stage.new(g, p, model, has_sky)
     duration = seconds and seconds > 0 and seconds or nil,
     camera = camera_of(g, p, pose),
     key = KEY,
-    key_view = key_view_of(sphere),
+    key_view = weft.math.multiply(key_lens, centred_view(sphere.centre, KEY)),
     lights = light_buffer(g, lights, gain, (has_sky or lights[1]) and 0 or KEY_LUX),
     background = BACKGROUNDS[p.background == "auto" and not has_sky and "grey" or p.background],
   }
