@@ -122,13 +122,7 @@ static void convert_rows(conversion *job, uint32_t height) {
     convert_band(job, &(band){.rows = height});
 }
 
-void weft_plane_convert(const weft_plane *from, const weft_plane *to) {
-  if (format_is_compressed(to->format))
-    return;
-  if (format_is_compressed(from->format)) {
-    blocks_convert(from, to);
-    return;
-  }
+static void convert_texels(const weft_plane *from, const weft_plane *to) {
   weft_space from_space = from->space, to_space = to->space;
   bool is_wide = from_space != to_space && MAX(from_space, to_space) > WEFT_SPACE_SRGB;
   weft_format source = as_stored(from->format, &from_space), target = as_stored(to->format, &to_space);
@@ -146,4 +140,13 @@ void weft_plane_convert(const weft_plane *from, const weft_plane *to) {
   convert_rows(&job, height);
   for (uint32_t i = 0; i < 4; i++)
     free(job.routes[i].table);
+}
+
+void weft_plane_convert(const weft_plane *from, const weft_plane *to) {
+  if (format_is_compressed(to->format))
+    return;
+  if (format_is_compressed(from->format))
+    blocks_convert(from, to, convert_texels);
+  else
+    convert_texels(from, to);
 }

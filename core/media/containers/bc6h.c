@@ -7,15 +7,15 @@
 enum { NONE, R0, G0, B0, R1, G1, B1, R2, G2, B2, R3, G3, B3, VALUE_COUNT };
 
 /* The next bits of a block are those of one value, from one to another, upwards or downwards. */
-typedef struct bit_run {
+typedef struct bit_span {
   uint8_t value, from, to;
-} bit_run;
+} bit_span;
 
 typedef struct bc6h_mode {
   uint8_t code;
   uint8_t bits;          /* of the first end */
   uint8_t other_bits[3]; /* where these are fewer, the other ends are differences from it */
-  bit_run runs[24];
+  bit_span spans[24];
 } bc6h_mode;
 
 /* clang-format off */
@@ -84,12 +84,12 @@ static const bc6h_mode *take_mode(bit_reader *reader) {
 }
 
 static void take_values(bit_reader *reader, const bc6h_mode *mode, uint32_t values[VALUE_COUNT]) {
-  for (const bit_run *run = mode->runs; run->value; run++) {
-    if (run->from <= run->to)
-      values[run->value] |= bits_take(reader, run->to - run->from + 1u) << run->from;
+  for (const bit_span *span = mode->spans; span->value; span++) {
+    if (span->from <= span->to)
+      values[span->value] |= bits_take(reader, span->to - span->from + 1u) << span->from;
     else
-      for (int bit = run->from; bit >= run->to; bit--)
-        values[run->value] |= bits_take(reader, 1) << bit;
+      for (int bit = span->from; bit >= span->to; bit--)
+        values[span->value] |= bits_take(reader, 1) << bit;
   }
 }
 

@@ -91,7 +91,8 @@ void block_decode(weft_format format, const uint8_t *block, block_texels *texels
 enum { STRIP_WIDTH = 512 };
 
 /* Converts up to STRIP_WIDTH pixels of one row of blocks, from the pixel (x, y) on. */
-static void convert_strip(const weft_plane *from, const weft_plane *to, uint32_t x, uint32_t y) {
+static void convert_strip(const weft_plane *from, const weft_plane *to, uint32_t x, uint32_t y,
+                          plane_converter *convert) {
   const weft_format_info *source = weft_format_describe(from->format),
                          *target = weft_format_describe(to->format);
   uint32_t width = MIN(STRIP_WIDTH, from->width - x);
@@ -110,15 +111,15 @@ static void convert_strip(const weft_plane *from, const weft_plane *to, uint32_t
         plane_of((uint8_t *)to->data + format_offset(target, to->width, x, y + row), to->format, width, 1);
     decoded.space = space;
     part.space = to->space;
-    weft_plane_convert(&decoded, &part);
+    convert(&decoded, &part);
   }
 }
 
-void blocks_convert(const weft_plane *from, const weft_plane *to) {
+void blocks_convert(const weft_plane *from, const weft_plane *to, plane_converter *convert) {
   for (uint32_t layer = 0; layer < MAX(MIN(from->layers, to->layers), 1); layer++) {
     weft_plane source = plane_layer(from, layer), target = plane_layer(to, layer);
     for (uint32_t y = 0; y < from->height; y += BLOCK_SIDE)
       for (uint32_t x = 0; x < from->width; x += STRIP_WIDTH)
-        convert_strip(&source, &target, x, y);
+        convert_strip(&source, &target, x, y, convert);
   }
 }

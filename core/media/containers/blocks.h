@@ -19,8 +19,10 @@ void block_decode(weft_format format, const uint8_t *block, block_texels *texels
 void bc6h_decode(const uint8_t *block, bool is_signed, block_texels *texels);
 void bc7_decode(const uint8_t *block, block_texels *texels);
 
-/* weft_plane_convert, from a compressed plane to one that is not. */
-void blocks_convert(const weft_plane *from, const weft_plane *to);
+typedef void plane_converter(const weft_plane *from, const weft_plane *to);
+
+/* Decodes a compressed plane a little at a time, and has `convert` turn each piece into its part of `to`. */
+void blocks_convert(const weft_plane *from, const weft_plane *to, plane_converter *convert);
 
 /* Takes the fields of a block in turn, from its lowest bit. */
 typedef struct bit_reader {

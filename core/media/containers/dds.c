@@ -75,7 +75,8 @@ static weft_status take_legacy(container_header *header, const dds_legacy *legac
   weft_container *shape = &header->shape;
   const dds_pixel_format *format = &legacy->format;
   TRY(format->flags & DDS_FOURCC ? take_fourcc(header, format->fourcc) : dds_take_masks(header, format));
-  if (!(format->flags & DDS_NORMALS) && !*header->swizzle)
+  bool is_normal_map = format->flags & DDS_NORMALS || *header->swizzle;
+  if (!is_normal_map && legacy->reserved[0] != DDS_LINEAR_MARK)
     guess_space(header);
   shape->cube = legacy->caps[1] & IS_CUBE;
   if (shape->cube && (legacy->caps[1] & ALL_FACES) != ALL_FACES)
@@ -117,6 +118,8 @@ weft_status dds_read_header(container_header *header) {
       (weft_container){.width = legacy.width, .height = legacy.height, .mips = MAX(legacy.mips, 1)};
   bool has_dx10 = legacy.format.flags & DDS_FOURCC && legacy.format.fourcc == FOURCC('D', 'X', '1', '0');
   TRY(has_dx10 ? take_dx10(header, &legacy) : take_legacy(header, &legacy));
+  if (!header->shape.premultiplied && !format_is_float(header->shape.format))
+    metadata_set_text(header->job->metadata, TAG_ALPHA, "straight");
   if (header->shape.space == WEFT_SPACE_LINEAR)
     header_tag_linear(header);
   return find_mips(header, sizeof legacy + (has_dx10 ? sizeof(dds_dx10) : 0));

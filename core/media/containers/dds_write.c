@@ -76,6 +76,7 @@ static legacy_header make_legacy(const weft_container *from, const dx10_header *
       .pitch = (uint32_t)format_bytes(format, from->width, is_compressed ? from->height : 1),
       .depth = from->slices,
       .mips = from->mips,
+      .reserved = {from->space == WEFT_SPACE_LINEAR ? DDS_LINEAR_MARK : 0},
       .pixels = choose_pixels(from, dx10),
       .caps = CAPS_TEXTURE | (is_complex ? CAPS_COMPLEX : 0) | (from->mips > 1 ? CAPS_MIPS : 0),
       .caps2 = (from->cube ? CAPS2_WHOLE_CUBE : 0) | (from->slices ? CAPS2_VOLUME : 0)};

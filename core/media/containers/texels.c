@@ -65,43 +65,43 @@ static double value_of(const texel_layout *layout, const uint8_t *texel, channel
 }
 
 /* Some texels of a row, and where they go. */
-typedef struct texel_run {
+typedef struct texel_span {
   const uint8_t *from;
   ptrdiff_t step;
   uint32_t count;
   uint8_t *to;
   weft_format format;
-} texel_run;
+} texel_span;
 
-static void unpack_channel(const texel_layout *layout, uint32_t c, texel_run run) {
-  channel from = layout->channels[c], to = as_stored(channel_of(run.format, c));
-  size_t to_step = weft_format_describe(run.format)->bytes;
+static void unpack_channel(const texel_layout *layout, uint32_t c, texel_span span) {
+  channel from = layout->channels[c], to = as_stored(channel_of(span.format, c));
+  size_t to_step = weft_format_describe(span.format)->bytes;
   bool is_same = from.bits == to.bits && from.numeric == to.numeric;
   uint32_t code = channel_encode(to, layout->constants[c]);
-  for (uint32_t i = 0; i < run.count; i++) {
-    const uint8_t *texel = run.from + i * run.step;
+  for (uint32_t i = 0; i < span.count; i++) {
+    const uint8_t *texel = span.from + i * span.step;
     if (is_same)
       code = load_field(texel, from);
     else if (from.bits)
       code = channel_encode(to, value_of(layout, texel, from));
-    store_code(run.to + i * to_step, to, code);
+    store_code(span.to + i * to_step, to, code);
   }
 }
 
-/* Works in runs that stay in cache, and copies each out whole: the plane may be write-combined. */
+/* Works in spans that stay in cache, and copies each out whole: the plane may be write-combined. */
 void texels_unpack(const texel_layout *layout, const uint8_t *from, bool is_reversed, const weft_plane *row) {
-  enum { LONGEST_RUN = 512, WIDEST_TEXEL = 16 };
-  uint8_t made[LONGEST_RUN * WIDEST_TEXEL];
+  enum { LONGEST_SPAN = 512, WIDEST_TEXEL = 16 };
+  uint8_t made[LONGEST_SPAN * WIDEST_TEXEL];
   const weft_format_info *format = weft_format_describe(row->format);
   ptrdiff_t bytes = layout->bytes;
-  for (uint32_t x = 0; x < row->width; x += LONGEST_RUN) {
-    texel_run run = {.from = from + (is_reversed ? row->width - 1 - x : x) * bytes,
-                     .step = is_reversed ? -bytes : bytes,
-                     .count = MIN(LONGEST_RUN, row->width - x),
-                     .to = made,
-                     .format = row->format};
+  for (uint32_t x = 0; x < row->width; x += LONGEST_SPAN) {
+    texel_span span = {.from = from + (is_reversed ? row->width - 1 - x : x) * bytes,
+                       .step = is_reversed ? -bytes : bytes,
+                       .count = MIN(LONGEST_SPAN, row->width - x),
+                       .to = made,
+                       .format = row->format};
     for (uint32_t c = 0; c < format->channels; c++)
-      unpack_channel(layout, c, run);
-    memcpy((uint8_t *)row->data + (size_t)x * format->bytes, made, (size_t)run.count * format->bytes);
+      unpack_channel(layout, c, span);
+    memcpy((uint8_t *)row->data + (size_t)x * format->bytes, made, (size_t)span.count * format->bytes);
   }
 }

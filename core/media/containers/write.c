@@ -1,6 +1,7 @@
 #include "media/containers/write.h"
 
 #include "base/attributes.h"
+#include "base/format.h"
 #include "base/number.h"
 #include "io/whole_file.h"
 #include "media/containers/codes.h"
@@ -41,22 +42,10 @@ weft_container container_of_plane(const weft_plane *plane, const weft_picture_de
                           .premultiplied = says(desc, "encoding:alpha", "premultiplied")};
 }
 
-/* The format that has the same bytes, and tells a sampler to decode them; or else the format itself. */
-static weft_format srgb_twin(weft_format format) {
-  static const weft_format twins[][2] = {
-      {WEFT_FORMAT_RGBA8, WEFT_FORMAT_SRGBA8}, {WEFT_FORMAT_BC1OPAQUE, WEFT_FORMAT_BC1OPAQUESRGB},
-      {WEFT_FORMAT_BC1, WEFT_FORMAT_BC1SRGB},  {WEFT_FORMAT_BC2, WEFT_FORMAT_BC2SRGB},
-      {WEFT_FORMAT_BC3, WEFT_FORMAT_BC3SRGB},  {WEFT_FORMAT_BC7, WEFT_FORMAT_BC7SRGB}};
-  for (size_t i = 0; i < COUNT_OF(twins); i++)
-    if (twins[i][0] == format)
-      return twins[i][1];
-  return format;
-}
-
 /* A file says in two places that it is sRGB, and they must agree. The bytes of a depth have no stencil. */
 static weft_container as_stored(weft_container container) {
   if (container.space == WEFT_SPACE_SRGB || container.space == WEFT_SPACE_P3)
-    container.format = srgb_twin(container.format);
+    container.format = format_with_curve(container.format);
   else if (weft_format_describe(container.format)->numeric == WEFT_NUMERIC_SRGB)
     container.space = WEFT_SPACE_SRGB;
   if (container.format == WEFT_FORMAT_D32FS8)

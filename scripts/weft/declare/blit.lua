@@ -73,7 +73,9 @@ local function needs_shader(from, to)
     return not (to.samples == 1 and from.format == to.format and from.size == to.size and interpolates(from))
   end
   local depth = handle.is_depth(from) or handle.is_depth(to)
-  return depth or to.format == "r11g11b10f" or handle.scalar(from) ~= handle.scalar(to)
+  local is_no_target = to.format == "r11g11b10f"
+    or core.formats[to.format].numeric == "snorm" and not to.slices
+  return depth or is_no_target or handle.scalar(from) ~= handle.scalar(to)
 end
 
 ---The pairs of single mips and layers that a blit copies, in order.

@@ -120,7 +120,7 @@ end
 ---@param is_straight boolean the graph's colours are, so they would be multiplied
 ---@return boolean
 local function has_values(stored, space, is_straight)
-  return stored.image.format:find "f$" ~= nil
+  return stored.image.format:find "^rgba%d+f$" ~= nil
     and is_same_space(stored.space, space)
     and (not stored.file_alpha or stored.alpha == (is_straight and "straight" or nil))
 end
@@ -171,8 +171,10 @@ local function fitted(build, image, name, beauty, label)
   if image.size == beauty.size and image.samples == 1 then
     return image
   end
-  local fit =
-    resources.add_image(build, { name = "@fit:" .. label, size = beauty.size, format = image.format })
+  local fit = resources.add_image(
+    build,
+    { name = "@fit:" .. label, size = beauty.size, format = formats.uncompressed(image.format) }
+  )
   local desc = { name = fit.name, from = image:layer(0), to = fit, filter = is_data and "nearest" or nil }
   blit.add(build, desc, "output")
   fit.resource.proxy_of = image

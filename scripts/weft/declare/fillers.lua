@@ -1,8 +1,8 @@
 -- Images and buffers whose `data` is a function of the frame. Each has an upload that the host fills anew.
 local caller = require "weft.base.caller"
-local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local formats = require "weft.media.formats"
 local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local pixels = require "weft.media.pixels"
@@ -53,12 +53,11 @@ local function image_bytes(desc, value, owner)
     if value.width ~= desc.width or value.height ~= desc.height then
       diagnostic.raise("bad-value", "%s is %s, but its data function returns %s", owner, desc.size, value)
     end
-    local plane = value.plane
-    value = (value.format == desc.format and plane or plane:convert("linear", desc.format, "linear")):bytes()
+    value = pixels.plane_as(value, desc.format, owner):bytes()
   elseif type(value) ~= "string" then
     expect.fail(value, RESULT, owner, "a string of bytes, or pixels")
   end
-  local bytes = desc.width * desc.height * (desc.slices or desc.layers) * core.formats[desc.format].bytes
+  local bytes = formats.bytes(desc.format, desc.width, desc.height) * (desc.slices or desc.layers)
   if #value ~= bytes then
     diagnostic.raise("bad-value", "%s has %d bytes, but its data function returns %d", owner, bytes, #value)
   end

@@ -32,6 +32,7 @@ local input = {}
 ---A file's own values on the GPU, which an output that would undo their decoding writes instead.
 ---@class weft.Stored
 ---@field image? weft.Image of a picture
+---@field format? string that a picture of the same values has, if not the image's
 ---@field frame? weft.Buffer of a video, as is the next
 ---@field info? weft.core.VideoInfo
 ---@field space weft.Space
@@ -63,6 +64,7 @@ end
 ---@field channels? string[]
 ---@field window? string|weft.core.PictureBox
 ---@field exr? { is_data: boolean, windows?: weft.Windows } once it is read, if its file is OpenEXR
+---@field is_whole? boolean once it is read: its file is a DDS or a KTX2, and its mips are filled
 ---@field offset? integer
 ---@field frame? fun(frame: weft.Frame): number
 ---@field shift? integer of `input:at`
@@ -150,7 +152,7 @@ end
 ---@return weft.Image
 local function read(build, reading)
   local image = (reading.pixels and from_pixels or input.from_file)(build, reading)
-  if image.mips > 1 then
+  if image.mips > 1 and not reading.is_whole then
     local mips = { name = "@mips:" .. reading.name, to = image, mips = true, once = image.resource.constant }
     blit.add(build, mips, reading.owner)
   end

@@ -3,6 +3,7 @@
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local formats = require "weft.media.formats"
 local handle = require "weft.declare.handle"
 local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
@@ -37,8 +38,7 @@ local function check_file(build, desc, owner)
     diagnostic.raise(length.code, "%s: %s", owner, length.message)
   end
   local to = desc.to --[[@as weft.Resource]]
-  local bytes = to.bytes
-    or to.size.width * to.size.height * (to.slices or to.layers) * core.formats[to.format].bytes
+  local bytes = to.bytes or formats.bytes(to.format, to.size.width, to.size.height) * (to.slices or to.layers)
   local spare = length - (desc.offset or 0) - bytes
   if spare < 0 then
     local message = '%s: %s takes %d bytes from offset %d, but "%s" has %d'

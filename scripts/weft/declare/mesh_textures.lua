@@ -2,6 +2,8 @@
 local blit = require "weft.declare.blit"
 local bump = require "weft.media.bump"
 local color = require "weft.media.color"
+local container_input = require "weft.declare.container_input"
+local containers = require "weft.media.containers"
 local core = require "weft.core"
 local filter = require "weft.declare.filter"
 local inline = require "weft.shader.inline"
@@ -38,7 +40,10 @@ local function find(set, name)
     local path = set.scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1]
       or model_files.locate(name, set.path)
     local info, problem = core.probe(path)
-    set.files[name] = info and not info.sequence and params.merge(info, { path = path }) or false
+    set.files[name] = info
+        and not info.sequence
+        and params.merge(info, { path = path, shape = containers.shape(info, path) })
+      or false
     if not set.files[name] then
       set.build:warn(
         problem and problem.code or "missing-file",
@@ -98,6 +103,14 @@ end
 ---@param is_colour? boolean
 ---@return weft.Image
 local function declare(build, name, info, is_colour)
+  if container_input.suits_material(info.shape) then
+    return container_input.for_material(
+      build,
+      name,
+      { path = info.path, info = info, shape = info.shape },
+      is_colour
+    )
+  end
   local desc = { name = name, mips = "all" }
   local image
   local turned = select(2, tags.split(info.metadata)).turned
@@ -145,7 +158,7 @@ local CHANNELS = { r = 0, g = 1, b = 2, a = 3 }
 ---@return integer
 local function channel_of(role, texture, info)
   if role == "normal" or role == "clearcoat_normal" then
-    return core.formats[info.format].channels == 2 and 1 or 0
+    return core.formats[(info.shape or info).format].channels == 2 and 1 or 0
   elseif texture.channel == "mask" then
     return info.has_alpha and CHANNELS.a or CHANNELS.r
   end

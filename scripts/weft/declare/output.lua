@@ -6,6 +6,7 @@ local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local exr = require "weft.media.exr"
+local formats = require "weft.media.formats"
 local handle = require "weft.declare.handle"
 local hdr = require "weft.declare.hdr"
 local left_out = require "weft.declare.left_out"
@@ -83,7 +84,7 @@ local function plain_image(build, image, extent, name, owner)
   local plain = resources.add_image(build, {
     name = name,
     size = extent,
-    format = image.format,
+    format = formats.uncompressed(image.format),
     layers = image.layers,
     slices = image.slices,
     cube = image.cube,

@@ -44,7 +44,8 @@ local pass = {}
 ---@field from? weft.Resource
 ---@field to? weft.Resource
 ---@field file? string
----@field reading? weft.Reading of an input's upload, as is the next
+---@field reading? weft.Reading of an input's upload, as are the next two
+---@field whole? boolean
 ---@field shares? weft.PassRecord
 ---@field entry? string of a load, as are the next two
 ---@field stride? integer

@@ -1,5 +1,7 @@
 -- A still or a sequence as an input: an upload, and then a decoding filter if one is needed.
 local color = require "weft.media.color"
+local container_input = require "weft.declare.container_input"
+local containers = require "weft.media.containers"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local exr_input = require "weft.declare.exr_input"
@@ -101,13 +103,12 @@ end
 
 ---@param build weft.Build
 ---@param reading weft.Reading
+---@param file { info: weft.core.PictureInfo, stored: weft.Stored, footage?: weft.Footage }
 ---@return weft.Image
-function picture_input.add(build, reading)
-  local name, info = reading.name, probe(reading)
-  local attributes, own = tags.split(info.metadata)
-  local extent, once = size.new(info.width, info.height), not info.sequence
-  local stored = encoding_of(build, reading, info, own)
-  local decoder = color.decoder(stored.space, stored.alpha, tagged_space.divides(stored.space, own))
+local function add_picture(build, reading, file)
+  local name, info, stored = reading.name, file.info, file.stored
+  local extent = size.new(info.width, info.height)
+  local decoder = color.decoder(stored.space, stored.alpha, tagged_space.divides(stored.space, stored.tags))
   local format =
     resources.decoded_format(build, decoder == "" and info.format or color.storage[info.format].decoded)
   local is_plain = decoder == "" and format == info.format
@@ -115,18 +116,30 @@ function picture_input.add(build, reading)
     resources.add_image(build, { name = name, size = extent, format = format, mips = reading.mips })
   stored.image = is_plain and image:mip(0)
     or resources.add_image(build, { name = "@file:" .. name, size = extent, format = info.format })
-  upload.add(
-    build,
-    reading,
-    stored.image,
-    info.sequence and { first = info.first, last = info.last, numbered = true, fps = rate_of(attributes) }
-      or nil
-  )
+  upload.add(build, reading, stored.image, file.footage)
   if not is_plain then
-    add_decoder(build, reading, stored, { statements = decoder, to = image, once = once })
+    add_decoder(build, reading, stored, { statements = decoder, to = image, once = not file.footage })
   end
-  image.resource.file_format, image.resource.constant = info.format, once
-  image.resource.stored = stored
+  return image
+end
+
+---@param build weft.Build
+---@param reading weft.Reading
+---@return weft.Image
+function picture_input.add(build, reading)
+  local info = probe(reading)
+  local attributes, own = tags.split(info.metadata)
+  local file = {
+    info = info,
+    shape = containers.shape(info, reading.path),
+    stored = encoding_of(build, reading, info, own),
+    footage = info.sequence
+        and { first = info.first, last = info.last, numbered = true, fps = rate_of(attributes) }
+      or nil,
+  }
+  local image = (file.shape and container_input.add or add_picture)(build, reading, file)
+  image.resource.file_format, image.resource.constant = info.format, not info.sequence
+  image.resource.stored = file.stored
   image.metadata, image.layer_names = attributes, info.layers
   return image
 end

@@ -78,7 +78,7 @@ end
 ---@param desc weft.ResourceDesc
 ---@param extent weft.Size
 ---@return integer
-local function mip_count(desc, extent)
+function resources.mip_count(desc, extent)
   local longest = math.max(extent.width, extent.height, desc.slices or 1)
   local most = 1
   while longest >> most > 0 do
@@ -132,7 +132,7 @@ function resources.add_image(build, given)
     height = extent.height,
     slices = given.slices,
     format = given.format or build.graph.format or "rgba16f",
-    mips = given.mips and mip_count(given, extent) or 1,
+    mips = given.mips and resources.mip_count(given, extent) or 1,
     layers = given.layers or given.cube and 6 or 1,
     cube = given.cube,
     samples = given.samples or 1,
@@ -168,11 +168,10 @@ function resources.fill_with(desc, contents, owner)
   if desc.size and desc.size ~= own_size then
     diagnostic.raise("bad-value", "%s is %s, but its data is %s", owner, desc.size, contents)
   end
-  local plane = contents.plane
   desc.size = own_size
   desc.format = desc.format or contents.format
   desc.layers = desc.layers or not desc.slices and contents.layers or nil
-  desc.data = desc.format == contents.format and plane or plane:convert("linear", desc.format, "linear")
+  desc.data = pixels.plane_as(contents, desc.format, owner)
 end
 
 ---@param build weft.Build

@@ -56,7 +56,7 @@ end
 ---@return weft.Tags?
 local function passed_tags(file)
   local desc, stored, usual = file.desc, file.stored, color.storage[file.format].space
-  if not stored or stored.image.format ~= file.format or not keeps_alpha(file) then
+  if not stored or (stored.format or stored.image.format) ~= file.format or not keeps_alpha(file) then
     return nil
   elseif stored.is_tagged and not desc.space and not desc.tags then
     local has_name = color.spaces[stored.space.native] == stored.space
@@ -90,6 +90,17 @@ local function encoded(build, file, label)
     statements = statements .. encoding.no_nan(file.format),
     format = file.format,
   })
+end
+
+---The input's own values. A texture may hold them in blocks, or in fewer channels.
+---@param build weft.Build
+---@param file weft.StillFile
+---@param label string
+---@return weft.Image
+local function own_values(build, file, label)
+  local image = assert(file.stored).image --[[@as weft.Image]]
+  return image.format == file.format and image
+    or encoding.add(build, image, { name = "@encode:" .. label, statements = "", format = file.format })
 end
 
 ---@param file weft.StillFile
@@ -161,7 +172,7 @@ function still_output.new(build, desc, path, label)
     second_curve(build, desc, path)
   end
   return {
-    image = passed and assert(stored).image or encoded(build, file, label),
+    image = passed and own_values(build, file, label) or encoded(build, file, label),
     desc = {
       compression = desc.compression,
       quality = desc.quality,

@@ -1,6 +1,6 @@
 -- The passes that bring inputs' files to the GPU. Those of one file share its reading where they can.
-local core = require "weft.core"
 local exr_input = require "weft.declare.exr_input"
+local formats = require "weft.media.formats"
 local pass = require "weft.declare.pass"
 local timeline = require "weft.declare.timeline"
 
@@ -87,7 +87,7 @@ local function note_picture(self, sharers, reading, bytes)
     sharers.picture.layer_count = sharers.picture.layer_count + 1
   end
   sharers.picture.has_choice = sharers.picture.has_choice
-    or (reading.layer or reading.channels or reading.window) ~= nil
+    or (reading.layer or reading.channels or reading.window or reading.is_whole) ~= nil
 end
 
 ---@param build weft.Build
@@ -96,13 +96,14 @@ end
 ---@param footage? weft.Footage nil for a still
 function upload.add(build, reading, to, footage)
   local own = footage and timeline.add(build, reading, footage)
-  local bytes = to.bytes or to.size.width * to.size.height * core.formats[to.format].bytes
+  local bytes = to.bytes or formats.bytes(to.format, to.size.width, to.size.height) * (to.slices or to.layers)
   local record = {
     name = "@upload:" .. reading.name,
     to = to,
     file = reading.path,
     reading = reading,
     once = not own,
+    whole = reading.is_whole,
     offset = own and own.offset,
     layer = exr_input.layer(reading),
   }

@@ -70,7 +70,7 @@ end
 ---@param image weft.Image
 ---@return string
 function framing.format(image)
-  if formats.channels(image.format) == 4 then
+  if formats.channels(image.format) == 4 and not formats.is_compressed(image.format) then
     return image.format
   end
   return image.format:find "16f" and "rgba16f" or "rgba32f"

@@ -1,5 +1,7 @@
 -- Tells a normal map from a height map. OBJ and FBX files give either as a material's bump map.
+local containers = require "weft.media.containers"
 local core = require "weft.core"
+local formats = require "weft.media.formats"
 local sources = require "weft.base.sources"
 
 local bump = {}
@@ -44,7 +46,7 @@ bump.is_normal_map = sources.cached(function(path)
   local info = core.probe(path)
   if not info or info.sequence then
     return false
-  elseif info.format:find "^bc5" or info.format:find "^rg%d" then
+  elseif formats.channels((containers.shape(info, path) or info).format) == 2 then
     return true -- x and y alone
   end
   local made, plane = pcall(core.plane, { width = info.width, height = info.height, format = info.format })

@@ -34,6 +34,26 @@ function formats.bytes(format, width, height)
   return -(-width // block) * -(-height // block) * core.formats[format].bytes
 end
 
+---A format that passes can write, and that holds about the same values.
+---@param format string
+---@return string
+function formats.uncompressed(format)
+  return formats.is_compressed(format) and "rgba16f" or format
+end
+
+---The format of the same bytes that a sampler decodes as sRGB, if there is one.
+---@param format string one that it does not
+---@return string?
+function formats.with_curve(format)
+  return format == "rgba8" and "srgba8" or formats.exists(format .. "srgb") and format .. "srgb" or nil
+end
+
+---@param format string
+---@return string format of the same bytes, which a sampler gives as they are
+function formats.without_curve(format)
+  return format == "srgba8" and "rgba8" or (format:gsub("srgb$", ""))
+end
+
 ---The GLSL scalar type of its channels.
 ---@param format string
 ---@return "float"|"uint"|"int"

@@ -92,7 +92,7 @@ local WRITTEN = {
 
 local ONLY_READ = {}
 local CAMERAS = "3fr arw cr2 cr3 crw dng iiq nef nrw orf pef raf rw2 srw"
-for ending in ("cin psd psb tx j2c pgm pbm pfm dcm " .. CAMERAS):gmatch "%S+" do
+for ending in ("cin ktx psd psb tx j2c pgm pbm pfm dcm " .. CAMERAS):gmatch "%S+" do
   ONLY_READ[ending] = true
 end
 

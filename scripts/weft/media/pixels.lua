@@ -1,9 +1,11 @@
 -- Pixels on the host. They never change, and outlive the run that they came from.
 local color = require "weft.media.color"
 local container_format = require "weft.media.container_format"
+local containers = require "weft.media.containers"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
+local formats = require "weft.media.formats"
 local paths = require "weft.base.paths"
 local picture_types = require "weft.media.picture_types"
 local size = require "weft.base.size"
@@ -29,6 +31,21 @@ local MOST_PIXELS = 1 << 28
 ---@return boolean
 function pixels.is(value)
   return getmetatable(value) == Pixels
+end
+
+---The plane of some pixels, for an image of this format.
+---@param self weft.Pixels
+---@param format string
+---@param owner string
+---@return weft.core.Plane
+function pixels.plane_as(self, format, owner)
+  if format == self.format then
+    return self.plane
+  elseif formats.is_compressed(format) then
+    local message = "%s is %s, and Weft does not compress %s; give it the bytes of blocks, or another format"
+    diagnostic.raise("bad-value", message, owner, format, self)
+  end
+  return self.plane:convert("linear", format, "linear")
 end
 
 ---What a script sees of contents from weft.core: pixels for a plane, and a buffer's string as it is.
@@ -123,12 +140,14 @@ end)
 ---@param width integer
 ---@param height integer
 ---@param format string
+---@param depth? integer
 ---@return weft.core.Plane
-local function allocate(width, height, format)
-  if width * height > MOST_PIXELS then
-    diagnostic.raise("limit", "weft.pixels holds at most %d pixels, not %dx%d", MOST_PIXELS, width, height)
+local function allocate(width, height, format, depth)
+  if width * height * (depth or 1) > MOST_PIXELS then
+    local asked = table.concat({ width, height, depth }, "x")
+    diagnostic.raise("limit", "weft.pixels holds at most %d pixels, not %s", MOST_PIXELS, asked)
   end
-  return diagnostic.call(core.plane, { width = width, height = height, format = format })
+  return diagnostic.call(core.plane, { width = width, height = height, format = format, depth = depth })
 end
 
 local read_options = expect.options { space = color.check_space }
@@ -143,14 +162,15 @@ local function read(path, options)
   if info.sequence then
     diagnostic.raise("bad-value", 'weft.pixels reads one picture, and "%s" is a sequence', path)
   end
-  local plane = allocate(info.width, info.height, info.format)
+  local shape = containers.shape(info, path)
+  local plane = allocate(info.width, info.height, info.format, shape and (shape.slices or shape.layers))
   diagnostic.check(plane:read(path))
   local _, own = tags.split(info.metadata)
   local space, complaint = tagged_space.of(info, own, path, options.space)
   if complaint then
     io.stderr:write("warning[unsupported]: ", complaint, "\n")
   end
-  local self = pixels.wrap(tagged_space.on_host(plane, space, own))
+  local self = pixels.wrap(tagged_space.on_host(plane, space, own), shape)
   self.file_format = info.format
   return self
 end

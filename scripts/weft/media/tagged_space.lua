@@ -154,11 +154,12 @@ function tagged_space.of(info, own, path, asked)
 end
 
 ---A file that says that it is premultiplied was multiplied after its curve, so that is undone first.
+---Textures for a GPU are multiplied before it.
 ---@param space weft.Space
 ---@param own weft.Tags
 ---@return boolean
 function tagged_space.divides(space, own)
-  return own.alpha == "premultiplied" and space.decode ~= nil
+  return own.alpha == "premultiplied" and space.decode ~= nil and not own.alpha_in_light
 end
 
 ---@param plane weft.core.Plane of a file's values, which this may change

@@ -20,6 +20,8 @@ local PREFIX = "encoding:"
 ---@field alpha? string
 ---@field bits? integer
 ---@field turned? integer
+---@field alpha_in_light? integer
+---@field wants_mips? integer
 ---@field layers? "faces"|"slices"
 
 ---The type of each, or how many numbers it has. An EXR's own attribute of such a name may hold anything.
@@ -34,6 +36,8 @@ local SHAPES = {
   alpha = "string",
   bits = "number",
   turned = "number",
+  alpha_in_light = "number",
+  wants_mips = "number",
 }
 local COLOUR_KEYS = { "cicp", "profile", "srgb", "gamma", "primaries", "curve", "exposure" }
 

@@ -1,11 +1,17 @@
 -- What is known of an image because it is an input that no pass has changed.
+local params = require "weft.base.params"
+
 local untouched = {}
 
 ---The file's own values, if the image is such an input.
 ---@param image weft.Image
 ---@return weft.Stored?
 function untouched.stored(image)
-  return image.first_mip == 0 and not image.is_previous and image.resource.stored or nil
+  local stored = image.first_mip == 0 and not image.is_previous and image.resource.stored or nil
+  if stored and stored.image and image.first_layer > 0 then
+    return params.merge(stored, { image = stored.image:layer(image.first_layer) })
+  end
+  return stored
 end
 
 ---The same, unless the file is a video.

@@ -57,13 +57,16 @@ end
 return function(build)
   local finds = resources.buffer(build, "@finds", "find_nan", { bytes = 4 * MOST_SCANS, clear = CLEAN })
   local slots = {}
-  local function visit(pass, image)
-    if core.formats[image.format].numeric:find "float" then
+  local function visit(pass, written)
+    -- An input's file may have mips of its own.
+    local mips = pass:find "^@upload:" and written.mips or 1
+    for mip = 0, core.formats[written.format].numeric:find "float" and mips - 1 or -1 do
+      local image = written:mip(mip)
       table.insert(slots, { pass = pass, image = image, origin = build.site.origin })
       compute.declare(build, "@scan" .. #slots, "find_nan", {
         shader = inline.generated(SCAN:format(watch.sampler(image))),
         threads = { image.size.width, image.size.height, image.slices or image.layers },
-        bind = { image = image:mip(0):sampled { filter = "nearest" }, finds = finds, slot = #slots - 1 },
+        bind = { image = image:sampled { filter = "nearest" }, finds = finds, slot = #slots - 1 },
       })
     end
   end
