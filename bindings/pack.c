@@ -71,12 +71,34 @@ static int writer_finish(lua_State *L) {
   return push_status(L, weft_pack_writer_finish(object_check(L, 1, WRITER_CLASS), &error), &error);
 }
 
-/* texture_writer(path, { width, height, format, tile, codec }) */
+/* { width, height, format, tile, codec } */
+static weft_texture_desc to_texture_desc(lua_State *L, int table) {
+  return (weft_texture_desc){.width = get_integer(L, table, "width"),
+                             .height = get_integer(L, table, "height"),
+                             .format = get_choice(L, table, "format", format_names),
+                             .tile_bytes = get_integer(L, table, "tile"),
+                             .codec = get_string(L, table, "codec")};
+}
+
+static void read_path(lua_State *L, int index, void *item) {
+  luaL_checktype(L, index, LUA_TSTRING);
+  *(const char **)item = lua_tostring(L, index);
+}
+
+/* pack_texture(path, desc, files) */
+static int pack_texture(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  weft_texture_desc desc = to_texture_desc(L, 2);
+  uint32_t count;
+  const char *const *files = (const char *const *)to_list(L, 3, sizeof *files, read_path, &count);
+  weft_error error;
+  return push_status(L, weft_texture_pack(path, &desc, files, count, &error), &error);
+}
+
+/* texture_writer(path, desc) */
 static int texture_new(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
-  weft_texture_desc desc = {get_integer(L, 2, "width"), get_integer(L, 2, "height"),
-                            get_choice(L, 2, "format", format_names), get_integer(L, 2, "tile"),
-                            get_string(L, 2, "codec")};
+  weft_texture_desc desc = to_texture_desc(L, 2);
   object *self = object_new(L, TEXTURE_CLASS, sizeof *self, destroy_texture);
   weft_texture_writer *writer;
   weft_error error;
@@ -124,6 +146,7 @@ void open_pack(lua_State *L) {
   static const luaL_Reg functions[] = {{"pack", pack_new},
                                        {"pack_writer", writer_new},
                                        {"texture_writer", texture_new},
+                                       {"pack_texture", pack_texture},
                                        {"probe_texture", probe_texture},
                                        {NULL, NULL}};
   object_class(L, PACK_CLASS, pack_methods);

@@ -964,6 +964,13 @@ function core.pack_writer(path, desc) end
 function core.texture_writer(path, desc) end
 
 ---@param path string
+---@param desc table as weft_texture_desc
+---@param files string[] each a DDS or a KTX2
+---@return true?
+---@return weft.Diagnostic?
+function core.pack_texture(path, desc, files) end
+
+---@param path string
 ---@return weft.core.TextureInfo?
 ---@return weft.core.Problem problem only on failure
 function core.probe_texture(path) end

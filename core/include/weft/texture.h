@@ -38,4 +38,11 @@ WEFT_API weft_status weft_texture_writer_add(weft_texture_writer *writer, const 
                                              weft_error *error);
 WEFT_API void weft_texture_writer_destroy(weft_texture_writer *writer);
 
+/* Makes a texture of DDS or KTX2 files of one shape, which lie side by side in `desc`'s size, row by row. It
+ * takes their first layer, with its blocks and its mips as they are, as far as those of neighbours meet at
+ * whole blocks. `desc`'s format is theirs, or its sRGB or plain twin. The file appears whole or not at all.
+ */
+WEFT_API weft_status weft_texture_pack(const char *path, const weft_texture_desc *desc,
+                                       const char *const *files, uint32_t count, weft_error *error);
+
 #endif

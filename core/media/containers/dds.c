@@ -1,23 +1,8 @@
 /* The headers of a DDS file: the legacy one, and DX10's after it. */
 #include "base/format.h"
-#include "media/containers/dds_masks.h"
+#include "media/containers/dds_layout.h"
 #include "media/containers/unread.h"
 #include "media/tags.h"
-
-typedef struct dds_legacy {
-  uint32_t magic, bytes, flags, height, width, pitch, depth, mips, reserved[11];
-  dds_pixel_format format;
-  uint32_t caps[4], last_reserved;
-} dds_legacy;
-
-typedef struct dds_dx10 {
-  uint32_t format, dimension, flags, layers, alpha;
-} dds_dx10;
-
-enum { HAS_DEPTH = 0x800000 };                                      /* in the legacy flags */
-enum { IS_CUBE = 0x200, ALL_FACES = 0xfc00, IS_VOLUME = 0x200000 }; /* in the second of its caps */
-enum { DIMENSION_1D = 2, DIMENSION_3D = 4, DX10_IS_CUBE = 0x4 };
-enum { ALPHA_STRAIGHT = 1, ALPHA_PREMULTIPLIED, ALPHA_OPAQUE, ALPHA_CUSTOM, ALPHA_MODES = 0x7 };
 
 /* A header that could not say sRGB leaves colours of 8 bits to be taken for that, as in other pictures. */
 static void guess_space(container_header *header) {

@@ -1,6 +1,6 @@
 /* Writing DDS. The legacy header is used wherever it can say everything, since many tools read no other. */
 #include "base/format.h"
-#include "media/containers/codes.h"
+#include "media/containers/dds_layout.h"
 #include "media/containers/write.h"
 
 #include <string.h>
@@ -10,27 +10,8 @@ enum {
   HAS_PITCH = 0x8,
   HAS_MIP_COUNT = 0x20000,
   HAS_LINEAR_SIZE = 0x80000,
-  HAS_DEPTH = 0x800000,
 };
-enum { PIXELS_HAVE_FOURCC = 0x4, PIXELS_ARE_RGBA = 0x41 };
 enum { CAPS_COMPLEX = 0x8, CAPS_TEXTURE = 0x1000, CAPS_MIPS = 0x400000 };
-enum { CAPS2_WHOLE_CUBE = 0xfe00, CAPS2_VOLUME = 0x200000 };
-enum { DIMENSION_2D = 3, DIMENSION_3D = 4, MISC_CUBE = 0x4 };
-enum { ALPHA_UNKNOWN = 0, ALPHA_PREMULTIPLIED = 2, ALPHA_OPAQUE = 3 };
-
-typedef struct pixel_format {
-  uint32_t bytes, flags, fourcc, bits, masks[4];
-} pixel_format;
-
-typedef struct legacy_header {
-  uint32_t magic, bytes, flags, height, width, pitch, depth, mips, reserved[11];
-  pixel_format pixels;
-  uint32_t caps, caps2, unused[3];
-} legacy_header;
-
-typedef struct dx10_header {
-  uint32_t dxgi, dimension, misc, array_size, alpha_mode;
-} dx10_header;
 
 /* Direct3D has no BC1 without alpha, so the alpha mode has to say that. */
 static weft_format direct3d_format(weft_format format) {
@@ -39,36 +20,36 @@ static weft_format direct3d_format(weft_format format) {
   return format == WEFT_FORMAT_BC1OPAQUESRGB ? WEFT_FORMAT_BC1SRGB : format;
 }
 
-static dx10_header make_dx10(const weft_container *from) {
+static dds_dx10 make_dx10(const weft_container *from) {
   weft_format format = direct3d_format(from->format);
   uint32_t alpha_mode = from->premultiplied ? ALPHA_PREMULTIPLIED : ALPHA_UNKNOWN;
-  return (dx10_header){.dxgi = codes_of_format(format)->dxgi,
-                       .dimension = from->slices ? DIMENSION_3D : DIMENSION_2D,
-                       .misc = from->cube ? MISC_CUBE : 0,
-                       .array_size = from->cube ? from->layers / 6 : from->layers,
-                       .alpha_mode = format != from->format ? ALPHA_OPAQUE : alpha_mode};
+  return (dds_dx10){.format = codes_of_format(format)->dxgi,
+                    .dimension = from->slices ? DIMENSION_3D : DIMENSION_2D,
+                    .flags = from->cube ? DX10_IS_CUBE : 0,
+                    .layers = from->cube ? from->layers / 6 : from->layers,
+                    .alpha = format != from->format ? ALPHA_OPAQUE : alpha_mode};
 }
 
-static pixel_format choose_pixels(const weft_container *from, const dx10_header *dx10) {
-  bool is_plain = dx10->array_size == 1 && dx10->alpha_mode == ALPHA_UNKNOWN;
+static dds_pixel_format choose_pixels(const weft_container *from, const dds_dx10 *dx10) {
+  bool is_plain = dx10->layers == 1 && dx10->alpha == ALPHA_UNKNOWN;
   if (is_plain && from->format == WEFT_FORMAT_RGBA8)
-    return (pixel_format){.bytes = sizeof(pixel_format),
-                          .flags = PIXELS_ARE_RGBA,
-                          .bits = 32,
-                          .masks = {0xff, 0xff00, 0xff0000, 0xff000000}};
+    return (dds_pixel_format){.bytes = sizeof(dds_pixel_format),
+                              .flags = DDS_RGB | DDS_HAS_ALPHA,
+                              .bits = 32,
+                              .masks = {0xff, 0xff00, 0xff0000, 0xff000000}};
   uint32_t fourcc = is_plain ? codes_of_format(from->format)->fourcc : 0;
-  return (pixel_format){.bytes = sizeof(pixel_format),
-                        .flags = PIXELS_HAVE_FOURCC,
-                        .fourcc = fourcc ? fourcc : FOURCC('D', 'X', '1', '0')};
+  return (dds_pixel_format){.bytes = sizeof(dds_pixel_format),
+                            .flags = DDS_FOURCC,
+                            .fourcc = fourcc ? fourcc : FOURCC('D', 'X', '1', '0')};
 }
 
-static legacy_header make_legacy(const weft_container *from, const dx10_header *dx10) {
+static dds_legacy make_legacy(const weft_container *from, const dds_dx10 *dx10) {
   const weft_format_info *format = weft_format_describe(from->format);
   bool is_compressed = format_is_compressed(from->format);
   bool is_complex = from->mips > 1 || from->cube || from->slices;
-  return (legacy_header){
+  return (dds_legacy){
       .magic = FOURCC('D', 'D', 'S', ' '),
-      .bytes = sizeof(legacy_header) - sizeof(uint32_t),
+      .bytes = sizeof(dds_legacy) - sizeof(uint32_t),
       .flags = HAS_BASICS | HAS_MIP_COUNT | (is_compressed ? HAS_LINEAR_SIZE : HAS_PITCH) |
                (from->slices ? HAS_DEPTH : 0),
       .height = from->height,
@@ -77,9 +58,9 @@ static legacy_header make_legacy(const weft_container *from, const dx10_header *
       .depth = from->slices,
       .mips = from->mips,
       .reserved = {from->space == WEFT_SPACE_LINEAR ? DDS_LINEAR_MARK : 0},
-      .pixels = choose_pixels(from, dx10),
-      .caps = CAPS_TEXTURE | (is_complex ? CAPS_COMPLEX : 0) | (from->mips > 1 ? CAPS_MIPS : 0),
-      .caps2 = (from->cube ? CAPS2_WHOLE_CUBE : 0) | (from->slices ? CAPS2_VOLUME : 0)};
+      .format = choose_pixels(from, dx10),
+      .caps = {CAPS_TEXTURE | (is_complex ? CAPS_COMPLEX : 0) | (from->mips > 1 ? CAPS_MIPS : 0),
+               (from->cube ? IS_CUBE | ALL_FACES : 0) | (from->slices ? IS_VOLUME : 0)}};
 }
 
 /* A DDS keeps the mips of one layer together, where a container keeps the layers of one mip. */
@@ -96,10 +77,10 @@ weft_status encode_dds(const encoding *job, const weft_container *from) {
   if (job->desc->compression && strcmp(job->desc->compression, "none") != 0)
     return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "the DDS file \"%s\" can have no compression \"%s\"",
                 job->path, job->desc->compression);
-  dx10_header dx10 = make_dx10(from);
-  legacy_header legacy = make_legacy(from, &dx10);
+  dds_dx10 dx10 = make_dx10(from);
+  dds_legacy legacy = make_legacy(from, &dx10);
   TRY(encoding_write(job, &legacy, sizeof legacy, job->error));
-  if (legacy.pixels.fourcc == FOURCC('D', 'X', '1', '0'))
+  if (legacy.format.fourcc == FOURCC('D', 'X', '1', '0'))
     TRY(encoding_write(job, &dx10, sizeof dx10, job->error));
   for (uint32_t layer = 0; layer < from->layers; layer++)
     TRY(write_layer(job, from, layer));

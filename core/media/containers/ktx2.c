@@ -1,24 +1,13 @@
 /* The header of a KTX2 file, with its index of levels and its keys and values. */
 #include "io/pack.h"
 #include "media/containers/ktx2_colour.h"
+#include "media/containers/ktx2_layout.h"
 #include "media/containers/unread.h"
 #include "media/tags.h"
 
 #include <stdlib.h>
 #include <strings.h>
 
-typedef struct ktx2_start {
-  char identifier[12];
-  uint32_t format, type_bytes, width, height, depth, layers, faces, levels, scheme;
-  uint32_t descriptor_offset, descriptor_bytes, pairs_offset, pairs_bytes;
-  uint64_t global_offset, global_bytes;
-} ktx2_start;
-
-typedef struct ktx2_level {
-  uint64_t offset, packed_bytes, bytes;
-} ktx2_level;
-
-enum { SCHEME_NONE, SCHEME_BASIS_LZ, SCHEME_ZSTD, SCHEME_ZLIB };
 enum { MODEL_ETC1S = 163, MODEL_UASTC = 166, MODEL_UASTC_HDR_6X6 = 168 };
 enum { MOST_PAIRS_BYTES = 16 << 20 };
 

@@ -4,33 +4,21 @@
 #include "base/format.h"
 #include "io/pack.h"
 #include "media/channel.h"
-#include "media/containers/codes.h"
 #include "media/containers/descriptor_write.h"
+#include "media/containers/header.h"
+#include "media/containers/ktx2_layout.h"
 #include "media/containers/write.h"
 #include "weft/weft.h"
 
 #include <stdlib.h>
 
-enum { MOST_LEVELS = 16 };
-
-typedef struct file_header {
-  uint8_t identifier[12];
-  uint32_t vulkan, type_bytes, width, height, depth, layers, faces, levels, scheme;
-  uint32_t descriptor_offset, descriptor_bytes, pairs_offset, pairs_bytes;
-  uint64_t global_offset, global_bytes;
-} file_header;
-
-typedef struct level_entry {
-  uint64_t offset, bytes, plain_bytes;
-} level_entry;
-
 typedef struct ktx2_writer {
   arena arena;
   const encoding *job;
   const weft_container *from;
-  file_header header;
-  level_entry index[MOST_LEVELS];
-  const void *levels[MOST_LEVELS]; /* as they are stored */
+  ktx2_start header;
+  ktx2_level index[CONTAINER_MOST_MIPS];
+  const void *levels[CONTAINER_MOST_MIPS]; /* as they are stored */
   format_descriptor descriptor;
   uint8_t *pairs;
 } ktx2_writer;
@@ -45,17 +33,17 @@ static uint32_t type_bytes(weft_format format) {
   return bits % 8 ? weft_format_describe(format)->bytes : bits / 8;
 }
 
-static file_header make_header(const weft_container *from) {
+static ktx2_start make_header(const weft_container *from) {
   uint32_t faces = from->cube ? 6 : 1;
-  return (file_header){.identifier = {0xab, 'K', 'T', 'X', ' ', '2', '0', 0xbb, '\r', '\n', 0x1a, '\n'},
-                       .vulkan = codes_of_format(from->format)->vulkan,
-                       .type_bytes = type_bytes(from->format),
-                       .width = from->width,
-                       .height = from->height,
-                       .depth = from->slices,
-                       .layers = from->layers > faces ? from->layers / faces : 0,
-                       .faces = faces,
-                       .levels = from->mips};
+  return (ktx2_start){.identifier = "\xabKTX 20\xbb\r\n\x1a\n",
+                      .format = codes_of_format(from->format)->vulkan,
+                      .type_bytes = type_bytes(from->format),
+                      .width = from->width,
+                      .height = from->height,
+                      .depth = from->slices,
+                      .layers = from->layers > faces ? from->layers / faces : 0,
+                      .faces = faces,
+                      .levels = from->mips};
 }
 
 /* ---- Keys and values ---- */
@@ -122,7 +110,8 @@ static weft_status make_pairs(ktx2_writer *writer) {
 /* ---- Levels ---- */
 
 static weft_status choose_scheme(ktx2_writer *writer, const char *compression) {
-  static const char *const schemes[] = {[0] = "none", [2] = "zstd", [3] = "zlib"};
+  static const char *const schemes[] = {
+      [SCHEME_NONE] = "none", [SCHEME_ZSTD] = "zstd", [SCHEME_ZLIB] = "zlib"};
   for (uint32_t scheme = 0; scheme < COUNT_OF(schemes); scheme++)
     if (schemes[scheme] && !strcmp(schemes[scheme], compression)) {
       writer->header.scheme = scheme;
@@ -134,15 +123,14 @@ static weft_status choose_scheme(ktx2_writer *writer, const char *compression) {
 }
 
 static weft_status compress_level(ktx2_writer *writer, const weft_codec *codec, uint32_t level) {
-  level_entry *entry = &writer->index[level];
-  size_t room =
-      entry->plain_bytes + entry->plain_bytes / 128 + 1024; /* more than either codec makes of noise */
+  ktx2_level *entry = &writer->index[level];
+  size_t room = entry->bytes + entry->bytes / 128 + 1024; /* more than either codec makes of noise */
   void *stored = arena_alloc(&writer->arena, room, 1);
   if (!stored)
     return fail_memory(writer->job->error);
-  entry->bytes = codec->compress(codec->context, writer->levels[level], entry->plain_bytes, stored, room);
+  entry->packed_bytes = codec->compress(codec->context, writer->levels[level], entry->bytes, stored, room);
   writer->levels[level] = stored;
-  return entry->bytes ? WEFT_OK : encoding_failed(writer->job, "a level could not be compressed");
+  return entry->packed_bytes ? WEFT_OK : encoding_failed(writer->job, "a level could not be compressed");
 }
 
 static weft_status make_levels(ktx2_writer *writer) {
@@ -151,7 +139,7 @@ static weft_status make_levels(ktx2_writer *writer) {
   for (uint32_t level = 0; level < writer->from->mips; level++) {
     weft_plane plane = weft_container_mip(writer->from, level);
     writer->levels[level] = plane.data;
-    writer->index[level] = (level_entry){.bytes = plane.bytes, .plain_bytes = plane.bytes};
+    writer->index[level] = (ktx2_level){.packed_bytes = plane.bytes, .bytes = plane.bytes};
     if (writer->header.scheme)
       TRY(compress_level(writer, codec_find(compression), level));
   }
@@ -162,15 +150,15 @@ static weft_status make_levels(ktx2_writer *writer) {
 
 /* A plain level starts at a multiple of 4 and of its block's size, which is a power of two. */
 static void lay_out(ktx2_writer *writer) {
-  file_header *header = &writer->header;
-  header->descriptor_offset = (uint32_t)(sizeof *header + header->levels * sizeof(level_entry));
+  ktx2_start *header = &writer->header;
+  header->descriptor_offset = (uint32_t)(sizeof *header + header->levels * sizeof(ktx2_level));
   header->descriptor_bytes = writer->descriptor.total_bytes;
   header->pairs_offset = header->descriptor_offset + header->descriptor_bytes;
   uint64_t alignment = header->scheme ? 1 : MAX(weft_format_describe(writer->from->format)->bytes, 4);
   uint64_t end = (uint64_t)header->pairs_offset + header->pairs_bytes;
   for (uint32_t level = header->levels; level-- > 0;) {
     writer->index[level].offset = round_up(end, alignment);
-    end = writer->index[level].offset + writer->index[level].bytes;
+    end = writer->index[level].offset + writer->index[level].packed_bytes;
   }
 }
 
@@ -179,22 +167,22 @@ static weft_status write_levels(const ktx2_writer *writer) {
   const encoding *job = writer->job;
   uint64_t end = (uint64_t)writer->header.pairs_offset + writer->header.pairs_bytes;
   for (uint32_t level = writer->header.levels; level-- > 0;) {
-    const level_entry *entry = &writer->index[level];
+    const ktx2_level *entry = &writer->index[level];
     TRY(encoding_write(job, padding, entry->offset - end, job->error));
-    TRY(encoding_write(job, writer->levels[level], entry->bytes, job->error));
-    end = entry->offset + entry->bytes;
+    TRY(encoding_write(job, writer->levels[level], entry->packed_bytes, job->error));
+    end = entry->offset + entry->packed_bytes;
   }
   return WEFT_OK;
 }
 
 static weft_status write_file(ktx2_writer *writer) {
   const encoding *job = writer->job;
-  const file_header *header = &writer->header;
+  const ktx2_start *header = &writer->header;
   TRY(make_pairs(writer));
   TRY(make_levels(writer));
   lay_out(writer);
   TRY(encoding_write(job, header, sizeof *header, job->error));
-  TRY(encoding_write(job, writer->index, header->levels * sizeof(level_entry), job->error));
+  TRY(encoding_write(job, writer->index, header->levels * sizeof(ktx2_level), job->error));
   TRY(encoding_write(job, &writer->descriptor, header->descriptor_bytes, job->error));
   TRY(encoding_write(job, writer->pairs, header->pairs_bytes, job->error));
   return write_levels(writer);

@@ -4,7 +4,6 @@
 #include "base/format.h"
 #include "base/number.h"
 #include "io/whole_file.h"
-#include "media/containers/codes.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,9 +1,11 @@
 -- `weft pack texture`: a picture, or a grid of a sequence's or a graph's frames, as a streamed texture.
+-- A DDS or a KTX2 keeps its own blocks and mips if it can.
 
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
 local flags = require "weft.cli.shared.flags"
+local pack_container = require "weft.cli.pack_container"
 local progress = require "weft.cli.shared.progress"
 local suggest = require "weft.base.suggest"
 local tagged_space = require "weft.media.tagged_space"
@@ -18,7 +20,7 @@ local check = diagnostic.check
 function pack_texture.configure(parser)
   parser:option("--tile", "The tiles' size; default 64."):argname("KIB"):choices { "16", "64", "256" }
   parser
-    :option("--format", "Default srgba8, or rgba16f for floats; rgba8 keeps a file's values, as for normals.")
+    :option("--format", "Default a DDS's or a KTX2's own, rgba16f for floats, else srgba8; rgba8 keeps a file's values, as for normals.")
     :choices { "srgba8", "rgba8", "rgba16f" }
   parser
     :option("--grid", "Lay out this many frames of a sequence or a graph, row by row.")
@@ -67,6 +69,9 @@ function pack_texture.write(args)
   local path = args.graph[1]
   local columns, rows = table.unpack(args.grid or { 1, 1 })
   local info = path:find "%.%w+$" and color.names_picture(path) and check(core.probe(path))
+  if info and pack_container(args, info) then
+    return
+  end
   local graph = not info and weft.load(args.graph, { timeout = args.timeout })
   local running <close> = graph and weft.run(graph, flags.options(args, graph))
   local meter <close> = progress.start()
