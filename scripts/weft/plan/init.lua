@@ -21,6 +21,7 @@ local plan = {}
 ---@field needs? string[] the features that it needs of a device
 ---@field after string[] the passes of this frame that it depends on
 ---@field size? integer[] its threads, or the size of its targets
+---@field draws? integer the calls that a render pass makes
 ---@field batch integer from 0
 ---@field group integer passes of one group follow one barrier
 ---@field barriers integer
@@ -109,6 +110,18 @@ local function tidy(result)
   return result
 end
 
+---@param whole weft.Plan
+---@param build weft.Build
+local function count_draws(whole, build)
+  local counts = {}
+  for _, record in ipairs(build.passes.list) do
+    counts[record.name] = record.draws and #record.draws
+  end
+  for _, pass in ipairs(whole.passes) do
+    pass.draws = counts[pass.declared or pass.name]
+  end
+end
+
 ---The plans of all the devices, as one.
 ---@param build weft.Build
 ---@param count integer
@@ -122,6 +135,7 @@ function plan.gather(build, count, share)
   local whole = count > 1 and require "weft.plan.split.merge"(shares) or shares[1]
   whole.culled = count > 1 and tidy(diagnostic.check(core.plan(build.native, {}))).culled or whole.culled
   fuse.annotate(whole, build)
+  count_draws(whole, build)
   return whole
 end
 
