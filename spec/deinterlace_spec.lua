@@ -1,5 +1,4 @@
 -- fx.deinterlace.
-local core = require "weft.core"
 local fx = require "weft.fx"
 local kit = require "spec.kit"
 local weft = require "weft"
@@ -111,10 +110,7 @@ describe("fx.deinterlace on a clip", function()
   end)
 
   it("keeps its graph as a slider moves", function()
-    -- A file that has only just been saved is read again by the next build.
-    repeat
-      local _, is_settled = core.stamp(folder:file "fields.y4m")
-    until is_settled
+    kit.let_settle(folder:file "fields.y4m")
     local run <close> = weft.run(weft.graph {
       params = { field = 1 },
       build = function(g, p)

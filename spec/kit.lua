@@ -96,6 +96,14 @@ function kit.graphs_declared(fn)
   return count
 end
 
+-- A file that has only just been saved is read again by the next build.
+function kit.let_settle(path)
+  repeat
+    local _, is_settled = core.stamp(path)
+  until is_settled
+  return path
+end
+
 function kit.named(list, name)
   for index, item in ipairs(list) do
     if item.name == name then

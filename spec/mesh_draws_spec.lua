@@ -130,9 +130,7 @@ describe("a model of many parts", function()
       draw.material = { base_color = p.x / 8 }
       squares.draw(g, draw)
     end, { size = { 8, 8 }, params = { x = 1 } })
-    for _, path in ipairs(folder:list()) do
-      require("lfs").touch(folder:file(path), 1000, 1000)
-    end
+    kit.let_settle(file)
     local run <close> = weft.run(graph)
     run:step()
     local declared = kit.graphs_declared(function()
@@ -276,6 +274,86 @@ describe("blended parts", function()
       }, OVER)
     end)
     kit.assert_pixel({ 0.375, 0.625, 0.25, 1 }, pixels, 0, 0)
+  end)
+
+  it("are sorted anew as a slider moves the camera, with no new graph", function()
+    local file = kit.let_settle(panes())
+    local run <close> = weft.run(kit.graph(function(g, p)
+      local camera = g:camera { eye = { 0.5, 0.5, p.z }, target = { 0.5, 0.5, 0 }, fov = 0.1, reverse_z = true }
+      squares.draw(g, { mesh = g:mesh("panes", { file = file }), material = { roughness = 1 / p.z ^ 2 } }, {
+        blend = "over",
+        bind = { camera = camera, gain = math.abs(p.z) / 10 },
+        specialize = { "half_alpha" },
+        vertex = weft.glsl [[
+          #include "weft/camera.glsl"
+          uniform WeftCamera camera;
+          layout(location = 0) out vec2 coordinates;
+          void main() {
+            coordinates = weft_uv;
+            gl_Position = camera.view_projection * weft_model * vec4(weft_position, 1);
+          }
+        ]],
+        fragment = weft.glsl [[
+          uniform float gain, half_alpha = 0.5;
+          layout(location = 0) in vec2 uv;
+          out vec4 color;
+          void main() { color = vec4(gain * weft_material(uv).base_color.rgb, half_alpha); }
+        ]],
+      })
+    end, { size = { 1, 1 }, params = { z = 5 } }))
+    run:step()
+    kit.assert_pixel(FROM_THE_FRONT, run:read "out", 0, 0)
+    local declared = kit.graphs_declared(function()
+      run:set("z", -10)
+      run:step()
+    end)
+    assert.equal(0, declared)
+    kit.assert_pixel({ 0.5, 0.25, 1 }, run:read "out", 0, 0)
+  end)
+
+  it("are sorted with shaders of an old version, and beside a fragment shader of HLSL", function()
+    local file = panes()
+    local vertex = weft.glsl [[
+      #version 120
+      varying vec4 tint;
+      void main() {
+        vec4 place = weft_model * vec4(weft_position, 1);
+        tint = 0.5 * vec4(equal(place.zzzz, vec4(0, 1, -1, place.z)));
+        gl_Position = vec4(2.0 * place.xy - 1.0, 0.5 - place.z / 20.0, 1);
+      }
+    ]]
+    for _, fragment in ipairs {
+      weft.glsl "#version 120\nvoid main() { gl_FragColor = vec4(0.5 * weft_material(vec2(0)).base_color.rgb, 0.5); }",
+      weft.hlsl "float4 main(float4 tint : COLOR) : SV_Target { return tint; }",
+    } do
+      local pixels = squares.run({ 1, 1 }, function(g)
+        local keys = { blend = "over", vertex = vertex, fragment = fragment }
+        squares.draw(g, { mesh = g:mesh("panes", { file = file }) }, keys)
+      end)
+      kit.assert_pixel(FROM_THE_FRONT, pixels, 0, 0)
+    end
+  end)
+
+  it("are sorted in one call with a hundred textures #modern", function()
+    if not kit.has "shaderSampledImageArrayNonUniformIndexing" then
+      return pending "needs a device with lists of images"
+    end
+    local list, rest, expected = {}, { materials = {}, textures = {}, images = {} }, 0
+    for index = 1, 100 do
+      local rank = index * 7 % 100
+      list[index] = { at = { 0, 0, rank / 20 }, material = index }
+      rest.images[index] = squares.picture(folder, index .. ".tga", 1, 1, string.char(rank % 7 * 40, 0, 0, 255))
+      rest.textures[index] = { source = index - 1 }
+      rest.materials[index] = { alphaMode = "BLEND", occlusionTexture = { index = index - 1 } }
+      expected = expected + ((index - 1) % 7 * 40 / 255 - expected) / 8
+    end
+    local file = squares.write(folder, list, rest)
+    local pixels, graph = squares.run({ 1, 1 }, function(g)
+      local keys = { blend = "over", fragment = squares.fragment "vec4(vec3(m.occlusion), 1) / 8.0" }
+      squares.draw(g, { mesh = g:mesh("panes", { file = file }) }, keys)
+    end)
+    kit.assert_pixel({ expected }, pixels, 0, 0, 1e-5)
+    assert.equal(1, calls(graph))
   end)
 
   it("are sorted by the hundred", function()

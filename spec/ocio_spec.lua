@@ -1,5 +1,4 @@
 -- Expected pixels come from ocioconvert, on its exact path, or from a formula.
-local core = require "weft.core"
 local fx = require "weft.fx"
 local kit = require "spec.kit"
 local sources = require "weft.base.sources"
@@ -446,10 +445,7 @@ describe("fx.ocio", function()
     end
 
     it("reads nothing again, and declares no new graph", function()
-      local file = folder:write("still.cube", gain(2))
-      repeat
-        local _, is_settled = core.stamp(file)
-      until is_settled
+      local file = kit.let_settle(folder:write("still.cube", gain(2)))
       local run <close> = slider_run { file = file }
       local translate = spy.on(require "weft.ocio", "translate")
       finally(function()

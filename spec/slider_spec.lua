@@ -8,13 +8,6 @@ local weft = require "weft"
 local PARAMS = { "a", "b", "c" }
 local RAMP = weft.glsl "vec4 shade(vec2 uv) { return vec4(uv, uv.x * uv.y, 1); }"
 
--- A file that has only just been saved is read again by the next build.
-local function let_files_settle(path)
-  repeat
-    local _, is_settled = core.stamp(path)
-  until is_settled
-end
-
 -- A graph of these stages in a row, each { stage, parameter }, and what they share.
 local function graph_of(recipe, folder)
   local scene = { folder = folder, picture = folder:file "still.png", log = {}, kept = {}, builds = 0 }
@@ -62,7 +55,7 @@ describe("after run:set", function()
   setup(function()
     folder = kit.folder()
     kit.noise({ 8, 4 }):save(folder:file "still.png")
-    let_files_settle(folder:file "still.png")
+    kit.let_settle(folder:file "still.png")
   end)
 
   teardown(function()
@@ -207,14 +200,14 @@ describe("after run:set", function()
     )
     local function save(k, width)
       weft.pixels({ size = { width, 1 }, fill = 1 }):save(folder:file "saved.png")
-      let_files_settle(folder:write("k.glsl", "#define K " .. k))
+      kit.let_settle(folder:write("k.glsl", "#define K " .. k))
     end
     save(1, 1)
     local run <close> = started(function(g)
       local picture = g:input("s", { file = folder:file "saved.png" })
       g:output("out", g:filter("f", { shader = shader, bind = { s = picture } }))
     end)
-    let_files_settle(folder:write("k.glsl", "#define K 2"))
+    kit.let_settle(folder:write("k.glsl", "#define K 2"))
     assert.equal(2, red_after(run, 2))
     save(2, 5)
     assert.equal(10, red_after(run, 3))
