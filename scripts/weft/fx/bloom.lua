@@ -15,31 +15,32 @@ local function glow_of(g, level, depth, spread)
   end
   local half = g:filter(
     "down" .. depth,
-    { shader = "bloom_down.glsl", bind = { source = level }, size = level.size // 2 }
+    { shader = "bloom_down.glsl", bind = { source = level }, size = level.size // 2, format = level.format }
   )
   local bind = { fine = level, coarse = glow_of(g, half, depth + 1, spread), spread = spread }
-  return g:filter("up" .. depth, { shader = "bloom_up.glsl", bind = bind, size = level.size })
+  return g:filter("up" .. depth, { shader = "bloom_up.glsl", bind = bind, size = level.size, format = level.format })
 end
 
 ---Adds a glow around bright light. Alpha is kept, and a pixel with a NaN or an infinity casts no glow.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image
 local bloom = effect.new("bloom", {
   settings = {
-    threshold = effect.number(1, 0, 65504),
+    threshold = effect.number(1, 0, 1e15),
     knee = effect.number(0.5, 0, 1),
     intensity = effect.number(0.5, 0, 100),
     spread = effect.number(0.7, 0, 1),
   },
   body = function(g, options, image)
-    local bind = { threshold = options.threshold, knee = options.knee }
+    local most = effect.brightest(image)
+    local bind = { threshold = options.threshold, knee = options.knee, most = most }
     local bright = effect.filter(
       g,
       "bright",
       "bloom_bright.glsl",
       image,
-      { bind = bind, size = image.size // 2, format = "rgba16f" }
+      { bind = bind, size = image.size // 2 }
     )
-    bind = { glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity }
+    bind = { glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity, most = most }
     return effect.filter(g, "add", "bloom_add.glsl", image, { bind = bind })
   end,
 })

@@ -1,14 +1,12 @@
 // The light above the threshold, at half size. Texels are fetched singly, since a filtered tap would
 // carry a NaN or an infinity into its neighbours before it could be dropped.
 uniform sampler2D source;
-uniform float threshold, knee;
-
-const float HALF_MAX = 65504.0;
+uniform float threshold, knee, most;
 
 vec3 excess(ivec2 texel) {
   vec3 color = texelFetch(source, texel, 0).rgb;
   if (any(isnan(color)) || any(isinf(color))) return vec3(0);
-  color = clamp(color, 0.0, HALF_MAX);
+  color = clamp(color, 0.0, most);
   float peak = max(color.r, max(color.g, color.b));
   float width = knee * threshold;
   float soft = clamp(peak - threshold + width, 0.0, 2.0 * width);
@@ -28,5 +26,5 @@ vec4 shade(vec2 uv) {
       sum += share.x * share.y * excess(ivec2(x, y));
     }
   }
-  return vec4(min(sum, HALF_MAX), 1);
+  return vec4(min(sum, most), 1);
 }

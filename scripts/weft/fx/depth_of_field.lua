@@ -1,21 +1,27 @@
-local derive = require "weft.base.derive"
 local effect = require "weft.fx.effect"
-local wmath = require "weft.media.math"
+local viewpoint = require "weft.fx.viewpoint"
+
+local USUAL_FOCUS = 10
 
 ---Blurs by a thin lens focused at the distance `focus`. `radius` is the blur at infinity, in pixels.
 ---@type fun(g: weft.Builder, image: weft.Image, options?: table): weft.Image
 local depth_of_field = effect.new("depth_of_field", {
   settings = {
     depth = effect.IMAGE,
-    projection = effect.MATRIX,
-    focus = effect.number(10, 1e-9, 1e30),
+    camera = viewpoint.CAMERA,
+    projection = viewpoint.MATRIX,
+    focus = effect.number(nil, 1e-9, 1e30),
     radius = effect.number(6, 0, 64),
   },
+  check = function(options)
+    viewpoint.check(options, "fx.depth_of_field", "projection")
+    viewpoint.check_direction(options, options.depth, "fx.depth_of_field")
+  end,
   body = function(g, options, image)
     local bind = {
       depth = options.depth,
-      unproject = derive(wmath.inverse, options.projection),
-      focus = options.focus,
+      unproject = viewpoint.unproject(options),
+      focus = options.focus or options.camera and options.camera.distance or USUAL_FOCUS,
       radius = options.radius,
     }
     local sized = effect.filter(g, "circles", "lens_circles.glsl", image, { bind = bind })

@@ -82,7 +82,6 @@ function effect.check_image(image, key, owner)
   return image:mip(0):sampled { filter = "linear", wrap = "clamp" }
 end
 
-effect.MATRIX = { check = expect.varying(expect.matrix), required = true }
 effect.IMAGE = { check = effect.check_image, required = true }
 
 ---A float format that holds an image's values.
@@ -90,6 +89,13 @@ effect.IMAGE = { check = effect.check_image, required = true }
 ---@return string
 function effect.format(image)
   return image.format:find "32f" and "rgba32f" or "rgba16f"
+end
+
+---The most light that such a format is given. With floats, that leaves room for sums.
+---@param image weft.Image
+---@return number
+function effect.brightest(image)
+  return effect.format(image) == "rgba32f" and 1e36 or 65504
 end
 
 ---A filter from a shader in this folder, into a new image like `source`, which it binds too.

@@ -1,11 +1,17 @@
 // After Timothy Lottes's method.
+#include "finite.glsl"
 #include "weft/color.glsl"
 uniform sampler2D source;
 uniform float threshold;
 
 const float FARTHEST = 24.0;
 
-vec4 near(vec2 offset) { return texture(source, (vec2(weft_pixel) + 0.5 + offset) / vec2(weft_size)); }
+// Where a tap touches a NaN or an infinity, this pixel's own colour stands in.
+vec4 near(vec2 offset) {
+  vec4 color = texture(source, (vec2(weft_pixel) + 0.5 + offset) / vec2(weft_size));
+  return is_finite(color) ? color : texelFetch(source, weft_pixel, 0);
+}
+
 float lightness(vec2 offset) { return sqrt(max(luminance(near(offset).rgb), 0.0)); }
 
 // How sharply it bends along `axis`, over three rows.
@@ -26,12 +32,14 @@ vec2 run(vec2 start, vec2 along, float tolerance) {
 }
 
 vec4 shade(vec2 uv) {
+  vec4 own = texelFetch(source, weft_pixel, 0);
+  if (!is_finite(own)) return own;
   float here = lightness(vec2(0));
   vec4 around =
       vec4(lightness(vec2(1, 0)), lightness(vec2(-1, 0)), lightness(vec2(0, 1)), lightness(vec2(0, -1))) -
       here;
   vec2 steepest = max(abs(around.xz), abs(around.yw));
-  if (max(steepest.x, steepest.y) < max(0.03, threshold * here)) return texelFetch(source, weft_pixel, 0);
+  if (max(steepest.x, steepest.y) < max(0.03, threshold * here)) return own;
   bool level = bend(vec2(0, 1)) >= bend(vec2(1, 0));
   vec2 sides = level ? around.zw : around.xy, along = level ? vec2(1, 0) : vec2(0, 1);
   float rise = abs(sides.x) > abs(sides.y) ? sides.x : sides.y;

@@ -13,6 +13,7 @@ return {
   fxaa = require "weft.fx.fxaa",
   histogram = require "weft.fx.histogram",
   lut = require "weft.fx.lut",
+  motion_blur = require "weft.fx.motion_blur",
   ocio = require "weft.fx.ocio",
   pad = require "weft.fx.pad",
   prefix_sum = require "weft.fx.prefix_sum",

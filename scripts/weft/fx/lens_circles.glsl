@@ -1,10 +1,12 @@
-// The colour, with the radius of its circle of confusion as alpha: negative in front of the focus.
+// The colour, with the radius of its circle of confusion as alpha: negative in front of the focus. A colour that
+// is not finite stays so, and a depth that is not counts as far.
 #include "weft/depth.glsl"
 uniform sampler2D source, depth;
 uniform mat4 unproject;
 uniform float focus, radius;
 
 vec4 shade(vec2 uv) {
-  float away = -place_of(depth, unproject, ivec2(uv * vec2(textureSize(depth, 0)))).z;
-  return vec4(texelFetch(source, weft_pixel, 0).rgb, radius * max(1.0 - focus / away, -1.0));
+  float z = texelFetch(depth, ivec2(uv * vec2(textureSize(depth, 0))), 0).r;
+  float away = -place_at(unproject, uv, is_depth(z) ? z : far_depth_of(unproject)).z;
+  return vec4(texelFetch(source, weft_pixel, 0).rgb, radius * (1.0 - focus / max(away, 0.5 * focus)));
 }

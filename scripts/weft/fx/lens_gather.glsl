@@ -1,18 +1,30 @@
-// Walks a spiral outward. A tap counts if its own circle reaches here, and else stands for the mean so far.
+// Walks a spiral outward. The pixel is the mean of its own circle, but for what is nearer. That is laid over it,
+// each tap with its light shared among as many taps as its circle holds, so that no light is made or lost.
+#include "finite.glsl"
 uniform sampler2D source, sized;
 uniform float radius;
 
 const int TAPS = 48;
 
+// The share of a circle's light that goes to a tap.
+float share(float circle, int tap) {
+  float part = circle / radius, held = max(float(TAPS) * part * part, 1.0);
+  return clamp(held - float(tap), 0.0, 1.0) / held;
+}
+
 vec4 shade(vec2 uv) {
-  vec4 centre = texelFetch(sized, weft_pixel, 0);
-  vec3 mean = centre.rgb;
+  vec4 own = texelFetch(source, weft_pixel, 0), centre = texelFetch(sized, weft_pixel, 0);
+  if (!is_finite(centre) || radius < 0.5) return own;
+  vec4 behind = vec4(centre.rgb, 1) * share(centre.a, 0), front = vec4(0);
   for (int i = 1; i < TAPS; i++) {
     float away = radius * sqrt((float(i) + 0.5) / TAPS), angle = 2.39996323 * float(i);
-    vec4 tap = texture(sized, uv + away * vec2(cos(angle), sin(angle)) / vec2(weft_size));
-    // What lies behind may not spread over something sharper.
-    float reach = tap.a > centre.a ? min(abs(tap.a), 2.0 * abs(centre.a)) : abs(tap.a);
-    mean += (tap.rgb - mean) * clamp(2.0 * (reach - away) + 0.5, 0.0, min(2.0 * reach, 1.0)) / float(i + 1);
+    ivec2 at = weft_pixel + ivec2(round(away * vec2(cos(angle), sin(angle))));
+    vec4 tap = texelFetch(sized, clamp(at, ivec2(0), weft_size - 1), 0);
+    if (!is_finite(tap)) continue;
+    if (tap.a < centre.a)
+      front += vec4(tap.rgb, 1) * share(tap.a, i);
+    else
+      behind += vec4(tap.rgb, 1) * share(centre.a, i);
   }
-  return vec4(mean, texelFetch(source, weft_pixel, 0).a);
+  return vec4(front.rgb / max(front.a, 1.0) + max(1.0 - front.a, 0.0) * behind.rgb / behind.a, own.a);
 }

@@ -1,18 +1,18 @@
 // The finest cascade that holds the place decides. The place is lifted off its surface, which must not shadow
-// itself.
+// itself. All is in view space, which stays precise far from the world's origin.
 #include "weft/depth.glsl"
 uniform sampler2D source;
 uniform sampler2DArrayShadow maps;
 uniform mat4 unproject, lights[CASCADES];
 
 vec4 shade(vec2 uv) {
-  if (texelFetch(source, weft_pixel, 0).r == 1.0) return vec4(1);
+  if (!is_surface(texelFetch(source, weft_pixel, 0).r, far_depth_of(unproject))) return vec4(1);
   vec3 place = place_of(source, unproject, weft_pixel), normal = normal_of(source, unproject, weft_pixel);
   float texel = 1.0 / float(textureSize(maps, 0).x);
   for (int i = 0; i < CASCADES; i++) {
     float lift = 4.0 * texel / length(transpose(mat3(lights[i]))[0]);
     vec3 at = (lights[i] * vec4(place + lift * normal, 1)).xyz;
-    if (max(abs(at.x), abs(at.y)) > 1.0 - 6.0 * texel || at.z > 1.0) continue;
+    if (!(max(abs(at.x), abs(at.y)) <= 1.0 - 6.0 * texel && at.z <= 1.0)) continue;
     float lit = 0.0;
     for (int tap = 0; tap < 9; tap++)
       lit += textureGrad(

@@ -7,6 +7,7 @@ uniform float radius;
 
 const int SLICES = 2, STEPS = 6;
 const float HALF_TURN = 3.14159265;
+const float NOWHERE = 1000.0; // the log of no float
 
 // The cosine of the angle from `eye` to the horizon, `reach` pixels that way.
 float horizon(vec3 place, vec3 eye, vec2 reach, float phase, float lowest) {
@@ -15,7 +16,9 @@ float horizon(vec3 place, vec3 eye, vec2 reach, float phase, float lowest) {
     ivec2 at =
         weft_pixel + ivec2(round(reach * pow((float(i) + phase) / STEPS, 2.0) + 1.5 * normalize(reach)));
     if (at != clamp(at, ivec2(0), weft_size - 1)) break;
-    vec3 toward = place_of(source, unproject, at) - place;
+    float depth = texelFetch(source, at, 0).r;
+    if (!is_surface(depth, far_depth_of(unproject))) continue;
+    vec3 toward = place_at(unproject, (vec2(at) + 0.5) / vec2(weft_size), depth) - place;
     highest = max(highest,
                   mix(dot(normalize(toward), eye), lowest, smoothstep(0.6 * radius, radius, length(toward))));
   }
@@ -24,11 +27,12 @@ float horizon(vec3 place, vec3 eye, vec2 reach, float phase, float lowest) {
 
 vec4 shade(vec2 uv) {
   float depth = texelFetch(source, weft_pixel, 0).r, open = 0.0, whole = 0.0;
-  vec3 place = place_at(unproject, uv, depth);
-  if (depth == 1.0) return vec4(1, log2(abs(place.z)), 0, 0);
-  vec3 eye = normalize(place_at(unproject, uv, 0.0) - place),
-       normal = normal_of(source, unproject, weft_pixel);
-  float pixels = radius * float(weft_size.x) / distance(place_at(unproject, uv + vec2(1, 0), depth), place);
+  if (!is_surface(depth, far_depth_of(unproject))) return vec4(1, NOWHERE, 0, 0);
+  bool is_parallel = unproject[2].w == 0.0;
+  vec3 place = place_at(unproject, uv, depth), normal = normal_of(source, unproject, weft_pixel);
+  vec3 eye = is_parallel ? vec3(0, 0, 1) : -normalize(place);
+  float width = distance(place_at(unproject, uv + vec2(1, 0), depth), place);
+  float pixels = max(radius * float(weft_size.x) / width, 1e-3);
   int cell = weft_pixel.x % 4 + weft_pixel.y % 4 * 4;
   for (int slice = 0; slice < SLICES; slice++) {
     float angle = (float(slice) + (float(cell * 7 % 16) + 0.5) / 16.0) * HALF_TURN / SLICES;
@@ -47,5 +51,7 @@ vec4 shade(vec2 uv) {
       whole += arcs.y;
     }
   }
-  return vec4(open / whole, log2(abs(place.z)), 0, 0);
+  // Without perspective, a surface may lie level with the eye.
+  float away = abs(place.z) + (is_parallel ? width : 0.0), seen = open / whole;
+  return vec4(isnan(seen) || isinf(seen) ? 1.0 : seen, log2(away), 0, 0);
 }

@@ -1,17 +1,21 @@
-local derive = require "weft.base.derive"
 local effect = require "weft.fx.effect"
-local wmath = require "weft.media.math"
+local viewpoint = require "weft.fx.viewpoint"
 
 ---Returns the cosine-weighted share of the sky that each pixel sees past what lies within `radius` of it.
 ---@type fun(g: weft.Builder, depth: weft.Image, options: table): weft.Image
 local ssao = effect.new("ssao", {
   settings = {
-    projection = effect.MATRIX,
+    camera = viewpoint.CAMERA,
+    projection = viewpoint.MATRIX,
     radius = effect.number(0.5, 1e-9, 1e30),
     channel = effect.choice("compute", "render"),
   },
+  check = function(options)
+    viewpoint.check(options, "fx.ssao", "projection")
+  end,
   body = function(g, options, depth)
-    local bind = { unproject = derive(wmath.inverse, options.projection), radius = options.radius }
+    viewpoint.check_direction(options, depth, "fx.ssao")
+    local bind = { unproject = viewpoint.unproject(options), radius = options.radius }
     local noisy = effect.filter(
       g,
       "horizons",

@@ -1,8 +1,8 @@
-// History is found by the camera's motion alone, and held within the colours now around the pixel.
+// History is found by the motion of the nearest surface around the pixel, so that an edge goes with what is in
+// front, and is held within the colours that are now around it.
+#include "motion.glsl"
 #include "weft/color.glsl"
-#include "weft/depth.glsl"
-uniform sampler2D source, before, depth, last_camera;
-uniform mat4 unproject;
+uniform sampler2D source, before;
 uniform float feedback;
 uniform bool fresh;
 
@@ -19,22 +19,59 @@ vec4 history_at(vec2 uv) {
   return sum;
 }
 
-vec4 shade(vec2 uv) {
-  vec4 now = finite(texelFetch(source, weft_pixel, 0)), low = now, high = now;
-  float nearest = 1.0;
+ivec2 neighbour(int i) { return clamp(weft_pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), weft_size - 1); }
+
+// With no depth, what is fastest counts as nearest.
+float rank(ivec2 pixel) {
+#ifdef DEPTH
+  return closeness(pixel);
+#else
+  return length(velocity_of(pixel, 0.0));
+#endif
+}
+
+vec2 leading_velocity() {
+  ivec2 leader = weft_pixel;
+  float highest = -1.0;
   for (int i = 0; i < 9; i++) {
-    ivec2 at = clamp(weft_pixel + ivec2(i % 3, i / 3) - 1, ivec2(0), weft_size - 1);
-    vec4 neighbour = finite(texelFetch(source, at, 0));
-    low = min(low, neighbour);
-    high = max(high, neighbour);
-    nearest = min(nearest, texelFetch(depth, at * textureSize(depth, 0) / weft_size, 0).r);
+    ivec2 at = neighbour((i + 4) % 9); // the pixel's own comes first, and so wins a tie
+    float own = rank(at);
+#ifdef VELOCITY
+    if (!is_finite(drawn_velocity(at).xyxy)) continue;
+#endif
+    if (own > highest) {
+      highest = own;
+      leader = at;
+    }
   }
-  vec4 place = vec4(place_at(unproject, uv, nearest), 1), clip = vec4(0);
-  for (int i = 0; i < 4; i++) clip += place[i] * texelFetch(last_camera, ivec2(i, 0), 0);
-  vec2 then = vec2(0.5, -0.5) * clip.xy / clip.w + 0.5;
-  if (fresh || !(clip.w > 0.0) || then != clamp(then, 0.0, 1.0)) return now;
-  vec4 old = clamp(history_at(then), low, high);
-  // Light above white counts for less, so that one bright sample does not flicker.
-  vec2 shares = vec2(1.0 - feedback, feedback) / max(vec2(luminance(now.rgb), luminance(old.rgb)), 1.0);
+  return velocity_of(leader, closeness(leader));
+}
+
+vec4 blend(vec4 now, vec4 old) {
+  vec2 shares = vec2(1.0 - feedback, feedback);
+#ifdef HALVES
+  // Light above white counts for less, so that one bright sample does not flicker. That loses some of it.
+  shares /= max(vec2(luminance(now.rgb), luminance(old.rgb)), 1.0);
+#endif
   return (shares.x * now + shares.y * old) / (shares.x + shares.y);
+}
+
+vec4 shade(vec2 uv) {
+  vec4 low = vec4(3e38), high = -low, sum = vec4(0);
+  float count = 0.0;
+  for (int i = 0; i < 9; i++) {
+    vec4 color = texelFetch(source, neighbour(i), 0);
+    if (!is_finite(color)) continue;
+    low = min(low, color);
+    high = max(high, color);
+    sum += color / 9.0;
+    count++;
+  }
+  if (count == 0.0) return vec4(0);
+  vec4 now = texelFetch(source, weft_pixel, 0);
+  if (!is_finite(now)) now = sum * (9.0 / count);
+  vec2 then = uv - leading_velocity();
+  if (fresh || then != clamp(then, 0.0, 1.0)) return now;
+  vec4 old = history_at(then);
+  return is_finite(old) ? blend(now, clamp(old, low, high)) : now;
 }

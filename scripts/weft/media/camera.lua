@@ -192,4 +192,30 @@ function camera.reverses(value)
   end
 end
 
+---What stands to another camera as a bound value does to its own. Of single members, only matrices are exchanged.
+---@param value any
+---@param other weft.LiveCamera
+---@param only? weft.LiveCamera whose values count; default any camera's
+---@return (weft.LiveCamera|function)?
+function camera.counterpart(value, other, only)
+  if camera.is(value) then
+    return (not only or only.view == value.view) and other or nil
+  end
+  local name = members[value] and members[value].name
+  local is_matrix = name and (name:find "view" or name:find "projection")
+  return is_matrix and (not only or only[name] == value) and other[name] or nil
+end
+
+---@param self weft.LiveCamera
+---@return weft.CameraNumber? distance to well behind what it frames; nil if it frames nothing
+function camera.reach(self)
+  local framed = members[self.view].rig.settings.frame
+  return framed
+    and function(frame)
+      local view, centre = self.view(frame), framed.centre
+      local _, _, z = matrices.apply(view, centre[1], centre[2], centre[3])
+      return math.max(-z, 0) + 4 * framed.radius
+    end
+end
+
 return camera

@@ -194,8 +194,10 @@ function Shot:take_projection(projection, is_reversed)
   local zero, one = distance_at(inverse, 0), distance_at(inverse, 1)
   matrices.copy(self.projection, projection)
   self.near, self.far = math.min(zero, one), math.max(zero, one)
-  self.far_depth = zero > one and 0 or 1
-  if is_reversed == not (zero > one) then
+  -- Perspective tells by w, which holds even if the matrix has a view in it.
+  local runs_back = inverse[12] > 0 or inverse[12] == 0 and zero > one
+  self.far_depth = runs_back and 0 or 1
+  if is_reversed == not runs_back then
     return ("reverse_z is %s, but its projection gives what is far a depth of %d"):format(
       is_reversed,
       self.far_depth
