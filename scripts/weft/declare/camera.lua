@@ -72,7 +72,7 @@ end)
 ---@return any
 local function bounds_of(thing)
   if thing.animation and expect.class_of(thing.mesh) == "weft.Mesh" then
-    return posed.bounds(thing.mesh, (mesh_pose.animation(thing.mesh, thing.animation, OWNER)))
+    return posed.bounds(thing.mesh.scene, (mesh_pose.animation(thing.mesh, thing.animation, OWNER)))
   end
   return thing.bounds or type(thing.mesh) == "table" and thing.mesh.bounds
 end

@@ -185,8 +185,9 @@ end
 ---@param build weft.Build
 ---@param draws weft.DrawRecord[] the script's, checked
 ---@param owner string
+---@param are_recalled? boolean their last frame's positions will be asked for
 ---@return table<integer, weft.Pose> by draw, for those that have a mesh
-function mesh_pose.of_draws(build, draws, owner)
+function mesh_pose.of_draws(build, draws, owner, are_recalled)
   local poses = {}
   for index, draw in ipairs(draws) do
     if draw.mesh then
@@ -196,7 +197,7 @@ function mesh_pose.of_draws(build, draws, owner)
   end
   for index in ipairs(draws) do
     if poses[index] then
-      poses[index]:declare_streams()
+      poses[index]:declare_streams(are_recalled)
     end
   end
   return poses

@@ -70,6 +70,17 @@ function Pose:for_each(shader, count, desc)
   return self.crowd:add_pass(shader, desc)
 end
 
+---Declares a buffer for what another held in the last frame. That comes from its history, so it holds across a
+---rebuild, whatever that has changed.
+---@private
+---@param role string
+---@param now weft.Buffer
+---@return table bind for the pass that fills it
+function Pose:history(role, now)
+  self.buffers[role] = self.crowd:buffer(self:label(role), now.bytes)
+  return { before = now.previous, is_first = now.fresh, previous = self.buffers[role] }
+end
+
 ---What media/pose/spans.glsl needs.
 ---@private
 ---@return table bind
@@ -87,7 +98,8 @@ function Pose:spans()
 end
 
 ---@private
-function Pose:deform_vertices()
+---@param remembers boolean the same pass is to write the last frame's positions
+function Pose:deform_vertices(remembers)
   local mesh, rig, streams = self.clip.mesh, self.clip.rig, self.streams
   local bind, defines = self:spans()
   defines.INFLUENCES = mesh.buffers.joints and #rig.joints > 0 and mesh.scene.influences or 0
@@ -102,13 +114,23 @@ function Pose:deform_vertices()
     bind["rest_" .. stream] = mesh.buffers[stream]
     bind["posed_" .. stream] = streams[stream]
   end
-  self:for_each("vertices.glsl", #mesh.scene.streams.position // 12, {
-    name = self:label "pose",
-    bind = bind,
-    defines = defines,
-    covered = streams.position,
-    also_covered = { [streams.normal] = true, [streams.tangent] = true },
-  })
+  local also_covered = { [streams.normal] = true, [streams.tangent] = true }
+  defines.REMEMBERS = remembers and 1 or 0
+  if remembers then
+    bind = params.merge(bind, self:history("previous_position", streams.position))
+    also_covered[bind.previous] = true
+  end
+  self:for_each(
+    "vertices.glsl",
+    #mesh.scene.streams.position // 12,
+    {
+      name = self:label "pose",
+      bind = bind,
+      defines = defines,
+      covered = streams.position,
+      also_covered = also_covered,
+    }
+  )
 end
 
 ---@private
@@ -131,14 +153,16 @@ function Pose:morph_attribute(attribute)
 end
 
 ---Gives it its `streams`, unless it has them. Its crowd takes no more members after that.
-function Pose:declare_streams()
+---@param is_recalled? boolean `previous_positions` is sure to be asked for, which can then do without a pass
+function Pose:declare_streams(is_recalled)
   local scene, rig = self.clip.mesh.scene, self.clip.rig
   if self.streams then
     return
   end
   self.streams = {}
   if rig.deforms then
-    self:deform_vertices()
+    -- A pass that runs once would not run again for its own history.
+    self:deform_vertices(is_recalled == true and not self.crowd.is_still)
   end
   for _, attribute in ipairs(rig.deforms and rig.weights[1] and ATTRIBUTES or {}) do
     if scene.morph_floats > PLAIN_MORPH_FLOATS and scene.streams[attribute.stream] then
@@ -147,7 +171,6 @@ function Pose:declare_streams()
   end
 end
 
----It comes from the buffer's history, so it holds across a rebuild, whatever that has changed.
 ---@private
 ---@param role string
 ---@param now weft.Buffer
@@ -155,17 +178,8 @@ end
 ---@return weft.Buffer
 function Pose:recall(role, now, has_pairs)
   if not self.buffers[role] then
-    local previous = self.crowd:buffer(self:label(role), now.bytes)
-    self.buffers[role] = self:for_each("previous.glsl", now.bytes // 4, {
-      bind = {
-        now = now,
-        before = now.previous,
-        is_first = now.fresh,
-        previous = previous,
-        has_pairs = has_pairs,
-      },
-      covered = previous,
-    })
+    local bind = params.merge(self:history(role, now), { now = now, has_pairs = has_pairs })
+    self:for_each("previous.glsl", now.bytes // 4, { bind = bind, covered = bind.previous })
   end
   return self.buffers[role]
 end

@@ -25,10 +25,29 @@ local posed = {}
 ---@field bounds { min: weft.Vector, max: weft.Vector } of the whole animation
 ---@field cameras weft.Camera[] as the mesh's; where one moves, its `view` is a function of the frame
 ---@field lights table[] likewise with `position` and `direction`
----@field name string for the library alone, as are the next two
+---@field name string for the library alone, as are the fields below
 ---@field animation? integer
 ---@field token table
+---@field scene weft.Scene
 local MeshPose = { __name = "weft.MeshPose" }
+
+---@param scene weft.Scene
+---@param animation? weft.SceneAnimation
+---@return { min: weft.Vector, max: weft.Vector } bounds that it stays in
+function posed.bounds(scene, animation)
+  local bounds = motion_bounds(scene, animation)
+  return { min = { table.unpack(bounds, 1, 3) }, max = { table.unpack(bounds, 4, 6) } }
+end
+
+---The bounds take the whole animation to find, so that waits until they are read.
+---@param key any
+---@return any
+function MeshPose:__index(key)
+  if key == "bounds" then
+    self.bounds = posed.bounds(self.scene, self.scene.animations[self.animation])
+    return self.bounds
+  end
+end
 
 ---@return string
 function MeshPose:__tostring()
@@ -53,6 +72,7 @@ function posed.declare(build, _, owner, mesh, options)
     name = pose.name,
     animation = select(2, mesh_pose.animation(mesh, choice.animation, owner)),
     token = build.token,
+    scene = mesh.scene,
     positions = buffers.position,
     normals = buffers.normal,
     tangents = buffers.tangent,
@@ -107,14 +127,6 @@ local function following(list, fields, scene, animation, time)
   return copies
 end
 
----@param mesh weft.Mesh
----@param animation? weft.SceneAnimation
----@return { min: weft.Vector, max: weft.Vector } bounds that it stays in
-function posed.bounds(mesh, animation)
-  local bounds = motion_bounds(mesh.scene, animation)
-  return { min = { table.unpack(bounds, 1, 3) }, max = { table.unpack(bounds, 4, 6) } }
-end
-
 ---Adds what is no part of the graph. It is made for each build, since it has that build's time.
 ---@param self weft.MeshPose
 ---@param mesh weft.Mesh
@@ -124,7 +136,6 @@ function posed.complete(self, mesh, options)
   local scene = mesh.scene
   local animation = self.animation and scene.animations[self.animation]
   local time = animation and (options or {}).time
-  self.bounds = posed.bounds(mesh, animation)
   self.cameras = following(mesh.cameras, { view = view_of }, scene, animation, time)
   self.lights =
     following(mesh.lights, { position = position_of, direction = direction_of }, scene, animation, time)

@@ -17,50 +17,75 @@ local TOLERANCE = 1e-4
 ---@class weft.MovingBox
 ---@field anchor weft.Anchor
 ---@field box number[]
----@field channel? table of the weights that change it, which have the next two
----@field rest? number[]
----@field deltas? number[][] for each target, the bounds of how far it moves a vertex
 
 ---@return number[]
 local function empty()
   return { math.huge, math.huge, math.huge, -math.huge, -math.huge, -math.huge }
 end
 
----@param scene weft.Scene
----@param part table
----@param target integer from 0
----@return number[]
-local function delta_bounds(scene, part, target)
-  local bounds, stride = empty(), 4 * scene.morph_floats
-  local first = 4 * part.first_morph + target * part.vertex_count * stride + 1
-  for at = first, first + (part.vertex_count - 1) * stride, stride do
-    local x, y, z = string.unpack("fff", scene.streams.morphs, at)
-    bounds[1], bounds[4] = x < bounds[1] and x or bounds[1], x > bounds[4] and x or bounds[4]
-    bounds[2], bounds[5] = y < bounds[2] and y or bounds[2], y > bounds[5] and y or bounds[5]
-    bounds[3], bounds[6] = z < bounds[3] and z or bounds[3], z > bounds[6] and z or bounds[6]
+---The least and the greatest that each of a part's weights comes to.
+---@param posed weft.Rig
+---@param part weft.ScenePart one with a channel of weights
+---@return number[] lows
+---@return number[] highs
+local function weight_ranges(posed, part)
+  local first, lows, highs = posed.first_weights[part.node], {}, {}
+  local channel, player, weights = posed.weights[first + 1].channel, motion.player(), {}
+  local steps, before = channel.interpolation == "cubic" and EVEN_STEPS or 1, nil
+  for at = 1, #channel.times, 4 do
+    local time = string.unpack("f", channel.times, at)
+    for step = before and 1 or steps, steps do
+      player:seek(step == steps and time or before + (time - before) * step / steps)
+      player:weights(channel, weights)
+      for target = 1, part.targets do
+        local weight = weights[target] or posed.weights[first + target].rest
+        lows[target] = math.min(lows[target] or weight, weight)
+        highs[target] = math.max(highs[target] or weight, weight)
+      end
+    end
+    before = time
   end
-  return bounds
+  return lows, highs
+end
+
+---It holds each vertex with any weights within their ranges.
+---@param scene weft.Scene
+---@param part weft.ScenePart
+---@param lows number[]
+---@param highs number[]
+---@return number[]
+local function morphed_box(scene, part, lows, highs)
+  local box, streams, floats = empty(), scene.streams, scene.morph_floats
+  for number = 0, 3 * part.vertex_count - 1 do
+    local vertex, axis = number // 3, number % 3
+    local least = string.unpack("f", streams.position, 4 * (3 * part.first_vertex + number) + 1)
+    local greatest, first = least, 4 * (part.first_morph + vertex * floats + axis) + 1
+    for target = 1, part.targets do
+      local low, high = lows[target], highs[target]
+      if low ~= 0 or high ~= 0 then
+        local delta =
+          string.unpack("f", streams.morphs, first + 4 * (target - 1) * part.vertex_count * floats)
+        least = least + delta * (delta < 0 and high or low)
+        greatest = greatest + delta * (delta < 0 and low or high)
+      end
+    end
+    box[axis + 1] = math.min(box[axis + 1], least)
+    box[axis + 4] = math.max(box[axis + 4], greatest)
+  end
+  return box
 end
 
 ---@param scene weft.Scene
 ---@param posed weft.Rig
----@param place integer of a part with no skin
----@param known table<integer, number[][]> deltas, by `first_morph`
----@return weft.MovingBox
-local function part_box(scene, posed, place, known)
-  local part = scene.parts[place]
-  local moving = { anchor = posed.parts[place], box = part.bounds }
-  moving.channel = (part.targets or 0) > 0 and posed.weights[posed.first_weights[part.node] + 1].channel
-    or nil
-  if moving.channel then
-    moving.rest = scene.nodes[part.node + 1].weights or {}
-    moving.deltas = known[part.first_morph] or {}
-    for target = #moving.deltas + 1, math.min(part.targets, rig.width_of(moving.channel)) do
-      moving.deltas[target] = delta_bounds(scene, part, target - 1)
-    end
-    known[part.first_morph] = moving.deltas
+---@param part weft.ScenePart one with no skin
+---@param known table<integer, number[]> by first vertex, which instances share
+---@return number[] box before its matrix
+local function part_box(scene, posed, part, known)
+  if (part.targets or 0) == 0 or not posed.weights[posed.first_weights[part.node] + 1].channel then
+    return part.bounds
   end
-  return moving
+  known[part.first_vertex] = known[part.first_vertex] or morphed_box(scene, part, weight_ranges(posed, part))
+  return known[part.first_vertex]
 end
 
 ---A skinned vertex is a weighted mean of where its joints would each put it, so it is within their boxes.
@@ -68,12 +93,12 @@ end
 ---@param posed weft.Rig
 ---@return weft.MovingBox[]
 local function boxes_of(scene, posed)
-  local boxes, is_shown, deltas = {}, {}, {}
+  local boxes, is_shown, morphed = {}, {}, {}
   for place, part in ipairs(scene.parts) do
     if part.skin then
       is_shown[part.skin + 1] = true
     else
-      boxes[#boxes + 1] = part_box(scene, posed, place, deltas)
+      boxes[#boxes + 1] = { anchor = posed.parts[place], box = part_box(scene, posed, part, morphed) }
     end
   end
   for index in pairs(is_shown) do
@@ -84,21 +109,6 @@ local function boxes_of(scene, posed)
     end
   end
   return boxes
-end
-
----@param moving weft.MovingBox one with a channel
----@param player weft.Player
----@return number[]
-local function morphed_box(moving, player)
-  local box, weights = { table.unpack(moving.box) }, player:weights(moving.channel, {})
-  for target, delta in ipairs(moving.deltas) do
-    local change = weights[target] - (moving.rest[target] or 0)
-    for axis = 1, 3 do
-      box[axis] = box[axis] + change * delta[change < 0 and axis + 3 or axis]
-      box[axis + 3] = box[axis + 3] + change * delta[change < 0 and axis or axis + 3]
-    end
-  end
-  return box
 end
 
 ---@param bounds number[]
@@ -142,8 +152,7 @@ local function sweep(boxes, times, bounds)
     local before = girth(bounds)
     player:seek(time)
     for _, moving in ipairs(boxes) do
-      local box = moving.channel and morphed_box(moving, player) or moving.box
-      affine.enclose(bounds, player:place(moving.anchor, matrix), box)
+      affine.enclose(bounds, player:place(moving.anchor, matrix), moving.box)
     end
     return girth(bounds) > before * (1 + TOLERANCE)
   end
@@ -171,7 +180,7 @@ end
 local function find(scene, animation, posed)
   local bounds, moving = empty(), {}
   for _, each in ipairs(boxes_of(scene, posed)) do
-    if each.anchor.link.above or each.channel then
+    if each.anchor.link.above then
       moving[#moving + 1] = each
     else
       affine.enclose(bounds, each.anchor.offset, each.box)

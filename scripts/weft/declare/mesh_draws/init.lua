@@ -3,6 +3,7 @@ local depths = require "weft.declare.mesh_draws.depths"
 local devices = require "weft.base.devices"
 local gathered = require "weft.declare.mesh_draws.gathered"
 local lexer = require "weft.shader.lexer"
+local mesh_pose = require "weft.declare.mesh_pose"
 local meshes = require "weft.shader.meshes"
 local params = require "weft.base.params"
 local parts = require "weft.declare.mesh_draws.parts"
@@ -206,7 +207,9 @@ end
 ---@param owner string
 ---@param add weft.AddRender
 function mesh_draws.add(build, desc, owner, add)
-  local lists, own = parts.by_topology(build, desc, owner), desc.topology or "triangles"
+  local is_recalled = supplies.reads_previous_position(shaders.unit(build, desc, desc.vertex, "vertex"))
+  local poses = mesh_pose.of_draws(build, desc.draws, owner, is_recalled)
+  local lists, own = parts.by_topology(build, desc, poses, owner), desc.topology or "triangles"
   for _, topology in ipairs { "lines", "points" } do
     if lists[topology] and topology ~= own then
       local name = ("@%s:%s"):format(topology, desc.name)

@@ -98,12 +98,12 @@ end
 ---list always has the last draw, so that the shader's names are bound even if nothing is drawn.
 ---@param build weft.Build
 ---@param desc weft.PassRecord
+---@param poses table<integer, weft.Pose> by draw
 ---@param owner string
 ---@return table<string, weft.Showing[]>
-function parts.by_topology(build, desc, owner)
+function parts.by_topology(build, desc, poses, owner)
   local own = desc.topology or "triangles"
   local lists = { [own] = {} }
-  local poses = mesh_pose.of_draws(build, desc.draws, owner)
   local blank
   for index, draw in ipairs(desc.draws) do
     blank = nothing_of(build, desc.draws, index, owner)

@@ -39,6 +39,12 @@ local function may_read(unit, name)
   return not word or (unit.spirv or unit.code):lower():find(word, 1, true) ~= nil
 end
 
+---@param unit weft.glsl.Unit
+---@return boolean
+function supplies.reads_previous_position(unit)
+  return may_read(unit, "weft_previous_position")
+end
+
 ---What a fragment shader needs for the materials that a pass shows.
 ---@param list weft.Showing[]
 ---@param vertex weft.glsl.Unit
@@ -79,7 +85,7 @@ local function add_streams(self, shown, bind)
   if may_read(self.vertex, "weft_color") then
     bind.weft_color = streams.color or models.constant(self.build, models.plain_colours(shown.model.scene))
   end
-  if may_read(self.vertex, "weft_previous_position") then
+  if supplies.reads_previous_position(self.vertex) then
     bind.weft_previous_position = shown.pose and shown.pose:previous_positions() or streams.position
   end
   for name in pairs(self.desc.bind or {}) do

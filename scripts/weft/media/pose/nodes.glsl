@@ -25,7 +25,9 @@ vec4 slerp(vec4 from, vec4 to, float t) {
   vec4 across = to - abs(cosine) * from;
   float sine = length(across);
   if (sine < 0.02) return mix(from, to, t);
-  float angle = t * atan(sine, abs(cosine));
+  // Drivers' arctangents are good to about 1e-5, which a long chain of joints would show. One step mends that.
+  float whole = atan(sine, abs(cosine));
+  float angle = t * (whole + sine * cos(whole) - abs(cosine) * sin(whole));
   return cos(angle) * from + sin(angle) / sine * across;
 }
 

@@ -8,6 +8,12 @@ writeonly buffer PosedPosition { float at[]; } posed_position;
 writeonly buffer PosedNormal { float at[]; } posed_normal;
 writeonly buffer PosedTangent { vec4 at[]; } posed_tangent;
 
+#if REMEMBERS
+readonly buffer Before { float at[]; } before;
+writeonly buffer Previous { float at[]; } previous;
+uniform bool is_first;
+#endif
+
 #define VECTOR(floats, first) vec3(floats.at[first], floats.at[(first) + 1u], floats.at[(first) + 2u])
 
 struct Vertex { vec3 position, normal; vec4 tangent; };
@@ -82,6 +88,9 @@ void main() {
   for (uint axis = 0u; axis < 3u; axis++) {
     posed_position.at[first + axis] = vertex.position[axis];
     posed_normal.at[first + axis] = vertex.normal[axis];
+#if REMEMBERS
+    previous.at[first + axis] = is_first ? vertex.position[axis] : before.at[first + axis];
+#endif
   }
   posed_tangent.at[index] = vertex.tangent;
 }

@@ -1,0 +1,716 @@
+-- Animated meshes. Expected values follow from the formulas of glTF 2.0.
+local fx = require "weft.fx"
+local gltf = require "spec.animation_kit"
+local kit = require "spec.kit"
+local weft = require "weft"
+
+local m = weft.math
+local animation, each, triangle, skinned = gltf.animation, gltf.each, gltf.triangle, gltf.skinned
+local Z = { 0, 0, 1 }
+
+local folder
+
+local function assert_near(expected, actual, tolerance)
+  if type(expected) == "number" then
+    return assert.near(expected, actual, tolerance or 2e-5)
+  end
+  for index, item in ipairs(expected) do
+    assert_near(item, actual[index], tolerance)
+  end
+end
+
+local function unit(x, y, z)
+  local length = math.sqrt(x * x + y * y + z * z)
+  return { x / length, y / length, z / length }
+end
+
+local function corners_under(matrix)
+  local corners = {}
+  for index, corner in ipairs(gltf.CORNERS) do
+    corners[index] = m.transform(matrix, corner)
+  end
+  return corners
+end
+
+local WIDTHS = { positions = 3, normals = 3, tangents = 4, previous_positions = 3, models = 16, joints = 16 }
+
+-- What the last frame has made of a pose, with `corners` in the world, by part.
+local function read_pose(run, pose, parts)
+  local read = { corners = {}, bounds = pose.bounds, cameras = pose.cameras, lights = pose.lights }
+  for name, width in pairs(WIDTHS) do
+    read[name] = pose[name] and gltf.rows(run:read(name), width)
+  end
+  for index, part in ipairs(parts) do
+    read.corners[index] = {}
+    for corner = 1, 3 do
+      read.corners[index][corner] =
+        m.transform(read.models[2 * index - 1], read.positions[part.first_vertex + corner])
+    end
+  end
+  return read
+end
+
+-- Calls `test` with a function that poses a document's first animation at a time.
+local function posing(document, test)
+  local path, pose, mesh = gltf.write(folder, document), nil, nil
+  local run <close> = weft.run(kit.graph(function(g, p)
+    mesh = g:mesh("model", { file = path })
+    pose = mesh:pose { animation = document.animations and 1, time = document.animations and p.time }
+    for name in pairs(WIDTHS) do
+      if pose[name] then
+        g:output(name, pose[name])
+      end
+    end
+  end, { params = { time = 0.0 } }))
+  test(function(time)
+    run:set("time", time)
+    run:step()
+    return read_pose(run, pose, mesh.scene.parts)
+  end)
+end
+
+-- A triangle and a camera under a node that has one track. Both the GPU and Lua must place them by `expected`.
+local function assert_track(track, times, expected)
+  local document = {
+    meshes = { triangle() },
+    cameras = { { type = "perspective", perspective = { yfov = 1, znear = 0.1 } } },
+    nodes = { { mesh = 0, camera = 0 } },
+    animations = { animation("move", { { 0, table.unpack(track) } }) },
+  }
+  posing(document, function(at)
+    for _, time in ipairs(times) do
+      local pose = at(time)
+      assert_near(expected(time), pose.models[1])
+      assert_near(track[1] == "scale" and m.identity() or expected(time), m.inverse(pose.cameras[1].view))
+    end
+  end)
+end
+
+local function along_x(x)
+  return m.translate { x, 0, 0 }
+end
+
+setup(function()
+  folder = kit.folder()
+end)
+
+teardown(function()
+  folder:__close()
+end)
+
+describe("an animation's keys", function()
+  local XS = { { 1, 0, 0 }, { 3, 0, 0 }, { -5, 0, 0 } }
+
+  it("are joined by lines, and hold before the first and after the last", function()
+    local expected =
+      { [-1] = 1, [0.5] = 1, [1.25] = 1.5, [2] = 3, [3.5] = -3, [4] = -5, [4.5] = -5, [1e30] = -5 }
+    assert_track({ "translation", { 1, 2, 4 }, XS }, { -1, 0.5, 1.25, 2, 3.5, 4, 4.5, 1e30 }, function(time)
+      return along_x(expected[time])
+    end)
+  end)
+
+  it("step at the very time of a key", function()
+    assert_track({ "translation", { 0, 0.1, 0.7 }, XS, "STEP" }, { 0.09, 0.1, 0.69, 0.7 }, function(time)
+      return along_x(time < 0.1 and 1 or time < 0.7 and 3 or -5)
+    end)
+  end)
+
+  it("may be one alone", function()
+    assert_track({ "scale", { 2 }, { { 2, 3, 4 } } }, { 0, 2, 3 }, function()
+      return m.scale { 2, 3, 4 }
+    end)
+  end)
+
+  it("turn evenly, and by the short way", function()
+    local turns = { gltf.about_z(0), gltf.about_z(3 - 2 * math.pi), gltf.about_z(3.01), gltf.about_z(3.01) }
+    assert_track({ "rotation", { 0, 3, 3.01, 9 }, turns }, { 0.3, 1.5, 2.9, 3.004, 5 }, function(time)
+      return m.rotate(Z, math.min(time, 3.01))
+    end)
+  end)
+
+  it("follow a cubic spline, whose tangents are by the second", function()
+    local values = { { 9, 0, 0 }, XS[1], { 2, 0, 0 }, { -1, 0, 0 }, XS[2], { 9, 0, 0 } }
+    assert_track({ "translation", { 1, 4 }, values, "CUBICSPLINE" }, { 0, 1.3, 2.5, 3.9, 5 }, function(time)
+      return along_x(gltf.spline(1, 2, -1, 3, 3, math.max(0, math.min((time - 1) / 3, 1))))
+    end)
+  end)
+
+  it("normalize a cubic rotation", function()
+    local to, none = gltf.about_z(2), { 0, 0, 0, 0 }
+    local values = { none, gltf.about_z(0), { 0, 0, 1, 0 }, none, to, none }
+    assert_track({ "rotation", { 0, 2 }, values, "CUBICSPLINE" }, { 0.5, 1.2 }, function(time)
+      local t = time / 2
+      return m.rotate(Z, 2 * math.atan(gltf.spline(0, 1, 0, to[3], 2, t), gltf.spline(1, 0, 0, to[4], 2, t)))
+    end)
+  end)
+
+  it("are found among 70,000", function()
+    local times, values = {}, {}
+    for key = 1, 70000 do
+      times[key], values[key] = key, { key % 7, 0, 0 }
+    end
+    assert_track({ "translation", times, values }, { 1.5, 69995.25 }, function(time)
+      return along_x(time % 7)
+    end)
+  end)
+end)
+
+describe("a hierarchy", function()
+  it("moves parts and their instances through still nodes, beside parts that stay", function()
+    local still = m.multiply(m.translate { 0, 2, 0 }, m.scale { 1, 2, 3 })
+    local instances = { attributes = { TRANSLATION = gltf.data { { 0, 0, 0 }, { 7, 0, 0 } } } }
+    posing({
+      extensionsUsed = { "EXT_mesh_gpu_instancing" },
+      meshes = { triangle() },
+      nodes = {
+        { children = { 1 }, translation = { 5, 0, 0 } },
+        { children = { 2 }, matrix = still },
+        { children = { 3 }, scale = { 2, 2, 2 } },
+        { mesh = 0, translation = { 0, 0, 1 }, extensions = { EXT_mesh_gpu_instancing = instances } },
+        { mesh = 0, translation = { 0, 9, 0 } },
+      },
+      animations = {
+        animation("move", {
+          { 0, "rotation", { 0, 1 }, { gltf.about_z(0), gltf.about_z(1) } },
+          { 2, "translation", { 0, 2 }, { { 0, 0, 0 }, { 4, 0, 0 } } },
+        }),
+      },
+    }, function(at)
+      local node =
+        m.multiply(along_x(5), m.rotate(Z, 0.5), still, along_x(1), m.scale(2), m.translate { 0, 0, 1 })
+      local corners = at(0.5).corners
+      assert_near(corners_under(node), corners[1])
+      assert_near(corners_under(m.multiply(node, along_x(7))), corners[2])
+      assert_near(corners_under(m.translate { 0, 9, 0 }), corners[3])
+    end)
+  end)
+
+  it("may be 1,000 moving nodes deep", function()
+    local nodes, moves =
+      {}, animation("grow", { { 0, "translation", { 0, 1 }, { { 0, 0, 0 }, { 1, 0, 0 } } } })
+    for index = 1, 1000 do
+      nodes[index] = index < 1000 and { children = { index } } or { mesh = 0 }
+      moves.channels[index] = { sampler = 0, target = { node = index - 1, path = "translation" } }
+    end
+    posing({ meshes = { triangle() }, nodes = nodes, animations = { moves } }, function(at)
+      assert_near(along_x(250), at(0.25).models[1])
+    end)
+  end)
+end)
+
+describe("a skin", function()
+  it("blends any number of joints, and takes no notice of its own node", function()
+    local weights = { 0.05, 0.1, 0.15, 0.2, 0.25, 0.125, 0.0625, 0.03125, 0.03125 }
+    local nodes, joints, binds, shift = { { mesh = 0, skin = 0, translation = { 99, 0, 0 } } }, {}, {}, 0
+    for index, weight in ipairs(weights) do
+      nodes[index + 1], joints[index], binds[index] = { translation = { index, 0, 0 } }, index, along_x(-1)
+      shift = shift + weight * (index - 1)
+    end
+    posing({
+      meshes = { skinned(weights) },
+      nodes = nodes,
+      skins = { { joints = joints, inverseBindMatrices = gltf.data(binds) } },
+      animations = { animation("lift", { { 9, "translation", { 0, 1 }, { { 9, 0, 0 }, { 9, 64, 0 } } } }) },
+    }, function(at)
+      local pose = at(0.5)
+      assert_near(corners_under(m.translate { shift, 1, 0 }), pose.corners[1])
+      assert_near(m.translate { 8, 32, 0 }, pose.joints[9])
+    end)
+  end)
+
+  it("turns normals by the inverse transpose, even when mirrored or flattened", function()
+    local scales = { { 4, 1, 1 }, { -4, 1, 1 }, { 0, 0, 0 } }
+    posing({
+      meshes = { skinned { 1 } },
+      nodes = { { mesh = 0, skin = 0 }, { name = "joint" } },
+      skins = { { joints = { 1 } } },
+      animations = { animation("squash", { { 1, "scale", { 0, 1, 2 }, scales } }) },
+    }, function(at)
+      for time, x in pairs { [0] = 4, [1] = -4 } do
+        local pose, tangent = at(time), unit(0.8 * x, -0.6, 0)
+        assert_near(unit(0.6 / x, 0.8, 0), pose.normals[1])
+        assert_near({ tangent[1], tangent[2], 0, x / 4 }, pose.tangents[1])
+      end
+      assert_near({ 0.6, 0.8, 0 }, at(2).normals[1])
+    end)
+  end)
+
+  it("may be one of several, beside a plain part, and is applied at rest", function()
+    posing({
+      meshes = { skinned { 1 }, triangle() },
+      nodes = {
+        { mesh = 0, skin = 1 },
+        { mesh = 1, translation = { 3, 0, 0 } },
+        { mesh = 0, skin = 0 },
+        { translation = { 1, 0, 0 } },
+        { translation = { 2, 0, 0 } },
+      },
+      skins = { { joints = { 3 } }, { joints = { 4, 3 } } },
+    }, function(at)
+      local expected = { corners_under(along_x(2)), corners_under(along_x(3)), corners_under(along_x(1)) }
+      assert_near(expected, at(0).corners)
+    end)
+  end)
+end)
+
+describe("morph targets", function()
+  it("may be any number, with cubic weights, and come before the skin", function()
+    local targets, values, sum = {}, {}, 0
+    for target = 1, 70 do
+      targets[target] =
+        { POSITION = each { target / 100, 0, 0 }, NORMAL = each { 0, 0, target == 70 and 1 or 0 } }
+      for row, number in ipairs { 0, 0, target / 70, 1, -0.5, 0 } do
+        values[70 * (row - 1) + target] = number
+      end
+      sum = sum + target / 100 * gltf.spline(0, target / 70, 1, -0.5, 2, 0.25)
+    end
+    posing({
+      meshes = { skinned({ 1 }, targets) },
+      nodes = { { mesh = 0, skin = 0 }, { scale = { 2, 2, 2 } } },
+      skins = { { joints = { 1 } } },
+      animations = { animation("smile", { { 0, "weights", { 0, 2 }, values, "CUBICSPLINE" } }) },
+    }, function(at)
+      local pose = at(0.5)
+      assert_near(corners_under(m.multiply(m.scale(2), along_x(sum))), pose.corners[1])
+      assert_near(unit(0.6, 0.8, gltf.spline(0, 1, 1, -0.5, 2, 0.25)), pose.normals[1])
+    end)
+  end)
+
+  it("have each node's own weights, or else the mesh's", function()
+    local mesh = triangle(nil, { { POSITION = each { 4, 0, 0 } } })
+    mesh.weights = { 0.5 }
+    posing({
+      meshes = { mesh },
+      nodes = { { mesh = 0 }, { mesh = 0, weights = { 0.25 } }, { mesh = 0 } },
+      animations = { animation("grow", { { 2, "weights", { 0, 1 }, { 0, 2 } } }) },
+    }, function(at)
+      local pose = at(0.75)
+      assert_near(
+        { corners_under(along_x(2)), corners_under(along_x(1)), corners_under(along_x(6)) },
+        pose.corners
+      )
+      assert_near({ { 0, 0, 0 }, { 9, 1, 1 } }, { pose.bounds.min, pose.bounds.max })
+    end)
+  end)
+end)
+
+-- Each draw paints its own pixel of a row with what `expression` is at its first vertex.
+local function paint(g, name, draws, expression)
+  local image = g:image(name, { size = { #draws, 1 }, format = "rgba32f" })
+  for index, draw in ipairs(draws) do
+    draw.viewport = { index - 1, 0, 1, 1 }
+  end
+  g:render(name, {
+    color = image,
+    draws = draws,
+    defines = { VALUE = expression },
+    vertex = weft.glsl [[
+      #define NOW (weft_model * vec4(weft_position, 1)).x
+      #define LAST (weft_previous_model * vec4(weft_previous_position, 1)).x
+      flat out vec4 value;
+      void main() {
+        value = VALUE;
+        gl_Position = vec4(4.0 * vec2(gl_VertexID % 3 == 1, gl_VertexID % 3 == 2) - 1.0, 0, 1);
+      }
+    ]],
+    fragment = weft.glsl "flat in vec4 value; out vec4 color; void main() { color = value; }",
+  })
+  g:output(name, image)
+end
+
+local MOTION = "vec4(NOW - 1.0, LAST - 1.0, 0, 0)"
+
+-- Three ways to move a triangle along x: in "Walk" by as much as the time, for 0.7 s, and in "Run" ten times that.
+local function walker(kind)
+  local function track(speed)
+    if kind == "morphed" then
+      return { 0, "weights", { 0, 0.7 }, { 0, 0.7 * speed } }
+    end
+    return { kind == "rigid" and 0 or 1, "translation", { 0, 0.7 }, { { 0, 0, 0 }, { 0.7 * speed, 0, 0 } } }
+  end
+  local meshes = {
+    rigid = triangle(),
+    skinned = skinned { 1 },
+    morphed = triangle(nil, { { POSITION = each { 1, 0, 0 } } }),
+  }
+  return gltf.write(folder, {
+    meshes = { meshes[kind] },
+    nodes = { { mesh = 0, skin = kind == "skinned" and 0 or nil }, { name = "joint" } },
+    skins = kind == "skinned" and { { joints = { 1 } } } or nil,
+    animations = { animation("Walk", { track(1) }), animation("Run", { track(10) }) },
+  })
+end
+
+local function step(run, x)
+  run:step()
+  return { run:read("out"):at(x or 0, 0) }
+end
+
+local function own_passes(plan)
+  local passes = {}
+  for _, pass in ipairs(plan.passes) do
+    passes[#passes + 1] = pass.name:find "^@" and pass.kind == "compute" and pass or nil
+  end
+  return passes
+end
+
+for _, kind in ipairs { "rigid", "skinned", "morphed" } do
+  describe("a draw of a " .. kind .. " mesh", function()
+    local path
+
+    setup(function()
+      path = walker(kind)
+    end)
+
+    local function graph_of(choose, params)
+      return kit.graph(function(g, p)
+        local draw = choose(p)
+        draw.mesh = g:mesh("model", { file = path })
+        paint(g, "out", { draw }, MOTION)
+      end, { params = params })
+    end
+
+    it("loops by the frame's time, and knows where it was, which at first is where it is", function()
+      local graph = graph_of(function()
+        return { animation = "Walk" }
+      end)
+      for _, serial in ipairs { false, true } do
+        local run <close> = weft.run(graph, { fps = 4, serial = serial })
+        run.driver.frames:seek(1)
+        for _, expected in ipairs { { 0.25, 0.25 }, { 0.5, 0.25 }, { 0.05, 0.5 }, { 0.3, 0.05 } } do
+          assert_near(expected, step(run))
+        end
+      end
+    end)
+
+    it("follows a slider with no new graph, and then comes to rest", function()
+      for _, is_function in ipairs { false, true } do
+        local run <close> = weft.run(graph_of(function(p)
+          local function time()
+            return p.time
+          end
+          return { animation = 2, time = is_function and time or p.time }
+        end, { time = 0.1 }))
+        assert_near({ 1, 1 }, step(run))
+        run:step(4)
+        local declared = kit.graphs_declared(function()
+          run:set("time", 0.3)
+          assert_near({ 3, 1 }, step(run))
+          run:set("time", 0.7)
+          assert_near({ 7, 3 }, step(run))
+          run:set("time", 50)
+          assert_near({ 7, 7 }, step(run))
+          run:set("time", 0.2)
+          assert_near({ 2, 7 }, step(run))
+          assert_near({ 2, 2 }, step(run))
+          assert_near({ 2, 2 }, step(run))
+        end)
+        assert.equal(0, declared)
+      end
+    end)
+
+    it("knows where it was across a rebuild", function()
+      local graph = graph_of(function(p)
+        return { animation = p.animation, time = p.fixed and 0.5 or nil }
+      end, { animation = "Walk", fixed = false })
+      local run <close> = weft.run(graph, { fps = 10 })
+      run:step(2)
+      run:set("animation", "Run")
+      assert_near({ 2, 0.1 }, step(run))
+      run:set("fixed", true)
+      assert_near({ 5, 2 }, step(run))
+      run:set("fixed", false)
+      assert_near({ 4, 5 }, step(run))
+    end)
+
+    it("is posed for a shader of HLSL", function()
+      local source = weft.hlsl [[
+        float4x4 weft_model;
+        struct Out { float4 at : SV_Position; nointerpolation float x : VALUE; };
+        Out vertex(float3 position : POSITION, uint id : SV_VertexID) {
+          Out result;
+          result.at = float4(4.0 * float2(id == 1, id == 2) - 1.0, 0, 1);
+          result.x = mul(weft_model, float4(position, 1)).x - 1;
+          return result;
+        }
+        float4 fragment(Out given) : SV_Target { return given.x; }
+      ]]
+      local run <close> = weft.run(kit.graph(function(g, p)
+        local image = g:image("out", { format = "rgba32f" })
+        g:render("draw", {
+          color = image,
+          draws = { mesh = g:mesh("model", { file = path }), animation = "Run", time = p.time },
+          vertex = { source, entry = "vertex" },
+          fragment = { source, entry = "fragment" },
+        })
+        g:output("out", image)
+      end, { params = { time = 0.25 } }))
+      assert_near({ 2.5 }, step(run))
+      run:set("time", 0.5)
+      assert_near({ 5 }, step(run))
+    end)
+
+    it("carries no state unless its shader asks where it was", function()
+      local function plan_of(expression)
+        return weft.plan(kit.graph(function(g)
+          paint(g, "out", { { mesh = g:mesh("model", { file = path }), animation = 1 } }, expression)
+        end))
+      end
+      assert.is_false(plan_of("vec4(NOW)").stateful)
+      assert.is_true(plan_of(MOTION).stateful)
+    end)
+  end)
+end
+
+describe("a pose", function()
+  local path
+
+  setup(function()
+    path = walker "skinned"
+  end)
+
+  it("is as exact after 200 days as in the first loop", function()
+    local graph = kit.graph(function(g)
+      paint(g, "out", { { mesh = g:mesh("model", { file = path }), animation = "Walk" } }, MOTION)
+    end)
+    local run <close> = weft.run(graph, { fps = 60 })
+    run.driver.frames:seek(42 * 25000000 - 1)
+    assert_near({ 41 / 60 }, step(run), 1e-6)
+    assert_near({ 0 }, step(run), 1e-6)
+    assert_near({ 1 / 60 }, step(run), 1e-6)
+  end)
+
+  it("morphs texture coordinates and colours, which stay within 0 and 1", function()
+    local target = { TEXCOORD_0 = each { 1, 0 }, TEXCOORD_1 = each { 0, 2 }, COLOR_0 = each { 0.5, 4, 0, 0 } }
+    local attributes = { TEXCOORD_1 = each { 0, 1 }, COLOR_0 = each { 0.25, 0.25, 0, 1 } }
+    local file = gltf.write(folder, {
+      meshes = { triangle(attributes, { target }) },
+      nodes = { { mesh = 0, weights = { 0.5 } } },
+    })
+    local pixels = kit.result(function(g)
+      paint(
+        g,
+        "out",
+        { { mesh = g:mesh("model", { file = file }) } },
+        "vec4(weft_uv.x, weft_uv1.y, weft_color.rg)"
+      )
+    end)
+    kit.assert_pixel({ 0.75, 2, 0.5, 1 }, pixels, 0, 0, 1e-6)
+  end)
+
+  it("is each draw's own in a crowd, which shares its passes and its pipelines", function()
+    local calls = 0
+    local graph = kit.graph(function(g, p)
+      local mesh, draws = g:mesh("model", { file = path }), {}
+      for index = 1, p.count do
+        local function time()
+          calls = calls + 1
+          return index / 500
+        end
+        draws[index] = { mesh = mesh, animation = "Walk", time = time }
+      end
+      paint(g, "out", draws, MOTION)
+      paint(g, "again", draws, "vec4(NOW)")
+      g:output("joints", mesh:pose({ animation = 1, time = draws[50].time }).joints)
+    end, { params = { count = 300 } })
+    local run <close> = weft.run(graph)
+    run:step()
+    assert.equal(300, calls)
+    kit.assert_image(function(x)
+      return (x + 1) / 500
+    end, run:read "out", 1e-6)
+    assert_near({ along_x(0.1) }, gltf.rows(run:read "joints", 16))
+    assert.is_true(run:stats().pipelines < 10)
+    local plan = weft.plan(graph, { params = { count = 100 } })
+    assert.equal(100 + 3, #own_passes(plan))
+    local groups = {}
+    for _, pass in ipairs(own_passes(plan)) do
+      groups[pass.group] = true
+    end
+    assert.is_true(#require("weft.base.suggest").keys(groups) <= 3)
+  end)
+
+  it("is shared for as long as the times are equal", function()
+    local run <close> = weft.run(kit.graph(function(g, p)
+      local mesh, draws = g:mesh("model", { file = path }), {}
+      for index, time in ipairs { p.a, p.b, p.a, 0.6 } do
+        draws[index] = { mesh = mesh, animation = "Walk", time = time }
+      end
+      paint(g, "out", draws, MOTION)
+    end, { params = { a = 0.1, b = 0.1 } }))
+    local function assert_times(a, b)
+      run:set("a", a)
+      run:set("b", b)
+      run:step()
+      kit.assert_image(function(x)
+        return ({ a, b, a, 0.6 })[x + 1]
+      end, run:read "out", 1e-6)
+    end
+    assert_times(0.1, 0.1)
+    assert.equal(
+      0,
+      kit.graphs_declared(function()
+        assert_times(0.2, 0.2)
+      end)
+    )
+    assert_times(0.2, 0.3)
+    assert.equal(
+      0,
+      kit.graphs_declared(function()
+        assert_times(0.4, 0.3)
+        assert_times(0.4, 0.4)
+        assert_times(0.4, 0.5)
+      end)
+    )
+  end)
+
+  it("runs once at rest or at a fixed time, and not at all for a plain mesh", function()
+    local function passes_of(draw, options)
+      return own_passes(weft.plan(kit.graph(function(g)
+        draw.mesh = g:mesh("model", options or { file = path })
+        paint(g, "out", { draw }, MOTION)
+      end)))
+    end
+    for _, draw in ipairs { {}, { animation = 1, time = 0.5 } } do
+      local passes = passes_of(draw)
+      assert.is_table(passes[1])
+      for _, pass in ipairs(passes) do
+        assert.is_true(pass.once, pass.name)
+      end
+    end
+    assert.same({}, passes_of({}, { shape = "cube" }))
+  end)
+
+  it("is worked out once for all the shadows that see it", function()
+    local graph = kit.graph(function(g, p)
+      local draw = { mesh = g:mesh("model", { file = path }), animation = "Run", time = p.time }
+      local floor = g:image("floor", { size = { 16, 16 }, format = "d32f", clear = 0.75 })
+      g:output(
+        "out",
+        fx.shadows(g, floor, {
+          draws = draw,
+          view = m.translate { 0, 0, -5 },
+          projection = m.orthographic(16, 16, 0, 8),
+          light = Z,
+          distance = 8,
+          resolution = 256,
+        })
+      )
+    end, { params = { time = 0.025 } })
+    assert.equal(3, #own_passes(weft.plan(graph)))
+    local run <close> = weft.run(graph)
+    for _, x in ipairs { 0, 4 } do
+      run:set("time", (x + 0.25) / 10)
+      run:step()
+      assert.is_true(run:read("out"):at(8 + x, 7) < 0.9)
+      assert.equal(1, (run:read("out"):at(12 - x, 7)))
+    end
+  end)
+
+  it("has the bounds of the whole animation, between its keys too, which a camera frames", function()
+    local file = gltf.write(folder, {
+      meshes = { triangle { POSITION = each { 10, 0, 0 } } },
+      nodes = { { mesh = 0 } },
+      animations = {
+        animation("swing", { { 0, "rotation", { 0, 1 }, { gltf.about_z(0), gltf.about_z(2.9) } } }),
+      },
+    })
+    weft.plan(kit.graph(function(g)
+      local mesh = g:mesh("model", { file = file })
+      local pose = mesh:pose { animation = "swing" }
+      assert_near({ { 10 * math.cos(2.9), 0, 0 }, { 10, 10, 0 } }, { pose.bounds.min, pose.bounds.max }, 2e-3)
+      local frame = { index = 0, time = 0, orbit = { yaw = 0, pitch = 0, zoom = 1, pan = { 0, 0 } } }
+      local by_draw = g:camera { frame = { mesh = mesh, animation = 1 } }
+      assert.same(g:camera({ frame = pose }).eye(frame), by_draw.eye(frame))
+      g:output("models", pose.models)
+    end))
+  end)
+
+  it("moves cameras and lights, with each frame", function()
+    local file = gltf.write(folder, {
+      extensionsUsed = { "KHR_lights_punctual" },
+      extensions = { KHR_lights_punctual = { lights = { { type = "point" } } } },
+      meshes = { triangle() },
+      cameras = { { type = "perspective", perspective = { yfov = 1, znear = 0.1 } } },
+      nodes = {
+        { mesh = 0, camera = 0 },
+        { children = { 2 } },
+        { translation = { 0, 0, 2 }, extensions = { KHR_lights_punctual = { light = 0 } } },
+      },
+      animations = { animation("pan", { { 1, "rotation", { 0, 1 }, { { 0, 0, 0, 1 }, { 0, 1, 0, 0 } } } }) },
+    })
+    local shader = weft.glsl "uniform vec3 at, to; vec4 shade(vec2 uv) { return vec4(at.xz, to.xz); }"
+    local graph = kit.graph(function(g)
+      local pose = g:mesh("model", { file = file }):pose { animation = "pan" }
+      assert.is_table(pose.cameras[1].view)
+      local bind = { at = pose.lights[1].position, to = pose.lights[1].direction }
+      g:output("out", g:filter("show", { shader = shader, bind = bind, format = "rgba32f" }))
+    end)
+    local run <close> = weft.run(graph, { fps = 4 })
+    assert_near({ 0, 2, 0, -1 }, step(run))
+    local lit = step(run)
+    assert_near(
+      { math.sqrt(2), math.sqrt(2), -lit[1] / 2, -math.sqrt(0.5) },
+      { math.abs(lit[1]), table.unpack(lit, 2) }
+    )
+  end)
+end)
+
+describe("a mistake in a pose", function()
+  local path
+
+  setup(function()
+    path = walker "rigid"
+  end)
+
+  local function graph_of(draw, options)
+    return kit.graph(function(g)
+      draw.mesh = g:mesh("model", options or { file = path })
+      paint(g, "out", { draw }, MOTION)
+    end)
+  end
+
+  it("lists the animations that there are", function()
+    for _, wanted in ipairs { "walk", "Fly", 0, 3, 1.5 } do
+      local problem = kit.problem(weft.plan, graph_of { animation = wanted })
+      assert.equal("bad-value", problem.code)
+      assert.matches('1 "Walk", 2 "Run"', problem.message, 1, true)
+    end
+    assert.matches("none", kit.problem(weft.plan, graph_of({ animation = 1 }, { shape = "cube" })).message)
+  end)
+
+  it("is reported once, at its line, and the check goes on", function()
+    local line
+    local problems = weft.check(kit.graph(function(g)
+      local mesh = g:mesh("model", { file = path })
+      line = kit.here() + 1
+      local pose = mesh:pose { animation = "Fly" }
+      g:output("positions", pose.positions)
+      mesh:pose { animation = 1, time = "soon" }
+    end))
+    assert.same({ line, line + 2 }, { problems[1].line, problems[2].line, problems[3] })
+  end)
+
+  it("is a time that is no finite number", function()
+    assert.equal("bad-value", kit.problem(weft.plan, graph_of { animation = 1, time = 0 / 0 }).code)
+    local line = kit.here() + 1
+    local function time()
+      return 0 / 0
+    end
+    local run <close> = weft.run(graph_of { animation = 1, time = time })
+    local problem = kit.problem(run.step, run)
+    assert.same({ "bad-value", line }, { problem.code, problem.line })
+  end)
+
+  it("is a warning if a time has no animation, or a part turns into its mirror image", function()
+    assert.equal("bad-value", weft.check(graph_of { time = 1 })[1].code)
+    local file = gltf.write(folder, {
+      meshes = { triangle() },
+      nodes = { { mesh = 0, name = "door" } },
+      animations = { animation("flip", { { 0, "scale", { 0, 1 }, { { 1, 1, 1 }, { -1, 1, 1 } } } }) },
+    })
+    local warning = weft.check(graph_of({ animation = 1 }, { file = file }))[1]
+    assert.same({ "warning", "unsupported" }, { warning.severity, warning.code })
+    assert.matches("door", warning.message)
+  end)
+end)
