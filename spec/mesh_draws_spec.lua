@@ -4,6 +4,8 @@ local weft = require "weft"
 
 local m = weft.math
 
+local it_with_lists = kit.needing "shaderSampledImageArrayNonUniformIndexing"
+
 local folder
 
 before_each(function()
@@ -60,10 +62,7 @@ describe("a model of many parts", function()
     assert_grid(12, 140)
   end)
 
-  it("is one call with 10,000 parts and 1,000 textures #modern", function()
-    if not kit.has "shaderSampledImageArrayNonUniformIndexing" then
-      return pending "needs a device with lists of images"
-    end
+  it_with_lists("is one call with 10,000 parts and 1,000 textures #modern", function()
     assert.equal(1, calls(assert_grid(100, 1000)))
   end)
 
@@ -334,10 +333,7 @@ describe("blended parts", function()
     end
   end)
 
-  it("are sorted in one call with a hundred textures #modern", function()
-    if not kit.has "shaderSampledImageArrayNonUniformIndexing" then
-      return pending "needs a device with lists of images"
-    end
+  it_with_lists("are sorted in one call with a hundred textures #modern", function()
     local list, rest, expected = {}, { materials = {}, textures = {}, images = {} }, 0
     for index = 1, 100 do
       local rank = index * 7 % 100

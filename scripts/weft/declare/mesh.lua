@@ -2,7 +2,7 @@
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local input = require "weft.declare.input"
-local materials = require "weft.media.materials"
+local materials = require "weft.shader.material.stored"
 local model_files = require "weft.media.model_files"
 local models = require "weft.declare.models"
 local params = require "weft.base.params"
@@ -191,7 +191,7 @@ local function add_model(build, scene, about)
   for index, maps in ipairs(model.maps) do
     model.map_keys[index] = key_of(maps)
   end
-  build.models.named[about.name] = model
+  models.add(build, about.name, model)
   return model
 end
 

@@ -23,6 +23,13 @@ function models.new()
   return { named = {}, constants = {}, count = 0 }
 end
 
+---@param build weft.Build
+---@param name string of a mesh
+---@param model weft.Model
+function models.add(build, name, model)
+  build.models.named[name] = model
+end
+
 ---A buffer of these bytes, which is shared with all that need the same.
 ---@param build weft.Build
 ---@param bytes string

@@ -1,7 +1,7 @@
 -- What Weft binds for a mesh's draw: its streams, its matrices and its materials.
 local derive = require "weft.base.derive"
 local lexer = require "weft.shader.lexer"
-local materials = require "weft.media.materials"
+local materials = require "weft.shader.material.stored"
 local models = require "weft.declare.models"
 local params = require "weft.base.params"
 local parts = require "weft.declare.mesh_draws.parts"

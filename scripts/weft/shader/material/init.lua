@@ -1,5 +1,5 @@
 -- The fragment stage's weft_material. It is written for each pass, with only what that pass's materials use.
-local materials = require "weft.media.materials"
+local materials = require "weft.shader.material.stored"
 
 ---@class weft.glsl.MaterialUse
 ---@field roles table<string, true> those that have a texture in some material
