@@ -7,6 +7,9 @@ local rig = require "weft.media.rig"
 local EVEN_STEPS = 32
 local MOST_HALVINGS = 6
 
+-- A weight on a spline is sampled this often from key to key.
+local CUBIC_STEPS = 8
+
 -- Samples, times links and boxes. Past this, keys are left out.
 local MOST_WORK = 60000
 
@@ -31,7 +34,7 @@ end
 local function weight_ranges(posed, part)
   local first, lows, highs = posed.first_weights[part.node], {}, {}
   local channel, player, weights = posed.weights[first + 1].channel, motion.player(), {}
-  local steps, before = channel.interpolation == "cubic" and EVEN_STEPS or 1, nil
+  local steps, before = channel.interpolation == "cubic" and CUBIC_STEPS or 1, nil
   for at = 1, #channel.times, 4 do
     local time = string.unpack("f", channel.times, at)
     for step = before and 1 or steps, steps do
