@@ -57,6 +57,7 @@ static const format_codes CODES[] = {
     /* Other names for the same bytes. DXT2 and DXT4 are premultiplied. */
     {WEFT_FORMAT_BC2, 0, 0, FOURCC('D', 'X', 'T', '2'), NULL},
     {WEFT_FORMAT_BC3, 0, 0, FOURCC('D', 'X', 'T', '4'), NULL},
+    {WEFT_FORMAT_BC3, 0, 0, FOURCC('R', 'X', 'G', 'B'), NULL},
     {WEFT_FORMAT_BC4, 0, 0, FOURCC('A', 'T', 'I', '1'), NULL},
     {WEFT_FORMAT_BC5, 0, 0, FOURCC('A', 'T', 'I', '2'), NULL},
     {WEFT_FORMAT_RGBA8, 51, 0, 0, NULL},
@@ -127,6 +128,31 @@ static const format_codes CODES[] = {
     {WEFT_FORMAT_RGBA8, 1000470001, 65, 0, "a8"},
     {WEFT_FORMAT_RGBA8, 0, 88, 0, "b8g8r8x8"},
     {WEFT_FORMAT_SRGBA8, 0, 93, 0, "b8g8r8x8"},
+
+    /* The D3DFORMATs that most tools spell out as masks. */
+    {WEFT_FORMAT_RGBA8, 0, 0, 20, "b8g8r8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 21, "b8g8r8a8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 22, "b8g8r8x8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 23, "b5g6r5"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 24, "b5g5r5x1"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 25, "b5g5r5a1"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 26, "b4g4r4a4"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 27, "b2g3r3"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 28, "a8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 29, "b2g3r3a8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 30, "b4g4r4x4"},
+    {WEFT_FORMAT_RGB10A2, 0, 0, 31, NULL},
+    {WEFT_FORMAT_RGBA8, 0, 0, 32, NULL},
+    {WEFT_FORMAT_RGBA8, 0, 0, 33, "r8g8b8x8"},
+    {WEFT_FORMAT_RG16, 0, 0, 34, NULL},
+    {WEFT_FORMAT_RGB10A2, 0, 0, 35, "b10g10r10a2"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 50, "l8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 51, "l8a8"},
+    {WEFT_FORMAT_RGBA8, 0, 0, 52, "l4a4"},
+    {WEFT_FORMAT_RG8SNORM, 0, 0, 60, NULL},
+    {WEFT_FORMAT_RGBA8SNORM, 0, 0, 63, NULL},
+    {WEFT_FORMAT_RG16SNORM, 0, 0, 64, NULL},
+    {WEFT_FORMAT_RGBA16, 0, 0, 81, "l16"},
 };
 
 /* Each is read as the type that is most usual for its size. */

@@ -17,7 +17,7 @@ typedef struct format_codes {
   uint32_t dxgi;      /* in the DX10 header of a DDS */
   uint32_t fourcc;    /* in the legacy header of a DDS: four letters, or the number of a D3DFORMAT */
   /* NULL if the file's bytes are the format's. Otherwise the fields of a texel from its lowest bit, as in
-   * "b5g6r5", where x is padding and e an exponent. Their numbers are of the format's kind. */
+   * "b5g6r5", where l is grey, x padding and e an exponent. Their numbers are of the format's kind. */
   const char *fields;
 } format_codes;
 

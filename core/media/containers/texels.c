@@ -30,6 +30,8 @@ texel_layout layout_of_fields(const char *fields, weft_format format) {
     field.bits = (uint32_t)strtoul(fields + 1, &end, 10);
     if (letter)
       layout.channels[letter - LETTERS] = field;
+    else if (*fields == 'l')
+      layout.channels[0] = layout.channels[1] = layout.channels[2] = field;
     else if (*fields == 'e')
       layout.exponent = field;
     field.offset += field.bits;

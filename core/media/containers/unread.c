@@ -1,6 +1,7 @@
 #include "media/containers/unread.h"
 
 #include <stdio.h>
+#include <string.h>
 
 typedef struct code_range {
   uint32_t first, last;
@@ -24,6 +25,21 @@ static const code_range DXGI[] = {
     {19, 22, "a stencil"},      {44, 47, "a stencil"}, {66, 66, "texels of one bit"},
     {68, 69, "subsampled RGB"}, {100, 110, "YUV"},     {111, 114, "the indexes of a palette"},
     {130, 132, "YUV"},          {133, 187, "ASTC"},    {0},
+};
+
+/* The last takes any. */
+static const struct {
+  const char *start, *name;
+} FOURCCS[] = {
+    {"ETC", "ETC"},
+    {"PTC", "PVRTC"},
+    {"AS", "ASTC"},
+    {"ATC", "ATC"},
+    {"UYVY", "YUV"},
+    {"YUY2", "YUV"},
+    {"RGBG", "subsampled RGB"},
+    {"GRGB", "subsampled RGB"},
+    {"", "an unknown format"},
 };
 
 static unread_name by_number(const code_range *ranges, const char *kind, uint32_t code) {
@@ -52,7 +68,10 @@ unread_name unread_fourcc(uint32_t fourcc) {
     if (letters[i] < ' ' || letters[i] > '~')
       return by_number(&(code_range){0}, "D3DFORMAT", fourcc);
   }
+  size_t family = 0;
+  while (strncmp(letters, FOURCCS[family].start, strlen(FOURCCS[family].start)) != 0)
+    family++;
   unread_name name;
-  snprintf(name.text, sizeof name.text, "the format \"%s\"", letters);
+  snprintf(name.text, sizeof name.text, "%s (FourCC \"%s\")", FOURCCS[family].name, letters);
   return name;
 }
