@@ -6,8 +6,7 @@
 
 /* A header that could not say sRGB leaves colours of 8 bits to be taken for that, as in other pictures. */
 static void guess_space(container_header *header) {
-  weft_format curved = format_with_curve(header->shape.format);
-  if (curved != header->shape.format)
+  if (format_with_curve(header->shape.format) != header->shape.format)
     header->shape.space = WEFT_SPACE_SRGB;
 }
 
@@ -85,20 +84,35 @@ static uint64_t place_mips(container_header *header, uint64_t start) {
   return start + chain * shape->layers;
 }
 
-/* Some old tools pad each row, and do not say so. Only the file's length tells. */
-static weft_status find_mips(container_header *header, uint64_t start) {
-  header->pads_rows = true;
-  if (place_mips(header, start) == header->file.bytes)
+/* Takes this reading of the header if it gives the file's very length. */
+static bool try_reading(container_header *header, container_header reading, uint64_t start) {
+  if (place_mips(&reading, start) != header->file.bytes)
+    return false;
+  *header = reading;
+  return true;
+}
+
+/* Some tools pad each row and do not say so, count faces as cubes, or leave a count of mips that their flags
+ * disown. Only the file's length tells. */
+static weft_status find_mips(container_header *header, const dds_legacy *legacy, uint64_t start) {
+  container_header padded = *header, fewer_cubes = *header, one_mip = *header;
+  padded.pads_rows = true;
+  fewer_cubes.shape.layers /= 6;
+  one_mip.shape.mips = 1;
+  if (try_reading(header, padded, start) || place_mips(header, start) <= header->file.bytes)
     return WEFT_OK;
-  header->pads_rows = false;
-  if (place_mips(header, start) > header->file.bytes)
-    return decoding_damaged(header->job, "it ends before its last texel");
-  return WEFT_OK;
+  if (header->shape.cube && header->shape.layers % 36 == 0 && try_reading(header, fewer_cubes, start))
+    return WEFT_OK;
+  if (!(legacy->flags & HAS_MIP_COUNT) && try_reading(header, one_mip, start))
+    return WEFT_OK;
+  return decoding_damaged(header->job, "it ends before its last texel");
 }
 
 weft_status dds_read_header(container_header *header) {
   dds_legacy legacy;
   TRY(header_read(header, 0, sizeof legacy, &legacy));
+  if (!legacy.format.flags && legacy.format.fourcc) /* as Unreal Engine 2 wrote it */
+    legacy.format.flags = DDS_FOURCC;
   header->shape =
       (weft_container){.width = legacy.width, .height = legacy.height, .mips = MAX(legacy.mips, 1)};
   bool has_dx10 = legacy.format.flags & DDS_FOURCC && legacy.format.fourcc == FOURCC('D', 'X', '1', '0');
@@ -107,5 +121,5 @@ weft_status dds_read_header(container_header *header) {
     metadata_set_text(header->job->metadata, TAG_ALPHA, "straight");
   if (header->shape.space == WEFT_SPACE_LINEAR)
     header_tag_linear(header);
-  return find_mips(header, sizeof legacy + (has_dx10 ? sizeof(dds_dx10) : 0));
+  return find_mips(header, &legacy, sizeof legacy + (has_dx10 ? sizeof(dds_dx10) : 0));
 }

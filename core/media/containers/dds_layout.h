@@ -14,7 +14,7 @@ typedef struct dds_dx10 {
   uint32_t format, dimension, flags, layers, alpha;
 } dds_dx10;
 
-enum { HAS_DEPTH = 0x800000 };                                      /* in the legacy flags */
+enum { HAS_MIP_COUNT = 0x20000, HAS_DEPTH = 0x800000 };             /* in the legacy flags */
 enum { IS_CUBE = 0x200, ALL_FACES = 0xfc00, IS_VOLUME = 0x200000 }; /* in the second of its caps */
 enum { DIMENSION_1D = 2, DIMENSION_2D, DIMENSION_3D, DX10_IS_CUBE = 0x4 };
 enum { ALPHA_UNKNOWN, ALPHA_STRAIGHT, ALPHA_PREMULTIPLIED, ALPHA_OPAQUE, ALPHA_CUSTOM, ALPHA_MODES = 0x7 };

@@ -8,7 +8,6 @@
 enum {
   HAS_BASICS = 0x1007, /* caps, a height, a width and a pixel format */
   HAS_PITCH = 0x8,
-  HAS_MIP_COUNT = 0x20000,
   HAS_LINEAR_SIZE = 0x80000,
 };
 enum { CAPS_COMPLEX = 0x8, CAPS_TEXTURE = 0x1000, CAPS_MIPS = 0x400000 };
