@@ -2,6 +2,7 @@
 #include "base/format.h"
 #include "media/containers/dds_layout.h"
 #include "media/containers/write.h"
+#include "media/tags.h"
 
 #include <string.h>
 
@@ -19,14 +20,22 @@ static weft_format direct3d_format(weft_format format) {
   return format == WEFT_FORMAT_BC1OPAQUESRGB ? WEFT_FORMAT_BC1SRGB : format;
 }
 
-static dds_dx10 make_dx10(const weft_container *from) {
-  weft_format format = direct3d_format(from->format);
-  uint32_t alpha_mode = from->premultiplied ? ALPHA_PREMULTIPLIED : ALPHA_UNKNOWN;
-  return (dds_dx10){.format = codes_of_format(format)->dxgi,
+/* Straight alpha needs saying only of floats, which are otherwise taken for premultiplied. */
+static uint32_t alpha_mode_of(const encoding *job, const weft_container *from) {
+  if (direct3d_format(from->format) != from->format)
+    return ALPHA_OPAQUE;
+  if (from->premultiplied)
+    return ALPHA_PREMULTIPLIED;
+  bool is_said = metadata_text(&job->desc->metadata, TAG_ALPHA) != NULL;
+  return is_said && format_is_float(from->format) ? ALPHA_STRAIGHT : ALPHA_UNKNOWN;
+}
+
+static dds_dx10 make_dx10(const encoding *job, const weft_container *from) {
+  return (dds_dx10){.format = codes_of_format(direct3d_format(from->format))->dxgi,
                     .dimension = from->slices ? DIMENSION_3D : DIMENSION_2D,
                     .flags = from->cube ? DX10_IS_CUBE : 0,
                     .layers = from->cube ? from->layers / 6 : from->layers,
-                    .alpha = format != from->format ? ALPHA_OPAQUE : alpha_mode};
+                    .alpha = alpha_mode_of(job, from)};
 }
 
 static dds_pixel_format choose_pixels(const weft_container *from, const dds_dx10 *dx10) {
@@ -76,7 +85,7 @@ weft_status encode_dds(const encoding *job, const weft_container *from) {
   if (job->desc->compression && strcmp(job->desc->compression, "none") != 0)
     return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "the DDS file \"%s\" can have no compression \"%s\"",
                 job->path, job->desc->compression);
-  dds_dx10 dx10 = make_dx10(from);
+  dds_dx10 dx10 = make_dx10(job, from);
   dds_legacy legacy = make_legacy(from, &dx10);
   TRY(encoding_write(job, &legacy, sizeof legacy, job->error));
   if (legacy.format.fourcc == FOURCC('D', 'X', '1', '0'))

@@ -4,6 +4,7 @@
 #include "base/format.h"
 #include "base/number.h"
 #include "io/whole_file.h"
+#include "media/tags.h"
 
 #include <string.h>
 #include <strings.h>
@@ -38,7 +39,7 @@ weft_container container_of_plane(const weft_plane *plane, const weft_picture_de
                           .cube = says(desc, "encoding:layers", "faces"),
                           .format = plane->format,
                           .space = plane->space,
-                          .premultiplied = says(desc, "encoding:alpha", "premultiplied")};
+                          .premultiplied = says(desc, TAG_ALPHA, "premultiplied")};
 }
 
 /* A file says in two places that it is sRGB, and they must agree. The bytes of a depth have no stencil. */

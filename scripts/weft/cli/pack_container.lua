@@ -21,9 +21,9 @@ end
 ---@param asked? string
 ---@return string?
 local function as_asked(own, asked)
-  local plain = own == "srgba8" and "rgba8" or own:gsub("srgb$", "")
+  local plain = formats.without_curve(own)
   if asked == "srgba8" then
-    return plain == "rgba8" and asked or formats.exists(plain .. "srgb") and plain .. "srgb" or nil
+    return formats.with_curve(plain)
   elseif asked == "rgba8" then
     return core.formats[plain].numeric:find "norm" and plain or nil
   end

@@ -115,6 +115,7 @@ end
 ---@param uploaded weft.Image
 local function note_values(file, uploaded)
   local stored = file.stored
+  stored.whole = uploaded
   local is_decoded = formats.without_curve(uploaded.format) ~= uploaded.format
   if not is_decoded and not (stored.tags.alpha_in_light and stored.space.decode) then
     stored.image, stored.format = uploaded:mip(0), file.info.format

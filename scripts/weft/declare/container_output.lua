@@ -13,19 +13,57 @@ local untouched = require "weft.media.untouched"
 
 local container_output = {}
 
----An 8-bit picture that goes straight out stays one, though the graph holds it as light.
+---The blocks or texels of a DDS or a KTX2 input that passes have had to decode, if they can go out instead.
 ---@param desc table the output
----@return weft.ContainerOptions
-local function options_of(desc)
-  local original = untouched.original(desc.from)
-  local stored = untouched.picture(original)
-  local is_eight_bits = stored and stored.image.format == "rgba8" and original.format ~= "rgba8"
-  if desc.space or desc.tags or desc.bits or not is_eight_bits then
-    return desc
+---@param file_type weft.PictureType
+---@return weft.Image?
+---@return weft.Space? space that they are in
+local function file_values(desc, file_type)
+  local image, stored = desc.from, untouched.stored(desc.from)
+  local whole = stored and stored.whole
+  if not (stored and whole) or whole.resource == image.resource or whole.mips < image.mips or stored.alpha then
+    return nil
   end
-  local space = assert(stored).space
-  local is_srgb = space == color.spaces.srgb or space == color.spaces.p3
-  return { space = is_srgb and space or nil }
+  local has_name = color.spaces[stored.space.native] == stored.space
+  if not has_name or not file_type.names_spaces and stored.space ~= color.spaces.srgb then
+    return nil
+  end
+  local values = image.layers < whole.layers and whole:layer(image.first_layer) or whole
+  return image.mips < whole.mips and values:mip(0) or values, stored.space
+end
+
+---With nothing asked for, an input that goes straight out stays as its file has it, though the graph holds light.
+---@param desc table the output
+---@param file_type weft.PictureType
+---@return weft.Image
+---@return weft.ContainerOptions
+local function source_of(desc, file_type)
+  local original = untouched.original(desc.from)
+  local stored = untouched.stored(original)
+  if not stored or desc.space or desc.tags or desc.bits then
+    return desc.from, desc
+  end
+  local values, space = file_values(desc, file_type)
+  if values then
+    return values, { tags = space }
+  end
+  local was_decoded = original.resource.file_format == "rgba8" and desc.from.format:find "^rgba%d+f$"
+  local is_srgb = stored.space == color.spaces.srgb or stored.space == color.spaces.p3 and file_type.names_spaces
+  return desc.from, { space = was_decoded and is_srgb and stored.space or nil }
+end
+
+---The convention to name. What was only assumed of a DDS or a KTX2 input is not passed on as a fact.
+---@param build weft.Build
+---@param desc table the output
+---@return string?
+local function alpha_of(build, desc)
+  local stored = untouched.stored(untouched.original(desc.from))
+  if core.formats[desc.from.format].channels < 4 then
+    return nil
+  elseif stored and stored.whole then
+    return desc.alpha or stored.alpha or stored.tags.alpha
+  end
+  return alpha.held(desc, desc.from) or alpha.likely(build, desc)
 end
 
 ---@param build weft.Build
@@ -53,14 +91,15 @@ local function converted(build, image, chosen, label)
   return to
 end
 
----@param domain? weft.CubeTable
+---@param cube weft.CubeTable
 ---@return boolean
-local function is_zero_to_one(domain)
-  local low, high = assert(domain).low, assert(domain).high
-  return math.min(table.unpack(low)) == 0
-    and math.max(table.unpack(low)) == 0
-    and math.min(table.unpack(high)) == 1
-    and math.max(table.unpack(high)) == 1
+local function is_zero_to_one(cube)
+  for axis = 1, 3 do
+    if cube.low[axis] ~= 0 or cube.high[axis] ~= 1 then
+      return false
+    end
+  end
+  return true
 end
 
 ---@param build weft.Build
@@ -103,21 +142,19 @@ end
 ---@param label string
 ---@return weft.PictureOutput
 function container_output.new(build, desc, path, label)
-  local image, file_type = desc.from, picture_types.to_write(path)
+  local file_type = picture_types.to_write(path)
   picture_types.check(file_type, path, desc)
-  local chosen = container_format.choose(file_type, path, image.format, options_of(desc))
+  local image, options = source_of(desc, file_type)
+  local chosen = container_format.choose(file_type, path, image.format, options)
   warn_of_losses(build, image, path)
   if chosen.convert and chosen.convert.encode then
     second_curve(build, desc, path)
   end
-  local has_alpha = core.formats[image.format].channels == 4
   return {
     image = chosen.convert and converted(build, image, chosen, label) or image,
     space = chosen.space,
     desc = { compression = desc.compression },
-    describe = describer {
-      alpha = has_alpha and (alpha.held(desc, image) or alpha.likely(build, desc)) or nil,
-    },
+    describe = describer { alpha = alpha_of(build, desc) },
   }
 end
 

@@ -32,6 +32,7 @@ local input = {}
 ---A file's own values on the GPU, which an output that would undo their decoding writes instead.
 ---@class weft.Stored
 ---@field image? weft.Image of a picture
+---@field whole? weft.Image of a DDS or a KTX2: all that was taken from it, as it is stored
 ---@field format? string that a picture of the same values has, if not the image's
 ---@field frame? weft.Buffer of a video, as is the next
 ---@field info? weft.core.VideoInfo

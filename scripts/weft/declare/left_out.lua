@@ -1,12 +1,13 @@
 -- The warning for an image of many pictures that goes to a file which holds one.
 local text = require "weft.base.text"
 
----Mips that an input's `mips` has asked for hold nothing that its file does not.
+---Mips that Weft has made for an input hold nothing that its first does not.
 ---@param image weft.Image
 ---@return boolean
 local function has_own_mips(image)
   local reading = image.resource.reading
-  return image.mips > 1 and not (reading and reading.mips)
+  local whole = reading and reading.stored and reading.stored.whole
+  return image.mips > 1 and (not reading or whole ~= nil and whole.mips > 1)
 end
 
 ---@param image weft.Image

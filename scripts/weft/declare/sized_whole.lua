@@ -36,7 +36,7 @@ return function(build, image, extent, label)
   local sized = resources.add_image(build, {
     name = "@whole:" .. label,
     size = extent,
-    format = formats.is_compressed(image.format) and "rgba16f" or image.format,
+    format = formats.uncompressed(image.format),
     mips = is_whole_chain and "all" or math.min(image.mips, most_mips(extent)),
     layers = image.layers,
     slices = image.slices,

@@ -2,6 +2,7 @@
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
+local formats = require "weft.media.formats"
 
 local container_format = {}
 
@@ -29,7 +30,7 @@ end
 ---@param format string
 ---@return boolean
 local function has_srgb_form(format)
-  return format == "rgba8" or format:find "^bc[1237]" ~= nil
+  return formats.with_curve(formats.without_curve(format)) ~= nil
 end
 
 ---The bits of a channel; 8 for a compressed format, but for the one that holds halves.
@@ -145,7 +146,7 @@ function container_format.choose(file_type, path, own, options)
   check_options(file_type, path, own, options)
   local chosen = settle(own, options)
   local is_said = chosen.space == spaces.linear
-    or chosen.space == spaces.srgb and (has_srgb_form(chosen.format) or chosen.format == "srgba8")
+    or chosen.space == spaces.srgb and has_srgb_form(chosen.format)
   if options.tags and not (file_type.names_spaces or is_said) then
     local message =
       '"%s" is a %s file, which has no tag for "%s" in %s; give space = "raw" instead, or write a KTX2'
