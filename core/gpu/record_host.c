@@ -1,4 +1,5 @@
 /* Recording uploads and downloads. */
+#include "base/format.h"
 #include "gpu/pass_kinds.h"
 
 static region staging_of(const recorder *recorder, const plan_step *step) {
@@ -46,12 +47,8 @@ static void copy_to_bytes(VkCommandBuffer buffer, region to, const gpu_copy *cop
 }
 
 /* The layer of a region is a slice, if the image is 3D. */
-static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_copy *copy) {
+static VkBufferImageCopy area_copy(region to, const gpu_copy *copy) {
   weft_region area = copy->region;
-  if (!area.width) {
-    record_fill_mips(buffer, copy->staging, copy->offset, to);
-    return;
-  }
   bool volume = to.resource->shape.volume;
   VkBufferImageCopy texels = texel_copy(to);
   texels.bufferOffset = copy->offset;
@@ -59,6 +56,15 @@ static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_copy *co
   texels.imageSubresource.layerCount = 1;
   texels.imageOffset = (VkOffset3D){(int32_t)area.x, (int32_t)area.y, volume ? (int32_t)area.layer : 0};
   texels.imageExtent = (VkExtent3D){area.width, area.height, 1};
+  return texels;
+}
+
+static void copy_to_texels(VkCommandBuffer buffer, region to, const gpu_copy *copy) {
+  if (!copy->region.width) {
+    record_fill_mips(buffer, copy->staging, copy->offset, to);
+    return;
+  }
+  VkBufferImageCopy texels = area_copy(to, copy);
   vkCmdCopyBufferToImage(buffer, copy->staging->buffer, to.resource->image, to.layout, 1, &texels);
 }
 
@@ -81,10 +87,27 @@ weft_status record_patched_upload(recorder *recorder, const plan_step *step, con
   return WEFT_OK;
 }
 
+/* Many pages go in one command, since they all come from one buffer. Commands never write the same blocks,
+ * but validation layer 1.3 takes them to if those are compressed, unless a barrier lies between. */
+static void record_pages(const recorder *recorder, region to, const gpu_copy *page) {
+  VkBufferImageCopy copies[256];
+  while (page) {
+    gpu_resource *staging = page->staging;
+    uint32_t count = 0;
+    for (; page && count < COUNT_OF(copies); page = page->next)
+      copies[count++] = area_copy(to, page);
+    record_handover(recorder, staging, true);
+    vkCmdCopyBufferToImage(recorder->buffer, staging->buffer, to.resource->image, to.layout, count, copies);
+    record_handover(recorder, staging, false);
+    if (page && format_is_compressed(to.resource->shape.format))
+      record_copy_barrier(recorder->buffer);
+  }
+}
+
 weft_status record_page_upload(recorder *recorder, const plan_step *step, const gpu_patch *patch,
                                weft_error *error) {
   (void)error;
-  record_copies(recorder, step, step->pass->to, patch->pages.atlas);
+  record_pages(recorder, step_region(recorder, step, step->pass->to, USE_COPY, true), patch->pages.atlas);
   record_copies(recorder, step, step->pass->paging.table, patch->pages.table);
   return WEFT_OK;
 }

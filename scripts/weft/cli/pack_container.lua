@@ -51,7 +51,12 @@ local function format_of(shape, info, path, asked)
   if shape.mips == 1 and not formats.is_compressed(shape.format) then
     return nil
   elseif formats.scalar(shape.format) ~= "float" or core.formats[shape.format].numeric == "depth" then
-    diagnostic.raise("unsupported", '"%s" holds %s, which a streamed texture cannot filter', path, shape.format)
+    diagnostic.raise(
+      "unsupported",
+      '"%s" holds %s, which a streamed texture cannot filter',
+      path,
+      shape.format
+    )
   elseif asked == "rgba8" or asked == "srgba8" or needs_no_decoding(shape.format, info, path) then
     return as_asked(shape.format, asked)
   elseif not asked then

@@ -20,7 +20,10 @@ local check = diagnostic.check
 function pack_texture.configure(parser)
   parser:option("--tile", "The tiles' size; default 64."):argname("KIB"):choices { "16", "64", "256" }
   parser
-    :option("--format", "Default a DDS's or a KTX2's own, rgba16f for floats, else srgba8; rgba8 keeps a file's values, as for normals.")
+    :option(
+      "--format",
+      "Default a DDS's or a KTX2's own, rgba16f for floats, else srgba8; rgba8 keeps a file's values, as for normals."
+    )
     :choices { "srgba8", "rgba8", "rgba16f" }
   parser
     :option("--grid", "Lay out this many frames of a sequence or a graph, row by row.")

@@ -21,7 +21,12 @@ local container_output = {}
 local function file_values(desc, file_type)
   local image, stored = desc.from, untouched.stored(desc.from)
   local whole = stored and stored.whole
-  if not (stored and whole) or whole.resource == image.resource or whole.mips < image.mips or stored.alpha then
+  if
+    not (stored and whole)
+    or whole.resource == image.resource
+    or whole.mips < image.mips
+    or stored.alpha
+  then
     return nil
   end
   local has_name = color.spaces[stored.space.native] == stored.space
@@ -48,7 +53,8 @@ local function source_of(desc, file_type)
     return values, { tags = space }
   end
   local was_decoded = original.resource.file_format == "rgba8" and desc.from.format:find "^rgba%d+f$"
-  local is_srgb = stored.space == color.spaces.srgb or stored.space == color.spaces.p3 and file_type.names_spaces
+  local is_srgb = stored.space == color.spaces.srgb
+    or stored.space == color.spaces.p3 and file_type.names_spaces
   return desc.from, { space = was_decoded and is_srgb and stored.space or nil }
 end
 
