@@ -1,5 +1,6 @@
 -- Reads a model, through one of the programs of core/media/scene. Indexes that are stored count from 0.
 local diagnostic = require "weft.base.diagnostic"
+local opacity = require "weft.media.opacity"
 local paths = require "weft.base.paths"
 local read_records = require "weft.media.model_records"
 
@@ -186,5 +187,6 @@ return function(path)
       name_variants(scene, part)
     end
   end
+  opacity.settle(scene, path)
   return scene
 end

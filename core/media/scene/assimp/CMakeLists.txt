@@ -1,4 +1,6 @@
-pkg_check_modules(ASSIMP IMPORTED_TARGET assimp)
+pkg_check_modules(ASSIMP IMPORTED_TARGET assimp zlib)
 if(ASSIMP_FOUND)
   weft_model_reader(weft-scene PkgConfig::ASSIMP)
+  file(GLOB formats CONFIGURE_DEPENDS fbx/*.c obj/*.c)
+  target_sources(weft-scene PRIVATE ${formats})
 endif()

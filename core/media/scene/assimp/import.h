@@ -1,16 +1,16 @@
-/* The front end for OBJ, FBX and whatever else assimp reads. */
+/* The front end for FBX, OBJ and whatever else assimp reads.
+ *
+ * assimp reads every format's polygons. Of an FBX file it drops or misreads much
+ * else, and differently in each version: curves' tangents, layers, inherited scale, default weights, lenses.
+ * Of an MTL file it drops the maps' options. So `fbx/` and `obj/` take those from the file themselves. */
 #ifndef WEFT_MEDIA_SCENE_ASSIMP_IMPORT_H
 #define WEFT_MEDIA_SCENE_ASSIMP_IMPORT_H
 
+#include "media/scene/assimp/files.h"
 #include "media/scene/reader.h"
 
-#include <assimp/cfileio.h>
-#include <assimp/scene.h>
-
-extern struct aiFileIO scene_files;
-
-/* Each mesh becomes the primitive of the same index. */
-void import_geometry(model *model, const struct aiScene *scene);
-void import_materials(model *model, const struct aiScene *scene);
+void import_fbx(model *model, const char *path);
+void import_obj(model *model, const char *path);
+void import_other(model *model, const char *path);
 
 #endif

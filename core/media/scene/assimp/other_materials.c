@@ -1,7 +1,7 @@
-/* Materials, in glTF's metallic-roughness terms, and the pictures that the model holds. */
-#include "media/scene/assimp/import.h"
+#include "media/scene/assimp/other_materials.h"
 
-#include <math.h>
+#include "media/scene/assimp/shading.h"
+
 #include <string.h>
 
 static float number(const struct aiMaterial *material, const char *key, unsigned type, unsigned index,
@@ -49,14 +49,14 @@ static void import_material(model *model, const struct aiScene *scene, const str
     base.r = base.g = base.b = 1;
   import_texture(made, scene, material, "normal", aiTextureType_NORMALS);
   import_texture(made, scene, material, "emissive", aiTextureType_EMISSIVE);
-  float from_phong = powf(2 / (fmaxf(number(material, AI_MATKEY_SHININESS, 0), 0) + 2), 0.25F);
+  float from_phong = (float)shading_roughness(number(material, AI_MATKEY_SHININESS, 0));
   model_set_factor(made, "base_color", (float[]){base.r, base.g, base.b, base.a}, 4);
   model_set_factor(made, "emissive", (float[]){emissive.r, emissive.g, emissive.b}, 3);
   model_set_factor(made, "metallic", &(float){number(material, AI_MATKEY_METALLIC_FACTOR, 0)}, 1);
   model_set_factor(made, "roughness", &(float){number(material, AI_MATKEY_ROUGHNESS_FACTOR, from_phong)}, 1);
 }
 
-void import_materials(model *model, const struct aiScene *scene) {
+void import_other_materials(model *model, const struct aiScene *scene) {
   for (unsigned i = 0; i < scene->mNumMaterials; i++)
     import_material(model, scene, scene->mMaterials[i]);
   /* With a height it is bare texels, which no format that Weft names holds. */

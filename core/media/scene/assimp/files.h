@@ -1,0 +1,25 @@
+/* A model's files, and those that it names. A text starts after its byte order mark. */
+#ifndef WEFT_MEDIA_SCENE_ASSIMP_FILES_H
+#define WEFT_MEDIA_SCENE_ASSIMP_FILES_H
+
+#include <assimp/cfileio.h>
+#include <stddef.h>
+
+typedef struct file_bytes {
+  char *bytes; /* with a zero after them */
+  size_t length;
+} file_bytes;
+
+extern struct aiFileIO scene_files;
+
+/* Refuses a file that cannot be read. */
+file_bytes read_file(const char *path);
+
+/* Finds the file that `owner` calls `name`, which may have backslashes, another letter case, or folders that
+ * only its author had. Gives its path from the folder of `owner`, or NULL. */
+const char *find_beside(const char *owner, const char *name);
+
+/* The path of what `owner` calls `name`. */
+const char *path_beside(const char *owner, const char *name);
+
+#endif
