@@ -215,6 +215,7 @@ describe("a skin", function()
       local pose = at(0.5)
       assert_near(corners_under(m.translate { shift, 1, 0 }), pose.corners[1])
       assert_near(m.translate { 8, 32, 0 }, pose.joints[9])
+      assert_near({ { 0, 0, 0 }, { 9, 65, 1 } }, { pose.bounds.min, pose.bounds.max })
     end)
   end)
 
@@ -496,6 +497,53 @@ describe("a pose", function()
       )
     end)
     kit.assert_pixel({ 0.75, 2, 0.5, 1 }, pixels, 0, 0, 1e-6)
+  end)
+
+  it("reaches the last of 70,000 vertices", function()
+    local places, deltas = {}, {}
+    for vertex = 1, 70000 do
+      places[vertex], deltas[vertex] = { vertex, 0, 0 }, { 0, vertex, 0 }
+    end
+    local points = {
+      mode = 0,
+      attributes = { POSITION = gltf.data(places) },
+      targets = { { POSITION = gltf.data(deltas) } },
+    }
+    local file = gltf.write(
+      folder,
+      { meshes = { { primitives = { points } } }, nodes = { { mesh = 0, weights = { 2 } } } }
+    )
+    local run <close> = weft.run(kit.graph(function(g)
+      g:output("out", g:mesh("model", { file = file }):pose().previous_positions)
+    end))
+    run:step(2)
+    assert_near({ { 70000, 140000, 0 } }, gltf.rows(run:read("out"):sub(-12), 3))
+  end)
+
+  it("takes no memory in a steady frame, however many there are", function()
+    local function growth(count)
+      local run <close> = weft.run(kit.graph(function(g)
+        local mesh, draws = g:mesh("model", { file = path }), {}
+        for index = 1, count do
+          local function time(frame)
+            return (frame.time + index / 10) % 0.7
+          end
+          draws[index] = { mesh = mesh, animation = 1, time = time }
+        end
+        paint(g, "out", draws, MOTION)
+      end))
+      run:step(3)
+      local allocations = run:stats().allocations
+      collectgarbage "stop"
+      local before = collectgarbage "count"
+      run:step(20)
+      local grown = collectgarbage "count" - before
+      collectgarbage "restart"
+      assert.equal(allocations, run:stats().allocations)
+      return grown
+    end
+    -- Both bind one list of 32 times.
+    assert.near(growth(17), growth(32), 2)
   end)
 
   it("is each draw's own in a crowd, which shares its passes and its pipelines", function()

@@ -18,7 +18,7 @@ local MATRIX_BYTES = 64
 ---@field build weft.Build
 ---@field mesh weft.Mesh
 ---@field animation? weft.SceneAnimation
----@field rig weft.Rig
+---@field rig weft.ModelRig
 ---@field name string
 ---@field buffers table<string, weft.Buffer> its tables, once a pass has needed them
 

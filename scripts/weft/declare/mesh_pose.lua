@@ -22,7 +22,7 @@ local FRAME_TIME = {}
 
 ---All that a build has posed of one mesh.
 ---@class weft.Posings
----@field clips table<weft.Rig, weft.Clip>
+---@field clips table<weft.ModelRig, weft.Clip>
 ---@field poses table<weft.Clip, table<weft.PoseTime|table, weft.Pose>> by time
 ---@field crowds table<weft.Clip, table<boolean, weft.Crowd>> the latest, by whether it is still
 ---@field requests integer

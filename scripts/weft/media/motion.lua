@@ -70,7 +70,7 @@ local function slerp_factors(values, key, t)
 end
 
 ---A channel's value at a time. A rotation is left with any length.
----@param channel table
+---@param channel weft.SceneChannel
 ---@param time number
 ---@param into number[]
 ---@return number[] into
@@ -146,7 +146,7 @@ function Player:place(anchor, into)
   return affine.multiply(self:world(anchor.link), anchor.offset, into)
 end
 
----@param channel table of weights
+---@param channel weft.SceneChannel of weights
 ---@param into number[]
 ---@return number[] into
 function Player:weights(channel, into)

@@ -27,7 +27,7 @@ local function empty()
 end
 
 ---The least and the greatest that each of a part's weights comes to.
----@param posed weft.Rig
+---@param posed weft.ModelRig
 ---@param part weft.ScenePart one with a channel of weights
 ---@return number[] lows
 ---@return number[] highs
@@ -79,7 +79,7 @@ local function morphed_box(scene, part, lows, highs)
 end
 
 ---@param scene weft.Scene
----@param posed weft.Rig
+---@param posed weft.ModelRig
 ---@param part weft.ScenePart one with no skin
 ---@param known table<integer, number[]> by first vertex, which instances share
 ---@return number[] box before its matrix
@@ -93,7 +93,7 @@ end
 
 ---A skinned vertex is a weighted mean of where its joints would each put it, so it is within their boxes.
 ---@param scene weft.Scene
----@param posed weft.Rig
+---@param posed weft.ModelRig
 ---@return weft.MovingBox[]
 local function boxes_of(scene, posed)
   local boxes, is_shown, morphed = {}, {}, {}
@@ -120,7 +120,7 @@ local function girth(bounds)
   return bounds[4] - bounds[1] + bounds[5] - bounds[2] + bounds[6] - bounds[3]
 end
 
----@param animation table
+---@param animation weft.SceneAnimation
 ---@param most integer
 ---@return number[] in order
 local function sample_times(animation, most)
@@ -177,8 +177,8 @@ local function sweep(boxes, times, bounds)
 end
 
 ---@param scene weft.Scene
----@param animation table
----@param posed weft.Rig
+---@param animation weft.SceneAnimation
+---@param posed weft.ModelRig
 ---@return number[]
 local function find(scene, animation, posed)
   local bounds, moving = empty(), {}
@@ -198,7 +198,7 @@ end
 local known = setmetatable({}, { __mode = "k" })
 
 ---@param scene weft.Scene
----@param animation? table
+---@param animation? weft.SceneAnimation
 ---@return number[] bounds the least x, y and z, and then the greatest
 return function(scene, animation)
   local posed = rig.of(scene, animation)

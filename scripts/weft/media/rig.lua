@@ -9,8 +9,8 @@ local rig = {}
 ---@field index integer from 0, which is the world's; parents come first
 ---@field depth integer how many links lead to it
 ---@field above? weft.Anchor its node's parent; the world has none
----@field node table
----@field channels table<string, table> by path
+---@field node weft.SceneNode
+---@field channels table<string, weft.SceneChannel> by path
 ---@field flips? string the name of a node, at or above it, that the animation turns into its mirror image
 
 ---A place that is fixed to a link.
@@ -22,9 +22,9 @@ local rig = {}
 ---@class weft.MorphWeight
 ---@field rest number
 ---@field target integer from 0
----@field channel? table
+---@field channel? weft.SceneChannel
 
----@class weft.Rig
+---@class weft.ModelRig
 ---@field links weft.Link[]
 ---@field joints weft.Anchor[] of all the skins in turn, with their inverse bind matrices
 ---@field first_joints integer[] where each skin's are among those, from 0
@@ -36,7 +36,7 @@ local rig = {}
 ---@field changes boolean whether that or any vertex does
 ---@field depth integer of the deepest link
 ---@field flips? string the name of a node that mirrors a part which is not mirrored at rest, or the reverse
----@field private nodes table[] the scene's
+---@field private nodes weft.SceneNode[] the scene's
 ---@field private link_of table<integer, weft.Link> by node, the nearest at or above it
 ---@field private anchors table<integer, weft.Anchor> by node, those that have been asked for
 local Rig = {}
@@ -45,13 +45,13 @@ Rig.__index = Rig
 local WORLD_NODE = { translation = { 0, 0, 0 }, rotation = { 0, 0, 0, 1 }, scale = { 1, 1, 1 } }
 
 ---How many numbers each of a channel's values has.
----@param channel table
+---@param channel weft.SceneChannel
 ---@return integer
 function rig.width_of(channel)
   return #channel.values // #channel.times // (channel.interpolation == "cubic" and 3 or 1)
 end
 
----@param node table
+---@param node weft.SceneNode
 ---@return weft.Matrix
 local function matrix_of(node)
   return node.matrix or affine.compose(node.translation, node.rotation, node.scale, {})
@@ -86,8 +86,8 @@ function Rig:moves_node(node)
   return self.link_of[node] ~= nil
 end
 
----@param node table
----@param channel? table of its scale
+---@param node weft.SceneNode
+---@param channel? weft.SceneChannel of its scale
 ---@return boolean whether any key is a mirror image of the node at rest
 local function has_mirrored_key(node, channel)
   local is_mirrored = node.scale[1] * node.scale[2] * node.scale[3] < 0
@@ -103,7 +103,7 @@ end
 
 ---@private
 ---@param index integer of a node
----@param channels table<string, table>
+---@param channels table<string, weft.SceneChannel>
 function Rig:add_link(index, channels)
   local node = self.nodes[index + 1]
   local above = self:anchor(node.parent)
@@ -122,7 +122,7 @@ function Rig:add_link(index, channels)
 end
 
 ---@private
----@param channels table<integer, table<string, table>> by node and path
+---@param channels table<integer, table<string, weft.SceneChannel>> by node and path
 function Rig:add_links(channels)
   for place, node in ipairs(self.nodes) do
     local own = channels[place - 1]
@@ -135,7 +135,7 @@ function Rig:add_links(channels)
 end
 
 ---@private
----@param skin table
+---@param skin weft.SceneSkin
 ---@return boolean whether any of its joints moves
 function Rig:add_skin(skin)
   local moves = false
@@ -149,8 +149,8 @@ function Rig:add_skin(skin)
 end
 
 ---@private
----@param part table one with targets
----@param channel? table of its node's weights
+---@param part weft.ScenePart one with targets
+---@param channel? weft.SceneChannel of its node's weights
 function Rig:add_weights(part, channel)
   local rest = self.nodes[part.node + 1].weights or {}
   self.first_weights[part.node] = #self.weights
@@ -165,7 +165,7 @@ end
 
 ---A skinned part is placed by its joints alone.
 ---@private
----@param part table
+---@param part weft.ScenePart
 function Rig:add_part(part)
   local anchor = { link = self.links[1], offset = part.model }
   if not part.skin and self:moves_node(part.node) then
@@ -177,8 +177,8 @@ function Rig:add_part(part)
   self.parts[#self.parts + 1] = anchor
 end
 
----@param animation? table
----@return table<integer, table<string, table>> by node and path
+---@param animation? weft.SceneAnimation
+---@return table<integer, table<string, weft.SceneChannel>> by node and path
 local function channels_of(animation)
   local channels = {}
   for _, channel in ipairs(animation and animation.channels or {}) do
@@ -190,7 +190,7 @@ end
 
 ---@private
 ---@param scene weft.Scene
----@param channels table<integer, table<string, table>>
+---@param channels table<integer, table<string, weft.SceneChannel>>
 function Rig:fill(scene, channels)
   self:add_links(channels)
   local skin_moves = {}
@@ -208,12 +208,12 @@ function Rig:fill(scene, channels)
 end
 
 ---By animation, or by scene for one at rest. They last as long as the scene does.
----@type table<table, weft.Rig>
+---@type table<table, weft.ModelRig>
 local rigs = setmetatable({}, { __mode = "k" })
 
 ---@param scene weft.Scene
----@param animation? table one of the scene's; none for the model at rest
----@return weft.Rig
+---@param animation? weft.SceneAnimation one of the scene's; none for the model at rest
+---@return weft.ModelRig
 function rig.of(scene, animation)
   if not rigs[animation or scene] then
     local self = setmetatable({

@@ -33,7 +33,7 @@ end
 
 ---A Track of keys.glsl.
 ---@param keys weft.Keys
----@param channel? table
+---@param channel? weft.SceneChannel
 ---@param skipped? integer numbers at the start of each value
 ---@return string
 local function track(keys, channel, skipped)
@@ -91,7 +91,7 @@ end
 
 ---The Spans of spans.glsl, in order of vertex.
 ---@param scene weft.Scene
----@param posed weft.Rig
+---@param posed weft.ModelRig
 ---@return string
 local function pack_spans(scene, posed)
   local parts, is_listed = {}, {}
@@ -117,11 +117,11 @@ local function pack_spans(scene, posed)
   return table.concat(parts)
 end
 
----@type table<weft.Rig, table<string, string>>
+---@type table<weft.ModelRig, table<string, string>>
 local known = setmetatable({}, { __mode = "k" })
 
 ---@param scene weft.Scene
----@param posed weft.Rig
+---@param posed weft.ModelRig
 ---@return table<"links"|"weights"|"keys"|"joints"|"parts"|"spans", string>
 function tables.of(scene, posed)
   if not known[posed] then
