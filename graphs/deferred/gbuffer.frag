@@ -1,5 +1,7 @@
 #include "surface.glsl"
-out vec4 albedo_occlusion, normal_roughness, emission_metallic;
+#include "weft/camera.glsl"
+uniform WeftCamera camera;
+out vec4 albedo_occlusion, normal_roughness, emission_metallic, velocity;
 
 void main() {
   WeftMaterial material = weft_material(uv);
@@ -7,4 +9,5 @@ void main() {
   albedo_occlusion = vec4(s.color, material.occlusion);
   normal_roughness = vec4(s.normal, s.roughness);
   emission_metallic = vec4(material.emissive, s.metallic);
+  velocity = vec4(camera_velocity(camera, place, previous_place), 0, 0);
 }

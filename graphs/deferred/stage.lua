@@ -34,20 +34,15 @@ end
 local function place_model(scene, add)
   local low, high = scene.bounds.min, scene.bounds.max
   local scale = MODEL_SIZE / math.max(high[1] - low[1], 1.25 * (high[2] - low[2]), high[3] - low[3], 1e-20)
-  add(
-    scene,
-    { -scale * (low[1] + high[1]) / 2, 0.01 - scale * low[2], -scale * (low[3] + high[3]) / 2 },
-    scale
-  )
+  local foot = { -scale * (low[1] + high[1]) / 2, 0.01 - scale * low[2], -scale * (low[3] + high[3]) / 2 }
+  add(scene, foot, scale)
 end
 
+-- Returns the camera, the way to the sun, and a function that gives the draws of some alpha modes.
 return function(g, p)
   local things, scene = {}, g:mesh("scene", { optional = true })
   local function add(mesh, place, size, material)
-    table.insert(
-      things,
-      { mesh = mesh, transform = m.multiply(m.translate(place), m.scale(size)), material = material }
-    )
+    table.insert(things, { mesh, m.multiply(m.translate(place), m.scale(size)), material })
   end
   add(g:mesh("floor", { shape = "plane" }), { 0, 0, 0 }, 600, FLOOR)
   if scene then
@@ -55,25 +50,21 @@ return function(g, p)
   else
     build_colonnade(g, add)
   end
+  local function draws(alpha)
+    local list = {}
+    for index, thing in ipairs(things) do
+      local mesh, transform, material = table.unpack(thing)
+      list[index] = { mesh = mesh, transform = transform, material = material, alpha = alpha }
+      list[index].animation = mesh.animations[1] and 1
+    end
+    return list
+  end
 
   local height, heading, turn = math.rad(p.sun_height), math.rad(p.sun_heading), p.turn
-  local set = {
-    sun = { math.cos(height) * math.sin(heading), math.sin(height), math.cos(height) * math.cos(heading) },
-    projection = m.perspective(0.6, g.output_size.width / g.output_size.height, 0.3, 500),
-  }
-  function set.view(frame)
-    return m.orbit(frame, m.transform(m.rotate({ 0, 1, 0 }, turn * frame.time), EYE), TARGET)
+  local function eye(frame)
+    return m.transform(m.rotate({ 0, 1, 0 }, turn * frame.time), EYE)
   end
-  function set.focus(frame)
-    return math.max(-m.transform(set.view(frame), TARGET)[3] - 1, 0.5)
-  end
-  function set.draws(alpha)
-    local draws = {}
-    for index, thing in ipairs(things) do
-      draws[index] =
-        { mesh = thing.mesh, transform = thing.transform, material = thing.material, alpha = alpha }
-    end
-    return draws
-  end
-  return set
+  local camera = g:camera { eye = eye, target = TARGET, fov = 0.6, jitter = true, reverse_z = true }
+  local sun = { math.cos(height) * math.sin(heading), math.sin(height), math.cos(height) * math.cos(heading) }
+  return camera, sun, draws
 end

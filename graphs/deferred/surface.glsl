@@ -1,7 +1,7 @@
 // What mesh.vert and a material make of a fragment.
 #include "weft/lighting.glsl"
 in vec2 uv;
-in vec3 normal;
+in vec3 normal, place, previous_place;
 in vec4 tangent, tint;
 
 Surface surface_of(WeftMaterial material) {
