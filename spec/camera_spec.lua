@@ -1,5 +1,6 @@
 -- g:camera.
 local kit = require "spec.kit"
+local spirv = require "spec.spirv_kit"
 local weft = require "weft"
 
 local m = weft.math
@@ -337,6 +338,51 @@ describe("a bound camera", function()
     end
   end)
 
+  it("fills a ready module's block", function()
+    local folder <close> = kit.folder()
+    local module = spirv.glsl(folder, "comp", [[
+      layout(local_size_x = 1) in;
+      layout(binding = 0) uniform Camera { vec3 eye; float far_depth; } camera;
+      layout(binding = 1, rgba32f) writeonly uniform image2D target;
+      void main() { imageStore(target, ivec2(0), vec4(camera.eye, camera.far_depth)); }
+    ]])
+    local run <close> = weft.run(kit.graph(function(g)
+      local target = g:image("out", { size = { 1, 1 }, format = "rgba32f" })
+      local bind = { camera = g:camera { eye = { 1, 2, 3 } }, target = target }
+      g:compute("probe", { shader = module, groups = 1, bind = bind })
+      g:output("out", target)
+    end))
+    run:step()
+    kit.assert_pixel({ 1, 2, 3, 1 }, run:read "out", 0, 0, 1e-6)
+  end)
+
+  it("gives a moving mesh its velocity", function()
+    local head = '#include "weft/camera.glsl"\nuniform WeftCamera camera;'
+    local run <close> = weft.run(kit.graph(function(g)
+      local velocity = g:image("out", { format = "rg16f" })
+      local function slide(frame)
+        return m.multiply(m.translate { frame.index, 0, 0 }, m.scale { 9, 9, 1 })
+      end
+      g:render("draw", {
+        color = velocity,
+        draws = { mesh = g:mesh("cube", { shape = "cube" }), transform = slide },
+        bind = { camera = g:camera { height = 2, far = 9, jitter = true } },
+        vertex = weft.glsl(head .. [[
+          out vec3 now, then;
+          void main() { now = WEFT_PLACE; then = WEFT_PREVIOUS_PLACE; gl_Position = camera.view_projection * vec4(now, 1); }
+        ]]),
+        fragment = weft.glsl(head .. [[
+          in vec3 now, then;
+          out vec2 velocity;
+          void main() { velocity = camera_velocity(camera, now, then); }
+        ]]),
+      })
+      g:output("out", velocity)
+    end))
+    run:step(2)
+    kit.assert_pixel({ 1 / 4, 0 }, run:read "out", 4, 2, 1e-3)
+  end)
+
   it("gives velocity in uv, with y down and no jitter", function()
     -- At the origin the picture is 16 units by 8, and the camera has moved one to the right.
     local pixels =
@@ -376,8 +422,8 @@ describe("reverse_z", function()
           g:camera { eye = { 0, 0, 0 }, target = { 0, 0, -1 }, reverse_z = p.reversed and not pass.forward }
         local function wall(paint)
           local transform =
-            m.multiply(m.translate { 0, 0, -1e6 * (1 + paint / 1000) }, m.scale { 1e7, 1e7, 1 })
-          return { mesh = cube, transform = transform, bind = { paint = paint } }
+            m.multiply(m.translate { 0, 0, -(pass.away or 1e6) * (1 + paint / 1000) }, m.scale((pass.away or 1e6) / 2))
+          return { mesh = cube, transform = transform, bind = { paint = pass.paint or paint } }
         end
         g:render("walls" .. index, {
           vertex = pass.plain
@@ -387,6 +433,8 @@ describe("reverse_z", function()
           color = color,
           depth = depth,
           depth_test = pass.depth_test,
+ depth_bias = pass.depth_bias,
+ cull = "back",
           draws = { wall(pass.near or 1), wall(2) },
           bind = { camera = pass.plain and pass.plain(camera) or camera },
         })
@@ -412,6 +460,17 @@ describe("reverse_z", function()
       run:set("reversed", true)
       run:step()
       kit.assert_pixel({ 1 }, run:read "out", 3, 2)
+    end
+  end)
+
+  it("keeps the meaning of depth_bias", function()
+    for _, reversed in ipairs { false, true } do
+      for bias, paint in pairs { [-100] = 3, [100] = 1 } do
+        local graph = walls { { away = 1 }, { away = 1, depth_bias = bias, paint = 3 } }
+        local run <close> = weft.run(graph, { params = { reversed = reversed } })
+        run:step()
+        kit.assert_pixel({ paint }, run:read "out", 3, 2)
+      end
     end
   end)
 

@@ -73,7 +73,7 @@ end
 
 ---Gives a render pass its depth test, and its depth image its direction.
 ---@param build weft.Build
----@param desc weft.PassRecord with checked options
+---@param desc weft.PassRecord with its raster state completed
 ---@param owner string
 function depth_direction.settle(build, desc, owner)
   if not desc.depth then
@@ -89,8 +89,10 @@ function depth_direction.settle(build, desc, owner)
   elseif image.is_reversed == nil and REVERSES[desc.depth_test or "less_equal"] == false then
     image.is_reversed = false
   end
-  if is_reversed or is_reversed == nil and image.is_reversed then
-    desc.depth_test = desc.depth_test or "greater_equal"
+  if not desc.depth_test and (is_reversed or is_reversed == nil and image.is_reversed) then
+    desc.depth_test = "greater_equal"
+    desc.depth_bias = desc.depth_bias and -desc.depth_bias
+    desc.depth_bias_slope = desc.depth_bias_slope and -desc.depth_bias_slope
   end
 end
 

@@ -7,6 +7,6 @@ uniform float focus, radius;
 
 vec4 shade(vec2 uv) {
   float z = texelFetch(depth, ivec2(uv * vec2(textureSize(depth, 0))), 0).r;
-  float away = -place_at(unproject, uv, is_depth(z) ? z : far_depth_of(unproject)).z;
+  float away = -place_at(unproject, uv, weft_is_depth(z) ? z : weft_far_depth(unproject)).z;
   return vec4(texelFetch(source, weft_pixel, 0).rgb, radius * (1.0 - focus / max(away, 0.5 * focus)));
 }

@@ -16,7 +16,7 @@ uniform float far_depth;
 float closeness(ivec2 pixel) {
 #ifdef DEPTH
   float z = under(depth, pixel).r;
-  if (is_depth(z)) return abs(z - far_depth);
+  if (weft_is_depth(z)) return abs(z - far_depth);
 #endif
   return 0.0;
 }
@@ -46,7 +46,7 @@ vec2 velocity_of(ivec2 pixel, float close) {
 #ifdef CAMERA
   if (!is_known || close == 0.0 && drawn == vec2(0)) {
     vec2 uv = (vec2(pixel) + 0.5) / vec2(weft_size);
-    return motion_since(reprojection * uv_to_clip(uv, abs(close - far_depth)), uv - jitter);
+    return weft_motion_since(reprojection * weft_picture_to_clip(uv, abs(close - far_depth)), uv - jitter);
   }
 #endif
   return is_known ? drawn / max(0.25 * max(abs(drawn.x), abs(drawn.y)), 1.0) : vec2(0);

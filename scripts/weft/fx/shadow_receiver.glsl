@@ -6,7 +6,7 @@ uniform sampler2DArrayShadow maps;
 uniform mat4 unproject, lights[CASCADES];
 
 vec4 shade(vec2 uv) {
-  if (!is_surface(texelFetch(source, weft_pixel, 0).r, far_depth_of(unproject))) return vec4(1);
+  if (!weft_is_surface(texelFetch(source, weft_pixel, 0).r, weft_far_depth(unproject))) return vec4(1);
   vec3 place = place_of(source, unproject, weft_pixel), normal = normal_of(source, unproject, weft_pixel);
   float texel = 1.0 / float(textureSize(maps, 0).x);
   for (int i = 0; i < CASCADES; i++) {

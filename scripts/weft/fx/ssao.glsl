@@ -17,7 +17,7 @@ float horizon(vec3 place, vec3 eye, vec2 reach, float phase, float lowest) {
         weft_pixel + ivec2(round(reach * pow((float(i) + phase) / STEPS, 2.0) + 1.5 * normalize(reach)));
     if (at != clamp(at, ivec2(0), weft_size - 1)) break;
     float depth = texelFetch(source, at, 0).r;
-    if (!is_surface(depth, far_depth_of(unproject))) continue;
+    if (!weft_is_surface(depth, weft_far_depth(unproject))) continue;
     vec3 toward = place_at(unproject, (vec2(at) + 0.5) / vec2(weft_size), depth) - place;
     highest = max(highest,
                   mix(dot(normalize(toward), eye), lowest, smoothstep(0.6 * radius, radius, length(toward))));
@@ -27,7 +27,7 @@ float horizon(vec3 place, vec3 eye, vec2 reach, float phase, float lowest) {
 
 vec4 shade(vec2 uv) {
   float depth = texelFetch(source, weft_pixel, 0).r, open = 0.0, whole = 0.0;
-  if (!is_surface(depth, far_depth_of(unproject))) return vec4(1, NOWHERE, 0, 0);
+  if (!weft_is_surface(depth, weft_far_depth(unproject))) return vec4(1, NOWHERE, 0, 0);
   bool is_parallel = unproject[2].w == 0.0;
   vec3 place = place_at(unproject, uv, depth), normal = normal_of(source, unproject, weft_pixel);
   vec3 eye = is_parallel ? vec3(0, 0, 1) : -normalize(place);

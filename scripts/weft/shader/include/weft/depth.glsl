@@ -3,12 +3,12 @@
 #pragma once
 
 // The depth where nothing is drawn: 1, or 0 if it is reversed. This takes the inverse of the projection alone.
-float far_depth_of(mat4 unproject) { return (unproject[2].w != 0.0 ? unproject[2].w : unproject[2].z) > 0.0 ? 0.0 : 1.0; }
+float weft_far_depth(mat4 unproject) { return (unproject[2].w != 0.0 ? unproject[2].w : unproject[2].z) > 0.0 ? 0.0 : 1.0; }
 
-bool is_depth(float depth) { return !isnan(depth) && depth >= 0.0 && depth <= 1.0; }
+bool weft_is_depth(float depth) { return !isnan(depth) && depth >= 0.0 && depth <= 1.0; }
 
 // Whether something was drawn there. A NaN or an infinity counts as nothing.
-bool is_surface(float depth, float far_depth) { return is_depth(depth) && depth != far_depth; }
+bool weft_is_surface(float depth, float far_depth) { return weft_is_depth(depth) && depth != far_depth; }
 
 // What is infinitely far is put 1e12 times as far as the near plane.
 vec3 place_at(mat4 unproject, vec2 uv, float depth) {
@@ -30,7 +30,7 @@ vec3 surface_step(sampler2D depth, mat4 unproject, ivec2 pixel, ivec2 axis) {
   for (int i = 0; i < 5; i++) {
     ivec2 wanted = pixel + (i - 2) * axis, at = clamp(wanted, ivec2(0), extent - 1);
     z[i] = texelFetch(depth, at, 0).r;
-    if (at != wanted || !is_depth(z[i])) z[i] = UNKNOWN[i];
+    if (at != wanted || !weft_is_depth(z[i])) z[i] = UNKNOWN[i];
   }
   bool is_back = abs(z[0] - 2.0 * z[1] + z[2]) < abs(z[4] - 2.0 * z[3] + z[2]);
   float side = is_back ? -1.0 : 1.0, next = is_back ? z[1] : z[3];
