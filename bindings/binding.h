@@ -163,6 +163,7 @@ void open_device(lua_State *L);
 void open_load(lua_State *L);
 void open_locale(lua_State *L);
 void open_metadata(lua_State *L);
+void open_model(lua_State *L);
 void open_pack(lua_State *L);
 void open_video(lua_State *L);
 void open_video_writer(lua_State *L);

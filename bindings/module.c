@@ -118,6 +118,7 @@ WEFT_API int luaopen_weft_core(lua_State *L) {
   open_load(L);
   open_locale(L);
   open_metadata(L);
+  open_model(L);
   open_pack(L);
   open_video(L);
   open_video_writer(L);

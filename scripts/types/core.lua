@@ -79,6 +79,13 @@ function core.clock() end
 ---@return boolean is_settled false if it is so new that another save may leave the stamp as it is
 function core.stamp(path) end
 
+---Fills a table from the records of a model's reader.
+---@param file file*
+---@param into table
+---@param notice fun(kind: string, key: string, value: string) for each record that sets nothing
+---@return boolean is_whole
+function core.read_records(file, into, notice) end
+
 ---The place of the first Lua function from a level of the stack on, counted as for debug.getinfo, and of the
 ---first that is the user's, unless a command comes before it.
 ---@param owners table<string, string> by source

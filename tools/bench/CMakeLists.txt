@@ -40,3 +40,9 @@ set_target_properties(weft-bench-decoding PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${
 add_executable(weft-bench-codecs codecs.c)
 target_link_libraries(weft-bench-codecs PRIVATE weft PkgConfig::BENCH_FFMPEG)
 set_target_properties(weft-bench-codecs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+if(TARGET weft-gltf)
+  add_executable(weft-bench-parsing parsing.cpp)
+  target_link_libraries(weft-bench-parsing PRIVATE tinygltf)
+  set_target_properties(weft-bench-parsing PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+endif()

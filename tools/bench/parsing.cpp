@@ -4,8 +4,8 @@
 #include <cstring>
 #include <tiny_gltf.h>
 
-static bool skip_picture(tinygltf::Image *, int, std::string *, std::string *, int, int, const unsigned char *, int,
-                         void *) {
+static bool skip_picture(tinygltf::Image *, int, std::string *, std::string *, int, int,
+                         const unsigned char *, int, void *) {
   return true;
 }
 

@@ -221,6 +221,4 @@ void put_description(const model *model, const layout *layout) {
   for (uint32_t i = 0; i < model->variants.count; i++)
     put_text("", model->variants.items[i]);
   close_table();
-  for (uint32_t i = 0; i < model->pictures.count; i++)
-    put_record(RECORD_PICTURE, "", model->pictures.items[i].bytes, model->pictures.items[i].size);
 }

@@ -3,7 +3,7 @@
 
 #include "media/scene/parts.h"
 
-/* Writes all of a weft.Scene but its streams. */
+/* Writes all of a weft.Scene but its streams and pictures. */
 void put_description(const model *model, const layout *layout);
 
 #endif

@@ -56,7 +56,7 @@ typedef struct model_mapping {
 } model_mapping;
 
 /* The back end checks the indices and joints, and makes the normals and tangents that are missing. It writes
- * to none of these arrays, so primitives may share them. */
+ * to none of the constant arrays, so primitives may share them. */
 typedef struct model_primitive {
   model_topology topology;
   uint32_t vertex_count, index_count;
@@ -66,8 +66,8 @@ typedef struct model_primitive {
   const uint32_t *joints;                   /* into the skin of each part that shows it */
   const float *weights;                     /* they need not sum to 1 */
   uint32_t target_count;
-  const model_target *targets;
-  int32_t material; /* NONE for glTF's default */
+  model_target *targets; /* its own */
+  int32_t material;      /* NONE for glTF's default */
   LIST(model_mapping) mappings;
 } model_primitive;
 

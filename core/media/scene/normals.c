@@ -55,7 +55,7 @@ static void make_flat(model_primitive *primitive) {
     store_thrice(normals, first,
                  face_normal(primitive->attributes[ATTRIBUTE_POSITION], NULL, first, FORWARD));
   primitive->attributes[ATTRIBUTE_NORMAL] = normals;
-  model_target *targets = vertices_own_targets(primitive);
+  model_target *targets = primitive->targets;
   for (uint32_t i = 0; i < primitive->target_count; i++) {
     const float *moves = targets[i].deltas[ATTRIBUTE_POSITION];
     targets[i].deltas[ATTRIBUTE_NORMAL] = moves ? flat_deltas(primitive, moves) : NULL;

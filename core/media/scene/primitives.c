@@ -1,5 +1,6 @@
 #include "media/scene/primitives.h"
 
+#include "base/number.h"
 #include "media/scene/algebra.h"
 #include "media/scene/normals.h"
 #include "media/scene/report.h"
@@ -12,10 +13,8 @@
 /* Fewer indices than this are not worth a thread. */
 enum { LEAST_SHARE = 30000 };
 
-typedef struct preparation {
-  model *model;
-  bool *shown; /* by primitive */
-} preparation;
+/* What a vertex takes in the streams at the least, and then for each morph target. */
+enum { VERTEX_BYTES = 48, DELTA_BYTES = 36 };
 
 /* Corners that are left over make no face, as on a GPU. */
 static void count_indices(model_primitive *primitive) {
@@ -24,10 +23,9 @@ static void count_indices(model_primitive *primitive) {
   primitive->index_count = count - count % corners[primitive->topology];
 }
 
-/* Returns how many indices they draw. */
-static uint64_t keep_parts_that_show(model *model, bool *shown) {
+static void keep_parts_that_show(model *model) {
+  bool *shown = MODEL_NEW(bool, model->primitives.count);
   uint32_t kept = 0;
-  uint64_t indices = 0;
   for (uint32_t i = 0; i < model->parts.count; i++) {
     model_part part = model->parts.items[i];
     model_primitive *primitive = &model->primitives.items[part.primitive];
@@ -36,12 +34,42 @@ static uint64_t keep_parts_that_show(model *model, bool *shown) {
       continue;
     if (!primitive->influences)
       part.skin = NONE;
-    indices += primitive->index_count;
     shown[part.primitive] = true;
     model->parts.items[kept++] = part;
   }
   model->parts.count = kept;
+  for (uint32_t i = 0; i < model->primitives.count; i++)
+    if (!shown[i])
+      model->primitives.items[i].index_count = 0;
+  free(shown);
+}
+
+static uint64_t indices_drawn(const model *model) {
+  uint64_t indices = 0;
+  for (uint32_t i = 0; i < model->parts.count; i++)
+    indices += model->primitives.items[model->parts.items[i].primitive].index_count;
   return indices;
+}
+
+/* An accessor that is all zeros takes no room in a file, so a small file can claim a great deal. */
+static void check_claims(const model *model) {
+  double bytes = 0;
+  for (uint32_t i = 0; i < model->primitives.count; i++) {
+    const model_primitive *primitive = &model->primitives.items[i];
+    bool is_flat = primitive->topology == TOPOLOGY_TRIANGLES && !primitive->attributes[ATTRIBUTE_NORMAL];
+    uint32_t vertices =
+        is_flat ? primitive->index_count : MIN(primitive->index_count, primitive->vertex_count);
+    bytes += (double)vertices * (VERTEX_BYTES + DELTA_BYTES * (double)primitive->target_count);
+    if (primitive->influences > MOST_INFLUENCES)
+      refuse("limit", "a vertex has over %d joints", MOST_INFLUENCES);
+  }
+  uint64_t indices = indices_drawn(model);
+  if (!indices)
+    refuse("bad-file", "it has no triangles, lines or points");
+  if (indices > MOST_VERTICES)
+    refuse("limit", "it has over 50,000,000 triangles");
+  if (bytes > MOST_BYTES)
+    refuse("limit", "it needs over 4 GiB of memory");
 }
 
 /* Lines and points with no normals cannot be lit, so they get an unlit copy of their material. */
@@ -57,10 +85,10 @@ static uint32_t unlit_twin(model *model, uint32_t material, uint32_t *twins) {
   return twins[material];
 }
 
-static void choose_materials(model *model, const bool *shown) {
+static void choose_materials(model *model) {
   int32_t plain = NONE;
   for (uint32_t i = 0; i < model->primitives.count; i++)
-    if (shown[i] && model->primitives.items[i].material == NONE) {
+    if (model->primitives.items[i].index_count && model->primitives.items[i].material == NONE) {
       if (plain == NONE) {
         plain = (int32_t)model->materials.count;
         model_add_material(model, "");
@@ -70,7 +98,8 @@ static void choose_materials(model *model, const bool *shown) {
   uint32_t *twins = MODEL_NEW(uint32_t, model->materials.count);
   for (uint32_t i = 0; i < model->primitives.count; i++) {
     model_primitive *primitive = &model->primitives.items[i];
-    if (!shown[i] || primitive->topology == TOPOLOGY_TRIANGLES || primitive->attributes[ATTRIBUTE_NORMAL])
+    if (!primitive->index_count || primitive->topology == TOPOLOGY_TRIANGLES ||
+        primitive->attributes[ATTRIBUTE_NORMAL])
       continue;
     primitive->material = (int32_t)unlit_twin(model, (uint32_t)primitive->material, twins);
     for (uint32_t k = 0; k < primitive->mappings.count; k++)
@@ -131,7 +160,7 @@ static const float *finite_values(const float *values, size_t count, int kind) {
 
 static void check_numbers(model_primitive *primitive) {
   size_t count = primitive->vertex_count;
-  model_target *targets = vertices_own_targets(primitive);
+  model_target *targets = primitive->targets;
   for (int kind = 0; kind < ATTRIBUTE_COUNT; kind++) {
     if (kind != ATTRIBUTE_NORMAL && kind != ATTRIBUTE_TANGENT)
       primitive->attributes[kind] =
@@ -143,31 +172,39 @@ static void check_numbers(model_primitive *primitive) {
 }
 
 static void prepare_share(void *context, uint32_t first, uint32_t end) {
-  const preparation *work = context;
+  const model *model = context;
   for (uint32_t i = first; i < end; i++) {
-    model_primitive *primitive = &work->model->primitives.items[i];
-    if (!work->shown[i])
+    model_primitive *primitive = &model->primitives.items[i];
+    if (!primitive->index_count)
       continue;
-    if (primitive->influences > MOST_INFLUENCES)
-      refuse("limit", "a vertex has over %d joints", MOST_INFLUENCES);
     vertices_index(primitive);
     check_numbers(primitive);
     if (primitive->influences)
       balance_weights(primitive);
     normals_complete(primitive);
-    tangents_complete(primitive, normal_map_of(work->model, primitive));
+    tangents_part_mirrors(primitive, normal_map_of(model, primitive));
   }
 }
 
+static void add_share_of_tangents(void *context, uint32_t first, uint32_t end) {
+  const model *model = context;
+  for (uint32_t i = first; i < end; i++)
+    if (model->primitives.items[i].index_count)
+      tangents_complete(&model->primitives.items[i], normal_map_of(model, &model->primitives.items[i]));
+}
+
+static void spread_primitives(model *model, spread_work *work) {
+  uint32_t count = model->primitives.count, shares = (uint32_t)(indices_drawn(model) / LEAST_SHARE) + 1;
+  spread(count, (count + shares - 1) / shares, work, model);
+}
+
 void primitives_prepare(model *model) {
-  preparation work = {model, MODEL_NEW(bool, model->primitives.count)};
-  uint64_t indices = keep_parts_that_show(model, work.shown);
-  if (!indices)
-    refuse("bad-file", "it has no triangles, lines or points");
-  if (indices > MOST_VERTICES)
-    refuse("limit", "it has over 50,000,000 triangles");
-  choose_materials(model, work.shown);
-  uint32_t count = model->primitives.count, shares = (uint32_t)(indices / LEAST_SHARE) + 1;
-  spread(count, (count + shares - 1) / shares, prepare_share, &work);
-  free(work.shown);
+  keep_parts_that_show(model);
+  check_claims(model);
+  choose_materials(model);
+  spread_primitives(model, prepare_share);
+}
+
+void primitives_add_tangents(model *model) {
+  spread_primitives(model, add_share_of_tangents);
 }

@@ -1,4 +1,4 @@
-/* A reader's standard output, from which scripts/weft/media/model_records.lua builds a weft.Scene.
+/* A reader's standard output, from which bindings/model.c builds a weft.Scene.
  *
  * A record is its kind, the length of its key (a byte each), the length of its value (8 bytes), the key and
  * the value. It sets that key of the table that is open, or with an empty key adds to its list. */
@@ -18,13 +18,16 @@ typedef enum record_kind {
   RECORD_INTEGERS = 'I',
   RECORD_FLOAT = 'f',
   RECORD_FLOATS = 'F',
-  RECORD_PICTURE = 'p', /* the bytes of the next of the `pictures` */
   /* These may come between any two others, and set nothing. Where there is a code, it is the key. */
+  RECORD_PICTURE = 'p', /* the path of the next picture's file, which is then Weft's to remove */
   RECORD_SOURCE = '<',
   RECORD_WARNING = '?',
   RECORD_REFUSAL = '!',
   RECORD_END = '.',
 } record_kind;
+
+/* Lets a reader get further ahead of Weft, so that they take fewer turns. */
+void widen_output(void);
 
 void put_record(record_kind kind, const char *key, const void *value, size_t size);
 

@@ -10,8 +10,8 @@ extern "C" {
 
 #define MOST_BYTES (UINT64_C(4) << 30)
 
-/* Ends the program. The code is "bad-file", "missing-file", "limit" or "unsupported". The reason speaks of
- * the model as "it". */
+/* Ends the program. The code is "bad-file", "missing-file", "limit", "unsupported" or "io". The reason speaks
+ * of the model as "it". */
 void refuse(const char *code, const char *format, ...) __attribute__((noreturn, format(printf, 2, 3)));
 
 /* Names something that is dropped, in words that can follow the model's name and a colon. The same words are

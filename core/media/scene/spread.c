@@ -25,3 +25,16 @@ void spread(uint32_t count, uint32_t stride, spread_work *work, void *context) {
   if (bands_run(&desc, &error) != WEFT_OK)
     refuse("limit", "%s", error.message);
 }
+
+side_job side_job_start(void (*work)(void *context), void *context) {
+  side_job job = {0};
+  job.has_thread = uv_thread_create(&job.thread, work, context) == 0;
+  if (!job.has_thread)
+    work(context);
+  return job;
+}
+
+void side_job_finish(side_job *job) {
+  if (job->has_thread)
+    uv_thread_join(&job->thread);
+}

@@ -136,15 +136,17 @@ static void put_morphs(const model *model, const layout *layout) {
   end_stream();
 }
 
-void put_streams(const model *model, const layout *layout) {
-  open_table("streams");
-  for (int kind = 0; kind < ATTRIBUTE_COUNT; kind++)
-    if (kind <= ATTRIBUTE_UV || any_has(model, layout, kind))
-      put_attribute(model, layout, kind);
+void put_plain_streams(const model *model, const layout *layout) {
   put_indices(model, layout);
+  for (int kind = 0; kind < ATTRIBUTE_COUNT; kind++)
+    if (kind != ATTRIBUTE_TANGENT && (kind == ATTRIBUTE_UV || any_has(model, layout, kind)))
+      put_attribute(model, layout, kind);
   if (layout->influences)
     put_influences(model, layout);
+}
+
+void put_tangent_streams(const model *model, const layout *layout) {
+  put_attribute(model, layout, ATTRIBUTE_TANGENT);
   if (layout->morph_count)
     put_morphs(model, layout);
-  close_table();
 }

@@ -1,9 +1,12 @@
+/* A weft.Scene's `streams`, written straight from the primitives wherever their bytes will do. */
 #ifndef WEFT_MEDIA_SCENE_STREAMS_H
 #define WEFT_MEDIA_SCENE_STREAMS_H
 
 #include "media/scene/parts.h"
 
-/* Writes a weft.Scene's `streams`, straight from the primitives wherever their bytes will do. */
-void put_streams(const model *model, const layout *layout);
+/* Those with no tangents in them, which need not have been made yet. */
+void put_plain_streams(const model *model, const layout *layout);
+
+void put_tangent_streams(const model *model, const layout *layout);
 
 #endif

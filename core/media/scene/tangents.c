@@ -1,23 +1,28 @@
 #include "media/scene/tangents.h"
 
+#include "base/hash.h"
 #include "media/bands.h"
 #include "media/scene/algebra.h"
 #include "media/scene/spread.h"
 #include "media/scene/vertices.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { LEAST_SHARE = 16384 };
+enum { SIDE_PLAIN = 1, SIDE_MIRRORED = 2, SIDE_BOTH = 3 };
 
 typedef struct surface {
   uint32_t vertex_count, index_count;
   const uint32_t *indices;
   const float *positions, *normals, *uvs;
-  float *tangents; /* zero at first */
+  const uint32_t *twins; /* for each vertex, the first that is just like it; NULL if not looked for */
+  float *tangents;       /* zero at first */
 } surface;
 
-static surface surface_of(const model_primitive *primitive, int uv) {
+static surface surface_of(const model_primitive *primitive, const model_texture *normal_map) {
+  int uv = normal_map && normal_map->uv ? ATTRIBUTE_UV1 : ATTRIBUTE_UV;
   bool has_faces = primitive->topology == TOPOLOGY_TRIANGLES && primitive->attributes[uv];
   return (surface){.vertex_count = primitive->vertex_count,
                    .index_count = has_faces ? primitive->index_count : 0,
@@ -96,6 +101,8 @@ static float *make_tangents(surface surface) {
   uint32_t share = surface.vertex_count / bands_threads() + 1;
   surface.tangents = model_alloc(surface.vertex_count, 4 * sizeof(float));
   spread(surface.vertex_count, share < LEAST_SHARE ? LEAST_SHARE : share, make_share, &surface);
+  for (size_t i = 0; surface.twins && i < surface.vertex_count; i++)
+    memmove(surface.tangents + 4 * i, surface.tangents + (size_t)4 * surface.twins[i], 4 * sizeof(float));
   return surface.tangents;
 }
 
@@ -116,10 +123,147 @@ static void make_unit(model_primitive *primitive) {
   primitive->attributes[ATTRIBUTE_TANGENT] = tangents;
 }
 
+/* For each vertex, the kinds of face that it is a corner of. */
+static uint8_t *find_sides(const surface *surface) {
+  uint8_t *sides = MODEL_NEW(uint8_t, surface->vertex_count);
+  for (size_t first = 0; first < surface->index_count; first += 3) {
+    int side = handedness(surface->uvs, surface->indices + first);
+    for (size_t i = first; side && i < first + 3; i++)
+      sides[surface->indices[i]] |= side > 0 ? SIDE_PLAIN : SIDE_MIRRORED;
+  }
+  return sides;
+}
+
+/* The new vertices come after the file's own. */
+static void part_sides(model_primitive *primitive, const surface *surface, const uint8_t *sides) {
+  uint32_t count = surface->vertex_count;
+  uint32_t *sources = MODEL_NEW(uint32_t, (size_t)2 * count), *mirrored = MODEL_NEW(uint32_t, count);
+  for (uint32_t i = 0; i < surface->vertex_count; i++) {
+    sources[i] = i;
+    mirrored[i] = sides[i] == SIDE_BOTH ? count++ : i;
+    sources[mirrored[i]] = i;
+  }
+  uint32_t *indices = model_copy(surface->indices, surface->index_count, sizeof *indices);
+  for (size_t i = 0; i < surface->index_count; i++)
+    if (handedness(surface->uvs, surface->indices + i / 3 * 3) < 0)
+      indices[i] = mirrored[indices[i]];
+  primitive->indices = indices;
+  vertices_gather(primitive, sources, count);
+  free(sources);
+  free(mirrored);
+}
+
+typedef struct face_survey {
+  const surface *surface;
+  atomic_int sides;
+} face_survey;
+
+static void survey_share(void *context, uint32_t first, uint32_t end) {
+  face_survey *survey = context;
+  const surface *surface = survey->surface;
+  int sides = 0;
+  for (size_t face = first; face < end; face++) {
+    int side = handedness(surface->uvs, surface->indices + 3 * face);
+    sides |= (side > 0) * SIDE_PLAIN | (side < 0) * SIDE_MIRRORED;
+  }
+  survey->sides |= sides;
+}
+
+void tangents_part_mirrors(model_primitive *primitive, const model_texture *normal_map) {
+  if (!normal_map || primitive->attributes[ATTRIBUTE_TANGENT])
+    return;
+  const surface surface = surface_of(primitive, normal_map);
+  face_survey survey = {.surface = &surface};
+  spread(surface.index_count / 3, 8 * LEAST_SHARE, survey_share, &survey);
+  if (survey.sides != SIDE_BOTH)
+    return;
+  uint8_t *sides = find_sides(&surface);
+  if (memchr(sides, SIDE_BOTH, surface.vertex_count))
+    part_sides(primitive, &surface, sides);
+  free(sides);
+}
+
+typedef struct vertex_key {
+  uint32_t position[3], normal[3], uv[2], side;
+} vertex_key;
+
+static vertex_key key_of(const surface *surface, const uint8_t *sides, size_t vertex) {
+  vertex_key key = {.side = sides[vertex]};
+  memcpy(key.position, surface->positions + 3 * vertex, sizeof key.position);
+  memcpy(key.normal, surface->normals + 3 * vertex, sizeof key.normal);
+  memcpy(key.uv, surface->uvs + 2 * vertex, sizeof key.uv);
+  return key;
+}
+
+static const uint32_t *find_twins(const surface *surface) {
+  size_t size = (size_t)2 * surface->vertex_count;
+  uint32_t *table = MODEL_NEW(uint32_t, size); /* of vertices, from 1 */
+  uint32_t *twins = MODEL_NEW(uint32_t, surface->vertex_count);
+  uint8_t *sides = find_sides(surface);
+  for (uint32_t i = 0; i < surface->vertex_count; i++) {
+    vertex_key key = key_of(surface, sides, i);
+    size_t at = hash_bytes(0, &key, sizeof key) % size;
+    for (; table[at]; at = (at + 1) % size) {
+      vertex_key other = key_of(surface, sides, table[at] - 1);
+      if (!memcmp(&key, &other, sizeof key))
+        break;
+    }
+    table[at] = table[at] ? table[at] : i + 1;
+    twins[i] = table[at] - 1;
+  }
+  free(table);
+  free(sides);
+  return twins;
+}
+
+/* Faces are neighbours if their corners are alike, whatever the indices say. That is worth finding out only
+ * where few vertices are shared: an exporter that shares them has merged those that are alike. */
+static void join_twins(surface *surface) {
+  if (!surface->index_count || surface->vertex_count < surface->index_count / 3)
+    return;
+  surface->twins = find_twins(surface);
+  uint32_t *indices = MODEL_NEW(uint32_t, surface->index_count);
+  for (uint32_t i = 0; i < surface->index_count; i++)
+    indices[i] = surface->twins[surface->indices[i]];
+  surface->indices = indices;
+}
+
+static float *morphed(const float *vectors, const float *deltas, size_t count) {
+  float *sums = model_copy(vectors, count, sizeof(vec3));
+  for (size_t i = 0; deltas && i < 3 * count; i++)
+    sums[i] += deltas[i];
+  return sums;
+}
+
+/* The deltas that turn the tangents into those of the surface at the target's full weight. */
+static const float *tangent_deltas(surface surface, const model_target *target, const float *tangents) {
+  float *positions = morphed(surface.positions, target->deltas[ATTRIBUTE_POSITION], surface.vertex_count);
+  float *normals = morphed(surface.normals, target->deltas[ATTRIBUTE_NORMAL], surface.vertex_count);
+  for (size_t i = 0; i < surface.vertex_count; i++)
+    vec3_store(normals, 3 * i, vec3_unit(vec3_at(normals, 3 * i), vec3_at(surface.normals, 3 * i)));
+  surface.positions = positions;
+  surface.normals = normals;
+  float *turned = make_tangents(surface), *deltas = model_alloc(surface.vertex_count, sizeof(vec3));
+  for (size_t i = 0; i < surface.vertex_count; i++)
+    vec3_store(deltas, 3 * i, vec3_minus(vec3_at(turned, 4 * i), vec3_at(tangents, 4 * i)));
+  free(positions);
+  free(normals);
+  free(turned);
+  return deltas;
+}
+
 void tangents_complete(model_primitive *primitive, const model_texture *normal_map) {
-  int uv = normal_map && normal_map->uv ? ATTRIBUTE_UV1 : ATTRIBUTE_UV;
-  if (primitive->attributes[ATTRIBUTE_TANGENT])
+  if (primitive->attributes[ATTRIBUTE_TANGENT]) {
     make_unit(primitive);
-  else
-    primitive->attributes[ATTRIBUTE_TANGENT] = make_tangents(surface_of(primitive, uv));
+    return;
+  }
+  surface surface = surface_of(primitive, normal_map);
+  if (normal_map)
+    join_twins(&surface);
+  const float *tangents = primitive->attributes[ATTRIBUTE_TANGENT] = make_tangents(surface);
+  for (uint32_t i = 0; i < primitive->target_count; i++) {
+    model_target *target = &primitive->targets[i];
+    bool turns = normal_map && (target->deltas[ATTRIBUTE_POSITION] || target->deltas[ATTRIBUTE_NORMAL]);
+    target->deltas[ATTRIBUTE_TANGENT] = turns ? tangent_deltas(surface, target, tangents) : NULL;
+  }
 }

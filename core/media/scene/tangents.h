@@ -5,8 +5,13 @@
 
 #include "media/scene/model.h"
 
-/* Gives an indexed primitive with unit normals unit tangents. If they have to be made for a normal map, a
- * vertex between mirrored faces becomes two, and morph targets turn them too. `normal_map` may be NULL. */
+/* Both take a primitive that has been given indices and unit normals. `normal_map` may be NULL, and then
+ * little trouble is taken, since nothing of the file's depends on the result. */
+
+/* If tangents have to be made, a vertex between faces that mirror each other's pictures becomes two. */
+void tangents_part_mirrors(model_primitive *primitive, const model_texture *normal_map);
+
+/* Makes its tangents unit, or else makes them, along with how each morph target turns them. */
 void tangents_complete(model_primitive *primitive, const model_texture *normal_map);
 
 #endif

@@ -16,14 +16,8 @@ static const void *gather(const void *values, size_t words, const uint32_t *sour
   return gathered;
 }
 
-model_target *vertices_own_targets(model_primitive *primitive) {
-  model_target *targets = model_copy(primitive->targets, primitive->target_count, sizeof *targets);
-  primitive->targets = targets;
-  return targets;
-}
-
 void vertices_gather(model_primitive *primitive, const uint32_t *sources, uint32_t count) {
-  model_target *targets = vertices_own_targets(primitive);
+  model_target *targets = primitive->targets;
   for (int kind = 0; kind < ATTRIBUTE_COUNT; kind++) {
     primitive->attributes[kind] =
         gather(primitive->attributes[kind], attribute_kinds[kind].floats, sources, count);

@@ -15,7 +15,4 @@ void vertices_index(model_primitive *primitive);
 /* Gives each corner a vertex of its own. */
 void vertices_separate(model_primitive *primitive);
 
-/* Gives it targets of its own, for the caller to change. */
-model_target *vertices_own_targets(model_primitive *primitive);
-
 #endif

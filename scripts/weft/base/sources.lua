@@ -63,15 +63,22 @@ end
 ---Makes a slow reader of files remember its last few results, each for as long as its file is unchanged.
 ---@generic T
 ---@param read fun(path: string): T
+---@param stamps_of? fun(result: T): weft.Stamps the other files that it came from, which must not change either
 ---@return fun(path: string): T
-function sources.cached(read)
+function sources.cached(read, stamps_of)
   local entries = {}
   return function(path)
     sources.note(path)
     local stamp = core.stamp(path)
     for _, entry in ipairs(entries) do
       if entry.path == path and entry.stamp == stamp then
-        return entry.result
+        local others = stamps_of and stamps_of(entry.result) or {}
+        for other in pairs(others) do
+          sources.note(other)
+        end
+        if not sources.differ(others) then
+          return entry.result
+        end
       end
     end
     table.insert(entries, 1, { path = path, stamp = stamp, result = read(path) })

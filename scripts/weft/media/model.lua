@@ -2,7 +2,7 @@
 local diagnostic = require "weft.base.diagnostic"
 local opacity = require "weft.media.opacity"
 local paths = require "weft.base.paths"
-local read_records = require "weft.media.model_records"
+local readers = require "weft.media.model_readers"
 
 ---@class weft.Texture
 ---@field file string a path from the model's folder; "*N" is `pictures[N + 1]`
@@ -102,6 +102,7 @@ local read_records = require "weft.media.model_records"
 ---@field bounds number[] the least x, y and z, and then the greatest
 ---@field variants string[]
 ---@field files? string[] that the reader has looked for, if it is a file's
+---@field stamps? weft.Stamps of those
 ---@field pictures string[] temporary files, of those that the model holds
 ---@field warnings { code: string, message: string }[] of what was left out
 local Scene = {}
@@ -110,46 +111,6 @@ function Scene:__gc()
   for _, path in ipairs(self.pictures) do
     os.remove(path)
   end
-end
-
----@class weft.ModelReader
----@field program string
----@field library string
-
----@type table<string, weft.ModelReader>
-local READERS = {
-  gltf = { program = "weft-gltf", library = "tinygltf" },
-  other = { program = "weft-scene", library = "assimp" },
-}
-
-local GLTF_ENDINGS = { gltf = true, glb = true, vrm = true }
-
----@param path string
----@return weft.ModelReader
-local function reader_for(path)
-  local file <close> = assert(io.open(path, "rb"))
-  local first = (file:read(64) or ""):gsub("^\xef\xbb\xbf", "")
-  local is_gltf = GLTF_ENDINGS[path:lower():match "%.(%w+)$"] or first:find "^glTF" or first:find "^%s*{"
-  return is_gltf and READERS.gltf or READERS.other
-end
-
----@param reader weft.ModelReader
----@param path string
----@return file*
-local function start(reader, path)
-  local folder = paths.folder((package.searchpath("weft.core", package.cpath))) .. "../../../weft/"
-  local program = folder .. reader.program
-  if not paths.readable(program) then
-    diagnostic.raise(
-      "unsupported",
-      'this Weft was built without %s, so it cannot read the model "%s"',
-      reader.library,
-      path
-    )
-  end
-  return assert(
-    io.popen(("exec %s %s 2>/dev/null </dev/null"):format(paths.quoted(program), paths.quoted(path)))
-  )
 end
 
 ---A reader gives a part's variants as `mappings`: the numbers of a variant and of its material, in turn.
@@ -163,6 +124,32 @@ local function name_variants(scene, part)
   part.mappings = nil
 end
 
+---@param reader weft.ModelReader
+---@param path string
+---@return weft.Scene scene
+---@return weft.ModelRefusal? refusal
+local function read_with(reader, path)
+  local scene = setmetatable({ files = {}, stamps = {}, pictures = {}, warnings = {} }, Scene)
+  return scene, readers.run(reader, path, scene)
+end
+
+---glTF 1.0 is another format, but assimp reads some of it.
+---@param path string
+---@return weft.Scene scene
+---@return weft.ModelRefusal? refusal
+local function read(path)
+  local scene, refusal = read_with(readers.choose(path), path)
+  if refusal and refusal.reason:find "^it is glTF 1%." then
+    local older, failure = read_with(readers.OTHER, path)
+    if not failure then
+      local message = "it is glTF 1.0, whose techniques and shaders are left out; export it again, as glTF 2.0"
+      table.insert(older.warnings, { code = "unsupported", message = message })
+      return older
+    end
+  end
+  return scene, refusal
+end
+
 ---@param path string
 ---@return weft.Scene
 return function(path)
@@ -170,20 +157,16 @@ return function(path)
   if not readable then
     diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, why_not)
   end
-  local output <close> = start(reader_for(path), path)
-  local scene = setmetatable({ files = {}, pictures = {}, warnings = {} }, Scene)
-  local code, reason = read_records(output, scene)
-  if code then
-    local remedy = code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""
-    diagnostic.raise(code, 'cannot read the model "%s" (%s)%s', path, reason, remedy)
+  local scene, refusal = read(path)
+  if refusal then
+    local remedy = refusal.code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""
+    diagnostic.raise(refusal.code, 'cannot read the model "%s" (%s)%s', path, refusal.reason, remedy)
   end
   for _, warning in ipairs(scene.warnings) do
     warning.message = ('the model "%s": %s'):format(path, warning.message)
   end
-  for _, part in
-    ipairs(scene.parts --[[@as table[] ]])
-  do
-    if part.mappings then
+  for _, part in ipairs(scene.parts) do
+    if rawget(part, "mappings") then
       name_variants(scene, part)
     end
   end

@@ -6,9 +6,11 @@ local suggest = require "weft.base.suggest"
 
 local model_files = {}
 
----Whoever asks for a model gets the same scene, for as long as its file is unchanged.
+---Whoever asks for a model gets the same scene, for as long as its files are unchanged.
 ---@type fun(path: string): weft.Scene
-model_files.read = sources.cached((require "weft.media.model"))
+model_files.read = sources.cached(require "weft.media.model", function(scene)
+  return scene.stamps
+end)
 
 ---A texture's name may be a URI, or a path on the author's machine, whose file has since been put beside the model.
 ---@param name string

@@ -86,25 +86,29 @@ model_camera lens_of(const tinygltf::Camera &camera, int index) {
 }
 
 /* Artists name the node; what it holds often has only an exporter's name. */
-const char *name_for(const tinygltf::Node &node, const std::string &own) {
+const char *name_for(const document &file, const tinygltf::Node &node, const std::string &own) {
+  if (node.name.empty() && own.empty())
+    return model_text("nodes[%td]", &node - file.json.nodes.data());
   return keep(node.name.empty() ? own : node.name);
 }
 
 void add_camera(model *model, const document &file, const tinygltf::Node &node, uint32_t index) {
   const tinygltf::Camera &camera = item(file.json.cameras, node.camera, "camera");
   model_camera made = lens_of(camera, node.camera);
-  made.name = name_for(node, camera.name);
+  made.name = name_for(file, node, camera.name);
   made.node = index;
   *MODEL_ADD(model->cameras) = made;
 }
 
-void add_light(model *model, const tinygltf::Light &light, const tinygltf::Node &node, uint32_t index) {
+void add_light(model *model, const document &file, const tinygltf::Node &node, uint32_t index,
+               int light_index) {
+  const tinygltf::Light &light = item(file.json.lights, light_index, "light");
   if (light.type != "directional" && light.type != "point" && light.type != "spot") {
     warn_of("unsupported", "a light of the type \"%s\" is left out", light.type.c_str());
     return;
   }
   model_light *made = MODEL_ADD(model->lights);
-  made->name = name_for(node, light.name);
+  made->name = name_for(file, node, light.name);
   made->node = index;
   made->kind = keep(light.type);
   std::fill_n(made->color, 3, 1);
@@ -125,7 +129,7 @@ void read_contents(model *model, const document &file, const tree &tree, accesso
     if (node.mesh != NONE && tree.scene[i].is_visible)
       add_parts(model, i, node.skin, meshes.primitives_of(node.mesh), instances_of(node, file, accessors));
     if (light != NONE && tree.scene[i].is_visible)
-      add_light(model, item(file.json.lights, light, "light"), node, i);
+      add_light(model, file, node, i, light);
     if (node.camera != NONE)
       add_camera(model, file, node, i);
   }
