@@ -20,9 +20,8 @@ mat4 mat4_at(const float *floats, size_t first) {
 mat4 mat4_compose(const float translation[3], const float rotation[4], const float scale[3]) {
   mat4 matrix = mat4_identity;
   vec3 axis = vec3_at(rotation, 0);
-  float square = vec3_dot(axis, axis) + rotation[3] * rotation[3], twice = square > 0 ? 2 / square : 0;
   for (size_t i = 0; i < 3; i++) {
-    vec3 column = vec3_at(mat4_identity.at, 4 * i), swing = vec3_times(vec3_cross(axis, column), twice);
+    vec3 column = vec3_at(mat4_identity.at, 4 * i), swing = vec3_times(vec3_cross(axis, column), 2);
     column = vec3_plus(vec3_plus(column, swing, rotation[3]), vec3_cross(axis, swing), 1);
     vec3_store(matrix.at, 4 * i, vec3_times(column, scale[i]));
   }

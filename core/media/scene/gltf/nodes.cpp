@@ -10,12 +10,6 @@ namespace {
 
 enum { MOST_NODES = 1000000 };
 
-void set_rotation(model_node *node, const std::vector<double> &parts) {
-  double length = std::hypot(std::hypot(parts[0], parts[1]), std::hypot(parts[2], parts[3]));
-  for (size_t i = 0; i < 4 && length > 0; i++)
-    node->rotation[i] = (float)(parts[i] / length);
-}
-
 void set_weights(model_node *made, const tinygltf::Node &node, const tinygltf::Mesh &mesh) {
   size_t count = 0;
   for (const tinygltf::Primitive &primitive : mesh.primitives)
@@ -33,8 +27,7 @@ void add_node(model *model, const document &file, const tinygltf::Node &node, in
   made->matrix = node.matrix.empty() ? nullptr : keep(node.matrix);
   std::copy(node.translation.begin(), node.translation.end(), made->translation);
   std::copy(node.scale.begin(), node.scale.end(), made->scale);
-  if (!node.rotation.empty())
-    set_rotation(made, node.rotation);
+  std::copy(node.rotation.begin(), node.rotation.end(), made->rotation);
   if (node.mesh != NONE)
     set_weights(made, node, item(file.json.meshes, node.mesh, "mesh"));
 }
@@ -140,6 +133,12 @@ std::vector<double> quaternion_of(vec3 x, vec3 y, vec3 z) {
   return multiples[best];
 }
 
+void set_unit_rotation(model_node *node, const std::vector<double> &parts) {
+  double length = std::hypot(std::hypot(parts[0], parts[1]), std::hypot(parts[2], parts[3]));
+  for (size_t i = 0; i < 4 && length > 0; i++)
+    node->rotation[i] = (float)(parts[i] / length);
+}
+
 } // namespace
 
 tree read_nodes(model *model, document &file) {
@@ -165,7 +164,7 @@ void split_matrix(model_node *node) {
         vec3_times(vec3_unit(column, vec3_at(mat4_identity.at, 4 * i)), !i && mat4_mirrors(&matrix) ? -1 : 1);
     node->scale[i] = vec3_dot(column, axes[i]);
   }
-  set_rotation(node, quaternion_of(axes[0], axes[1], axes[2]));
+  set_unit_rotation(node, quaternion_of(axes[0], axes[1], axes[2]));
   std::copy_n(matrix.at + 12, 3, node->translation);
   node->matrix = nullptr;
 }
