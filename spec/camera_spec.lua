@@ -338,6 +338,12 @@ describe("a bound camera", function()
     end
   end)
 
+  it("is refused by a shader that lacks its name, or wants a matrix", function()
+    assert.equal("unknown-binding", kit.problem(probe, kit.solid).code)
+    local shader = weft.glsl "uniform mat4 camera; vec4 shade(vec2 uv) { return camera[0]; }"
+    assert.equal("type-mismatch", kit.problem(probe, shader).code)
+  end)
+
   it("fills a ready module's block", function()
     local folder <close> = kit.folder()
     local module = spirv.glsl(folder, "comp", [[

@@ -77,6 +77,8 @@ end
 ---@param owner string
 function depth_direction.settle(build, desc, owner)
   if not desc.depth then
+    -- There is nothing to test, but blended parts are sorted by the way that the test runs.
+    desc.depth_test = desc.depth_test or cameras_of(desc)[true] and "greater_equal" or nil
     return
   end
   local image = desc.depth.resource.desc

@@ -2,6 +2,7 @@
 -- is turned into a program once.
 local binds = require "weft.declare.binds"
 local bound_formats = require "weft.declare.bound_formats"
+local camera_binds = require "weft.declare.camera_binds"
 local core = require "weft.core"
 local expect = require "weft.base.expect"
 local glsl = require "weft.shader"
@@ -321,7 +322,11 @@ local function general_program(build, desc, use)
   local program = known[key] or make_program(build, use, desc)
   known[key] = program
   build.shaders.held[program] = true
-  return program, optional.of(build, desc, units, use.sources.vertex and units[1])
+  local lacking = optional.of(build, desc, units, use.sources.vertex and units[1])
+  if not lacking and not (use.meshes and use.meshes.probe) then
+    camera_binds.check(desc, units)
+  end
+  return program, lacking
 end
 
 ---Sets `desc.program`.

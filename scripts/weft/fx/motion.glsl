@@ -4,7 +4,7 @@
 #include "weft/depth.glsl"
 
 vec4 under(sampler2D image, ivec2 pixel) {
-  return texelFetch(image, (2 * pixel + 1) * textureSize(image, 0) / (2 * weft_size), 0);
+  return texelFetch(image, ivec2((vec2(pixel) + 0.5) * (vec2(textureSize(image, 0)) / vec2(weft_size))), 0);
 }
 
 #ifdef DEPTH

@@ -35,7 +35,7 @@ end
 ---@param fitted weft.fx.Cascade|function
 local function cast(g, options, name, map, fitted)
   local given = options.draws
-  if given.draws[1] or not given.passes[1] then
+  if given.draws[1] then
     casters.draw_meshes(g, name, given.draws, map, matrix_of(fitted, "from_world"))
   end
   local light = given.passes[1]
@@ -78,6 +78,9 @@ local shadows = effect.new("shadows", {
   end,
   body = function(g, options, depth)
     viewpoint.check_direction(options, depth, "fx.shadows")
+    if not (options.draws.draws[1] or options.draws.passes[1]) then
+      return g:image("lit", { size = depth.size, format = "r8", clear = 1 })
+    end
     casters.warn_of_instances(g, options.draws.draws)
     local viewer, count, side = options.camera, options.cascades, options.resolution
     local inverse_view = viewer and viewer.inverse_view or derive(wmath.inverse, options.view)

@@ -36,13 +36,12 @@ vec2 leading_velocity() {
   for (int i = 0; i < 9; i++) {
     ivec2 at = neighbour((i + 4) % 9); // the pixel's own comes first, and so wins a tie
     float own = rank(at);
+    if (own <= highest) continue;
 #ifdef VELOCITY
     if (!is_finite(drawn_velocity(at).xyxy)) continue;
 #endif
-    if (own > highest) {
-      highest = own;
-      leader = at;
-    }
+    highest = own;
+    leader = at;
   }
   return velocity_of(leader, closeness(leader));
 }
