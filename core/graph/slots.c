@@ -20,6 +20,9 @@ static const char *image_misfit(const program_slot *slot, const graph_resource *
     return slot->multisampled ? "which is not multisampled" : "which is multisampled; resolve it with a blit";
   if (slot->shadow && !resource_is_depth(image))
     return "which holds no depth for a shadow sampler to compare";
+  if (slot->kind == SLOT_IMAGE && resource_is_compressed(image))
+    return "which is compressed, so it cannot be a storage image; read it with a sampler, and write an image "
+           "of a format such as rgba16f";
   if (slot->kind == SLOT_IMAGE && !weft_format_describe(image->format)->qualifier)
     return "which cannot be a storage image; use a sampler to read it, and a filter or render pass to write "
            "it";

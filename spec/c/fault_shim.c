@@ -1,6 +1,8 @@
-/* Preloaded by spec/faults_spec.lua. WEFT_FAULT="NAME N" makes that Vulkan call fail from its N-th use on. */
+/* Preloaded by spec/faults_spec.lua. WEFT_FAULT="NAME N" makes that Vulkan call fail from its N-th use on.
+ * WEFT_FAULT=textureCompressionBC takes that feature from every device. */
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,3 +23,19 @@ enum { OUT_OF_DEVICE_MEMORY = -2, DEVICE_LOST = -4 };
 
 FAILING(vkAllocateMemory, OUT_OF_DEVICE_MEMORY)
 FAILING(vkQueueSubmit2, DEVICE_LOST)
+
+/* The start of a VkPhysicalDeviceFeatures2. */
+typedef struct features {
+  uint32_t type;
+  void *next;
+  uint32_t earlier[22], compression_bc;
+} features;
+
+__attribute__((visibility("default"))) void vkGetPhysicalDeviceFeatures2(void *device, features *found) {
+  void (*real)(void *, features *);
+  *(void **)&real = dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetPhysicalDeviceFeatures2");
+  real(device, found);
+  const char *fault = getenv("WEFT_FAULT");
+  if (fault && !strcmp(fault, "textureCompressionBC"))
+    found->compression_bc = 0;
+}

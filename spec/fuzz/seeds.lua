@@ -1,4 +1,6 @@
--- Sound inputs that between them use most of each text format.
+-- Sound inputs that between them use most of each format.
+local containers = require "spec.containers"
+
 local seeds = {}
 
 seeds.shader = {
@@ -190,6 +192,52 @@ seeds.y4m = {
   "YUV4MPEG2 W3 H1 F25:1 C444p10 XCOLORRANGE=FULL\nFRAME\n" .. ("\1\2"):rep(9),
   "YUV4MPEG2 W1 H1 Cmono\nFRAME\nx",
   "YUV4MPEG2 W1 H1 C444alpha\nFRAME\nxxxx",
+}
+
+local dds, ktx2, noise = containers.dds, containers.ktx2, containers.noise
+
+seeds.dds = {
+  dds { fourcc = "DXT5", width = 5, height = 3, mips = 3, data = noise(64) },
+  dds { dxgi = 96, width = 4, height = 4, cube = true, data = noise(96) },
+  dds { dxgi = 98, width = 4, height = 4, layers = 3, mips = 2, alpha = 1, data = noise(96) },
+  dds {
+    flags = 0x41,
+    bits = 16,
+    masks = { 0xf00, 0xf0, 0xf, 0xf000 },
+    width = 3,
+    height = 2,
+    slices = 2,
+    data = noise(24),
+  },
+  dds {
+    flags = 0x40000,
+    bits = 16,
+    masks = { 0x1f, 0x3e0, 0xfc00, 0 },
+    width = 1,
+    height = 2,
+    data = noise(8),
+  },
+}
+
+seeds.ktx2 = {
+  ktx2 { vulkan = 29, width = 3, height = 2, transfer = 2, scheme = 2, levels = { noise(18), noise(3) } },
+  ktx2 { vulkan = 123, width = 1, height = 1, cube = true, layers = 2, scheme = 3, levels = { noise(48) } },
+  ktx2 {
+    vulkan = 142,
+    width = 5,
+    height = 2,
+    slices = 2,
+    levels = { noise(64) },
+    values = { KTXorientation = "luo" },
+  },
+  ktx2 {
+    vulkan = 21,
+    width = 2,
+    height = 0,
+    level_count = 0,
+    levels = { noise(4) },
+    values = { KTXswizzle = "gr01" },
+  },
 }
 
 return seeds

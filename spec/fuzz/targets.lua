@@ -76,6 +76,23 @@ local function read_texture(path)
   read_pack(path)
 end
 
+-- A sound header may claim more pixels than are worth decoding here.
+local function read_container(path)
+  local info, shape = check(core.probe(path)), check(core.probe_container(path))
+  if info.width * info.height * (shape.slices or shape.layers) <= 1 << 16 then
+    weft.pixels(path, { space = "raw" })
+  end
+end
+
+local function container_target(name)
+  local function run(path, folder)
+    read_container(path)
+    return weft.check(folder)
+  end
+  local graph = ('g:input("texture", { file = "a.%s" })'):format(name)
+  return { file = "a." .. name, kind = "binary", cases = 300, seeds = given(name, graph), run = run }
+end
+
 -- With no compiler in the way, the dialect meets far more cases.
 local function translate(path)
   local unit = glsl.expand { path = path }
@@ -127,6 +144,8 @@ return {
     run = read_texture,
     mend = packs.seal,
   },
+  dds = container_target "dds",
+  ktx2 = container_target "ktx2",
   dialect = { file = "a.glsl", cases = 300, seeds = given "shader", run = translate },
   shader = {
     file = "a.glsl",

@@ -116,7 +116,19 @@ static weft_status read_picture(const container_header *header, weft_plane into)
   return status;
 }
 
+static weft_status refuse_names(const decoding *job) {
+  for (uint32_t i = 0; i < job->layers.count; i++)
+    if (job->layers.wanted[i].name || job->layers.wanted[i].channels[0])
+      return fail(
+          job->error, WEFT_BAD_VALUE, NOWHERE,
+          "the %s file \"%s\" has no names for its layers or channels; leave out `layer` and `channels`, "
+          "and pick a layer of the input with :layer(n)",
+          job->type, job->path);
+  return WEFT_OK;
+}
+
 weft_status decode_container(decoding *job) {
+  TRY(refuse_names(job));
   container_header header;
   TRY(open_header(&header, job));
   metadata_set_text(job->metadata, TAG_CONTAINER, job->type);

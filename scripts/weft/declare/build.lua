@@ -182,6 +182,8 @@ function Build:problems()
   for _, problem in ipairs(self.native:finish()) do
     -- A problem with no message stands for one that the library has reported itself.
     if problem.message ~= "" then
+      -- A still that is written has become a copy, which the script knows by the still's name.
+      problem.message = problem.message:gsub('"@copy:', '"')
       table.insert(problems, diagnostic.new(problem, self.graph.origin))
     end
   end
