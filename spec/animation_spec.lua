@@ -696,11 +696,7 @@ describe("a pose", function()
     end)
     local run <close> = weft.run(graph, { fps = 4 })
     assert_near({ 0, 2, 0, -1 }, step(run))
-    local lit = step(run)
-    assert_near(
-      { math.sqrt(2), math.sqrt(2), -lit[1] / 2, -math.sqrt(0.5) },
-      { math.abs(lit[1]), table.unpack(lit, 2) }
-    )
+    assert_near({ math.sqrt(2), math.sqrt(2), -math.sqrt(0.5), -math.sqrt(0.5) }, step(run))
   end)
 end)
 

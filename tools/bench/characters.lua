@@ -2,8 +2,8 @@
 --
 --     lua5.4 tools/bench/characters.lua [MODEL [PICTURE]]
 --
--- It plays the model's first animation. With no MODEL, or "-", it makes a character of its own. With a PICTURE
--- it saves one frame there, and times nothing.
+-- It plays the model's first animation. With no MODEL, or "-", it makes a character of its own. With a
+-- PICTURE it saves one frame there, and times nothing. At rest, all 100 share one pose.
 local fx = require "weft.fx"
 local race = require "tools.bench.race"
 local weft = require "weft"

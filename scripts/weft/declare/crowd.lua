@@ -97,7 +97,7 @@ end
 function Crowd:still_times(retimings)
   local times = self:zeros()
   for place, member in ipairs(self.members) do
-    times[place] = (retimings[member] or member).time
+    times[place] = (retimings[member] or member).time --[[@as number]]
   end
   return times
 end

@@ -132,9 +132,8 @@ end
 ---@param owner string
 ---@return weft.Posings
 local function posings_of(build, choice, owner)
-  local mesh, meshes =
-    choice.mesh, --[[@as weft.Mesh]]
-    build.poses.meshes
+  local mesh = choice.mesh --[[@as weft.Mesh]]
+  local meshes = build.poses.meshes
   handle.check_token(build, mesh.token, mesh)
   meshes[mesh.name] = meshes[mesh.name] or { clips = {}, poses = {}, crowds = {}, requests = 0 }
   local posings = meshes[mesh.name]

@@ -70,8 +70,8 @@ function Pose:for_each(shader, count, desc)
   return self.crowd:add_pass(shader, desc)
 end
 
----Declares a buffer for what another held in the last frame. That comes from its history, so it holds across a
----rebuild, whatever that has changed.
+---Declares a buffer for what another held in the last frame. That comes from its history, so it holds across
+---a rebuild, whatever that has changed.
 ---@private
 ---@param role string
 ---@param now weft.Buffer
@@ -120,17 +120,13 @@ function Pose:deform_vertices(remembers)
     bind = params.merge(bind, self:history("previous_position", streams.position))
     also_covered[bind.previous] = true
   end
-  self:for_each(
-    "vertices.glsl",
-    #mesh.scene.streams.position // 12,
-    {
-      name = self:label "pose",
-      bind = bind,
-      defines = defines,
-      covered = streams.position,
-      also_covered = also_covered,
-    }
-  )
+  self:for_each("vertices.glsl", #mesh.scene.streams.position // 12, {
+    name = self:label "pose",
+    bind = bind,
+    defines = defines,
+    covered = streams.position,
+    also_covered = also_covered,
+  })
 end
 
 ---@private

@@ -1,5 +1,5 @@
--- Plays an animation in Lua, for the few things that a script needs of it. pose/keys.glsl does the same on the
--- GPU, and the two must agree.
+-- Plays an animation in Lua, for the few things that a script needs of it. pose/keys.glsl does the same on
+-- the GPU, and the two must agree.
 local affine = require "weft.media.affine"
 local rig = require "weft.media.rig"
 

@@ -33,7 +33,8 @@ end
 ---@return number[] highs
 local function weight_ranges(posed, part)
   local first, lows, highs = posed.first_weights[part.node], {}, {}
-  local channel, player, weights = posed.weights[first + 1].channel, motion.player(), {}
+  local channel = posed.weights[first + 1].channel --[[@as weft.SceneChannel]]
+  local player, weights = motion.player(), {}
   local steps, before = channel.interpolation == "cubic" and CUBIC_STEPS or 1, nil
   for at = 1, #channel.times, 4 do
     local time = string.unpack("f", channel.times, at)

@@ -1,5 +1,5 @@
--- A model's hierarchy as one animation sees it. The nodes that it moves are the links, and all the still nodes
--- between two of those are one matrix. The GPU and Lua both pose a model from this.
+-- A model's hierarchy as one animation sees it. The nodes that it moves are the links, and all the still
+-- nodes between two of those are one matrix. The GPU and Lua both pose a model from this.
 local affine = require "weft.media.affine"
 
 local rig = {}
@@ -188,7 +188,7 @@ local function channels_of(animation)
   return channels
 end
 
----@private
+---@package
 ---@param scene weft.Scene
 ---@param channels table<integer, table<string, weft.SceneChannel>>
 function Rig:fill(scene, channels)

@@ -1,5 +1,5 @@
-// Where joints or parts are in the world, for some members of a crowd. Each thread walks up the hierarchy from
-// its own, so none waits for another.
+// Where joints or parts are in the world, for some members of a crowd. Each thread walks up the hierarchy
+// from its own, so none waits for another.
 #include "links.glsl"
 
 layout(local_size_x = 64) in;

@@ -7,11 +7,11 @@ uniform uint width, first_delta;
 uniform bool is_clamped;
 
 void main() {
-  uint index = own_index(), vertex = index / width;
+  uint index = own_index(), vertex = index / width, delta = first_delta + index % width;
   if (index >= count) return;
   Span span = span_of(vertex);
   float value = rest.at[index];
   for (uint target = 0u; target < span.targets; target++)
-    value += weight_of(span, target) * morphs.at[deltas_of(span, target, vertex) + first_delta + index % width];
+    value += weight_of(span, target) * morphs.at[deltas_of(span, target, vertex) + delta];
   posed.at[index] = is_clamped && span.targets > 0u ? clamp(value, 0.0, 1.0) : value;
 }

@@ -8,7 +8,8 @@ writeonly buffer Nodes { mat4 at[]; } nodes;
 vec3 vector_at(Track track, float time, vec3 rest) {
   if (track.count == 0u) return rest;
   Place place = locate(track, time);
-  return vec3(number_at(track, place, 3u, 0u), number_at(track, place, 3u, 1u), number_at(track, place, 3u, 2u));
+  return vec3(number_at(track, place, 3u, 0u), number_at(track, place, 3u, 1u),
+              number_at(track, place, 3u, 2u));
 }
 
 vec4 unit(vec4 q) { return dot(q, q) > 0.0 ? normalize(q) : vec4(0, 0, 0, 1); }
@@ -25,7 +26,7 @@ vec4 slerp(vec4 from, vec4 to, float t) {
   vec4 across = to - abs(cosine) * from;
   float sine = length(across);
   if (sine < 0.02) return mix(from, to, t);
-  // Drivers' arctangents are good to about 1e-5, which a long chain of joints would show. One step mends that.
+  // An arctangent may be 1e-5 out, which a long chain of joints would show. One step of Newton's mends that.
   float whole = atan(sine, abs(cosine));
   float angle = t * (whole + sine * cos(whole) - abs(cosine) * sin(whole));
   return cos(angle) * from + sin(angle) / sine * across;

@@ -26,7 +26,9 @@ readonly buffer Morphs { float at[]; } morphs;
 readonly buffer MorphWeights { float at[]; } morph_weights;
 uniform uint first_weight;  // of this pose, among its crowd's
 
-float weight_of(Span span, uint target) { return morph_weights.at[first_weight + span.first_weight + target]; }
+float weight_of(Span span, uint target) {
+  return morph_weights.at[first_weight + span.first_weight + target];
+}
 
 // Where a vertex's deltas start.
 uint deltas_of(Span span, uint target, uint vertex) {

@@ -15,6 +15,7 @@ void main() {
   if (index >= count) return;
   Target target = targets.at[index];
   float weight = target.rest;
-  if (target.track.count > 0u) weight = number_at(target.track, locate(target.track, times[member]), target.width, 0u);
+  if (target.track.count > 0u)
+    weight = number_at(target.track, locate(target.track, times[member]), target.width, 0u);
   weights.at[member * count + index] = weight;
 }
