@@ -35,6 +35,7 @@
  *
  *   encoding:container       "DDS" or "KTX2"
  *   encoding:alpha_in_light  its colours were premultiplied before their curve was put on them
+ *   encoding:srgb_assumed    its legacy header cannot say sRGB; a DDS written with this gets one too
  *   encoding:wants_mips      it has one mip, and asks for the rest to be made
  *
  * Any other attribute has the name that its file gives it. */

@@ -6,8 +6,10 @@
 
 /* A header that could not say sRGB leaves colours of 8 bits to be taken for that, as in other pictures. */
 static void guess_space(container_header *header) {
-  if (format_with_curve(header->shape.format) != header->shape.format)
-    header->shape.space = WEFT_SPACE_SRGB;
+  if (format_with_curve(header->shape.format) == header->shape.format)
+    return;
+  header->shape.space = WEFT_SPACE_SRGB;
+  metadata_set_number(header->job->metadata, TAG_SRGB_ASSUMED, 1);
 }
 
 static void take_alpha_mode(container_header *header, uint32_t mode) {

@@ -38,20 +38,23 @@ static dds_dx10 make_dx10(const encoding *job, const weft_container *from) {
                     .alpha = alpha_mode_of(job, from)};
 }
 
-static dds_pixel_format choose_pixels(const weft_container *from, const dds_dx10 *dx10) {
+/* Colours that were only assumed to be sRGB need no header that says so. */
+static dds_pixel_format choose_pixels(const encoding *job, const weft_container *from, const dds_dx10 *dx10) {
+  bool is_assumed = metadata_find(&job->desc->metadata, TAG_SRGB_ASSUMED) != NULL;
+  weft_format format = is_assumed ? format_without_curve(from->format) : from->format;
   bool is_plain = dx10->layers == 1 && dx10->alpha == ALPHA_UNKNOWN;
-  if (is_plain && from->format == WEFT_FORMAT_RGBA8)
+  if (is_plain && format == WEFT_FORMAT_RGBA8)
     return (dds_pixel_format){.bytes = sizeof(dds_pixel_format),
                               .flags = DDS_RGB | DDS_HAS_ALPHA,
                               .bits = 32,
                               .masks = {0xff, 0xff00, 0xff0000, 0xff000000}};
-  uint32_t fourcc = is_plain ? codes_of_format(from->format)->fourcc : 0;
+  uint32_t fourcc = is_plain ? codes_of_format(format)->fourcc : 0;
   return (dds_pixel_format){.bytes = sizeof(dds_pixel_format),
                             .flags = DDS_FOURCC,
                             .fourcc = fourcc ? fourcc : FOURCC('D', 'X', '1', '0')};
 }
 
-static dds_legacy make_legacy(const weft_container *from, const dds_dx10 *dx10) {
+static dds_legacy make_legacy(const weft_container *from, dds_pixel_format pixels) {
   const weft_format_info *format = weft_format_describe(from->format);
   bool is_compressed = format_is_compressed(from->format);
   bool is_complex = from->mips > 1 || from->cube || from->slices;
@@ -66,7 +69,7 @@ static dds_legacy make_legacy(const weft_container *from, const dds_dx10 *dx10) 
       .depth = from->slices,
       .mips = from->mips,
       .reserved = {from->space == WEFT_SPACE_LINEAR ? DDS_LINEAR_MARK : 0},
-      .format = choose_pixels(from, dx10),
+      .format = pixels,
       .caps = {CAPS_TEXTURE | (is_complex ? CAPS_COMPLEX : 0) | (from->mips > 1 ? CAPS_MIPS : 0),
                (from->cube ? IS_CUBE | ALL_FACES : 0) | (from->slices ? IS_VOLUME : 0)}};
 }
@@ -86,7 +89,7 @@ weft_status encode_dds(const encoding *job, const weft_container *from) {
     return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "the DDS file \"%s\" can have no compression \"%s\"",
                 job->path, job->desc->compression);
   dds_dx10 dx10 = make_dx10(job, from);
-  dds_legacy legacy = make_legacy(from, &dx10);
+  dds_legacy legacy = make_legacy(from, choose_pixels(job, from, &dx10));
   TRY(encoding_write(job, &legacy, sizeof legacy, job->error));
   if (legacy.format.fourcc == FOURCC('D', 'X', '1', '0'))
     TRY(encoding_write(job, &dx10, sizeof dx10, job->error));

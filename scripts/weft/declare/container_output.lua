@@ -72,6 +72,18 @@ local function alpha_of(build, desc)
   return alpha.held(desc, desc.from) or alpha.likely(build, desc)
 end
 
+---Pictures and legacy DDS files are taken for sRGB with no word, by every tool. One that goes straight out can
+---do without the header that says so, which many tools cannot read.
+---@param desc table the output
+---@return boolean
+local function is_srgb_assumed(desc)
+  local stored = untouched.stored(untouched.original(desc.from))
+  if not stored or desc.space or desc.tags then
+    return false
+  end
+  return not stored.whole or stored.tags.srgb_assumed ~= nil
+end
+
 ---@param build weft.Build
 ---@param image weft.Image
 ---@param chosen weft.ContainerFormat
@@ -160,7 +172,7 @@ function container_output.new(build, desc, path, label)
     image = chosen.convert and converted(build, image, chosen, label) or image,
     space = chosen.space,
     desc = { compression = desc.compression },
-    describe = describer { alpha = alpha_of(build, desc) },
+    describe = describer { alpha = alpha_of(build, desc), srgb_assumed = is_srgb_assumed(desc) and 1 or nil },
   }
 end
 

@@ -21,6 +21,7 @@ local PREFIX = "encoding:"
 ---@field bits? integer
 ---@field turned? integer
 ---@field alpha_in_light? integer
+---@field srgb_assumed? integer
 ---@field wants_mips? integer
 ---@field layers? "faces"|"slices"
 
@@ -37,6 +38,7 @@ local SHAPES = {
   bits = "number",
   turned = "number",
   alpha_in_light = "number",
+  srgb_assumed = "number",
   wants_mips = "number",
 }
 local COLOUR_KEYS = { "cicp", "profile", "srgb", "gamma", "primaries", "curve", "exposure" }
