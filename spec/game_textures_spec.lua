@@ -424,6 +424,68 @@ describe("a DDS or a KTX2 input", function()
   end)
 end)
 
+describe("a model's DDS textures", function()
+  local VERTEX = weft.glsl "out vec2 uv; void main() { uv = weft_uv; gl_Position = vec4(weft_position, 1); }"
+
+  -- The graph that draws one member of the material, for one line of an MTL file.
+  local function drawing(key, bytes, expression)
+    local name = saved(bytes):match "[^/]*$"
+    folder:write(name .. ".mtl", ("newmtl wall\nKd 1 1 1\n%s %s\n"):format(key, name))
+    local triangle = "v -1 -1 0.5\nv 3 -1 0.5\nv -1 3 0.5\nvt 0 0\nvt 1 0\nvt 0 1\nf 1/1 2/2 3/3\n"
+    local path = folder:write(name .. ".obj", ("mtllib %s.mtl\nusemtl wall\n%s"):format(name, triangle))
+    local fragment = "in vec2 uv; out vec4 color; void main() { color = vec4(weft_material(uv).%s, 1); }"
+    return function(g)
+      local target = g:image "drawn"
+      g:render("draw", {
+        vertex = VERTEX,
+        fragment = weft.glsl(fragment:format(expression)),
+        color = target,
+        draws = { mesh = g:mesh("wall", { file = path }) },
+      })
+      g:output("out", target)
+    end
+  end
+
+  with_bc("are colours by their role, and have their own mips", function()
+    local bytes =
+      dds { dxgi = DXGI.bc1, width = 64, height = 64, mips = 2, data = RED:rep(256) .. GREY:rep(64) }
+    assert_texel({ to_light(16 / 31) }, kit.result(drawing("map_Kd", bytes, "base_color.rgb")), 3e-3)
+  end)
+
+  with_bc("give normals from two channels, signed or not", function()
+    for fourcc, codes in pairs { ATI2 = { 204, 128 }, BC5S = { 76, 0 } } do
+      local bytes =
+        dds { fourcc = fourcc, width = 4, height = 4, data = string.pack("I8I8", codes[1], codes[2]) }
+      assert_texel({ 0.6, 0, 0.8 }, kit.result(drawing("map_Bump", bytes, "normal")), 0.01)
+    end
+  end)
+
+  it("are left out with a warning if they are not flat", function()
+    local bytes = dds { dxgi = DXGI.r8, width = 1, height = 1, cube = true, data = "abcdef" }
+    local warning = weft.check(kit.graph(drawing("map_Kd", bytes, "base_color.rgb")))[1]
+    assert.same({ "warning", "unsupported" }, { warning.severity, warning.code })
+  end)
+end)
+
+describe("a cube as a sky #slow", function()
+  with_bc("lights fx.environment from each face's own side", function()
+    local faces = { RED, GREEN, BLUE, bc1(31, 63, 0), bc1(0, 63, 31), bc1(31, 0, 31) }
+    local path =
+      saved(dds { dxgi = DXGI.bc1, width = 4, height = 4, cube = true, data = table.concat(faces) })
+    local run <close> = weft.run(kit.graph(function(g)
+      local baked = require("weft.fx").environment(g, g:input("sky", { file = path }), { size = 32 })
+      g:output("out", baked.specular:mip(0))
+    end))
+    run:step()
+    for layer, block in ipairs(faces) do
+      local colour, seen = string.unpack("<I2", block), { run:read("out"):at(16, 16, layer - 1) }
+      for channel, bit in ipairs { 15, 10, 4 } do
+        assert.near(colour >> bit & 1, seen[channel], 0.05)
+      end
+    end
+  end)
+end)
+
 describe("the texels of a DDS", function()
   local RGB, ALPHA, LUMINANCE, BUMP = 0x40, 0x1, 0x20000, 0x80000
 

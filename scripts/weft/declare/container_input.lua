@@ -34,7 +34,7 @@ void main() {
 ]]
 
 ---@param build weft.Build
----@param file { info: weft.core.PictureInfo, shape: weft.core.Container }
+---@param file weft.ContainerFile
 ---@param desc { name: string, format: string, mips: integer|"all" }
 ---@return weft.Image
 local function add_image(build, file, desc)
@@ -152,22 +152,23 @@ function container_input.add(build, reading, file)
 end
 
 ---Whether a file is what a material's texture can be as it is: one flat layer, and not of integers.
----@param shape? weft.core.Container
+---@param shape weft.core.Container
 ---@return boolean
 function container_input.suits_material(shape)
-  return shape ~= nil and shape.layers == 1 and not shape.slices and formats.scalar(shape.format) == "float"
+  return shape.layers == 1 and not shape.slices and formats.scalar(shape.format) == "float"
 end
 
 ---Such a file as a model's texture, with its own mips. Its role says whether it is sRGB, and not its tags.
 ---@param build weft.Build
 ---@param name string
----@param file { path: string, info: weft.core.PictureInfo, shape: weft.core.Container }
+---@param file { path: string, width: integer, height: integer, shape: weft.core.Container }
 ---@param is_colour? boolean
 ---@return weft.Image
 function container_input.for_material(build, name, file, is_colour)
   local plain, own_mips = formats.without_curve(file.shape.format), file.shape.mips
-  local image = add_image(build, file, {
+  local image = resources.add_image(build, {
     name = name,
+    size = size.new(file.width, file.height),
     format = is_colour and formats.with_curve(plain) or plain,
     mips = formats.is_compressed(plain) and own_mips or "all",
   })

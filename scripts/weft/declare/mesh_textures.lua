@@ -31,6 +31,21 @@ local textures = {}
 ---@field indices table<string, integer> into the list, from 0, by image and sampler
 ---@field list weft.Image[]
 
+---@param path string
+---@return table? info with its `path`, and the `shape` of a DDS or a KTX2
+---@return { code: string, message: string }? problem
+local function probe(path)
+  local info, problem = core.probe(path)
+  if not info or info.sequence then
+    return nil, problem
+  end
+  local shape = containers.shape(info, path)
+  if shape and not container_input.suits_material(shape) then
+    return nil, { code = "unsupported", message = "it is a cube, an array or a volume, or holds integers" }
+  end
+  return params.merge(info, { path = path, shape = shape })
+end
+
 ---Finds a texture's file, and warns once if it cannot be read.
 ---@param set weft.TextureSet
 ---@param name string
@@ -39,11 +54,8 @@ local function find(set, name)
   if set.files[name] == nil then
     local path = set.scene.pictures[tonumber(name:match "^%*(%d+)$" or -1) + 1]
       or model_files.locate(name, set.path)
-    local info, problem = core.probe(path)
-    set.files[name] = info
-        and not info.sequence
-        and params.merge(info, { path = path, shape = containers.shape(info, path) })
-      or false
+    local info, problem = probe(path)
+    set.files[name] = info or false
     if not set.files[name] then
       set.build:warn(
         problem and problem.code or "missing-file",
@@ -103,13 +115,8 @@ end
 ---@param is_colour? boolean
 ---@return weft.Image
 local function declare(build, name, info, is_colour)
-  if container_input.suits_material(info.shape) then
-    return container_input.for_material(
-      build,
-      name,
-      { path = info.path, info = info, shape = info.shape },
-      is_colour
-    )
+  if info.shape then
+    return container_input.for_material(build, name, info, is_colour)
   end
   local desc = { name = name, mips = "all" }
   local image
@@ -158,7 +165,8 @@ local CHANNELS = { r = 0, g = 1, b = 2, a = 3 }
 ---@return integer
 local function channel_of(role, texture, info)
   if role == "normal" or role == "clearcoat_normal" then
-    return core.formats[(info.shape or info).format].channels == 2 and 1 or 0
+    local format = core.formats[(info.shape or info).format]
+    return (format.channels == 2 and 1 or 0) + (format.numeric == "snorm" and 2 or 0)
   elseif texture.channel == "mask" then
     return info.has_alpha and CHANNELS.a or CHANNELS.r
   end

@@ -8,6 +8,25 @@ local LEVELS = 6 -- of roughness, from 0 to 1
 -- The tree's leaves along the side of a face, and how many levels lead up from them to 4 cells a side.
 local LEAVES, TREE_LEVELS = 64, 5
 
+---@type weft.Check
+local function check_sky(image, key, owner)
+  if expect.class_of(image) == "weft.Image" and image.cube and image.layers == 6 then
+    effect.check_image(image:layer(0), key, owner)
+    return image:mip(0):sampled { filter = "linear" }
+  end
+  return effect.check_image(image, key, owner)
+end
+
+---A cube as a latitude-longitude picture, with texels enough for its own small ones at the corners.
+---@param g weft.Builder
+---@param cube weft.Image
+---@return weft.Image
+local function unwrapped(g, cube)
+  local height = math.min(4 * cube.size.height, 2048)
+  local size = { 2 * height, height }
+  return effect.filter(g, "unwrap", "environment_unwrap.glsl", cube, { size = size, once = true })
+end
+
 ---The sky with at most two texels to one of the cube's, none of which is narrower than it is high.
 ---@param g weft.Builder
 ---@param sky weft.Image
@@ -15,7 +34,8 @@ local LEAVES, TREE_LEVELS = 64, 5
 ---@return weft.Image
 local function evened(g, sky, side)
   local width, height = sky.size.width, math.min(sky.size.height, 4 * side)
-  local rows = effect.filter(g, "rows", "environment_rows.glsl", sky, { size = { width, height }, once = true })
+  local rows =
+    effect.filter(g, "rows", "environment_rows.glsl", sky, { size = { width, height }, once = true })
   local size = { math.min(width, 8 * side), height }
   local even = effect.filter(g, "columns", "environment_columns.glsl", rows, { size = size, once = true })
   return even:sampled { wrap = { "repeat", "clamp" } }
@@ -39,16 +59,18 @@ local function grow_tree(g, sky)
   return light, heading
 end
 
----Bakes a latitude-longitude picture of the sky, once, for environment_light of "weft/lighting.glsl".
+---Bakes a cube or a latitude-longitude picture of the sky, once, for environment_light of "weft/lighting.glsl".
 ---@type fun(g: weft.Builder, sky: weft.Image, options?: table): table<string, weft.Image>
 local environment = effect.new("environment", {
+  arguments = { check_sky },
   settings = { size = { check = expect.integer(32, 2048), default = 128 } },
   body = function(g, options, image)
     local side, format = options.size, effect.format(image)
-    local sky = evened(g, image, side)
+    local sky = evened(g, image.cube and unwrapped(g, image) or image, side)
     local light, heading = grow_tree(g, sky)
     local function bake(name, target, roughness)
-      local bind = roughness == 0 and { sky = sky } or { light = light, heading = heading, roughness = roughness }
+      local bind = roughness == 0 and { sky = sky }
+        or { light = light, heading = heading, roughness = roughness }
       bind.target = target
       g:compute(name, {
         shader = roughness == 0 and "environment_mirror.glsl" or "environment.glsl",
@@ -58,7 +80,8 @@ local environment = effect.new("environment", {
       })
       return target
     end
-    local specular = g:image("specular", { size = { side, side }, format = format, cube = true, mips = LEVELS })
+    local specular =
+      g:image("specular", { size = { side, side }, format = format, cube = true, mips = LEVELS })
     for mip = 0, LEVELS - 1 do
       bake("specular" .. mip, specular:mip(mip), mip / (LEVELS - 1))
     end

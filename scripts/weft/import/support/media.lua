@@ -173,7 +173,7 @@ end
 ---@return weft.Image
 function media.picture(g, inputs, name, options)
   local source = media.source(g, inputs, name, options)
-  if source.slices then
+  if source.slices or source.cube and options.cube then
     return source
   end
   return g:group(name, function()

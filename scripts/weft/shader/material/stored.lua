@@ -85,7 +85,7 @@ local UNTRANSFORMED = { 1, 0, 0, 1, 0, 0 }
 ---@field index integer into the mesh's textures, from 0
 ---@field uv integer which set of coordinates
 ---@field transform? number[]
----@field channel integer from 0 for red; of a normal map, 1 if the picture has no z
+---@field channel integer from 0 for red; of a normal map, 1 if the picture has no z, plus 2 if it is signed
 
 ---@param map? weft.Map
 ---@param row integer 1 for u, 2 for v
