@@ -346,12 +346,16 @@ describe("a bound camera", function()
 
   it("fills a ready module's block", function()
     local folder <close> = kit.folder()
-    local module = spirv.glsl(folder, "comp", [[
+    local module = spirv.glsl(
+      folder,
+      "comp",
+      [[
       layout(local_size_x = 1) in;
       layout(binding = 0) uniform Camera { vec3 eye; float far_depth; } camera;
       layout(binding = 1, rgba32f) writeonly uniform image2D target;
       void main() { imageStore(target, ivec2(0), vec4(camera.eye, camera.far_depth)); }
-    ]])
+    ]]
+    )
     local run <close> = weft.run(kit.graph(function(g)
       local target = g:image("out", { size = { 1, 1 }, format = "rgba32f" })
       local bind = { camera = g:camera { eye = { 1, 2, 3 } }, target = target }
@@ -427,8 +431,10 @@ describe("reverse_z", function()
         local camera =
           g:camera { eye = { 0, 0, 0 }, target = { 0, 0, -1 }, reverse_z = p.reversed and not pass.forward }
         local function wall(paint)
-          local transform =
-            m.multiply(m.translate { 0, 0, -(pass.away or 1e6) * (1 + paint / 1000) }, m.scale((pass.away or 1e6) / 2))
+          local transform = m.multiply(
+            m.translate { 0, 0, -(pass.away or 1e6) * (1 + paint / 1000) },
+            m.scale((pass.away or 1e6) / 2)
+          )
           return { mesh = cube, transform = transform, bind = { paint = pass.paint or paint } }
         end
         g:render("walls" .. index, {
@@ -439,8 +445,8 @@ describe("reverse_z", function()
           color = color,
           depth = depth,
           depth_test = pass.depth_test,
- depth_bias = pass.depth_bias,
- cull = "back",
+          depth_bias = pass.depth_bias,
+          cull = "back",
           draws = { wall(pass.near or 1), wall(2) },
           bind = { camera = pass.plain and pass.plain(camera) or camera },
         })

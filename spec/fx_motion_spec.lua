@@ -53,7 +53,10 @@ describe("a NaN or an infinity", function()
           local velocity = image_of(g, "velocity", { 8, 8 }, function(x, y)
             return x == 3 and y == 3 and value or 0, 0, 0, 0
           end)
-          g:output("out", fx[name](g, g:image("noise", { data = kit.noise { 8, 8 } }), { velocity = velocity }))
+          g:output(
+            "out",
+            fx[name](g, g:image("noise", { data = kit.noise { 8, 8 } }), { velocity = velocity })
+          )
         end, 3)
       end
       for _, bad in ipairs { 0 / 0, math.huge } do
@@ -102,7 +105,10 @@ describe("a sun beyond half floats", function()
     local pixels = result({ 16, 16 }, function(g)
       local camera = g:camera { jitter = true }
       local image = g:filter("disc", { shader = disc, format = "rgba32f", bind = { jitter = camera.jitter } })
-      g:output("out", fx.taa(g, image, { camera = camera, depth = g:image("depth", { format = "r32f", clear = 1 }) }))
+      g:output(
+        "out",
+        fx.taa(g, image, { camera = camera, depth = g:image("depth", { format = "r32f", clear = 1 }) })
+      )
     end, 40)
     assert.near(1, total(pixels) / (SUN * math.pi * 2.5 ^ 2), 0.05)
   end)
@@ -132,7 +138,8 @@ describe("a sun beyond half floats", function()
       local toward = { math.sin(down) * math.sin(around), math.cos(down), -math.sin(down) * math.cos(around) }
       local pixels = result({ 8, 1 }, function(g)
         local bind = { at = { x, y }, bad = { 0 / 0, math.huge } }
-        local sky = g:filter("sky", { shader = paint, size = { width, height }, format = "rgba32f", bind = bind })
+        local sky =
+          g:filter("sky", { shader = paint, size = { width, height }, format = "rgba32f", bind = bind })
         local baked = fx.environment(g, sky, { size = 32 })
         bind = { specular = baked.specular, diffuse = baked.diffuse, toward = toward }
         bind.across = { math.cos(around), 0, math.sin(around) }
@@ -151,7 +158,8 @@ end)
 describe("velocity", function()
   it("lets fx.taa find a moving object's history", function()
     local pixels = result({ 16, 2 }, function(g)
-      local shader = weft.glsl "vec4 shade(vec2 uv) { return vec4((weft_pixel.x + weft_frame) % 3 + weft_frame); }"
+      local shader =
+        weft.glsl "vec4 shade(vec2 uv) { return vec4((weft_pixel.x + weft_frame) % 3 + weft_frame); }"
       local options = {
         velocity = g:image("velocity", { format = "rg16f", clear = { -1 / 16, 0 } }),
         depth = g:image("depth", { format = "d32f", clear = 0.5 }),
@@ -165,7 +173,8 @@ describe("velocity", function()
     end
   end)
 
-  -- Each block has its corners, its light, its velocity in pixels and its depth. The rest is still, and black.
+  -- Each block has its corners, its light, its velocity in pixels and its depth. The rest is still, and
+  -- black.
   local function blurred(blocks, options)
     local function layer(g, name, value_of)
       return image_of(g, name, { 64, 48 }, function(x, y)
@@ -180,9 +189,10 @@ describe("velocity", function()
       options.velocity = layer(g, "velocity", function(block)
         return block.pixels[1] / 64, block.pixels[2] / 48, 0, 0
       end)
-      options.depth = blocks[1].depth and layer(g, "depth", function(block)
-        return block.depth, 0, 0, 0
-      end)
+      options.depth = blocks[1].depth
+        and layer(g, "depth", function(block)
+          return block.depth, 0, 0, 0
+        end)
       local color = layer(g, "color", function(block)
         return block.light, 0, 0, 1
       end)
@@ -204,13 +214,21 @@ describe("velocity", function()
     end
   end)
 
-  it("smears two objects that pass each other in their own directions, and no farther than the radius", function()
-    local blocks = { { 20, 10, 24, 14, light = 1, pixels = { 900, 0 } }, { 28, 24, 32, 28, light = 1, pixels = { 0, 24 } } }
-    local pixels = blurred(blocks, { radius = 10 })
-    kit.assert_image(function(x, y)
-      return y >= 10 and y < 14 and covered(x, 20, 24, 20) or x >= 28 and x < 32 and covered(y, 24, 28, 12) or 0
-    end, pixels, 1e-4)
-  end)
+  it(
+    "smears two objects that pass each other in their own directions, and no farther than the radius",
+    function()
+      local blocks = {
+        { 20, 10, 24, 14, light = 1, pixels = { 900, 0 } },
+        { 28, 24, 32, 28, light = 1, pixels = { 0, 24 } },
+      }
+      local pixels = blurred(blocks, { radius = 10 })
+      kit.assert_image(function(x, y)
+        return y >= 10 and y < 14 and covered(x, 20, 24, 20)
+          or x >= 28 and x < 32 and covered(y, 24, 28, 12)
+          or 0
+      end, pixels, 1e-4)
+    end
+  )
 
   it("leaves what stands still in front of it sharp", function()
     local behind = { 0, 0, 64, 48, light = 1, pixels = { 20, 8 }, depth = 0.8 }
@@ -229,7 +247,8 @@ describe("velocity", function()
         end
         -- A pixel is a thousandth of a radian.
         local camera = g:camera { view = view, fov = 0.002, reverse_z = true, jitter = true }
-        local options = { camera = camera, depth = g:image("depth", { format = "d32f", clear = 0 }), shutter = 1 }
+        local options =
+          { camera = camera, depth = g:image("depth", { format = "d32f", clear = 0 }), shutter = 1 }
         options.velocity = is_drawn and g:image("velocity", { clear = 0 }) or nil
         g:output("out", fx.motion_blur(g, g:filter("edge", { shader = edge }), options))
       end, 2)

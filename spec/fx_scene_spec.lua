@@ -218,25 +218,34 @@ describe("the scene effects", function()
     }
   ]]
 
-  -- A box on a floor, under the sky, from a camera that slides. `how` has the camera's lens, and may ask for plain
-  -- matrices, for a scene of another size or place, or for a spoilt depth image.
+  -- A box on a floor, under the sky, from a camera that slides. `how` has the camera's lens, and may ask for
+  -- plain matrices, for a scene of another size or place, or for a spoilt depth image.
   local function all_effects(how)
     local unit, shift = how.unit or 1, how.shift or 0
     local function at(x, y, z)
       return { unit * x + shift, unit * y, unit * z }
     end
     local function view(frame)
-      return m.multiply(m.translate { unit * 0.4 * (frame.index - 1), 0, 0 }, m.look_at(at(2, 1.5, 3), at(0, 0.4, 0)))
+      return m.multiply(
+        m.translate { unit * 0.4 * (frame.index - 1), 0, 0 },
+        m.look_at(at(2, 1.5, 3), at(0, 0.4, 0))
+      )
     end
     return result(SIZE, function(g)
       local cube = g:mesh("cube", { shape = "cube" })
-      local draws = { box(cube, at(0, -0.5, 0), { 5 * unit, unit, 5 * unit }), box(cube, at(0, 0.5, 0), unit) }
+      local draws =
+        { box(cube, at(0, -0.5, 0), { 5 * unit, unit, 5 * unit }), box(cube, at(0, 0.5, 0), unit) }
       local near, far = (how.near or 0.3) * unit, how.far and how.far * unit
-      local camera = g:camera { view = view, near = near, far = far, height = how.height, reverse_z = how.reverse_z }
+      local camera =
+        g:camera { view = view, near = near, far = far, height = how.height, reverse_z = how.reverse_z }
       local depth, color = g:image("depth", { format = "d32f" }), g:image("color", { clear = 0.5 })
       local bind = { camera = camera.view_projection }
-      g:render("draw", { vertex = PLACE, fragment = CHECKS, color = color, depth = depth, draws = draws, bind = bind })
-      local lens = how.height and m.orthographic(how.height * 4 / 3, how.height, near, far) or m.perspective(0.8, 4 / 3, near, far)
+      g:render(
+        "draw",
+        { vertex = PLACE, fragment = CHECKS, color = color, depth = depth, draws = draws, bind = bind }
+      )
+      local lens = how.height and m.orthographic(how.height * 4 / 3, how.height, near, far)
+        or m.perspective(0.8, 4 / 3, near, far)
       lens = how.reverse_z and m.multiply(REVERSE, lens) or lens
       local function with(options, takes_view)
         options.camera = not how.plain and camera or nil
@@ -250,11 +259,16 @@ describe("the scene effects", function()
           uniform float bad;
           vec4 shade(vec2 uv) { return weft_pixel == ivec2(22, 35) ? vec4(bad) : texelFetch(depth, weft_pixel, 0); }
         ]]
-        depth = g:filter("spoilt", { shader = spoil, format = "r32f", bind = { depth = depth, bad = how.spoil } })
+        depth =
+          g:filter("spoilt", { shader = spoil, format = "r32f", bind = { depth = depth, bad = how.spoil } })
       end
       local results = {
         fx.ssao(g, depth, with { radius = 0.5 * unit }),
-        fx.shadows(g, depth, with({ draws = draws, light = { -1, 1, 0.3 }, distance = 15 * unit, resolution = 128 }, true)),
+        fx.shadows(
+          g,
+          depth,
+          with({ draws = draws, light = { -1, 1, 0.3 }, distance = 15 * unit, resolution = 128 }, true)
+        ),
         fx.depth_of_field(g, color, with { depth = depth, focus = 3 * unit }),
         fx.taa(g, color, with({ depth = depth }, true)),
         fx.motion_blur(g, color, with({ depth = depth }, true)),
@@ -330,7 +344,11 @@ describe("the scene effects", function()
         fx.motion_blur(g, depth, { depth = depth, projection = m.identity() })
       end,
       function(g)
-        local depth = draw(g, { mesh = g:mesh("cube", { shape = "cube" }) }, g:camera({ reverse_z = true }).view_projection)
+        local depth = draw(
+          g,
+          { mesh = g:mesh("cube", { shape = "cube" }) },
+          g:camera({ reverse_z = true }).view_projection
+        )
         fx.ssao(g, depth, { camera = g:camera() })
       end,
     } do
@@ -365,11 +383,19 @@ describe("a caster with shaders of its own", function()
 
   local function scene(casters_of)
     return function(g)
-      local camera = g:camera { eye = { 0, 0.5, 0 }, up = { 0, 0, -1 }, height = 4, far = 5, reverse_z = true }
+      local camera =
+        g:camera { eye = { 0, 0.5, 0 }, up = { 0, 0, -1 }, height = 4, far = 5, reverse_z = true }
       local cube = g:mesh("cube", { shape = "cube" })
       local depth, color = draw(g, box(cube, { 0, -0.5, 0 }, { 20, 1, 20 }), camera.view_projection)
       local casters = casters_of(g, camera, cube, { color = color, depth = depth })
-      local options = { camera = camera, draws = casters, light = { -1, 1, 0 }, distance = 2, cascades = 1, resolution = 768 }
+      local options = {
+        camera = camera,
+        draws = casters,
+        light = { -1, 1, 0 },
+        distance = 2,
+        cascades = 1,
+        resolution = 768,
+      }
       g:output("out", fx.shadows(g, depth, options))
     end
   end
@@ -434,7 +460,9 @@ describe("a caster with shaders of its own", function()
     -- A triangle at a height of 1, which slides from x = -3 to 1 in a second.
     local folder <close> = kit.folder()
     folder:write("slide.bin", ("f"):rep(17):pack(-0.6, 0, -2, 0.6, 0, -2, 0, 0, 9, 0, 1, -3, 1, 0, 1, 1, 0))
-    local file = folder:write("slide.gltf", [[{
+    local file = folder:write(
+      "slide.gltf",
+      [[{
       "asset": { "version": "2.0" }, "scenes": [{ "nodes": [0] }], "nodes": [{ "mesh": 0 }],
       "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 } }] }],
       "animations": [{ "samplers": [{ "input": 1, "output": 2 }],
@@ -444,7 +472,8 @@ describe("a caster with shaders of its own", function()
         { "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 3, "min": [-0.6, 0, -2], "max": [0.6, 0, 9] },
         { "bufferView": 0, "byteOffset": 36, "componentType": 5126, "type": "SCALAR", "count": 2, "min": [0], "max": [1] },
         { "bufferView": 0, "byteOffset": 44, "componentType": 5126, "type": "VEC3", "count": 2 }]
-    }]])
+    }]]
+    )
     local build = scene(function(g, camera)
       local mesh = g:mesh("slide", { file = file })
       local draws = { mesh = mesh, animation = 1, time = 0.75, instances = 1 }

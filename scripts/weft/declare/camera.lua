@@ -164,7 +164,8 @@ local function check_options(given)
   return options
 end
 
----The default size is asked for only once the build is over, since an input that comes later may still give it.
+---The default size is asked for only once the build is over, since an input that comes later may still give
+---it.
 ---@param scaling weft.Scaling
 ---@param given? weft.Size
 ---@return fun(): number, integer, integer

@@ -1,5 +1,5 @@
--- A shader may lack any member of a camera, so libweft cannot tell that one is bound to the wrong name, or to a
--- matrix. This does, for GLSL that has but one permutation.
+-- A shader may lack any member of a camera, so libweft cannot tell that one is bound to the wrong name, or to
+-- a matrix. This does, for GLSL that has but one permutation.
 local camera = require "weft.media.camera"
 local diagnostic = require "weft.base.diagnostic"
 

@@ -18,7 +18,10 @@ local function glow_of(g, level, depth, spread)
     { shader = "bloom_down.glsl", bind = { source = level }, size = level.size // 2, format = level.format }
   )
   local bind = { fine = level, coarse = glow_of(g, half, depth + 1, spread), spread = spread }
-  return g:filter("up" .. depth, { shader = "bloom_up.glsl", bind = bind, size = level.size, format = level.format })
+  return g:filter(
+    "up" .. depth,
+    { shader = "bloom_up.glsl", bind = bind, size = level.size, format = level.format }
+  )
 end
 
 ---Adds a glow around bright light. Alpha is kept, and a pixel with a NaN or an infinity casts no glow.
@@ -33,13 +36,8 @@ local bloom = effect.new("bloom", {
   body = function(g, options, image)
     local most = effect.brightest(image)
     local bind = { threshold = options.threshold, knee = options.knee, most = most }
-    local bright = effect.filter(
-      g,
-      "bright",
-      "bloom_bright.glsl",
-      image,
-      { bind = bind, size = image.size // 2 }
-    )
+    local bright =
+      effect.filter(g, "bright", "bloom_bright.glsl", image, { bind = bind, size = image.size // 2 })
     bind = { glow = glow_of(g, bright, 1, options.spread), intensity = options.intensity, most = most }
     return effect.filter(g, "add", "bloom_add.glsl", image, { bind = bind })
   end,

@@ -14,7 +14,11 @@ local UP = { 0, 1, 0 }
 ---@field from_world weft.Matrix their product
 ---@field from_view weft.Matrix the same, from the space of the viewer
 
----The first reaches back to the eye. Without perspective there may be more to see behind that, which is the last's.
+---Takes the inverse of the view, the projection, the way to the light, and how far shadows reach.
+---@alias weft.fx.Fitter fun(a: weft.Matrix, b: weft.Matrix, c: weft.Vector, d: number): weft.fx.Cascade
+
+---The first reaches back to the eye. Without perspective there may be more to see behind that, which is the
+---last's.
 ---@param unproject weft.Matrix
 ---@param distance number
 ---@param index integer
@@ -50,10 +54,15 @@ end
 ---@param index integer
 ---@param count integer
 ---@param resolution integer
----@return fun(inverse_view: weft.Matrix, projection: weft.Matrix, light: weft.Vector, distance: number): weft.fx.Cascade
+---@return weft.fx.Fitter
 function cascade.fitter(index, count, resolution)
   local unproject = matrices.new()
-  local self = { view = matrices.new(), projection = matrices.new(), from_world = matrices.new(), from_view = matrices.new() }
+  local self = {
+    view = matrices.new(),
+    projection = matrices.new(),
+    from_world = matrices.new(),
+    from_view = matrices.new(),
+  }
   return function(inverse_view, projection, light, distance)
     matrices.invert(unproject, projection)
     local from, to = stretch(unproject, distance, index, count)

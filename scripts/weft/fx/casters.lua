@@ -1,5 +1,5 @@
--- What fx.shadows draws: mesh draws, with a shader of its own, and passes of the script's, which it repeats with
--- the light in the place of their camera.
+-- What fx.shadows draws: mesh draws, with a shader of its own, and passes of the script's, which it repeats
+-- with the light in the place of their camera.
 local camera = require "weft.media.camera"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
@@ -47,7 +47,8 @@ function casters.check(given, key, owner)
       check_mesh(entry.mesh, "the mesh of " .. where, owner)
       table.insert(sorted.draws, entry)
     else
-      local message = "%s: %s has no mesh, so only its shader can place it; give the options of its g:render instead"
+      local message =
+        "%s: %s has no mesh, so only its shader can place it; give the options of its g:render instead"
       diagnostic.raise("bad-value", message, owner, where)
     end
   end
@@ -121,8 +122,8 @@ end
 function casters.warn_of_instances(g, draws)
   for _, draw in ipairs(draws) do
     if type(draw.instances) == "function" or type(draw.instances) == "number" and draw.instances > 1 then
-      local message = "fx.shadows puts all the instances of %s in one place, since only their shader knows better; "
-        .. "give it the options of their g:render"
+      local message = "fx.shadows puts all the instances of %s in one place, "
+        .. "since only their shader knows better; give it the options of their g:render"
       return g:warn("bad-value", message:format(draw.mesh))
     end
   end

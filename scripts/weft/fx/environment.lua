@@ -1,5 +1,5 @@
--- Sampling a lobe at random would miss a small sun, or count it many times over. So every step here is a sum in
--- which each part of the sky counts once, by its solid angle.
+-- Sampling a lobe at random would miss a small sun, or count it many times over. So every step here is a sum
+-- in which each part of the sky counts once, by its solid angle.
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
 

@@ -24,7 +24,13 @@ local exposure = effect.new("exposure", {
       high = options.max,
     }
     effect.filter(g, "adapt", "exposure_adapt.glsl", mean, { to = stops, bind = bind })
-    return effect.filter(g, "apply", "exposure_apply.glsl", image, { bind = { stops = stops, most = effect.brightest(image) } })
+    return effect.filter(
+      g,
+      "apply",
+      "exposure_apply.glsl",
+      image,
+      { bind = { stops = stops, most = effect.brightest(image) } }
+    )
   end,
 })
 

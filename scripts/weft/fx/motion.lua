@@ -1,5 +1,5 @@
--- What fx.taa and fx.motion_blur share: how each pixel has moved, from a velocity image, from depth and a camera,
--- or from both. motion.glsl is the other half.
+-- What fx.taa and fx.motion_blur share: how each pixel has moved, from a velocity image, from depth and a
+-- camera, or from both. motion.glsl is the other half.
 local diagnostic = require "weft.base.diagnostic"
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
@@ -12,7 +12,9 @@ local motion = {}
 ---@type weft.Check
 local function check_velocity(image, key, owner)
   local checked = effect.check_image(image, key, owner)
-  if formats.channels(checked.format) < 2 or not checked.format:find "f$" and not checked.format:find "snorm" then
+  if
+    formats.channels(checked.format) < 2 or not checked.format:find "f$" and not checked.format:find "snorm"
+  then
     local message = '%s: velocity needs two channels that can be negative, as in "rg16f", and %s is %s'
     diagnostic.raise("type-mismatch", message, owner, image, checked.format)
   end

@@ -13,9 +13,22 @@ local motion_blur = effect.new("motion_blur", {
     local measure = { format = "rgba32f", bind = { shutter = options.shutter, radius = options.radius } }
     local smears = effect.filter(g, "smears", "smear_measure.glsl", image, motion.supply(g, options, measure))
     local size = { math.ceil(image.size.width / TILE), math.ceil(image.size.height / TILE) }
-    local tiles = effect.filter(g, "tiles", "smear_tiles.glsl", smears, { size = size, defines = { TILE = TILE } })
-    local ways = effect.filter(g, "ways", "smear_ways.glsl", tiles, { defines = { TILE = TILE }, bind = { radius = options.radius } })
-    return effect.filter(g, "gather", "smear_gather.glsl", image, { defines = { TILE = TILE }, bind = { smears = smears, ways = ways } })
+    local tiles =
+      effect.filter(g, "tiles", "smear_tiles.glsl", smears, { size = size, defines = { TILE = TILE } })
+    local ways = effect.filter(
+      g,
+      "ways",
+      "smear_ways.glsl",
+      tiles,
+      { defines = { TILE = TILE }, bind = { radius = options.radius } }
+    )
+    return effect.filter(
+      g,
+      "gather",
+      "smear_gather.glsl",
+      image,
+      { defines = { TILE = TILE }, bind = { smears = smears, ways = ways } }
+    )
   end,
 })
 

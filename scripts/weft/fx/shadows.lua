@@ -89,7 +89,8 @@ local shadows = effect.new("shadows", {
     local maps = g:image("maps", { size = { side, side }, format = "d32f", layers = count })
     local cascades = {}
     for index = 1, count do
-      cascades[index] = derive(cascade.fitter(index, count, side), inverse_view, projection, options.light, distance)
+      cascades[index] =
+        derive(cascade.fitter(index, count, side), inverse_view, projection, options.light, distance)
       cast(g, options, "cascade" .. index, maps:layer(index - 1), cascades[index])
     end
     return effect.filter(g, "receive", "shadow_receiver.glsl", depth, {

@@ -88,8 +88,8 @@ local function frame_before(frame)
   return setmetatable(params.merge(frame, own), getmetatable(frame))
 end
 
----Composes the shot, and finds where the camera was before. After a jump, that is where it would have been, so
----that a frame which is rendered alone has the motion that it has among the others.
+---Composes the shot, and finds where the camera was before. After a jump, that is where it would have been,
+---so that a frame which is rendered alone has the motion that it has among the others.
 ---@param rig weft.Rig
 ---@param frame weft.Frame
 local function advance(rig, frame)
@@ -184,7 +184,7 @@ function camera.is_member(value)
 end
 
 ---@param value any
----@return boolean? is_reversed nil unless it is a camera that can tell, or a member that gives a vertex its depth
+---@return boolean? is_reversed nil unless it is a camera that can tell, or a member that projects
 function camera.reverses(value)
   local found = members[camera.is(value) and value.projection or value]
   if found and (found.name == "projection" or found.name == "view_projection") then
@@ -192,7 +192,8 @@ function camera.reverses(value)
   end
 end
 
----What stands to another camera as a bound value does to its own. Of single members, only matrices are exchanged.
+---What stands to another camera as a bound value does to its own. Of single members, only matrices are
+---exchanged.
 ---@param value any
 ---@param other weft.LiveCamera
 ---@param only? weft.LiveCamera whose values count; default any camera's

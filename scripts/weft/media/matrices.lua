@@ -1,5 +1,5 @@
--- The arithmetic behind weft.math and cameras. It checks nothing, and writes each result into a matrix that the
--- caller gives, so that a camera allocates nothing from frame to frame.
+-- The arithmetic behind weft.math and cameras. It checks nothing, and writes each result into a matrix that
+-- the caller gives, so that a camera allocates nothing from frame to frame.
 local matrices = {}
 
 local IDENTITY = { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 }

@@ -43,7 +43,8 @@ local FRAMING_EYE = { 0.45, 0.35, 1 }
 -- The room around what is framed, which also covers the jitter.
 local MARGIN = 1.03
 
--- The near plane, as shares of the distance to the target: where it belongs, and how close it comes for a model.
+-- The near plane, as shares of the distance to the target: where it belongs, and how close it comes for a
+-- model.
 local NEAR_SHARE, LEAST_NEAR_SHARE = 0.02, 0.001
 
 -- Room to work in.
