@@ -75,6 +75,15 @@ file_bytes read_file(const char *path) {
   return (file_bytes){bytes, count};
 }
 
+file_bytes read_text(const char *path) {
+  file_bytes file = read_file(path);
+  if (!strncmp(file.bytes, "\xff\xfe", 2) || !strncmp(file.bytes, "\xfe\xff", 2))
+    refuse("unsupported", "\"%s\" is in UTF-16; save it as UTF-8", path);
+  for (size_t at = strlen(file.bytes); at < file.length; at += strlen(file.bytes + at))
+    file.bytes[at] = ' ';
+  return file;
+}
+
 const char *path_beside(const char *owner, const char *name) {
   const char *slash = strrchr(owner, '/');
   return slash && *name != '/' ? model_text("%.*s/%s", (int)(slash - owner), owner, name) : name;

@@ -15,6 +15,9 @@ extern struct aiFileIO scene_files;
 /* Refuses a file that cannot be read. */
 file_bytes read_file(const char *path);
 
+/* The same, with blanks for any zeros within it, which ZBrush writes. It refuses UTF-16. */
+file_bytes read_text(const char *path);
+
 /* Finds the file that `owner` calls `name`, which may have backslashes, another letter case, or folders that
  * only its author had. Gives its path from the folder of `owner`, or NULL. */
 const char *find_beside(const char *owner, const char *name);

@@ -1,6 +1,7 @@
 #include "media/scene/assimp/other_materials.h"
 
 #include "media/scene/assimp/shading.h"
+#include "media/scene/report.h"
 
 #include <string.h>
 
@@ -32,6 +33,19 @@ static bool import_texture(model_material *made, const struct aiScene *scene,
   return true;
 }
 
+static void warn_of_other_textures(const model_material *made, const struct aiScene *scene,
+                                   const struct aiMaterial *material) {
+  struct aiString path;
+  for (unsigned i = 0; i < material->mNumProperties; i++) {
+    const struct aiMaterialProperty *property = material->mProperties[i];
+    if (!strcmp(property->mKey.data, _AI_MATKEY_TEXTURE_BASE) &&
+        aiGetMaterialString(material, _AI_MATKEY_TEXTURE_BASE, property->mSemantic, property->mIndex,
+                            &path) == aiReturn_SUCCESS &&
+        !shading_shows(made, file_of(scene, &path)))
+      warn_of("unsupported", "its texture \"%s\" is left out", path.data);
+  }
+}
+
 static void import_material(model *model, const struct aiScene *scene, const struct aiMaterial *material) {
   struct aiColor4D base = {1, 1, 1, 1}, emissive = {0};
   struct aiString name = {0};
@@ -49,6 +63,7 @@ static void import_material(model *model, const struct aiScene *scene, const str
     base.r = base.g = base.b = 1;
   import_texture(made, scene, material, "normal", aiTextureType_NORMALS);
   import_texture(made, scene, material, "emissive", aiTextureType_EMISSIVE);
+  warn_of_other_textures(made, scene, material);
   float from_phong = (float)shading_roughness(number(material, AI_MATKEY_SHININESS, 0));
   model_set_factor(made, "base_color", (float[]){base.r, base.g, base.b, base.a}, 4);
   model_set_factor(made, "emissive", (float[]){emissive.r, emissive.g, emissive.b}, 3);

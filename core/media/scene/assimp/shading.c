@@ -1,6 +1,7 @@
 #include "media/scene/assimp/shading.h"
 
 #include <math.h>
+#include <string.h>
 
 model_material *shading_add_matte(model *model, const char *name, double grey) {
   model_material *material = model_add_material(model, name);
@@ -25,6 +26,13 @@ void shading_set_base(model_material *material, const double color[3], double op
                           (float)fmin(fmax(opacity, 0), 1)};
   model_set_factor(material, "base_color", values, 4);
   material->alpha = values[3] < 1 ? "blend" : model_find_texture(material, "opacity") ? "mapped" : "opaque";
+}
+
+bool shading_shows(const model_material *material, const char *file) {
+  for (uint32_t i = 0; i < material->textures.count; i++)
+    if (!strcmp(material->textures.items[i].file, file))
+      return true;
+  return false;
 }
 
 double shading_roughness(double shininess) {

@@ -13,6 +13,9 @@ void shading_set_color(model_material *material, const char *name, const double 
 /* Sets the base colour and the alpha mode, once the material has its textures. */
 void shading_set_base(model_material *material, const double color[3], double opacity);
 
+/* Whether any of its textures has that file. Exporters often repeat one, as the ambient map for instance. */
+bool shading_shows(const model_material *material, const char *file);
+
 /* Of Phong's exponent. */
 double shading_roughness(double shininess);
 

@@ -1,5 +1,7 @@
 #include "media/scene/assimp/fbx/objects.h"
 
+#include "base/error.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,6 +108,15 @@ static double ticks_per_second(const fbx_record *header, int64_t version) {
   return (counts ? fbx_integer_at(stated, 0) == 127 : version < 8000) ? 46186158000.0 : 141120000.0;
 }
 
+static double frames_per_second(const fbx_object *settings) {
+  static const double by_mode[] = {30, 120, 100,  60,         50, 48, 30, 30,         30 / 1.001, 30 / 1.001,
+                                   25, 24,  1000, 24 / 1.001, 0,  96, 72, 60 / 1.001, 120 / 1.001};
+  uint64_t mode = (uint64_t)fbx_whole(fbx_number(settings, "TimeMode", 0));
+  double rate = mode < COUNT_OF(by_mode) && by_mode[mode] > 0 ? by_mode[mode]
+                                                              : fbx_number(settings, "CustomFrameRate", 0);
+  return rate > 0 ? rate : by_mode[0];
+}
+
 fbx_file *fbx_open(const char *path, file_bytes bytes) {
   bool is_binary = !strncmp(bytes.bytes, BINARY_MAGIC, strlen(BINARY_MAGIC));
   const fbx_record *root = is_binary ? fbx_parse_binary(bytes) : fbx_parse_text(bytes);
@@ -121,6 +132,7 @@ fbx_file *fbx_open(const char *path, file_bytes bytes) {
   file->root = object_of(NULL);
   file->settings = object_of(fbx_child(root, "GlobalSettings"));
   file->ticks_per_second = ticks_per_second(header, version);
+  file->frames_per_second = frames_per_second(&file->settings);
   file->metres = fbx_number(&file->settings, "UnitScaleFactor", 100) / 100; /* it is in centimetres */
   file->from_blender = strstr(fbx_child_text(header, "Creator"), "Blender");
   FOR_EACH_RECORD(record, fbx_child(root, "Objects")) {

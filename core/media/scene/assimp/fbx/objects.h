@@ -23,8 +23,9 @@ struct fbx_object {
 typedef struct fbx_file {
   const char *path;
   fbx_object root, settings;
-  LIST(fbx_object) objects;        /* in the file's order */
-  double ticks_per_second, metres; /* in its unit of length */
+  LIST(fbx_object) objects; /* in the file's order */
+  double ticks_per_second, frames_per_second;
+  double metres; /* in its unit of length */
   bool is_binary, from_blender;
 } fbx_file;
 

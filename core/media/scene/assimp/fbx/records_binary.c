@@ -81,7 +81,7 @@ static fbx_record *take_records(cursor *from, uint64_t list_end, int depth) {
 
 const fbx_record *fbx_parse_binary(file_bytes file) {
   cursor from = {.file = file};
-  if (take(&from, MAGIC_BYTES)[MAGIC_BYTES - 1])
+  if (take(&from, MAGIC_BYTES)[MAGIC_BYTES - 1] == 1)
     refuse("unsupported", "it is a big-endian FBX file");
   from.length_bytes = take_unsigned(&from, 4) < FIRST_WIDE_VERSION ? 4 : 8;
   fbx_record *root = MODEL_NEW(fbx_record, 1);

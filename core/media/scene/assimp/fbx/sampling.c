@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FRAMES_PER_SECOND = 30, MOST_FRAMES = 20000, MOST_HALVINGS = 5 };
+enum { HIGHEST_RATE = 120, MOST_FRAMES = 20000, MOST_HALVINGS = 5 };
 
 /* Of all that a signal's numbers span; a rotation's counts as 1. */
 #define TOLERANCE 2e-4F
@@ -51,7 +51,8 @@ static time_list first_times(const fbx_take *take, const fbx_curve_list *curves)
   for (uint32_t i = 0; i < curves->count; i++)
     add_key_times(&keys, take, curves->items[i]);
   qsort(keys.items, keys.count, sizeof *keys.items, compare_times);
-  double rate = fmin(FRAMES_PER_SECOND, MOST_FRAMES / (take->stop - take->start));
+  double rate =
+      fmin(fmin(take->file->frames_per_second, HIGHEST_RATE), MOST_FRAMES / (take->stop - take->start));
   for (uint32_t i = 0; i < keys.count; i++) {
     double last = times.items[times.count - 1], gap = keys.items[i] - last;
     int steps = gap > 0 ? (int)fmax(round(gap * rate), 1) : 0;

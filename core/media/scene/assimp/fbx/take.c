@@ -28,6 +28,10 @@ static void add_layer(fbx_take *take, const fbx_object *object) {
                                              : FBX_REPLACES,
                        .joins_rotations = fbx_number(object, "RotationAccumulationMode", 0) == 0,
                        .multiplies_scales = fbx_number(object, "ScaleAccumulationMode", 0) == 0};
+  if (take->layers.count > 2 && !layer->joins_rotations &&
+      take->layers.items[take->layers.count - 2]->joins_rotations)
+    warn_of("unsupported", "its layer \"%s\" adds whole rotations and not angles, as the one below it does",
+            object->name);
   FOR_EACH_LINK(link, object) {
     if (!is_curve_node(link->source))
       continue;

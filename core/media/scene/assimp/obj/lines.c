@@ -1,5 +1,7 @@
 #include "media/scene/assimp/obj/lines.h"
 
+#include "media/scene/model.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,12 +48,16 @@ const char *obj_take_word(obj_line *line) {
 int obj_take_numbers(obj_line *line, double *numbers, int most) {
   int count = 0;
   while (count < most) {
-    char *end;
-    double number = strtod(line->rest, &end);
-    if (end == line->rest || !strchr(BLANKS "#", *end) || !isfinite(number))
+    size_t length = strcspn(line->rest, BLANKS "#");
+    char *word = MODEL_NEW(char, length + 1), *end;
+    char *comma = strchr(memcpy(word, line->rest, length), ',');
+    if (comma)
+      *comma = '.';
+    double number = strtod(word, &end);
+    if (end == word || *end || !isfinite(number))
       break;
     numbers[count++] = number;
-    line->rest = end + strspn(end, BLANKS);
+    line->rest += length + strspn(line->rest + length, BLANKS);
   }
   return count;
 }

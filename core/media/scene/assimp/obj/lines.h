@@ -18,7 +18,7 @@ bool obj_next_line(obj_line *line);
 /* Takes the next word off the line; "" if there is none. */
 const char *obj_take_word(obj_line *line);
 
-/* Takes up to `most` finite numbers off the line, and tells how many. */
+/* Takes up to `most` finite numbers off the line, and tells how many. They may have a decimal comma. */
 int obj_take_numbers(obj_line *line, double *numbers, int most);
 
 /* Whether nothing is left but a comment. */

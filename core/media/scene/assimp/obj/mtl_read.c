@@ -124,7 +124,7 @@ static void read_statement(library *from, mtl_material *material) {
 }
 
 void mtl_read(mtl_list *materials, const char *model_path, const char *name) {
-  file_bytes file = read_file(path_beside(model_path, name));
+  file_bytes file = read_text(path_beside(model_path, name));
   library from = {.model_path = model_path, .name = name, .line = {.next = file.bytes}};
   bool from_blender = !strncmp(file.bytes, "# Blender", strlen("# Blender"));
   mtl_material *material = NULL;

@@ -103,18 +103,10 @@ static void add_relief(conversion *work) {
     shading_set_number(work->to, "normal_scale", map->strength);
 }
 
-/* Exporters often repeat a picture, as the ambient map for one. */
-static bool shows_picture(const model_material *material, const char *file) {
-  for (uint32_t i = 0; i < material->textures.count; i++)
-    if (!strcmp(material->textures.items[i].file, file))
-      return true;
-  return false;
-}
-
 static void warn_of_rest(const conversion *work) {
   const mtl_material *from = work->from;
   for (int i = 0; i < MTL_PROPERTY_COUNT; i++)
-    if (from->values[i].map && !shows_picture(work->to, from->values[i].map->file))
+    if (from->values[i].map && !shading_shows(work->to, from->values[i].map->file))
       warn_of("unsupported", "the %s of its materials is left out", from->values[i].map->keyword);
   for (uint32_t i = 0; i < from->unknown.count; i++)
     warn_of("unsupported", "the %s of its materials is left out", from->unknown.items[i]);

@@ -92,32 +92,37 @@ static void add_object(model *model, const char *name, piece_list *pieces) {
   pieces->count = 0;
 }
 
-/* A file of vertices alone is a cloud of points, for which assimp makes no faces. */
-static void add_faces(piece_list *pieces, const struct aiMesh *mesh, face_facts facts) {
-  for (unsigned i = 0; i < mesh->mNumFaces; i++)
-    pieces_add_face(pieces, mesh, &mesh->mFaces[i], facts);
-  for (unsigned i = 0; !mesh->mNumFaces && i < mesh->mNumVertices; i++)
-    pieces_add_face(pieces, mesh, &(struct aiFace){.mNumIndices = 1, .mIndices = &i}, facts);
+static void add_objects(const importer *work, const obj_tidied *file, const struct aiMesh *mesh) {
+  piece_list pieces = {0};
+  unsigned face = 0;
+  for (uint32_t i = 0; i < file->stretches.count; i++) {
+    const obj_stretch *stretch = &file->stretches.items[i];
+    face_facts facts = {.material = material_of(work, stretch->material), .smoothing = stretch->smoothing};
+    for (unsigned end = face + stretch->face_count; face < end && face < mesh->mNumFaces; face++)
+      pieces_add_face(&pieces, mesh, &mesh->mFaces[face], facts);
+    if (i + 1 == file->stretches.count || strcmp(stretch->object, stretch[1].object) != 0)
+      add_object(work->model, stretch->object, &pieces);
+  }
+}
+
+/* A file of vertices alone is a cloud of points. */
+static void add_cloud(const importer *work, const struct aiMesh *mesh) {
+  piece_list pieces = {0};
+  face_facts facts = {.material = material_of(work, "")};
+  for (unsigned i = 0; i < mesh->mNumVertices; i++)
+    pieces_add_face(&pieces, mesh, &(struct aiFace){.mNumIndices = 1, .mIndices = &i}, facts);
+  add_object(work->model, "", &pieces);
 }
 
 void import_obj(model *model, const char *path) {
-  obj_tidied file = obj_tidy(read_file(path));
+  obj_tidied file = obj_tidy(read_text(path));
   importer work = {.model = model, .path = path, .has_libraries = file.libraries.count > 0};
   for (uint32_t i = 0; i < file.libraries.count; i++)
     read_libraries(&work, file.libraries.items[i]);
   const struct aiScene *scene = load_polygons(file.text, "obj");
   free(file.text.bytes);
-  piece_list pieces = {0};
-  const char *object = "";
-  for (unsigned i = 0; i < scene->mNumMeshes; i++) {
-    unsigned long index = strtoul(scene->mMeshes[i]->mName.data, NULL, 10);
-    obj_stretch stretch =
-        index < file.stretches.count ? file.stretches.items[index] : (obj_stretch){.object = ""};
-    if (strcmp(stretch.object, object) != 0)
-      add_object(model, object, &pieces);
-    object = stretch.object;
-    int32_t material = material_of(&work, stretch.material ? stretch.material : "");
-    add_faces(&pieces, scene->mMeshes[i], (face_facts){.material = material, .smoothing = stretch.smoothing});
-  }
-  add_object(model, object, &pieces);
+  if (scene->mNumMeshes && file.stretches.count)
+    add_objects(&work, &file, scene->mMeshes[0]);
+  else if (scene->mNumMeshes)
+    add_cloud(&work, scene->mMeshes[0]);
 }

@@ -8,6 +8,8 @@
 #include <string.h>
 #include <strings.h>
 
+#define DIGITS "0123456789"
+
 enum { POSITIONS, COORDINATES, NORMALS, LISTS };
 
 typedef struct tidier {
@@ -30,12 +32,24 @@ static void put_word(const tidier *work, const char *word) {
   fputs_unlocked(word, work->out);
 }
 
+/* Some programs write a decimal comma, which assimp reads. */
+static bool is_numeral(const char *word) {
+  const char *digits = word + (*word == '-' || *word == '+'), *end = digits + strspn(digits, DIGITS);
+  if (*end == '.' || *end == ',')
+    end += 1 + strspn(end + 1, DIGITS);
+  if (end == digits)
+    return !strncasecmp(digits, "nan", 3) || !strncasecmp(digits, "inf", 3);
+  if (*end == 'e' || *end == 'E')
+    end += 1 + strspn(end + 1, "+-" DIGITS);
+  return !*end;
+}
+
 /* Cuts the rest of the line into words, each of which must be a number. */
 static int take_numerals(tidier *work, const char **words, int most) {
   int count = 0;
   while (count < most && !obj_line_is_spent(&work->line)) {
     const char *word = words[count++] = obj_take_word(&work->line);
-    if (word[strspn(word, "0123456789+-.,eE")] && !strcasestr(word, "nan") && !strcasestr(word, "inf"))
+    if (!is_numeral(word))
       refuse_line(work, model_text("has \"%.40s\" for a number", word));
   }
   return count;
@@ -80,6 +94,17 @@ static void note_index(tidier *work, int list, long index) {
   }
 }
 
+/* fprintf would take longer than all the rest. */
+static void put_index(const tidier *work, const char *separator, long index) {
+  char digits[24] = {0}, *first = &digits[sizeof digits - 1];
+  for (long left = index; left; left /= 10)
+    *--first = (char)('0' + labs(left % 10));
+  if (index < 0)
+    *--first = '-';
+  fputs_unlocked(separator, work->out);
+  fputs_unlocked(first, work->out);
+}
+
 /* A corner is up to three indices between slashes. Lines and points keep only the first. */
 static void tidy_corner(tidier *work, const char *corner, bool is_whole) {
   long indices[LISTS] = {0};
@@ -92,17 +117,16 @@ static void tidy_corner(tidier *work, const char *corner, bool is_whole) {
   }
   if (*at || !indices[POSITIONS])
     refuse_line(work, model_text("has \"%.40s\" for a corner; indices count from 1", corner));
-  fprintf(work->out, " %ld", indices[POSITIONS]);
+  put_index(work, " ", indices[POSITIONS]);
   if (is_whole && indices[COORDINATES])
-    fprintf(work->out, "/%ld", indices[COORDINATES]);
+    put_index(work, "/", indices[COORDINATES]);
   if (is_whole && indices[NORMALS])
-    fprintf(work->out, indices[COORDINATES] ? "/%ld" : "//%ld", indices[NORMALS]);
+    put_index(work, indices[COORDINATES] ? "/" : "//", indices[NORMALS]);
 }
 
 /* assimp loses the colours in the middle of a longer line, so each segment is written alone. */
 static void tidy_element(tidier *work, char kind) {
   if (work->state_changed) {
-    fprintf(work->out, "\ng %u", work->result.stretches.count);
     *MODEL_ADD(work->result.stretches) = work->state;
     work->state_changed = false;
   }
@@ -111,8 +135,10 @@ static void tidy_element(tidier *work, char kind) {
     corner = obj_take_word(&work->line);
     if (kind == 'l' && !before)
       continue;
-    if (kind == 'l' || !before)
+    if (kind != 'f' || !before) {
       fprintf(work->out, "\n%c", kind);
+      work->result.stretches.items[work->result.stretches.count - 1].face_count++;
+    }
     if (kind == 'l')
       tidy_corner(work, before, false);
     tidy_corner(work, corner, kind == 'f');
@@ -164,7 +190,7 @@ static void check_indices(const tidier *work) {
                                      names[list], work->furthest[list], work->counts[list]);
     if (list == POSITIONS)
       refuse("bad-file", "%s", problem);
-    warn_of("bad-file", "%s; such faces go without", problem);
+    warn_of("bad-file", "%s; so it goes without them all", problem);
   }
 }
 
@@ -180,10 +206,10 @@ static bool has_colors(file_bytes file) {
 }
 
 obj_tidied obj_tidy(file_bytes file) {
-  if (strlen(file.bytes) + 1 < file.length)
-    refuse("bad-file", "it is not text in UTF-8");
+  if (strstr(file.bytes, "\n#MRGB "))
+    warn_of("unsupported", "the colours that ZBrush has put in its comments are left out");
   tidier work = {.line = {.next = file.bytes},
-                 .state = {.object = ""},
+                 .state = {.object = "", .material = ""},
                  .state_changed = true,
                  .colors = has_colors(file)};
   work.out = open_memstream(&work.result.text.bytes, &work.result.text.length);

@@ -9,13 +9,13 @@
 
 /* Faces that follow each other, and are alike in these. */
 typedef struct obj_stretch {
-  const char *object;
-  const char *material; /* or NULL */
+  const char *object, *material;
   uint32_t smoothing;
+  uint32_t face_count; /* a point or a segment of a line is a face too */
 } obj_stretch;
 
 typedef struct obj_tidied {
-  file_bytes text; /* where each stretch is a group, whose name is its index */
+  file_bytes text; /* of one mesh, with no groups or materials */
   LIST(obj_stretch) stretches;
   LIST(char *) libraries; /* what follows each mtllib */
 } obj_tidied;
