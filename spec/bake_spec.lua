@@ -226,6 +226,18 @@ describe("baking", function()
     assert.is_true(kit.read(folder:file "pixels.ktx2") == kit.read(folder:file "mip.ktx2"))
   end)
 
+  it("takes captures, whole or resolved", function()
+    local captures = { chain = folder:file "chain.ktx2", rough = folder:file "rough.dds" }
+    local graph = kit.graph(function(g)
+      g:image("rough", { samples = 4, format = "rgba8", clear = 1 })
+      g:output("out", g:image("chain", { mips = "all", clear = 1 }))
+    end)
+    local run <close> = weft.run(graph, { captures = captures })
+    run:render { count = 1 }
+    assert.equal(4, open_ktx2(captures.chain).mips)
+    assert.equal(("\255"):rep(128), open_dds(captures.rough).data)
+  end)
+
   it("passes on the blocks of an input that passes have had to decode", function()
     local shape = { size = { 8, 8 }, format = "bc7", layers = 2, mips = 2 }
     local contents = contents_of(shape, 16, 4)

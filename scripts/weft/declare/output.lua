@@ -308,7 +308,7 @@ function output.capture(build, name, path)
     if path ~= true then
       warn_of_parts(build, { given = from }, path)
     end
-    from = plain_image(build, from, from.size, label, "capture")
+    from = plain_image(build, from, from.size, "@resolve:" .. label, "capture")
   end
   local download = pass.add(build, "download", { name = label, kind = "output", from = from })
   build.outputs.captures[name] = download
