@@ -68,6 +68,10 @@ local function texture_seeds(folder)
     check(writer:add(core.plane { width = 70, height = 3, format = format }, format))
     list[index] = kit.read(path)
   end
+  local desc, source = { width = 300, height = 8, format = "bc1", tile = 16 << 10 }, folder .. "/seed.dds"
+  check(core.plane(desc):write(source))
+  check(core.pack_texture(path, desc, { source }))
+  list[#list + 1] = kit.read(path)
   return list
 end
 
