@@ -156,19 +156,29 @@ local function compare(way, path, trivial)
     peer[round] = tonumber(process.output("weft-bench-parsing %s %s", way, path))
   end
   local weft_ms, peer_ms = process.median(own), process.median(peer)
-  print(("  %-8s  Weft %7.1f ms, tinygltf %7.1f ms: %.2f times"):format(way, weft_ms, peer_ms, weft_ms / peer_ms))
+  print(
+    ("  %-8s  Weft %7.1f ms, tinygltf %7.1f ms: %.2f times"):format(way, weft_ms, peer_ms, weft_ms / peer_ms)
+  )
 end
 
 local SHAPES = {
   { name = "1M triangles with tangents, 3 pictures of 2048", parts = 1, side = 708, has_tangents = true },
   { name = "the same with no tangents", parts = 1, side = 708 },
   { name = "the same in 100 parts", parts = 100, side = 71 },
-  { name = "10,000 parts, 1,000 pictures of 64", parts = 10000, side = 2, materials = 1000, roles = 1, picture_side = 64 },
+  {
+    name = "10,000 parts, 1,000 pictures of 64",
+    parts = 10000,
+    side = 2,
+    materials = 1000,
+    roles = 1,
+    picture_side = 64,
+  },
 }
 
 local trivial = write_model { parts = 1, side = 1, materials = 1, roles = 3, picture_side = 4 }
 for _, shape in ipairs(SHAPES) do
-  local path, bytes = write_model(setmetatable(shape, { __index = { materials = 1, roles = 3, picture_side = 2048 } }))
+  local path, bytes =
+    write_model(setmetatable(shape, { __index = { materials = 1, roles = 3, picture_side = 2048 } }))
   print(("%s (%.0f MiB)"):format(shape.name, bytes / 2 ^ 20))
   for _, way in ipairs(arg[1] and { arg[1] } or { "geometry", "whole" }) do
     compare(way, path, trivial)

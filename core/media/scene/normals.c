@@ -14,14 +14,6 @@ static bool are_unit(const float *normals, size_t count) {
   return unit;
 }
 
-static void make_unit(model_primitive *primitive) {
-  const float *given = primitive->attributes[ATTRIBUTE_NORMAL];
-  float *normals = model_alloc(primitive->vertex_count, sizeof(vec3));
-  for (size_t i = 0; i < primitive->vertex_count; i++)
-    vec3_store(normals, 3 * i, given ? vec3_unit(vec3_at(given, 3 * i), FORWARD) : FORWARD);
-  primitive->attributes[ATTRIBUTE_NORMAL] = normals;
-}
-
 /* Of the triangle whose nine floats start at `first`, moved by any deltas. */
 static vec3 face_normal(const float *positions, const float *deltas, size_t first, vec3 otherwise) {
   vec3 corners[3];
@@ -30,6 +22,25 @@ static vec3 face_normal(const float *positions, const float *deltas, size_t firs
         vec3_plus(vec3_at(positions, first + 3 * i), deltas ? vec3_at(deltas, first + 3 * i) : (vec3){0}, 1);
   return vec3_unit(vec3_cross(vec3_minus(corners[1], corners[0]), vec3_minus(corners[2], corners[0])),
                    otherwise);
+}
+
+/* A normal with no direction takes that of a face at its vertex. */
+static void make_unit(model_primitive *primitive) {
+  const float *given = primitive->attributes[ATTRIBUTE_NORMAL],
+              *positions = primitive->attributes[ATTRIBUTE_POSITION];
+  float *normals = model_alloc(primitive->vertex_count, sizeof(vec3));
+  for (size_t i = 0; given && i < primitive->vertex_count; i++)
+    vec3_store(normals, 3 * i, vec3_unit(vec3_at(given, 3 * i), (vec3){0}));
+  for (size_t i = 0; i < primitive->index_count; i++) {
+    size_t at = (size_t)3 * primitive->indices[i];
+    if (vec3_dot(vec3_at(normals, at), vec3_at(normals, at)) > 0)
+      continue;
+    float face[9] = {0};
+    for (size_t k = 0; primitive->topology == TOPOLOGY_TRIANGLES && k < 3; k++)
+      vec3_store(face, 3 * k, vec3_at(positions, (size_t)3 * primitive->indices[i / 3 * 3 + k]));
+    vec3_store(normals, at, face_normal(face, NULL, 0, FORWARD));
+  }
+  primitive->attributes[ATTRIBUTE_NORMAL] = normals;
 }
 
 static void store_thrice(float *floats, size_t first, vec3 value) {

@@ -75,6 +75,15 @@ static void add_morphs(layout *layout, primitive_copy *copy, const model_primiti
   *MODEL_ADD(layout->morph_blocks) = index;
 }
 
+/* Each node that deforms a primitive has a copy, and each vertex as many joints as any has. */
+static void check_size(const layout *layout) {
+  uint64_t words = 2 * layout->influences;
+  for (int kind = 0; kind < ATTRIBUTE_COUNT; kind++)
+    words += attribute_kinds[kind].floats;
+  if (4 * words * layout->vertex_count > MOST_BYTES)
+    refuse("limit", "it needs over 4 GiB of memory");
+}
+
 static void add_copy(const packer *packer, const model_part *part, const float *positions) {
   const model_primitive *primitive = &packer->model->primitives.items[part->primitive];
   primitive_copy *copy = &packer->copies[part->primitive];
@@ -86,6 +95,7 @@ static void add_copy(const packer *packer, const model_part *part, const float *
                            .first_morph = copy->first_morph,
                            .bounds = bounds_of(positions, primitive->vertex_count, NULL)};
   layout->vertex_count += primitive->vertex_count;
+  check_size(layout);
   *MODEL_ADD(layout->vertex_blocks) = part->primitive;
   if (part->skin != NONE)
     rest_widen_reach(packer->model, part, layout->reaches[part->skin]);

@@ -142,7 +142,8 @@ local function read(path)
   if refusal and refusal.reason:find "^it is glTF 1%." then
     local older, failure = read_with(readers.OTHER, path)
     if not failure then
-      local message = "it is glTF 1.0, whose techniques and shaders are left out; export it again, as glTF 2.0"
+      local message =
+        "it is glTF 1.0, whose techniques and shaders are left out; export it again, as glTF 2.0"
       table.insert(older.warnings, { code = "unsupported", message = message })
       return older
     end

@@ -46,7 +46,7 @@ uint32_t word_at(bytes file, size_t offset) {
 container split_glb(bytes file) {
   if (file.size() >= GLB_HEAD && word_at(file, 4) != 2)
     refuse("unsupported", "it is glTF %u.0, and Weft reads glTF 2.0", word_at(file, 4));
-  if (file.size() < GLB_HEAD + CHUNK_HEAD || file.size() < word_at(file, 8))
+  if (file.size() < GLB_HEAD + CHUNK_HEAD)
     refuse("bad-file", "it is cut short, after %zu bytes", file.size());
   if (word_at(file, GLB_HEAD + 4) != CHUNK_JSON)
     refuse("bad-file", "its first chunk is not JSON");
@@ -54,12 +54,12 @@ container split_glb(bytes file) {
   for (size_t at = GLB_HEAD; at + CHUNK_HEAD <= file.size() && !found.binary.data();) {
     size_t size = word_at(file, at);
     if (size > file.size() - at - CHUNK_HEAD)
-      refuse("bad-file", "a chunk of %zu bytes goes past its end", size);
+      refuse("bad-file", "it is cut short, in a chunk of %zu bytes", size);
     if (at == GLB_HEAD)
       found.json = file.substr(at + CHUNK_HEAD, size);
     else if (word_at(file, at + 4) == CHUNK_BINARY)
       found.binary = file.substr(at + CHUNK_HEAD, size);
-    at += CHUNK_HEAD + size;
+    at += CHUNK_HEAD + (size + 3) / 4 * 4;
     if (at >= word_at(file, 8))
       break;
   }

@@ -8,17 +8,22 @@ namespace gltf {
 
 namespace {
 
+/* Exporters write matrices that are not finite for bones of no size. */
 const float *inverse_binds_of(const tinygltf::Skin &skin, accessors &accessors) {
   size_t count = skin.joints.size();
-  if (skin.inverseBindMatrices == NONE) {
-    mat4 *identities = MODEL_NEW(mat4, count);
-    std::fill_n(identities, count, mat4_identity);
-    return reinterpret_cast<const float *>(identities);
-  }
-  array<float> matrices = accessors.floats(skin.inverseBindMatrices, 16, "inverse bind matrices");
-  if (matrices.count < count)
-    refuse("bad-file", "a skin has %zu joints, but %u inverse bind matrices", count, matrices.count);
-  return matrices.values;
+  mat4 *matrices = MODEL_NEW(mat4, count);
+  std::fill_n(matrices, count, mat4_identity);
+  if (skin.inverseBindMatrices == NONE)
+    return reinterpret_cast<const float *>(matrices);
+  array<float> given = accessors.floats(skin.inverseBindMatrices, 16, "inverse bind matrices");
+  if (given.count < count)
+    refuse("bad-file", "a skin has %zu joints, but %u inverse bind matrices", count, given.count);
+  for (size_t i = 0; i < count; i++)
+    if (all_finite(given.values + 16 * i, 16))
+      matrices[i] = mat4_at(given.values, 16 * i);
+    else
+      warn_of("bad-file", "an inverse bind matrix that is not finite counts as the identity");
+  return reinterpret_cast<const float *>(matrices);
 }
 
 /* NULL for a word that glTF lacks. */

@@ -118,6 +118,7 @@ const std::vector<const char *> &required_keys(std::string_view owner) {
       {"primitives", {"attributes"}},
       {"skins", {"joints"}},
       {"target", {"path"}},
+      {"variants", {"name"}},
   };
   auto found = by_owner.find(owner);
   return found != by_owner.end() ? found->second : is_texture(owner) ? of_texture : none;
