@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(weft VERSION 0.1.0 DESCRIPTION "A frame-graph runtime on Vulkan" LANGUAGES C CXX)
 
 option(WEFT_WERROR "Treat compiler warnings as errors" OFF)
-option(WEFT_SCENES "Read models, if assimp is there" ON)
+option(WEFT_SCENES "Read models, if tinygltf or assimp is there" ON)
 option(WEFT_WINDOW "Have `weft view`, if GLFW and Dear ImGui are there" ON)
 option(WEFT_TEXT "Have fx.text, if FreeType, HarfBuzz, fontconfig and FriBidi are there" ON)
 option(WEFT_VIDEO "Read and write videos other than Y4M, if FFmpeg is there" ON)
