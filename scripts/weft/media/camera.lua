@@ -34,8 +34,8 @@ end
 
 -- stylua: ignore
 local MATRICES = {
-  "projection", "view_projection", "inverse_projection", "inverse_view_projection", "previous_view_projection",
-  "reprojection",
+  "projection", "view_projection", "inverse_projection", "inverse_view_projection",
+  "previous_view_projection", "reprojection",
 }
 local OF_SHOT = { "view", "inverse_view", "near", "far", "distance", "far_depth" }
 
