@@ -113,9 +113,10 @@ local function about_y(angle)
   return { 0, math.sin(angle / 2), 0, math.cos(angle / 2) }
 end
 
--- A TGA of one pixel.
-local function pixel_file(red, green, blue)
-  return ("<BBBI2I2BI2I2I2I2BBBBB"):pack(0, 0, 2, 0, 0, 0, 0, 0, 1, 1, 24, 0, blue, green, red)
+-- A TGA of one row, from the blue, green and red of each pixel.
+local function row_file(...)
+  local bytes = string.char(...)
+  return ("<BBBI2I2BI2I2I2I2BB"):pack(0, 0, 2, 0, 0, 0, 0, 0, #bytes // 3, 1, 24, 0) .. bytes
 end
 
 local WHITE_SKY = weft.pixels { size = { 8, 4 }, fill = { 1, 1, 1, 1 } }
@@ -123,8 +124,8 @@ local WHITE_SKY = weft.pixels { size = { 8, 4 }, fill = { 1, 1, 1, 1 } }
 -- Renders squares through the model's camera, and checks the middle of each that has an `expected` colour.
 local function check_cells(squares, more, params, tolerance)
   local folder <close> = kit.folder()
-  folder:write("tilt.tga", pixel_file(191, 191, 218))
-  more.picture = "tilt.tga"
+  folder:write("map.tga", more.map or row_file(218, 191, 191))
+  more.picture = "map.tga"
   local path = write_model(folder, "cells.gltf", squares, more)
   params.camera = 1
   local size = { CELL * (more.count or #squares), CELL }
@@ -235,6 +236,10 @@ describe("a model's materials", function()
     local function blend()
       return { alphaMode = "BLEND" }
     end
+    -- The middle of a square is on the edge between its triangles, where a coarser mip must not be read.
+    local magnified = unlit(1)
+    local transform = { KHR_texture_transform = { offset = { 0.75, 0.5 }, scale = { 0.001, 0.001 } } }
+    magnified.pbrMetallicRoughness.baseColorTexture = { index = 0, extensions = transform }
     check_cells({
       { material = unlit { 1, 0.02, 0, 0.5 }, expected = { 1, 0.02, 0, 1 } },
       { material = unlit(1), rotation = about_y(PI), expected = { 0, 0, 0, 0 } },
@@ -246,10 +251,11 @@ describe("a model's materials", function()
       { material = material({ 0.5, 1, 1, 1 }, 0, 0, glass), expected = { 0.24, 0.48, 0.48, 1 } },
       { material = material(1, 0, 0, glass), expected = { 0.24, 0.24, 0.24, 0.52 } },
       { material = material({ 0.7, 0.4, 0.1, 1 }, 0, 0), expected = { 0.672, 0.384, 0.096, 1 } },
+      { material = magnified, expected = 1 },
       { material = unlit({ 0, 1, 0, 0.5 }, blend()), x = 6, z = -1 },
       { material = unlit(0.5), x = 7, z = -1 },
       { material = unlit({ 0.5, 0.5, 0.5, 0.5 }, blend()), x = 8, z = -1 },
-    }, { count = 9 }, { background = "none" }, 0.004)
+    }, { count = 10, map = row_file(0, 0, 0, 255, 255, 255) }, { background = "none" }, 0.004)
   end)
 end)
 
@@ -325,7 +331,7 @@ describe("a model as a graph", function()
     textured.pbrMetallicRoughness.baseColorTexture = { index = 0 }
     local name = 'say "$name" %s\n]]'
     local mappings = { KHR_materials_variants = { mappings = { { material = 1, variants = { 0 } } } } }
-    folder:write("maps/red one.tga", pixel_file(255, 0, 0))
+    folder:write("maps/red one.tga", row_file(0, 0, 255))
     local path = write_model(
       folder,
       "models/a.gltf",
@@ -355,7 +361,7 @@ describe("a model as a graph", function()
       g:output("color", fx.composite(g, import(g, obj), other))
     end)
     assert.same({}, weft.check(both))
-    local problem = weft.check(folder:write("junk.glb", "glTF, but no more"))[1]
+    local problem = weft.check(folder:write("junk.glb", "glTF\2\0\0\0, but no more"))[1]
     assert.equal("bad-file", problem.code)
     assert.equal("bad-value", kit.problem(weft.plan, obj, { params = { animation = "Walk" } }).code)
   end)

@@ -132,6 +132,12 @@ function meshes.vertex(contract, unit)
     before[#before + 1] = "out vec2 weft_second_uv;\n"
     first[#first + 1] = "weft_second_uv = weft_uv1; "
   end
+  if contract.materials and contract.materials.vertex_alpha then
+    before[#before + 1] = "out float weft_vertex_alpha;\n"
+    -- A shader that declares the colour itself may give it three channels.
+    first[#first + 1] =
+      "weft_vertex_alpha = weft_color.length() == 4 ? weft_color[weft_color.length() - 1] : 1.0; "
+  end
   if contract.probe then
     before[#before + 1] = PROBE:format(lexer.mentions(unit.code, "gl_Layer") and "gl_Layer = 0;" or "")
   end

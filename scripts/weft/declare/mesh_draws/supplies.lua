@@ -60,6 +60,8 @@ function supplies.material_use(list, vertex)
     end
     seen[maps] = true
     use.masked = use.masked or material.alpha == "mask"
+    use.vertex_alpha = use.vertex_alpha
+      or material.alpha == "mask" and shown.model.scene.streams.color ~= nil and supplies.is_glsl(vertex)
     use.glossy = use.glossy or material.glossy
   end)
   for _, shown in ipairs(list) do
@@ -82,7 +84,7 @@ local function add_streams(self, shown, bind)
   if may_read(self.vertex, "weft_uv1") or use and use.second_uv then
     bind.weft_uv1 = streams.uv1 or streams.uv
   end
-  if may_read(self.vertex, "weft_color") then
+  if may_read(self.vertex, "weft_color") or use and use.vertex_alpha then
     bind.weft_color = streams.color or models.constant(self.build, models.plain_colours(shown.model.scene))
   end
   if supplies.reads_previous_position(self.vertex) then

@@ -14,7 +14,9 @@ float soft_box(vec3 direction, vec3 centre, vec2 extent) {
 vec4 shade(vec2 uv) {
   float around = 2.0 * PI * (uv.x - 0.5);
   vec3 d = vec3(sin(PI * uv.y) * sin(around), cos(PI * uv.y), -sin(PI * uv.y) * cos(around));
-  float light = mix(0.3 + 0.1 * d.y, 0.5 + 0.25 * d.y, smoothstep(-0.12, 0.08, d.y));
+  float light = mix(0.16 - 0.24 * d.y, 0.68 - 0.25 * d.y, smoothstep(-0.07, 0.03, d.y));
+  // Bands around the room give a mirror something to show. They are too narrow to shade a matte surface.
+  light *= 1.0 + 0.6 * sin(PI * uv.y) * clamp(2.0 * cos(5.0 * (around + 0.35)), -1.0, 1.0);
   light += 3.0 * soft_box(d, key, vec2(0.25, 0.2));
   light += 2.0 * soft_box(d, vec3(1, 0.3, 0.45), vec2(0.1, 0.35));
   light += 2.5 * soft_box(d, vec3(-0.3, 0.7, -1), vec2(0.5, 0.1));

@@ -8,6 +8,7 @@ local materials = require "weft.shader.material.stored"
 ---@field glossy? boolean
 ---@field transformed? boolean some texture has a transform, or takes the second set of coordinates
 ---@field second_uv? boolean the vertex stage passes that set on
+---@field vertex_alpha? boolean it passes on the alpha of the vertices' colours, which counts in a mask
 ---@field listed? integer how many textures there are, if they are one list and not a sampler for each role
 
 local STRUCTS = [[
@@ -25,15 +26,23 @@ struct weft_Factors { %s };
 readonly buffer weft_Materials { weft_Factors weft_materials[]; };
 ]]
 
+-- Some drivers read no buffer for the pixels that only fill up a quad, which spoils the derivatives of a place
+-- that depends on the material. So its steps from pixel to pixel are worked out from those of the coordinates.
 local PLACE = [[
+mat2 weft_steps;
 vec2 weft_place(int role, vec2 uv, vec2 uv1) {
   vec4 u = $.map_u[role], v = $.map_v[role];
   vec3 at = vec3(u.w == 0.0 ? uv : uv1, 1);
+  mat2 first = mat2(dFdx(uv), dFdy(uv)), second = mat2(dFdx(uv1), dFdy(uv1));
+  weft_steps = transpose(mat2(u.xy, v.xy)) * (u.w == 0.0 ? first : second);
   return vec2(dot(u.xyz, at), dot(v.xyz, at));
 }
 ]]
 
-local UNPLACED = "vec2 weft_place(int role, vec2 uv, vec2 uv1) { return uv; }\n"
+local UNPLACED = [[
+mat2 weft_steps;
+vec2 weft_place(int role, vec2 uv, vec2 uv1) { weft_steps = mat2(dFdx(uv), dFdy(uv)); return uv; }
+]]
 
 local LIST = "uniform sampler2D weft_maps[%d];\nuniform int weft_first_map;\n"
 
@@ -42,7 +51,7 @@ local SHORTEST_LIST = 33
 
 -- A whole primitive takes one side of the branch, so the derivatives in it are defined.
 local TEXEL =
-  "vec4 weft_{name}_texel(vec2 at) { return $.maps[{role}] < 0 ? vec4(1) : texture({map}, at); }\n"
+  "vec4 weft_{name}_texel(vec2 at) { return $.maps[{role}] < 0 ? vec4(1) : {texture}({map}, at{steps}); }\n"
 
 local BUMP = [[
 vec3 weft_bump(int role, vec4 texel, float scale) {
@@ -57,9 +66,10 @@ vec3 weft_bump(int role, vec4 texel, float scale) {
 local HEIGHT = [[
   if ($.maps[{role}] >= 0) {
     int channel = int($.map_v[{role}].w);
-    vec2 reach = max(1.0 / vec2(textureSize({map}, 0)), fwidth(at)), x = vec2(reach.x, 0), y = vec2(0, reach.y);
-    vec2 rise = vec2(texture({map}, at + x)[channel] - texture({map}, at - x)[channel],
-                     texture({map}, at - y)[channel] - texture({map}, at + y)[channel]);
+    vec2 reach = max(1.0 / vec2(textureSize({map}, 0)), abs(weft_steps[0]) + abs(weft_steps[1]));
+    vec2 x = vec2(reach.x, 0), y = vec2(0, reach.y);
+    vec2 rise = vec2(weft_height_texel(at + x)[channel] - weft_height_texel(at - x)[channel],
+                     weft_height_texel(at - y)[channel] - weft_height_texel(at + y)[channel]);
     m.normal = normalize(m.normal - vec3(0.01 * $.normal_scale * rise / (2.0 * reach), 0) * m.normal.z);
   }
 ]]
@@ -123,7 +133,7 @@ local REPLACE = "if (weft_replaces.%s) m.%s = weft_factors.%s;\n"
 local SAMPLE = "at = weft_place({role}, uv, uv1); texel = weft_{name}_texel(at);\n"
 
 -- A `discard` would slow the depth test, so it is there only if some part is masked.
-local CUT = "if ($.alpha_mode == 1u && m.base_color.a < $.alpha_cutoff) discard;\n"
+local CUT = "if ($.alpha_mode == 1u && m.base_color.a * %s < $.alpha_cutoff) discard;\n"
 
 local FINISH = [[
   if ($.alpha_mode != 2u) m.base_color.a = 1.0;
@@ -133,7 +143,7 @@ WeftMaterial weft_material(vec2 uv) { return weft_material(uv, %s); }
 ]]
 
 ---@param use weft.glsl.MaterialUse
----@param text fun(role: string): string with {name}, {role} and {map} in it
+---@param text fun(role: string): string with {name}, {role}, {map}, {texture} and {steps} in it
 ---@return string
 local function for_each_role(use, text)
   local pieces = {}
@@ -141,6 +151,8 @@ local function for_each_role(use, text)
     local map = use.listed and ("weft_maps[weft_first_map + $.maps[%d]]"):format(place - 1)
       or ("weft_%s_map"):format(name)
     local words = { name = name, role = place - 1, map = map }
+    words.texture = use.transformed and "textureGrad" or "texture"
+    words.steps = use.transformed and ", weft_steps[0], weft_steps[1]" or ""
     pieces[place] = use.roles[name] and text(name):gsub("{(%a+)}", words) or ""
   end
   return table.concat(pieces)
@@ -185,9 +197,10 @@ return function(use, is_gathered)
     is_gathered and "flat in" or "uniform",
     " uint weft_material_index;\n",
     use.second_uv and "in vec2 weft_second_uv;\n" or "",
+    use.vertex_alpha and "in float weft_vertex_alpha;\n" or "",
     given,
-    samplers(use),
     use.transformed and PLACE or UNPLACED,
+    samplers(use),
     BUMP,
     use.glossy and FROM_GLOSSY or "",
     START,
@@ -196,7 +209,7 @@ return function(use, is_gathered)
       return SAMPLE .. EFFECTS[role] .. "\n"
     end),
     use.glossy and "if ($.glossy != 0u) { weft_from_glossy(m, glossiness); " .. replace_late .. "}\n" or "",
-    use.masked and CUT or "",
+    use.masked and CUT:format(use.vertex_alpha and "weft_vertex_alpha" or "1.0") or "",
     FINISH:format(use.second_uv and "weft_second_uv" or "uv"),
   }
   return (text:gsub("%$", "weft_materials[weft_material_index]"))
