@@ -85,11 +85,9 @@ static const bc6h_mode *take_mode(bit_reader *reader) {
 
 static void take_values(bit_reader *reader, const bc6h_mode *mode, uint32_t values[VALUE_COUNT]) {
   for (const bit_span *span = mode->spans; span->value; span++) {
-    if (span->from <= span->to)
-      values[span->value] |= bits_take(reader, span->to - span->from + 1u) << span->from;
-    else
-      for (int bit = span->from; bit >= span->to; bit--)
-        values[span->value] |= bits_take(reader, 1) << bit;
+    int step = span->from <= span->to ? 1 : -1;
+    for (int bit = span->from; bit != span->to + step; bit += step)
+      values[span->value] |= bits_take(reader, 1) << bit;
   }
 }
 

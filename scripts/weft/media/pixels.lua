@@ -124,8 +124,8 @@ Pixels.save = core.anchor(function(self, path, options)
   if file_type.is_container then
     return save_whole(self, file_type, path, desc)
   elseif self.layers > 1 then
-    local message =
-      'warning[unsupported]: "%s" holds only the first of %d %s; write a KTX2 file (.ktx2), which holds them all\n'
+    local message = 'warning[unsupported]: "%s" holds only the first of %d %s; '
+      .. "write a KTX2 file (.ktx2), which holds them all\n"
     io.stderr:write(message:format(path, self.layers, self.layers_are or "layers"))
   end
   local source = { format = self.file_format or self.format, is_read = self.file_format ~= nil }
