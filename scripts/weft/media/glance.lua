@@ -3,8 +3,10 @@ local core = require "weft.core"
 
 local ACROSS = 32
 
+---@alias weft.Texel { r: number, g: number, b: number, a: number }
+
 ---@param path string
----@return { r: number, g: number, b: number, a: number }[] texels as they are stored; none if it cannot be read
+---@return weft.Texel[] texels as they are stored; none if it cannot be read
 ---@return weft.core.PictureInfo? info
 return function(path)
   local info = core.probe(path)

@@ -4,7 +4,7 @@
 
 /* A specular colour of a half is the usual 4 percent. */
 static const fbx_term phong[] = {
-    {.role = "base_color", .value = "DiffuseColor", .map = "DiffuseColor"},
+    {.role = "base_color", .value = "DiffuseColor", .map = "DiffuseColor", .weight = "DiffuseFactor"},
     {.role = "emissive", .value = "EmissiveColor", .map = "EmissiveColor", .weight = "EmissiveFactor"},
     {.role = "specular_color",
      .value = "SpecularColor",
@@ -20,7 +20,7 @@ static const fbx_term phong[] = {
 };
 
 static const fbx_term blender[] = {
-    {.role = "base_color", .value = "DiffuseColor", .map = "DiffuseColor"},
+    {.role = "base_color", .value = "DiffuseColor", .map = "DiffuseColor", .weight = "DiffuseFactor"},
     {.role = "emissive", .value = "EmissiveColor", .map = "EmissiveColor", .weight = "EmissiveFactor"},
     {.role = "specular_color", .value = "SpecularFactor", .map = "SpecularFactor", .times = 4},
     {.role = "metallic", .value = "ReflectionFactor", .map = "ReflectionFactor"},

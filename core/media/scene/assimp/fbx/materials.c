@@ -136,11 +136,6 @@ static void start_phong(conversion *work) {
                      work->all->file->from_blender ? shading_blender_roughness(shininess, 100)
                                                    : shading_roughness(shininess));
   work->opacity = phong_opacity(work);
-}
-
-static void finish_phong(conversion *work) {
-  for (int i = 0; i < 3 && !model_find_texture(work->to, "base_color"); i++)
-    work->base[i] *= number(work, "DiffuseFactor", 1);
   if (!strcasecmp(fbx_child_text(work->from->record, "ShadingModel"), "lambert")) {
     shading_set_number(work->to, "specular", 0);
     shading_set_number(work->to, "roughness", 1);
@@ -197,8 +192,6 @@ static void add_material(const fbx_materials *all, const fbx_object *object, con
     start_phong(&work);
   for (const fbx_term *term = work.dialect->terms; term->role; term++)
     add_term(&work, term);
-  if (work.dialect->is_phong)
-    finish_phong(&work);
   shading_set_base(work.to, work.base, work.opacity);
   add_extras(&work);
   warn_of_rest(&work);

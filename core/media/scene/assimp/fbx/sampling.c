@@ -82,16 +82,18 @@ static void evaluate(const sampler *work, double time, const float *before, floa
       value[i] = -value[i];
 }
 
-/* Of a run of equal values, only the ends are kept. */
+/* Of a run of equal values, only the ends are kept. Times must rise, even where floats cannot tell them apart. */
 static void add_key(sampler *work, double time, const float *value) {
   size_t width = work->signal->width, count = work->times.count;
   float rounded = (float)(time - work->start);
   bool is_flat = count > 1 && are_near(value, &work->values.items[(count - 1) * width], width, 0) &&
                  are_near(value, &work->values.items[(count - 2) * width], width, 0);
-  if (is_flat || (count && rounded <= work->times.items[count - 1])) {
+  if (is_flat) {
     work->times.count--;
     work->values.count -= (uint32_t)width;
   }
+  if (work->times.count)
+    rounded = fmaxf(rounded, nextafterf(work->times.items[work->times.count - 1], INFINITY));
   *MODEL_ADD(work->times) = rounded;
   for (size_t i = 0; i < width; i++)
     *MODEL_ADD(work->values) = value[i];
