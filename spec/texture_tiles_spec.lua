@@ -206,13 +206,10 @@ describe("a streamed texture's tiles", function()
       }
     ]]
     local run <close> = weft.run(kit.graph(function(g)
-      local land = g:texture(
-        "land",
-        {
-          file = require("lfs").currentdir() .. "/spec/data/release-0.1.0/packs/texture.pack",
-          wrap = "repeat",
-        }
-      )
+      local land = g:texture("land", {
+        file = require("lfs").currentdir() .. "/spec/data/release-0.1.0/packs/texture.pack",
+        wrap = "repeat",
+      })
       g:output("out", g:filter("look", { shader = shader, format = "rgba32f", bind = { land = land } }))
     end, { size = { 4, 8 } }))
     run:step()

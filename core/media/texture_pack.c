@@ -55,8 +55,10 @@ static weft_status end_row(tiler *tiler, uint32_t mip, weft_error *error) {
 
 static weft_status add_mip(packer *packer, uint32_t mip, weft_error *error) {
   tiler *tiler = &packer->tiler;
-  size_t row_bytes = tiler_row_bytes(tiler, mip) / packer->columns;
-  for (uint32_t y = 0; y < tiler_row_count(tiler, mip) / packer->rows; y++) {
+  weft_plane shape = weft_container_mip(&packer->piece, mip);
+  const weft_format_info *format = weft_format_describe(shape.format);
+  size_t row_bytes = format_row_bytes(format, shape.width);
+  for (uint32_t y = 0; y < blocks_across(shape.height, format->block_height); y++) {
     uint8_t *row = tiler_row(tiler, mip, tiler->rows_done[mip]);
     for (uint32_t column = 0; column < packer->columns; column++) {
       const uint8_t *own = weft_container_mip(&packer->band[column], mip).data;
