@@ -60,8 +60,8 @@ local function format_of(shape, info, path, asked)
   elseif asked == "rgba8" or asked == "srgba8" or needs_no_decoding(shape.format, info, path) then
     return as_asked(shape.format, asked)
   elseif not asked then
-    local message = '"%s" is neither sRGB nor linear in Rec. 709, so it is decoded, and its mips are made anew; '
-      .. "--format rgba8 keeps its values"
+    local message = '"%s" is neither sRGB nor linear in Rec. 709, so it is decoded, and its mips are made '
+      .. "anew; --format rgba8 keeps its values"
     warn(message, path)
   end
   return nil
@@ -72,8 +72,8 @@ end
 local function warn_of_missing_mips(pack, path)
   local made = diagnostic.check(core.probe_texture(pack))
   if made.mips > made.own_mips then
-    local message = '"%s" gives only %s, so a far view will shimmer and want many tiles; export it with all its '
-      .. "mips, or give --format rgba16f to have them made"
+    local message = '"%s" gives only %s, so a far view will shimmer and want many tiles; export it with '
+      .. "all its mips, or give --format rgba16f to have them made"
     warn(message, path, text.count(made.own_mips, "mip"))
   end
 end

@@ -22,7 +22,7 @@ function pack_texture.configure(parser)
   parser
     :option(
       "--format",
-      "Default a DDS's or a KTX2's own, rgba16f for floats, else srgba8; rgba8 keeps a file's values, as for normals."
+      "Default srgba8, rgba16f for floats, or a DDS's or KTX2's own; rgba8 keeps the values of normals."
     )
     :choices { "srgba8", "rgba8", "rgba16f" }
   parser

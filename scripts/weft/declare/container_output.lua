@@ -21,12 +21,9 @@ local container_output = {}
 local function file_values(desc, file_type)
   local image, stored = desc.from, untouched.stored(desc.from)
   local whole = stored and stored.whole
-  if
-    not (stored and whole)
-    or whole.resource == image.resource
-    or whole.mips < image.mips
-    or stored.alpha
-  then
+  if not (stored and whole) or whole.resource == image.resource then
+    return nil
+  elseif whole.mips < image.mips or stored.alpha then
     return nil
   end
   local has_name = color.spaces[stored.space.native] == stored.space
@@ -37,7 +34,7 @@ local function file_values(desc, file_type)
   return image.mips < whole.mips and values:mip(0) or values, stored.space
 end
 
----With nothing asked for, an input that goes straight out stays as its file has it, though the graph holds light.
+---With nothing asked for, an input that goes straight out stays as its file has it.
 ---@param desc table the output
 ---@param file_type weft.PictureType
 ---@return weft.Image
@@ -72,8 +69,8 @@ local function alpha_of(build, desc)
   return alpha.held(desc, desc.from) or alpha.likely(build, desc)
 end
 
----Pictures and legacy DDS files are taken for sRGB with no word, by every tool. One that goes straight out can
----do without the header that says so, which many tools cannot read.
+---Pictures and legacy DDS files are taken for sRGB with no word, by every tool. One that goes straight out
+---can do without the header that says so, which many tools cannot read.
 ---@param desc table the output
 ---@return boolean
 local function is_srgb_assumed(desc)
@@ -90,12 +87,15 @@ end
 ---@param label string
 ---@return weft.Image
 local function converted(build, image, chosen, label)
-  local shape = { size = image.size, mips = image.mips, layers = image.layers, slices = image.slices }
-  local name = "@encoded:" .. label
-  local to = resources.add_image(
-    build,
-    params.merge(shape, { name = name, format = chosen.format, cube = image.cube })
-  )
+  local to = resources.add_image(build, {
+    name = "@encoded:" .. label,
+    size = image.size,
+    format = chosen.format,
+    mips = image.mips,
+    layers = image.layers,
+    slices = image.slices,
+    cube = image.cube,
+  })
   local statements = color.encoder(assert(chosen.convert)) .. encoding.no_nan(chosen.format)
   for mip = 0, image.mips - 1 do
     for layer = 0, image.layers - 1 do
@@ -126,9 +126,10 @@ end
 local function warn_of_losses(build, image, path)
   local lut = image.lut
   if lut and (lut.curves or not is_zero_to_one(lut.cube)) then
-    local message = '"%s" gets the table of %s, but not its %s; for a LUT that works alone, run a 3D image of '
-      .. "colours through the same steps"
-    build:warn("unsupported", message, path, image, lut.curves and lut.cube and "1D shaper" or "domain")
+    local message = '"%s" gets the table of %s, but not its %s; for a LUT that works alone, run a 3D '
+      .. "image of colours through the same steps"
+    local lost = not lut.cube and "length and domain" or lut.curves and "1D shaper" or "domain"
+    build:warn("unsupported", message, path, image, lost)
   elseif image.format == "d32fs8" then
     build:warn("unsupported", '"%s" gets the depth of %s as d32f, but not its stencil', path, image)
   end

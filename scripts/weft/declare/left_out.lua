@@ -35,8 +35,8 @@ end
 return function(build, image, path)
   local parts, pick = parts_of(image)
   if parts[1] then
-    local message = '"%s" holds only the first picture of %s, and leaves out %s; pick a part with %s, or write '
-      .. "a KTX2 file (.ktx2), which holds them all"
+    local message = '"%s" holds only the first picture of %s, and leaves out %s; pick a part with %s, '
+      .. "or write a KTX2 file (.ktx2), which holds them all"
     build:warn("unsupported", message, path, image, table.concat(parts, " and "), pick)
   end
 end

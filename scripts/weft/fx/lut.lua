@@ -22,8 +22,8 @@ local function lut_of(image)
     or { cube_image = image, cube = { low = { 0, 0, 0 }, high = { 1, 1, 1 }, size = image.slices } }
 end
 
----Applies a 3D image or a .cube LUT, tetrahedrally. With `space`, it works on values so encoded, and they are decoded
----again.
+---Applies a 3D image or a .cube LUT, tetrahedrally. With `space`, it works on values so encoded, and
+---they are decoded again.
 ---@type fun(g: weft.Builder, image: weft.Image, lut: weft.Image, options?: table): weft.Image
 local lut = effect.new("lut", {
   arguments = { effect.check_image, check_lut },

@@ -1,4 +1,4 @@
--- The format and the space in which a KTX2 or a DDS file stores an image: its own, unless others are asked for.
+-- The format and the space in which a KTX2 or a DDS file stores an image: by default, its own.
 local color = require "weft.media.color"
 local core = require "weft.core"
 local diagnostic = require "weft.base.diagnostic"
