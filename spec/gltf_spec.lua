@@ -282,13 +282,10 @@ describe("a glTF's nodes", function()
       ROTATION = draft:accessor("VEC4", "b", { 0, 0, 0, 127, 0, 0, 127, 0 }, true),
     }
     node.scale, node.extensions = { 2, 2, 2 }, { EXT_mesh_gpu_instancing = { attributes = attributes } }
-    add_root(
-      draft,
-      {
-        children = { draft:add("nodes", { mesh = 0 }) },
-        extensions = { KHR_node_visibility = { visible = false } },
-      }
-    )
+    add_root(draft, {
+      children = { draft:add("nodes", { mesh = 0 }) },
+      extensions = { KHR_node_visibility = { visible = false } },
+    })
     local scene = read(draft)
     assert.same({ 2, 3 }, { #scene.parts, scene.parts[2].instance[13] })
     assert_near({ 0, -2, 0, 6, 2, 0 }, scene.bounds)
@@ -619,7 +616,7 @@ describe("what Weft leaves out of a glTF", function()
         { extensions = { KHR_materials_volume = { thicknessFactor = 1 }, KHR_xmp_json_ld = { packet = 0 } } }
       )
     end
-    draft.json.extensionsUsed = { "KHR_materials_volume", "KHR_xmp_json_ld", "EXT_only_listed" }
+    draft.json.extensionsUsed = { "KHR_xmp_json_ld", "EXT_only_listed" }
     local file = folder:write("lossy.glb", draft:glb())
     local line
     local warnings = weft.check(kit.graph(function(g)
@@ -627,7 +624,7 @@ describe("what Weft leaves out of a glTF", function()
       g:mesh("scene", { file = file })
       g:output("out", g:filter("white", { shader = kit.solid }))
     end))
-    assert_warnings({ warnings = warnings }, "KHR_materials_volume", "COLOR_1", "_HEAT")
+    assert_warnings({ warnings = warnings }, "EXT_only_listed", "KHR_materials_volume", "COLOR_1", "_HEAT")
     assert.same(
       { "unsupported", "warning", line },
       { warnings[1].code, warnings[1].severity, warnings[1].line }

@@ -72,6 +72,8 @@ bool has_scheme(std::string_view uri, std::string_view scheme) {
 
 /* tinygltf's own decoder is for forms: it takes "+" for a space, and spoils a "%" that stands alone. */
 std::string percent_decoded(std::string_view text) {
+  if (text.find('%') == text.npos)
+    return std::string(text);
   std::string decoded;
   for (size_t i = 0; i < text.size(); i++) {
     bool is_escape = text[i] == '%' && i + 2 < text.size() && isxdigit((unsigned char)text[i + 1]) &&

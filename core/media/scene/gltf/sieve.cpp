@@ -205,14 +205,24 @@ void check_version(const json &root) {
     refuse("unsupported", "it needs glTF %s, and Weft reads glTF 2.0", least->GetString());
 }
 
-void check_required(const json &root) {
-  const place at = {nullptr, "extensionsRequired"};
-  const json *names = member(root, "extensionsRequired");
-  expect(!names || names->IsArray(), at, "a list");
-  for (unsigned i = 0; names && i < names->Size(); i++) {
-    expect((*names)[i].IsString(), {&at, {}, (int)i}, "a string");
-    require_extension(text_of((*names)[i]));
+std::vector<std::string_view> names_in(const json &root, const char *key) {
+  const place at = {nullptr, key};
+  const json *list = member(root, key);
+  expect(!list || list->IsArray(), at, "a list");
+  std::vector<std::string_view> names;
+  for (unsigned i = 0; list && i < list->Size(); i++) {
+    expect((*list)[i].IsString(), {&at, {}, (int)i}, "a string");
+    names.push_back(text_of((*list)[i]));
   }
+  return names;
+}
+
+/* Some change what the data means, and are named nowhere but in these lists. */
+void check_extensions(const json &root) {
+  for (std::string_view name : names_in(root, "extensionsRequired"))
+    require_extension(name);
+  for (std::string_view name : names_in(root, "extensionsUsed"))
+    accept_extension(name);
 }
 
 } // namespace
@@ -226,7 +236,7 @@ sieved sieve(bytes text) {
            1 + std::count(text.begin(), text.begin() + std::min(root.GetErrorOffset(), text.size()), '\n'),
            rapidjson::GetParseError_En(root.GetParseError()));
   check_version(root);
-  check_required(root);
+  check_extensions(root);
   root["asset"]["version"] = "2.0";
   rapidjson::StringBuffer buffer;
   writer out(buffer);
