@@ -4,7 +4,7 @@ local opacity = require "weft.media.opacity"
 local paths = require "weft.base.paths"
 local readers = require "weft.media.model_readers"
 
----@class weft.Texture
+---@class weft.MaterialTexture
 ---@field file string a path from the model's folder; "*N" is `pictures[N + 1]`
 ---@field uv 0|1
 ---@field transform? number[] u' = t[1] u + t[3] v + t[5] and v' = t[2] u + t[4] v + t[6], with v down
@@ -21,7 +21,7 @@ local readers = require "weft.media.model_readers"
 ---@field unlit boolean
 ---@field glossy? boolean whether it is in terms of specular colour and glossiness
 ---@field factors table<string, number|number[]> any that is missing has glTF's default
----@field textures table<string, weft.Texture> by role
+---@field textures table<string, weft.MaterialTexture> by role
 
 ---@class weft.Camera
 ---@field name string
