@@ -44,7 +44,7 @@ local function add_streams(root)
   return bytes
 end
 
--- A square has `material`, and perhaps `x`, `z`, `scale`, `rotation`, `mode` and more `attributes`. By default
+-- A square has `material`, and perhaps `x`, `y`, `z`, `scale`, `rotation`, `mode` and more `attributes`. By default
 -- the nth is at x = n, and the model's camera sees each of the first `count` places head on, as a cell.
 local function write_model(folder, name, squares, more)
   local root = { asset = { version = "2.0" }, accessors = {}, bufferViews = {}, materials = {}, meshes = {} }
@@ -59,7 +59,7 @@ local function write_model(folder, name, squares, more)
     local primitive =
       { attributes = attributes, mode = square.mode or 5, material = index - 1, extensions = square.extensions }
     root.meshes[index] = { primitives = { primitive } }
-    local at = { square.x or index, 0, square.z or 0 }
+    local at = { square.x or index, square.y or 0, square.z or 0 }
     root.nodes[index] = { mesh = index - 1, translation = at, scale = square.scale, rotation = square.rotation }
   end
   root.cameras = { { type = "orthographic", orthographic = { xmag = count / 2, ymag = 0.5, znear = 1, zfar = 9 } } }
@@ -313,16 +313,43 @@ describe("a model as a graph", function()
     end
   end)
 
-  it("gives a still one frame, and a turntable one turn", function()
+  it("lasts for one turn on a turntable, though a still takes one frame", function()
     local folder <close> = kit.folder()
-    local path = kit.quote(sliding(folder))
-    local function said(flags)
-      local status, _, errors = folder:shell(("weft run %s --size 16x16 --strict %s"):format(path, flags))
-      assert.equal(0, status, errors)
-      return tonumber(errors:match "Rendered (%d+)")
+    local options
+    weft.plan(kit.graph(function(g)
+      local picture
+      picture, options = import(g, sliding(folder), { params = { turn = -120 } })
+      g:output("color", picture)
+    end))
+    assert.equal(3, options.duration)
+    local graph = kit.graph(function(g)
+      g:output("color", g:filter("white", { shader = kit.solid }), options)
+    end)
+    for name, expected in pairs { ["still.png"] = 1, ["turn.y4m"] = 6 } do
+      local run <close> = weft.run(graph, { fps = 2, outputs = { color = folder:file(name) } })
+      local count
+      run:render {
+        progress = function(done)
+          count = done
+        end,
+      }
+      assert.equal(expected, count)
     end
-    assert.equal(1, said "--out still.png")
-    assert.equal(3, said "--set turn=-360 --fps 3 --out turn.y4m")
+  end)
+
+  it("has a key light that casts shadows, from above and in front", function()
+    local folder <close> = kit.folder()
+    local squares = { { material = matte() }, { material = matte() }, { material = matte() } }
+    -- A roof over the first square, which the camera sees edge on.
+    local level = { -math.sqrt(0.5), 0, 0, math.sqrt(0.5) }
+    squares[4] = { material = matte(), x = 0.5, y = 0.5, z = 0.5, rotation = level, scale = { 2, 2, 2 } }
+    local path = write_model(folder, "roof.gltf", squares, { count = 3 })
+    local run <close> = weft.run(path, { size = { 3 * CELL, CELL }, params = { camera = 1 } })
+    run:step()
+    local picture = run:read "color"
+    local shaded, open = picture:at(2, 2), picture:at(12, 2)
+    assert.is_true(shaded > 0.3 and shaded < open - 0.1 and open < 1)
+    assert.near(open, picture:at(13, 3), 0.002)
   end)
 
   it("is written out with all its files, and then gives the same pixels alone", function()

@@ -59,7 +59,7 @@ return function(list)
     format = is_model and "model" or format_of(files[index])
     if list[2] and format ~= "mpv" then
       diagnostic.raise_at(
-        { file = path, line = 1 },
+        { file = path, line = not is_model and 1 or nil },
         "bad-value",
         "only mpv hooks form a chain; give one graph"
       )

@@ -60,12 +60,13 @@ vec4 shaded(WeftSurface s, vec3 outward) {
 }
 
 void main() {
+  float spread = normal_spread(normal);
   WeftMaterial material = weft_material(uv);
+  if (!gl_FrontFacing && !material.double_sided) discard;
   material.base_color.rgb *= max(tint.rgb, 0.0);
   bool is_parallel = camera.projection[2].w == 0.0;
   vec3 eye = normalize(is_parallel ? transpose(mat3(camera.view))[2] : camera.eye - place);
-  WeftSurface surface = material_surface(material, normal, tangent, eye, response);
-  if (!gl_FrontFacing && !material.double_sided) discard;
+  WeftSurface surface = material_surface(material, normal, tangent, eye, spread, response);
   color = material.unlit ? vec4(material.base_color.rgb, 1) : shaded(surface, gl_FrontFacing ? normal : -normal);
 #ifdef BLENDED
   color *= clamp(material.base_color.a * tint.a, 0.0, 1.0);

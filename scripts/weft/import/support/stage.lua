@@ -5,8 +5,8 @@ local stage = {}
 
 local FOV, MARGIN = 0.5, 1.06
 
--- Toward the key light, and its lux.
-local KEY, KEY_LUX = { -0.36, 0.72, 0.6 }, 1.1
+-- The unit vector toward the key light, and its lux.
+local KEY, KEY_LUX = { -1 / 3, 2 / 3, 2 / 3 }, 1.1
 
 -- A file's lights are dimmed to the second of these if they cast more lux than the first on the model.
 local GLARING_LUX, METERED_LUX = 30, 3
@@ -28,6 +28,7 @@ local NO_CONE = { -2, -3 }
 ---@field animation? integer
 ---@field duration? number seconds: of one turn, or else of the animation
 ---@field camera weft.LiveCamera
+---@field has_key boolean whether the key light is on
 ---@field key weft.Vector toward the key light
 ---@field key_view weft.Matrix of its shadow map
 ---@field lights weft.Buffer the key light, and then the file's
@@ -45,6 +46,17 @@ local function find(g, list, choice, noun)
     end
   end
   g:warn("bad-value", ('this model has no %s "%s"'):format(noun, choice))
+end
+
+---@param g weft.Builder
+---@param choice string|integer
+---@param model weft.Mesh
+---@return integer?
+local function animation_of(g, choice, model)
+  if choice == "auto" then
+    return model.animations[1] and 1
+  end
+  return choice ~= "none" and find(g, model.animations, choice, "animation") or nil
 end
 
 ---@param a weft.Vector
@@ -159,13 +171,12 @@ end
 ---@param key_lux number
 ---@return weft.Buffer
 local function light_buffer(g, lights, gain, key_lux)
-  local length = -distance(KEY, { 0, 0, 0 })
   local key = {
     kind = "directional",
     color = { 1, 1, 1 },
     intensity = key_lux,
     position = KEY,
-    direction = { KEY[1] / length, KEY[2] / length, KEY[3] / length },
+    direction = { -KEY[1], -KEY[2], -KEY[3] },
   }
   local function records(frame)
     local list = { light_record(key, 1) }
@@ -187,23 +198,23 @@ end
 ---@param has_sky boolean one was given, in place of the studio
 ---@return weft.import.Stage
 function stage.new(g, p, model, has_sky)
-  local animation = p.animation == "auto" and model.animations[1] and 1
-    or p.animation ~= "auto" and p.animation ~= "none" and find(g, model.animations, p.animation, "animation")
-    or nil
+  local animation = animation_of(g, p.animation, model)
   local pose = model:pose { animation = animation }
   local sphere = sphere_around(pose.bounds)
   local reach = MARGIN * sphere.radius
   local key_lens = weft.math.orthographic(2 * reach, 2 * reach, -reach, reach)
   local lights = p.lights ~= "none" and pose.lights or {}
+  local has_key = not (has_sky or lights[1])
   local gain = p.lights == "auto" and meter(model.lights, sphere) or 1
   local seconds = p.turn ~= 0 and 360 / math.abs(p.turn) or animation and model.animations[animation].duration
   return {
     animation = animation,
     duration = seconds and seconds > 0 and seconds or nil,
     camera = camera_of(g, p, pose),
+    has_key = has_key,
     key = KEY,
     key_view = weft.math.multiply(key_lens, centred_view(sphere.centre, KEY)),
-    lights = light_buffer(g, lights, gain, (has_sky or lights[1]) and 0 or KEY_LUX),
+    lights = light_buffer(g, lights, gain, has_key and KEY_LUX or 0),
     background = BACKGROUNDS[p.background == "auto" and not has_sky and "grey" or p.background],
   }
 end

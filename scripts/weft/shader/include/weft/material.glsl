@@ -47,10 +47,15 @@ vec3 weft_head_on(WeftMaterial m) {
   return min(ratio * ratio * m.specular_color, 1.0);
 }
 
-// A highlight that is narrower than a pixel would sparkle (Tokuyoshi and Kaplanyan, 2019).
-float weft_widened(float roughness, vec3 normal) {
-  vec3 across = dFdx(normal), down = dFdy(normal);
-  float spread = min(0.15 * (dot(across, across) + dot(down, down)), 0.1), width = roughness * roughness;
+// How much the vertices' normal varies within the pixel. A highlight that is narrower would sparkle (Tokuyoshi
+// and Kaplanyan, 2019). It takes derivatives, so call it before weft_material, which may discard.
+float normal_spread(vec3 normal) {
+  vec3 n = weft_unit(normal, vec3(0)), across = dFdx(n), down = dFdy(n);
+  return min(0.15 * (dot(across, across) + dot(down, down)), 0.1);
+}
+
+float weft_widened(float roughness, float spread) {
+  float width = roughness * roughness;
   return sqrt(sqrt(min(width * width + spread, 1.0)));
 }
 
@@ -61,8 +66,8 @@ vec3 weft_reflected_share(vec3 head_on, vec2 response) {
 }
 
 // `normal` and `tangent` are the vertices', in the space of `eye`, and need not be of unit length. A back face
-// has them turned over. It takes derivatives, so call it outside any branch.
-WeftSurface material_surface(WeftMaterial m, vec3 normal, vec4 tangent, vec3 eye, sampler2D response) {
+// has them turned over. `spread` is from normal_spread, or 0.
+WeftSurface material_surface(WeftMaterial m, vec3 normal, vec4 tangent, vec3 eye, float spread, sampler2D response) {
   vec3 n = weft_unit(normal, gl_FrontFacing ? eye : -eye);
   vec3 t = weft_unit(tangent.xyz - n * dot(n, tangent.xyz), vec3(0));
   mat3 frame = mat3(t, cross(n, t) * (tangent.w < 0.0 ? -1.0 : 1.0), n) * (gl_FrontFacing ? 1.0 : -1.0);
@@ -71,8 +76,8 @@ WeftSurface material_surface(WeftMaterial m, vec3 normal, vec4 tangent, vec3 eye
   s.eye = eye;
   s.normal = weft_unit(frame * m.normal, frame[2]);
   s.coat_normal = weft_unit(frame * m.clearcoat_normal, frame[2]);
-  s.roughness = weft_widened(m.roughness, frame[2]);
-  s.coat_roughness = weft_widened(m.clearcoat_roughness, frame[2]);
+  s.roughness = weft_widened(m.roughness, spread);
+  s.coat_roughness = weft_widened(m.clearcoat_roughness, spread);
   float seen = weft_cosine(s.normal, eye);
   vec2 shares = textureLod(response, vec2(seen, s.roughness), 0.0).rg;
   s.dielectric_share = m.specular * weft_reflected_share(weft_head_on(m), shares);
