@@ -39,7 +39,7 @@ weft.hlsl = caller.anchor(require("weft.shader.inline").maker "hlsl")
 ---@type fun(settings?: weft.Sampler): weft.Sampler
 weft.sampler = caller.anchor(require("weft.declare.sampler").new)
 
----Runs a script that returns a graph, or a folder's graph.lua; or imports a shader, or a list of mpv hooks.
+---Runs a script that returns a graph, or a folder's graph.lua; or imports a model, a shader or mpv hooks.
 ---@type fun(path: string|string[], options?: { timeout?: number }): weft.Graph
 weft.load = public(loader.load)
 

@@ -1,4 +1,4 @@
--- weft.load: a graph from a script, or from another player's shader. It lies above the importers, so the
+-- weft.load: a graph from a script, a model or another player's shader. It lies above the importers, so the
 -- rooms below it take graphs and never paths.
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
@@ -10,7 +10,7 @@ local loader = {}
 
 local load_options = expect.options { timeout = expect.positive }
 
----@param path string|string[] a script, a shader to import, or a chain of mpv hooks
+---@param path string|string[] a script, a model or a shader to import, or a chain of mpv hooks
 ---@param options? { timeout?: number }
 ---@return weft.Graph
 function loader.load(path, options)

@@ -1,4 +1,4 @@
--- `weft import`: another player's shader, as a folder with a graph.
+-- `weft import`: another player's shader or a model, as a folder with a graph.
 
 local folder = require "weft.cli.shared.folder"
 local scripts = require "weft.base.scripts"
@@ -8,7 +8,7 @@ local import = {}
 
 ---@param parser table
 function import.configure(parser)
-  parser:argument("file", "An ISF or Shadertoy file, or mpv hooks."):argname("FILE"):args "+"
+  parser:argument("file", "A model, an ISF or Shadertoy file, or mpv hooks."):argname("FILE"):args "+"
   parser:option("--out -o", "The folder to write."):argname("DIR"):count(1)
 end
 

@@ -26,7 +26,7 @@ local COMMANDS = {
   { "inspect", "Write a page that shows a frame's graph, pictures, times and memory." },
   { "test", "Run Busted specs." },
   { "new", "Start a graph in a new folder." },
-  { "import", "Write an ISF, Shadertoy or mpv shader as a graph that you can edit." },
+  { "import", "Write a model, or an ISF, Shadertoy or mpv shader, as a graph to edit." },
   { "tune", "Find the fastest workgroup shapes on this device." },
   { "precompile", "Compile every state and variant of a graph ahead." },
   { "pack", "Create, list, verify or extract a pack, or pack a streamed texture." },

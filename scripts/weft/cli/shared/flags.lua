@@ -140,7 +140,7 @@ end
 ---@param parser table
 function flags.configure(parser)
   parser
-    :argument("graph", "A script, a folder with graph.lua, an ISF or Shadertoy file, or mpv hooks.")
+    :argument("graph", "A script, a folder with graph.lua, a model, an ISF or Shadertoy file, or mpv hooks.")
     :argname("GRAPH")
     :args "+"
   parser:group(
