@@ -165,6 +165,7 @@ local SHAPES = {
   { name = "1M triangles with tangents, 3 pictures of 2048", parts = 1, side = 708, has_tangents = true },
   { name = "the same with no tangents", parts = 1, side = 708 },
   { name = "the same in 100 parts", parts = 100, side = 71 },
+  { name = "1M triangles with no tangents, 3 pictures of 256", parts = 1, side = 708, picture_side = 256 },
   {
     name = "10,000 parts, 1,000 pictures of 64",
     parts = 10000,

@@ -113,7 +113,7 @@ typedef struct model_factor {
   float values[4];
 } model_factor;
 
-/* The words are those of weft.Texture, in scripts/weft/media/model.lua. */
+/* The words are those of weft.MaterialTexture, in scripts/weft/media/model.lua. */
 typedef struct model_texture {
   const char *role, *file; /* a path from the model's folder, or "*N" for one of the pictures */
   uint32_t uv;

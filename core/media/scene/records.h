@@ -34,6 +34,7 @@ void put_record(record_kind kind, const char *key, const void *value, size_t siz
 /* A record in pieces, between which no other thread writes. */
 void begin_record(record_kind kind, const char *key, size_t size);
 void put_piece(const void *bytes, size_t size);
+void put_lasting_piece(const void *bytes, size_t size); /* of memory that is never changed or freed */
 void end_record(void);
 
 void open_table(const char *key);

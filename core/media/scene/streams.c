@@ -25,7 +25,7 @@ static uint32_t *take_words(size_t count) {
 
 static void put_words(const void *words, size_t count) {
   flush_batch();
-  put_piece(words, 4 * count);
+  put_lasting_piece(words, 4 * count);
 }
 
 static void begin_stream(const char *name, size_t words) {

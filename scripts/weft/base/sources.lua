@@ -63,7 +63,7 @@ end
 ---Makes a slow reader of files remember its last few results, each for as long as its file is unchanged.
 ---@generic T
 ---@param read fun(path: string): T
----@param stamps_of? fun(result: T): weft.Stamps the other files that it came from, which must not change either
+---@param stamps_of? fun(result: T): weft.Stamps the other files that must not change
 ---@return fun(path: string): T
 function sources.cached(read, stamps_of)
   local entries = {}

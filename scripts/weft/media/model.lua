@@ -12,7 +12,7 @@ local readers = require "weft.media.model_readers"
 ---@field mag "linear"|"nearest"
 ---@field min "linear"|"nearest"
 ---@field mip "linear"|"nearest"|"none"
----@field channel? "r"|"g"|"b"|"a"|"mask" for a role that glTF lacks; a mask is alpha if there is any, else red
+---@field channel? "r"|"g"|"b"|"a"|"mask" for a role that glTF lacks; a mask is alpha, or else red
 
 ---@class weft.Material
 ---@field name string
@@ -74,7 +74,7 @@ local readers = require "weft.media.model_readers"
 ---@class weft.SceneSkin
 ---@field joints integer[] nodes
 ---@field inverse_binds string a matrix for each joint
----@field reach string for each joint, the bounds in its own space of all that it moves; least > greatest if nothing
+---@field reach string for each joint, the bounds in its own space of all that it moves; inverted if none
 
 ---@class weft.SceneChannel
 ---@field node integer
@@ -88,10 +88,12 @@ local readers = require "weft.media.model_readers"
 ---@field duration number
 ---@field channels weft.SceneChannel[]
 
+---The streams are position, normal, tangent, uv and indices, and also uv1, color, joints, weights and morphs
+---if any part has them. A morph target has deltas of the first three, and perhaps of uv, uv1 and color.
 ---@class weft.Scene
----@field streams table<string, string> position, normal, tangent, uv and indices; uv1, color, joints, weights and morphs if any part has them
+---@field streams table<string, string>
 ---@field influences integer how many joints and weights a vertex has
----@field morph_floats integer for each vertex of a target: position, normal and tangent, and if 17 uv, uv1 and colour
+---@field morph_floats integer for each vertex of a target: 9, or 17
 ---@field parts weft.ScenePart[]
 ---@field nodes weft.SceneNode[]
 ---@field skins weft.SceneSkin[]

@@ -12,7 +12,7 @@ model_files.read = sources.cached(require "weft.media.model", function(scene)
   return scene.stamps
 end)
 
----A texture's name may be a URI, or a path on the author's machine, whose file has since been put beside the model.
+---A texture's name may be a URI, or a path on the author's machine whose file is now beside the model.
 ---@param name string
 ---@param model string
 ---@return string
@@ -32,7 +32,7 @@ function model_files.locate(name, model)
 end
 
 ---@param model string
----@return string[] paths of the model, and of the buffers, materials and textures that it names and that exist
+---@return string[] paths of the model, and of its buffers, materials and textures that exist
 function model_files.list(model)
   local scene = model_files.read(model)
   local named = { [model] = true }

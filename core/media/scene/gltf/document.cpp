@@ -32,7 +32,7 @@ document::document(const char *path) : folder(path) {
   sieved parts = sieve(file.json);
   std::string errors, warnings;
   if (!tinygltf::TinyGLTF().LoadASCIIFromString(&json, &errors, &warnings, parts.json.data(),
-                                                parts.json.size(), ""))
+                                                parts.json.size(), "", tinygltf::NO_REQUIRE))
     refuse("bad-file", "%s", first_complaint(errors).c_str());
   restore_extras(json);
   binary = file.binary;

@@ -237,7 +237,6 @@ sieved sieve(bytes text) {
            rapidjson::GetParseError_En(root.GetParseError()));
   check_version(root);
   check_extensions(root);
-  root["asset"]["version"] = "2.0";
   rapidjson::StringBuffer buffer;
   writer out(buffer);
   copy_object(out, root, {nullptr, ""});
