@@ -14,7 +14,12 @@ end
 
 -- A square one unit across, facing +z, with tangents of both hands, a colour, and a key that moves by 6 in x.
 local STREAMS = {
-  { "VEC3", floats(-0.5, -0.5, 0, 0.5, -0.5, 0, -0.5, 0.5, 0, 0.5, 0.5, 0), { -0.5, -0.5, 0 }, { 0.5, 0.5, 0 } },
+  {
+    "VEC3",
+    floats(-0.5, -0.5, 0, 0.5, -0.5, 0, -0.5, 0.5, 0, 0.5, 0.5, 0),
+    { -0.5, -0.5, 0 },
+    { 0.5, 0.5, 0 },
+  },
   { "VEC3", floats(0, 0, 1):rep(4) },
   { "VEC2", floats(0, 1, 1, 1, 0, 0, 1, 0) },
   { "VEC4", floats(1, 0, 0, 1):rep(4) },
@@ -56,13 +61,19 @@ local function write_model(folder, name, squares, more)
       attributes[key] = accessor or nil
     end
     root.materials[index] = square.material
-    local primitive =
-      { attributes = attributes, mode = square.mode or 5, material = index - 1, extensions = square.extensions }
+    local primitive = {
+      attributes = attributes,
+      mode = square.mode or 5,
+      material = index - 1,
+      extensions = square.extensions,
+    }
     root.meshes[index] = { primitives = { primitive } }
     local at = { square.x or index, square.y or 0, square.z or 0 }
-    root.nodes[index] = { mesh = index - 1, translation = at, scale = square.scale, rotation = square.rotation }
+    root.nodes[index] =
+      { mesh = index - 1, translation = at, scale = square.scale, rotation = square.rotation }
   end
-  root.cameras = { { type = "orthographic", orthographic = { xmag = count / 2, ymag = 0.5, znear = 1, zfar = 9 } } }
+  root.cameras =
+    { { type = "orthographic", orthographic = { xmag = count / 2, ymag = 0.5, znear = 1, zfar = 9 } } }
   table.insert(root.nodes, { camera = 0, translation = { (count + 1) / 2, 0, 5 } })
   root.extensions = more.extensions
   for index, light in ipairs(more.lights or {}) do
@@ -93,7 +104,8 @@ end
 local function material(color, metallic, roughness, extensions, more)
   local made = more or {}
   color = type(color) == "number" and { color, color, color, 1 } or color
-  made.pbrMetallicRoughness = { baseColorFactor = color, metallicFactor = metallic, roughnessFactor = roughness }
+  made.pbrMetallicRoughness =
+    { baseColorFactor = color, metallicFactor = metallic, roughnessFactor = roughness }
   for name, extension in pairs(extensions or {}) do
     made.extensions = made.extensions or {}
     made.extensions["KHR_materials_" .. name] = setmetatable(extension, { __jsontype = "object" })
@@ -151,7 +163,11 @@ local function gloss(roughness, eye, light, halfway)
   local function masking(own, other)
     return other * math.sqrt(a2 + (1 - a2) * own ^ 2)
   end
-  return a2 / (PI * (halfway ^ 2 * (a2 - 1) + 1) ^ 2) * light * 0.5 / (masking(eye, light) + masking(light, eye))
+  return a2
+    / (PI * (halfway ^ 2 * (a2 - 1) + 1) ^ 2)
+    * light
+    * 0.5
+    / (masking(eye, light) + masking(light, eye))
 end
 
 local function charlie(roughness, eye, light, halfway)
@@ -182,7 +198,11 @@ describe("a model's materials", function()
       { material = material(1, 1, 0), expected = 1 },
       { material = material(1, 1, 1), expected = 1 },
       { material = material(1, 0.5, 0.5), rotation = slant, expected = 1 },
-      { material = material(1, 0, 0.7, { sheen = velvet, clearcoat = coat }), rotation = slant, expected = 1 },
+      {
+        material = material(1, 0, 0.7, { sheen = velvet, clearcoat = coat }),
+        rotation = slant,
+        expected = 1,
+      },
       { material = material(1, 0, 0.4, { transmission = glass }), expected = 1 },
       { material = material({ 0.9, 0.6, 0.2, 1 }, 1, 0), expected = { 0.9, 0.6, 0.2 } },
       { material = material(0, 0, 0), expected = 0.04 },
@@ -219,8 +239,15 @@ describe("a model's materials", function()
         material = material(0.5, 0, 0.6, { clearcoat = coat }, { emissiveFactor = { 0.5, 0.5, 0.5 } }),
         expected = 0.98 * (plastic + 0.5) + 0.02 * gloss(0.7, 1, lit, half),
       },
-      { material = material(0, 0, 1, { sheen = velvet, specular = dull }), expected = { charlie(0.8, 1, lit, half), 0 } },
-      { material = matte(), attributes = { COLOR_0 = COLOR }, expected = { lit / PI / 2, lit / PI, lit / PI / 4 } },
+      {
+        material = material(0, 0, 1, { sheen = velvet, specular = dull }),
+        expected = { charlie(0.8, 1, lit, half), 0 },
+      },
+      {
+        material = matte(),
+        attributes = { COLOR_0 = COLOR },
+        expected = { lit / PI / 2, lit / PI, lit / PI / 4 },
+      },
       { material = bumpy(), expected = leaning(1, 1) },
       { material = bumpy(), attributes = { TANGENT = LEFT_HANDED }, expected = leaning(1, -1) },
       { material = bumpy(), scale = { -1, 1, 1 }, expected = leaning(-1, 1) },
@@ -245,7 +272,11 @@ describe("a model's materials", function()
       { material = unlit(1), rotation = about_y(PI), expected = { 0, 0, 0, 0 } },
       { material = unlit(1, { doubleSided = true }), rotation = about_y(PI), expected = { 1, 1, 1, 1 } },
       { material = unlit(1, masked), attributes = { COLOR_0 = COLOR }, expected = { 0, 0, 0, 0 } },
-      { material = unlit(1, blend()), attributes = { COLOR_0 = COLOR }, expected = { 0.25, 0.5, 0.125, 0.5 } },
+      {
+        material = unlit(1, blend()),
+        attributes = { COLOR_0 = COLOR },
+        expected = { 0.25, 0.5, 0.125, 0.5 },
+      },
       { material = unlit({ 1, 0, 0, 0.5 }, blend()), expected = { 0.5, 0.25, 0, 0.75 } },
       -- The tone curve takes away the 4% that glass reflects, and that a dielectric adds to its colour.
       { material = material({ 0.5, 1, 1, 1 }, 0, 0, glass), expected = { 0.24, 0.48, 0.48, 1 } },
@@ -283,7 +314,12 @@ describe("a model's lights", function()
     -- After a quarter of a second the lamp has gone from x = 0 to 3. It is in the squares' plane, so they are turned.
     local lamp = { { type = "point", intensity = 5000 }, at = { 5, 0, 0 } }
     local square = { material = matte(), rotation = about_y(PI / 4), expected = 3 * 4 * math.sqrt(0.5) / PI }
-    check_cells({ square }, { lights = { lamp }, moved = 2, frames = 16 }, { tone = false, environment = 0 }, 0.01)
+    check_cells(
+      { square },
+      { lights = { lamp }, moved = 2, frames = 16 },
+      { tone = false, environment = 0 },
+      0.01
+    )
   end)
 end)
 
@@ -363,7 +399,10 @@ describe("a model as a graph", function()
       folder,
       "models/a.gltf",
       { { material = unlit(0), extensions = mappings, x = 0 }, { material = textured, mode = 1, x = 0 } },
-      { picture = "../maps/red%20one.tga", extensions = { KHR_materials_variants = { variants = { { name = name } } } } }
+      {
+        picture = "../maps/red%20one.tga",
+        extensions = { KHR_materials_variants = { variants = { { name = name } } } },
+      }
     )
     local function render(graph)
       local run <close> = weft.run(graph, { size = { 16, 16 }, params = { variant = name }, find_nan = true })

@@ -126,7 +126,8 @@ local function camera_of(g, p, pose)
       options[key] = value
     end
   elseif turn == 0 then
-    options.view = closest_view(pose.bounds, toward_eye(yaw, pitch), g.output_size.width / g.output_size.height)
+    options.view =
+      closest_view(pose.bounds, toward_eye(yaw, pitch), g.output_size.width / g.output_size.height)
   else
     function options.eye(frame)
       return toward_eye(yaw + turn * frame.time, pitch)
