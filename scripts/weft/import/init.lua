@@ -21,8 +21,8 @@ local import_one = sources.cached(function(file)
   return import { file }
 end)
 
----Returns the picture: in a shader's own encoded values, or a model's in linear light. A shader's parameter that
----sets no size may be a function of the frame.
+---Returns the picture: in a shader's own encoded values, or a model's in linear light. A shader's parameter
+---that sets no size may be a function of the frame.
 ---@type fun(g: weft.Builder, path: string|string[], options?: table): weft.Image
 local subgraph = caller.anchor(function(g, path, given)
   local options = check_options(given, "weft.import")

@@ -25,7 +25,7 @@ local function choice_among(words, list)
 end
 
 ---@param scene weft.Scene
----@return table<string, weft.Param|boolean>
+---@return table<string, weft.Param>
 local function params_of(scene)
   return {
     animation = choice_among({ "auto", "none" }, scene.animations),
@@ -35,7 +35,7 @@ local function params_of(scene)
     lights = choice_among({ "auto", "exact", "none" }, {}),
     environment = { default = 1, min = 0, max = 4 },
     exposure = { default = 0, min = -16, max = 16 },
-    tone = true,
+    tone = { default = true },
     yaw = { default = 20, min = -360, max = 360 },
     pitch = { default = 15, min = -90, max = 90 },
     turn = { default = 0, min = -360, max = 360 },

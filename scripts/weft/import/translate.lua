@@ -29,8 +29,8 @@ local function format_of(file)
   elseif text:find "mainImage" then
     return "shadertoy"
   end
-  local message = "this is not an ISF file, a Shadertoy shader or an mpv hook; a graph's script ends in .lua, "
-    .. "and a model in .glb, .gltf, .fbx or .obj"
+  local message = "this is not an ISF file, a Shadertoy shader or an mpv hook; "
+    .. "a graph's script ends in .lua, and a model in .glb, .gltf, .fbx or .obj"
   return diagnostic.raise_at({ file = file.path, line = 1 }, "bad-file", message)
 end
 

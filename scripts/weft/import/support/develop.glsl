@@ -13,4 +13,6 @@ vec3 developed(vec3 light) {
   return look.tone ? pbr_neutral(light, weft_headroom) : light;
 }
 
-vec3 exposed(vec3 light) { return light * exp2(look.exposure); }
+vec3 exposed(vec3 light) {
+  return light * exp2(look.exposure);
+}

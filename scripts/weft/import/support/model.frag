@@ -8,13 +8,16 @@ uniform sampler2DShadow shadows;
 uniform mat4 key_view;
 uniform float environment;
 // The first is the key light, which belongs to the environment.
-readonly buffer Lights { WeftLight lights[]; };
+readonly buffer Lights {
+  WeftLight lights[];
+};
 
 #ifdef CUT_OUT
 // Shading each sample smooths the edges of a mask.
-sample
+sample in vec2 uv;
+#else
+in vec2 uv;
 #endif
-    in vec2 uv;
 in vec3 place;
 centroid in vec3 normal;
 centroid in vec4 tangent, tint;
@@ -51,7 +54,8 @@ vec4 shaded(WeftSurface s, vec3 outward) {
   float key = lights[0].intensity != vec3(0) ? environment * unshadowed(outward) : 0.0;
   for (int i = 0; i < lights.length(); i++) {
     vec3 toward, lux = light_at(lights[i], place, toward) * (i == 0 ? key : 1.0);
-    if (lux != vec3(0)) light += lux * material_direct(s, toward);
+    if (lux != vec3(0))
+      light += lux * material_direct(s, toward);
   }
   vec3 through = material_transmittance(s);
   vec4 back = through != vec3(0) ? seen_through(material_blur(s.material)) : vec4(0);
@@ -62,12 +66,14 @@ vec4 shaded(WeftSurface s, vec3 outward) {
 void main() {
   float spread = normal_spread(normal);
   WeftMaterial material = weft_material(uv);
-  if (!gl_FrontFacing && !material.double_sided) discard;
+  if (!gl_FrontFacing && !material.double_sided)
+    discard;
   material.base_color.rgb *= max(tint.rgb, 0.0);
   bool is_parallel = camera.projection[2].w == 0.0;
   vec3 eye = normalize(is_parallel ? transpose(mat3(camera.view))[2] : camera.eye - place);
   WeftSurface surface = material_surface(material, normal, tangent, eye, spread, response);
-  color = material.unlit ? vec4(material.base_color.rgb, 1) : shaded(surface, gl_FrontFacing ? normal : -normal);
+  color =
+      material.unlit ? vec4(material.base_color.rgb, 1) : shaded(surface, gl_FrontFacing ? normal : -normal);
 #ifdef BLENDED
   color *= clamp(material.base_color.a * tint.a, 0.0, 1.0);
 #endif

@@ -38,7 +38,7 @@ local NO_CONE = { -2, -3 }
 ---@param list { name: string }[]
 ---@param choice string|integer a name, or a number from 1
 ---@param noun string
----@return integer? nil, with a warning, if the model has been replaced by one that lacks it
+---@return integer? number none if the model has been replaced by one that lacks it, which is a warning
 local function find(g, list, choice, noun)
   for index, item in ipairs(list) do
     if choice == index or choice == item.name then
@@ -46,6 +46,7 @@ local function find(g, list, choice, noun)
     end
   end
   g:warn("bad-value", ('this model has no %s "%s"'):format(noun, choice))
+  return nil
 end
 
 ---@param g weft.Builder

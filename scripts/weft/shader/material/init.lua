@@ -26,8 +26,8 @@ struct weft_Factors { %s };
 readonly buffer weft_Materials { weft_Factors weft_materials[]; };
 ]]
 
--- Some drivers read no buffer for the pixels that only fill up a quad, which spoils the derivatives of a place
--- that depends on the material. So its steps from pixel to pixel are worked out from those of the coordinates.
+-- Some drivers read no buffer for the pixels that only fill up a quad, which spoils the derivatives of a
+-- place that depends on the material. So its steps between pixels come from those of the coordinates.
 local PLACE = [[
 mat2 weft_steps;
 vec2 weft_place(int role, vec2 uv, vec2 uv1) {

@@ -5,7 +5,8 @@
 // The paper's fit of the logarithm of Smith's lambda, for cosines up to a half.
 float weft_sheen_fit(float cosine, float width) {
   float smoothness = (1.0 - width) * (1.0 - width);
-  vec4 k = mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), smoothness);
+  vec4 k =
+      mix(vec4(21.5473, 3.82987, 0.19823, -1.97760), vec4(25.3245, 3.32435, 0.16801, -1.27393), smoothness);
   return k.x / (1.0 + k.y * pow(max(cosine, 1e-6), k.z)) + k.w * cosine + mix(-4.32054, -4.85967, smoothness);
 }
 
