@@ -111,13 +111,19 @@ function Draft:geometry(node, points, corners, ...)
       corners[index] = index * 3 == #points and -index or index - 1
     end
   end
-  local vertices, polygons = fbx_kit.array("Vertices", "d", points), fbx_kit.array("PolygonVertexIndex", "i", corners)
+  local vertices, polygons =
+    fbx_kit.array("Vertices", "d", points), fbx_kit.array("PolygonVertexIndex", "i", corners)
   return self:link(self:add("Geometry", "", "Mesh", nil, vertices, polygons, ...), node)
 end
 
 ---Adds a take, and returns its first layer and the take itself.
 function Draft:take(name, start, stop)
-  local stack = self:add("AnimationStack", name, "", { LocalStart = start * fbx_kit.SECOND, LocalStop = stop * fbx_kit.SECOND })
+  local stack = self:add(
+    "AnimationStack",
+    name,
+    "",
+    { LocalStart = start * fbx_kit.SECOND, LocalStop = stop * fbx_kit.SECOND }
+  )
   return self:layer(stack), stack
 end
 

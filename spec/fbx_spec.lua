@@ -10,7 +10,12 @@ local TRIANGLE = { 0, 0, 0, 1, 0, 0, 0, 2, 0 }
 
 local function assert_near(expected, actual, tolerance)
   for index, number in ipairs(expected) do
-    assert.near(number, actual[index], tolerance or 1e-4, ("number %d of %s"):format(index, table.concat(actual, " ")))
+    assert.near(
+      number,
+      actual[index],
+      tolerance or 1e-4,
+      ("number %d of %s"):format(index, table.concat(actual, " "))
+    )
   end
 end
 
@@ -53,7 +58,13 @@ end
 
 local function layer(name, mapping, ...)
   local reference = name == "LayerElementMaterial" and "IndexToDirect" or "Direct"
-  return { name, { 0 }, { "MappingInformationType", { mapping } }, { "ReferenceInformationType", { reference } }, ... }
+  return {
+    name,
+    { 0 },
+    { "MappingInformationType", { mapping } },
+    { "ReferenceInformationType", { reference } },
+    ...,
+  }
 end
 
 -- The records that make some layers count.
@@ -62,7 +73,14 @@ local function layers(...)
   for _, record in ipairs { ... } do
     record[2][1] = counts[record[1]] or 0
     counts[record[1]] = record[2][1] + 1
-    table.insert(records, { "Layer", { record[2][1] }, { "LayerElement", {}, { "Type", { record[1] } }, { "TypedIndex", record[2] } } })
+    table.insert(
+      records,
+      {
+        "Layer",
+        { record[2][1] },
+        { "LayerElement", {}, { "Type", { record[1] } }, { "TypedIndex", record[2] } },
+      }
+    )
   end
   return table.unpack(records)
 end
@@ -92,7 +110,10 @@ for _, form in ipairs { "text", "binary" } do
     it("stands upright, in metres", function()
       local z_up = { UpAxis = 2, FrontAxis = 1, FrontAxisSign = -1, UnitScaleFactor = 2.54 }
       assert_near({ 0, 0, 0, 1, 2, 0 }, bounds())
-      assert_near({ 0, 0.127, -0.0508, 0.0254, 0.127, 0 }, bounds({ ["Lcl Translation"] = { 0, 0, 5 } }, z_up))
+      assert_near(
+        { 0, 0.127, -0.0508, 0.0254, 0.127, 0 },
+        bounds({ ["Lcl Translation"] = { 0, 0, 5 } }, z_up)
+      )
       assert_near({ 0, -1, 0, 2, 0, 0 }, bounds(nil, { UpAxis = 0, UpAxisSign = -1, CoordAxis = 1 }))
     end)
 
@@ -103,15 +124,22 @@ for _, form in ipairs { "text", "binary" } do
       assert_near({ -1, 0, 0, 0, 2, 0 }, scene.bounds)
       local points, corners = floats(scene.streams.position), {}
       for index, vertex in ipairs(kit.words(scene.streams.indices)) do
-        corners[index] = weft.math.transform(scene.parts[1].model, { table.unpack(points, 3 * vertex + 1, 3 * vertex + 3) })
+        corners[index] =
+          weft.math.transform(scene.parts[1].model, { table.unpack(points, 3 * vertex + 1, 3 * vertex + 3) })
       end
       local a, b, c = table.unpack(corners)
       assert.near(2, (b[1] - a[1]) * (c[2] - a[2]) - (b[2] - a[2]) * (c[1] - a[1]), 1e-5)
     end)
 
     it("turns and scales about its pivots, in its order, between its other rotations", function()
-      assert_near({ -1, -1, 0, 1, 0, 0 }, bounds { ["Lcl Rotation"] = { 0, 0, 90 }, RotationPivot = { 1, 0, 0 } })
-      assert_near({ -2, 0, 5, 1, 2, 5 }, bounds { ["Lcl Scaling"] = { 3, 1, 1 }, ScalingPivot = { 1, 0, 0 }, ScalingOffset = { 0, 0, 5 } })
+      assert_near(
+        { -1, -1, 0, 1, 0, 0 },
+        bounds { ["Lcl Rotation"] = { 0, 0, 90 }, RotationPivot = { 1, 0, 0 } }
+      )
+      assert_near(
+        { -2, 0, 5, 1, 2, 5 },
+        bounds { ["Lcl Scaling"] = { 3, 1, 1 }, ScalingPivot = { 1, 0, 0 }, ScalingOffset = { 0, 0, 5 } }
+      )
       assert_near({ 0, 0, 0, 0, 1, 2 }, bounds { ["Lcl Rotation"] = { 90, 0, 90 } })
       assert_near({ -2, 0, 0, 0, 0, 1 }, bounds { ["Lcl Rotation"] = { 90, 0, 90 }, RotationOrder = 5 })
       assert_near({ 0, 0, -2, 0, 1, 0 }, bounds { PreRotation = { 0, 0, 90 }, PostRotation = { 90, 0, 0 } })
@@ -128,7 +156,8 @@ for _, form in ipairs { "text", "binary" } do
     it("passes a parent's scale on in each of the three ways", function()
       for manner, expected in pairs { [0] = { 1, 0, 0, 3, 3, 0 }, { -3, 0, 0, 3, 1, 0 }, { 1, 0, 0, 3, 1, 0 } } do
         local draft = fbx_kit.draft()
-        local values = { InheritType = manner, ["Lcl Translation"] = { 1, 0, 0 }, ["Lcl Rotation"] = { 0, 0, 90 } }
+        local values =
+          { InheritType = manner, ["Lcl Translation"] = { 1, 0, 0 }, ["Lcl Rotation"] = { 0, 0, 90 } }
         with_triangle(draft, values, draft:node("parent", { ["Lcl Scaling"] = { 3, 1, 1 } }))
         assert_near(expected, read(draft).bounds)
       end
@@ -148,9 +177,15 @@ for _, form in ipairs { "text", "binary" } do
       draft:animate(draft:take("Spin", 0, 1), node, "Lcl Rotation", { Z = { 0, 0, 1, 720 } })
       draft:take("Take 001", 0, 5)
       local scene = read(draft)
-      assert.same({ 2, 2, 1 }, { #scene.animations, scene.animations[1].duration, scene.animations[2].duration })
+      assert.same(
+        { 2, 2, 1 },
+        { #scene.animations, scene.animations[1].duration, scene.animations[2].duration }
+      )
       assert_near({ 3, 0, 0 }, value_at(scene, "Walk", "shown", "translation", 0.5))
-      assert_near({ 0, 0, math.sqrt(0.5), math.sqrt(0.5) }, value_at(scene, "Spin", "shown", "rotation", 1 / 8))
+      assert_near(
+        { 0, 0, math.sqrt(0.5), math.sqrt(0.5) },
+        value_at(scene, "Spin", "shown", "rotation", 1 / 8)
+      )
       assert_warns(scene)
     end)
 
@@ -184,7 +219,15 @@ for _, form in ipairs { "text", "binary" } do
       local skin = draft:link(draft:add("Deformer", "", "Skin"), geometry)
       for index = 1, 6 do
         local bind = array("Transform", "d", weft.math.translate { -1, 0, 0 })
-        local cluster = draft:add("Deformer", "", "Cluster", nil, array("Indexes", "i", { 1 }), array("Weights", "d", { 0.5 }), bind)
+        local cluster = draft:add(
+          "Deformer",
+          "",
+          "Cluster",
+          nil,
+          array("Indexes", "i", { 1 }),
+          array("Weights", "d", { 0.5 }),
+          bind
+        )
         draft:link(draft:node("alike", { ["Lcl Translation"] = { index, 0, 0 } }), draft:link(cluster, skin))
       end
       local scene = read(draft)
@@ -195,12 +238,30 @@ for _, form in ipairs { "text", "binary" } do
     it("has blend shapes with steps, default weights and curves", function()
       local draft = fbx_kit.draft()
       local shapes = draft:link(draft:add("Deformer", "", "BlendShape"), (select(2, with_triangle(draft))))
-      local channel = draft:add("Deformer", "", "BlendShapeChannel", { DeformPercent = 75 }, array("FullWeights", "d", { 50, 100 }))
+      local channel = draft:add(
+        "Deformer",
+        "",
+        "BlendShapeChannel",
+        { DeformPercent = 75 },
+        array("FullWeights", "d", { 50, 100 })
+      )
       for _, depth in ipairs { 1, 5 } do
-        local shape = draft:add("Geometry", "", "Shape", nil, array("Indexes", "i", { 2 }), array("Vertices", "d", { 0, 0, depth }))
+        local shape = draft:add(
+          "Geometry",
+          "",
+          "Shape",
+          nil,
+          array("Indexes", "i", { 2 }),
+          array("Vertices", "d", { 0, 0, depth })
+        )
         draft:link(shape, channel)
       end
-      draft:animate(draft:take("Smile", 0, 1), draft:link(channel, shapes), "DeformPercent", { DeformPercent = { 0, 0, 1, 100 } })
+      draft:animate(
+        draft:take("Smile", 0, 1),
+        draft:link(channel, shapes),
+        "DeformPercent",
+        { DeformPercent = { 0, 0, 1, 100 } }
+      )
       local scene = read(draft)
       assert_near({ 0, 0, 0, 1, 2, 3 }, scene.bounds)
       assert_near({ 0.5, 0 }, value_at(scene, "Smile", "shown", "weights", 0.25))
@@ -210,15 +271,25 @@ for _, form in ipairs { "text", "binary" } do
     it("has its cameras and lights where its axes put them", function()
       local draft = fbx_kit.draft { UpAxis = 2, FrontAxis = 1, FrontAxisSign = -1, UnitScaleFactor = 1 }
       with_triangle(draft)
-      local lens = { ApertureMode = 1, FieldOfView = 90, AspectWidth = 200, AspectHeight = 100, NearPlane = 10 }
+      local lens =
+        { ApertureMode = 1, FieldOfView = 90, AspectWidth = 200, AspectHeight = 100, NearPlane = 10 }
       local spot = { LightType = 2, Intensity = 250, OuterAngle = 60, Color = { 1, 0.5, 0 } }
-      draft:link(draft:add("NodeAttribute", "", "Camera", lens), draft:node("eye", { ["Lcl Translation"] = { 0, 0, 300 } }))
-      draft:link(draft:add("NodeAttribute", "", "Light", spot), draft:node("lamp", { ["Lcl Translation"] = { 0, 100, 0 }, ["Lcl Rotation"] = { 90, 0, 0 } }))
+      draft:link(
+        draft:add("NodeAttribute", "", "Camera", lens),
+        draft:node("eye", { ["Lcl Translation"] = { 0, 0, 300 } })
+      )
+      draft:link(
+        draft:add("NodeAttribute", "", "Light", spot),
+        draft:node("lamp", { ["Lcl Translation"] = { 0, 100, 0 }, ["Lcl Rotation"] = { 90, 0, 0 } })
+      )
       local scene = read(draft)
       local camera, light = scene.cameras[1], scene.lights[1]
       assert_near({ 2 * math.atan(0.5), 2, 0.1 }, { camera.fov, camera.aspect, camera.near })
       assert_near({ 0, 0, -5 }, weft.math.transform(camera.view, { 5, 3, 0 }))
-      assert.same({ "lamp", "spot", { 1, 0.5, 0 }, 2.5 }, { light.name, light.kind, light.color, light.intensity })
+      assert.same(
+        { "lamp", "spot", { 1, 0.5, 0 }, 2.5 },
+        { light.name, light.kind, light.color, light.intensity }
+      )
       assert_near({ 0, 0, -1 }, light.position)
       assert_near({ 0, -1, 0 }, light.direction)
       assert.near(math.pi / 6, light.outer_angle, 1e-6)
@@ -242,25 +313,57 @@ for _, form in ipairs { "text", "binary" } do
     it("has colours and two sets of coordinates, by which its textures are placed", function()
       local draft = fbx_kit.draft()
       local node, picture = draft:node "shown", "\x89PNG"
-      draft:geometry(node, TRIANGLE, nil, layers(
-        layer("LayerElementUV", "ByPolygonVertex", array("UV", "d", { 0, 0, 1, 0, 0, 1 })),
-        layer("LayerElementUV", "ByPolygonVertex", { "Name", { "baked" } }, array("UV", "d", { 0.5, 0.25, 0, 0, 0, 0 })),
-        layer("LayerElementColor", "ByVertice", array("Colors", "d", { 1, 0, 0, 0.5, 0, 1, 0, 1, 0, 0, 1, 1 }))
-      ))
+      draft:geometry(
+        node,
+        TRIANGLE,
+        nil,
+        layers(
+          layer("LayerElementUV", "ByPolygonVertex", array("UV", "d", { 0, 0, 1, 0, 0, 1 })),
+          layer(
+            "LayerElementUV",
+            "ByPolygonVertex",
+            { "Name", { "baked" } },
+            array("UV", "d", { 0.5, 0.25, 0, 0, 0, 0 })
+          ),
+          layer(
+            "LayerElementColor",
+            "ByVertice",
+            array("Colors", "d", { 1, 0, 0, 0.5, 0, 1, 0, 1, 0, 0, 1, 1 })
+          )
+        )
+      )
       local material = draft:link(draft:add("Material", "", "", { DiffuseFactor = 0.5 }), node)
-      local placing = { UVSet = "baked", Scaling = { 2, 3, 1 }, Translation = { 0.25, 0.5, 0 }, WrapModeV = 1 }
-      local inner = draft:link(draft:add("Texture", "", "", placing, { "FileName", { "gone.png" } }), material, "DiffuseColor")
-      draft:link(draft:add("Video", "", "Clip", nil, { "Content", { form == "text" and "iVBORw==" or picture } }), inner)
+      local placing =
+        { UVSet = "baked", Scaling = { 2, 3, 1 }, Translation = { 0.25, 0.5, 0 }, WrapModeV = 1 }
+      local inner = draft:link(
+        draft:add("Texture", "", "", placing, { "FileName", { "gone.png" } }),
+        material,
+        "DiffuseColor"
+      )
+      draft:link(
+        draft:add("Video", "", "Clip", nil, { "Content", { form == "text" and "iVBORw==" or picture } }),
+        inner
+      )
       folder:write("bumps.png", picture)
-      draft:link(draft:add("Texture", "", "", nil, { "RelativeFilename", { "C:\\art\\Bumps.PNG" } }), material, "Bump")
+      draft:link(
+        draft:add("Texture", "", "", nil, { "RelativeFilename", { "C:\\art\\Bumps.PNG" } }),
+        material,
+        "Bump"
+      )
       local scene = read(draft)
       local textures = scene.materials[1].textures
       assert_near({ 1, 0, 0, 0.5 }, floats(scene.streams.color))
       assert_near({ 0.5, 0.75 }, floats(scene.streams.uv1))
       assert_near({ 2, 0, 0, 3, 0.25, -2.5 }, textures.base_color.transform)
       assert_near({ 0.5, 0.5, 0.5, 1 }, scene.materials[1].factors.base_color)
-      assert.same({ "*0", 1, { "repeat", "clamp" } }, { textures.base_color.file, textures.base_color.uv, textures.base_color.wrap })
-      assert.same({ picture, "bumps.png", 0 }, { kit.read(scene.pictures[1]), textures.height.file, textures.height.uv })
+      assert.same(
+        { "*0", 1, { "repeat", "clamp" } },
+        { textures.base_color.file, textures.base_color.uv, textures.base_color.wrap }
+      )
+      assert.same(
+        { picture, "bumps.png", 0 },
+        { kit.read(scene.pictures[1]), textures.height.file, textures.height.uv }
+      )
     end)
 
     it("has the materials of Maya, Max and Blender", function()
@@ -273,17 +376,39 @@ for _, form in ipairs { "text", "binary" } do
       end
       -- Each is expected to have this opacity, metalness and roughness.
       for _, case in ipairs {
-        { { 0.75, 0, 0.5 }, { TransparentColor = { 0.25, 0.25, 0.25 }, TransparencyFactor = 1, ShininessExponent = 30 } },
-        { { 0.6, 0.3, 0.2 }, { TransparencyFactor = 0.4, ReflectionFactor = 0.3, Shininess = 64 }, "Blender" },
-        { { 0.5, 0.1, 0.2 }, prefixed("Maya|", { opacity = { 0.5, 0.5, 0.5 }, metalness = 0.1, specularRoughness = 0.2 }) },
+        {
+          { 0.75, 0, 0.5 },
+          { TransparentColor = { 0.25, 0.25, 0.25 }, TransparencyFactor = 1, ShininessExponent = 30 },
+        },
+        {
+          { 0.6, 0.3, 0.2 },
+          { TransparencyFactor = 0.4, ReflectionFactor = 0.3, Shininess = 64 },
+          "Blender",
+        },
+        {
+          { 0.5, 0.1, 0.2 },
+          prefixed("Maya|", { opacity = { 0.5, 0.5, 0.5 }, metalness = 0.1, specularRoughness = 0.2 }),
+        },
         { { 1, 0.3, 0.4 }, prefixed("Maya|", { use_color_map = 0, metallic = 0.3, roughness = 0.4 }) },
-        { { 1, 0.5, 0.9 }, prefixed("3dsMax|Parameters|", { trans_ior = 1.5, metalness = 0.5, roughness = 0.1, roughness_inv = 1 }) },
-        { { 1, 0.6, 0.1 }, prefixed("3dsMax|main|", { useGlossiness = 2, metalness = 0.6, roughness = 0.1 }) },
+        {
+          { 1, 0.5, 0.9 },
+          prefixed(
+            "3dsMax|Parameters|",
+            { trans_ior = 1.5, metalness = 0.5, roughness = 0.1, roughness_inv = 1 }
+          ),
+        },
+        {
+          { 1, 0.6, 0.1 },
+          prefixed("3dsMax|main|", { useGlossiness = 2, metalness = 0.6, roughness = 0.1 }),
+        },
       } do
         local draft = fbx_kit.draft(nil, case[3])
         draft:link(draft:add("Material", "", "", case[2]), (with_triangle(draft)))
         local material = read(draft).materials[1]
-        assert_near(case[1], { material.factors.base_color[4], material.factors.metallic, material.factors.roughness })
+        assert_near(
+          case[1],
+          { material.factors.base_color[4], material.factors.metallic, material.factors.roughness }
+        )
         assert.equal(case[1][1] < 1 and "blend" or "opaque", material.alpha)
       end
     end)
@@ -292,7 +417,11 @@ for _, form in ipairs { "text", "binary" } do
       local draft = fbx_kit.draft()
       local node = with_triangle(draft)
       local material = draft:link(draft:add("Material", "", ""), node)
-      draft:link(draft:add("Texture", "", "", nil, { "FileName", { "a.png" } }), material, "DisplacementColor")
+      draft:link(
+        draft:add("Texture", "", "", nil, { "FileName", { "a.png" } }),
+        material,
+        "DisplacementColor"
+      )
       draft:animate(draft:take("Blush", 0, 1), material, "DiffuseColor", { X = { 0, 0, 1, 1 } })
       draft:link(draft:add("Geometry", "", "NurbsSurface"), draft:node "vase")
       draft:add("Constraint", "", "Aim")

@@ -59,7 +59,9 @@ describe("an OBJ file", function()
         draws = { mesh = g:mesh("scene", { file = file }) },
         vertex = weft.glsl "out vec2 uv; void main() { uv = weft_uv; gl_Position = vec4(weft_position.xy, 0.5, 1); }",
         fragment = weft.glsl(
-          ("in vec2 uv; out vec4 color; void main() { WeftMaterial m = weft_material(uv); color = %s; }"):format(expression)
+          ("in vec2 uv; out vec4 color; void main() { WeftMaterial m = weft_material(uv); color = %s; }"):format(
+            expression
+          )
         ),
       })
       g:output("out", color)
@@ -70,7 +72,10 @@ describe("an OBJ file", function()
     picture("leaf.png", { 1, 1, 1, 0 }, { 0, 0, 0, 1 })
     picture("normal.png", { 0.8, 0.5, 0.9, 1 })
     picture("packed.png", { 0.2, 0.4, 0.6, 1 })
-    local pixels = show("map_d leaf.png\nmap_Bump normal.png\nmap_Pr packed.png\nmap_Pm -imfchan b packed.png", "vec4(m.normal.xz, m.roughness, m.metallic)")
+    local pixels = show(
+      "map_d leaf.png\nmap_Bump normal.png\nmap_Pr packed.png\nmap_Pm -imfchan b packed.png",
+      "vec4(m.normal.xz, m.roughness, m.metallic)"
+    )
     kit.assert_pixel({ 0, 0, 0, 0 }, pixels, 0, 0)
     kit.assert_pixel({ 0.6, 0.8, 0.2, 0.6 }, pixels, 1, 0, 0.01)
   end)
@@ -80,12 +85,16 @@ describe("an OBJ file", function()
     picture("normal.png", { 0.5, 0.5, 1, 1 }, { 0, 0, 0, 1 })
     picture("grey.png", { 0.79, 0.79, 0.79, 1 }) -- as a vector, of unit length
     picture("holes.png", { 0, 0, 0, 1 }, { 1, 1, 1, 1 })
-    assert.same({ true, false }, { is_normal_map(folder:file "normal.png"), is_normal_map(folder:file "grey.png") })
+    assert.same(
+      { true, false },
+      { is_normal_map(folder:file "normal.png"), is_normal_map(folder:file "grey.png") }
+    )
     assert.same({ "mask", "blend" }, { material("map_d holes.png").alpha, material("map_d grey.png").alpha })
   end)
 
   it("has its materials' numbers", function()
-    local found, warnings = material "Kd 0.5\nKe 1 2 3\nPr 0.25\nPm 0,75\nPs 0.5\nPc 1\nPcr 0.125\nNi 1.25\nKs 0.25 0.5 0\naniso 0"
+    local found, warnings =
+      material "Kd 0.5\nKe 1 2 3\nPr 0.25\nPm 0,75\nPs 0.5\nPc 1\nPcr 0.125\nNi 1.25\nKs 0.25 0.5 0\naniso 0"
     assert.same({
       base_color = { 0.5, 0.5, 0.5, 1 },
       emissive = { 1, 2, 3 },
@@ -114,26 +123,44 @@ describe("an OBJ file", function()
   end)
 
   it("takes a map's options before or after its name", function()
-    local found = material "map_Kd -s 2 3 -o 0.25 0.5 0 -clamp on old wood - 2.png\nbump b.png -bm 0.5\nmap_Ke -blendu off e.png"
+    local found =
+      material "map_Kd -s 2 3 -o 0.25 0.5 0 -clamp on old wood - 2.png\nbump b.png -bm 0.5\nmap_Ke -blendu off e.png"
     local map = found.textures.base_color
-    assert.same({ "old wood - 2.png", { "clamp", "clamp" }, { 2, 0, 0, 3, 0.25, -2.5 } }, { map.file, map.wrap, map.transform })
-    assert.same({ "b.png", 0.5, { 1, 1, 1 } }, { found.textures.height.file, found.factors.normal_scale, found.factors.emissive })
+    assert.same(
+      { "old wood - 2.png", { "clamp", "clamp" }, { 2, 0, 0, 3, 0.25, -2.5 } },
+      { map.file, map.wrap, map.transform }
+    )
+    assert.same(
+      { "b.png", 0.5, { 1, 1, 1 } },
+      { found.textures.height.file, found.factors.normal_scale, found.factors.emissive }
+    )
   end)
 
   it("finds its libraries and pictures however they are spelled", function()
     assert(lfs.mkdir(folder:file "Looks"))
     folder:write("first one.mtl", "newmtl other\nKd 0 0 0\n")
-    folder:write("Looks/b.mtl", "\239\187\191NEWMTL a\r\n\tkd 1 0 0 # red\r\n\tMAP_BUMP D:\\Old\\WOOD.png \r\n")
+    folder:write(
+      "Looks/b.mtl",
+      "\239\187\191NEWMTL a\r\n\tkd 1 0 0 # red\r\n\tMAP_BUMP D:\\Old\\WOOD.png \r\n"
+    )
     folder:write("Looks/wood.png", "")
     local scene = read(SQUARE .. "mtllib first one.mtl looks\\B.MTL\n")
-    assert.same({ { 1, 0, 0, 1 }, "Looks/wood.png", {} }, { scene.materials[1].factors.base_color, scene.materials[1].textures.height.file, scene.warnings })
+    assert.same(
+      { { 1, 0, 0, 1 }, "Looks/wood.png", {} },
+      { scene.materials[1].factors.base_color, scene.materials[1].textures.height.file, scene.warnings }
+    )
   end)
 
   it("names what is missing or left out", function()
     local missing = read("mtllib gone.mtl\n" .. SQUARE).warnings
     assert.same({ 1, "missing-file" }, { #missing, missing[1].code })
     assert.matches("gone.mtl", missing[1].message, 1, true)
-    for statements, word in pairs { ["disp a.png"] = "disp", ["map_Kd -mm 0 2 a.png"] = "-mm", ["Kd spectral a.rfl"] = "line 2", ["aniso 0.5"] = "aniso" } do
+    for statements, word in pairs {
+      ["disp a.png"] = "disp",
+      ["map_Kd -mm 0 2 a.png"] = "-mm",
+      ["Kd spectral a.rfl"] = "line 2",
+      ["aniso 0.5"] = "aniso",
+    } do
       assert.matches(word, select(2, material(statements))[1].message, 1, true)
     end
     write_square ""
@@ -141,15 +168,21 @@ describe("an OBJ file", function()
   end)
 
   it("has the same faces however its lines are laid out", function()
-    local untidy = "  v -1 -1 0 1\r\nV 1 -1 0 # right\r\n\tv 1 \\\r\n1 .0\r\nv -1 1 0\r\nf -4 -3 \\\r\n +3 04 # all"
+    local untidy =
+      "  v -1 -1 0 1\r\nV 1 -1 0 # right\r\n\tv 1 \\\r\n1 .0\r\nv -1 1 0\r\nf -4 -3 \\\r\n +3 04 # all"
     assert.same(read(CORNERS .. "f 1 2 3 4\n").streams.position, read(untidy).streams.position)
   end)
 
   it("has a part for each material of each object", function()
-    local scene = read(CORNERS .. "f 1 2 3\nusemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\nusemtl a\nf 1 3 4\no next\nf 1 2 3\n")
+    local scene =
+      read(CORNERS .. "f 1 2 3\nusemtl a\nf 1 2 3\nusemtl b\nf 1 2 3\nusemtl a\nf 1 3 4\no next\nf 1 2 3\n")
     local parts = {}
     for index, part in ipairs(scene.parts) do
-      parts[index] = ("%s:%s:%d"):format(scene.nodes[part.node + 1].name, scene.materials[part.material + 1].name, part.count // 3)
+      parts[index] = ("%s:%s:%d"):format(
+        scene.nodes[part.node + 1].name,
+        scene.materials[part.material + 1].name,
+        part.count // 3
+      )
     end
     assert.same({ "::1", ":a:2", ":b:1", "next:a:1" }, parts)
   end)
@@ -164,11 +197,14 @@ describe("an OBJ file", function()
 
   it("fills a concave polygon and no more", function()
     local comb = { 0, 0, 2, 0, 5, 0, 5, 3, 4, 3, 4, 1, 3, 1, 3, 3, 2, 3, 2, 1, 1, 1, 1, 3, 0, 3 }
-    local scene = read(("v %d %d 0\n"):rep(13):format(table.unpack(comb)) .. "f 1 2 3 4 5 6 7 8 9 10 11 12 13\n")
+    local scene =
+      read(("v %d %d 0\n"):rep(13):format(table.unpack(comb)) .. "f 1 2 3 4 5 6 7 8 9 10 11 12 13\n")
     local at, indices, area = floats(scene.streams.position), kit.words(scene.streams.indices), 0
     for first = 1, #indices, 3 do
       local a, b, c = 3 * indices[first] + 1, 3 * indices[first + 1] + 1, 3 * indices[first + 2] + 1
-      area = area + math.abs((at[b] - at[a]) * (at[c + 1] - at[a + 1]) - (at[b + 1] - at[a + 1]) * (at[c] - at[a])) / 2
+      area = area
+        + math.abs((at[b] - at[a]) * (at[c + 1] - at[a + 1]) - (at[b + 1] - at[a + 1]) * (at[c] - at[a]))
+          / 2
     end
     assert.equal(11, area)
   end)

@@ -86,10 +86,10 @@ static void shape_keys(fbx_curve *curve, const fbx_record *record) {
   fbx_numbers lengths = fbx_child_numbers(record, "KeyAttrRefCount");
   uint32_t word_count, key = 0;
   const uint32_t *words = fbx_child_words(record, "KeyAttrDataFloat", &word_count);
-  for (size_t run = 0; run < flags.count && run < lengths.count && run < word_count / 4; run++) {
-    key_style style = {.flags = (uint32_t)fbx_whole(flags.items[run]), .weights = words[4 * run + 2]};
-    memcpy(style.numbers, &words[4 * run], sizeof style.numbers);
-    for (int64_t left = fbx_whole(lengths.items[run]); left > 0 && key < curve->count; left--)
+  for (size_t at = 0; at < flags.count && at < lengths.count && at < word_count / 4; at++) {
+    key_style style = {.flags = (uint32_t)fbx_whole(flags.items[at]), .weights = words[4 * at + 2]};
+    memcpy(style.numbers, &words[4 * at], sizeof style.numbers);
+    for (int64_t left = fbx_whole(lengths.items[at]); left > 0 && key < curve->count; left--)
       shape_key(curve, key++, style);
   }
   while (key < curve->count)

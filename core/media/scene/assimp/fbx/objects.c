@@ -64,7 +64,7 @@ static const fbx_record *find_defaults(const fbx_record *definitions, const fbx_
 /* Text has "Model::Hips". Binary has the name first, and a zero after it. */
 static const char *plain_name(const fbx_record *record) {
   const char *name = fbx_text_at(record, 1), *colons = strstr(name, "::");
-  return colons && strlen(name) == record->values[1].length ? colons + 2 : name;
+  return record && colons && strlen(name) == record->values[1].length ? colons + 2 : name;
 }
 
 static fbx_object object_of(const fbx_record *record) {

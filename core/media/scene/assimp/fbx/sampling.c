@@ -82,7 +82,8 @@ static void evaluate(const sampler *work, double time, const float *before, floa
       value[i] = -value[i];
 }
 
-/* Of a run of equal values, only the ends are kept. Times must rise, even where floats cannot tell them apart. */
+/* Of a run of equal values, only the ends are kept. Times must rise, even where floats cannot tell them
+ * apart. */
 static void add_key(sampler *work, double time, const float *value) {
   size_t width = work->signal->width, count = work->times.count;
   float rounded = (float)(time - work->start);
