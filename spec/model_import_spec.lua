@@ -49,8 +49,8 @@ local function add_streams(root)
   return bytes
 end
 
--- A square has `material`, and perhaps `x`, `y`, `z`, `scale`, `rotation`, `mode` and more `attributes`. By default
--- the nth is at x = n, and the model's camera sees each of the first `count` places head on, as a cell.
+-- A square has `material`, and perhaps `x`, `y`, `z`, `scale`, `rotation`, `mode` and more `attributes`. By
+-- default the nth is at x = n. The model's camera sees each of the first `count` places head on, as a cell.
 local function write_model(folder, name, squares, more)
   local root = { asset = { version = "2.0" }, accessors = {}, bufferViews = {}, materials = {}, meshes = {} }
   local count = more.count or #squares
@@ -302,7 +302,8 @@ describe("a model's lights", function()
     end
     local lights = { point(1, 1), point(2, 2, 3), spot(3, 0), spot(4, 0.3) }
     local squares = {}
-    for x, blue in ipairs { 0, 0, 1, ((math.cos(0.3) - math.cos(0.5)) / (math.cos(0.1) - math.cos(0.5))) ^ 2 } do
+    local within = (math.cos(0.3) - math.cos(0.5)) / (math.cos(0.1) - math.cos(0.5))
+    for x, blue in ipairs { 0, 0, 1, within ^ 2 } do
       local near, far = math.sqrt((x - 1) ^ 2 + 1), math.sqrt((x - 2) ^ 2 + 4)
       local red = 2 * (1 / near ^ 3 + (1 - (far / 3) ^ 4) * 2 / far ^ 3) / PI
       squares[x] = { material = matte(), expected = { red, red / 2, blue / 0.25 / PI } }
@@ -311,7 +312,7 @@ describe("a model's lights", function()
   end)
 
   it("move with the animation, and are dimmed if they would glare", function()
-    -- After a quarter of a second the lamp has gone from x = 0 to 3. It is in the squares' plane, so they are turned.
+    -- In a quarter of a second the lamp goes from x = 0 to 3, and the square is half turned toward that.
     local lamp = { { type = "point", intensity = 5000 }, at = { 5, 0, 0 } }
     local square = { material = matte(), rotation = about_y(PI / 4), expected = 3 * 4 * math.sqrt(0.5) / PI }
     check_cells(
