@@ -21,7 +21,7 @@ local function coloured(color, mode)
 end
 
 local function calls(graph)
-  return kit.named(weft.plan(graph).passes, "draw").draws
+  return kit.named(weft.plan(graph).passes, "draw").calls
 end
 
 -- A square for each pixel. The material of the nth has a texture whose alpha is 255 and whose red and green,

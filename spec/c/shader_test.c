@@ -183,7 +183,7 @@ static void test_stages_that_disagree(void) {
 static void test_unsupported(void) {
   static const char *const declarations[] = {
       "uniform sampler2DRect culprit;",
-      "layout(rgba8_snorm) uniform image2D culprit;",
+      "layout(rgb10_a2ui) uniform uimage2D culprit;",
       "layout(binding = 0) uniform atomic_uint culprit;",
       "in mat4 culprit;",
       "struct S { sampler2D map; }; uniform S culprit;",

@@ -21,7 +21,7 @@ local plan = {}
 ---@field needs? string[] the features that it needs of a device
 ---@field after string[] the passes of this frame that it depends on
 ---@field size? integer[] its threads, or the size of its targets
----@field draws? integer the calls that a render pass makes
+---@field calls? integer how many draw calls a render pass makes
 ---@field batch integer from 0
 ---@field group integer passes of one group follow one barrier
 ---@field barriers integer
@@ -112,13 +112,13 @@ end
 
 ---@param whole weft.Plan
 ---@param build weft.Build
-local function count_draws(whole, build)
+local function count_calls(whole, build)
   local counts = {}
   for _, record in ipairs(build.passes.list) do
     counts[record.name] = record.draws and #record.draws
   end
   for _, pass in ipairs(whole.passes) do
-    pass.draws = counts[pass.declared or pass.name]
+    pass.calls = counts[pass.declared or pass.name]
   end
 end
 
@@ -135,7 +135,7 @@ function plan.gather(build, count, share)
   local whole = count > 1 and require "weft.plan.split.merge"(shares) or shares[1]
   whole.culled = count > 1 and tidy(diagnostic.check(core.plan(build.native, {}))).culled or whole.culled
   fuse.annotate(whole, build)
-  count_draws(whole, build)
+  count_calls(whole, build)
   return whole
 end
 

@@ -48,7 +48,7 @@ local function schedule(plan)
       local why = pass.reason == reason and '"' or pass.reason or ""
       local kind = pass.kind
         .. (pass.once and ", once" or pass.tiled and ", tiled" or "")
-        .. ((pass.draws or 1) > 1 and (", %d calls"):format(pass.draws) or "")
+        .. ((pass.calls or 1) > 1 and (", %d calls"):format(pass.calls) or "")
         .. (pass.fuses and ", fusing " .. #pass.fuses + 1 or "")
       rows[#rows + 1] = { "  " .. pass.name, kind, time(pass.start_ms), time(pass.cost_ms), why }
       reason = pass.reason
