@@ -1,10 +1,12 @@
--- Recording 50,000 draws on 1 to 16 cores, and fx.blur beside libplacebo's.
+-- Recording 50,000 draws on 1 to 16 cores, a model of 10,000 parts, and fx.blur beside libplacebo's.
 --
---     lua5.4 tools/bench/scenes.lua record|blur
+--     lua5.4 tools/bench/scenes.lua record|parts|blur
 local fx = require "weft.fx"
 local json = require "dkjson"
+local kit = require "spec.kit"
 local process = require "tools.bench.process"
 local race = require "tools.bench.race"
+local squares = require "spec.squares_kit"
 local weft = require "weft"
 
 local benchmarks = {}
@@ -65,6 +67,50 @@ function benchmarks.record()
   end
 end
 
+-- A vertex shader that reads gl_DrawID takes a call for each part.
+local PART_VERTEX = [[
+  out vec2 uv;
+  void main() {
+    vec3 place = (weft_model * vec4(weft_position, 1)).xyz;
+    uv = weft_uv;
+    gl_Position = vec4(place.xy / 50.0 - 1.0, place.z + %s, 1);
+  }
+]]
+
+local function write_parts(folder, mode)
+  local list, rest = {}, { materials = {}, textures = {}, images = {} }
+  for index = 0, 9999 do
+    list[index + 1] = { at = { index % 100, index // 100, math.random() }, material = index % 1000 + 1 }
+  end
+  for index = 0, 999 do
+    local texels = ("."):rep(4 * 32 * 32):gsub(".", function()
+      return string.char(math.random(0, 255))
+    end)
+    rest.images[index + 1] = squares.picture(folder, index .. ".tga", 32, 32, texels)
+    rest.textures[index + 1] = { source = index }
+    rest.materials[index + 1] =
+      { alphaMode = mode, pbrMetallicRoughness = { baseColorTexture = { index = index } } }
+  end
+  return squares.write(folder, list, rest)
+end
+
+function benchmarks.parts()
+  for _, mode in ipairs { "OPAQUE", "BLEND" } do
+    local folder <close> = kit.folder()
+    local file = write_parts(folder, mode)
+    local graph = kit.graph(function(g, p)
+      local vertex = weft.glsl(PART_VERTEX:format(p.apart and "gl_DrawID" or "0.0"))
+      local blend = mode == "BLEND" and "over" or nil
+      squares.draw(g, { mesh = g:mesh("parts", { file = file }) }, { vertex = vertex, blend = blend })
+    end, { size = { 1920, 1080 }, params = { apart = false } })
+    local calls = kit.named(weft.plan(graph).passes, "draw").calls
+    local together, apart = race(graph, { {}, { params = { apart = true } } })
+    print(
+      ("%-6s  %.3f ms in %d calls; %.3f ms in a call each, unsorted"):format(mode, together, calls, apart)
+    )
+  end
+end
+
 local blur = weft.graph {
   size = { 3840, 2160 },
   params = { sigma = 4 },
@@ -88,4 +134,4 @@ function benchmarks.blur()
   end
 end
 
-assert(benchmarks[arg[1]], "say record or blur")()
+assert(benchmarks[arg[1]], "say record, parts or blur")()
