@@ -122,6 +122,26 @@ describe("a model of many parts", function()
     end, pixels)
   end)
 
+  it("may sample a depth image in a thousand calls, and read its matrix in the fragment stage", function()
+    local file = grid(33, 1)
+    local pixels = squares.run({ 33, 33 }, function(g)
+      local depth = g:image("depth", { format = "d32f" })
+      g:filter("half", { to = depth, shader = kit.solid, bind = { value = { 0.5, 0, 0, 0 } } })
+      squares.draw(g, { mesh = g:mesh("grid", { file = file }) }, {
+        bind = { depth = depth },
+        fragment = weft.glsl [[
+          uniform sampler2D depth;
+          uniform mat4 weft_model;
+          out vec4 color;
+          void main() { color = vec4(weft_model[3].x + texelFetch(depth, ivec2(0), 0).r); }
+        ]],
+      })
+    end)
+    kit.assert_image(function(x)
+      return x + 0.5
+    end, pixels)
+  end)
+
   it("is not declared anew when a slider moves its transform or its material", function()
     local file = grid(8, 1)
     local graph = kit.graph(function(g, p)
@@ -278,7 +298,8 @@ describe("blended parts", function()
   it("are sorted anew as a slider moves the camera, with no new graph", function()
     local file = kit.let_settle(panes())
     local run <close> = weft.run(kit.graph(function(g, p)
-      local camera = g:camera { eye = { 0.5, 0.5, p.z }, target = { 0.5, 0.5, 0 }, fov = 0.1, reverse_z = true }
+      local camera =
+        g:camera { eye = { 0.5, 0.5, p.z }, target = { 0.5, 0.5, 0 }, fov = 0.1, reverse_z = true }
       squares.draw(g, { mesh = g:mesh("panes", { file = file }), material = { roughness = 1 / p.z ^ 2 } }, {
         blend = "over",
         bind = { camera = camera, gain = math.abs(p.z) / 10 },
@@ -338,7 +359,8 @@ describe("blended parts", function()
     for index = 1, 100 do
       local rank = index * 7 % 100
       list[index] = { at = { 0, 0, rank / 20 }, material = index }
-      rest.images[index] = squares.picture(folder, index .. ".tga", 1, 1, string.char(rank % 7 * 40, 0, 0, 255))
+      rest.images[index] =
+        squares.picture(folder, index .. ".tga", 1, 1, string.char(rank % 7 * 40, 0, 0, 255))
       rest.textures[index] = { source = index - 1 }
       rest.materials[index] = { alphaMode = "BLEND", occlusionTexture = { index = index - 1 } }
       expected = expected + ((index - 1) % 7 * 40 / 255 - expected) / 8
@@ -350,6 +372,19 @@ describe("blended parts", function()
     end)
     kit.assert_pixel({ expected }, pixels, 0, 0, 1e-5)
     assert.equal(1, calls(graph))
+  end)
+
+  it("may be any mesh's, by its draw's alpha mode", function()
+    local file = squares.write(folder, { { material = 1 } }, { materials = { coloured { 1, 1, 1, 1 } } })
+    local pixels = squares.run({ 1, 1 }, function(g)
+      local mesh, draws = g:mesh("pane", { file = file }), {}
+      for index, color in ipairs { RED, GREEN, BLUE } do
+        draws[index] = { mesh = mesh, material = { base_color = color, alpha_mode = "blend" } }
+        draws[index].transform = m.translate { 0, 0, ({ 0, 1, -1 })[index] }
+      end
+      squares.draw(g, draws, OVER)
+    end)
+    kit.assert_pixel(FROM_THE_FRONT, pixels, 0, 0)
   end)
 
   it("are sorted by the hundred", function()
@@ -425,4 +460,53 @@ it("a script may deform a mesh itself, from its vertices, and draw the result", 
   kit.assert_image(function(x)
     return (x == 1 or x == 2) and 1 or 0
   end, pixels)
+end)
+
+it("a vertex shader of HLSL feeds weft_material, by the order of the varyings", function()
+  local file = grid(2, 4)
+  local pixels = squares.run({ 2, 2 }, function(g)
+    squares.draw(g, { mesh = g:mesh("grid", { file = file }) }, {
+      fragment = NUMBER,
+      vertex = weft.hlsl [[
+        float4 main(float3 at : POSITION, float2 map : TEXCOORD1, out float2 passed : TEXCOORD0) : SV_Position {
+          passed = map;
+          return float4(mul(weft_model, float4(at, 1)).xy - 1, 0.5, 1);
+        }
+      ]],
+    })
+  end)
+  kit.assert_image(function(x, y)
+    return 2 * y + x
+  end, pixels)
+end)
+
+it("a newcomer's mistakes with a mesh are told with their remedy", function()
+  local mistakes = {
+    ["{ mesh = ... }"] = function(g, mesh)
+      squares.draw(g, mesh)
+    end,
+    ["is a pose"] = function(g, mesh)
+      squares.draw(g, { mesh = mesh:pose {} })
+    end,
+    ["weft/camera.glsl"] = function(g, mesh)
+      squares.draw(g, { mesh = mesh }, { vertex = weft.glsl "uniform WeftCamera camera; void main() {}" })
+    end,
+    ["take 288"] = function(g, mesh)
+      squares.draw(
+        g,
+        { mesh = mesh },
+        { bind = { weft_position = g:buffer("few", { bytes = 12, clear = 0 }) } }
+      )
+    end,
+    ["for depth"] = function(g)
+      local colours = g:image("colours", { clear = 1 })
+      g:output("out", require("weft.fx").ssao(g, colours, { camera = g:camera {} }))
+    end,
+  }
+  for words, mistake in pairs(mistakes) do
+    local problems = weft.check(kit.graph(function(g)
+      mistake(g, g:mesh("cube", { shape = "cube" }))
+    end))
+    assert.truthy(problems[1].message:find(words, 1, true), problems[1].message)
+  end
 end)

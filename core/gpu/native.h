@@ -134,7 +134,7 @@ void name_object(const weft_device *device, VkObjectType type, uint64_t handle, 
 
 VkFormat native_format(weft_format format);
 VkCompareOp native_compare(weft_compare compare);
-VkImageLayout native_layout(plan_layout layout);
+VkImageLayout native_layout(plan_layout layout, weft_format format);
 VkShaderStageFlags native_shader_stages(stage_mask stages);
 VkPipelineStageFlags2 native_stages(sync_mask stages);
 VkAccessFlags2 native_access(sync_mask access);

@@ -11,7 +11,8 @@ static const plan_use *planned_use(const plan_step *step, weft_view view, use_ki
 region step_region(const recorder *recorder, const plan_step *step, weft_view view, use_kind kind,
                    bool writes) {
   region planned = general_region(recorder, view);
-  planned.layout = native_layout(planned_use(step, view, kind, writes)->layout);
+  planned.layout =
+      native_layout(planned_use(step, view, kind, writes)->layout, planned.resource->shape.format);
   return planned;
 }
 

@@ -132,7 +132,8 @@ static weft_status describe_target(const recorder *recorder, const plan_step *st
   VkAttachmentStoreOp store =
       planned->discard ? VK_ATTACHMENT_STORE_OP_DONT_CARE : VK_ATTACHMENT_STORE_OP_STORE;
   *info = (VkRenderingAttachmentInfo){.sType = VK_STRUCTURE_TYPE_RENDERING_ATTACHMENT_INFO,
-                                      .imageLayout = native_layout(planned->layout),
+                                      .imageLayout =
+                                          native_layout(planned->layout, target.resource->shape.format),
                                       .loadOp = loads[planned->load],
                                       .storeOp = writes ? store : VK_ATTACHMENT_STORE_OP_NONE,
                                       .clearValue = native_clear(&target.resource->shape)};

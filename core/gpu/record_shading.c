@@ -19,7 +19,8 @@ region sampled_region(const shading *shading, weft_view view) {
   if (shading->step->pass->use_count <= FEW_USES || !recorder->sampled_layouts)
     return step_region(recorder, shading->step, view, USE_SAMPLED, false);
   region planned = general_region(recorder, view);
-  planned.layout = native_layout(recorder->sampled_layouts[view.resource.id - 1]);
+  planned.layout =
+      native_layout(recorder->sampled_layouts[view.resource.id - 1], planned.resource->shape.format);
   return planned;
 }
 

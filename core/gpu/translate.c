@@ -21,7 +21,11 @@ VkCompareOp native_compare(weft_compare compare) {
   return operations[compare];
 }
 
-VkImageLayout native_layout(plan_layout layout) {
+/* Validation layer 1.3.239 mistakes the generic read-only layout of a depth image in a secondary command
+ * buffer, so depth is given its own by name. */
+VkImageLayout native_layout(plan_layout layout, weft_format format) {
+  if (layout == LAYOUT_READ_ONLY && weft_format_describe(format)->numeric == WEFT_NUMERIC_DEPTH)
+    return VK_IMAGE_LAYOUT_DEPTH_STENCIL_READ_ONLY_OPTIMAL;
   static const VkImageLayout layouts[] = {[LAYOUT_GENERAL] = VK_IMAGE_LAYOUT_GENERAL,
                                           [LAYOUT_UNDEFINED] = VK_IMAGE_LAYOUT_UNDEFINED,
                                           [LAYOUT_ATTACHMENT] = VK_IMAGE_LAYOUT_ATTACHMENT_OPTIMAL,

@@ -77,6 +77,16 @@ static bool has_its_place(const junction *at, const variable *output) {
          (int)output->number == written_location(at->after, at->input);
 }
 
+/* So does an input of GLSL, beside another language's outputs. */
+static bool is_in_its_turn(const junction *at, const variable *output) {
+  int location = 0;
+  for (const variable *each = at->after->variables.items; each != at->input; each++)
+    if (each->resource == SPVC_RESOURCE_TYPE_STAGE_INPUT)
+      location += (int)location_count(at->after, each->type);
+  return !at->after->ready && written_location(at->after, at->input) == NO_LOCATION &&
+         written_location(at->before, output) == location;
+}
+
 /* HLSL source names a varying so, where it gives a semantic and no location. */
 static bool have_semantics(const junction *at, const variable *output) {
   return at->input->label[0] == ':' && output->label[0] == ':';
@@ -86,7 +96,8 @@ typedef bool provides(const junction *at, const variable *output);
 
 /* The ways to match, from the best. Other compilers name a varying differently in each stage. */
 static provides *const GLSL_WAYS[] = {has_its_name, has_its_location, NULL};
-static provides *const READY_WAYS[] = {has_its_location, has_its_member_name, has_its_place, NULL};
+static provides *const READY_WAYS[] = {has_its_location, has_its_member_name, has_its_place, is_in_its_turn,
+                                       NULL};
 
 static const variable *find_provider(const junction *at) {
   const stage *before = at->before;

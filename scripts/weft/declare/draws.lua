@@ -161,7 +161,9 @@ end
 
 ---@type weft.Check
 local function check_draw(value, key, owner)
-  if type(value) ~= "table" or value[1] ~= nil then
+  if expect.class_of(value) == "weft.Mesh" then
+    expect.fail(value, key, owner, "a draw, such as { mesh = ... }")
+  elseif type(value) ~= "table" or value[1] ~= nil then
     expect.fail(value, key, owner, "a draw with named keys, such as { vertices = 3 }")
   end
   local draw = draws.options(value, key, owner)

@@ -117,6 +117,10 @@ end
 
 ---@type weft.Reviser
 local function factor(revision, step, key, value, draw)
+  -- Whether it is 0 may decide which parts are drawn.
+  if key == "transmission" and type(value) ~= "function" then
+    return false
+  end
   value = checked(step, draw, { material = { [key] = value } }).material[key]
   return for_each_part(step, draw, function(record, place)
     local is_bound = record.draws[place].bind.weft_factors ~= nil

@@ -80,8 +80,9 @@ end
 local function has_holes(draws)
   for _, draw in ipairs(draws) do
     local modes = draw.alpha or "mask"
+    local given = type(draw.material) == "table" and draw.material.alpha_mode
     for _, mode in ipairs(type(modes) == "table" and modes or { modes }) do
-      if mode == "mask" and draw.mesh.masked then
+      if mode == "mask" and (given == "mask" or not given and draw.mesh.masked) then
         return true
       end
     end

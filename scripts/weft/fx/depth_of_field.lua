@@ -15,7 +15,7 @@ local depth_of_field = effect.new("depth_of_field", {
   },
   check = function(options)
     viewpoint.check(options, "fx.depth_of_field", "projection")
-    viewpoint.check_direction(options, options.depth, "fx.depth_of_field")
+    viewpoint.check_depth(g, options, options.depth, "fx.depth_of_field")
   end,
   body = function(g, options, image)
     local bind = {

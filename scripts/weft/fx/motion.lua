@@ -42,9 +42,6 @@ function motion.checker(owner)
       expect.present(options, owner, "depth")
       viewpoint.check(options, owner, "view", "projection")
     end
-    if options.depth then
-      viewpoint.check_direction(options, options.depth, owner)
-    end
   end
 end
 
@@ -59,9 +56,13 @@ end
 ---@param g weft.Builder
 ---@param options table of the effect
 ---@param filter table with `bind`
+---@param owner string
 ---@return table filter
-function motion.supply(g, options, filter)
+function motion.supply(g, options, filter, owner)
   local bind, depth = filter.bind, options.depth
+  if depth then
+    viewpoint.check_depth(g, options, depth, owner)
+  end
   local camera = depth and viewpoint.camera(g, options)
   bind.velocity, bind.depth = options.velocity, depth
   bind.far_depth = camera and camera.far_depth or depth and far_depth_of(depth)

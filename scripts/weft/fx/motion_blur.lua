@@ -11,7 +11,8 @@ local motion_blur = effect.new("motion_blur", {
   check = motion.checker "fx.motion_blur",
   body = function(g, options, image)
     local measure = { format = "rgba32f", bind = { shutter = options.shutter, radius = options.radius } }
-    local smears = effect.filter(g, "smears", "smear_measure.glsl", image, motion.supply(g, options, measure))
+    motion.supply(g, options, measure, "fx.motion_blur")
+    local smears = effect.filter(g, "smears", "smear_measure.glsl", image, measure)
     local size = { math.ceil(image.size.width / TILE), math.ceil(image.size.height / TILE) }
     local tiles =
       effect.filter(g, "tiles", "smear_tiles.glsl", smears, { size = size, defines = { TILE = TILE } })

@@ -77,7 +77,7 @@ local shadows = effect.new("shadows", {
     viewpoint.check(options, "fx.shadows", "view", "projection")
   end,
   body = function(g, options, depth)
-    viewpoint.check_direction(options, depth, "fx.shadows")
+    viewpoint.check_depth(g, options, depth, "fx.shadows")
     if not (options.draws.draws[1] or options.draws.passes[1]) then
       return g:image("lit", { size = depth.size, format = "r8", clear = 1 })
     end

@@ -14,7 +14,7 @@ local ssao = effect.new("ssao", {
     viewpoint.check(options, "fx.ssao", "projection")
   end,
   body = function(g, options, depth)
-    viewpoint.check_direction(options, depth, "fx.ssao")
+    viewpoint.check_depth(g, options, depth, "fx.ssao")
     local bind = { unproject = viewpoint.unproject(options), radius = options.radius }
     local noisy = effect.filter(
       g,

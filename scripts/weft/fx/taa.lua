@@ -12,7 +12,7 @@ local taa = effect.new("taa", {
       to = history,
       defines = { HALVES = history.format == "rgba16f" },
       bind = { before = history.previous, fresh = history.fresh, feedback = options.feedback },
-    })
+    }, "fx.taa")
     return effect.filter(g, "blend", "taa.glsl", image, blend)
   end,
 })

@@ -1,5 +1,6 @@
 -- How a scene effect is told what drew its depth image: by a `camera`, or by plain matrices.
 local camera = require "weft.media.camera"
+local core = require "weft.core"
 local derive = require "weft.base.derive"
 local diagnostic = require "weft.base.diagnostic"
 local effect = require "weft.fx.effect"
@@ -25,11 +26,18 @@ function viewpoint.check(options, owner, ...)
   end
 end
 
----Raises if one camera has drawn a depth image, and another that runs the other way is to read it.
+---Warns of a picture in the place of depth. Raises if one camera has drawn a depth image, and another that runs
+---the other way is to read it.
+---@param g weft.Builder
 ---@param options table
 ---@param depth weft.Image
 ---@param owner string
-function viewpoint.check_direction(options, depth, owner)
+function viewpoint.check_depth(g, options, depth, owner)
+  local format = core.formats[depth.format]
+  if format.numeric ~= "depth" and format.channels > 1 and format.bytes < 4 * format.channels then
+    local message = "%s takes %s for depth, but that is %s; give it the depth image of the pass that drew"
+    g:warn("type-mismatch", message:format(owner, depth, depth.format))
+  end
   if depth.resource.desc.is_reversed and camera.reverses(options.camera) == false then
     local message = "%s: %s was drawn with reverse_z, which this camera lacks; give it the one that drew"
     diagnostic.raise("bad-value", message, owner, depth)

@@ -54,6 +54,25 @@ local function refuse_without_entry(unit, entry)
   place.fail(unit.origin, "shader", "this shader has no %s; add %s%s", entry, SIGNATURES[entry], other_way)
 end
 
+-- The compiler would only call a missing one a syntax error.
+local INCLUDED_TYPES = { { "WeftCamera", "camera" }, { "WeftPart", "mesh" }, { "WeftFactors", "mesh" } }
+
+---@param unit weft.glsl.Unit
+local function refuse_without_include(unit)
+  for _, row in ipairs(INCLUDED_TYPES) do
+    local name, file = row[1], row[2]
+    if lexer.mentions(unit.code, name) and not unit.code:find(name .. "%s*{") then
+      place.fail(
+        unit.origin,
+        "shader",
+        'this shader uses %s, so it needs #include "weft/%s.glsl"',
+        name,
+        file
+      )
+    end
+  end
+end
+
 ---@param unit weft.glsl.Unit
 ---@return boolean
 local function pushes(unit)
@@ -141,6 +160,7 @@ local function assemble(wrapper, text)
   if not has_function(unit.code, wrapper.entry) then
     refuse_without_entry(unit, wrapper.entry --[[@as string]])
   end
+  refuse_without_include(unit)
   local start = place.directive(unit.origin.file, unit.origin.line)
   local caller = unit.shade and place.directive(unit.shade.file, unit.shade.line) or start
   local prelude, modern = modernize(wrapper, text)

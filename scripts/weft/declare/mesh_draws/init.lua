@@ -50,6 +50,8 @@ local function against_gathering(self)
     end
     if is_own then
       return ("it has a %s of its own"):format(name)
+    elseif self.fragment and (self.fragment.spirv or self.fragment.code):find(name, 1, true) then
+      return ("its fragment shader reads %s"):format(name)
     end
   end
 end
@@ -168,14 +170,13 @@ end
 
 ---@param self weft.MeshPass
 local function check_second_uv(self)
-  local fragment = self.desc.fragment and shaders.unit(self.build, self.desc, self.desc.fragment, "fragment")
   local is_needed = false
   parts.for_each(self.list, function(shown, part)
     for _, map in pairs(shown.model.maps[shown.model.materials[part] + 1]) do
       is_needed = is_needed or map.uv == 1
     end
   end)
-  if is_needed and not fragment.code:find "weft_material%s*%([^()]*," then
+  if is_needed and not self.fragment.code:find "weft_material%s*%([^()]*," then
     local message = "%s: a texture takes the second set of coordinates, which only a vertex shader of GLSL "
       .. "passes on by itself; call weft_material(uv, uv1)"
     self.build:warn("unsupported", message, self.owner)
@@ -191,6 +192,7 @@ local function add_pass(build, desc, list, owner, add)
   local vertex = shaders.unit(build, desc, desc.vertex, "vertex")
   local fragment = desc.fragment and shaders.unit(build, desc, desc.fragment, "fragment")
   local self = { build = build, desc = desc, owner = owner, vertex = vertex, list = list, contract = {} }
+  self.fragment = fragment
   if fragment and lexer.mentions(fragment.code, "weft_material") then
     self.contract.materials = supplies.material_use(list, vertex)
     if not supplies.is_glsl(vertex) then

@@ -10,15 +10,26 @@ local parts = {}
 
 local number = expect.varying(expect.number)
 local vector = expect.varying(expect.vector)
+local check_mode = expect.one_of { "opaque", "mask", "blend" }
+
+---@type weft.Check
+local function check_mesh(value, key, owner)
+  if expect.class_of(value) == "weft.MeshPose" then
+    local message = "%s: %s is a pose; give the draw the mesh, with the same animation and time"
+    diagnostic.raise("bad-value", message, owner, key)
+  end
+  return mesh.check(value, key, owner)
+end
 
 ---The keys of a draw that only a mesh's takes.
 ---@type table<string, weft.Check>
 parts.draw_keys = params.merge(mesh_pose.draw_keys, {
-  mesh = mesh.check,
-  alpha = expect.list_of(expect.one_of { "opaque", "mask", "blend" }),
+  mesh = check_mesh,
+  alpha = expect.list_of(check_mode),
   transmits = expect.boolean,
   transform = expect.varying(expect.matrix),
   material = expect.record {
+    alpha_mode = check_mode,
     base_color = expect.varying(expect.color),
     emissive = vector,
     metallic = number,
@@ -52,13 +63,20 @@ end
 
 ---@param draw weft.DrawRecord
 ---@param material weft.Material
+---@return "opaque"|"mask"|"blend"
+function parts.alpha_mode(draw, material)
+  return draw.material and draw.material.alpha_mode or material.alpha
+end
+
+---@param draw weft.DrawRecord
+---@param material weft.Material
 ---@return boolean
 local function is_wanted(draw, material)
   local given = draw.material and draw.material.transmission
   local transmits = (given or material.factors.transmission or 0) ~= 0
   local has_mode = not draw.alpha
   for _, mode in ipairs(draw.alpha or {}) do
-    has_mode = has_mode or mode == material.alpha
+    has_mode = has_mode or mode == parts.alpha_mode(draw, material)
   end
   return has_mode and (draw.transmits == nil or draw.transmits == transmits)
 end
@@ -114,7 +132,7 @@ function parts.by_topology(build, desc, poses, owner)
         local topology = part.topology == "triangles" and own or part.topology
         lists[topology] = lists[topology] or {}
         local shown = showing_in(lists[topology], blank)
-        table.insert(material.alpha == "blend" and shown.blended or shown.solid, place)
+        table.insert(parts.alpha_mode(draw, material) == "blend" and shown.blended or shown.solid, place)
       end
     end
   end

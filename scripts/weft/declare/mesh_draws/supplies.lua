@@ -1,5 +1,6 @@
 -- What Weft binds for a mesh's draw: its streams, its matrices and its materials.
 local derive = require "weft.base.derive"
+local handle = require "weft.declare.handle"
 local lexer = require "weft.shader.lexer"
 local materials = require "weft.shader.material.stored"
 local models = require "weft.declare.models"
@@ -17,6 +18,7 @@ local supplies = {}
 ---@field desc weft.PassRecord
 ---@field owner string
 ---@field vertex weft.glsl.Unit
+---@field fragment? weft.glsl.Unit
 ---@field list weft.Showing[]
 ---@field contract weft.glsl.Meshes
 ---@field first_maps? table<weft.Model, integer> where each one's textures start, if they are one list
@@ -59,9 +61,10 @@ function supplies.material_use(list, vertex)
       use.second_uv = use.second_uv or map.uv == 1 and supplies.is_glsl(vertex)
     end
     seen[maps] = true
-    use.masked = use.masked or material.alpha == "mask"
+    local is_mask = parts.alpha_mode(shown.draw, material) == "mask"
+    use.masked = use.masked or is_mask
     use.vertex_alpha = use.vertex_alpha
-      or material.alpha == "mask" and shown.model.scene.streams.color ~= nil and supplies.is_glsl(vertex)
+      or is_mask and shown.model.scene.streams.color ~= nil and supplies.is_glsl(vertex)
     use.glossy = use.glossy or material.glossy
   end)
   for _, shown in ipairs(list) do
@@ -69,6 +72,29 @@ function supplies.material_use(list, vertex)
   end
   use.replaced = suggest.keys(replaced)
   return use
+end
+
+---Warns of a buffer that the script binds in place of a stream, and that is too short for it.
+---@param self weft.MeshPass
+---@param shown weft.Showing
+---@param streams table<string, weft.Buffer> the mesh's, by the shader's names
+local function check_own_streams(self, shown, streams)
+  local own = params.merge(self.desc.bind or {}, shown.draw.bind)
+  for _, name in ipairs(suggest.keys(streams)) do
+    if handle.kind(own[name]) == "buffer" and own[name].bytes < streams[name].bytes then
+      local message = "%s binds %s as %s, but it has %d bytes, and the vertices of %s take %d"
+      self.build:warn(
+        "bad-value",
+        message,
+        self.owner,
+        own[name],
+        name,
+        own[name].bytes,
+        shown.draw.mesh,
+        streams[name].bytes
+      )
+    end
+  end
 end
 
 ---@param self weft.MeshPass
@@ -90,6 +116,7 @@ local function add_streams(self, shown, bind)
   if supplies.reads_previous_position(self.vertex) then
     bind.weft_previous_position = shown.pose and shown.pose:previous_positions() or streams.position
   end
+  check_own_streams(self, shown, bind)
   for name in pairs(self.desc.bind or {}) do
     bind[name] = nil
   end
@@ -105,7 +132,7 @@ local function add_materials(self, shown, bind)
   for _, name in ipairs(self.contract.materials.replaced) do
     bind.weft_factors = bind.weft_factors or {}
     bind.weft_replaces = bind.weft_replaces or {}
-    bind.weft_factors[name] = given[name] or materials.DEFAULTS[name]
+    bind.weft_factors[name] = materials.ALPHA_MODES[given[name]] or given[name] or materials.DEFAULTS[name]
     bind.weft_replaces[name] = given[name] ~= nil
   end
 end

@@ -125,18 +125,19 @@ WeftMaterial weft_material(vec2 uv, vec2 uv1) {
     $.clearcoat, $.clearcoat_roughness, vec3(0, 0, 1), $.sheen_color, $.sheen_roughness, $.transmission, $.ior,
     $.specular, $.specular_color, $.unlit != 0u, $.double_sided != 0u);
   float glossiness = $.glossiness;
+  uint alpha_mode = $.alpha_mode;
   vec2 at;
   vec4 texel;
 ]]
 
-local REPLACE = "if (weft_replaces.%s) m.%s = weft_factors.%s;\n"
+local REPLACE = "if (weft_replaces.%s) %s = weft_factors.%s;\n"
 local SAMPLE = "at = weft_place({role}, uv, uv1); texel = weft_{name}_texel(at);\n"
 
 -- A `discard` would slow the depth test, so it is there only if some part is masked.
-local CUT = "if ($.alpha_mode == 1u && m.base_color.a * %s < $.alpha_cutoff) discard;\n"
+local CUT = "if (alpha_mode == 1u && m.base_color.a * %s < $.alpha_cutoff) discard;\n"
 
 local FINISH = [[
-  if ($.alpha_mode != 2u) m.base_color.a = 1.0;
+  if (alpha_mode != 2u) m.base_color.a = 1.0;
   return m;
 }
 WeftMaterial weft_material(vec2 uv) { return weft_material(uv, %s); }
@@ -177,7 +178,7 @@ local function replacements(names)
   for index, name in ipairs(names) do
     values[index] = ("%s %s;"):format(materials.TYPES[name], name)
     flags[index] = ("bool %s;"):format(name)
-    statements[index] = REPLACE:format(name, name, name)
+    statements[index] = REPLACE:format(name, name == "alpha_mode" and name or "m." .. name, name)
     late[index] = (name == "metallic" or name == "roughness") and statements[index] or ""
   end
   local declarations =

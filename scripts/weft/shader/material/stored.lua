@@ -56,12 +56,12 @@ local FACTORS = {
 
 local TYPES = { "float", "vec2", "vec3", "vec4" }
 
----Each factor's GLSL type.
+---The GLSL type of each member that a draw may replace.
 ---@type table<string, string>
-materials.TYPES = {}
+materials.TYPES = { alpha_mode = "uint" }
 
 ---@type table<string, number[]>
-materials.DEFAULTS = {}
+materials.DEFAULTS = { alpha_mode = { 0 } }
 
 local members = {}
 for index, factor in ipairs(FACTORS) do
@@ -77,7 +77,9 @@ materials.STRUCT = table.concat(members)
   .. "uint alpha_mode, double_sided, unlit, glossy; "
   .. MAPS:format(#materials.ROLES, #materials.ROLES, #materials.ROLES)
 
-local ALPHA_MODES = { opaque = 0, mask = 1, blend = 2 }
+---@type table<any, integer>
+materials.ALPHA_MODES = { opaque = 0, mask = 1, blend = 2 }
+
 local UNTRANSFORMED = { 1, 0, 0, 1, 0, 0 }
 
 ---How a material uses one texture.
@@ -118,7 +120,7 @@ function materials.pack(material, maps)
   local start = string.pack("<" .. ("f"):rep(#numbers), table.unpack(numbers))
     .. string.pack(
       "<I4I4I4I4",
-      ALPHA_MODES[material.alpha],
+      materials.ALPHA_MODES[material.alpha],
       material.double_sided and 1 or 0,
       material.unlit and 1 or 0,
       material.glossy and 1 or 0
