@@ -75,6 +75,15 @@ int plane_read(lua_State *L) {
   const weft_plane *plane = luaL_checkudata(L, 1, PLANE_CLASS);
   weft_picture_layer layer = to_picture_layer(L, 3);
   weft_error error;
+  if (weft_format_describe(plane->format)->block_width > 1) { /* it takes a DDS's or a KTX2's own blocks */
+    weft_container blocks = {.data = plane->data,
+                             .width = plane->width,
+                             .height = plane->height,
+                             .layers = plane->layers,
+                             .mips = 1,
+                             .format = plane->format};
+    return push_status(L, weft_container_read(luaL_checkstring(L, 2), &blocks, &error), &error);
+  }
   return push_status(L, weft_picture_read_layers(luaL_checkstring(L, 2), &layer, plane, 1, &error), &error);
 }
 

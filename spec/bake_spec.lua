@@ -1,4 +1,5 @@
 -- Baking to KTX2 and DDS. The files are taken apart here as their specifications lay them out.
+local containers = require "spec.containers"
 local kit = require "spec.kit"
 local weft = require "weft"
 
@@ -196,8 +197,9 @@ describe("baking", function()
         g:output("b.dds", g:input("ktx2", { file = folder:file "a.ktx2" }))
       end)
       assert.is_true(by_layers(contents) == open_dds(folder:file "b.dds").data)
-      -- Depths are read as a channel of red.
-      if shape.format ~= "d16" then
+      assert.same(ktx2.levels, open_ktx2(folder:file "b.ktx2").levels)
+      -- Depths are read as a channel of red, and the two types assume different things of the alpha of floats.
+      if shape.format ~= "d16" and not shape.format:find "f$" then
         assert.is_true(kit.read(folder:file "a.ktx2") == kit.read(folder:file "b.ktx2"))
         assert.is_true(kit.read(folder:file "a.DDS") == kit.read(folder:file "b.dds"))
       end
@@ -357,6 +359,33 @@ describe("baking", function()
     local file = open_ktx2(folder:file "ramp.ktx2")
     assert.same({ 43, 9, 188 }, { file.vulkan, file.mips, file.levels[2]:byte(2) })
     assert.is_true(file.levels[1] == table.concat(ramp))
+  end)
+
+  local function copy(file, name, options)
+    file.width, file.height = file.width or 4, file.width or 4
+    local path = folder:write("original.dds", containers.dds(file))
+    bake({ name }, function(g)
+      g:output(name, g:input("original", { file = path }), options)
+    end)
+    return folder:file(name)
+  end
+
+  it("flags the alpha of a copy wherever it would be read differently", function()
+    local floats = string.pack("<ffff", 0.25, 0.25, 0.25, 0.5)
+    assert.equal(1, open_dds(copy({ width = 1, dxgi = 2, alpha = 1, data = floats }, "copy.dds")).alpha)
+    assert.equal(1, open_dds(copy({ width = 1, dxgi = 28, data = "abcd" }, "copy.dds", { bits = 32 })).alpha)
+    assert.equal(1, open_ktx2(copy({ width = 1, fourcc = 116, data = floats }, "copy.ktx2")).flags)
+    assert.is_nil(open_dds(copy({ width = 1, fourcc = 116, data = floats }, "copy.dds")).dxgi)
+  end)
+
+  kit.needing "textureCompressionBC"("keeps the flags of a normal map, and the light of a DXT4", function()
+    local block = string.pack("I8", 204) .. containers.bc1(12, 0, 0)
+    local normals = { fourcc = "DXT5", flags = 0x80000000, bits = string.unpack("<I4", "A2D5"), data = block }
+    assert.equal("\4\0\0\128DXT5A2D5", kit.read(copy(normals, "copy.dds")):sub(81, 92))
+    local file = open_ktx2(copy({ fourcc = "DXT4", data = block }, "copy.ktx2"))
+    local light = 0.8 * ((12 / 31 / 0.8 + 0.055) / 1.055) ^ 2.4
+    assert.equal(1, file.flags)
+    assert.near(255 * (1.055 * light ^ (1 / 2.4) - 0.055), file.levels[1]:byte(), 1.5)
   end)
 
   it("resamples each face of each mip to the size that is asked for", function()

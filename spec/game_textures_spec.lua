@@ -460,6 +460,20 @@ describe("a model's DDS textures", function()
     end
   end)
 
+  with_bc("give normals whose x is in alpha, flagged or not, and only those", function()
+    local function normal(file, alpha, colour)
+      file.width, file.height, file.data = 4, 4, string.pack("I8", alpha) .. colour
+      file.fourcc = "DXT5"
+      return kit.result(drawing("map_Bump", dds(file), "normal"))
+    end
+    local y = 2 * 47 / 63 - 1
+    local expected = { 0.6, y, math.sqrt(1 - 0.36 - y * y) }
+    assert_texel(expected, normal({}, 204, bc1(31, 47, 0)), 0.01)
+    assert_texel(expected, normal({ flags = 0x80000000 }, 204, bc1(23, 47, 23 - 8)), 0.01)
+    assert_texel(expected, normal({ bits = string.unpack("<I4", "A2D5") }, 204, bc1(16, 47, 31)), 0.01)
+    assert_texel({ 0.6, 0, 0.8 }, normal({ flags = 0x80000000 }, 60, bc1(25, 32, 28)), 0.03)
+  end)
+
   it("are left out with a warning if they are not flat", function()
     local bytes = dds { dxgi = DXGI.r8, width = 1, height = 1, cube = true, data = "abcdef" }
     local warning = weft.check(kit.graph(drawing("map_Kd", bytes, "base_color.rgb")))[1]

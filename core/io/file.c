@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include <errno.h>
 #include <fcntl.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -20,6 +21,22 @@ weft_status file_look(const char *path, struct stat *status, weft_error *error) 
                 "\"%s\" is a folder; name a file in it, or a sequence such as name.####.png", path);
   return S_ISREG(status->st_mode) ? WEFT_OK
                                   : fail(error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is not a regular file", path);
+}
+
+weft_status file_look_for_content(const char *path, struct stat *status, weft_error *error) {
+  static const char pointer[] = "version https://git-lfs.";
+  enum { MOST_POINTER_BYTES = 1024 };
+  TRY(file_look(path, status, error));
+  char start[sizeof pointer] = {0};
+  open_file file;
+  if (status->st_size > MOST_POINTER_BYTES || file_open(&file, path, NULL) != WEFT_OK)
+    return WEFT_OK;
+  bool is_pointer = !file_read(&file, 0, sizeof start - 1, start, NULL) && !strcmp(start, pointer);
+  file_close(&file);
+  if (is_pointer)
+    return fail(error, WEFT_BAD_FILE, NOWHERE,
+                "\"%s\" is a Git LFS pointer; fetch the file itself with `git lfs pull`", path);
+  return WEFT_OK;
 }
 
 uint64_t file_stamp(const struct stat *status) {

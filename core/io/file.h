@@ -16,6 +16,9 @@ typedef struct open_file {
 /* Fails for anything but a regular file, without opening it: a pipe or a device could block. */
 weft_status file_look(const char *path, struct stat *status, weft_error *error);
 
+/* The same, but it fails too for what Git LFS leaves in place of a file that it has not fetched. */
+weft_status file_look_for_content(const char *path, struct stat *status, weft_error *error);
+
 /* Fails with `missing-file` or `io`, by errno. */
 weft_status file_failed(const char *path, weft_error *error);
 

@@ -96,6 +96,7 @@ static weft_status read_entry(index_reader *reader, weft_error *error) {
 
 static weft_status read_index(weft_pack *pack, const char *path, weft_error *error) {
   const pack_header *header = &pack->header;
+  TRY(file_look_for_content(path, &(struct stat){0}, error));
   TRY(file_open(&pack->file, path, error));
   TRY(read_header(pack, error));
   char *index = ARENA_NEW(&pack->arena, char, header->index_bytes);

@@ -92,7 +92,7 @@ static bool is_for(const struct decoder *decoder, const char *path, const uint8_
 
 static weft_status open_picture(decoding *job) {
   struct stat status;
-  TRY(file_look(job->path, &status, job->error));
+  TRY(file_look_for_content(job->path, &status, job->error));
   if (status.st_size == 0)
     return fail(job->error, WEFT_BAD_FILE, NOWHERE, "\"%s\" is empty; copy or export it again", job->path);
   job->info.stamp = file_stamp(&status);

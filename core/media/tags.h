@@ -21,6 +21,7 @@
 #define TAG_ALPHA_IN_LIGHT TAG_PREFIX "alpha_in_light"
 #define TAG_CONTAINER TAG_PREFIX "container"
 #define TAG_SRGB_ASSUMED TAG_PREFIX "srgb_assumed"
+#define TAG_NORMALS TAG_PREFIX "normals"
 #define TAG_WANTS_MIPS TAG_PREFIX "wants_mips"
 
 /* A file's own attribute of such a name is dropped, or it would pass for a tag. */

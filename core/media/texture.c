@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool texture_can_hold(weft_format format) {
+static bool can_be_filtered(weft_format format) {
   const weft_format_info *info = weft_format_describe(format);
   return info && info->numeric != WEFT_NUMERIC_UINT && info->numeric != WEFT_NUMERIC_SINT &&
          info->numeric != WEFT_NUMERIC_DEPTH;
@@ -24,7 +24,7 @@ static bool is_possible(const weft_texture_desc *desc, uint32_t own_mips) {
     return false;
   if (!own_mips)
     return can_be_averaged(desc->format);
-  return texture_can_hold(desc->format) && own_mips <= TEXTURE_MOST_MIPS && longest >> (own_mips - 1) > 0;
+  return can_be_filtered(desc->format) && own_mips <= TEXTURE_MOST_MIPS && longest >> (own_mips - 1) > 0;
 }
 
 /* A tile's blocks make a square, or else two squares side by side. */

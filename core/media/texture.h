@@ -26,9 +26,6 @@ typedef struct texture {
   texture_mip mips[TEXTURE_MOST_MIPS];
 } texture;
 
-/* Whether a texture with its own mips may be of this format. */
-bool texture_can_hold(weft_format format);
-
 /* False if no texture can be like that. */
 bool texture_lay_out(texture *texture, const weft_texture_desc *desc, uint32_t own_mips);
 

@@ -19,7 +19,7 @@ weft_status video_module_load(const char *path, const video_module **module, wef
 
 static weft_status open_file_of_video(const char *path, video_reader *reader, weft_error *error) {
   struct stat status;
-  TRY(file_look(path, &status, error));
+  TRY(file_look_for_content(path, &status, error));
   if (y4m_probe(path, reader))
     return WEFT_OK;
   TRY(video_module_load(path, &reader->module, error));

@@ -672,6 +672,7 @@ function Plane:apply_profile(profile) end
 ---@param power number
 function Plane:scale_by_alpha(power) end
 
+---A compressed plane takes the blocks of a DDS's or a KTX2's first mip.
 ---@param path string
 ---@param layer? weft.core.PictureLayer
 ---@return true? ok

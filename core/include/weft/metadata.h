@@ -29,6 +29,7 @@
  *   encoding:alpha      "premultiplied" or "straight"
  *   encoding:bits       of a value in the file
  *   encoding:layers     "faces" or "slices", if a plane that goes to a KTX2 or a DDS is no array
+ *   encoding:normals    of a DDS normal map: "flagged", or "swizzled" if it says that x is in alpha
  *   encoding:turned     the EXIF orientation by which the picture has been set upright
  *
  * A DDS or a KTX2 has the first of these, and the others are 1 if it has them:

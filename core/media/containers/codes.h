@@ -6,10 +6,6 @@
 
 #define FOURCC(a, b, c, d) ((uint32_t)(a) | (uint32_t)(b) << 8 | (uint32_t)(c) << 16 | (uint32_t)(d) << 24)
 
-/* A legacy DDS header cannot say that colours are linear, so Weft puts this in the first of its spare words.
- */
-#define DDS_LINEAR_MARK FOURCC('W', 'L', 'I', 'N')
-
 /* One way in which files store texels. A code is 0 where that kind of header has none. */
 typedef struct format_codes {
   weft_format format; /* which holds them in memory */

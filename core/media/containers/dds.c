@@ -4,6 +4,11 @@
 #include "media/containers/unread.h"
 #include "media/tags.h"
 
+static bool is_normal_map(const dds_pixel_format *format) {
+  return format->flags & DDS_NORMALS || format->bits == DDS_X_IN_ALPHA ||
+         format->fourcc == FOURCC('R', 'X', 'G', 'B');
+}
+
 /* A header that could not say sRGB leaves colours of 8 bits to be taken for that, as in other pictures. */
 static void guess_space(container_header *header) {
   if (format_with_curve(header->shape.format) == header->shape.format)
@@ -34,7 +39,7 @@ static weft_status take_dx10(container_header *header, const dds_legacy *legacy)
   header_take_codes(header, codes);
   if (weft_format_describe(shape->format)->numeric == WEFT_NUMERIC_SRGB)
     shape->space = WEFT_SPACE_SRGB;
-  else if (codes_are_typeless(codes))
+  else if (codes_are_typeless(codes) && !is_normal_map(&legacy->format))
     guess_space(header);
   take_alpha_mode(header, dx10.alpha & ALPHA_MODES);
   shape->height = dx10.dimension == DIMENSION_1D ? MAX(shape->height, 1) : shape->height;
@@ -61,8 +66,7 @@ static weft_status take_legacy(container_header *header, const dds_legacy *legac
   weft_container *shape = &header->shape;
   const dds_pixel_format *format = &legacy->format;
   TRY(format->flags & DDS_FOURCC ? take_fourcc(header, format->fourcc) : dds_take_masks(header, format));
-  bool is_normal_map = format->flags & DDS_NORMALS || *header->swizzle;
-  if (!is_normal_map && legacy->reserved[0] != DDS_LINEAR_MARK)
+  if (!is_normal_map(format) && legacy->reserved[0] != DDS_LINEAR_MARK)
     guess_space(header);
   shape->cube = legacy->caps[1] & IS_CUBE;
   if (shape->cube && (legacy->caps[1] & ALL_FACES) != ALL_FACES)
@@ -119,6 +123,9 @@ weft_status dds_read_header(container_header *header) {
       (weft_container){.width = legacy.width, .height = legacy.height, .mips = MAX(legacy.mips, 1)};
   bool has_dx10 = legacy.format.flags & DDS_FOURCC && legacy.format.fourcc == FOURCC('D', 'X', '1', '0');
   TRY(has_dx10 ? take_dx10(header, &legacy) : take_legacy(header, &legacy));
+  if (is_normal_map(&legacy.format))
+    metadata_set_text(header->job->metadata, TAG_NORMALS,
+                      legacy.format.bits == DDS_X_IN_ALPHA ? "swizzled" : "flagged");
   if (!header->shape.premultiplied && !format_is_float(header->shape.format))
     metadata_set_text(header->job->metadata, TAG_ALPHA, "straight");
   if (header->shape.space == WEFT_SPACE_LINEAR)

@@ -4,6 +4,14 @@
 
 #include "media/containers/dds_masks.h"
 
+/* NVIDIA's tools mark a normal map in its pixel format's flags, and may name a swizzle in place of its bits.
+ */
+#define DDS_NORMALS 0x80000000u
+#define DDS_X_IN_ALPHA FOURCC('A', '2', 'D', '5')
+
+/* A legacy header cannot say that colours are linear, so Weft puts this in the first of its spare words. */
+#define DDS_LINEAR_MARK FOURCC('W', 'L', 'I', 'N')
+
 typedef struct dds_legacy {
   uint32_t magic, bytes, flags, height, width, pitch, depth, mips, reserved[11];
   dds_pixel_format format;

@@ -16,9 +16,6 @@ enum {
   DDS_BUMP = 0x80000,
 };
 
-/* NVIDIA's tools mark a normal map so. */
-#define DDS_NORMALS 0x80000000u
-
 typedef struct dds_pixel_format {
   uint32_t bytes, flags, fourcc, bits, masks[4];
 } dds_pixel_format;

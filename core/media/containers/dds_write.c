@@ -54,6 +54,19 @@ static dds_pixel_format choose_pixels(const encoding *job, const weft_container 
                             .fourcc = fourcc ? fourcc : FOURCC('D', 'X', '1', '0')};
 }
 
+static void flag_normals(const encoding *job, dds_pixel_format *pixels) {
+  const char *normals = metadata_text(&job->desc->metadata, TAG_NORMALS);
+  pixels->flags |= normals ? DDS_NORMALS : 0;
+  if (normals && !strcmp(normals, "swizzled") && pixels->flags & DDS_FOURCC)
+    pixels->bits = DDS_X_IN_ALPHA;
+}
+
+/* Whether a reader would otherwise take it for sRGB. */
+static bool needs_linear_mark(const weft_container *from, const dds_pixel_format *pixels) {
+  return from->space == WEFT_SPACE_LINEAR && format_with_curve(from->format) != from->format &&
+         pixels->fourcc != FOURCC('D', 'X', '1', '0') && !(pixels->flags & DDS_NORMALS);
+}
+
 static dds_legacy make_legacy(const weft_container *from, dds_pixel_format pixels) {
   const weft_format_info *format = weft_format_describe(from->format);
   bool is_compressed = format_is_compressed(from->format);
@@ -68,7 +81,7 @@ static dds_legacy make_legacy(const weft_container *from, dds_pixel_format pixel
       .pitch = (uint32_t)format_bytes(format, from->width, is_compressed ? from->height : 1),
       .depth = from->slices,
       .mips = from->mips,
-      .reserved = {from->space == WEFT_SPACE_LINEAR ? DDS_LINEAR_MARK : 0},
+      .reserved = {needs_linear_mark(from, &pixels) ? DDS_LINEAR_MARK : 0},
       .format = pixels,
       .caps = {CAPS_TEXTURE | (is_complex ? CAPS_COMPLEX : 0) | (from->mips > 1 ? CAPS_MIPS : 0),
                (from->cube ? IS_CUBE | ALL_FACES : 0) | (from->slices ? IS_VOLUME : 0)}};
@@ -89,7 +102,9 @@ weft_status encode_dds(const encoding *job, const weft_container *from) {
     return fail(job->error, WEFT_BAD_VALUE, NOWHERE, "the DDS file \"%s\" can have no compression \"%s\"",
                 job->path, job->desc->compression);
   dds_dx10 dx10 = make_dx10(job, from);
-  dds_legacy legacy = make_legacy(from, choose_pixels(job, from, &dx10));
+  dds_pixel_format pixels = choose_pixels(job, from, &dx10);
+  flag_normals(job, &pixels);
+  dds_legacy legacy = make_legacy(from, pixels);
   TRY(encoding_write(job, &legacy, sizeof legacy, job->error));
   if (legacy.format.fourcc == FOURCC('D', 'X', '1', '0'))
     TRY(encoding_write(job, &dx10, sizeof dx10, job->error));

@@ -4,10 +4,9 @@
 #include "base/error.h"
 #include "base/format.h"
 #include "media/channel.h"
+#include "media/containers/ktx2_layout.h"
 
 enum { MODEL_RGBSDA = 1, MODEL_BC1 = 128, MODEL_BC2, MODEL_BC3, MODEL_BC4, MODEL_BC5, MODEL_BC6H, MODEL_BC7 };
-enum { PRIMARIES_BT709 = 1, PRIMARIES_BT2020 = 4, PRIMARIES_AP1 = 7, PRIMARIES_DISPLAY_P3 = 10 };
-enum { TRANSFER_LINEAR = 1, TRANSFER_SRGB = 2, TRANSFER_BT1886 = 7, TRANSFER_HLG = 9, TRANSFER_PQ = 10 };
 enum {
   CHANNEL_COLOR = 0,
   CHANNEL_GREEN = 1,
@@ -16,7 +15,7 @@ enum {
   CHANNEL_ALPHA = 15
 };
 enum { IS_LINEAR = 0x10, IS_SIGNED = 0x40, IS_FLOAT = 0x80 };
-enum { DESCRIPTOR_VERSION = 2, FLAG_PREMULTIPLIED = 1 };
+enum { DESCRIPTOR_VERSION = 2 };
 
 #define FLOAT_ONE 0x3f800000u
 #define FLOAT_MINUS_ONE 0xbf800000u

@@ -6,7 +6,6 @@
 #include "media/tags.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 enum { MODEL_ETC1S = 163, MODEL_UASTC = 166, MODEL_UASTC_HDR_6X6 = 168 };
 enum { MOST_PAIRS_BYTES = 16 << 20 };
@@ -94,7 +93,7 @@ static weft_status take_pair(container_header *header, const char *key, size_t b
   if (!strcmp(key, "KTXswizzle"))
     return take_swizzle(header, value);
   bool is_text = strlen(value) + 1 >= bytes - key_bytes;
-  if (*key && is_text && strncasecmp(key, "ktx", 3) != 0 && !is_tag(key))
+  if (is_text && ktx2_is_users_key(key))
     metadata_set_text(header->job->metadata, key, value);
   return WEFT_OK;
 }

@@ -1,9 +1,8 @@
 #include "media/containers/ktx2_colour.h"
 
 #include "base/format.h"
+#include "media/containers/ktx2_layout.h"
 #include "media/tags.h"
-
-enum { TRANSFER_LINEAR = 1, TRANSFER_SRGB = 2, IS_PREMULTIPLIED = 0x1 };
 
 /* Codes of H.273. */
 enum {
@@ -61,8 +60,6 @@ static const struct primaries {
     [11] = {0, {0.64, 0.33, 0.21, 0.71, 0.15, 0.06, 0.3127, 0.329}},
 };
 
-enum { PRIMARIES_AP1 = 7 };
-
 /* Of a pair that has no name, only sRGB's curve is told. The tags have the rest. */
 static weft_space space_of(const struct transfer *transfer, const struct primaries *primaries) {
   if (transfer->cicp == CICP_SRGB)
@@ -108,7 +105,7 @@ static void take_space(container_header *header, const ktx2_descriptor *descript
 
 void ktx2_take_colour(container_header *header, const ktx2_descriptor *descriptor) {
   take_space(header, descriptor);
-  header->shape.premultiplied = descriptor->flags & IS_PREMULTIPLIED;
+  header->shape.premultiplied = descriptor->flags & FLAG_PREMULTIPLIED;
   if (header->shape.premultiplied)
     tag_premultiplied_light(header->job->metadata);
   else

@@ -48,15 +48,8 @@ static ktx2_start make_header(const weft_container *from) {
 
 /* ---- Keys and values ---- */
 
-static bool starts_with(const char *text, const char *start) {
-  return !strncmp(text, start, strlen(start));
-}
-
-/* The specification's own keys describe the file that they came from, and the descriptor has the encoding. */
 static bool is_kept(const weft_attribute *attribute) {
-  const char *name = attribute->name;
-  return attribute->text && *name && !starts_with(name, "KTX") && !starts_with(name, "ktx") &&
-         !starts_with(name, "encoding:");
+  return attribute->text && ktx2_is_users_key(attribute->name);
 }
 
 static int compare_names(const void *a, const void *b) {

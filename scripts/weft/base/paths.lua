@@ -57,6 +57,22 @@ function paths.readable(path)
   return problem == nil, problem and problem:match "[^: ][^:]*$"
 end
 
+---The first few bytes of a file, by which its kind is told. None if it cannot be read.
+---@param path string
+---@return string
+function paths.start(path)
+  local file <close> = io.open(path, "rb")
+  return file and file:read(256) or ""
+end
+
+---What to tell the user, if Git LFS has left a pointer in the place of this file.
+---@param path string
+---@return string?
+function paths.unfetched(path)
+  local message = '"%s" is a Git LFS pointer; fetch the file itself with `git lfs pull`'
+  return paths.start(path):find "^version https://git%-lfs%." and message:format(path) or nil
+end
+
 local UTF16_UNITS = { ["\255\254"] = "<I2", ["\254\255"] = ">I2" }
 
 ---UTF-16 with its byte order mark, as Windows' editors may save a file, as UTF-8. Other text stays as it is.
@@ -90,6 +106,8 @@ function paths.read_text(path, most)
   local bytes = file:seek "end" or 0
   if bytes > most << 20 then
     diagnostic.raise("limit", '"%s" is over the limit of %d MiB', path, most)
+  elseif bytes > 0 and paths.unfetched(path) then
+    diagnostic.raise("bad-file", "%s", paths.unfetched(path))
   end
   file:seek "set"
   return paths.plain_text(file:read(bytes) or "")

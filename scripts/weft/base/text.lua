@@ -34,12 +34,15 @@ function text.duration(seconds)
 end
 
 ---A name with its control characters spelled out, so that it can neither break a line nor drive a terminal.
+---So are the high bytes of one that is not UTF-8.
 ---@param name string
 ---@return string
 function text.plain(name)
-  return (name:gsub("%c", function(character)
-    return ("\\%03d"):format(character:byte())
-  end))
+  return (
+    name:gsub(utf8.len(name) and "%c" or "[%c\128-\255]", function(character)
+      return ("\\%03d"):format(character:byte())
+    end)
+  )
 end
 
 ---@param cell string

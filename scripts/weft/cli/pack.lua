@@ -15,6 +15,7 @@ local pack = {}
 
 local check = diagnostic.check
 local BLOCK_BYTES = 4 << 20
+local MAGIC = "WEFTPACK"
 
 ---@param parser table
 function pack.configure(parser)
@@ -106,10 +107,23 @@ local function summary(path)
   )
 end
 
+---A forgotten or a misplaced argument must not cost the user a file.
+---@param path string
+local function check_target(path)
+  local file <close> = lfs.attributes(path, "mode") == "file" and io.open(path, "rb")
+  if file and (file:read(#MAGIC) or MAGIC) ~= MAGIC then
+    failure.usage(
+      '"%s" is not a pack, so it is not replaced; name the pack first, and then what goes into it',
+      path
+    )
+  end
+end
+
 local actions = {}
 
 ---@param args table
 function actions.create(args)
+  check_target(args.pack)
   local writer <close> = check(core.pack_writer(args.pack, args))
   for _, path in ipairs(args.paths) do
     add(writer, path, lfs.attributes(args.pack))
@@ -120,6 +134,7 @@ end
 
 ---@param args table
 function actions.texture(args)
+  check_target(args.pack)
   require("weft.cli.pack_texture").write(args)
   print(("Wrote %s: %s"):format(args.pack, summary(args.pack)))
 end

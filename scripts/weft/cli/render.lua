@@ -2,6 +2,7 @@
 
 local Driver = require "weft.run.driver"
 local check_options = require("weft.base.options").check
+local clashes = require "weft.cli.shared.clashes"
 local core = require "weft.core"
 local existing = require "weft.run.existing"
 local flags = require "weft.cli.shared.flags"
@@ -82,6 +83,15 @@ local function is_plainly_done(request)
     end
   end
   return true
+end
+
+---@param request weft.cli.Request
+---@return string[] paths of its outputs, its captures and its reports
+local function written(request)
+  local all = params.merge(request.paths)
+  all[#all + 1] = request.args.stats
+  all[#all + 1] = request.args.trace
+  return all
 end
 
 ---@param request weft.cli.Request
@@ -167,6 +177,7 @@ function render.run(request, meter, warn)
     return { count = 0 }
   end
   local build <close> = declare(request)
+  clashes.check_run(build, written(request))
   local result = foresee(request, build)
   if result.count == 0 then
     return result

@@ -104,8 +104,9 @@ local function decoding_of(reading, file)
     return plain, ""
   end
   local divides = tagged_space.divides(stored.space, stored.tags)
-  if stored.space == color.spaces.srgb and formats.with_curve(plain) and not (stored.alpha or divides) then
-    return formats.with_curve(plain) or plain, ""
+  local curved = formats.with_curve(plain)
+  if stored.space == color.spaces.srgb and curved and not (stored.alpha or divides) then
+    return curved, ""
   end
   return plain, color.decoder(stored.space, stored.alpha, divides)
 end

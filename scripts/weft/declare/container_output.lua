@@ -8,6 +8,7 @@ local params = require "weft.base.params"
 local picture_types = require "weft.media.picture_types"
 local resources = require "weft.declare.resources"
 local second_curve = require "weft.declare.second_curve"
+local tagged_space = require "weft.media.tagged_space"
 local tags = require "weft.media.tags"
 local untouched = require "weft.media.untouched"
 
@@ -23,7 +24,7 @@ local function file_values(desc, file_type)
   local whole = stored and stored.whole
   if not (stored and whole) or whole.resource == image.resource then
     return nil
-  elseif whole.mips < image.mips or stored.alpha then
+  elseif whole.mips < image.mips or stored.alpha or tagged_space.divides(stored.space, stored.tags) then
     return nil
   end
   local has_name = color.spaces[stored.space.native] == stored.space
@@ -55,16 +56,18 @@ local function source_of(desc, file_type)
   return desc.from, { space = was_decoded and is_srgb and stored.space or nil }
 end
 
----The convention to name. What was only assumed of a DDS or a KTX2 input is not passed on as a fact.
+---The convention to name.
 ---@param build weft.Build
 ---@param desc table the output
+---@param usual? string the one that the file has with no word
 ---@return string?
-local function alpha_of(build, desc)
+local function alpha_of(build, desc, usual)
   local stored = untouched.stored(untouched.original(desc.from))
   if core.formats[desc.from.format].channels < 4 then
     return nil
   elseif stored and stored.whole then
-    return desc.alpha or stored.alpha or stored.tags.alpha
+    local own = stored.file_alpha ~= usual and stored.file_alpha or nil
+    return desc.alpha or stored.alpha or stored.tags.alpha or own
   end
   return alpha.held(desc, desc.from) or alpha.likely(build, desc)
 end
@@ -79,6 +82,21 @@ local function is_srgb_assumed(desc)
     return false
   end
   return not stored.whole or stored.tags.srgb_assumed ~= nil
+end
+
+---@param build weft.Build
+---@param desc table the output
+---@param file_type weft.PictureType
+---@param chosen weft.ContainerFormat
+---@return weft.Tags
+local function tags_of(build, desc, file_type, chosen)
+  local stored = untouched.stored(untouched.original(desc.from))
+  local is_float_dds = not file_type.names_spaces and core.formats[chosen.format].numeric:find "float"
+  return {
+    alpha = alpha_of(build, desc, is_float_dds and "premultiplied" or "straight"),
+    srgb_assumed = is_srgb_assumed(desc) and 1 or nil,
+    normals = stored and stored.tags and chosen.space == color.spaces.linear and stored.tags.normals or nil,
+  }
 end
 
 ---@param build weft.Build
@@ -173,7 +191,7 @@ function container_output.new(build, desc, path, label)
     image = chosen.convert and converted(build, image, chosen, label) or image,
     space = chosen.space,
     desc = { compression = desc.compression },
-    describe = describer { alpha = alpha_of(build, desc), srgb_assumed = is_srgb_assumed(desc) and 1 or nil },
+    describe = describer(tags_of(build, desc, file_type, chosen)),
   }
 end
 

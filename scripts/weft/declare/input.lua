@@ -44,12 +44,19 @@ local input = {}
 
 ---@class weft.Inputs
 ---@field named table<string, boolean> whether each input, mesh or texture has a file
+---@field files string[] that those and g:load read
 ---@field has_geometry? boolean one has pixels that are not square, fields or overscan
 ---@field shifted table<string, weft.Image> what `input:at` has made, by name
 
 ---@return weft.Inputs
 function input.new()
-  return { named = {}, shifted = {} }
+  return { named = {}, files = {}, shifted = {} }
+end
+
+---@param build weft.Build
+---@param path string that it reads, and so must not write
+function input.note_file(build, path)
+  table.insert(build.inputs.files, path)
 end
 
 ---One reading of a file into an image: an input's checked options, and where it is read from.
@@ -237,7 +244,11 @@ function input.source(build, name, owner, desc, other)
     diagnostic.raise("duplicate-name", "%s is declared twice; declare it once and share it", owner)
   end
   build.inputs.named[name] = build.inputs.named[name] or from ~= nil
-  return from == "-" and pipe.STANDARD_INPUT or from
+  from = from == "-" and pipe.STANDARD_INPUT or from
+  if type(from) == "string" then
+    input.note_file(build, from)
+  end
+  return from
 end
 
 ---@param build weft.Build

@@ -5,6 +5,7 @@ local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local formats = require "weft.media.formats"
 local handle = require "weft.declare.handle"
+local input = require "weft.declare.input"
 local pass = require "weft.declare.pass"
 local paths = require "weft.base.paths"
 local resources = require "weft.declare.resources"
@@ -33,6 +34,7 @@ local load_options = expect.options(pass.keys, {
 ---@param owner string
 local function check_file(build, desc, owner)
   sources.note(desc.file)
+  input.note_file(build, desc.file)
   local source <close>, length = core.source(desc.file, desc.entry)
   if not source then
     diagnostic.raise(length.code, "%s: %s", owner, length.message)

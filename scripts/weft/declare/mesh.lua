@@ -182,8 +182,8 @@ end
 ---@param about { path?: string, name: string, owner: string, variant?: string }
 ---@return weft.Model
 local function add_model(build, scene, about)
-  local model =
-    { scene = scene, materials = choose_variant(scene, about.variant, about.owner), map_keys = {} }
+  local model = { scene = scene, path = about.path, map_keys = {} }
+  model.materials = choose_variant(scene, about.variant, about.owner)
   for _, warning in ipairs(scene.warnings) do
     build:warn(warning.code, "%s: %s", about.owner, warning.message)
   end

@@ -159,6 +159,9 @@ end
 
 local CHANNELS = { r = 0, g = 1, b = 2, a = 3 }
 
+-- What a normal map has in place of a channel, as "weft/mesh.glsl" tells.
+local LACKS_Z, SIGNED, X_IN_ALPHA = 1, 2, 4
+
 ---@param role string
 ---@param texture weft.MaterialTexture
 ---@param info table of its file
@@ -166,7 +169,8 @@ local CHANNELS = { r = 0, g = 1, b = 2, a = 3 }
 local function channel_of(role, texture, info)
   if role == "normal" or role == "clearcoat_normal" then
     local format = core.formats[(info.shape or info).format]
-    return (format.channels == 2 and 1 or 0) + (format.numeric == "snorm" and 2 or 0)
+    local layout = info.shape and bump.has_x_in_alpha(info.path) and X_IN_ALPHA | LACKS_Z or 0
+    return layout | (format.channels == 2 and LACKS_Z or 0) | (format.numeric == "snorm" and SIGNED or 0)
   elseif texture.channel == "mask" then
     return info.has_alpha and CHANNELS.a or CHANNELS.r
   end

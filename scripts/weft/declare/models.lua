@@ -7,6 +7,7 @@ local models = {}
 
 ---@class weft.Model
 ---@field scene weft.Scene kept alive, since its pictures may be temporary files
+---@field path? string of its file
 ---@field materials integer[] each part's, from 0, in the variant chosen
 ---@field maps table<string, weft.Map>[] each material's, by role
 ---@field map_keys string[] equal for materials with the same textures in the same roles

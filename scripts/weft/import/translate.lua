@@ -1,16 +1,28 @@
 -- Tells the formats apart: a model by its name, and a shader by what its file holds.
 local Script = require "weft.import.script"
 local diagnostic = require "weft.base.diagnostic"
+local model_files = require "weft.media.model_files"
 local paths = require "weft.base.paths"
+local picture_types = require "weft.media.picture_types"
 local sources = require "weft.base.sources"
 
 local MOST_MIB = 64
 
-local MODEL_ENDINGS = { glb = true, gltf = true, fbx = true, obj = true }
-
 ---@class weft.import.File
 ---@field path string
 ---@field text string empty for a model, which is not read here
+
+---@param path string
+---@return string
+local function read_shader(path)
+  local start = paths.from_utf16(paths.start(path))
+  if picture_types.is_name(path) or start:find "^YUV4MPEG2" or start:find "\0" then
+    local message = '"%s" is a picture, a video, a texture or other data, and not a graph; name a graph '
+      .. "first, and give it this file with --in NAME=FILE"
+    diagnostic.raise("bad-file", message, path)
+  end
+  return paths.read_text(path, MOST_MIB)
+end
 
 ---@param file weft.import.File
 ---@return string
@@ -54,8 +66,8 @@ return function(list)
   local files, format = {}, nil
   for index, path in ipairs(list) do
     sources.note(path)
-    local is_model = MODEL_ENDINGS[path:lower():match "%.(%a+)$"]
-    files[index] = { path = path, text = is_model and "" or paths.read_text(path, MOST_MIB) }
+    local is_model = model_files.is_name(path)
+    files[index] = { path = path, text = is_model and "" or read_shader(path) }
     format = is_model and "model" or format_of(files[index])
     if list[2] and format ~= "mpv" then
       diagnostic.raise_at(

@@ -161,6 +161,14 @@ return function(path)
     diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, why_not)
   end
   local scene, refusal = read(path)
+  for _, file in ipairs { path, table.unpack(scene.files) } do
+    local unfetched = paths.unfetched(file)
+    if unfetched and (refusal or file == path) then
+      diagnostic.raise("bad-file", "cannot read the model: %s", unfetched)
+    elseif unfetched then
+      table.insert(scene.warnings, 1, { code = "bad-file", message = unfetched })
+    end
+  end
   if refusal then
     local remedy = refusal.code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""
     diagnostic.raise(refusal.code, 'cannot read the model "%s" (%s)%s', path, refusal.reason, remedy)

@@ -6,6 +6,14 @@ local suggest = require "weft.base.suggest"
 
 local model_files = {}
 
+local ENDINGS = { glb = true, gltf = true, fbx = true, obj = true }
+
+---@param path string
+---@return boolean
+function model_files.is_name(path)
+  return ENDINGS[path:lower():match "%.(%a+)$"] ~= nil
+end
+
 ---Whoever asks for a model gets the same scene, for as long as its files are unchanged.
 ---@type fun(path: string): weft.Scene
 model_files.read = sources.cached(require "weft.media.model", function(scene)

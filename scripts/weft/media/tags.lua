@@ -22,6 +22,7 @@ local PREFIX = "encoding:"
 ---@field turned? integer
 ---@field alpha_in_light? integer
 ---@field srgb_assumed? integer
+---@field normals? "flagged"|"swizzled"
 ---@field wants_mips? integer
 ---@field layers? "faces"|"slices"
 
@@ -39,6 +40,7 @@ local SHAPES = {
   turned = "number",
   alpha_in_light = "number",
   srgb_assumed = "number",
+  normals = "string",
   wants_mips = "number",
 }
 local COLOUR_KEYS = { "cicp", "profile", "srgb", "gamma", "primaries", "curve", "exposure" }

@@ -1,7 +1,7 @@
 -- `weft run` with --each or --wedge: one job after another, on one device. Each is a run of its own, so none
 -- sees another's state, and the shaders that they share come from the compiler's cache.
 
-local clashes = require "weft.cli.batch.clashes"
+local clashes = require "weft.cli.shared.clashes"
 local core = require "weft.core"
 local failure = require "weft.cli.shared.failure"
 local jobs = require "weft.cli.batch.jobs"
@@ -104,7 +104,7 @@ function batch.run(args, graph, started)
   local axes = jobs.axes(args, graph)
   local list = jobs.of(axes)
   local request = render.request(args, graph, list[1])
-  clashes.check(list, inputs_of(args, axes), request.paths)
+  clashes.check_batch(list, inputs_of(args, axes), request.paths, args.skip_existing)
   local tally = run_jobs(request, list)
   io.stderr:write(summary(tally, core.clock() - started))
   return tally.failed[1] and failure.WRONG or 0

@@ -96,7 +96,7 @@ end
 ---@return string
 local function quote(problem, paint)
   local lines = lines_of(problem.file, (problem.line or 1) + LONGEST_CALL)
-  if not lines[problem.line] then
+  if not lines[problem.line] or table.concat(lines, "", 1, math.min(#lines, 3)):find "\0" then
     return ""
   end
   local marked, from, to = locate(lines, problem)
@@ -104,6 +104,7 @@ local function quote(problem, paint)
   local quoted = ""
   for _, number in ipairs(marked == problem.line and { marked } or { problem.line, marked }) do
     local line = lines[number]:sub(skip + 1, skip + WIDEST):gsub("%c", " ")
+    line = utf8.len(line) and line or line:gsub("[\128-\255]", "?")
     quoted = quoted .. paint("margin", ("%5d |"):format(number)) .. " " .. line .. "\n"
   end
   local before = lines[marked]:sub(skip + 1, from - 1)

@@ -129,11 +129,9 @@ function frames.outputs(given, graph, options)
       path = value
     end
     if outputs[name] then
-      failure.usage(
-        '"%s" and "%s" are for the same output; give each as --out NAME=FILE',
-        outputs[name],
-        path
-      )
+      local remedy = name == true and "give each as --out NAME=FILE"
+        or "for two files, run it twice, or call g:output twice with two names"
+      failure.usage('"%s" and "%s" are for the same output; %s', outputs[name], path, remedy)
     end
     outputs[name] = path
     paths[index] = path

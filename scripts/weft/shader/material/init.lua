@@ -56,6 +56,7 @@ local TEXEL =
 local BUMP = [[
 vec3 weft_bump(int role, vec4 texel, float scale) {
   int form = int($.map_v[role].w);
+  if ((form & 4) != 0) texel.x = texel.a;
   vec3 bump = (form & 2) != 0 ? texel.xyz : 2.0 * texel.xyz - 1.0;
   if ((form & 1) != 0) bump.z = sqrt(max(1.0 - dot(bump.xy, bump.xy), 0.0));
   return $.maps[role] < 0 ? vec3(0, 0, 1) : normalize(vec3(bump.xy * scale, max(bump.z, 1e-3)));

@@ -36,6 +36,7 @@ struct WeftFactors {
   uint glossy; // then base_color is the diffuse colour, and specular_color and glossiness say the rest
   int maps[19]; // each one's index in the mesh's `textures`, from 0; -1 if it has none
   // The rows of each one's transform. The w of map_u is its set of coordinates, and that of map_v its channel.
+  // For a normal map that is a sum instead: 1 if z is to be worked out, 2 if it is signed, 4 if x is in alpha.
   vec4 map_u[19], map_v[19];
 };
 

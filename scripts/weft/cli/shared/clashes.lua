@@ -1,8 +1,9 @@
--- Refuses a batch whose files would replace one another, or its inputs.
+-- Refuses a run whose files would replace what it reads, and a batch whose files would replace one another.
 
 local core = require "weft.core"
 local failure = require "weft.cli.shared.failure"
 local lfs = require "lfs"
+local model_files = require "weft.media.model_files"
 local paths = require "weft.base.paths"
 local suggest = require "weft.base.suggest"
 
@@ -30,10 +31,10 @@ local function identity(path)
   return name == "." and above or above .. "/" .. name
 end
 
----A file or a sequence that a batch reads or writes.
+---A file or a sequence that a run reads or writes.
 ---@class weft.cli.Use
 ---@field pattern string
----@field job? weft.cli.Job that writes it; nil for an input
+---@field job? { title?: string, fields?: table<string, string> } that writes it; nil for an input
 
 ---@param use weft.cli.Use
 ---@param number integer
@@ -60,7 +61,8 @@ local function refuse(one, other)
   elseif one.job or other.job then
     local job = assert(one.job or other.job)
     local input = one.job and other or one
-    failure.usage('the job for %s would replace the input "%s"; write elsewhere', job.title, input.pattern)
+    local writer = job.title and "the job for " .. job.title or "this run"
+    failure.usage('%s would replace the input "%s"; write elsewhere', writer, input.pattern)
   end
 end
 
@@ -93,20 +95,15 @@ local function check_fields(pattern, job)
   end
 end
 
----@param jobs weft.cli.Job[]
 ---@param inputs string[] files and sequences
----@param patterns string[] that every job writes to
-function clashes.check(jobs, inputs, patterns)
+---@param outputs weft.cli.Use[]
+local function check_uses(inputs, outputs)
   local uses = {}
-  for index, path in ipairs(inputs) do
-    uses[index] = { pattern = path }
+  for _, path in ipairs(inputs) do
+    -- A pipe or a terminal may well be both read and written.
+    uses[#uses + 1] = (lfs.attributes(path, "mode") or "file") == "file" and { pattern = path } or nil
   end
-  for _, pattern in ipairs(patterns) do
-    check_fields(pattern, jobs[1])
-    for _, job in ipairs(jobs) do
-      uses[#uses + 1] = { pattern = pattern, job = job }
-    end
-  end
+  table.move(outputs, 1, #outputs, #uses + 1, uses)
   local singles, sequences = {}, {}
   for _, use in ipairs(uses) do
     local path = path_of(use, ANY_FRAME)
@@ -119,6 +116,54 @@ function clashes.check(jobs, inputs, patterns)
   end
   for _, key in ipairs(next(sequences) and suggest.keys(singles) or {}) do
     check_against_sequences(singles[key], sequences)
+  end
+end
+
+---A model that cannot be read is left for its own job to report.
+---@param inputs string[] which gets the files of the model, too
+---@param model string
+local function add_parts(inputs, model)
+  local is_read, parts = pcall(model_files.list, model)
+  if is_read then
+    table.move(parts, 1, #parts, #inputs + 1, inputs)
+  end
+end
+
+---@param jobs weft.cli.Job[]
+---@param inputs string[] files and sequences
+---@param patterns string[] that every job writes to
+---@param keeps? boolean the files that are there are not written
+function clashes.check_batch(jobs, inputs, patterns, keeps)
+  local outputs, replaces = {}, nil
+  for _, pattern in ipairs(patterns) do
+    check_fields(pattern, jobs[1])
+    for _, job in ipairs(jobs) do
+      outputs[#outputs + 1] = { pattern = pattern, job = job }
+      replaces = replaces
+        or core.sequence_path(pattern, 0)
+        or lfs.attributes(paths.filled(pattern, job.fields))
+    end
+  end
+  -- One job might replace a later one's texture. Models are slow to read, so they wait until that can be.
+  for index = 1, replaces and not keeps and #inputs or 0 do
+    if model_files.is_name(inputs[index]) then
+      add_parts(inputs, inputs[index])
+    end
+  end
+  check_uses(inputs, outputs)
+end
+
+---@param build weft.Build of a run, or of one job
+---@param patterns string[] that it writes to
+function clashes.check_run(build, patterns)
+  local inputs = table.move(build.inputs.files, 1, #build.inputs.files, 1, {})
+  for _, model in pairs(patterns[1] and build.models.named or {}) do
+    if model.path then
+      add_parts(inputs, model.path)
+    end
+  end
+  for _, pattern in ipairs(patterns) do
+    check_uses(inputs, { { pattern = pattern, job = { fields = build.settings.fields } } })
   end
 end
 
