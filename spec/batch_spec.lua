@@ -95,6 +95,19 @@ describe("a glob", function()
     assert.same({ "a", "b" }, stems "s/*####.exr")
     assert.equal(folder:file "s/a.%04d.exr", glob.matches(folder:file "*/a.%04d.exr")[1].path)
   end)
+
+  it("takes an ending in any letter case, and braces as a list unless a name has them", function()
+    for _, name in ipairs { "a.glb", "b.GLB", "c.obj", "d.fbx", "{a,b}/e.obj", "s/f.01.EXR", "s/g.01.png" } do
+      folder:write(name, "")
+    end
+    assert.same({ "a", "b" }, stems "*.glb")
+    assert.same({ "a", "b", "c" }, stems "*.{obj,glb,GLB}")
+    assert.same({ "a", "b" }, stems "{a,b}.glb")
+    assert.same({ "e" }, stems "{a,b}/*.{obj,glb}")
+    assert.same({ "f", "g" }, stems "s/*##.{exr,png}")
+    folder:write("{a,b}.glb", "")
+    assert.same({ "{a,b}" }, stems "{a,b}.*")
+  end)
 end)
 
 describe("a batch", function()
@@ -148,6 +161,13 @@ describe("a batch", function()
       exits(status, "run . " .. flags)
     end
     assert.same({ { "graph.lua", "in", "link" }, 3 }, { folder:list(), #folder:list "in" })
+  end)
+
+  it("tells files of one name apart by their endings", function()
+    picture("in/a.png", 1)
+    picture("in/a.exr", 2)
+    exits(0, "run . --each 'plate=in/a.*' -o 'out/{plate}_{plate.ending}.exr'")
+    assert.same({ 1, 2 }, { rgb("out/a_png.exr")[1], rgb("out/a_exr.exr")[1] })
   end)
 
   it("is not there without its flags, so braces are only characters", function()

@@ -48,7 +48,7 @@ end
 local function assert_warns(scene, ...)
   local said = {}
   for index, warning in ipairs(scene.warnings) do
-    said[index] = warning.message:match '%.fbx": (.*)'
+    said[index] = warning.message
   end
   assert.equal(select("#", ...), #said, table.concat(said, "\n"))
   for _, word in ipairs { ... } do
@@ -73,14 +73,11 @@ local function layers(...)
   for _, record in ipairs { ... } do
     record[2][1] = counts[record[1]] or 0
     counts[record[1]] = record[2][1] + 1
-    table.insert(
-      records,
-      {
-        "Layer",
-        { record[2][1] },
-        { "LayerElement", {}, { "Type", { record[1] } }, { "TypedIndex", record[2] } },
-      }
-    )
+    table.insert(records, {
+      "Layer",
+      { record[2][1] },
+      { "LayerElement", {}, { "Type", { record[1] } }, { "TypedIndex", record[2] } },
+    })
   end
   return table.unpack(records)
 end

@@ -66,6 +66,10 @@ describe("an install #plain", function()
   built("in a prefix can be moved and linked to, and has its manual", function()
     succeed 'cmake --install "$build" --prefix first && mv first second && ln -s second/bin/weft link'
     assert_renders "./link"
+    local links = succeed "cd second/share/doc/weft/docs; grep -oh '](\\.\\./[^)#]*' *.md"
+    for target in links:gmatch "%]%(([^\n]*)" do
+      assert.truthy(lfs.attributes(folder:file("second/share/doc/weft/docs/" .. target)), target)
+    end
     if package.searchpath("weft.ocio", package.cpath) then
       folder:write("same.spimtx", "1 0 0 0\n0 1 0 0\n0 0 1 0\n")
       folder:write("ocio.lua", OCIO_GRAPH)

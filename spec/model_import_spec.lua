@@ -290,6 +290,43 @@ describe("a model's materials", function()
   end)
 end)
 
+describe("a model's files", function()
+  local function glowing(more)
+    more.emissiveFactor, more.emissiveTexture = { 1, 1, 1 }, { index = 0 }
+    return { { material = material(0, 0, 1, { specular = { specularFactor = 0 } }, more) } }
+  end
+
+  local function middle_of(path)
+    local params = { camera = 1, tone = false }
+    local run <close> =
+      weft.run(path, { size = { CELL, CELL }, params = params, inputs = { sky = WHITE_SKY } })
+    run:step()
+    return { run:read("color"):at(2, 2) }, run:warnings()
+  end
+
+  it("are found in another letter case, and in a folder of textures", function()
+    for _, moved in ipairs { "in/MAP.tga", "in/Textures/map.TGA", "textures/map.tga" } do
+      local folder <close> = kit.folder()
+      local path = write_model(folder, "in/a.gltf", glowing {}, { picture = "C:\\art\\map.tga" })
+      assert(os.rename(folder:file "in/square.bin", folder:file "in/Square.BIN"))
+      folder:write(moved, row_file(0, 255, 0))
+      assert.same({ { 0, 1, 0, 1 }, {} }, { middle_of(path) })
+    end
+  end)
+
+  it("take the glow or the transmission with them if they are missing", function()
+    local folder <close> = kit.folder()
+    local glass = { transmissionFactor = 1, transmissionTexture = { index = 0 } }
+    local squares = glowing { extensions = { KHR_materials_transmission = glass } }
+    squares[1].material.pbrMetallicRoughness.baseColorFactor = { 0.5, 0.5, 0.5, 1 }
+    squares[2] = { material = unlit(0), x = 1, z = -1 }
+    local color, warnings =
+      middle_of(write_model(folder, "a.gltf", squares, { picture = "gone.png", count = 1 }))
+    assert.near(0.5, color[1], 0.006)
+    assert.equal("missing-file", warnings[1].code)
+  end)
+end)
+
 describe("a model's lights", function()
   it("fall off with the square of the distance, their range and their cone", function()
     local function point(x, z, range)
@@ -387,6 +424,69 @@ describe("a model as a graph", function()
     local shaded, open = picture:at(2, 2), picture:at(12, 2)
     assert.is_true(shaded > 0.3 and shaded < open - 0.1 and open < 1)
     assert.near(open, picture:at(13, 3), 0.002)
+  end)
+
+  it("casts no false shadow on a floor that is added to its graph", function()
+    local folder <close> = kit.folder()
+    write_model(folder, "a.gltf", { { material = matte { alphaMode = "BLEND" } } }, {})
+    assert.equal(0, (folder:shell "weft import a.gltf -o made"))
+    local floor = kit.read("docs/import.md"):match "```text\n(local low.-)```"
+    local script = kit.read(folder:file "made/graph.lua"):gsub("local function paint", floor .. "%0")
+    folder:write("made/graph.lua", (script:gsub("draws = draws%(alpha, transmits%)", "draws = floor")))
+    local run <close> = weft.run(folder:file "made", { size = { 64, 8 }, params = { pitch = 90, yaw = 63 } })
+    run:step()
+    local picture = run:read "color"
+    -- A blended part casts none at all, and this row of the floor runs away from the key light.
+    for x = 20, 52 do
+      assert.near(picture:at(19, 4), picture:at(x, 4), 0.02)
+    end
+    assert.is_true(picture:at(19, 4) > 0.3)
+  end)
+
+  it("looks the same far from the origin, and warns only where floats are too coarse", function()
+    local folder <close> = kit.folder()
+    local function at(x, more)
+      local square = { material = matte(), x = x, y = x, z = -x, scale = { 0.1, 0.1, 0.1 } }
+      return write_model(folder, x .. ".gltf", { square, more }, {})
+    end
+    local function render(path)
+      local run <close> = weft.run(path, { size = { 16, 16 } })
+      run:step()
+      assert.same({}, run:warnings())
+      return run:read "color"
+    end
+    local near = render(at(0))
+    kit.assert_image(function(x, y)
+      return near:at(x, y)
+    end, render(at(5000000)), 0.002)
+    local apart = at(4000000, { material = matte(), x = 4000001, y = 4000000, z = -4000000 })
+    assert.matches("steps of 0.5,", weft.check(apart)[1].message, 1, true)
+    local warning = weft.check(kit.graph(function(g)
+      g:camera { frame = g:mesh("far", { file = at(5000000) }) }
+      g:output("out", g:image("out", { clear = 0 }))
+    end))[1]
+    assert.same({ "warning", "limit" }, { warning.severity, warning.code })
+  end)
+
+  it("takes the choices of the model that replaces it, and blames that one", function()
+    local folder <close> = kit.folder()
+    local stl = folder:write(
+      "flat.STL",
+      "solid a\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\nendloop\nendfacet\nendsolid a\n"
+    )
+    local function first_problem(model, animation)
+      return weft.check(stl, { inputs = { model = model }, params = { animation = animation } })[1]
+    end
+    assert.is_nil(first_problem(sliding(folder), "Slide"))
+    assert.is_nil(first_problem(sliding(folder), "1"))
+    assert.equal(sliding(folder), first_problem(sliding(folder), "Run").file)
+    local obj = folder:write("b.obj", "mtllib gone.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n")
+    assert.equal(obj, first_problem(obj).file)
+    assert.not_matches("b.obj", first_problem(obj).message, 1, true)
+    local library = folder:write("b.mtl", "newmtl a\nKd 1 0 0\n")
+    assert.equal(library, first_problem(library).file)
+    assert.matches("give the OBJ", first_problem(library).message)
+    assert.matches("--each", kit.problem(weft.load, { stl, obj }).message, 1, true)
   end)
 
   it("is written out with all its files, and then gives the same pixels alone", function()

@@ -22,6 +22,14 @@ endif()
 install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/weft)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs DESTINATION share/doc/weft)
 
+# The manual links to files as they lie in the checkout.
+set(linked ${CMAKE_CURRENT_BINARY_DIR}/linked)
+file(MAKE_DIRECTORY ${linked}/scripts)
+file(CREATE_LINK ../../weft/graphs ${linked}/graphs SYMBOLIC)
+file(CREATE_LINK ../../../lua/5.4/weft ${linked}/scripts/weft SYMBOLIC)
+install(DIRECTORY ${linked}/ DESTINATION share/doc/weft)
+install(FILES ${PROJECT_SOURCE_DIR}/core/shader/feature.h DESTINATION share/doc/weft/core/shader)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The Weft project")
 set(CPACK_STRIP_FILES ON)

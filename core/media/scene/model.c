@@ -13,7 +13,7 @@ const attribute_kind attribute_kinds[ATTRIBUTE_COUNT] = {ATTRIBUTES(X)};
 
 static void *need(void *memory) {
   if (!memory)
-    refuse("limit", "it needs over 4 GiB of memory");
+    refuse_memory();
   return memory;
 }
 

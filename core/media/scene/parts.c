@@ -81,7 +81,7 @@ static void check_size(const layout *layout) {
   for (int kind = 0; kind < ATTRIBUTE_COUNT; kind++)
     words += attribute_kinds[kind].floats;
   if (4 * words * layout->vertex_count > MOST_BYTES)
-    refuse("limit", "it needs over 4 GiB of memory");
+    refuse_memory();
 }
 
 static void add_copy(const packer *packer, const model_part *part, const float *positions) {

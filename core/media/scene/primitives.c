@@ -69,7 +69,7 @@ static void check_claims(const model *model) {
   if (indices > MOST_VERTICES)
     refuse("limit", "it has over 50,000,000 triangles");
   if (bytes > MOST_BYTES)
-    refuse("limit", "it needs over 4 GiB of memory");
+    refuse_memory();
 }
 
 /* Lines and points with no normals cannot be lit, so they get an unlit copy of their material. */

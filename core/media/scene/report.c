@@ -25,6 +25,10 @@ _Noreturn void refuse(const char *code, const char *format, ...) {
   _exit(1);
 }
 
+_Noreturn void refuse_memory(void) {
+  refuse("limit", "it needs over 4 GiB of memory");
+}
+
 static void warn_once(const char *code, const char *message) {
   static char said[MOST_WARNINGS][MESSAGE_BYTES];
   static int count;

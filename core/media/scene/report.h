@@ -14,6 +14,9 @@ extern "C" {
  * of the model as "it". */
 void refuse(const char *code, const char *format, ...) __attribute__((noreturn, format(printf, 2, 3)));
 
+/* The refusal for a model that needs over MOST_BYTES. */
+void refuse_memory(void) __attribute__((noreturn));
+
 /* Names something that is dropped, in words that can follow the model's name and a colon. The same words are
  * said only once. */
 void warn_of(const char *code, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -208,7 +208,7 @@ local check_options = expect.options {
 function options.check(graph, given, owner)
   local settings = check_options(given, owner)
   settings.times, settings.stats = settings.stats, nil
-  settings.params = params.check(graph.params, settings.params or {})
+  settings.params = params.check(graph.params, settings.params or {}, settings.inputs)
   settings.inputs = settings.inputs or {}
   settings.outputs = settings.outputs or {}
   settings.captures = settings.captures or {}

@@ -15,6 +15,7 @@ local NONE = {}
 ---@field max? number
 ---@field integer? boolean
 ---@field choices? (number|boolean|string)[]
+---@field choices_of? string an input whose default file has those; with another file, any value will do
 
 ---@param param weft.Param
 ---@param value any
@@ -79,6 +80,7 @@ local declaration = expect.options {
   max = expect.number,
   integer = expect.boolean,
   choices = expect.list_of(plain),
+  choices_of = expect.string,
 }
 
 ---@param name string
@@ -114,12 +116,17 @@ end
 ---Checks values for some of the parameters.
 ---@param declared table<string, weft.Param>
 ---@param given table
+---@param inputs? table<string, any> by name, those that are given
 ---@return table<string, weft.ParamValue>
-function params.check(declared, given)
+function params.check(declared, given, inputs)
   expect.known_keys(given, declared, "the graph", "parameter")
   local values = {}
   for _, name in ipairs(suggest.keys(given)) do
-    values[name] = check_value(declared[name], given[name], "the value", name)
+    if (inputs or NONE)[declared[name].choices_of] then
+      values[name] = plain(given[name], "the value", ('parameter "%s"'):format(name))
+    else
+      values[name] = check_value(declared[name], given[name], "the value", name)
+    end
   end
   return values
 end

@@ -165,7 +165,10 @@ end
 ---Notes something that the build goes on without. If it has no place, it is at the declaration under way.
 ---@param warning weft.core.Problem
 function Build:add_warning(warning)
-  table.insert(self.warnings, diagnostic.new(warning, self.site.origin))
+  local origin, model = self.site.origin, self.settings.inputs.model
+  -- A model that stands as the graph has no lines, and the one that replaces it takes its blame.
+  local is_replaced = type(model) == "string" and not origin.line and origin.file == self.graph.origin.file
+  table.insert(self.warnings, diagnostic.new(warning, is_replaced and { file = model } or origin))
 end
 
 ---@param code string

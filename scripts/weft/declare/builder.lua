@@ -78,8 +78,11 @@ methods.camera = core.anchor(function(g, options)
   local recipient = recipient_of(g, "camera")
   local origin, direct = caller.of_public()
   recipient.site:move_to(origin)
-  local made = camera.new(recipient.site, recipient.scaling, options)
+  local made, warning = camera.new(recipient.site, recipient.scaling, options)
   recipient:declare(declarations.camera, "camera", direct, live_camera.reverses(made))
+  if warning then
+    recipient:declare(declarations.warning, "limit", direct, warning)
+  end
   return made
 end)
 

@@ -2,9 +2,11 @@
 -- that is only compared with the last.
 local collector = require "weft.base.collector"
 local diagnostic = require "weft.base.diagnostic"
+local distant = require "weft.media.distant"
 local enclosure = require "weft.media.enclosure"
 local expect = require "weft.base.expect"
 local live_camera = require "weft.media.camera"
+local matrices = require "weft.media.matrices"
 local mesh_pose = require "weft.declare.mesh_pose"
 local posed = require "weft.declare.posed"
 local shot = require "weft.media.shot"
@@ -199,15 +201,26 @@ local function key_of(site)
   return place .. ":" .. made[place]
 end
 
+---@param framed? weft.Enclosure
+---@return string?
+local function warning_of(framed)
+  local complaint = framed
+    and not framed.moves
+    and distant.complaint(matrices.length(table.unpack(framed.centre)), framed.radius)
+  local message = "%s: what it frames %s; draw and frame it with a transform that brings it to the origin"
+  return complaint and message:format(OWNER, complaint) or nil
+end
+
 ---@param site weft.Site
 ---@param scaling weft.Scaling
 ---@param given? weft.CameraOptions
 ---@return weft.LiveCamera
+---@return string? warning
 function camera.new(site, scaling, given)
   local origin = site.origin
   local ok, options = collector.attempt(check_options, given)
   options = ok and options or {}
-  return live_camera.new {
+  local made = live_camera.new {
     options = options,
     key = key_of(site),
     picture = picture_of(scaling, options.size),
@@ -215,6 +228,7 @@ function camera.new(site, scaling, given)
       diagnostic.raise_at(origin, "bad-value", "%s: %s", OWNER, complaint)
     end,
   }
+  return made, warning_of(options.frame)
 end
 
 return camera

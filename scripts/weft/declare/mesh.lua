@@ -24,7 +24,7 @@ local mesh = {}
 ---@field triangles integer
 ---@field bounds { min: weft.Vector, max: weft.Vector }
 ---@field cameras weft.Camera[]
----@field lights weft.Light[]
+---@field lights weft.SceneLight[]
 ---@field animations { name: string, duration: number }[]
 ---@field variants string[]
 ---@field masked boolean whether any of its materials has the alpha mode "mask"
@@ -184,8 +184,10 @@ end
 local function add_model(build, scene, about)
   local model = { scene = scene, path = about.path, map_keys = {} }
   model.materials = choose_variant(scene, about.variant, about.owner)
+  -- With no line to point at, a warning is at the model's own file.
+  local subject = build.site.origin.line and ('%s: the model "%s": '):format(about.owner, about.path) or ""
   for _, warning in ipairs(scene.warnings) do
-    build:warn(warning.code, "%s: %s", about.owner, warning.message)
+    build:warn(warning.code, "%s%s", subject, warning.message)
   end
   model.textures, model.maps = textures.add(build, scene, about)
   for index, maps in ipairs(model.maps) do
@@ -211,9 +213,10 @@ local function copied(value)
 end
 
 ---What a script may read of a model.
----@param scene weft.Scene
+---@param model weft.Model
 ---@return table
-local function facts_of(scene)
+local function facts_of(model)
+  local scene = model.scene
   local facts = {
     bounds = { min = { table.unpack(scene.bounds, 1, 3) }, max = { table.unpack(scene.bounds, 4, 6) } },
     cameras = copied(scene.cameras),
@@ -232,10 +235,10 @@ local function facts_of(scene)
   for _, part in ipairs(scene.parts) do
     facts.triangles = facts.triangles + (part.topology == "triangles" and part.count // 3 or 0)
   end
-  for _, material in ipairs(scene.materials) do
+  for index, material in ipairs(scene.materials) do
     facts.masked = facts.masked or material.alpha == "mask"
     facts.blended = facts.blended or material.alpha == "blend"
-    facts.transmits = facts.transmits or (material.factors.transmission or 0) > 0
+    facts.transmits = facts.transmits or materials.transmits(material, model.maps[index])
   end
   return facts
 end
@@ -278,7 +281,7 @@ function mesh.declare(build, name, owner, options)
   local scene = path and model_files.read(path) or built_in[desc.shape]
   local model = add_model(build, scene, { path = path, name = name, owner = owner, variant = desc.variant })
   local self =
-    params.merge(facts_of(scene), { name = name, token = build.token, scene = scene, buffers = {} })
+    params.merge(facts_of(model), { name = name, token = build.token, scene = scene, buffers = {} })
   add_resources(build, self, model, owner)
   return setmetatable(self, Mesh)
 end

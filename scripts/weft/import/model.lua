@@ -5,8 +5,9 @@ local paths = require "weft.base.paths"
 ---The words that a parameter has anyway, then each name that none before it has, then each number.
 ---@param words string[]
 ---@param list { name: string }[]
+---@param input? string that they come from
 ---@return weft.Param
-local function choice_among(words, list)
+local function choice_among(words, list, input)
   local choices, is_taken = {}, { [""] = true }
   local function offer(choice)
     choices[#choices + 1] = not is_taken[choice] and choice or nil
@@ -21,16 +22,16 @@ local function choice_among(words, list)
   for number in ipairs(list) do
     offer(number)
   end
-  return { default = words[1], choices = choices }
+  return { default = words[1], choices = choices, choices_of = input }
 end
 
 ---@param scene weft.Scene
 ---@return table<string, weft.Param>
 local function params_of(scene)
   return {
-    animation = choice_among({ "auto", "none" }, scene.animations),
-    camera = choice_among({ "auto" }, scene.cameras),
-    variant = choice_among({ "(none)", table.unpack(scene.variants) }, {}),
+    animation = choice_among({ "auto", "none" }, scene.animations, "model"),
+    camera = choice_among({ "auto" }, scene.cameras, "model"),
+    variant = choice_among({ "(none)", table.unpack(scene.variants) }, {}, "model"),
     background = choice_among({ "auto", "grey", "black", "white", "sky", "none" }, {}),
     lights = choice_among({ "auto", "exact", "none" }, {}),
     environment = { default = 1, min = 0, max = 4 },

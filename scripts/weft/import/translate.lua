@@ -42,7 +42,7 @@ local function format_of(file)
     return "shadertoy"
   end
   local message = "this is not an ISF file, a Shadertoy shader or an mpv hook; "
-    .. "a graph's script ends in .lua, and a model in .glb, .gltf, .fbx or .obj"
+    .. "a graph's script ends in .lua, and a model in .glb, .gltf, .fbx, .obj, .dae, .stl or .ply"
   return diagnostic.raise_at({ file = file.path, line = 1 }, "bad-file", message)
 end
 
@@ -73,7 +73,8 @@ return function(list)
       diagnostic.raise_at(
         { file = path, line = not is_model and 1 or nil },
         "bad-value",
-        "only mpv hooks form a chain; give one graph"
+        "only mpv hooks form a chain; give one graph%s",
+        is_model and ", and to render many models add --each 'model=*.glb' --out '{model}.png'" or ""
       )
     end
   end

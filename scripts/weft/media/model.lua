@@ -1,5 +1,7 @@
 -- Reads a model, through one of the programs of core/media/scene. Indexes that are stored count from 0.
+local caller = require "weft.base.caller"
 local diagnostic = require "weft.base.diagnostic"
+local distant = require "weft.media.distant"
 local opacity = require "weft.media.opacity"
 local paths = require "weft.base.paths"
 local readers = require "weft.media.model_readers"
@@ -153,28 +155,51 @@ local function read(path)
   return scene, refusal
 end
 
+---@param refusal weft.ModelRefusal
+---@param path string
+---@return string words to follow the model's name
+local function explain(refusal, path)
+  if refusal.reason:find "^No suitable reader" then
+    return path:lower():find "%.mtl$" and ": it holds only materials; give the OBJ file that uses it"
+      or ": it is not a model in any format that Weft reads; give a glTF, OBJ or FBX file"
+  end
+  local remedy = refusal.code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""
+  return (" (%s)%s"):format(refusal.reason, remedy)
+end
+
+---A model that stands as a graph has no line to blame, and may have been replaced by this one.
+---@param code string
+---@param path string
+---@param words string
+local function refuse(code, path, words)
+  local origin = caller.user()
+  diagnostic.raise_at(
+    origin.line and origin or { file = path },
+    code,
+    'cannot read the model "%s"%s',
+    path,
+    words
+  )
+end
+
 ---@param path string
 ---@return weft.Scene
 return function(path)
   local readable, why_not = paths.readable(path)
   if not readable then
-    diagnostic.raise("missing-file", 'cannot read the model "%s": %s', path, why_not)
+    refuse("missing-file", path, ": " .. why_not)
   end
   local scene, refusal = read(path)
   for _, file in ipairs { path, table.unpack(scene.files) } do
     local unfetched = paths.unfetched(file)
     if unfetched and (refusal or file == path) then
-      diagnostic.raise("bad-file", "cannot read the model: %s", unfetched)
+      refuse("bad-file", path, ": " .. unfetched)
     elseif unfetched then
       table.insert(scene.warnings, 1, { code = "bad-file", message = unfetched })
     end
   end
   if refusal then
-    local remedy = refusal.code == "bad-file" and "; export it again, as glTF, OBJ or FBX" or ""
-    diagnostic.raise(refusal.code, 'cannot read the model "%s" (%s)%s', path, refusal.reason, remedy)
-  end
-  for _, warning in ipairs(scene.warnings) do
-    warning.message = ('the model "%s": %s'):format(path, warning.message)
+    refuse(refusal.code, path, explain(refusal, path))
   end
   for _, part in ipairs(scene.parts) do
     if rawget(part, "mappings") then
@@ -182,5 +207,6 @@ return function(path)
     end
   end
   opacity.settle(scene, path)
+  distant.settle(scene)
   return scene
 end

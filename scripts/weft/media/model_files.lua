@@ -6,12 +6,15 @@ local suggest = require "weft.base.suggest"
 
 local model_files = {}
 
-local ENDINGS = { glb = true, gltf = true, fbx = true, obj = true }
+local ENDINGS = {}
+for ending in ("glb gltf vrm fbx obj dae stl ply 3ds 3mf"):gmatch "%S+" do
+  ENDINGS[ending] = true
+end
 
 ---@param path string
 ---@return boolean
 function model_files.is_name(path)
-  return ENDINGS[path:lower():match "%.(%a+)$"] ~= nil
+  return ENDINGS[path:lower():match "%.(%w+)$"] ~= nil
 end
 
 ---Whoever asks for a model gets the same scene, for as long as its files are unchanged.

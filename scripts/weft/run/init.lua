@@ -165,7 +165,7 @@ Run.set = method("set", false, function(driver, name, value)
   if value == nil then
     diagnostic.raise("bad-value", 'run:set needs a value for "%s"', name)
   end
-  local changed = params.check(driver.graph.params, { [name] = value })
+  local changed = params.check(driver.graph.params, { [name] = value }, driver.wanted.inputs)
   local wanted = driver.wanted
   local old = wanted.params[name]
   if not is_same(changed[name], old == nil and driver.graph.params[name].default or old or false) then

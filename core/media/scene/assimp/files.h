@@ -2,6 +2,8 @@
 #ifndef WEFT_MEDIA_SCENE_ASSIMP_FILES_H
 #define WEFT_MEDIA_SCENE_ASSIMP_FILES_H
 
+#include "media/scene/beside.h"
+
 #include <assimp/cfileio.h>
 #include <stddef.h>
 
@@ -17,12 +19,5 @@ file_bytes read_file(const char *path);
 
 /* The same, with blanks for any zeros within it, which ZBrush writes. It refuses UTF-16. */
 file_bytes read_text(const char *path);
-
-/* Finds the file that `owner` calls `name`, which may have backslashes, another letter case, or folders that
- * only its author had. Gives its path from the folder of `owner`, or NULL. */
-const char *find_beside(const char *owner, const char *name);
-
-/* The path of what `owner` calls `name`. */
-const char *path_beside(const char *owner, const char *name);
 
 #endif

@@ -76,7 +76,7 @@ void import_other(model *model, const char *path) {
     import_mesh(model, scene->mMeshes[i]);
     firsts[i + 1] = model->primitives.count;
   }
-  import_other_materials(model, scene);
+  import_other_materials(model, scene, path);
   import_node(model, scene, firsts, scene->mRootNode, NONE);
   warn_if_any(scene->mNumAnimations, "animations");
   warn_if_any(scene->mNumLights, "lights");

@@ -1,6 +1,7 @@
 #include "media/scene/assimp/other_materials.h"
 
 #include "media/scene/assimp/shading.h"
+#include "media/scene/beside.h"
 #include "media/scene/report.h"
 
 #include <string.h>
@@ -71,9 +72,19 @@ static void import_material(model *model, const struct aiScene *scene, const str
   model_set_factor(made, "roughness", &(float){number(material, AI_MATKEY_ROUGHNESS_FACTOR, from_phong)}, 1);
 }
 
-void import_other_materials(model *model, const struct aiScene *scene) {
-  for (unsigned i = 0; i < scene->mNumMaterials; i++)
+static void find_pictures(model_material *material, const char *path) {
+  for (uint32_t i = 0; i < material->textures.count; i++) {
+    model_texture *texture = &material->textures.items[i];
+    const char *found = find_beside(path, texture->file);
+    texture->file = found ? found : texture->file;
+  }
+}
+
+void import_other_materials(model *model, const struct aiScene *scene, const char *path) {
+  for (unsigned i = 0; i < scene->mNumMaterials; i++) {
     import_material(model, scene, scene->mMaterials[i]);
+    find_pictures(&model->materials.items[i], path);
+  }
   /* With a height it is bare texels, which no format that Weft names holds. */
   for (unsigned i = 0; i < scene->mNumTextures; i++) {
     const struct aiTexture *texture = scene->mTextures[i];

@@ -107,7 +107,7 @@ attribute_names names_for(const attribute_map &attributes, uv_sets sets) {
     std::string &name = names[ATTRIBUTE_UV + place];
     name = "TEXCOORD_" + std::to_string(sets[place] == NONE ? place : sets[place]);
     if (sets[place] != NONE && !attributes.count(name))
-      warn_of("bad-file", "a primitive lacks the %s that its textures use, and shows one texel of them",
+      warn_of("bad-file", "a primitive lacks the %s that its textures use, so they are out of place",
               name.c_str());
   }
   return names;

@@ -1,5 +1,6 @@
 #include "media/scene/gltf/files.h"
 
+#include "media/scene/beside.h"
 #include "media/scene/model.h"
 #include "media/scene/report.h"
 
@@ -103,8 +104,8 @@ bytes decode_data_uri(std::string_view uri) {
   return kept(data.data(), data.size());
 }
 
-std::string joined(const std::string &folder, const std::string &path) {
-  return path[0] == '/' ? path : folder + path;
+bool is_remote_uri(std::string_view uri) {
+  return uri.find("://") != uri.npos && !has_scheme(uri, "file:");
 }
 
 } // namespace
@@ -121,20 +122,15 @@ bool is_data_uri(std::string_view uri) {
   return has_scheme(uri, "data:");
 }
 
-bool is_remote_uri(std::string_view uri) {
-  return uri.find("://") != uri.npos && !has_scheme(uri, "file:");
-}
-
 /* Some exporters write a path just as their system spells it, which counts if only it names a file. */
 std::string path_of_uri(std::string_view uri, const std::string &folder) {
   if (has_scheme(uri, "file://"))
     uri.remove_prefix(7);
   std::string proper = percent_decoded(uri), spelled(uri);
+  const char *found = find_beside(folder.c_str(), proper.c_str());
+  found = found ? found : find_beside(folder.c_str(), spelled.c_str());
   std::replace(proper.begin(), proper.end(), '\\', '/');
-  std::replace(spelled.begin(), spelled.end(), '\\', '/');
-  bool is_spelled = proper != spelled && access(joined(folder, proper).c_str(), F_OK) != 0 &&
-                    access(joined(folder, spelled).c_str(), F_OK) == 0;
-  return is_spelled ? spelled : proper;
+  return found ? found : proper;
 }
 
 bytes read_uri(std::string_view uri, const std::string &folder) {
@@ -142,7 +138,7 @@ bytes read_uri(std::string_view uri, const std::string &folder) {
     return decode_data_uri(uri);
   if (is_remote_uri(uri))
     refuse("unsupported", "it needs \"%s\", and Weft reads only local files", std::string(uri).c_str());
-  std::string path = joined(folder, path_of_uri(uri, folder));
+  std::string path = path_beside(folder.c_str(), path_of_uri(uri, folder).c_str());
   note_source(path.c_str());
   return map_file(path.c_str());
 }

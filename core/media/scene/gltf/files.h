@@ -17,9 +17,8 @@ struct container {
 container open_container(const char *path);
 
 bool is_data_uri(std::string_view uri);
-bool is_remote_uri(std::string_view uri);
 
-/* The path, from the model's folder, that a URI of neither of those kinds names. */
+/* The path, from the model's folder, that any other URI names. */
 std::string path_of_uri(std::string_view uri, const std::string &folder);
 
 /* What a URI holds, or the file that it names. */

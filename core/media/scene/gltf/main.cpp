@@ -18,7 +18,7 @@ void read_gltf(model *model, const char *path) {
     static gltf::document file(path); /* taking it apart would only cost time */
     read_parts(model, file);
   } catch (const std::bad_alloc &) {
-    refuse("limit", "it needs over 4 GiB of memory");
+    refuse_memory();
   } catch (const std::exception &problem) {
     refuse("bad-file", "%s", problem.what());
   }

@@ -137,6 +137,15 @@ uv_sets fit_uv_sets(model_material *made) {
   return sets;
 }
 
+/* With its map left out, the whole surface would glow, or be clear. */
+void drop_unmapped_effects(model_material *made, const tinygltf::Material &material) {
+  if (material.emissiveTexture.index != NONE && !model_find_texture(made, "emissive"))
+    set_factor(made, "emissive", {0, 0, 0});
+  const Value &map = field(extension(material.extensions, TRANSMISSION), "transmissionTexture");
+  if (map.IsObject() && !model_find_texture(made, "transmission"))
+    set_factor(made, "transmission", {0});
+}
+
 const char *alpha_of(const tinygltf::Material &material) {
   const std::string &mode = material.alphaMode;
   if (mode != "OPAQUE" && mode != "MASK" && mode != "BLEND")
@@ -158,6 +167,7 @@ std::vector<uv_sets> read_materials(model *model, document &file) {
     read_factors(made, material);
     read_textures(made, material, textures);
     sets.push_back(fit_uv_sets(made));
+    drop_unmapped_effects(made, material);
   }
   for (const Value &variant :
        elements(field(extension(file.json.extensions, "KHR_materials_variants"), "variants")))

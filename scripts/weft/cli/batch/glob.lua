@@ -63,20 +63,28 @@ local function names_in(folder, hidden)
   return names
 end
 
+---@param name string
+---@return string
+local function with_small_ending(name)
+  return (name:gsub("%.%w+$", string.lower))
+end
+
 ---Brackets are common in names, so they make a set only where they match nothing as they stand.
 ---@param folder string
 ---@param part string
+---@param is_file? boolean so that an ending fits in any letter case
 ---@return string[]
-local function matching(folder, part)
+local function matching(folder, part, is_file)
   if lfs.symlinkattributes(folder .. part, "mode") then
     return { part }
   end
   local names = names_in(folder, part:find "^%." ~= nil)
+  local spell = is_file and part:find "%.%w+$" and with_small_ending or tostring
   local found = {}
   for _, has_sets in ipairs { false, true } do
-    local pattern = "^" .. translate(part, has_sets) .. "$"
+    local pattern = "^" .. translate(spell(part), has_sets) .. "$"
     for _, name in ipairs(found[1] and {} or names) do
-      found[#found + 1] = name:find(pattern) and name or nil
+      found[#found + 1] = spell(name):find(pattern) and name or nil
     end
   end
   return found
@@ -119,7 +127,7 @@ end
 ---@param part string
 ---@param matches weft.cli.Match[]
 local function add_files(folder, part, matches)
-  for _, name in ipairs(matching(folder, part)) do
+  for _, name in ipairs(matching(folder, part, true)) do
     local path = folder .. name
     if lfs.attributes(path, "mode") ~= "directory" then
       matches[#matches + 1] = { path = path, stem = name:match "^(.+)%.[^.]*$" or name, files = { path } }
@@ -153,7 +161,7 @@ local function add_sequences(folder, part, matches)
     start, place, ending = part:match "^(.-)(%%0?%d*d)(%.[^.]*)$"
   end
   local known = {}
-  for _, name in ipairs(start and matching(folder, start .. "*" .. ending) or {}) do
+  for _, name in ipairs(start and matching(folder, start .. "*" .. ending, true) or {}) do
     local sequence, stem = sequence_of(name, start, place)
     if sequence then
       if not known[sequence] then
@@ -181,15 +189,50 @@ local function sort_naturally(matches)
 end
 
 ---@param pattern string
----@return weft.cli.Match[] in natural order
-function glob.matches(pattern)
-  local home = pattern:find "^~/" and os.getenv "HOME"
-  local above, part = (home and home .. pattern:sub(2) or pattern):match "^(.-)([^/]*)$"
+---@return weft.cli.Match[]
+local function matches_of(pattern)
+  local above, part = pattern:match "^(.-)([^/]*)$"
   local folders = folders_of(above)
   local matches = {}
   for _, add in ipairs { add_files, add_sequences } do
     for _, folder in ipairs(matches[1] and {} or folders) do
       add(folder, part, matches)
+    end
+  end
+  return matches
+end
+
+---Each {a,b} stands for a, for b, and for itself, since a name may have braces.
+---@param pattern string
+---@return string[]
+local function spellings_of(pattern)
+  local before, inside, after = pattern:match "^(.-){([^{}]*,[^{}]*)}(.*)$"
+  if not inside then
+    return { pattern }
+  end
+  local spellings = {}
+  for _, rest in ipairs(spellings_of(after)) do
+    spellings[#spellings + 1] = ("%s{%s}%s"):format(before, inside, rest)
+    for word in (inside .. ","):gmatch "([^,]*)," do
+      spellings[#spellings + 1] = before .. word .. rest
+    end
+  end
+  return spellings
+end
+
+---@param pattern string
+---@return weft.cli.Match[] in natural order
+function glob.matches(pattern)
+  local home = pattern:find "^~/" and os.getenv "HOME"
+  local matches, is_taken = {}, {}
+  for index, spelling in ipairs(spellings_of(home and home .. pattern:sub(2) or pattern)) do
+    for _, match in ipairs(matches_of(spelling)) do
+      matches[#matches + 1] = not is_taken[match.path] and match or nil
+      is_taken[match.path] = true
+    end
+    -- The first is the pattern as it stands.
+    if index == 1 and matches[1] then
+      break
     end
   end
   sort_naturally(matches)

@@ -22,6 +22,7 @@ local MOST_JOBS = 100000
 ---@field label string for paths
 ---@field title string
 ---@field folder? string the name of a file's
+---@field ending? string a file's, with no dot
 ---@field files? string[] that it reads
 
 ---@class weft.cli.Axis
@@ -40,6 +41,7 @@ local function files_of(name, pattern)
       label = match.stem,
       title = match.path,
       folder = match.path:match "([^/]+)/[^/]*$" or ".",
+      ending = match.path:match "[^/]%.([^./]*)$" or "",
       files = match.files,
     }
   end
@@ -53,8 +55,9 @@ end
 ---@param name string
 ---@param listed string
 ---@param graph weft.Graph
+---@param inputs table<string, true> those that flags give
 ---@return weft.cli.Choice[]
-local function values_of(name, listed, graph)
+local function values_of(name, listed, graph, inputs)
   local param = graph.params[name]
   local length = param and type(param.default) == "table" and #param.default or 1
   local items = {}
@@ -68,7 +71,7 @@ local function values_of(name, listed, graph)
   for first = 1, #items, length do
     local typed = table.concat(items, ",", first, first + length - 1)
     local value = flags.value_of(typed, param)
-    params.check(graph.params, { [name] = value })
+    params.check(graph.params, { [name] = value }, inputs)
     choices[#choices + 1] = { value = value, label = typed:gsub("/", "_"), title = name .. "=" .. typed }
   end
   return choices
@@ -85,7 +88,12 @@ local KINDS = {
 ---@param graph weft.Graph
 ---@return weft.cli.Axis[]
 function jobs.axes(args, graph)
-  local axes = {}
+  local axes, inputs = {}, {}
+  for _, flag in ipairs { "each", "in" } do
+    for _, pair in ipairs(args[flag]) do
+      inputs[pair[1]] = true
+    end
+  end
   for _, row in ipairs(KINDS) do
     local named = {}
     for _, pair in ipairs(args[row.flag]) do
@@ -94,7 +102,7 @@ function jobs.axes(args, graph)
         named[name] = { name = name, kind = row.kind }
         axes[#axes + 1] = named[name]
       end
-      local choices = row.choices(name, pair[2], graph)
+      local choices = row.choices(name, pair[2], graph, inputs)
       table.move(choices, 1, #choices, #named[name] + 1, named[name])
     end
     for _, pair in ipairs(args[row.single]) do
@@ -118,6 +126,7 @@ local function job_of(axes, chosen)
     job[axis.kind][axis.name] = choice.value
     job.fields[axis.name] = choice.label
     job.fields[axis.name .. ".folder"] = choice.folder
+    job.fields[axis.name .. ".ending"] = choice.ending
     labels[index] = choice.label
     titles[index] = choice.title
   end

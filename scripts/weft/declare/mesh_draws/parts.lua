@@ -2,6 +2,7 @@
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local handle = require "weft.declare.handle"
+local materials = require "weft.shader.material.stored"
 local mesh = require "weft.declare.mesh"
 local mesh_pose = require "weft.declare.mesh_pose"
 local params = require "weft.base.params"
@@ -45,7 +46,7 @@ parts.draw_keys = params.merge(mesh_pose.draw_keys, {
   },
 })
 
----The parts that one of a script's draws shows in one pass. A part is named by its place in its scene, from 1.
+---The parts that one of a script's draws shows in one pass. Each is named by its place in its scene, from 1.
 ---@class weft.Showing
 ---@field index integer of the script's draw
 ---@field draw weft.DrawRecord that draw
@@ -70,10 +71,11 @@ end
 
 ---@param draw weft.DrawRecord
 ---@param material weft.Material
+---@param maps table<string, weft.Map> its own
 ---@return boolean
-local function is_wanted(draw, material)
+local function is_wanted(draw, material, maps)
   local given = draw.material and draw.material.transmission
-  local transmits = (given or material.factors.transmission or 0) ~= 0
+  local transmits = given and given ~= 0 or not given and materials.transmits(material, maps)
   local has_mode = not draw.alpha
   for _, mode in ipairs(draw.alpha or {}) do
     has_mode = has_mode or mode == parts.alpha_mode(draw, material)
@@ -128,7 +130,7 @@ function parts.by_topology(build, desc, poses, owner)
     blank.pose = poses[index]
     for place, part in ipairs(blank.model.scene.parts) do
       local material = parts.material(blank, place)
-      if is_wanted(draw, material) then
+      if is_wanted(draw, material, blank.model.maps[blank.model.materials[place] + 1]) then
         local topology = part.topology == "triangles" and own or part.topology
         lists[topology] = lists[topology] or {}
         local shown = showing_in(lists[topology], blank)

@@ -28,6 +28,10 @@ float unshadowed(vec3 outward) {
   float texel = 1.0 / float(textureSize(shadows, 0).x);
   float lift = 8.0 * texel / length(transpose(mat3(key_view))[0]);
   vec3 at = (key_view * vec4(place + lift * outward, 1)).xyz;
+  // The map holds only the model. What lies beside it is lit, and what lies beyond it can be in its shadow.
+  if (max(abs(at.x), abs(at.y)) > 1.0)
+    return 1.0;
+  at.z = min(at.z, 1.0);
   float lit = 0.0;
   for (int tap = 0; tap < 16; tap++) {
     vec2 offset = texel * (vec2(tap % 4, tap / 4) - 1.5);

@@ -11,6 +11,9 @@ local KEY, KEY_LUX = { -1 / 3, 2 / 3, 2 / 3 }, 1.1
 -- A file's lights are dimmed to the second of these if they cast more lux than the first on the model.
 local GLARING_LUX, METERED_LUX = 30, 3
 
+-- A model over this many of its radii from the origin is drawn at the origin, where floats are finest.
+local FAR_RADII = 100
+
 local BACKGROUNDS = {
   grey = { 0.12, 0.12, 0.12, 1 },
   black = { 0, 0, 0, 1 },
@@ -27,6 +30,8 @@ local NO_CONE = { -2, -3 }
 ---@class weft.import.Stage
 ---@field animation? integer
 ---@field duration? number seconds: of one turn, or else of the animation
+---@field transform? weft.Matrix which brings a far model to the origin
+---@field bounds weft.import.Bounds of all of the animation, after that
 ---@field camera weft.LiveCamera
 ---@field has_key boolean whether the key light is on
 ---@field key weft.Vector toward the key light
@@ -41,9 +46,13 @@ local NO_CONE = { -2, -3 }
 ---@return integer? number none if the model has been replaced by one that lacks it, which is a warning
 local function find(g, list, choice, noun)
   for index, item in ipairs(list) do
-    if choice == index or choice == item.name then
+    if choice == item.name then
       return index
     end
+  end
+  local number = math.tointeger(tonumber(choice))
+  if list[number] then
+    return number
   end
   g:warn("bad-value", ('this model has no %s "%s"'):format(noun, choice))
   return nil
@@ -76,6 +85,59 @@ local function sphere_around(bounds)
     centre = { (low[1] + high[1]) / 2, (low[2] + high[2]) / 2, (low[3] + high[3]) / 2 },
     radius = radius > 0 and radius or 1,
   }
+end
+
+---@param point weft.Vector
+---@param origin weft.Vector
+---@return weft.Vector
+local function less(point, origin)
+  return { point[1] - origin[1], point[2] - origin[2], point[3] - origin[3] }
+end
+
+---Copies of cameras or lights, with one field changed, whether or not that is a function of the frame.
+---@param list table[]
+---@param field string
+---@param change fun(value: number[]): number[]
+---@return table[]
+local function changed(list, field, change)
+  local copies = {}
+  for index, item in ipairs(list) do
+    local copy, value = {}, item[field]
+    for key, kept in pairs(item) do
+      copy[key] = kept
+    end
+    copy[field] = type(value) ~= "function" and change(value)
+      or function(frame)
+        return change(value(frame))
+      end
+    copies[index] = copy
+  end
+  return copies
+end
+
+---@alias weft.import.Placed { bounds: weft.import.Bounds, cameras: table[], lights: table[] }
+
+---@param pose weft.MeshPose
+---@return weft.import.Placed
+---@return weft.Matrix? transform for its draws
+local function near_origin(pose)
+  local m, sphere = weft.math, sphere_around(pose.bounds)
+  if distance(sphere.centre, { 0, 0, 0 }) < FAR_RADII * sphere.radius then
+    return pose --[[@as weft.import.Placed]]
+  end
+  -- Rounded to floats, it leaves the GPU an exact subtraction.
+  local x, y, z = string.unpack("fff", string.pack("fff", table.unpack(sphere.centre)))
+  local origin = { x, y, z }
+  local placed = {
+    bounds = { min = less(pose.bounds.min, origin), max = less(pose.bounds.max, origin) },
+    cameras = changed(pose.cameras, "view", function(view)
+      return m.multiply(view, m.translate(origin))
+    end),
+    lights = changed(pose.lights, "position", function(position)
+      return less(position, origin)
+    end),
+  }
+  return placed, m.translate { -x, -y, -z }
 end
 
 ---@param centre weft.Vector
@@ -116,7 +178,7 @@ end
 
 ---@param g weft.Builder
 ---@param p table<string, any>
----@param pose weft.MeshPose
+---@param pose weft.import.Placed
 ---@return weft.LiveCamera
 local function camera_of(g, p, pose)
   local yaw, pitch, turn = p.yaw, p.pitch, p.turn
@@ -201,17 +263,20 @@ end
 ---@return weft.import.Stage
 function stage.new(g, p, model, has_sky)
   local animation = animation_of(g, p.animation, model)
-  local pose = model:pose { animation = animation }
+  local own = model:pose { animation = animation }
+  local pose, transform = near_origin(own)
   local sphere = sphere_around(pose.bounds)
   local reach = MARGIN * sphere.radius
   local key_lens = weft.math.orthographic(2 * reach, 2 * reach, -reach, reach)
   local lights = p.lights ~= "none" and pose.lights or {}
   local has_key = not (has_sky or lights[1])
-  local gain = p.lights == "auto" and meter(model.lights, sphere) or 1
+  local gain = p.lights == "auto" and meter(model.lights, sphere_around(own.bounds)) or 1
   local seconds = p.turn ~= 0 and 360 / math.abs(p.turn) or animation and model.animations[animation].duration
   return {
     animation = animation,
     duration = seconds and seconds > 0 and seconds or nil,
+    transform = transform,
+    bounds = pose.bounds,
     camera = camera_of(g, p, pose),
     has_key = has_key,
     key = KEY,

@@ -100,13 +100,31 @@ end
 
 local UNUSED_ROWS = { pack_row(nil, 1), pack_row(nil, 2) }
 
+-- Their maps mostly say where an effect is absent, so with no map it is better absent everywhere.
+local UNMAPPED = { emissive = { 0, 0, 0 }, transmission = 0 }
+
+---@param material weft.Material
+---@param maps table<string, weft.Map> by role, of the textures that could be read
+---@param name string
+---@return number|number[]|nil
+local function factor_of(material, maps, name)
+  return material.textures[name] and not maps[name] and UNMAPPED[name] or material.factors[name]
+end
+
+---@param material weft.Material
+---@param maps table<string, weft.Map>
+---@return boolean
+function materials.transmits(material, maps)
+  return (factor_of(material, maps, "transmission") or 0) > 0
+end
+
 ---@param material weft.Material
 ---@param maps table<string, weft.Map> by role
 ---@return string bytes one struct
 function materials.pack(material, maps)
   local numbers = {}
   for _, factor in ipairs(FACTORS) do
-    local value = material.factors[factor[1]] or factor[2]
+    local value = factor_of(material, maps, factor[1]) or factor[2]
     value = type(value) == "table" and value or { value }
     table.move(value, 1, #factor[2], #numbers + 1, numbers)
   end
