@@ -14,7 +14,6 @@ local params = require "weft.base.params"
 local pass = require "weft.declare.pass"
 local resources = require "weft.declare.resources"
 local size = require "weft.base.size"
-local sources = require "weft.base.sources"
 local tags = require "weft.media.tags"
 
 local textures = {}

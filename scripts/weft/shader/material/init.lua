@@ -123,8 +123,8 @@ void weft_from_glossy(inout WeftMaterial m, float glossiness) {
 local START = [[
 WeftMaterial weft_material(vec2 uv, vec2 uv1) {
   WeftMaterial m = WeftMaterial($.base_color, $.emissive, vec3(0, 0, 1), $.metallic, $.roughness, 1.0,
-    $.clearcoat, $.clearcoat_roughness, vec3(0, 0, 1), $.sheen_color, $.sheen_roughness, $.transmission, $.ior,
-    $.specular, $.specular_color, $.unlit != 0u, $.double_sided != 0u);
+    $.clearcoat, $.clearcoat_roughness, vec3(0, 0, 1), $.sheen_color, $.sheen_roughness, $.transmission,
+    $.ior, $.specular, $.specular_color, $.unlit != 0u, $.double_sided != 0u);
   float glossiness = $.glossiness;
   uint alpha_mode = $.alpha_mode;
   vec2 at;
