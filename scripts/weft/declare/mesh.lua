@@ -179,7 +179,7 @@ end
 
 ---@param build weft.Build
 ---@param scene weft.Scene
----@param about { path?: string, name: string, owner: string, variant?: string }
+---@param about weft.MeshAbout
 ---@return weft.Model
 local function add_model(build, scene, about)
   local model = { scene = scene, path = about.path, map_keys = {} }

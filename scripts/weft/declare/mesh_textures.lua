@@ -18,6 +18,8 @@ local tags = require "weft.media.tags"
 
 local textures = {}
 
+---@alias weft.MeshAbout { path?: string, name: string, owner: string, variant?: string }
+
 ---A mesh's textures while they are being declared.
 ---@class weft.TextureSet
 ---@field build weft.Build
@@ -201,7 +203,7 @@ end
 ---Declares the textures of all a model's materials.
 ---@param build weft.Build
 ---@param scene weft.Scene
----@param about { path?: string, name: string, owner: string }
+---@param about weft.MeshAbout
 ---@return weft.Image[] list each with its sampler
 ---@return table<string, weft.Map>[] maps of each material, by role
 function textures.add(build, scene, about)
