@@ -1,10 +1,10 @@
 -- How a scene effect is told what drew its depth image: by a `camera`, or by plain matrices.
 local camera = require "weft.media.camera"
-local core = require "weft.core"
 local derive = require "weft.base.derive"
 local diagnostic = require "weft.base.diagnostic"
 local effect = require "weft.fx.effect"
 local expect = require "weft.base.expect"
+local formats = require "weft.media.formats"
 local wmath = require "weft.media.math"
 
 local viewpoint = {}
@@ -33,8 +33,8 @@ end
 ---@param depth weft.Image
 ---@param owner string
 function viewpoint.check_depth(g, options, depth, owner)
-  local format = core.formats[depth.format]
-  if format.numeric ~= "depth" and format.channels > 1 and format.bytes < 4 * format.channels then
+  local channels = formats.channels(depth.format)
+  if channels > 2 and formats.bytes(depth.format, 1, 1) < 4 * channels then
     local message = "%s takes %s for depth, but that is %s; give it the depth image of the pass that drew"
     g:warn("type-mismatch", message:format(owner, depth, depth.format))
   end
