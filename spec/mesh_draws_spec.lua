@@ -339,7 +339,7 @@ describe("blended parts", function()
       void main() {
         vec4 place = weft_model * vec4(weft_position, 1);
         tint = 0.5 * vec4(equal(place.zzzz, vec4(0, 1, -1, place.z)));
-        gl_Position = vec4(2.0 * place.xy - 1.0, 0.5 - place.z / 20.0, 1);
+        gl_Position = vec4(2.0 * place.xy - 1.0, 0.5 - place.z / 20.0 * float(2 - weft_size.x), 1);
       }
     ]]
     for _, fragment in ipairs {

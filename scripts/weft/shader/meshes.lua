@@ -88,7 +88,8 @@ mat4 weft_model = weft_transform * weft_models[2u * weft_record.part];
 mat4 weft_previous_model = weft_previous_transform * weft_models[2u * weft_record.part + 1u];
 ]]
 
--- Blending by "max" then keeps the greatest and the least w and z of each part.
+-- Blending by "max" then keeps the greatest and the least w and z of each part. To the script's shader, weft_size
+-- stays that of its own target.
 local PROBE = [[
 flat out vec4 weft_depths;
 void weft_probe() {
@@ -98,6 +99,8 @@ void weft_probe() {
   gl_PointSize = 1.0;
   %s
 }
+uniform ivec2 weft_target_size;
+#define weft_size weft_target_size
 ]]
 
 ---@param unit weft.glsl.Unit

@@ -74,9 +74,10 @@ function depths.pass(main, order)
     topology = "points",
     blend = "max",
     draws = {},
+    bind = params.merge(from.bind or {}, { weft_target_size = (from.depth or from.color[1]).size }),
     serves = from.serves or from.name,
   }
-  for _, key in ipairs { "vertex", "bind", "defines", "constants", "functions", "once", "wait", "device" } do
+  for _, key in ipairs { "vertex", "defines", "constants", "functions", "once", "wait", "device" } do
     desc[key] = from[key]
   end
   raster.complete(desc, main.owner)
