@@ -21,7 +21,14 @@ function squares.write(folder, list, rest)
     buffers = { { uri = "square.bin", byteLength = #VERTICES } },
     bufferViews = { { buffer = 0, byteLength = #VERTICES, byteStride = 28 } },
     accessors = {
-      { bufferView = 0, componentType = 5126, count = 4, type = "VEC3", min = { 0, 0, 0 }, max = { 1, 1, 0 } },
+      {
+        bufferView = 0,
+        componentType = 5126,
+        count = 4,
+        type = "VEC3",
+        min = { 0, 0, 0 },
+        max = { 1, 1, 0 },
+      },
       { bufferView = 0, componentType = 5126, count = 4, type = "VEC2", byteOffset = 12 },
       { bufferView = 0, componentType = 5126, count = 4, type = "VEC2", byteOffset = 20 },
     },
@@ -30,7 +37,8 @@ function squares.write(folder, list, rest)
   for index, square in ipairs(list) do
     local key = ("%s %s %s"):format(square.material, square.mode, square.extensions)
     if not meshes[key] then
-      local primitive = { mode = square.mode or 5, material = square.material - 1, extensions = square.extensions }
+      local primitive =
+        { mode = square.mode or 5, material = square.material - 1, extensions = square.extensions }
       primitive.attributes = { POSITION = 0, TEXCOORD_0 = 1, TEXCOORD_1 = 2 }
       meshes[key] = #file.meshes
       table.insert(file.meshes, { primitives = { primitive } })

@@ -15,9 +15,9 @@ local depth_of_field = effect.new("depth_of_field", {
   },
   check = function(options)
     viewpoint.check(options, "fx.depth_of_field", "projection")
-    viewpoint.check_depth(g, options, options.depth, "fx.depth_of_field")
   end,
   body = function(g, options, image)
+    viewpoint.check_depth(g, options, options.depth, "fx.depth_of_field")
     local bind = {
       depth = options.depth,
       unproject = viewpoint.unproject(options),

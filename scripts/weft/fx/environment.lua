@@ -59,7 +59,8 @@ local function grow_tree(g, sky)
   return light, heading
 end
 
----Bakes a cube or a latitude-longitude picture of the sky, once, for environment_light of "weft/lighting.glsl".
+---Bakes a cube or a latitude-longitude picture of the sky, once, for environment_light of
+---"weft/lighting.glsl".
 ---@type fun(g: weft.Builder, sky: weft.Image, options?: table): table<string, weft.Image>
 local environment = effect.new("environment", {
   arguments = { check_sky },

@@ -26,8 +26,8 @@ function viewpoint.check(options, owner, ...)
   end
 end
 
----Warns of a picture in the place of depth. Raises if one camera has drawn a depth image, and another that runs
----the other way is to read it.
+---Warns of a picture in the place of depth. Raises if one camera has drawn a depth image, and another that
+---runs the other way is to read it.
 ---@param g weft.Builder
 ---@param options table
 ---@param depth weft.Image

@@ -88,8 +88,8 @@ mat4 weft_model = weft_transform * weft_models[2u * weft_record.part];
 mat4 weft_previous_model = weft_previous_transform * weft_models[2u * weft_record.part + 1u];
 ]]
 
--- Blending by "max" then keeps the greatest and the least w and z of each part. To the script's shader, weft_size
--- stays that of its own target.
+-- Blending by "max" then keeps the greatest and the least w and z of each part. To the script's shader,
+-- weft_size stays that of its own target.
 local PROBE = [[
 flat out vec4 weft_depths;
 void weft_probe() {

@@ -7,7 +7,7 @@ struct Record {
 readonly buffer Listed { Record listed[]; };
 writeonly buffer Arranged { Record arranged[]; };
 
-#ifdef INDIRECT
+#if INDIRECT
 readonly buffer Given { uint given[]; };
 uniform uint offset, stride; // in words
 
@@ -26,7 +26,7 @@ Record with_numbers(Record record) {
 }
 #endif
 
-#ifdef SORTED
+#if SORTED
 uniform sampler2D depths;
 uniform int first_sorted; // of the listed records
 uniform int first_depth;  // that record's

@@ -164,7 +164,7 @@ local function gather(self, shown, sorted, depths)
   compute.add(build, {
     name = "@arrange " .. name,
     shader = ARRANGE,
-    defines = { INDIRECT = draw.indirect and 1, SORTED = sorted and 1 },
+    defines = { INDIRECT = draw.indirect ~= nil, SORTED = sorted ~= nil },
     threads = { #bytes // RECORD_BYTES },
     bind = params.merge(bind, { Listed = listed, Arranged = arranged }),
     once = self.desc.once,

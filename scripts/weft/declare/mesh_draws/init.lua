@@ -203,7 +203,8 @@ local function add_pass(build, desc, list, owner, add)
   add(desc, self.contract)
 end
 
----A pipeline has one topology, so a model's lines and points get passes of their own, just before the script's.
+---A pipeline has one topology, so a model's lines and points get passes of their own, just before the
+---script's.
 ---@param build weft.Build
 ---@param desc weft.PassRecord checked and completed, with a vertex shader
 ---@param owner string

@@ -1,8 +1,8 @@
 -- Which blended parts are sorted together.
 --
 -- Commands are recorded once, so only records can change places. Parts that share a call are simply reordered
--- within it. Where several groups of parts cannot share one, each place in the order has a call for each group,
--- and all but one of those draw nothing.
+-- within it. Where several groups of parts cannot share one, each place in the order has a call for each
+-- group, and all but one of those draw nothing.
 local supplies = require "weft.declare.mesh_draws.supplies"
 
 local sorting = {}
@@ -18,7 +18,8 @@ sorting.MOST_PARTS = 32768
 ---@field part integer any of them
 ---@field first? integer the first of its places among that draw's records, once those are laid out
 
----Blended parts that are sorted among themselves. They are numbered through the whole pass, as are their depths.
+---Blended parts that are sorted among themselves. They are numbered through the whole pass, as are their
+---depths.
 ---@class weft.SortSet
 ---@field first integer the number of its first part, from 0
 ---@field count integer
