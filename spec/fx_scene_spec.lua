@@ -437,7 +437,7 @@ describe("a caster with shaders of its own", function()
     assert.same({ "1011111", "1011101" }, rows(result({ 64, 32 }, build)))
   end)
 
-  kit.needing "meshShader"("casts from a mesh shader", function()
+  kit.needing "meshShader"("casts from a mesh shader #modern", function()
     local shader = weft.glsl [[
       #extension GL_EXT_mesh_shader : require
       layout(local_size_x = 1) in;

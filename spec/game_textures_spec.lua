@@ -99,16 +99,17 @@ local function refusal(bytes, options)
 end
 
 describe("a compressed image", function()
-  -- Vulkan leaves the last bits of the older formats to the device.
+  -- Vulkan leaves the older formats' blends to the device. Direct3D allows them 3% of a block's range, which
+  -- is 2 in a signed format.
   local TOLERANCES = {
     bc1 = 0.04,
     bc1opaque = 0.04,
     bc2 = 0.04,
     bc3 = 0.04,
-    bc4 = 0.02,
-    bc4snorm = 0.04,
-    bc5 = 0.02,
-    bc5snorm = 0.04,
+    bc4 = 0.031,
+    bc4snorm = 0.061,
+    bc5 = 0.031,
+    bc5snorm = 0.061,
     bc6h = 1e-3,
     bc6hs = 1e-3,
     bc7 = 1e-4,

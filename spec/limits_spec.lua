@@ -128,7 +128,7 @@ describe("past its limit, Weft refuses", function()
   end)
 
   it("a file to import", function()
-    assert_limit(64, kit.problem(weft.load, sparse("a.fs", 64 * MIB + 1)))
+    assert_limit(64, kit.problem(weft.load, sparse("a.fs", 64 * MIB + 1, ("// a shader\n"):rep(1000))))
     assert_limit(2000000, import_refusal("a.json", "[" .. ("0,"):rep(2000000) .. "0]"))
     for key, most in pairs { INPUTS = 1024, IMPORTED = 256, PERSISTENT_BUFFERS = 256, PASSES = 256 } do
       assert_limit(most, import_refusal("a.fs", ('/*{ "%s": [%s{}] }*/'):format(key, ("{},"):rep(most))))
