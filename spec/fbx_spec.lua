@@ -265,6 +265,25 @@ for _, form in ipairs { "text", "binary" } do
       assert_near({ 0.2, 0.8 }, value_at(scene, "Smile", "shown", "weights", 0.9))
     end)
 
+    it("turns the tangents of a blend shape, though another node shows it with no normal map", function()
+      local draft = fbx_kit.draft()
+      local bumpy, plain = draft:node "bumpy", draft:node "plain"
+      local uvs = layer("LayerElementUV", "ByPolygonVertex", array("UV", "d", { 0, 0, 1, 0, 0, 1 }))
+      local geometry = draft:geometry(bumpy, TRIANGLE, nil, layers(uvs))
+      draft:link(geometry, plain)
+      local shapes = draft:link(draft:add("Deformer", "", "BlendShape"), geometry)
+      local moved, offset = array("Indexes", "i", { 1 }), array("Vertices", "d", { 0, 1, 0 })
+      local channel = draft:link(draft:add("Deformer", "", "BlendShapeChannel"), shapes)
+      draft:link(draft:add("Geometry", "", "Shape", nil, moved, offset), channel)
+      local map = draft:add("Texture", "", "", nil, { "FileName", { "normals.png" } })
+      draft:link(map, draft:link(draft:add("Material", "bumpy", ""), bumpy), "NormalMap")
+      draft:link(draft:add("Material", "plain", ""), plain)
+      local scene = read(draft)
+      local deltas, first = floats(scene.streams.morphs), scene.parts[1].first_morph
+      -- The edge along u turns from x to halfway between x and y.
+      assert_near({ math.sqrt(0.5) - 1, math.sqrt(0.5), 0 }, { table.unpack(deltas, first + 7, first + 9) })
+    end)
+
     it("has its cameras and lights where its axes put them", function()
       local draft = fbx_kit.draft { UpAxis = 2, FrontAxis = 1, FrontAxisSign = -1, UnitScaleFactor = 1 }
       with_triangle(draft)

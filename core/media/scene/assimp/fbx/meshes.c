@@ -168,6 +168,7 @@ static uint32_t primitive_of(model *model, mesh *mesh, uint32_t piece, int32_t m
   *MODEL_ADD(mesh->dressed) = (dressed_piece){piece, model->primitives.count};
   model_primitive *primitive = MODEL_ADD(model->primitives);
   *primitive = mesh->pieces.items[piece].primitive;
+  primitive->targets = model_copy(primitive->targets, primitive->target_count, sizeof *primitive->targets);
   primitive->material = material;
   return model->primitives.count - 1;
 }
