@@ -61,6 +61,30 @@ describe("a fault", function()
     assert_fails(3, "error%[device%].* is lost", injected "vkQueueSubmit2 12")
   end)
 
+  with_shim(
+    "of a device that filters only one of a sampler's images is said, for any filter that blends",
+    function()
+      local function sample_with(filter)
+        local script = [[
+        local weft = require "weft"
+        return weft.graph { size = { 64, 64 }, build = function(g)
+          local a, b = g:image("a", { clear = 1 }), g:image("b", { clear = 1, format = "rgba32f" })
+          g:output("out", g:filter("look", { bind = { a = a, b = b, how = weft.sampler { filter = %s } }, shader = weft.glsl [=[
+            uniform texture2D a, b;
+            uniform sampler how;
+            vec4 shade(vec2 uv) { return texture(sampler2D(a, how), uv) + texture(sampler2D(b, how), uv); }
+          ]=] }))
+        end }]]
+        folder:write("graph.lua", script:format(filter))
+        return select(3, folder:shell(injected "filter"))
+      end
+      for _, filter in ipairs { '"linear"', '{ "linear", "linear", "nearest" }', '{ "nearest", "linear" }' } do
+        assert.matches("error%[unsupported%].*cannot filter rgba32f", sample_with(filter))
+      end
+      assert.matches("Rendered 9 frames", sample_with '"nearest"')
+    end
+  )
+
   it("in a shader that runs too long names it", function()
     folder:write(
       "slow.lua",

@@ -64,7 +64,7 @@ static weft_status describe_separate_sampler(shading *shading, const program_slo
       lacking = weft_format_describe(format)->name;
   }
   const graph_pass *pass = shading->step->pass;
-  if (lacking && some_filter && !slot->shadow && bind_filter(bind) == WEFT_FILTER_LINEAR)
+  if (lacking && some_filter && !slot->shadow && bind_filter(bind) != WEFT_FILTER_NEAREST)
     return fail(
         error, WEFT_UNSUPPORTED, pass->desc.origin,
         "pass \"%s\" samples several images with \"%s\", which is linear, but this device cannot filter "

@@ -1,5 +1,6 @@
 /* Preloaded by spec/faults_spec.lua. WEFT_FAULT="NAME N" makes that Vulkan call fail from its N-th use on.
- * WEFT_FAULT=textureCompressionBC takes that feature from every device. */
+ * WEFT_FAULT=textureCompressionBC takes that feature from every device, and WEFT_FAULT=filter the linear
+ * filtering of rgba32f. */
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -38,4 +39,21 @@ __attribute__((visibility("default"))) void vkGetPhysicalDeviceFeatures2(void *d
   const char *fault = getenv("WEFT_FAULT");
   if (fault && !strcmp(fault, "textureCompressionBC"))
     found->compression_bc = 0;
+}
+
+enum { RGBA32F = 109, FILTERS_LINEARLY = 0x1000 };
+
+/* A VkFormatProperties. */
+typedef struct format_features {
+  uint32_t linear_tiling, optimal_tiling, buffer;
+} format_features;
+
+__attribute__((visibility("default"))) void vkGetPhysicalDeviceFormatProperties(void *device, int format,
+                                                                                format_features *found) {
+  void (*real)(void *, int, format_features *);
+  *(void **)&real = dlsym(dlopen("libvulkan.so.1", RTLD_NOW), "vkGetPhysicalDeviceFormatProperties");
+  real(device, format, found);
+  const char *fault = getenv("WEFT_FAULT");
+  if (fault && !strcmp(fault, "filter") && format == RGBA32F)
+    found->optimal_tiling &= ~(uint32_t)FILTERS_LINEARLY;
 }
