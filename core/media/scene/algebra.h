@@ -72,6 +72,11 @@ static inline vec3 vec3_unit(vec3 a, vec3 otherwise) {
   return square > 1e-70 && square < 1e70 ? vec3_times(a, (float)(1 / sqrt(square))) : otherwise;
 }
 
+/* Of a triangle whose corners run counter-clockwise, or `otherwise` if it has no area. */
+static inline vec3 vec3_face_normal(vec3 a, vec3 b, vec3 c, vec3 otherwise) {
+  return vec3_unit(vec3_cross(vec3_minus(b, a), vec3_minus(c, a)), otherwise);
+}
+
 /* Some unit vector at right angles to a unit vector. */
 vec3 vec3_any_across(vec3 unit);
 

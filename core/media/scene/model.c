@@ -56,7 +56,7 @@ model_node *model_add_node(model *model, const char *name, int32_t parent) {
 
 model_part *model_add_part(model *model, uint32_t primitive, uint32_t node) {
   if (model->parts.count == MOST_PARTS)
-    refuse("limit", "it has over 200,000 parts");
+    refuse_parts();
   model_part *part = MODEL_ADD(model->parts);
   *part = (model_part){.primitive = primitive, .node = node, .skin = NONE};
   return part;

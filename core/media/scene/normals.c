@@ -20,8 +20,7 @@ static vec3 face_normal(const float *positions, const float *deltas, size_t firs
   for (size_t i = 0; i < 3; i++)
     corners[i] =
         vec3_plus(vec3_at(positions, first + 3 * i), deltas ? vec3_at(deltas, first + 3 * i) : (vec3){0}, 1);
-  return vec3_unit(vec3_cross(vec3_minus(corners[1], corners[0]), vec3_minus(corners[2], corners[0])),
-                   otherwise);
+  return vec3_face_normal(corners[0], corners[1], corners[2], otherwise);
 }
 
 /* A normal with no direction takes that of a face at its vertex. */

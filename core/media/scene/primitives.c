@@ -67,7 +67,7 @@ static void check_claims(const model *model) {
   if (!indices)
     refuse("bad-file", "it has no triangles, lines or points");
   if (indices > MOST_VERTICES)
-    refuse("limit", "it has over 50,000,000 triangles");
+    refuse_triangles();
   if (bytes > MOST_BYTES)
     refuse_memory();
 }

@@ -29,6 +29,14 @@ _Noreturn void refuse_memory(void) {
   refuse("limit", "it needs over 4 GiB of memory");
 }
 
+_Noreturn void refuse_triangles(void) {
+  refuse("limit", "it has over 50,000,000 triangles");
+}
+
+_Noreturn void refuse_parts(void) {
+  refuse("limit", "it has over 200,000 parts");
+}
+
 static void warn_once(const char *code, const char *message) {
   static char said[MOST_WARNINGS][MESSAGE_BYTES];
   static int count;

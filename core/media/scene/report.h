@@ -17,6 +17,10 @@ void refuse(const char *code, const char *format, ...) __attribute__((noreturn, 
 /* The refusal for a model that needs over MOST_BYTES. */
 void refuse_memory(void) __attribute__((noreturn));
 
+/* Those for one with over MOST_TRIANGLES, and over MOST_PARTS. */
+void refuse_triangles(void) __attribute__((noreturn));
+void refuse_parts(void) __attribute__((noreturn));
+
 /* Names something that is dropped, in words that can follow the model's name and a colon. The same words are
  * said only once. */
 void warn_of(const char *code, const char *format, ...) __attribute__((format(printf, 2, 3)));

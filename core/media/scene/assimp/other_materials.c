@@ -68,8 +68,8 @@ static void import_material(model *model, const struct aiScene *scene, const str
   float from_phong = (float)shading_roughness(number(material, AI_MATKEY_SHININESS, 0));
   model_set_factor(made, "base_color", (float[]){base.r, base.g, base.b, base.a}, 4);
   model_set_factor(made, "emissive", (float[]){emissive.r, emissive.g, emissive.b}, 3);
-  model_set_factor(made, "metallic", &(float){number(material, AI_MATKEY_METALLIC_FACTOR, 0)}, 1);
-  model_set_factor(made, "roughness", &(float){number(material, AI_MATKEY_ROUGHNESS_FACTOR, from_phong)}, 1);
+  shading_set_number(made, "metallic", number(material, AI_MATKEY_METALLIC_FACTOR, 0));
+  shading_set_number(made, "roughness", number(material, AI_MATKEY_ROUGHNESS_FACTOR, from_phong));
 }
 
 static void find_pictures(model_material *material, const char *path) {

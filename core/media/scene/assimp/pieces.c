@@ -89,7 +89,7 @@ static welder *welder_for(piece_list *pieces, int32_t material, model_topology t
 }
 
 static vec3 face_normal(vec3 a, vec3 b, vec3 c) {
-  vec3 normal = vec3_unit(vec3_cross(vec3_minus(b, a), vec3_minus(c, a)), (vec3){0});
+  vec3 normal = vec3_face_normal(a, b, c, (vec3){0});
   return vec3_plus((vec3){0}, normal, 1); /* with no negative zeros, which would keep equal corners apart */
 }
 

@@ -30,7 +30,7 @@ uint32_t count_instances(const Value &attributes, const document &file) {
     count = own;
   }
   if (count > MOST_PARTS)
-    refuse("limit", "it has over 200,000 parts");
+    refuse_parts();
   return count;
 }
 

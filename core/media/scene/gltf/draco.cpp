@@ -42,7 +42,7 @@ array<float> values_of(const draco::PointAttribute &attribute, uint32_t count, b
 
 array<uint32_t> indices_of(const draco::Mesh &mesh) {
   if (mesh.num_faces() > MOST_TRIANGLES)
-    refuse("limit", "it has over 50,000,000 triangles");
+    refuse_triangles();
   uint32_t count = 3 * mesh.num_faces(), *indices = MODEL_NEW(uint32_t, count);
   for (uint32_t i = 0; i < count; i++)
     indices[i] = mesh.face(draco::FaceIndex(i / 3))[i % 3].value();

@@ -21,7 +21,7 @@ void unroll(model_primitive &made, int mode) {
   uint32_t corners = made.topology == TOPOLOGY_TRIANGLES ? 3 : 2;
   uint32_t faces = count < corners ? 0 : mode == TINYGLTF_MODE_LINE_LOOP ? count : count - (corners - 1);
   if (faces > MOST_VERTICES / corners)
-    refuse("limit", "it has over 50,000,000 triangles");
+    refuse_triangles();
   uint32_t *indices = MODEL_NEW(uint32_t, faces * corners);
   for (uint32_t i = 0; i < faces * corners; i++)
     indices[i] = made.indices ? made.indices[vertex_at(mode, i, count)] : vertex_at(mode, i, count);

@@ -8,8 +8,6 @@ namespace gltf {
 
 namespace {
 
-enum { MOST_NODES = 1000000 };
-
 void set_weights(model_node *made, const tinygltf::Node &node, const tinygltf::Mesh &mesh) {
   size_t count = 0;
   for (const tinygltf::Primitive &primitive : mesh.primitives)

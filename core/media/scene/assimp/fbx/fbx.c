@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MOST_DEPTH = 1000, MOST_NODES = 1000000 };
+enum { MOST_DEPTH = 1000 };
 
 typedef struct placed_node {
   fbx_node *node;

@@ -129,14 +129,13 @@ static float *offsets_by_point(const fbx_object *shape, const char *name, fbx_nu
   return offsets;
 }
 
-static void spread_offsets(float *offsets, int attribute, piece_list *pieces, model_target **targets,
-                           uint32_t target) {
+static void spread_offsets(float *offsets, int attribute, piece_list *pieces, uint32_t target) {
   for (uint32_t i = 0; offsets && i < pieces->count; i++) {
     const piece *piece = &pieces->items[i];
     float *deltas = MODEL_NEW(float, (size_t)3 * piece->primitive.vertex_count);
     for (size_t vertex = 0; vertex < piece->primitive.vertex_count; vertex++)
       memcpy(&deltas[3 * vertex], &offsets[(size_t)3 * piece->points[vertex]], 3 * sizeof *deltas);
-    targets[i][target].deltas[attribute] = deltas;
+    piece->primitive.targets[target].deltas[attribute] = deltas;
   }
   free(offsets);
 }
@@ -145,10 +144,9 @@ static void spread_offsets(float *offsets, int attribute, piece_list *pieces, mo
 void fbx_add_targets(const fbx_file *file, const fbx_object *geometry, piece_list *pieces,
                      uint32_t point_count) {
   channel_list list = channels_of(NULL, geometry);
-  model_target **targets = MODEL_NEW(model_target *, pieces->count);
   for (uint32_t i = 0; i < pieces->count; i++) {
     pieces->items[i].primitive.target_count = list.target_count;
-    pieces->items[i].primitive.targets = targets[i] = MODEL_NEW(model_target, list.target_count);
+    pieces->items[i].primitive.targets = MODEL_NEW(model_target, list.target_count);
   }
   uint32_t target = 0;
   for (uint32_t i = 0; i < list.channels.count; i++) {
@@ -158,10 +156,8 @@ void fbx_add_targets(const fbx_file *file, const fbx_object *geometry, piece_lis
     for (uint32_t k = 0; k < channel->shapes.count; k++, target++) {
       const fbx_object *shape = channel->shapes.items[k];
       spread_offsets(offsets_by_point(shape, "Vertices", mask, point_count), ATTRIBUTE_POSITION, pieces,
-                     targets, target);
-      spread_offsets(offsets_by_point(shape, "Normals", mask, point_count), ATTRIBUTE_NORMAL, pieces, targets,
                      target);
+      spread_offsets(offsets_by_point(shape, "Normals", mask, point_count), ATTRIBUTE_NORMAL, pieces, target);
     }
   }
-  free(targets);
 }

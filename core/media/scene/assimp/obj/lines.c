@@ -65,3 +65,7 @@ int obj_take_numbers(obj_line *line, double *numbers, int most) {
 bool obj_line_is_spent(const obj_line *line) {
   return !*line->rest || *line->rest == '#';
 }
+
+bool obj_is_among(const char *word, const char *words) {
+  return strcasestr(words, model_text(" %s ", word));
+}

@@ -24,4 +24,7 @@ int obj_take_numbers(obj_line *line, double *numbers, int most);
 /* Whether nothing is left but a comment. */
 bool obj_line_is_spent(const obj_line *line);
 
+/* Whether a word, in any case, is one of some that each stand between blanks. */
+bool obj_is_among(const char *word, const char *words);
+
 #endif

@@ -20,35 +20,31 @@ static void warn_of_line(const library *from, const char *code, const char *what
   warn_of(code, "line %u of \"%s\" (%s): %s", from->line.number, from->name, from->line.keyword, what);
 }
 
-static bool is_among(const char *word, const char *words) {
-  return strcasestr(words, model_text(" %s ", word));
-}
-
 /* "m" is the matte. Luminance is for grey pictures, where any channel serves. */
 static const char *channel_of(const char *letter) {
-  return is_among(letter, " m a ")   ? "a"
-         : is_among(letter, " g l ") ? "g"
-         : is_among(letter, " b ")   ? "b"
-                                     : "r";
+  return obj_is_among(letter, " m a ")   ? "a"
+         : obj_is_among(letter, " g l ") ? "g"
+         : obj_is_among(letter, " b ")   ? "b"
+                                         : "r";
 }
 
 static void read_option(library *from, mtl_map *map) {
   obj_line *line = &from->line;
   const char *option = obj_take_word(line);
   double numbers[3] = {0};
-  if (is_among(option, " -s -o ")) {
-    obj_take_numbers(line, is_among(option, " -s ") ? map->scale : map->offset, 3);
-  } else if (is_among(option, " -bm ")) {
+  if (obj_is_among(option, " -s -o ")) {
+    obj_take_numbers(line, obj_is_among(option, " -s ") ? map->scale : map->offset, 3);
+  } else if (obj_is_among(option, " -bm ")) {
     obj_take_numbers(line, &map->strength, 1);
-  } else if (is_among(option, " -clamp ")) {
-    map->clamps = is_among(obj_take_word(line), " on 1 ");
-  } else if (is_among(option, " -imfchan ")) {
+  } else if (obj_is_among(option, " -clamp ")) {
+    map->clamps = obj_is_among(obj_take_word(line), " on 1 ");
+  } else if (obj_is_among(option, " -imfchan ")) {
     map->channel = channel_of(obj_take_word(line));
-  } else if (is_among(option, " -blendu -blendv -cc -type -texres -boost -colorspace ")) {
+  } else if (obj_is_among(option, " -blendu -blendv -cc -type -texres -boost -colorspace ")) {
     obj_take_word(line); /* hints to one renderer's filters */
   } else {
     obj_take_numbers(line, numbers, 3);
-    if (numbers[0] != 0 || numbers[1] != (is_among(option, " -mm ") ? 1 : 0))
+    if (numbers[0] != 0 || numbers[1] != (obj_is_among(option, " -mm ") ? 1 : 0))
       warn_of_line(from, "unsupported", model_text("the option %s is left out", option));
   }
 }
@@ -113,7 +109,7 @@ static void read_statement(library *from, mtl_material *material) {
       read_numbers(from, &material->values[i]);
       return;
     }
-    if (is_among(keyword, keywords[i].maps)) {
+    if (obj_is_among(keyword, keywords[i].maps)) {
       material->values[i].map = read_map(from);
       return;
     }

@@ -161,8 +161,8 @@ static void tidy_setting(tidier *work) {
     *MODEL_ADD(work->result.libraries) = rest;
   else if (is(work, "curv") || is(work, "surf"))
     warn_of("unsupported", "its free-form curves and surfaces are left out");
-  else if (!strcasestr(" vp cstype deg bmat step curv2 parm trim hole scrv sp end con mg ctech stech ",
-                       model_text(" %s ", work->line.keyword)))
+  else if (!obj_is_among(work->line.keyword,
+                         " vp cstype deg bmat step curv2 parm trim hole scrv sp end con mg ctech stech "))
     warn_of("unsupported", "its lines that start with \"%.20s\" are left out", work->line.keyword);
   work->state_changed = true;
 }
