@@ -3,7 +3,17 @@
 #ifndef WEFT_BASE_FORMAT_H
 #define WEFT_BASE_FORMAT_H
 
+#include "base/number.h"
 #include "weft/format.h"
+
+static inline uint32_t mip_size(uint32_t size, uint32_t mip) {
+  return MAX(size >> mip, 1);
+}
+
+/* How many mips lead from a side of at least 1 down to 1. */
+static inline uint32_t full_mip_count(uint32_t longest) {
+  return 32 - (uint32_t)__builtin_clz(longest);
+}
 
 static inline uint64_t blocks_across(uint32_t pixels, uint32_t block) {
   return ((uint64_t)pixels + block - 1) / block;

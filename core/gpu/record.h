@@ -124,9 +124,10 @@ void record_handover(const recorder *recorder, const gpu_resource *staging, bool
 /* Copies bytes or texels. Between images it takes every mip of `to`; else the first. */
 void record_copy(VkCommandBuffer buffer, region from, region to);
 
-/* These two take the first mip of each image. */
 /* Copies each mip of an image's region from bytes that hold one after another. */
 void record_fill_mips(VkCommandBuffer buffer, const gpu_resource *from, uint64_t offset, region to);
+
+/* These two take the first mip of each image. */
 void record_scale(VkCommandBuffer buffer, region from, region to, weft_filter filter);
 void record_resolve(VkCommandBuffer buffer, region from, region to);
 

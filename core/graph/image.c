@@ -26,7 +26,7 @@ static weft_status check_extent(const weft_image_desc *image, weft_error *why) {
     return fail(why, WEFT_LIMIT, NOWHERE, "is %u pixels across; the limit is %d", largest, GRAPH_MAX_SIZE);
   if (image->layers > GRAPH_MAX_LAYERS)
     return fail(why, WEFT_LIMIT, NOWHERE, "has %u layers; the limit is %d", image->layers, GRAPH_MAX_LAYERS);
-  uint32_t full_chain = 32 - (uint32_t)__builtin_clz(largest);
+  uint32_t full_chain = full_mip_count(largest);
   if (image->mips > full_chain)
     return fail(why, WEFT_BAD_VALUE, NOWHERE, "asks for %u mips, but %ux%u has only %u", image->mips,
                 image->width, image->height, full_chain);

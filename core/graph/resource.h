@@ -94,10 +94,6 @@ static inline part_range resource_parts(const graph_resource *resource) {
   return (part_range){.mips = resource->mips, .layers = resource->layers};
 }
 
-static inline uint32_t mip_size(uint32_t size, uint32_t mip) {
-  return MAX(size >> mip, 1);
-}
-
 /* What a shader sees in a format's channels. */
 scalar_type format_scalar(weft_format format);
 

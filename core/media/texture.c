@@ -1,5 +1,6 @@
 #include "media/texture.h"
 
+#include "base/format.h"
 #include "base/number.h"
 #include "io/pack.h"
 #include <stdio.h>
@@ -24,7 +25,8 @@ static bool is_possible(const weft_texture_desc *desc, uint32_t own_mips) {
     return false;
   if (!own_mips)
     return can_be_averaged(desc->format);
-  return can_be_filtered(desc->format) && own_mips <= TEXTURE_MOST_MIPS && longest >> (own_mips - 1) > 0;
+  return can_be_filtered(desc->format) && own_mips <= TEXTURE_MOST_MIPS &&
+         own_mips <= full_mip_count(longest);
 }
 
 /* A tile's blocks make a square, or else two squares side by side. */
@@ -36,7 +38,7 @@ static void shape_tiles(weft_texture_info *info) {
 }
 
 static uint32_t side_at(const texture *texture, uint32_t side, uint32_t level) {
-  return texture->own_mips ? MAX(side >> level, 1) : ((side - 1) >> level) + 1;
+  return texture->own_mips ? mip_size(side, level) : ((side - 1) >> level) + 1;
 }
 
 static const texture_mip *add_mip(texture *texture) {

@@ -1,12 +1,12 @@
 /* Where the mips of a whole texture lie in memory. */
 #include "weft/container.h"
 
-#include "base/number.h"
+#include "base/format.h"
 
 static weft_plane mip_shape(const weft_container *container, uint32_t mip) {
-  weft_plane plane = {.width = MAX(container->width >> mip, 1),
-                      .height = MAX(container->height >> mip, 1),
-                      .layers = container->layers * MAX(container->slices >> mip, 1),
+  weft_plane plane = {.width = mip_size(container->width, mip),
+                      .height = mip_size(container->height, mip),
+                      .layers = container->layers * mip_size(container->slices, mip),
                       .format = container->format,
                       .space = container->space};
   plane.bytes = weft_format_bytes(plane.format, plane.width, plane.height) * plane.layers;

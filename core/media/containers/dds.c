@@ -83,7 +83,7 @@ static uint64_t place_mips(container_header *header, uint64_t start) {
   uint64_t chain = 0;
   for (uint32_t mip = 0; mip < shape->mips; mip++) {
     header->mips[mip].offset = start + chain;
-    chain += header_layer_bytes(header, mip) * MAX(shape->slices >> mip, 1);
+    chain += header_layer_bytes(header, mip) * mip_size(shape->slices, mip);
   }
   for (uint32_t mip = 0; mip < shape->mips; mip++)
     header->mips[mip].stride = shape->slices ? header_layer_bytes(header, mip) : chain;

@@ -39,13 +39,9 @@ typedef struct block_model {
 
 static const block_model BLOCK_MODELS[] = {
     [WEFT_FORMAT_BC1] = {MODEL_BC1, 1, {CHANNEL_BC1_WITH_ALPHA}},
-    [WEFT_FORMAT_BC1SRGB] = {MODEL_BC1, 1, {CHANNEL_BC1_WITH_ALPHA}},
     [WEFT_FORMAT_BC1OPAQUE] = {MODEL_BC1, 1, {CHANNEL_COLOR}},
-    [WEFT_FORMAT_BC1OPAQUESRGB] = {MODEL_BC1, 1, {CHANNEL_COLOR}},
     [WEFT_FORMAT_BC2] = {MODEL_BC2, 2, {CHANNEL_ALPHA, CHANNEL_COLOR}},
-    [WEFT_FORMAT_BC2SRGB] = {MODEL_BC2, 2, {CHANNEL_ALPHA, CHANNEL_COLOR}},
     [WEFT_FORMAT_BC3] = {MODEL_BC3, 2, {CHANNEL_ALPHA, CHANNEL_COLOR}},
-    [WEFT_FORMAT_BC3SRGB] = {MODEL_BC3, 2, {CHANNEL_ALPHA, CHANNEL_COLOR}},
     [WEFT_FORMAT_BC4] = {MODEL_BC4, 1, {CHANNEL_COLOR}},
     [WEFT_FORMAT_BC4SNORM] = {MODEL_BC4, 1, {CHANNEL_COLOR}},
     [WEFT_FORMAT_BC5] = {MODEL_BC5, 2, {CHANNEL_COLOR, CHANNEL_GREEN}},
@@ -53,7 +49,6 @@ static const block_model BLOCK_MODELS[] = {
     [WEFT_FORMAT_BC6H] = {MODEL_BC6H, 1, {CHANNEL_COLOR}},
     [WEFT_FORMAT_BC6HS] = {MODEL_BC6H, 1, {CHANNEL_COLOR}},
     [WEFT_FORMAT_BC7] = {MODEL_BC7, 1, {CHANNEL_COLOR}},
-    [WEFT_FORMAT_BC7SRGB] = {MODEL_BC7, 1, {CHANNEL_COLOR}},
 };
 
 static descriptor_sample with_range(descriptor_sample sample, uint8_t qualifiers, uint32_t lower,
@@ -88,7 +83,7 @@ static descriptor_sample make_sample(channel stored, uint8_t name) {
 /* Each of these two returns how many samples it has made. */
 static uint32_t describe_block(weft_format format, format_descriptor *descriptor) {
   const weft_format_info *info = weft_format_describe(format);
-  const block_model *block = &BLOCK_MODELS[format];
+  const block_model *block = &BLOCK_MODELS[format_without_curve(format)];
   uint32_t bits = 8 * info->bytes / block->sample_count;
   descriptor->model = block->model;
   for (uint32_t i = 0; i < block->sample_count; i++)

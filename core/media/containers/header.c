@@ -54,7 +54,7 @@ weft_status header_settle_shape(container_header *header, uint64_t layers) {
                 "\"%s\" is an array of volumes, which no GPU has; give each volume a file",
                 header->job->path);
   uint32_t largest = MAX(MAX(shape->width, shape->height), shape->slices);
-  if (shape->mips > 32 - (uint32_t)__builtin_clz(largest))
+  if (shape->mips > full_mip_count(largest))
     return decoding_damaged(header->job, "it has more mips than its size allows");
   header->shape.layers = (uint32_t)layers;
   return WEFT_OK;
@@ -68,7 +68,7 @@ weft_status header_refuse(const container_header *header, const char *what) {
 }
 
 uint64_t header_row_bytes(const container_header *header, uint32_t mip) {
-  uint32_t width = MAX(header->shape.width >> mip, 1);
+  uint32_t width = mip_size(header->shape.width, mip);
   uint64_t bytes = header->is_packed ? (uint64_t)width * header->layout.bytes
                                      : weft_format_bytes(header->shape.format, width, 1);
   return header->pads_rows ? round_up(bytes, 4) : bytes;
@@ -76,7 +76,7 @@ uint64_t header_row_bytes(const container_header *header, uint32_t mip) {
 
 uint64_t header_layer_bytes(const container_header *header, uint32_t mip) {
   uint32_t block = weft_format_describe(header->shape.format)->block_height;
-  return header_row_bytes(header, mip) * blocks_across(MAX(header->shape.height >> mip, 1), block);
+  return header_row_bytes(header, mip) * blocks_across(mip_size(header->shape.height, mip), block);
 }
 
 weft_format container_picture_format(const container_header *header) {

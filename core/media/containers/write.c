@@ -57,8 +57,7 @@ static bool is_a_texture(const weft_container *from) {
   uint32_t longest = MAX(MAX(from->width, from->height), from->slices);
   if (!from->data || !weft_format_describe(from->format) || from->space > WEFT_SPACE_ACESCG)
     return false;
-  if (!from->width || !from->height || !from->layers || !from->mips || from->mips > 32 ||
-      longest >> (from->mips - 1) == 0)
+  if (!from->width || !from->height || !from->layers || !from->mips || from->mips > full_mip_count(longest))
     return false;
   if (from->slices)
     return from->layers == 1 && !from->cube;
