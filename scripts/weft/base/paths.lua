@@ -67,10 +67,11 @@ end
 
 ---What to tell the user, if Git LFS has left a pointer in the place of this file.
 ---@param path string
+---@param start string of the file
 ---@return string?
-function paths.unfetched(path)
+function paths.unfetched(path, start)
   local message = '"%s" is a Git LFS pointer; fetch the file itself with `git lfs pull`'
-  return paths.start(path):find "^version https://git%-lfs%." and message:format(path) or nil
+  return start:find "^version https://git%-lfs%." and message:format(path) or nil
 end
 
 local UTF16_UNITS = { ["\255\254"] = "<I2", ["\254\255"] = ">I2" }
@@ -106,11 +107,14 @@ function paths.read_text(path, most)
   local bytes = file:seek "end" or 0
   if bytes > most << 20 then
     diagnostic.raise("limit", '"%s" is over the limit of %d MiB', path, most)
-  elseif bytes > 0 and paths.unfetched(path) then
-    diagnostic.raise("bad-file", "%s", paths.unfetched(path))
   end
   file:seek "set"
-  return paths.plain_text(file:read(bytes) or "")
+  local text = file:read(bytes) or ""
+  local unfetched = paths.unfetched(path, text)
+  if unfetched then
+    diagnostic.raise("bad-file", "%s", unfetched)
+  end
+  return paths.plain_text(text)
 end
 
 ---A text file's lines, whatever ends them, without a byte order mark. None if it cannot be read.

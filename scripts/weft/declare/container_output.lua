@@ -14,6 +14,12 @@ local untouched = require "weft.media.untouched"
 
 local container_output = {}
 
+---@param desc table the output
+---@return weft.Stored? stored of the input that goes straight out, at its own size or another
+local function input_of(desc)
+  return untouched.stored(untouched.original(desc.from))
+end
+
 ---The blocks or texels of a DDS or a KTX2 input that passes have had to decode, if they can go out instead.
 ---@param desc table the output
 ---@param file_type weft.PictureType
@@ -62,7 +68,7 @@ end
 ---@param usual? string the one that the file has with no word
 ---@return string?
 local function alpha_of(build, desc, usual)
-  local stored = untouched.stored(untouched.original(desc.from))
+  local stored = input_of(desc)
   if core.formats[desc.from.format].channels < 4 then
     return nil
   elseif stored and stored.whole then
@@ -77,7 +83,7 @@ end
 ---@param desc table the output
 ---@return boolean
 local function is_srgb_assumed(desc)
-  local stored = untouched.stored(untouched.original(desc.from))
+  local stored = input_of(desc)
   if not stored or desc.space or desc.tags then
     return false
   end
@@ -90,7 +96,7 @@ end
 ---@param chosen weft.ContainerFormat
 ---@return weft.Tags
 local function tags_of(build, desc, file_type, chosen)
-  local stored = untouched.stored(untouched.original(desc.from))
+  local stored = input_of(desc)
   local is_float_dds = not file_type.names_spaces and core.formats[chosen.format].numeric:find "float"
   return {
     alpha = alpha_of(build, desc, is_float_dds and "premultiplied" or "straight"),

@@ -75,15 +75,23 @@ function resources.check_mips(value, key, owner)
   return value == "all" and value or count(value, key, owner)
 end
 
----@param desc weft.ResourceDesc
 ---@param extent weft.Size
+---@param slices? integer
 ---@return integer
-function resources.mip_count(desc, extent)
-  local longest = math.max(extent.width, extent.height, desc.slices or 1)
+function resources.most_mips(extent, slices)
+  local longest = math.max(extent.width, extent.height, slices or 1)
   local most = 1
   while longest >> most > 0 do
     most = most + 1
   end
+  return most
+end
+
+---@param desc weft.ResourceDesc
+---@param extent weft.Size
+---@return integer
+function resources.mip_count(desc, extent)
+  local most = resources.most_mips(extent, desc.slices)
   if desc.mips ~= "all" and desc.mips > most then
     local wanted = ('at most %d for a size of %s, or "all"'):format(most, extent)
     expect.fail(desc.mips, "mips", ('image "%s"'):format(desc.name), wanted)

@@ -6,12 +6,6 @@ local blit = require "weft.declare.blit"
 local resize = require "weft.media.resize"
 local resources = require "weft.declare.resources"
 
----@param extent weft.Size
----@return integer
-local function most_mips(extent)
-  return math.floor(math.log(math.max(extent.width, extent.height), 2)) + 1
-end
-
 ---@param build weft.Build
 ---@param from weft.Image
 ---@param to weft.Image
@@ -32,12 +26,12 @@ end
 ---@param label string
 ---@return weft.Image
 return function(build, image, extent, label)
-  local is_whole_chain = image.mips > 1 and image.mips >= most_mips(image.size)
+  local is_whole_chain = image.mips > 1 and image.mips >= resources.most_mips(image.size)
   local sized = resources.add_image(build, {
     name = "@whole:" .. label,
     size = extent,
     format = formats.uncompressed(image.format),
-    mips = is_whole_chain and "all" or math.min(image.mips, most_mips(extent)),
+    mips = is_whole_chain and "all" or math.min(image.mips, resources.most_mips(extent)),
     layers = image.layers,
     slices = image.slices,
     cube = image.cube,

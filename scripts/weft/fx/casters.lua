@@ -4,6 +4,7 @@ local camera = require "weft.media.camera"
 local diagnostic = require "weft.base.diagnostic"
 local expect = require "weft.base.expect"
 local formats = require "weft.media.formats"
+local lexer = require "weft.shader.lexer"
 local params = require "weft.base.params"
 
 local casters = {}
@@ -14,18 +15,8 @@ local casters = {}
 
 local BIAS = { 1, 1.5 }
 
----@param words string
----@return table<string, true>
-local function set_of(words)
-  local set = {}
-  for word in words:gmatch "%S+" do
-    set[word] = true
-  end
-  return set
-end
-
 -- The keys of a pass or a draw that concern only the picture which it was written for.
-local OF_THE_PICTURE = set_of [[
+local OF_THE_PICTURE = lexer.set_of [[
   color blend blend_constant write_mask alpha_to_coverage depth depth_test depth_write depth_bias stencil cull
   viewport scissor once always signal on_complete
 ]]

@@ -50,6 +50,12 @@ function affine.compose(translation, rotation, scale, into)
   return into
 end
 
+---Bounds that hold nothing yet.
+---@return number[]
+function affine.no_bounds()
+  return { math.huge, math.huge, math.huge, -math.huge, -math.huge, -math.huge }
+end
+
 ---Grows some bounds until they hold a box that a matrix has placed. Each is three least numbers, and then the
 ---three greatest.
 ---@param bounds number[]

@@ -34,7 +34,7 @@ end
 ---@param parts weft.ScenePart[]
 ---@return number[]
 local function bounds_of(parts)
-  local bounds = { math.huge, math.huge, math.huge, -math.huge, -math.huge, -math.huge }
+  local bounds = affine.no_bounds()
   for _, part in ipairs(parts) do
     affine.enclose(bounds, part.model, part.bounds)
   end

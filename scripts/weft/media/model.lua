@@ -191,7 +191,7 @@ return function(path)
   end
   local scene, refusal = read(path)
   for _, file in ipairs { path, table.unpack(scene.files) } do
-    local unfetched = paths.unfetched(file)
+    local unfetched = paths.unfetched(file, paths.start(file))
     if unfetched and (refusal or file == path) then
       refuse("bad-file", path, ": " .. unfetched)
     elseif unfetched then

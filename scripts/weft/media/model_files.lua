@@ -1,15 +1,13 @@
 -- The files that a model is made of.
 local core = require "weft.core"
+local lexer = require "weft.shader.lexer"
 local paths = require "weft.base.paths"
 local sources = require "weft.base.sources"
 local suggest = require "weft.base.suggest"
 
 local model_files = {}
 
-local ENDINGS = {}
-for ending in ("glb gltf vrm fbx obj dae stl ply 3ds 3mf"):gmatch "%S+" do
-  ENDINGS[ending] = true
-end
+local ENDINGS = lexer.set_of "glb gltf vrm fbx obj dae stl ply 3ds 3mf"
 
 ---@param path string
 ---@return boolean

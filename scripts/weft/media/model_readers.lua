@@ -24,8 +24,7 @@ local GLTF_ENDINGS = { gltf = true, glb = true, vrm = true }
 ---@param path string of a file that can be read
 ---@return weft.ModelReader
 function readers.choose(path)
-  local file <close> = assert(io.open(path, "rb"))
-  local first = (file:read(64) or ""):gsub("^\xef\xbb\xbf", "")
+  local first = paths.plain_text(paths.start(path))
   local is_gltf = GLTF_ENDINGS[path:lower():match "%.(%w+)$"] or first:find "^glTF" or first:find '^%s*{%s*"'
   return is_gltf and readers.GLTF or readers.OTHER
 end

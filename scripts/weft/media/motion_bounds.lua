@@ -21,11 +21,6 @@ local TOLERANCE = 1e-4
 ---@field anchor weft.Anchor
 ---@field box number[]
 
----@return number[]
-local function empty()
-  return { math.huge, math.huge, math.huge, -math.huge, -math.huge, -math.huge }
-end
-
 ---The least and the greatest that each of a part's weights comes to.
 ---@param posed weft.ModelRig
 ---@param part weft.ScenePart one with a channel of weights
@@ -59,7 +54,7 @@ end
 ---@param highs number[]
 ---@return number[]
 local function morphed_box(scene, part, lows, highs)
-  local box, streams, floats = empty(), scene.streams, scene.morph_floats
+  local box, streams, floats = affine.no_bounds(), scene.streams, scene.morph_floats
   for number = 0, 3 * part.vertex_count - 1 do
     local vertex, axis = number // 3, number % 3
     local least = string.unpack("f", streams.position, 4 * (3 * part.first_vertex + number) + 1)
@@ -182,7 +177,7 @@ end
 ---@param posed weft.ModelRig
 ---@return number[]
 local function find(scene, animation, posed)
-  local bounds, moving = empty(), {}
+  local bounds, moving = affine.no_bounds(), {}
   for _, each in ipairs(boxes_of(scene, posed)) do
     if each.anchor.link.above then
       moving[#moving + 1] = each
