@@ -1,10 +1,7 @@
 -- Small animated glTF files, and what the specification says of them.
-local json = require "dkjson"
+local gltf_kit = require "spec.gltf_kit"
 
 local kit = {}
-
-local TYPES = { "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4" }
-local FLOAT, UNSIGNED_SHORT = 5126, 5123
 
 local Data = {}
 
@@ -13,38 +10,15 @@ function kit.data(rows, is_integer)
   return setmetatable({ rows = rows, is_integer = is_integer }, Data)
 end
 
-local function add_accessor(file, data)
-  local packed, least, greatest = {}, {}, {}
-  for _, row in ipairs(data.rows) do
-    for place, number in ipairs(type(row) == "table" and row or { row }) do
-      packed[#packed + 1] = string.pack(data.is_integer and "<I2" or "<f", number)
-      least[place] = math.min(least[place] or number, number)
-      greatest[place] = math.max(greatest[place] or number, number)
-    end
-  end
-  local bytes = table.concat(packed)
-  table.insert(file.views, { buffer = 0, byteOffset = #file.bytes, byteLength = #bytes })
-  table.insert(file.accessors, {
-    bufferView = #file.views - 1,
-    componentType = data.is_integer and UNSIGNED_SHORT or FLOAT,
-    type = TYPES[#least],
-    count = #data.rows,
-    min = least,
-    max = greatest,
-  })
-  file.bytes = file.bytes .. bytes
-  return #file.accessors - 1
-end
-
-local function resolved(file, value)
+local function resolved(draft, value)
   if getmetatable(value) == Data then
-    return add_accessor(file, value)
+    return draft:rows(value.is_integer and "H" or "f", value.rows)
   elseif type(value) ~= "table" then
     return value
   end
   local copy = {}
   for key, item in pairs(value) do
-    copy[key] = resolved(file, item)
+    copy[key] = resolved(draft, item)
   end
   return copy
 end
@@ -77,16 +51,14 @@ local count = 0
 
 -- Writes a document with a scene of all its nodes, and returns its path.
 function kit.write(folder, document)
-  local file = { accessors = {}, views = {}, bytes = "" }
-  local whole = resolved(file, document)
+  local draft = gltf_kit.draft()
+  for key, value in pairs(resolved(draft, document)) do
+    draft.json[key] = value
+  end
+  draft:add("scenes", { nodes = roots_of(draft.json.nodes) })
   count = count + 1
-  whole.asset = { version = "2.0" }
-  whole.scenes = { { nodes = roots_of(whole.nodes) } }
-  whole.accessors = file.accessors
-  whole.bufferViews = file.views
-  whole.buffers = { { uri = count .. ".bin", byteLength = #file.bytes } }
-  folder:write(count .. ".bin", file.bytes)
-  return folder:write(count .. ".gltf", json.encode(whole))
+  folder:write(count .. ".bin", draft:binary())
+  return folder:write(count .. ".gltf", draft:text(count .. ".bin"))
 end
 
 kit.CORNERS = { { 1, 0, 0 }, { 0, 1, 0 }, { 0, 0, 1 } }

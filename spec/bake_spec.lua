@@ -1,6 +1,7 @@
 -- Baking to KTX2 and DDS. The files are taken apart here as their specifications lay them out.
 local containers = require "spec.containers"
 local kit = require "spec.kit"
+local still_kit = require "spec.still_kit"
 local weft = require "weft"
 
 local KTX2_FIELDS =
@@ -383,7 +384,7 @@ describe("baking", function()
     local normals = { fourcc = "DXT5", flags = 0x80000000, bits = string.unpack("<I4", "A2D5"), data = block }
     assert.equal("\4\0\0\128DXT5A2D5", kit.read(copy(normals, "copy.dds")):sub(81, 92))
     local file = open_ktx2(copy({ fourcc = "DXT4", data = block }, "copy.ktx2"))
-    local light = 0.8 * ((12 / 31 / 0.8 + 0.055) / 1.055) ^ 2.4
+    local light = 0.8 * still_kit.from_srgb(12 / 31 / 0.8)
     assert.equal(1, file.flags)
     assert.near(255 * (1.055 * light ^ (1 / 2.4) - 0.055), file.levels[1]:byte(), 1.5)
   end)

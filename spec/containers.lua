@@ -1,4 +1,6 @@
 -- DDS and KTX2 files, put together as their specifications say.
+local still_kit = require "spec.still_kit"
+
 local containers = {}
 
 local function words(...)
@@ -29,16 +31,7 @@ local SUPERCOMPRESS = {
   [2] = function(bytes)
     return string.pack("<I4BI4I3", 0xfd2fb528, 0xa0, #bytes, #bytes << 3 | 1) .. bytes
   end,
-  [3] = function(bytes)
-    local sum, sums = 1, 0
-    for index = 1, #bytes do
-      sum = (sum + bytes:byte(index)) % 65521
-      sums = (sums + sum) % 65521
-    end
-    return string.pack("<BBBI2I2", 0x78, 1, 1, #bytes, ~#bytes & 0xffff)
-      .. bytes
-      .. string.pack(">I2I2", sums, sum)
-  end,
+  [3] = still_kit.zlib,
 }
 
 local function pairs_of(values)

@@ -1,5 +1,7 @@
 -- Writing FBX files, as text or binary. A record is { name, values, child, ... }; a table among its values is
 -- an array, whose `type` is the letter that a binary file has for it.
+local still_kit = require "spec.still_kit"
+
 local fbx_kit = {}
 
 fbx_kit.SECOND = 46186158000
@@ -24,20 +26,10 @@ local function as_text(record, lines)
   lines[#lines + 1] = record[3] and "}"
 end
 
--- A zlib stream of one stored block.
-local function deflated(bytes)
-  local low, high = 1, 0
-  for index = 1, #bytes do
-    low = (low + bytes:byte(index)) % 65521
-    high = (high + low) % 65521
-  end
-  return "\x78\x01\x01" .. ("<I2I2"):pack(#bytes, ~#bytes & 0xffff) .. bytes .. (">I2I2"):pack(high, low)
-end
-
 local function binary_value(value, is_small)
   if type(value) == "table" then
     local bytes = PACKED[value.type]:rep(#value):pack(table.unpack(value))
-    return value.type .. ("<I4I4s4"):pack(#value, 1, deflated(bytes))
+    return value.type .. ("<I4I4s4"):pack(#value, 1, still_kit.zlib(bytes))
   elseif type(value) == "string" then
     return (value:find "^\x89PNG" and "R" or "S") .. ("<s4"):pack(value)
   elseif math.type(value) == "float" then

@@ -8,20 +8,9 @@ local array = fbx_kit.array
 
 local TRIANGLE = { 0, 0, 0, 1, 0, 0, 0, 2, 0 }
 
-local function assert_near(expected, actual, tolerance)
-  for index, number in ipairs(expected) do
-    assert.near(
-      number,
-      actual[index],
-      tolerance or 1e-4,
-      ("number %d of %s"):format(index, table.concat(actual, " "))
-    )
-  end
-end
+local assert_near = kit.nearness(1e-4)
 
-local function floats(bytes)
-  return table.move({ ("f"):rep(#bytes // 4):unpack(bytes) }, 1, #bytes // 4, 1, {})
-end
+local floats = kit.floats
 
 local function with_triangle(draft, values, parent)
   local node = draft:node("shown", values, parent)

@@ -8,6 +8,8 @@ gltf_kit.COMPONENTS = { b = 5120, B = 5121, h = 5122, H = 5123, I = 5125, f = 51
 
 local WIDTHS = { SCALAR = 1, VEC2 = 2, VEC3 = 3, VEC4 = 4, MAT3 = 9, MAT4 = 16 }
 
+local KINDS = { "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4" }
+
 local function padded(bytes, filler)
   return bytes .. filler:rep(-#bytes % 4)
 end
@@ -52,6 +54,22 @@ function Draft:accessor(kind, letter, values, normalized)
     count = #bytes // (WIDTHS[kind] * letter:packsize()),
     normalized = normalized,
   })
+end
+
+---An accessor with its bounds, from a list of numbers or of lists.
+function Draft:rows(letter, rows)
+  local numbers, least, greatest = {}, {}, {}
+  for _, row in ipairs(rows) do
+    for place, number in ipairs(type(row) == "table" and row or { row }) do
+      numbers[#numbers + 1] = number
+      least[place] = math.min(least[place] or number, number)
+      greatest[place] = math.max(greatest[place] or number, number)
+    end
+  end
+  local index = self:accessor(KINDS[#least], letter, numbers)
+  self.json.accessors[index + 1].min = least
+  self.json.accessors[index + 1].max = greatest
+  return index
 end
 
 ---Adds a texture of a PNG's bytes, and returns what a material says to use it.

@@ -21,16 +21,8 @@ teardown(function()
   local _ <close> = folder
 end)
 
-local function numbers(bytes, letter)
-  local list = {}
-  for at = 1, #bytes // 4 do
-    list[at] = (letter or "f"):unpack(bytes, 4 * at - 3)
-  end
-  return list
-end
-
 local function assert_near(expected, found, tolerance)
-  found = type(found) == "string" and numbers(found) or found
+  found = type(found) == "string" and kit.floats(found) or found
   assert.equal(#expected, #found)
   for index, value in ipairs(expected) do
     assert.near(value, found[index], tolerance or 1e-5, "number " .. index)
@@ -133,7 +125,7 @@ describe("a glTF's accessors", function()
     )
     local scene = read(draft)
     assert_near({ 0, 0, 0, 5, 0, 0, 0, 1, 0 }, scene.streams.position)
-    assert.same({ 1, 2, 0 }, numbers(scene.streams.indices, "I"))
+    assert.same({ 1, 2, 0 }, kit.words(scene.streams.indices))
     assert_near({ 0, 0, 3 }, slice(scene.streams.morphs, 18, 3))
     assert_near({ 0, 1, 4 }, scene.animations[1].channels[1].times)
     assert_near({ 0, 0.5, 0 }, scene.animations[1].channels[1].values)
@@ -157,7 +149,7 @@ describe("a glTF's primitives", function()
       )
       primitive.mode = mode
       local scene = read(draft)
-      assert.same(expected, { scene.parts[1].topology, numbers(scene.streams.indices, "I") })
+      assert.same(expected, { scene.parts[1].topology, kit.words(scene.streams.indices) })
       assert.is_false(scene.materials[1].unlit)
     end)
   end
@@ -196,7 +188,7 @@ describe("a glTF's primitives", function()
     primitive.attributes.TEXCOORD_1 = draft:accessor("VEC2", "f", { 1, 1, 0, 1, 1, 1, 0, 0 })
     primitive.material = draft:add("materials", { normalTexture = add_texture(draft, { texCoord = 1 }) })
     local streams = read(draft).streams
-    for corner, vertex in ipairs(numbers(streams.indices, "I")) do
+    for corner, vertex in ipairs(kit.words(streams.indices)) do
       local side = corner <= 3 and 1 or -1
       assert_near({ side, 0, 0, side }, slice(streams.tangent, 4 * vertex, 4))
     end
@@ -229,7 +221,7 @@ describe("a glTF's primitives", function()
     )
     primitive.indices = draft:accessor("SCALAR", "I", { 3, 1, 2 })
     local scene = read(draft)
-    assert.same({ { 0, 0, 0, 1, 1, 0 }, { 2, 0, 1 } }, { scene.bounds, numbers(scene.streams.indices, "I") })
+    assert.same({ { 0, 0, 0, 1, 1, 0 }, { 2, 0, 1 } }, { scene.bounds, kit.words(scene.streams.indices) })
   end)
 
   it("fit higher sets of coordinates into the two that there are", function()
@@ -245,7 +237,7 @@ describe("a glTF's primitives", function()
     local scene = read(draft)
     local textures = scene.materials[1].textures
     assert.same({ 0, 1 }, { textures.normal.uv, textures.occlusion.uv, textures.emissive })
-    assert.same({ 3, 1 }, { numbers(scene.streams.uv)[1], numbers(scene.streams.uv1)[1] })
+    assert.same({ 3, 1 }, { kit.floats(scene.streams.uv)[1], kit.floats(scene.streams.uv1)[1] })
     assert_warnings(scene, "emissive texture", "TEXCOORD_0", "TEXCOORD_2")
   end)
 end)
@@ -261,7 +253,7 @@ describe("a glTF's nodes", function()
     draft.json.scenes[1].nodes = { parent }
     local scene = read(draft)
     assert.same({ 0, 0 }, { scene.nodes[2].parent, scene.parts[2].first_vertex })
-    assert.same({ 0, 1, 2, 2, 1, 0 }, numbers(scene.streams.indices, "I"))
+    assert.same({ 0, 1, 2, 2, 1, 0 }, kit.words(scene.streams.indices))
     assert_near({ 4, -1, 0, 5, 1, 0 }, scene.bounds)
   end)
 
@@ -343,11 +335,11 @@ describe("a glTF's skins, morphs and animations", function()
     node.translation = { 50, 0, 0 }
     local scene = read(draft)
     assert.same({ 8, weft.math.identity() }, { scene.influences, scene.parts[1].model })
-    assert.same({ 0, 0, 0, 0, 0, 0, 0, 1 }, numbers(slice(scene.streams.joints, 0, 8), "I"))
+    assert.same({ 0, 0, 0, 0, 0, 0, 0, 1 }, kit.words(slice(scene.streams.joints, 0, 8)))
     assert_near({ 0.75, 0, 0, 0, 0, 0, 0, 0.25 }, slice(scene.streams.weights, 0, 8))
     assert_near({ 0, 0, 2, 1, 1, 2 }, scene.bounds)
     assert_near({ 0, 0, -1, 1, 1, -1 }, slice(scene.skins[1].reach, 6, 6))
-    assert.is_true(numbers(scene.skins[1].reach)[13] > numbers(scene.skins[1].reach)[16])
+    assert.is_true(kit.floats(scene.skins[1].reach)[13] > kit.floats(scene.skins[1].reach)[16])
   end)
 
   it("rest at the node's weights, or else the mesh's, each with vertices of its own", function()
@@ -515,7 +507,7 @@ describe("a compressed glTF", function()
     local streams = scene.streams
     assert.equal(298 * 3, scene.parts[1].count)
     for vertex = 0, 299 do
-      local x, y, z = table.unpack(numbers(slice(streams.position, 3 * vertex, 3)))
+      local x, y, z = table.unpack(kit.floats(slice(streams.position, 3 * vertex, 3)))
       local column = math.floor(8 * x + 0.5)
       local index = 2 * column + math.floor(y + 0.5)
       assert_near({ column / 8, index % 2, math.sin(column) / 4 }, { x, y, z }, 1e-3)
@@ -532,7 +524,7 @@ describe("a compressed glTF", function()
     it("is read in each mode and filter of " .. name, function()
       local scene = read_model(("spec/data/gltf/%s.glb"):format(name))
       assert_strip(scene)
-      assert.same({ 301, 300 }, numbers(slice(scene.streams.indices, 298 * 3, 2), "I"))
+      assert.same({ 301, 300 }, kit.words(slice(scene.streams.indices, 298 * 3, 2)))
       assert_near({ 0, 0, 0, 1, 0, 0.6, 0, 0.8 }, scene.animations[1].channels[1].values, 1e-3)
     end)
   end

@@ -173,6 +173,27 @@ function kit.words(bytes)
   return words
 end
 
+function kit.floats(bytes)
+  local floats = {}
+  for index = 1, #bytes // 4 do
+    floats[index] = string.unpack("f", bytes, 4 * index - 3)
+  end
+  return floats
+end
+
+-- An assertion that numbers, or lists of them to any depth, are within a tolerance: by default, `usual`.
+function kit.nearness(usual)
+  local function assert_near(expected, actual, tolerance, place)
+    if type(expected) == "number" then
+      return assert.near(expected, actual, tolerance or usual, place)
+    end
+    for index, item in ipairs(expected) do
+      assert_near(item, actual[index], tolerance, "number " .. index)
+    end
+  end
+  return assert_near
+end
+
 function kit.read(path)
   local file <close> = assert(io.open(path, "rb"))
   return file:read "a"

@@ -1,5 +1,6 @@
 local kit = require "spec.kit"
 local squares = require "spec.squares_kit"
+local still_kit = require "spec.still_kit"
 local weft = require "weft"
 
 local folder
@@ -13,8 +14,7 @@ after_each(function()
 end)
 
 local function linear(byte)
-  local value = byte / 255
-  return value <= 0.04045 and value / 12.92 or ((value + 0.055) / 1.055) ^ 2.4
+  return still_kit.from_srgb(byte / 255)
 end
 
 -- A square of that size, whose one texture is a row of these texels.

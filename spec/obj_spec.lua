@@ -7,15 +7,9 @@ local weft = require "weft"
 local CORNERS = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
 local SQUARE = CORNERS .. "usemtl a\nf 1/1 2/2 3/3 4/4\n"
 
-local function floats(bytes)
-  return table.move({ ("f"):rep(#bytes // 4):unpack(bytes) }, 1, #bytes // 4, 1, {})
-end
+local floats = kit.floats
 
-local function assert_near(expected, actual)
-  for index, number in ipairs(expected) do
-    assert.near(number, actual[index], 1e-5)
-  end
-end
+local assert_near = kit.nearness(1e-5)
 
 describe("an OBJ file", function()
   local folder

@@ -1,4 +1,5 @@
 -- Streamed textures that repeat, and those that have the blocks and the mips of a DDS.
+local containers = require "spec.containers"
 local kit = require "spec.kit"
 local weft = require "weft"
 
@@ -38,12 +39,6 @@ local function random_block(format)
   return string.pack("<i8i8", low, high):sub(1, format.bytes)
 end
 
-local function dds_header(format, width, height, mips)
-  return string.pack("<c4 I4I4I4I4 I4I4I4 c44", "DDS ", 124, 0x21007, height, width, 0, 0, mips, "")
-    .. string.pack("<I4I4 c4 c20 I4 c16", 32, 4, "DX10", "", 0x401008, "")
-    .. string.pack("<I4I4I4I4I4", format.dxgi, 3, 0, 1, 0)
-end
-
 -- Rows of blocks, for each mip.
 local function random_mips(format, width, height, count)
   local mips, block = {}, format.block or 4
@@ -71,11 +66,15 @@ describe("a streamed texture's tiles", function()
   end)
 
   local function write_dds(name, format, width, height, mips)
-    local parts = { dds_header(format, width, height, #mips) }
+    local parts = {}
     for index, rows in ipairs(mips) do
-      parts[index + 1] = table.concat(rows)
+      parts[index] = table.concat(rows)
     end
-    folder:write(name, table.concat(parts))
+    local data = table.concat(parts)
+    folder:write(
+      name,
+      containers.dds { dxgi = format.dxgi, width = width, height = height, mips = #mips, data = data }
+    )
   end
 
   local function pack(arguments)

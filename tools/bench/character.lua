@@ -1,6 +1,6 @@
 -- Writes a skinned character as glTF: a figure of tubes with 61 joints and 19,200 triangles, which sways for
 -- two seconds with a key for every joint in each of 60 frames.
-local json = require "dkjson"
+local gltf_kit = require "spec.gltf_kit"
 
 local LIMB_JOINTS, RINGS, SIDES, KEYS, SECONDS = 12, 61, 32, 61, 2
 
@@ -12,32 +12,6 @@ local LIMBS = {
   { x = -0.08, y = 0.95, angle = 3, length = 0.95, radius = 0.09 },
   { x = 0.08, y = 0.95, angle = -3, length = 0.95, radius = 0.09 },
 }
-
-local COMPONENTS = { f = 5126, I2 = 5123 }
-local TYPES = { "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4" }
-
-local function add_accessor(file, component, rows)
-  local pieces, least, greatest = {}, {}, {}
-  for index, row in ipairs(rows) do
-    pieces[index] = string.pack("<" .. component:rep(#row), table.unpack(row))
-    for place, number in ipairs(row) do
-      least[place] = math.min(least[place] or number, number)
-      greatest[place] = math.max(greatest[place] or number, number)
-    end
-  end
-  local bytes, document = table.concat(pieces), file.document
-  table.insert(document.bufferViews, { buffer = 0, byteOffset = #file.bytes, byteLength = #bytes })
-  table.insert(document.accessors, {
-    bufferView = #document.accessors,
-    componentType = COMPONENTS[component],
-    type = TYPES[#rows[1]],
-    count = #rows,
-    min = least,
-    max = greatest,
-  })
-  file.bytes = file.bytes .. bytes
-  return #document.accessors - 1
-end
 
 local function along(limb, share)
   local distance = share * limb.length
@@ -73,8 +47,8 @@ local function add_tube(mesh, limb, first_joint)
   end
 end
 
-local function add_sway(file, node, times)
-  local animation, turns = file.document.animations[1], {}
+local function add_sway(draft, node, times)
+  local animation, turns = draft.json.animations[1], {}
   for key = 1, KEYS do
     local half = 0.06 * math.sin(2 * math.pi * (key - 1) / (KEYS - 1) + node // LIMB_JOINTS * 2 + node / 5)
     turns[key] = { 0.8 * math.sin(half), 0, 0.6 * math.sin(half), math.cos(half) }
@@ -83,7 +57,7 @@ local function add_sway(file, node, times)
     animation.channels,
     { sampler = #animation.samplers, target = { node = node, path = "rotation" } }
   )
-  table.insert(animation.samplers, { input = times, output = add_accessor(file, "f", turns) })
+  table.insert(animation.samplers, { input = times, output = draft:rows("f", turns) })
 end
 
 -- Each joint's number is that of its node.
@@ -99,8 +73,8 @@ local function add_joints(nodes, binds, limb)
   end
 end
 
-local function add_figure(file)
-  local document = file.document
+local function add_figure(draft)
+  local document = draft.json
   local mesh = { positions = {}, normals = {}, joints = {}, weights = {}, indices = {} }
   local binds = { { 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1 } }
   for _, limb in ipairs(LIMBS) do
@@ -108,45 +82,36 @@ local function add_figure(file)
     add_joints(document.nodes, binds, limb)
   end
   local attributes = {
-    POSITION = add_accessor(file, "f", mesh.positions),
-    NORMAL = add_accessor(file, "f", mesh.normals),
-    JOINTS_0 = add_accessor(file, "I2", mesh.joints),
-    WEIGHTS_0 = add_accessor(file, "f", mesh.weights),
+    POSITION = draft:rows("f", mesh.positions),
+    NORMAL = draft:rows("f", mesh.normals),
+    JOINTS_0 = draft:rows("H", mesh.joints),
+    WEIGHTS_0 = draft:rows("f", mesh.weights),
   }
   document.meshes =
-    { { primitives = { { attributes = attributes, indices = add_accessor(file, "I2", mesh.indices) } } } }
-  document.skins = { { joints = {}, inverseBindMatrices = add_accessor(file, "f", binds) } }
+    { { primitives = { { attributes = attributes, indices = draft:rows("H", mesh.indices) } } } }
+  document.skins = { { joints = {}, inverseBindMatrices = draft:rows("f", binds) } }
 end
 
-local function add_animation(file)
-  local document, times = file.document, {}
+local function add_animation(draft)
+  local document, times = draft.json, {}
   for key = 1, KEYS do
     times[key] = { SECONDS * (key - 1) / (KEYS - 1) }
   end
-  local input = add_accessor(file, "f", times)
+  local input = draft:rows("f", times)
   document.animations = { { name = "Sway", channels = {}, samplers = {} } }
   for node = 0, #document.nodes - 1 do
     document.skins[1].joints[node + 1] = node
-    add_sway(file, node, input)
+    add_sway(draft, node, input)
   end
 end
 
 ---@param path string of a GLB file to write
 return function(path)
-  local document =
-    { asset = { version = "2.0" }, nodes = { { name = "root" } }, accessors = {}, bufferViews = {} }
-  local file = { document = document, bytes = "" }
-  add_figure(file)
-  add_animation(file)
-  document.scenes = { { nodes = { 0, #document.nodes } } }
-  table.insert(document.nodes, { mesh = 0, skin = 0 })
-  document.buffers = { { byteLength = #file.bytes } }
-  local text = json.encode(document) --[[@as string]]
-  text = text .. (" "):rep(-#text % 4)
-  local chunks = string.pack("<I4c4", #text, "JSON")
-    .. text
-    .. string.pack("<I4c4", #file.bytes, "BIN")
-    .. file.bytes
+  local draft = gltf_kit.draft()
+  draft:add("nodes", { name = "root" })
+  add_figure(draft)
+  add_animation(draft)
+  draft:add("scenes", { nodes = { 0, draft:add("nodes", { mesh = 0, skin = 0 }) } })
   local out <close> = assert(io.open(path, "wb"))
-  out:write(string.pack("<c4I4I4", "glTF", 2, 12 + #chunks), chunks)
+  out:write(draft:glb())
 end
